@@ -1,9 +1,13 @@
+import { watchClockJumps, type JumpWatch } from './clock-jumps';
+
 /** Time and chance, injected so that tests can steer both. */
 export type Clock = {
   now(): number;
   /** Returns a function that cancels the call. */
   after(milliseconds: number, callback: () => void): () => void;
   random(): number;
+  /** Tells of each jump, as after a laptop's sleep, with the last time before it. Absent if the clock cannot jump. */
+  watchJumps?(listener: (before: number) => void): JumpWatch;
 };
 
 export const SYSTEM_CLOCK: Clock = {
@@ -13,6 +17,7 @@ export const SYSTEM_CLOCK: Clock = {
     return () => clearTimeout(timer);
   },
   random: () => Math.random(),
+  watchJumps: watchClockJumps,
 };
 
 /** Resolves early, and does not throw, when the signal aborts. */

@@ -7,15 +7,21 @@ import type { SourceStatus } from '@/lib/views/source-status';
 import type { TimeStatus } from '@/lib/views/timeline/timeline';
 import { ApiError } from './api';
 import { readEvents } from './event-stream';
+import { SILENCE_MS } from './watchdog';
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 2000;
+/** A tab that is shown again gets this long to replace its old data before the light says that it is stale. */
+const RESUME_GRACE_MS = 1000;
+
+/** When each tab last heard from the server. It outlasts a stream, which ends with each navigation and while hidden. */
+const heardAt = new WeakMap<QueryClient, number>();
 
 /** A screen, and the selection that its inspector is for. */
 export type HeldScreen = Screen & { selected?: ObjectId };
 /** `clockOffset` added to the browser's time gives the source's present, also while `now` is a past moment. */
 export type HeldStatus = SourceStatus & TimeStatus & { now: number; clockOffset: number };
-/** The link between this tab and the server. */
+/** The link between this tab and the server. `since` is when the server was last heard from. */
 export type Link =
   { status: 'open' } | { status: 'lost'; since: number } | { status: 'refused'; code: string; message: string };
 
@@ -36,12 +42,20 @@ export async function followScreen(
 ): Promise<void> {
   let retryMs = FIRST_RETRY_MS;
   let snapshots = 0;
+  const lost = (link: Link | undefined): Link =>
+    link?.status === 'lost' ? link : { status: 'lost', since: heardAt.get(client) ?? Date.now() };
+  const overdue = setTimeout(
+    () => client.setQueryData<Link>(KEYS.link, (link) => (link?.status === 'open' ? lost(link) : link)),
+    Math.max(RESUME_GRACE_MS, (heardAt.get(client) ?? Date.now()) + SILENCE_MS - Date.now()),
+  );
+  signal.addEventListener('abort', () => clearTimeout(overdue));
   const onEvent = (event: string, data: unknown): void => {
+    clearTimeout(overdue);
+    heardAt.set(client, Date.now());
     if (event === 'snapshot') {
       retryMs = FIRST_RETRY_MS;
       snapshots++;
       client.setQueryData<HeldScreen>(KEYS.screen(view), { ...(data as StreamEvents['snapshot']), selected });
-      client.setQueryData<Link>(KEYS.link, { status: 'open' });
     } else if (event === 'delta') {
       client.setQueryData<HeldScreen>(
         KEYS.screen(view),
@@ -51,6 +65,8 @@ export async function followScreen(
       const status = data as StreamEvents['coverage'];
       const clockOffset = (status.history?.to ?? status.now) - Date.now();
       client.setQueryData<HeldStatus>(KEYS.status(cluster), { ...status, clockOffset });
+      // Not with the snapshot just before, when the light would still show the status from before the break.
+      client.setQueryData<Link>(KEYS.link, { status: 'open' });
     }
   };
   for (;;) {
@@ -61,7 +77,7 @@ export async function followScreen(
       if (error instanceof ApiError) return { status: 'refused', code: error.code, message: error.message };
       // The server ends a stream in good order when it has another to give, as when the viewer's rights change.
       if (error === undefined && snapshots > before) return link;
-      return link?.status === 'lost' ? link : { status: 'lost', since: Date.now() };
+      return lost(link);
     });
     if (error instanceof ApiError && error.code === 'bad-query') return;
     await new Promise((resolve) => setTimeout(resolve, retryMs));

@@ -25,6 +25,8 @@ export class FaultProxy {
   private readonly rules = new Set<Rule>();
   private readonly relays = new Set<Relay>();
   private readonly sockets = new Set<Duplex>();
+  /** The connections that still carry answers. */
+  private alive = new WeakSet<Duplex>();
   private readonly server: Server;
   private agent: Agent;
 
@@ -35,6 +37,7 @@ export class FaultProxy {
     this.agent = agentFor(lab);
     this.server = createServer({ ...lab.servingPair(), keepAliveTimeout: 0, requestTimeout: 0 });
     this.server.on('request', (request, response) => void this.answer(request, response));
+    this.server.on('secureConnection', (socket) => this.alive.add(socket));
     this.server.on('connection', (socket) => {
       this.connections++;
       this.sockets.add(socket.on('close', () => this.sockets.delete(socket)));
@@ -86,6 +89,12 @@ export class FaultProxy {
     for (const relay of this.relays) if (matches(relay.call)) relay.break(fault);
   }
 
+  /** Every connection so far, idle ones too, stays open and answers nothing more. New connections work. */
+  blackHole(): void {
+    this.alive = new WeakSet();
+    this.strike(() => true, { type: 'silence' });
+  }
+
   /** Another cluster takes over this address, with its own certificate. */
   pointAt(lab: Lab): void {
     this.disconnect();
@@ -112,7 +121,7 @@ export class FaultProxy {
     this.relays.add(relay);
     response.on('close', () => this.relays.delete(relay));
 
-    const fault = this.faultFor(call);
+    const fault: Fault | undefined = this.alive.has(request.socket) ? this.faultFor(call) : { type: 'silence' };
     if (this.link.latencyMs > 0) await sleep(this.link.latencyMs);
     if (fault?.type === 'refuse') {
       relay.refuse(fault.status, fault.retryAfterSeconds);

@@ -164,10 +164,31 @@ it('one silent watch: it is stale since its last word, and is replaced', async (
   const silencedAt = rig.clock.now();
   await rig.until(() => rig.viewer.statusOf('core/Pod') === 'stale');
   rig.mend();
-  expect(rig.clock.now() - silencedAt).toBeLessThanOrEqual(71_000);
+  expect(rig.clock.now() - silencedAt).toBeLessThanOrEqual(30_000);
   await expect.poll(() => rig.tab.blindSpots).toEqual(['core/Pod stale']);
   expect(rig.tab.status?.staleSince).toBeLessThanOrEqual(silencedAt + 1000);
   expect(rig.calls(isPods).length).toBeLessThanOrEqual(1);
+});
+
+it('old connections black-holed while new ones work: stale within 30 s, and current soon after', async () => {
+  rig.proxy.blackHole();
+  const [witness, diedAt] = [await rig.witness(), rig.clock.now()];
+  await rig.until(() => rig.viewer.statusOf('core/ConfigMap') === 'stale');
+  expect(rig.clock.now() - diedAt).toBeLessThanOrEqual(30_000);
+  expect(rig.viewer.topology.coverageOf('core/ConfigMap', null)?.staleSince).toBeLessThanOrEqual(diedAt);
+  await rig.until(() => rig.viewer.topology.get(witness) && rig.viewer.light === 'live');
+  expect(rig.clock.now() - diedAt).toBeLessThanOrEqual(40_000);
+});
+
+it('a sleep that kills every connection: stale at once, and current within 10 s', async () => {
+  rig.proxy.blackHole();
+  const [witness, asleepAt] = [await rig.witness(), rig.clock.now()];
+  rig.clock.jump(40_000);
+  rig.clock.advance(0);
+  const coverage = rig.viewer.topology.coverage();
+  expect(coverage.filter(({ status, staleSince }) => status !== 'stale' || staleSince! > asleepAt)).toEqual([]);
+  await rig.until(() => rig.viewer.topology.get(witness) && rig.viewer.light === 'live');
+  expect(rig.clock.now() - asleepAt).toBeLessThanOrEqual(40_000 + 10_000);
 });
 
 it('an expired exec credential: the plugin is run again, and the tab says when it fails', async () => {

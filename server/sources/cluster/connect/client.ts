@@ -27,6 +27,8 @@ export type RequestOptions = {
   timeoutMs?: number;
   /** How often a 429 is waited out before it is thrown. */
   throttleRetries?: number;
+  /** Sends it on the one connection that heartbeats keep to themselves. */
+  isHeartbeat?: boolean;
 };
 /** Only `reviewAccess` sends a body. */
 type SendOptions = RequestOptions & { body?: string };
@@ -42,7 +44,7 @@ export class ClusterClient {
   /** When the server last sent anything at all. */
   lastHeardAt = 0;
   private credentials: Credentials;
-  private agent: http.Agent;
+  private agents: Agents;
   /** Each watch has a connection of its own, and Node would parse the certificates again for each. */
   private readonly secureContexts = new WeakMap<Credential, SecureContext>();
 
@@ -51,7 +53,7 @@ export class ClusterClient {
     private readonly clock: Clock,
   ) {
     this.credentials = new Credentials(target, clock);
-    this.agent = createAgent(target.server, target.proxy, clock);
+    this.agents = createAgents(target, clock);
   }
 
   async json(path: string, options: BodyOptions = {}): Promise<Json> {
@@ -82,18 +84,28 @@ export class ClusterClient {
     this.close();
     this.target = target;
     this.credentials = new Credentials(target, this.clock);
-    this.agent = createAgent(target.server, target.proxy, this.clock);
+    this.agents = createAgents(target, this.clock);
   }
 
   /** After an outage, idle connections may be dead without knowing it, and certificate files may have been replaced. */
   refresh(): void {
     this.credentials.rereadFiles();
-    for (const socket of Object.values(this.agent.freeSockets).flat()) socket?.destroy();
+    this.closeIdleConnections();
+    this.agents.heartbeat.destroy();
+  }
+
+  closeIdleConnections(): void {
+    for (const socket of Object.values(this.agents.pool.freeSockets).flat()) socket?.destroy();
+  }
+
+  /** Ends the connections that are in use too, such as a log's. Later requests make new ones. */
+  closeConnections(): void {
+    for (const agent of Object.values(this.agents)) agent.destroy();
   }
 
   close(): void {
     this.credentials.close();
-    this.agent.destroy();
+    this.closeConnections();
   }
 
   private async open(path: string, headers: OutgoingHttpHeaders, options: SendOptions): Promise<Exchange> {
@@ -132,7 +144,7 @@ export class ClusterClient {
       ...credential.options,
       secureContext: isSecure ? this.secureContextOf(credential) : undefined,
       method: options.body === undefined ? 'GET' : 'POST',
-      agent: this.agent,
+      agent: options.isHeartbeat ? this.agents.heartbeat : this.agents.pool,
       headers: { ...credential.headers, ...headers, Accept: accept, 'User-Agent': 'driftmap' },
     };
     if (this.target.proxy) {
@@ -218,6 +230,12 @@ export class ClusterClient {
 
 /** An answer whose body is yet to be read. Ending its `life` closes the connection, unless that was kept. */
 type Exchange = { response: IncomingMessage; life: TaskGroup; keepConnection: () => void };
+
+type Agents = Record<'pool' | 'heartbeat', http.Agent>;
+
+function createAgents({ server, proxy }: Target, clock: Clock): Agents {
+  return { pool: createAgent(server, proxy, clock), heartbeat: createAgent(server, proxy, clock) };
+}
 
 function silence(milliseconds: number): TransportError {
   return new TransportError('ETIMEDOUT', `nothing came for ${formatDuration(milliseconds)}`);

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import type { Clock } from '@/server/timing';
 
 type Stored = { metadata: { name: string; namespace: string; uid: string; resourceVersion: string } };
@@ -34,6 +35,8 @@ export class FakeApi {
   readonly watches = new Set<OpenWatch>();
   private faults: { matches: (call: Call) => boolean; answer: (call: Call) => void; times: number }[] = [];
   private history: Change[] = [];
+  private deadSockets = new Set<Socket>();
+  private readonly usedSockets = new Set<Socket>();
 
   constructor(
     private readonly clock: Clock,
@@ -69,6 +72,12 @@ export class FakeApi {
     for (const watch of this.watches) watch.isSilent = true;
   }
 
+  /** No connection so far answers again, idle or not. New ones do. */
+  blackHole() {
+    this.deadSockets = new Set(this.usedSockets);
+    this.silence();
+  }
+
   send(event: object) {
     for (const { call } of this.watches) call.response.write(`${JSON.stringify(event)}\n`);
   }
@@ -94,6 +103,8 @@ export class FakeApi {
     const verb = plural === '' ? 'discover' : query.has('watch') ? 'watch' : 'list';
     const call: Call = { verb, plural, namespace, path, query, response, at: this.clock.now() };
     this.calls.push(call);
+    this.usedSockets.add(request.socket);
+    if (this.deadSockets.has(request.socket)) return;
     const fault = this.faults.find(({ matches, times }) => times > 0 && matches(call));
     if (fault) {
       fault.times--;

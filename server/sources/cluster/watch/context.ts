@@ -19,6 +19,8 @@ export type WatchContext = {
   kinds?: readonly KindKey[];
   /** When the cluster last answered a heartbeat. */
   reachedAt(): number;
+  /** How many watches are kept, over all kinds and namespaces. */
+  watchCount(): number;
   /** Asks for a heartbeat now: a failure may be the whole cluster's. */
   checkConnection(): void;
   /** Asks for discovery now: kinds may have come or gone. */

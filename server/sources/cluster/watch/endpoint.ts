@@ -13,7 +13,7 @@ const PAGE_BYTES = 3 << 20;
 const MOST_PAGE_BYTES = 32 << 20;
 const PAGE_LIMIT = { least: 5, first: 100, most: 1000 };
 /** How long past its own timeout a watch may stay silent before it is taken for dead. */
-const WATCH_SLACK_MS = 10_000;
+const WATCH_SLACK_MS = 4000;
 /** How the API server begins an event of a built-in kind. */
 const EVENT_OPENING = /^\{"type":"(\w+)","object":\{"kind":"(\w+)","apiVersion":"([^"]+)",/;
 

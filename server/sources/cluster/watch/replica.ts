@@ -71,7 +71,7 @@ export class Replica {
       // A socket hands over megabytes at a time.
       if (slice.isOver) await slice.next();
     }
-    if (clock.now() - askedAt >= seconds * 1000 * FULL_TERM) this.heardAt = clock.now();
+    if (isFullTerm(clock.now() - askedAt, seconds)) this.heardAt = clock.now();
     // In a storm of changes the server drops any watch that stalls for a moment. Backing off would only add to the lag.
     else if (this.version === askedFrom) throw new TransportError('ENDED', 'the server ended the watch early');
     return changes;
@@ -103,6 +103,11 @@ export class Replica {
       (this.namespace === null || this.namespace === namespace) && !spared.includes(namespace);
     await inSlices(this.inventory.unmarkedSince(mark, isOurs), signal, (entry) => this.inventory.delete(...entry));
   }
+}
+
+/** Whether a watch that was asked for this many seconds has lasted them. */
+export function isFullTerm(lastedMs: number, seconds: number): boolean {
+  return lastedMs >= seconds * 1000 * FULL_TERM;
 }
 
 /** False as well for versions that are not numbers, which an aggregated API may have. */

@@ -167,6 +167,87 @@ describe('an outage', () => {
   });
 });
 
+describe('connections that die in silence', () => {
+  const isAll = (sim: Simulation, wanted: string) => sim.coverage.all().every(({ status }) => status === wanted);
+  const widgetsStaleSince = ({ events }: Simulation) =>
+    events
+      .flatMap((event) => (event.type === 'coverage' ? event.coverage : []))
+      .find(({ kind, status }) => kind === WIDGETS && status === 'stale')?.staleSince;
+
+  it.each([0, 7000, 19_000, 23_000])('are noticed within 30 s while new ones work (%i ms in)', async (phase) => {
+    const sim = await new Simulation([POD, DEPLOYMENT, WIDGET]).start();
+    await sim.pass(phase);
+    const diedAt = sim.clock.now();
+    sim.api.blackHole();
+    sim.api.put('widgets', 'unheard');
+    expect(await sim.until(() => sim.statusOf(WIDGETS) === 'stale')).toBeLessThan(30_000);
+    await sim.until(() => isAll(sim, 'synced'));
+    expect(sim.clock.now() - diedAt).toBeLessThan(30_000);
+    expect(sim.names).toEqual(['unheard']);
+    expect(widgetsStaleSince(sim)).toBeLessThanOrEqual(diedAt);
+  });
+
+  it('are noticed within 30 s when only the watch of a custom kind dies', async () => {
+    const sim = await new Simulation([POD, WIDGET]).start();
+    for (const watch of sim.api.watches) watch.isSilent = watch.call.plural === 'widgets';
+    expect(await sim.until(() => sim.statusOf(WIDGETS) === 'stale')).toBeLessThan(30_000);
+    await sim.until(() => isAll(sim, 'synced'));
+    expect(sim.statusesOf()).toEqual(['syncing', 'synced']);
+  });
+
+  it('are noticed among hundreds of long watches, though a replaced one is busy', async () => {
+    const sim = await new Simulation([POD, ...customKinds('a.example.com', 199), WIDGET]).start();
+    await sim.pass(22_000);
+    const lastTerm = sim.callsTo('watch').at(-1)?.query.get('timeoutSeconds');
+    expect(201 / Number(lastTerm)).toBeCloseTo(4, 0);
+    const diedAt = sim.clock.now();
+    sim.api.blackHole();
+    for (let second = 0; second < 29 && !sim.statusesOf(WIDGETS).includes('stale'); second++) {
+      sim.api.put('pods', `busy-${second}`);
+      await sim.pass(1000);
+    }
+    expect(sim.statusesOf(WIDGETS)).toContain('stale');
+    expect(widgetsStaleSince(sim)).toBeLessThanOrEqual(diedAt);
+  });
+
+  it('are not what a heartbeat behind a congested link is', async () => {
+    const sim = await new Simulation().start();
+    sim.api.fault(({ path }) => path === '/api', hang);
+    for (let second = 0; second < 60; second++) {
+      sim.api.put('pods', `busy-${second}`);
+      await sim.pass(1000);
+    }
+    expect(sim.statusesOf()).toEqual(['syncing', 'synced']);
+  });
+
+  it('are all replaced after a jump of the clock, with no failure told', async () => {
+    const sim = await new Simulation([POD, DEPLOYMENT, WIDGET]).start();
+    await sim.pass(15_000);
+    const asleepAt = sim.clock.now();
+    sim.api.blackHole();
+    sim.api.put('widgets', 'meanwhile');
+    sim.clock.jump(40_000);
+    sim.clock.advance(0);
+    expect(isAll(sim, 'stale')).toBe(true);
+    expect(await sim.until(() => isAll(sim, 'synced'))).toBeLessThan(2000);
+    expect(sim.names).toEqual(['meanwhile']);
+    expect(widgetsStaleSince(sim)).toBe(asleepAt - 5000);
+    expect(sim.events.filter(({ type }) => type === 'connection')).toHaveLength(1);
+  });
+});
+
+it('tells that a kind is stale before a change that waited in a socket during a sleep', async () => {
+  const sim = await new Simulation().start();
+  const [told, asleepAt] = [sim.events.length, sim.clock.now()];
+  sim.clock.jump(40_000);
+  sim.api.put('pods', 'meanwhile');
+  await sim.settle();
+  expect(sim.events.slice(told)).toMatchObject([
+    { coverage: { status: 'stale', staleSince: asleepAt } },
+    { type: 'upsert' },
+  ]);
+});
+
 it('leaves no timer, watch or event behind when it stops', async () => {
   const sim = new Simulation([POD, DEPLOYMENT, WIDGET]);
   sim.api.fault(({ plural }) => plural === 'widgets', hang);

@@ -1,6 +1,7 @@
 import type { KindKey } from '@/lib/model/identity';
 import { deepEqual } from '@/lib/model/json';
 import type { Connection, SourceEvent } from '@/lib/model/source-event';
+import type { JumpWatch } from '@/server/clock-jumps';
 import { codeOf } from '@/server/error-code';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { CredentialError, retryAfterOf, statusOf } from '@/server/sources/cluster/connect/errors';
@@ -11,10 +12,10 @@ import { Backoff, sleep, type Clock } from '@/server/timing';
 import { SETTLE_MS } from './context';
 import { discover } from './discovery';
 import { Gate } from './gate';
+import { ConnectionsLost, Heartbeat } from './heartbeat';
 import { KindSet } from './kind-set';
 
 const HEARTBEAT_MS = 10_000;
-const HEARTBEAT_TIMEOUT_MS = 10_000;
 const SECOND_TRY_MS = 250;
 /** However often they are asked for, checks keep this far apart. */
 const CHECK_SPACING_MS = 1000;
@@ -33,18 +34,21 @@ export type SupervisorOptions = {
 };
 
 /**
- * Keeps a cluster connected. A session lasts from one good discovery until a heartbeat fails. Between sessions the
- * watches rest, so that an outage costs one request at a time and not one for every kind.
+ * Keeps a cluster connected. A session lasts from one good discovery until a heartbeat fails or the clock jumps.
+ * Between sessions the watches rest, so that an outage costs one request at a time and not one for every kind.
  */
 export class Supervisor {
   private readonly kinds: KindSet;
   private readonly bells: Record<'connection' | 'kinds' | 'access', Bell>;
   private connection: Connection = { status: 'connecting' };
-  private reachedAt = 0;
+  private readonly heartbeat: Heartbeat;
+  private session?: TaskGroup;
+  private jumps?: JumpWatch;
 
   constructor(private readonly options: SupervisorOptions) {
     const { client, clock, namespaces } = options;
     this.bells = { connection: new Bell(clock), kinds: new Bell(clock), access: new Bell(clock) };
+    this.heartbeat = new Heartbeat(client, clock);
     this.kinds = new KindSet({
       client,
       clock,
@@ -52,7 +56,8 @@ export class Supervisor {
       kinds: options.kinds,
       emit: (event, json) => this.forward(event, json),
       gate: new Gate(clock),
-      reachedAt: () => this.reachedAt,
+      reachedAt: () => this.heartbeat.reachedAt,
+      watchCount: () => this.kinds.watchers.length,
       checkConnection: this.bells.connection.ring,
       checkKinds: this.bells.kinds.ring,
       checkAccess: this.bells.access.ring,
@@ -60,24 +65,50 @@ export class Supervisor {
   }
 
   async run(signal: AbortSignal): Promise<void> {
+    this.jumps = this.options.clock.watchJumps?.((before) => this.wake(before));
+    try {
+      await this.keepConnected(signal);
+    } finally {
+      this.jumps?.stop();
+    }
+  }
+
+  private async keepConnected(signal: AbortSignal): Promise<void> {
     const { client, clock, beforeReconnect } = this.options;
     const backoff = new Backoff(clock, RECONNECT_MS.first, RECONNECT_MS.longest);
     for (;;) {
       const startedAt = clock.now();
       const failure = await this.runSession(signal);
       if (signal.aborted) return;
-      if (this.reachedAt - startedAt >= SETTLE_MS) backoff.reset();
-      this.tell({ status: 'failed', problem: explainFailure(failure, client.target) });
-      for (const watcher of this.kinds.watchers) watcher.suspend('The connection to the cluster is lost.');
+      if (this.heartbeat.reachedAt - startedAt >= SETTLE_MS) backoff.reset();
+      if (failure instanceof ConnectionsLost) this.suspend(failure.message, failure.since);
+      else {
+        this.tell({ status: 'failed', problem: explainFailure(failure, client.target) });
+        this.suspend('The connection to the cluster is lost.');
+      }
+      if (failure instanceof ConnectionsLost || codeOf(failure) === 'ETIMEDOUT') client.closeConnections();
       client.refresh();
       await sleep(clock, Math.max(retryAfterOf(failure), backoff.next()), signal);
       await beforeReconnect();
     }
   }
 
+  /** Every kind turns stale before anything more is taken in, so that history marks what follows as found later. */
+  private wake(asleepAt: number): void {
+    if (this.session?.signal.aborted !== false) return;
+    const lost = new ConnectionsLost('The computer that runs Driftmap slept, or its clock was set.', asleepAt);
+    this.session.fail(lost);
+    this.suspend(lost.message, asleepAt);
+  }
+
+  private suspend(message: string, latest?: number): void {
+    for (const watcher of this.kinds.watchers) watcher.suspend(message, latest);
+  }
+
   /** Resolves with the failure that ended it, once all of its work has stopped. */
   private async runSession(signal: AbortSignal): Promise<unknown> {
     const session = new TaskGroup(signal);
+    this.session = session;
     session.spawn(this.connect(session));
     await session.finished();
     return session.signal.reason;
@@ -88,9 +119,9 @@ export class Supervisor {
     const { signal } = session;
     const isFirstTry = this.connection.status === 'connecting';
     const find = (): ReturnType<typeof discover> => discover(client, clock, signal);
-    const discovery = await (isFirstTry ? this.tryTwice(find, signal) : find());
+    const discovery = await (this.connection.status === 'failed' ? find() : this.tryTwice(find, signal));
     signal.throwIfAborted();
-    this.reachedAt = clock.now();
+    this.heartbeat.reachedAt = clock.now();
     this.kinds.add(discovery, session);
     this.tell({ status: 'connected' });
     session.spawn(this.keepHeartbeat(signal));
@@ -100,25 +131,14 @@ export class Supervisor {
 
   private async keepHeartbeat(signal: AbortSignal): Promise<void> {
     const { clock } = this.options;
+    const beat = (): Promise<void> => this.tryTwice(() => this.heartbeat.beat(signal), signal);
+    // At once, so that the heartbeat's connection is as old as those of the watches.
+    await beat();
     while (!signal.aborted) {
       await this.bells.connection.wait(HEARTBEAT_MS, signal);
-      await this.tryTwice(() => this.beat(signal), signal);
+      await beat();
       await sleep(clock, CHECK_SPACING_MS, signal);
     }
-  }
-
-  private async beat(signal: AbortSignal): Promise<void> {
-    const { client, clock } = this.options;
-    const askedAt = clock.now();
-    try {
-      await client.json('/api', { signal, timeoutMs: HEARTBEAT_TIMEOUT_MS, throttleRetries: 0 });
-    } catch (error) {
-      // A server that throttles is there, and so is one whose other answers fill a slow link.
-      const isBusy = codeOf(error) === 'ETIMEDOUT' && client.lastHeardAt > askedAt + HEARTBEAT_TIMEOUT_MS / 2;
-      if (!isBusy && statusOf(error) !== 429) throw error;
-      await sleep(clock, retryAfterOf(error), signal);
-    }
-    this.reachedAt = askedAt;
   }
 
   /** One dropped connection or one 5xx is not an outage. */
@@ -127,7 +147,7 @@ export class Supervisor {
       return await request();
     } catch (error) {
       const isFinal = error instanceof CredentialError || statusOf(error) === 401 || statusOf(error) === 429;
-      if (isFinal || codeOf(error) === 'ETIMEDOUT') throw error;
+      if (isFinal || error instanceof ConnectionsLost || codeOf(error) === 'ETIMEDOUT') throw error;
       await sleep(this.options.clock, SECOND_TRY_MS, signal);
       return request();
     }
@@ -163,6 +183,7 @@ export class Supervisor {
 
   private forward(event: SourceEvent, json?: string): void {
     const subject = event.type === 'upsert' ? event.object.apiVersion : event.type === 'delete' ? event.id : '';
+    if (subject !== '') this.jumps?.check();
     if (DEFINES_KINDS.test(subject)) this.bells.kinds.ring();
     this.options.emit(event, json);
   }

@@ -73,11 +73,17 @@ describe('a watch', () => {
     sim.api.put('others', 'moves-the-version');
     sim.api.send({ type: 'BOOKMARK', object: { metadata: { resourceVersion: '9' } } });
     await sim.until(() => sim.callsTo('watch').length === 3);
-    const asked = { watch: 'true', allowWatchBookmarks: 'true', timeoutSeconds: '60' };
+    const asked = { watch: 'true', allowWatchBookmarks: 'true', timeoutSeconds: '24' };
     expect(sim.callsTo('watch').map(({ query }) => Object.fromEntries(query))).toEqual(
       ['8', '9', '9'].map((resourceVersion) => ({ ...asked, resourceVersion })),
     );
     expect([wholeLists(sim), sim.statusesOf(), sim.takeChanges()]).toEqual([1, ['syncing', 'synced'], []]);
+  });
+
+  it('lists a few objects at only one renewal in several', async () => {
+    const sim = await synced();
+    await sim.pass(300_000);
+    expect([sim.callsTo('watch').length, sim.callsTo('list').length]).toEqual([13, 5]);
   });
 
   it('takes a new uid for a delete and a create, and an unchanged resourceVersion for nothing', async () => {
@@ -171,7 +177,7 @@ describe('a watch', () => {
     const lastWord = sim.clock.now();
     sim.api.silence();
     sim.api.put('pods', 'unheard');
-    expect(await sim.until(() => sim.statusOf() === 'stale')).toBe(70_000);
+    expect(await sim.until(() => sim.statusOf() === 'stale')).toBe(28_000);
     expect(sim.coverage.all()[0]?.staleSince).toBe(lastWord);
     await sim.until(() => sim.statusOf() === 'synced');
     expect(sim.takeChanges()).toEqual(['upsert uid-unheard']);

@@ -8,11 +8,15 @@ import { SETTLE_MS, type WatchContext } from './context';
 import { CoverageReport } from './coverage-report';
 import { Endpoint, type Page } from './endpoint';
 import type { Inventory } from './inventory';
-import { Replica } from './replica';
+import { isFullTerm, Replica } from './replica';
 import { RANK, rankOf, type Resource } from './resource';
 
-/** Only a new request notices a withdrawn permission or a dead connection, so the kinds that matter most renew often. */
-const WATCH_SECONDS = { workloads: 60, other: 300 };
+/** A quiet watch and a dead one look alike until the server ends it. This term and its slack stay under 30 seconds. */
+const WATCH_SECONDS = { short: 24, longest: 300 };
+/** With hundreds of watches, all but those of workloads get a longer term, to keep to about this rate. */
+const RENEWALS_PER_SECOND = 4;
+/** Verifying costs a small list, so not every renewal does it. */
+const VERIFY_MS = { workloads: 60_000, other: 300_000 };
 const CATCH_UP_SECONDS = 1;
 const POLL_MS = 30_000;
 const GRACE_MS = { broken: 2000, renewal: 10_000 };
@@ -54,6 +58,7 @@ export class Watcher {
   private readonly refusals: Backoff;
   private refusedSince?: number;
   private behindAt = -Infinity;
+  private verifyAt = 0;
   private life?: TaskGroup;
   private current?: { state: State; tasks: TaskGroup };
 
@@ -78,9 +83,9 @@ export class Watcher {
     session.spawn(this.run(this.life.signal));
   }
 
-  /** The connection to the whole cluster is lost. */
-  suspend(message: string): void {
-    this.coverage.interrupt(this.currentAt(), 0, message);
+  /** The connection to the whole cluster is lost, and was so at `latest`. */
+  suspend(message: string, latest = Infinity): void {
+    this.coverage.interrupt(Math.min(this.currentAt(), latest), 0, message);
   }
 
   /** Nothing is emitted after this. */
@@ -131,6 +136,7 @@ export class Watcher {
 
   private async list(pages: AsyncIterable<Page> | Page[], signal: AbortSignal): Promise<State> {
     await this.replica.replace(pages, signal, () => this.allowed());
+    this.postponeVerifying();
     if (!this.options.resource.watchable || this.replica.version === undefined) return this.poll();
     // After a break, only an open watch shows that the trouble is over.
     if (this.coverage.status !== 'stale') this.coverage.set('synced');
@@ -140,7 +146,7 @@ export class Watcher {
 
   private async watch(signal: AbortSignal): Promise<State> {
     const { clock } = this.context;
-    const seconds = jittered(clock, this.rank === RANK.workloads ? WATCH_SECONDS.workloads : WATCH_SECONDS.other);
+    const [startedAt, seconds] = [clock.now(), this.watchSeconds()];
     const cancels: { reset?: () => void; recovery?: () => void } = {};
     const tellIfCurrent = (): void => {
       const remaining = this.behindAt + RECOVERY_MS - clock.now();
@@ -160,12 +166,28 @@ export class Watcher {
       tellIfCurrent();
     };
     try {
-      await this.replica.follow(Math.round(seconds), signal, { onOpen, onBehind });
+      await this.replica.follow(seconds, signal, { onOpen, onBehind });
     } finally {
       cancels.reset?.();
       cancels.recovery?.();
     }
-    return this.resume(false);
+    if (!isFullTerm(clock.now() - startedAt, seconds) || clock.now() >= this.verifyAt) return this.resume(false);
+    this.expectRenewal();
+    return WATCH;
+  }
+
+  private watchSeconds(): number {
+    const { context, rank } = this;
+    const { short, longest } = WATCH_SECONDS;
+    const paced = rank === RANK.workloads ? short : context.watchCount() / RENEWALS_PER_SECOND;
+    const term = Math.min(longest, Math.max(short, paced));
+    // A little jitter spreads the renewals out. More would only add to their number.
+    return Math.round(term * (0.8 + 0.2 * context.clock.random()));
+  }
+
+  private postponeVerifying(): void {
+    const { clock } = this.context;
+    this.verifyAt = clock.now() + jittered(clock, this.rank === RANK.workloads ? VERIFY_MS.workloads : VERIFY_MS.other);
   }
 
   private async verify(afterBreak: boolean, signal: AbortSignal): Promise<State> {
@@ -173,6 +195,7 @@ export class Watcher {
     if (peeked.next === undefined) return this.list([peeked], signal);
     this.refusedSince = undefined;
     if (this.replica.isContinuedBy(peeked)) {
+      this.postponeVerifying();
       return afterBreak ? { name: 'catch-up', until: peeked.resourceVersion } : WATCH;
     }
     this.coverage.interrupt(this.replica.heardAt, GRACE_MS.broken, 'The watch cannot be resumed: listing again.');
@@ -215,6 +238,8 @@ export class Watcher {
     if (status === 410 || (status === 504 && failed.name !== 'verify')) this.replica.version = undefined;
 
     const isSilence = codeOf(error) === 'ETIMEDOUT';
+    // The next try must not be sent on an idle connection that died with this one.
+    if (isSilence) context.client.closeIdleConnections();
     const mayMendSoon = !isSilence && (failures.attempts === 0 || status === 404);
     // Load balancers cut idle watches as a matter of routine, and all at once.
     const graceMs = status === undefined && failed.name === 'watch' ? GRACE_MS.renewal : GRACE_MS.broken;

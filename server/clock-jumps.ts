@@ -1,0 +1,46 @@
+const SAMPLE_MS = 500;
+const LEAST_JUMP_MS = 3000;
+/** On a loaded machine, work that blocks the event loop can take this many times its CPU time. */
+const WALL_TIME_PER_CPU_TIME = 10;
+
+/** Three clocks read at one moment, in milliseconds. */
+export type Sample = { wall: number; monotonic: number; cpu: number };
+
+export type JumpWatch = {
+  /** Looks for a jump now. After a sleep, buffered input can arrive before any timer fires. */
+  check(): void;
+  stop(): void;
+};
+
+/**
+ * Whether the process was not running between two samples, or the wall clock was set. A suspended machine stops the
+ * monotonic clock. SIGSTOP and a paused VM do not, and differ from a busy event loop by using no CPU time.
+ */
+export function isJump(before: Sample, after: Sample): boolean {
+  const elapsed = after.monotonic - before.monotonic;
+  const skew = Math.abs(after.wall - before.wall - elapsed);
+  const unexplained = elapsed - WALL_TIME_PER_CPU_TIME * (after.cpu - before.cpu);
+  return Math.max(skew, unexplained) > LEAST_JUMP_MS;
+}
+
+/** Calls the listener after each jump, with the last time that was read before it. */
+export function watchClockJumps(listener: (before: number) => void): JumpWatch {
+  let last = sample();
+  const compare = (): void => {
+    const before = last;
+    last = sample();
+    if (isJump(before, last)) listener(Math.min(before.wall, last.wall));
+  };
+  const timer = setInterval(compare, SAMPLE_MS).unref();
+  return {
+    check() {
+      if (Math.abs(Date.now() - last.wall) > LEAST_JUMP_MS) compare();
+    },
+    stop: () => clearInterval(timer),
+  };
+}
+
+function sample(): Sample {
+  const { user, system } = process.cpuUsage();
+  return { wall: Date.now(), monotonic: performance.now(), cpu: (user + system) / 1000 };
+}
