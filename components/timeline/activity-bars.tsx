@@ -30,7 +30,7 @@ export function ActivityBars({
     <div className="absolute inset-0 overflow-hidden">
       {gaps.map((gap) => (
         <div
-          key={`${gap.reason} ${gap.from}`}
+          key={`${gap.reason} ${gap.from} ${gap.except?.join() ?? ''}`}
           data-gap={gap.reason}
           title={describeGap(gap)}
           className={`absolute inset-y-0 min-w-0.5 ${HATCHED}`}

@@ -54,10 +54,12 @@ function timesOf({ from, to }: Pick<Unwatched, 'from' | 'to'>): string {
   return `from ${momentOf(from)} to ${dayOf(from) === dayOf(to) ? clockOf(to) : momentOf(to)}`;
 }
 
-function causeOf({ reason, kinds = [] }: Unwatched): string {
+function causeOf({ reason, kinds = [], except }: Unwatched): string {
+  const labels = listed(kinds.map(kindLabel));
   return {
     stopped: 'Driftmap was not running',
-    stale: `the watches of ${listed(kinds.map(kindLabel))} were broken`,
+    stale: `the watches of ${labels} were broken`,
+    unlisted: except ? `history was kept only for ${listed(except)}` : `${labels} could not be listed`,
     unwritten: 'history could not be written',
   }[reason];
 }

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 
 export const COMPONENT_GROUP = 'lab:components';
+/** A user's token with this ending is a second static token of the same user. */
+export const SECOND_TOKEN_SUFFIX = '-second';
 
 const GROUPS = {
   admin: ['system:masters'],
@@ -37,10 +39,11 @@ export class Credentials {
     this.serviceAccountKey = join(folder, 'service-accounts.key');
     this.certificateFolder = join(folder, 'certificates');
     this.certificateFile = join(this.certificateFolder, 'apiserver.crt');
-    const lines = Object.entries(GROUPS).map(([name, groups]) => {
+    const lines = Object.entries(GROUPS).flatMap(([name, groups]) => {
       const token = randomBytes(24).toString('hex');
       this.tokens.set(name, token);
-      return [token, name, name, ...(groups.length > 0 ? [`"${groups.join()}"`] : [])].join();
+      const identity = [name, name, ...(groups.length > 0 ? [`"${groups.join()}"`] : [])];
+      return [token, token + SECOND_TOKEN_SUFFIX].map((each) => [each, ...identity].join());
     });
     writeFileSync(this.tokenFile, lines.join('\n'), { mode: 0o600 });
     const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });

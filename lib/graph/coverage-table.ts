@@ -26,6 +26,11 @@ export class CoverageTable {
     return this.lookup(kind, namespace)?.status === 'synced';
   }
 
+  /** Whether the kind has an entry of its own, in any namespace. */
+  hasEntryFor(kind: KindKey): boolean {
+    return this.byKind.has(kind);
+  }
+
   resourceOf(kind: KindKey): ResourceInfo | undefined {
     for (const { resource } of this.byKind.get(kind)?.values() ?? []) if (resource) return resource;
     return undefined;

@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { durationOf } from '@/lib/model/duration';
 import { parseQuantity } from '@/lib/model/quantity';
+import { USUAL_MAX_AGE } from '@/server/history/protocol';
 
 export type HistoryFlags = { history: boolean; historyMaxAge: number; historyMaxSize: number };
 
@@ -11,7 +12,7 @@ export function withHistoryOptions(command: Command): Command {
     new Option(flags, text).argParser(parse).default(parse(usual), usual);
   return command
     .option('--no-history', 'keep no history')
-    .addOption(option('--history-max-age <duration>', 'how long changes are kept', parseAge, '7d'))
+    .addOption(option('--history-max-age <duration>', 'how long changes are kept', parseAge, USUAL_MAX_AGE))
     .addOption(option('--history-max-size <size>', "how large a cluster's history may grow", parseSize, '1GB'));
 }
 

@@ -74,8 +74,7 @@ export class Baselines {
 
   async unknown(name: string): Promise<UnknownBaseline> {
     const names = (await this.list()).map((info) => info.name);
-    const known =
-      names.length > 0 ? `Known: ${names.join(', ')}.` : 'None has been saved for this source and credential.';
+    const known = names.length > 0 ? `Known: ${names.join(', ')}.` : 'None has been saved for this source and user.';
     return new UnknownBaseline(`No baseline is called ${name}. ${known}`);
   }
 

@@ -7,7 +7,7 @@ import type { CompareQuery } from '@/lib/views/timeline/query';
 import type { ComparedObject, Comparison } from '@/lib/views/timeline/timeline';
 import type { Difference, EntryFilter } from './protocol';
 import type { Store } from './store';
-import { CHANGES_PER_CALL, filterOf, type Viewing } from './timeline';
+import { CHANGES_PER_CALL, filterOf, namespaceOf, type Viewing } from './timeline';
 
 const ITEMS_PER_CALL = 200;
 
@@ -16,7 +16,7 @@ export async function compare(viewing: Viewing, query: CompareQuery): Promise<Co
   const { history, scope, signal, categoryOf } = viewing;
   const { from, to = (await history.open()).window.to } = query;
   const { store } = await history.open(from, to);
-  const home = query.namespace ?? (query.object && parseId(query.object).namespace) ?? undefined;
+  const home = namespaceOf(query);
   const states = new Map<number, Map<ObjectId, State>>();
   // The earlier one first, so that its graph can be played forward.
   for (const at of [from, to].sort((a, b) => a - b)) {
@@ -42,7 +42,8 @@ export async function compare(viewing: Viewing, query: CompareQuery): Promise<Co
     .sort((a, b) => compareText(a.object, b.object))
     .slice(0, query.limit)
     .map((each) => ({ ...each, category: categoryOf(parseId(each.object).kindKey), state: stateOf(each.object) }));
-  return { from, to, counts, objects, next: rest.length > query.limit ? objects.at(-1)?.object : undefined };
+  const gaps = await history.unwatched(Math.min(from, to), Math.max(from, to), scope, home);
+  return { from, to, counts, objects, gaps, next: rest.length > query.limit ? objects.at(-1)?.object : undefined };
 }
 
 function subjectsOf({ topology }: Reading, viewing: Viewing, { namespace, category, object }: CompareQuery): Summary[] {

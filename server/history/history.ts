@@ -1,5 +1,6 @@
 import type { Reading } from '@/lib/graph/reading';
 import type { Scope } from '@/lib/graph/scope';
+import { hasList } from '@/lib/history/watched-places';
 import { formatTime } from '@/lib/model/text';
 import { visibleGaps, type StoredGap } from '@/lib/views/timeline/gaps';
 import type { HistoryStatus, Timeline, Unwatched } from '@/lib/views/timeline/timeline';
@@ -9,11 +10,13 @@ import { changesIn, stateAt, type TimedEvent } from './events';
 import { HistoryError } from './history-error';
 import { Keeper, type KeeperOptions } from './keeper';
 import { PastGraphs, type PastQuery, type PastSizes } from './past-graphs';
-import type { Place } from './protocol';
+import type { KeptGap, Place } from './protocol';
 import type { Store } from './store';
 
 /** Writing that is further behind than this is a gap. */
 const MOST_LAG_MS = 3000;
+
+type Interruption = Unwatched & { reason: Exclude<Unwatched['reason'], 'unlisted'> };
 
 export type HistoryOptions = KeeperOptions & { pastSizes?: PastSizes };
 
@@ -70,13 +73,20 @@ export class History {
     return this.graphs.read(store, this.keeper.generation, query);
   }
 
-  async gaps(from: number, to: number, scope: Scope, namespace?: string): Promise<Unwatched[]> {
-    const stored: StoredGap[] = (await this.keeper.store?.call('gaps', from, to)) ?? [];
+  /** Every gap that concerns the viewer. */
+  async unwatched(from: number, to: number, scope: Scope, namespace?: string): Promise<Unwatched[]> {
+    const kept = (await this.keeper.store?.call('gaps', from, to)) ?? [];
+    const stored: StoredGap[] = kept.filter((gap) => this.isMissed(gap, namespace));
     const { watched = Infinity } = this.keeper.news;
-    const isTold = stored.some((gap) => gap.to === undefined && gap.reason !== 'stale');
+    const isTold = stored.some((gap) => gap.to === undefined && gap.reason !== 'stale' && gap.reason !== 'unlisted');
     const isBehind = watched < to && this.engine.source.now() - watched > MOST_LAG_MS;
     if (isBehind && !isTold) stored.push({ from: watched, reason: 'unwritten' });
     return visibleGaps(stored, scope, namespace);
+  }
+
+  /** Without the gaps in which a kind was not listed. In a recording, coverage tells of those. */
+  async gaps(from: number, to: number, scope: Scope): Promise<Interruption[]> {
+    return (await this.unwatched(from, to, scope)).filter((gap): gap is Interruption => gap.reason !== 'unlisted');
   }
 
   /**
@@ -94,5 +104,16 @@ export class History {
   async close(): Promise<void> {
     this.graphs.close();
     await this.keeper.close();
+  }
+
+  /**
+   * A kind that is never listed, or a namespace that `-n` always leaves out, makes no gap. It does for a dashboard that
+   * watches it, for a question that names the namespace, and between two times at which it was watched.
+   */
+  private isMissed({ reason, kind, to, except = [], listedIn = [] }: KeptGap, wanted: string | undefined): boolean {
+    if (reason !== 'unlisted' || (wanted !== undefined && except.length > 0)) return true;
+    const watched = this.engine.present.coverage.filter((coverage) => coverage.kind === kind && hasList(coverage));
+    const places = [...watched.map(({ namespace }) => namespace), ...(to === undefined ? [] : listedIn)];
+    return places.some((place) => place === null || !except.includes(place));
   }
 }

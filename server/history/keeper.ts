@@ -11,6 +11,7 @@ import { notWritten, OVERFLOW, overLimit, setAside } from './problems';
 import { StoreError, type News, type Opened, type Place, type Retention } from './protocol';
 import { Store } from './store';
 import { Turns } from './turns';
+import { UnopenedPruner } from './unopened-pruner';
 
 /** A process that is killed loses the changes of about this long. */
 const ROUND_MS = 250;
@@ -37,6 +38,7 @@ export class Keeper {
   private readonly turns = new Turns();
   private readonly bell = new Bell(SYSTEM_CLOCK);
   private readonly stopping = new AbortController();
+  private readonly unopened?: UnopenedPruner;
   private readonly running: Promise<void>;
   private readonly problems = new Map<'failure' | 'overflow' | 'size' | 'damage', Problem>();
   private role?: Opened['role'];
@@ -61,6 +63,9 @@ export class Keeper {
       this.bell.ring();
     });
     engine.audit?.subscribe((writes) => this.audited.add(writes, this.news.since));
+    const { retention } = options;
+    this.unopened =
+      retention && new UnopenedPruner(retention.maxAgeMs, () => engine.source.now(), this.stopping.signal);
     this.running = this.run();
   }
 
@@ -77,7 +82,7 @@ export class Keeper {
     this.stopping.abort();
     await this.running;
     await this.flush();
-    await this.store?.close();
+    await Promise.all([this.store?.close(), this.unopened?.idle()]);
   }
 
   private async run(): Promise<void> {
@@ -89,6 +94,7 @@ export class Keeper {
       if (this.mustLocate) await this.locate();
       const isListing = this.backlog.isListing && this.backlog.length >= FIRST_LIST.leastEntries;
       if (!isListing || performance.now() > waitUntil) await this.flush();
+      if (this.store?.stem !== undefined && !this.backlog.isListing) this.unopened?.startIfDue(this.store.stem);
     }
   }
 
@@ -117,6 +123,7 @@ export class Keeper {
     try {
       if (this.role !== 'writer' && performance.now() >= this.retry.at) await this.open(store);
       if (this.role === 'writer') await this.write(store);
+      if (this.role === 'writer' && (await store.call('handOver'))) await this.open(store);
     } catch (error) {
       this.fail(error instanceof StoreError ? error : new StoreError('failed', errorMessage(error)));
     }
@@ -129,15 +136,18 @@ export class Keeper {
   }
 
   private async open(store: Store): Promise<void> {
-    const { role, isNew, damage } = await store.call('open');
+    const { isListed, coverage } = this.engine.present;
+    const { role, isNew, isClaiming, damage } = await store.call('open', isListed ? coverage : []);
     if (isNew) this.generation++;
     if (damage) this.report('damage', setAside(damage));
     if (role === 'reader') {
-      if (this.role !== role) log('Another Driftmap is writing the history of this cluster. This one reads it.');
+      if (this.role !== role && !isClaiming)
+        log('Another Driftmap is writing the history of this cluster. This one reads it.');
       this.backlog.abandon('stopped');
       this.report('failure', undefined);
-      this.retry = { at: performance.now() + RETRY_MS.first, after: RETRY_MS.first };
-    }
+      const isUrgent = isClaiming === true || !isListed;
+      this.retry = { at: isUrgent ? 0 : performance.now() + RETRY_MS.first, after: RETRY_MS.first };
+    } else if (this.role === 'reader') log('This Driftmap now writes the history of this cluster.');
     this.role = role;
   }
 

@@ -1,24 +1,58 @@
-// Which files hold a cluster's history: one set for each cluster and credential.
+// Which files hold a cluster's history: those of the user that the cluster takes the credential for.
 import { createHash, X509Certificate } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Field } from '@/lib/model/field';
 import { tryParseJson } from '@/lib/model/json';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { statusOf } from '@/server/sources/cluster/connect/errors';
 import type { UserEntry } from '@/server/sources/cluster/connect/kubeconfig-file';
+import { clusterUser } from './cluster-user';
+import { ownerOf, sameOwner, setOwner, SUFFIXES } from './owners';
 
 /** Gives the path of the files without their endings. Rejects while the cluster cannot be reached. */
 export type Locate = (signal?: AbortSignal) => Promise<string>;
 
+/** A credential that has no history of its own goes on with its user's. */
 export function locator(client: ClusterClient, dataDir: string): Locate {
-  let uid: string | undefined;
+  let known: { uid?: string; credential?: string; username?: string; own?: string; stem?: string } = {};
   return async (signal) => {
     // A server that has just restarted forbids everything for a moment, and is still the same cluster.
-    uid = (await systemUid(client, signal)) ?? uid;
+    const uid = (await systemUid(client, signal)) ?? known.uid;
     const { server, user } = client.target;
-    return resolve(dataDir, 'history', `${digest(uid ?? server)}-${digest(JSON.stringify(whoIs(user)))}`);
+    const credential = JSON.stringify(whoIs(user));
+    const username =
+      (await clusterUser(client, signal)) ?? (credential === known.credential ? known.username : undefined);
+    const own = ownStem(dataDir, digest(uid ?? server), user, username);
+    const stem = (own === known.own ? known.stem : undefined) ?? historyStem(own);
+    known = { uid, credential, username, own, stem };
+    const owner = ownerOf(stem);
+    if (owner !== undefined) setOwner(stem, owner);
+    return stem;
   };
+}
+
+function historyStem(own: string): string {
+  return existsSync(own + SUFFIXES.history) ? own : (sameOwner(own, SUFFIXES.history)[0] ?? own);
+}
+
+/** Files without an owner go to the first user that their credential is found to be, and never to another. */
+function ownStem(dataDir: string, cluster: string, user: UserEntry, username: string | undefined): string {
+  const stemOf = (who: unknown[]): string => resolve(dataDir, 'history', `${cluster}-${digest(JSON.stringify(who))}`);
+  const usual = stemOf(whoIs(user));
+  const recorded = ownerOf(usual);
+  if (username === undefined) return recorded === undefined || namesOneUser(user) ? usual : stemOf([whoIs(user), null]);
+  // Impersonated groups give other rights than the user's own.
+  const owner = digest(JSON.stringify([cluster, username, user['as-groups'] ?? []]));
+  const stem = (recorded ?? owner) === owner ? usual : stemOf([whoIs(user), owner]);
+  setOwner(stem, owner);
+  return stem;
+}
+
+/** A token file, an exec plugin or `kubectl proxy` may stand for another user than last time. */
+function namesOneUser(user: UserEntry): boolean {
+  const proof = user.token ?? user['auth-provider'] ?? user['client-certificate-data'] ?? user['client-certificate'];
+  return (proof ?? user.username) !== undefined && user.exec === undefined && user.tokenFile === undefined;
 }
 
 async function systemUid(client: ClusterClient, signal?: AbortSignal): Promise<string | undefined> {
@@ -30,7 +64,7 @@ async function systemUid(client: ClusterClient, signal?: AbortSignal): Promise<s
   }
 }
 
-/** What stays the same when a credential is renewed, as far as the credential shows it. */
+/** What stays the same when a credential is renewed, as far as the credential shows it. It names files: never change it. */
 export function whoIs(user: UserEntry): unknown[] {
   const idToken = user['auth-provider']?.config?.['id-token'];
   const token = user.token ?? (typeof idToken === 'string' ? idToken : undefined);

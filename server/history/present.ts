@@ -4,7 +4,7 @@ import { keyOf } from '@/lib/history/items';
 import { eventObject } from '@/lib/history/kubernetes-events';
 import { DECODED_RELEASE, type DesiredObject } from '@/lib/model/declaration';
 import { idOf, kindKeyOf, type KubeObject, type ObjectId } from '@/lib/model/identity';
-import type { SourceEvent } from '@/lib/model/source-event';
+import type { Coverage, SourceEvent } from '@/lib/model/source-event';
 import type { State } from '@/lib/model/vocabulary';
 
 type Listener = (event: SourceEvent, at: number) => void;
@@ -22,6 +22,10 @@ export class Present {
   get isListed(): boolean {
     const { connection, coverage } = this.graph;
     return connection.status === 'connected' && coverage.all().every(({ status }) => status !== 'syncing');
+  }
+
+  get coverage(): readonly Coverage[] {
+    return this.graph.coverage.all();
   }
 
   /** By the object's own spec and status. */

@@ -2,6 +2,7 @@
 import type { TargetedWrite } from '@/lib/audit/write';
 import type { BaselineInfo } from '@/lib/baselines/baseline';
 import type { KindKey, ObjectId } from '@/lib/model/identity';
+import type { Coverage } from '@/lib/model/source-event';
 import type { State } from '@/lib/model/vocabulary';
 import type { StoredGap } from '@/lib/views/timeline/gaps';
 import type { TimelineFilter } from '@/lib/views/timeline/query';
@@ -9,6 +10,8 @@ import type { Bucket, ComparedObject, EventEntry, ObjectChange } from '@/lib/vie
 
 /** A past graph is built this long before its time and played forward, so that what repeats is seen to repeat. */
 export const WARM_UP_MS = 10 * 60_000;
+
+export const USUAL_MAX_AGE = '7d';
 
 export type Retention = { maxAgeMs: number; maxBytes: number };
 
@@ -34,8 +37,17 @@ export type Entry =
   | { type: 'begin'; at: number; reason: 'stopped' | 'unwritten'; isFirstList: boolean }
   | { type: 'caught-up' | 'alive'; at: number };
 
-/** `isNew`: this is another connection than before, perhaps to another file. */
-export type Opened = { role: 'writer' | 'reader'; isNew: boolean; damage?: { cause: string; movedTo: string } };
+export type Opened = {
+  role: 'writer' | 'reader';
+  /** This is another connection than before, perhaps to another file. */
+  isNew: boolean;
+  /** This reader watches more than the writer, which is about to hand over. */
+  isClaiming?: boolean;
+  damage?: { cause: string; movedTo: string };
+};
+
+/** For an `unlisted` gap, `listedIn` holds the namespaces in which its kind was listed at any kept time. */
+export type KeptGap = StoredGap & { listedIn?: (string | null)[] };
 
 /** The namespace is `CLUSTER_SCOPE` for none. */
 export type Place = { kind: KindKey; namespace: string };
@@ -68,13 +80,17 @@ export type Difference = Pick<ComparedObject, 'type' | 'fields' | 'moreFields'> 
 
 /** The store. Each call is short, so that writes never wait long behind reads. */
 export type Operations = {
-  open(): Opened;
+  open(watched: readonly Coverage[]): Opened;
+  /** True if the right to write has gone to a process that watches more. */
+  handOver(): boolean;
   write(entries: readonly Entry[]): void;
   addWrites(writes: readonly TargetedWrite[]): void;
   /** True when what must be kept is itself over the limit. */
   prune(retention: Retention, now: number): boolean;
+  /** For a store that was never opened. It does nothing while a process holds the history. */
+  pruneUnopened(maxAgeMs: number, now: number): void;
   news(afterSeq: number | undefined): News;
-  gaps(from: number, to: number): StoredGap[];
+  gaps(from: number, to: number): KeptGap[];
   close(): void;
 
   seqAt(time: number): number;

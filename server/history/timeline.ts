@@ -38,13 +38,13 @@ export async function timeline(viewing: Viewing, query: TimelineQuery): Promise<
     }
   }
   const busiest = [...writes].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0])).slice(0, MOST_MANAGERS);
-  const gaps = await viewing.history.gaps(from, to, viewing.scope, query.namespace);
+  const gaps = await viewing.history.unwatched(from, to, viewing.scope, namespaceOf(query));
   return { window, gaps, step, buckets: [...buckets.values()], managers: busiest.map(([manager]) => manager) };
 }
 
 export async function changes(viewing: Viewing, query: ChangesQuery): Promise<ChangePage> {
   const { limit, rollout, change } = query;
-  const { store, filter } = await rangeOf(viewing, query);
+  const { store, filter, ...range } = await rangeOf(viewing, query);
   if (change !== undefined)
     Object.assign(filter, { after: Math.max(filter.after, change - 1), upTo: Math.min(filter.upTo, change) });
   // These have indexes of their own.
@@ -64,7 +64,13 @@ export async function changes(viewing: Viewing, query: ChangesQuery): Promise<Ch
       entry.type !== 'event' && entry.audit ? { ...entry, audit: toldWithin(viewing.scope, entry.audit) } : entry,
     )
     .map((entry) => ({ ...entry, category: viewing.categoryOf(parseId(entry.object).kindKey) }));
-  return { entries, next: found.length > limit ? entries.at(-1)?.id : undefined };
+  const gaps = await viewing.history.unwatched(range.from, range.to, viewing.scope, namespaceOf(query));
+  return { entries, gaps, next: found.length > limit ? entries.at(-1)?.id : undefined };
+}
+
+/** The one namespace that a question is about, if there is one. */
+export function namespaceOf({ namespace, object }: Pick<TimelineFilter, 'namespace' | 'object'>): string | undefined {
+  return namespace ?? (object && parseId(object).namespace) ?? undefined;
 }
 
 type Range = { store: Store; window: Timeline['window']; from: number; to: number; filter: EntryFilter };

@@ -1,13 +1,15 @@
 // The thread that holds one cluster's databases. The build bundles it as dist/history-worker.js.
 import { getPriority, setPriority } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
-import { BaselineFile } from './database/baseline-file';
+import { BaselineFiles } from './database/baseline-files';
 import { changedItems, countEntries, differences, listEntries } from './database/entries';
 import { faultOf } from './database/faults';
 import { HistoryFile } from './database/history-file';
 import { seqAt } from './database/marks';
 import { bulkyKinds, changeSlice, countItems, replayStart, stateOf, stateSlice } from './database/rewind';
 import type { Sqlite } from './database/sqlite';
+import { pruneUnopened } from './database/unopened';
+import { SUFFIXES } from './owners';
 import type { Answer, Call, Operations } from './protocol';
 
 /** On a busy machine the live view comes first. Only on Linux is a priority that of one thread. */
@@ -15,8 +17,9 @@ const NICENESS = 8;
 if (process.platform === 'linux') setPriority(Math.max(getPriority(), NICENESS));
 
 const { stem } = workerData as { stem?: string };
-const history = new HistoryFile(stem && `${stem}.history.db`);
-const baselines = new BaselineFile(stem && `${stem}.baselines.db`);
+const historyPath = stem && stem + SUFFIXES.history;
+const history = new HistoryFile(historyPath);
+const baselines = new BaselineFiles(stem);
 
 function reading<Args extends unknown[], Result>(
   query: (db: Sqlite, ...args: Args) => Result,
@@ -25,10 +28,14 @@ function reading<Args extends unknown[], Result>(
 }
 
 const operations: Operations = {
-  open: () => history.open(),
+  open: (watched) => history.open(watched),
+  handOver: () => history.handOver(),
   write: (entries) => history.write(entries),
   addWrites: (writes) => history.addWrites(writes),
   prune: (retention, now) => history.prune(retention, now),
+  pruneUnopened: (maxAgeMs, now) => {
+    if (historyPath) pruneUnopened(historyPath, maxAgeMs, now);
+  },
   news: (seq) => history.news(seq),
   gaps: (from, to) => history.gaps(from, to),
   close: () => {
@@ -50,8 +57,8 @@ const operations: Operations = {
   addBaselinePart: (draft, json) => baselines.addPart(draft, json),
   saveBaseline: (draft, info, mayReplace) => baselines.save(draft, info, mayReplace),
   listBaselines: () => baselines.list(),
-  baselinePart: (name, position) => baselines.part(name, position),
-  deleteBaseline: (name) => baselines.delete(name),
+  baselinePart: (name, position) => baselines.holding(name).part(name, position),
+  deleteBaseline: (name) => baselines.holding(name).delete(name),
 };
 
 function answer({ id, name, args }: Call): Answer {

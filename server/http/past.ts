@@ -39,7 +39,7 @@ export async function readPast(
   const history = historyOf(cluster, at);
   const namespaces = namespacesFor(route, new URL(url).searchParams);
   await history.open(at);
-  const gap = gapAt(await history.gaps(at, at, scope, namespaces?.length === 1 ? namespaces[0] : undefined), at);
+  const gap = gapAt(await history.unwatched(at, at, scope, namespaces?.length === 1 ? namespaces[0] : undefined), at);
   return { past: { at, gap }, reading: await history.read({ at, scope, namespaces, signal }) };
 }
 

@@ -1,23 +1,36 @@
 import type { Scope } from '@/lib/graph/scope';
 import { unique } from '@/lib/model/collections';
-import type { KindKey } from '@/lib/model/identity';
+import { CLUSTER_SCOPE, type KindKey } from '@/lib/model/identity';
 import type { Unwatched } from './timeline';
 
-/** As it is stored. Only a stale one, or one from a recording, has a kind. */
+/** As it is stored. Only a stale or unlisted one, or one from a recording, has a kind. */
 export type StoredGap = Omit<Unwatched, 'kinds'> & { kind?: KindKey; namespace?: string };
 
 /** The gaps that concern a viewer, oldest first. An outage makes every kind stale, and reads as one gap. */
 export function visibleGaps(stored: readonly StoredGap[], scope: Scope, wanted?: string): Unwatched[] {
-  const isSeen = (kind: KindKey, place: string | undefined): boolean =>
-    (place === undefined ? [null, ...(scope.namespaces ?? [])] : [place]).some((each) => scope.allows(kind, each));
-  const concerns = ({ kind, namespace }: StoredGap): boolean =>
-    kind === undefined || ((namespace ?? wanted) === (wanted ?? namespace) && isSeen(kind, namespace ?? wanted));
+  const concerns = ({ kind, namespace, except = [] }: StoredGap): boolean => {
+    if (kind === undefined) return true;
+    if ((namespace ?? wanted) !== (wanted ?? namespace)) return false;
+    // Only a namespaced kind has exceptions.
+    if (wanted === CLUSTER_SCOPE && except.length > 0) return false;
+    const place = namespace ?? wanted;
+    return (place === undefined ? [null, ...(scope.namespaces ?? [])] : [place]).some(
+      (each) => (each === null || !except.includes(each)) && scope.allows(kind, each),
+    );
+  };
   const gaps: Unwatched[] = [];
   for (const { from, to, reason, ...place } of stored.filter(concerns).sort((a, b) => a.from - b.from)) {
-    const kind = reason === 'stale' ? place.kind : undefined;
-    const last = gaps.findLast((gap) => gap.reason === reason);
+    const kind = reason === 'stale' || reason === 'unlisted' ? place.kind : undefined;
+    const except = place.except?.filter((each) => kind !== undefined && scope.allows(kind, each)) ?? [];
+    const last = gaps.findLast((gap) => gap.reason === reason && (gap.except ?? []).join() === except.join());
     if (last === undefined || (last.to ?? Infinity) < from) {
-      gaps.push({ from, to, reason, ...(kind !== undefined && { kinds: [kind] }) });
+      gaps.push({
+        from,
+        to,
+        reason,
+        ...(kind !== undefined && { kinds: [kind] }),
+        ...(except.length > 0 && { except }),
+      });
       continue;
     }
     last.to = last.to === undefined || to === undefined ? undefined : Math.max(last.to, to);
@@ -29,5 +42,5 @@ export function visibleGaps(stored: readonly StoredGap[], scope: Scope, wanted?:
 /** A gap in everything says more than a gap in some kinds. */
 export function gapAt(gaps: readonly Unwatched[], time: number): Unwatched | undefined {
   const around = gaps.filter(({ from, to = Infinity }) => from < time && time < to);
-  return around.find(({ reason }) => reason !== 'stale') ?? around[0];
+  return around.find(({ kinds }) => kinds === undefined) ?? around[0];
 }

@@ -10,10 +10,15 @@ export type Unwatched = {
   from: number;
   /** Absent while it lasts. */
   to?: number;
-  /** `stopped`: Driftmap was not running. `stale`: watches were broken. `unwritten`: history could not be written. */
-  reason: 'stopped' | 'stale' | 'unwritten';
-  /** For `stale`, the kinds that were. The others were watched. */
+  /**
+   * `stopped`: Driftmap was not running. `stale`: watches were broken. `unwritten`: history could not be written.
+   * `unlisted`: kinds were forbidden, unavailable, or watched only in some namespaces.
+   */
+  reason: 'stopped' | 'stale' | 'unwritten' | 'unlisted';
+  /** For `stale` and `unlisted`, the kinds that were. The others were watched. */
   kinds?: KindKey[];
+  /** For `unlisted`, the namespaces in which those kinds were watched all the same. */
+  except?: string[];
 };
 
 /** `degraded` counts the changes into that state, and `warnings` the Events of that type. */
@@ -79,7 +84,12 @@ export type EventEntry = Entry & {
 export type TimelineEntry = ObjectChange | EventEntry;
 
 /** `GET /api/v1/changes`, newest first. With `next`, there are older ones: ask again with `before=NEXT`. */
-export type ChangePage = { entries: TimelineEntry[]; next?: number };
+export type ChangePage = {
+  entries: TimelineEntry[];
+  /** Those of the whole range, on each page. */
+  gaps: Unwatched[];
+  next?: number;
+};
 
 export type ComparedObject = Fields & {
   object: ObjectId;
@@ -96,6 +106,8 @@ export type Comparison = {
   to: number;
   counts: Record<ComparedObject['type'], number>;
   objects: ComparedObject[];
+  /** Those between the two moments, or around either. */
+  gaps: Unwatched[];
   next?: ObjectId;
 };
 

@@ -23,15 +23,16 @@ export function hasWrites(db: Sqlite): boolean {
   return db.number('SELECT 1 FROM writes LIMIT 1') !== undefined;
 }
 
+/** For a change that was found later, `inGapAt` is a time in the first gap in which it may have happened. */
 export function attributionOf(
   db: Sqlite,
   id: ObjectId,
   change: SeenChange,
-  isFoundLater: boolean,
+  inGapAt: number | undefined,
 ): Attribution | undefined {
   const gapSql = 'SELECT min(began) FROM gaps WHERE began <= ?1 AND (ended IS NULL OR ended >= ?1)';
-  const unwatchedSince = isFoundLater ? db.number(gapSql, change.at) : undefined;
-  if (isFoundLater && unwatchedSince === undefined) return undefined;
+  const unwatchedSince = inGapAt === undefined ? undefined : db.number(gapSql, inGapAt);
+  if (inGapAt !== undefined && unwatchedSince === undefined) return undefined;
   const clues = cluesOf({ ...change, unwatchedSince });
   if (clues.length === 0) return undefined;
   const from = Math.min(...clues.map((clue) => clue.from));

@@ -4,7 +4,7 @@ import { StoreError } from '@/server/history/protocol';
 import { faultOf } from './faults';
 import { openToWrite, setAside } from './files';
 import { BASELINES } from './schema';
-import { pack, unpackText, type Blob, type Sqlite } from './sqlite';
+import { unpackText, type Blob, type Sqlite } from './sqlite';
 
 /**
  * Baselines have a file of their own, so that neither retention nor damage to the history touches them, and any process
@@ -12,19 +12,11 @@ import { pack, unpackText, type Blob, type Sqlite } from './sqlite';
  */
 export class BaselineFile {
   private db?: Sqlite;
-  /** Parts that have come but are not saved yet, by the number of their draft. */
-  private readonly drafts = new Map<number, Buffer[]>();
 
   constructor(private readonly path: string | undefined) {}
 
-  addPart(draft: number, json: string): void {
-    this.drafts.set(draft, [...(this.drafts.get(draft) ?? []), pack(json)]);
-  }
-
   /** Whole or not at all. False if the name is taken and may not be replaced. */
-  save(draft: number, { name, at, objects }: BaselineInfo, mayReplace: boolean): boolean {
-    const parts = this.drafts.get(draft) ?? [];
-    this.drafts.delete(draft);
+  save({ name, at, objects }: BaselineInfo, parts: readonly Buffer[], mayReplace: boolean): boolean {
     return this.use('IMMEDIATE', (db) => {
       if (!mayReplace && infoOf(db, name)) return false;
       db.run('DELETE FROM parts WHERE baseline = ?', name);
@@ -37,7 +29,7 @@ export class BaselineFile {
 
   list(): BaselineInfo[] {
     if (this.isAbsent()) return [];
-    return this.use('DEFERRED', (db) => db.all('SELECT name, at, objects FROM baselines ORDER BY at DESC, name'));
+    return this.use('DEFERRED', (db) => db.all('SELECT name, at, objects FROM baselines'));
   }
 
   part(name: string, position: number): { info: BaselineInfo; events?: string } | undefined {

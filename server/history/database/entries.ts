@@ -11,6 +11,7 @@ import { attributionOf, hasWrites } from './audited-writes';
 import { patchIn, requireKept, valueAt } from './rewind';
 import { ownerKey } from './rollouts';
 import type { Blob, Sqlite, SqlValue } from './sqlite';
+import { knownAt, unseenSince } from './unseen';
 
 const IS_EVENT = "type IN ('event', 'warning')";
 const LIST = '(SELECT value FROM json_each(?))';
@@ -104,7 +105,8 @@ function entryOf(db: Sqlite, row: Row, isWhole: boolean, isAudited: boolean): St
   const before = versionAt(id - 1);
   const after = before && row.patch ? (applyPatch(before, patchIn(row.patch)) as KubeObject) : versionAt(id);
   const fields = before && after ? fieldChanges(before, after) : [];
-  const audit = isAudited && attributionOf(db, object, { before, after, fields, at }, row.found_later === 1);
+  const inGapAt = isAudited && row.found_later === 1 ? (unseenSince(db, item, id) ?? at) : undefined;
+  const audit = isAudited && attributionOf(db, object, { before, after, fields, at }, inGapAt);
   return {
     ...common,
     type,
@@ -135,7 +137,7 @@ export function changedItems(db: Sqlite, filter: EntryFilter): number[] {
 export function differences(db: Sqlite, items: readonly number[], first: number, second: number): Difference[] {
   requireKept(db, Math.min(first, second));
   return items.flatMap((item): Difference[] => {
-    const [before, after] = [first, second].map((seq) => valueAt(db, item, seq) as KubeObject | undefined);
+    const [before, after] = [first, second].map((seq) => knownAt(db, item, seq) as KubeObject | undefined);
     const object = db.first<{ key: string }>('SELECT key FROM items WHERE id = ?', item)?.key ?? '';
     if (!before || !after) return before === after ? [] : [{ object, type: after ? 'added' : 'removed', fields: [] }];
     const fields = fieldChanges(before, after);

@@ -1,4 +1,4 @@
-// Opening, locking and setting aside the files. A missing path means a database in memory.
+// Opening and setting aside the files. A missing path means a database in memory.
 import { chmodSync, existsSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -57,7 +57,7 @@ function versionOf(db: Sqlite, { applicationId, migrations }: Schema): number {
 }
 
 /** SQLite gives its side files the permissions of the main one. */
-function createPrivately(path: string): void {
+export function createPrivately(path: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
     // An existing file is never opened here: closing it would drop every lock that this process holds on it.
@@ -68,7 +68,7 @@ function createPrivately(path: string): void {
   for (const file of filesOf(path)) if (statSync(file).mode & 0o077) chmodSync(file, OWNER_ONLY);
 }
 
-function filesOf(path: string): string[] {
+export function filesOf(path: string): string[] {
   return [...SIDE_FILES.map((suffix) => path + suffix), path].filter((file) => existsSync(file));
 }
 
@@ -77,21 +77,4 @@ export function setAside(path: string): string {
   const aside = `${path}.damaged-${new Date().toISOString().replace(/[:.]/g, '-')}`;
   for (const file of filesOf(path)) renameSync(file, aside + file.slice(path.length));
   return aside;
-}
-
-/**
- * The right to write a history, or undefined while another process has it. It is SQLite's lock on an empty file, which
- * the operating system takes back however its holder ends.
- */
-export function takeLock(path: string): Sqlite | undefined {
-  createPrivately(`${path}.lock`);
-  const lock = new Sqlite(`${path}.lock`, 0);
-  try {
-    lock.exec('PRAGMA journal_mode = OFF; BEGIN IMMEDIATE');
-    return lock;
-  } catch (error) {
-    lock.close();
-    if ((error as { code?: string }).code === 'SQLITE_BUSY') return undefined;
-    throw error;
-  }
 }

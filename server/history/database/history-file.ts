@@ -1,34 +1,56 @@
 import { statSync } from 'node:fs';
 import type { TargetedWrite } from '@/lib/audit/write';
-import type { StoredGap } from '@/lib/views/timeline/gaps';
-import { StoreError, type Entry, type News, type Opened, type Place, type Retention } from '@/server/history/protocol';
+import { COVERAGE_PREFIX } from '@/lib/history/items';
+import { watchesMore } from '@/lib/history/watched-places';
+import type { Coverage } from '@/lib/model/source-event';
+import {
+  StoreError,
+  type Entry,
+  type KeptGap,
+  type News,
+  type Opened,
+  type Place,
+  type Retention,
+} from '@/server/history/protocol';
 import { addWrites } from './audited-writes';
+import { CoverageLog } from './coverage-log';
 import { faultOf } from './faults';
-import { openToRead, openToWrite, setAside, takeLock } from './files';
-import { getMark, seqAt } from './marks';
+import { openToRead, openToWrite, setAside } from './files';
+import { gapsIn } from './gaps';
+import { getMark, seqAt, setMark } from './marks';
 import { prune, shrink } from './retention';
 import { HISTORY } from './schema';
-import type { Sqlite } from './sqlite';
+import { unpack, type Blob, type Sqlite } from './sqlite';
+import { WriteLock } from './write-lock';
 import { Writer } from './writer';
 
 /** One history, which one process writes and any number read. */
 export class HistoryFile {
-  private lock?: Sqlite;
+  private readonly lock?: WriteLock;
   private db?: Sqlite;
+  private coverage?: CoverageLog;
   private writer?: Writer;
   /** Of the file that is open only for reading. Its writer may set it aside and begin another. */
   private inode?: number;
   private damage?: string;
 
-  constructor(private readonly path: string | undefined) {}
+  constructor(private readonly path: string | undefined) {
+    this.lock = path === undefined ? undefined : new WriteLock(path);
+  }
 
-  /** Takes the right to write if it is free. Call again after any failure, and to see whether it has become free. */
-  open(): Opened {
-    const { path } = this;
+  /**
+   * Takes the right to write if it is free, and claims it if `watched` goes beyond the writer's coverage. Call again
+   * after any failure, and to see whether it has become free.
+   */
+  open(watched: readonly Coverage[]): Opened {
+    const { path, lock } = this;
     this.writer = undefined;
-    if (path === undefined) return this.beginWriting();
-    this.lock ??= takeLock(path);
-    if (this.lock === undefined) return this.follow(path);
+    if (path === undefined || lock === undefined) return this.beginWriting();
+    if (!lock.take()) {
+      const opened = this.follow(path);
+      lock.setClaim(this.db !== undefined && watchesMore(watched, this.read(writersCoverage)));
+      return { ...opened, isClaiming: lock.isClaiming };
+    }
     try {
       if (this.damage === undefined) return this.beginWriting();
     } catch (error) {
@@ -39,6 +61,14 @@ export class HistoryFile {
     const damage = { cause: this.damage, movedTo: setAside(path) };
     this.damage = undefined;
     return { ...this.beginWriting(), damage };
+  }
+
+  /** Gives up the right to write if another process has claimed it. */
+  handOver(): boolean {
+    if (!this.lock?.isClaimedByAnother()) return false;
+    this.writer = undefined;
+    this.lock.release();
+    return true;
   }
 
   write(entries: readonly Entry[]): void {
@@ -58,6 +88,7 @@ export class HistoryFile {
 
   prune(retention: Retention, now: number): boolean {
     return this.guarded(() => {
+      setMark(this.connected(), 'max-age', Math.floor(retention.maxAgeMs));
       const isOverLimit = prune(this.connected(), retention, now);
       shrink(this.connected(), retention);
       return isOverLimit;
@@ -78,17 +109,13 @@ export class HistoryFile {
     });
   }
 
-  gaps(from: number, to: number): StoredGap[] {
-    const sql = `SELECT json_patch('{}', json_object(
-        'from', began, 'to', ended, 'reason', reason, 'kind', kind, 'namespace', namespace)) AS json
-      FROM gaps WHERE began <= ? AND (ended IS NULL OR ended >= ? AND ended > began)`;
-    return this.read((db) => db.all<{ json: string }>(sql, to, from).map(({ json }) => JSON.parse(json) as StoredGap));
+  gaps(from: number, to: number): KeptGap[] {
+    return this.read((db) => gapsIn(db, (this.coverage ??= new CoverageLog(db)), from, to));
   }
 
   close(): void {
     this.disconnect();
-    this.lock?.close();
-    this.lock = undefined;
+    this.lock?.release();
   }
 
   private beginWriting(): Opened {
@@ -98,7 +125,9 @@ export class HistoryFile {
       this.disconnect();
       this.db = db;
     }
-    this.writer = new Writer(this.connected());
+    // The cache may hold what a failed write has rolled back.
+    this.coverage = new CoverageLog(this.connected());
+    this.writer = new Writer(this.connected(), this.coverage);
     return { role: 'writer', isNew };
   }
 
@@ -119,7 +148,7 @@ export class HistoryFile {
 
   private disconnect(): void {
     this.db?.close();
-    this.db = this.writer = this.inode = undefined;
+    this.db = this.writer = this.coverage = this.inode = undefined;
   }
 
   /** Damage is remembered, and the next `open` sets the file aside. */
@@ -132,4 +161,10 @@ export class HistoryFile {
       throw fault;
     }
   }
+}
+
+function writersCoverage(db: Sqlite): Coverage[] {
+  const sql = 'SELECT body FROM items WHERE key > ? AND key < ? AND body IS NOT NULL';
+  const rows = db.all<{ body: Blob }>(sql, COVERAGE_PREFIX, `${COVERAGE_PREFIX}\u{10ffff}`);
+  return rows.map(({ body }) => (unpack(body) as { coverage: Coverage }).coverage);
 }

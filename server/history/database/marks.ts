@@ -2,12 +2,16 @@ import type { Sqlite } from './sqlite';
 
 /**
  * `since`: the start of the window. `watched`: everything up to this time has been written.
- * `pruned`: the changes up to this `seq` are gone.
+ * `pruned`: the changes up to this `seq` are gone. `max-age`: the retention that its last writer was given.
  */
-type Mark = 'since' | 'watched' | 'pruned';
+type Mark = 'since' | 'watched' | 'pruned' | 'max-age';
 
 export function getMark(db: Sqlite, name: Mark): number | undefined {
   return db.number('SELECT value FROM marks WHERE name = ?', name);
+}
+
+export function setMark(db: Sqlite, name: Mark, value: number): void {
+  if (getMark(db, name) !== value) db.run('INSERT OR REPLACE INTO marks VALUES (?, ?)', name, value);
 }
 
 export function raiseMark(db: Sqlite, name: Mark, value: number): void {

@@ -6,8 +6,9 @@ import type { Json } from '@/lib/model/json';
 import { StoreError, type Extent, type ItemText, type Slice } from '@/server/history/protocol';
 import { getMark } from './marks';
 import { unpack, unpackText, type Blob, type Sqlite } from './sqlite';
-import { PATCHES_PER_CHECKPOINT } from './writer';
 
+/** No rewind of one item undoes more patches than this. */
+export const PATCHES_PER_CHECKPOINT = 32;
 const SLICE = 200;
 
 /** A change with neither is a creation. */

@@ -1,3 +1,4 @@
+import { isEventId } from '@/lib/graph/event-log';
 import { isHeartbeat } from '@/lib/history/heartbeat';
 import { COVERAGE_PREFIX, isObjectKey } from '@/lib/history/items';
 import { patchBetween, type Patch } from '@/lib/history/patch';
@@ -6,16 +7,16 @@ import type { Json } from '@/lib/model/json';
 import type { Coverage } from '@/lib/model/source-event';
 import type { State } from '@/lib/model/vocabulary';
 import type { Entry, Version } from '@/server/history/protocol';
+import type { CoverageLog } from './coverage-log';
 import { describe, filingOf, NO_ENTRY, NOT_AN_OBJECT, type Description, type Filing } from './describe';
 import { getMark, raiseMark, seqAt } from './marks';
+import { PATCHES_PER_CHECKPOINT } from './rewind';
 import { Rollouts } from './rollouts';
 import { Sight } from './sight';
 import { pack, unpackText, type Blob, type Sqlite } from './sqlite';
+import { lastKnown, unseenKeys } from './unseen';
 
-/** No rewind of one item undoes more patches than this. */
-export const PATCHES_PER_CHECKPOINT = 32;
-
-type Item = Filing & { id: number; state: State | null; patches: number; body: Blob | null };
+type Item = Filing & { id: number; state: State | null; last_seq: number; patches: number; body: Blob | null };
 type Transition = { item?: Item; patch?: Patch };
 
 /**
@@ -32,8 +33,11 @@ export class Writer {
   private catchUp?: { told: Set<number>; isFirstList: boolean };
   private hasCaughtUp = false;
 
-  constructor(private readonly db: Sqlite) {
-    this.sight = new Sight(db);
+  constructor(
+    private readonly db: Sqlite,
+    coverage: CoverageLog,
+  ) {
+    this.sight = new Sight(db, coverage);
     this.rollouts = new Rollouts(db);
     this.seq = seqAt(db);
     this.time = Math.max(db.number('SELECT max(at) FROM changes') ?? 0, getMark(db, 'watched') ?? 0);
@@ -57,6 +61,7 @@ export class Writer {
       this.catchUp = { told: new Set(), isFirstList: entry.isFirstList };
     } else if (entry.type === 'caught-up') {
       this.sweep('');
+      this.sweepUnseen('');
       this.sight.endGap(this.time);
       this.catchUp = undefined;
       this.hasCaughtUp = true;
@@ -67,12 +72,17 @@ export class Writer {
     if (this.hasCaughtUp && this.catchUp === undefined) raiseMark(this.db, 'watched', this.time);
   }
 
-  private put(version: Version): void {
+  private find(key: string): Item | undefined {
+    const sql = 'SELECT id, kind, namespace, owner, state, last_seq, patches, body FROM items WHERE key = ?';
+    return this.db.first<Item>(sql, key);
+  }
+
+  /** `isSwept`: the source has not said that the item is gone, but has left it out. */
+  private put(version: Version, isSwept = false): void {
     const { key, json, uid } = version;
-    const item = this.db.first<Item>(
-      'SELECT id, kind, namespace, owner, state, patches, body FROM items WHERE key = ?',
-      key,
-    );
+    let item = this.find(key);
+    const isBack = json !== undefined && item?.body === null && this.restore(key, item, version.restated);
+    if (isBack) item = this.find(key);
     const stored = item?.body ? unpackText(item.body) : undefined;
     const isCoverage = key.startsWith(COVERAGE_PREFIX);
     const isUntold = item !== undefined && stored !== undefined && this.catchUp?.told.has(item.id) === false;
@@ -92,12 +102,24 @@ export class Writer {
     if (old && now && patch && isHeartbeat(old, now, patch)) return;
     if (uid !== undefined && (old?.metadata.uid ?? uid) !== uid) return;
     const { kindKey, namespace } = parseId(key);
-    const isNews = now
-      ? old !== undefined || this.sight.wasListed(kindKey, namespace)
-      : this.sight.isFollowed(kindKey, namespace);
-    const isFoundLater = isUntold || version.restated === true || !this.sight.isWatched(kindKey, namespace);
+    const isGone = (): boolean =>
+      isSwept ? this.sight.provesAbsence(kindKey, namespace) : this.sight.isDeletion(kindKey, namespace);
+    const isNews = now ? old !== undefined || this.sight.wasListed(kindKey, namespace) : isGone();
+    const isFoundLater =
+      isUntold || isBack || isSwept || version.restated === true || !this.sight.isWatched(kindKey, namespace);
     const filing = now ? filingOf(key, now) : (item ?? NOT_AN_OBJECT);
     this.store(version, { item, patch }, filing, isNews ? describe(key, old, now) : NO_ENTRY, isFoundLater);
+  }
+
+  /** Gives an unseen object its last known value again, so that what became of it is an ordinary change. */
+  private restore(key: string, item: Item, isRestated = false): boolean {
+    if (!isObjectKey(key)) return false;
+    // The end of an Event never has a type, so one that comes back under a running watch is a new one.
+    const { kindKey, namespace } = parseId(key);
+    if (isEventId(key) && !isRestated && this.sight.isWatched(kindKey, namespace)) return false;
+    const known = lastKnown(this.db, item.last_seq);
+    if (known) this.store({ type: 'version', at: this.time, key, ...known }, { item }, item, NO_ENTRY, true);
+    return known !== undefined;
   }
 
   private store(
@@ -142,10 +164,22 @@ export class Writer {
     const told = (after ?? before) as { coverage: Coverage } | undefined;
     if (told === undefined) return;
     const coverage: Coverage = after === undefined ? { ...told.coverage, status: 'removed' } : told.coverage;
-    if (coverage.status === 'synced' && this.catchUp?.isFirstList) {
-      this.sweep(coverage.namespace === null ? `${coverage.kind}/` : `${coverage.kind}/${coverage.namespace}/`);
-    }
+    const isWholeList = coverage.status === 'synced' && !this.sight.hasList(coverage);
     this.sight.note(coverage, this.time);
+    // When the graph is told again, its objects may still follow.
+    if (!isWholeList || this.catchUp?.isFirstList === false) return;
+    const prefix = coverage.namespace === null ? `${coverage.kind}/` : `${coverage.kind}/${coverage.namespace}/`;
+    if (this.catchUp) this.sweep(prefix);
+    this.sweepUnseen(prefix);
+  }
+
+  /** Records the deletion of each unseen object that a whole list now lacks. */
+  private sweepUnseen(prefix: string): void {
+    for (const key of unseenKeys(this.db, prefix)) {
+      const { kindKey, namespace } = parseId(key);
+      const item = this.sight.provesAbsence(kindKey, namespace) ? this.find(key) : undefined;
+      if (item && this.restore(key, item)) this.put({ type: 'version', at: this.time, key }, true);
+    }
   }
 
   /** Ends the items that the source has not told of since the gap. */
@@ -154,7 +188,7 @@ export class Writer {
     for (let after: string | undefined = prefix; after !== undefined;) {
       const items: { id: number; key: string }[] = this.db.all(sql, after, `${prefix}\u{10ffff}`);
       for (const { id, key } of items) {
-        if (this.catchUp?.told.has(id) === false) this.put({ type: 'version', at: this.time, key });
+        if (this.catchUp?.told.has(id) === false) this.put({ type: 'version', at: this.time, key }, true);
       }
       after = items.at(-1)?.key;
     }

@@ -1,0 +1,80 @@
+import { COVERAGE_PREFIX } from '@/lib/history/items';
+import { applyPatch } from '@/lib/history/patch';
+import { getOrCreate, groupBy } from '@/lib/model/collections';
+import { splitKindKey, type KindKey } from '@/lib/model/identity';
+import type { Json } from '@/lib/model/json';
+import { EVERY_KIND, type Coverage } from '@/lib/model/source-event';
+import { getMark } from './marks';
+import { patchIn, valueAt } from './rewind';
+import type { Blob, Sqlite } from './sqlite';
+
+/** A change in the coverage of one kind in one namespace. `stale` counts as `synced`, since it has a gap of its own. */
+export type CoverageStep = Pick<Coverage, 'kind' | 'namespace' | 'status'> & { seq: number; at: number };
+
+type Followed = { seq: number; value?: Json; steps: CoverageStep[] };
+
+/**
+ * The kept changes of the coverage items, cached and read incrementally. The latest value is not enough: a run that
+ * stops during its first sync leaves `syncing`, although history holds a whole list from the run before.
+ */
+export class CoverageLog {
+  private items = new Map<number, Followed>();
+
+  constructor(private readonly db: Sqlite) {}
+
+  /** For each kind, its own steps with those of the wildcards that speak for it, oldest first. */
+  read(): { kinds: KindKey[]; stepsOf: (kind: KindKey) => CoverageStep[] } {
+    const pruned = getMark(this.db, 'pruned') ?? 0;
+    const sql = 'SELECT id, last_seq FROM items WHERE key > ? AND key < ?';
+    const rows = this.db.all<{ id: number; last_seq: number }>(sql, COVERAGE_PREFIX, `${COVERAGE_PREFIX}\u{10ffff}`);
+    this.items = new Map(rows.map(({ id, last_seq }) => [id, this.follow(id, last_seq, pruned)]));
+    const byKind = groupBy(
+      [...this.items.values()].flatMap(({ steps }) => steps),
+      ({ kind }) => kind,
+    );
+    return {
+      kinds: [...byKind.keys()].filter((kind) => !kind.endsWith(EVERY_KIND)),
+      stepsOf: (kind) =>
+        [kind, groupWildcardOf(kind), EVERY_KIND].flatMap((key) => byKind.get(key) ?? []).sort((a, b) => a.seq - b.seq),
+    };
+  }
+
+  private follow(item: number, lastSeq: number, pruned: number): Followed {
+    const followed = getOrCreate(this.items, item, () => ({ seq: -1, steps: [] }));
+    if (followed.seq < pruned && (followed.seq < lastSeq || followed.seq === -1)) {
+      followed.steps = [];
+      advance(followed, pruned, -Infinity, valueAt(this.db, item, pruned));
+    }
+    if (followed.seq < lastSeq) {
+      const sql = 'SELECT seq, at, patch FROM changes WHERE item = ? AND seq > ? ORDER BY seq';
+      for (const { seq, at, patch } of this.db.all<{ seq: number; at: number; patch: Blob | null }>(
+        sql,
+        item,
+        followed.seq,
+      )) {
+        const value = patch ? applyPatch(followed.value ?? null, patchIn(patch)) : valueAt(this.db, item, seq);
+        advance(followed, seq, at, value);
+      }
+    }
+    while ((followed.steps[1]?.seq ?? Infinity) <= pruned) followed.steps.shift();
+    if (followed.steps[0]?.status === 'removed') followed.steps.shift();
+    return followed;
+  }
+}
+
+/** Where the coverage of an API group that does not answer stands. */
+export function groupWildcardOf(kind: KindKey): KindKey {
+  return `${splitKindKey(kind).group}/${EVERY_KIND}`;
+}
+
+/** A new list of a known entry is no step: what it finds is. */
+function advance(followed: Followed, seq: number, at: number, value: Json | undefined): void {
+  const told = (value ?? followed.value) as { coverage: Coverage } | undefined;
+  Object.assign(followed, { seq, value });
+  if (told === undefined) return;
+  const { kind, namespace } = told.coverage;
+  const status = value === undefined ? 'removed' : told.coverage.status === 'stale' ? 'synced' : told.coverage.status;
+  const last = followed.steps.at(-1)?.status ?? 'removed';
+  if (status === last || (status === 'syncing' && last !== 'removed')) return;
+  followed.steps.push({ kind, namespace, status, seq, at });
+}

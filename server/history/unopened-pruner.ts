@@ -1,0 +1,39 @@
+import { stemsBeside, SUFFIXES } from './owners';
+import { Store } from './store';
+
+/** A tenth of the maximum age, within these bounds. */
+const EVERY_MS = { shortest: 2000, longest: 3_600_000 };
+
+/** Applies the maximum age to the other histories in the data folder, each in a thread that writing never waits for. */
+export class UnopenedPruner {
+  private dueAt = 0;
+  private running?: Promise<void>;
+
+  constructor(
+    private readonly maxAgeMs: number,
+    private readonly now: () => number,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  startIfDue(ownStem: string): void {
+    if (this.running || performance.now() < this.dueAt) return;
+    this.running = this.pruneAll(ownStem).then(() => {
+      this.dueAt = performance.now() + Math.min(Math.max(this.maxAgeMs / 10, EVERY_MS.shortest), EVERY_MS.longest);
+      this.running = undefined;
+    });
+  }
+
+  async idle(): Promise<void> {
+    await this.running;
+  }
+
+  private async pruneAll(ownStem: string): Promise<void> {
+    for (const stem of stemsBeside(ownStem, SUFFIXES.history)) {
+      if (stem === ownStem || this.signal.aborted) continue;
+      const store = new Store(stem);
+      // A file that cannot be used is reported by the dashboard that opens it.
+      await store.call('pruneUnopened', this.maxAgeMs, this.now()).catch(() => undefined);
+      await store.close();
+    }
+  }
+}
