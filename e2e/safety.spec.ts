@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Node } from '@/lib/model/wire';
+import { gunzipSync } from 'node:zlib';
+import type { Finding, Node } from '@/lib/model/wire';
 import { runCli } from '@/server/cli/testing/run-cli';
 import { card, expect, inspector, test } from './fixtures';
 
@@ -82,6 +83,107 @@ test("a Secret's value is in no response, log or file", async ({ page, lab, dash
     ).toEqual([]);
   }
   await lab.kubectl(['delete', 'namespace', 'vault', '--wait=false']);
+});
+
+const TOKEN = `ghp_${MARKER.replaceAll('-', '0')}`;
+
+const CARELESS = `
+apiVersion: v1
+kind: Namespace
+metadata: { name: careless }
+---
+apiVersion: v1
+kind: Service
+metadata: { name: db, namespace: careless }
+spec: { ports: [{ port: 5432 }] }
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: { name: settings, namespace: careless, annotations: { example.com/api-token: ${MARKER} } }
+data: { app.ini: "[db]\\nhost = db\\npassword = ${MARKER}" }
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: app, namespace: careless }
+spec:
+  selector: { matchLabels: { app: app } }
+  template:
+    metadata: { labels: { app: app } }
+    spec:
+      containers:
+        - name: app
+          # The lab's containers log the name of their image.
+          image: registry.example.com/app:${TOKEN}
+          args: [--token, ${MARKER}]
+          env:
+            - { name: DB_PASSWORD, value: ${MARKER} }
+            - { name: DB_URL, value: "postgres://app:${MARKER}@db:5432/shop" }
+---
+apiVersion: v1
+kind: Event
+metadata: { name: refused, namespace: careless }
+involvedObject: { apiVersion: apps/v1, kind: Deployment, namespace: careless, name: app }
+type: Warning
+message: cannot reach amqp://app:${MARKER}@queue
+`;
+
+test('a credential outside a Secret is in no output, and its change still shows', async ({ lab, dashboard }) => {
+  const [app, password] = [
+    'apps/Deployment/careless/app',
+    'spec.template.spec.containers[name=app].env[name=DB_PASSWORD].value',
+  ];
+  const textOf = async (path: string) => (await fetch(`${dashboard.url}/api/v1/${path}`)).text();
+  const findings = async () =>
+    (await dashboard.json<{ findings: Finding[] }>('/api/v1/findings?namespace=careless')).findings;
+  await lab.apply(CARELESS);
+  await lab.kubectl(['rollout', 'status', '-n', 'careless', 'deployment/app']);
+  await expect
+    .poll(findings)
+    .toContainEqual(expect.objectContaining({ rule: 'plain-text-credential', object: app, field: password }));
+  expect((await findings()).filter(({ rule }) => rule === 'drift')).toEqual([]);
+  const pod = await lab.kubectl(['get', 'pods', '-n', 'careless', '-o', 'jsonpath={.items[0].metadata.name}']);
+  const following = new AbortController();
+  const log = await fetch(`${dashboard.url}/api/v1/logs?id=core/Pod/careless/${pod}`, { signal: following.signal });
+  let logged = '';
+  for await (const chunk of log.body!.pipeThrough(new TextDecoderStream()) as unknown as AsyncIterable<string>) {
+    if ((logged += chunk).includes('configuration loaded')) break;
+  }
+  following.abort();
+
+  const edits = [`DB_PASSWORD=${MARKER}-rotated`, `DB_URL=postgres://app:${MARKER}@db:5432/other`];
+  await lab.kubectl(['set', 'env', '-n', 'careless', 'deployment/app', ...edits]);
+  await expect.poll(findings).toContainEqual(expect.objectContaining({ rule: 'drift', object: app, field: password }));
+  expect(await findings()).toContainEqual(
+    expect.objectContaining({
+      declared: 'postgres://app:(redacted)@db:5432/shop',
+      live: 'postgres://app:(redacted)@db:5432/other',
+    }),
+  );
+  await expect.poll(() => textOf(`changes?object=${app}`)).toContain(JSON.stringify(password));
+
+  const source = ['--kubeconfig', lab.kubeconfigFor('driftmap'), '-n', 'careless'];
+  const places: Record<string, string> = { logs: logged, stderr: dashboard.output() };
+  for (const command of ['check', 'check -o sarif', 'check -o json', 'report', 'graph']) {
+    places[command] = JSON.stringify(await runCli([...command.split(' '), ...source]));
+  }
+  for (const id of [app, `core/Pod/careless/${pod}`, 'core/ConfigMap/careless/settings']) {
+    for (const route of readdirSync('app/api/v1').filter((each) => !['stream', 'logs', 'recording'].includes(each))) {
+      places[`${route} ${id}`] = await textOf(`${route}?id=${id}&namespace=careless&q=app`);
+    }
+  }
+  const recording = await (await fetch(`${dashboard.url}/api/v1/recording`)).arrayBuffer();
+  places.recording = gunzipSync(recording).toString().replaceAll('driftmap-digest', '');
+  expect(logged).toContain('image=registry.example.com/app:(redacted)');
+  expect(places[`object ${app}`]).toContain('cannot reach amqp://app:(redacted)@queue');
+  expect(places[`object ${app}`], 'the call is still inferred').toContain('core/Service/careless/db');
+  expect(places.recording).toContain('host = db');
+  for (const [place, text] of Object.entries(places)) {
+    expect(
+      [...FORMS, TOKEN].filter((form) => text.includes(form)),
+      place,
+    ).toEqual([]);
+  }
+  await lab.kubectl(['delete', 'namespace', 'careless', '--wait=false']);
 });
 
 test('the graph route and the graph command give the same', async ({ lab, dashboard }) => {

@@ -83,12 +83,17 @@ const kindSettings = z.strictObject({
   stalledAfter: deadline.optional(),
 });
 
+const namePatterns = orEmpty(z.array(z.string().regex(/\w/, 'must be a name, in which * stands for any text')), []);
+
+const maskingSettings = z.strictObject({ names: namePatterns, exempt: namePatterns });
+
 /** `driftmap.yaml`. A setting for one kind goes in `kindSettings`; any other gets a key beside `kinds`. */
 export const configSchema = orEmpty(
   z.strictObject({
     kinds: orEmpty(z.record(kindKey, orEmpty(kindSettings, {})), {}),
     stalledAfter: deadline.optional(),
     drift: orEmpty(driftSettings, {}),
+    masking: orEmpty(maskingSettings, {}),
   }),
   {},
 );

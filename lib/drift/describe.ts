@@ -2,8 +2,8 @@ import { writtenBy } from '@/lib/audit/names';
 import { unique } from '@/lib/model/collections';
 import { firstLine, type Lines } from '@/lib/model/declaration';
 import { nameWithKind, type ObjectId } from '@/lib/model/identity';
-import { own, type Json } from '@/lib/model/json';
-import { holdsDigest } from '@/lib/model/redaction';
+import { deepEqual, own, type Json } from '@/lib/model/json';
+import { holdsDigest, isDigest, maskDigests, maskDigestsIn } from '@/lib/model/redaction';
 import type { Finding } from '@/lib/model/wire';
 import type { Difference, Excuse } from './compare/difference';
 import type { Place } from './compare/place';
@@ -24,7 +24,7 @@ export const EXCUSE_NOTES: Record<Excuse, string> = {
   'other-key': 'The two values were not digested under the same key, so they are not comparable.',
 };
 
-/** A difference as plain JSON, without any value of a Secret. */
+/** A difference as plain JSON, without any credential or digest. */
 export function plainDifference(
   { change, place }: Difference,
   declaration: Declaration | undefined,
@@ -32,14 +32,25 @@ export function plainDifference(
 ): FieldDifference {
   const { owners, writers } = place.ownership;
   const latest = change === 'removed' ? [] : latestFirst(owners.length > 0 ? owners : writers);
-  const plain: FieldDifference = { change, field: place.field, managers: unique(latest.map(({ manager }) => manager)) };
-  if (isSecret || holdsDigest(place.declared) || holdsDigest(place.live)) plain.secret = true;
-  else Object.assign(plain, defined({ declared: place.declared, live: place.live }));
+  const plain: FieldDifference = {
+    change,
+    field: maskDigestsIn(place.field),
+    managers: unique(latest.map(({ manager }) => manager)),
+  };
+  Object.assign(plain, isSecret ? { secret: true } : valuesAt(place));
   if (latest[0]?.time !== undefined) plain.noLaterThan = latest[0].time;
   if (declaration?.source.type === 'file' && declaration.lines !== undefined) {
     plain.location = { file: declaration.source.file, line: lineOf(declaration.lines, place) };
   }
   return plain;
+}
+
+/** The readable part of a masked value is shown if it differs, as the host of a URL with a password may. */
+function valuesAt(place: Place): Pick<FieldDifference, 'declared' | 'live' | 'secret'> {
+  const values = defined({ declared: place.declared, live: place.live });
+  if (!holdsDigest(values)) return values;
+  const masked = maskDigests(values);
+  return Object.values(values).every(isDigest) || deepEqual(masked.declared, masked.live) ? { secret: true } : masked;
 }
 
 /** An added field has the line of the nearest thing above it that is declared. */

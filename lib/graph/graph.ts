@@ -5,9 +5,11 @@ import type { DriftOptions } from '@/lib/drift/policy';
 import { Schemas } from '@/lib/drift/schema/schemas';
 import { KindCatalog } from '@/lib/kinds/catalog';
 import type { Summary } from '@/lib/kinds/definition';
+import { SECRET } from '@/lib/kinds/keys';
 import { LoopDetector } from '@/lib/loops/detector';
 import { DECODED_RELEASE } from '@/lib/model/declaration';
 import { idOf, kindKeyOf, type KindKey, type KubeObject, type ObjectId } from '@/lib/model/identity';
+import { holdsDigest, maskDigestsIn } from '@/lib/model/redaction';
 import { share } from '@/lib/model/share';
 import type { Connection, Problem, SourceEvent } from '@/lib/model/source-event';
 import { BodyStore, type Body, type Compressor } from './body-store';
@@ -16,7 +18,7 @@ import { EventLog, isEventId } from './event-log';
 import { ObjectIndex } from './object-index';
 import { RecentChanges } from './recent-changes';
 import { ReferenceIndex } from './reference-index';
-import { summarize } from './summarize';
+import { summarize, summarizeMasked } from './summarize';
 
 export type GraphOptions = {
   catalog?: KindCatalog;
@@ -89,7 +91,13 @@ export class Graph {
     return this.entries.keys();
   }
 
-  /** As stored, with the digests of Secret values. */
+  /** With "(redacted)" in place of each digest. */
+  maskedBody(id: ObjectId): KubeObject | undefined {
+    const entry = this.entries.get(id);
+    return entry && (JSON.parse(maskDigestsIn(this.bodies.read(entry.body))) as KubeObject);
+  }
+
+  /** As stored, with the digests of credentials. */
   body(id: ObjectId): KubeObject | undefined {
     const entry = this.entries.get(id);
     return entry && this.parse(entry);
@@ -195,10 +203,14 @@ export class Graph {
     const isSameVersion = previous?.resourceVersion === resourceVersion && previous?.apiVersion === apiVersion;
     if (resourceVersion && isSameVersion && before?.uid === uid) return undefined;
 
-    const summary = summarize(object, this.catalog.get(kindKeyOf(object.apiVersion, object.kind)));
+    const text = servedText(object, json);
+    const definition = this.catalog.get(kindKeyOf(object.apiVersion, object.kind));
+    // No rule reads a Secret's values.
+    const isMasked = definition.key !== SECRET && holdsDigest(text);
+    const summary = isMasked ? summarizeMasked(text, definition) : summarize(object, definition);
     const after = share(summary, before ?? this.objects.mostLike(summary));
     const isListed = !this.coverage.isSynced(after.kindKey, after.namespace);
-    const body = this.bodies.add(servedText(object, json), isListed);
+    const body = this.bodies.add(text, isListed);
     this.entries.set(after.id, { summary: after, body, apiVersion, resourceVersion });
     if (after !== before) this.reindex(before, after, now);
     this.absences.delete(id);

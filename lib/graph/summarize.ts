@@ -2,6 +2,7 @@ import type { KindDefinition, OwnerReference, Reference, Summary, Verdict } from
 import { Field } from '@/lib/model/field';
 import { idOf, kindKeyOf, parseId, type Identity, type KubeObject } from '@/lib/model/identity';
 import { CUT_SHORT, TOO_DEEP } from '@/lib/model/nesting';
+import { maskDigestsIn } from '@/lib/model/redaction';
 import { errorMessage, listed } from '@/lib/model/text';
 
 export const NOT_JUDGED = 'Could not be judged';
@@ -40,6 +41,12 @@ export function summarize(object: KubeObject, definition: KindDefinition): Summa
     summary.verdict = unreadable(error);
   }
   return summary;
+}
+
+/** For the JSON of an object with digests. Its summary quotes messages and values, so it must not hold any of them. */
+export function summarizeMasked(json: string, definition: KindDefinition): Summary {
+  const summary = summarize(JSON.parse(maskDigestsIn(json)) as KubeObject, definition);
+  return { ...summary, facts: { ...summary.facts, hasCredentials: true } };
 }
 
 export function unreadable(error: unknown): Verdict {

@@ -63,6 +63,11 @@ export class VisibleObjects {
     return this.get(id) && this.graph.body(id);
   }
 
+  /** With digests in place of credentials, for comparing. Nothing of it may be served unmasked. */
+  storedBody(id: ObjectId): KubeObject | undefined {
+    return this.get(id) && this.graph.body(id);
+  }
+
   /** The key for a WeakMap of what was worked out from a body: it is another after each write. A Summary may not be. */
   stamp(id: ObjectId): WeakKey | undefined {
     return this.get(id) && this.graph.stamp(id);

@@ -5,10 +5,10 @@ import { DECODED_RELEASE, LAST_APPLIED } from '@/lib/model/declaration';
 import { itemPath, keyPath } from '@/lib/model/field';
 import type { KubeObject } from '@/lib/model/identity';
 import { deepEqual, isRecord, own, type Json, type JsonObject } from '@/lib/model/json';
-import { isDigest, maskDigests } from '@/lib/model/redaction';
+import { areIncomparable, maskDigests } from '@/lib/model/redaction';
 import { heartbeatField } from './heartbeat';
 
-/** An added field has no `before`, and a removed one no `after`. A Secret's value reads "(redacted)" on both sides. */
+/** An added field has no `before`, and a removed one no `after`. A credential reads "(redacted)" on both sides. */
 export type FieldChange = { field: string; before?: Json; after?: Json; managers?: string[] };
 
 const GENERATION = 'metadata.generation';
@@ -26,12 +26,17 @@ const OPEN_MAPS = /^(data|stringData|binaryData|status)$|(^|\.)metadata\.(labels
 type Position = { field: string; before?: Json; after?: Json; ownership: Ownership };
 
 export function fieldChanges(before: KubeObject, after: KubeObject): FieldChange[] {
+  return storedFieldChanges(before, after).map(maskDigests);
+}
+
+/** With digests in place of "(redacted)", which tell one credential from another. They must not be served. */
+export function storedFieldChanges(before: KubeObject, after: KubeObject): FieldChange[] {
   const ownership = Ownership.of(after);
   const writers = writersBetween(before, ownership);
   const changes = [...differences({ field: '', before, after, ownership }, heartbeatField(after))].map((position) => {
     const change: FieldChange = { field: position.field };
-    if (position.before !== undefined) change.before = maskDigests(position.before);
-    if (position.after !== undefined) change.after = maskDigests(position.after);
+    if (position.before !== undefined) change.before = position.before;
+    if (position.after !== undefined) change.after = position.after;
     const managers = managersOf(position, writers);
     if (managers.length > 0) change.managers = managers;
     return change;
@@ -61,16 +66,10 @@ function managersOf({ after, ownership }: Position, wrote: readonly Writer[]): s
 
 function* differences(position: Position, heartbeat: string | undefined): Generator<Position> {
   const { field, before, after } = position;
-  if (BOOKKEEPING.has(field) || deepEqual(before, after) || areIncomparable(before, after)) return;
+  if (BOOKKEEPING.has(field) || deepEqual(before, after)) return;
   const parts = keysIn(position, heartbeat) ?? itemsIn(position);
-  if (parts === undefined) yield position;
-  else for (const part of parts) yield* differences(part, heartbeat);
-}
-
-/** Digests under different keys differ whether or not the value does. */
-function areIncomparable(before: Json | undefined, after: Json | undefined): boolean {
-  const keyOf = (digest: string): string => digest.slice(0, digest.lastIndexOf(':'));
-  return isDigest(before) && isDigest(after) && keyOf(before) !== keyOf(after);
+  if (parts) for (const part of parts) yield* differences(part, heartbeat);
+  else if (!areIncomparable(before, after)) yield position;
 }
 
 function keysIn(position: Position, heartbeat: string | undefined): Position[] | undefined {

@@ -15,6 +15,8 @@ export type Facts = {
   ready?: true;
   /** The entries of a ConfigMap or Secret. */
   keys?: readonly string[];
+  /** An object other than a Secret in which something was masked. */
+  hasCredentials?: true;
   /** The container names of a pod, in the order init, ordinary, ephemeral. */
   containers?: readonly string[];
   /** The ports that a pod or template declares, or that a Service exposes. Only a container's has a protocol. */

@@ -83,7 +83,7 @@ export class LoopDetector {
       const { field } = change;
       const isStatus = REPORTED.test(field);
       if (isStatus && (isMachinery || !(isShared ??= sharesStatus(old, object)))) continue;
-      const flip = flipOf(change, old, object, at);
+      const flip = flipOf(change, object, at);
       if (flip === undefined) continue;
       const known = this.found.get(id)?.get(field);
       if (known?.type === 'revert') this.found.get(id)?.delete(field);

@@ -1,10 +1,9 @@
 // What one write did, in the terms that the detectors need.
 import { Ownership } from '@/lib/drift/ownership';
-import { fieldChanges, type FieldChange } from '@/lib/history/field-changes';
-import { Field, keyPath } from '@/lib/model/field';
+import { storedFieldChanges, type FieldChange } from '@/lib/history/field-changes';
 import type { KubeObject } from '@/lib/model/identity';
 import { deepEqual, type Json } from '@/lib/model/json';
-import { REDACTED } from '@/lib/model/redaction';
+import { maskDigests, maskDigestsIn } from '@/lib/model/redaction';
 import type { Step } from './loop';
 
 const LONGEST_VALUE = 60;
@@ -19,8 +18,11 @@ export type Flip = Step & { from: number; to: number };
 
 export const ABSENT = 0;
 
+/** The values keep their digests, since all credentials would otherwise look the same. `excerpt` masks them. */
 export function changesBetween(before: KubeObject, after: KubeObject): FieldChange[] {
-  return fieldChanges(before, after).filter(({ field }) => !ECHO.test(field));
+  return storedFieldChanges(before, after)
+    .filter(({ field }) => !ECHO.test(field))
+    .map((change) => ({ ...change, field: maskDigestsIn(change.field) }));
 }
 
 /** Far cheaper than a diff, and true of most writes in a cluster. */
@@ -39,10 +41,10 @@ export function sharesStatus(before: KubeObject, after: KubeObject): boolean {
 }
 
 /** Undefined where the two values cannot be told apart. */
-export function flipOf(change: FieldChange, before: KubeObject, after: KubeObject, at: number): Flip | undefined {
+export function flipOf(change: FieldChange, after: KubeObject, at: number): Flip | undefined {
   const { field, managers = [] } = change;
-  const from = fingerprint(unmasked(change.before, field, before));
-  const to = fingerprint(unmasked(change.after, field, after));
+  const from = fingerprint(change.before);
+  const to = fingerprint(change.after);
   if (from === to) return undefined;
   const manager = managers.length === 1 ? managers[0] : undefined;
   const subresource = field === 'spec.replicas' ? replicasSubresource(after, manager) : undefined;
@@ -52,14 +54,6 @@ export function flipOf(change: FieldChange, before: KubeObject, after: KubeObjec
 function replicasSubresource(object: KubeObject, manager: string | undefined): string | undefined {
   const { writers } = Ownership.of(object).field('spec', false).field('replicas');
   return writers.find((writer) => writer.manager === manager)?.subresource;
-}
-
-/** A Secret's values all read the same, but their digests do not. */
-function unmasked(value: Json | undefined, field: string, object: KubeObject): Json | undefined {
-  if (value !== REDACTED) return value;
-  const data = new Field(object).get('data');
-  const key = data.keys.find((each) => keyPath('data', each) === field);
-  return key === undefined ? value : data.get(key).value;
 }
 
 /** FNV-1a, cut to a size that needs no allocation. */
@@ -72,7 +66,8 @@ function fingerprint(value: Json | undefined): number {
 }
 
 /** A short value as it is, and of a long one the part where it departs from the other. */
-export function excerpt(value: Json | undefined, other?: Json): Json | undefined {
+export function excerpt(stored: Json | undefined, storedOther?: Json): Json | undefined {
+  const [value, other] = [stored, storedOther].map((each) => each && maskDigests(each));
   const textOf = (each: Json | undefined = ''): string => (typeof each === 'string' ? each : JSON.stringify(each));
   const [text, otherText] = [textOf(value), textOf(other)];
   if (text.length <= LONGEST_VALUE) return value;

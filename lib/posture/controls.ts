@@ -28,6 +28,7 @@ const CONTROLS = {
   'AU-3': ['nist-800-53', 'Content of Audit Records'],
   'CM-2': ['nist-800-53', 'Baseline Configuration'],
   'CM-6': ['nist-800-53', 'Configuration Settings'],
+  'IA-5': ['nist-800-53', 'Authenticator Management'],
   'PR.AA-05': ['nist-csf', 'Permissions are managed, with least privilege'],
   'PR.IR-01': ['nist-csf', 'Networks are protected from unauthorized access'],
   'PR.PS-01': ['nist-csf', 'Configuration management is applied'],
@@ -36,6 +37,7 @@ const CONTROLS = {
   '6.8': ['cis', 'Define and Maintain Role-Based Access Control'],
   '8.5': ['cis', 'Collect Detailed Audit Logs'],
   '13.4': ['cis', 'Perform Traffic Filtering Between Network Segments'],
+  T1552: ['attack', 'Unsecured Credentials'],
   T1611: ['attack', 'Escape to Host'],
 } as const satisfies Record<string, readonly [Control['framework'], string]>;
 
@@ -51,6 +53,7 @@ const EVIDENCE: Record<string, Ids> = {
   revert: CONTESTED_SETTING,
   'absent-subject': RIGHTS,
   'broad-rights': RIGHTS,
+  'plain-text-credential': ['IA-5', 'T1552'],
   'pod-security': ['AC-6', ...SETTINGS, 'T1611'],
   'pod-security-unenforced': [...SETTINGS, 'T1611'],
   'webhook-fails-open': SETTINGS,

@@ -227,7 +227,7 @@ it('has every rule say so when it is blind, and each reason once', () => {
   const reading = clusterOf(app('shop/web'), { complete: false }).read();
   const focus = { namespaces: [], includeSystem: false };
   expect(POSTURE_RULES.filter((rule) => rule.caveats(reading, focus).length === 0)).toEqual([]);
-  expect(postureCaveats(reading, [])).toHaveLength(4);
+  expect(postureCaveats(reading, [])).toHaveLength(5);
   expect(postureCaveats(clusterOf([BASELINE, ...app('shop/web')]).read(), []).join()).not.toMatch(/be seen/);
 });
 

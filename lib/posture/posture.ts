@@ -4,6 +4,7 @@ import type { Reading } from '@/lib/graph/reading';
 import { unique } from '@/lib/model/collections';
 import { compareText } from '@/lib/model/text';
 import type { Finding } from '@/lib/model/wire';
+import { plainTextCredential } from './credentials';
 import { noNetworkPolicy } from './network/uncovered';
 import { podSecurity } from './pod-security/pod-security';
 import { unenforcedLevel } from './pod-security/unenforced';
@@ -13,6 +14,7 @@ import { namespacesIn, workloadsIn } from './workloads';
 
 /** In the order in which they are shown. */
 export const POSTURE_RULES: readonly PostureRule[] = [
+  plainTextCredential,
   podSecurity,
   unenforcedLevel,
   webhookWithoutBackend,

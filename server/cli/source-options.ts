@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { catalogFor } from '@/lib/config/catalog-for';
+import { maskingFor } from '@/lib/config/masking';
 import type { KindKey } from '@/lib/model/identity';
 import { loadConfig } from '@/server/config/load-config';
 import { Engine, type EngineOptions } from '@/server/engine/engine';
@@ -75,6 +76,7 @@ export async function createEngine(
   const defaultNamespace = namespaces[0] ?? cluster?.client.target.namespace ?? 'default';
   return new Engine(source, {
     digestKey,
+    masking: maskingFor(config),
     catalog: catalogFor(config),
     drift: { settings: config.drift, kubectlFlags: cluster && kubectlFlags(cluster, options) },
     desired: paths && { paths, namespaces, defaultNamespace },

@@ -4,7 +4,7 @@ import { parseId, type ObjectId } from '@/lib/model/identity';
 import { deepEqual } from '@/lib/model/json';
 import type { Problem } from '@/lib/model/source-event';
 import { errorMessage } from '@/lib/model/text';
-import type { DigestKey } from '@/server/redaction/digest-key';
+import type { Redactor } from '@/server/redaction/redactor';
 import { displayPath, STDIN } from '@/server/sources/files/input-files';
 import type { Emit } from '@/server/sources/source';
 import { merged, readDesired, type Declared } from './read-desired';
@@ -35,7 +35,7 @@ export class DesiredFeed {
 
   constructor(
     private readonly options: DesiredOptions,
-    private readonly key: DigestKey,
+    private readonly redactor: Redactor,
   ) {}
 
   async run(emit: Emit, signal: AbortSignal): Promise<void> {
@@ -62,7 +62,7 @@ export class DesiredFeed {
       // Taken before reading, so that a write during the read is seen next time.
       stamp = await fingerprint(found.watched);
       if (earlier?.stamp === stamp && earlier.gitStamp === (await fingerprint(earlier.watched))) return false;
-      declared = await readDesired(path, found, { key: this.key, defaultNamespace, stdin, env, signal });
+      declared = await readDesired(path, found, { redactor: this.redactor, defaultNamespace, stdin, env, signal });
     } catch (error) {
       declared = {
         objects: [],

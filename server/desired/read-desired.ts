@@ -7,8 +7,7 @@ import { Field } from '@/lib/model/field';
 import { idOf, isOfKind, nameWithKind, type ObjectId } from '@/lib/model/identity';
 import { deepEqual, type Json } from '@/lib/model/json';
 import type { Problem } from '@/lib/model/source-event';
-import type { DigestKey } from '@/server/redaction/digest-key';
-import { redact } from '@/server/redaction/redact';
+import type { Redactor } from '@/server/redaction/redactor';
 import { displayPath, InputReader, STDIN, type Input } from '@/server/sources/files/input-files';
 import { clusterScopedKinds, placed } from '@/server/sources/files/kind-scopes';
 import { readManifests, type Manifest } from '@/server/sources/files/manifests';
@@ -20,7 +19,7 @@ import { originFinder } from './kustomize-origins';
 import type { ProgramOptions } from './run-program';
 import type { Survey } from './survey';
 
-type ReadOptions = ProgramOptions & { key: DigestKey; defaultNamespace: string; stdin?: NodeJS.ReadableStream };
+type ReadOptions = ProgramOptions & { redactor: Redactor; defaultNamespace: string; stdin?: NodeJS.ReadableStream };
 
 /** What one `--desired` path declares, redacted. */
 export type Declared = { objects: DesiredObject[]; problems: Problem[]; watched: string[] };
@@ -30,7 +29,7 @@ const CATALOG = new KindCatalog();
 const DEEPEST_LINE = 14;
 
 export async function readDesired(path: string, found: Survey, options: ReadOptions): Promise<Declared> {
-  const { key, defaultNamespace, stdin, ...program } = options;
+  const { redactor, defaultNamespace, stdin, ...program } = options;
   const reader = new InputReader(stdin);
   const inputs: Input[] = [];
   for (const file of found.plain) inputs.push(await readPlain(reader, file, file === path));
@@ -54,7 +53,7 @@ export async function readDesired(path: string, found: Survey, options: ReadOpti
   );
   const objects: DesiredObject[] = [];
   for (const { object: raw, file, lineOf } of manifests) {
-    const object = redact(placed(raw, clusterScoped, defaultNamespace), key);
+    const object = redactor.object(placed(raw, clusterScoped, defaultNamespace));
     const origins = finders.get(file)?.(raw);
     const desired: DesiredObject = origins
       ? { object, file, lines: 1, kustomized: true, origins }

@@ -1,4 +1,5 @@
 import { AuditTrail } from '@/lib/audit/trail';
+import type { MaskingSettings } from '@/lib/config/masking';
 import type { DriftOptions } from '@/lib/drift/policy';
 import { Graph, type GraphChange } from '@/lib/graph/graph';
 import { GraphReader } from '@/lib/graph/reader';
@@ -11,8 +12,8 @@ import { errorMessage } from '@/lib/model/text';
 import { AuditFeed } from '@/server/audit/audit-feed';
 import { DesiredFeed, type DesiredOptions } from '@/server/desired/desired-feed';
 import { Present } from '@/server/history/present';
-import { DigestKey } from '@/server/redaction/digest-key';
-import { redactEvent } from '@/server/redaction/redact';
+import type { DigestKey } from '@/server/redaction/digest-key';
+import { Redactor } from '@/server/redaction/redactor';
 import { SchemaFeed } from '@/server/schemas/schema-feed';
 import { inTurns } from '@/server/slices';
 import { ClusterSource } from '@/server/sources/cluster/cluster-source';
@@ -24,6 +25,7 @@ const SETTLE_EVERY_MS = 10_000;
 
 export type EngineOptions = {
   digestKey?: DigestKey;
+  masking?: MaskingSettings;
   catalog?: KindCatalog;
   drift?: DriftOptions;
   desired?: DesiredOptions;
@@ -34,6 +36,7 @@ export type EngineOptions = {
 /** Joins one source to one graph: source, then redaction, then graph. `--desired` and schemas enter beside it. */
 export class Engine {
   readonly present: Present;
+  readonly redactor: Redactor;
   /** How many of each have been applied so far. */
   readonly applied = { upsert: 0, delete: 0 };
   /** With this engine's kinds and settings, for a past time or a baseline. */
@@ -41,7 +44,6 @@ export class Engine {
   readonly audit?: AuditFeed;
   private readonly graph: Graph;
   private readonly reader: GraphReader;
-  private readonly digestKey: DigestKey;
   private readonly desired?: DesiredFeed;
   private readonly schemas?: SchemaFeed;
   private readonly stopping = new AbortController();
@@ -52,9 +54,9 @@ export class Engine {
 
   constructor(
     readonly source: Source,
-    { digestKey = new DigestKey(), catalog, drift, desired, auditLog }: EngineOptions = {},
+    { digestKey, masking, catalog, drift, desired, auditLog }: EngineOptions = {},
   ) {
-    this.digestKey = digestKey;
+    this.redactor = new Redactor(digestKey, masking);
     const audit = auditLog === undefined ? undefined : new AuditTrail();
     this.emptyGraph = () => new Graph({ compressor: ZLIB, catalog, drift, audit, hasHeartbeats: false });
     this.graph = new Graph({
@@ -72,7 +74,7 @@ export class Engine {
       this.hasOpened = true;
       this.advance();
     });
-    this.desired = desired && new DesiredFeed(desired, digestKey);
+    this.desired = desired && new DesiredFeed(desired, this.redactor);
     if (source instanceof ClusterSource) {
       this.schemas = new SchemaFeed(source.client, (event) => this.ingest(event), this.stopping.signal);
       this.graph.subscribe((change) => this.followSchemas(change));
@@ -141,7 +143,7 @@ export class Engine {
   }
 
   private ingest(event: SourceEvent, json?: string): void {
-    const [safe, now] = [redactEvent(event, this.digestKey), this.source.now()];
+    const [safe, now] = [this.redactor.event(event), this.source.now()];
     this.audit?.notice(safe, now);
     // The text is as the source had it, so it goes no further if redaction changed anything.
     const isUnchanged = safe.type === 'upsert' && event.type === 'upsert' && safe.object === event.object;

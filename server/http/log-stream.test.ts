@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, it, vi } from 'vitest';
 import { pathStep } from './live-cluster';
+import { Redactor } from '@/server/redaction/redactor';
 import { logStream } from './log-stream';
 
 it('reads no faster than the viewer, and stops when the viewer leaves', async () => {
@@ -9,7 +10,7 @@ it('reads no faster than the viewer, and stops when the viewer leaves', async ()
     for (; kilobytesRead < 10_000; kilobytesRead++) yield await Promise.resolve(Buffer.from(`${'x'.repeat(1023)}\n`));
   }
   const stop = vi.fn();
-  const stream = logStream(endless(), stop);
+  const stream = logStream(endless(), new Redactor().logMasker(), stop);
   await setImmediate();
   expect(kilobytesRead).toBeGreaterThan(0);
   expect(kilobytesRead).toBeLessThan(70);
@@ -22,7 +23,7 @@ it('joins a character that is split between chunks, and tells a break from an en
     for (const byte of Buffer.from('é\n')) yield await Promise.resolve(Buffer.of(byte));
     throw new Error('the connection was cut');
   }
-  const text = await new Response(logStream(cut(), () => undefined)).text();
+  const text = await new Response(logStream(cut(), new Redactor().logMasker(), () => undefined)).text();
   expect(text).toContain('event: lines\ndata: [{"text":"é"}]');
   expect(text).toMatch(/event: broken\ndata: {"message":"the connection was cut"}\n\n$/);
 });

@@ -1,12 +1,17 @@
 import { HEARTBEAT_MS, type LogEvents } from '@/lib/api/stream';
 import { errorMessage } from '@/lib/model/text';
 import { LineSplitter } from '@/lib/views/logs/lines';
+import type { LogMasker } from '@/server/redaction/credentials/log-masker';
 import { eventBytes } from './event-stream';
 
 const MOST_UNREAD_BYTES = 64 * 1024;
 
 /** Reads the cluster only as fast as the viewer reads it, and calls `stop` when it is over for any reason. */
-export function logStream(chunks: AsyncIterable<Uint8Array>, stop: () => void): ReadableStream<Uint8Array> {
+export function logStream(
+  chunks: AsyncIterable<Uint8Array>,
+  masker: LogMasker,
+  stop: () => void,
+): ReadableStream<Uint8Array> {
   const source = chunks[Symbol.asyncIterator]();
   const [decoder, splitter] = [new TextDecoder(), new LineSplitter()];
   const event = <Name extends keyof LogEvents>(name: Name, data: LogEvents[Name]): Uint8Array =>
@@ -24,9 +29,9 @@ export function logStream(chunks: AsyncIterable<Uint8Array>, stop: () => void): 
     try {
       for (let next = await source.next(); !next.done; next = await source.next()) {
         const lines = splitter.push(decoder.decode(next.value, { stream: true }));
-        if (lines.length > 0) return { events: [event('lines', lines)], isLast: false };
+        if (lines.length > 0) return { events: [event('lines', masker.mask(lines))], isLast: false };
       }
-      return { events: [event('lines', splitter.end()), event('end', {})], isLast: true };
+      return { events: [event('lines', masker.mask(splitter.end())), event('end', {})], isLast: true };
     } catch (error) {
       return { events: [event('broken', { message: errorMessage(error) })], isLast: true };
     }

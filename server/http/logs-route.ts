@@ -50,7 +50,8 @@ async function follow(context: RouteContext, asked: z.output<typeof querySchema>
   const life = new TaskGroup(context.signal);
   try {
     const chunks = await client.stream(path, { signal: life.signal });
-    return new Response(logStream(chunks, life.cancel), { headers: EVENT_STREAM_HEADERS });
+    const masker = context.cluster.engine.redactor.logMasker();
+    return new Response(logStream(chunks, masker, life.cancel), { headers: EVENT_STREAM_HEADERS });
   } catch (error) {
     life.cancel();
     throw refusal(error, pod.namespace, previous);

@@ -5,10 +5,11 @@ import { Field } from '@/lib/model/field';
 import type { KubeObject } from '@/lib/model/identity';
 import { DigestKey } from './digest-key';
 import { MAX_RELEASE_BYTES } from './helm-record';
-import { redact } from './redact';
+import { Redactor } from './redactor';
 
 const MARKER = 'marker-7Qx-value';
 const key = new DigestKey();
+const redact = (object: KubeObject, under: DigestKey) => new Redactor(under).object(object);
 const MANIFEST = `---\n# Source: db.yaml\napiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {password: ${MARKER}}\n`;
 const release = (manifest = MANIFEST) =>
   gzipSync(

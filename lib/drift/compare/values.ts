@@ -1,6 +1,6 @@
 import { deepEqual, type Json } from '@/lib/model/json';
 import { compareQuantities, parseQuantity } from '@/lib/model/quantity';
-import { isDigest, shareKey } from '@/lib/model/redaction';
+import { areIncomparable } from '@/lib/model/redaction';
 import type { Place } from './place';
 
 /** Stands in for the schema where a custom kind has none. */
@@ -9,13 +9,11 @@ const DURATION = /^(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?$/;
 /** How Go writes back a duration of a minute or more. */
 const GO_DURATION = /^(\d+h)?\d+m\d+s$/;
 
-/** Undefined when it cannot be told: a digest says nothing of a value, nor of a digest under another key. */
+/** Undefined when it cannot be told: a digest says nothing of one that was made under another key. */
 export function isSameValue(place: Place, isBuiltIn: boolean): boolean | undefined {
   const { declared, live, schema, parent } = place;
   if (deepEqual(declared, live)) return true;
-  if (isDigest(declared) || isDigest(live)) {
-    return isDigest(declared) && isDigest(live) && shareKey(declared, live) ? false : undefined;
-  }
+  if (areIncomparable(declared, live)) return undefined;
   const isUndescribed = !isBuiltIn && !parent?.schema.isMap && !parent?.schema.isStruct;
   if (schema.shape.quantity || (isUndescribed && RESOURCE_AMOUNT.test(place.trail))) {
     return compareQuantities(declared, live) === 0 || (isBuiltIn && isRoundedUp(declared, live));

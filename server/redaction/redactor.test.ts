@@ -5,11 +5,12 @@ import type { KubeObject } from '@/lib/model/identity';
 import type { JsonObject } from '@/lib/model/json';
 import { isDigest, maskDigests } from '@/lib/model/redaction';
 import { DigestKey } from './digest-key';
-import { redact } from './redact';
+import { Redactor } from './redactor';
 
 const MARKER = 'marker-7Qx-value';
 const base64 = (text: string) => Buffer.from(text).toString('base64');
 const key = new DigestKey();
+const redact = (object: KubeObject, under: DigestKey) => new Redactor(under).object(object);
 
 function secret(fields: JsonObject, metadata: JsonObject = {}): KubeObject {
   return { apiVersion: 'v1', kind: 'Secret', ...fields, metadata: { name: 'db', namespace: 'shop', ...metadata } };
@@ -87,7 +88,7 @@ describe('redact', () => {
   });
 
   it.each<[string, KubeObject]>([
-    ['a ConfigMap', secret({ kind: 'ConfigMap', data }, { labels: { owner: 'helm' } })],
+    ['a ConfigMap', secret({ kind: 'ConfigMap', data: { mode: MARKER } }, { labels: { owner: 'helm' } })],
     ['a custom kind called Secret', secret({ apiVersion: 'vault.example.com/v1', spec: { path: 'db' } })],
     [
       'a reference to a Secret',
