@@ -13,12 +13,12 @@ type Offline = {
 
 /** For `*.offline.spec.ts`, which run where the lab cannot. */
 export const offlineTest = base.extend<Offline>({
-  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
-  serve: async ({}, provide) => {
+  serve: async ({ context }, provide) => {
     const started: Dashboard[] = [];
     await provide(async (...args) => {
       const dashboard = await startDashboard(...args);
       started.push(dashboard);
+      if (dashboard.link !== dashboard.url) await context.request.get(dashboard.link);
       return dashboard;
     });
     await Promise.all(started.map((dashboard) => dashboard.stop()));
@@ -47,7 +47,7 @@ export const offlineTest = base.extend<Offline>({
  */
 export const test = offlineTest.extend<object, { lab: Lab; dashboard: Dashboard }>({
   lab: [
-    // eslint-disable-next-line no-empty-pattern -- as above
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
     async ({}, provide) => {
       const lab = await startLab({ shop: true });
       await provide(lab);

@@ -8,6 +8,8 @@ import { packageRoot } from '@/server/package-root';
 
 export type Dashboard = {
   url: string;
+  /** As printed. Off Linux it carries the key, which a browser needs once. */
+  link: string;
   dataDir: string;
   pid(): number | undefined;
   /** All that it has printed, on stdout and stderr. */
@@ -35,7 +37,7 @@ export async function startDashboard(args: string[], options: Options = {}): Pro
   const home = mkdtempSync(join(tmpdir(), 'driftmap-e2e-'));
   const dataDir = join(home, 'data');
   let output = '';
-  let url = '';
+  let [url, link] = ['', ''];
   let running: { child: ChildProcess; closed: Promise<unknown> };
   const kill: Dashboard['kill'] = async (signal = 'SIGTERM') => {
     running.child.kill(signal);
@@ -56,18 +58,22 @@ export async function startDashboard(args: string[], options: Options = {}): Pro
     await waitUntil('the dashboard', async () => {
       if (child.exitCode !== null) throw new Error(`The dashboard exited:\n${output}`);
       const printed = /Driftmap is at (\S+)/.exec(output.slice(from))?.[1];
-      url = printed ?? url;
+      link = printed ?? link;
+      url = link && new URL(link).origin;
       return printed !== undefined && (!ready || (await fetch(`${url}/readyz`)).ok);
     });
   };
   await start();
+  const key = new URL(link).searchParams.get('key');
+  const headers = key === null ? undefined : { authorization: `Bearer ${key}` };
   return {
     url,
+    link,
     dataDir,
     start,
     pid: () => running.child.pid,
     output: () => output,
-    json: async <T>(path: string) => (await (await fetch(url + path)).json()) as T,
+    json: async <T>(path: string) => (await (await fetch(url + path, { headers })).json()) as T,
     signal: (signal) => void running.child.kill(signal),
     kill,
     async stop() {

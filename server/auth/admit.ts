@@ -3,10 +3,7 @@ import { HttpError } from '@/server/http/http-error';
 import { issueTicket, LOCAL_VISIT, type Visit } from './identity';
 import { sendRefusalPage } from './pages';
 import { redirect, returnPathOf, withReturn } from './return-path';
-import type { Exchange, SignIn } from './sign-in';
-
-/** What is not a page: its caller can use a status, and not a redirect. */
-const FOR_PROGRAMS = /^\/(api|_next|metrics)([/?]|$)/;
+import { isForPage, type Exchange, type SignIn } from './sign-in';
 
 /** Marks a request with its visit, and cuts it off when that ends. Undefined if it was sent to sign in, or refused. */
 export function admit(exchange: Exchange, signIn: SignIn | undefined): Visit | undefined {
@@ -30,8 +27,7 @@ export function admit(exchange: Exchange, signIn: SignIn | undefined): Visit | u
 
 function identify(exchange: Exchange, signIn: SignIn): Visit | undefined {
   const { request, response } = exchange;
-  const { url = '/', method } = request;
-  const isPage = !FOR_PROGRAMS.test(url) && (method === 'GET' || method === 'HEAD');
+  const isPage = isForPage(request);
   try {
     const visit = signIn.identify(exchange);
     if (visit) return visit;
@@ -39,7 +35,7 @@ function identify(exchange: Exchange, signIn: SignIn): Visit | undefined {
       const hint = signIn.mode === 'token' ? ', or send the token as "Authorization: Bearer"' : '';
       throw new HttpError(401, 'signed-out', `Sign in at ${SIGN_IN_PATH}${hint}.`);
     }
-    redirect(response, withReturn(SIGN_IN_PATH, returnPathOf(url)));
+    redirect(response, withReturn(SIGN_IN_PATH, returnPathOf(request.url ?? '/')));
   } catch (error) {
     if (signIn.mode === 'token') response.setHeader('WWW-Authenticate', 'Bearer realm="Driftmap"');
     if (!isPage || !(error instanceof HttpError)) throw error;

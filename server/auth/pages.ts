@@ -41,6 +41,11 @@ export function sendRefusalPage(exchange: Exchange, { status, message }: HttpErr
   });
 }
 
+export function sendLocalRefusalPage(exchange: Exchange, wayIn: string): void {
+  const paragraphs = wayIn.split(/(?<=\.) /).map((sentence) => `<p>${escapeHtml(sentence)}</p>`);
+  sendPage(exchange, { status: 401, title: 'Only for the user who started it', body: paragraphs.join('\n') });
+}
+
 function titleFor({ query }: Exchange): string {
   return query.has('signed-out') ? 'You are signed out' : 'Sign in to Driftmap';
 }

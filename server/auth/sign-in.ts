@@ -14,6 +14,17 @@ export type SignIn = {
   identify(exchange: Exchange): Visit | undefined;
 };
 
+/** What is not a page: its caller can use a status, and not a redirect. */
+const FOR_PROGRAMS = /^\/(api|_next|metrics)([/?]|$)/;
+
+export function isForPage({ url = '/', method }: IncomingMessage): boolean {
+  return !FOR_PROGRAMS.test(url) && (method === 'GET' || method === 'HEAD');
+}
+
+export function bearerOf({ headers }: IncomingMessage): string | undefined {
+  return /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
+}
+
 /** For a credential that comes with each request: a stream ends after a while, and so has to show it again. */
 export function endingAfter(maxAgeMs: number, response: ServerResponse): AbortSignal {
   const life = new AbortController();

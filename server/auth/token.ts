@@ -5,7 +5,7 @@ import { sendTokenPage } from './pages';
 import { redirect, returnPathOf } from './return-path';
 import { isSameSecret } from './secrets';
 import { Sessions, type SessionSettings } from './sessions';
-import { endingAfter, type SignIn, type SignInRoute } from './sign-in';
+import { bearerOf, endingAfter, type SignIn, type SignInRoute } from './sign-in';
 
 /** One shared secret: a browser exchanges it for a cookie, and a program sends it with each request. */
 export function tokenSignIn(token: string, settings: SessionSettings): SignIn {
@@ -36,7 +36,7 @@ export function tokenSignIn(token: string, settings: SessionSettings): SignIn {
       [`POST ${SIGN_OUT_PATH}`, sessions.signOut],
     ]),
     identify({ request, response }) {
-      const bearer = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
+      const bearer = bearerOf(request);
       if (bearer !== undefined && isSameSecret(bearer, token)) {
         return { ended: endingAfter(settings.maxAgeMs, response) };
       }

@@ -3,6 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { BACKEND, type BackendHost } from '@/lib/api/backend';
 import { EVERYTHING } from '@/lib/graph/scope';
 import { errorMessage } from '@/lib/model/text';
+import { LocalAccess } from '@/server/auth/local-access';
 import { Clusters } from '@/server/engine/clusters';
 import type { Engine } from '@/server/engine/engine';
 import { codeOf } from '@/server/error-code';
@@ -85,10 +86,21 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
     if (request.headers.accept?.includes('text/html')) firstPage ??= makeRoomForFirstPage(cluster);
     return pages(request, response);
   };
+  const localAccess = signIn || first.source.info.isDemo ? undefined : await LocalAccess.open(options.dataDir, host);
   const metrics = new Metrics(cluster);
   const handle = metricsPort === undefined ? metrics.before(toPages, isPerViewer(options)) : toPages;
   const server = await bind('--port', host, port, () =>
-    listen({ host, port, dev, signIn, publicUrl, isReady: () => first.isReady, handle, observe: metrics.observe }),
+    listen({
+      host,
+      port,
+      dev,
+      signIn,
+      localAccess,
+      publicUrl,
+      isReady: () => first.isReady,
+      handle,
+      observe: metrics.observe,
+    }),
   );
   onStop(() => server.close());
   if (metricsPort !== undefined) {
@@ -98,9 +110,9 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   }
   // The token goes to stdout, apart from the log.
   const tokenLine = newToken === undefined ? '' : `Sign in with this token, which is not shown again: ${newToken}\n`;
-  process.stdout.write(`Driftmap is at ${server.url}\n${tokenLine}`);
+  process.stdout.write(`Driftmap is at ${localAccess?.printedLink(server.url) ?? server.url}\n${tokenLine}`);
   void reportFirstSync(first);
-  if (options.open) void openBrowser(publicUrl?.href ?? server.url);
+  if (options.open) void openBrowser(publicUrl?.href ?? localAccess?.openedLink(server.url) ?? server.url);
 }
 
 async function prepareClusters(

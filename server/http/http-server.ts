@@ -4,6 +4,7 @@ import { isIPv6, type AddressInfo } from 'node:net';
 import type { ErrorBody, ProbeAnswer } from '@/lib/api/answers';
 import { errorMessage } from '@/lib/model/text';
 import { admit } from '@/server/auth/admit';
+import type { LocalAccess } from '@/server/auth/local-access';
 import type { SignIn } from '@/server/auth/sign-in';
 import { log } from '@/server/log';
 import { refusalOf } from './allowed-hosts';
@@ -23,8 +24,9 @@ export type HttpOptions = {
   dev: boolean;
   isReady(): boolean;
   handle: RequestHandler;
-  /** Without one, every request is the local user's. */
   signIn?: SignIn;
+  /** In place of a sign-in. With neither, as for the demo, anyone on this machine is let in. */
+  localAccess?: LocalAccess;
   publicUrl?: URL;
   /** Sees every request, refused ones too. */
   observe?(request: IncomingMessage, response: ServerResponse): void;
@@ -90,7 +92,7 @@ async function answer(
   const exchange = { request, response, query: new URLSearchParams(url.slice(path.length)) };
   if (isProbe) sendJson(response, 200, { status: 'ok' });
   else if (signInRoute) await signInRoute(exchange);
-  else {
+  else if ((await options.localAccess?.admits(exchange)) !== false && !response.closed) {
     const visit = admit(exchange, signIn);
     if (visit === undefined) return;
     limits.admit(request, response, visit.identity?.user);
