@@ -1,6 +1,7 @@
 import type { Metadata } from 'next';
 import { cookies, headers } from 'next/headers';
 import type { ReactNode } from 'react';
+import { AccountProvider } from '@/components/frame/account-context';
 import { Frame } from '@/components/frame/frame';
 import { ACCOUNT_HEADER, type Account } from '@/lib/api/account';
 import { THEME_COOKIE } from '@/lib/api/theme-cookie';
@@ -19,7 +20,9 @@ export default async function RootLayout({ children }: { children: ReactNode }):
   return (
     <html lang="en" data-theme={theme}>
       <body className="bg-canvas font-sans text-sm text-ink antialiased">
-        <Frame account={account}>{children}</Frame>
+        <AccountProvider account={account}>
+          <Frame account={account}>{children}</Frame>
+        </AccountProvider>
       </body>
     </html>
   );

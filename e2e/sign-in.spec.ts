@@ -91,3 +91,24 @@ test('exchanges the printed token for a cookie, and ends a log with the sign-in'
   expect(dashboard.output().split(token)).toHaveLength(2);
   expect(dashboard.output()).not.toContain('error');
 });
+
+test('keeps a draft walkthrough from the next user of the browser', async ({ page, lab, serve }) => {
+  await lab.kubectl(['create', 'rolebinding', 'authors', '-n', 'shop', '--clusterrole=view', '--group=authors']);
+  const proxy = ['--auth', 'proxy', '--trusted-proxy', '127.0.0.1/32'];
+  const { url } = await serve(['--kubeconfig', lab.kubeconfigFor('driftmap'), '-n', 'shop', '--no-history', ...proxy]);
+  const draft = page.getByRole('dialog', { name: 'Your walkthrough' });
+  const openDraftAs = async (user: string) => {
+    await page.setExtraHTTPHeaders({ 'X-Forwarded-User': user, 'X-Forwarded-Groups': 'authors' });
+    await page.goto(url + PAGE);
+    await page.getByRole('button', { name: /^Add this view as a step.*…$/ }).click();
+    await draft.getByRole('button', { name: 'Add this view as a step' }).click();
+  };
+  await openDraftAs('ann');
+  await draft.getByLabel('Walkthrough title').fill('For my team');
+  await openDraftAs('bob');
+  await expect(draft.getByLabel(/^Title of step/)).toHaveCount(1);
+  await expect(draft.getByLabel('Walkthrough title')).not.toHaveValue('For my team');
+  await openDraftAs('ann');
+  await expect(draft.getByLabel('Walkthrough title')).toHaveValue('For my team');
+  await lab.kubectl(['delete', 'rolebinding', 'authors', '-n', 'shop']);
+});

@@ -1,14 +1,14 @@
 'use client';
 import { useMemo } from 'react';
 import { formatProgress, parseProgress, withVisit, type Progress } from '@/lib/learn/progress';
-import { readStored, store, useStored } from './use-stored';
+import { readStored, store, useOwnKey, useStored } from './use-stored';
 import { useTrip } from './use-trip';
 
 type Kept = { progress: Progress; visit: (tour: string, step: string, finishes?: boolean) => void };
 
 /** Progress on this cluster. A step that is taken on the demo counts for the cluster that was left for it. */
 export function useProgress(): Kept {
-  const key = `driftmap.learn.${useTrip().home}`;
+  const key = useOwnKey(`driftmap.learn.${useTrip().home}`);
   const { text } = useStored(key);
   return {
     progress: useMemo(() => parseProgress(text), [text]),

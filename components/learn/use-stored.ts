@@ -1,5 +1,6 @@
 'use client';
 import { useSyncExternalStore } from 'react';
+import { useAccount } from '@/components/frame/account-context';
 
 /** What the browser refused to store, so that it lasts at least as long as the page. */
 const unstored = new Map<string, string>();
@@ -26,6 +27,12 @@ export function store(key: string, text: string): void {
 function subscribe(onChange: () => void): () => void {
   window.addEventListener('storage', onChange);
   return () => window.removeEventListener('storage', onChange);
+}
+
+/** Users who sign in on one browser each get their own key, since what is stored names objects that they may see. */
+export function useOwnKey(key: string): string {
+  const user = useAccount()?.user;
+  return user === undefined ? key : JSON.stringify([key, user]);
 }
 
 /** A text in `localStorage`, shared by all of this browser's tabs. `isKept` is whether it will outlast the page. */

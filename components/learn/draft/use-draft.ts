@@ -1,13 +1,9 @@
 'use client';
 import { useMemo } from 'react';
-import { store, useStored } from '@/components/learn/use-stored';
+import { store, useOwnKey, useStored } from '@/components/learn/use-stored';
 import { draftSchema, EMPTY_DRAFT, type Draft } from '@/lib/learn/authored/draft';
 
 const STORAGE_KEY = 'driftmap.draft.v1';
-
-function save(draft: Draft): void {
-  store(STORAGE_KEY, JSON.stringify(draft));
-}
 
 function parsed(json: string | null): Draft {
   try {
@@ -17,8 +13,10 @@ function parsed(json: string | null): Draft {
   }
 }
 
-/** One draft for all of this browser's tabs. */
+/** One draft for each user, in all of this browser's tabs. */
 export function useDraft(): { draft: Draft; save: (draft: Draft) => void; isKept: boolean } {
-  const { text, isKept } = useStored(STORAGE_KEY);
+  const key = useOwnKey(STORAGE_KEY);
+  const { text, isKept } = useStored(key);
+  const save = (draft: Draft): void => store(key, JSON.stringify(draft));
   return { draft: useMemo(() => parsed(text), [text]), save, isKept };
 }
