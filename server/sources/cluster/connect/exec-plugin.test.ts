@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import type { RequestListener } from 'node:http';
 import { join } from 'node:path';
-import { expect, it, vi } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { certificateFor, clientNameOf, openWith, serve, trusting } from '../testing/servers';
 
@@ -76,6 +76,42 @@ it('may issue a client certificate', async () => {
   );
   await client.json('/api');
   expect(clientNameOf(requests[0]!)).toBe('ann');
+});
+
+/** Starts a process that holds both pipes, and writes to them once a file exists. */
+const LEAVE_CHILD = `
+  const script = 'setInterval(() => { if (!fs.existsSync(process.env.RUNS + ".go")) return;' +
+    'fs.writeSync(1, "late"); fs.writeSync(2, " "); fs.writeFileSync(process.env.RUNS + ".alive", ""); process.exit() }, 20)';
+  const child = require('node:child_process').spawn(process.execPath, ['-e', script], { stdio: 'inherit' });
+  child.unref();
+`;
+
+async function withChildLeft(script: string) {
+  const plugin = await withPlugin(LEAVE_CHILD + script);
+  const expectChildAlive = async () => {
+    const log = plugin.runs()[0]!.env.RUNS!;
+    writeFileSync(`${log}.go`, '');
+    await expect.poll(() => existsSync(`${log}.alive`)).toBe(true);
+  };
+  onTestFinished(expectChildAlive);
+  return plugin;
+}
+
+it('is done when it exits, and a process that it leaves running lives on', async () => {
+  const { client, tokens } = await withChildLeft(ISSUE_TOKEN);
+  await client.json('/api');
+  expect(tokens()).toEqual(['token-1']);
+});
+
+it.each([
+  ['fails', `console.error('no session'); process.exitCode = 3`, 'exit code 3'],
+  ['prints something else', `console.log('hello')`, 'did not print an ExecCredential'],
+])('that %s and leaves a process running is not waited for', async (_, script, message) => {
+  const { client, clock } = await withChildLeft(script);
+  const request = client.json('/api');
+  await vi.waitUntil(() => clock.pending.length === 2, { timeout: 50_000 });
+  clock.advance(500);
+  await expect(request).rejects.toThrow(message);
 });
 
 it('is killed when it hangs', async () => {

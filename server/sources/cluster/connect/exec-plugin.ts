@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
+import { Socket } from 'node:net';
 import { z } from 'zod';
 import { tryParseJson } from '@/lib/model/json';
 import { codeOf } from '@/server/error-code';
@@ -11,6 +12,8 @@ import type { Target } from './target';
 
 /** Long enough to sign in through a browser. */
 const TIMEOUT_MS = 90_000;
+/** How long output may still arrive after the plugin has exited. */
+const DRAIN_MS = 500;
 const MOST_OUTPUT_BYTES = 1 << 20;
 const STDERR_QUOTED = 400;
 const SIGN_IN = 'Sign in again, and check that `kubectl get namespaces` works with this context.';
@@ -67,6 +70,8 @@ async function capture({ exec, target, clock, signal }: Run): Promise<string> {
   });
 
   let cancelTimeout: (() => void) | undefined;
+  let cancelDrain: (() => void) | undefined;
+  let isOver = false;
   let onAbort = (): void => undefined;
   try {
     return await new Promise<string>((resolve, reject) => {
@@ -75,6 +80,7 @@ async function capture({ exec, target, clock, signal }: Run): Promise<string> {
       child.stdout.on('data', (chunk: Buffer) => {
         stdout = Buffer.concat([stdout, chunk]);
         if (stdout.length > MOST_OUTPUT_BYTES) reject(failure(exec, 'printed far more than a credential.'));
+        else finishIfExited();
       });
       child.stderr.on('data', (chunk: Buffer) => {
         // Plugins ask for sign-in here, with a link or a code.
@@ -83,10 +89,21 @@ async function capture({ exec, target, clock, signal }: Run): Promise<string> {
       });
       const said = (): string => (stderr.trim() ? ` It said: ${stderr.trim().replace(/\s+/g, ' ')}` : '');
       child.on('error', (error) => reject(startFailure(exec, error)));
-      child.on('close', (code, killer) => {
-        if (code === 0) resolve(decodeText(stdout));
-        else reject(failure(exec, `failed with ${killer ?? `exit code ${code ?? 'unknown'}`}.${said()}`));
-      });
+      const finish = (): void => {
+        const { exitCode, signalCode } = child;
+        if (exitCode === 0) resolve(decodeText(stdout));
+        else reject(failure(exec, `failed with ${signalCode ?? `exit code ${exitCode ?? 'unknown'}`}.${said()}`));
+      };
+      // A process that the plugin started, such as a browser or an agent, inherits the pipes and may never close them.
+      const finishIfExited = (): void => {
+        const hasSucceeded = child.exitCode === 0;
+        if (isOver || (child.exitCode === null && child.signalCode === null)) return;
+        if (hasSucceeded && (child.stdout.readableEnded || tryParseJson(decodeText(stdout)) !== undefined)) finish();
+        // With nothing printed yet, the credential may be coming from that process.
+        else if (!hasSucceeded || stdout.length > 0) cancelDrain ??= clock.after(DRAIN_MS, finish);
+      };
+      child.on('exit', finishIfExited).on('close', finish);
+      child.stdout.on('end', finishIfExited);
       cancelTimeout = clock.after(TIMEOUT_MS, () => {
         reject(failure(exec, `did not finish within ${TIMEOUT_MS / 1000} seconds.${said()}`));
       });
@@ -94,11 +111,14 @@ async function capture({ exec, target, clock, signal }: Run): Promise<string> {
       signal.addEventListener('abort', onAbort);
     });
   } finally {
+    isOver = true;
     cancelTimeout?.();
+    cancelDrain?.();
     signal.removeEventListener('abort', onAbort);
     child.kill('SIGKILL');
-    child.stdout.destroy();
-    child.stderr.destroy();
+    // The pipes are still drained, since a write to a closed one would kill a process that the plugin left running.
+    child.stdout.removeAllListeners('data').resume();
+    for (const pipe of [child.stdout, child.stderr]) if (pipe instanceof Socket) pipe.unref();
   }
 }
 
