@@ -38,7 +38,8 @@ export class Relay {
   }
 
   refuse(status: number, retryAfterSeconds?: number): void {
-    const body = { kind: 'Status', apiVersion: 'v1', status: 'Failure', code: status, message: 'an injected fault' };
+    const outcome = status < 300 ? 'Success' : 'Failure';
+    const body = { kind: 'Status', apiVersion: 'v1', status: outcome, code: status, message: 'an injected fault' };
     const retry = retryAfterSeconds === undefined ? {} : { 'Retry-After': retryAfterSeconds };
     this.call.status = status;
     this.response.writeHead(status, { 'Content-Type': 'application/json', ...retry }).end(JSON.stringify(body));

@@ -276,6 +276,21 @@ it('a dead aggregated API or conversion webhook: it is named, and stops no other
   await late.stop();
 });
 
+it("OpenShift's projectrequests, and a kind whose list is only a Status: the light is live without them", async () => {
+  const kinds = [definition('ProjectRequest', 'project.openshift.io'), definition('Call', 'toys.example.com')];
+  const names = kinds.map(({ metadata: { name } }) => name);
+  rig.inject(({ resource }) => resource === names[0], { type: 'refuse', status: 403 });
+  rig.inject(({ resource }) => resource === names[1], { type: 'refuse', status: 200 });
+  await create(...kinds);
+  await kubectl(`wait crd ${names.join(' ')} --for=condition=Established`);
+  await rig.until(() => rig.calls(({ resource }) => resource === names[1]).length > 1);
+  expect([rig.viewer.light, rig.viewer.reading.presence('toys.example.com/Call/many/a')]).toEqual(['live', 'unseen']);
+  expect(lights()).not.toContain('partial');
+  await kubectl(`delete crd ${names.join(' ')}`);
+  rig.mend();
+  await rig.callsIn(10_000);
+});
+
 it('a browser that stops reading: little waits for it, others go on, and it gets a fresh snapshot', async () => {
   const large = (round: number) => ({ ...configMap('many', 'large'), data: { text: `${round}`.repeat(100_000) } });
   const query = screenQuerySchema.parse({ view: 'frame', selected: 'core/ConfigMap/many/large' });

@@ -25,7 +25,7 @@ export class ApiError extends Error {
   }
 }
 
-/** No usable answer came. The code is Node's (`ECONNREFUSED`), or one of `ETIMEDOUT`, `MALFORMED` and `TOO_LARGE`. */
+/** No usable answer came. The code is Node's (`ECONNREFUSED`), or one of ours, such as `MALFORMED` and `TOO_LARGE`. */
 export class TransportError extends Error {
   constructor(
     readonly code: string,

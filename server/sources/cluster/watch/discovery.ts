@@ -16,7 +16,8 @@ const AGGREGATED = ['v2', 'v2beta1']
 
 /** Measurements and health probes are not cluster state, and the second group of Events repeats the first. */
 const SKIPPED_GROUPS = /^(events|((custom|external)\.)?metrics)\.k8s\.io$/;
-const SKIPPED_KINDS = new Set(['core/ComponentStatus']);
+/** To list OpenShift's ProjectRequests only asks whether one may create a project: the answer is a Status, or 403. */
+const SKIPPED_KINDS = new Set(['core/ComponentStatus', 'project.openshift.io/ProjectRequest']);
 
 export type Discovery = {
   resources: Map<KindKey, Resource>;

@@ -48,6 +48,9 @@ function* itemsBetween(bytes: Buffer, first: number, seams: readonly number[], h
 function readWhole(text: string): ListText {
   const list = new Field(parseJson(text));
   const { value } = list.get('items');
+  if (list.get('kind').string === 'Status' && list.get('status').string === 'Success') {
+    throw new TransportError('NO_OBJECTS', 'the answer is a Status, and not a list');
+  }
   // Taking any other answer for an empty list would sweep every object away.
   if (!Array.isArray(value) && value !== null && !list.get('kind').string?.endsWith('List')) {
     throw new TransportError('MALFORMED', 'the answer is not a list');

@@ -1,6 +1,8 @@
 import { EVENT, NAMESPACE, NODE, POD, SERVICE } from '@/lib/kinds/keys';
 import type { KindKey } from '@/lib/model/identity';
 import type { ResourceInfo } from '@/lib/model/source-event';
+import { codeOf } from '@/server/error-code';
+import { statusOf } from '@/server/sources/cluster/connect/errors';
 
 /** A listable kind, at the version in which it is read. The core group is empty. */
 export type Resource = { key: KindKey; group: string; kind: string; watchable: boolean; info: ResourceInfo };
@@ -12,6 +14,18 @@ export function apiVersionOf({ group, info }: Resource): string {
 export function pathOf(resource: Resource, namespace: string | null): string {
   const within = namespace === null ? '' : `/namespaces/${encodeURIComponent(namespace)}`;
   return `/${resource.group === '' ? 'api' : 'apis'}/${apiVersionOf(resource)}${within}/${resource.info.plural}`;
+}
+
+/**
+ * Whether a failed list shows that discovery was wrong to offer one. Aggregated APIs have resources that are calls or
+ * queries, with no stored objects to miss. The same answer for a core kind comes from a proxy, and hides real objects.
+ */
+export function isUnlistable(resource: Resource, error: unknown): boolean {
+  if (rankOf(resource) !== RANK.other) return false;
+  const status = statusOf(error);
+  if (codeOf(error) === 'NO_OBJECTS' || status === 405 || status === 501) return true;
+  // Such a query wants a name or a selector. A stored kind can be watched, and its 400 or 404 is a real failure.
+  return !resource.watchable && (status === 400 || status === 404);
 }
 
 /** Lower ranks are listed first. */

@@ -30,6 +30,48 @@ describe('discovery', () => {
     expect(sim.coverage.all().map(({ kind }) => kind)).toEqual(['core/Event']);
   });
 
+  const succeed = ({ response }: Call) => response.end('{"kind":"Status","apiVersion":"v1","status":"Success"}');
+  const refusing = (code: number) => (call: Call) => refuse(call, code);
+  const QUERY = { ...WIDGET, verbs: ['get', 'list'] };
+
+  it("never asks for OpenShift's ProjectRequests", async () => {
+    const requests = { group: 'project.openshift.io', kind: 'ProjectRequest', verbs: ['create', 'list'] };
+    const sim = await new Simulation([POD, requests]).start();
+    expect(sim.callsTo('list').map(({ plural }) => plural)).toEqual(['pods']);
+    expect(sim.coverage.all()).toMatchObject([{ kind: 'core/Pod', status: 'synced' }]);
+  });
+
+  it.each([
+    ['a Status', WIDGET, succeed],
+    ['405', WIDGET, refusing(405)],
+    ['501', WIDGET, refusing(501)],
+    ['400, and cannot be watched', QUERY, refusing(400)],
+    ['404, and cannot be watched', QUERY, refusing(404)],
+  ])('leaves out a kind that answers a list with %s, until it gives one', async (_, kind, answer) => {
+    const sim = new Simulation([POD, kind]);
+    const mend = sim.api.fault(({ plural }) => plural === 'widgets', answer);
+    await sim.start();
+    await sim.pass(300_000);
+    expect(sim.statusesOf(WIDGETS)).toEqual(['syncing', 'removed']);
+    expect(sim.api.calls.filter(({ plural }) => plural === 'widgets').length).toBeLessThan(10);
+    mend();
+    sim.api.put('widgets', 'one');
+    await sim.until(() => sim.statusOf(WIDGETS) === 'synced');
+    expect(sim.names).toEqual(['one']);
+  });
+
+  it.each([
+    ['core/Pod', POD, 405],
+    [WIDGETS, WIDGET, 400],
+    [WIDGETS, QUERY, 503],
+  ])('still calls %s unavailable when its list fails otherwise (%j, %i)', async (key, kind, code) => {
+    const sim = new Simulation([kind]);
+    sim.api.fault(({ verb }) => verb === 'list', refusing(code));
+    await sim.start();
+    await sim.pass(10_000);
+    expect(sim.statusesOf(key)).toEqual(['syncing', 'unavailable']);
+  });
+
   it.each([
     ['fails', (call: Call) => refuse(call, 503)],
     ['hangs', hang],

@@ -9,7 +9,7 @@ import { CoverageReport } from './coverage-report';
 import { Endpoint, type Page } from './endpoint';
 import type { Inventory } from './inventory';
 import { isFullTerm, Replica } from './replica';
-import { RANK, rankOf, type Resource } from './resource';
+import { isUnlistable, RANK, rankOf, type Resource } from './resource';
 
 /** A quiet watch and a dead one look alike until the server ends it. This term and its slack stay under 30 seconds. */
 const WATCH_SECONDS = { short: 24, longest: 300 };
@@ -225,11 +225,16 @@ export class Watcher {
     const { context, coverage, failures } = this;
     const status = statusOf(error);
     const message = this.describe(error);
-    if (status === 403 || status === 405) {
+    if (status === 403 || status === 405 || status === 501) {
       // The list just before was allowed, so it is the watch alone that is not.
       if (failed.name === 'watch' && failed.afterList) return this.poll();
       if (failed.name === 'watch' || failed.name === 'catch-up') return LIST;
       if (status === 403) return this.refused(message, signal);
+    }
+
+    if (failed.name === 'list' && !coverage.hasListed && isUnlistable(this.options.resource, error)) {
+      coverage.set('removed');
+      return { name: 'wait', milliseconds: this.refusals.next(), next: LIST };
     }
 
     if (status === 404 && failures.attempts <= 1) context.checkKinds();
@@ -273,6 +278,7 @@ export class Watcher {
 
   private allowed(): void {
     this.refusedSince = undefined;
+    if (this.coverage.status === 'removed') this.coverage.set('syncing');
     if (this.coverage.status === 'forbidden') {
       this.refusals.reset();
       this.failures.reset();
