@@ -1,12 +1,20 @@
-import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { type Lab, startLab } from '@/lab/lab';
 import { runCli } from '@/server/cli/testing/run-cli';
+import { openCluster } from './cluster-source';
+import { startIssuer } from './testing/issuer';
 import { configMap, kubectlGet, pod, Viewer } from './testing/lab-viewer';
+import { chainFor, kubeconfigOf, trusting } from './testing/servers';
 
 type AuditEvent = { verb: string; requestURI: string; user: { username: string } };
 
 const MANY = 230;
+const folder = mkdtempSync(join(tmpdir(), 'driftmap-connect-'));
+const chain = await chainFor('chained.invalid');
+const issuer = await startIssuer();
 let lab: Lab;
 let viewer: Viewer;
 
@@ -23,6 +31,11 @@ const audited = () =>
     .map((line) => JSON.parse(line) as AuditEvent)
     .filter(({ user }) => user.username === 'driftmap');
 
+function written(name: string, text: string) {
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
+}
+
 async function expectSameAsKubectl(watching: Viewer) {
   await expect.poll(() => watching.light).toBe('live');
   await expect.poll(async () => watching.differencesFrom(await kubectlGet(lab))).toEqual([]);
@@ -30,7 +43,16 @@ async function expectSameAsKubectl(watching: Viewer) {
 
 beforeAll(async () => {
   // Without controllers nothing changes unasked, so that the graph can be compared to the last resourceVersion.
-  lab = await startLab({ controllers: false });
+  lab = await startLab({
+    controllers: false,
+    apiServerFlags: [
+      `--tls-sni-cert-key=${written('leaf.crt', `${chain.leaf.cert}\n${chain.intermediate.cert}`)},${written('leaf.key', chain.leaf.key)}`,
+      `--oidc-issuer-url=${issuer.url}`,
+      `--oidc-ca-file=${written('issuer.crt', issuer.cert)}`,
+      '--oidc-client-id=basic',
+      '--oidc-username-prefix=oidc:',
+    ],
+  });
   await create(
     ...['many', 'team-a', 'team-b'].map(namespace),
     ...Array.from({ length: MANY }, (_, index) => configMap('many', `item-${index}`)),
@@ -41,6 +63,8 @@ beforeAll(async () => {
 afterAll(async () => {
   await Viewer.stopAll();
   await lab.stop();
+  issuer.stop();
+  rmSync(folder, { recursive: true });
 });
 
 describe('the first sync', () => {
@@ -115,6 +139,60 @@ describe.concurrent('while connected', () => {
     expect(result.code).toBe(0);
     expect(ids).toContain('core/Pod/team-a/web');
     expect(ids).not.toContain('core/Pod/team-b/web');
+  });
+});
+
+describe('it connects where kubectl does', () => {
+  const NAMESPACE = '/api/v1/namespaces/many';
+  const token = () => /token: "?(\w+)/.exec(readFileSync(lab.kubeconfigFor('driftmap'), 'utf8'))![1]!;
+  const labAuthority = () => trusting({ cert: String(lab.servingPair().cert) });
+  const kubeconfigWith = (name: string, cluster: object, user: object) =>
+    written(name, kubeconfigOf({ cluster: { server: lab.server, ...cluster }, user }));
+  const byKubectl = async (kubeconfig: string, env = {}) =>
+    JSON.parse(await lab.kubectl(['--kubeconfig', kubeconfig, 'get', '--raw', NAMESPACE], { env })) as unknown;
+  const byDriftmap = async (kubeconfig: string, env = {}) => {
+    const { client } = (await openCluster({ kubeconfig, namespaces: [], env: { PATH: process.env.PATH, ...env } }))!;
+    return client.json(NAMESPACE).finally(() => client.close());
+  };
+
+  it('with an intermediate CA', async () => {
+    const cluster = { 'tls-server-name': 'chained.invalid', ...trusting(chain.intermediate) };
+    const kubeconfig = kubeconfigWith('intermediate', cluster, { token: token() });
+    expect(await byDriftmap(kubeconfig)).toEqual(await byKubectl(kubeconfig));
+  });
+
+  it.each(['SSL_CERT_FILE', 'SSL_CERT_DIR'])("with the system's roots, by %s", async (variable) => {
+    const file = written('root.crt', chain.root.cert);
+    const env = { [variable]: variable === 'SSL_CERT_DIR' ? folder : file };
+    const kubeconfig = kubeconfigWith('roots', { 'tls-server-name': 'chained.invalid' }, { token: token() });
+    expect(await byDriftmap(kubeconfig, env)).toEqual(await byKubectl(kubeconfig, env));
+  });
+
+  it('with an exec plugin that leaves a process running', async () => {
+    const apiVersion = 'client.authentication.k8s.io/v1';
+    const credential = JSON.stringify({ apiVersion, kind: 'ExecCredential', status: { token: token() } });
+    const pidFile = join(folder, 'pid');
+    const args = ['-c', 'sleep 600 & echo $! > "$0"; echo "$1"', pidFile, credential];
+    const exec = { apiVersion, command: '/bin/sh', args, interactiveMode: 'Never' };
+    onTestFinished(() => void process.kill(Number(readFileSync(pidFile, 'utf8'))));
+    const kubeconfig = kubeconfigWith('plugin', labAuthority(), { exec });
+    expect(await byDriftmap(kubeconfig)).toEqual(await byKubectl(lab.kubeconfig));
+  });
+
+  it('with an expired OIDC token, taking turns with kubectl at a refresh token that works once', async () => {
+    await kubectl('create clusterrolebinding ann --clusterrole=cluster-admin --user=oidc:ann');
+    const kubeconfig = kubeconfigWith('oidc', labAuthority(), await issuer.signIn('basic'));
+    const expire = () =>
+      writeFileSync(kubeconfig, readFileSync(kubeconfig, 'utf8').replace(/(?<=id-token: ).*/, issuer.expiredToken));
+    const expected = await byKubectl(lab.kubeconfig);
+    // The API server fetches the issuer's keys some seconds after it starts.
+    await expect.poll(() => byDriftmap(kubeconfig).catch(String)).toEqual(expected);
+    expect([await byKubectl(kubeconfig), issuer.refreshes()]).toEqual([expected, 1]);
+    for (const ask of [byKubectl, byDriftmap, byKubectl]) {
+      expire();
+      expect(await ask(kubeconfig)).toEqual(expected);
+    }
+    expect(issuer.refreshes()).toBe(4);
   });
 });
 

@@ -54,6 +54,11 @@ describe('a cluster that cannot be read', () => {
       /the proxy 127.*"proxy-url"/,
     ],
     ['another authority', overTls(pair, stranger), /not signed by.*fetch its kubeconfig again/],
+    [
+      'no authority at all',
+      async () => ({ cluster: { server: (await serve(undefined, pair)).url } }),
+      /this system trusts.*SSL_CERT_FILE/,
+    ],
     ['a certificate for another name', overTls(stranger, stranger), /another name.*"tls-server-name"/],
     ['an expired certificate', overTls(expired, expired), /not valid today.*clock/],
     ['an authority that is no certificate', overTls(pair, { cert: 'oops', key: '' }), /"certificate-authority"/],

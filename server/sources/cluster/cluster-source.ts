@@ -63,6 +63,7 @@ export class ClusterSource implements Source {
       );
     } finally {
       client.close();
+      await client.settled();
     }
   }
 

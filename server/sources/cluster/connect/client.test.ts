@@ -4,7 +4,8 @@ import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { certificateFor, clientNameOf, listen, openWith, proxyTo, serve, trusting } from '../testing/servers';
+import { folderWith } from '@/server/sources/files/testing/folder';
+import { certificateFor, chainFor, clientNameOf, listen, openWith, proxyTo, serve, trusting } from '../testing/servers';
 
 const pair = await certificateFor('127.0.0.1');
 const namedPair = await certificateFor('cluster.invalid');
@@ -39,6 +40,59 @@ describe('the address', () => {
     const { client } = await openWith({ cluster: { server: url } });
     await expect(client.json('/api')).rejects.toThrow('HTTP 302');
     expect(elsewhere.requests).toEqual([]);
+  });
+});
+
+describe("the server's certificate", async () => {
+  const { root, intermediate, leaf } = await chainFor('127.0.0.1');
+  const sibling = await certificateFor('sibling.invalid', { ca: root });
+  const damaged = '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n';
+  const whole = { key: leaf.key, cert: `${leaf.cert}\n${intermediate.cert}` };
+  const ask = async (served: typeof leaf, cluster: object, env = {}) => {
+    const { url } = await serve(undefined, served);
+    return (await openWith({ cluster: { server: url, ...cluster } }, { env })).client.json('/api');
+  };
+
+  it.each([
+    ['the root', whole, root],
+    ['an intermediate CA that the server sends too', whole, intermediate],
+    ['an intermediate CA that the server leaves out', leaf, intermediate],
+    ['that certificate itself', leaf, leaf],
+    ['a bundle with a damaged entry first', whole, { cert: damaged + root.cert }],
+  ])('is trusted through %s', async (_, served, trusted) => {
+    expect(await ask(served, trusting(trusted))).toEqual({});
+  });
+
+  it('is not trusted through another intermediate CA of the same root, or for another name', async () => {
+    await expect(ask(whole, trusting(sibling))).rejects.toThrow('issuer certificate');
+    await expect(ask(whole, { ...trusting(intermediate), 'tls-server-name': 'a.invalid' })).rejects.toThrow('altnames');
+  });
+
+  it("is trusted through the system's roots, only when the kubeconfig has no authority", async () => {
+    const folder = await folderWith({ 'any-name': root.cert, notes: 'no certificate' });
+    const file = join(folder, 'any-name');
+    for (const env of [{ SSL_CERT_FILE: file }, { SSL_CERT_DIR: `/absent:${folder}` }, { NODE_EXTRA_CA_CERTS: file }]) {
+      expect(await ask(whole, {}, env)).toEqual({});
+      await expect(ask(whole, trusting(sibling), env)).rejects.toThrow('issuer certificate');
+    }
+    await expect(ask(whole, {})).rejects.toThrow('issuer certificate');
+  });
+
+  it("of an HTTPS proxy is trusted through the kubeconfig's authority, or the system's roots", async () => {
+    const { port } = await serve(undefined, namedPair);
+    const proxy = await proxyTo(port, whole);
+    const through = async (cert: string, env = {}) => {
+      const cluster = {
+        server: 'https://cluster.invalid',
+        'proxy-url': `https://${proxy.host}`,
+        ...trusting({ cert }),
+      };
+      return (await openWith({ cluster }, { env })).client.json('/api');
+    };
+    const SSL_CERT_DIR = await folderWith({ root: root.cert });
+    expect(await through(`${namedPair.cert}\n${intermediate.cert}`)).toEqual({});
+    expect(await through(namedPair.cert, { SSL_CERT_DIR })).toEqual({});
+    await expect(through(namedPair.cert)).rejects.toThrow('issuer certificate');
   });
 });
 

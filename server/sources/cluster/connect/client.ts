@@ -1,6 +1,6 @@
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https from 'node:https';
-import { checkServerIdentity, createSecureContext, type SecureContext } from 'node:tls';
+import { checkServerIdentity, type SecureContext } from 'node:tls';
 import { promisify } from 'node:util';
 import { constants, gunzip } from 'node:zlib';
 import { deepEqual, tryParseJson, type Json } from '@/lib/model/json';
@@ -13,6 +13,7 @@ import { Credentials, type Credential } from './credentials';
 import { ApiError, parseJson, TransportError } from './errors';
 import { createAgent } from './proxy';
 import type { Target } from './target';
+import { secureContextFor } from './trust';
 
 const TIMEOUT_MS = 30_000;
 const MOST_BYTES = 256 << 20;
@@ -103,6 +104,11 @@ export class ClusterClient {
     for (const agent of Object.values(this.agents)) agent.destroy();
   }
 
+  /** Await it after `close` and before the process ends, so that a token refresh is saved and not cut off. */
+  settled(): Promise<void> {
+    return this.credentials.settled();
+  }
+
   close(): void {
     this.credentials.close();
     this.closeConnections();
@@ -180,7 +186,7 @@ export class ClusterClient {
   }
 
   private secureContextOf(credential: Credential): SecureContext {
-    const context = this.secureContexts.get(credential) ?? createSecureContext(credential.options);
+    const context = this.secureContexts.get(credential) ?? secureContextFor(credential.options, this.target.env);
     this.secureContexts.set(credential, context);
     return context;
   }
@@ -233,8 +239,8 @@ type Exchange = { response: IncomingMessage; life: TaskGroup; keepConnection: ()
 
 type Agents = Record<'pool' | 'heartbeat', http.Agent>;
 
-function createAgents({ server, proxy }: Target, clock: Clock): Agents {
-  return { pool: createAgent(server, proxy, clock), heartbeat: createAgent(server, proxy, clock) };
+function createAgents(target: Target, clock: Clock): Agents {
+  return { pool: createAgent(target, clock), heartbeat: createAgent(target, clock) };
 }
 
 function silence(milliseconds: number): TransportError {

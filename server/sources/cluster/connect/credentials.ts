@@ -2,7 +2,6 @@ import { readFile } from 'node:fs/promises';
 import { validateHeaderValue, type OutgoingHttpHeaders } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { createSecureContext } from 'node:tls';
-import type { KubeConfig } from '@kubernetes/client-node';
 import { codeOf } from '@/server/error-code';
 import { TaskGroup } from '@/server/tasks';
 import { decodeText } from '@/server/text/decode-text';
@@ -10,7 +9,9 @@ import { Backoff, type Clock } from '@/server/timing';
 import { CredentialError } from './errors';
 import { runExecPlugin } from './exec-plugin';
 import type { UserEntry } from './kubeconfig-file';
+import { oidcToken } from './oidc-login';
 import type { Target } from './target';
+import { readPem, type Pems } from './trust';
 
 /** Token and certificate files are rotated in place. */
 const REREAD_FILES_MS = 60_000;
@@ -19,7 +20,7 @@ const EXPIRY_MARGIN_MS = 10_000;
 
 /** All that a request needs to be trusted, and to trust the server. */
 export type Credential = {
-  options: Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'auth' | 'servername' | 'rejectUnauthorized'>;
+  options: Pems & Pick<RequestOptions, 'auth' | 'servername' | 'rejectUnauthorized'>;
   headers: OutgoingHttpHeaders;
   renewAt: number;
 };
@@ -30,8 +31,7 @@ export class Credentials {
   private pending?: Promise<Credential>;
   private failure?: CredentialError;
   private tasks = new TaskGroup();
-  private provider?: KubeConfig;
-  /** A plugin may open a browser or call a cloud's API, so one that does not help is run ever more rarely. */
+  /** A plugin may open a browser, and an OIDC issuer may lock an account, so one that does not help is asked ever more rarely. */
   private readonly backoff: Backoff;
   private restUntil = 0;
 
@@ -39,7 +39,7 @@ export class Credentials {
     private readonly target: Target,
     private readonly clock: Clock,
   ) {
-    this.backoff = new Backoff(clock, 1000, target.user.exec ? 30_000 : 1000);
+    this.backoff = new Backoff(clock, 1000, (target.user.exec ?? target.user['auth-provider']) ? 30_000 : 1000);
   }
 
   async get(): Promise<Credential> {
@@ -73,6 +73,11 @@ export class Credentials {
     this.tasks = new TaskGroup();
   }
 
+  /** Resolves once no credential is being obtained. */
+  async settled(): Promise<void> {
+    await this.pending?.catch(() => undefined);
+  }
+
   private async renew(): Promise<Credential> {
     this.failure = undefined;
     try {
@@ -89,15 +94,15 @@ export class Credentials {
     const { target, clock } = this;
     const { user } = target;
     const [options, headers] = [await requestOptions(target), impersonationHeaders(user)];
-    if (user['auth-provider']) {
-      this.provider ??= await providerConfig(target);
-      await this.provider.applyToHTTPSOptions({ headers });
-    }
-
     let token = await readToken(user);
     let renewAt = clock.now() + REREAD_FILES_MS;
-    // As in kubectl, a credential that is written down wins over a plugin.
-    if (user.exec && !token && !options.cert && !options.auth) {
+    // As in kubectl, a credential that is written down wins over an auth provider or a plugin.
+    if (user['auth-provider'] && !token && !options.auth) {
+      const issued = await oidcToken(target, clock, signal);
+      token = issued.token;
+      // By a clock that runs ahead, every token has expired. That must not cost a refresh for each request.
+      renewAt = Math.min(renewAt, issued.renewAt > clock.now() ? issued.renewAt : clock.now() + EXPIRY_MARGIN_MS);
+    } else if (user.exec && !token && !options.cert && !options.auth) {
       const issued = await runExecPlugin({ exec: user.exec, target, clock, signal });
       ({ token, cert: options.cert, key: options.key } = issued);
       renewAt = Math.max(issued.expiresAt - EXPIRY_MARGIN_MS, clock.now() + EXPIRY_MARGIN_MS);
@@ -121,23 +126,6 @@ async function requestOptions({ cluster, user }: Target): Promise<Credential['op
     servername: cluster['tls-server-name'] || undefined,
     rejectUnauthorized: cluster['insecure-skip-tls-verify'] !== true,
   };
-}
-
-async function readPem(file: string | undefined, base64: string | undefined): Promise<Buffer | undefined> {
-  if (file) return readFile(file);
-  return base64 ? Buffer.from(base64, 'base64') : undefined;
-}
-
-/** client-node renews an OIDC provider's token. It takes most of a second and 70 MB to load, so nothing else uses it. */
-async function providerConfig({ server, user }: Target): Promise<KubeConfig> {
-  const { KubeConfig } = await import('@kubernetes/client-node');
-  const config = new KubeConfig();
-  config.loadFromClusterAndUser(
-    // It refuses plain HTTP unless this is set. Only the header that it makes is used.
-    { name: 'cluster', server, skipTLSVerify: true },
-    { name: 'user', authProvider: structuredClone(user['auth-provider']) },
-  );
-  return config;
 }
 
 async function readToken({ token, tokenFile }: UserEntry): Promise<string | undefined> {

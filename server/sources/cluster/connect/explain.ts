@@ -2,6 +2,7 @@ import type { Problem } from '@/lib/model/source-event';
 import { errorMessage } from '@/lib/model/text';
 import { codeOf } from '@/server/error-code';
 import { ApiError, CredentialError } from './errors';
+import type { ClusterEntry } from './kubeconfig-file';
 import type { Target } from './target';
 
 const CHECK_ADDRESS = 'Check "server" in the kubeconfig, or choose another cluster with --context.';
@@ -48,7 +49,7 @@ function explainAnswer({ status, message }: ApiError, { server, context, proxy }
   return { message: `${server} does not answer as a Kubernetes API server (${message}).`, fix: CHECK_ADDRESS };
 }
 
-function explainSilence(error: unknown, { server, proxy }: Target): Problem {
+function explainSilence(error: unknown, { server, proxy, cluster }: Target): Problem {
   const code = codeOf(error) ?? '';
   const detail = errorMessage(error);
   // The proxy's URL may hold a password.
@@ -74,14 +75,14 @@ function explainSilence(error: unknown, { server, proxy }: Target): Problem {
     return { message: `${server} does not answer as a Kubernetes API server: ${detail}.`, fix: CHECK_ADDRESS };
   }
   return (
-    explainTls(code, detail, server) ?? {
+    explainTls(code, detail, server, cluster) ?? {
       message: `Could not reach ${peer}: ${detail}.`,
       fix: checkProxy ?? CHECK_NETWORK,
     }
   );
 }
 
-function explainTls(code: string, detail: string, server: string): Problem | undefined {
+function explainTls(code: string, detail: string, server: string, cluster: ClusterEntry): Problem | undefined {
   if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') {
     return {
       message: `The TLS certificate of ${server} is for another name. ${detail}`,
@@ -96,6 +97,12 @@ function explainTls(code: string, detail: string, server: string): Problem | und
   }
   if (/alert.*(certificate|unknown.ca)/i.test(`${code} ${detail}`)) {
     return { message: `${server} does not accept the TLS client certificate.`, fix: SIGN_IN };
+  }
+  if (/CERT|SIGNATURE/.test(code) && !(cluster['certificate-authority'] ?? cluster['certificate-authority-data'])) {
+    return {
+      message: `The TLS certificate of ${server} is not signed by an authority that this system trusts: ${detail}.`,
+      fix: 'Set "certificate-authority" in the kubeconfig, or name a file of roots in SSL_CERT_FILE.',
+    };
   }
   if (/CERT|SIGNATURE/.test(code)) {
     return {

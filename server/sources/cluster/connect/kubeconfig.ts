@@ -86,10 +86,19 @@ function selectContext(found: Found[], { context: wanted, env }: KubeconfigOptio
     });
   const cluster = configs.flatMap((config) => config.clusters ?? []).find((each) => each.name === clusterName);
   if (cluster === undefined) throw dangling('cluster', clusterName);
-  const user = configs.flatMap((config) => config.users ?? []).find((each) => each.name === userName);
+  const users = found.flatMap(({ file, config }) => (config.users ?? []).map((each) => ({ ...each, file })));
+  const user = users.find((each) => each.name === userName);
   const needsUser = userName !== undefined && !cluster.cluster?.server?.startsWith('http:');
   if (user === undefined && needsUser) throw dangling('user', userName);
-  return createTarget({ context: entry.name, namespace, cluster: cluster.cluster ?? {}, user: user?.user ?? {}, env });
+  const userOrigin = user?.user?.['auth-provider'] && { file: path.resolve(user.file), name: user.name };
+  return createTarget({
+    context: entry.name,
+    namespace,
+    cluster: cluster.cluster ?? {},
+    user: user?.user ?? {},
+    userOrigin,
+    env,
+  });
 }
 
 async function inClusterTarget(options: KubeconfigOptions): Promise<Target | undefined> {

@@ -1,10 +1,12 @@
 import http from 'node:http';
 import https from 'node:https';
 import { BlockList, isIP, type Socket } from 'node:net';
+import type { SecureContext } from 'node:tls';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { SocksProxyAgent } from 'socks-proxy-agent';
 import { bareHost, isLoopback } from '@/server/hosts';
 import type { Clock } from '@/server/timing';
+import { proxyContextFor } from './trust';
 
 const TUNNEL_TIMEOUT_MS = 30_000;
 
@@ -40,26 +42,35 @@ function isInRange(host: string, cidr: string): boolean {
   return range.check(host, family);
 }
 
+type Route = { server: string; proxy?: string; env: NodeJS.Dict<string> };
+
 /** TLS settings travel with each request, so that a renewed client certificate gets connections of its own. */
-export function createAgent(server: string, proxy: string | undefined, clock: Clock): http.Agent {
+export function createAgent({ server, proxy, env }: Route, clock: Clock): http.Agent {
   const options = { keepAlive: true, keepAliveMsecs: 15_000, maxFreeSockets: 8 };
   if (proxy === undefined) return server.startsWith('https:') ? new https.Agent(options) : new http.Agent(options);
   // As in kubectl, a SOCKS proxy resolves the server's name.
   if (proxy.startsWith('socks')) return new SocksProxyAgent(proxy.replace(/^socks5:/, 'socks5h:'), options);
-  return new TunnelAgent(proxy, options, clock);
+  return new TunnelAgent(proxy.includes('://') ? proxy : `http://${proxy}`, options, env, clock);
 }
 
 /** The library waits for ever on a proxy that never answers, and ending the request does not close that socket. */
 class TunnelAgent extends HttpsProxyAgent<string> {
+  private proxyContext?: SecureContext;
+
   constructor(
     proxy: string,
     options: http.AgentOptions,
+    private readonly env: NodeJS.Dict<string>,
     private readonly clock: Clock,
   ) {
     super(proxy, options);
   }
 
   override connect(...request: Parameters<HttpsProxyAgent<string>['connect']>): Promise<Socket> {
+    if (this.proxy.protocol === 'https:') {
+      const { ca } = request[1] as { ca?: Buffer };
+      this.connectOpts.secureContext = this.proxyContext ??= proxyContextFor(ca, this.env);
+    }
     const opening = new AbortController();
     // Read at once by the call below, so that each tunnel has a signal of its own.
     this.connectOpts.signal = opening.signal;

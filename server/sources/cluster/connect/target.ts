@@ -16,13 +16,15 @@ export type Target = {
   proxy?: string;
   cluster: ClusterEntry;
   user: UserEntry;
+  /** For an auth provider, which saves its tokens: the kubeconfig that defines the user, and the user's name. */
+  userOrigin?: { file: string; name: string };
   env: NodeJS.Dict<string>;
 };
 
-type Entries = Pick<Target, 'context' | 'cluster' | 'user' | 'env'> & { namespace?: string };
+type Entries = Pick<Target, 'context' | 'cluster' | 'user' | 'userOrigin' | 'env'> & { namespace?: string };
 type Invalid = (fault: string, fix: string) => SourceError;
 
-export function createTarget({ context, namespace = 'default', cluster, user, env }: Entries): Target {
+export function createTarget({ context, namespace = 'default', cluster, user, userOrigin, env }: Entries): Target {
   const invalid: Invalid = (fault, fix) => new SourceError({ message: `The context "${context}" ${fault}.`, fix });
 
   const authority = cluster['certificate-authority'] ?? cluster['certificate-authority-data'];
@@ -47,6 +49,7 @@ export function createTarget({ context, namespace = 'default', cluster, user, en
     proxy: proxy?.href,
     cluster,
     user: isPrivate ? user : impersonationOf(user),
+    userOrigin,
     env,
   };
   checkSettings(target, invalid);

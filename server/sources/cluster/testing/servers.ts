@@ -35,9 +35,10 @@ export async function serve(answer: RequestListener = (_, response) => response.
 }
 
 /** An HTTP proxy that tunnels every CONNECT to one loopback port, whatever name was asked for. */
-export async function proxyTo(port: number) {
+export async function proxyTo(port: number, tls?: ServerOptions) {
   const requests: IncomingMessage[] = [];
-  const server = http.createServer().on('connect', (request: IncomingMessage, client: Socket) => {
+  const server: Server = tls ? https.createServer(tls) : http.createServer();
+  server.on('connect', (request: IncomingMessage, client: Socket) => {
     requests.push(request);
     const upstream = connect(port, '127.0.0.1', () => client.write('HTTP/1.1 200 OK\r\n\r\n'));
     client.pipe(upstream).pipe(client);
@@ -47,11 +48,13 @@ export async function proxyTo(port: number) {
   return { host: `127.0.0.1:${(await listen(server)).port}`, requests };
 }
 
-/** A self-signed pair, which is its own authority. */
-export async function certificateFor(name: string, dates: { notBeforeDate?: Date; notAfterDate?: Date } = {}) {
+type Signing = { notBeforeDate?: Date; notAfterDate?: Date; ca?: { cert: string; key: string } };
+
+/** A pair that is its own authority, unless `ca` signs it. */
+export async function certificateFor(name: string, signing: Signing = {}) {
   const altNames = [name === '127.0.0.1' ? { type: 7 as const, ip: name } : { type: 2 as const, value: name }];
   const pair = await generate([{ name: 'commonName', value: name }], {
-    ...dates,
+    ...signing,
     keyType: 'ec',
     algorithm: 'sha256',
     extensions: [
@@ -60,6 +63,13 @@ export async function certificateFor(name: string, dates: { notBeforeDate?: Date
     ],
   });
   return { cert: pair.cert, key: pair.private };
+}
+
+/** A server's pair from an intermediate CA, which a root has signed. */
+export async function chainFor(name: string) {
+  const root = await certificateFor('root.invalid');
+  const intermediate = await certificateFor('intermediate.invalid', { ca: root });
+  return { root, intermediate, leaf: await certificateFor(name, { ca: intermediate }) };
 }
 
 export function clientNameOf({ socket }: IncomingMessage) {
