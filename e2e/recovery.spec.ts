@@ -1,12 +1,15 @@
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
+import { FaultProxy } from '@/lab/fault-proxy/fault-proxy';
 import { apply } from '@/lab/fault-proxy/random-writes';
 import { startLab, type Lab } from '@/lab/lab';
 import { connect } from '@/lab/writers/writers';
+import type { Timeline } from '@/lib/views/timeline/timeline';
 import { card, connection, expect, offlineTest as test } from './fixtures';
 import { deployApi } from './support/application';
 
 const ROUNDS = 16;
+const FREEZE_MS = 5000;
 
 // These break the cluster, so they have one of their own.
 let lab: Lab;
@@ -48,6 +51,34 @@ test('with the API server killed the page says stale, and afterwards is live aga
   await lab.kubectl(['delete', 'configmap', '-n', 'team', 'doomed']);
   await expect(connection(page)).toHaveAttribute('data-connection', 'live');
   await expect(card(page, 'core/ConfigMap/team/doomed')).toHaveCount(0);
+});
+
+test('after a freeze that killed its connections, what changed is shown, and found later', async ({ page, serve }) => {
+  const proxy = await FaultProxy.start(lab);
+  const dashboard = await serve(['--kubeconfig', proxy.kubeconfigFor('driftmap'), '-n', 'team']);
+  await page.goto(`${dashboard.url}/timeline?namespace=team`);
+  await expect(connection(page)).toHaveAttribute('data-connection', 'live');
+
+  dashboard.signal('SIGSTOP');
+  const frozenAt = Date.now();
+  try {
+    proxy.blackHole();
+    await lab.kubectl(['create', 'configmap', '-n', 'team', 'meanwhile']);
+    // The length of the freeze is the input here.
+    await expect.poll(() => Date.now() - frozenAt, { intervals: [100] }).toBeGreaterThan(FREEZE_MS);
+    await page.clock.setSystemTime(Date.now() + 40_000);
+    await expect(connection(page)).toHaveAttribute('data-connection', 'stale');
+  } finally {
+    dashboard.signal('SIGCONT');
+  }
+  await expect(page.locator('[data-entry=created]').filter({ hasText: 'meanwhile' })).toContainText('found later');
+  await expect(connection(page)).toHaveAttribute('data-connection', 'live');
+  const { gaps } = await dashboard.json<Timeline>('/api/v1/timeline');
+  expect(gaps).toMatchObject([{ reason: 'stale', kinds: expect.arrayContaining(['core/ConfigMap']) }]);
+  expect(gaps[0]?.from).toBeLessThanOrEqual(frozenAt);
+  expect(gaps[0]?.to).toBeGreaterThan(frozenAt + FREEZE_MS);
+  await dashboard.kill();
+  await proxy.stop();
 });
 
 // The other faults are in faults.lab.test.ts. This one shows that a full socket is felt through Next.js.
