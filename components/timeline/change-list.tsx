@@ -7,10 +7,10 @@ import { SeverityIcon } from '@/components/ui/severity-icon';
 import { parseId } from '@/lib/model/identity';
 import { counted, formatDuration } from '@/lib/model/text';
 import type { ChangePage, EventEntry, ObjectChange, TimelineEntry, Unwatched } from '@/lib/views/timeline/timeline';
-import { HATCHED } from './activity-bars';
 import { BriefFields, FullFields } from './field-diffs';
+import { GapNote } from './gap-note';
 import { Expander, MorePages, NoPages, Subject, Transition } from './row-parts';
-import { clockOf, dayOf, describeGaps } from './times';
+import { clockOf, dayOf } from './times';
 import { useChanges, type Pages } from './use-history';
 
 type Props = {
@@ -27,17 +27,18 @@ export function ChangeList({ query, gaps = [], empty, ...rest }: Props): ReactNo
   const status = useSourceStatus();
   const entries = query.data?.pages.flatMap((page) => page.entries);
   if (entries === undefined) return <NoPages error={query.error} />;
-  if (entries.length === 0) return empty;
-  const shown = status?.past?.at ?? Infinity;
-  const gapsBetween = (earlier: number, later: number): ReactNode => {
-    const sentence = describeGaps(gaps.filter(({ from }) => earlier <= from && from < later));
-    if (sentence === undefined) return null;
+  if (entries.length === 0) {
     return (
-      <li className={clsx('flex justify-center px-4 py-1.5', HATCHED)}>
-        <span className="rounded-sm bg-surface px-2 py-0.5 text-center text-muted">{sentence}</span>
-      </li>
+      <>
+        <GapNote gaps={gaps} />
+        {empty}
+      </>
     );
-  };
+  }
+  const shown = status?.past?.at ?? Infinity;
+  const gapsBetween = (earlier: number, later: number): ReactNode => (
+    <GapNote as="li" gaps={gaps.filter(({ from }) => earlier <= from && from < later)} />
+  );
   return (
     <div className="text-xs">
       <ol aria-label="Changes" className="divide-y">

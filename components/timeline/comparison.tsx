@@ -5,6 +5,7 @@ import { Notice } from '@/components/ui/notice';
 import { Panel } from '@/components/ui/panel';
 import type { ComparedObject, Comparison } from '@/lib/views/timeline/timeline';
 import { BriefFields, FullFields } from './field-diffs';
+import { GapNote } from './gap-note';
 import { Expander, MorePages, NoPages, Subject, Transition } from './row-parts';
 import { momentOf, type Span } from './times';
 import { usePages, type Filter } from './use-history';
@@ -35,6 +36,7 @@ export function ComparisonPanel({ filter }: { filter: Filter }): ReactNode {
   );
   return (
     <Panel title={`${momentOf(first.from)} against ${momentOf(first.to)}`} aside={aside} className="shrink-0">
+      <GapNote gaps={first.gaps} />
       {objects.length === 0 && <Notice title="Nothing differs">What changed and changed back is under Changes.</Notice>}
       <ul aria-label="Differences" className="divide-y text-xs">
         {objects.map((each) => (
