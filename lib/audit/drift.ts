@@ -21,7 +21,8 @@ export function withUsers(
   if (trail === undefined || !examination?.fields.length) return examination;
   const live = graph.body(id);
   // Changes to what has an owner are not followed.
-  const sightings = graph.get(id)?.owners.length ? [] : trail.sightings(id, graph.time);
+  const all = graph.get(id)?.owners.length ? [] : trail.sightings(id, graph.time);
+  const sightings = all.filter(({ at }) => topology.allowsAt(id, at));
   const fields = examination.fields.map((drift) => {
     const audit = attributionOf(drift, { trail, id, live, sightings });
     return audit ? { ...drift, audit: topology.toldOf(audit) } : drift;

@@ -1,4 +1,5 @@
 import type { Summary } from '@/lib/kinds/definition';
+import { NAMESPACE } from '@/lib/kinds/keys';
 import type { KindKey, ObjectId } from '@/lib/model/identity';
 
 export type RecentChange = {
@@ -6,6 +7,8 @@ export type RecentChange = {
   kind: KindKey;
   namespace: string | null;
   at: number;
+  /** Of the object. It is -Infinity once the object's namespace has been deleted. */
+  createdAt?: number;
   type: 'created' | 'changed' | 'deleted';
   /** What differs, where the summary shows it: "3/3 ready → 3/5 ready". */
   note?: string;
@@ -21,14 +24,17 @@ export class RecentChanges {
   record(before: Summary | undefined, after: Summary | undefined, at: number): void {
     const summary = after ?? before;
     if (summary === undefined || summary.owners.length > 0) return;
-    const { id, kindKey: kind, namespace } = summary;
+    const { id, kindKey: kind, namespace, createdAt } = summary;
+    if (kind === NAMESPACE && after === undefined) {
+      for (const change of this.latest.values()) if (change.namespace === summary.name) change.createdAt = -Infinity;
+    }
     const type = before === undefined ? 'created' : after === undefined ? 'deleted' : 'changed';
     const previous = this.latest.get(id);
     // A controller answers a change with several writes. Those that show nothing must not erase the one that did.
     const earlier = previous && at - previous.at < BURST_MS ? previous.note : undefined;
     const note = before && after ? (difference(before, after) ?? earlier) : undefined;
     this.latest.delete(id);
-    this.latest.set(id, { id, kind, namespace, at, type, note });
+    this.latest.set(id, { id, kind, namespace, at, createdAt, type, note });
     for (const oldest of this.latest.keys()) {
       if (this.latest.size <= CAPACITY) break;
       this.latest.delete(oldest);

@@ -11,7 +11,7 @@ import type { Attribution } from '@/lib/model/wire';
 import type { ObjectEvent } from './event-log';
 import type { Graph } from './graph';
 import type { RecentChange } from './recent-changes';
-import { EVERYTHING, type Scope } from './scope';
+import { EVERYTHING, incarnationFor, type Scope } from './scope';
 
 /** The objects that a viewer may see, and what they may be told of them. Every list is sorted by id. */
 export class VisibleObjects {
@@ -125,7 +125,14 @@ export class VisibleObjects {
   }
 
   recentChanges(): RecentChange[] {
-    return this.graph.recent.newestFirst().filter(({ kind, namespace }) => this.scope.allows(kind, namespace));
+    return this.graph.recent.newestFirst().filter(({ id, createdAt = Infinity }) => this.allowsAt(id, createdAt));
+  }
+
+  /** As `allows`, but false for a time before the viewer's namespace was made. */
+  allowsAt(id: ObjectId, time: number): boolean {
+    const { kindKey, namespace } = parseId(id);
+    const since = incarnationFor(this.scope, kindKey, namespace)?.createdAt ?? -Infinity;
+    return time >= since && this.scope.allows(kindKey, namespace);
   }
 
   /** Who made the latest change to an object that was seen in this span, other than to its status. */

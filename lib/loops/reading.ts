@@ -18,7 +18,8 @@ export class LoopReading {
   ) {
     // Replacements are reported on the owner, but tell of its pods.
     const visible = loops.filter(
-      ({ type, object }) => topology.allows(object) && (type !== 'replacement' || topology.allows(podBeside(object))),
+      ({ type, object, since }) =>
+        topology.allowsAt(object, since) && (type !== 'replacement' || topology.allows(podBeside(object))),
     );
     this.byObject = groupBy(visible, ({ object }) => object);
     this.nextDeadline = visible.reduce((earliest, { until }) => Math.min(earliest, until), Infinity);

@@ -71,7 +71,7 @@ async function differences(
   }
   const found: Difference[] = [];
   for (const items = [...changed]; items.length > 0;) {
-    found.push(...(await store.call('differences', items.splice(0, ITEMS_PER_CALL), first, second)));
+    found.push(...(await store.call('differences', items.splice(0, ITEMS_PER_CALL), first, second, filter.cuts)));
   }
   return found;
 }

@@ -5,9 +5,11 @@ import type { Scope } from '@/lib/graph/scope';
 import { NAMESPACE } from '@/lib/kinds/keys';
 import { unique } from '@/lib/model/collections';
 import { CLUSTER_SCOPE, parseId, type KindKey } from '@/lib/model/identity';
+import type { SourceEvent } from '@/lib/model/source-event';
 import { counted } from '@/lib/model/text';
 import { inTurns } from '@/server/slices';
 import { changesIn, objectsAt, stateAt } from './events';
+import { formerItems, formerTest, scopeAt } from './former';
 import { HistoryError } from './history-error';
 import { WARM_UP_MS, type Extent, type Namespaces } from './protocol';
 import type { Store } from './store';
@@ -25,6 +27,7 @@ const IDLE_MS = 2 * 60_000;
 
 export type PastQuery = { at: number; scope: Scope; namespaces: Namespaces; signal?: AbortSignal };
 
+type Filter = (event: SourceEvent) => boolean;
 type Held = { key: string; graph: Graph; reader: GraphReader; seq: number; at: number };
 
 /** Builds graphs at past times. It keeps the last one, and plays it forward where it can. */
@@ -45,13 +48,19 @@ export class PastGraphs {
       signal?.throwIfAborted();
       const seq = await store.call('seqAt', at);
       const extent = await this.toLoad(store, seq, wanted);
-      const key = JSON.stringify([generation, extent]);
-      const held = await this.startFrom(store, key, extent, seq, at);
-      for await (const change of changesIn(store, held.seq, seq, extent)) held.graph.apply(change.event, change.at);
+      const former = await formerItems(store, scope, extent?.namespaces);
+      const isFormer = formerTest(former);
+      const isShown: Filter = (event) => event.type !== 'upsert' || !isFormer(event.object);
+      const key = JSON.stringify([generation, extent, former.map(({ item, until }) => [item, until])]);
+      const held = await this.startFrom(store, key, extent, seq, at, isShown);
+      for await (const change of changesIn(store, held.seq, seq, extent)) {
+        if (isShown(change.event)) held.graph.apply(change.event, change.at);
+      }
       if (extent?.without.length) await addNamed(store, held.graph, extent.without, seq, at);
       this.held = { ...held, seq, at };
       this.release.refresh();
-      const seen = extent ? within(scope, extent.namespaces, held.graph) : scope;
+      const then = scopeAt(scope, at);
+      const seen = extent ? within(then, extent.namespaces, held.graph) : then;
       await inTurns((mustStop) => held.reader.catchUp(seen, at, mustStop));
       return held.reader.read(seen, at);
     });
@@ -75,7 +84,14 @@ export class PastGraphs {
     throw new HistoryError('namespace-needed', message);
   }
 
-  private async startFrom(store: Store, key: string, extent: Extent, seq: number, at: number): Promise<Held> {
+  private async startFrom(
+    store: Store,
+    key: string,
+    extent: Extent,
+    seq: number,
+    at: number,
+    isShown: Filter,
+  ): Promise<Held> {
     const start = await store.call(
       'replayStart',
       await store.call('seqAt', at - WARM_UP_MS),
@@ -88,7 +104,9 @@ export class PastGraphs {
     if (held?.key === key && held.seq >= start && held.seq <= seq && held.at <= at) return held;
     const graph = this.emptyGraph();
     held = { key, graph, reader: new GraphReader(graph), seq: start, at: at - WARM_UP_MS };
-    for await (const { event, json } of stateAt(store, start, extent)) graph.apply(event, held.at, json);
+    for await (const { event, json } of stateAt(store, start, extent)) {
+      if (isShown(event)) graph.apply(event, held.at, json);
+    }
     return held;
   }
 }
@@ -118,6 +136,7 @@ function within(scope: Scope, namespaces: readonly string[], graph: Graph): Scop
     graph.coverage.resourceOf(kind)?.namespaced ?? graph.catalog.get(kind).namespaced;
   return {
     key: scope.key,
+    incarnations: scope.incarnations,
     namespaces: scope.namespaces && unique([...scope.namespaces, ...namespaces]),
     allows: (kind, namespace) =>
       (namespace === null ? !isNamespaced(kind) : loaded.has(namespace)) && scope.allows(kind, namespace),

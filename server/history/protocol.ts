@@ -1,6 +1,7 @@
 // What passes between the main thread and the worker that holds the databases.
 import type { TargetedWrite } from '@/lib/audit/write';
 import type { BaselineInfo } from '@/lib/baselines/baseline';
+import type { Incarnation } from '@/lib/graph/scope';
 import type { KindKey, ObjectId } from '@/lib/model/identity';
 import type { Coverage } from '@/lib/model/source-event';
 import type { State } from '@/lib/model/vocabulary';
@@ -62,6 +63,13 @@ export type Slice<Row> = { rows: Row[]; next?: number };
 /** An item at some time, unparsed. Without `json` it was not there. */
 export type ItemText = { key: string; json?: string };
 
+/** A `seq` that no change has. */
+export const NEVER = Number.MAX_SAFE_INTEGER;
+/** An item that held objects of an earlier namespace, with these `uids`, up to but not including the change `until`. */
+export type FormerItem = { item: number; key: ObjectId; kind: KindKey; uids: string[]; until: number };
+/** Items with their `until`, before which the viewer is told nothing of them. */
+export type Cuts = [item: number, until: number][];
+
 export type ChangeType = ObjectChange['type'] | 'event' | 'warning';
 
 export type EntryFilter = Pick<TimelineFilter, 'namespace' | 'object' | 'manager' | 'events'> & {
@@ -70,6 +78,7 @@ export type EntryFilter = Pick<TimelineFilter, 'namespace' | 'object' | 'manager
   kinds?: KindKey[];
   /** What a viewer may see: objects as "KIND NAMESPACE", and the namespaces whose Events too. */
   places?: { objects: string[]; events: string[] };
+  cuts?: Cuts;
 };
 /** One page, from the part of a filter's range that lies between two entries. */
 export type Listing = { from: number; before: number; limit: number; rollout?: number; isWhole: boolean };
@@ -105,10 +114,11 @@ export type Operations = {
   changeSlice(after: number, upTo: number, extent: Extent): Slice<string>;
 
   places(): Place[];
+  formerItems(namespaces: readonly [string, Incarnation][]): FormerItem[];
   countEntries(filter: EntryFilter, step: number): Activity[];
   listEntries(filter: EntryFilter, listing: Listing): StoredEntry[];
   changedItems(filter: EntryFilter): number[];
-  differences(items: readonly number[], first: number, second: number): Difference[];
+  differences(items: readonly number[], first: number, second: number, cuts?: Cuts): Difference[];
 
   addBaselinePart(draft: number, json: string): void;
   saveBaseline(draft: number, info: BaselineInfo, mayReplace: boolean): boolean;

@@ -9,8 +9,9 @@ import { compareText } from '@/lib/model/text';
 import { emptyBuckets, stepFor } from '@/lib/views/timeline/buckets';
 import type { ChangesQuery, TimelineFilter, TimelineQuery } from '@/lib/views/timeline/query';
 import type { ChangePage, Timeline } from '@/lib/views/timeline/timeline';
+import { formerItems } from './former';
 import type { History } from './history';
-import type { EntryFilter, StoredEntry } from './protocol';
+import type { Cuts, EntryFilter, StoredEntry } from './protocol';
 import type { Store } from './store';
 
 /** One call to the store looks at no more changes than this, so that writing can go on between calls. */
@@ -99,5 +100,7 @@ export async function filterOf(
     objects: seen.map((place) => `${place.kind} ${place.namespace}`),
     events: unique(seen.map((place) => place.namespace)).filter((home) => allows(EVENT, home)),
   };
-  return { ...filter, kinds, places };
+  const former = await formerItems(store, scope, namespace === undefined ? undefined : [namespace]);
+  const cuts: Cuts = former.map(({ item, until }) => [item, until]);
+  return { ...filter, kinds, places, cuts };
 }

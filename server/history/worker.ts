@@ -50,6 +50,7 @@ const operations: Operations = {
   stateSlice: reading(stateSlice),
   changeSlice: reading(changeSlice),
   places: reading((db) => db.all('SELECT DISTINCT kind, namespace FROM items')),
+  formerItems: (namespaces) => history.formerItems(namespaces),
   countEntries: reading(countEntries),
   listEntries: reading(listEntries),
   changedItems: reading(changedItems),

@@ -44,7 +44,7 @@ export function createBackend(clusters: Clusters, { perViewer = false }: Backend
     }
     const cluster = await clusters.open(name);
     const answerWithin = async (scope: Scope): Promise<Response> => {
-      const baseline = await baselineFor(cluster, params);
+      const baseline = await baselineFor(cluster, scope, params);
       const isPresent = at === undefined || TIMELESS_ROUTES.has(route);
       if (isPresent) await cluster.engine.settle(scope);
       const moment = isPresent

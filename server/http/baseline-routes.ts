@@ -5,6 +5,7 @@ import { baselineNameSchema } from '@/lib/baselines/name';
 import { EVERYTHING, type Scope } from '@/lib/graph/scope';
 import type { OpenCluster } from '@/server/engine/clusters';
 import type { Baselines } from '@/server/history/baselines';
+import { baselineWithin } from '@/server/history/viewer-baseline';
 import { HttpError } from './http-error';
 import { baselineQuerySchema, parseQuery } from './query';
 import { route, type RouteContext } from './route';
@@ -19,9 +20,13 @@ function baselinesOf({ history, engine }: OpenCluster): Baselines {
 }
 
 /** The one that `baseline=` names, if it is given. */
-export async function baselineFor(cluster: OpenCluster, params: URLSearchParams): Promise<Baseline | undefined> {
+export async function baselineFor(
+  cluster: OpenCluster,
+  scope: Scope,
+  params: URLSearchParams,
+): Promise<Baseline | undefined> {
   const { baseline: name } = parseQuery(baselineQuerySchema, params);
-  return name === undefined ? undefined : baselinesOf(cluster).open(name, cluster.engine);
+  return name === undefined ? undefined : baselineWithin(await baselinesOf(cluster).open(name, cluster.engine), scope);
 }
 
 /** A baseline is of the whole cluster, and all viewers share it. */

@@ -3,6 +3,7 @@ import { createGzip } from 'node:zlib';
 import { z } from 'zod';
 import { namespaceNames } from '@/lib/views/tallies';
 import { timeSchema } from '@/lib/views/timeline/query';
+import { formerItems, formerTest } from '@/server/history/former';
 import { historyLines } from '@/server/sources/recording/history-lines';
 import { attachment } from './attachment';
 import { historyOf } from './past';
@@ -27,10 +28,12 @@ async function download(
 ): Promise<Response> {
   const namespaces = namespaceNames(reading);
   const history = historyOf(cluster);
-  const { window } = await history.open(...[asked.from, asked.to].filter((time) => time !== undefined));
+  const { store, window } = await history.open(...[asked.from, asked.to].filter((time) => time !== undefined));
   const { from = window.from, to = window.to } = asked;
   const { name } = cluster.engine.source.info;
-  const lines = Readable.from(historyLines(history, { name, from, to, scope, namespaces }));
+  const former = await formerItems(store, scope);
+  const cut = former.length > 0 ? { ...scope, isFormer: formerTest(former) } : scope;
+  const lines = Readable.from(historyLines(history, { name, from, to, scope: cut, namespaces }));
   // A failure destroys the gzip stream, and so breaks the download off.
   const body = pipeline(lines, createGzip(), () => undefined);
   return new Response(Readable.toWeb(body) as ReadableStream<Uint8Array>, {

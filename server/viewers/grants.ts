@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { EVERYTHING, POD_LOG, type Scope } from '@/lib/graph/scope';
+import { EVERYTHING, POD_LOG, type Incarnation, type Scope } from '@/lib/graph/scope';
 import { SECRET } from '@/lib/kinds/keys';
 import { splitKindKey, type KindKey } from '@/lib/model/identity';
 import { EVERY_KIND } from '@/lib/model/source-event';
@@ -29,12 +29,16 @@ export function includes(granted: Granted, kind: KindKey): boolean {
   return !ASKED_BY_NAME.includes(kind) && (granted.has(EVERY_KIND) || granted.has(wildcardOf(kind)));
 }
 
-/** Undefined when nothing is allowed. Equal grants give equal keys. */
-export function scopeOf({ everywhere, within, clusterScoped }: Grants): Scope | undefined {
+/** Undefined when nothing is allowed. Equal grants give equal keys, until a namespace is made again. */
+export function scopeOf(
+  { everywhere, within, clusterScoped }: Grants,
+  incarnationOf: (namespace: string) => Incarnation,
+): Scope | undefined {
   if (everywhere.size + within.size === 0) return undefined;
   if ([EVERY_KIND, ...ASKED_BY_NAME].every((kind) => everywhere.has(kind))) return EVERYTHING;
   const namespaces = [...within.keys()].sort();
   const content = [everywhere, ...namespaces.map((name) => within.get(name) ?? [])].map((kinds) => [...kinds].sort());
+  const incarnations = new Map(namespaces.map((name) => [name, incarnationOf(name)]));
   // A scope is asked at each lookup in the graph, so each kind's places are worked out once.
   const places = new Map<KindKey, true | ReadonlySet<string | null>>();
   const placesOf = (kind: KindKey): true | ReadonlySet<string | null> => {
@@ -45,9 +49,10 @@ export function scopeOf({ everywhere, within, clusterScoped }: Grants): Scope | 
   };
   return {
     key: createHash('sha256')
-      .update(JSON.stringify([namespaces, content]))
+      .update(JSON.stringify([[...incarnations], content]))
       .digest('base64url'),
     namespaces,
+    incarnations,
     allows(kind, namespace) {
       const found = places.get(kind) ?? placesOf(kind);
       return found === true || found.has(namespace);

@@ -117,7 +117,7 @@ export class Rights {
     signal.throwIfAborted();
     if (isRenewal) this.lapseIn(LAPSE_MS - Math.max(0, clock.now() - began));
     this.wanted.survey ||= !isComplete;
-    const scope = scopeOf(result);
+    const scope = scopeOf(result, (namespace) => territory.incarnationOf(namespace));
     if (this.cancelLapse === undefined) return;
     if (scope === undefined && (isComplete || this.current)) this.settle({ refused: 'nothing-allowed' });
     else if (scope && scope.key !== this.scope?.key) this.settle(scope);

@@ -1,6 +1,6 @@
 import type { GraphChange } from '@/lib/graph/graph';
 import type { Reading } from '@/lib/graph/reading';
-import { EVERYTHING } from '@/lib/graph/scope';
+import { EVERYTHING, type Incarnation } from '@/lib/graph/scope';
 import type { Topology } from '@/lib/graph/topology';
 import type { Summary } from '@/lib/kinds/definition';
 import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, GROUP, NAMESPACE, ROLE, ROLE_BINDING, USER } from '@/lib/kinds/keys';
@@ -10,6 +10,7 @@ import { namespaceNames } from '@/lib/views/tallies';
 import type { Identity } from '@/server/auth/identity';
 import type { Engine } from '@/server/engine/engine';
 import type { Place } from '@/server/history/protocol';
+import { incarnationOf } from './incarnations';
 import type { Ground, Resource } from './survey';
 
 const BINDINGS = [ROLE_BINDING, CLUSTER_ROLE_BINDING];
@@ -21,6 +22,10 @@ export class Territory {
   private namespaces = new Map<string, Set<KindKey>>();
   /** What is the same for all viewers. Undefined once it is out of date. */
   private shared?: Omit<Ground, 'bound'>;
+  /** It reads the graph as it is at each call. */
+  private topology?: Topology;
+  /** The creation time last given for each namespace whose Namespace object could not be read. */
+  private readonly estimates = new Map<string, number>();
 
   constructor(private readonly engine: Engine) {}
 
@@ -36,7 +41,15 @@ export class Territory {
     this.shared = undefined;
   }
 
-  /** True if the change brings a kind, a namespace, or a kind's first object in a namespace. */
+  incarnationOf(namespace: string): Incarnation {
+    this.topology ??= this.engine.read(EVERYTHING).topology;
+    const incarnation = incarnationOf(this.topology, namespace);
+    if (incarnation.uid === undefined) this.estimates.set(namespace, incarnation.createdAt);
+    else this.estimates.delete(namespace);
+    return incarnation;
+  }
+
+  /** True if the change brings a kind, a namespace, a kind's first object in a namespace, or another oldest one. */
   notice(change: GraphChange): boolean {
     if (change.type === 'coverage') this.shared = undefined;
     if (change.type !== 'object') return change.type === 'coverage' && !this.kinds.has(change.kind);
@@ -45,7 +58,8 @@ export class Territory {
     const { kindKey, namespace } = summary;
     const isNew = namespace === null ? kindKey === NAMESPACE : !this.namespaces.get(namespace)?.has(kindKey);
     if (isNew) this.shared = undefined;
-    return isNew && change.after !== undefined;
+    const isOldest = (summary.createdAt ?? Infinity) <= (this.estimates.get(namespace ?? '') ?? -Infinity);
+    return isOldest || (isNew && change.after !== undefined);
   }
 
   groundOf(identity: Identity): Ground {

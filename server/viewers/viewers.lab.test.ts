@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startLab, type Lab } from '@/lab/lab';
@@ -6,6 +6,7 @@ import { waitUntil } from '@/lab/wait';
 import type { Backend, RouteName } from '@/lib/api/backend';
 import { EVERYTHING } from '@/lib/graph/scope';
 import type { Node } from '@/lib/model/wire';
+import type { ChangePage } from '@/lib/views/timeline/timeline';
 import type { Identity } from '@/server/auth/identity';
 import { createEngine } from '@/server/cli/source-options';
 import { Clusters } from '@/server/engine/clusters';
@@ -235,4 +236,119 @@ it('shows nothing when Driftmap itself may not ask, or the request has no identi
   ]);
   expect((await ask(backend, undefined, 'graph')).status).toBe(401);
   expect((await backend.respond('graph', new Request('http://localhost/'))).status).toBe(403);
+});
+
+describe('a namespace that is deleted and made again', () => {
+  const OLD = { user: 'former', groups: [] };
+  const NEW = { user: 'newcomer', groups: [] };
+  const AUDITOR = { user: 'auditor', groups: [] };
+  const SETUPS = ['watching', 'off', 'unable to list Namespaces'] as const;
+  const backends = new Map<string, Backend>();
+  let [during, afterwards] = ['', ''];
+
+  async function dashboard(setup: (typeof SETUPS)[number]) {
+    const kubeconfig = join(lab.folder, `${setup}.kubeconfig`);
+    const as = setup === 'unable to list Namespaces' ? '\n$1as: narrow' : '';
+    writeFileSync(kubeconfig, readFileSync(lab.kubeconfig, 'utf8').replace(/( *)token: .*/, `$&${as}`));
+    const own = (await createEngine({ kubeconfig, auditLog: lab.auditLog }))!;
+    const history = historyFor(own, join(lab.folder, setup), { maxAgeMs: 1e9, maxBytes: 1e9 })!;
+    const clusters = new Clusters(own, [], undefined, () => history);
+    opened.push(clusters);
+    backends.set(setup, createBackend(clusters, { perViewer: true }));
+    await own.firstSync();
+    await waitUntil('history', () => history.status.from !== undefined);
+    return clusters;
+  }
+  const readIn = async (setup: string, who: Identity, route: string, query = '') =>
+    textOf(await ask(backends.get(setup)!, who, route, query));
+  const untilAllShow = (who: Identity, route: string, text: string) =>
+    Promise.all(
+      SETUPS.map((setup) =>
+        waitUntil(`${text} with Driftmap ${setup}`, async () =>
+          (await readIn(setup, who, route, 'namespace=flat')).includes(text),
+        ),
+      ),
+    );
+  const moveIn = (user: string, ...objects: string[]) =>
+    lab.apply(
+      documents(
+        '{apiVersion: v1, kind: Namespace, metadata: {name: flat}}',
+        binding('tenant', 'flat', 'admin', `User ${user}`),
+        ...objects,
+      ),
+    );
+
+  beforeAll(async () => {
+    await lab.apply(
+      documents(
+        clusterRole('narrow', 'list, watch', '', 'configmaps, events, serviceaccounts'),
+        binding('narrow', null, 'narrow', 'User narrow'),
+        binding('narrow-reviews', null, 'system:auth-delegator', 'User narrow'),
+        binding('auditor', null, 'narrow', 'User auditor'),
+      ),
+    );
+    await moveIn(OLD.user, configMap('flat', 'former-notes'), configMap('flat', 'settings', 'former-value'));
+    const [, off] = await Promise.all(SETUPS.map(dashboard));
+    for (const each of backends.values()) await ask(each, ROOT, 'save-baseline', '', { name: 'then' });
+    const subject = '{apiVersion: v1, kind: ConfigMap, namespace: flat, name: settings}';
+    await lab.apply(
+      `{apiVersion: v1, kind: Event, metadata: {namespace: flat, name: e}, involvedObject: ${subject}, message: former-event}`,
+    );
+    await kubectl('-n flat label configmap settings by=former --field-manager=former-tool --as=former');
+    await Promise.all(['former-tool', 'former-event'].map((text) => untilAllShow(OLD, 'changes', text)));
+    during = new Date().toISOString();
+
+    await off!.close();
+    await kubectl('delete namespace flat');
+    await moveIn(NEW.user, configMap('flat', 'settings', 'own-value'), configMap('flat', 'own-notes'));
+    await dashboard('off');
+    await untilAllShow(NEW, 'changes', 'own-notes');
+    afterwards = new Date().toISOString();
+    await kubectl('-n flat delete configmap own-notes');
+    await untilAllShow(NEW, 'changes', '"deleted"');
+  });
+
+  describe.each(SETUPS)('with Driftmap %s', (setup) => {
+    const questions = () => [
+      ...['graph', 'findings', 'report'].map((route) => [route, `at=${during}`]),
+      ['object', `id=core/ConfigMap/flat/settings&at=${during}`],
+      ['search', `q=notes&at=${during}`],
+      ['stream', `namespace=flat&view=map&at=${during}`],
+      ['stream', `view=overview&at=${afterwards}`],
+      ['stream', 'view=overview'],
+      ['recording', ''],
+      ['timeline', 'namespace=flat'],
+      ['changes', 'namespace=flat&limit=500'],
+      ['changes', 'object=core/ConfigMap/flat/settings'],
+      ['compare', `namespace=flat&from=${during}`],
+      ['findings', 'namespace=flat&baseline=then'],
+      ['object', 'id=core/ConfigMap/flat/settings&baseline=then'],
+    ];
+
+    it('shows the new tenant nothing of the old one', async () => {
+      for (const [route, query] of questions()) {
+        const text = await readIn(setup, NEW, route!, query);
+        expect.soft(text.match(/.{0,60}former.{0,30}/)?.[0], `${route!} ${query!}`).toBeUndefined();
+      }
+    });
+
+    it('shows the new tenant their own past', async () => {
+      const compared = await readIn(setup, NEW, 'compare', `namespace=flat&from=${during}&to=${afterwards}`);
+      expect(JSON.parse(compared)).toMatchObject({ counts: { removed: 0, changed: 0, recreated: 0 } });
+      expect(compared).toContain('flat/settings');
+      const { entries } = JSON.parse(
+        await readIn(setup, NEW, 'changes', 'object=core/ConfigMap/flat/settings'),
+      ) as ChangePage;
+      expect(entries).toMatchObject([{ type: 'created', fields: [] }]);
+      expect(await readIn(setup, NEW, 'graph', `at=${afterwards}`)).toContain('own-notes');
+      expect(await readIn(setup, NEW, 'recording')).toMatch(/own-value/);
+    });
+
+    it('keeps the whole past for a viewer with cluster-wide rights', async () => {
+      for (const [route, query] of questions().filter(([, text]) => /^$|from=|baseline|limit/.test(text!))) {
+        expect(await readIn(setup, AUDITOR, route!, query), `${route!} ${query!}`).toContain('former');
+      }
+      expect(await readIn(setup, AUDITOR, 'graph', `at=${during}`)).toContain('former-notes');
+    });
+  });
 });

@@ -3,6 +3,7 @@ import { attribute, cluesOf, type SeenChange } from '@/lib/audit/clues';
 import { collectionOf, type AuditedWrite, type TargetedWrite } from '@/lib/audit/write';
 import type { ObjectId } from '@/lib/model/identity';
 import type { Attribution } from '@/lib/model/wire';
+import { gapBegunBy } from './gaps';
 import type { Sqlite } from './sqlite';
 
 /** The API server ends a request after a minute, unless it is told otherwise. */
@@ -30,8 +31,7 @@ export function attributionOf(
   change: SeenChange,
   inGapAt: number | undefined,
 ): Attribution | undefined {
-  const gapSql = 'SELECT min(began) FROM gaps WHERE began <= ?1 AND (ended IS NULL OR ended >= ?1)';
-  const unwatchedSince = inGapAt === undefined ? undefined : db.number(gapSql, inGapAt);
+  const unwatchedSince = inGapAt === undefined ? undefined : gapBegunBy(db, inGapAt);
   if (inGapAt !== undefined && unwatchedSince === undefined) return undefined;
   const clues = cluesOf({ ...change, unwatchedSince });
   if (clues.length === 0) return undefined;

@@ -6,7 +6,15 @@ import { CLUSTER_SCOPE, parseId, type KubeObject } from '@/lib/model/identity';
 import type { State } from '@/lib/model/vocabulary';
 import { shownFields } from '@/lib/views/timeline/shown-fields';
 import type { Rollout } from '@/lib/views/timeline/timeline';
-import type { Activity, ChangeType, Difference, EntryFilter, Listing, StoredEntry } from '@/server/history/protocol';
+import type {
+  Activity,
+  ChangeType,
+  Cuts,
+  Difference,
+  EntryFilter,
+  Listing,
+  StoredEntry,
+} from '@/server/history/protocol';
 import { attributionOf, hasWrites } from './audited-writes';
 import { patchIn, requireKept, valueAt } from './rewind';
 import { ownerKey } from './rollouts';
@@ -23,11 +31,14 @@ const FAMILY = `(WITH RECURSIVE family (id, name, home) AS (
     FROM family JOIN items ON owner = name AND home IN (namespace, '${CLUSTER_SCOPE}')
   ) SELECT id FROM family)`;
 
+const BEFORE_CUTS = `(SELECT old.seq FROM json_each(?) AS cut CROSS JOIN changes AS old
+  ON old.item = cut.value ->> 0 AND old.seq < cut.value ->> 1)`;
+
 type Sql = { text: string; values: SqlValue[] };
 
 /** A condition on a row of `changes`. */
 function matching(filter: EntryFilter): Sql {
-  const { after, upTo, namespace, kinds, places, object, manager, events } = filter;
+  const { after, upTo, namespace, kinds, places, cuts, object, manager, events } = filter;
   const parts: [string, ...SqlValue[]][] = [['type IS NOT NULL AND seq > ? AND seq <= ?', after, upTo]];
   if (namespace !== undefined) parts.push([object === undefined ? 'namespace = ?' : '+namespace = ?', namespace]);
   if (kinds) parts.push([`kind IN ${LIST}`, JSON.stringify(kinds)]);
@@ -35,6 +46,7 @@ function matching(filter: EntryFilter): Sql {
     parts.push([`kind || ' ' || namespace IN ${LIST}`, JSON.stringify(places.objects)]);
     parts.push([`(NOT ${IS_EVENT} OR +namespace IN ${LIST})`, JSON.stringify(places.events)]);
   }
+  if (cuts?.length) parts.push([`seq NOT IN ${BEFORE_CUTS}`, JSON.stringify(cuts)]);
   if (object !== undefined) {
     parts.push([`item IN ${FAMILY}`, object, ownerKey(object), parseId(object).namespace ?? CLUSTER_SCOPE]);
   }
@@ -85,7 +97,12 @@ export function listEntries(db: Sqlite, filter: EntryFilter, listing: Listing): 
     ...[...page.values, ...fold.values, limit],
   );
   const isAudited = hasWrites(db);
-  return rows.map((row) => {
+  const firstOwn = new Set(filter.cuts?.map(([, until]) => until));
+  return rows.map((stored) => {
+    // An object that took the name of one from an earlier namespace is simply new.
+    const row: Row = firstOwn.has(stored.seq)
+      ? { ...stored, type: 'created', state_before: null, patch: null }
+      : stored;
     const entry = entryOf(db, row, isWhole, isAudited);
     const folded = entry.type === 'changed' ? rolloutOf(db, row, whole) : undefined;
     return folded ? { ...entry, rollout: folded } : entry;
@@ -102,7 +119,7 @@ function entryOf(db: Sqlite, row: Row, isWhole: boolean, isAudited: boolean): St
   const object = db.first<{ key: string }>('SELECT key FROM items WHERE id = ?', item)?.key ?? '';
   const versionAt = (seq: number): KubeObject | undefined =>
     row.patch || isAudited ? (valueAt(db, item, seq) as KubeObject | undefined) : undefined;
-  const before = versionAt(id - 1);
+  const before = type === 'created' ? undefined : versionAt(id - 1);
   const after = before && row.patch ? (applyPatch(before, patchIn(row.patch)) as KubeObject) : versionAt(id);
   const fields = before && after ? fieldChanges(before, after) : [];
   const inGapAt = isAudited && row.found_later === 1 ? (unseenSince(db, item, id) ?? at) : undefined;
@@ -134,10 +151,19 @@ export function changedItems(db: Sqlite, filter: EntryFilter): number[] {
 }
 
 /** What was changed and changed back, or came and went, is no difference. */
-export function differences(db: Sqlite, items: readonly number[], first: number, second: number): Difference[] {
+export function differences(
+  db: Sqlite,
+  items: readonly number[],
+  first: number,
+  second: number,
+  cuts?: Cuts,
+): Difference[] {
+  const until = new Map(cuts);
   requireKept(db, Math.min(first, second));
   return items.flatMap((item): Difference[] => {
-    const [before, after] = [first, second].map((seq) => knownAt(db, item, seq) as KubeObject | undefined);
+    const [before, after] = [first, second].map((seq) =>
+      seq < (until.get(item) ?? 0) ? undefined : (knownAt(db, item, seq) as KubeObject | undefined),
+    );
     const object = db.first<{ key: string }>('SELECT key FROM items WHERE id = ?', item)?.key ?? '';
     if (!before || !after) return before === after ? [] : [{ object, type: after ? 'added' : 'removed', fields: [] }];
     const fields = fieldChanges(before, after);

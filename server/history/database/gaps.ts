@@ -24,6 +24,11 @@ export function gapsIn(db: Sqlite, coverage: CoverageLog, from: number, to: numb
   return [...stored, ...kinds.flatMap((kind) => unlistedGaps(kind, stepsOf(kind), since)).filter(isNews)];
 }
 
+/** The start of the earliest stored gap that holds the time. */
+export function gapBegunBy(db: Sqlite, time: number): number | undefined {
+  return db.number('SELECT min(began) FROM gaps WHERE began <= ?1 AND (ended IS NULL OR ended >= ?1)', time);
+}
+
 /** When a kind was served but not listed cluster-wide: the writer ran with `-n`, was forbidden, or got no answer. */
 function unlistedGaps(kind: KindKey, steps: readonly CoverageStep[], since: number): KeptGap[] {
   const entries = new Map<string, { namespace: string | null; isWatched: boolean }>();

@@ -1,11 +1,13 @@
 import { statSync } from 'node:fs';
 import type { TargetedWrite } from '@/lib/audit/write';
+import type { Incarnation } from '@/lib/graph/scope';
 import { COVERAGE_PREFIX } from '@/lib/history/items';
 import { watchesMore } from '@/lib/history/watched-places';
 import type { Coverage } from '@/lib/model/source-event';
 import {
   StoreError,
   type Entry,
+  type FormerItem,
   type KeptGap,
   type News,
   type Opened,
@@ -16,6 +18,7 @@ import { addWrites } from './audited-writes';
 import { CoverageLog } from './coverage-log';
 import { faultOf } from './faults';
 import { openToRead, openToWrite, setAside } from './files';
+import { FormerObjects } from './former-objects';
 import { gapsIn } from './gaps';
 import { getMark, seqAt, setMark } from './marks';
 import { prune, shrink } from './retention';
@@ -29,6 +32,7 @@ export class HistoryFile {
   private readonly lock?: WriteLock;
   private db?: Sqlite;
   private coverage?: CoverageLog;
+  private former?: FormerObjects;
   private writer?: Writer;
   /** Of the file that is open only for reading. Its writer may set it aside and begin another. */
   private inode?: number;
@@ -113,6 +117,10 @@ export class HistoryFile {
     return this.read((db) => gapsIn(db, (this.coverage ??= new CoverageLog(db)), from, to));
   }
 
+  formerItems(namespaces: readonly [string, Incarnation][]): FormerItem[] {
+    return this.read((db) => namespaces.flatMap((each) => (this.former ??= new FormerObjects(db)).in(...each)));
+  }
+
   close(): void {
     this.disconnect();
     this.lock?.release();
@@ -148,7 +156,7 @@ export class HistoryFile {
 
   private disconnect(): void {
     this.db?.close();
-    this.db = this.writer = this.coverage = this.inode = undefined;
+    this.db = this.writer = this.coverage = this.former = this.inode = undefined;
   }
 
   /** Damage is remembered, and the next `open` sets the file aside. */

@@ -1,13 +1,19 @@
 import { isEventId, readEvent } from '@/lib/graph/event-log';
 import { withoutCause } from '@/lib/graph/problems';
-import { EVERYTHING, type Scope } from '@/lib/graph/scope';
+import { EVERYTHING, incarnationFor, type Scope } from '@/lib/graph/scope';
 import { DECODED_RELEASE, type HelmRevision } from '@/lib/model/declaration';
+import { Field } from '@/lib/model/field';
 import { idOf, parseId, type KubeObject, type ObjectId } from '@/lib/model/identity';
 import { EVERY_KIND, type Coverage, type SourceEvent } from '@/lib/model/source-event';
+
+type DesiredEvent = Extract<SourceEvent, { type: 'desired' }>;
 
 /** Turns what a source said into what it would have said to one viewer. */
 export class ScopedEvents {
   private readonly told = new Set<ObjectId>();
+  /** The viewer's namespaces of which an object of their present incarnation has come. */
+  private readonly begun = new Set<string | null>();
+  private desired?: DesiredEvent;
 
   /** `namespaces`: those that the viewer knows of. */
   constructor(
@@ -20,15 +26,14 @@ export class ScopedEvents {
     if (this.scope === EVERYTHING) return [event];
     switch (event.type) {
       case 'upsert':
-        if (!this.shows(event.object)) return [];
-        this.told.add(idOf(event.object));
-        return [{ ...event, object: this.withOwnManifests(event.object) }];
+        return this.scope.isFormer?.(event.object) || !this.shows(event.object) ? [] : this.upserted(event.object);
       case 'delete':
         return this.told.delete(event.id) ? [event] : [];
       case 'coverage':
         return this.covered(event.coverage).map((coverage) => ({ type: 'coverage', coverage }));
       case 'desired':
-        return [{ ...event, changed: event.changed.filter(({ object }) => this.shows(object)), problems: [] }];
+        this.desired = event;
+        return [this.ownDesired(event)];
       case 'unreadable':
         return [];
       case 'connection':
@@ -36,6 +41,26 @@ export class ScopedEvents {
       case 'schema':
         return [event];
     }
+  }
+
+  private upserted(object: KubeObject): SourceEvent[] {
+    this.told.add(idOf(object));
+    const upsert: SourceEvent = { type: 'upsert', object: this.withOwnManifests(object) };
+    const { namespace = '' } = object.metadata;
+    const createdAt = new Field(object.metadata).get('creationTimestamp').time ?? Infinity;
+    const present = this.scope.incarnations?.get(namespace);
+    if (present === undefined || createdAt < present.createdAt || this.begun.has(namespace)) return [upsert];
+    this.begun.add(namespace);
+    return this.desired ? [upsert, this.ownDesired(this.desired)] : [upsert];
+  }
+
+  /** What was declared for a namespace's name before the viewer's namespace had it is not theirs. */
+  private ownDesired(event: DesiredEvent): DesiredEvent {
+    const changed = event.changed.filter(({ object }) => {
+      const { kindKey, namespace } = parseId(idOf(object));
+      return this.shows(object) && (this.begun.has(namespace) || !incarnationFor(this.scope, kindKey, namespace));
+    });
+    return { ...event, changed, problems: [] };
   }
 
   private shows(object: KubeObject): boolean {

@@ -1,0 +1,39 @@
+// What a limited viewer may not see of the past: the objects of a namespace from before it was deleted and made again.
+import { isEventId } from '@/lib/graph/event-log';
+import { incarnationFor, type Scope } from '@/lib/graph/scope';
+import { EVENT } from '@/lib/kinds/keys';
+import { idOf, type KubeObject } from '@/lib/model/identity';
+import { NEVER, type FormerItem, type Namespaces } from './protocol';
+import type { Store } from './store';
+
+const NAMESPACES_PER_CALL = 16;
+
+export async function formerItems(store: Store, scope: Scope, wanted?: Namespaces): Promise<FormerItem[]> {
+  const asked = [...(scope.incarnations ?? [])].filter(([namespace]) => wanted?.includes(namespace) ?? true);
+  const found: FormerItem[][] = [];
+  while (asked.length > 0) found.push(await store.call('formerItems', asked.splice(0, NAMESPACES_PER_CALL)));
+  const isClusterWide = ({ key, kind }: FormerItem): boolean =>
+    scope.allows(kind, null) && (!isEventId(key) || scope.allows(EVENT, null));
+  return found.flat().filter((item) => !isClusterWide(item));
+}
+
+/** Tells whether a stored version is one of those items' former objects. */
+export function formerTest(items: readonly FormerItem[]): (object: KubeObject) => boolean {
+  const byKey = new Map(items.map((item) => [item.key, item]));
+  return (object) => {
+    const item = byKey.size > 0 ? byKey.get(idOf(object)) : undefined;
+    return item !== undefined && (item.until === NEVER || item.uids.includes(object.metadata.uid ?? ''));
+  };
+}
+
+/** The scope without the namespaces that were made after `at`. What was declared for their names then is hidden too. */
+export function scopeAt(scope: Scope, at: number): Scope {
+  const later = [...(scope.incarnations ?? [])].flatMap(([name, { createdAt }]) => (at < createdAt ? name : []));
+  if (later.length === 0) return scope;
+  return {
+    ...scope,
+    key: `${scope.key} before ${later.join()}`,
+    allows: (kind, namespace) =>
+      scope.allows(kind, namespace) && at >= (incarnationFor(scope, kind, namespace)?.createdAt ?? -Infinity),
+  };
+}
