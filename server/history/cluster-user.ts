@@ -48,8 +48,6 @@ async function reviewSelf(client: ClusterClient, version: string, signal?: Abort
   const apiVersion = `authentication.k8s.io/${version}`;
   const options = { body: JSON.stringify({ apiVersion, kind: 'SelfSubjectReview' }), signal, timeoutMs: TIMEOUT_MS };
   const headers = { 'Content-Type': 'application/json' };
-  /* eslint-disable @typescript-eslint/dot-notation */
   const exchange = await client['open'](`/apis/${apiVersion}/selfsubjectreviews`, headers, options);
   return parseJson((await client['readWhole'](exchange, MOST_BYTES, TIMEOUT_MS)).toString());
-  /* eslint-enable @typescript-eslint/dot-notation */
 }

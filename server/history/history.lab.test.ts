@@ -110,7 +110,7 @@ describe('one deletion, one edit and two creations', () => {
           kubectl(`-n ${namespace} delete configmap gone`),
           lab.apply(yaml(namespace, 'two', 'edited', 'a', 'b')),
         ]),
-      async expectTold({ ask, entries }: Dashboard, since: number) {
+      expectTold: async ({ ask, entries }: Dashboard, since: number) => {
         const query = `namespace=${namespace}&category=configuration&from=${iso(since)}`;
         const counts = async () => (await ask<Comparison>('compare', query)).counts;
         await expect.poll(counts).toEqual({ added: 2, removed: 1, changed: 1, recreated: 0 });
