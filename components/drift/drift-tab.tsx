@@ -4,6 +4,7 @@ import { counted } from '@/lib/model/text';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 import { Declaration, GitOps, Notices } from './declaration';
 import { DriftedField, HiddenField } from './field';
+import { RestoreObject } from './restore';
 
 export function DriftTab({ detail: { drift } }: { detail: ObjectDetail }): ReactNode {
   if (drift === undefined) return null;
@@ -23,6 +24,7 @@ export function DriftTab({ detail: { drift } }: { detail: ObjectDetail }): React
         {gitOps && <GitOps status={gitOps} />}
         <Notices notices={notices} />
       </div>
+      <RestoreObject report={drift} />
       {fields.map((field) => (
         <DriftedField key={field.id} drift={field} />
       ))}

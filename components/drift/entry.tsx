@@ -16,6 +16,7 @@ import type { Node } from '@/lib/model/wire';
 import type { DriftEntry } from '@/lib/views/drift/drift-view';
 import { Declaration, GitOps } from './declaration';
 import { DriftedField, HiddenField } from './field';
+import { RestoreObject } from './restore';
 
 export const Entry = memo(function Entry({ entryKey }: { entryKey: string }): ReactNode {
   const entry = useScreen(({ drift }) => drift?.entries[entryKey]);
@@ -92,6 +93,7 @@ function Drifted({ node, report, moreFields }: Extract<DriftEntry, { type: 'drif
         </span>
         {report.gitOps && <GitOps status={report.gitOps} />}
       </header>
+      {report.fields.length > 0 && <RestoreObject report={report} />}
       {report.fields.map((drift) => (
         <DriftedField key={drift.id} drift={drift} />
       ))}

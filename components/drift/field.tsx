@@ -5,9 +5,9 @@ import { WrittenBy } from '@/components/audit/written-by';
 import { Described } from '@/components/inspector/described';
 import { FieldPath } from '@/components/inspector/fields';
 import { Age } from '@/components/live/age';
-import { CopyButton } from '@/components/ui/copy-button';
 import { SideBySide } from '@/components/ui/side-by-side';
 import type { FieldDifference, FieldDrift, IgnoredDifference, ShownDifference } from '@/lib/drift/report';
+import { RestoreCommand } from './restore';
 
 const WHOLE_OBJECT: Partial<Record<FieldDifference['change'], string>> = {
   absent: 'It is declared, and does not exist in the cluster.',
@@ -23,20 +23,7 @@ export function DriftedField({ drift }: { drift: FieldDrift }): ReactNode {
   const { restore, undo } = drift;
   return (
     <Difference difference={drift}>
-      {restore !== undefined && (
-        <div className="flex items-start gap-2 rounded-md bg-canvas pl-2.5 text-2xs">
-          <span className="py-1.5 text-muted">Restore</span>
-          <code
-            data-restore
-            tabIndex={0}
-            title="Click to see all of it"
-            className="my-1.5 line-clamp-1 min-w-0 grow break-all focus:line-clamp-none"
-          >
-            {restore}
-          </code>
-          <CopyButton text={restore} label="Copy the command" />
-        </div>
-      )}
+      {restore !== undefined && <RestoreCommand label="Restore" command={restore} />}
       {undo && (
         <p className="flex gap-1.5 text-xs text-progressing wrap-anywhere">
           <Undo2 size={13} aria-hidden className="mt-px shrink-0" />
@@ -88,7 +75,7 @@ function Difference({ difference, children }: { difference: FieldDifference; chi
           </p>
         )}
       </div>
-      {secret && <p className="text-xs text-muted">A Secret&apos;s values are never shown.</p>}
+      {secret && <p className="text-xs text-muted">The values are masked, since they may hold a credential.</p>}
       {field !== undefined && !secret && (
         <SideBySide
           before={{

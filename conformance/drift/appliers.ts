@@ -21,35 +21,46 @@ export async function applyClientSide(lab: Lab, corpus: string): Promise<Declare
   }));
 }
 
-export async function applyServerSide(lab: Lab, sets: readonly DeclaredSet[]): Promise<void> {
-  await prepare(lab, sets);
-  await lab.kubectl(['apply', '--server-side', '-f', '-'], { input: yamlOf(sets.flatMap(({ objects }) => objects)) });
+/** Puts the sets in place, or their next version. None forces conflicts. */
+export type Apply = (lab: Lab, sets: readonly DeclaredSet[]) => Promise<void>;
+
+export function withKubectl(...flags: string[]): Apply {
+  return async (lab, sets) => {
+    await lab.kubectl(['apply', ...flags, '-f', '-'], { input: yamlOf(sets.flatMap(({ objects }) => objects)) });
+  };
 }
 
-export async function installCharts(lab: Lab, sets: readonly DeclaredSet[]): Promise<void> {
-  await prepare(lab, sets);
-  // Helm waits on an APIService that never answers, so that comes last.
-  const hasApiService = ({ objects }: DeclaredSet): number => Number(objects.some(({ kind }) => kind === 'APIService'));
-  for (const { name, namespace, objects } of sets.toSorted((a, b) => hasApiService(a) - hasApiService(b))) {
-    const chart = join(lab.folder, 'charts', name);
-    await mkdir(join(chart, 'templates'), { recursive: true });
-    await writeFile(join(chart, 'Chart.yaml'), stringify({ apiVersion: 'v2', name, version: '1.0.0' }));
-    // As in most charts, the release's own namespace goes without saying.
-    const atHome = ({ metadata, ...rest }: KubeObject): KubeObject => ({
-      ...rest,
-      metadata: { ...metadata, namespace: metadata.namespace === namespace ? undefined : metadata.namespace },
-    });
-    await writeFile(join(chart, 'objects.yaml'), yamlOf(objects.map(atHome)));
-    await writeFile(join(chart, 'templates', 'all.yaml'), '{{ .Files.Get "objects.yaml" }}');
-    await lab.helm(['install', name, chart, '--namespace', namespace]);
-  }
+export function withHelm(...flags: string[]): Apply {
+  return async (lab, sets) => {
+    // Helm waits on an APIService that never answers, so that comes last.
+    const apiServicesIn = ({ objects }: DeclaredSet): KubeObject[] => objects.filter(({ kind }) => kind === 'APIService');
+    await lab.kubectl(['delete', '--ignore-not-found', '-f', '-'], { input: yamlOf(sets.flatMap(apiServicesIn)) });
+    for (const set of sets.toSorted((a, b) => apiServicesIn(a).length - apiServicesIn(b).length)) {
+      await lab.helm(['upgrade', '--install', set.name, await chartOf(lab, set), '--namespace', set.namespace, ...flags]);
+    }
+  };
+}
+
+async function chartOf(lab: Lab, { name, namespace, objects }: DeclaredSet): Promise<string> {
+  const chart = join(lab.folder, 'charts', name);
+  await mkdir(join(chart, 'templates'), { recursive: true });
+  await writeFile(join(chart, 'Chart.yaml'), stringify({ apiVersion: 'v2', name, version: '1.0.0' }));
+  // As in most charts, the release's own namespace goes without saying.
+  const atHome = ({ metadata, ...rest }: KubeObject): KubeObject => ({
+    ...rest,
+    metadata: { ...metadata, namespace: metadata.namespace === namespace ? undefined : metadata.namespace },
+  });
+  await writeFile(join(chart, 'objects.yaml'), yamlOf(objects.map(atHome)));
+  await writeFile(join(chart, 'templates', 'all.yaml'), '{{ .Files.Get "objects.yaml" }}');
+  return chart;
 }
 
 export function yamlOf(objects: readonly KubeObject[]): string {
   return objects.map((object) => stringify(object, { version: '1.1', aliasDuplicateObjects: false })).join('---\n');
 }
 
-async function prepare(lab: Lab, sets: readonly DeclaredSet[]): Promise<void> {
+/** Creates the namespaces and the CRDs. */
+export async function prepare(lab: Lab, sets: readonly DeclaredSet[]): Promise<void> {
   const namespaces = sets
     .filter(({ namespace }) => namespace !== 'kube-system')
     .map(({ namespace }) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }));

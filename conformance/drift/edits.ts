@@ -1,4 +1,5 @@
 // Random edits, and the means to tell whether a finding names one. It shares no code with the comparison.
+import { unique } from '@/lib/model/collections';
 import { Field } from '@/lib/model/field';
 import type { KubeObject } from '@/lib/model/identity';
 import { isRecord, type Json } from '@/lib/model/json';
@@ -7,8 +8,18 @@ export type Steps = (string | number)[];
 type Random = <T>(choices: readonly T[]) => T | undefined;
 
 /** `steps` lead to what was edited. A removal has no manager. */
-export type Edit = { args: string[]; steps: Steps; manager?: string; isAddition?: true };
+export type Edit = {
+  args: string[];
+  steps: Steps;
+  manager?: string;
+  isAddition?: true;
+  /** The same edit of a manifest, where `args` cannot be run with `--local`. */
+  localArgs?: string[];
+  /** For an edit that gives several findings: each of these places has one, and no finding lies elsewhere. */
+  places?: Steps[];
+};
 
+const MOST_AT_ONCE = 4;
 /** Editing what identifies a list item makes it another item, which is rightly two findings. */
 const ITEM_KEYS = new Set(['name', 'port', 'containerPort', 'protocol', 'mountPath']);
 const CONTAINERS = ['spec', 'template', 'spec', 'containers'];
@@ -26,9 +37,10 @@ export const EDITS: Record<string, (object: KubeObject, pick: Random) => Edit | 
   scale(object, pick) {
     if (object.kind !== 'Deployment') return undefined;
     const replicas = new Field(object).get('spec', 'replicas').number;
-    const args = ['scale', `--replicas=${(replicas ?? 1) + (pick([1, 2]) ?? 1)}`];
+    const value = (replicas ?? 1) + (pick([1, 2]) ?? 1);
     return {
-      args,
+      args: ['scale', `--replicas=${value}`],
+      localArgs: jsonPatch({ op: 'add', path: '/spec/replicas', value }),
       steps: ['spec', 'replicas'],
       manager: 'kubectl',
       ...(replicas === undefined && { isAddition: true }),
@@ -49,19 +61,7 @@ export const EDITS: Record<string, (object: KubeObject, pick: Random) => Edit | 
   patch(object, pick) {
     const [steps, value] = pick(partsOf(object).filter(([, part]) => typeof part !== 'object')) ?? [];
     if (steps === undefined) return undefined;
-    const edited =
-      typeof value === 'string'
-        ? value.replace(/^(\d+)|$/, (_, digits?: string) => (digits ? `${digits}1` : 'x'))
-        : typeof value === 'number'
-          ? value + 1
-          : !value;
-    // A list of plain values is one field.
-    const field = typeof steps.at(-1) === 'number' ? steps.slice(0, -1) : steps;
-    return {
-      args: jsonPatch({ op: 'replace', path: pointerOf(steps), value: edited }),
-      steps: field,
-      manager: 'kubectl-patch',
-    };
+    return { args: jsonPatch(replacement(steps, value)), steps: fieldAt(steps), manager: 'kubectl-patch' };
   },
   label(object, pick) {
     const key = pick([...new Field(object).get('metadata', 'labels').keys.slice(0, 1), 'example.com/edited']) ?? '';
@@ -81,7 +81,51 @@ export const EDITS: Record<string, (object: KubeObject, pick: Random) => Edit | 
       ) ?? [];
     return steps && { args: jsonPatch({ op: 'remove', path: pointerOf(steps) }), steps };
   },
+  'list key'(object, pick) {
+    const keys = keysOf(object);
+    const [steps, value] = pick(keys) ?? [];
+    if (steps === undefined) return undefined;
+    // A volume can only be renamed together with its mounts.
+    const isVolume = (path: Steps): boolean => /^volume(s|Mounts)$/.test(String(path.at(-3))) && path.at(-1) === 'name';
+    const edited = keys.filter(([path, key]) => path === steps || (isVolume(steps) && isVolume(path) && key === value));
+    const places = edited.map(([path]) => path.slice(0, -2));
+    return { args: jsonPatch(...edited.map((key) => replacement(...key))), steps, places };
+  },
+  several(object, pick) {
+    const values = [...partsOf(object).filter(([, part]) => typeof part !== 'object'), ...keysOf(object)];
+    const edited = unique(Array.from({ length: MOST_AT_ONCE }, () => pick(values) ?? [])).filter((each) => each.length === 2);
+    if (edited.length < 2) return undefined;
+    const places = edited.map(([path]) => (ITEM_KEYS.has(String(path.at(-1))) ? path.slice(0, -2) : fieldAt(path)));
+    return { args: jsonPatch(...edited.map((each) => replacement(...each))), steps: [], places };
+  },
 };
+
+function replacement(steps: Steps, value: Json | undefined): Json {
+  const edited =
+    typeof value === 'string'
+      ? value.replace(/^(\d+)|$/, (_, digits?: string) => (digits ? `${digits}1` : 'x'))
+      : typeof value === 'number'
+        ? value + 1
+        : !value;
+  return { op: 'replace', path: pointerOf(steps), value: edited };
+}
+
+/** A list of plain values is one field. */
+function fieldAt(steps: Steps): Steps {
+  return typeof steps.at(-1) === 'number' ? steps.slice(0, -1) : steps;
+}
+
+/** The fields that identify list items. */
+function keysOf(object: KubeObject): [Steps, Json][] {
+  return partsOf(object).flatMap(([steps, part]) => {
+    const items = Array.isArray(part) ? [...part.entries()] : [];
+    return items.flatMap(([index, item]) =>
+      Object.entries(isRecord(item) ? item : {}).flatMap(([key, value]): [Steps, Json][] =>
+        ITEM_KEYS.has(key) && value && typeof value !== 'object' ? [[[...steps, index, key], value]] : [],
+      ),
+    );
+  });
+}
 
 /** Follows a finding's field through the declared object, to the steps that it means. */
 export function stepsOf(field: string, declared: KubeObject): Steps {
@@ -103,8 +147,8 @@ export function pointerOf(steps: Steps): string {
   return steps.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
 }
 
-function jsonPatch(operation: Json): string[] {
-  return ['patch', '--type=json', '-p', JSON.stringify([operation])];
+function jsonPatch(...operations: Json[]): string[] {
+  return ['patch', '--type=json', '-p', JSON.stringify(operations)];
 }
 
 /** Everything that is declared, but the object's identity and empty values, whose absence is no drift. */

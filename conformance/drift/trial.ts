@@ -6,22 +6,21 @@ import type { Lab } from '@/lab/lab';
 import { waitUntil } from '@/lab/wait';
 import { driftReport, driftSummary, type DeclarationSource, type FieldDrift } from '@/lib/drift/report';
 import { EVERYTHING } from '@/lib/graph/scope';
-import { unique } from '@/lib/model/collections';
 import { idOf, type KubeObject, type ObjectId } from '@/lib/model/identity';
 import { errorMessage } from '@/lib/model/text';
 import { createEngine } from '@/server/cli/source-options';
 import type { Engine } from '@/server/engine/engine';
-import { yamlOf, type DeclaredSet } from './appliers';
-import { EDITS, pointerOf, seeded, stepsOf, type Edit } from './edits';
+import { yamlOf, type Apply, type DeclaredSet } from './appliers';
+import { EDITS, pointerOf, seeded, stepsOf, type Edit, type Steps } from './edits';
 
 const EDITS_PER_TYPE = 6;
 const MOST_TRIES = 400;
 
-export type Method = { name: string; declaration: DeclarationSource['type']; seed: number };
+export type Method = { name: string; declaration: DeclarationSource['type']; seed: number; apply: Apply };
 /** The server records no manager for scaling replicas that had none. */
 type Made = Edit & { object: KubeObject; isRecorded: boolean };
 
-/** Checks one lab in which the sets have been applied: untouched, then edited, then restored. */
+/** Checks one lab in which the sets have been applied: untouched, then edited, then restored, then upgraded. */
 export class Trial {
   readonly faults: string[] = [];
   private readonly objects: KubeObject[];
@@ -61,11 +60,12 @@ export class Trial {
       const edited = new Set(edits.map(({ object }) => idOf(object)));
       this.expectNone('not edited', new Map([...found].filter(([id]) => !edited.has(id))));
 
-      const restored = await this.restore(found);
+      const commands = await this.restore(engine, found);
       this.expectNone('restored', await this.drift(engine));
       for (const name of await this.kubectlDiff())
         if (!noisy.has(name)) this.faults.push(`restored, but kubectl diff shows ${name}`);
-      return `${method.name}: ${compared} objects compared, ${untouched.size} with drift when untouched; ${right} of ${edits.length} edits told rightly (${edits.filter(({ isRecorded }) => !isRecorded).length} with no manager on record); ${restored} restore commands run`;
+      const upgraded = await this.upgrade(engine, edits);
+      return `${method.name}: ${compared} objects compared, ${untouched.size} with drift when untouched; ${right} of ${edits.length} edits told rightly (${edits.filter(({ isRecorded }) => !isRecorded).length} with no manager on record); ${commands}; ${upgraded} of ${edits.length} upgraded to a new value`;
     } finally {
       await engine.stop();
     }
@@ -107,7 +107,7 @@ export class Trial {
     const pick = seeded(this.method.seed);
     const made: Made[] = [];
     for (const [type, make] of Object.entries(EDITS)) {
-      const goal = made.length + EDITS_PER_TYPE * (type === 'patch' || type === 'remove' ? 2 : 1);
+      const goal = made.length + EDITS_PER_TYPE * (/^(scale|set image|label)$/.test(type) ? 1 : 2);
       for (let tries = 0; made.length < goal && tries < MOST_TRIES; tries++) {
         const object = pick(candidates.filter((candidate) => !made.some((edit) => edit.object === candidate)));
         const edit = object && make(object, pick);
@@ -130,7 +130,7 @@ export class Trial {
   }
 
   private judge(
-    { object, args, steps, manager, isAddition, isRecorded }: Made,
+    { object, args, steps, manager, isAddition, isRecorded, places }: Made,
     found: FieldDrift[],
     differing: Set<string>,
   ): boolean {
@@ -147,26 +147,69 @@ export class Trial {
       );
     };
     const isCounted = isDrift ? found.length === 1 || (manager === undefined && found.length > 1) : found.length === 0;
-    if (isCounted && found.every(isRight)) return true;
+    if (places ? isEachTold(places, found, object) : isCounted && found.every(isRight)) return true;
     this.faults.push(
       `${idOf(object)}: kubectl ${args.join(' ')} (${isDrift ? 'drift' : 'no drift'}) gave ${describe(found)}`,
     );
     return false;
   }
 
-  private async restore(found: Map<ObjectId, FieldDrift[]>): Promise<number> {
-    const commands = unique([...found.values()].flat().map(({ restore }) => restore ?? 'false'));
+  /** Every command for one field is tried alone, as a dry run. Then each object's one command is run. */
+  private async restore(engine: Engine, found: Map<ObjectId, FieldDrift[]>): Promise<string> {
+    const reading = engine.read(EVERYTHING);
+    const wholes = [...found.keys()].map((id) => reading.drift.findingsOf(id)[0]?.restore ?? `false ${id}`);
+    const singles = [...found.values()].flat().flatMap(({ restore }) => (restore && !wholes.includes(restore) ? restore : []));
+    const dryRun = 'kubectl() { command kubectl "$@" --dry-run=server; }; ';
+    const [alone, restored] = [await this.runAll(singles.map((single) => dryRun + single)), await this.runAll(wholes)];
+    return `${restored} of ${wholes.length} objects restored, and ${alone} of ${singles.length} commands for one field of several work alone`;
+  }
+
+  private async runAll(commands: readonly string[]): Promise<number> {
+    const before = this.faults.length;
     for (const command of commands) {
       await promisify(execFile)('sh', ['-c', command], { env: this.lab.env }).catch((error: unknown) =>
         this.faults.push(errorMessage(error)),
       );
     }
-    return commands.length;
+    return commands.length - (this.faults.length - before);
+  }
+
+  /** Makes each edit in the manifests and applies them, so that every restored field gets a new value or is dropped. */
+  private async upgrade(engine: Engine, edits: readonly Made[]): Promise<number> {
+    const next = new Map<KubeObject, KubeObject>();
+    for (const { object, args, localArgs = args } of edits) {
+      const input = JSON.stringify(object);
+      const edited = await this.lab.kubectl([...localArgs, '--local', '-f', '-', '-o', 'json'], { input });
+      next.set(object, JSON.parse(edited) as KubeObject);
+    }
+    const sets = this.sets.map((set) => ({ ...set, objects: set.objects.map((object) => next.get(object) ?? object) }));
+    await writeFile(this.file, yamlOf(sets.flatMap(({ objects }) => objects)));
+    try {
+      await this.method.apply(this.lab, sets);
+    } catch (error) {
+      this.faults.push(`the upgrade failed: ${errorMessage(error)}`);
+      return 0;
+    }
+    // The new declarations may reach the engine after the objects do. What is left after the wait is told below.
+    let left = await this.drift(engine);
+    await waitUntil('the drift to clear', async () => (left = await this.drift(engine)).size === 0).catch(() => undefined);
+    this.expectNone('upgraded', left);
+    return edits.filter(({ object }) => !left.has(idOf(object))).length;
   }
 
   private expectNone(when: string, found: Map<ObjectId, FieldDrift[]>): void {
     for (const [id, fields] of found) this.faults.push(`${when}, but ${id} has ${describe(fields)}`);
   }
+}
+
+function isEachTold(places: readonly Steps[], found: readonly FieldDrift[], object: KubeObject): boolean {
+  const told = found.map(({ field = '' }) => `${pointerOf(stepsOf(field, object))}/`);
+  const edited = places.map((steps) => `${pointerOf(steps)}/`);
+  // An edit inside an item whose key was edited too is told with the item.
+  return (
+    told.every((field) => edited.some((place) => field.startsWith(place))) &&
+    edited.every((place) => told.some((field) => field.startsWith(place) || place.startsWith(field)))
+  );
 }
 
 /** The name under which `kubectl diff` shows an object. */

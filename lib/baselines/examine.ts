@@ -2,10 +2,12 @@ import { withUsers } from '@/lib/audit/drift';
 import { autoscalerNote } from '@/lib/drift/autoscalers';
 import { compare } from '@/lib/drift/compare/compare';
 import type { Difference } from '@/lib/drift/compare/difference';
+import { recordedDeclaration } from '@/lib/drift/declaration-of';
 import { EXCUSE_NOTES, plainDifference } from '@/lib/drift/describe';
-import { blank, enterDrift, type Examination } from '@/lib/drift/examine';
-import { restoreField } from '@/lib/drift/restore';
-import type { FieldDifference } from '@/lib/drift/types';
+import { blank, enterAbsence, enterDrift, type Examination } from '@/lib/drift/examine';
+import { undeclaredNote } from '@/lib/drift/restore/notes';
+import { restoreFields, type Drifted } from '@/lib/drift/restore/restore-fields';
+import type { FieldDifference, FieldDrift } from '@/lib/drift/types';
 import { undeclared } from '@/lib/drift/undeclared';
 import type { Graph } from '@/lib/graph/graph';
 import type { Topology } from '@/lib/graph/topology';
@@ -50,7 +52,7 @@ export class BaselineExaminer {
   private added(summary: Summary, live: KubeObject): Examination | undefined {
     if (comesByItself(summary, live, this.graph.declarations.policy)) return undefined;
     const result = this.blank();
-    this.enter(summary.id, result, undeclared(live));
+    if (this.enter(summary.id, result, undeclared(live))) result.restoreNote = undeclaredNote(result.declaration);
     return result;
   }
 
@@ -65,15 +67,20 @@ export class BaselineExaminer {
       topology.covers(CRD, null);
     const result = this.blank();
     if (!isKindGone && !topology.covers(kindKey, namespace)) return { ...result, isUnseen: true };
-    this.enter(id, result, { change: 'absent', managers: [] }, () => restoreSaved(id, saved, policy.kubectlFlags));
-    return result;
+    const declared = recordedDeclaration(id, undefined, graph, topology)?.object;
+    const sinceSaved = declared ? compare({ declared, live: saved }, graph.schemas.of(saved), policy) : [];
+    const origin = { source: result.declaration, isContested: sinceSaved.some(({ change }) => change === 'changed') };
+    const absence: FieldDifference = { change: 'absent', managers: [], baseline: baseline.info.name };
+    return enterAbsence(policy, id, result, absence, restoreSaved(id, saved, origin, policy.kubectlFlags));
   }
 
   private compared({ id, kindKey }: Summary, saved: KubeObject, live: KubeObject): Examination {
     const { policy } = this.graph.declarations;
     const result = this.blank();
+    const schema = this.graph.schemas.of(live);
+    const drifted: Drifted[] = [];
     // A baseline holds the server's defaults too, so no addition is put down to admission: all count as applied.
-    const differences = compare({ declared: saved, live, applied: live }, this.graph.schemas.of(live), policy);
+    const differences = compare({ declared: saved, live, applied: live }, schema, policy);
     for (const difference of new Map(differences.map(wholeAddition).map((each) => [each.place.field, each])).values()) {
       const plain = plainDifference(difference, undefined, kindKey === SECRET);
       const show = (excuse: NonNullable<Difference['excuse']>, note: string): unknown =>
@@ -83,16 +90,18 @@ export class BaselineExaminer {
       else if (difference.excuse) show(difference.excuse, EXCUSE_NOTES[difference.excuse]);
       else if (isBookkeeping(difference, saved, policy)) show('controller', BOOKKEEPING_NOTE);
       else {
-        this.enter(id, result, plain, () =>
-          plain.secret ? undefined : restoreField(id, live, difference, policy.kubectlFlags),
-        );
+        const drift = this.enter(id, result, plain);
+        if (drift) drifted.push({ drift, difference });
       }
     }
-    return result;
+    if (drifted.length === 0) return result;
+    const recorded = recordedDeclaration(id, live, this.graph, this.topology)?.object;
+    const subject = { id, live, source: result.declaration, declared: saved, recorded, schema, policy };
+    return { ...result, ...restoreFields(subject, drifted) };
   }
 
-  private enter(id: ObjectId, result: Examination, plain: FieldDifference, restoreOf?: () => string | undefined): void {
-    enterDrift(this.graph.declarations.policy, id, result, { ...plain, baseline: this.baseline.info.name }, restoreOf);
+  private enter(id: ObjectId, result: Examination, plain: FieldDifference): FieldDrift | undefined {
+    return enterDrift(this.graph.declarations.policy, id, result, { ...plain, baseline: this.baseline.info.name });
   }
 
   private blank(): Examination {

@@ -1,22 +1,35 @@
-import { restoreObject } from '@/lib/drift/restore';
-import { CLAIM, JOB, SECRET, SERVICE, VOLUME } from '@/lib/kinds/keys';
-import { LAST_APPLIED } from '@/lib/model/declaration';
-import { Field } from '@/lib/model/field';
+import { applierOf } from '@/lib/drift/restore/applier';
+import { recreate } from '@/lib/drift/restore/recreate';
+import type { DeclarationSource, Restore } from '@/lib/drift/types';
+import { CLAIM, JOB, SERVICE, VOLUME } from '@/lib/kinds/keys';
 import { parseId, type KubeObject, type ObjectId } from '@/lib/model/identity';
 import { isRecord, type JsonObject } from '@/lib/model/json';
 
-/** A Secret's values are not known, a Job would run again, and a claim would come back without its data. */
-const NOT_RECREATED = new Set([SECRET, JOB, CLAIM, VOLUME]);
+const WITHOUT_DATA = 'No command is offered, since it would come back without its data. Restore it from a backup.';
+const NOT_RECREATED: Partial<Record<string, string>> = {
+  [JOB]: 'No command is offered, since the Job would run again. If it should, apply its manifest.',
+  [CLAIM]: WITHOUT_DATA,
+  [VOLUME]: WITHOUT_DATA,
+};
 
-/** The command that creates a saved object again, without what the server gave it. */
-export function restoreSaved(id: ObjectId, saved: KubeObject, flags: readonly string[]): string | undefined {
+/**
+ * Creates a saved object again, without what the server gave it. `isContested` says that a Helm release has declared
+ * other values since, so that the saved ones must not be put down to Helm.
+ */
+export function restoreSaved(
+  id: ObjectId,
+  saved: KubeObject,
+  { source, isContested }: { source: DeclarationSource; isContested: boolean },
+  flags: readonly string[],
+): Restore {
   const { kindKey } = parseId(id);
-  if (NOT_RECREATED.has(kindKey)) return undefined;
+  const restoreNote = NOT_RECREATED[kindKey];
+  if (restoreNote !== undefined) return { restoreNote };
   const { status, metadata, ...rest } = saved;
-  const { [LAST_APPLIED]: applied, ...annotations } = new Field(metadata.annotations).stringMap;
-  const object: JsonObject = { ...rest, metadata: { name: metadata.name, labels: metadata.labels, annotations } };
+  const { name, namespace, labels, annotations } = metadata;
+  const object: JsonObject = { ...rest, metadata: { name, namespace, labels, annotations } };
   if (kindKey === SERVICE && isRecord(object.spec) && object.spec.clusterIP !== 'None') {
     object.spec = { ...object.spec, clusterIP: undefined, clusterIPs: undefined };
   }
-  return restoreObject(id, { object, source: { type: 'last-applied' } }, flags);
+  return recreate(id, object, { source, applier: isContested ? undefined : applierOf(saved, source.type) }, flags);
 }

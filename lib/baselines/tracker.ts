@@ -1,6 +1,6 @@
 import { scaledBy } from '@/lib/drift/autoscalers';
-import { findingOf } from '@/lib/drift/describe';
 import type { Examination } from '@/lib/drift/examine';
+import { driftFindings } from '@/lib/drift/findings';
 import type { HelmRecord } from '@/lib/drift/helm-index';
 import { Tallies } from '@/lib/drift/tallies';
 import type { DriftReading } from '@/lib/drift/tracker';
@@ -70,8 +70,8 @@ export class BaselineTracker implements DriftReading {
     this.notable.delete(id);
     const examination = this.examiner.examine(id);
     if (examination === undefined) return;
-    const { declaration, fields, ignored, isUnseen = false } = examination;
-    const findings = fields.map((field) => findingOf(id, declaration, field));
+    const { declaration, ignored, isUnseen = false } = examination;
+    const findings = driftFindings(id, examination);
     this.tallies.set(id, { type: declaration.type, isUnseen, findings, ignored: ignored.length, examination });
     if (findings.length > 0) this.notable.add(id);
   }

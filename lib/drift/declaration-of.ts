@@ -45,6 +45,16 @@ export function declarationOf(
       origins,
     };
   }
+  return recordedDeclaration(id, live, graph, topology);
+}
+
+/** What the object's applier is on record as sending: a Helm release's manifest, else the last-applied annotation. */
+export function recordedDeclaration(
+  id: ObjectId,
+  live: KubeObject | undefined,
+  graph: Graph,
+  topology: Topology,
+): Declaration | undefined {
   const record = releaseOf(id, live, graph, topology);
   if (record) return isSettled(record) ? fromHelm(id, record) : undefined;
   const applied = live && lastApplied(live);

@@ -12,17 +12,19 @@ import { errorMessage } from '@/lib/model/text';
 import { autoscalerNote, isAutoscaling } from './autoscalers';
 import { compare } from './compare/compare';
 import type { Difference } from './compare/difference';
-import { declarationOf, lastApplied, type Declaration } from './declaration-of';
+import { declarationOf, lastApplied, recordedDeclaration, type Declaration } from './declaration-of';
 import { hasHandEdits } from './declarations';
 import { EXCUSE_NOTES, plainDifference } from './describe';
 import { originOf } from './origins';
 import type { DriftPolicy } from './policy';
-import { restoreField, restoreObject } from './restore';
+import { undeclaredNote } from './restore/notes';
+import { recreateDeclared } from './restore/recreate';
+import { restoreFields, type Drifted } from './restore/restore-fields';
 import { REWRITE_NOTE, wasRewritten } from './rewrites';
-import type { DeclarationSource, DriftReport, FieldDifference } from './types';
+import type { DeclarationSource, DriftReport, FieldDifference, FieldDrift, Restore } from './types';
 import { isAccountedFor, isTransient, mayBeStray, undeclared } from './undeclared';
 
-export type Examination = Pick<DriftReport, 'declaration' | 'fields' | 'shown' | 'ignored'> & {
+export type Examination = Pick<DriftReport, 'declaration' | 'fields' | 'shown' | 'ignored' | keyof Restore> & {
   /** It is declared, and its kind cannot be seen there. */
   isUnseen?: true;
   /** Why it could not be compared. */
@@ -64,8 +66,9 @@ export class Examiner {
       isCandidate && (declaration?.source.type ?? 'last-applied') === 'last-applied' && !isAccountedFor(live);
     if (!isCompared && !isUndeclared) return undefined;
     const result = blank(declaration?.source);
-    if (isUndeclared) enterDrift(graph.declarations.policy, id, result, undeclared(live));
+    const isStray = isUndeclared && enterDrift(graph.declarations.policy, id, result, undeclared(live));
     if (isCompared) this.compareFields(id, live, declaration, result);
+    if (isStray) result.restoreNote = [result.restoreNote ?? [], undeclaredNote(result.declaration)].flat().join(' ');
     return result;
   }
 
@@ -84,10 +87,8 @@ export class Examiner {
     const difference: FieldDifference = { change: 'absent', managers: [] };
     if (source.type === 'file') difference.location = { file: source.file, line: source.line };
     const { policy } = this.graph.declarations;
-    enterDrift(policy, id, result, difference, () =>
-      kindKey === SECRET ? undefined : restoreObject(id, declaration, policy.kubectlFlags),
-    );
-    return result;
+    const release = recordedDeclaration(id, undefined, this.graph, this.topology)?.source;
+    return enterAbsence(policy, id, result, difference, recreateDeclared(id, declaration, release, policy.kubectlFlags));
   }
 
   private compareFields(
@@ -100,6 +101,7 @@ export class Examiner {
     const isSecret = parseId(id).kindKey === SECRET;
     const applied = declaration && declaration.source.type !== 'last-applied' ? lastApplied(live) : undefined;
     const schema = this.graph.schemas.of(live);
+    const drifted: Drifted[] = [];
     for (const difference of compare({ declared: declaration?.object, live, applied }, schema, policy)) {
       const plain = plainDifference(difference, declaration, isSecret);
       const origin = originOf(declaration?.origins ?? [], difference.place);
@@ -112,11 +114,15 @@ export class Examiner {
       } else if (declaration && wasRewritten(difference, declaration.source, schema.isBuiltIn)) {
         result.shown.push({ ...plain, excuse: 'admission', note: REWRITE_NOTE });
       } else {
-        enterDrift(policy, id, result, plain, () =>
-          plain.secret ? undefined : restoreField(id, live, difference, policy.kubectlFlags),
-        );
+        const drift = enterDrift(policy, id, result, plain);
+        if (drift) drifted.push({ drift, difference });
       }
     }
+    if (drifted.length === 0) return;
+    const source = result.declaration;
+    const recorded = source.type === 'file' ? recordedDeclaration(id, live, this.graph, this.topology)?.object : undefined;
+    const subject = { id, live, source, declared: declaration?.object, recorded, schema, policy };
+    Object.assign(result, restoreFields(subject, drifted));
   }
 
   private scalingNote(id: ObjectId, { place, change }: Difference): string | undefined {
@@ -134,23 +140,33 @@ export function blank(declaration: DeclarationSource = { type: 'none' }): Examin
   return { declaration, fields: [], shown: [], ignored: [] };
 }
 
-/** Enters a difference as drift, unless a rule hides it. */
+/** Enters a difference as drift and returns the entry, unless a rule hides it. */
 export function enterDrift(
   policy: DriftPolicy,
   id: ObjectId,
   result: Examination,
   difference: FieldDifference,
-  restoreOf?: () => string | undefined,
-): void {
+): FieldDrift | undefined {
   const { change, field, managers } = difference;
   const rule = policy.ruleHiding(id, field, managers);
-  if (rule) result.ignored.push({ ...difference, rule });
-  else {
-    const restore = restoreOf?.();
-    result.fields.push({
-      id: ['drift', id, change, field].filter(Boolean).join(' '),
-      ...difference,
-      ...(restore && { restore }),
-    });
+  if (rule) {
+    result.ignored.push({ ...difference, rule });
+    return undefined;
   }
+  const drift: FieldDrift = { id: ['drift', id, change, field].filter(Boolean).join(' '), ...difference };
+  result.fields.push(drift);
+  return drift;
+}
+
+/** The same for an object that is gone, with the way to create it again. */
+export function enterAbsence(
+  policy: DriftPolicy,
+  id: ObjectId,
+  result: Examination,
+  difference: FieldDifference,
+  way: Restore,
+): Examination {
+  const drift = enterDrift(policy, id, result, difference);
+  if (drift && way.restore !== undefined) drift.restore = way.restore;
+  return drift ? { ...result, ...way } : result;
 }

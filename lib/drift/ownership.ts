@@ -49,8 +49,8 @@ export class Ownership {
     return keys.size > 0 ? [...keys] : undefined;
   }
 
-  only(writer: Writer): Ownership {
-    return new Ownership(this.claims.filter((claim) => claim.writer === writer));
+  only(...writers: Writer[]): Ownership {
+    return new Ownership(this.claims.filter(({ writer }) => writers.includes(writer)));
   }
 
   /** `mayBeAtomic` is false where the schema shows that a claim on the parent says nothing of its content. */

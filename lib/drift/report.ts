@@ -17,14 +17,14 @@ export function driftReport(reading: Reading, id: ObjectId): DriftReport | undef
   const live = reading.topology.body(id);
   const examination = reading.drift.examination(id) ?? (live && blank());
   if (examination === undefined) return undefined;
-  const { declaration, shown, ignored } = examination;
+  const { declaration, shown, ignored, restore, restoreNote } = examination;
   const gitOps = live && gitOpsStatus(id, live, reading.topology);
   const fields = examination.fields.map((field) => {
-    const undo = field.change === 'undeclared' ? undefined : undoOf(reading, id, field, gitOps);
+    const undo = field.change === 'undeclared' ? undefined : undoOf(reading, id, { ...field, restore }, gitOps);
     return undo ? { ...field, undo } : field;
   });
   const notices = objectNotices(reading, id, live, examination);
-  return { id, declaration, fields, shown, ignored, notices, ...(gitOps && { gitOps }) };
+  return { id, declaration, fields, shown, ignored, notices, ...(restore && { restore }), ...(restoreNote && { restoreNote }), ...(gitOps && { gitOps }) };
 }
 
 /** For one namespace, or for the whole cluster without one. */

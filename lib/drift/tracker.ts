@@ -6,8 +6,8 @@ import { nameWithKind, type KindKey, type ObjectId } from '@/lib/model/identity'
 import { EVERY_KIND, type Problem } from '@/lib/model/source-event';
 import type { Finding } from '@/lib/model/wire';
 import { scaledBy } from './autoscalers';
-import { findingOf } from './describe';
 import { Examiner, type Examination } from './examine';
+import { driftFindings } from './findings';
 import type { HelmRecord } from './helm-index';
 import { Tallies } from './tallies';
 import { unseenProblems } from './unseen';
@@ -140,7 +140,7 @@ export class DriftTracker {
     this.tallies.set(id, {
       type: declaration.type,
       isUnseen,
-      findings: fields.map((field) => findingOf(id, declaration, field)),
+      findings: driftFindings(id, examination),
       ignored: ignored.length,
       examination: fields.length + ignored.length > 0 ? examination : undefined,
     });

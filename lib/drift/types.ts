@@ -35,7 +35,7 @@ export type FieldDifference = {
 export type FieldDrift = FieldDifference & {
   /** The id of its finding. */
   id: string;
-  /** For a POSIX shell. There is none for a Secret, nor where the declared value is not known. */
+  /** A command for this field alone, where that works whatever else has drifted. */
   restore?: string;
   /** Set when a controller would undo the restore. `reason` is a whole sentence. */
   undo?: { by: string; reason: string };
@@ -66,7 +66,14 @@ export type GitOpsStatus = {
   selfHeals: boolean;
 };
 
-export type DriftReport = {
+export type Restore = {
+  /** One command for a POSIX shell that restores every drifted field of the object, but for those in `restoreNote`. */
+  restore?: string;
+  /** Whole sentences on what no command restores, and what to do about it. */
+  restoreNote?: string;
+};
+
+export type DriftReport = Restore & {
   id: ObjectId;
   declaration: DeclarationSource;
   /** One for each finding. */

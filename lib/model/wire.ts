@@ -70,6 +70,10 @@ export type Finding = {
   since?: string;
   /** On drift from `--desired`: where the field or object is declared. */
   location?: { file: string; line: number };
+  /** On drift: one command for a POSIX shell that restores every drifted field of the object, but for those in `restoreNote`. */
+  restore?: string;
+  /** On drift: what no command restores in the object, such as a masked credential, and what to do about it. */
+  restoreNote?: string;
   /** On a fight, revert, recreation, hot-loop or flapping. */
   loop?: LoopEvidence;
   /** On a symptom: the id of the finding that is its root cause. */

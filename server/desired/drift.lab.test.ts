@@ -5,10 +5,15 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { startLab, type Lab } from '@/lab/lab';
 import { waitUntil } from '@/lab/wait';
+import { against } from '@/lib/baselines/against';
+import { Baseline } from '@/lib/baselines/baseline';
 import { driftReport, driftSummary, type DriftSummary } from '@/lib/drift/report';
+import { Graph } from '@/lib/graph/graph';
 import { EVERYTHING, type Scope } from '@/lib/graph/scope';
+import { idOf, type KubeObject } from '@/lib/model/identity';
 import { createEngine } from '@/server/cli/source-options';
 import type { Engine } from '@/server/engine/engine';
+import { APPLIERS, EDITS, manifests } from './testing/restore-cases';
 import { chart, patch } from './testing/tools';
 import {
   AWKWARD,
@@ -43,13 +48,28 @@ async function namespace(name: string) {
   return kubectlIn(name);
 }
 
-/** Runs the commands one by one, as a person at the live page would. */
+const shell = (command = 'false') => promisify(execFile)('sh', ['-c', command], { env: lab.env, cwd: lab.folder });
+
+/** Runs the one command that every finding of the object carries. */
 async function restore(id: string) {
-  for (let [first] = report(id)!.fields; first; [first] = report(id)!.fields) {
-    await promisify(execFile)('sh', ['-c', first.restore ?? 'false'], { env: lab.env, cwd: lab.folder });
-    const restored = first.id;
-    await waitUntil(`${restored} to clear`, () => report(id)!.fields.every((field) => field.id !== restored));
-  }
+  const commands = read()
+    .drift.findingsOf(id)
+    .map((finding) => finding.restore);
+  expect(new Set(commands)).toEqual(new Set([report(id)!.restore]));
+  await shell(commands[0]);
+  await expectDrift(id, []);
+}
+
+/** The objects of `manifests`, once the engine has caught up with them. */
+async function settled(namespace: string) {
+  const { items } = JSON.parse(await kubectlIn(namespace)('get service/web configmap/web deployment/web -o json')) as {
+    items: KubeObject[];
+  };
+  const versionOf = (object?: KubeObject) => Number(object?.metadata.resourceVersion);
+  await waitUntil('the engine to catch up', () =>
+    items.every((item) => versionOf(read().topology.body(idOf(item))) >= versionOf(item)),
+  );
+  return items;
 }
 
 beforeAll(async () => {
@@ -282,6 +302,101 @@ describe.concurrent('drift', () => {
     ]);
     for (const spelling of [MARKER, btoa(MARKER).slice(0, 16)]) expect(served + kept).not.toContain(spelling);
     expect(ids).toContain('core/Secret/secrets/sh.helm.release.v1.vault.v1');
+  });
+});
+
+describe.concurrent('a restore', () => {
+  const contentOf = ({ spec, data }: KubeObject) => ({ spec, data });
+
+  async function deployed(name: string, applier: keyof typeof APPLIERS) {
+    const { apply, declaration } = APPLIERS[applier];
+    const kubectl = await namespace(name);
+    const deploy = async (version: 1 | 2) => {
+      if (declaration === 'file') await writeFile(join(desired, `${name}.yaml`), manifests(name, version));
+      await apply(lab, name, manifests(name, version));
+    };
+    await deploy(1);
+    const before = await settled(name);
+    const ids = before.map(idOf);
+    await waitUntil('the declarations', () => ids.every((id) => report(id)?.declaration.type === declaration));
+    return { kubectl, deploy, before, ids };
+  }
+
+  function baselineOf(objects: KubeObject[]) {
+    const baseline = new Baseline({ name: 'before', at: Date.now(), objects: objects.length }, new Graph());
+    for (const object of objects) baseline.add({ type: 'upsert', object });
+    return (id: string) => driftReport(against(read(), baseline), id)!;
+  }
+
+  async function expectUpgraded(name: string) {
+    const [service, config, web] = await settled(name);
+    expect(service).toHaveProperty('spec.ports', [{ name: 'http', port: 80, protocol: 'TCP', targetPort: 8082 }]);
+    expect(config).toHaveProperty('data.only', '2');
+    expect(web).toHaveProperty('spec.template.spec.containers.0.image', 'example.com/web:2');
+    expect(JSON.stringify(web?.spec)).not.toMatch(/OLD|cpu/);
+  }
+
+  it.for(Object.keys(APPLIERS) as (keyof typeof APPLIERS)[])(
+    'undoes edits that depend on each other, and leaves %s able to change and drop those fields',
+    async (applier, { expect }) => {
+      const { kubectl, deploy, before, ids } = await deployed(applier, applier);
+      for (const edit of EDITS) await kubectl(edit);
+      await settled(applier);
+      const alone = ids.flatMap((id) => report(id)!.fields.filter((each) => each.restore));
+      expect(alone.map(({ field }) => field)).toEqual(['data.only', 'spec.template.spec.containers[name=app].image']);
+      await Promise.all(ids.map(restore));
+      expect((await settled(applier)).map(contentOf)).toEqual(before.map(contentOf));
+      await deploy(2);
+      await expectUpgraded(applier);
+    },
+  );
+
+  it('to a baseline does the same, and creates a deleted object again', async ({ expect }) => {
+    const { kubectl, deploy, before, ids } = await deployed('saved', 'helm-4');
+    const since = baselineOf(before);
+    for (const edit of EDITS) await kubectl(edit);
+    await settled('saved');
+    await kubectl('delete configmap/web');
+    await expect.poll(() => since('core/ConfigMap/saved/web').fields).toMatchObject([{ change: 'absent' }]);
+    await Promise.all(ids.map((id) => shell(since(id).restore)));
+    expect((await settled('saved')).map(contentOf)).toEqual(before.map(contentOf));
+    await deploy(2);
+    await expectUpgraded('saved');
+
+    // The release now says otherwise, so a return to the baseline is drift from it, and no rewrite by admission.
+    await Promise.all(ids.map((id) => shell(since(id).restore)));
+    await settled('saved');
+    expect(ids.flatMap((id) => since(id).fields)).toEqual([]);
+    await expectDrift('core/ConfigMap/saved/web', ['changed data.only']);
+    await deploy(2);
+    await expectUpgraded('saved');
+  });
+
+  it('of one field works alone, and a stale command changes nothing', async ({ expect }) => {
+    const { kubectl, deploy } = await deployed('single', 'helm-4');
+    const id = 'apps/Deployment/single/web';
+    await kubectl('set env deployment/web OLD-');
+    await kubectl('set image deployment/web app=example.com/web:edited');
+    await settled('single');
+    const commands = report(id)!.fields.map((field) => field.restore);
+    expect(commands).toHaveLength(2);
+    for (const command of commands) await shell(command);
+    await expectDrift(id, []);
+    await expect(shell(commands[0])).rejects.toThrow();
+    expect((await settled('single'))[2]).toHaveProperty('spec.template.spec.containers.0.env.length', 3);
+    await deploy(2);
+  });
+
+  it('is not held up by the length of an argument', async ({ expect }) => {
+    const kubectl = await namespace('large');
+    const text = 'line\n'.repeat(30_000);
+    await kubectl('apply -f -', configMap('large', { text }));
+    await kubectl(patch('configmap/app', { data: { text: 'edited' } }));
+    await expectDrift('core/ConfigMap/large/app', ['changed data.text kubectl-patch']);
+    const script = join(lab.folder, 'large.sh');
+    await writeFile(script, report('core/ConfigMap/large/app')!.restore!);
+    await shell(`sh ${script}`);
+    expect(JSON.parse(await kubectl('get configmap/app -o json'))).toHaveProperty('data.text', text);
   });
 });
 

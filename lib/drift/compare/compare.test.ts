@@ -209,9 +209,8 @@ describe('a comparison', () => {
 
   it('gives the values, the manager, the time, and a command for this cluster', () => {
     const drift = { kubectlFlags: ["--context=Ann's prod"] };
-    const { fields } = reportOf(data('"a.b/c": one'), data('"a.b/c": two', owns('kubectl-edit', ['data>a.b/c'])), {
-      drift,
-    });
+    const live = data('"a.b/c": two', owns('kubectl-edit', ['data>a.b/c']), owns('kubectl-create', ['data>.']));
+    const { fields } = reportOf(data('"a.b/c": one'), live, { drift });
     expect(fields).toMatchObject([
       {
         field: 'data["a.b/c"]',
@@ -219,7 +218,7 @@ describe('a comparison', () => {
         live: 'two',
         managers: ['kubectl-edit'],
         noLaterThan: TIME,
-        restore: `kubectl '--context=Ann'\\''s prod' -n shop patch configmap/web --type=json -p '[{"op":"replace","path":"/data/a.b~1c","value":"one"}]'`,
+        restore: `kubectl '--context=Ann'\\''s prod' -n shop patch configmap/web --type=json --field-manager=kubectl-create -p '[{"op":"replace","path":"/data/a.b~1c","value":"one"}]'`,
       },
     ]);
     expect(fields[0]).not.toHaveProperty('undo');

@@ -1,0 +1,45 @@
+import { isGitOps, usualName } from '@/lib/controllers/managers';
+import { isApplier, mainWriter } from '@/lib/drift/compare/writers';
+import { latestFirst, Ownership, type Writer } from '@/lib/drift/ownership';
+import type { DeclarationSource } from '@/lib/drift/types';
+import { LAST_APPLIED } from '@/lib/model/declaration';
+import type { JsonObject } from '@/lib/model/json';
+
+/** The field manager that puts the declaration in place. */
+export type Applier = { manager: string; isServerSide: boolean };
+
+/** Such a name needs no escaping in a JSONPath filter. */
+const PLAIN_NAME = /^[\w.:/ -]+$/;
+const CREATOR = /^kubectl-(client-side-apply|create|replace)$/;
+
+/**
+ * Undefined when `managedFields` does not show it: a dump has none, and a manager that has lost all its fields has no
+ * entry. `isSuspect` marks a manager that wrote nothing but drift, as with `kubectl apply --field-manager=hotfix`.
+ */
+export function applierOf(
+  object: JsonObject,
+  source: DeclarationSource['type'],
+  isSuspect: (writer: Writer) => boolean = () => false,
+): Applier | undefined {
+  const ownership = Ownership.of(object);
+  const writers = ownership.writers.filter(({ subresource, manager }) => !subresource && PLAIN_NAME.test(manager));
+  const annotations = ownership.field('metadata', false).field('annotations', false);
+  const authorsOf = (key: string): Writer[] => writers.filter((writer) => annotations.field(key, false).owners.includes(writer));
+  // Helm's manager is named after the program that embeds it, so it is known by its annotation.
+  const helm = [...authorsOf('meta.helm.sh/release-name'), ...writers.filter(({ manager }) => manager === 'helm')].filter(
+    ({ manager }) => !manager.startsWith('kubectl'),
+  );
+  const gitOps = writers.filter(({ manager }) => isGitOps(usualName(manager)));
+  const serverSide = writers.filter(
+    (writer) => isApplier(writer) && writer.manager !== 'kubectl-last-applied' && !isSuspect(writer),
+  );
+  const clientSide = [...authorsOf(LAST_APPLIED), ...writers.filter(({ manager }) => CREATOR.test(manager))];
+  const writer =
+    (source === 'helm' ? latestFirst(helm)[0] : undefined) ??
+    latestFirst([...gitOps, ...helm])[0] ??
+    mainWriter(object, ownership.only(...serverSide)) ??
+    clientSide.find(({ operation }) => operation !== 'Apply');
+  if (writer === undefined) return undefined;
+  const { manager } = writer;
+  return { manager, isServerSide: writers.some((each) => each.manager === manager && each.operation === 'Apply') };
+}
