@@ -1,6 +1,7 @@
 import type { Page } from '@playwright/test';
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
+import { patch } from '@/server/desired/testing/tools';
 import { card, expect, inspector, test } from './fixtures';
 import { deployApi } from './support/application';
 
@@ -53,6 +54,30 @@ test('a hand edit shows live with both values and its writer, and the command on
   expect(command).toContain(lab.kubeconfigFor('driftmap'));
   execFileSync('sh', ['-c', command.replace(lab.kubeconfigFor('driftmap'), lab.kubeconfig)], { env: lab.env });
   await expect(mark).toHaveCount(0);
+});
+
+test('edits that depend on each other get one command, and a Secret gets a sentence', async ({ page, lab }) => {
+  await lab.kubectl(['create', 'namespace', 'ported']);
+  await lab.apply(`
+{ apiVersion: v1, kind: Service, metadata: { name: web, namespace: ported }, spec: { ports: [{ name: http, port: 80 }] } }
+---
+{ apiVersion: v1, kind: Secret, metadata: { name: keys, namespace: ported }, stringData: { key: one } }`);
+  await lab.kubectl([
+    '-n',
+    'ported',
+    ...patch('service/web', [{ op: 'replace', path: '/spec/ports/0/port', value: 8000 }]),
+  ]);
+  await lab.kubectl(['-n', 'ported', ...patch('secret/keys', { stringData: { key: 'two' } })]);
+  await page.goto('/drift?namespace=ported&selected=core/Service/ported/web&tab=drift');
+  const entry = (name: string) => page.getByRole('article').filter({ has: page.getByRole('link', { name }) });
+  await expect(entry('Secret keys')).toContainText('Run kubectl apply on its manifest again.');
+  await expect(entry('Secret keys').locator('[data-restore]')).toHaveCount(0);
+  await expect(entry('Service web').locator('[data-field]')).toHaveCount(2);
+  const command = await entry('Service web').locator('[data-restore]').innerText();
+  await expect(inspector(page).locator('[data-restore]')).toHaveText(command);
+  execFileSync('sh', ['-c', command.replaceAll(lab.kubeconfigFor('driftmap'), lab.kubeconfig)], { env: lab.env });
+  await expect(inspector(page)).toContainText('No drift found');
+  await lab.kubectl(['delete', 'namespace', 'ported', '--wait=false']);
 });
 
 test('--desired shows file and line, what is absent or undeclared, and what rules hide', async ({

@@ -34,6 +34,11 @@ test('an unreachable cluster gives the cause and the fix, never the demo', async
   expect((await fetch(`${dashboard.url}/readyz`)).status).toBe(503);
   expect((await fetch(`${dashboard.url}/healthz`)).status).toBe(200);
 
+  await page.keyboard.press('/');
+  await page.getByRole('dialog').getByRole('combobox').fill('web');
+  await expect(page.getByRole('dialog').getByRole('status')).toContainText(/refused/i);
+  await page.keyboard.press('Escape');
+
   await page.getByRole('button', { name: 'Cluster: one' }).click();
   await page.getByRole('option', { name: 'two' }).click();
   await expect(page.getByRole('main')).toContainText('Cannot read two');

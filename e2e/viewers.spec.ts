@@ -49,6 +49,39 @@ test('a viewer gets the namespace that RBAC gives them, and loses it on the open
   await lab.kubectl(['delete', 'namespace', 'walled', '--wait=false']);
 });
 
+test('search results and the answers of the inspector go with the right that they rest on', async ({
+  page,
+  lab,
+  serve,
+}) => {
+  const rights = [binding('hal', 'shop', 'view', 'User hal'), binding('hal', 'monitoring', 'view', 'User hal')];
+  await lab.apply(documents(...rights));
+  const { url } = await serve(['--kubeconfig', lab.kubeconfigFor('driftmap'), '--no-history', ...BEHIND_PROXY]);
+  await page.setExtraHTTPHeaders({ 'X-Forwarded-User': 'hal' });
+  const search = page.getByRole('dialog', { name: 'Search' });
+  const withdraw = (namespace: string) =>
+    lab.kubectl(['-n', namespace, 'delete', 'rolebinding', 'hal', '--ignore-not-found']);
+  try {
+    await page.goto(`${url}/?selected=core/ConfigMap/shop/catalog-config&tab=impact`);
+    const dependent = page.locator('[data-dependent="apps/Deployment/shop/catalog"]');
+    await expect(dependent).toBeVisible();
+    await page.keyboard.press('/');
+    await search.getByRole('combobox').fill('deploy/');
+    await expect(search.getByRole('option', { name: /catalog/ })).toBeVisible();
+
+    await withdraw('shop');
+    await expect(search.getByRole('option', { name: /catalog/ })).toHaveCount(0);
+    await expect(search.getByRole('option', { name: /metrics-server/ })).toBeVisible();
+    await expect(dependent).toHaveCount(0);
+
+    await withdraw('monitoring');
+    await expect(search.getByRole('status')).toContainText('may list nothing');
+    await expect(search.getByRole('option')).toHaveCount(0);
+  } finally {
+    await Promise.all(['shop', 'monitoring'].map(withdraw));
+  }
+});
+
 test('two tabs show two clusters, beside a dead one', async ({ context, lab, serve }) => {
   const config = parse(readFileSync(lab.kubeconfigFor('driftmap'), 'utf8')) as Kubeconfig;
   // The same address under a path that it does not serve stands for a dead cluster.

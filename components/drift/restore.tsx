@@ -10,7 +10,9 @@ export function RestoreObject({ report: { restore, restoreNote, fields } }: { re
   if (!isOwn && restoreNote === undefined) return null;
   return (
     <div data-restore-object className="space-y-1.5 px-4 py-3">
-      {isOwn && <RestoreCommand label={restoreNote === undefined ? 'Restore all' : 'Restore in part'} command={restore} />}
+      {isOwn && (
+        <RestoreCommand label={restoreNote === undefined ? 'Restore all' : 'Restore in part'} command={restore} />
+      )}
       {restoreNote !== undefined && (
         <p className="flex gap-1.5 text-xs wrap-anywhere">
           <SeverityIcon severity="info" size={13} className="mt-0.5" />

@@ -13,6 +13,7 @@ import { Main, SkipLink } from './main';
 import { NavRail } from './nav-rail';
 import { ClusterPicker, NamespacePicker } from './pickers';
 import { SourceGate } from './source-gate';
+import { useScopeEpoch } from './use-scope-epoch';
 
 /** A view left behind is kept briefly, so that Back draws at once. */
 const KEEP_UNUSED_MS = 30_000;
@@ -44,16 +45,24 @@ export function Frame({ account, children }: { account?: Account; children: Reac
               {account && <AccountMenu account={account} />}
             </header>
             <DemoBar />
-            <SourceGate>
-              <div className="relative flex min-h-0 grow max-lg:portrait:flex-col">
-                <Main>{children}</Main>
-                <Inspector />
-              </div>
-            </SourceGate>
+            <Body>{children}</Body>
             <Scrubber />
           </div>
         </div>
       </LiveScreen>
     </QueryClientProvider>
+  );
+}
+
+function Body({ children }: { children: ReactNode }): ReactNode {
+  const epoch = useScopeEpoch();
+  return (
+    <SourceGate>
+      <div className="relative flex min-h-0 grow max-lg:portrait:flex-col">
+        <Main>{children}</Main>
+        {/* The inspector keeps log lines outside the query cache. */}
+        <Inspector key={epoch} />
+      </div>
+    </SourceGate>
   );
 }

@@ -14,10 +14,14 @@ import { StateLabel } from '@/components/ui/state-label';
 import { NAMESPACE } from '@/lib/kinds/keys';
 import { parseId } from '@/lib/model/identity';
 import { counted } from '@/lib/model/text';
+import type { Incomplete } from '@/lib/views/completeness';
 import { ALL_KINDS } from '@/lib/views/hierarchy/query';
 import { LONGEST_SEARCH } from '@/lib/views/object-filter';
 import type { SearchResults } from '@/lib/views/search';
 
+type Found = SearchResults & Incomplete;
+
+const RETRY_MS = 2000;
 const EXAMPLES = [
   'deploy/web',
   'state:degraded',
@@ -38,14 +42,16 @@ export function SearchBox({ onDone }: { onDone: () => void }): ReactNode {
   const url = location.to('/api/v1/search', { q });
   const query = {
     queryKey: [url],
-    queryFn: ({ signal }: { signal: AbortSignal }) => getJson<SearchResults>(url, signal),
+    queryFn: ({ signal }: { signal: AbortSignal }) => getJson<Found>(url, signal),
   };
   const { data, error, isPlaceholderData } = useQuery({
     ...query,
     enabled: q !== '',
     placeholderData: keepPreviousData,
+    // An answer that the cluster could not give in full is asked for again until it can.
+    refetchInterval: ({ state }) => (state.error || state.data?.incomplete ? RETRY_MS : false),
   });
-  const results = q === '' ? [] : (data?.results ?? []);
+  const results = q === '' || error ? [] : (data?.results ?? []);
   // The best match is the active one, until the person moves to another in the results for this very text.
   const active = (chosen.text === text && results.find(({ node }) => node.id === chosen.id)) || results[0];
 
@@ -138,20 +144,23 @@ function Examples(): ReactNode {
   );
 }
 
-function Outcome({ found, error }: { found?: SearchResults; error: Error | null }): ReactNode {
+function Outcome({ found, error }: { found?: Found; error: Error | null }): ReactNode {
   const status = useSourceStatus();
-  const isPartial = status !== undefined && (status.light === 'syncing' || status.blindSpots.length > 0);
+  const isPartial = status !== undefined && status.blindSpots.length > 0;
   return (
     <span role="status" className="grow">
       {error?.message ?? summaryOf(found)}
-      {found && isPartial && ' Some kinds are unseen.'}
+      {found && !error && !found.incomplete && isPartial && ' Some kinds are unseen.'}
     </span>
   );
 }
 
-function summaryOf(found: SearchResults | undefined): string {
+function summaryOf(found: Found | undefined): string {
   if (found === undefined) return 'Searching…';
-  if (found.total === 0) return 'Nothing matches every word. Try fewer, or part of a name.';
-  const total = counted(found.total, 'match');
-  return found.total > found.results.length ? `The best ${found.results.length} of ${total}.` : `${total}.`;
+  const { total, results, incomplete } = found;
+  if (total === 0) return incomplete ?? 'Nothing matches every word. Try fewer, or part of a name.';
+  const matches = counted(total, 'match');
+  return [total > results.length ? `The best ${results.length} of ${matches}.` : `${matches}.`, incomplete]
+    .join(' ')
+    .trim();
 }

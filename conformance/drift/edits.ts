@@ -93,10 +93,12 @@ export const EDITS: Record<string, (object: KubeObject, pick: Random) => Edit | 
   },
   several(object, pick) {
     const values = [...partsOf(object).filter(([, part]) => typeof part !== 'object'), ...keysOf(object)];
-    const edited = unique(Array.from({ length: MOST_AT_ONCE }, () => pick(values) ?? [])).filter((each) => each.length === 2);
+    const edited = unique(Array.from({ length: MOST_AT_ONCE }, () => pick(values) ?? [])).filter(
+      (each) => each.length === 2,
+    );
     if (edited.length < 2) return undefined;
     const places = edited.map(([path]) => (ITEM_KEYS.has(String(path.at(-1))) ? path.slice(0, -2) : fieldAt(path)));
-    return { args: jsonPatch(...edited.map((each) => replacement(...each))), steps: [], places };
+    return { args: jsonPatch(...edited.map(([path, value]) => replacement(path, value))), steps: [], places };
   },
 };
 

@@ -55,7 +55,9 @@ export class Trial {
 
       const noisy = await this.kubectlDiff();
       const edits = await this.edit(objects.filter((object) => !noisy.has(diffName(object))));
-      const [found, differing] = [await this.drift(engine), await this.kubectlDiff()];
+      // The server refuses kubectl's own merge of some edited list keys, such as a Service's port.
+      const simple = edits.flatMap(({ object, places }) => (places ? [] : [object]));
+      const [found, differing] = [await this.drift(engine), await this.kubectlDiff(simple)];
       const right = edits.filter((edit) => this.judge(edit, found.get(idOf(edit.object)) ?? [], differing)).length;
       const edited = new Set(edits.map(({ object }) => idOf(object)));
       this.expectNone('not edited', new Map([...found].filter(([id]) => !edited.has(id))));
@@ -90,10 +92,10 @@ export class Trial {
   }
 
   /** The objects that applying the manifests again would change. */
-  private async kubectlDiff(): Promise<Set<string>> {
+  private async kubectlDiff(objects: readonly KubeObject[] = this.objects): Promise<Set<string>> {
     const flags = this.method.declaration === 'last-applied' ? [] : ['--server-side', '--force-conflicts'];
     const output = await this.lab
-      .kubectl(['diff', '--concurrency=4', ...flags, '-f', this.file])
+      .kubectl(['diff', '--concurrency=4', ...flags, '-f', '-'], { input: yamlOf(objects) })
       .catch((error: unknown) => {
         const { exitCode, stdout } = error as { exitCode?: number; stdout: string };
         if (exitCode === 1) return stdout;
@@ -158,7 +160,9 @@ export class Trial {
   private async restore(engine: Engine, found: Map<ObjectId, FieldDrift[]>): Promise<string> {
     const reading = engine.read(EVERYTHING);
     const wholes = [...found.keys()].map((id) => reading.drift.findingsOf(id)[0]?.restore ?? `false ${id}`);
-    const singles = [...found.values()].flat().flatMap(({ restore }) => (restore && !wholes.includes(restore) ? restore : []));
+    const singles = [...found.values()]
+      .flat()
+      .flatMap(({ restore }) => (restore && !wholes.includes(restore) ? restore : []));
     const dryRun = 'kubectl() { command kubectl "$@" --dry-run=server; }; ';
     const [alone, restored] = [await this.runAll(singles.map((single) => dryRun + single)), await this.runAll(wholes)];
     return `${restored} of ${wholes.length} objects restored, and ${alone} of ${singles.length} commands for one field of several work alone`;
@@ -192,7 +196,9 @@ export class Trial {
     }
     // The new declarations may reach the engine after the objects do. What is left after the wait is told below.
     let left = await this.drift(engine);
-    await waitUntil('the drift to clear', async () => (left = await this.drift(engine)).size === 0).catch(() => undefined);
+    await waitUntil('the drift to clear', async () => (left = await this.drift(engine)).size === 0).catch(
+      () => undefined,
+    );
     this.expectNone('upgraded', left);
     return edits.filter(({ object }) => !left.has(idOf(object))).length;
   }

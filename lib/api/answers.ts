@@ -7,6 +7,7 @@ import type { Controller } from '@/lib/controllers/types';
 import type { Finding } from '@/lib/model/wire';
 import type { Reach } from '@/lib/posture/network/reach';
 import type { PostureView } from '@/lib/posture/posture-view';
+import type { Incomplete } from '@/lib/views/completeness';
 import type { Impact } from '@/lib/views/impact/impact';
 import type { LogChoices } from '@/lib/views/logs/choices';
 import type { ObjectDetail } from '@/lib/views/object-detail';
@@ -18,21 +19,22 @@ import type { LogEvents, StreamEvents } from './stream';
 import type { ClusterList } from './clusters';
 
 export type JsonAnswers = {
-  graph: UnfoldedGraph;
-  findings: { findings: Finding[] };
-  posture: PostureView;
-  reach: Reach;
-  object: ObjectDetail;
-  search: SearchResults;
-  namespaces: { namespaces: string[] };
+  graph: UnfoldedGraph & Incomplete;
+  /** `unchecked` says what could not be checked, for which `check` exits 2. */
+  findings: { findings: Finding[]; unchecked?: string[] } & Incomplete;
+  posture: PostureView & Incomplete;
+  reach: Reach & Incomplete;
+  object: ObjectDetail & Incomplete;
+  search: SearchResults & Incomplete;
+  namespaces: { namespaces: string[] } & Incomplete;
   clusters: ClusterList;
-  impact: Impact;
-  access: ObjectAccess;
-  'who-can': WhoCanReport;
-  permissions: IdentityReport;
-  controllers: { controllers: Controller[] };
+  impact: Impact & Incomplete;
+  access: ObjectAccess & Incomplete;
+  'who-can': WhoCanReport & Incomplete;
+  permissions: IdentityReport & Incomplete;
+  controllers: { controllers: Controller[] } & Incomplete;
   usage: Usage;
-  containers: LogChoices;
+  containers: LogChoices & Incomplete;
   /** Newest first. Only a viewer who may read everything is told `objects`. */
   baselines: { baselines: { name: string; at: number; objects?: number }[] };
   'save-baseline': BaselineInfo;

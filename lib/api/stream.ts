@@ -4,8 +4,12 @@ import type { Screen } from '@/lib/views/screen';
 import type { SourceStatus } from '@/lib/views/source-status';
 import type { TimeStatus } from '@/lib/views/timeline/timeline';
 
-/** The data of each server-sent event. `coverage` is also the heartbeat, and carries the source's present time. */
-export type StreamEvents = { snapshot: Screen; delta: Delta; coverage: SourceStatus & TimeStatus & { now: number } };
+/** The data of each server-sent event. `coverage` is also the heartbeat, and carries the source's present time and `scope`, which changes when the viewer's rights do. */
+export type StreamEvents = {
+  snapshot: Screen;
+  delta: Delta;
+  coverage: SourceStatus & TimeStatus & { now: number; scope: string };
+};
 
 type Nothing = Record<string, never>;
 

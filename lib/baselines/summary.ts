@@ -35,12 +35,21 @@ export function baselineSummary(
     .filter((id) => !baseline.get(id) && !baseline.hadOwner(id) && !baseline.lacks(id));
 
   const notices: DriftNotice[] = [];
-  const tell = (code: DriftNotice['code'], ids: ObjectId[], message: string): unknown =>
-    ids.length > 0 && notices.push({ code, message });
+  const tell = (code: DriftNotice['code'], subjects: string[], message: string): unknown =>
+    subjects.length > 0 && notices.push({ code, message });
   tell('unreadable', unseen, `Not checked, since they cannot be listed now: ${byKind(unseen)} of the baseline.`);
   tell('unreadable', failed, `${byName(failed)} could not be compared with the baseline.`);
   tell('not-comparable', otherKey, `Not comparable, since the baseline has another digest key: ${byName(otherKey)}.`);
   tell('unseen', unclaimed, `Not compared, since the baseline has no full list of them: ${byKind(unclaimed)}.`);
+  // As when it was saved with -n staging, and prod is asked about.
+  const compared = new Set(asked.map(([id]) => parseId(id).namespace));
+  const missed = namespaces.filter(
+    (name) => !compared.has(name) && unclaimed.some((id) => parseId(id).namespace === name),
+  );
+  tell('unreadable', missed, `Nothing in ${listed(missed)} was compared, since the baseline does not cover it.`);
+  if (namespaces.length === 0 && asked.length === 0) {
+    tell('unreadable', unclaimed, 'Nothing was compared, since the baseline covers none of these objects.');
+  }
   const { name, at } = baseline.info;
   return { name, at, compared: asked.length - unseen.length - failed.length, notices };
 }

@@ -1,5 +1,5 @@
 import { scaledBy } from '@/lib/drift/autoscalers';
-import type { Examination } from '@/lib/drift/examine';
+import { whyIncomparable, type Examination } from '@/lib/drift/examine';
 import { driftFindings } from '@/lib/drift/findings';
 import type { HelmRecord } from '@/lib/drift/helm-index';
 import { Tallies } from '@/lib/drift/tallies';
@@ -72,7 +72,15 @@ export class BaselineTracker implements DriftReading {
     if (examination === undefined) return;
     const { declaration, ignored, isUnseen = false } = examination;
     const findings = driftFindings(id, examination);
-    this.tallies.set(id, { type: declaration.type, isUnseen, findings, ignored: ignored.length, examination });
+    const incomparable = whyIncomparable(this.graph.declarations.policy, id, examination);
+    this.tallies.set(id, {
+      type: declaration.type,
+      isUnseen,
+      incomparable,
+      findings,
+      ignored: ignored.length,
+      examination,
+    });
     if (findings.length > 0) this.notable.add(id);
   }
 }

@@ -7,11 +7,11 @@ import { HPA, SECRET } from '@/lib/kinds/keys';
 import { LAST_APPLIED } from '@/lib/model/declaration';
 import { Field } from '@/lib/model/field';
 import { parseId, type KubeObject, type ObjectId } from '@/lib/model/identity';
-import { nestsTooDeep, TOO_DEEP } from '@/lib/model/nesting';
+import { nestsTooDeep, parseRecord, TOO_DEEP } from '@/lib/model/nesting';
 import { errorMessage } from '@/lib/model/text';
 import { autoscalerNote, isAutoscaling } from './autoscalers';
 import { compare } from './compare/compare';
-import type { Difference } from './compare/difference';
+import type { Difference, Excuse } from './compare/difference';
 import { declarationOf, lastApplied, recordedDeclaration, type Declaration } from './declaration-of';
 import { hasHandEdits } from './declarations';
 import { EXCUSE_NOTES, plainDifference } from './describe';
@@ -27,10 +27,17 @@ import { isAccountedFor, isTransient, mayBeStray, undeclared } from './undeclare
 export type Examination = Pick<DriftReport, 'declaration' | 'fields' | 'shown' | 'ignored' | keyof Restore> & {
   /** It is declared, and its kind cannot be seen there. */
   isUnseen?: true;
+  /** It is declared to run once and go, and has gone. */
+  hasRun?: true;
   /** Why it could not be compared. */
   failure?: string;
   /** When to look again. */
   wakeAt?: number;
+};
+
+export const INCOMPARABLE: Partial<Record<Excuse, string>> = {
+  'other-key': 'the digests were made under different keys',
+  'other-version': 'the declaration is in another API version',
 };
 
 /** Compares one object at a time, as one viewer sees it. */
@@ -57,8 +64,10 @@ export class Examiner {
     const live = topology.body(id);
     const declaration = declarationOf(id, live, graph, topology);
     if (live === undefined) return declaration && this.absent(id, declaration, now);
-    if (!declaration && nestsTooDeep(new Field(live).get('metadata', 'annotations', LAST_APPLIED).string)) {
-      return { ...blank(), failure: `its last-applied annotation cannot be read, as ${TOO_DEEP}` };
+    const annotation = declaration ? undefined : new Field(live).get('metadata', 'annotations', LAST_APPLIED).string;
+    if (annotation?.trim() && parseRecord(annotation) === undefined) {
+      const cause = nestsTooDeep(annotation) ? TOO_DEEP : 'it is no JSON object';
+      return { ...blank(), failure: `its last-applied annotation cannot be read, as ${cause}` };
     }
 
     const isCompared = declaration !== undefined || hasHandEdits(live, graph.declarations.policy);
@@ -81,14 +90,20 @@ export class Examiner {
     const { source, object, watchedAt = -Infinity } = declaration;
     const result = blank(source);
     const { kindKey, namespace } = parseId(id);
-    if (isTransient(new Field(object))) return result;
+    if (isTransient(new Field(object))) return { ...result, hasRun: true };
     if (!this.topology.covers(kindKey, namespace)) return { ...result, isUnseen: true };
     if (now < watchedAt + MISSING_GRACE_MS) return { ...result, wakeAt: watchedAt + MISSING_GRACE_MS };
     const difference: FieldDifference = { change: 'absent', managers: [] };
     if (source.type === 'file') difference.location = { file: source.file, line: source.line };
     const { policy } = this.graph.declarations;
     const release = recordedDeclaration(id, undefined, this.graph, this.topology)?.source;
-    return enterAbsence(policy, id, result, difference, recreateDeclared(id, declaration, release, policy.kubectlFlags));
+    return enterAbsence(
+      policy,
+      id,
+      result,
+      difference,
+      recreateDeclared(id, declaration, release, policy.kubectlFlags),
+    );
   }
 
   private compareFields(
@@ -120,7 +135,8 @@ export class Examiner {
     }
     if (drifted.length === 0) return;
     const source = result.declaration;
-    const recorded = source.type === 'file' ? recordedDeclaration(id, live, this.graph, this.topology)?.object : undefined;
+    const recorded =
+      source.type === 'file' ? recordedDeclaration(id, live, this.graph, this.topology)?.object : undefined;
     const subject = { id, live, source, declared: declaration?.object, recorded, schema, policy };
     Object.assign(result, restoreFields(subject, drifted));
   }
@@ -138,6 +154,18 @@ export class Examiner {
 
 export function blank(declaration: DeclarationSource = { type: 'none' }): Examination {
   return { declaration, fields: [], shown: [], ignored: [] };
+}
+
+/** Why the object, or a field that no rule ignores, could not be compared. */
+export function whyIncomparable(
+  policy: DriftPolicy,
+  id: ObjectId,
+  { failure, shown }: Examination,
+): string | undefined {
+  const first = shown.find(
+    ({ excuse, field, managers }) => excuse in INCOMPARABLE && !policy.ruleHiding(id, field, managers),
+  );
+  return failure ?? (first && INCOMPARABLE[first.excuse]);
 }
 
 /** Enters a difference as drift and returns the entry, unless a rule hides it. */

@@ -4,7 +4,7 @@ import { unique } from '@/lib/model/collections';
 import type { KubeObject, ObjectId } from '@/lib/model/identity';
 import { counted, listed } from '@/lib/model/text';
 import { isSettled, releaseNamedBy } from './declaration-of';
-import type { Examination } from './examine';
+import { INCOMPARABLE, type Examination } from './examine';
 import type { HelmRecord } from './helm-index';
 import { Ownership } from './ownership';
 import type { DriftNotice } from './types';
@@ -47,12 +47,8 @@ export function objectNotices(
       });
     }
   }
-  for (const excuse of ['other-key', 'other-version'] as const) {
+  for (const [excuse, cause] of Object.entries(INCOMPARABLE)) {
     const fields = shown.filter((difference) => difference.excuse === excuse).map(({ field = '' }) => field);
-    const cause =
-      excuse === 'other-key'
-        ? 'the digests were made under different keys'
-        : 'the declaration is in another API version';
     if (fields.length > 0)
       notices.push({ code: 'not-comparable', message: `Not comparable, since ${cause}: ${listed(fields)}.` });
   }
@@ -103,7 +99,7 @@ export function blameNotices({ drift, topology }: Reading, drifted: readonly Obj
   return isBlind ? [{ code: 'blame-unavailable', message }] : [];
 }
 
-function releaseNotices(record: HelmRecord): DriftNotice[] {
+export function releaseNotices(record: HelmRecord): DriftNotice[] {
   const { release, revision, status, problem } = record;
   const subject = `Revision ${revision} of Helm release ${release}`;
   if (status === 'uninstalled') return [];

@@ -24,7 +24,17 @@ export function driftReport(reading: Reading, id: ObjectId): DriftReport | undef
     return undo ? { ...field, undo } : field;
   });
   const notices = objectNotices(reading, id, live, examination);
-  return { id, declaration, fields, shown, ignored, notices, ...(restore && { restore }), ...(restoreNote && { restoreNote }), ...(gitOps && { gitOps }) };
+  return {
+    id,
+    declaration,
+    fields,
+    shown,
+    ignored,
+    notices,
+    ...(restore && { restore }),
+    ...(restoreNote && { restoreNote }),
+    ...(gitOps && { gitOps }),
+  };
 }
 
 /** For one namespace, or for the whole cluster without one. */

@@ -8,6 +8,8 @@ import type { DeclarationSource } from './types';
 type Tally = {
   type: DeclarationSource['type'];
   isUnseen: boolean;
+  /** Why it, or one of its fields, could not be compared. */
+  incomparable?: string;
   findings: readonly Finding[];
   ignored: number;
   examination?: Examination;

@@ -6,13 +6,18 @@ import { nameWithKind, type KindKey, type ObjectId } from '@/lib/model/identity'
 import { EVERY_KIND, type Problem } from '@/lib/model/source-event';
 import type { Finding } from '@/lib/model/wire';
 import { scaledBy } from './autoscalers';
-import { Examiner, type Examination } from './examine';
+import { Examiner, whyIncomparable, type Examination } from './examine';
 import { driftFindings } from './findings';
 import type { HelmRecord } from './helm-index';
 import { Tallies } from './tallies';
 import { unseenProblems } from './unseen';
 
 export type DriftReading = Omit<DriftTracker, 'notice' | 'advanceTo'>;
+
+const ONLY_TRANSIENT: Problem = {
+  message:
+    'Nothing was compared with --desired, since it declares only hooks and Jobs that are gone once they have run.',
+};
 
 /** Keeps drift current for one scope. A change marks the objects that it bears on; they are compared at the next read. */
 export class DriftTracker {
@@ -23,6 +28,8 @@ export class DriftTracker {
   private readonly absent = new Set<ObjectId>();
   private readonly differing = new Set<ObjectId>();
   private readonly failed = new Set<ObjectId>();
+  /** The objects of `--desired` that run once, and have gone. */
+  private readonly finished = new Set<ObjectId>();
   private readonly deadlines = new Map<ObjectId, number>();
   private readonly examiner: Examiner;
   private readonly dirty: Set<ObjectId>;
@@ -70,6 +77,7 @@ export class DriftTracker {
     const failed = [...this.failed].filter((id) => this.graph.declarations.desired.has(id));
     return [
       ...problemsFor(this.topology, problems),
+      ...(this.finished.size > 0 && this.finished.size === this.tallies.sums(null).file ? [ONLY_TRANSIENT] : []),
       ...failed.sort().map((id) => ({ message: `The declared ${nameWithKind(id)} could not be compared.` })),
       ...(this.graph.connection.status === 'connecting' ? [] : unseenProblems(unseen, this.topology)),
     ];
@@ -132,7 +140,15 @@ export class DriftTracker {
   }
 
   private update(id: ObjectId): void {
-    for (const index of [this.tallies, this.absent, this.differing, this.failed, this.deadlines, this.notable])
+    for (const index of [
+      this.tallies,
+      this.absent,
+      this.differing,
+      this.failed,
+      this.finished,
+      this.deadlines,
+      this.notable,
+    ])
       index.delete(id);
     const examination = this.examiner.examine(id, this.now);
     if (examination === undefined) return;
@@ -140,6 +156,7 @@ export class DriftTracker {
     this.tallies.set(id, {
       type: declaration.type,
       isUnseen,
+      incomparable: whyIncomparable(this.graph.declarations.policy, id, examination),
       findings: driftFindings(id, examination),
       ignored: ignored.length,
       examination: fields.length + ignored.length > 0 ? examination : undefined,
@@ -147,6 +164,7 @@ export class DriftTracker {
     if (fields.length > 0) this.notable.add(id);
     if (fields.length + ignored.length + examination.shown.length > 0) this.differing.add(id);
     if (examination.failure !== undefined) this.failed.add(id);
+    if (examination.hasRun && declaration.type === 'file') this.finished.add(id);
     if (!this.topology.get(id)) this.absent.add(id);
     if (wakeAt !== undefined) this.deadlines.set(id, wakeAt);
   }

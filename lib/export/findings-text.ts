@@ -8,8 +8,8 @@ import { SEVERITIES } from '@/lib/model/vocabulary';
 import type { Finding } from '@/lib/model/wire';
 import { postureText } from './posture-text';
 
-/** How much was looked at. Having found nothing means only as much as that. */
-export type Extent = { counts: StateCounts; now: number; isPartial: boolean };
+/** How much was looked at. Having found nothing means only as much as that. `failures` say what was not. */
+export type Extent = { counts: StateCounts; now: number; isPartial: boolean; failures?: readonly string[] };
 
 const INDENT = ' '.repeat('warning  '.length);
 const LABEL_WIDTH = 'symptoms  '.length;
@@ -21,7 +21,9 @@ const UNSETTLED = ['progressing', 'terminating', 'unknown'] as const;
 export function findingsText(incidents: readonly Incident[], extent: Extent, posture: readonly Finding[]): string {
   const blocks = incidents.map((incident) => linesOf(incident, extent.now).map(printable).join('\n'));
   const section = posture.length > 0 ? [postureText(posture)] : [];
-  return [...blocks, summaryOf(incidents, extent), ...section].join('\n\n');
+  const failures = (extent.failures ?? []).map((message) => `  - ${printable(message)}`);
+  const unchecked = failures.length > 0 ? [['Not checked:', ...failures].join('\n')] : [];
+  return [...blocks, ...unchecked, summaryOf(incidents, extent), ...section].join('\n\n');
 }
 
 function linesOf({ severity, sentence, culprit, affected, findings, since }: Incident, now: number): string[] {

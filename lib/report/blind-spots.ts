@@ -4,6 +4,7 @@ import { groupBy, unique } from '@/lib/model/collections';
 import { kindLabel } from '@/lib/model/identity';
 import type { Coverage } from '@/lib/model/source-event';
 import { counted, listed } from '@/lib/model/text';
+import { unchecked } from '@/lib/views/unchecked';
 import { list, paragraph, type Section } from './document';
 import type { ReportRequest } from './report';
 
@@ -27,7 +28,7 @@ export function blindSpotsSection(reading: Reading, request: ReportRequest, drif
       `It is limited to ${listed(namespaces, Infinity)}, with the cluster-wide rights that apply there.`,
     source.type === 'files' && 'Files hold only what was exported, at one moment. What they lack may well exist.',
     ...unseenKinds(reading, namespaces),
-    ...reading.unreadable.map(({ message }) => message),
+    ...Object.values(unchecked(reading, namespaces, source.type)).flat(),
     ...drift.flatMap(({ notices }) => notices.map(({ message }) => message)),
     ignored > 0 && `Ignore rules hide ${counted(ignored, 'drifted field')}.`,
     !hasWatched && 'Loops show only over time. The report of a running dashboard has them.',

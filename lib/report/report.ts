@@ -31,6 +31,8 @@ export type ReportRequest = {
   hasAuditLog: boolean;
   /** The source was followed over time, which loops need. */
   hasWatched: boolean;
+  /** Set when the cluster is still being listed, or cannot be reached. */
+  incomplete?: string;
   /** Sentences on what else limits it. */
   caveats?: readonly string[];
   /** Those that `reportSteps` found. */
@@ -73,11 +75,13 @@ export function report(reading: Reading, request: ReportRequest): ReportDocument
   };
 }
 
-function subtitleOf(reading: Reading, { source, namespaces }: ReportRequest): string {
+function subtitleOf(reading: Reading, { source, namespaces, incomplete }: ReportRequest): string {
   const places = namespaces.length > 0 ? namespaces : [undefined];
   const objects = places.reduce((sum, namespace) => sum + totalOf(tally(reading, namespace)), 0);
   const where = namespaces.length > 0 ? listed(namespaces, 5) : counted(namespaceNames(reading).length, 'namespace');
   const time = `${new Date(reading.now).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
   const from = { cluster: 'the cluster', files: source.location ?? 'files', recording: 'a recording' }[source.type];
-  return `${counted(objects, 'object')} in ${where}, as of ${time}. Written by Driftmap from ${from}.`;
+  const extent = incomplete !== undefined && objects === 0 ? 'No object has been seen' : counted(objects, 'object');
+  const lead = incomplete === undefined ? '' : `This report is incomplete. ${incomplete} `;
+  return `${lead}${extent} in ${where}, as of ${time}. Written by Driftmap from ${from}.`;
 }

@@ -5,7 +5,7 @@ import { toMermaid } from '@/lib/export/mermaid';
 import { unfoldedGraph, type UnfoldedGraph } from '@/lib/views/unfolded-graph';
 import { print } from '@/server/log';
 import { outputOption } from './output-option';
-import { readOnce } from './read-once';
+import { readOnce, requireObjects } from './read-once';
 import { withSourceOptions, type SourceOptions } from './source-options';
 
 const FORMATS = {
@@ -19,7 +19,7 @@ export function graphCommand(): Command {
     .description('print every object and every edge')
     .addOption(outputOption(Object.keys(FORMATS)))
     .action(async (options: SourceOptions & { output: keyof typeof FORMATS }) => {
-      const graph = unfoldedGraph(await readOnce(options), options.namespace ?? []);
+      const graph = unfoldedGraph(requireObjects(await readOnce(options)), options.namespace ?? []);
       print(FORMATS[options.output](graph).trimEnd());
     });
 }

@@ -6,6 +6,7 @@ import { kindLabel, objectId, parseId } from '@/lib/model/identity';
 import { NAMESPACE } from '@/lib/kinds/keys';
 import { groupBy, unique } from '@/lib/model/collections';
 import { listed } from '@/lib/model/text';
+import { whyNothingRead } from '@/lib/views/completeness';
 import type { Engine, EngineOptions } from '@/server/engine/engine';
 import { log, logProblem } from '@/server/log';
 import { SourceError } from '@/server/sources/source';
@@ -48,6 +49,13 @@ export async function readOnce(options: SourceOptions, opened?: Engine): Promise
       !reading.counts.has(namespace) && reading.presence(objectId(NAMESPACE, null, namespace)) === 'missing';
     if (isAbsent) log(`warning: there is no namespace ${namespace}`);
   }
+  return reading;
+}
+
+/** For a command whose output would otherwise describe an empty cluster. */
+export function requireObjects(reading: Reading): Reading {
+  const problem = whyNothingRead(reading);
+  if (problem) throw new SourceError(problem);
   return reading;
 }
 

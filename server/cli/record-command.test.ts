@@ -1,6 +1,10 @@
+import { execFile } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
+import { packageRoot } from '@/server/package-root';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { runCli } from './testing/run-cli';
 
@@ -16,6 +20,31 @@ describe('driftmap record', () => {
       ['out', 'a.yaml'].map((path) => runCli(['graph', '--from', path], { cwd })),
     );
     expect(copy).toEqual(original);
+  });
+
+  // A limit on the size of files, in blocks of 512 bytes, fails a write as a full disk does.
+  it.skipIf(process.platform === 'win32').each([
+    [0, 'No recording was made', []],
+    [1, 'No recording was made', []],
+    [16, 'It holds what came before that', ['out']],
+  ])('with room for %i blocks, fails and says: %s', async (blocks, outcome, made) => {
+    const config = (name: string) =>
+      JSON.stringify({
+        apiVersion: 'v1',
+        kind: 'ConfigMap',
+        metadata: { name },
+        data: { a: [...randomBytes(2000)].join(' ') },
+      });
+    const cwd = await folderWith({ 'a.yaml': ['a', 'b', 'c', 'd', 'e', 'f'].map(config).join('\n---\n') });
+    const script = `ulimit -f ${blocks} && exec "$0" "$1" record --from a.yaml -o out`;
+    const run = promisify(execFile)('sh', ['-c', script, process.execPath, join(packageRoot, 'dist', 'cli.js')], {
+      cwd,
+    });
+    await expect(run).rejects.toMatchObject({
+      code: 2,
+      stderr: `error: Writing out failed: the file has reached its size limit. ${outcome}.\n`,
+    });
+    expect(await readdir(cwd)).toEqual(['a.yaml', ...made]);
   });
 
   it.each([

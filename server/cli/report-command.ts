@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { unique } from '@/lib/model/collections';
 import { report, REPORT_FORMATS } from '@/lib/report/report';
 import { outputOption } from './output-option';
-import { openEngine, readOnce } from './read-once';
+import { openEngine, readOnce, requireObjects } from './read-once';
 import { auditLogOption, withSourceOptions, type SourceOptions } from './source-options';
 
 export function reportCommand(): Command {
@@ -13,7 +13,7 @@ export function reportCommand(): Command {
     .action(async (options: SourceOptions & { output: keyof typeof REPORT_FORMATS }) => {
       const engine = await openEngine(options);
       const { info: source } = engine.source;
-      const document = report(await readOnce(options, engine), {
+      const document = report(requireObjects(await readOnce(options, engine)), {
         source,
         namespaces: unique(options.namespace ?? []),
         hasAuditLog: engine.audit !== undefined,

@@ -3,7 +3,7 @@ import { treeText } from '@/lib/views/tree';
 import { findSubject } from '@/lib/views/tree-subject';
 import { print } from '@/server/log';
 import { SourceError } from '@/server/sources/source';
-import { readOnce } from './read-once';
+import { readOnce, requireObjects } from './read-once';
 import { withSourceOptions, type SourceOptions } from './source-options';
 
 export function treeCommand(): Command {
@@ -11,7 +11,7 @@ export function treeCommand(): Command {
     .description("print an object's owners, dependents and uses")
     .argument('<kind/name>', 'the object, as kubectl names it: deploy/web')
     .action(async (name: string, options: SourceOptions) => {
-      const reading = await readOnce(options);
+      const reading = requireObjects(await readOnce(options));
       const subject = findSubject(reading, name);
       if (!('id' in subject)) throw new SourceError(subject);
       print(treeText(reading, subject));

@@ -168,7 +168,7 @@ export class LiveViews {
     }
   }
 
-  private coverageJson({ status, past, revision }: SharedView): string {
+  private coverageJson({ status, past, revision, scope }: SharedView): string {
     const history = this.history && { ...this.history.status, revision };
     return JSON.stringify({
       ...status,
@@ -178,6 +178,7 @@ export class LiveViews {
       now: past?.at ?? this.engine.source.now(),
       history,
       past,
+      scope: scope.key,
     } satisfies StreamEvents['coverage']);
   }
 

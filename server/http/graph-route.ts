@@ -1,4 +1,5 @@
 import type { Reading } from '@/lib/graph/reading';
+import { whyIncomplete } from '@/lib/views/completeness';
 import { unfoldedGraph, unfolding } from '@/lib/views/unfolded-graph';
 import { Slice } from '@/server/slices';
 import { nextReading } from './after-slices';
@@ -35,7 +36,8 @@ export function graphResponse(context: RouteContext, namespaces: readonly string
 function* jsonPieces(read: () => Reading, namespaces: readonly string[]): Generator<string, string> {
   const BETWEEN = '],"nodes":[';
   let [hasEdges, hasNodes] = [false, false];
-  yield '{"edges":[';
+  const incomplete = whyIncomplete(read());
+  yield `{${incomplete === undefined ? '' : `"incomplete":${JSON.stringify(incomplete)},`}"edges":[`;
   for (const { edges = [], node } of unfolding(read, namespaces)) {
     if (node) yield (hasNodes ? ',' : BETWEEN) + JSON.stringify(node);
     else yield edges.length === 0 ? '' : (hasEdges ? ',' : '') + JSON.stringify(edges).slice(1, -1);

@@ -7,9 +7,12 @@ import { canReach } from '@/lib/posture/network/reach';
 import { postureSteps } from '@/lib/posture/posture';
 import { postureView } from '@/lib/posture/posture-view';
 import type { Focus } from '@/lib/posture/rule';
+import { isListing } from '@/lib/views/completeness';
 import { LONGEST_SEARCH } from '@/lib/views/object-filter';
+import { unchecked } from '@/lib/views/unchecked';
 import { afterSlices } from './after-slices';
 import { HttpError } from './http-error';
+import { onceRead } from './once-read';
 import { baselineQuerySchema, namespacesQuerySchema } from './query';
 import { route, type RouteContext } from './route';
 
@@ -28,45 +31,56 @@ function withPosture<Answer>(
 }
 
 export const POSTURE_ROUTES = {
-  findings: route({
-    summary: 'Every finding. A symptom has the id of its root cause',
-    query: postureSchema.extend({
-      posture: z.stringbool().default(true).describe('Whether to list posture findings.'),
-      ...baselineQuerySchema.shape,
+  findings: onceRead(
+    route({
+      summary: 'Every finding. A symptom has the id of its root cause',
+      query: postureSchema.extend({
+        posture: z.stringbool().default(true).describe('Whether to list posture findings.'),
+        ...baselineQuerySchema.shape,
+      }),
+      answer(context, { namespace, includeSystem, posture }) {
+        const answer = (reading: Reading): JsonAnswers['findings'] => {
+          const { failures } = unchecked(reading, namespace, context.cluster.engine.source.info.type);
+          const findings = allFindings(reading, namespace, { includeSystem, posture });
+          // While lists are on their way, `incomplete` says so, and what has not arrived is no failure yet.
+          return failures.length > 0 && !isListing(reading) ? { findings, unchecked: failures } : { findings };
+        };
+        return posture
+          ? withPosture(context, { namespaces: namespace, includeSystem }, answer)
+          : answer(context.reading);
+      },
     }),
-    answer(context, { namespace, includeSystem, posture }) {
-      const answer = (reading: Reading): JsonAnswers['findings'] => ({
-        findings: allFindings(reading, namespace, { includeSystem, posture }),
-      });
-      return posture ? withPosture(context, { namespaces: namespace, includeSystem }, answer) : answer(context.reading);
-    },
-  }),
-  posture: route({
-    summary: 'Posture by rule, each with its controls, a total and the first 100 objects',
-    query: postureSchema.extend({
-      q: z.string().max(LONGEST_SEARCH).optional().describe('Words that must all be in a message or an id.'),
+  ),
+  posture: onceRead(
+    route({
+      summary: 'Posture by rule, each with its controls, a total and the first 100 objects',
+      query: postureSchema.extend({
+        q: z.string().max(LONGEST_SEARCH).optional().describe('Words that must all be in a message or an id.'),
+      }),
+      answer: (context, { namespace, ...options }) =>
+        withPosture(context, { namespaces: namespace, ...options }, (reading) =>
+          postureView(reading, namespace, options),
+        ),
     }),
-    answer: (context, { namespace, ...options }) =>
-      withPosture(context, { namespaces: namespace, ...options }, (reading) =>
-        postureView(reading, namespace, options),
-      ),
-  }),
-  reach: route({
-    summary: 'Whether NetworkPolicies allow a connection',
-    query: z.object({
-      from: endSchema,
-      to: endSchema,
-      port: textSchema.optional().describe('A number or a name, with /udp or /sctp where needed.'),
+  ),
+  reach: onceRead(
+    route({
+      summary: 'Whether NetworkPolicies allow a connection',
+      query: z.object({
+        from: endSchema,
+        to: endSchema,
+        port: textSchema.optional().describe('A number or a name, with /udp or /sctp where needed.'),
+      }),
+      answer({ reading }, question) {
+        try {
+          return canReach(reading, question);
+        } catch (error) {
+          if (!(error instanceof BadQuestion)) throw error;
+          throw error.isUnknownObject
+            ? new HttpError(404, 'unknown-object', error.message)
+            : new HttpError(400, 'bad-query', error.message);
+        }
+      },
     }),
-    answer({ reading }, question) {
-      try {
-        return canReach(reading, question);
-      } catch (error) {
-        if (!(error instanceof BadQuestion)) throw error;
-        throw error.isUnknownObject
-          ? new HttpError(404, 'unknown-object', error.message)
-          : new HttpError(400, 'bad-query', error.message);
-      }
-    },
-  }),
+  ),
 };

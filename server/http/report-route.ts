@@ -3,6 +3,7 @@ import type { DesiredSource } from '@/lib/controllers/desired-source';
 import { unique } from '@/lib/model/collections';
 import type { ObjectId } from '@/lib/model/identity';
 import { report, REPORT_FORMATS, reportSteps } from '@/lib/report/report';
+import { whyIncomplete } from '@/lib/views/completeness';
 import { afterSlices } from './after-slices';
 import { attachment } from './attachment';
 import { HttpError } from './http-error';
@@ -36,6 +37,7 @@ function download(
     source,
     sources,
     namespaces: unique(namespace),
+    incomplete: past ? undefined : whyIncomplete(reading),
     hasAuditLog: engine.audit !== undefined,
     hasWatched: source.type !== 'files',
     caveats: [

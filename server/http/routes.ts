@@ -14,6 +14,7 @@ import { BASELINE_ROUTES } from './baseline-routes';
 import { graphResponse } from './graph-route';
 import { known } from './http-error';
 import { logsRoute } from './logs-route';
+import { onceRead } from './once-read';
 import { POSTURE_ROUTES } from './posture-routes';
 import { baselineQuerySchema, namespacesQuerySchema, objectQuerySchema } from './query';
 import { recordingRoute } from './recording-route';
@@ -25,45 +26,59 @@ import { usageRoute } from './usage-route';
 
 /** Every route that reads a cluster. */
 export const ROUTES: { [Name in Exclude<RouteName, 'clusters'>]: Route<AnswerOf<Name>> } = {
-  graph: route({
-    summary: 'Every object and edge, unfolded, with direct neighbours outside the namespaces',
-    query: namespacesQuerySchema,
-    answer: (context, { namespace }) => graphResponse(context, namespace),
-  }),
+  graph: onceRead(
+    route({
+      summary: 'Every object and edge, unfolded, with direct neighbours outside the namespaces',
+      query: namespacesQuerySchema,
+      answer: (context, { namespace }) => graphResponse(context, namespace),
+    }),
+  ),
   ...POSTURE_ROUTES,
-  object: route({
-    summary: 'One object, redacted, with its relations, findings, drift and Events',
-    query: objectQuerySchema.extend(baselineQuerySchema.shape),
-    answer: ({ reading }, { id }) => known(id, objectDetail(reading, id)),
-  }),
-  impact: route({
-    summary: 'What a change to an object, or its deletion, would affect',
-    query: objectQuerySchema,
-    answer: ({ reading, cluster }, { id }) =>
-      impact(reading, known(id, reading.topology.get(id)), cluster.engine.source.info.type),
-  }),
-  controllers: route({
-    summary: 'Each controller, with its writes, liveness and reach',
-    query: namespacesQuerySchema,
-    answer: ({ reading }, { namespace }) => ({ controllers: controllers(reading, namespace) }),
-  }),
+  object: onceRead(
+    route({
+      summary: 'One object, redacted, with its relations, findings, drift and Events',
+      query: objectQuerySchema.extend(baselineQuerySchema.shape),
+      answer: ({ reading }, { id }) => known(id, objectDetail(reading, id)),
+    }),
+  ),
+  impact: onceRead(
+    route({
+      summary: 'What a change to an object, or its deletion, would affect',
+      query: objectQuerySchema,
+      answer: ({ reading, cluster }, { id }) =>
+        impact(reading, known(id, reading.topology.get(id)), cluster.engine.source.info.type),
+    }),
+  ),
+  controllers: onceRead(
+    route({
+      summary: 'Each controller, with its writes, liveness and reach',
+      query: namespacesQuerySchema,
+      answer: ({ reading }, { namespace }) => ({ controllers: controllers(reading, namespace) }),
+    }),
+  ),
   usage: usageRoute,
-  containers: route({
-    summary: 'The pods of a workload, and the containers of one',
-    query: objectQuerySchema.extend({ pod: z.string().optional().describe('The default is the worst off.') }),
-    answer: ({ reading }, { id, pod }) => logChoices(reading, known(id, reading.topology.get(id)), pod),
-  }),
+  containers: onceRead(
+    route({
+      summary: 'The pods of a workload, and the containers of one',
+      query: objectQuerySchema.extend({ pod: z.string().optional().describe('The default is the worst off.') }),
+      answer: ({ reading }, { id, pod }) => logChoices(reading, known(id, reading.topology.get(id)), pod),
+    }),
+  ),
   logs: logsRoute,
-  search: route({
-    summary: 'The best matches for a search',
-    query: z.object({ q: z.string().max(LONGEST_SEARCH) }),
-    answer: ({ reading }, { q }) => search(reading, q),
-  }),
-  namespaces: route({
-    summary: 'The names of the namespaces',
-    query: z.object({}),
-    answer: ({ reading }) => ({ namespaces: namespaceNames(reading) }),
-  }),
+  search: onceRead(
+    route({
+      summary: 'The best matches for a search',
+      query: z.object({ q: z.string().max(LONGEST_SEARCH) }),
+      answer: ({ reading }, { q }) => search(reading, q),
+    }),
+  ),
+  namespaces: onceRead(
+    route({
+      summary: 'The names of the namespaces',
+      query: z.object({}),
+      answer: ({ reading }) => ({ namespaces: namespaceNames(reading) }),
+    }),
+  ),
   stream: route({
     summary: 'What a page shows, live: a snapshot, then deltas and coverage',
     query: screenQuerySchema,
@@ -77,7 +92,7 @@ export const ROUTES: { [Name in Exclude<RouteName, 'clusters'>]: Route<AnswerOf<
     },
   }),
   recording: recordingRoute,
-  report: reportRoute,
+  report: onceRead(reportRoute),
   ...ACCESS_ROUTES,
   ...TIMELINE_ROUTES,
   ...BASELINE_ROUTES,

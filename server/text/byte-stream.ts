@@ -40,6 +40,10 @@ const CAUSES: Record<string, string> = {
   EPERM: 'permission was denied',
   EISDIR: 'it is a folder',
   ELOOP: 'it is a link that leads to itself',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the file has reached its size limit',
+  EROFS: 'the file system is read-only',
   Z_BUF_ERROR: 'it is cut short',
   Z_DATA_ERROR: 'its compressed data is damaged',
 };

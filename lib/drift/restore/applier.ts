@@ -24,11 +24,13 @@ export function applierOf(
   const ownership = Ownership.of(object);
   const writers = ownership.writers.filter(({ subresource, manager }) => !subresource && PLAIN_NAME.test(manager));
   const annotations = ownership.field('metadata', false).field('annotations', false);
-  const authorsOf = (key: string): Writer[] => writers.filter((writer) => annotations.field(key, false).owners.includes(writer));
+  const authorsOf = (key: string): Writer[] =>
+    writers.filter((writer) => annotations.field(key, false).owners.includes(writer));
   // Helm's manager is named after the program that embeds it, so it is known by its annotation.
-  const helm = [...authorsOf('meta.helm.sh/release-name'), ...writers.filter(({ manager }) => manager === 'helm')].filter(
-    ({ manager }) => !manager.startsWith('kubectl'),
-  );
+  const helm = [
+    ...authorsOf('meta.helm.sh/release-name'),
+    ...writers.filter(({ manager }) => manager === 'helm'),
+  ].filter(({ manager }) => !manager.startsWith('kubectl'));
   const gitOps = writers.filter(({ manager }) => isGitOps(usualName(manager)));
   const serverSide = writers.filter(
     (writer) => isApplier(writer) && writer.manager !== 'kubectl-last-applied' && !isSuspect(writer),

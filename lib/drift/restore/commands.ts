@@ -13,7 +13,12 @@ const LONGEST_ARGUMENT = 40_000;
 
 /** A patch under the given field manager, or under kubectl's own. */
 export function patchCommand(target: Target, patch: readonly Operation[], manager?: string, ...more: string[]): string {
-  const words = [...patchWords(target), '--type=json', ...(manager === undefined ? [] : [`--field-manager=${manager}`]), ...more];
+  const words = [
+    ...patchWords(target),
+    '--type=json',
+    ...(manager === undefined ? [] : [`--field-manager=${manager}`]),
+    ...more,
+  ];
   const text = jsonText([...patch]);
   if (text.length <= LONGEST_ARGUMENT) return shellCommand([...words, '-p', text]);
   return piped(text, [...words, '--patch-file=/dev/stdin']);
@@ -24,7 +29,12 @@ export function patchCommand(target: Target, patch: readonly Operation[], manage
  * name. So a second patch replaces that manager's entries by `entries`. It keeps the other managers' entries as the
  * first patch left them.
  */
-export function patchAndReassign(target: Target, patch: readonly Operation[], manager: string, entries: readonly JsonObject[]): string {
+export function patchAndReassign(
+  target: Target,
+  patch: readonly Operation[],
+  manager: string,
+  entries: readonly JsonObject[],
+): string {
   const others = `jsonpath={range .metadata.managedFields[?(@.manager!="${manager}")]},{@}{end}`;
   const first = patchCommand(target, patch, manager, '-o', others);
   return `managers=$(${first}) && ${setManagers(target, entries, '"$managers"')}`;

@@ -80,7 +80,8 @@ function leastListChange(path: string, live: Json[], declared: Json[]): Operatio
   };
   for (const { added, removed, value: items } of diffArrays(live, declared, { comparator: deepEqual })) {
     if (removed) surplus = [...items];
-    else if (added) for (const item of items) operations.push(...leastChange(`${path}/${index++}`, surplus.shift(), item));
+    else if (added)
+      for (const item of items) operations.push(...leastChange(`${path}/${index++}`, surplus.shift(), item));
     else {
       dropSurplus();
       index += items.length;

@@ -47,14 +47,17 @@ function declaredSet(place: Place): JsonObject {
   const { declared, schema, isItem } = place;
   const isDivided = Array.isArray(declared) ? !isPlainList(place) : isRecord(declared) && !schema.shape.atomic;
   const parts = !isDivided ? [] : Array.isArray(declared) ? itemsOf(place) : place.children();
-  const entries = parts.flatMap((part) => (part.declared === undefined ? [] : [[stepTo(part), declaredSet(part)] as const]));
+  const entries = parts.flatMap((part) =>
+    part.declared === undefined ? [] : [[stepTo(part), declaredSet(part)] as const],
+  );
   return { ...(isItem && entries.length > 0 && { '.': {} }), ...Object.fromEntries(entries) };
 }
 
 /** None for a list without keys, which is owned as a whole. */
 function itemsOf(list: Place): Place[] {
   const { declared, schema } = list;
-  if (schema.shape.set && Array.isArray(declared)) return declared.map((_, declaredIndex) => list.item({ declaredIndex }));
+  if (schema.shape.set && Array.isArray(declared))
+    return declared.map((_, declaredIndex) => list.item({ declaredIndex }));
   return pairItems(list, () => false).filter(({ step }) => typeof step === 'object' && step.key);
 }
 
@@ -75,7 +78,8 @@ function keyStep(key: JsonObject): string {
 function withPart(set: JsonObject, [step = '', ...rest]: readonly string[], part: JsonObject | undefined): JsonObject {
   // The server escapes a few more characters in a key than JSON.stringify does.
   const isStep = (name: string): boolean =>
-    name === step || (name.includes('\\') && name.startsWith('k:') && keyStep(parseRecord(name.slice(2)) ?? {}) === step);
+    name === step ||
+    (name.includes('\\') && name.startsWith('k:') && keyStep(parseRecord(name.slice(2)) ?? {}) === step);
   const name = Object.keys(set).find(isStep) ?? step;
   const { [name]: replaced, ...others } = set;
   if (rest.length === 0) return part ? { ...others, [name]: part } : others;

@@ -24,7 +24,11 @@ const CAUSES: Record<Obstacle, string> = {
 export function fieldsNote(left: readonly LeftBehind[], hasCommand: boolean, origin: Origin): string | undefined {
   const lead = hasCommand ? 'The command does not restore' : 'No command can restore';
   const sentences = [...groupBy(left, (each) => `${CAUSES[each.obstacle]}. ${remedy(each, origin)}`)].map(
-    ([rest, group]) => `${lead} ${listed(group.map(({ field = '' }) => field), MOST_NAMED)}, since ${rest}`,
+    ([rest, group]) =>
+      `${lead} ${listed(
+        group.map(({ field = '' }) => field),
+        MOST_NAMED,
+      )}, since ${rest}`,
   );
   return sentences.length > 0 ? sentences.join(' ') : undefined;
 }
@@ -41,18 +45,22 @@ export function undeclaredNote(source: DeclarationSource): string {
 }
 
 function remedy({ obstacle, change }: LeftBehind, origin: Origin): string {
-  if (obstacle === 'immutable') return `Delete the object, if it can be spared. ${reapply(origin).replace(/^\w/, (letter) => `Then ${letter.toLowerCase()}`)}.`;
+  if (obstacle === 'immutable')
+    return `Delete the object, if it can be spared. ${reapply(origin).replace(/^\w/, (letter) => `Then ${letter.toLowerCase()}`)}.`;
   if (obstacle === 'unknown') return 'Apply its manifest again, or give Driftmap the manifest with --desired.';
   // An apply removes only what its own manager had set.
   if (change === 'added') return 'Remove what was added with kubectl edit.';
-  const force = origin.applier?.isServerSide && !isGitOps(usualName(origin.applier.manager)) && origin.source.type !== 'baseline';
+  const force =
+    origin.applier?.isServerSide && !isGitOps(usualName(origin.applier.manager)) && origin.source.type !== 'baseline';
   return `${reapply(origin)}${force ? ', with --force-conflicts' : ''}.`;
 }
 
 function reapply({ source, applier }: Origin): string {
-  if (source.type === 'baseline') return `Apply the manifest that it had at baseline ${source.name} again, or restore a backup`;
+  if (source.type === 'baseline')
+    return `Apply the manifest that it had at baseline ${source.name} again, or restore a backup`;
   const manager = usualName(applier?.manager ?? '');
-  if (isGitOps(manager)) return manager.startsWith('argocd') ? 'Sync its Application in Argo CD' : 'Have Flux reconcile it';
+  if (isGitOps(manager))
+    return manager.startsWith('argocd') ? 'Sync its Application in Argo CD' : 'Have Flux reconcile it';
   if (source.type === 'helm') return `Run helm upgrade for release ${source.release} in ${source.namespace} again`;
   return source.type === 'file' ? `Apply ${source.file} again` : 'Run kubectl apply on its manifest again';
 }

@@ -26,7 +26,10 @@ const IMMUTABLE = new RegExp(
 
 /** If a unit that matches the first pattern stays drifted, the server may refuse those that match the second. */
 const DEPENDENTS: readonly (readonly [RegExp, RegExp])[] = [
-  [/\.spec\.(containers|initContainers|volumes)(\[])?$/, /\.(volumes|volumeMounts|volumeDevices|[a-zA-Z]*ontainers)(\[])?$/],
+  [
+    /\.spec\.(containers|initContainers|volumes)(\[])?$/,
+    /\.(volumes|volumeMounts|volumeDevices|[a-zA-Z]*ontainers)(\[])?$/,
+  ],
   [/^\.spec\.selector\b/, /^\.spec\.template\.metadata\.labels\b/],
 ];
 
@@ -50,6 +53,7 @@ function isImmutable({ root, trail, declared, live }: Place): boolean {
   const path = (object.get('kind').string ?? '') + trail;
   if (/^ConfigMap\.(data|binaryData|immutable)\b/.test(path)) return object.get('immutable').isTrue;
   if (/^Service\.spec\.clusterIPs?$/.test(path)) return declared !== undefined && live !== undefined;
-  if (path === 'PersistentVolumeClaim.spec.resources.requests.storage') return (compareQuantities(declared, live) ?? 0) < 0;
+  if (path === 'PersistentVolumeClaim.spec.resources.requests.storage')
+    return (compareQuantities(declared, live) ?? 0) < 0;
   return IMMUTABLE.test(path);
 }

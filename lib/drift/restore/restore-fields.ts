@@ -46,12 +46,17 @@ export function restoreFields(subject: Subject, drifted: readonly Drifted[]): Re
   const parts = partsOf(drifted);
   const forAll = parseId(id).kindKey === SECRET ? 'secret' : isSafeToName(target) ? undefined : 'unsafe-name';
   for (const part of parts) {
-    part.obstacle = forAll ?? part.members.flatMap(({ difference }) => obstacleTo(difference, part.unit, schema.isBuiltIn) ?? [])[0];
+    part.obstacle =
+      forAll ?? part.members.flatMap(({ difference }) => obstacleTo(difference, part.unit, schema.isBuiltIn) ?? [])[0];
   }
   const stuck = parts.filter(({ obstacle }) => obstacle);
   for (const part of parts) if (stuck.some(({ unit }) => dependsOn(part.unit, unit))) part.obstacle ??= 'dependent';
 
-  const applier = applierOf(live, source.type, (writer) => wroteDrift(writer, drifted) && !wroteAnythingElse(writer, parts));
+  const applier = applierOf(
+    live,
+    source.type,
+    (writer) => wroteDrift(writer, drifted) && !wroteAnythingElse(writer, parts),
+  );
   const free = parts.filter(({ obstacle }) => !obstacle);
   const commandFor = free.length > 0 ? commandMaker(subject, target, applier) : () => undefined;
   const restore = commandFor(free.map(({ unit }) => unit));
@@ -81,7 +86,9 @@ function partsOf(drifted: readonly Drifted[]): Part[] {
 }
 
 function wroteDrift(writer: Writer, drifted: readonly Drifted[]): boolean {
-  return drifted.some(({ difference }) => difference.place.ownership.writers.some(({ manager }) => manager === writer.manager));
+  return drifted.some(({ difference }) =>
+    difference.place.ownership.writers.some(({ manager }) => manager === writer.manager),
+  );
 }
 
 /** Whether the writer owns a declared value that has not drifted. A list item's key comes with any write to the item. */

@@ -1,4 +1,4 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { EVERYTHING } from '@/lib/graph/scope';
@@ -24,6 +24,13 @@ it('leaves no file when the cluster cannot be reached', async () => {
   emit({ type: 'connection', connection: { status: 'failed', problem: { message: 'It refused.' } } });
   await expect(done).rejects.toThrow('It refused.');
   expect(await readdir(folder)).toEqual([]);
+});
+
+it('claims no file that was removed meanwhile', async () => {
+  const { folder, emit, done } = await recording(1000);
+  await rm(join(folder, 'out'));
+  emit({ type: 'upsert', object: configMap('a', { text: 'x'.repeat(1000) }) });
+  await expect(done).rejects.toThrow('was moved or removed');
 });
 
 it('ends with a whole file when that grows too large', async () => {

@@ -1,15 +1,17 @@
 import { once } from 'node:events';
-import { open, rm, type FileHandle } from 'node:fs/promises';
+import { open, rm, stat, type FileHandle } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { constants, createGzip } from 'node:zlib';
 import type { Problem, SourceEvent } from '@/lib/model/source-event';
 import type { Engine } from '@/server/engine/engine';
 import { codeOf } from '@/server/error-code';
+import { InputReader } from '@/server/sources/files/input-files';
 import { SourceError } from '@/server/sources/source';
 import { causeOf } from '@/server/text/byte-stream';
 import { MAX_FILE_BYTES } from '@/server/text/limits';
 import { Encoder } from './encoder';
 import { HeartbeatFilter } from './heartbeats';
+import { readRecording } from './read-recording';
 
 export type RecordOptions = {
   /** Ends the recording. */
@@ -30,16 +32,17 @@ const MOST_BYTES = MAX_FILE_BYTES * 0.98;
 
 /**
  * Starts an engine and records it to a new, owner-only file until the signal aborts. Rejects with a SourceError if the
- * source cannot be reached or writing fails. A file that holds any object is always kept.
+ * source cannot be reached or writing fails. A file that opens with any object is kept, and no other.
  */
 export async function record(engine: Engine, path: string, options: RecordOptions): Promise<Recorded> {
   const { mostBytes = MOST_BYTES } = options;
   const file = await create(path);
+  const created = await file.stat();
   const gzip = createGzip();
   const early = new AbortController();
-  const written = pipeline(gzip, file.createWriteStream({ flush: true })).catch((error: unknown): Problem => {
+  const written = pipeline(gzip, file.createWriteStream({ flush: true })).catch((error: unknown) => {
     early.abort();
-    return { message: `Writing ${path} failed: ${causeOf(error)}. It holds what came before that.` };
+    return causeOf(error);
   });
   const flushing = setInterval(() => gzip.flush(constants.Z_SYNC_FLUSH), FLUSH_INTERVAL);
   let bytes = 0;
@@ -51,13 +54,35 @@ export async function record(engine: Engine, path: string, options: RecordOption
   recorder.end();
   clearInterval(flushing);
   gzip.end();
-  const problem = (await written) ?? unreached;
+  const fault = await written;
+  const found = await stat(path).catch(() => undefined);
+  if (found?.ino !== created.ino) {
+    throw new SourceError({ message: `${path} was moved or removed while it was being written.` });
+  }
+  if (fault !== undefined) {
+    const isKept = await holdsObjects(path);
+    if (!isKept) await rm(path, { force: true });
+    const outcome = isKept ? 'It holds what came before that' : 'No recording was made';
+    throw new SourceError({ message: `Writing ${path} failed: ${fault}. ${outcome}.` });
+  }
   if (!recorder.hasObjects) {
     await rm(path, { force: true });
-    throw new SourceError(problem ?? { message: `No object was read, so ${path} was not written.` });
+    throw new SourceError(unreached ?? { message: `No object was read, so ${path} was not written.` });
   }
-  if (problem) throw new SourceError(problem);
+  if (unreached) throw new SourceError(unreached);
   return { isFull: bytes > mostBytes };
+}
+
+/** Objects that were handed to the compressor need not have reached the disk, so the file itself is asked. */
+async function holdsObjects(path: string): Promise<boolean> {
+  try {
+    const { recording } = await new InputReader().read(path);
+    return (
+      recording !== undefined && (await readRecording(recording, path)).entries.some(({ type }) => type === 'upsert')
+    );
+  } catch {
+    return false;
+  }
 }
 
 async function create(path: string): Promise<FileHandle> {
