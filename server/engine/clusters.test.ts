@@ -14,8 +14,10 @@ function setUp(first: string) {
   const engineOf = (name: string) => {
     const run: Source['run'] = async (emit, signal) => {
       running.add(name);
-      if (name !== 'mute')
+      if (name !== 'mute') {
         emit({ type: 'upsert', object: { apiVersion: 'v1', kind: 'Namespace', metadata: { name } } });
+        emit({ type: 'connection', connection: { status: 'connected' } });
+      }
       await new Promise((resolve) => signal.addEventListener('abort', resolve));
       running.delete(name);
     };
@@ -39,7 +41,7 @@ function setUp(first: string) {
 it('answers for each cluster while others are dead', async () => {
   const { namespaces } = setUp('mute');
   void namespaces('stuck');
-  expect(await namespaces('mute')).toEqual({ namespaces: [] });
+  expect(await namespaces('mute')).toHaveProperty('error.code', 'not-ready');
   expect(await namespaces('east')).toEqual({ namespaces: ['east'] });
   expect(await namespaces('west')).toEqual({ namespaces: ['west'] });
 });

@@ -73,6 +73,7 @@ describe('routes', () => {
     const pod = (namespace: string) =>
       `{ apiVersion: v1, kind: Pod, metadata: { name: p, namespace: ${namespace} }, spec: { nodeName: n1 } }`;
     for (const object of objects([pod('a'), pod('b')].join('\n---\n'))) emit({ type: 'upsert', object });
+    emit({ type: 'connection', connection: { status: 'connected' } });
   });
   afterAll(() => clusters.close());
 
