@@ -36,6 +36,12 @@ export class DesiredIndex {
     return [...this.byHome.get(id)].sort().flatMap((stated) => this.entries.get(stated) ?? []);
   }
 
+  /** What else is declared in the object's namespace, or anywhere for a cluster-scoped one. */
+  beside(id: ObjectId): Iterable<ObjectId> {
+    const namespace = namespaceOf(id);
+    return namespace === null ? this.entries.keys() : this.byNamespace.get(namespace);
+  }
+
   apply({ changed, removed, problems }: SourceEvent & { type: 'desired' }): { ids: ObjectId[]; namespaces: string[] } {
     const before = this.wholeNamespaces();
     const ids = [...removed, ...changed.map(({ object }) => idOf(object))].flatMap((id) => this.index('delete', id));

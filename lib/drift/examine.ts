@@ -17,6 +17,7 @@ import { hasHandEdits } from './declarations';
 import { EXCUSE_NOTES, plainDifference } from './describe';
 import { originOf } from './origins';
 import type { DriftPolicy } from './policy';
+import { applierBeside, type Applier } from './restore/applier';
 import { undeclaredNote } from './restore/notes';
 import { recreateDeclared } from './restore/recreate';
 import { restoreFields, type Drifted } from './restore/restore-fields';
@@ -29,6 +30,8 @@ export type Examination = Pick<DriftReport, 'declaration' | 'fields' | 'shown' |
   isUnseen?: true;
   /** It is declared to run once and go, and has gone. */
   hasRun?: true;
+  /** Its restore rests on the other objects of `--desired`. */
+  readsOthers?: true;
   /** Why it could not be compared. */
   failure?: string;
   /** When to look again. */
@@ -97,12 +100,13 @@ export class Examiner {
     if (source.type === 'file') difference.location = { file: source.file, line: source.line };
     const { policy } = this.graph.declarations;
     const release = recordedDeclaration(id, undefined, this.graph, this.topology)?.source;
+    const likely = release ? undefined : this.likelyApplier(id, result);
     return enterAbsence(
       policy,
       id,
       result,
       difference,
-      recreateDeclared(id, declaration, release, policy.kubectlFlags),
+      recreateDeclared(id, declaration, { release, likely }, policy.kubectlFlags),
     );
   }
 
@@ -138,7 +142,13 @@ export class Examiner {
     const recorded =
       source.type === 'file' ? recordedDeclaration(id, live, this.graph, this.topology)?.object : undefined;
     const subject = { id, live, source, declared: declaration?.object, recorded, schema, policy };
-    Object.assign(result, restoreFields(subject, drifted));
+    Object.assign(result, restoreFields({ ...subject, likelyApplier: () => this.likelyApplier(id, result) }, drifted));
+  }
+
+  private likelyApplier(id: ObjectId, result: Examination): Applier | undefined {
+    if (result.declaration.type !== 'file') return undefined;
+    result.readsOthers = true;
+    return applierBeside(id, this.graph.declarations.desired.beside(id), this.topology);
   }
 
   private scalingNote(id: ObjectId, { place, change }: Difference): string | undefined {

@@ -30,6 +30,9 @@ export class DriftTracker {
   private readonly failed = new Set<ObjectId>();
   /** The objects of `--desired` that run once, and have gone. */
   private readonly finished = new Set<ObjectId>();
+  /** The objects whose restore rests on the other objects of `--desired`, and whether one of those came or went. */
+  private readonly readingOthers = new Set<ObjectId>();
+  private isDesiredDirty = false;
   private readonly deadlines = new Map<ObjectId, number>();
   private readonly examiner: Examiner;
   private readonly dirty: Set<ObjectId>;
@@ -89,10 +92,12 @@ export class DriftTracker {
     else if (change.type === 'schema') for (const kind of change.kinds) this.dirtyKinds.add(kind);
     else if (change.type === 'declared') {
       this.mark(change.ids);
+      this.isDesiredDirty = true;
       for (const namespace of change.namespaces) this.dirtyNamespaces.add(namespace);
     } else if (change.type === 'object') {
       const { id, before, after } = change;
       if (after?.owners.length === 0 || this.tallies.has(id) || this.graph.declarations.concern(id)) this.dirty.add(id);
+      if (!(before && after) && this.graph.declarations.desired.has(id)) this.isDesiredDirty = true;
       if (before === after) return;
       for (const summary of [before, after]) if (summary) this.mark(scaledBy(summary));
       // A cluster-scoped object shows where its declaration is at home.
@@ -117,6 +122,8 @@ export class DriftTracker {
   /** Done at a read rather than for each event, since a first sync brings hundreds of them. */
   private markInBulk(): void {
     const { coverageChanged, dirtyKinds, dirtyNamespaces, topology } = this;
+    if (this.isDesiredDirty) this.mark(this.readingOthers);
+    this.isDesiredDirty = false;
     for (const namespace of dirtyNamespaces) this.mark(topology.everythingIn(namespace).map(({ id }) => id));
     if (coverageChanged.size + dirtyKinds.size > 0) {
       const isEverywhere = coverageChanged.has(EVERY_KIND);
@@ -146,6 +153,7 @@ export class DriftTracker {
       this.differing,
       this.failed,
       this.finished,
+      this.readingOthers,
       this.deadlines,
       this.notable,
     ])
@@ -165,6 +173,7 @@ export class DriftTracker {
     if (fields.length + ignored.length + examination.shown.length > 0) this.differing.add(id);
     if (examination.failure !== undefined) this.failed.add(id);
     if (examination.hasRun && declaration.type === 'file') this.finished.add(id);
+    if (examination.readsOthers) this.readingOthers.add(id);
     if (!this.topology.get(id)) this.absent.add(id);
     if (wakeAt !== undefined) this.deadlines.set(id, wakeAt);
   }

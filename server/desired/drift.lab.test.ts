@@ -330,7 +330,7 @@ describe.concurrent('a restore', () => {
 
   async function expectUpgraded(name: string) {
     const [service, config, web] = await settled(name);
-    expect(service).toHaveProperty('spec.ports', [{ name: 'http', port: 80, protocol: 'TCP', targetPort: 8082 }]);
+    expect(service).toHaveProperty('spec.ports', [{ name: 'http', port: 81, protocol: 'TCP', targetPort: 8082 }]);
     expect(config).toHaveProperty('data.only', '2');
     expect(web).toHaveProperty('spec.template.spec.containers.0.image', 'example.com/web:2');
     expect(JSON.stringify(web?.spec)).not.toMatch(/OLD|cpu/);
@@ -345,6 +345,12 @@ describe.concurrent('a restore', () => {
       const alone = ids.flatMap((id) => report(id)!.fields.filter((each) => each.restore));
       expect(alone.map(({ field }) => field)).toEqual(['data.only', 'spec.template.spec.containers[name=app].image']);
       await Promise.all(ids.map(restore));
+      // A last-applied annotation goes with its object.
+      if (APPLIERS[applier].declaration !== 'last-applied') {
+        await kubectl('delete configmap/web');
+        await expectDrift(ids[1]!, ['absent']);
+        await restore(ids[1]!);
+      }
       expect((await settled(applier)).map(contentOf)).toEqual(before.map(contentOf));
       await deploy(2);
       await expectUpgraded(applier);

@@ -2,7 +2,9 @@ import { isGitOps, usualName } from '@/lib/controllers/managers';
 import { isApplier, mainWriter } from '@/lib/drift/compare/writers';
 import { latestFirst, Ownership, type Writer } from '@/lib/drift/ownership';
 import type { DeclarationSource } from '@/lib/drift/types';
+import type { Topology } from '@/lib/graph/topology';
 import { LAST_APPLIED } from '@/lib/model/declaration';
+import type { ObjectId } from '@/lib/model/identity';
 import type { JsonObject } from '@/lib/model/json';
 
 /** The field manager that puts the declaration in place. */
@@ -10,6 +12,8 @@ export type Applier = { manager: string; isServerSide: boolean };
 
 /** Such a name needs no escaping in a JSONPath filter. */
 const PLAIN_NAME = /^[\w.:/ -]+$/;
+const MOST_LOOKED_AT = 50;
+const MOST_ASKED = 5;
 const CREATOR = /^kubectl-(client-side-apply|create|replace)$/;
 
 /**
@@ -44,4 +48,19 @@ export function applierOf(
   if (writer === undefined) return undefined;
   const { manager } = writer;
   return { manager, isServerSide: writers.some((each) => each.manager === manager && each.operation === 'Apply') };
+}
+
+/** For an object that shows none: the server-side applier of those that are declared beside it, if they agree. */
+export function applierBeside(id: ObjectId, beside: Iterable<ObjectId>, topology: Topology): Applier | undefined {
+  const found: Applier[] = [];
+  let seen = 0;
+  for (const other of beside) {
+    if (++seen > MOST_LOOKED_AT || found.length === MOST_ASKED) break;
+    const live = other === id ? undefined : topology.body(other);
+    const applier = live && applierOf(live, 'file');
+    if (applier) found.push(applier);
+  }
+  return found.every(({ manager, isServerSide }) => isServerSide && manager === found[0]?.manager)
+    ? found[0]
+    : undefined;
 }

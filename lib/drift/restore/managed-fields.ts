@@ -21,18 +21,22 @@ export function entriesAfter(
   units: readonly Place[],
   claimed: readonly Place[],
 ): JsonObject[] {
-  const entries = new Field(live)
+  const held = new Field(live)
     .get('metadata', 'managedFields')
     .items()
-    .flatMap(({ value: entry }) => {
-      if (!isRecord(entry) || entry.manager !== manager || !isRecord(entry.fieldsV1)) return [];
-      let fields = entry.fieldsV1;
-      for (const unit of units) fields = withPart(fields, stepsTo(ownedWhole(unit)), undefined);
-      for (const whole of entry.operation === 'Apply' && !entry.subresource ? claimed.map(ownedWhole) : []) {
-        if (whole.declared !== undefined) fields = withPart(fields, stepsTo(whole), declaredSet(whole));
-      }
-      return Object.keys(fields).length > 0 ? [{ ...entry, fieldsV1: fields }] : [];
-    });
+    .flatMap(({ value }) => (isRecord(value) && value.manager === manager ? [value] : []));
+  const isApply = ({ operation, subresource }: JsonObject): boolean => operation === 'Apply' && !subresource;
+  // A manager that has lost all its fields has lost its entry too.
+  if (!held.some(isApply))
+    held.push({ manager, operation: 'Apply', apiVersion: live.apiVersion, fieldsType: 'FieldsV1' });
+  const entries = held.flatMap((entry) => {
+    let fields = isRecord(entry.fieldsV1) ? entry.fieldsV1 : {};
+    for (const unit of units) fields = withPart(fields, stepsTo(ownedWhole(unit)), undefined);
+    for (const whole of isApply(entry) ? claimed.map(ownedWhole) : []) {
+      if (whole.declared !== undefined) fields = withPart(fields, stepsTo(whole), declaredSet(whole));
+    }
+    return Object.keys(fields).length > 0 ? [{ ...entry, fieldsV1: fields }] : [];
+  });
   return entries.length > 0 ? entries : [placeholder(live.apiVersion)];
 }
 

@@ -14,7 +14,7 @@ import { absentNote } from './notes';
 export function recreateDeclared(
   id: ObjectId,
   { object, source }: Declaration,
-  release: Declaration['source'] | undefined,
+  { release, likely }: { release?: Declaration['source']; likely?: Applier },
   flags: readonly string[],
 ): Restore {
   const stated = new Field(object).get('metadata');
@@ -28,7 +28,7 @@ export function recreateDeclared(
       'meta.helm.sh/release-namespace': release.namespace,
     };
   }
-  const applier = { manager: release?.type === 'helm' ? 'helm' : 'kubectl', isServerSide: true };
+  const applier = likely ?? { manager: release?.type === 'helm' ? 'helm' : 'kubectl', isServerSide: true };
   return recreate(id, { ...object, metadata }, { source, applier }, flags);
 }
 

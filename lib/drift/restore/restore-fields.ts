@@ -27,6 +27,8 @@ export type Subject = {
   declared?: JsonObject;
   /** What its applier is on record as sending, where `source` is a file or a baseline that may say otherwise. */
   recorded?: JsonObject;
+  /** Asked when the object has `managedFields`, and they do not show its applier. */
+  likelyApplier?: () => Applier | undefined;
   schema: KindSchema;
   policy: DriftPolicy;
 };
@@ -44,19 +46,20 @@ export function restoreFields(subject: Subject, drifted: readonly Drifted[]): Re
   const { id, live, source, schema, policy } = subject;
   const target: Target = { id, apiVersion: live.apiVersion, flags: policy.kubectlFlags };
   const parts = partsOf(drifted);
-  const forAll = parseId(id).kindKey === SECRET ? 'secret' : isSafeToName(target) ? undefined : 'unsafe-name';
+  const forAll = isSafeToName(target) ? undefined : 'unsafe-name';
   for (const part of parts) {
+    const isSecret = parseId(id).kindKey === SECRET && !part.unit.trail.startsWith('.metadata.labels');
     part.obstacle =
-      forAll ?? part.members.flatMap(({ difference }) => obstacleTo(difference, part.unit, schema.isBuiltIn) ?? [])[0];
+      forAll ??
+      (isSecret ? 'secret' : undefined) ??
+      part.members.flatMap(({ difference }) => obstacleTo(difference, part.unit, schema.isBuiltIn) ?? [])[0];
   }
   const stuck = parts.filter(({ obstacle }) => obstacle);
   for (const part of parts) if (stuck.some(({ unit }) => dependsOn(part.unit, unit))) part.obstacle ??= 'dependent';
 
-  const applier = applierOf(
-    live,
-    source.type,
-    (writer) => wroteDrift(writer, drifted) && !wroteAnythingElse(writer, parts),
-  );
+  const applier =
+    applierOf(live, source.type, (writer) => wroteDrift(writer, drifted) && !wroteAnythingElse(writer, parts)) ??
+    (live.metadata.managedFields === undefined ? undefined : subject.likelyApplier?.());
   const free = parts.filter(({ obstacle }) => !obstacle);
   const commandFor = free.length > 0 ? commandMaker(subject, target, applier) : () => undefined;
   const restore = commandFor(free.map(({ unit }) => unit));
@@ -125,7 +128,7 @@ function commandMaker(
       return patchCommand(target, patch, agreed.length === units.length ? applier.manager : undefined);
     }
     const manager = applier?.manager ?? RESTORER;
-    const entries = entriesAfter(live, manager, units, agreed);
+    const entries = entriesAfter(live, manager, units, applier ? agreed : []);
     return holdsMask(entries) ? undefined : patchAndReassign(target, patch, manager, entries);
   };
 }

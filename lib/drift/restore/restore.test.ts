@@ -83,6 +83,9 @@ it('says what to do about a Secret, a field that cannot be changed, and a value 
     writes: [],
     note: "No command can restore data.key, since Driftmap does not keep a Secret's values. Apply web.yaml again.",
   });
+  const labelled = (tier: string, digest: string) =>
+    object('v1/Secret', `data: {key: "${digest}"}`, { labels: { tier } });
+  expect(restoring(labelled('a', OLD), labelled('b', NEW)).writes).toEqual(['replace /metadata/labels/tier a']);
   const binding = (role: string) => object('rbac.authorization.k8s.io/v1/RoleBinding', `roleRef: {name: ${role}}`);
   expect(restoring(binding('view'), binding('admin'))).toEqual({
     writes: [],

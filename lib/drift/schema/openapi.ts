@@ -36,17 +36,18 @@ export function schemaOfOpenApi(document: Json): Schema {
 
 /** The shape of one version of a custom kind, from its `openAPIV3Schema`. */
 export function shapeOfCustomKind(definition: Field): Shape {
-  return shapeOf(definition, () => ({}), true);
+  return shapeOf(definition, undefined, true);
 }
 
 function referenceOf(node: Field): string | undefined {
   return (node.get('$ref').string ?? node.get('allOf').items()[0]?.get('$ref').string)?.slice(REF_PREFIX.length);
 }
 
-function shapeOf(node: Field, resolve: (name: string) => ShapeRef, isKind = false): Shape {
+/** A CRD has no references, and so no `resolve`. */
+function shapeOf(node: Field, resolve: ((name: string) => ShapeRef) | undefined, isKind = false): Shape {
   const inner = (child: Field): ShapeRef => {
     const name = referenceOf(child);
-    return name === undefined ? shapeOf(child, resolve) : resolve(name);
+    return name === undefined ? shapeOf(child, resolve) : (resolve?.(name) ?? {});
   };
   const shape: Shape = {};
   const properties = node.get('properties');
@@ -65,7 +66,9 @@ function shapeOf(node: Field, resolve: (name: string) => ShapeRef, isKind = fals
   if (node.get('x-kubernetes-map-type').string === 'atomic') shape.atomic = true;
   if (node.get('pattern').string?.includes(QUANTITY_PATTERN)) shape.quantity = true;
   const fallback = node.get('default').value;
-  if (fallback !== undefined && fallback !== '' && !deepEqual(fallback, {})) shape.default = fallback;
+  // OpenAPI gives every required string of a Go type the default "". In a CRD it is meant, as for a backendRef's group.
+  if (fallback !== undefined && (fallback !== '' || resolve === undefined) && !deepEqual(fallback, {}))
+    shape.default = fallback;
   return shape;
 }
 

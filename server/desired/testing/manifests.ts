@@ -121,7 +121,7 @@ spec:
                   items:
                     type: object
                     required: [id]
-                    properties: { id: { type: string }, size: { type: string }, mode: { type: string, default: auto } }
+                    properties: { id: { type: string }, size: { type: string }, mode: { type: string, default: auto }, group: { type: string, default: "" } }
 `;
 
 export const GADGET = `

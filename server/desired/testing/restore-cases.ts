@@ -8,7 +8,7 @@ export const manifests = (namespace: string, version: 1 | 2) => `
 apiVersion: v1
 kind: Service
 metadata: { name: web, namespace: ${namespace} }
-spec: { selector: { app: web, v: "${version}" }, ports: [{ name: http, port: 80, targetPort: 808${version} }] }
+spec: { selector: { app: web, v: "${version}" }, ports: [{ name: http, port: 8${version - 1}, targetPort: 808${version} }] }
 ---
 apiVersion: v1
 kind: ConfigMap
