@@ -26,7 +26,7 @@ export function DriftTab({ detail: { drift } }: { detail: ObjectDetail }): React
       </div>
       <RestoreObject report={drift} />
       {fields.map((field) => (
-        <DriftedField key={field.id} drift={field} />
+        <DriftedField key={field.id} drift={field} report={drift} />
       ))}
       <Folded title={`${counted(shown.length, 'other difference')}, not drift`} differences={shown} />
       <Folded title={`${counted(ignored.length, 'field')} hidden by ignore rules`} differences={ignored} />

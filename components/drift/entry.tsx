@@ -95,7 +95,7 @@ function Drifted({ node, report, moreFields }: Extract<DriftEntry, { type: 'drif
       </header>
       {report.fields.length > 0 && <RestoreObject report={report} />}
       {report.fields.map((drift) => (
-        <DriftedField key={drift.id} drift={drift} />
+        <DriftedField key={drift.id} drift={drift} report={report} />
       ))}
       {report.ignored.map((difference) => (
         <HiddenField key={difference.field} difference={difference} />

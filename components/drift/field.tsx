@@ -6,7 +6,7 @@ import { Described } from '@/components/inspector/described';
 import { FieldPath } from '@/components/inspector/fields';
 import { Age } from '@/components/live/age';
 import { SideBySide } from '@/components/ui/side-by-side';
-import type { FieldDifference, FieldDrift, IgnoredDifference, ShownDifference } from '@/lib/drift/report';
+import type { DriftReport, FieldDifference, FieldDrift, IgnoredDifference, ShownDifference } from '@/lib/drift/report';
 import { RestoreCommand } from './restore';
 
 const WHOLE_OBJECT: Partial<Record<FieldDifference['change'], string>> = {
@@ -19,11 +19,12 @@ const SINCE_BASELINE: typeof WHOLE_OBJECT = {
   undeclared: 'It was created since the baseline.',
 };
 
-export function DriftedField({ drift }: { drift: FieldDrift }): ReactNode {
+export function DriftedField({ drift, report }: { drift: FieldDrift; report: DriftReport }): ReactNode {
   const { restore, undo } = drift;
+  const isAbove = report.fields.length > 1 && restore === report.restore;
   return (
     <Difference difference={drift}>
-      {restore !== undefined && <RestoreCommand label="Restore" command={restore} />}
+      {restore !== undefined && !isAbove && <RestoreCommand label="Restore" command={restore} />}
       {undo && (
         <p className="flex gap-1.5 text-xs text-progressing wrap-anywhere">
           <Undo2 size={13} aria-hidden className="mt-px shrink-0" />

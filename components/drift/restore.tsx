@@ -6,7 +6,7 @@ import type { DriftReport } from '@/lib/drift/report';
 
 /** The command for the whole object, and what it leaves behind. The command of a lone field stands with that field. */
 export function RestoreObject({ report: { restore, restoreNote, fields } }: { report: DriftReport }): ReactNode {
-  const isOwn = restore !== undefined && fields.every((field) => field.restore !== restore);
+  const isOwn = restore !== undefined && !(fields.length === 1 && fields[0]?.restore === restore);
   if (!isOwn && restoreNote === undefined) return null;
   return (
     <div data-restore-object className="space-y-1.5 px-4 py-3">

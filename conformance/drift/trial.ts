@@ -7,6 +7,7 @@ import { waitUntil } from '@/lab/wait';
 import { driftReport, driftSummary, type DeclarationSource, type FieldDrift } from '@/lib/drift/report';
 import { EVERYTHING } from '@/lib/graph/scope';
 import { idOf, type KubeObject, type ObjectId } from '@/lib/model/identity';
+import { holdsDigest } from '@/lib/model/redaction';
 import { errorMessage } from '@/lib/model/text';
 import { createEngine } from '@/server/cli/source-options';
 import type { Engine } from '@/server/engine/engine';
@@ -54,7 +55,10 @@ export class Trial {
       const compared = driftSummary(reading).compared[method.declaration];
 
       const noisy = await this.kubectlDiff();
-      const edits = await this.edit(objects.filter((object) => !noisy.has(diffName(object))));
+      // No command restores a masked value, so the objects that hold one are not edited.
+      const isMasked = (object: KubeObject): boolean =>
+        holdsDigest(engine.read(EVERYTHING).topology.body(idOf(object)));
+      const edits = await this.edit(objects.filter((object) => !noisy.has(diffName(object)) && !isMasked(object)));
       // The server refuses kubectl's own merge of some edited list keys, such as a Service's port.
       const simple = edits.flatMap(({ object, places }) => (places ? [] : [object]));
       const [found, differing] = [await this.drift(engine), await this.kubectlDiff(simple)];

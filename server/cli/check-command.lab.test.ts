@@ -1,3 +1,5 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { type Lab, startLab } from '@/lab/lab';
 import { SCENARIOS } from '@/lab/scenarios';
@@ -59,6 +61,23 @@ it('only warns of the kinds that it may not list', async () => {
 const config = (namespace: string) =>
   `{apiVersion: v1, kind: ConfigMap, metadata: {name: app, namespace: ${namespace}}}`;
 
+it('exits 2, in every format, when -n leaves nothing of --desired', async () => {
+  await kubectl('create namespace prod');
+  await kubectl('-n prod create configmap app');
+  const [staging, both] = [join(lab.folder, 'staging.yaml'), join(lab.folder, 'both.yaml')];
+  await writeFile(staging, `${config('staging')}\n---\n{apiVersion: v1, kind: Namespace, metadata: {name: default}}`);
+  await writeFile(both, `${config('staging')}\n---\n${config('prod')}`);
+  const [ordinary, ...results] = await Promise.all([
+    check('admin', '-n', 'prod', '--desired', both),
+    ...['text', 'json', 'sarif'].map((format) => check('admin', '-n', 'prod', '--desired', staging, '-o', format)),
+  ]);
+  expect(ordinary.code).toBe(0);
+  for (const { code, stdout } of results) {
+    expect([code, stdout]).toEqual([2, expect.stringContaining('its manifests are for staging')]);
+    expect(stdout).not.toContain('All is well');
+  }
+});
+
 it('exits 2 for a Helm release whose record it may not read, or that is damaged', async () => {
   await lab.helm([
     'install',
@@ -75,7 +94,7 @@ it('exits 2 for a Helm release whose record it may not read, or that is damaged'
   await kubectl('-n charted patch secret sh.helm.release.v1.app.v1 -p {"stringData":{"release":"H4sIAAAA"}}');
   const [damaged, elsewhere] = await Promise.all([
     check('admin', '-n', 'charted', '-o', 'json'),
-    check('admin', '-n', 'default'),
+    check('admin', '-n', 'prod'),
   ]);
   expect([damaged.code, elsewhere.code]).toEqual([2, 0]);
   expect(JSON.parse(damaged.stdout)).toMatchObject({ unchecked: [expect.stringContaining('it is damaged')] });

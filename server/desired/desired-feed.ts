@@ -1,12 +1,13 @@
 import { setTimeout } from 'node:timers/promises';
 import type { DesiredObject } from '@/lib/model/declaration';
-import { parseId, type ObjectId } from '@/lib/model/identity';
+import type { ObjectId } from '@/lib/model/identity';
 import { deepEqual } from '@/lib/model/json';
 import type { Problem } from '@/lib/model/source-event';
 import { errorMessage } from '@/lib/model/text';
 import type { Redactor } from '@/server/redaction/redactor';
 import { displayPath, STDIN } from '@/server/sources/files/input-files';
 import type { Emit } from '@/server/sources/source';
+import { limitToNamespaces } from './limit-to-namespaces';
 import { merged, readDesired, type Declared } from './read-desired';
 import { fingerprint, survey } from './survey';
 
@@ -77,11 +78,7 @@ export class DesiredFeed {
   private tell(emit: Emit): void {
     const { told } = this;
     const { namespaces = [] } = this.options;
-    const { objects, problems } = merged([...this.parts.values()]);
-    for (const id of objects.keys()) {
-      const { namespace } = parseId(id);
-      if (namespace !== null && namespaces.length > 0 && !namespaces.includes(namespace)) objects.delete(id);
-    }
+    const { objects, problems } = limitToNamespaces(merged([...this.parts.values()]), namespaces);
     const changed = [...objects].flatMap(([id, desired]) =>
       deepEqual(told?.objects.get(id), desired) ? [] : [desired],
     );

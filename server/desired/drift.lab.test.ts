@@ -393,6 +393,40 @@ describe.concurrent('a restore', () => {
     await deploy(2);
   });
 
+  it('leaves a masked value alone, and says what to do about one that has drifted', async ({ expect }) => {
+    const kubectl = await namespace('masked');
+    const id = 'apps/Deployment/masked/web';
+    const text = deployment()
+      .replace('--fast,', `--fast, --password=${MARKER},`)
+      .replace('env: [', `env: [{ name: DB_PASSWORD, value: ${MARKER} }, `);
+    const folder = await chart(lab.folder, 'masked', text);
+    await lab.helm(['install', 'web', folder, '-n', 'masked']);
+    const app = '/spec/template/spec/containers/0';
+    await kubectl(
+      patch('deployment/web', [
+        { op: 'replace', path: `${app}/args/0`, value: '--slow' },
+        { op: 'replace', path: `${app}/env/0/value`, value: `${MARKER}-new` },
+        { op: 'remove', path: `${app}/env/1` },
+      ]),
+    );
+    await expect.poll(() => told(id)?.length).toBe(3);
+    const [finding] = read().drift.findingsOf(id);
+    expect(finding?.restore).not.toMatch(new RegExp(`${MARKER}|digest|redacted`));
+    expect(finding?.restoreNote).toMatch(
+      /DB_PASSWORD.*helm upgrade for release web in masked again, with --force-conflicts/,
+    );
+    await shell(finding?.restore);
+    await expectDrift(id, [
+      'changed spec.template.spec.containers[name=app].env[name=DB_PASSWORD].value kubectl-patch',
+    ]);
+    expect(JSON.parse(await kubectl('get deployment/web -o json'))).toHaveProperty(
+      'spec.template.spec.containers.0.args',
+      ['--fast', `--password=${MARKER}`, '--port=80'],
+    );
+    await lab.helm(['upgrade', 'web', folder, '-n', 'masked', '--force-conflicts']);
+    await expectDrift(id, []);
+  });
+
   it('is not held up by the length of an argument', async ({ expect }) => {
     const kubectl = await namespace('large');
     const text = 'line\n'.repeat(30_000);
