@@ -211,6 +211,19 @@ describe('what comes back into sight', () => {
     expect(gaps).toEqual([{ from: lost, to: back, reason: 'unlisted', kinds: [CONFIG_MAP] }]);
   });
 
+  it('is created if its kind was not served meanwhile, even after a first run that never synced', async () => {
+    const [folder, clock] = [await folderWith({}), { now: NOW }];
+    const first = watched({ folder, clock });
+    for (const event of firstSync([], { namespaces: [] }, [WIDGET]).slice(0, 2)) first.emit(event);
+    await until(() => first.history.baselines !== undefined);
+    await first.close();
+    clock.now += 60_000;
+    const live = await start(folder, clock, []);
+    live.after(60_000);
+    await live.list([{ ...configMap('toy', {}), apiVersion: 'toys.test/v1', kind: 'Widget' }], [WIDGET]);
+    expect(await lines(live)).toEqual(['created toy']);
+  });
+
   it('is a first list, with a gap before it, once retention has dropped what was last known', async () => {
     const [folder, clock] = [await folderWith({}), { now: NOW }];
     const objects = [configMap('far', {}, { namespace: 'a' })];

@@ -11,6 +11,9 @@ import type { Blob, Sqlite } from './sqlite';
 /** A change in the coverage of one kind in one namespace. `stale` counts as `synced`, since it has a gap of its own. */
 export type CoverageStep = Pick<Coverage, 'kind' | 'namespace' | 'status'> & { seq: number; at: number };
 
+/** When a kind moves to another API version, its coverage is removed and told again within this time. */
+const REPLACEMENT_MS = 1000;
+
 type Followed = { seq: number; value?: Json; steps: CoverageStep[] };
 
 /**
@@ -65,6 +68,18 @@ export class CoverageLog {
 /** Where the coverage of an API group that does not answer stands. */
 export function groupWildcardOf(kind: KindKey): KindKey {
   return `${splitKindKey(kind).group}/${EVERY_KIND}`;
+}
+
+/** Whether a kind had no coverage at all at some time after `since`. */
+export function wasUnserved(steps: readonly CoverageStep[], since: number): boolean {
+  const entries = new Set<string>();
+  let emptiedAt = -Infinity;
+  for (const { kind, namespace, status, at } of steps) {
+    if (entries.size === 0 && at > Math.max(since, emptiedAt + REPLACEMENT_MS)) return true;
+    entries[status === 'removed' ? 'delete' : 'add'](`${kind} ${namespace ?? ''}`);
+    emptiedAt = at;
+  }
+  return false;
 }
 
 /** A new list of a known entry is no step: what it finds is. */

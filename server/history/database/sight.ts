@@ -5,7 +5,7 @@ import { CRD } from '@/lib/kinds/keys';
 import { getOrCreate } from '@/lib/model/collections';
 import { apiGroupOf, objectId, type KindKey } from '@/lib/model/identity';
 import { EVERY_KIND, type Coverage } from '@/lib/model/source-event';
-import { groupWildcardOf, type CoverageLog } from './coverage-log';
+import { groupWildcardOf, wasUnserved, type CoverageLog } from './coverage-log';
 import { getMark, raiseMark, seqAt } from './marks';
 import type { Sqlite } from './sqlite';
 
@@ -90,10 +90,10 @@ export class Sight {
     this.hasWindow = true;
   }
 
-  /** A kind that the cluster began to serve within the window, such as that of a new CRD, was known to be empty. */
+  /** A kind that the cluster did not serve at some time in the window, such as that of a new CRD, was known to be empty. */
   private listedIn(kind: KindKey): Set<string | null> {
     const steps = this.log.read().stepsOf(kind);
-    const isNew = (steps[0]?.at ?? -Infinity) > (getMark(this.db, 'since') ?? Infinity);
+    const isNew = wasUnserved(steps, getMark(this.db, 'since') ?? Infinity);
     return new Set(isNew ? [null] : steps.filter(({ status }) => status === 'synced').map((step) => step.namespace));
   }
 
