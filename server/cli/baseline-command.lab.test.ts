@@ -64,5 +64,8 @@ it('is quiet about what a cluster does by itself, and tells what people did', as
 
   rmSync(join(dataDir, 'digest.key'));
   const rekeyed = await check();
-  expect([rekeyed.drift.length, rekeyed.stderr]).toEqual([3, expect.stringMatching(/Not comparable.*Secret db/)]);
+  expect([rekeyed.drift.length, rekeyed.stderr]).toEqual([
+    3,
+    expect.stringMatching(/^error: Secret default\/db .* under different keys/),
+  ]);
 });
