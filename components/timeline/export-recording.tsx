@@ -27,8 +27,8 @@ export function ExportRecording({ span: { from, to }, kept }: { span: Span; kept
           <code className="font-mono text-xs whitespace-nowrap">driftmap --from FILE</code> opens it with no cluster.
         </p>
         <p className="rounded-md bg-tint p-2.5 tone-progressing">
-          <strong className="font-semibold">It still holds ConfigMap data and env values</strong>, even one that a chart
-          also put in a Secret. It holds no Secret values.
+          <strong className="font-semibold">It still holds ConfigMap data and env values</strong>. Secret values, and
+          credentials that are known by their name or format, are masked.
         </p>
         <a href={href} download className={BUTTON}>
           Download

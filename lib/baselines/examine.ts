@@ -43,7 +43,7 @@ export class BaselineExaminer {
     const [then, now] = [baseline.get(id), topology.get(id)];
     const subject = then ?? now;
     if (!subject || !topology.allows(id) || !isTopLevel(subject, topology)) return undefined;
-    const [saved, live] = [then && baseline.graph.body(id), topology.body(id)];
+    const [saved, live] = [then && baseline.graph.body(id), topology.storedBody(id)];
     if (saved && live) return this.compared(subject, saved, live);
     if (saved) return this.removed(subject, saved);
     return live && baseline.lacks(id) ? this.added(subject, live) : undefined;

@@ -64,7 +64,7 @@ export class Examiner {
     const summary = topology.get(id);
     const isCandidate = summary !== undefined && this.mayBeUndeclared(summary);
     if (!isCandidate && !(graph.declarations.concern(id) && topology.allows(id))) return undefined;
-    const live = topology.body(id);
+    const live = topology.storedBody(id);
     const declaration = declarationOf(id, live, graph, topology);
     if (live === undefined) return declaration && this.absent(id, declaration, now);
     const annotation = declaration ? undefined : new Field(live).get('metadata', 'annotations', LAST_APPLIED).string;

@@ -1,3 +1,4 @@
+import { globPattern, globSource } from '@/lib/model/glob';
 import { parseId, type ObjectId } from '@/lib/model/identity';
 import { DEFAULT_DRIFT_SETTINGS, type DriftSettings, type IgnoreRule } from './settings';
 
@@ -28,8 +29,8 @@ export class DriftPolicy {
 
   constructor({ settings = DEFAULT_DRIFT_SETTINGS, kubectlFlags = [] }: DriftOptions = {}) {
     this.kubectlFlags = kubectlFlags;
-    this.hands = anyOf([...HAND_MANAGERS, ...settings.handManagers]);
-    this.controllers = anyOf(settings.controllerManagers);
+    this.hands = globPattern([...HAND_MANAGERS, ...settings.handManagers]);
+    this.controllers = globPattern(settings.controllerManagers);
     this.rules = settings.ignore.map((rule) => ({ rule, matches: matcherOf(rule) }));
   }
 
@@ -49,7 +50,7 @@ export class DriftPolicy {
 }
 
 function matcherOf(rule: IgnoreRule): Matcher {
-  const glob = (pattern = '*'): RegExp => anyOf([pattern]);
+  const glob = (pattern = '*'): RegExp => globPattern([pattern]);
   const [kinds, namespaces, names, writers] = [
     glob(rule.kind),
     glob(rule.namespace),
@@ -57,7 +58,7 @@ function matcherOf(rule: IgnoreRule): Matcher {
     glob(rule.manager),
   ] as const;
   // A field stands for everything below it.
-  const fields = rule.field === undefined ? undefined : new RegExp(`^${sourceOf(rule.field)}($|[.[])`, 's');
+  const fields = rule.field === undefined ? undefined : new RegExp(`^${globSource(rule.field)}($|[.[])`, 's');
   return (id, field, managers) => {
     const { kind, kindKey, namespace, name } = parseId(id);
     return (
@@ -68,12 +69,4 @@ function matcherOf(rule: IgnoreRule): Matcher {
       (rule.manager === undefined || managers.some((manager) => writers.test(manager)))
     );
   };
-}
-
-function anyOf(globs: readonly string[]): RegExp {
-  return globs.length === 0 ? /(?!)/ : new RegExp(`^(${globs.map(sourceOf).join('|')})$`, 's');
-}
-
-function sourceOf(glob: string): string {
-  return glob.replace(/[.+?^${}()|[\]\\]/g, '\\$&').replace(/\*+/g, '.*');
 }

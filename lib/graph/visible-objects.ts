@@ -58,9 +58,9 @@ export class VisibleObjects {
     return summary && this.scope.allows(summary.kindKey, summary.namespace) ? summary : undefined;
   }
 
-  /** As stored, with the digests of Secret values: mask them before anything is served. */
+  /** With "(redacted)" in place of each credential. */
   body(id: ObjectId): KubeObject | undefined {
-    return this.get(id) && this.graph.body(id);
+    return this.get(id) && this.graph.maskedBody(id);
   }
 
   /** With digests in place of credentials, for comparing. Nothing of it may be served unmasked. */

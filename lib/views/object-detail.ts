@@ -11,7 +11,6 @@ import { EDGE_TYPES, type EdgeType } from '@/lib/model/edge-types';
 import { Field } from '@/lib/model/field';
 import { parseId, type ObjectId } from '@/lib/model/identity';
 import type { Json } from '@/lib/model/json';
-import { maskDigests } from '@/lib/model/redaction';
 import type { Edge, Finding, Node } from '@/lib/model/wire';
 import { comparisonsOf, type StatusComparison } from './comparisons';
 import { descriptionsOf, type Descriptions } from './descriptions';
@@ -58,7 +57,7 @@ export function objectDetail(reading: Reading, id: ObjectId): ObjectDetail | und
   const isSpokenOf = drift !== undefined || relations.length > 0 || reading.findingsOf(id).length > 0;
   if (summary === undefined && !isSpokenOf) return undefined;
   const node = reading.node(id);
-  const object = maskDigests(topology.body(id) ?? null);
+  const object = topology.body(id) ?? null;
   const involved = reading
     .once(incidents)
     .filter(({ culprit, findings }) => culprit === id || findings.some(({ object }) => object === id));

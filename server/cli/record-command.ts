@@ -10,7 +10,7 @@ import { createEngine, withSourceOptions, type SourceOptions } from './source-op
 type RecordFlags = SourceOptions & { output: string; duration?: number };
 
 const STILL_HELD =
-  'Secret values are left out. All else is in it: ConfigMap data, env values (even one that is also in a Secret),\n' +
+  'Secret values and known credentials are masked. All else is in it: ConfigMap data, env values,\n' +
   'annotations, Events, names and addresses. Share it only with those who may read these.';
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 

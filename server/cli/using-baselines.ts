@@ -16,7 +16,7 @@ export async function usingBaselines<T>(
 ): Promise<T> {
   const engine = await openEngine(options, { digestKey: await digestKeyIn(options.dataDir) });
   try {
-    return await withBaselines(engine.source, options.dataDir, (baselines) => work(baselines, engine));
+    return await withBaselines(engine, options.dataDir, (baselines) => work(baselines, engine));
   } catch (error) {
     if (error instanceof UnknownBaseline) throw new SourceError({ message: error.message });
     if (!(error instanceof StoreError)) throw error;

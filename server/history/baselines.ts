@@ -103,11 +103,11 @@ export class Baselines {
 
 /** For a command. It asks the cluster who it is, and so rejects if that cannot be reached. A dashboard may be running. */
 export async function withBaselines<T>(
-  source: Source,
+  { source, redactor }: Pick<Engine, 'source' | 'redactor'>,
   dataDir: string,
   work: (baselines: Baselines) => Promise<T>,
 ): Promise<T> {
-  const store = new Store(await stemOf(source, dataDir));
+  const store = new Store(redactor, await stemOf(source, dataDir));
   try {
     return await work(new Baselines(store));
   } finally {

@@ -54,7 +54,7 @@ export class Keeper {
   ) {
     // A recording comes all at once, and is in memory already.
     const { locate, mostWaitingCharacters = locate ? MOST_WAITING_CHARACTERS : Infinity } = options;
-    if (locate === undefined) this.store = new Store();
+    if (locate === undefined) this.store = new Store(engine.redactor);
     this.backlog = new Backlog(engine.present, mostWaitingCharacters, () => this.report('overflow', OVERFLOW));
     engine.present.subscribe((event, at) => {
       this.backlog.add(event, at);
@@ -65,7 +65,8 @@ export class Keeper {
     engine.audit?.subscribe((writes) => this.audited.add(writes, this.news.since));
     const { retention } = options;
     this.unopened =
-      retention && new UnopenedPruner(retention.maxAgeMs, () => engine.source.now(), this.stopping.signal);
+      retention &&
+      new UnopenedPruner(engine.redactor, retention.maxAgeMs, () => engine.source.now(), this.stopping.signal);
     this.running = this.run();
   }
 
@@ -109,7 +110,7 @@ export class Keeper {
       if (this.store?.stem === stem) return;
       if (this.store) this.backlog.abandon('stopped');
       await this.store?.close();
-      this.store = new Store(stem);
+      this.store = new Store(this.engine.redactor, stem);
       this.role = undefined;
       this.news = { seq: 0, places: [] };
       this.retry = { at: 0, after: RETRY_MS.first };

@@ -8,6 +8,7 @@ import { openWith, serve } from '@/server/sources/cluster/testing/servers';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { Sqlite } from './database/sqlite';
 import { locator } from './location';
+import { Redactor } from '@/server/redaction/redactor';
 import { Store } from './store';
 import { configMap, until, watched } from './testing/watched';
 
@@ -32,7 +33,7 @@ async function cluster(answer: Answer) {
   /** The stem that a dashboard with this credential writes to. */
   const open = async (user: object) => {
     const stem = await locator((await openWith({ cluster: { server: url }, user })).client, dataDir)();
-    const store = new Store(stem);
+    const store = new Store(new Redactor(), stem);
     await store.call('open', []);
     await store.close();
     return stem;
@@ -87,7 +88,7 @@ describe('a credential', () => {
   it("finds the baselines that each of its user's credentials saved before they were known to be one", async () => {
     const server = await cluster(lacks);
     const using = async <T>(token: string, work: (store: Store) => Promise<T>) => {
-      const store = new Store(await server.open({ token }));
+      const store = new Store(new Redactor(), await server.open({ token }));
       return work(store).finally(() => store.close());
     };
     const save = (token: string, name: string, at: number) =>

@@ -2,6 +2,7 @@
 import type { TargetedWrite } from '@/lib/audit/write';
 import type { BaselineInfo } from '@/lib/baselines/baseline';
 import type { Incarnation } from '@/lib/graph/scope';
+import type { MaskingSettings } from '@/lib/config/masking';
 import type { KindKey, ObjectId } from '@/lib/model/identity';
 import type { Coverage } from '@/lib/model/source-event';
 import type { State } from '@/lib/model/vocabulary';
@@ -98,6 +99,7 @@ export type Operations = {
   prune(retention: Retention, now: number): boolean;
   /** For a store that was never opened. It does nothing while a process holds the history. */
   pruneUnopened(maxAgeMs: number, now: number): void;
+  maskUnopenedBaselines(): void;
   news(afterSeq: number | undefined): News;
   gaps(from: number, to: number): KeptGap[];
   close(): void;
@@ -127,6 +129,9 @@ export type Operations = {
   baselinePart(name: string, position: number): { info: BaselineInfo; events?: string } | undefined;
   deleteBaseline(name: string): boolean;
 };
+
+/** What the worker starts with. It needs the digest key and the masking settings to mask an older file. */
+export type StoreSettings = { stem?: string; secret: Uint8Array; settings: MaskingSettings };
 
 export type Call = { id: number; name: keyof Operations; args: unknown[] };
 export type Answer = { id: number; result?: unknown; fault?: Pick<StoreError, 'code' | 'message'> };

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { errorMessage } from '@/lib/model/text';
 import { packageRoot } from '@/server/package-root';
-import { StoreError, type Answer, type Call, type Operations } from './protocol';
+import type { Redactor } from '@/server/redaction/redactor';
+import { StoreError, type Answer, type Call, type Operations, type StoreSettings } from './protocol';
 
 /** A worker cannot load TypeScript, so `npm run dev` and the tests use the built one too. */
 const WORKER = join(packageRoot, 'dist', 'history-worker.js');
@@ -20,7 +21,10 @@ export class Store {
   private isClosed = false;
 
   /** `stem` is the path of the files without their endings. Without one, all is kept in memory. */
-  constructor(readonly stem?: string) {}
+  constructor(
+    private readonly redactor: Redactor,
+    readonly stem?: string,
+  ) {}
 
   call<Name extends keyof Operations>(
     name: Name,
@@ -45,7 +49,9 @@ export class Store {
 
   /** If the thread dies, the next call starts another. */
   private start(): Worker {
-    const worker = new Worker(WORKER, { workerData: { stem: this.stem }, execArgv: [], resourceLimits: LIMITS });
+    const { key, settings } = this.redactor;
+    const workerData: StoreSettings = { stem: this.stem, secret: key.secret, settings };
+    const worker = new Worker(WORKER, { workerData, execArgv: [], resourceLimits: LIMITS });
     let cause = 'its thread stopped';
     worker.on('message', ({ id, result, fault }: Answer) => {
       const pending = this.pending.get(id);

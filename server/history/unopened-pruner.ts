@@ -1,15 +1,18 @@
+import { unique } from '@/lib/model/collections';
+import type { Redactor } from '@/server/redaction/redactor';
 import { stemsBeside, SUFFIXES } from './owners';
 import { Store } from './store';
 
 /** A tenth of the maximum age, within these bounds. */
 const EVERY_MS = { shortest: 2000, longest: 3_600_000 };
 
-/** Applies the maximum age to the other histories in the data folder, each in a thread that writing never waits for. */
+/** Masks and prunes the other files in the data folder, each in a thread that writing never waits for. */
 export class UnopenedPruner {
   private dueAt = 0;
   private running?: Promise<void>;
 
   constructor(
+    private readonly redactor: Redactor,
     private readonly maxAgeMs: number,
     private readonly now: () => number,
     private readonly signal: AbortSignal,
@@ -28,11 +31,14 @@ export class UnopenedPruner {
   }
 
   private async pruneAll(ownStem: string): Promise<void> {
-    for (const stem of stemsBeside(ownStem, SUFFIXES.history)) {
-      if (stem === ownStem || this.signal.aborted) continue;
-      const store = new Store(stem);
+    for (const stem of unique(
+      [SUFFIXES.history, SUFFIXES.baselines].flatMap((suffix) => stemsBeside(ownStem, suffix)),
+    )) {
+      if (this.signal.aborted) return;
+      const store = new Store(this.redactor, stem);
       // A file that cannot be used is reported by the dashboard that opens it.
-      await store.call('pruneUnopened', this.maxAgeMs, this.now()).catch(() => undefined);
+      await store.call('maskUnopenedBaselines').catch(() => undefined);
+      if (stem !== ownStem) await store.call('pruneUnopened', this.maxAgeMs, this.now()).catch(() => undefined);
       await store.close();
     }
   }

@@ -1,6 +1,8 @@
 // The thread that holds one cluster's databases. The build bundles it as dist/history-worker.js.
 import { getPriority, setPriority } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
+import { DigestKey } from '@/server/redaction/digest-key';
+import { Redactor } from '@/server/redaction/redactor';
 import { BaselineFiles } from './database/baseline-files';
 import { changedItems, countEntries, differences, listEntries } from './database/entries';
 import { faultOf } from './database/faults';
@@ -8,18 +10,19 @@ import { HistoryFile } from './database/history-file';
 import { seqAt } from './database/marks';
 import { bulkyKinds, changeSlice, countItems, replayStart, stateOf, stateSlice } from './database/rewind';
 import type { Sqlite } from './database/sqlite';
-import { pruneUnopened } from './database/unopened';
+import { maskUnopenedBaselines, pruneUnopened } from './database/unopened';
 import { SUFFIXES } from './owners';
-import type { Answer, Call, Operations } from './protocol';
+import type { Answer, Call, Operations, StoreSettings } from './protocol';
 
 /** On a busy machine the live view comes first. Only on Linux is a priority that of one thread. */
 const NICENESS = 8;
 if (process.platform === 'linux') setPriority(Math.max(getPriority(), NICENESS));
 
-const { stem } = workerData as { stem?: string };
+const { stem, secret, settings } = workerData as StoreSettings;
+const redactor = new Redactor(new DigestKey(Buffer.from(secret)), settings);
 const historyPath = stem && stem + SUFFIXES.history;
-const history = new HistoryFile(historyPath);
-const baselines = new BaselineFiles(stem);
+const history = new HistoryFile(historyPath, redactor);
+const baselines = new BaselineFiles(stem, redactor);
 
 function reading<Args extends unknown[], Result>(
   query: (db: Sqlite, ...args: Args) => Result,
@@ -34,7 +37,10 @@ const operations: Operations = {
   addWrites: (writes) => history.addWrites(writes),
   prune: (retention, now) => history.prune(retention, now),
   pruneUnopened: (maxAgeMs, now) => {
-    if (historyPath) pruneUnopened(historyPath, maxAgeMs, now);
+    if (historyPath) pruneUnopened(historyPath, redactor, maxAgeMs, now);
+  },
+  maskUnopenedBaselines: () => {
+    if (stem) maskUnopenedBaselines(stem + SUFFIXES.baselines, redactor);
   },
   news: (seq) => history.news(seq),
   gaps: (from, to) => history.gaps(from, to),

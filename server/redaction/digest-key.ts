@@ -1,12 +1,12 @@
 import { createHash, createHmac, randomBytes } from 'node:crypto';
 import { EMPTY_DIGEST, formatDigest } from '@/lib/model/redaction';
 
-/** Turns Secret values into keyed digests, so that a change shows and the value does not. */
+/** Turns credentials into keyed digests, so that a change shows and the value does not. */
 export class DigestKey {
   private readonly id: string;
 
   /** Without a secret, the key lives and dies with the process. */
-  constructor(private readonly secret: Buffer = randomBytes(32)) {
+  constructor(readonly secret: Buffer = randomBytes(32)) {
     this.id = createHash('sha256').update(secret).digest('hex').slice(0, 8);
   }
 

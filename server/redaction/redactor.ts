@@ -16,6 +16,8 @@ import { DigestKey } from './digest-key';
 import { revisionIn } from './helm-record';
 import { redactSecret, VALUE_SECTIONS } from './redact-secret';
 
+/** Raise it when the built-in rules find more, so that stored history and baselines are masked again. */
+const RULES_VERSION = 1;
 const DEFAULT_SETTINGS: MaskingSettings = { names: [], exempt: [], references: {} };
 /** The API groups of workloads and their configuration. */
 const WORKLOAD_API = /^(v1$|(apps|batch)\/)/;
@@ -36,6 +38,11 @@ export class Redactor {
   ) {
     this.names = new CredentialNames(settings);
     this.masker = new ObjectMasker(this.names);
+  }
+
+  /** Differs between two redactors that would mask different things. */
+  get rules(): string {
+    return JSON.stringify([RULES_VERSION, this.settings]);
   }
 
   event(event: SourceEvent): SourceEvent {

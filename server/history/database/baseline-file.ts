@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { BaselineInfo } from '@/lib/baselines/baseline';
 import { StoreError } from '@/server/history/protocol';
+import type { Redactor } from '@/server/redaction/redactor';
 import { faultOf } from './faults';
 import { openToWrite, setAside } from './files';
 import { BASELINES } from './schema';
@@ -13,7 +14,10 @@ import { unpackText, type Blob, type Sqlite } from './sqlite';
 export class BaselineFile {
   private db?: Sqlite;
 
-  constructor(private readonly path: string | undefined) {}
+  constructor(
+    private readonly path: string | undefined,
+    private readonly redactor: Redactor,
+  ) {}
 
   /** Whole or not at all. False if the name is taken and may not be replaced. */
   save({ name, at, objects }: BaselineInfo, parts: readonly Buffer[], mayReplace: boolean): boolean {
@@ -65,7 +69,7 @@ export class BaselineFile {
 
   private use<T>(mode: 'DEFERRED' | 'IMMEDIATE', work: (db: Sqlite) => T): T {
     try {
-      const db = (this.db ??= openToWrite(this.path, BASELINES));
+      const db = (this.db ??= openToWrite(this.path, BASELINES, this.redactor));
       return db.transaction(mode, () => work(db));
     } catch (error) {
       const fault = faultOf(error);

@@ -2,6 +2,7 @@ import type { BaselineInfo } from '@/lib/baselines/baseline';
 import { getOrCreate } from '@/lib/model/collections';
 import { compareText } from '@/lib/model/text';
 import { sameOwner, SUFFIXES } from '@/server/history/owners';
+import type { Redactor } from '@/server/redaction/redactor';
 import { BaselineFile } from './baseline-file';
 import { pack } from './sqlite';
 
@@ -12,8 +13,11 @@ export class BaselineFiles {
   /** Parts that have come but are not saved yet, by the number of their draft. */
   private readonly drafts = new Map<number, Buffer[]>();
 
-  constructor(private readonly stem: string | undefined) {
-    this.own = new BaselineFile(stem && stem + SUFFIXES.baselines);
+  constructor(
+    private readonly stem: string | undefined,
+    private readonly redactor: Redactor,
+  ) {
+    this.own = new BaselineFile(stem && stem + SUFFIXES.baselines, redactor);
   }
 
   addPart(draft: number, json: string): void {
@@ -46,7 +50,7 @@ export class BaselineFiles {
   private files(): BaselineFile[] {
     const stems = this.stem === undefined ? [] : sameOwner(this.stem, SUFFIXES.baselines).sort();
     const open = (stem: string): BaselineFile =>
-      getOrCreate(this.others, stem, () => new BaselineFile(stem + SUFFIXES.baselines));
+      getOrCreate(this.others, stem, () => new BaselineFile(stem + SUFFIXES.baselines, this.redactor));
     return [this.own, ...stems.map(open)];
   }
 }

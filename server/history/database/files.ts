@@ -3,6 +3,8 @@ import { chmodSync, existsSync, mkdirSync, renameSync, statSync, writeFileSync }
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { StoreError } from '@/server/history/protocol';
+import type { Redactor } from '@/server/redaction/redactor';
+import { faultOf } from './faults';
 import type { Schema } from './schema';
 import { Sqlite } from './sqlite';
 
@@ -10,8 +12,16 @@ const OWNER_ONLY = 0o600;
 const SIDE_FILES = ['-wal', '-shm'];
 const LONGEST_LOG_BYTES = 8 << 20;
 
-/** Brings the file up to today's schema. */
-export function openToWrite(path: string | undefined, schema: Schema): Sqlite {
+/**
+ * Brings the file up to today's schema, and masks it by the redactor's rules. With `keepsRules`, a file that was masked
+ * under other settings stays as it is.
+ */
+export function openToWrite(
+  path: string | undefined,
+  schema: Schema,
+  redactor: Redactor,
+  { keepsRules = false } = {},
+): Sqlite {
   if (path !== undefined) {
     // Looked at first without the right to write, so that a file which is not for us stays as it is.
     if (existsSync(path)) openToRead(path, schema)?.close();
@@ -20,12 +30,36 @@ export function openToWrite(path: string | undefined, schema: Schema): Sqlite {
   const db = new Sqlite(path ?? ':memory:');
   if (db.number('PRAGMA page_count') === 0) db.exec('PRAGMA auto_vacuum = INCREMENTAL');
   db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = ${LONGEST_LOG_BYTES}`);
-  if (versionOf(db, schema) === schema.migrations.length) return db;
-  db.transaction('IMMEDIATE', () => {
-    for (const step of schema.migrations.slice(versionOf(db, schema))) db.exec(step);
-    db.exec(`PRAGMA application_id = ${schema.applicationId}; PRAGMA user_version = ${schema.migrations.length}`);
-  });
+  const isCurrent = versionOf(db, schema) === schema.migrations.length;
+  const rules = isCurrent ? db.first<{ rules: string }>('SELECT rules FROM masking')?.rules : undefined;
+  if (rules === undefined || (rules !== redactor.rules && !keepsRules)) upgrade(db, schema, redactor);
   return db;
+}
+
+function upgrade(db: Sqlite, schema: Schema, redactor: Redactor): void {
+  const noteRules = (): void => {
+    db.run('INSERT INTO masking SELECT ? WHERE NOT EXISTS (SELECT 1 FROM masking)', redactor.rules);
+  };
+  // In one transaction, so that no reader finds today's schema with unmasked content.
+  const isNew = db.transaction('IMMEDIATE', () => {
+    const version = versionOf(db, schema);
+    for (const step of schema.migrations.slice(version)) db.exec(step);
+    db.exec(`PRAGMA application_id = ${schema.applicationId}; PRAGMA user_version = ${schema.migrations.length}`);
+    db.exec('DELETE FROM masking');
+    if (version === 0) noteRules();
+    else schema.mask(db, redactor);
+    return version === 0;
+  });
+  if (isNew) return;
+  try {
+    // The old content is still in free pages and in the log.
+    db.exec('VACUUM');
+    db.all('PRAGMA wal_checkpoint(TRUNCATE)');
+    noteRules();
+  } catch (error) {
+    // Without room for a copy the file still works. The rules are not noted, so the next start tries again.
+    if (faultOf(error).code === 'damaged') throw error;
+  }
 }
 
 /** Undefined until a writer has given the file today's schema. */

@@ -14,6 +14,7 @@ import {
   type Place,
   type Retention,
 } from '@/server/history/protocol';
+import type { Redactor } from '@/server/redaction/redactor';
 import { addWrites } from './audited-writes';
 import { CoverageLog } from './coverage-log';
 import { faultOf } from './faults';
@@ -38,7 +39,10 @@ export class HistoryFile {
   private inode?: number;
   private damage?: string;
 
-  constructor(private readonly path: string | undefined) {
+  constructor(
+    private readonly path: string | undefined,
+    private readonly redactor: Redactor,
+  ) {
     this.lock = path === undefined ? undefined : new WriteLock(path);
   }
 
@@ -129,7 +133,7 @@ export class HistoryFile {
   private beginWriting(): Opened {
     const isNew = this.db === undefined || this.inode !== undefined;
     if (isNew) {
-      const db = openToWrite(this.path, HISTORY);
+      const db = openToWrite(this.path, HISTORY, this.redactor);
       this.disconnect();
       this.db = db;
     }

@@ -1,6 +1,18 @@
 // docs/history.md describes these tables. A released step never changes: add another to the end of its list.
 
-export type Schema = { applicationId: number; migrations: readonly string[] };
+import type { Redactor } from '@/server/redaction/redactor';
+import { maskBaselines, maskHistory } from './masking';
+import type { Sqlite } from './sqlite';
+
+export type Schema = {
+  applicationId: number;
+  migrations: readonly string[];
+  /** Masks the credentials in all that is stored. */
+  mask(db: Sqlite, redactor: Redactor): void;
+};
+
+/** The rules under which the file's content has been masked. */
+const MASKING = 'CREATE TABLE masking (rules TEXT NOT NULL) STRICT;';
 
 export const HISTORY: Schema = {
   applicationId: 0x44_4d_48_49,
@@ -31,7 +43,9 @@ export const HISTORY: Schema = {
        PRIMARY KEY (target, ended, audit_id)
      ) STRICT, WITHOUT ROWID;
      CREATE INDEX writes_by_time ON writes (ended);`,
+    MASKING,
   ],
+  mask: maskHistory,
 };
 
 export const BASELINES: Schema = {
@@ -41,5 +55,7 @@ export const BASELINES: Schema = {
      CREATE TABLE parts (
        baseline TEXT NOT NULL, position INTEGER NOT NULL, events BLOB NOT NULL, PRIMARY KEY (baseline, position)
      ) STRICT;`,
+    MASKING,
   ],
+  mask: maskBaselines,
 };

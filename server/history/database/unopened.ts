@@ -1,19 +1,20 @@
-// Retention for a history that no process has open, such as that of a deleted cluster.
+// Retention and masking for files that no process has open, such as those of a deleted cluster.
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { durationOf } from '@/lib/model/duration';
 import { USUAL_MAX_AGE } from '@/server/history/protocol';
+import type { Redactor } from '@/server/redaction/redactor';
 import { filesOf, openToWrite } from './files';
 import { getMark, setMark } from './marks';
 import { prune } from './retention';
-import { HISTORY } from './schema';
+import { BASELINES, HISTORY } from './schema';
 import type { Sqlite } from './sqlite';
 import { LOCK_SUFFIXES, WriteLock } from './write-lock';
 
 /** Deletes the file once all of it has expired. Throws, and touches nothing, for one that is newer or damaged. */
-export function pruneUnopened(path: string, maxAgeMs: number, now: number): void {
+export function pruneUnopened(path: string, redactor: Redactor, maxAgeMs: number, now: number): void {
   const lock = new WriteLock(path);
   try {
-    if (!existsSync(path) || !lock.take() || !existsSync(path) || !pruneToEnd(path, maxAgeMs, now)) return;
+    if (!existsSync(path) || !lock.take() || !existsSync(path) || !pruneToEnd(path, redactor, maxAgeMs, now)) return;
     const locks = Object.values(LOCK_SUFFIXES).map((suffix) => path + suffix);
     for (const file of [...filesOf(path), ...locks]) rmSync(file, { force: true });
   } finally {
@@ -21,10 +22,14 @@ export function pruneUnopened(path: string, maxAgeMs: number, now: number): void
   }
 }
 
+export function maskUnopenedBaselines(path: string, redactor: Redactor): void {
+  if (existsSync(path)) openToWrite(path, BASELINES, redactor, { keepsRules: true }).close();
+}
+
 /** True if nothing is left to keep. */
-function pruneToEnd(path: string, givenAgeMs: number, now: number): boolean {
+function pruneToEnd(path: string, redactor: Redactor, givenAgeMs: number, now: number): boolean {
   const { mtimeMs } = statSync(path);
-  const db = openToWrite(path, HISTORY);
+  const db = openToWrite(path, HISTORY, redactor, { keepsRules: true });
   try {
     const maxAgeMs = ageFor(db, givenAgeMs);
     const times = [getMark(db, 'watched'), db.number('SELECT max(at) FROM changes')].filter((at) => at !== undefined);

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import type { RouteName } from '@/lib/api/backend';
+import type { MaskingSettings } from '@/lib/config/masking';
 import type { KubeObject } from '@/lib/model/identity';
 import type { JsonObject } from '@/lib/model/json';
 import { EVERY_KIND, type Coverage, type SourceEvent } from '@/lib/model/source-event';
@@ -25,12 +26,25 @@ export function configMap(name: string, data: JsonObject, metadata: JsonObject =
   return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace: 'shop', uid: name, ...metadata }, data };
 }
 
-type Options = HistoryOptions & { folder?: string; clock?: { now: number }; digestKey?: DigestKey; auditLog?: string };
+type Options = HistoryOptions & {
+  folder?: string;
+  clock?: { now: number };
+  digestKey?: DigestKey;
+  auditLog?: string;
+  masking?: MaskingSettings;
+};
 
 /** An engine with a history and the routes, on a source and a clock that the test drives. */
-export function watched({ folder, clock = { now: NOW }, digestKey = KEY, auditLog, ...options }: Options = {}) {
+export function watched({
+  folder,
+  clock = { now: NOW },
+  digestKey = KEY,
+  auditLog,
+  masking,
+  ...options
+}: Options = {}) {
   const { source, emit } = manualSource(() => clock.now);
-  const engine = new Engine(source, { digestKey, auditLog });
+  const engine = new Engine(source, { digestKey, auditLog, masking });
   const locate = folder === undefined ? undefined : () => Promise.resolve(join(folder, 'test'));
   const history = new History(engine, { locate, ...options });
   const clusters = new Clusters(engine, [], undefined, () => history);

@@ -1,0 +1,71 @@
+// Masks what was stored under other masking rules than today's, or under none.
+import { isObjectKey } from '@/lib/history/items';
+import { patchBetween, undoPatch, type Patch } from '@/lib/history/patch';
+import type { KubeObject } from '@/lib/model/identity';
+import { deepEqual, type Json } from '@/lib/model/json';
+import type { SourceEvent } from '@/lib/model/source-event';
+import type { Redactor } from '@/server/redaction/redactor';
+import { pack, unpack, type Blob, type Sqlite } from './sqlite';
+
+const ITEMS_PER_QUERY = 500;
+const CHANGES_PER_QUERY = 200;
+
+type Item = { id: number; key: string; body: Blob | null };
+type Change = { seq: number; patch: Blob | null; checkpoint: Blob | null };
+
+export function maskHistory(db: Sqlite, redactor: Redactor): void {
+  const sql = `SELECT id, key, body FROM items WHERE id > ? ORDER BY id LIMIT ${ITEMS_PER_QUERY}`;
+  for (let after: number | undefined = 0; after !== undefined;) {
+    const items: Item[] = db.all(sql, after);
+    for (const item of items) maskItem(db, item, redactor);
+    after = items.at(-1)?.id;
+  }
+}
+
+/** A patch holds only a field's two values, without the name that makes them credentials. So each version is rebuilt. */
+function maskItem(db: Sqlite, { id, key, body }: Item, redactor: Redactor): void {
+  const versionOf = (stored: Json): { stored: Json; masked: Json } => {
+    const masked = isObjectKey(key) ? redactor.object(stored as KubeObject) : redactor.event(stored as SourceEvent);
+    return { stored, masked: deepEqual(masked, stored) ? stored : (masked as Json) };
+  };
+  let after = body ? versionOf(unpack(body) as Json) : undefined;
+  if (after && after.masked !== after.stored)
+    db.run('UPDATE items SET body = ? WHERE id = ?', packed(after.masked), id);
+
+  for (const { seq, patch, checkpoint } of changesBackwards(db, id)) {
+    const stored = checkpoint
+      ? (unpack(checkpoint) as Json)
+      : patch && after && undoPatch(after.stored, unpack(patch) as Patch);
+    const before = stored ? versionOf(stored) : undefined;
+    const isMasked = before?.masked !== before?.stored;
+    if (before && isMasked && checkpoint) {
+      db.run('UPDATE changes SET checkpoint = ? WHERE seq = ?', packed(before.masked), seq);
+    }
+    if (before && after && patch && (isMasked || after.masked !== after.stored)) {
+      db.run('UPDATE changes SET patch = ? WHERE seq = ?', packed(patchBetween(before.masked, after.masked)), seq);
+    }
+    after = before;
+  }
+}
+
+function* changesBackwards(db: Sqlite, item: number): Generator<Change> {
+  const sql = `SELECT seq, patch, checkpoint FROM changes WHERE item = ? AND seq < ? ORDER BY seq DESC LIMIT ${CHANGES_PER_QUERY}`;
+  for (let before: number | undefined = Number.MAX_SAFE_INTEGER; before !== undefined;) {
+    const changes: Change[] = db.all(sql, item, before);
+    yield* changes;
+    before = changes.length === CHANGES_PER_QUERY ? changes.at(-1)?.seq : undefined;
+  }
+}
+
+export function maskBaselines(db: Sqlite, redactor: Redactor): void {
+  for (const { id } of db.all<{ id: number }>('SELECT rowid AS id FROM parts')) {
+    const [part] = db.all<{ events: Blob }>('SELECT events FROM parts WHERE rowid = ?', id);
+    const events = part ? (unpack(part.events) as SourceEvent[]) : [];
+    const masked = events.map((event) => redactor.event(event));
+    if (!deepEqual(masked, events)) db.run('UPDATE parts SET events = ? WHERE rowid = ?', packed(masked), id);
+  }
+}
+
+function packed(value: unknown): Buffer {
+  return pack(JSON.stringify(value));
+}
