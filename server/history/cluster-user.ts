@@ -1,8 +1,8 @@
 // Asks the cluster whose credential this is, as `kubectl auth whoami` does.
 import { Field } from '@/lib/model/field';
-import { tryParseJson, type Json } from '@/lib/model/json';
+import { tryParseJson } from '@/lib/model/json';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
-import { ApiError, parseJson, statusOf } from '@/server/sources/cluster/connect/errors';
+import { ApiError, statusOf } from '@/server/sources/cluster/connect/errors';
 import { sleep, SYSTEM_CLOCK } from '@/server/timing';
 
 /** Kubernetes 1.27 serves only the second. */
@@ -10,7 +10,6 @@ const VERSIONS = ['v1', 'v1beta1'];
 const TRIES = 3;
 const RETRY_MS = 500;
 const TIMEOUT_MS = 5000;
-const MOST_BYTES = 1 << 20;
 /** A refusal names the user too. A server too old for the review refuses it to all but its administrators. */
 const REFUSED_USER = /User ("(?:[^"\\]|\\.)*") cannot create resource "selfsubjectreviews"/;
 /** On EKS, the name of a session of an assumed role may end in the time of the sign-in. */
@@ -33,7 +32,8 @@ export async function clusterUser(client: ClusterClient, signal?: AbortSignal): 
 async function askUser(client: ClusterClient, signal?: AbortSignal): Promise<string | undefined> {
   for (const version of VERSIONS) {
     try {
-      return new Field(await reviewSelf(client, version, signal)).get('status', 'userInfo', 'username').string;
+      const review = await client.reviewSelf(version, { signal, timeoutMs: TIMEOUT_MS });
+      return new Field(review).get('status', 'userInfo', 'username').string;
     } catch (error) {
       if (statusOf(error) === 404) continue;
       if (!(error instanceof ApiError) || error.status >= 500 || [401, 429].includes(error.status)) throw error;
@@ -41,13 +41,4 @@ async function askUser(client: ClusterClient, signal?: AbortSignal): Promise<str
     }
   }
   return undefined;
-}
-
-/** The cluster answers a SelfSubjectReview, and stores nothing. The client keeps the sending of a body to itself. */
-async function reviewSelf(client: ClusterClient, version: string, signal?: AbortSignal): Promise<Json> {
-  const apiVersion = `authentication.k8s.io/${version}`;
-  const options = { body: JSON.stringify({ apiVersion, kind: 'SelfSubjectReview' }), signal, timeoutMs: TIMEOUT_MS };
-  const headers = { 'Content-Type': 'application/json' };
-  const exchange = await client['open'](`/apis/${apiVersion}/selfsubjectreviews`, headers, options);
-  return parseJson((await client['readWhole'](exchange, MOST_BYTES, TIMEOUT_MS)).toString());
 }

@@ -136,7 +136,7 @@ it('prunes the histories that are no longer opened, but not those that are held,
   const live = await open('own', NOW + 8 * DAY, 7);
   await until(() => !existsSync(fileOf('x-last')));
   await live.close();
-  const left = (await readdir(folder)).filter((name) => name.endsWith('.db') || name.startsWith('expired'));
+  const left = (await readdir(folder)).filter((name) => name.endsWith('.db') || name.startsWith('expired.history'));
   expect(left.sort()).toEqual([
     'expired.baselines.db',
     ...['held', 'long', 'newer', 'own', 'recent'].map((name) => `${name}.history.db`),

@@ -19,7 +19,7 @@ const TIMEOUT_MS = 30_000;
 const MOST_BYTES = 256 << 20;
 const MOST_ERROR_BYTES = 1 << 20;
 const THROTTLE_RETRIES = 5;
-const ACCESS_REVIEWS = '/apis/authorization.k8s.io/v1/subjectaccessreviews';
+const MOST_REVIEW_BYTES = 1 << 20;
 
 export type RequestOptions = {
   signal?: AbortSignal;
@@ -67,11 +67,13 @@ export class ClusterClient {
     return this.readWhole(exchange, options.mostBytes ?? MOST_BYTES, options.timeoutMs);
   }
 
-  /** The one request that is not a GET. The cluster answers a SubjectAccessReview, and stores nothing. */
-  async reviewAccess(spec: object, options: RequestOptions = {}): Promise<Json> {
-    const body = JSON.stringify({ apiVersion: 'authorization.k8s.io/v1', kind: 'SubjectAccessReview', spec });
-    const exchange = await this.open(ACCESS_REVIEWS, { 'Content-Type': 'application/json' }, { ...options, body });
-    return parseJson((await this.readWhole(exchange, MOST_ERROR_BYTES, options.timeoutMs)).toString());
+  reviewAccess(spec: object, options: RequestOptions = {}): Promise<Json> {
+    return this.review('authorization.k8s.io/v1', 'SubjectAccessReview', spec, options);
+  }
+
+  /** Asks whose credential this is. */
+  reviewSelf(version: string, options: RequestOptions = {}): Promise<Json> {
+    return this.review(`authentication.k8s.io/${version}`, 'SelfSubjectReview', undefined, options);
   }
 
   /** Resolves once the server has accepted. Iterate over the result or abort the signal, so that the connection ends. */
@@ -112,6 +114,18 @@ export class ClusterClient {
   close(): void {
     this.credentials.close();
     this.closeConnections();
+  }
+
+  /** Reviews are the only requests that are not a GET. The cluster answers them, and stores nothing. */
+  private async review(
+    apiVersion: string,
+    kind: string,
+    spec: object | undefined,
+    options: RequestOptions,
+  ): Promise<Json> {
+    const [path, body] = [`/apis/${apiVersion}/${kind.toLowerCase()}s`, JSON.stringify({ apiVersion, kind, spec })];
+    const exchange = await this.open(path, { 'Content-Type': 'application/json' }, { ...options, body });
+    return parseJson((await this.readWhole(exchange, MOST_REVIEW_BYTES, options.timeoutMs)).toString());
   }
 
   private async open(path: string, headers: OutgoingHttpHeaders, options: SendOptions): Promise<Exchange> {

@@ -16,12 +16,14 @@ export async function served(source: Source) {
   const clusters = new Clusters(engine, [], undefined, () => history);
   onTestFinished(() => clusters.close());
   await engine.start().firstSync();
+  const respond = (route: RouteName, query = '') =>
+    createBackend(clusters).respond(route, new Request(`http://localhost/?${query}`));
   const ask = async <T>(route: RouteName, query = '') => {
-    const response = await createBackend(clusters).respond(route, new Request(`http://localhost/?${query}`));
+    const response = await respond(route, query);
     if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
     return (await response.json()) as T;
   };
-  return { engine, history, ask };
+  return { engine, history, ask, respond };
 }
 
 /** As `--from` opens it. */
