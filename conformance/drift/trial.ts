@@ -57,7 +57,7 @@ export class Trial {
       const noisy = await this.kubectlDiff();
       // No command restores a masked value, so the objects that hold one are not edited.
       const isMasked = (object: KubeObject): boolean =>
-        holdsDigest(engine.read(EVERYTHING).topology.body(idOf(object)));
+        holdsDigest(engine.read(EVERYTHING).topology.storedBody(idOf(object)));
       const edits = await this.edit(objects.filter((object) => !noisy.has(diffName(object)) && !isMasked(object)));
       // The server refuses kubectl's own merge of some edited list keys, such as a Service's port.
       const simple = edits.flatMap(({ object, places }) => (places ? [] : [object]));
