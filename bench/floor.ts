@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import type { ApiClient } from '@/lab/api/client';
-import { kindKey, type KindKey, type KubeObject } from '@/lib/model/identity';
+import { kindKey, type KindKey, type KubeObject } from '@/lib/k8s/identity';
 import { timed } from './statistics';
 
 const PAGE = 500;

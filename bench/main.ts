@@ -3,7 +3,7 @@ import { chromium, type Browser } from '@playwright/test';
 import { Command, Option } from 'commander';
 import { cpus, totalmem } from 'node:os';
 import { startLab, type Lab } from '@/lab/lab';
-import { errorMessage } from '@/lib/model/text';
+import { errorMessage } from '@/lib/k8s/text';
 import { findBrowser, QUIET_FLAGS } from '@/scripts/browser.js';
 import { puts, writeToEtcd } from './cluster/etcd';
 import { objectsOf, SHAPES, type ShapeName } from './cluster/shapes';

@@ -1,7 +1,7 @@
 import type { Page } from '@playwright/test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ApiClient } from '@/lab/api/client';
-import { idOf } from '@/lib/model/identity';
+import { idOf } from '@/lib/k8s/identity';
 import { Application, REPLICAS } from './cluster/application';
 import { namespaceName, plansOf, SHAPES } from './cluster/shapes';
 import { bareWatch, type BareWatch } from './floor';

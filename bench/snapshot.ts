@@ -1,5 +1,5 @@
 import type { Dashboard } from '@/e2e/support/dashboard';
-import type { Screen } from '@/lib/views/screen';
+import type { Screen } from '@/lib/api/screen';
 
 /** The screen that a tab would be sent first. */
 export async function snapshotOf(dashboard: Dashboard, query: string): Promise<Screen> {

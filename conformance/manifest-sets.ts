@@ -1,7 +1,7 @@
 import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Lab } from '@/lab/lab';
-import type { KubeObject } from '@/lib/model/identity';
+import type { KubeObject } from '@/lib/k8s/identity';
 
 /** Files of one folder under `manifests/` that can stand in a cluster together, and beside every other set. */
 type ManifestSet = {

@@ -4,7 +4,7 @@ import type { V1APIGroupList, V1APIResourceList } from '@kubernetes/client-node'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { tolerate, type ApiClient } from '@/lab/api/client';
 import { startLab, type Lab } from '@/lab/lab';
-import type { Finding, Node } from '@/lib/model/wire';
+import type { Finding, Node } from '@/lib/k8s/wire';
 import type { SourceStatus } from '@/lib/views/source-status';
 import type { ChangePage } from '@/lib/views/timeline/timeline';
 import { runPod, type RunningPod } from './testing/run-pod';

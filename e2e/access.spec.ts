@@ -1,5 +1,5 @@
-import type { WhoCanReport } from '@/lib/access/ask';
-import type { IdentityReport } from '@/lib/access/identity-report';
+import type { WhoCanReport } from '@/lib/analysis/rbac/ask';
+import type { IdentityReport } from '@/lib/analysis/rbac/identity-report';
 import { expect, inspector, test } from './fixtures';
 
 const ACCOUNT = 'core/ServiceAccount/access/deployer';

@@ -1,4 +1,4 @@
-import type { Finding } from '@/lib/model/wire';
+import type { Finding } from '@/lib/k8s/wire';
 import { runCli } from '@/server/cli/testing/run-cli';
 import { expect, test } from './fixtures';
 import { deployApi } from './support/application';

@@ -1,4 +1,4 @@
-import type { Controller } from '@/lib/controllers/types';
+import type { Controller } from '@/lib/analysis/controllers/types';
 import { expect, inspector, offlineTest as test } from './fixtures';
 
 test('a controller opens on its reach, and leads to the chain of control of what it writes', async ({

@@ -1,7 +1,7 @@
 import type { Page } from '@playwright/test';
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { patch } from '@/server/desired/testing/tools';
+import { patch } from '@/server/sources/desired/testing/tools';
 import { card, expect, inspector, test } from './fixtures';
 import { deployApi } from './support/application';
 

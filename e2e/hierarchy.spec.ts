@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import AxeBuilder from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
-import { CATEGORIES, CATEGORY_TITLES } from '@/lib/model/vocabulary';
+import { CATEGORIES, CATEGORY_TITLES } from '@/lib/k8s/vocabulary';
 import { card, expect, inspector, test } from './fixtures';
 import { deployApi } from './support/application';
 

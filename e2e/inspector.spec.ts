@@ -16,13 +16,13 @@ const NAMESPACES = ['inspect-impact', 'inspect-logs', 'inspect-faults'];
 test.afterAll(({ lab }) => lab.kubectl(['delete', 'namespace', '--ignore-not-found', ...NAMESPACES]));
 
 test('what depends on a Secret follows the cluster, and tells a change from a deletion', async ({ page, lab }) => {
-  const reading = 'image: nginx, envFrom: [{secretRef: {name: token}}]';
-  const first = await runPod(lab, 'inspect-impact', 'first', '', reading);
+  const db = 'image: nginx, envFrom: [{secretRef: {name: token}}]';
+  const first = await runPod(lab, 'inspect-impact', 'first', '', db);
   await lab.kubectl(['-n', 'inspect-impact', 'create', 'secret', 'generic', 'token', '--from-literal=a=b']);
   await page.goto('/?selected=core/Secret/inspect-impact/token&tab=impact');
   const group = (name: string) => inspector(page).getByRole('region', { name });
   await expect(group('Need a restart').locator(`[data-dependent="${first}"]`)).toContainText('envFrom');
-  await runPod(lab, 'inspect-impact', 'second', '', reading);
+  await runPod(lab, 'inspect-impact', 'second', '', db);
   await expect(group('Need a restart').getByRole('listitem')).toHaveCount(2);
 
   await page.getByRole('button', { name: 'If deleted' }).click();

@@ -1,5 +1,5 @@
 import { explainId } from '@/lib/learn/ids';
-import { NO_TEAM_TOURS, walkthroughCalled } from '@/lib/learn/registry';
+import { NO_TEAM_WALKTHROUGHS, walkthroughCalled } from '@/lib/learn/registry';
 import { card, expect, inspector, offlineTest as test } from './fixtures';
 import {
   atStep,
@@ -64,6 +64,6 @@ test('every walkthrough is completed by keyboard on the demo, and progress is re
     await page.getByRole('link', { name: 'Map', exact: true }).click();
     await card(page, 'core/Namespace/_/shop').getByRole('link').click();
     await page.getByRole('link', { name: 'Explain this' }).press('Enter');
-    await walkThrough(page, walkthroughCalled(explainId('core/Namespace/_/shop'), NO_TEAM_TOURS)!, hasExample);
+    await walkThrough(page, walkthroughCalled(explainId('core/Namespace/_/shop'), NO_TEAM_WALKTHROUGHS)!, hasExample);
   });
 });

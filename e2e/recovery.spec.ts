@@ -86,16 +86,16 @@ test('a client that stops reading is skipped, and then gets a fresh snapshot', a
   const dashboard = await serve(['--kubeconfig', lab.kubeconfigFor('driftmap'), '-n', 'team']);
   const url = `${dashboard.url}/api/v1/stream?view=frame&selected=core/ConfigMap/team/large`;
   const open = async () => ((await once(get(url), 'response')) as [IncomingMessage])[0].on('error', () => undefined);
-  const [stalled, reading] = [await open(), await open()];
-  const told = { stalled: '', reading: '' };
-  reading.on('data', (chunk) => (told.reading += String(chunk)));
+  const [stalled, db] = [await open(), await open()];
+  const told = { stalled: '', db: '' };
+  db.on('data', (chunk) => (told.db += String(chunk)));
   const client = connect(lab);
   const path = '/api/v1/namespaces/team/configmaps/large';
   // More than the kernel's buffers hold.
   for (let round = 0; round <= ROUNDS; round++) {
     const data = { text: `round-${round}-${'x'.repeat(900_000)}` };
     await apply(client, path, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'large' }, data });
-    await expect.poll(() => told.reading.includes(`round-${round}-`), { intervals: [20] }).toBe(true);
+    await expect.poll(() => told.db.includes(`round-${round}-`), { intervals: [20] }).toBe(true);
   }
   client.close();
   stalled.on('data', (chunk) => (told.stalled += String(chunk)));

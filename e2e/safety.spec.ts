@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import type { Finding, Node } from '@/lib/model/wire';
+import type { Finding, Node } from '@/lib/k8s/wire';
 import { runCli } from '@/server/cli/testing/run-cli';
 import { card, expect, inspector, test } from './fixtures';
 

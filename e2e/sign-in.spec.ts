@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test';
-import type { Node } from '@/lib/model/wire';
-import { CLIENT, startProvider } from '@/server/auth/testing/provider';
+import type { Node } from '@/lib/k8s/wire';
+import { CLIENT, startProvider } from '@/server/http/auth/testing/provider';
 import { card, connection, expect, test } from './fixtures';
 
 const WEB = 'apps/Deployment/shop/web';

@@ -1,5 +1,5 @@
 import type { Page } from '@playwright/test';
-import { formatDuration } from '@/lib/model/text';
+import { formatDuration } from '@/lib/k8s/text';
 import type { ChangePage } from '@/lib/views/timeline/timeline';
 import { card, connection, expect, inspector, test } from './fixtures';
 import { deployApi } from './support/application';

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { PAGES } from '@/components/navigation/pages';
-import { binding, configMap, documents } from '@/server/viewers/testing/tenants';
+import { binding, configMap, documents } from '@/server/engine/viewers/testing/tenants';
 import { card, connection, expect, test } from './fixtures';
 
 type Kubeconfig = { clusters: { name: string; cluster: object }[]; contexts: object[] };

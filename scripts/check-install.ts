@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { startDashboard } from '@/e2e/support/dashboard';
-import { packageRoot } from '@/server/package-root';
+import { packageRoot } from '@/server/platform/package-root';
 import { findTestBrowser, QUIET_FLAGS } from './browser.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'driftmap-install-'));

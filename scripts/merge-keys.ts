@@ -3,13 +3,13 @@ import { writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { format, resolveConfig } from 'prettier';
 import { startLab } from '@/lab/lab';
-import { schemaOfOpenApi } from '@/lib/drift/schema/openapi';
-import { Field } from '@/lib/model/field';
-import type { Json } from '@/lib/model/json';
-import type { Schema } from '@/lib/model/schema';
-import { compareText } from '@/lib/model/text';
+import { Field } from '@/lib/k8s/field';
+import type { Json } from '@/lib/k8s/json';
+import type { Schema } from '@/lib/k8s/schema';
+import { schemaOfOpenApi } from '@/lib/k8s/schemas/openapi';
+import { compareText } from '@/lib/k8s/text';
 
-const TABLE = fileURLToPath(new URL('../lib/drift/schema/built-in.json', import.meta.url));
+const TABLE = fileURLToPath(new URL('../lib/k8s/schemas/built-in.json', import.meta.url));
 
 function sorted<T>(record: Record<string, T>): Record<string, T> {
   return Object.fromEntries(Object.entries(record).sort(([a], [b]) => compareText(a, b)));

@@ -3,7 +3,7 @@ import { chromium } from '@playwright/test';
 import { join } from 'node:path';
 import { startDashboard } from '@/e2e/support/dashboard';
 import { startLab } from '@/lab/lab';
-import { packageRoot } from '@/server/package-root';
+import { packageRoot } from '@/server/platform/package-root';
 import { findBrowser, QUIET_FLAGS } from './browser.js';
 
 const WEB = 'apps/Deployment/shop/web';

@@ -1,5 +1,5 @@
-import type { KubeObject } from '@/lib/model/identity';
-import type { JsonObject } from '@/lib/model/json';
+import type { KubeObject } from '@/lib/k8s/identity';
+import type { JsonObject } from '@/lib/k8s/json';
 import { applied, writtenBy } from './managed-fields';
 import { addressOf, head, hexOf, ownedBy, SEEDED_AT, uidOf } from './metadata';
 import { nodeName, pod, podAddress, podSpec, type PodPhase, type PodPlan, type Template } from './pods';

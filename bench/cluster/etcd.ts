@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { connect, type ClientHttp2Session, type IncomingHttpHeaders } from 'node:http2';
-import { getOrCreate } from '@/lib/model/collections';
-import type { KubeObject } from '@/lib/model/identity';
-import { pluralOf } from '@/lib/model/text';
+import { getOrCreate } from '@/lib/k8s/collections';
+import type { KubeObject } from '@/lib/k8s/identity';
+import { pluralOf } from '@/lib/k8s/text';
 
 export type Write = { type: 'put' | 'delete'; object: KubeObject };
 

@@ -1,4 +1,4 @@
-import type { KubeObject } from '@/lib/model/identity';
+import type { KubeObject } from '@/lib/k8s/identity';
 import { specOf } from './application';
 import { applied, writtenBy } from './managed-fields';
 import { addressOf, head, hexOf, ownedBy, SEEDED_AT } from './metadata';

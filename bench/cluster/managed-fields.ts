@@ -1,6 +1,6 @@
-import { LAST_APPLIED } from '@/lib/model/declaration';
-import type { KubeObject } from '@/lib/model/identity';
-import { isRecord, type Json, type JsonObject } from '@/lib/model/json';
+import { LAST_APPLIED } from '@/lib/k8s/declaration';
+import type { KubeObject } from '@/lib/k8s/identity';
+import { isRecord, type Json, type JsonObject } from '@/lib/k8s/json';
 
 const MERGE_KEYS: Record<string, readonly string[]> = {
   containers: ['name'],

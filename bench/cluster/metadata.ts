@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { KubeObject } from '@/lib/model/identity';
-import type { JsonObject } from '@/lib/model/json';
+import type { KubeObject } from '@/lib/k8s/identity';
+import type { JsonObject } from '@/lib/k8s/json';
 
 /** When the seeded cluster was made. */
 export const SEEDED_AT = '2025-01-06T09:00:00Z';

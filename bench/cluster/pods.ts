@@ -1,6 +1,6 @@
 import { apiTime } from '@/lab/api/objects';
-import type { KubeObject } from '@/lib/model/identity';
-import type { JsonObject } from '@/lib/model/json';
+import type { KubeObject } from '@/lib/k8s/identity';
+import type { JsonObject } from '@/lib/k8s/json';
 import { writtenBy } from './managed-fields';
 import { addressOf, head, hexOf } from './metadata';
 

@@ -1,4 +1,4 @@
-import type { KubeObject } from '@/lib/model/identity';
+import type { KubeObject } from '@/lib/k8s/identity';
 import { Application, type ApplicationPlan } from './application';
 import { configMap, customKindObjects, daemonSetObjects, event, namespaceObjects, node } from './infrastructure';
 

@@ -6,9 +6,9 @@ import { bareList } from '@/bench/floor';
 import { HOME } from '@/bench/probe';
 import { snapshotOf } from '@/bench/snapshot';
 import { whenShown, withTab, type Stage } from '@/bench/stage';
-import { EVENT } from '@/lib/kinds/keys';
-import { idOf, type KubeObject } from '@/lib/model/identity';
-import { sumCounts, totalOf } from '@/lib/model/state-counts';
+import { idOf, type KubeObject } from '@/lib/k8s/identity';
+import { EVENT } from '@/lib/k8s/kind-keys';
+import { sumCounts, totalOf } from '@/lib/k8s/state-counts';
 
 async function totalOnCards(stage: Stage, query: string): Promise<number> {
   const { map } = await snapshotOf(stage.dashboard, `view=map&${query}`);

@@ -5,7 +5,7 @@ import type { Stage } from '@/bench/stage';
 import { startDashboard } from '@/e2e/support/dashboard';
 import { FaultProxy } from '@/lab/fault-proxy/fault-proxy';
 import { waitUntil } from '@/lab/wait';
-import { CONFIG_MAP, DEPLOYMENT, NODE, POD, REPLICA_SET, SERVICE } from '@/lib/kinds/keys';
+import { CONFIG_MAP, DEPLOYMENT, NODE, POD, REPLICA_SET, SERVICE } from '@/lib/k8s/kind-keys';
 
 const LINK = { bytesPerSecond: 1_000_000, latencyMs: 100 };
 const CORE_KINDS = [POD, DEPLOYMENT, REPLICA_SET, SERVICE, CONFIG_MAP, NODE];

@@ -5,7 +5,7 @@ import { Remarks } from '@/components/inspector/remarks';
 import { usePolled } from '@/components/live/use-polled';
 import { Waiting } from '@/components/live/waiting';
 import { Notice } from '@/components/ui/notice';
-import type { ObjectAccess } from '@/lib/access/object-access';
+import type { ObjectAccess } from '@/lib/analysis/rbac/object-access';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 import { Identity } from './identity';
 import { Writers } from './writers';

@@ -2,11 +2,11 @@
 import type { ReactNode } from 'react';
 import { ObjectLink } from '@/components/navigation/object-link';
 import { Section } from '@/components/ui/panel';
-import type { HeldRole } from '@/lib/access/identity-report';
-import type { ObjectAccess } from '@/lib/access/object-access';
-import { ruleLines } from '@/lib/access/rule-lines';
-import { unique } from '@/lib/model/collections';
-import { counted, listed } from '@/lib/model/text';
+import type { HeldRole } from '@/lib/analysis/rbac/identity-report';
+import type { ObjectAccess } from '@/lib/analysis/rbac/object-access';
+import { ruleLines } from '@/lib/analysis/rbac/rule-lines';
+import { unique } from '@/lib/k8s/collections';
+import { counted, listed } from '@/lib/k8s/text';
 import { Fold } from './fold';
 import { NameLink } from './name-link';
 

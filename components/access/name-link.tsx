@@ -2,7 +2,7 @@
 import type { ReactNode } from 'react';
 import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
-import { parseId, type ObjectId } from '@/lib/model/identity';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
 
 /** A binding, role or group within a sentence. It opens on its first tab, which has a role's rules. */
 export function NameLink({ id }: { id: ObjectId }): ReactNode {

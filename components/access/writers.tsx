@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { ObjectLink } from '@/components/navigation/object-link';
 import { Section } from '@/components/ui/panel';
 import { StateLabel } from '@/components/ui/state-label';
-import type { Writer } from '@/lib/access/object-access';
+import type { Writer } from '@/lib/analysis/rbac/object-access';
 import { Fold } from './fold';
 import { NameLink } from './name-link';
 

@@ -1,8 +1,8 @@
 import { UserRound } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { namesOf } from '@/lib/audit/names';
-import { listed } from '@/lib/model/text';
-import type { Attribution } from '@/lib/model/wire';
+import { namesOf } from '@/lib/analysis/audit/names';
+import { listed } from '@/lib/k8s/text';
+import type { Attribution } from '@/lib/k8s/wire';
 
 type Props = { managers?: readonly string[]; audit?: Attribution; emphasis?: string };
 

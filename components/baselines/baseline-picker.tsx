@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { getJson } from '@/components/live/api';
 import { useLocation } from '@/components/navigation/use-location';
 import { Picker } from '@/components/ui/picker';
-import type { BaselineInfo } from '@/lib/baselines/baseline';
+import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
 import { BASELINES } from './requests';
 
 const DECLARATIONS = { value: '', label: 'From declarations' };

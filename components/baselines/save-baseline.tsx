@@ -5,8 +5,8 @@ import { useSourceStatus } from '@/components/live/live-screen';
 import { useLocation } from '@/components/navigation/use-location';
 import { Button, BUTTON } from '@/components/ui/button';
 import { PopoverPanel } from '@/components/ui/floating';
+import { baselineNameSchema, NAME_RULE } from '@/lib/analysis/drift/baselines/name';
 import type { ErrorBody } from '@/lib/api/answers';
-import { baselineNameSchema, NAME_RULE } from '@/lib/baselines/name';
 import { BASELINES, send } from './requests';
 
 export function SaveBaseline(): ReactNode {

@@ -8,8 +8,8 @@ import { useLocation } from '@/components/navigation/use-location';
 import { Inferred } from '@/components/ui/inferred';
 import { Section } from '@/components/ui/panel';
 import { StateLabel } from '@/components/ui/state-label';
-import type { ChainOfControl, PartWriter } from '@/lib/controllers/chain';
-import type { Node } from '@/lib/model/wire';
+import type { ChainOfControl, PartWriter } from '@/lib/analysis/controllers/chain';
+import type { Node } from '@/lib/k8s/wire';
 import { LivenessLabel } from './liveness-label';
 
 const PARTS = [

@@ -7,10 +7,10 @@ import { useLocation } from '@/components/navigation/use-location';
 import { Inferred } from '@/components/ui/inferred';
 import { Section } from '@/components/ui/panel';
 import { StateLabel } from '@/components/ui/state-label';
-import type { ControllerDetail, ControllerSummary, Evidence } from '@/lib/controllers/types';
-import { splitKindKey } from '@/lib/model/identity';
-import { counted, listed } from '@/lib/model/text';
-import type { Node } from '@/lib/model/wire';
+import type { ControllerDetail, ControllerSummary, Evidence } from '@/lib/analysis/controllers/types';
+import { splitKindKey } from '@/lib/k8s/identity';
+import { counted, listed } from '@/lib/k8s/text';
+import type { Node } from '@/lib/k8s/wire';
 import { LivenessLabel } from './liveness-label';
 import { ReachSection } from './reach-section';
 

@@ -10,8 +10,8 @@ import { BUTTON } from '@/components/ui/button';
 import { ClearFilter } from '@/components/ui/filter-input';
 import { Notice } from '@/components/ui/notice';
 import { Panel } from '@/components/ui/panel';
-import { CONTROLLER_TYPES, type ControllerSummary, type ControllerType } from '@/lib/controllers/types';
-import { counted } from '@/lib/model/text';
+import { CONTROLLER_TYPES, type ControllerSummary, type ControllerType } from '@/lib/analysis/controllers/types';
+import { counted } from '@/lib/k8s/text';
 import { COLUMNS, ControllerRow, WIDE } from './controller-row';
 
 const GROUPS: Record<ControllerType, { title: string; note: string }> = {

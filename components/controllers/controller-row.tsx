@@ -5,9 +5,9 @@ import { memo, useEffect, useRef, type ReactNode } from 'react';
 import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { StateGlyph } from '@/components/ui/state-glyph';
-import type { ControllerSummary } from '@/lib/controllers/types';
-import { splitKindKey } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
+import type { ControllerSummary } from '@/lib/analysis/controllers/types';
+import { splitKindKey } from '@/lib/k8s/identity';
+import { counted } from '@/lib/k8s/text';
 import { ControllerDetails } from './controller-details';
 import { LivenessLabel } from './liveness-label';
 

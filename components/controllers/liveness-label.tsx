@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { StateGlyph } from '@/components/ui/state-glyph';
-import type { Liveness } from '@/lib/controllers/types';
+import type { Liveness } from '@/lib/analysis/controllers/types';
 
 const LOOKS = { alive: 'converged', down: 'degraded', unknown: 'unknown' } as const;
 

@@ -5,9 +5,9 @@ import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { Section } from '@/components/ui/panel';
 import { SeverityIcon } from '@/components/ui/severity-icon';
-import type { ControllerReach } from '@/lib/controllers/types';
-import { nameWithKind, splitKindKey } from '@/lib/model/identity';
-import { listed } from '@/lib/model/text';
+import type { ControllerReach } from '@/lib/analysis/controllers/types';
+import { nameWithKind, splitKindKey } from '@/lib/k8s/identity';
+import { listed } from '@/lib/k8s/text';
 
 const CELL = 'py-0.5 pr-3 align-top wrap-anywhere last:pr-0';
 

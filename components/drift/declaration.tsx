@@ -5,7 +5,8 @@ import type { ReactNode } from 'react';
 import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { SeverityIcon } from '@/components/ui/severity-icon';
-import type { DeclarationSource, DriftNotice, GitOpsStatus } from '@/lib/drift/report';
+import type { DeclarationSource, DriftNotice } from '@/lib/analysis/drift/report';
+import type { GitOpsStatus } from '@/lib/analysis/releases/gitops';
 
 /** What an object was compared with. */
 export function Declaration({ source }: { source: DeclarationSource }): ReactNode {

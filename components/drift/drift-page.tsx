@@ -13,7 +13,7 @@ import { ClearFilter, FilterInput } from '@/components/ui/filter-input';
 import { Notice } from '@/components/ui/notice';
 import { Segments } from '@/components/ui/segments';
 import { Toolbar } from '@/components/ui/toolbar';
-import { counted, formatTime, listed } from '@/lib/model/text';
+import { counted, formatTime, listed } from '@/lib/k8s/text';
 import type { DriftView } from '@/lib/views/drift/drift-view';
 import { DRIFT_LISTS, DRIFT_ORDERS, type DriftList } from '@/lib/views/drift/query';
 import { MOST_CARDS } from '@/lib/views/map/map-view';

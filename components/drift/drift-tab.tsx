@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { IgnoredDifference, ShownDifference } from '@/lib/drift/report';
-import { counted } from '@/lib/model/text';
+import type { IgnoredDifference, ShownDifference } from '@/lib/analysis/drift/report';
+import { counted } from '@/lib/k8s/text';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 import { Declaration, GitOps, Notices } from './declaration';
 import { DriftedField, HiddenField } from './field';

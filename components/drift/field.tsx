@@ -6,7 +6,13 @@ import { Described } from '@/components/inspector/described';
 import { FieldPath } from '@/components/inspector/fields';
 import { Age } from '@/components/live/age';
 import { SideBySide } from '@/components/ui/side-by-side';
-import type { DriftReport, FieldDifference, FieldDrift, IgnoredDifference, ShownDifference } from '@/lib/drift/report';
+import type {
+  DriftReport,
+  FieldDifference,
+  FieldDrift,
+  IgnoredDifference,
+  ShownDifference,
+} from '@/lib/analysis/drift/report';
 import { RestoreCommand } from './restore';
 
 const WHOLE_OBJECT: Partial<Record<FieldDifference['change'], string>> = {

@@ -2,7 +2,7 @@
 import type { ReactNode } from 'react';
 import { CopyButton } from '@/components/ui/copy-button';
 import { SeverityIcon } from '@/components/ui/severity-icon';
-import type { DriftReport } from '@/lib/drift/report';
+import type { DriftReport } from '@/lib/analysis/drift/report';
 
 /** The command for the whole object, and what it leaves behind. The command of a lone field stands with that field. */
 export function RestoreObject({ report: { restore, restoreNote, fields } }: { report: DriftReport }): ReactNode {

@@ -8,10 +8,10 @@ import { useLink, useSourceStatus } from '@/components/live/live-screen';
 import { PopoverPanel } from '@/components/ui/floating';
 import { StateGlyph } from '@/components/ui/state-glyph';
 import { TONES } from '@/components/ui/tone';
-import { groupBy, unique } from '@/lib/model/collections';
-import { kindLabel } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
-import type { State } from '@/lib/model/vocabulary';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { kindLabel } from '@/lib/k8s/identity';
+import { counted } from '@/lib/k8s/text';
+import type { State } from '@/lib/k8s/vocabulary';
 import type { Light } from '@/lib/views/source-status';
 import { lockOutOf } from './refusals';
 

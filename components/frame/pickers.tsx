@@ -7,7 +7,7 @@ import { useLink, useSourceStatus } from '@/components/live/live-screen';
 import { useClusters } from '@/components/live/use-clusters';
 import { hrefOf, useLocation } from '@/components/navigation/use-location';
 import { Picker } from '@/components/ui/picker';
-import { CLUSTER_SCOPE } from '@/lib/model/identity';
+import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
 
 const ALL = { value: '', label: 'All namespaces' };
 const CLUSTER_SCOPED = { value: CLUSTER_SCOPE, label: 'Cluster-scoped' };

@@ -7,7 +7,7 @@ import { useShortcut } from '@/components/navigation/use-shortcut';
 import { IconButton } from '@/components/ui/button';
 import { DialogPanel } from '@/components/ui/floating';
 import { KeyCap } from '@/components/ui/key-cap';
-import { groupBy } from '@/lib/model/collections';
+import { groupBy } from '@/lib/k8s/collections';
 
 const GROUPS = [...groupBy(Object.values<Shortcut>(SHORTCUTS), ({ where }) => where)];
 

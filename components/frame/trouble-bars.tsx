@@ -5,8 +5,8 @@ import { useState, type ReactNode } from 'react';
 import { Age } from '@/components/live/age';
 import { useLink, useSourceStatus } from '@/components/live/live-screen';
 import { TONES } from '@/components/ui/tone';
-import { counted } from '@/lib/model/text';
-import type { Severity } from '@/lib/model/vocabulary';
+import { counted } from '@/lib/k8s/text';
+import type { Severity } from '@/lib/k8s/vocabulary';
 
 /** It stands below the page, so that nothing on the page moves when it comes and goes. */
 export function TroubleBar(): ReactNode {

@@ -1,7 +1,7 @@
 'use client';
 import type { ReactNode } from 'react';
 import { useRoom } from '@/components/ui/use-room';
-import { CATEGORY_TITLES, type Category } from '@/lib/model/vocabulary';
+import { CATEGORY_TITLES, type Category } from '@/lib/k8s/vocabulary';
 import { CATEGORY_GUIDES } from '@/lib/views/hierarchy/glossary';
 import type { Hierarchy } from '@/lib/views/hierarchy/hierarchy';
 import { fitScale, fitWidth, placeCategory } from '@/lib/views/hierarchy/placement';

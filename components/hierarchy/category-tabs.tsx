@@ -7,7 +7,7 @@ import { BUTTON } from '@/components/ui/button';
 import { KindIcon } from '@/components/ui/kind-icon';
 import { Segments } from '@/components/ui/segments';
 import { Toolbar } from '@/components/ui/toolbar';
-import { CATEGORIES, CATEGORY_TITLES, type Category } from '@/lib/model/vocabulary';
+import { CATEGORIES, CATEGORY_TITLES, type Category } from '@/lib/k8s/vocabulary';
 import { useHierarchyLinks } from './use-hierarchy-links';
 
 export function CategoryTabs({ current }: { current?: Category }): ReactNode {

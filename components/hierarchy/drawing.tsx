@@ -1,9 +1,9 @@
 'use client';
 import type { ReactNode } from 'react';
 import { Arrow } from '@/components/map/arrow';
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import type { Category } from '@/lib/k8s/vocabulary';
 import { wireStyle } from '@/lib/layout/wire-style';
-import type { EdgeType } from '@/lib/model/edge-types';
-import type { Category } from '@/lib/model/vocabulary';
 import type { Hierarchy } from '@/lib/views/hierarchy/hierarchy';
 import type { Placed, PlacedArrow } from '@/lib/views/hierarchy/placement';
 import { KindCard } from './kind-card';

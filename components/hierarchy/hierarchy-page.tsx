@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { useScreen } from '@/components/live/live-screen';
 import { Waiting } from '@/components/live/waiting';
 import { useLocation } from '@/components/navigation/use-location';
-import { CATEGORIES } from '@/lib/model/vocabulary';
+import { CATEGORIES } from '@/lib/k8s/vocabulary';
 import { CategoryPage } from './category-page';
 import { CategoryTabs } from './category-tabs';
 import { Poster } from './poster';

@@ -1,7 +1,7 @@
 import { EyeOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { WorstState } from '@/components/ui/state-bar';
-import { totalOf } from '@/lib/model/state-counts';
+import { totalOf } from '@/lib/k8s/state-counts';
 import type { KindCount, Sight } from '@/lib/views/hierarchy/census';
 
 export const WITHOUT_OBJECTS: Record<Sight, { word: string; why: string }> = {

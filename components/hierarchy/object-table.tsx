@@ -4,8 +4,8 @@ import { useEffect, useEffectEvent, useRef, useState, type KeyboardEvent, type R
 import { isShortcut } from '@/components/navigation/shortcuts';
 import { useLocation } from '@/components/navigation/use-location';
 import { useDelayed } from '@/components/ui/use-delayed';
-import { own } from '@/lib/model/json';
-import { totalOf } from '@/lib/model/state-counts';
+import { own } from '@/lib/k8s/json';
+import { totalOf } from '@/lib/k8s/state-counts';
 import type { Table } from '@/lib/views/hierarchy/table';
 import { GRID_ID } from './table-filter';
 import { HeaderRow, ObjectRow, ROW_HEIGHT } from './table-rows';

@@ -1,7 +1,7 @@
 'use client';
 import { CornerDownRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Category } from '@/lib/model/vocabulary';
+import type { Category } from '@/lib/k8s/vocabulary';
 import type { Hierarchy } from '@/lib/views/hierarchy/hierarchy';
 import type { Placed } from '@/lib/views/hierarchy/placement';
 import { verbOf } from './drawing';

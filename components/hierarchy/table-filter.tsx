@@ -5,9 +5,9 @@ import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { FilterInput } from '@/components/ui/filter-input';
 import { StateLabel } from '@/components/ui/state-label';
-import { totalOf } from '@/lib/model/state-counts';
-import { counted } from '@/lib/model/text';
-import { STATES, type State } from '@/lib/model/vocabulary';
+import { totalOf } from '@/lib/k8s/state-counts';
+import { counted } from '@/lib/k8s/text';
+import { STATES, type State } from '@/lib/k8s/vocabulary';
 import type { Table } from '@/lib/views/hierarchy/table';
 
 export const GRID_ID = 'object-table';

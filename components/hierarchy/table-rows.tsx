@@ -8,7 +8,7 @@ import { withKey } from '@/components/navigation/shortcuts';
 import { useLocation } from '@/components/navigation/use-location';
 import { KindIcon } from '@/components/ui/kind-icon';
 import { StateLabel } from '@/components/ui/state-label';
-import { unique } from '@/lib/model/collections';
+import { unique } from '@/lib/k8s/collections';
 import { DEFAULT_SORT, type Column } from '@/lib/views/hierarchy/query';
 import type { Row } from '@/lib/views/hierarchy/table';
 

@@ -1,7 +1,7 @@
 'use client';
 import { useLocation } from '@/components/navigation/use-location';
-import type { KindKey } from '@/lib/model/identity';
-import type { Category } from '@/lib/model/vocabulary';
+import type { KindKey } from '@/lib/k8s/identity';
+import type { Category } from '@/lib/k8s/vocabulary';
 import { ALL_KINDS } from '@/lib/views/hierarchy/query';
 
 type Links = {

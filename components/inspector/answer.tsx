@@ -7,7 +7,7 @@ import { ObjectLink } from '@/components/navigation/object-link';
 import { DriftIcon, SeverityIcon } from '@/components/ui/severity-icon';
 import { StateGlyph } from '@/components/ui/state-glyph';
 import { TONES } from '@/components/ui/tone';
-import type { Presence, State } from '@/lib/model/vocabulary';
+import type { Presence, State } from '@/lib/k8s/vocabulary';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 
 /** Said when the object gives no reason of its own. */

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Age } from '@/components/live/age';
 import { Section } from '@/components/ui/panel';
-import type { Field } from '@/lib/model/field';
+import type { Field } from '@/lib/k8s/field';
 
 /** As the controller wrote them. They get no colour: whether True is good depends on the condition. */
 export function Conditions({ object }: { object: Field }): ReactNode {

@@ -2,8 +2,8 @@
 import { Popover } from 'radix-ui';
 import { createContext, use, type ReactNode } from 'react';
 import { PopoverPanel } from '@/components/ui/floating';
-import { fieldPattern, stepsOf } from '@/lib/model/field-pattern';
-import { own } from '@/lib/model/json';
+import { fieldPattern, stepsOf } from '@/lib/k8s/field-pattern';
+import { own } from '@/lib/k8s/json';
 import type { Descriptions } from '@/lib/views/descriptions';
 import { FieldPath } from './fields';
 

@@ -6,7 +6,7 @@ import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { Notice } from '@/components/ui/notice';
 import { SeverityIcon } from '@/components/ui/severity-icon';
-import { nameWithKind } from '@/lib/model/identity';
+import { nameWithKind } from '@/lib/k8s/identity';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 
 export function EventsTab({ detail: { node, events, eventsSeen } }: { detail: ObjectDetail }): ReactNode {

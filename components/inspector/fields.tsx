@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Edge } from '@/lib/model/wire';
+import type { Edge } from '@/lib/k8s/wire';
 
 const MOST_FIELDS = 3;
 

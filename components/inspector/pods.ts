@@ -1,6 +1,6 @@
-import { POD } from '@/lib/kinds/keys';
-import { Field } from '@/lib/model/field';
-import { parseId } from '@/lib/model/identity';
+import { Field } from '@/lib/k8s/field';
+import { parseId } from '@/lib/k8s/identity';
+import { POD } from '@/lib/k8s/kind-keys';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 
 /** Whether it is a pod or has a template for them. */

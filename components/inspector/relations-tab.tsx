@@ -4,7 +4,7 @@ import { ObjectLink } from '@/components/navigation/object-link';
 import { Notice } from '@/components/ui/notice';
 import { Section } from '@/components/ui/panel';
 import { StateLabel } from '@/components/ui/state-label';
-import { EDGE_TYPES } from '@/lib/model/edge-types';
+import { EDGE_TYPES } from '@/lib/k8s/edge-types';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 import { Fields } from './fields';
 

@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { Equal, EqualNot } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Section } from '@/components/ui/panel';
-import type { Json } from '@/lib/model/json';
+import type { Json } from '@/lib/k8s/json';
 import type { StatusComparison } from '@/lib/views/comparisons';
 import { Described } from './described';
 import { FieldPath } from './fields';

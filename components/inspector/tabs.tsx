@@ -4,7 +4,7 @@ import { AccessTab } from '@/components/access/access-tab';
 import { DriftTab } from '@/components/drift/drift-tab';
 import { ObjectHistory } from '@/components/timeline/object-history';
 import { TONES } from '@/components/ui/tone';
-import { isSubject } from '@/lib/access/subjects';
+import { isSubject } from '@/lib/k8s/subjects';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 import { EventsTab } from './events-tab';
 import { ImpactTab } from './impact-tab';

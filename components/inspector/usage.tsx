@@ -3,9 +3,9 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { usePolled } from '@/components/live/use-polled';
 import { Section } from '@/components/ui/panel';
-import { formatCpu, formatMemory } from '@/lib/model/quantity';
-import { counted } from '@/lib/model/text';
-import type { Node } from '@/lib/model/wire';
+import { formatCpu, formatMemory } from '@/lib/k8s/quantity';
+import { counted } from '@/lib/k8s/text';
+import type { Node } from '@/lib/k8s/wire';
 import type { Meter, Usage } from '@/lib/views/usage';
 
 /** Metrics Server samples every 15 seconds. */

@@ -2,7 +2,7 @@
 import { useEffect, useRef, type FocusEvent, type RefObject } from 'react';
 import { focusMain } from '@/components/frame/main';
 import { useShortcut } from '@/components/navigation/use-shortcut';
-import type { ObjectId } from '@/lib/model/identity';
+import type { ObjectId } from '@/lib/k8s/identity';
 
 type InspectorFocus = {
   onFocus: (event: FocusEvent) => void;

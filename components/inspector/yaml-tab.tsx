@@ -4,8 +4,8 @@ import { useMemo, useState, type ReactNode } from 'react';
 import { Age } from '@/components/live/age';
 import { Button } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
-import { blamedYaml, type BlamedLine } from '@/lib/drift/blame';
-import { counted } from '@/lib/model/text';
+import { blamedYaml, type BlamedLine } from '@/lib/analysis/drift/blame';
+import { counted } from '@/lib/k8s/text';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 import { Described } from './described';
 

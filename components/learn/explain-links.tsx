@@ -7,11 +7,11 @@ import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { BUTTON } from '@/components/ui/button';
 import { KindIcon } from '@/components/ui/kind-icon';
-import { NAMESPACE } from '@/lib/kinds/keys';
+import { objectId, parseId } from '@/lib/k8s/identity';
+import { NAMESPACE } from '@/lib/k8s/kind-keys';
+import type { Explainable } from '@/lib/learn/explainable';
 import { explainId } from '@/lib/learn/ids';
-import { objectId, parseId } from '@/lib/model/identity';
-import type { Explainable } from '@/lib/views/learn/explainable';
-import type { Shelf } from '@/lib/views/learn/learn-view';
+import type { Shelf } from '@/lib/learn/learn-view';
 
 /** In the inspector it stands right below a button. */
 const QUIET = 'flex h-7 shrink-0 items-center gap-1.5 text-xs font-medium text-accent hover:underline';

@@ -7,7 +7,7 @@ import { withKey } from '@/components/navigation/shortcuts';
 import { useLocation } from '@/components/navigation/use-location';
 import { useShortcut } from '@/components/navigation/use-shortcut';
 import { BUTTON } from '@/components/ui/button';
-import type { Playing } from '@/lib/views/learn/learn-view';
+import type { Playing } from '@/lib/learn/learn-view';
 import { useTrip } from './use-trip';
 
 /** Offers a step on the demo. The step's own text has said what is lacking. */

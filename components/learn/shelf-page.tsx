@@ -6,9 +6,9 @@ import { Waiting } from '@/components/live/waiting';
 import { AppLink } from '@/components/navigation/app-link';
 import { MAIN_BUTTON } from '@/components/ui/button';
 import { SeverityIcon } from '@/components/ui/severity-icon';
-import type { TourError } from '@/lib/learn/model';
+import type { Outline } from '@/lib/learn/learn-view';
+import type { WalkthroughError } from '@/lib/learn/model';
 import { standingIn } from '@/lib/learn/progress';
-import type { Outline } from '@/lib/views/learn/learn-view';
 import { ExplainNamespaces } from './explain-links';
 import { useProgress } from './use-progress';
 import { useTrip } from './use-trip';
@@ -109,7 +109,7 @@ function Cards({ outlines, isWide = false }: { outlines: readonly Outline[]; isW
   );
 }
 
-function FileErrors({ errors }: { errors: readonly TourError[] }): ReactNode {
+function FileErrors({ errors }: { errors: readonly WalkthroughError[] }): ReactNode {
   return (
     <ul
       aria-label="Errors in the files"

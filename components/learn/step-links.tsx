@@ -3,8 +3,8 @@ import clsx from 'clsx';
 import { Check } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { AppLink } from '@/components/navigation/app-link';
+import type { Outline } from '@/lib/learn/learn-view';
 import { standingIn } from '@/lib/learn/progress';
-import type { Outline } from '@/lib/views/learn/learn-view';
 import { useProgress } from './use-progress';
 import { useTrip } from './use-trip';
 

@@ -7,7 +7,7 @@ import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { BUTTON } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
-import { CLUSTER_SCOPE, nameWithKind } from '@/lib/model/identity';
+import { CLUSTER_SCOPE, nameWithKind } from '@/lib/k8s/identity';
 import type { MapPlace } from '@/lib/views/map/map-view';
 
 export function StepMap({ place }: { place: MapPlace }): ReactNode {

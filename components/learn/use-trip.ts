@@ -1,7 +1,7 @@
 'use client';
 import { useClusters } from '@/components/live/use-clusters';
 import { hrefOf, useLocation } from '@/components/navigation/use-location';
-import type { Outline } from '@/lib/views/learn/learn-view';
+import type { Outline } from '@/lib/learn/learn-view';
 
 /** The links between steps, and between a person's own cluster and the demo. */
 export type Trip = {

@@ -5,10 +5,10 @@ import { createElement, type ReactNode } from 'react';
 import { AppLink } from '@/components/navigation/app-link';
 import { KindIcon } from '@/components/ui/kind-icon';
 import { TONES } from '@/components/ui/tone';
+import { own } from '@/lib/k8s/json';
+import { counted } from '@/lib/k8s/text';
+import type { Outline } from '@/lib/learn/learn-view';
 import { standingIn } from '@/lib/learn/progress';
-import { own } from '@/lib/model/json';
-import { counted } from '@/lib/model/text';
-import type { Outline } from '@/lib/views/learn/learn-view';
 import { useProgress } from './use-progress';
 import { useTrip } from './use-trip';
 

@@ -1,6 +1,6 @@
 'use client';
 import { useSyncExternalStore, type ReactNode } from 'react';
-import { formatDuration } from '@/lib/model/text';
+import { formatDuration } from '@/lib/k8s/text';
 import { useSourceStatus } from './live-screen';
 
 export function everySecond(listener: () => void): () => void {

@@ -1,8 +1,8 @@
 import type { QueryClient } from '@tanstack/react-query';
+import type { Screen } from '@/lib/api/screen';
 import type { StreamEvents } from '@/lib/api/stream';
-import type { ObjectId } from '@/lib/model/identity';
+import type { ObjectId } from '@/lib/k8s/identity';
 import { applyDelta } from '@/lib/views/delta';
-import type { Screen } from '@/lib/views/screen';
 import type { SourceStatus } from '@/lib/views/source-status';
 import type { TimeStatus } from '@/lib/views/timeline/timeline';
 import { ApiError } from './api';

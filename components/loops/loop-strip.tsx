@@ -1,9 +1,9 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { writtenBy } from '@/lib/audit/names';
-import { quoted } from '@/lib/loops/describe';
-import { unique } from '@/lib/model/collections';
-import type { LoopEvidence } from '@/lib/model/wire';
+import { writtenBy } from '@/lib/analysis/audit/names';
+import { quoted } from '@/lib/analysis/loops/describe';
+import { unique } from '@/lib/k8s/collections';
+import type { LoopEvidence } from '@/lib/k8s/wire';
 
 const MOST_STEPS = 6;
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { arrowAlong, type Point } from '@/lib/layout/geometry';
 import type { WireStyle } from '@/lib/layout/wire-style';
+import { arrowAlong, type Point } from '@/lib/views/geometry';
 
 type Props = { route: readonly Point[]; style: WireStyle; colour?: string };
 

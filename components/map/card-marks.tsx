@@ -6,7 +6,7 @@ import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { KindIcon } from '@/components/ui/kind-icon';
 import { StateGlyph } from '@/components/ui/state-glyph';
-import { counted, listed } from '@/lib/model/text';
+import { counted, listed } from '@/lib/k8s/text';
 import type { Card } from '@/lib/views/map/map-view';
 
 const MOST_PARTS = 5;

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { WorstState } from '@/components/ui/state-bar';
 import { StateLabel } from '@/components/ui/state-label';
-import type { State } from '@/lib/model/vocabulary';
+import type { State } from '@/lib/k8s/vocabulary';
 import { isMissing } from '@/lib/views/map/map-list';
 import type { Card } from '@/lib/views/map/map-view';
 import { isRollUp } from './card-links';

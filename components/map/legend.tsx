@@ -1,9 +1,9 @@
 'use client';
 import type { ReactNode } from 'react';
 import { useScreen } from '@/components/live/live-screen';
+import type { Screen } from '@/lib/api/screen';
+import { EDGE_TYPES, type EdgeType } from '@/lib/k8s/edge-types';
 import { wireStyle, type WireStyle } from '@/lib/layout/wire-style';
-import { EDGE_TYPES, type EdgeType } from '@/lib/model/edge-types';
-import type { Screen } from '@/lib/views/screen';
 import { Arrow } from './arrow';
 
 const SAMPLE = [

@@ -2,8 +2,8 @@
 import type { Edge, EdgeProps } from '@xyflow/react';
 import { memo, type ReactNode } from 'react';
 import { useScreen } from '@/components/live/live-screen';
-import { arrowAlong, type Point } from '@/lib/layout/geometry';
 import { wireStyle } from '@/lib/layout/wire-style';
+import { arrowAlong, type Point } from '@/lib/views/geometry';
 import { Arrow } from './arrow';
 
 export type LinkEdgeType = Edge<{ route: Point[]; emphasis: 'strong' | 'plain' | 'faint' }, 'link'>;

@@ -3,8 +3,8 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { useScreen } from '@/components/live/live-screen';
 import { FLOATING } from '@/components/ui/floating';
-import type { Point } from '@/lib/layout/geometry';
-import { EDGE_TYPES } from '@/lib/model/edge-types';
+import { EDGE_TYPES } from '@/lib/k8s/edge-types';
+import type { Point } from '@/lib/views/geometry';
 
 export type PointedLink = Point & { key: string };
 

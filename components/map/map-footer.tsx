@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { useScreen } from '@/components/live/live-screen';
 import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
-import { counted } from '@/lib/model/text';
+import { counted } from '@/lib/k8s/text';
 import { MOST_CARDS } from '@/lib/views/map/map-view';
 
 /** The bar below the map or its list, which says how much is folded. Its corner is left for the switch between them. */

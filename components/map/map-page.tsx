@@ -9,7 +9,7 @@ import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { BUTTON } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
-import { nameWithKind } from '@/lib/model/identity';
+import { nameWithKind } from '@/lib/k8s/identity';
 import { ExportMenu } from './export/export-menu';
 import { layoutEngine } from './layout-engine';
 import { MapBody } from './map-body';

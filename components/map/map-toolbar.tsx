@@ -6,8 +6,8 @@ import { Breadcrumbs, type Crumb } from '@/components/ui/breadcrumbs';
 import { KindIcon } from '@/components/ui/kind-icon';
 import { Segments } from '@/components/ui/segments';
 import { Toolbar } from '@/components/ui/toolbar';
-import { CLUSTER_SCOPE, parseId } from '@/lib/model/identity';
-import { CATEGORY_TITLES } from '@/lib/model/vocabulary';
+import { CLUSTER_SCOPE, parseId } from '@/lib/k8s/identity';
+import { CATEGORY_TITLES } from '@/lib/k8s/vocabulary';
 import { categoryOf } from '@/lib/views/map/lens';
 import { LENSES } from '@/lib/views/map/map-view';
 

@@ -6,10 +6,10 @@ import { withKey } from '@/components/navigation/shortcuts';
 import { Button } from '@/components/ui/button';
 import { StateLabel } from '@/components/ui/state-label';
 import { useRoom } from '@/components/ui/use-room';
+import type { Screen } from '@/lib/api/screen';
+import { counted } from '@/lib/k8s/text';
 import type { Layout } from '@/lib/layout/layout';
 import { isInView } from '@/lib/layout/viewport';
-import { counted } from '@/lib/model/text';
-import type { Screen } from '@/lib/views/screen';
 import { toneOf } from './card-state';
 
 function selectDegraded({ map }: Screen): string[] {

@@ -1,9 +1,9 @@
 'use client';
 import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import { useScreen } from '@/components/live/live-screen';
+import type { Screen } from '@/lib/api/screen';
 import { layOut, type Layout } from '@/lib/layout/layout';
 import { structureOf, type Structure } from '@/lib/layout/structure';
-import type { Screen } from '@/lib/views/screen';
 import { layoutEngine } from './layout-engine';
 
 export type LaidOut = { structure: Structure; layout: Layout };

@@ -2,7 +2,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { KindIcon } from '@/components/ui/kind-icon';
-import type { Node } from '@/lib/model/wire';
+import type { Node } from '@/lib/k8s/wire';
 import { AppLink } from './app-link';
 import { useLocation } from './use-location';
 

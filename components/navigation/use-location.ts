@@ -1,7 +1,7 @@
 'use client';
 import { usePathname, useRouter, useSearchParams } from 'next/navigation';
 import { useMemo } from 'react';
-import { parseId, type ObjectId } from '@/lib/model/identity';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
 
 type Params = Record<string, string | number | undefined>;
 

@@ -4,8 +4,8 @@ import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { KindIcon } from '@/components/ui/kind-icon';
 import { StateBar, WorstState } from '@/components/ui/state-bar';
-import { totalOf } from '@/lib/model/state-counts';
-import { CATEGORY_TITLES } from '@/lib/model/vocabulary';
+import { totalOf } from '@/lib/k8s/state-counts';
+import { CATEGORY_TITLES } from '@/lib/k8s/vocabulary';
 import type { Overview } from '@/lib/views/overview';
 
 export function Categories({ categories }: Pick<Overview, 'categories'>): ReactNode {

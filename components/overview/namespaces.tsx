@@ -5,7 +5,7 @@ import { useLocation } from '@/components/navigation/use-location';
 import { KindIcon } from '@/components/ui/kind-icon';
 import { Panel } from '@/components/ui/panel';
 import { StateBar, WorstState } from '@/components/ui/state-bar';
-import { counted } from '@/lib/model/text';
+import { counted } from '@/lib/k8s/text';
 import type { Overview } from '@/lib/views/overview';
 
 export function Namespaces({ overview: { namespaces, namespaceTotal } }: { overview: Overview }): ReactNode {

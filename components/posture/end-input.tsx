@@ -5,9 +5,9 @@ import { useId, useRef, useState, type ReactNode } from 'react';
 import { getJson } from '@/components/live/api';
 import { useLocation } from '@/components/navigation/use-location';
 import { useDelayed } from '@/components/ui/use-delayed';
-import { SERVICE } from '@/lib/kinds/keys';
-import { parseId } from '@/lib/model/identity';
-import { spell } from '@/lib/posture/network/spell';
+import { spell } from '@/lib/analysis/posture/network/spell';
+import { parseId } from '@/lib/k8s/identity';
+import { SERVICE } from '@/lib/k8s/kind-keys';
 import type { SearchResults } from '@/lib/views/search';
 
 export const INPUT = 'h-7 min-w-0 rounded-md border bg-canvas px-2 text-xs text-ink placeholder:text-muted';

@@ -7,8 +7,8 @@ import { useLocation } from '@/components/navigation/use-location';
 import { ClearFilter } from '@/components/ui/filter-input';
 import { Notice } from '@/components/ui/notice';
 import { Panel } from '@/components/ui/panel';
-import { CONTROLS_CAVEAT } from '@/lib/posture/controls';
-import type { PostureView } from '@/lib/posture/posture-view';
+import { CONTROLS_CAVEAT } from '@/lib/analysis/posture/controls';
+import type { PostureView } from '@/lib/analysis/posture/posture-view';
 import { ReachForm } from './reach-form';
 import { RuleGroup } from './rule-group';
 

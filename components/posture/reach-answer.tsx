@@ -6,9 +6,9 @@ import { usePolled } from '@/components/live/use-polled';
 import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { TONES } from '@/components/ui/tone';
-import { isObjectId, nameWithKind } from '@/lib/model/identity';
-import type { Decision } from '@/lib/posture/network/gate';
-import type { Path, Question, Reach } from '@/lib/posture/network/reach';
+import type { Decision } from '@/lib/analysis/posture/network/policy-evaluator';
+import type { Path, Question, Reach } from '@/lib/analysis/posture/network/reach';
+import { isObjectId, nameWithKind } from '@/lib/k8s/identity';
 
 const REFRESH_MS = 3000;
 

@@ -4,10 +4,10 @@ import { AppLink } from '@/components/navigation/app-link';
 import { ObjectLink } from '@/components/navigation/object-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { Panel } from '@/components/ui/panel';
-import { groupBy } from '@/lib/model/collections';
-import { counted } from '@/lib/model/text';
-import { controlLabel, FRAMEWORKS, type Control } from '@/lib/posture/controls';
-import type { PostureEntry, PostureGroup } from '@/lib/posture/posture-view';
+import { controlLabel, FRAMEWORKS, type Control } from '@/lib/analysis/posture/controls';
+import type { PostureEntry, PostureGroup } from '@/lib/analysis/posture/posture-view';
+import { groupBy } from '@/lib/k8s/collections';
+import { counted } from '@/lib/k8s/text';
 
 const FIRST_SHOWN = 5;
 

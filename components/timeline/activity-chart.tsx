@@ -1,6 +1,6 @@
 'use client';
 import { useState, type PointerEvent, type ReactNode } from 'react';
-import { counted } from '@/lib/model/text';
+import { counted } from '@/lib/k8s/text';
 import { stepFor } from '@/lib/views/timeline/buckets';
 import type { Timeline } from '@/lib/views/timeline/timeline';
 import { ActivityBars, HATCHED, placeOf, SERIES } from './activity-bars';

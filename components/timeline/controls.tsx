@@ -4,10 +4,10 @@ import type { ReactNode } from 'react';
 import { useLocation } from '@/components/navigation/use-location';
 import { Picker } from '@/components/ui/picker';
 import { Segments } from '@/components/ui/segments';
-import { unique } from '@/lib/model/collections';
-import { parseId, type ObjectId } from '@/lib/model/identity';
-import { formatTime } from '@/lib/model/text';
-import { CATEGORIES, CATEGORY_TITLES } from '@/lib/model/vocabulary';
+import { unique } from '@/lib/k8s/collections';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { formatTime } from '@/lib/k8s/text';
+import { CATEGORIES, CATEGORY_TITLES } from '@/lib/k8s/vocabulary';
 import { parseTime, type Span } from './times';
 
 type ChoiceProps = {

@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { useLocation } from '@/components/navigation/use-location';
 import { BUTTON } from '@/components/ui/button';
 import { PopoverPanel } from '@/components/ui/floating';
-import { formatTime } from '@/lib/model/text';
+import { formatTime } from '@/lib/k8s/text';
 import { momentOf, type Span } from './times';
 
 export function ExportRecording({ span: { from, to }, kept }: { span: Span; kept: Span }): ReactNode {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { SideBySide } from '@/components/ui/side-by-side';
-import type { Json } from '@/lib/model/json';
-import { counted, listed } from '@/lib/model/text';
+import type { Json } from '@/lib/k8s/json';
+import { counted, listed } from '@/lib/k8s/text';
 import type { ShownField } from '@/lib/views/timeline/timeline';
 
 const MOST_BRIEF = 3;

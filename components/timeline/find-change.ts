@@ -1,4 +1,4 @@
-import { formatTime } from '@/lib/model/text';
+import { formatTime } from '@/lib/k8s/text';
 import type { Timeline } from '@/lib/views/timeline/timeline';
 
 const SECOND = 1000;

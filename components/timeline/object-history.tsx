@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { Notice } from '@/components/ui/notice';
-import { parseId, type ObjectId } from '@/lib/model/identity';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import { ChangeList } from './change-list';
 import { HistoryGate } from './history-gate';
 import { useActivity, useChanges } from './use-history';

@@ -1,6 +1,6 @@
-import { unique } from '@/lib/model/collections';
-import { kindLabel } from '@/lib/model/identity';
-import { listed } from '@/lib/model/text';
+import { unique } from '@/lib/k8s/collections';
+import { kindLabel } from '@/lib/k8s/identity';
+import { listed } from '@/lib/k8s/text';
 import type { Unwatched } from '@/lib/views/timeline/timeline';
 
 export type Span = { from: number; to: number };

@@ -12,7 +12,7 @@ import { everySecond } from '@/components/live/age';
 import { getJson } from '@/components/live/api';
 import { useSourceStatus } from '@/components/live/live-screen';
 import { useLocation } from '@/components/navigation/use-location';
-import { formatTime } from '@/lib/model/text';
+import { formatTime } from '@/lib/k8s/text';
 import type { ChangePage, Timeline } from '@/lib/views/timeline/timeline';
 
 /** A busy cluster has news all the time, and is asked no more often than this. */

@@ -4,7 +4,7 @@ import { getJson } from '@/components/live/api';
 import { useSourceStatus } from '@/components/live/live-screen';
 import { hrefOf, useLocation } from '@/components/navigation/use-location';
 import { useDelayed } from '@/components/ui/use-delayed';
-import { formatTime } from '@/lib/model/text';
+import { formatTime } from '@/lib/k8s/text';
 import { findChange } from './find-change';
 import { parseTime, type Span } from './times';
 

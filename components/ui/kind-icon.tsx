@@ -37,8 +37,8 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import { createElement, type ReactNode } from 'react';
-import { own } from '@/lib/model/json';
-import type { Category } from '@/lib/model/vocabulary';
+import { own } from '@/lib/k8s/json';
+import type { Category } from '@/lib/k8s/vocabulary';
 import { TONES } from './tone';
 
 const CATEGORY_ICONS: Record<Category, LucideIcon> = {

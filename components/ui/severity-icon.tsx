@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import { CircleAlert, Diff, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Severity } from '@/lib/model/vocabulary';
+import type { Severity } from '@/lib/k8s/vocabulary';
 import { TONES } from './tone';
 
 const ICONS = { error: TriangleAlert, warning: CircleAlert, info: Info };

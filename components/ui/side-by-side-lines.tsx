@@ -2,8 +2,8 @@ import clsx from 'clsx';
 import { diffArrays } from 'diff';
 import type { ReactNode } from 'react';
 import { stringify } from 'yaml';
-import type { Json } from '@/lib/model/json';
-import { counted } from '@/lib/model/text';
+import type { Json } from '@/lib/k8s/json';
+import { counted } from '@/lib/k8s/text';
 
 /** A side with no value says why, as "not declared" does. */
 type DiffSide = { title: string; value: Json | undefined; otherwise: string };

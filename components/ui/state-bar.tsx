@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { worstOf, type StateCounts } from '@/lib/model/state-counts';
-import { STATES } from '@/lib/model/vocabulary';
+import { worstOf, type StateCounts } from '@/lib/k8s/state-counts';
+import { STATES } from '@/lib/k8s/vocabulary';
 import { StateLabel } from './state-label';
 import { TONES } from './tone';
 

@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import type { State } from '@/lib/model/vocabulary';
+import type { State } from '@/lib/k8s/vocabulary';
 import { TONES } from './tone';
 
 /** Each state has its own outline, so that colour is never the only sign. */

@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import type { Presence, State } from '@/lib/model/vocabulary';
+import type { Presence, State } from '@/lib/k8s/vocabulary';
 import { StateGlyph } from './state-glyph';
 import { TONES } from './tone';
 

@@ -1,4 +1,4 @@
-import type { Category, Severity, State } from '@/lib/model/vocabulary';
+import type { Category, Severity, State } from '@/lib/k8s/vocabulary';
 
 // Written out in full, because Tailwind finds class names by reading the source.
 export const TONES: Record<State | Category | Severity | 'drift', string> = {

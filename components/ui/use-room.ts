@@ -1,6 +1,6 @@
 'use client';
 import { useCallback, useState, type RefCallback } from 'react';
-import type { Size } from '@/lib/layout/geometry';
+import type { Size } from '@/lib/views/geometry';
 
 /** The size inside an element's padding, once it has been measured. */
 export function useRoom(): [RefCallback<HTMLElement>, Size | undefined] {

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { applyManifestSets } from '@/conformance/manifest-sets';
 import type { Lab } from '@/lab/lab';
-import { LAST_APPLIED } from '@/lib/model/declaration';
-import { Field } from '@/lib/model/field';
-import type { KubeObject } from '@/lib/model/identity';
+import { LAST_APPLIED } from '@/lib/k8s/declaration';
+import { Field } from '@/lib/k8s/field';
+import type { KubeObject } from '@/lib/k8s/identity';
 
 /** One folder's objects as kubectl parsed them, each with its namespace. */
 export type DeclaredSet = { name: string; namespace: string; crds: string[]; objects: KubeObject[] };

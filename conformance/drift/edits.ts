@@ -1,8 +1,8 @@
 // Random edits, and the means to tell whether a finding names one. It shares no code with the comparison.
-import { unique } from '@/lib/model/collections';
-import { Field } from '@/lib/model/field';
-import type { KubeObject } from '@/lib/model/identity';
-import { isRecord, type Json } from '@/lib/model/json';
+import { unique } from '@/lib/k8s/collections';
+import { Field } from '@/lib/k8s/field';
+import type { KubeObject } from '@/lib/k8s/identity';
+import { isRecord, type Json } from '@/lib/k8s/json';
 
 export type Steps = (string | number)[];
 type Random = <T>(choices: readonly T[]) => T | undefined;

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Lab } from '@/lab/lab';
 import { waitUntil } from '@/lab/wait';
-import { driftReport, driftSummary, type DeclarationSource, type FieldDrift } from '@/lib/drift/report';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { idOf, type KubeObject, type ObjectId } from '@/lib/model/identity';
-import { holdsDigest } from '@/lib/model/redaction';
-import { errorMessage } from '@/lib/model/text';
+import { driftReport, driftSummary, type DeclarationSource, type FieldDrift } from '@/lib/analysis/drift/report';
+import { idOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { holdsDigest } from '@/lib/k8s/redaction';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import { errorMessage } from '@/lib/k8s/text';
 import { createEngine } from '@/server/cli/source-options';
 import type { Engine } from '@/server/engine/engine';
 import { yamlOf, type Apply, type DeclaredSet } from './appliers';
@@ -47,12 +47,12 @@ export class Trial {
       if (problem) throw new Error(problem.message);
       const untouched = await this.drift(engine);
       this.expectNone('untouched', untouched);
-      const reading = engine.read(EVERYTHING);
-      for (const { message } of reading.unreadable) this.faults.push(message);
+      const db = engine.read(EVERYTHING);
+      for (const { message } of db.unreadable) this.faults.push(message);
       for (const id of objects.map(idOf)) {
-        if (driftReport(reading, id)?.declaration.type !== method.declaration) this.faults.push(`not compared: ${id}`);
+        if (driftReport(db, id)?.declaration.type !== method.declaration) this.faults.push(`not compared: ${id}`);
       }
-      const compared = driftSummary(reading).compared[method.declaration];
+      const compared = driftSummary(db).compared[method.declaration];
 
       const noisy = await this.kubectlDiff();
       // No command restores a masked value, so the objects that hold one are not edited.
@@ -87,12 +87,10 @@ export class Trial {
       const { topology } = engine.read(EVERYTHING);
       return items.every((item) => versionOf(topology.body(idOf(item))) >= versionOf(item));
     });
-    const reading = engine.read(EVERYTHING);
+    const db = engine.read(EVERYTHING);
     const warnings = (id: ObjectId): FieldDrift[] =>
-      driftReport(reading, id)?.fields.filter(({ change }) => change !== 'undeclared') ?? [];
-    return new Map(
-      driftSummary(reading).drifted.flatMap((id) => (warnings(id).length > 0 ? [[id, warnings(id)]] : [])),
-    );
+      driftReport(db, id)?.fields.filter(({ change }) => change !== 'undeclared') ?? [];
+    return new Map(driftSummary(db).drifted.flatMap((id) => (warnings(id).length > 0 ? [[id, warnings(id)]] : [])));
   }
 
   /** The objects that applying the manifests again would change. */
@@ -162,8 +160,8 @@ export class Trial {
 
   /** Every command for one field is tried alone, as a dry run. Then each object's one command is run. */
   private async restore(engine: Engine, found: Map<ObjectId, FieldDrift[]>): Promise<string> {
-    const reading = engine.read(EVERYTHING);
-    const wholes = [...found.keys()].map((id) => reading.drift.findingsOf(id)[0]?.restore ?? `false ${id}`);
+    const db = engine.read(EVERYTHING);
+    const wholes = [...found.keys()].map((id) => db.drift.findingsOf(id)[0]?.restore ?? `false ${id}`);
     const singles = [...found.values()]
       .flat()
       .flatMap(({ restore }) => (restore && !wholes.includes(restore) ? restore : []));

@@ -2,13 +2,13 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Graph } from '@/lib/graph/graph';
-import { GraphReader } from '@/lib/graph/reader';
-import { EVERYTHING } from '@/lib/graph/scope';
+import { GraphReader } from '@/lib/analysis/health/reader';
+import { idOf, type KubeObject } from '@/lib/k8s/identity';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import { STATES, type State } from '@/lib/k8s/vocabulary';
 import type { KindCatalog } from '@/lib/kinds/catalog';
-import type { Verdict } from '@/lib/kinds/definition';
-import { idOf, type KubeObject } from '@/lib/model/identity';
-import { STATES, type State } from '@/lib/model/vocabulary';
+import type { Health } from '@/lib/kinds/definition';
+import { Graph } from '@/lib/store/graph';
 import { newestTime } from '@/server/sources/files/newest-time';
 
 export type Case = { source: string; expected: State; object: KubeObject };
@@ -33,15 +33,15 @@ export async function readCases(corpus: string, file: string): Promise<Case[]> {
 }
 
 /** The verdict that the dashboard would show for the object alone, opened as a file. */
-export function verdictOn({ object }: Case, catalog: KindCatalog): Verdict {
+export function verdictOn({ object }: Case, catalog: KindCatalog): Health {
   const now = newestTime([object]) ?? 0;
   const graph = new Graph({ catalog });
   graph.apply({ type: 'upsert', object }, now);
-  return new GraphReader(graph).read(EVERYTHING, now).verdict(idOf(object));
+  return new GraphReader(graph).read(EVERYTHING, now).health(idOf(object));
 }
 
 /** The labels have no word for terminating. */
-export function scoredState({ state }: Verdict): State {
+export function scoredState({ state }: Health): State {
   return state === 'terminating' ? 'progressing' : state;
 }
 

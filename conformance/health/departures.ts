@@ -1,4 +1,4 @@
-import type { State } from '@/lib/model/vocabulary';
+import type { State } from '@/lib/k8s/vocabulary';
 
 type Departure = { state: State; why: string };
 

@@ -1,5 +1,5 @@
+import type { State } from '@/lib/k8s/vocabulary';
 import type { KindCatalog } from '@/lib/kinds/catalog';
-import type { State } from '@/lib/model/vocabulary';
 import { scoredState, verdictOn, type Case } from './cases';
 
 const MOST_MISSED = 0.03;

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { readSource } from '@/conformance/read-source';
 import type { Suite } from '@/conformance/suite';
-import { findings } from '@/lib/convergence/findings';
-import { Field } from '@/lib/model/field';
-import type { Json } from '@/lib/model/json';
-import { counted } from '@/lib/model/text';
+import { findings } from '@/lib/analysis/incidents/findings';
+import { Field } from '@/lib/k8s/field';
+import type { Json } from '@/lib/k8s/json';
+import { counted } from '@/lib/k8s/text';
 import { unfoldedGraph } from '@/lib/views/unfolded-graph';
 import { openFiles } from '@/server/sources/files/files-source';
 
@@ -57,12 +57,12 @@ function valuesOf(text: string): Field[] {
 
 async function check(corpus: string, { path, broken = [], unreadable = [] }: Dump): Promise<[string, ...string[]]> {
   const location = join(corpus, 'clusters', path);
-  const reading = await readSource(await openFiles({ paths: [location], namespaces: [], complete: false }));
-  const loaded = new Set(reading.topology.everythingIn(null).map(({ uid }) => uid));
+  const db = await readSource(await openFiles({ paths: [location], namespaces: [], complete: false }));
+  const loaded = new Set(db.topology.everythingIn(null).map(({ uid }) => uid));
   const dumped = new Set(await uidsIn(location));
-  const alarms = findings(reading, []).filter(({ severity }) => severity !== 'info');
-  const problems = reading.unreadable.map(({ message }) => message);
-  const { edges } = unfoldedGraph(reading, []);
+  const alarms = findings(db, []).filter(({ severity }) => severity !== 'info');
+  const problems = db.unreadable.map(({ message }) => message);
+  const { edges } = unfoldedGraph(db, []);
   return [
     `${path}: ${counted(dumped.size, 'object')}, ${counted(edges.length, 'edge')}, ${counted(alarms.length, 'finding')}`,
     ...[...dumped].filter((uid) => !loaded.has(uid)).map((uid) => `not loaded: the object with uid ${uid}`),

@@ -2,12 +2,12 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Suite } from '@/conformance/suite';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { Field } from '@/lib/model/field';
-import type { Finding } from '@/lib/model/wire';
+import { Field } from '@/lib/k8s/field';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import type { Finding } from '@/lib/k8s/wire';
 import { Engine } from '@/server/engine/engine';
+import { parseDocuments } from '@/server/platform/text/documents';
 import { openFiles } from '@/server/sources/files/files-source';
-import { parseDocuments } from '@/server/text/documents';
 
 const indexSchema = z.array(z.object({ config: z.string(), live: z.string(), expectedModified: z.boolean() }));
 
@@ -23,10 +23,10 @@ async function driftBetween(config: string, live: string): Promise<Finding[]> {
   const engine = new Engine(source, { desired: { paths: [config], defaultNamespace } }).start();
   await engine.firstSync();
   await engine.stop();
-  const reading = engine.read(EVERYTHING);
-  const [problem] = reading.unreadable;
+  const db = engine.read(EVERYTHING);
+  const [problem] = db.unreadable;
   if (problem) throw new Error(problem.message);
-  return reading.notable().flatMap((id) => reading.findingsOf(id).filter(({ rule }) => rule === 'drift'));
+  return db.notable().flatMap((id) => db.findingsOf(id).filter(({ rule }) => rule === 'drift'));
 }
 
 export const suite: Suite = {

@@ -4,11 +4,11 @@ import { readSource } from '@/conformance/read-source';
 import type { Suite } from '@/conformance/suite';
 import { startLab, type Lab } from '@/lab/lab';
 import { waitUntil } from '@/lab/wait';
-import type { Reading } from '@/lib/graph/reading';
-import { unique } from '@/lib/model/collections';
-import { idOf, parseId, type KubeObject, type ObjectId } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
-import type { Edge } from '@/lib/model/wire';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import { idOf, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { counted } from '@/lib/k8s/text';
+import type { Edge } from '@/lib/k8s/wire';
 import { unfoldedGraph } from '@/lib/views/unfolded-graph';
 import { openCluster } from '@/server/sources/cluster/cluster-source';
 
@@ -46,8 +46,8 @@ function fits(sentence: string, expected: string): boolean {
     .every((word, index) => (word.endsWith('*') ? words[index]?.startsWith(word.slice(0, -1)) : words[index] === word));
 }
 
-function checkSet({ folder, objects }: AppliedSet, reading: Reading, edges: readonly Edge[]): Report {
-  const isSeen = (object: KubeObject): boolean => reading.topology.get(idOf(object))?.uid === object.metadata.uid;
+function checkSet({ folder, objects }: AppliedSet, db: ClusterView, edges: readonly Edge[]): Report {
+  const isSeen = (object: KubeObject): boolean => db.topology.get(idOf(object))?.uid === object.metadata.uid;
   const ids = new Set(objects.map(idOf));
   const sentences = edges.filter(({ from, to }) => ids.has(from) || ids.has(to)).map(sentenceOf);
   const expected = EXPECTED_EDGES[folder] ?? [];
@@ -85,9 +85,9 @@ export const suite: Suite = {
       await waitForPods(lab);
       const cluster = await openCluster({ kubeconfig: lab.kubeconfigFor('driftmap'), namespaces: [] });
       if (!cluster) throw new Error('The lab has no kubeconfig.');
-      const reading = await readSource(cluster);
-      const { edges } = unfoldedGraph(reading, []);
-      const reports = [...sets.map((set) => checkSet(set, reading, edges)), checkDemoCalls(sets, edges)];
+      const db = await readSource(cluster);
+      const { edges } = unfoldedGraph(db, []);
+      const reports = [...sets.map((set) => checkSet(set, db, edges)), checkDemoCalls(sets, edges)];
       return {
         passed: reports.every(({ faults }) => faults.length === 0),
         lines: reports.flatMap(({ summary, faults }) => [summary, ...faults.map((fault) => `  ${fault}`)]),

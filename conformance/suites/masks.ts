@@ -2,13 +2,13 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readCases } from '@/conformance/health/cases';
 import type { Suite } from '@/conformance/suite';
+import { groupBy } from '@/lib/k8s/collections';
+import type { KubeObject } from '@/lib/k8s/identity';
+import { counted } from '@/lib/k8s/text';
 import { KindCatalog } from '@/lib/kinds/catalog';
-import { groupBy } from '@/lib/model/collections';
-import type { KubeObject } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
-import { CredentialNames } from '@/server/redaction/credentials/names';
-import { ObjectMasker } from '@/server/redaction/credentials/object-masker';
 import { readManifests } from '@/server/sources/files/manifests';
+import { CredentialNames } from '@/server/sources/redaction/credentials/names';
+import { ObjectMasker } from '@/server/sources/redaction/credentials/object-masker';
 
 /** The names under which the corpus holds credentials. A mask under any other is taken for a false one. */
 const REVIEWED = new Set(['MYSQL_DB_PASSWORD']);

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { waitUntil } from '@/lab/wait';
-import { packageRoot } from '@/server/package-root';
+import { packageRoot } from '@/server/platform/package-root';
 
 export type Dashboard = {
   url: string;

@@ -1,9 +1,9 @@
 import AxeBuilder from '@axe-core/playwright';
 import { expect, type Locator, type Page } from '@playwright/test';
 import type { Walkthrough } from '@/lib/learn/model';
-import { CATEGORY_TOURS, STORIES } from '@/lib/learn/registry';
+import { CATEGORY_WALKTHROUGHS, STORIES } from '@/lib/learn/registry';
 
-export const BUILT_IN = [...STORIES, ...CATEGORY_TOURS];
+export const BUILT_IN = [...STORIES, ...CATEGORY_WALKTHROUGHS];
 
 export function panel(page: Page): Locator {
   return page.getByRole('region', { name: 'Walkthrough' });

@@ -1,4 +1,4 @@
-import { errorMessage } from '@/lib/model/text';
+import { errorMessage } from '@/lib/k8s/text';
 import { ApiError } from './client';
 import { keyOf, type Mirror } from './mirror';
 import type { Stored } from './objects';

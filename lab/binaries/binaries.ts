@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { Janitor } from '@/lab/process/janitor';
-import { errorMessage, listed } from '@/lib/model/text';
+import { errorMessage, listed } from '@/lib/k8s/text';
 import { findConda, installFromCondaForge } from './conda';
 import { type Binaries, binariesIn, KUBERNETES_MINOR, programsMissingFrom } from './programs';
 import { installReleases, makersReleases, type Release } from './releases';

@@ -4,7 +4,7 @@ import { chmod, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Janitor } from '@/lab/process/janitor';
 import { run } from '@/lab/process/run';
-import { errorMessage } from '@/lib/model/text';
+import { errorMessage } from '@/lib/k8s/text';
 import { KUBERNETES_MINOR } from './programs';
 
 export interface Release {

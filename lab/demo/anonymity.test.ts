@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { describe, expect, it } from 'vitest';
-import type { SourceEvent } from '@/lib/model/source-event';
+import type { SourceEvent } from '@/lib/k8s/source-event';
 import { anonymous, traceOfMachine } from './anonymity';
 
 const LAB = { folder: '/tmp/driftmap-lab-x', server: 'https://127.0.0.1:12000' };

@@ -1,9 +1,9 @@
 // Keeps the machine on which the demo is recorded out of the recording.
 import { homedir, hostname } from 'node:os';
 import type { Lab } from '@/lab/lab';
-import { Field } from '@/lib/model/field';
-import type { SourceEvent } from '@/lib/model/source-event';
-import { packageRoot } from '@/server/package-root';
+import { Field } from '@/lib/k8s/field';
+import type { SourceEvent } from '@/lib/k8s/source-event';
+import { packageRoot } from '@/server/platform/package-root';
 import type { Source } from '@/server/sources/source';
 
 const CONTEXT_CHARACTERS = 80;

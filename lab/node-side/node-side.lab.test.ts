@@ -2,8 +2,8 @@ import { afterAll, beforeAll, describe, type ExpectStatic, it } from 'vitest';
 import type { Container, Pod } from '@/lab/api/objects';
 import { NODE_GRACE_SECONDS } from '@/lab/control-plane/flags';
 import { type Lab, startLab } from '@/lab/lab';
-import { findings } from '@/lib/convergence/findings';
-import { CATEGORIES } from '@/lib/model/vocabulary';
+import { findings } from '@/lib/analysis/incidents/findings';
+import { CATEGORIES } from '@/lib/k8s/vocabulary';
 import { readOnce } from '@/server/cli/read-once';
 
 let lab: Lab;

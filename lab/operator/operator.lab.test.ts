@@ -2,10 +2,10 @@ import { expect, it, onTestFinished } from 'vitest';
 import { startLab } from '@/lab/lab';
 import { installOperator, operatorWith, widget } from '@/lab/scenarios/operator';
 import { perform } from '@/lab/scenarios/scenario';
-import { chainOfControl } from '@/lib/controllers/chain';
-import { controllers } from '@/lib/controllers/controllers';
-import { incidents } from '@/lib/convergence/findings';
-import { EVERYTHING } from '@/lib/graph/scope';
+import { chainOfControl } from '@/lib/analysis/controllers/chain';
+import { controllers } from '@/lib/analysis/controllers/controllers';
+import { incidents } from '@/lib/analysis/incidents/findings';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import { createEngine } from '@/server/cli/source-options';
 
 const DEPLOYMENT = 'apps/Deployment/default/widget-operator';
@@ -86,7 +86,7 @@ it('identifies a real operator, and names it as the cause when it stops', async 
   expect(operators()).toMatchObject([{ liveness: { state: 'down' }, diverging: { total: 2 } }]);
 
   await perform(lab, 'default', installOperator('default').slice(0, 1));
-  await expect.poll(() => read().verdict(`${WIDGET}/green`).state, PATIENTLY).toBe('converged');
+  await expect.poll(() => read().health(`${WIDGET}/green`).state, PATIENTLY).toBe('converged');
   await expect.poll(open, PATIENTLY).toEqual([]);
   expect(operators()[0]?.writesPerMinute).toBeGreaterThan(0);
 });

@@ -2,9 +2,9 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { ApiError, type ApiClient } from '@/lab/api/client';
 import { type Lab, startLab } from '@/lab/lab';
 import { connect } from '@/lab/writers/writers';
-import { unique } from '@/lib/model/collections';
-import { idOf, type KubeObject } from '@/lib/model/identity';
-import { postureFindings } from '@/lib/posture/posture';
+import { postureFindings } from '@/lib/analysis/posture/posture';
+import { unique } from '@/lib/k8s/collections';
+import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import { clusterOf } from '@/lib/testing/cluster';
 import { mixedPods, SINGLE_PODS } from './pods';
 

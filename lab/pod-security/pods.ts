@@ -1,6 +1,6 @@
 // Pods on either side of every control of the Pod Security Standards.
 import fc from 'fast-check';
-import { isRecord, type Json, type JsonObject } from '@/lib/model/json';
+import { isRecord, type Json, type JsonObject } from '@/lib/k8s/json';
 
 /** What is laid over a pod that meets the restricted level. `undefined` takes a field away. */
 type Change = { spec?: JsonObject; app?: JsonObject; init?: JsonObject; annotations?: JsonObject };

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { basename, dirname } from 'node:path';
-import { errorMessage } from '@/lib/model/text';
+import { errorMessage } from '@/lib/k8s/text';
 import { SCENARIOS } from './index';
 import type { Stage } from './scenario';
 

@@ -1,7 +1,7 @@
 import type { Lab } from '@/lab/lab';
 import { waitUntil } from '@/lab/wait';
-import type { ObjectId } from '@/lib/model/identity';
-import { errorMessage } from '@/lib/model/text';
+import type { ObjectId } from '@/lib/k8s/identity';
+import { errorMessage } from '@/lib/k8s/text';
 
 /** All that a scenario needs of a lab, so that it can also run against one that another process started. */
 export type Stage = Pick<Lab, 'kubectl'>;

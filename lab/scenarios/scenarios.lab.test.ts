@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type Lab, startLab } from '@/lab/lab';
 import { OPERATOR } from '@/lab/operator/widget-operator';
-import { incidentsWithin } from '@/lib/convergence/findings';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { parseId } from '@/lib/model/identity';
+import { incidentsWithin } from '@/lib/analysis/incidents/findings';
+import { parseId } from '@/lib/k8s/identity';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import { Engine } from '@/server/engine/engine';
 import { openCluster } from '@/server/sources/cluster/cluster-source';
 import { SCENARIOS } from './index';
@@ -33,10 +33,10 @@ afterAll(async () => {
 /** Reads as of the end of a grace, so that the test need not sit through it. */
 function look(namespaces: string[], graceSeconds = 0) {
   secondsAhead = graceSeconds;
-  const reading = engine.read(EVERYTHING);
+  const db = engine.read(EVERYTHING);
   secondsAhead = 0;
-  const found = incidentsWithin(reading, namespaces);
-  const hasEdge = (from: string, to: string) => reading.outgoing(from).some((edge) => edge.to === to);
+  const found = incidentsWithin(db, namespaces);
+  const hasEdge = (from: string, to: string) => db.outgoing(from).some((edge) => edge.to === to);
   return found.map((incident) => ({
     ...incident,
     stepsWithoutEdge: incident.chain.filter((id, index) => index > 0 && !hasEdge(incident.chain[index - 1]!, id)),

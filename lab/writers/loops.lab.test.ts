@@ -2,14 +2,14 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type Lab, startLab } from '@/lab/lab';
 import { manifest, podTemplate, service } from '@/lab/scenarios/manifests';
 import { waitUntil } from '@/lab/wait';
-import { findings, incidentsWithin } from '@/lib/convergence/findings';
-import { Graph } from '@/lib/graph/graph';
-import { GraphReader } from '@/lib/graph/reader';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { Field } from '@/lib/model/field';
-import { idOf, parseId } from '@/lib/model/identity';
-import type { SourceEvent } from '@/lib/model/source-event';
-import type { Finding } from '@/lib/model/wire';
+import { GraphReader } from '@/lib/analysis/health/reader';
+import { findings, incidentsWithin } from '@/lib/analysis/incidents/findings';
+import { Field } from '@/lib/k8s/field';
+import { idOf, parseId } from '@/lib/k8s/identity';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import type { SourceEvent } from '@/lib/k8s/source-event';
+import type { Finding } from '@/lib/k8s/wire';
+import { Graph } from '@/lib/store/graph';
 import { Engine } from '@/server/engine/engine';
 import { openCluster } from '@/server/sources/cluster/cluster-source';
 import { autoscaler, settings, statefulSet, web, within } from './testing/objects';
@@ -44,9 +44,9 @@ afterAll(async () => {
 });
 
 function sample() {
-  const reading = engine.read(EVERYTHING);
-  for (const finding of reading.notable().flatMap((id) => reading.findingsOf(id))) {
-    if (finding.loop && !raised.has(finding.id)) raised.set(finding.id, { finding, at: reading.now });
+  const db = engine.read(EVERYTHING);
+  for (const finding of db.notable().flatMap((id) => db.findingsOf(id))) {
+    if (finding.loop && !raised.has(finding.id)) raised.set(finding.id, { finding, at: db.now });
   }
 }
 

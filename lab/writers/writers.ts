@@ -5,10 +5,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parse } from 'yaml';
 import { ApiClient, tolerate } from '@/lab/api/client';
 import type { Lab } from '@/lab/lab';
-import { Field } from '@/lib/model/field';
-import type { KubeObject } from '@/lib/model/identity';
-import type { Json } from '@/lib/model/json';
-import { pluralOf } from '@/lib/model/text';
+import { Field } from '@/lib/k8s/field';
+import type { KubeObject } from '@/lib/k8s/identity';
+import type { Json } from '@/lib/k8s/json';
+import { pluralOf } from '@/lib/k8s/text';
 
 /** `stop` rejects if a write failed. */
 export type Writer = { stop(): Promise<void> };

@@ -1,12 +1,12 @@
 // What each route answers. The compiler holds the routes to it, and `npm run docs` turns it into docs/openapi.json.
-import type { WhoCanReport } from '@/lib/access/ask';
-import type { IdentityReport } from '@/lib/access/identity-report';
-import type { ObjectAccess } from '@/lib/access/object-access';
-import type { BaselineInfo } from '@/lib/baselines/baseline';
-import type { Controller } from '@/lib/controllers/types';
-import type { Finding } from '@/lib/model/wire';
-import type { Reach } from '@/lib/posture/network/reach';
-import type { PostureView } from '@/lib/posture/posture-view';
+import type { Controller } from '@/lib/analysis/controllers/types';
+import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
+import type { Reach } from '@/lib/analysis/posture/network/reach';
+import type { PostureView } from '@/lib/analysis/posture/posture-view';
+import type { WhoCanReport } from '@/lib/analysis/rbac/ask';
+import type { IdentityReport } from '@/lib/analysis/rbac/identity-report';
+import type { ObjectAccess } from '@/lib/analysis/rbac/object-access';
+import type { Finding } from '@/lib/k8s/wire';
 import type { Incomplete } from '@/lib/views/completeness';
 import type { Impact } from '@/lib/views/impact/impact';
 import type { LogChoices } from '@/lib/views/logs/choices';
@@ -15,8 +15,8 @@ import type { SearchResults } from '@/lib/views/search';
 import type { ChangePage, Comparison, Timeline } from '@/lib/views/timeline/timeline';
 import type { UnfoldedGraph } from '@/lib/views/unfolded-graph';
 import type { Usage } from '@/lib/views/usage';
-import type { LogEvents, StreamEvents } from './stream';
 import type { ClusterList } from './clusters';
+import type { LogEvents, StreamEvents } from './stream';
 
 export type JsonAnswers = {
   graph: UnfoldedGraph & Incomplete;

@@ -1,8 +1,8 @@
 import type { Delta } from '@/lib/views/delta';
 import type { LogLine } from '@/lib/views/logs/lines';
-import type { Screen } from '@/lib/views/screen';
 import type { SourceStatus } from '@/lib/views/source-status';
 import type { TimeStatus } from '@/lib/views/timeline/timeline';
+import type { Screen } from './screen';
 
 /** The data of each server-sent event. `coverage` is also the heartbeat, and carries the source's present time and `scope`, which changes when the viewer's rights do. */
 export type StreamEvents = {

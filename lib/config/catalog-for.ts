@@ -1,11 +1,11 @@
-import { judgeByRules } from '@/lib/convergence/user-rules';
+import { healthByRules } from '@/lib/analysis/health/user-rules';
+import type { Field } from '@/lib/k8s/field';
+import type { KindKey } from '@/lib/k8s/identity';
+import { isRecord } from '@/lib/k8s/json';
+import { equalitySelector, labelSelector } from '@/lib/k8s/selector';
 import { KindCatalog, KNOWN_KINDS, unlistedKind } from '@/lib/kinds/catalog';
 import type { KindDefinition, Relationship, Target } from '@/lib/kinds/definition';
 import { named } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import type { KindKey } from '@/lib/model/identity';
-import { isRecord } from '@/lib/model/json';
-import { equalitySelector, labelSelector } from '@/lib/model/selector';
 import { fieldsAt } from './path';
 import type { Config, KindSettings, ReferenceSettings } from './schema';
 
@@ -35,7 +35,7 @@ function configured(
     ...base,
     ...(settings.category && { category: settings.category, uncategorized: undefined }),
     ...(settings.rules.length > 0 && {
-      judge: (object) => judgeByRules(settings.rules, object) ?? base.judge?.(object) ?? { state: 'static' },
+      health: (object) => healthByRules(settings.rules, object) ?? base.health?.(object) ?? { state: 'static' },
     }),
     namespaced: isNamespaced(base.key),
     relationships: [...(base.relationships ?? []).map((each) => withoutGuessesAt(paths, each)), ...stated],

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { keyPath } from '@/lib/model/field';
+import { keyPath } from '@/lib/k8s/field';
 
 export type Steps = (string | number)[];
 /** One thing wrong with a configuration, and the keys that lead to it. */

@@ -1,4 +1,4 @@
-import type { KindKey } from '@/lib/model/identity';
+import type { KindKey } from '@/lib/k8s/identity';
 import type { Config } from './schema';
 
 /** `references`: for each kind, the keys that are declared to name other objects, and so hold no credential. */

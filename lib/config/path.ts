@@ -1,4 +1,4 @@
-import type { Field } from '@/lib/model/field';
+import type { Field } from '@/lib/k8s/field';
 
 const STEP = /(?:^|\.)([\w-]+)|\["([^"]+)"\]|\['([^']+)'\]|\[\*?\]/y;
 

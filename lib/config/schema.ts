@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { compile, type Expression } from '@/lib/convergence/user-rules';
-import { driftSettings } from '@/lib/drift/settings';
-import { durationOf } from '@/lib/model/duration';
-import { EDGE_TYPES, type EdgeType } from '@/lib/model/edge-types';
-import { CATEGORIES, STATES } from '@/lib/model/vocabulary';
+import { driftSettings } from '@/lib/analysis/drift/settings';
+import { compile, type Expression } from '@/lib/analysis/health/user-rules';
+import { durationOf } from '@/lib/k8s/duration';
+import { EDGE_TYPES, type EdgeType } from '@/lib/k8s/edge-types';
+import { CATEGORIES, STATES } from '@/lib/k8s/vocabulary';
 import { parsePath } from './path';
 
 /** Ownership comes from owner references alone, and the map takes `selects` to mean a Service. */

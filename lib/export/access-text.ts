@@ -1,12 +1,12 @@
-import type { WhoCanReport } from '@/lib/access/ask';
-import type { Grant } from '@/lib/access/bindings';
-import type { HeldRole, IdentityReport } from '@/lib/access/identity-report';
-import { ruleLines } from '@/lib/access/rule-lines';
-import type { Holder, Question } from '@/lib/access/who-can';
+import type { WhoCanReport } from '@/lib/analysis/rbac/ask';
+import type { Grant } from '@/lib/analysis/rbac/bindings';
+import type { HeldRole, IdentityReport } from '@/lib/analysis/rbac/identity-report';
+import { ruleLines } from '@/lib/analysis/rbac/rule-lines';
+import type { Holder, Question } from '@/lib/analysis/rbac/who-can';
+import { fullName, nameWithKind } from '@/lib/k8s/identity';
+import { printable } from '@/lib/k8s/printable';
+import { counted, listed } from '@/lib/k8s/text';
 import { resourceLabel } from '@/lib/kinds/security/resource-rules';
-import { fullName, nameWithKind } from '@/lib/model/identity';
-import { printable } from '@/lib/model/printable';
-import { counted, listed } from '@/lib/model/text';
 
 export function whoCanText({ question, subjects, namedOnly, note }: WhoCanReport): string {
   const who =

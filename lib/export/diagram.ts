@@ -1,4 +1,4 @@
-import type { Presence, State } from '@/lib/model/vocabulary';
+import type { Presence, State } from '@/lib/k8s/vocabulary';
 import type { MapView } from '@/lib/views/map/map-view';
 import type { UnfoldedGraph } from '@/lib/views/unfolded-graph';
 

@@ -1,4 +1,4 @@
-import { printable } from '@/lib/model/printable';
+import { printable } from '@/lib/k8s/printable';
 import { STATE_OUTLINES, type Diagram } from './diagram';
 
 export function toDot({ boxes, arrows }: Diagram): string {

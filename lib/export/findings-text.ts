@@ -1,11 +1,11 @@
-import type { Incident } from '@/lib/convergence/findings';
-import { groupBy, unique } from '@/lib/model/collections';
-import { fullName, nameWithKind, parseId, type ObjectId } from '@/lib/model/identity';
-import { printable } from '@/lib/model/printable';
-import { totalOf, type StateCounts } from '@/lib/model/state-counts';
-import { counted, formatDuration, listed } from '@/lib/model/text';
-import { SEVERITIES } from '@/lib/model/vocabulary';
-import type { Finding } from '@/lib/model/wire';
+import type { Incident } from '@/lib/analysis/incidents/findings';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { fullName, nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { printable } from '@/lib/k8s/printable';
+import { totalOf, type StateCounts } from '@/lib/k8s/state-counts';
+import { counted, formatDuration, listed } from '@/lib/k8s/text';
+import { SEVERITIES } from '@/lib/k8s/vocabulary';
+import type { Finding } from '@/lib/k8s/wire';
 import { postureText } from './posture-text';
 
 /** How much was looked at. Having found nothing means only as much as that. `failures` say what was not. */

@@ -1,5 +1,5 @@
-import { printable } from '@/lib/model/printable';
-import { STATES } from '@/lib/model/vocabulary';
+import { printable } from '@/lib/k8s/printable';
+import { STATES } from '@/lib/k8s/vocabulary';
 import { STATE_OUTLINES, type Diagram } from './diagram';
 
 export function toMermaid({ boxes, arrows }: Diagram): string {

@@ -1,9 +1,9 @@
-import { groupBy } from '@/lib/model/collections';
-import { parseId } from '@/lib/model/identity';
-import { printable } from '@/lib/model/printable';
-import { counted } from '@/lib/model/text';
-import type { Finding } from '@/lib/model/wire';
-import { POSTURE_RULES } from '@/lib/posture/posture';
+import { POSTURE_RULES } from '@/lib/analysis/posture/posture';
+import { groupBy } from '@/lib/k8s/collections';
+import { parseId } from '@/lib/k8s/identity';
+import { printable } from '@/lib/k8s/printable';
+import { counted } from '@/lib/k8s/text';
+import type { Finding } from '@/lib/k8s/wire';
 
 /** Posture must not push the incidents off the screen. */
 const MOST_PER_RULE = 10;

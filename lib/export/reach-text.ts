@@ -1,8 +1,8 @@
-import { isObjectId, parseId } from '@/lib/model/identity';
-import { printable } from '@/lib/model/printable';
-import { listed } from '@/lib/model/text';
-import type { Decision } from '@/lib/posture/network/gate';
-import type { Path, Reach } from '@/lib/posture/network/reach';
+import type { Decision } from '@/lib/analysis/posture/network/policy-evaluator';
+import type { Path, Reach } from '@/lib/analysis/posture/network/reach';
+import { isObjectId, parseId } from '@/lib/k8s/identity';
+import { printable } from '@/lib/k8s/printable';
+import { listed } from '@/lib/k8s/text';
 
 /** The answer, then what decides it at each end. */
 export function reachText({ message, paths, caveats }: Reach): string {

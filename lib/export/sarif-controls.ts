@@ -1,6 +1,6 @@
-import { groupBy } from '@/lib/model/collections';
-import type { JsonObject } from '@/lib/model/json';
-import { controlLabel, CONTROLS_CAVEAT, controlsFor, FRAMEWORKS } from '@/lib/posture/controls';
+import { controlLabel, CONTROLS_CAVEAT, controlsFor, FRAMEWORKS } from '@/lib/analysis/posture/controls';
+import { groupBy } from '@/lib/k8s/collections';
+import type { JsonObject } from '@/lib/k8s/json';
 
 /** A taxonomy for each framework that the rules give evidence for. */
 export function taxonomiesOf(rules: readonly string[]): (JsonObject & { name: string })[] {

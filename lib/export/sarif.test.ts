@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { Field } from '@/lib/model/field';
-import type { Finding } from '@/lib/model/wire';
+import { Field } from '@/lib/k8s/field';
+import type { Finding } from '@/lib/k8s/wire';
 import { toSarif } from './sarif';
 
 const WEB = 'apps/Deployment/shop/web';

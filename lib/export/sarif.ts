@@ -1,9 +1,9 @@
-import { unique } from '@/lib/model/collections';
-import { parseId, type ObjectId } from '@/lib/model/identity';
-import { own, type JsonObject } from '@/lib/model/json';
-import type { Severity } from '@/lib/model/vocabulary';
-import type { Finding } from '@/lib/model/wire';
-import { POSTURE_RULES } from '@/lib/posture/posture';
+import { POSTURE_RULES } from '@/lib/analysis/posture/posture';
+import { unique } from '@/lib/k8s/collections';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { own, type JsonObject } from '@/lib/k8s/json';
+import type { Severity } from '@/lib/k8s/vocabulary';
+import type { Finding } from '@/lib/k8s/wire';
 import { controlsOfRule, taxonomiesOf } from './sarif-controls';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';

@@ -1,6 +1,6 @@
-import { notingStatusPromise } from '@/lib/convergence/generic-rules/status-promise';
-import { getOrCreate } from '@/lib/model/collections';
-import type { KindKey } from '@/lib/model/identity';
+import { getOrCreate } from '@/lib/k8s/collections';
+import type { KindKey } from '@/lib/k8s/identity';
+import { notingStatusPromise } from '@/lib/kinds/generic-health/status-promise';
 import { staleStatus } from './conditions';
 import { CONFIGURATION_KINDS } from './configuration';
 import { customKind } from './custom-kind';
@@ -26,12 +26,12 @@ export const KNOWN_KINDS: readonly KindDefinition[] = [
 
 /** Kinds gain an `observedGeneration` from one release to the next, so this holds for all, whatever their own rule. */
 function neverGreenWhenStale(definition: KindDefinition): KindDefinition {
-  const { judge } = definition;
-  if (judge === undefined) return definition;
+  const { health } = definition;
+  if (health === undefined) return definition;
   return {
     ...definition,
-    judge: (object) => {
-      const verdict = judge(object);
+    health: (object) => {
+      const verdict = health(object);
       return verdict.state === 'converged' ? (staleStatus(object) ?? verdict) : verdict;
     },
   };

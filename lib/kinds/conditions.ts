@@ -1,8 +1,8 @@
-import type { Field } from '@/lib/model/field';
-import { compareQuantities } from '@/lib/model/quantity';
-import type { State } from '@/lib/model/vocabulary';
-import type { Gap } from '@/lib/model/wire';
-import type { Verdict } from './definition';
+import type { Field } from '@/lib/k8s/field';
+import { compareQuantities } from '@/lib/k8s/quantity';
+import type { State } from '@/lib/k8s/vocabulary';
+import type { StatusGap } from '@/lib/k8s/wire';
+import type { Health } from './definition';
 
 export type Condition = {
   type: string;
@@ -53,12 +53,12 @@ export function readCondition(object: Field, item: Field, typeIfUnstated = ''): 
 }
 
 /** No spec field asks for a condition, so the gap's `specField` is the spec as a whole. */
-export function conditionGap({ field, status }: Condition, wanted: 'True' | 'False' = 'True'): Gap {
+export function conditionGap({ field, status }: Condition, wanted: 'True' | 'False' = 'True'): StatusGap {
   return { specField: 'spec', wanted, statusField: field.get('status').path, observed: status };
 }
 
 /** A verdict that rests on one condition. Unless it is converged, it carries the condition's words and its gap. */
-export function conditionVerdict(state: State, condition: Condition, wanted: 'True' | 'False' = 'True'): Verdict {
+export function conditionHealth(state: State, condition: Condition, wanted: 'True' | 'False' = 'True'): Health {
   const { type, status, reason, message, since } = condition;
   if (state === 'converged') return { state, since };
   const gaps = status === wanted ? [] : [conditionGap(condition, wanted)];
@@ -74,7 +74,7 @@ function generationOf(field: Field): number | undefined {
 function generationGap(
   object: Field,
   observedField: Field = object.get('status', 'observedGeneration'),
-): Gap | undefined {
+): StatusGap | undefined {
   const observed = generationOf(observedField);
   if (!observed) return undefined;
   const wanted = generationOf(object.get('metadata', 'generation'));
@@ -85,7 +85,7 @@ function generationGap(
 export const STALE = 'Status is stale';
 
 /** The verdict on a status that trails its spec: whatever it says, it says of an earlier spec. */
-export function staleStatus(object: Field, observedField?: Field): Verdict | undefined {
+export function staleStatus(object: Field, observedField?: Field): Health | undefined {
   const gap = generationGap(object, observedField);
   if (gap === undefined) return undefined;
   const [observed, wanted] = [gap.observed, gap.wanted].map(Number);
@@ -113,7 +113,7 @@ export function lastSpecWrite(object: Field): number | undefined {
 export const UNOBSERVED = 'No controller has observed it';
 
 /** The verdict on an applied object whose controller has written nothing yet. */
-export function awaitingController(object: Field): Verdict {
+export function awaitingController(object: Field): Health {
   return {
     state: 'progressing',
     reason: UNOBSERVED,
@@ -122,13 +122,13 @@ export function awaitingController(object: Field): Verdict {
 }
 
 /** The gap between a wanted count and a status count, which the API leaves out when it is zero. */
-export function countGap(specField: string, wanted: number, observed: Field): Gap[] {
+export function countGap(specField: string, wanted: number, observed: Field): StatusGap[] {
   const count = observed.number ?? 0;
   return count === wanted ? [] : [{ specField, wanted, statusField: observed.path, observed: count }];
 }
 
 /** The gap between two quantities, which are compared by value. */
-export function quantityGap(wanted: Field, observed: Field): Gap[] {
+export function quantityGap(wanted: Field, observed: Field): StatusGap[] {
   if (!wanted.exists || compareQuantities(wanted.value, observed.value) === 0) return [];
   return [
     {

@@ -1,9 +1,9 @@
 // The references of a kind that Driftmap has no file for, guessed from how its fields are named.
-import { unique } from '@/lib/model/collections';
-import type { Field } from '@/lib/model/field';
-import { kindKey, kindKeyOf, splitKindKey, type Identity, type KindKey } from '@/lib/model/identity';
+import { unique } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { kindKey, kindKeyOf, splitKindKey, type Identity, type KindKey } from '@/lib/k8s/identity';
+import { CLAIM, CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from '@/lib/k8s/kind-keys';
 import type { KindDefinition, NamedTarget, Relationship } from './definition';
-import { CLAIM, CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from './keys';
 import { named } from './targets';
 
 type Member = { key: string; field: Field };

@@ -1,5 +1,5 @@
-import { splitKindKey, type KindKey } from '@/lib/model/identity';
-import { CATEGORIES, type Category } from '@/lib/model/vocabulary';
+import { splitKindKey, type KindKey } from '@/lib/k8s/identity';
+import { CATEGORIES, type Category } from '@/lib/k8s/vocabulary';
 
 /** Words that give a category away, as a label of an API group or as one of a CRD's `categories`. */
 const WORDS: Record<Category, string> = {

@@ -1,8 +1,8 @@
-import { judgeGenerically } from '@/lib/convergence/generic';
-import { refineWithoutStatus } from '@/lib/convergence/generic-rules/status-promise';
-import type { Field } from '@/lib/model/field';
-import type { KindKey } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
+import type { Field } from '@/lib/k8s/field';
+import type { KindKey } from '@/lib/k8s/identity';
+import { counted } from '@/lib/k8s/text';
+import { genericHealth } from '@/lib/kinds/generic-health/generic';
+import { healthWithoutStatus } from '@/lib/kinds/generic-health/status-promise';
 import { dotted } from './card-text';
 import { conventionalKindAndName, conventionalNames, podSpecOf } from './conventions';
 import { categoryOfGroup } from './custom-category';
@@ -27,15 +27,15 @@ export function customKind(key: KindKey, known: readonly KindDefinition[]): Kind
     ...(category === undefined ? { category: 'observability', uncategorized: true } : { category }),
     namespaced: true,
     relationships: [...conventionalNames, conventionalKindAndName(known), ...podTemplateRelationships],
-    judge: judgeGenerically,
-    refine: refineWithoutStatus,
+    health: genericHealth,
+    healthInContext: healthWithoutStatus,
     describe,
     facts: (object) => {
       if (podSpecOf(object) === undefined) return {};
       const isScaledToZero = object.get('spec', 'replicas').number === 0;
       return { ...SPEC_TEMPLATE.facts(object), customWorkload: true, ...(isScaledToZero && { wantsNoPods: true }) };
     },
-    details: ({ id, facts }, around) => (facts.customWorkload ? SPEC_TEMPLATE.sections(around.body(id)) : []),
+    details: ({ id, facts }, ctx) => (facts.customWorkload ? SPEC_TEMPLATE.sections(ctx.body(id)) : []),
   };
 }
 

@@ -1,10 +1,10 @@
-import type { ObjectEvent } from '@/lib/graph/event-log';
-import type { EdgeType } from '@/lib/model/edge-types';
-import type { Field } from '@/lib/model/field';
-import type { Identity, KindKey, ObjectId } from '@/lib/model/identity';
-import type { Labels, Selector } from '@/lib/model/selector';
-import type { Category, Presence, State } from '@/lib/model/vocabulary';
-import type { Edge, Finding, Gap } from '@/lib/model/wire';
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import type { ObjectEvent } from '@/lib/k8s/events';
+import type { Field } from '@/lib/k8s/field';
+import type { Identity, KindKey, ObjectId } from '@/lib/k8s/identity';
+import type { Labels, Selector } from '@/lib/k8s/selector';
+import type { Category, Presence, State } from '@/lib/k8s/vocabulary';
+import type { Edge, Finding, StatusGap } from '@/lib/k8s/wire';
 import type { Facts } from './facts';
 import type { Fault } from './fault';
 
@@ -26,30 +26,30 @@ export type KindDefinition = {
   isHub?: (identity: Identity) => boolean;
   relationships?: readonly Relationship[];
   /** Spec against status, from the object alone. A kind with neither this nor `refine` is static. */
-  judge?: (object: Field) => Verdict;
+  health?: (object: Field) => Health;
   /** A better verdict from the object's neighbours or the time, or undefined to keep its own. */
-  refine?: (subject: Summary, around: Neighbourhood) => Verdict | undefined;
+  healthInContext?: (subject: Summary, ctx: RuleContext) => Health | undefined;
   /** What `driftmap.yaml` allows before an object is stalled, in milliseconds: for this kind, and for every kind. */
   stalledAfter?: { kind?: number; general?: number };
   /** Findings particular to this kind. Missing objects and keys are found for every kind. */
-  check?: (subject: Summary, around: Neighbourhood) => LocalFinding[];
+  check?: (subject: Summary, ctx: RuleContext) => LocalFinding[];
   /** The line on its card: "3/5 ready". */
   describe?: (object: Field) => string | undefined;
   facts?: (object: Field) => Facts;
   /** What the inspector lists about it, such as a pod's containers. */
-  details?: (subject: Summary, around: Neighbourhood) => DetailSection[];
+  details?: (subject: Summary, ctx: RuleContext) => DetailSection[];
 };
 
 /** In the map's order, left to right. `bookkeeping` (EndpointSlices, revisions) shows only in focus or its lens. */
 export type Role = 'gateway' | 'route' | 'service' | 'policy' | 'workload' | 'pod' | 'bookkeeping';
 
-export type Verdict = {
+export type Health = {
   state: State;
   /** A few words that fit on a card: "ImagePullBackOff", "2 of 5 replicas are not ready". */
   reason?: string;
   /** The longer explanation, often the controller's own message. */
   detail?: string;
-  gaps?: Gap[];
+  gaps?: StatusGap[];
   /** When the state began, in milliseconds, where the object says. */
   since?: number;
   /** On a degraded object, where the cause is known. */
@@ -81,7 +81,7 @@ export type Relationship = {
     }
   | {
       /** Dense, or dependent on other objects, and so worked out only when asked for. */
-      computed: (subject: Summary, around: Neighbourhood) => NamedTarget[];
+      computed: (subject: Summary, ctx: RuleContext) => NamedTarget[];
       /** Whether they all end in the subject's namespace, so that a question about another need not work them out. */
       isLocal?: (subject: Summary) => boolean;
     }
@@ -119,7 +119,7 @@ export type Summary = Identity & {
   owners: readonly OwnerReference[];
   references: readonly Reference[];
   /** From the object alone; a Reading has the refined one. */
-  verdict: Verdict;
+  health: Health;
   line?: string;
   facts: Facts;
 };
@@ -130,7 +130,7 @@ export type LocalFinding = Omit<Finding, 'id' | 'object' | 'cause'>;
  * What a rule may read besides its subject. It shows only what the viewer may see, in an order that does not depend
  * on arrival, and it notes each read, so that the rule runs again when the answer changes.
  */
-export type Neighbourhood = {
+export type RuleContext = {
   /** Without them, an old renewal time proves nothing. */
   readonly seesHeartbeats: boolean;
   get(id: ObjectId): Summary | undefined;

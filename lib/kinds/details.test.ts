@@ -103,8 +103,8 @@ Pod p:
       - {name: tool, securityContext: {runAsUser: 0, privileged: true, allowPrivilegeEscalation: false}}`);
 
   it('is folded, and the containers are not', () => {
-    const reading = clusterOf(fixture('Pod p: {spec: {containers: [{name: app}]}}')).read();
-    const sections = reading.topology.list(pod.key, null).flatMap((each) => pod.details?.(each, reading.around(each)));
+    const db = clusterOf(fixture('Pod p: {spec: {containers: [{name: app}]}}')).read();
+    const sections = db.topology.list(pod.key, null).flatMap((each) => pod.details?.(each, db.context(each)));
     expect(sections.map((each) => [each?.title, each?.folded])).toEqual([
       ['Containers', undefined],
       ['Security context of app', true],

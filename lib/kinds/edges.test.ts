@@ -51,15 +51,15 @@ Pod db: {labels: {app: db}}`);
   });
 
   it('a Service selects a pod that is yet to start, and none that has finished', () => {
-    const reading = clusterOf(
+    const db = clusterOf(
       fixture(`
 Service web: {spec: {selector: {app: web}}}
 Pod waiting: {labels: {app: web}, status: {phase: Pending}}
 Pod done: {labels: {app: web}, status: {phase: Succeeded, podIP: 10.0.0.3}}
 Pod evicted: {labels: {app: web}, status: {phase: Failed}}`),
     ).read();
-    expect(reading.outgoing(id('Service web')).map(({ to }) => to)).toEqual([id('Pod waiting')]);
-    expect(['waiting', 'done', 'evicted'].map((name) => reading.incoming(id(`Pod ${name}`)).length)).toEqual([1, 0, 0]);
+    expect(db.outgoing(id('Service web')).map(({ to }) => to)).toEqual([id('Pod waiting')]);
+    expect(['waiting', 'done', 'evicted'].map((name) => db.incoming(id(`Pod ${name}`)).length)).toEqual([1, 0, 0]);
   });
 
   it('a Service says which of its pods the EndpointSlices leave out', () => {
@@ -79,15 +79,15 @@ Pod done: {labels: {app: web}, status: {phase: Succeeded, podIP: 10.0.0.3}}`);
 });
 
 it("keeps Knative's Service apart from the core one", () => {
-  const reading = clusterOf(
+  const db = clusterOf(
     fixture(`
 Ingress web: {spec: {defaultBackend: {service: {name: web}}}}
 serving.knative.dev/Service web: {spec: {selector: {app: web}}}
 Pod web: {labels: {app: web}}`),
   ).read();
   const knative = id('serving.knative.dev/Service web');
-  expect([...reading.incoming(knative), ...reading.outgoing(knative)]).toEqual([]);
-  expect(reading.presence(id('Service web'))).toBe('missing');
+  expect([...db.incoming(knative), ...db.outgoing(knative)]).toEqual([]);
+  expect(db.presence(id('Service web'))).toBe('missing');
 });
 
 describe('owners', () => {
@@ -113,8 +113,8 @@ describe('owners', () => {
     ['Node', 'Pod'],
     ['example.com/Widget', 'Secret'],
   ])('a %s owns the %s that names it, and not a namesake', (owner, dependent) => {
-    const reading = clusterOf(fixture(`${owner} a, ${dependent} a: {}\n${dependent} b: {owner: ${owner} a}`)).read();
-    expect(reading.outgoing(id(`${owner} a`))).toEqual([
+    const db = clusterOf(fixture(`${owner} a, ${dependent} a: {}\n${dependent} b: {owner: ${owner} a}`)).read();
+    expect(db.outgoing(id(`${owner} a`))).toEqual([
       { from: id(`${owner} a`), to: id(`${dependent} b`), type: 'owns', field: 'metadata.ownerReferences[uid=uid-a]' },
     ]);
   });

@@ -1,7 +1,7 @@
-import type { Rule } from '@/lib/access/rule';
-import type { KindKey } from '@/lib/model/identity';
-import type { Labels } from '@/lib/model/selector';
-import type { TimedVerdict } from './fault';
+import type { KindKey } from '@/lib/k8s/identity';
+import type { Rule } from '@/lib/k8s/rbac-rule';
+import type { Labels } from '@/lib/k8s/selector';
+import type { TimedHealth } from './fault';
 
 /** What other objects' rules, views and search need to know about an object without parsing its body. */
 export type Facts = {
@@ -31,7 +31,7 @@ export type Facts = {
   ips?: readonly string[];
   hosts?: readonly string[];
   /** What time alone will make of the object: a probe that has failed for too long, a crash loop that has ended. */
-  timed?: TimedVerdict;
+  timed?: TimedHealth;
   /** A pod that is on a node and has not yet started a container. */
   starting?: true;
   /** A workload that has fewer pods than it wants, ready or not. */

@@ -1,5 +1,5 @@
-import type { ObjectId } from '@/lib/model/identity';
-import type { Neighbourhood, Summary, Verdict } from './definition';
+import type { ObjectId } from '@/lib/k8s/identity';
+import type { RuleContext, Summary, Health } from './definition';
 
 type FaultCode =
   | 'missing-config'
@@ -35,10 +35,10 @@ export type Fault = {
 };
 
 /** A verdict that holds only from or until some time, in milliseconds. The object's own holds outside it. */
-export type TimedVerdict = { verdict: Verdict; from?: number; until?: number };
+export type TimedHealth = { verdict: Health; from?: number; until?: number };
 
-export function timedVerdictOf({ facts: { timed } }: Summary, around: Neighbourhood): Verdict | undefined {
+export function timedVerdictOf({ facts: { timed } }: Summary, ctx: RuleContext): Health | undefined {
   if (timed === undefined) return undefined;
-  const hasBegun = timed.from === undefined || around.reached(timed.from);
-  return hasBegun && (timed.until === undefined || !around.reached(timed.until)) ? timed.verdict : undefined;
+  const hasBegun = timed.from === undefined || ctx.reached(timed.from);
+  return hasBegun && (timed.until === undefined || !ctx.reached(timed.until)) ? timed.verdict : undefined;
 }

@@ -1,19 +1,19 @@
 import { expect, it } from 'vitest';
-import { idOf, type KubeObject } from '@/lib/model/identity';
+import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import { clusterOf } from '@/lib/testing/cluster';
 import { garbleIn, oddClusters } from '@/lib/testing/odd-objects';
 
 /** Runs every rule of every object. The graph catches what a rule throws, and reports it in the verdict. */
 function runRules(objects: KubeObject[]) {
-  const reading = clusterOf(objects).read();
+  const db = clusterOf(objects).read();
   return objects.map(idOf).map((id) => {
-    const summary = reading.topology.get(id);
-    const details = summary && reading.topology.definition(summary.kindKey).details?.(summary, reading.around(summary));
-    const edges = [...reading.outgoing(id), ...reading.incoming(id)];
+    const summary = db.topology.get(id);
+    const details = summary && db.topology.definition(summary.kindKey).details?.(summary, db.context(summary));
+    const edges = [...db.outgoing(id), ...db.incoming(id)];
     return {
-      ...reading.node(id),
-      detail: reading.verdict(id).detail,
-      findings: reading.findingsOf(id),
+      ...db.node(id),
+      detail: db.health(id).detail,
+      findings: db.findingsOf(id),
       line: summary?.line,
       details,
       edges,

@@ -1,5 +1,5 @@
-import type { Field } from '@/lib/model/field';
-import { formatCpu, formatMemory, parseQuantity } from '@/lib/model/quantity';
+import type { Field } from '@/lib/k8s/field';
+import { formatCpu, formatMemory, parseQuantity } from '@/lib/k8s/quantity';
 
 /** One entry of a resource list, in the unit that suits the resource's name. */
 export function formatResource(name: string, amount: Field): string {

@@ -1,21 +1,21 @@
-import { unique } from '@/lib/model/collections';
-import type { Field } from '@/lib/model/field';
-import { objectId, type KindKey } from '@/lib/model/identity';
-import { formatSelector, labelSelector, matches, type Selector } from '@/lib/model/selector';
-import type { Neighbourhood, Summary } from './definition';
-import { NAMESPACE } from './keys';
+import { unique } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { objectId, type KindKey } from '@/lib/k8s/identity';
+import { NAMESPACE } from '@/lib/k8s/kind-keys';
+import { formatSelector, labelSelector, matches, type Selector } from '@/lib/k8s/selector';
+import type { RuleContext, Summary } from './definition';
 
 /** The API server puts this on every Namespace, so it holds even for one that cannot be seen. */
 export const NAME_LABEL = 'kubernetes.io/metadata.name';
 
-function namespaceMatches(name: string, selector: Selector, around: Neighbourhood): boolean {
-  const labels = around.get(objectId(NAMESPACE, null, name))?.labels;
+function namespaceMatches(name: string, selector: Selector, ctx: RuleContext): boolean {
+  const labels = ctx.get(objectId(NAMESPACE, null, name))?.labels;
   if (labels === undefined && selector.some(({ key }) => key !== NAME_LABEL)) return false;
   return matches(selector, { ...labels, [NAME_LABEL]: name });
 }
 
-export function namespacesMatching(selector: Selector, around: Neighbourhood): Summary[] {
-  return around.list(NAMESPACE, null).filter(({ name }) => namespaceMatches(name, selector, around));
+export function namespacesMatching(selector: Selector, ctx: RuleContext): Summary[] {
+  return ctx.list(NAMESPACE, null).filter(({ name }) => namespaceMatches(name, selector, ctx));
 }
 
 /** What a selector and its namespace selector match together. Without the latter, only `home` is searched. */
@@ -23,18 +23,18 @@ export function selectAcross(
   kind: KindKey,
   selectors: { objects: Field; namespaces: Field },
   home: string | null,
-  around: Neighbourhood,
+  ctx: RuleContext,
 ): Summary[] {
   const selector = labelSelector(selectors.objects);
-  if (!selectors.namespaces.exists) return around.list(kind, home, selector);
+  if (!selectors.namespaces.exists) return ctx.list(kind, home, selector);
   const places = labelSelector(selectors.namespaces);
-  if (places.length === 0) return around.list(kind, null, selector);
+  if (places.length === 0) return ctx.list(kind, null, selector);
   const spelledOut = places.flatMap(({ key, operator, values }) =>
     key === NAME_LABEL && operator === 'In' ? values : [],
   );
-  return unique([...spelledOut, ...around.list(NAMESPACE, null).map(({ name }) => name)])
-    .filter((name) => namespaceMatches(name, places, around))
-    .flatMap((name) => around.list(kind, name, selector));
+  return unique([...spelledOut, ...ctx.list(NAMESPACE, null).map(({ name }) => name)])
+    .filter((name) => namespaceMatches(name, places, ctx))
+    .flatMap((name) => ctx.list(kind, name, selector));
 }
 
 /** "pods with app=web", or "all pods" for the empty selector. */

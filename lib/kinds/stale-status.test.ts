@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { conditions, verdictOf } from '@/lib/convergence/testing/objects';
+import { conditions, verdictOf } from '@/lib/analysis/health/testing/objects';
 import { KNOWN_KINDS } from './catalog';
 
 const GOOD = 'Ready Available Established Accepted Programmed Reconciled Complete Healthy Installed AbleToScale'.split(

@@ -1,8 +1,8 @@
-import type { Field } from '@/lib/model/field';
-import { isOfKind, objectId, type KindKey, type ObjectId } from '@/lib/model/identity';
-import { equalitySelector } from '@/lib/model/selector';
-import type { NamedTarget, Neighbourhood, SelectedTarget, Summary } from './definition';
-import { POD } from './keys';
+import type { Field } from '@/lib/k8s/field';
+import { isOfKind, objectId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
+import { POD } from '@/lib/k8s/kind-keys';
+import { equalitySelector } from '@/lib/k8s/selector';
+import type { NamedTarget, RuleContext, SelectedTarget, Summary } from './definition';
 
 /** The target that a name field points at, or none when the field is unset. */
 export function named(
@@ -41,6 +41,6 @@ export function namedIds({ references }: Summary, kind: KindKey): ObjectId[] {
 }
 
 /** The pods that name an object and have not finished. */
-export function podsUsing(id: ObjectId, around: Pick<Neighbourhood, 'referrers'>): Summary[] {
-  return around.referrers(id).filter(({ kindKey, facts }) => kindKey === POD && !facts.dormant);
+export function podsUsing(id: ObjectId, ctx: Pick<RuleContext, 'referrers'>): Summary[] {
+  return ctx.referrers(id).filter(({ kindKey, facts }) => kindKey === POD && !facts.dormant);
 }

@@ -1,6 +1,6 @@
 import type { ElkNode, ElkPort } from 'elkjs/lib/elk-api';
-import { groupBy } from '@/lib/model/collections';
-import type { Box, Point } from './geometry';
+import { groupBy } from '@/lib/k8s/collections';
+import type { Box, Point } from '@/lib/views/geometry';
 import type { Block, Wire } from './structure';
 
 /** ELK, wherever it runs. */

@@ -1,5 +1,5 @@
-import { connectedPieces, groupBy } from '@/lib/model/collections';
-import { boundsOf, type Box, type Point } from './geometry';
+import { connectedPieces, groupBy } from '@/lib/k8s/collections';
+import { boundsOf, type Box, type Point } from '@/lib/views/geometry';
 import { layered, type LayoutEngine, type Placement } from './layered';
 import type { Block, Structure } from './structure';
 

@@ -1,6 +1,6 @@
-import { runsBackward } from '@/lib/model/edge-types';
-import { compareText } from '@/lib/model/text';
-import { CATEGORIES } from '@/lib/model/vocabulary';
+import { runsBackward } from '@/lib/k8s/edge-types';
+import { compareText } from '@/lib/k8s/text';
+import { CATEGORIES } from '@/lib/k8s/vocabulary';
 import type { Card, MapView } from '@/lib/views/map/map-view';
 import { cardSize, type CardSize } from './card-size';
 

@@ -1,4 +1,4 @@
-import { boundsOf, type Box, type Point, type Size } from './geometry';
+import { boundsOf, type Box, type Point, type Size } from '@/lib/views/geometry';
 
 export type Viewport = Point & { zoom: number };
 

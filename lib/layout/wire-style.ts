@@ -1,5 +1,5 @@
-import type { EdgeType } from '@/lib/model/edge-types';
-import type { Category } from '@/lib/model/vocabulary';
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import type { Category } from '@/lib/k8s/vocabulary';
 
 export type WireStyle = { colour: Category | 'wire' | 'degraded'; width: number; dash?: string };
 

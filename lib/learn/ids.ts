@@ -1,4 +1,4 @@
-import { isObjectId, type ObjectId } from '@/lib/model/identity';
+import { isObjectId, type ObjectId } from '@/lib/k8s/identity';
 
 const EXPLAIN = 'explain:';
 

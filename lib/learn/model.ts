@@ -1,7 +1,7 @@
 // A walkthrough is a pure function of a Reading, so it uses real names, follows the cluster and keeps to a scope.
-import type { Reading } from '@/lib/graph/reading';
-import type { ObjectId } from '@/lib/model/identity';
-import type { Category } from '@/lib/model/vocabulary';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { ObjectId } from '@/lib/k8s/identity';
+import type { Category } from '@/lib/k8s/vocabulary';
 import type { MapPlace } from '@/lib/views/map/map-view';
 import type { Moment } from './story/moments';
 
@@ -42,7 +42,7 @@ export type Step = {
   /** On the demo, the step is shown at this moment of its story. */
   moment?: Moment;
   /** `namespace` is the one that the viewer has chosen, in which an example is sought first. */
-  show(reading: Reading, stage?: Stage, namespace?: string): Shown;
+  show(db: ClusterView, stage?: Stage, namespace?: string): Shown;
 };
 
 export type Walkthrough = {
@@ -55,7 +55,7 @@ export type Walkthrough = {
 };
 
 /** A fault in one of the team's files. */
-export type TourError = { file: string; line?: number; message: string };
+export type WalkthroughError = { file: string; line?: number; message: string };
 
 /** What `--tours` holds. */
-export type TeamTours = { walkthroughs: Walkthrough[]; errors: TourError[] };
+export type TeamWalkthroughs = { walkthroughs: Walkthrough[]; errors: WalkthroughError[] };

@@ -1,19 +1,19 @@
 // The category walkthroughs and "Explain this" on whole clusters: the demo, random ones and garbled ones.
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { Graph } from '@/lib/graph/graph';
-import { GraphReader } from '@/lib/graph/reader';
-import type { Reading } from '@/lib/graph/reading';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { idOf, type KubeObject } from '@/lib/model/identity';
-import type { SourceEvent } from '@/lib/model/source-event';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { GraphReader } from '@/lib/analysis/health/reader';
+import { idOf, type KubeObject } from '@/lib/k8s/identity';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import type { SourceEvent } from '@/lib/k8s/source-event';
+import { Graph } from '@/lib/store/graph';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { garbleIn, oddClusters } from '@/lib/testing/odd-objects';
 import { randomEvents } from '@/lib/testing/random-cluster';
 import { drain } from '@/server/sources/files/testing/drain';
 import { openDemo } from '@/server/sources/recording/demo';
 import { jumpingClock } from '@/server/sources/recording/testing/clock';
-import { CATEGORY_TOURS } from './categories';
+import { CATEGORY_WALKTHROUGHS } from './categories';
 import { explain } from './explain/explain';
 import type { Walkthrough } from './model';
 import { plainText } from './plain-text';
@@ -21,14 +21,14 @@ import { undrawn, within } from './testing/examples';
 
 const SHOP = 'core/Namespace/_/shop';
 
-function play(reading: Reading, walkthroughs: readonly Walkthrough[], namespace?: string) {
+function play(db: ClusterView, walkthroughs: readonly Walkthrough[], namespace?: string) {
   return walkthroughs.flatMap(({ id, steps }) =>
-    steps.map((step) => ({ key: `${id} ${step.key}`, ...step.show(reading, 'other', namespace) })),
+    steps.map((step) => ({ key: `${id} ${step.key}`, ...step.show(db, 'other', namespace) })),
   );
 }
 
-function offTheMap(reading: Reading, walkthroughs: readonly Walkthrough[]) {
-  return play(reading, walkthroughs).flatMap((shown) => undrawn(reading, shown).map((id) => `${shown.key}: ${id}`));
+function offTheMap(db: ClusterView, walkthroughs: readonly Walkthrough[]) {
+  return play(db, walkthroughs).flatMap((shown) => undrawn(db, shown).map((id) => `${shown.key}: ${id}`));
 }
 
 function readerOf(events: readonly SourceEvent[], now: number) {
@@ -38,7 +38,7 @@ function readerOf(events: readonly SourceEvent[], now: number) {
 }
 
 describe('on the demo', () => {
-  let midway: Reading, atRest: Reading, scoped: Reading;
+  let midway: ClusterView, atRest: ClusterView, scoped: ClusterView;
   const lines = (walkthrough: readonly Walkthrough[], key: string) =>
     plainText(play(atRest, walkthrough).find((step) => step.key.endsWith(key))?.text ?? []).split('\n');
 
@@ -60,7 +60,7 @@ describe('on the demo', () => {
 
   it('has an example for every step, which is lit on its map', () => {
     expect(
-      play(midway, CATEGORY_TOURS)
+      play(midway, CATEGORY_WALKTHROUGHS)
         .filter(({ lacking, lit }) => lacking ?? lit.length === 0)
         .map(({ key }) => key),
     ).toEqual([]);
@@ -71,12 +71,12 @@ describe('on the demo', () => {
       'batch/CronJob/shop/sales-report',
     ];
     const deployments = ['web', 'payments', 'recommendations'].map((name) => `apps/Deployment/shop/${name}`);
-    expect(offTheMap(midway, [...CATEGORY_TOURS, ...[...subjects, ...deployments].map(explain)])).toEqual([]);
+    expect(offTheMap(midway, [...CATEGORY_WALKTHROUGHS, ...[...subjects, ...deployments].map(explain)])).toEqual([]);
   });
 
   it('keeps its examples while pods come, fail and go', () => {
     expect([midway, atRest].map((each) => each.isDegraded('apps/Deployment/shop/payments'))).toEqual([true, false]);
-    const places = (reading: Reading) => play(reading, CATEGORY_TOURS).map(({ place }) => place);
+    const places = (db: ClusterView) => play(db, CATEGORY_WALKTHROUGHS).map(({ place }) => place);
     expect(places(atRest)).toEqual(places(midway));
   });
 
@@ -114,7 +114,7 @@ describe('on the demo', () => {
   ])('tells of %s', (key, sentence) => {
     expect(
       lines(
-        CATEGORY_TOURS.filter(({ id }) => key.startsWith(id)),
+        CATEGORY_WALKTHROUGHS.filter(({ id }) => key.startsWith(id)),
         key,
       ),
     ).toContain(sentence);
@@ -140,12 +140,12 @@ describe('on the demo', () => {
 
   it('tells the viewer of one namespace no name from another', () => {
     const tours = [
-      ...CATEGORY_TOURS,
+      ...CATEGORY_WALKTHROUGHS,
       explain('core/Namespace/_/search'),
       explain('apps/Deployment/search/search-canary'),
     ];
-    const answers = (reading: Reading) =>
-      JSON.stringify(play(reading, tours, 'monitoring').map(({ text, lit }) => [text, lit]));
+    const answers = (db: ClusterView) =>
+      JSON.stringify(play(db, tours, 'monitoring').map(({ text, lit }) => [text, lit]));
     const others = /shop|checkout|postgres|fluent|monitoring|[wW]idget|nginx|pinned|istio-validator/g;
     expect(answers(atRest)).toMatch(others);
     expect(answers(scoped)).toContain('search-canary');
@@ -155,7 +155,7 @@ describe('on the demo', () => {
 
 it('lights only what is drawn, in random clusters', () => {
   const subjects = ['core/Namespace/_/one', 'apps/Deployment/one/a', 'core/Pod/one/a', 'example.com/Widget/one/b'];
-  const tours = [...CATEGORY_TOURS, ...subjects.map(explain)];
+  const tours = [...CATEGORY_WALKTHROUGHS, ...subjects.map(explain)];
   for (const events of fc.sample(randomEvents, { seed: 9, numRuns: 25 })) {
     expect(offTheMap(readerOf(events, NOW - 60_000).read(EVERYTHING, NOW), tours)).toEqual([]);
   }
@@ -164,7 +164,7 @@ it('lights only what is drawn, in random clusters', () => {
 it('takes absent, null and wrongly typed fields in every kind', () => {
   const textsOf = (objects: KubeObject[]) => {
     const subjects = objects.filter(({ kind }) => ['Deployment', 'CronJob', 'Namespace'].includes(kind));
-    const tours = [...CATEGORY_TOURS, ...subjects.map((each) => explain(idOf(each)))];
+    const tours = [...CATEGORY_WALKTHROUGHS, ...subjects.map((each) => explain(idOf(each)))];
     return play(clusterOf(objects).read(), tours).map(({ text }) => plainText(text));
   };
   const texts = oddClusters(4, textsOf, 5).flatMap(textsOf);

@@ -1,7 +1,7 @@
 // What a person has seen of each walkthrough, and the text in which a browser keeps it.
-import { unique } from '@/lib/model/collections';
-import { Field } from '@/lib/model/field';
-import type { Json } from '@/lib/model/json';
+import { unique } from '@/lib/k8s/collections';
+import { Field } from '@/lib/k8s/field';
+import type { Json } from '@/lib/k8s/json';
 
 const VERSION = 1;
 /** Each namespace and workload that is explained adds one. */

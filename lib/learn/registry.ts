@@ -1,19 +1,19 @@
-import { CATEGORY_TOURS } from './categories';
+import { CATEGORY_WALKTHROUGHS } from './categories';
 import { explain } from './explain/explain';
 import { explainedBy } from './ids';
-import type { TeamTours, Walkthrough } from './model';
+import type { TeamWalkthroughs, Walkthrough } from './model';
 import { DRIFT } from './story/drift';
 import { RECONCILIATION } from './story/reconciliation';
 
-export const NO_TEAM_TOURS: TeamTours = { walkthroughs: [], errors: [] };
+export const NO_TEAM_WALKTHROUGHS: TeamWalkthroughs = { walkthroughs: [], errors: [] };
 
 export const STORIES: readonly Walkthrough[] = [RECONCILIATION, DRIFT];
 
-export { CATEGORY_TOURS };
+export { CATEGORY_WALKTHROUGHS };
 
 /** A built-in walkthrough keeps its id, whatever the team calls theirs. */
-export function walkthroughCalled(id: string, team: TeamTours): Walkthrough | undefined {
+export function walkthroughCalled(id: string, team: TeamWalkthroughs): Walkthrough | undefined {
   const subject = explainedBy(id);
   if (subject !== undefined) return explain(subject);
-  return [...STORIES, ...CATEGORY_TOURS, ...team.walkthroughs].find((walkthrough) => walkthrough.id === id);
+  return [...STORIES, ...CATEGORY_WALKTHROUGHS, ...team.walkthroughs].find((walkthrough) => walkthrough.id === id);
 }

@@ -1,10 +1,10 @@
 // Every subject's rights, boiled down to a few areas of the cluster.
-import { grantOf, rulesOf, subjectsOf, unseenBehind, type Grant, type Unseen } from '@/lib/access/bindings';
-import { ruleAllows, ruleAllowsSomeName, WRITE_VERBS, type ResourceAction } from '@/lib/access/rule';
-import type { Reading } from '@/lib/graph/reading';
-import { CLUSTER_ROLE_BINDING, ROLE_BINDING } from '@/lib/kinds/keys';
-import { getOrCreate, groupBy } from '@/lib/model/collections';
-import type { ObjectId } from '@/lib/model/identity';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { grantOf, rulesOf, subjectsOf, unseenBehind, type Grant, type Unseen } from '@/lib/analysis/rbac/bindings';
+import { getOrCreate, groupBy } from '@/lib/k8s/collections';
+import type { ObjectId } from '@/lib/k8s/identity';
+import { CLUSTER_ROLE_BINDING, ROLE_BINDING } from '@/lib/k8s/kind-keys';
+import { ruleAllows, ruleAllowsSomeName, WRITE_VERBS, type ResourceAction } from '@/lib/k8s/rbac-rule';
 
 /** Each resource is `resource.group`, as kubectl spells it. Without `verbs`, the area is about changing them. */
 type Area = { title: string; resources: string[]; clusterResources?: string[]; verbs?: string[] };
@@ -70,19 +70,19 @@ export type Abilities = { subject: ObjectId; namespace: string | null; levels: n
 
 /** Each role is judged once, so the cost follows the number of bindings. */
 export function abilitiesIn(
-  reading: Reading,
+  db: ClusterView,
   namespaces: readonly string[],
 ): { abilities: Abilities[]; unseen: Unseen } {
   const homes = namespaces.length > 0 ? namespaces : [null];
   const bindings = [
-    ...reading.topology.list(CLUSTER_ROLE_BINDING, null),
-    ...homes.flatMap((home) => reading.topology.list(ROLE_BINDING, home)),
+    ...db.topology.list(CLUSTER_ROLE_BINDING, null),
+    ...homes.flatMap((home) => db.topology.list(ROLE_BINDING, home)),
   ];
   const judged = new Map<string, number[]>();
   const given = bindings.flatMap((binding) => {
     const grant = grantOf(binding);
     if (grant === undefined) return [];
-    const levels = getOrCreate(judged, `${grant.namespace === null} ${grant.role}`, () => levelsOf(reading, grant));
+    const levels = getOrCreate(judged, `${grant.namespace === null} ${grant.role}`, () => levelsOf(db, grant));
     return subjectsOf(binding).map((subject) => ({ subject, grant, levels }));
   });
   const telling = given.filter(({ levels }) => levels.some((level) => level > 0));
@@ -97,15 +97,15 @@ export function abilitiesIn(
   return {
     abilities,
     unseen: unseenBehind(
-      reading,
+      db,
       given.map(({ grant }) => grant),
       homes,
     ),
   };
 }
 
-function levelsOf(reading: Reading, { role, namespace }: Grant): number[] {
-  const rules = rulesOf(reading, role);
+function levelsOf(db: ClusterView, { role, namespace }: Grant): number[] {
+  const rules = rulesOf(db, role);
   return AREAS.map(({ resources, clusterResources = [], verbs = WRITE_VERBS }) => {
     const within = namespace === null ? [...resources, ...clusterResources] : resources;
     const actions = actionsOn(within, verbs);

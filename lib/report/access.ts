@@ -1,9 +1,9 @@
-import { incompleteness, OTHER_AUTHORIZERS } from '@/lib/access/caveats';
-import { isKubernetesOwn } from '@/lib/access/kubernetes-own';
-import type { Reading } from '@/lib/graph/reading';
-import { groupBy, unique } from '@/lib/model/collections';
-import { parseId } from '@/lib/model/identity';
-import { compareText, counted, listed } from '@/lib/model/text';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { incompleteness, OTHER_AUTHORIZERS } from '@/lib/analysis/rbac/caveats';
+import { isKubernetesOwn } from '@/lib/analysis/rbac/kubernetes-own';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { parseId } from '@/lib/k8s/identity';
+import { compareText, counted, listed } from '@/lib/k8s/text';
 import { abilitiesIn, AREAS, LEVELS, type Abilities } from './abilities';
 import {
   aside,
@@ -21,16 +21,14 @@ import { placedName } from './wording';
 
 const GITOPS_GROUP = /^(argoproj\.io|\w+\.toolkit\.fluxcd\.io)\//;
 
-export function accessSection(reading: Reading, namespaces: readonly string[]): Section {
-  const { abilities, unseen } = abilitiesIn(reading, namespaces);
-  const hasGitOps = [...reading.counts.values()].some((kinds) =>
-    [...kinds.keys()].some((kind) => GITOPS_GROUP.test(kind)),
-  );
+export function accessSection(db: ClusterView, namespaces: readonly string[]): Section {
+  const { abilities, unseen } = abilitiesIn(db, namespaces);
+  const hasGitOps = [...db.counts.values()].some((kinds) => [...kinds.keys()].some((kind) => GITOPS_GROUP.test(kind)));
   const areas = AREAS.flatMap(({ title }, index) => (title !== 'GitOps' || hasGitOps ? index : []));
   const shown = abilities.filter(({ levels }) => areas.some((area) => levels[area]));
   const byOwnership = groupBy(shown, ({ subject, grants }) =>
     isKubernetesOwn(
-      reading,
+      db,
       subject,
       grants.map(({ binding }) => binding),
     ),

@@ -1,9 +1,9 @@
-import type { DriftSummary } from '@/lib/drift/report';
-import type { Reading } from '@/lib/graph/reading';
-import { groupBy, unique } from '@/lib/model/collections';
-import { kindLabel } from '@/lib/model/identity';
-import type { Coverage } from '@/lib/model/source-event';
-import { counted, listed } from '@/lib/model/text';
+import type { DriftSummary } from '@/lib/analysis/drift/report';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { kindLabel } from '@/lib/k8s/identity';
+import type { Coverage } from '@/lib/k8s/source-event';
+import { counted, listed } from '@/lib/k8s/text';
 import { unchecked } from '@/lib/views/unchecked';
 import { list, paragraph, type Section } from './document';
 import type { ReportRequest } from './report';
@@ -16,19 +16,19 @@ const CAUSES: Partial<Record<Coverage['status'], string>> = {
   syncing: 'had not been listed yet',
 };
 
-export function blindSpotsSection(reading: Reading, request: ReportRequest, drift: readonly DriftSummary[]): Section {
+export function blindSpotsSection(db: ClusterView, request: ReportRequest, drift: readonly DriftSummary[]): Section {
   const { source, namespaces, hasAuditLog, hasWatched, caveats = [] } = request;
   const ignored = drift.reduce((sum, summary) => sum + summary.ignored.fields, 0);
   const sentences = [
-    reading.connection.problem?.message,
+    db.connection.problem?.message,
     ...caveats,
-    reading.topology.limitedTo !== undefined &&
+    db.topology.limitedTo !== undefined &&
       'This report holds only what its reader may see. Someone with more rights may get more.',
     namespaces.length > 0 &&
       `It is limited to ${listed(namespaces, Infinity)}, with the cluster-wide rights that apply there.`,
     source.type === 'files' && 'Files hold only what was exported, at one moment. What they lack may well exist.',
-    ...unseenKinds(reading, namespaces),
-    ...Object.values(unchecked(reading, namespaces, source.type)).flat(),
+    ...unseenKinds(db, namespaces),
+    ...Object.values(unchecked(db, namespaces, source.type)).flat(),
     ...drift.flatMap(({ notices }) => notices.map(({ message }) => message)),
     ignored > 0 && `Ignore rules hide ${counted(ignored, 'drifted field')}.`,
     !hasWatched && 'Loops show only over time. The report of a running dashboard has them.',
@@ -45,7 +45,7 @@ export function blindSpotsSection(reading: Reading, request: ReportRequest, drif
   };
 }
 
-function unseenKinds({ topology }: Reading, namespaces: readonly string[]): string[] {
+function unseenKinds({ topology }: ClusterView, namespaces: readonly string[]): string[] {
   const asked = topology
     .coverage()
     .filter(({ namespace }) => namespace === null || namespaces.length === 0 || namespaces.includes(namespace));

@@ -1,9 +1,9 @@
-import { listControllers } from '@/lib/controllers/controllers';
-import type { ControllerSummary, Liveness, ControllerReach } from '@/lib/controllers/types';
-import type { Reading } from '@/lib/graph/reading';
-import { unique } from '@/lib/model/collections';
-import { kindLabel } from '@/lib/model/identity';
-import { counted, listed } from '@/lib/model/text';
+import { listControllers } from '@/lib/analysis/controllers/controllers';
+import type { ControllerSummary, Liveness, ControllerReach } from '@/lib/analysis/controllers/types';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import { kindLabel } from '@/lib/k8s/identity';
+import { counted, listed } from '@/lib/k8s/text';
 import {
   aside,
   figure,
@@ -27,9 +27,9 @@ const LIVENESS: Record<Liveness['state'], Inline> = {
   unknown: 'not known',
 };
 
-export function controllersSection(reading: Reading, namespaces: readonly string[]): Section {
+export function controllersSection(db: ClusterView, namespaces: readonly string[]): Section {
   const isDown = ({ summary }: Listed): boolean => summary.liveness.state === 'down';
-  const all = listControllers(reading, namespaces).toSorted((a, b) => Number(isDown(b)) - Number(isDown(a)));
+  const all = listControllers(db, namespaces).toSorted((a, b) => Number(isDown(b)) - Number(isDown(a)));
   const ofType = (...types: ControllerSummary['type'][]): Listed[] =>
     all.filter(({ summary }) => types.includes(summary.type));
   const [added, builtIn, writers] = [ofType('operator', 'gitops'), ofType('built-in'), ofType('writer')];

@@ -1,9 +1,9 @@
-import { LOOP_RULES } from '@/lib/loops/loop';
-import { groupBy } from '@/lib/model/collections';
-import { counted } from '@/lib/model/text';
-import type { Finding } from '@/lib/model/wire';
-import { controlLabel, CONTROLS_CAVEAT, controlsFor, FRAMEWORKS, type Control } from '@/lib/posture/controls';
-import { POSTURE_RULES } from '@/lib/posture/posture';
+import { LOOP_RULES } from '@/lib/analysis/loops/loop';
+import { controlLabel, CONTROLS_CAVEAT, controlsFor, FRAMEWORKS, type Control } from '@/lib/analysis/posture/controls';
+import { POSTURE_RULES } from '@/lib/analysis/posture/posture';
+import { groupBy } from '@/lib/k8s/collections';
+import { counted } from '@/lib/k8s/text';
+import type { Finding } from '@/lib/k8s/wire';
 import { aside, code, note, paragraph, strong, table, type Section } from './document';
 import type { RuleCaveats } from './posture';
 import type { ReportRequest } from './report';

@@ -1,5 +1,5 @@
 // What a report says, apart from how it is written down. Every string is plain text, which each renderer escapes.
-import { counted } from '@/lib/model/text';
+import { counted } from '@/lib/k8s/text';
 
 export type Tone = 'good' | 'warning' | 'bad';
 

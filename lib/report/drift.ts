@@ -1,9 +1,9 @@
-import { writtenBy } from '@/lib/audit/names';
-import { excerpt } from '@/lib/loops/writes';
-import { unique } from '@/lib/model/collections';
-import type { Json } from '@/lib/model/json';
-import { counted } from '@/lib/model/text';
-import type { Finding } from '@/lib/model/wire';
+import { writtenBy } from '@/lib/analysis/audit/names';
+import { excerpt } from '@/lib/analysis/loops/writes';
+import { unique } from '@/lib/k8s/collections';
+import type { Json } from '@/lib/k8s/json';
+import { counted } from '@/lib/k8s/text';
+import type { Finding } from '@/lib/k8s/wire';
 import { aside, code, figure, heading, list, paragraph, table, type Section, type Text } from './document';
 import { objectCell } from './wording';
 

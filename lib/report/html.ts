@@ -1,4 +1,4 @@
-import { printable } from '@/lib/model/printable';
+import { printable } from '@/lib/k8s/printable';
 import { inlinesOf, type Block, type Figure, type Inline, type ReportDocument, type Text } from './document';
 import { STYLESHEET } from './stylesheet';
 

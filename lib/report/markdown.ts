@@ -1,4 +1,4 @@
-import { printable } from '@/lib/model/printable';
+import { printable } from '@/lib/k8s/printable';
 import { inlinesOf, strong, type Block, type Inline, type ReportDocument, type Text } from './document';
 
 /** What could begin emphasis, a link, a tag, an entity, a cell or a formula. An underscore inside a word cannot. */

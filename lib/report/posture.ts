@@ -1,8 +1,8 @@
-import { groupBy, unique } from '@/lib/model/collections';
-import { parseId } from '@/lib/model/identity';
-import { compareText, listed } from '@/lib/model/text';
-import type { Finding } from '@/lib/model/wire';
-import { POSTURE_RULES } from '@/lib/posture/posture';
+import { POSTURE_RULES } from '@/lib/analysis/posture/posture';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { parseId } from '@/lib/k8s/identity';
+import { compareText, listed } from '@/lib/k8s/text';
+import type { Finding } from '@/lib/k8s/wire';
 import { figure, heading, list, note, paragraph, type Section, type Text } from './document';
 
 /** What each posture rule could not see, by its name. */

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import type { ParserOptions } from 'prettier';
 import { parsers } from 'prettier/plugins/markdown';
 import { expect, it } from 'vitest';
-import { printable } from '@/lib/model/printable';
+import { printable } from '@/lib/k8s/printable';
 import { aside, code, heading, list, note, paragraph, strong, table, type ReportDocument } from './document';
 import { toHtml } from './html';
 import { toMarkdown } from './markdown';

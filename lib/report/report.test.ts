@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { toMarkdown } from './markdown';
 import { report, type ReportRequest } from './report';
@@ -50,9 +50,9 @@ const CLUSTER = [
   binding('bank', 'one-secret', 'teller'),
 ].join('\n---\n');
 
-function markdownOf(reading: Reading, request: Partial<ReportRequest> = {}): string {
+function markdownOf(db: ClusterView, request: Partial<ReportRequest> = {}): string {
   const source = { type: 'cluster', name: 'prod' } as const;
-  return toMarkdown(report(reading, { source, namespaces: [], hasAuditLog: false, hasWatched: true, ...request }));
+  return toMarkdown(report(db, { source, namespaces: [], hasAuditLog: false, hasWatched: true, ...request }));
 }
 
 /** The cells of the first table row that begins with the name, after that one. */

@@ -1,12 +1,12 @@
-import { sourceOf, type DesiredSource } from '@/lib/controllers/desired-source';
-import { findings } from '@/lib/convergence/findings';
-import { driftSummary } from '@/lib/drift/report';
-import type { Reading } from '@/lib/graph/reading';
-import type { ObjectId } from '@/lib/model/identity';
-import type { SourceInfo } from '@/lib/model/source-info';
-import { totalOf } from '@/lib/model/state-counts';
-import { counted, listed } from '@/lib/model/text';
-import { POSTURE_RULES, postureFindings, postureSteps } from '@/lib/posture/posture';
+import { sourceOf, type DesiredSource } from '@/lib/analysis/controllers/desired-source';
+import { driftSummary } from '@/lib/analysis/drift/report';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { findings } from '@/lib/analysis/incidents/findings';
+import { POSTURE_RULES, postureFindings, postureSteps } from '@/lib/analysis/posture/posture';
+import type { ObjectId } from '@/lib/k8s/identity';
+import type { SourceInfo } from '@/lib/k8s/source-info';
+import { totalOf } from '@/lib/k8s/state-counts';
+import { counted, listed } from '@/lib/k8s/text';
 import { namespaceNames, tally } from '@/lib/views/tallies';
 import { accessSection } from './access';
 import { blindSpotsSection } from './blind-spots';
@@ -41,45 +41,45 @@ export type ReportRequest = {
 
 /** The costly part of `report`, in small steps that fill `sources`. The graph may change between them. */
 export function* reportSteps(
-  reading: Reading,
+  db: ClusterView,
   namespaces: readonly string[],
   sources: Map<ObjectId, DesiredSource>,
-): Generator<(reading: Reading) => void> {
-  yield* postureSteps(reading, { namespaces, includeSystem: false });
-  for (const place of namespaces.length > 0 ? namespaces : [...reading.counts.keys()]) {
-    for (const { id } of sourcedObjects(reading, place)) yield (current) => sources.set(id, sourceOf(current, id));
+): Generator<(db: ClusterView) => void> {
+  yield* postureSteps(db, { namespaces, includeSystem: false });
+  for (const place of namespaces.length > 0 ? namespaces : [...db.counts.keys()]) {
+    for (const { id } of sourcedObjects(db, place)) yield (current) => sources.set(id, sourceOf(current, id));
   }
 }
 
 /** Who and what controls a cluster. It opens each object that has no owner, so it is made only on request. */
-export function report(reading: Reading, request: ReportRequest): ReportDocument {
+export function report(db: ClusterView, request: ReportRequest): ReportDocument {
   const { source, namespaces, hasWatched } = request;
-  const found = findings(reading, namespaces);
-  const posture = postureFindings(reading, namespaces);
+  const found = findings(db, namespaces);
+  const posture = postureFindings(db, namespaces);
   const focus = { namespaces, includeSystem: false };
-  const caveats = new Map(POSTURE_RULES.map((rule) => [rule.name, rule.caveats(reading, focus)]));
-  const drift = (namespaces.length > 0 ? namespaces : [null]).map((namespace) => driftSummary(reading, namespace));
+  const caveats = new Map(POSTURE_RULES.map((rule) => [rule.name, rule.caveats(db, focus)]));
+  const drift = (namespaces.length > 0 ? namespaces : [null]).map((namespace) => driftSummary(db, namespace));
   const compared = drift.reduce((sum, { compared: by }) => sum + by.file + by.helm + by['last-applied'], 0);
   return {
     title: source.type === 'files' ? 'Ownership report' : `Ownership report: ${source.name}`,
-    subtitle: subtitleOf(reading, request),
+    subtitle: subtitleOf(db, request),
     sections: [
-      sourcesSection(reading, namespaces, request.sources),
-      controllersSection(reading, namespaces),
-      accessSection(reading, namespaces),
+      sourcesSection(db, namespaces, request.sources),
+      controllersSection(db, namespaces),
+      accessSection(db, namespaces),
       driftSection(found, compared, hasWatched),
       postureSection(posture, caveats),
       controlsSection([...found, ...posture], caveats, request),
-      blindSpotsSection(reading, request, drift),
+      blindSpotsSection(db, request, drift),
     ],
   };
 }
 
-function subtitleOf(reading: Reading, { source, namespaces, incomplete }: ReportRequest): string {
+function subtitleOf(db: ClusterView, { source, namespaces, incomplete }: ReportRequest): string {
   const places = namespaces.length > 0 ? namespaces : [undefined];
-  const objects = places.reduce((sum, namespace) => sum + totalOf(tally(reading, namespace)), 0);
-  const where = namespaces.length > 0 ? listed(namespaces, 5) : counted(namespaceNames(reading).length, 'namespace');
-  const time = `${new Date(reading.now).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+  const objects = places.reduce((sum, namespace) => sum + totalOf(tally(db, namespace)), 0);
+  const where = namespaces.length > 0 ? listed(namespaces, 5) : counted(namespaceNames(db).length, 'namespace');
+  const time = `${new Date(db.now).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
   const from = { cluster: 'the cluster', files: source.location ?? 'files', recording: 'a recording' }[source.type];
   const extent = incomplete !== undefined && objects === 0 ? 'No object has been seen' : counted(objects, 'object');
   const lead = incomplete === undefined ? '' : `This report is incomplete. ${incomplete} `;

@@ -1,16 +1,16 @@
-import { isSystem } from '@/lib/access/kubernetes-own';
-import { isTopLevel } from '@/lib/baselines/routine';
-import { titleOf } from '@/lib/controllers/advice';
-import { sourceOf, type DesiredSource } from '@/lib/controllers/desired-source';
-import { gitOpsName } from '@/lib/drift/gitops';
-import { mayBeStray } from '@/lib/drift/undeclared';
-import { runsPods } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
+import { titleOf } from '@/lib/analysis/controllers/advice';
+import { sourceOf, type DesiredSource } from '@/lib/analysis/controllers/desired-source';
+import { isTopLevel } from '@/lib/analysis/drift/baselines/routine';
+import { mayBeStray } from '@/lib/analysis/drift/undeclared';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { isSystem } from '@/lib/analysis/rbac/kubernetes-own';
+import { gitOpsName } from '@/lib/analysis/releases/gitops';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { objectId, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { NAMESPACE, NODE } from '@/lib/k8s/kind-keys';
+import { compareText, counted, listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { NAMESPACE, NODE } from '@/lib/kinds/keys';
-import { groupBy, unique } from '@/lib/model/collections';
-import { objectId, parseId, type ObjectId } from '@/lib/model/identity';
-import { compareText, counted, listed } from '@/lib/model/text';
+import { runsPods } from '@/lib/store/family';
 import { aside, heading, paragraph, strong, table, type Section, type Text } from './document';
 import { kindsAmong, objectCell } from './wording';
 
@@ -23,23 +23,23 @@ type Origin = { standing: (typeof STANDINGS)[number]; title: string; detail: str
 type Sourced = Origin & { id: ObjectId };
 
 /** The objects whose source the report tells. */
-export function sourcedObjects({ topology }: Reading, namespace: string | null): Summary[] {
+export function sourcedObjects({ topology }: ClusterView, namespace: string | null): Summary[] {
   return topology
     .everythingIn(namespace)
     .filter((summary) => isTopLevel(summary, topology) && summary.kindKey !== NODE);
 }
 
 export function sourcesSection(
-  reading: Reading,
+  db: ClusterView,
   namespaces: readonly string[],
   known?: ReadonlyMap<ObjectId, DesiredSource>,
 ): Section {
-  const { topology } = reading;
+  const { topology } = db;
   const objects = (namespaces.length > 0 ? namespaces : [null])
-    .flatMap((namespace) => sourcedObjects(reading, namespace))
+    .flatMap((namespace) => sourcedObjects(db, namespace))
     .map((summary): Sourced => {
-      const source = known?.get(summary.id) ?? sourceOf(reading, summary.id);
-      const isStock = isSystem(reading, summary.id) || !mayBeStray(summary) || summary.id === DEFAULT_NAMESPACE;
+      const source = known?.get(summary.id) ?? sourceOf(db, summary.id);
+      const isStock = isSystem(db, summary.id) || !mayBeStray(summary) || summary.id === DEFAULT_NAMESPACE;
       const isAnonymous = source.type === 'unseen' || source.type === 'nobody';
       return { id: summary.id, ...(isStock && isAnonymous ? KUBERNETES : originOf(source)) };
     });
@@ -67,7 +67,7 @@ export function sourcesSection(
           ? 'No object without an owner could be seen.'
           : `Where to change an object so that the change sticks. This counts the ${counted(objects.length, 'object')} without an owner; the others follow theirs.`,
       ),
-      ...table(['Source', 'Namespaces', 'Objects', 'Drifted'], sources, (group) => sourceRow(reading, group), {
+      ...table(['Source', 'Namespaces', 'Objects', 'Drifted'], sources, (group) => sourceRow(db, group), {
         noun: 'source',
         rest: (others) => `with ${counted(others.flat().length, 'object')}`,
       }),
@@ -85,11 +85,11 @@ export function sourcesSection(
   };
 }
 
-function sourceRow(reading: Reading, group: readonly [Sourced, ...Sourced[]]): Text[] {
+function sourceRow(db: ClusterView, group: readonly [Sourced, ...Sourced[]]): Text[] {
   const [{ title, detail }] = group;
   const ids = group.map(({ id }) => id);
   const homes = unique(ids.flatMap((id) => parseId(id).namespace ?? [])).sort();
-  const drifted = ids.filter((id) => reading.drift.notable.has(id)).length;
+  const drifted = ids.filter((id) => db.drift.notable.has(id)).length;
   return [
     [strong(title), ...aside(detail)],
     listed(homes) || 'cluster-scoped',

@@ -1,6 +1,6 @@
-import { groupBy } from '@/lib/model/collections';
-import { parseId, type ObjectId } from '@/lib/model/identity';
-import { compareText, counted, listed } from '@/lib/model/text';
+import { groupBy } from '@/lib/k8s/collections';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { compareText, counted, listed } from '@/lib/k8s/text';
 import { aside, strong, type Inline } from './document';
 
 /** "shop/web". */

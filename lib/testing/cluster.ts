@@ -1,9 +1,9 @@
 import { parseAllDocuments } from 'yaml';
-import { Graph, type GraphOptions } from '@/lib/graph/graph';
-import { GraphReader } from '@/lib/graph/reader';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { idOf, type KubeObject } from '@/lib/model/identity';
-import { EVERY_KIND } from '@/lib/model/source-event';
+import { GraphReader } from '@/lib/analysis/health/reader';
+import { idOf, type KubeObject } from '@/lib/k8s/identity';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import { EVERY_KIND } from '@/lib/k8s/source-event';
+import { Graph, type GraphOptions } from '@/lib/store/graph';
 
 export const NOW = Date.parse('2026-01-01T12:00:00Z');
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
+import { getOrCreate } from '@/lib/k8s/collections';
+import { Field } from '@/lib/k8s/field';
+import { idOf, parseId, splitKindKey, type KubeObject } from '@/lib/k8s/identity';
+import { isRecord } from '@/lib/k8s/json';
 import { KindCatalog, KNOWN_KINDS } from '@/lib/kinds/catalog';
-import { getOrCreate } from '@/lib/model/collections';
-import { Field } from '@/lib/model/field';
-import { idOf, parseId, splitKindKey, type KubeObject } from '@/lib/model/identity';
-import { isRecord } from '@/lib/model/json';
 
 /** The fields that a kind's rules were seen to read. Learning them spares a schema for each kind. */
 type Shape = { members: Map<string, Shape>; item?: Shape };

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { idOf, type KubeObject } from '@/lib/model/identity';
-import type { JsonObject } from '@/lib/model/json';
-import type { SourceEvent } from '@/lib/model/source-event';
+import { idOf, type KubeObject } from '@/lib/k8s/identity';
+import type { JsonObject } from '@/lib/k8s/json';
+import type { SourceEvent } from '@/lib/k8s/source-event';
 import { NOW } from './cluster';
 
 // Few names, labels and uids, so that objects often meet, miss and replace each other.

@@ -1,9 +1,9 @@
-import type { Field } from '@/lib/model/field';
-import { deepEqual } from '@/lib/model/json';
-import type { Gap } from '@/lib/model/wire';
+import type { Field } from '@/lib/k8s/field';
+import { deepEqual } from '@/lib/k8s/json';
+import type { StatusGap } from '@/lib/k8s/wire';
 
 /** One row of "spec beside status". */
-export type StatusComparison = Gap & { isGap: boolean };
+export type StatusComparison = StatusGap & { isGap: boolean };
 
 /** Fields that mean the same on every kind that has both. */
 const PAIRS: readonly [wanted: string, observed: string][] = [
@@ -18,7 +18,7 @@ const PAIRS: readonly [wanted: string, observed: string][] = [
 ];
 
 /** An object's gaps, then the evidence that agrees. Only the kind's own rule may call a difference a gap. */
-export function comparisonsOf(object: Field, gaps: readonly Gap[]): StatusComparison[] {
+export function comparisonsOf(object: Field, gaps: readonly StatusGap[]): StatusComparison[] {
   const agreeing = PAIRS.flatMap(([specField, statusField]): StatusComparison[] => {
     const wanted = object.get(...specField.split('.')).value;
     const observed = object.get(...statusField.split('.')).value;

@@ -1,18 +1,18 @@
 // Whether an empty answer may be taken at its word.
-import type { Reading } from '@/lib/graph/reading';
-import type { Problem } from '@/lib/model/source-event';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { Problem } from '@/lib/k8s/source-event';
 
 /** Set while the answer may lack objects, or hold old ones. It is a whole sentence. */
 export type Incomplete = { incomplete?: string };
 
 /** Set when no object has been read and some may exist. `isPending` means that the first lists are still on their way. */
-export function whyNothingRead(reading: Reading): (Problem & { isPending?: true }) | undefined {
-  if (reading.counts.size > 0) return undefined;
-  const { status, problem } = reading.connection;
+export function whyNothingRead(db: ClusterView): (Problem & { isPending?: true }) | undefined {
+  if (db.counts.size > 0) return undefined;
+  const { status, problem } = db.connection;
   if (status === 'failed') return problem ?? { message: 'The cluster cannot be reached.' };
-  if (isListing(reading))
+  if (isListing(db))
     return { message: 'The cluster is still being listed.', fix: 'Ask again shortly.', isPending: true };
-  const coverage = reading.topology.coverage();
+  const coverage = db.topology.coverage();
   if (coverage.length === 0 || coverage.some((entry) => entry.status === 'synced')) return undefined;
   return {
     message: 'Nothing could be listed.',
@@ -20,13 +20,13 @@ export function whyNothingRead(reading: Reading): (Problem & { isPending?: true 
   };
 }
 
-export function whyIncomplete(reading: Reading): string | undefined {
-  if (reading.connection.status === 'failed') return 'The cluster cannot be reached, so this is what was last seen.';
-  if (isListing(reading)) return 'The cluster is still being listed, so objects may be missing.';
-  const isStale = reading.topology.coverage().some(({ status }) => status === 'stale');
+export function whyIncomplete(db: ClusterView): string | undefined {
+  if (db.connection.status === 'failed') return 'The cluster cannot be reached, so this is what was last seen.';
+  if (isListing(db)) return 'The cluster is still being listed, so objects may be missing.';
+  const isStale = db.topology.coverage().some(({ status }) => status === 'stale');
   return isStale ? 'The connection to the cluster is broken, so this may be out of date.' : undefined;
 }
 
-export function isListing({ connection, topology }: Reading): boolean {
+export function isListing({ connection, topology }: ClusterView): boolean {
   return connection.status === 'connecting' || topology.coverage().some(({ status }) => status === 'syncing');
 }

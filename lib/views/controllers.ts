@@ -1,9 +1,9 @@
-import { listControllers } from '@/lib/controllers/controllers';
-import { CONTROLLER_DOWN } from '@/lib/controllers/findings/outages';
-import type { ControllerDetail, ControllerSummary } from '@/lib/controllers/types';
-import type { Reading } from '@/lib/graph/reading';
-import { compareStates } from '@/lib/model/state-counts';
-import type { State } from '@/lib/model/vocabulary';
+import { listControllers } from '@/lib/analysis/controllers/controllers';
+import { CONTROLLER_DOWN } from '@/lib/analysis/controllers/findings/outages';
+import type { ControllerDetail, ControllerSummary } from '@/lib/analysis/controllers/types';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { compareStates } from '@/lib/k8s/state-counts';
+import type { State } from '@/lib/k8s/vocabulary';
 import { incidentEntry, incidentsIn, type IncidentEntry } from './incident-entry';
 
 const RULES = [CONTROLLER_DOWN, 'orphan', 'contested'];
@@ -31,9 +31,9 @@ function worstFirst(a: ControllerSummary, b: ControllerSummary): number {
   );
 }
 
-export function controllersView(reading: Reading, { namespace, controller, q = '' }: Query): ControllersView {
+export function controllersView(db: ClusterView, { namespace, controller, q = '' }: Query): ControllersView {
   const words = q.toLowerCase().split(/\s+/);
-  const shown = listControllers(reading, namespace === undefined ? [] : [namespace]).filter(({ summary }) => {
+  const shown = listControllers(db, namespace === undefined ? [] : [namespace]).filter(({ summary }) => {
     const { name, managers, writes, workloads, definitions } = summary;
     const text = [
       name,
@@ -43,7 +43,7 @@ export function controllersView(reading: Reading, { namespace, controller, q = '
     ];
     return words.every((word) => text.some((each) => each.toLowerCase().includes(word)));
   });
-  const incidents = incidentsIn(reading, namespace).filter(({ findings }) =>
+  const incidents = incidentsIn(db, namespace).filter(({ findings }) =>
     findings.some(({ rule }) => RULES.includes(rule)),
   );
   return {
@@ -53,7 +53,7 @@ export function controllersView(reading: Reading, { namespace, controller, q = '
       .map(({ key }) => key),
     rows: Object.fromEntries(shown.map(({ summary }) => [summary.key, summary])),
     detail: shown.find(({ summary }) => summary.key === controller)?.detail(),
-    incidents: incidents.slice(0, MOST_INCIDENTS).map((incident) => incidentEntry(reading, incident)),
+    incidents: incidents.slice(0, MOST_INCIDENTS).map((incident) => incidentEntry(db, incident)),
     incidentTotal: incidents.length,
   };
 }

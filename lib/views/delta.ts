@@ -1,4 +1,4 @@
-import { deepEqual, isRecord, own, type Json, type JsonObject } from '@/lib/model/json';
+import { deepEqual, isRecord, own, type Json, type JsonObject } from '@/lib/k8s/json';
 
 /** Sets the value at a path, or removes it when there is no value. */
 type Change = { path: string[]; value?: Json };

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { blamedYaml } from '@/lib/drift/blame';
-import { CRD } from '@/lib/kinds/keys';
-import { fieldPattern, stepsOf } from '@/lib/model/field-pattern';
+import { blamedYaml } from '@/lib/analysis/drift/blame';
+import { fieldPattern, stepsOf } from '@/lib/k8s/field-pattern';
+import { CRD } from '@/lib/k8s/kind-keys';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { objectDetail } from './object-detail';
 
@@ -81,11 +81,11 @@ it('joins wrapped lines, keeps paragraphs and lists, and follows a change to the
 it('tells nothing of a CRD to a viewer who may not list it, though another has read it', () => {
   const { reader, read } = pond();
   expect(objectDetail(read(), ID)?.descriptions.kind).toBe('A bird.');
-  const reading = reader.read({ key: 'tenant', allows: (kind) => kind !== CRD }, NOW);
-  expect(objectDetail(reading, ID)?.descriptions).toEqual({ fields: {} });
+  const db = reader.read({ key: 'tenant', allows: (kind) => kind !== CRD }, NOW);
+  expect(objectDetail(db, ID)?.descriptions).toEqual({ fields: {} });
 });
 
 it('explains a built-in kind in its own words', () => {
-  const reading = clusterOf('{ apiVersion: v1, kind: Namespace, metadata: { name: pond } }').read();
-  expect(objectDetail(reading, 'core/Namespace/_/pond')?.descriptions.kind).toMatch(/^A Namespace groups/);
+  const db = clusterOf('{ apiVersion: v1, kind: Namespace, metadata: { name: pond } }').read();
+  expect(objectDetail(db, 'core/Namespace/_/pond')?.descriptions.kind).toMatch(/^A Namespace groups/);
 });

@@ -1,11 +1,11 @@
-import { keptPerWrite } from '@/lib/graph/kept';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { Field } from '@/lib/k8s/field';
+import { fieldPattern, ITEM, stepsOf, type PathStep } from '@/lib/k8s/field-pattern';
+import { parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
+import { isRecord, type Json } from '@/lib/k8s/json';
+import { CRD } from '@/lib/k8s/kind-keys';
 import { explanationOf } from '@/lib/kinds/explanations';
-import { CRD } from '@/lib/kinds/keys';
-import { Field } from '@/lib/model/field';
-import { fieldPattern, ITEM, stepsOf, type PathStep } from '@/lib/model/field-pattern';
-import { parseId, type KindKey, type ObjectId } from '@/lib/model/identity';
-import { isRecord, type Json } from '@/lib/model/json';
+import { keptPerWrite } from '@/lib/store/kept';
 
 const LONGEST = 2000;
 const MOST_FIELDS = 500;
@@ -30,10 +30,10 @@ type Described = { text?: string; properties: Map<string, Described>; items?: De
 const keptVersions = keptPerWrite((crd) => versionsOf(crd.get('spec')));
 
 /** Describes the fields that the object has, and those of `alsoShown`, which it may lack. */
-export function descriptionsOf(reading: Reading, id: ObjectId, object: Json, alsoShown: string[]): Descriptions {
+export function descriptionsOf(db: ClusterView, id: ObjectId, object: Json, alsoShown: string[]): Descriptions {
   const { kindKey } = parseId(id);
-  const crd = reading.once(definitions).get(kindKey);
-  const schema = crd === undefined ? undefined : schemaOf(reading, crd, new Field(object).get('apiVersion').string);
+  const crd = db.once(definitions).get(kindKey);
+  const schema = crd === undefined ? undefined : schemaOf(db, crd, new Field(object).get('apiVersion').string);
   const own = explanationOf(kindKey)?.text;
   const fields = new Map<string, string>();
   const note = (steps: PathStep[], { text }: Described): void => {
@@ -59,14 +59,14 @@ function childOf(parent: Described | undefined, step: PathStep): Described | und
   return step === ITEM ? parent?.items : (parent?.properties.get(step) ?? parent?.values);
 }
 
-function definitions({ topology }: Reading): Map<KindKey, ObjectId> {
+function definitions({ topology }: ClusterView): Map<KindKey, ObjectId> {
   return new Map(
     topology.list(CRD, null).flatMap(({ id, facts }) => (facts.defines ? [[facts.defines.kind, id]] : [])),
   );
 }
 
 /** An object that is only referred to has no version, and gets the CRD's first. */
-function schemaOf({ topology }: Reading, crd: ObjectId, apiVersion: string | undefined): Described | undefined {
+function schemaOf({ topology }: ClusterView, crd: ObjectId, apiVersion: string | undefined): Described | undefined {
   const versions = keptVersions(topology, crd, '');
   return apiVersion === undefined ? [...versions.values()][0] : versions.get(apiVersion.replace(/^.*\//, ''));
 }

@@ -1,7 +1,7 @@
-import { incidents, type Incident } from '@/lib/convergence/findings';
-import type { Reading } from '@/lib/graph/reading';
-import { isIn } from '@/lib/model/identity';
-import type { LoopEvidence, Node } from '@/lib/model/wire';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { incidents, type Incident } from '@/lib/analysis/incidents/findings';
+import { isIn } from '@/lib/k8s/identity';
+import type { LoopEvidence, Node } from '@/lib/k8s/wire';
 
 const MOST_AFFECTED = 4;
 
@@ -16,13 +16,13 @@ export type IncidentEntry = Pick<Incident, 'id' | 'severity' | 'sentence' | 'sin
 };
 
 /** What needs attention in a namespace, or anywhere. Information is not a call for attention. */
-export function incidentsIn(reading: Reading, namespace: string | undefined): Incident[] {
-  return reading
+export function incidentsIn(db: ClusterView, namespace: string | undefined): Incident[] {
+  return db
     .once(incidents)
     .filter(({ severity, findings }) => severity !== 'info' && findings.some(({ object }) => isIn(object, namespace)));
 }
 
-export function incidentEntry(reading: Reading, incident: Incident): IncidentEntry {
+export function incidentEntry(db: ClusterView, incident: Incident): IncidentEntry {
   const { id, severity, sentence, since, culprit, affected, findings } = incident;
   return {
     id,
@@ -31,8 +31,8 @@ export function incidentEntry(reading: Reading, incident: Incident): IncidentEnt
     since,
     rule: findings[0]?.rule,
     loop: findings[0]?.loop,
-    culprit: reading.node(culprit),
-    affected: affected.slice(0, MOST_AFFECTED).map((object) => reading.node(object)),
+    culprit: db.node(culprit),
+    affected: affected.slice(0, MOST_AFFECTED).map((object) => db.node(object)),
     affectedTotal: affected.length,
     findingCount: findings.length,
   };

@@ -1,17 +1,17 @@
-import { chainOfControl, type ChainOfControl } from '@/lib/controllers/chain';
-import { incidents } from '@/lib/convergence/findings';
-import { driftReport, type DriftReport } from '@/lib/drift/report';
-import type { ObjectEvent } from '@/lib/graph/event-log';
-import { runsPods } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
+import { chainOfControl, type ChainOfControl } from '@/lib/analysis/controllers/chain';
+import { driftReport, type DriftReport } from '@/lib/analysis/drift/report';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { incidents } from '@/lib/analysis/incidents/findings';
+import { groupBy } from '@/lib/k8s/collections';
+import { EDGE_TYPES, type EdgeType } from '@/lib/k8s/edge-types';
+import type { ObjectEvent } from '@/lib/k8s/events';
+import { Field } from '@/lib/k8s/field';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import type { Json } from '@/lib/k8s/json';
+import { EVENT, POD } from '@/lib/k8s/kind-keys';
+import type { Edge, Finding, Node } from '@/lib/k8s/wire';
 import type { DetailSection, Summary } from '@/lib/kinds/definition';
-import { EVENT, POD } from '@/lib/kinds/keys';
-import { groupBy } from '@/lib/model/collections';
-import { EDGE_TYPES, type EdgeType } from '@/lib/model/edge-types';
-import { Field } from '@/lib/model/field';
-import { parseId, type ObjectId } from '@/lib/model/identity';
-import type { Json } from '@/lib/model/json';
-import type { Edge, Finding, Node } from '@/lib/model/wire';
+import { runsPods } from '@/lib/store/family';
 import { comparisonsOf, type StatusComparison } from './comparisons';
 import { descriptionsOf, type Descriptions } from './descriptions';
 import { incidentEntry, type IncidentEntry } from './incident-entry';
@@ -49,16 +49,16 @@ export type ObjectDetail = {
 };
 
 /** Undefined for an id that neither exists nor is referred to, declared or in a finding. */
-export function objectDetail(reading: Reading, id: ObjectId): ObjectDetail | undefined {
-  const { topology } = reading;
+export function objectDetail(db: ClusterView, id: ObjectId): ObjectDetail | undefined {
+  const { topology } = db;
   const summary = topology.get(id);
-  const relations = relationsOf(reading, id);
-  const drift = driftReport(reading, id);
-  const isSpokenOf = drift !== undefined || relations.length > 0 || reading.findingsOf(id).length > 0;
+  const relations = relationsOf(db, id);
+  const drift = driftReport(db, id);
+  const isSpokenOf = drift !== undefined || relations.length > 0 || db.findingsOf(id).length > 0;
   if (summary === undefined && !isSpokenOf) return undefined;
-  const node = reading.node(id);
+  const node = db.node(id);
   const object = topology.body(id) ?? null;
-  const involved = reading
+  const involved = db
     .once(incidents)
     .filter(({ culprit, findings }) => culprit === id || findings.some(({ object }) => object === id));
   const comparisons = comparisonsOf(new Field(object), node.gaps ?? []);
@@ -68,22 +68,22 @@ export function objectDetail(reading: Reading, id: ObjectId): ObjectDetail | und
   ];
   return {
     node,
-    detail: node.presence === 'unseen' ? whyUnseen(reading, id) : reading.verdict(id).detail,
+    detail: node.presence === 'unseen' ? whyUnseen(db, id) : db.health(id).detail,
     object,
     comparisons,
-    descriptions: descriptionsOf(reading, id, object, shownFields),
-    sections: summary ? (topology.definition(summary.kindKey).details?.(summary, reading.around(summary)) ?? []) : [],
-    incidents: involved.map((incident) => incidentEntry(reading, incident)),
+    descriptions: descriptionsOf(db, id, object, shownFields),
+    sections: summary ? (topology.definition(summary.kindKey).details?.(summary, db.context(summary)) ?? []) : [],
+    incidents: involved.map((incident) => incidentEntry(db, incident)),
     findings: involved.flatMap(({ findings }) => findings.filter(({ object }) => object === id)),
     relations,
     drift,
-    chain: chainOfControl(reading, id),
-    events: summary ? eventsOf(reading, summary) : [],
+    chain: chainOfControl(db, id),
+    events: summary ? eventsOf(db, summary) : [],
     eventsSeen: topology.covers(EVENT, node.namespace),
   };
 }
 
-function whyUnseen({ topology }: Reading, id: ObjectId): string {
+function whyUnseen({ topology }: ClusterView, id: ObjectId): string {
   const { kind, kindKey, namespace } = parseId(id);
   switch (topology.coverageOf(kindKey, namespace)?.status) {
     case 'forbidden':
@@ -99,17 +99,17 @@ function whyUnseen({ topology }: Reading, id: ObjectId): string {
   }
 }
 
-function relationsOf(reading: Reading, id: ObjectId): Relation[] {
+function relationsOf(db: ClusterView, id: ObjectId): Relation[] {
   const sides = [
-    { direction: 'incoming', byType: groupBy(reading.incoming(id), ({ type }) => type), end: 'from' },
-    { direction: 'outgoing', byType: groupBy(reading.outgoing(id), ({ type }) => type), end: 'to' },
+    { direction: 'incoming', byType: groupBy(db.incoming(id), ({ type }) => type), end: 'from' },
+    { direction: 'outgoing', byType: groupBy(db.outgoing(id), ({ type }) => type), end: 'to' },
   ] as const;
   // What has no owner comes before its many pods, and what no longer runs comes last. In each part, trouble leads.
   const rank = (other: ObjectId): number => {
-    const summary = reading.topology.get(other);
+    const summary = db.topology.get(other);
     if (summary?.facts.dormant) return 5;
-    if (summary?.owners.length === 0) return reading.isDegraded(other) ? 0 : 1;
-    if (summary === undefined || reading.isDegraded(other)) return 2;
+    if (summary?.owners.length === 0) return db.isDegraded(other) ? 0 : 1;
+    if (summary === undefined || db.isDegraded(other)) return 2;
     return summary.kindKey === POD ? 4 : 3;
   };
   return (Object.keys(EDGE_TYPES) as EdgeType[]).flatMap((type) =>
@@ -119,16 +119,16 @@ function relationsOf(reading: Reading, id: ObjectId): Relation[] {
         .map(([other, edges]) => ({ other, edges, order: rank(other) }))
         .sort((a, b) => a.order - b.order)
         .slice(0, MOST_PER_RELATION)
-        .map(({ other, edges }) => ({ node: reading.node(other), edges }));
+        .map(({ other, edges }) => ({ node: db.node(other), edges }));
       return items.length === 0 ? [] : [{ type, direction, total: others.length, items }];
     }),
   );
 }
 
-function eventsOf(reading: Reading, summary: Summary): ObjectEvent[] {
-  const { topology } = reading;
+function eventsOf(db: ClusterView, summary: Summary): ObjectEvent[] {
+  const { topology } = db;
   const owned = runsPods(topology, summary.id) ? topology.descendants(summary) : [];
-  const byFailing = groupBy(owned, ({ id }) => reading.isDegraded(id));
+  const byFailing = groupBy(owned, ({ id }) => db.isDegraded(id));
   return [summary, ...[...(byFailing.get(true) ?? []), ...(byFailing.get(false) ?? [])].slice(0, MOST_EVENT_SOURCES)]
     .flatMap((source) => topology.events(source))
     .sort((a, b) => b.lastSeen - a.lastSeen)

@@ -1,6 +1,6 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
 import type { Summary } from '@/lib/kinds/definition';
-import { CLUSTER_SCOPE } from '@/lib/model/identity';
 import { compileSearch, type Probe } from './search-terms';
 import { PART_OF, valuesIn } from './search-text';
 
@@ -12,13 +12,13 @@ export type Match = { score: number; by?: string };
 const NOUNS = { name: undefined, ip: 'IP', host: 'host', image: 'image', label: 'label' };
 
 /** For a few objects. `runScorer` is for many. */
-export function objectFilter(reading: Reading, text: string): (summary: Summary) => Match | undefined {
-  const terms = compileSearch(reading, text);
+export function objectFilter(db: ClusterView, text: string): (summary: Summary) => Match | undefined {
+  const terms = compileSearch(db, text);
   const attempt = (probe: Probe, summary: Summary): Match | undefined => {
     const { score } = probe;
     if (probe.facet === 'place')
       return probe.isAt(summary.kindKey, summary.namespace ?? CLUSTER_SCOPE) ? { score } : undefined;
-    if (probe.facet === 'state') return reading.verdict(summary.id).state === probe.state ? { score } : undefined;
+    if (probe.facet === 'state') return db.health(summary.id).state === probe.state ? { score } : undefined;
     const values = valuesIn(PART_OF[probe.facet](summary));
     const found = values.find((value) => probe.needles.some((needle) => value.text.includes(needle)));
     const noun = NOUNS[probe.facet];

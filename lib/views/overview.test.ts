@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import type { Coverage } from '@/lib/model/source-event';
+import type { Coverage } from '@/lib/k8s/source-event';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { overview } from './overview';
 

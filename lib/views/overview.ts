@@ -1,12 +1,12 @@
-import { keptPerNamespace } from '@/lib/graph/kept';
-import type { Reading } from '@/lib/graph/reading';
-import { BURST_MS, type RecentChange } from '@/lib/graph/recent-changes';
-import { EVENT, POD } from '@/lib/kinds/keys';
-import { CLUSTER_SCOPE, isIn, type ObjectId } from '@/lib/model/identity';
-import { EVERY_KIND } from '@/lib/model/source-event';
-import { totalOf, worstOf, type StateCounts } from '@/lib/model/state-counts';
-import { CATEGORIES, STATES, type Category } from '@/lib/model/vocabulary';
-import type { Attribution, Node } from '@/lib/model/wire';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { CLUSTER_SCOPE, isIn, type ObjectId } from '@/lib/k8s/identity';
+import { EVENT, POD } from '@/lib/k8s/kind-keys';
+import { EVERY_KIND } from '@/lib/k8s/source-event';
+import { totalOf, worstOf, type StateCounts } from '@/lib/k8s/state-counts';
+import { CATEGORIES, STATES, type Category } from '@/lib/k8s/vocabulary';
+import type { Attribution, Node } from '@/lib/k8s/wire';
+import { keptPerNamespace } from '@/lib/store/kept';
+import { BURST_MS, type RecentChange } from '@/lib/store/recent-changes';
 import { incidentEntry, incidentsIn, type IncidentEntry } from './incident-entry';
 import { namespaceNames, tally } from './tallies';
 
@@ -29,62 +29,60 @@ export type Overview = {
 };
 
 /** Whether each of a category's kinds has been listed, however long ago. */
-function isListed(reading: Reading, category: Category, namespace: string | undefined): boolean {
-  const { topology } = reading;
+function isListed(db: ClusterView, category: Category, namespace: string | undefined): boolean {
+  const { topology } = db;
   const lists = topology
     .coverage()
-    .filter(({ kind }) => kind === EVERY_KIND || (kind !== EVENT && reading.category(kind) === category))
+    .filter(({ kind }) => kind === EVERY_KIND || (kind !== EVENT && db.category(kind) === category))
     .filter(({ resource }) => namespace === undefined || resource?.namespaced !== (namespace === CLUSTER_SCOPE))
     .map((list) => (namespace === undefined ? list : topology.coverageOf(list.kind, namespace)));
   return lists.length > 0 && lists.every((list) => list?.status === 'synced' || list?.status === 'stale');
 }
 
-const standingOf = keptPerNamespace((reading, name) => ({
+const standingOf = keptPerNamespace((db, name) => ({
   name,
-  worst: STATES.indexOf(worstOf(reading.totals.byNamespace.get(name) ?? {})),
-  pods: totalOf(reading.counts.get(name)?.get(POD) ?? {}),
+  worst: STATES.indexOf(worstOf(db.totals.byNamespace.get(name) ?? {})),
+  pods: totalOf(db.counts.get(name)?.get(POD) ?? {}),
 }));
 
-function rankedNamespaces(reading: Reading): { name: string; pods: number }[] {
-  return namespaceNames(reading)
-    .map((name) => standingOf(reading, name))
+function rankedNamespaces(db: ClusterView): { name: string; pods: number }[] {
+  return namespaceNames(db)
+    .map((name) => standingOf(db, name))
     .sort((a, b) => a.worst - b.worst || b.pods - a.pods);
 }
 
-export function overview(reading: Reading, namespace: string | undefined): Overview {
-  const open = incidentsIn(reading, namespace);
-  const namespaces = reading.once(rankedNamespaces);
+export function overview(db: ClusterView, namespace: string | undefined): Overview {
+  const open = incidentsIn(db, namespace);
+  const namespaces = db.once(rankedNamespaces);
   const explained = new Set(open.flatMap(({ affected }) => affected));
   const isOnItsWay = (id: ObjectId): boolean =>
-    reading.verdict(id).state === 'progressing' && reading.topology.get(id)?.owners.length === 0 && !explained.has(id);
+    db.health(id).state === 'progressing' && db.topology.get(id)?.owners.length === 0 && !explained.has(id);
   return {
-    incidents: open.slice(0, MOST_INCIDENTS).map((incident) => incidentEntry(reading, incident)),
+    incidents: open.slice(0, MOST_INCIDENTS).map((incident) => incidentEntry(db, incident)),
     incidentTotal: open.length,
-    progressing: reading
+    progressing: db
       .notable()
       .filter((id) => isOnItsWay(id) && isIn(id, namespace))
       .slice(0, MOST_PROGRESSING)
-      .map((id) => reading.node(id)),
-    counts: tally(reading, namespace),
+      .map((id) => db.node(id)),
+    counts: tally(db, namespace),
     categories: CATEGORIES.map((category) => ({
       category,
-      counts: tally(reading, namespace, (kind) => reading.category(kind) === category),
-      isListed: isListed(reading, category, namespace),
+      counts: tally(db, namespace, (kind) => db.category(kind) === category),
+      isListed: isListed(db, category, namespace),
     })),
-    namespaces: namespaces
-      .slice(0, MOST_NAMESPACES)
-      .map(({ name, pods }) => ({ name, counts: tally(reading, name), pods })),
+    namespaces: namespaces.slice(0, MOST_NAMESPACES).map(({ name, pods }) => ({ name, counts: tally(db, name), pods })),
     namespaceTotal: namespaces.length,
-    changes: reading.topology
+    changes: db.topology
       .recentChanges()
       .filter(({ id }) => isIn(id, namespace))
       .slice(0, MOST_CHANGES)
       .map(({ id, at, type, note }) => ({
-        node: reading.node(id),
+        node: db.node(id),
         at,
         type,
         note,
-        audit: reading.topology.changedBy(id, at - BURST_MS, at),
+        audit: db.topology.changedBy(id, at - BURST_MS, at),
       })),
   };
 }

@@ -1,8 +1,8 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
+import type { State } from '@/lib/k8s/vocabulary';
 import type { Summary } from '@/lib/kinds/definition';
-import { groupBy } from '@/lib/model/collections';
-import { CLUSTER_SCOPE } from '@/lib/model/identity';
-import type { State } from '@/lib/model/vocabulary';
 import { markHits, type RunIndex } from './search-index';
 import { compileSearch, type Probe } from './search-terms';
 import type { TextFacet } from './search-text';
@@ -11,12 +11,12 @@ import type { TextFacet } from './search-text';
 const FEW = 500;
 
 /** For whole runs: the score of each object as `objectFilter` gives it, or NaN for no match. It may be empty if none has. */
-export function runScorer(reading: Reading, text: string): (index: RunIndex) => number[] {
-  const terms = compileSearch(reading, text);
+export function runScorer(db: ClusterView, text: string): (index: RunIndex) => number[] {
+  const terms = compileSearch(db, text);
   return (index) => {
     let totals: number[] | undefined;
     for (const probes of terms) {
-      const scores = scoresIn(reading, index, probes);
+      const scores = scoresIn(db, index, probes);
       if (scores === undefined) return [];
       const before = totals;
       totals = scores.map((score, row) => (score || NaN) + (before?.[row] ?? 0));
@@ -25,7 +25,7 @@ export function runScorer(reading: Reading, text: string): (index: RunIndex) => 
   };
 }
 
-function scoresIn(reading: Reading, index: RunIndex, probes: readonly Probe[]): number[] | undefined {
+function scoresIn(db: ClusterView, index: RunIndex, probes: readonly Probe[]): number[] | undefined {
   const { kind, namespace, members, columns } = index;
   let scores: number[] | undefined;
   const all = (): number[] => (scores ??= new Array<number>(members.length).fill(0));
@@ -39,8 +39,7 @@ function scoresIn(reading: Reading, index: RunIndex, probes: readonly Probe[]): 
       }
       continue;
     }
-    const rows =
-      probe.facet === 'state' ? rowsIn(reading, index, probe.state) : probe.isAt(kind, namespace) ? 'all' : [];
+    const rows = probe.facet === 'state' ? rowsIn(db, index, probe.state) : probe.isAt(kind, namespace) ? 'all' : [];
     // The probes that are left score no more.
     if (rows === 'all') return all().map((higher) => higher || score);
     for (const row of rows) all()[row] ||= score;
@@ -49,14 +48,14 @@ function scoresIn(reading: Reading, index: RunIndex, probes: readonly Probe[]): 
 }
 
 /** The counts mostly answer for a whole run, and the few objects that have not settled are listed already. */
-function rowsIn(reading: Reading, { kind, namespace, members }: RunIndex, state: State): number[] | 'all' {
-  const count = reading.counts.get(namespace)?.get(kind)?.[state] ?? 0;
+function rowsIn(db: ClusterView, { kind, namespace, members }: RunIndex, state: State): number[] | 'all' {
+  const count = db.counts.get(namespace)?.get(kind)?.[state] ?? 0;
   if (count === 0 || count === members.length) return count === 0 ? [] : 'all';
-  const isInState = ({ id }: Summary): boolean => reading.verdict(id).state === state;
+  const isInState = ({ id }: Summary): boolean => db.health(id).state === state;
   if (state === 'converged' || state === 'static' || count > FEW) {
     return [...members.keys()].filter((row) => members[row] && isInState(members[row]));
   }
-  const notable = reading.once(notableByPlace).get(`${kind} ${namespace}`) ?? [];
+  const notable = db.once(notableByPlace).get(`${kind} ${namespace}`) ?? [];
   return notable.filter(isInState).map((summary) => members.indexOf(summary));
 }
 
@@ -64,9 +63,9 @@ function placeOf({ kindKey, namespace }: Summary): string {
   return `${kindKey} ${namespace ?? CLUSTER_SCOPE}`;
 }
 
-function notableByPlace(reading: Reading): Map<string, Summary[]> {
+function notableByPlace(db: ClusterView): Map<string, Summary[]> {
   return groupBy(
-    reading.notable().flatMap((id) => reading.topology.get(id) ?? []),
+    db.notable().flatMap((id) => db.topology.get(id) ?? []),
     placeOf,
   );
 }

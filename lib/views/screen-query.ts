@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isObjectId } from '@/lib/model/identity';
+import { isObjectId } from '@/lib/k8s/identity';
 import { driftQuerySchema } from './drift/query';
 import { hierarchyQuerySchema } from './hierarchy/query';
 import { DEFAULT_CARD_LIMIT, LENSES, MOST_CARDS } from './map/map-view';

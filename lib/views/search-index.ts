@@ -1,7 +1,7 @@
-import type { Reading } from '@/lib/graph/reading';
-import type { Topology } from '@/lib/graph/topology';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { CLUSTER_SCOPE, type KindKey } from '@/lib/k8s/identity';
 import type { Summary } from '@/lib/kinds/definition';
-import { CLUSTER_SCOPE, type KindKey } from '@/lib/model/identity';
+import type { Topology } from '@/lib/store/topology';
 import { PART_OF, TEXT_FACETS, valuesIn, type TextFacet } from './search-text';
 
 /** The objects of one kind in one namespace, as `Topology.runs` gives them. */
@@ -25,11 +25,11 @@ export type RunIndex = {
 const indexes = new WeakMap<Run, RunIndex>();
 
 /** Makes the index of a run, unless the last one still holds. */
-export function indexFor(reading: Reading, run: Run): RunIndex {
-  const { topology } = reading;
+export function indexFor(db: ClusterView, run: Run): RunIndex {
+  const { topology } = db;
   const known = indexes.get(run);
   const namespace = known?.namespace ?? run[0]?.namespace ?? CLUSTER_SCOPE;
-  const version = reading.versionOf(namespace);
+  const version = db.versionOf(namespace);
   const isChecked = known?.checked.topology === topology && known.checked.version === version;
   // An object that comes and goes between two readings leaves the version as it was.
   if (isChecked && known.members.length === run.length) return known;

@@ -1,9 +1,9 @@
 // What the words of a search mean.
-import { kindAliases } from '@/lib/graph/kind-names';
-import type { Reading } from '@/lib/graph/reading';
-import { getOrCreate } from '@/lib/model/collections';
-import { CLUSTER_SCOPE, type KindKey } from '@/lib/model/identity';
-import { STATES, type State } from '@/lib/model/vocabulary';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { getOrCreate } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE, type KindKey } from '@/lib/k8s/identity';
+import { STATES, type State } from '@/lib/k8s/vocabulary';
+import { kindAliases } from '@/lib/store/kind-names';
 import { END, EQUALS, START, type TextFacet } from './search-text';
 
 type Facet = TextFacet | 'kind' | 'namespace' | 'state';
@@ -23,12 +23,12 @@ const PREFIXES = new Map<string, Facet>([...ALL_FACETS.map((facet) => [facet, fa
  * Compiles search text, in which every word must match: a name, kind, namespace, state, IP, host, image or label.
  * A prefix such as `image:` keeps a word to one of them, and `deploy/web` and `shop/web` read as in kubectl.
  */
-export function compileSearch(reading: Reading, text: string): Probe[][] {
+export function compileSearch(db: ClusterView, text: string): Probe[][] {
   const aliases = new Map<KindKey, Set<string>>();
-  const aliasesOf = (kind: KindKey): Set<string> => getOrCreate(aliases, kind, () => kindAliases(reading, kind));
+  const aliasesOf = (kind: KindKey): Set<string> => getOrCreate(aliases, kind, () => kindAliases(db, kind));
   const facetOf = (word: string): Facet | undefined => {
-    if ([...reading.totals.byKind.keys()].some((kind) => aliasesOf(kind).has(word))) return 'kind';
-    return reading.counts.has(word) ? 'namespace' : undefined;
+    if ([...db.totals.byKind.keys()].some((kind) => aliasesOf(kind).has(word))) return 'kind';
+    return db.counts.has(word) ? 'namespace' : undefined;
   };
   const probesOf = (facet: Facet, word: string): Probe[] => {
     const wholeOrPart = (among: TextFacet, score: number): Probe[] => [

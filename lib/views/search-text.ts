@@ -1,7 +1,7 @@
 // What search looks at in an object, as text in which every kind of match is a plain substring. A word has no white
 // space in it, so white space marks where a value starts and ends.
+import type { Labels } from '@/lib/k8s/selector';
 import type { Summary } from '@/lib/kinds/definition';
-import type { Labels } from '@/lib/model/selector';
 
 export const START = '\r';
 export const END = '\n';

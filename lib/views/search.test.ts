@@ -89,8 +89,8 @@ it('says what matched when the name did not', () => {
 });
 
 it('finds nothing outside the viewer’s scope', () => {
-  const reading = cluster.reader.read({ key: 'shop', allows: (_, namespace) => namespace === 'shop' }, NOW);
-  expect(search(reading, 'cobweb')).toEqual({ total: 0, results: [] });
+  const db = cluster.reader.read({ key: 'shop', allows: (_, namespace) => namespace === 'shop' }, NOW);
+  expect(search(db, 'cobweb')).toEqual({ total: 0, results: [] });
 });
 
 it('counts every match and sends the best', () => {
@@ -104,11 +104,11 @@ it('counts every match and sends the best', () => {
 });
 
 it.each(['octopi', 'oc'])('knows a custom kind as %s from its CRD alone', (word) => {
-  const reading = clusterOf(
+  const db = clusterOf(
     fixture(`
 CustomResourceDefinition octopi.example.com:
   spec: {group: example.com, names: {kind: Octopus, plural: octopi, shortNames: [oc]}}
 example.com/Octopus mine, example.org/Octopus theirs: {}`),
   ).read();
-  expect(search(reading, `kind:${word}`).results.map(({ node }) => node.name)).toEqual(['mine']);
+  expect(search(db, `kind:${word}`).results.map(({ node }) => node.name)).toEqual(['mine']);
 });

@@ -1,6 +1,6 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { Node } from '@/lib/k8s/wire';
 import type { Role, Summary } from '@/lib/kinds/definition';
-import type { Node } from '@/lib/model/wire';
 import { objectFilter } from './object-filter';
 import { runScorer } from './run-scorer';
 import { indexFor, type RunIndex } from './search-index';
@@ -13,13 +13,13 @@ export type SearchResults = { total: number; results: { node: Node; by?: string 
 
 type Hit = { summary: Summary; score: number };
 
-export function search(reading: Reading, text: string): SearchResults {
-  const scoresOf = runScorer(reading, text);
+export function search(db: ClusterView, text: string): SearchResults {
+  const scoresOf = runScorer(db, text);
   const best: Hit[] = [];
   let lowest = -Infinity;
   let total = 0;
-  for (const run of reading.topology.runsIn(null)) {
-    const index = indexFor(reading, run);
+  for (const run of db.topology.runsIn(null)) {
+    const index = indexFor(db, run);
     const scores = scoresOf(index);
     let utmost: number | undefined;
     for (let row = 0; row < scores.length; row++) {
@@ -27,29 +27,29 @@ export function search(reading: Reading, text: string): SearchResults {
       if (Number.isNaN(match)) continue;
       total++;
       // Nearly every match ends here, without a look at its object.
-      const summary = match + (utmost ??= utmostIn(reading, index)) > lowest ? run[row] : undefined;
+      const summary = match + (utmost ??= utmostIn(db, index)) > lowest ? run[row] : undefined;
       if (summary === undefined) continue;
-      const score = match + prominence(reading, summary);
+      const score = match + prominence(db, summary);
       if (score <= lowest) continue;
       best.splice(best.findLastIndex((hit) => hit.score >= score) + 1, 0, { summary, score });
       best.length = Math.min(best.length, MOST_RESULTS);
       lowest = best[MOST_RESULTS - 1]?.score ?? -Infinity;
     }
   }
-  const filter = objectFilter(reading, text);
-  return { total, results: best.map(({ summary }) => ({ node: reading.node(summary.id), by: filter(summary)?.by })) };
+  const filter = objectFilter(db, text);
+  return { total, results: best.map(({ summary }) => ({ node: db.node(summary.id), by: filter(summary)?.by })) };
 }
 
 /** Among equal matches, a person is after the Deployment rather than its EndpointSlice. */
-function prominence(reading: Reading, { id, kindKey, owners, facts }: Summary): number {
+function prominence(db: ClusterView, { id, kindKey, owners, facts }: Summary): number {
   if (facts.dormant) return BURIED;
-  return standing(reading.topology.definition(kindKey).role, owners.length === 0, reading.isDegraded(id));
+  return standing(db.topology.definition(kindKey).role, owners.length === 0, db.isDegraded(id));
 }
 
 /** No object of the run is more prominent. */
-function utmostIn(reading: Reading, { kind, namespace, hasTopLevel }: RunIndex): number {
-  const degraded = reading.counts.get(namespace)?.get(kind)?.degraded ?? 0;
-  return standing(reading.topology.definition(kind).role, hasTopLevel, degraded > 0);
+function utmostIn(db: ClusterView, { kind, namespace, hasTopLevel }: RunIndex): number {
+  const degraded = db.counts.get(namespace)?.get(kind)?.degraded ?? 0;
+  return standing(db.topology.definition(kind).role, hasTopLevel, degraded > 0);
 }
 
 function standing(role: Role | undefined, isTopLevel: boolean, isDegraded: boolean): number {

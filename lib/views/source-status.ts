@@ -1,8 +1,8 @@
-import type { Reading } from '@/lib/graph/reading';
-import { groupBy } from '@/lib/model/collections';
-import type { KindKey } from '@/lib/model/identity';
-import type { Coverage, Problem } from '@/lib/model/source-event';
-import type { SourceInfo } from '@/lib/model/source-info';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy } from '@/lib/k8s/collections';
+import type { KindKey } from '@/lib/k8s/identity';
+import type { Coverage, Problem } from '@/lib/k8s/source-event';
+import type { SourceInfo } from '@/lib/k8s/source-info';
 
 const MOST_NAMESPACES = 12;
 
@@ -24,8 +24,8 @@ export type SourceStatus = {
   limits?: { namespaces: string[]; namespaceTotal: number; hiddenKinds: KindKey[] };
 };
 
-export function sourceStatus(reading: Reading, source: SourceInfo): SourceStatus {
-  const { topology } = reading;
+export function sourceStatus(db: ClusterView, source: SourceInfo): SourceStatus {
+  const { topology } = db;
   const { limitedTo } = topology;
   const byRight = groupBy(topology.coverage(), ({ kind }) => limitedTo === undefined || topology.allowsKind(kind));
   const coverage = byRight.get(true) ?? [];
@@ -36,16 +36,16 @@ export function sourceStatus(reading: Reading, source: SourceInfo): SourceStatus
   );
   return {
     source,
-    light: lightOf(reading, source, coverage),
+    light: lightOf(db, source, coverage),
     progress: { done, total: coverage.length },
-    problem: reading.connection.problem,
+    problem: db.connection.problem,
     staleSince: stale.length > 0 ? Math.min(...stale.map(({ staleSince }) => staleSince ?? Infinity)) : undefined,
     blindSpots: coverage
       .filter(({ status }) => status !== 'synced' && status !== 'syncing')
       // A kind that is forbidden across the cluster is tried in the context's namespace too. To fail there is no news.
       .filter(({ kind, namespace, status }) => status !== 'forbidden' || namespace === null || !forbidden.has(kind))
       .map(({ kind, namespace, status, message }) => ({ kind, namespace, status, message })),
-    unreadable: [...reading.unreadable],
+    unreadable: [...db.unreadable],
     limits: limitedTo && {
       namespaces: limitedTo.slice(0, MOST_NAMESPACES),
       namespaceTotal: limitedTo.length,
@@ -54,7 +54,7 @@ export function sourceStatus(reading: Reading, source: SourceInfo): SourceStatus
   };
 }
 
-function lightOf({ connection, counts }: Reading, source: SourceInfo, coverage: readonly Coverage[]): Light {
+function lightOf({ connection, counts }: ClusterView, source: SourceInfo, coverage: readonly Coverage[]): Light {
   const has = (wanted: Coverage['status']): boolean => coverage.some(({ status }) => status === wanted);
   if (connection.status === 'failed') return counts.size > 0 ? 'stale' : 'unreachable';
   if (source.type !== 'cluster' && connection.status === 'connected') return source.type;

@@ -1,21 +1,21 @@
-import type { Reading } from '@/lib/graph/reading';
-import { NAMESPACE } from '@/lib/kinds/keys';
-import { CLUSTER_SCOPE, type KindKey } from '@/lib/model/identity';
-import { sumCounts, type StateCounts } from '@/lib/model/state-counts';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { CLUSTER_SCOPE, type KindKey } from '@/lib/k8s/identity';
+import { NAMESPACE } from '@/lib/k8s/kind-keys';
+import { sumCounts, type StateCounts } from '@/lib/k8s/state-counts';
 
 /** The namespaces that exist or hold something. A viewer may see inside one and not be allowed to list them. */
-export function namespaceNames(reading: Reading): string[] {
-  const empty = reading.topology.list(NAMESPACE, null).filter(({ name }) => !reading.counts.has(name));
-  return [...reading.counts.keys(), ...empty.map(({ name }) => name)].filter((name) => name !== CLUSTER_SCOPE).sort();
+export function namespaceNames(db: ClusterView): string[] {
+  const empty = db.topology.list(NAMESPACE, null).filter(({ name }) => !db.counts.has(name));
+  return [...db.counts.keys(), ...empty.map(({ name }) => name)].filter((name) => name !== CLUSTER_SCOPE).sort();
 }
 
 /** Objects per state in one namespace (undefined: everywhere), for the kinds that pass. */
 export function tally(
-  reading: Reading,
+  db: ClusterView,
   namespace: string | undefined,
   includes?: (kind: KindKey) => boolean,
 ): StateCounts {
-  const { counts, totals } = reading;
+  const { counts, totals } = db;
   if (namespace !== undefined && includes === undefined) return sumCounts([totals.byNamespace.get(namespace) ?? {}]);
   const kinds = namespace === undefined ? totals.byKind : (counts.get(namespace) ?? []);
   return sumCounts([...kinds].filter(([kind]) => includes?.(kind) ?? true).map(([, each]) => each));

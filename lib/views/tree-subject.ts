@@ -1,16 +1,16 @@
-import { kindAliases } from '@/lib/graph/kind-names';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import { splitKindKey } from '@/lib/k8s/identity';
+import type { Problem } from '@/lib/k8s/source-event';
 import { KNOWN_KINDS } from '@/lib/kinds/catalog';
 import type { Summary } from '@/lib/kinds/definition';
-import { unique } from '@/lib/model/collections';
-import { splitKindKey } from '@/lib/model/identity';
-import type { Problem } from '@/lib/model/source-event';
+import { kindAliases } from '@/lib/store/kind-names';
 
 const MOST_CANDIDATES = 10;
 
 /** The one object that `deploy/web`, or a whole id, names. Otherwise what is wrong, and what may have been meant. */
-export function findSubject(reading: Reading, text: string): Summary | Problem {
-  const { topology } = reading;
+export function findSubject(db: ClusterView, text: string): Summary | Problem {
+  const { topology } = db;
   const byId = topology.get(text);
   if (byId) return byId;
   const [, word, name] = /^([^/]+)\/(.+)$/s.exec(text) ?? [];
@@ -19,10 +19,10 @@ export function findSubject(reading: Reading, text: string): Summary | Problem {
     return { message: `"${text}" is not KIND/NAME, such as deploy/web.`, fix: offer('Did you mean:', named(text)) };
   }
 
-  const present = [...reading.totals.byKind.keys()];
+  const present = [...db.totals.byKind.keys()];
   const known = KNOWN_KINDS.map(({ key }) => key);
   const kinds = unique([...present, ...topology.coverage().map(({ kind }) => kind), ...known])
-    .filter((kind) => kindAliases(reading, kind).has(word.toLowerCase()))
+    .filter((kind) => kindAliases(db, kind).has(word.toLowerCase()))
     .sort();
   const [firstKind] = kinds;
   if (firstKind === undefined) {

@@ -4,7 +4,7 @@ import { clusterOf } from '@/lib/testing/cluster';
 import { treeText } from './tree';
 import { findSubject } from './tree-subject';
 
-const reading = clusterOf(
+const db = clusterOf(
   fixture(`
 Pod p:
   spec:
@@ -19,8 +19,8 @@ Pod p:
 ).read();
 
 function tree(name: string) {
-  const subject = findSubject(reading, name);
-  return 'id' in subject ? treeText(reading, subject) : subject.message;
+  const subject = findSubject(db, name);
+  return 'id' in subject ? treeText(db, subject) : subject.message;
 }
 
 it("lists a pod's containers with their roles and states", () => {

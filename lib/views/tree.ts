@@ -1,25 +1,25 @@
-import { roleOf, runsPods, workloadsAbove } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { EDGE_TYPES } from '@/lib/k8s/edge-types';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { POD } from '@/lib/k8s/kind-keys';
+import { printable } from '@/lib/k8s/printable';
+import { counted } from '@/lib/k8s/text';
+import type { Edge } from '@/lib/k8s/wire';
 import type { Summary } from '@/lib/kinds/definition';
-import { POD } from '@/lib/kinds/keys';
 import { containerRows } from '@/lib/kinds/workloads/pod/pod';
-import { groupBy, unique } from '@/lib/model/collections';
-import { EDGE_TYPES } from '@/lib/model/edge-types';
-import { parseId, type ObjectId } from '@/lib/model/identity';
-import { printable } from '@/lib/model/printable';
-import { counted } from '@/lib/model/text';
-import type { Edge } from '@/lib/model/wire';
+import { roleOf, runsPods, workloadsAbove } from '@/lib/store/family';
 
 type Branch = { text: string; children: Branch[] };
 
 /** An object with its owners, what it owns, what it uses and what uses it, as text that is safe for a terminal. */
-export function treeText(reading: Reading, subject: Summary): string {
-  const { topology } = reading;
+export function treeText(db: ClusterView, subject: Summary): string {
+  const { topology } = db;
   const family = new Set([subject.id, ...topology.descendants(subject).map(({ id }) => id)]);
   const running = [...family].filter((id) => id === subject.id || !topology.get(id)?.facts.dormant);
 
   const describe = (id: ObjectId): string => {
-    const { kind, namespace, name, presence, state, reason, summary } = reading.node(id);
+    const { kind, namespace, name, presence, state, reason, summary } = db.node(id);
     const place = namespace !== null && (id === subject.id || namespace !== subject.namespace) ? `${namespace}/` : '';
     const word = presence === 'present' ? state : presence;
     const status = word === 'static' ? '' : `  [${reason === undefined ? word : `${word}: ${reason}`}]`;
@@ -38,7 +38,7 @@ export function treeText(reading: Reading, subject: Summary): string {
     const endOf = (edge: Edge): ObjectId => (side === 'outgoing' ? edge.to : edge.from);
     const holderOf = (edge: Edge): ObjectId => workloadsAbove(topology, endOf(edge)).at(-1) ?? endOf(edge);
     const edges = members
-      .flatMap((id) => reading[side](id))
+      .flatMap((id) => db[side](id))
       .filter(
         (edge) => edge.type !== 'owns' && !family.has(endOf(edge)) && roleOf(topology, endOf(edge)) !== 'bookkeeping',
       );
@@ -72,7 +72,7 @@ export function treeText(reading: Reading, subject: Summary): string {
   const sections = [
     { text: 'Owners', children: lineage(subject.id, ownersOf) },
     { text: 'Dependents', children: lineage(subject.id, (id) => topology.dependents(id).map((owned) => owned.id)) },
-    { text: 'Containers', children: subject.kindKey === POD ? containersOf(reading, subject) : [] },
+    { text: 'Containers', children: subject.kindKey === POD ? containersOf(db, subject) : [] },
     { text: 'Uses', children: related(running, 'outgoing') },
     { text: 'Used by', children: related(running, 'incoming') },
   ];
@@ -80,8 +80,8 @@ export function treeText(reading: Reading, subject: Summary): string {
   return lines.map(printable).join('\n');
 }
 
-function containersOf(reading: Reading, pod: Summary): Branch[] {
-  return containerRows(reading.around(pod).body(pod.id)).map(({ label, value, state = 'unknown' }) => ({
+function containersOf(db: ClusterView, pod: Summary): Branch[] {
+  return containerRows(db.context(pod).body(pod.id)).map(({ label, value, state = 'unknown' }) => ({
     text: `${label}  [${state}]  ${value}`.trimEnd(),
     children: [],
   }));

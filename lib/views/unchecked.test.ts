@@ -1,12 +1,12 @@
 import { expect, it } from 'vitest';
-import { against } from '@/lib/baselines/against';
-import { Baseline } from '@/lib/baselines/baseline';
-import { DEFAULT_DRIFT_SETTINGS } from '@/lib/drift/settings';
-import { desire, helmRecord, object } from '@/lib/drift/testing/drifting';
-import { Graph } from '@/lib/graph/graph';
-import { DECODED_RELEASE, LAST_APPLIED } from '@/lib/model/declaration';
-import type { KubeObject } from '@/lib/model/identity';
-import { formatDigest } from '@/lib/model/redaction';
+import { against } from '@/lib/analysis/drift/baselines/against';
+import { Baseline } from '@/lib/analysis/drift/baselines/baseline';
+import { DEFAULT_DRIFT_SETTINGS } from '@/lib/analysis/drift/settings';
+import { desire, helmRecord, object } from '@/lib/analysis/drift/testing/drifting';
+import { DECODED_RELEASE, LAST_APPLIED } from '@/lib/k8s/declaration';
+import type { KubeObject } from '@/lib/k8s/identity';
+import { formatDigest } from '@/lib/k8s/redaction';
+import { Graph } from '@/lib/store/graph';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { unchecked } from './unchecked';
 
@@ -43,17 +43,17 @@ it.each<[string, KubeObject[], string | undefined]>([
     'it is no JSON object',
   ],
 ])('tells whether %s is checked, and only where that is asked about', (_, objects, cause) => {
-  const reading = clusterOf([...objects, elsewhere]).read();
+  const db = clusterOf([...objects, elsewhere]).read();
   const failures = cause === undefined ? [] : [expect.stringContaining(cause)];
-  for (const asked of [[], ['shop']]) expect(unchecked(reading, asked, 'cluster')).toEqual({ failures, omissions: [] });
-  expect(unchecked(reading, ['other'], 'cluster').failures).toEqual([]);
+  for (const asked of [[], ['shop']]) expect(unchecked(db, asked, 'cluster')).toEqual({ failures, omissions: [] });
+  expect(unchecked(db, ['other'], 'cluster').failures).toEqual([]);
 });
 
 it('does not fail a dump that was made without Secrets', () => {
-  const reading = clusterOf([member()], { complete: false }).read();
+  const db = clusterOf([member()], { complete: false }).read();
   const told = [expect.stringContaining('the Secrets there were not read')];
-  expect(unchecked(reading, [], 'files')).toEqual({ failures: [], omissions: told });
-  expect(unchecked(reading, [], 'cluster')).toEqual({ failures: told, omissions: [] });
+  expect(unchecked(db, [], 'files')).toEqual({ failures: [], omissions: told });
+  expect(unchecked(db, [], 'cluster')).toEqual({ failures: told, omissions: [] });
 });
 
 it('fails --desired that holds only what has run and gone', () => {
@@ -78,9 +78,9 @@ it('fails a baseline that does not cover the namespace asked about', () => {
   const baseline = new Baseline({ name: 'v1', at: NOW, objects: 1 }, new Graph());
   baseline.add({ type: 'upsert', object: elsewhere });
   baseline.add({ type: 'coverage', coverage: { kind: '*', namespace: 'other', status: 'synced' } });
-  const reading = against(clusterOf([elsewhere, object('v1/ConfigMap')]).read(), baseline);
-  expect(unchecked(reading, ['shop'], 'cluster').failures).toEqual([expect.stringContaining('Nothing in shop was')]);
-  expect(unchecked(reading, [], 'cluster')).toEqual({
+  const db = against(clusterOf([elsewhere, object('v1/ConfigMap')]).read(), baseline);
+  expect(unchecked(db, ['shop'], 'cluster').failures).toEqual([expect.stringContaining('Nothing in shop was')]);
+  expect(unchecked(db, [], 'cluster')).toEqual({
     failures: [],
     omissions: [expect.stringContaining('no full list')],
   });

@@ -1,15 +1,15 @@
-import type { Reading } from '@/lib/graph/reading';
-import { getOrCreate, unique } from '@/lib/model/collections';
-import type { ObjectId } from '@/lib/model/identity';
-import { compareText } from '@/lib/model/text';
-import type { Edge, Node } from '@/lib/model/wire';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { getOrCreate, unique } from '@/lib/k8s/collections';
+import type { ObjectId } from '@/lib/k8s/identity';
+import { compareText } from '@/lib/k8s/text';
+import type { Edge, Node } from '@/lib/k8s/wire';
 
 export type UnfoldedGraph = { nodes: Node[]; edges: Edge[] };
 
 /** Every object in the namespaces (or in the cluster, if none is given), every edge that touches one, and its other end. */
-export function unfoldedGraph(reading: Reading, namespaces: readonly string[]): UnfoldedGraph {
+export function unfoldedGraph(db: ClusterView, namespaces: readonly string[]): UnfoldedGraph {
   const whole: UnfoldedGraph = { nodes: [], edges: [] };
-  for (const { node, edges = [] } of unfolding(() => reading, namespaces)) {
+  for (const { node, edges = [] } of unfolding(() => db, namespaces)) {
     if (node) whole.nodes.push(node);
     for (const edge of edges) whole.edges.push(edge);
   }
@@ -21,7 +21,7 @@ export function unfoldedGraph(reading: Reading, namespaces: readonly string[]): 
  * two steps if `read` then gives a new Reading. Each edge still has a node at both ends.
  */
 export function* unfolding(
-  read: () => Reading,
+  read: () => ClusterView,
   namespaces: readonly string[],
 ): Generator<{ edges?: Edge[]; node?: Node }> {
   // It keeps the computed edges that it has worked out.

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { Field } from '@/lib/model/field';
+import { Field } from '@/lib/k8s/field';
 import { clusterOf } from '@/lib/testing/cluster';
 import { NO_SAMPLE, podUsage } from './usage';
 
@@ -10,8 +10,8 @@ const sample = (name: string) =>
   new Field({ metadata: { name }, containers: [{ name: 'c', usage: { cpu: '250000000n', memory: '1Ki' } }] });
 
 function usageOf(yaml: string, ...sampled: string[]) {
-  const reading = clusterOf(yaml).read();
-  return podUsage(reading, reading.topology.list('core/Pod', null), sampled.map(sample));
+  const db = clusterOf(yaml).read();
+  return podUsage(db, db.topology.list('core/Pod', null), sampled.map(sample));
 }
 
 it('sums over the measured pods alone, and has no limit if one of them has none', () => {

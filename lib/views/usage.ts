@@ -1,9 +1,9 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy } from '@/lib/k8s/collections';
+import { Field } from '@/lib/k8s/field';
+import { parseQuantity } from '@/lib/k8s/quantity';
 import type { Summary } from '@/lib/kinds/definition';
 import { containersOf, statusOf } from '@/lib/kinds/workloads/template/containers';
-import { groupBy } from '@/lib/model/collections';
-import { Field } from '@/lib/model/field';
-import { parseQuantity } from '@/lib/model/quantity';
 
 /** In cores or bytes. A Node's limit is what it has allocatable. */
 export type Meter = { used: number; request?: number; limit?: number };
@@ -15,7 +15,7 @@ export type Usage =
   | { status: 'unmeasured'; reason?: string };
 
 /** Requests and limits are summed over the same pods as the use, so that a pod with no sample skews nothing. */
-export function podUsage({ topology }: Reading, pods: readonly Summary[], samples: readonly Field[]): Usage {
+export function podUsage({ topology }: ClusterView, pods: readonly Summary[], samples: readonly Field[]): Usage {
   const byName = new Map(samples.map((sample) => [sample.get('metadata', 'name').string, sample]));
   const perPod = pods.map((pod) => {
     const sample = byName.get(pod.name);
@@ -34,7 +34,7 @@ export function podUsage({ topology }: Reading, pods: readonly Summary[], sample
   };
 }
 
-export function nodeUsage({ topology }: Reading, node: Summary, sample: Field): Usage {
+export function nodeUsage({ topology }: ClusterView, node: Summary, sample: Field): Usage {
   const allocatable = new Field(topology.body(node.id)).get('status', 'allocatable');
   const rows = rowOf(node.name, sample.get('usage'), new Field({ limits: allocatable.value }));
   return rows.length === 0 ? NO_SAMPLE : { status: 'measured', rows };

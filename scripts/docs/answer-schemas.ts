@@ -11,7 +11,7 @@ import {
   type Definition,
   type SubNodeParser,
 } from 'ts-json-schema-generator';
-import { packageRoot } from '@/server/package-root';
+import { packageRoot } from '@/server/platform/package-root';
 
 const CONFIG = {
   ...DEFAULT_CONFIG,
@@ -30,6 +30,12 @@ const COMPILER: ts.CompilerOptions = {
   paths: { '@/*': [join(packageRoot, '*')] },
 };
 
+/** Generated clients depend on the names of schemas, so those stay when a type is renamed. */
+const PUBLISHED_NAMES = new Map([
+  ['StatusGap', 'Gap'],
+  ['WalkthroughError', 'TourError'],
+]);
+
 export const SCHEMAS = '#/components/schemas/';
 
 /** Each exported type that an answer holds, by its name. Two types of one name are an error. */
@@ -43,9 +49,14 @@ export function answerSchemas(): Record<string, Definition> {
     if (key.includes('<')) return undefined;
     const name = value?.$ref?.replace('#/definitions/', '');
     if (name === undefined) return value;
-    return name.includes('<') ? definitions[name] : { ...value, $ref: SCHEMAS + name };
+    return name.includes('<') ? definitions[name] : { ...value, $ref: SCHEMAS + publishedName(name) };
   });
-  return JSON.parse(json) as Record<string, Definition>;
+  const schemas = Object.entries(JSON.parse(json) as Record<string, Definition>);
+  return Object.fromEntries(schemas.map(([name, schema]) => [publishedName(name), schema]));
+}
+
+function publishedName(name: string): string {
+  return PUBLISHED_NAMES.get(name) ?? name;
 }
 
 /** The generator reads syntax, and fails on `(typeof WORDS)[number]` when the list is computed. The compiler knows it. */

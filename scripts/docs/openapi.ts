@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import type { Definition } from 'ts-json-schema-generator';
 import { z } from 'zod';
 import type { RouteName } from '@/lib/api/backend';
-import { reachable } from '@/lib/model/collections';
-import { compareText } from '@/lib/model/text';
+import { reachable } from '@/lib/k8s/collections';
+import { compareText } from '@/lib/k8s/text';
 import manifest from '@/package.json' with { type: 'json' };
 import { TIMELESS_ROUTES } from '@/server/http/past';
 import { commonQuerySchema } from '@/server/http/query';
 import type { RouteDescription } from '@/server/http/route';
 import { ROUTES } from '@/server/http/routes';
-import { packageRoot } from '@/server/package-root';
+import { packageRoot } from '@/server/platform/package-root';
 import { answerSchemas, SCHEMAS } from './answer-schemas';
 
 export const OPENAPI_PATH = join(packageRoot, 'docs/openapi.json');

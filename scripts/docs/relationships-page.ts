@@ -1,10 +1,10 @@
+import { groupBy } from '@/lib/k8s/collections';
+import { EDGE_TYPES } from '@/lib/k8s/edge-types';
+import { splitKindKey, type KindKey } from '@/lib/k8s/identity';
+import { CATEGORIES, CATEGORY_TITLES } from '@/lib/k8s/vocabulary';
 import { customKind } from '@/lib/kinds/custom-kind';
 import type { KindDefinition, Relationship } from '@/lib/kinds/definition';
 import { podSpecRelationships } from '@/lib/kinds/workloads/template/relationships';
-import { groupBy } from '@/lib/model/collections';
-import { EDGE_TYPES } from '@/lib/model/edge-types';
-import { splitKindKey, type KindKey } from '@/lib/model/identity';
-import { CATEGORIES, CATEGORY_TITLES } from '@/lib/model/vocabulary';
 
 const INTRODUCTION = `# Relationships
 

@@ -3,17 +3,17 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { ApiClient } from '@/lab/api/client';
 import { startLab, type Lab } from '@/lab/lab';
-import type { WhoCanReport } from '@/lib/access/ask';
-import { rulesOf } from '@/lib/access/bindings';
-import { allows, permissionsOf } from '@/lib/access/permissions';
-import type { Action } from '@/lib/access/rule';
-import { subjectOfUser } from '@/lib/access/subjects';
-import { GROUPS, NAMESPACES, randomRbac, randomRequests, USERS } from '@/lib/access/testing/random-rbac';
-import { whoCan } from '@/lib/access/who-can';
-import type { Reading } from '@/lib/graph/reading';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, GROUP, ROLE, ROLE_BINDING } from '@/lib/kinds/keys';
-import { idOf, objectId, type KubeObject } from '@/lib/model/identity';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { WhoCanReport } from '@/lib/analysis/rbac/ask';
+import { rulesOf } from '@/lib/analysis/rbac/bindings';
+import { allows, permissionsOf } from '@/lib/analysis/rbac/permissions';
+import { GROUPS, NAMESPACES, randomRbac, randomRequests, USERS } from '@/lib/analysis/rbac/testing/random-rbac';
+import { whoCan } from '@/lib/analysis/rbac/who-can';
+import { idOf, objectId, type KubeObject } from '@/lib/k8s/identity';
+import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, GROUP, ROLE, ROLE_BINDING } from '@/lib/k8s/kind-keys';
+import type { Action } from '@/lib/k8s/rbac-rule';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import { subjectOfUser } from '@/lib/k8s/subjects';
 import { clusterOf } from '@/lib/testing/cluster';
 import type { Engine } from '@/server/engine/engine';
 import { createEngine } from './source-options';
@@ -78,14 +78,9 @@ async function review({ user, groups }: Identity, action: Action, namespace: str
   return answer.status.allowed;
 }
 
-function isNamedByWhoCan(
-  reading: Reading,
-  { id, groups }: Identity,
-  action: Action,
-  namespace: string | null,
-): boolean {
+function isNamedByWhoCan(db: ClusterView, { id, groups }: Identity, action: Action, namespace: string | null): boolean {
   const names = [id, ...groups.map((name) => objectId(GROUP, null, name))];
-  const { subjects } = whoCan(reading, { ...action, namespaces: namespace === null ? [] : [namespace] });
+  const { subjects } = whoCan(db, { ...action, namespaces: namespace === null ? [] : [namespace] });
   return subjects.some((subject) => names.includes(subject.id));
 }
 
@@ -98,8 +93,8 @@ it.each(SEEDS)('agrees with SubjectAccessReview on random roles and bindings, se
   const fromFiles = clusterOf([...stock, ...manifests]).read();
   await Promise.all(manifests.map((object) => client.create(collectionOf(object), object, 'test')));
   const present = () => manifests.filter((object) => read().topology.get(idOf(object))).length;
-  const gathered = (reading: Reading) =>
-    new Set(rulesOf(reading, objectId(CLUSTER_ROLE, null, `top-${seed}`)).map((rule) => JSON.stringify(rule)));
+  const gathered = (db: ClusterView) =>
+    new Set(rulesOf(db, objectId(CLUSTER_ROLE, null, `top-${seed}`)).map((rule) => JSON.stringify(rule)));
   await expect.poll(present).toBe(manifests.length);
   await expect.poll(() => gathered(read())).toEqual(gathered(fromFiles));
 
@@ -111,11 +106,11 @@ it.each(SEEDS)('agrees with SubjectAccessReview on random roles and bindings, se
       const batch = requests.slice(start, start + AT_ONCE);
       truths.push(...(await Promise.all(batch.map(([who, { action, namespace }]) => review(who, action, namespace)))));
     }
-    return [read(), fromFiles].flatMap((reading) =>
+    return [read(), fromFiles].flatMap((db) =>
       requests.filter(
         ([who, { action, namespace }], index) =>
-          allows(permissionsOf(reading, who.id), action, namespace) !== truths[index] ||
-          isNamedByWhoCan(reading, who, action, namespace) !== truths[index],
+          allows(permissionsOf(db, who.id), action, namespace) !== truths[index] ||
+          isNamedByWhoCan(db, who, action, namespace) !== truths[index],
       ),
     );
   };

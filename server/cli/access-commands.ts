@@ -1,10 +1,17 @@
 import { Command, Option } from 'commander';
-import { askWhoCan } from '@/lib/access/ask';
-import { identityReport } from '@/lib/access/identity-report';
-import { parseSubject } from '@/lib/access/parse-subject';
+import { askWhoCan } from '@/lib/analysis/rbac/ask';
+import { identityReport } from '@/lib/analysis/rbac/identity-report';
+import { parseSubject } from '@/lib/analysis/rbac/parse-subject';
 import { identityText, whoCanText } from '@/lib/export/access-text';
-import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, NAMESPACE, ROLE, ROLE_BINDING, SERVICE_ACCOUNT } from '@/lib/kinds/keys';
-import { log, print } from '@/server/log';
+import {
+  CLUSTER_ROLE,
+  CLUSTER_ROLE_BINDING,
+  NAMESPACE,
+  ROLE,
+  ROLE_BINDING,
+  SERVICE_ACCOUNT,
+} from '@/lib/k8s/kind-keys';
+import { log, print } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source';
 import { outputOption } from './output-option';
 import { readOnce } from './read-once';
@@ -36,8 +43,8 @@ export function whoCanCommand(): Command {
     .addOption(new Option('--cluster-wide', 'only those who can in every namespace').conflicts('namespace'))
     .action(async (verb: string, resource: string, options: Options & { name?: string; clusterWide?: true }) => {
       const { name, clusterWide, namespace: namespaces = [] } = options;
-      const reading = await readOnce({ ...options, kinds: KINDS });
-      const report = askWhoCan(reading, { verb, resource, name, namespaces, clusterWide });
+      const db = await readOnce({ ...options, kinds: KINDS });
+      const report = askWhoCan(db, { verb, resource, name, namespaces, clusterWide });
       if ('message' in report) throw new SourceError(report);
       tell(report, options, whoCanText);
     });
@@ -50,7 +57,7 @@ export function permissionsCommand(): Command {
     .action(async (identity: string, options: Options) => {
       const subject = parseSubject(identity, options.namespace ?? []);
       if (typeof subject !== 'string') throw new SourceError(subject);
-      const reading = await readOnce({ ...options, kinds: [...KINDS, SERVICE_ACCOUNT] });
-      tell(identityReport(reading, subject), options, identityText);
+      const db = await readOnce({ ...options, kinds: [...KINDS, SERVICE_ACCOUNT] });
+      tell(identityReport(db, subject), options, identityText);
     });
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { Client, fromFlags, guarded } from '@/server/auth/testing/guarded';
+import { Client, fromFlags, guarded } from '@/server/http/auth/testing/guarded';
 import { folderWith } from '@/server/sources/files/testing/folder';
 
 const TOKEN = 'a-token-of-some-length';

@@ -1,16 +1,16 @@
 import { readFile } from 'node:fs/promises';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { durationOf, LONGEST_WAIT } from '@/lib/model/duration';
-import { errorMessage } from '@/lib/model/text';
-import { OidcSignIn } from '@/server/auth/oidc';
-import { isPrivateChannel } from '@/server/auth/provider';
-import { addressRangeOf, proxySignIn, type AddressRange } from '@/server/auth/proxy';
-import { randomSecret } from '@/server/auth/secrets';
-import type { SignIn } from '@/server/auth/sign-in';
-import { tokenSignIn } from '@/server/auth/token';
-import { isLoopback } from '@/server/hosts';
+import { durationOf, LONGEST_WAIT } from '@/lib/k8s/duration';
+import { errorMessage } from '@/lib/k8s/text';
+import { OidcSignIn } from '@/server/http/auth/oidc';
+import { isPrivateChannel } from '@/server/http/auth/provider';
+import { addressRangeOf, proxySignIn, type AddressRange } from '@/server/http/auth/proxy';
+import { randomSecret } from '@/server/http/auth/secrets';
+import type { SignIn } from '@/server/http/auth/sign-in';
+import { tokenSignIn } from '@/server/http/auth/token';
+import { isLoopback } from '@/server/platform/hosts';
+import { decodeText } from '@/server/platform/text/decode-text';
 import { SourceError } from '@/server/sources/source';
-import { decodeText } from '@/server/text/decode-text';
 
 export type AuthFlags = {
   auth?: SignIn['mode'];

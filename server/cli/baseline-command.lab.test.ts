@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { type Lab, startLab } from '@/lab/lab';
-import type { Finding } from '@/lib/model/wire';
+import type { Finding } from '@/lib/k8s/wire';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { runCli } from './testing/run-cli';
 

@@ -1,8 +1,8 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
-import type { BaselineInfo } from '@/lib/baselines/baseline';
-import { baselineNameSchema, NAME_RULE } from '@/lib/baselines/name';
-import { counted, formatTime } from '@/lib/model/text';
-import { log, print } from '@/server/log';
+import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
+import { baselineNameSchema, NAME_RULE } from '@/lib/analysis/drift/baselines/name';
+import { counted, formatTime } from '@/lib/k8s/text';
+import { log, print } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source';
 import { dataDirOption } from './data-dir';
 import { outputOption } from './output-option';
@@ -33,8 +33,8 @@ function parseName(text: string): string {
 function save(name: string, options: BaselineOptions & { replace?: true }): Promise<void> {
   const { replace = false } = options;
   return usingBaselines(options, async (baselines, engine) => {
-    const reading = await readOnce(options, engine);
-    if (reading.counts.size === 0) {
+    const db = await readOnce(options, engine);
+    if (db.counts.size === 0) {
       throw new SourceError({ message: 'No object could be seen, so no baseline was saved.' });
     }
     const saved = await baselines.save(name, engine, { replace });

@@ -1,5 +1,5 @@
 import { it } from 'vitest';
-import { app, make, service } from '@/lib/convergence/root-cause/testing/objects';
+import { app, make, service } from '@/lib/analysis/incidents/root-cause/testing/objects';
 import { runCli } from './testing/run-cli';
 
 const POLICY = make('networking.k8s.io/v1', 'NetworkPolicy', 'shop/from-web', {

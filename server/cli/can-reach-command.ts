@@ -1,9 +1,9 @@
 import { Command } from 'commander';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { BadQuestion } from '@/lib/analysis/posture/network/parties';
+import { canReach, type Question, type Reach } from '@/lib/analysis/posture/network/reach';
 import { reachText } from '@/lib/export/reach-text';
-import type { Reading } from '@/lib/graph/reading';
-import { BadQuestion } from '@/lib/posture/network/parties';
-import { canReach, type Question, type Reach } from '@/lib/posture/network/reach';
-import { log, print } from '@/server/log';
+import { log, print } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source';
 import { outputOption } from './output-option';
 import { readOnce } from './read-once';
@@ -28,9 +28,9 @@ export function canReachCommand(): Command {
     });
 }
 
-function answer(reading: Reading, question: Question): Reach {
+function answer(db: ClusterView, question: Question): Reach {
   try {
-    return canReach(reading, question);
+    return canReach(db, question);
   } catch (error) {
     throw error instanceof BadQuestion ? new SourceError({ message: error.message }) : error;
   }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { type Lab, startLab } from '@/lab/lab';
 import { SCENARIOS } from '@/lab/scenarios';
-import { chart } from '@/server/desired/testing/tools';
+import { chart } from '@/server/sources/desired/testing/tools';
 import { runCli } from './testing/run-cli';
 
 const scenario = SCENARIOS.find(({ name }) => name === 'missing-config')!;

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { app, condition, CRASHING, make, service } from '@/lib/convergence/root-cause/testing/objects';
-import type { KubeObject } from '@/lib/model/identity';
-import { allFindings } from '@/lib/posture/all-findings';
+import { app, condition, CRASHING, make, service } from '@/lib/analysis/incidents/root-cause/testing/objects';
+import { allFindings } from '@/lib/analysis/posture/all-findings';
+import type { KubeObject } from '@/lib/k8s/identity';
 import { clusterOf } from '@/lib/testing/cluster';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { runCli } from './testing/run-cli';

@@ -1,22 +1,22 @@
 import { Command, Option } from 'commander';
-import { against } from '@/lib/baselines/against';
-import type { Baseline } from '@/lib/baselines/baseline';
-import { incidentsWithin } from '@/lib/convergence/findings';
-import { driftSummary } from '@/lib/drift/report';
+import { against } from '@/lib/analysis/drift/baselines/against';
+import type { Baseline } from '@/lib/analysis/drift/baselines/baseline';
+import { driftSummary } from '@/lib/analysis/drift/report';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { incidentsWithin } from '@/lib/analysis/incidents/findings';
+import { allFindings, type ListOptions } from '@/lib/analysis/posture/all-findings';
 import { findingsText } from '@/lib/export/findings-text';
 import { toSarif } from '@/lib/export/sarif';
-import type { Reading } from '@/lib/graph/reading';
-import { unique } from '@/lib/model/collections';
-import type { SourceInfo } from '@/lib/model/source-info';
-import { sumCounts } from '@/lib/model/state-counts';
-import { SEVERITIES, type Severity } from '@/lib/model/vocabulary';
-import type { Finding } from '@/lib/model/wire';
-import { allFindings, type ListOptions } from '@/lib/posture/all-findings';
+import { unique } from '@/lib/k8s/collections';
+import type { SourceInfo } from '@/lib/k8s/source-info';
+import { sumCounts } from '@/lib/k8s/state-counts';
+import { SEVERITIES, type Severity } from '@/lib/k8s/vocabulary';
+import type { Finding } from '@/lib/k8s/wire';
 import { tally } from '@/lib/views/tallies';
 import { unchecked, type Unchecked } from '@/lib/views/unchecked';
 import manifest from '@/package.json' with { type: 'json' };
 import type { Engine } from '@/server/engine/engine';
-import { log, print } from '@/server/log';
+import { log, print } from '@/server/platform/log';
 import { dataDirOption } from './data-dir';
 import { outputOption } from './output-option';
 import { openEngine, readOnce } from './read-once';
@@ -26,7 +26,7 @@ import { usingBaselines, type BaselineOptions } from './using-baselines';
 type CheckOptions = BaselineOptions &
   ListOptions & { baseline?: string; output: keyof typeof FORMATS; failOn: Severity };
 type Outcome = Unchecked & {
-  reading: Reading;
+  db: ClusterView;
   namespaces: readonly string[];
   found: readonly Finding[];
 };
@@ -34,16 +34,15 @@ type Outcome = Unchecked & {
 const EXIT = { passed: 0, found: 1, unread: 2 };
 
 const FORMATS = {
-  text: ({ reading, namespaces, found, failures, omissions }: Outcome): string =>
+  text: ({ db, namespaces, found, failures, omissions }: Outcome): string =>
     findingsText(
-      incidentsWithin(reading, namespaces),
+      incidentsWithin(db, namespaces),
       {
-        counts: sumCounts((namespaces.length > 0 ? namespaces : [undefined]).map((name) => tally(reading, name))),
-        now: reading.now,
+        counts: sumCounts((namespaces.length > 0 ? namespaces : [undefined]).map((name) => tally(db, name))),
+        now: db.now,
         failures,
         isPartial:
-          failures.length + omissions.length > 0 ||
-          reading.topology.coverage().some(({ status }) => status !== 'synced'),
+          failures.length + omissions.length > 0 || db.topology.coverage().some(({ status }) => status !== 'synced'),
       },
       found.filter(({ posture }) => posture),
     ),
@@ -71,27 +70,27 @@ export function checkCommand(): Command {
 }
 
 async function check(options: CheckOptions): Promise<void> {
-  const { reading, source } = await read(options);
+  const { db, source } = await read(options);
   const namespaces = unique(options.namespace ?? []);
-  const { failures, omissions } = unchecked(reading, namespaces, source);
-  const warnings = [...omissions, ...(options.baseline === undefined ? driftWarnings(reading, namespaces) : [])];
+  const { failures, omissions } = unchecked(db, namespaces, source);
+  const warnings = [...omissions, ...(options.baseline === undefined ? driftWarnings(db, namespaces) : [])];
   for (const message of unique(warnings)) if (!failures.includes(message)) log(`warning: ${message}`);
   // What is unreadable has been told already, with its fix.
-  const told = reading.unreadable.map(({ message }) => message);
+  const told = db.unreadable.map(({ message }) => message);
   for (const message of failures) if (!told.includes(message)) log(`error: ${message}`);
   if (told.length > 0) log('error: The check is incomplete, because of what could not be read.');
 
   const failing = SEVERITIES.slice(0, SEVERITIES.indexOf(options.failOn) + 1);
-  const found = allFindings(reading, namespaces, options);
+  const found = allFindings(db, namespaces, options);
   const hasFound = found.some(({ severity }) => failing.includes(severity));
   process.exitCode = failures.length > 0 ? EXIT.unread : hasFound ? EXIT.found : EXIT.passed;
-  print(FORMATS[options.output]({ reading, namespaces, found, failures, omissions }));
+  print(FORMATS[options.output]({ db, namespaces, found, failures, omissions }));
 }
 
-async function read(options: CheckOptions): Promise<{ reading: Reading; source: SourceInfo['type'] }> {
+async function read(options: CheckOptions): Promise<{ db: ClusterView; source: SourceInfo['type'] }> {
   const { baseline: name } = options;
   const readWith = async (engine: Engine, baseline?: Baseline): ReturnType<typeof read> => ({
-    reading: against(await readOnce(options, engine), baseline),
+    db: against(await readOnce(options, engine), baseline),
     source: engine.source.info.type,
   });
   if (name === undefined) return readWith(await openEngine(options));
@@ -99,7 +98,7 @@ async function read(options: CheckOptions): Promise<{ reading: Reading; source: 
 }
 
 /** Such as that Helm drift is unavailable, where nothing shows that there is a release. */
-function driftWarnings(reading: Reading, namespaces: readonly string[]): string[] {
-  const notices = (namespaces.length > 0 ? namespaces : [null]).flatMap((name) => driftSummary(reading, name).notices);
+function driftWarnings(db: ClusterView, namespaces: readonly string[]): string[] {
+  const notices = (namespaces.length > 0 ? namespaces : [null]).flatMap((name) => driftSummary(db, name).notices);
   return notices.map(({ message }) => message);
 }

@@ -1,27 +1,27 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { setFlagsFromString } from 'node:v8';
 import { BACKEND, type BackendHost } from '@/lib/api/backend';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { errorMessage } from '@/lib/model/text';
-import { LocalAccess } from '@/server/auth/local-access';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import { errorMessage } from '@/lib/k8s/text';
 import { Clusters } from '@/server/engine/clusters';
 import type { Engine } from '@/server/engine/engine';
-import { codeOf } from '@/server/error-code';
 import { makeRoomForFirstPage } from '@/server/engine/first-sync';
-import type { History } from '@/server/history/history';
 import { historyFor } from '@/server/history/for-source';
+import type { History } from '@/server/history/history';
+import { LocalAccess } from '@/server/http/auth/local-access';
 import { createBackend } from '@/server/http/backend';
 import { listen, type HttpServer, type RequestHandler } from '@/server/http/http-server';
+import { Metrics } from '@/server/http/metrics/metrics';
 import { startPages } from '@/server/http/pages';
-import { log, logProblem } from '@/server/log';
-import { Metrics } from '@/server/metrics/metrics';
+import { codeOf } from '@/server/platform/error-code';
+import { log, logProblem } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source';
-import { TourFeed } from '@/server/tours/tour-feed';
+import { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
 import { signInFrom, withAuthOptions, type AuthFlags } from './auth-options';
-import { withHistoryOptions, type HistoryFlags } from './history-options';
 import { dataDirOption, digestKeyIn } from './data-dir';
-import { untilSignal, type OnStop } from './shutdown';
+import { withHistoryOptions, type HistoryFlags } from './history-options';
 import { isPerViewer, offeredContexts, requireReviewer, type ClusterFlags } from './offered-clusters';
+import { untilSignal, type OnStop } from './shutdown';
 import { auditLogOption, createEngine, repeated, withSourceOptions, type SourceOptions } from './source-options';
 
 type DashboardOptions = SourceOptions &
@@ -71,7 +71,7 @@ function parseHost(text: string): string {
 async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   setFlagsFromString(HEAP_GROWTH);
   const { signIn, newToken } = await signInFrom(options);
-  const team = options.tours === undefined ? undefined : await TourFeed.open(options.tours);
+  const team = options.tours === undefined ? undefined : await WalkthroughFeed.open(options.tours);
   if (team) onStop(() => team.close());
   const { first, startClusters } = await prepareClusters(options, team);
   // Beside the first lists, the pages would take three times as long to load.
@@ -117,7 +117,7 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
 
 async function prepareClusters(
   options: DashboardOptions,
-  team: TourFeed | undefined,
+  team: WalkthroughFeed | undefined,
 ): Promise<{ first: Engine; startClusters: () => Clusters }> {
   const digestKey = await digestKeyIn(options.dataDir);
   const engineFor = async (chosen: SourceOptions): Promise<Engine> => {

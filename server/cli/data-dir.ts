@@ -1,8 +1,8 @@
 import { Option } from 'commander';
 import envPaths from 'env-paths';
-import { log } from '@/server/log';
-import type { DigestKey } from '@/server/redaction/digest-key';
-import { loadDigestKey } from '@/server/redaction/load-digest-key';
+import { log } from '@/server/platform/log';
+import type { DigestKey } from '@/server/sources/redaction/digest-key';
+import { loadDigestKey } from '@/server/sources/redaction/load-digest-key';
 
 export function dataDirOption(): Option {
   const usual = envPaths('driftmap', { suffix: '' }).data;

@@ -3,7 +3,7 @@ import { diagramOfGraph } from '@/lib/export/diagram';
 import { toDot } from '@/lib/export/dot';
 import { toMermaid } from '@/lib/export/mermaid';
 import { unfoldedGraph, type UnfoldedGraph } from '@/lib/views/unfolded-graph';
-import { print } from '@/server/log';
+import { print } from '@/server/platform/log';
 import { outputOption } from './output-option';
 import { readOnce, requireObjects } from './read-once';
 import { withSourceOptions, type SourceOptions } from './source-options';

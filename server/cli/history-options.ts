@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { durationOf } from '@/lib/model/duration';
-import { parseQuantity } from '@/lib/model/quantity';
+import { durationOf } from '@/lib/k8s/duration';
+import { parseQuantity } from '@/lib/k8s/quantity';
 import { USUAL_MAX_AGE } from '@/server/history/protocol';
 
 export type HistoryFlags = { history: boolean; historyMaxAge: number; historyMaxSize: number };

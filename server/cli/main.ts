@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '@/package.json' with { type: 'json' };
-import { log, logProblem, stackOf } from '@/server/log';
+import { log, logProblem, stackOf } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source';
 import { permissionsCommand, whoCanCommand } from './access-commands';
 import { baselineCommand } from './baseline-command';

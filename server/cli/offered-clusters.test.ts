@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import type { SourceInfo } from '@/lib/model/source-info';
+import type { SourceInfo } from '@/lib/k8s/source-info';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { offeredContexts, requireReviewer } from './offered-clusters';
 

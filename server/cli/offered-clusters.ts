@@ -1,6 +1,6 @@
-import { unique } from '@/lib/model/collections';
-import type { SourceInfo } from '@/lib/model/source-info';
-import { listed } from '@/lib/model/text';
+import { unique } from '@/lib/k8s/collections';
+import type { SourceInfo } from '@/lib/k8s/source-info';
+import { listed } from '@/lib/k8s/text';
 import { contextNames } from '@/server/sources/cluster/connect/kubeconfig';
 import { SourceError } from '@/server/sources/source';
 import type { AuthFlags } from './auth-options';

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MISSING_GRACE_MS } from '@/lib/graph/neighbourhood';
-import type { Reading } from '@/lib/graph/reading';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { kindLabel, objectId, parseId } from '@/lib/model/identity';
-import { NAMESPACE } from '@/lib/kinds/keys';
-import { groupBy, unique } from '@/lib/model/collections';
-import { listed } from '@/lib/model/text';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { kindLabel, objectId, parseId } from '@/lib/k8s/identity';
+import { NAMESPACE } from '@/lib/k8s/kind-keys';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import { listed } from '@/lib/k8s/text';
+import { MISSING_GRACE_MS } from '@/lib/store/rule-context';
 import { whyNothingRead } from '@/lib/views/completeness';
 import type { Engine, EngineOptions } from '@/server/engine/engine';
-import { log, logProblem } from '@/server/log';
+import { log, logProblem } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source';
 import { createEngine, type SourceOptions } from './source-options';
 
@@ -28,7 +28,7 @@ export async function openEngine(options: SourceOptions, more?: Pick<EngineOptio
 }
 
 /** Reads a source whole for a command that prints one answer, and warns of all that it could not see. */
-export async function readOnce(options: SourceOptions, opened?: Engine): Promise<Reading> {
+export async function readOnce(options: SourceOptions, opened?: Engine): Promise<ClusterView> {
   const engine = opened ?? (await openEngine(options));
   try {
     const problem = await engine.start().firstSync();
@@ -41,29 +41,28 @@ export async function readOnce(options: SourceOptions, opened?: Engine): Promise
   } finally {
     await engine.stop();
   }
-  const reading = engine.read(EVERYTHING);
-  for (const problem of reading.unreadable) logProblem('warning', problem);
-  warnOfUnseenKinds(reading, options);
+  const db = engine.read(EVERYTHING);
+  for (const problem of db.unreadable) logProblem('warning', problem);
+  warnOfUnseenKinds(db, options);
   for (const namespace of options.namespace ?? []) {
-    const isAbsent =
-      !reading.counts.has(namespace) && reading.presence(objectId(NAMESPACE, null, namespace)) === 'missing';
+    const isAbsent = !db.counts.has(namespace) && db.presence(objectId(NAMESPACE, null, namespace)) === 'missing';
     if (isAbsent) log(`warning: there is no namespace ${namespace}`);
   }
-  return reading;
+  return db;
 }
 
 /** For a command whose output would otherwise describe an empty cluster. */
-export function requireObjects(reading: Reading): Reading {
-  const problem = whyNothingRead(reading);
+export function requireObjects(db: ClusterView): ClusterView {
+  const problem = whyNothingRead(db);
   if (problem) throw new SourceError(problem);
-  return reading;
+  return db;
 }
 
-function hasReferenceInGrace(reading: Reading): boolean {
-  const { topology, nextDeadline, now } = reading;
+function hasReferenceInGrace(db: ClusterView): boolean {
+  const { topology, nextDeadline, now } = db;
   const isInGrace = (id: string): boolean => {
     const { kindKey, namespace } = parseId(id);
-    return reading.presence(id) === 'unseen' && topology.covers(kindKey, namespace);
+    return db.presence(id) === 'unseen' && topology.covers(kindKey, namespace);
   };
   return (
     nextDeadline <= now + MISSING_GRACE_MS &&
@@ -73,7 +72,7 @@ function hasReferenceInGrace(reading: Reading): boolean {
   );
 }
 
-function warnOfUnseenKinds({ topology }: Reading, { kinds: needed }: SourceOptions): void {
+function warnOfUnseenKinds({ topology }: ClusterView, { kinds: needed }: SourceOptions): void {
   const unseen = topology
     .coverage()
     .filter(({ kind, status }) => status !== 'synced' && (needed?.includes(kind) ?? true));

@@ -4,7 +4,7 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
-import { packageRoot } from '@/server/package-root';
+import { packageRoot } from '@/server/platform/package-root';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { runCli } from './testing/run-cli';
 

@@ -1,9 +1,9 @@
 import { Command, InvalidArgumentError } from 'commander';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { durationOf, LONGEST_WAIT } from '@/lib/model/duration';
-import { formatDuration } from '@/lib/model/text';
-import { log, logProblem } from '@/server/log';
-import { record } from '@/server/sources/recording/recorder';
+import { durationOf, LONGEST_WAIT } from '@/lib/k8s/duration';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import { formatDuration } from '@/lib/k8s/text';
+import { record } from '@/server/history/recording/recorder';
+import { log, logProblem } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source';
 import { createEngine, withSourceOptions, type SourceOptions } from './source-options';
 

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { unique } from '@/lib/model/collections';
+import { unique } from '@/lib/k8s/collections';
 import { report, REPORT_FORMATS } from '@/lib/report/report';
 import { outputOption } from './output-option';
 import { openEngine, readOnce, requireObjects } from './read-once';

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
 import { startDashboard } from '@/e2e/support/dashboard';
-import { packageRoot } from '@/server/package-root';
+import { packageRoot } from '@/server/platform/package-root';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { closeWithin } from './shutdown';
 

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { treeText } from '@/lib/views/tree';
 import { findSubject } from '@/lib/views/tree-subject';
-import { print } from '@/server/log';
+import { print } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source';
 import { readOnce, requireObjects } from './read-once';
 import { withSourceOptions, type SourceOptions } from './source-options';
@@ -11,9 +11,9 @@ export function treeCommand(): Command {
     .description("print an object's owners, dependents and uses")
     .argument('<kind/name>', 'the object, as kubectl names it: deploy/web')
     .action(async (name: string, options: SourceOptions) => {
-      const reading = requireObjects(await readOnce(options));
-      const subject = findSubject(reading, name);
+      const db = requireObjects(await readOnce(options));
+      const subject = findSubject(db, name);
       if (!('id' in subject)) throw new SourceError(subject);
-      print(treeText(reading, subject));
+      print(treeText(db, subject));
     });
 }

@@ -1,4 +1,4 @@
-import { errorMessage } from '@/lib/model/text';
+import { errorMessage } from '@/lib/k8s/text';
 import type { Engine } from '@/server/engine/engine';
 import { UnknownBaseline, withBaselines, type Baselines } from '@/server/history/baselines';
 import { StoreError } from '@/server/history/protocol';

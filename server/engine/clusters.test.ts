@@ -1,5 +1,5 @@
 import { afterEach, expect, it, onTestFinished, vi } from 'vitest';
-import { EVERYTHING } from '@/lib/graph/scope';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import { screenQuerySchema } from '@/lib/views/screen-query';
 import { createBackend } from '@/server/http/backend';
 import type { Source } from '@/server/sources/source';

@@ -1,9 +1,9 @@
-import { getOrCreate } from '@/lib/model/collections';
+import { getOrCreate } from '@/lib/k8s/collections';
+import { reviewsBy } from '@/server/engine/viewers/reviews';
+import { Viewers } from '@/server/engine/viewers/viewers';
 import type { History } from '@/server/history/history';
 import { ClusterSource } from '@/server/sources/cluster/cluster-source';
-import type { TourFeed } from '@/server/tours/tour-feed';
-import { reviewsBy } from '@/server/viewers/reviews';
-import { Viewers } from '@/server/viewers/viewers';
+import type { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
 import type { Engine } from './engine';
 import { judgeWhileListing } from './first-sync';
 import { GuestDemo } from './guest-demo';
@@ -37,7 +37,7 @@ export class Clusters {
     others: readonly string[] = [],
     private readonly engineFor?: (name: string) => Promise<Engine>,
     private readonly historyFor?: (engine: Engine) => History | undefined,
-    private readonly team?: TourFeed,
+    private readonly team?: WalkthroughFeed,
   ) {
     this.defaultName = first.source.info.name;
     this.names = others.includes(this.defaultName) ? others : [this.defaultName, ...others];

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { idOf } from '@/lib/model/identity';
+import { idOf } from '@/lib/k8s/identity';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import { Engine } from './engine';
 import { manualSource } from './testing/manual-source';
 
@@ -13,7 +13,7 @@ it.each([secret, wrapper])("does not keep a source's own text of a $kind that re
   const engine = new Engine(source).start();
   emit({ type: 'upsert', object }, JSON.stringify(object));
   expect(engine.read(EVERYTHING).topology.get(idOf(object))).toBeDefined();
-  const stored = engine.present.laterText(idOf(object))?.();
+  const stored = engine.feed.laterText(idOf(object))?.();
   expect(stored).toContain('"key"');
   expect(stored).not.toContain(VALUE);
 });

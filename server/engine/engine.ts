@@ -1,24 +1,24 @@
-import { AuditTrail } from '@/lib/audit/trail';
+import { AuditTrail } from '@/lib/analysis/audit/trail';
+import type { DriftOptions } from '@/lib/analysis/drift/policy';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { GraphReader } from '@/lib/analysis/health/reader';
 import type { MaskingSettings } from '@/lib/config/masking';
-import type { DriftOptions } from '@/lib/drift/policy';
-import { Graph, type GraphChange } from '@/lib/graph/graph';
-import { GraphReader } from '@/lib/graph/reader';
-import type { Reading } from '@/lib/graph/reading';
-import { EVERYTHING, type Scope } from '@/lib/graph/scope';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
+import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
+import { errorMessage } from '@/lib/k8s/text';
 import type { KindCatalog } from '@/lib/kinds/catalog';
-import { parseId, type ObjectId } from '@/lib/model/identity';
-import type { Problem, SourceEvent } from '@/lib/model/source-event';
-import { errorMessage } from '@/lib/model/text';
-import { AuditFeed } from '@/server/audit/audit-feed';
-import { DesiredFeed, type DesiredOptions } from '@/server/desired/desired-feed';
-import { Present } from '@/server/history/present';
-import type { DigestKey } from '@/server/redaction/digest-key';
-import { Redactor } from '@/server/redaction/redactor';
-import { SchemaFeed } from '@/server/schemas/schema-feed';
-import { inTurns } from '@/server/slices';
+import { Graph, type GraphChange } from '@/lib/store/graph';
+import { EventFeed } from '@/server/history/event-feed';
+import { ZLIB } from '@/server/platform/compressor';
+import { inTurns } from '@/server/platform/slices';
+import { AuditFeed } from '@/server/sources/audit/audit-feed';
 import { ClusterSource } from '@/server/sources/cluster/cluster-source';
+import { DesiredFeed, type DesiredOptions } from '@/server/sources/desired/desired-feed';
+import type { DigestKey } from '@/server/sources/redaction/digest-key';
+import { Redactor } from '@/server/sources/redaction/redactor';
+import { SchemaFeed } from '@/server/sources/schemas/schema-feed';
 import type { Emit, Source } from '@/server/sources/source';
-import { ZLIB } from './compressor';
 
 /** With nobody looking, what has changed is still judged this often, so that it cannot pile up. */
 const SETTLE_EVERY_MS = 10_000;
@@ -35,7 +35,7 @@ export type EngineOptions = {
 
 /** Joins one source to one graph: source, then redaction, then graph. `--desired` and schemas enter beside it. */
 export class Engine {
-  readonly present: Present;
+  readonly feed: EventFeed;
   readonly redactor: Redactor;
   /** How many of each have been applied so far. */
   readonly applied = { upsert: 0, delete: 0 };
@@ -67,7 +67,7 @@ export class Engine {
       hasHeartbeats: source.info.type !== 'recording',
     });
     if (audit && auditLog !== undefined) this.audit = new AuditFeed(auditLog, this.graph, audit);
-    this.present = new Present(this.graph);
+    this.feed = new EventFeed(this.graph);
     this.reader = new GraphReader(this.graph);
     this.hasOpened = source.opened === undefined;
     void source.opened?.then(() => {
@@ -108,7 +108,7 @@ export class Engine {
     await Promise.all([this.running, this.schemas?.idle()]);
   }
 
-  read(scope: Scope): Reading {
+  read(scope: Scope): ClusterView {
     return this.reader.read(scope, this.source.now());
   }
 
@@ -148,7 +148,7 @@ export class Engine {
     // The text is as the source had it, so it goes no further if redaction changed anything.
     const isUnchanged = safe.type === 'upsert' && event.type === 'upsert' && safe.object === event.object;
     this.graph.apply(safe, now, isUnchanged ? json : undefined);
-    this.present.note(safe, now);
+    this.feed.note(safe, now);
     if (event.type === 'upsert' || event.type === 'delete') this.applied[event.type]++;
     if (event.type === 'coverage' || event.type === 'connection' || event.type === 'desired') this.advance();
   }
@@ -170,7 +170,7 @@ export class Engine {
 
   private isListed(): boolean {
     if (this.desired && this.graph.declarations.desired.problems === undefined) return false;
-    return this.hasOpened && this.present.isListed;
+    return this.hasOpened && this.feed.isListed;
   }
 
   /** Schemas are large, so only those of the kinds that are compared are fetched, as they come to be known. */

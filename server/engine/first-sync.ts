@@ -1,7 +1,7 @@
 // What keeps the pages usable while the first lists come in.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { aheadOfLists } from '@/server/slices';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import { aheadOfLists } from '@/server/platform/slices';
 import type { Engine } from './engine';
 import type { LiveViews } from './live-views';
 

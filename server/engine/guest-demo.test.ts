@@ -1,12 +1,12 @@
 import { afterAll, expect, it } from 'vitest';
 import type { ClusterList } from '@/lib/api/clusters';
+import type { Screen } from '@/lib/api/screen';
 import { plainText } from '@/lib/learn/plain-text';
 import { STORIES } from '@/lib/learn/registry';
-import type { Screen } from '@/lib/views/screen';
+import { ask, textOf } from '@/server/engine/viewers/testing/ask';
 import { History } from '@/server/history/history';
 import { createBackend } from '@/server/http/backend';
 import type { Source } from '@/server/sources/source';
-import { ask, textOf } from '@/server/viewers/testing/ask';
 import { Clusters } from './clusters';
 import { Engine } from './engine';
 import { GuestDemo } from './guest-demo';

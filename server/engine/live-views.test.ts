@@ -1,10 +1,10 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { MISSING_GRACE_MS } from '@/lib/graph/neighbourhood';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { EVERY_KIND } from '@/lib/model/source-event';
+import type { Screen } from '@/lib/api/screen';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import { EVERY_KIND } from '@/lib/k8s/source-event';
+import { MISSING_GRACE_MS } from '@/lib/store/rule-context';
 import { NOW, objects } from '@/lib/testing/cluster';
 import { applyDelta, type Delta } from '@/lib/views/delta';
-import type { Screen } from '@/lib/views/screen';
 import { screenQuerySchema } from '@/lib/views/screen-query';
 import { Engine } from './engine';
 import { LiveViews } from './live-views';

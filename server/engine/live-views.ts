@@ -1,33 +1,33 @@
+import { against } from '@/lib/analysis/drift/baselines/against';
+import type { Baseline } from '@/lib/analysis/drift/baselines/baseline';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { screen, type Screen } from '@/lib/api/screen';
+import { placesOn } from '@/lib/api/screen-places';
 import { HEARTBEAT_MS, type StreamEvents } from '@/lib/api/stream';
-import { against } from '@/lib/baselines/against';
-import type { Baseline } from '@/lib/baselines/baseline';
-import { problemsFor } from '@/lib/graph/problems';
-import type { Reading } from '@/lib/graph/reading';
-import type { Scope } from '@/lib/graph/scope';
-import { NO_TEAM_TOURS } from '@/lib/learn/registry';
+import { getOrCreate } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
+import { deepEqual } from '@/lib/k8s/json';
+import type { Scope } from '@/lib/k8s/scope';
+import { errorMessage } from '@/lib/k8s/text';
+import { NO_TEAM_WALKTHROUGHS } from '@/lib/learn/registry';
 import { stageOf } from '@/lib/learn/stage';
-import { getOrCreate } from '@/lib/model/collections';
-import { CLUSTER_SCOPE } from '@/lib/model/identity';
-import { deepEqual } from '@/lib/model/json';
-import { errorMessage } from '@/lib/model/text';
+import { problemsFor } from '@/lib/store/problems';
 import { diff } from '@/lib/views/delta';
-import { screen, type Screen } from '@/lib/views/screen';
-import { placesOn } from '@/lib/views/screen-places';
 import type { ScreenQuery } from '@/lib/views/screen-query';
 import { sourceStatus, type SourceStatus } from '@/lib/views/source-status';
 import type { PastStatus } from '@/lib/views/timeline/timeline';
 import type { History } from '@/server/history/history';
-import type { Place } from '@/server/history/protocol';
-import { log } from '@/server/log';
-import type { TourFeed } from '@/server/tours/tour-feed';
+import type { KindNamespace } from '@/server/history/protocol';
+import { log } from '@/server/platform/log';
+import type { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
 import type { Engine } from './engine';
 import { Refresher, type Refreshable } from './refresher';
 
-export type Viewer = { isBackedUp(): boolean; send(event: keyof StreamEvents, json: string): void; end(): void };
+export type Subscriber = { isBackedUp(): boolean; send(event: keyof StreamEvents, json: string): void; end(): void };
 export type Subscription = { /** Call when the viewer has room again. */ catchUp(): void; cancel(): void };
 
 /** A screen at a past time never changes. */
-export type Moment = { reading: Reading; past: PastStatus };
+export type Moment = { db: ClusterView; past: PastStatus };
 
 /** `versions` are those of the namespaces on the screen, unless it may show any. */
 type Computed = { screen: Screen; status: SourceStatus; versions?: [string, number | undefined][] };
@@ -40,7 +40,7 @@ type SharedView = Refreshable &
     /** When this view last had new entries in the timeline. */
     revision: number;
     /** Whether each viewer has had every delta so far. */
-    viewers: Map<Viewer, { inStep: boolean }>;
+    viewers: Map<Subscriber, { inStep: boolean }>;
   };
 
 /** Keeps the open screens current. Viewers who ask for the same screen in the same scope share one computation. */
@@ -53,12 +53,12 @@ export class LiveViews {
   constructor(
     private readonly engine: Engine,
     private readonly history?: History,
-    private readonly team?: TourFeed,
+    private readonly team?: WalkthroughFeed,
   ) {
     this.refresher = new Refresher(engine);
     this.unsubscribes = [
       history?.subscribe((places) => this.announce(places)),
-      team?.subscribe(() => this.showTours()),
+      team?.subscribe(() => this.showWalkthroughs()),
     ];
   }
 
@@ -66,14 +66,14 @@ export class LiveViews {
     return this.views.size > 0;
   }
 
-  subscribe(scope: Scope, query: ScreenQuery, viewer: Viewer, moment?: Moment, baseline?: Baseline): Subscription {
+  subscribe(scope: Scope, query: ScreenQuery, viewer: Subscriber, moment?: Moment, baseline?: Baseline): Subscription {
     const key = JSON.stringify([scope.key, query, moment?.past, baseline?.info]);
     const view = getOrCreate(this.views, key, () => {
-      const reading = moment?.reading ?? against(this.engine.read(scope), baseline);
+      const db = moment?.db ?? against(this.engine.read(scope), baseline);
       const made: SharedView = {
         scope,
         query,
-        ...this.compute(reading, query, moment !== undefined),
+        ...this.compute(db, query, moment !== undefined),
         past: moment?.past,
         baseline,
         revision: this.engine.source.now(),
@@ -82,7 +82,7 @@ export class LiveViews {
         refresh: (now) => this.update(made, this.compute(against(now, baseline), query)),
         fail: (error) => this.fail(key, error),
       };
-      if (moment === undefined) this.refresher.add(made, reading);
+      if (moment === undefined) this.refresher.add(made, db);
       return made;
     });
     const position = { inStep: false };
@@ -116,16 +116,13 @@ export class LiveViews {
     for (const key of this.views.keys()) this.end(key);
   }
 
-  private compute(reading: Reading, query: ScreenQuery, isPast = false): Computed {
-    const stage = query.view === 'learn' ? stageOf(reading, this.engine.source.info, isPast) : 'other';
-    const shown = screen(reading, query, { stage, team: this.team?.tours ?? NO_TEAM_TOURS });
-    const versions = placesOn(shown, query)?.map((place): [string, number | undefined] => [
-      place,
-      reading.versionOf(place),
-    ]);
+  private compute(db: ClusterView, query: ScreenQuery, isPast = false): Computed {
+    const stage = query.view === 'learn' ? stageOf(db, this.engine.source.info, isPast) : 'other';
+    const shown = screen(db, query, { stage, team: this.team?.tours ?? NO_TEAM_WALKTHROUGHS });
+    const versions = placesOn(shown, query)?.map((place): [string, number | undefined] => [place, db.versionOf(place)]);
     const { source, audit } = this.engine;
-    const status = sourceStatus(reading, source.info);
-    if (audit?.problem) status.unreadable.push(...problemsFor(reading.topology, [audit.problem]));
+    const status = sourceStatus(db, source.info);
+    if (audit?.problem) status.unreadable.push(...problemsFor(db.topology, [audit.problem]));
     return { screen: shown, versions, status };
   }
 
@@ -144,7 +141,7 @@ export class LiveViews {
   }
 
   /** A screen at a past time is never refreshed, so its viewers reconnect. */
-  private showTours(): void {
+  private showWalkthroughs(): void {
     for (const [key, { query, past }] of this.views) if (past && query.view === 'learn') this.end(key);
     this.refresher.refreshAll();
   }
@@ -155,10 +152,10 @@ export class LiveViews {
   }
 
   /** Screens that list changes hear of new ones at once, and the others with the next heartbeat. */
-  private announce(places: readonly Place[]): void {
+  private announce(places: readonly KindNamespace[]): void {
     for (const view of this.views.values()) {
       const { scope, query } = view;
-      const isShown = ({ kind, namespace }: Place): boolean =>
+      const isShown = ({ kind, namespace }: KindNamespace): boolean =>
         (query.selected !== undefined || (query.namespace ?? namespace) === namespace) &&
         scope.allows(kind, namespace === CLUSTER_SCOPE ? null : namespace);
       if (places.length > 0 && !places.some(isShown)) continue;

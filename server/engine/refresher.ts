@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
-import type { GraphChange } from '@/lib/graph/graph';
-import type { Reading } from '@/lib/graph/reading';
-import type { Scope } from '@/lib/graph/scope';
-import { getOrCreate } from '@/lib/model/collections';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { getOrCreate } from '@/lib/k8s/collections';
+import type { Scope } from '@/lib/k8s/scope';
+import type { GraphChange } from '@/lib/store/graph';
 import type { Engine } from './engine';
 import { Pacer } from './pacer';
 
@@ -17,8 +17,8 @@ const DEADLINE_MS = { nearest: 20, farthest: 60_000 };
 export type Refreshable = {
   scope: Scope;
   /** Whether the objects that it shows have changed. If not, it is still refreshed within a few seconds. */
-  isTouched(reading: Reading): boolean;
-  refresh(reading: Reading): void;
+  isTouched(db: ClusterView): boolean;
+  refresh(db: ClusterView): void;
   /** It gets no further refresh. */
   fail(error: unknown): void;
 };
@@ -28,7 +28,7 @@ export class Refresher {
   private readonly views = new Set<Refreshable>();
   private readonly pacer = new Pacer<Refreshable>();
   /** By scope, until the next change. Views that share one share what it has worked out. */
-  private readonly readings = new Map<string, Reading>();
+  private readonly readings = new Map<string, ClusterView>();
   private readonly unsubscribe: () => void;
   private news?: 'objects' | 'anything';
   private deadline = Infinity;
@@ -44,9 +44,9 @@ export class Refresher {
   }
 
   /** `reading` is the one that the view was made from. */
-  add(view: Refreshable, reading: Reading): void {
+  add(view: Refreshable, db: ClusterView): void {
     this.views.add(view);
-    this.deadline = Math.min(this.deadline, reading.nextDeadline);
+    this.deadline = Math.min(this.deadline, db.nextDeadline);
     void this.run();
   }
 
@@ -99,9 +99,9 @@ export class Refresher {
     if (this.news !== undefined && this.untilNextLook() === 0) await this.askForRefreshes();
     const next = pacer.next(performance.now());
     if ('job' in next) {
-      await this.withReading(next.job, (reading) => {
+      await this.withReading(next.job, (db) => {
         const start = performance.now();
-        next.job.refresh(reading);
+        next.job.refresh(db);
         pacer.ran(next.job, start, performance.now());
       });
       return 0;
@@ -124,20 +124,20 @@ export class Refresher {
     const isEverything = this.news === 'anything' || !this.engine.isReady;
     this.news = undefined;
     for (const view of [...this.views].filter((each) => !this.pacer.isWanted(each))) {
-      await this.withReading(view, (reading) => {
-        this.pacer.ask(view, isEverything || view.isTouched(reading) ? 'soon' : 'eventually', performance.now());
+      await this.withReading(view, (db) => {
+        this.pacer.ask(view, isEverything || view.isTouched(db) ? 'soon' : 'eventually', performance.now());
       });
     }
   }
 
-  private async withReading(view: Refreshable, use: (reading: Reading) => void): Promise<void> {
+  private async withReading(view: Refreshable, use: (db: ClusterView) => void): Promise<void> {
     const { scope } = view;
     try {
       if (!this.readings.has(scope.key)) await this.engine.settle(scope);
       if (!this.views.has(view)) return;
-      const reading = getOrCreate(this.readings, scope.key, () => this.engine.read(scope));
-      this.deadline = Math.min(this.deadline, reading.nextDeadline);
-      use(reading);
+      const db = getOrCreate(this.readings, scope.key, () => this.engine.read(scope));
+      this.deadline = Math.min(this.deadline, db.nextDeadline);
+      use(db);
     } catch (error) {
       this.remove(view);
       view.fail(error);

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { startLab, type Lab } from '@/lab/lab';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { parseId } from '@/lib/model/identity';
-import { CATEGORIES } from '@/lib/model/vocabulary';
+import { parseId } from '@/lib/k8s/identity';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import { CATEGORIES } from '@/lib/k8s/vocabulary';
 import { openCluster } from '@/server/sources/cluster/cluster-source';
 import { Engine } from './engine';
 
@@ -23,10 +23,10 @@ afterAll(async () => {
 });
 
 function everything() {
-  const reading = engine.read(EVERYTHING);
-  return reading.topology
+  const db = engine.read(EVERYTHING);
+  return db.topology
     .everythingIn(null)
-    .map(({ id }) => ({ ...reading.node(id), findings: reading.findingsOf(id), edges: reading.outgoing(id) }));
+    .map(({ id }) => ({ ...db.node(id), findings: db.findingsOf(id), edges: db.outgoing(id) }));
 }
 
 it('finds the healthy shop quiet, with objects in all seven categories', async () => {

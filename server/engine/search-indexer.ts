@@ -1,6 +1,6 @@
-import { EVERYTHING } from '@/lib/graph/scope';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import { indexFor } from '@/lib/views/search-index';
-import { inTurns } from '@/server/slices';
+import { inTurns } from '@/server/platform/slices';
 import type { Engine } from './engine';
 
 const LOOK_EVERY_MS = 1000;
@@ -28,10 +28,10 @@ export class SearchIndexer {
     await engine.settle(EVERYTHING);
     if (this.isClosed) return;
     // The runs are the graph's own lists, so they stay current between slices.
-    const reading = engine.read(EVERYTHING);
-    const runs = reading.topology.runsIn(null);
+    const db = engine.read(EVERYTHING);
+    const runs = db.topology.runsIn(null);
     await inTurns((mustStop) => {
-      while (runs.length > 0 && !mustStop()) indexFor(reading, runs.pop() ?? []);
+      while (runs.length > 0 && !mustStop()) indexFor(db, runs.pop() ?? []);
       return runs.length === 0 || this.isClosed;
     });
     this.restsUntil = performance.now() + REST_MS;

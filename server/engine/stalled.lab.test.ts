@@ -2,8 +2,8 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { startLab } from '@/lab/lab';
-import { findings } from '@/lib/convergence/findings';
-import { EVERYTHING } from '@/lib/graph/scope';
+import { findings } from '@/lib/analysis/incidents/findings';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import { createEngine } from '@/server/cli/source-options';
 
 const definition = (kind: string, subresources: string) => `

@@ -1,9 +1,9 @@
 // Whatever happened, /changes and /compare agree with the rewind, or show a gap.
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { idOf, parseId, type KubeObject } from '@/lib/model/identity';
-import type { SourceEvent } from '@/lib/model/source-event';
+import { idOf, parseId, type KubeObject } from '@/lib/k8s/identity';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import type { SourceEvent } from '@/lib/k8s/source-event';
 import { NOW } from '@/lib/testing/cluster';
 import { gapAt } from '@/lib/views/timeline/gaps';
 import type { ChangePage, Comparison, Timeline } from '@/lib/views/timeline/timeline';

@@ -1,6 +1,6 @@
-import type { TargetedWrite } from '@/lib/audit/write';
-import { parseId, CLUSTER_SCOPE } from '@/lib/model/identity';
-import type { Place } from './protocol';
+import type { TargetedWrite } from '@/lib/analysis/audit/write';
+import { parseId, CLUSTER_SCOPE } from '@/lib/k8s/identity';
+import type { KindNamespace } from './protocol';
 import type { Store } from './store';
 
 const MOST_WAITING = 100_000;
@@ -19,12 +19,12 @@ export class AuditQueue {
   }
 
   /** Returns the places whose entries may have got a name. */
-  async writeTo(store: Store, since: number): Promise<Place[]> {
+  async writeTo(store: Store, since: number): Promise<KindNamespace[]> {
     const writes = this.waiting.splice(0).filter(({ write }) => write.ended >= since - LEAD_IN_MS);
     for (let start = 0; start < writes.length; start += BATCH) {
       await store.call('addWrites', writes.slice(start, start + BATCH));
     }
-    const places = writes.map(({ target }): [string, Place] => {
+    const places = writes.map(({ target }): [string, KindNamespace] => {
       // A collection has no name, which an id must have.
       const { kindKey: kind, namespace } = parseId(`${target}*`);
       return [`${kind} ${namespace}`, { kind, namespace: namespace ?? CLUSTER_SCOPE }];

@@ -1,8 +1,8 @@
-import { BodyStore } from '@/lib/graph/body-store';
-import { keyOf, valueOf } from '@/lib/history/items';
-import type { SourceEvent } from '@/lib/model/source-event';
-import { ZLIB } from '@/server/engine/compressor';
-import type { Present } from './present';
+import { keyOf, valueOf } from '@/lib/k8s/changes/items';
+import type { SourceEvent } from '@/lib/k8s/source-event';
+import { BodyStore } from '@/lib/store/body-store';
+import { ZLIB } from '@/server/platform/compressor';
+import type { EventFeed } from './event-feed';
 import type { Entry, Version } from './protocol';
 
 const BATCH = { entries: 500, characters: 4 << 20 };
@@ -29,7 +29,7 @@ export class Backlog {
 
   /** It must hear the engine's first event. */
   constructor(
-    private readonly present: Present,
+    private readonly present: EventFeed,
     private readonly mostCharacters: number,
     private readonly onOverflow: () => void,
   ) {}

@@ -1,16 +1,16 @@
 import { resolve } from 'node:path';
-import { Baseline, type BaselineInfo } from '@/lib/baselines/baseline';
-import { isEventId } from '@/lib/graph/event-log';
-import { idOf } from '@/lib/model/identity';
-import type { SourceEvent } from '@/lib/model/source-event';
-import { errorMessage } from '@/lib/model/text';
+import { Baseline, type BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
+import { isEventId } from '@/lib/k8s/events';
+import { idOf } from '@/lib/k8s/identity';
+import type { SourceEvent } from '@/lib/k8s/source-event';
+import { errorMessage } from '@/lib/k8s/text';
 import type { Engine } from '@/server/engine/engine';
-import { Slice } from '@/server/slices';
+import { Slice } from '@/server/platform/slices';
+import { Turns } from '@/server/platform/turns';
 import { ClusterSource } from '@/server/sources/cluster/cluster-source';
 import { SourceError, type Source } from '@/server/sources/source';
 import { locator } from './location';
 import { Store } from './store';
-import { Turns } from './turns';
 
 const PART_CHARACTERS = 1 << 20;
 const MOST_KEPT_OPEN = 3;
@@ -41,7 +41,7 @@ export class Baselines {
       characters = 0;
       return this.store.call('addBaselinePart', draft, `[${part.splice(0).join()}]`);
     };
-    for (const event of engine.present.events()) {
+    for (const event of engine.feed.events()) {
       if (event.type === 'upsert' && isEventId(idOf(event.object))) continue;
       if (event.type === 'upsert') info.objects++;
       const json = JSON.stringify(event);

@@ -1,9 +1,9 @@
 // Asks the cluster whose credential this is, as `kubectl auth whoami` does.
-import { Field } from '@/lib/model/field';
-import { tryParseJson } from '@/lib/model/json';
+import { Field } from '@/lib/k8s/field';
+import { tryParseJson } from '@/lib/k8s/json';
+import { sleep, SYSTEM_CLOCK } from '@/server/platform/timing';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { ApiError, statusOf } from '@/server/sources/cluster/connect/errors';
-import { sleep, SYSTEM_CLOCK } from '@/server/timing';
 
 /** Kubernetes 1.27 serves only the second. */
 const VERSIONS = ['v1', 'v1beta1'];

@@ -1,8 +1,8 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { CLUSTER_SCOPE, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { compareText } from '@/lib/k8s/text';
+import type { State } from '@/lib/k8s/vocabulary';
 import type { Summary } from '@/lib/kinds/definition';
-import { CLUSTER_SCOPE, parseId, type ObjectId } from '@/lib/model/identity';
-import { compareText } from '@/lib/model/text';
-import type { State } from '@/lib/model/vocabulary';
 import type { CompareQuery } from '@/lib/views/timeline/query';
 import type { ComparedObject, Comparison } from '@/lib/views/timeline/timeline';
 import type { Difference, EntryFilter } from './protocol';
@@ -20,8 +20,8 @@ export async function compare(viewing: Viewing, query: CompareQuery): Promise<Co
   const states = new Map<number, Map<ObjectId, State>>();
   // The earlier one first, so that its graph can be played forward.
   for (const at of [from, to].sort((a, b) => a - b)) {
-    const reading = await history.read({ at, scope, namespaces: home === undefined ? undefined : [home], signal });
-    states.set(at, new Map(subjectsOf(reading, viewing, query).map(({ id }) => [id, reading.verdict(id).state])));
+    const db = await history.read({ at, scope, namespaces: home === undefined ? undefined : [home], signal });
+    states.set(at, new Map(subjectsOf(db, viewing, query).map(({ id }) => [id, db.health(id).state])));
   }
   const stateOf = (id: ObjectId): ComparedObject['state'] => ({
     before: states.get(from)?.get(id),
@@ -46,7 +46,11 @@ export async function compare(viewing: Viewing, query: CompareQuery): Promise<Co
   return { from, to, counts, objects, gaps, next: rest.length > query.limit ? objects.at(-1)?.object : undefined };
 }
 
-function subjectsOf({ topology }: Reading, viewing: Viewing, { namespace, category, object }: CompareQuery): Summary[] {
+function subjectsOf(
+  { topology }: ClusterView,
+  viewing: Viewing,
+  { namespace, category, object }: CompareQuery,
+): Summary[] {
   const root = object === undefined ? undefined : topology.get(object);
   const family = root ? [root, ...topology.descendants(root)] : [];
   return (object === undefined ? topology.everythingIn(namespace ?? null) : family).filter(

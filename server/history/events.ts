@@ -1,8 +1,8 @@
 // The store's slices, read as source events. The event loop turns between events, however large or costly they are.
-import { isObjectKey } from '@/lib/history/items';
-import type { KubeObject, ObjectId } from '@/lib/model/identity';
-import type { SourceEvent } from '@/lib/model/source-event';
-import { Slice as Turn } from '@/server/slices';
+import { isObjectKey } from '@/lib/k8s/changes/items';
+import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
+import type { SourceEvent } from '@/lib/k8s/source-event';
+import { Slice as Turn } from '@/server/platform/slices';
 import type { Extent, ItemText, Slice } from './protocol';
 import type { Store } from './store';
 

@@ -5,10 +5,10 @@ import { copyFile, readdir, readFile, rm, stat, writeFile } from 'node:fs/promis
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { EVERYTHING } from '@/lib/graph/scope';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import { NOW } from '@/lib/testing/cluster';
 import type { ChangePage, HistoryStatus, Timeline } from '@/lib/views/timeline/timeline';
-import { packageRoot } from '@/server/package-root';
+import { packageRoot } from '@/server/platform/package-root';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { Sqlite, unpack, unpackText, type Blob } from './database/sqlite';
 import { configMap, historyFile, iso, until, watched } from './testing/watched';
@@ -164,8 +164,8 @@ describe('a file or folder that fails', () => {
     const aside = /is now (.*)\.$/.exec(live.history.status.problem!.message)![1]!;
     expect((await readFile(aside)).equals(spoilt)).toBe(true);
     expect(stderr()).toContain('warning: The history was damaged');
-    const reading = await live.history.read({ at: NOW + 1000, scope: EVERYTHING, namespaces: undefined });
-    expect(reading.topology.everythingIn(null)).toHaveLength(500);
+    const db = await live.history.read({ at: NOW + 1000, scope: EVERYTHING, namespaces: undefined });
+    expect(db.topology.everythingIn(null)).toHaveLength(500);
   });
 
   it('refuses a newer schema and leaves it as it is', async () => {

@@ -1,10 +1,10 @@
 // What a real cluster is too slow to show: a namespace that is deleted and made again within one second.
 import { expect, it } from 'vitest';
-import { EVERYTHING, type Scope } from '@/lib/graph/scope';
-import { findings } from '@/lib/convergence/findings';
+import { findings } from '@/lib/analysis/incidents/findings';
+import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import { NOW } from '@/lib/testing/cluster';
 import { changesQuerySchema } from '@/lib/views/timeline/query';
-import { historyLines } from '@/server/sources/recording/history-lines';
+import { historyLines } from '@/server/history/recording/history-lines';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { formerItems, formerTest } from './former';
 import { configMap, iso, watched } from './testing/watched';

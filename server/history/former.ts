@@ -1,8 +1,8 @@
 // What a limited viewer may not see of the past: the objects of a namespace from before it was deleted and made again.
-import { isEventId } from '@/lib/graph/event-log';
-import { incarnationFor, type Scope } from '@/lib/graph/scope';
-import { EVENT } from '@/lib/kinds/keys';
-import { idOf, type KubeObject } from '@/lib/model/identity';
+import { isEventId } from '@/lib/k8s/events';
+import { idOf, type KubeObject } from '@/lib/k8s/identity';
+import { EVENT } from '@/lib/k8s/kind-keys';
+import { incarnationFor, type Scope } from '@/lib/k8s/scope';
 import { NEVER, type FormerItem, type Namespaces } from './protocol';
 import type { Store } from './store';
 

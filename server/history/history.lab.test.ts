@@ -5,7 +5,7 @@ import { SECOND_TOKEN_SUFFIX } from '@/lab/control-plane/credentials';
 import { FaultProxy } from '@/lab/fault-proxy/fault-proxy';
 import { startLab, type Lab } from '@/lab/lab';
 import type { RouteName } from '@/lib/api/backend';
-import { EVERYTHING } from '@/lib/graph/scope';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import type { ChangePage, Comparison, ObjectChange, Timeline } from '@/lib/views/timeline/timeline';
 import { unfoldedGraph } from '@/lib/views/unfolded-graph';
 import { runCli } from '@/server/cli/testing/run-cli';

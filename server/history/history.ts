@@ -1,28 +1,28 @@
-import type { Reading } from '@/lib/graph/reading';
-import type { Scope } from '@/lib/graph/scope';
-import { hasList } from '@/lib/history/watched-places';
-import { formatTime } from '@/lib/model/text';
-import { visibleGaps, type StoredGap } from '@/lib/views/timeline/gaps';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { Scope } from '@/lib/k8s/scope';
+import { formatTime } from '@/lib/k8s/text';
+import { visibleGaps, type HistoryGap } from '@/lib/views/timeline/gaps';
 import type { HistoryStatus, Timeline, Unwatched } from '@/lib/views/timeline/timeline';
 import type { Engine } from '@/server/engine/engine';
 import { Baselines } from './baselines';
 import { changesIn, stateAt, type TimedEvent } from './events';
 import { HistoryError } from './history-error';
-import { Keeper, type KeeperOptions } from './keeper';
+import { HistoryWriter, type HistoryWriterOptions } from './history-writer';
 import { PastGraphs, type PastQuery, type PastSizes } from './past-graphs';
-import type { KeptGap, Place } from './protocol';
+import type { KeptGap, KindNamespace } from './protocol';
 import type { Store } from './store';
+import { hasList } from './watched-places';
 
 /** Writing that is further behind than this is a gap. */
 const MOST_LAG_MS = 3000;
 
 type Interruption = Unwatched & { reason: Exclude<Unwatched['reason'], 'unlisted'> };
 
-export type HistoryOptions = KeeperOptions & { pastSizes?: PastSizes };
+export type HistoryOptions = HistoryWriterOptions & { pastSizes?: PastSizes };
 
 /** What one engine's source has said over time. Create it before the engine starts. */
 export class History {
-  private readonly keeper: Keeper;
+  private readonly writer: HistoryWriter;
   private readonly graphs: PastGraphs;
   private kept?: Baselines;
 
@@ -30,33 +30,33 @@ export class History {
     private readonly engine: Engine,
     options: HistoryOptions = {},
   ) {
-    this.keeper = new Keeper(engine, options);
+    this.writer = new HistoryWriter(engine, options);
     this.graphs = new PastGraphs(() => engine.emptyGraph(), options.pastSizes);
   }
 
   get status(): Omit<HistoryStatus, 'revision'> {
-    return { from: this.keeper.news.since, to: this.engine.source.now(), problem: this.keeper.problem };
+    return { from: this.writer.news.since, to: this.engine.source.now(), problem: this.writer.problem };
   }
 
   /** Undefined until the cluster has been reached, since that decides which files are its own. */
   get baselines(): Baselines | undefined {
-    const { store } = this.keeper;
+    const { store } = this.writer;
     if (this.kept?.store !== store) this.kept = store && new Baselines(store);
     return this.kept;
   }
 
   /** Called with the places that have new entries, or with none when only the status has changed. */
-  subscribe(listener: (places: readonly Place[]) => void): () => void {
-    this.keeper.listeners.add(listener);
-    return () => this.keeper.listeners.delete(listener);
+  subscribe(listener: (places: readonly KindNamespace[]) => void): () => void {
+    this.writer.listeners.add(listener);
+    return () => this.writer.listeners.delete(listener);
   }
 
   /** The store, with all that has happened so far in it. Rejects unless the window holds each of the times. */
   async open(...times: number[]): Promise<{ store: Store; window: Timeline['window'] }> {
     const to = this.engine.source.now();
-    const { watched = -Infinity } = this.keeper.news;
-    if (times.length === 0 || Math.max(...times) >= watched) await this.keeper.flush();
-    const { store, news, problem } = this.keeper;
+    const { watched = -Infinity } = this.writer.news;
+    if (times.length === 0 || Math.max(...times) >= watched) await this.writer.flush();
+    const { store, news, problem } = this.writer;
     if (store === undefined || news.since === undefined) {
       throw new HistoryError('outside-history', problem?.message ?? 'History begins when the first sync is done.');
     }
@@ -68,16 +68,16 @@ export class History {
   }
 
   /** The Reading holds until the caller next waits for something. */
-  async read(query: PastQuery): Promise<Reading> {
+  async read(query: PastQuery): Promise<ClusterView> {
     const { store } = await this.open(query.at);
-    return this.graphs.read(store, this.keeper.generation, query);
+    return this.graphs.read(store, this.writer.generation, query);
   }
 
   /** Every gap that concerns the viewer. */
   async unwatched(from: number, to: number, scope: Scope, namespace?: string): Promise<Unwatched[]> {
-    const kept = (await this.keeper.store?.call('gaps', from, to)) ?? [];
-    const stored: StoredGap[] = kept.filter((gap) => this.isMissed(gap, namespace));
-    const { watched = Infinity } = this.keeper.news;
+    const kept = (await this.writer.store?.call('gaps', from, to)) ?? [];
+    const stored: HistoryGap[] = kept.filter((gap) => this.isMissed(gap, namespace));
+    const { watched = Infinity } = this.writer.news;
     const isTold = stored.some((gap) => gap.to === undefined && gap.reason !== 'stale' && gap.reason !== 'unlisted');
     const isBehind = watched < to && this.engine.source.now() - watched > MOST_LAG_MS;
     if (isBehind && !isTold) stored.push({ from: watched, reason: 'unwritten' });
@@ -103,7 +103,7 @@ export class History {
   /** Call after the engine has stopped. */
   async close(): Promise<void> {
     this.graphs.close();
-    await this.keeper.close();
+    await this.writer.close();
   }
 
   /**
@@ -112,7 +112,7 @@ export class History {
    */
   private isMissed({ reason, kind, to, except = [], listedIn = [] }: KeptGap, wanted: string | undefined): boolean {
     if (reason !== 'unlisted' || (wanted !== undefined && except.length > 0)) return true;
-    const watched = this.engine.present.coverage.filter((coverage) => coverage.kind === kind && hasList(coverage));
+    const watched = this.engine.feed.coverage.filter((coverage) => coverage.kind === kind && hasList(coverage));
     const places = [...watched.map(({ namespace }) => namespace), ...(to === undefined ? [] : listedIn)];
     return places.some((place) => place === null || !except.includes(place));
   }

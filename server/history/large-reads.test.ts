@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { Graph } from '@/lib/graph/graph';
-import { EVERYTHING } from '@/lib/graph/scope';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import { Graph } from '@/lib/store/graph';
 import { configMap, watched } from './testing/watched';
 
 const COUNT = 450;

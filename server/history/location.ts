@@ -2,8 +2,8 @@
 import { createHash, X509Certificate } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Field } from '@/lib/model/field';
-import { tryParseJson } from '@/lib/model/json';
+import { Field } from '@/lib/k8s/field';
+import { tryParseJson } from '@/lib/k8s/json';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { statusOf } from '@/server/sources/cluster/connect/errors';
 import type { UserEntry } from '@/server/sources/cluster/connect/kubeconfig-file';

@@ -6,9 +6,9 @@ import { describe, expect, it } from 'vitest';
 import { NOW } from '@/lib/testing/cluster';
 import { openWith, serve } from '@/server/sources/cluster/testing/servers';
 import { folderWith } from '@/server/sources/files/testing/folder';
+import { Redactor } from '@/server/sources/redaction/redactor';
 import { Sqlite } from './database/sqlite';
 import { locator } from './location';
-import { Redactor } from '@/server/redaction/redactor';
 import { Store } from './store';
 import { configMap, until, watched } from './testing/watched';
 

@@ -1,19 +1,19 @@
-import type { Graph } from '@/lib/graph/graph';
-import { GraphReader } from '@/lib/graph/reader';
-import type { Reading } from '@/lib/graph/reading';
-import type { Scope } from '@/lib/graph/scope';
-import { NAMESPACE } from '@/lib/kinds/keys';
-import { unique } from '@/lib/model/collections';
-import { CLUSTER_SCOPE, parseId, type KindKey } from '@/lib/model/identity';
-import type { SourceEvent } from '@/lib/model/source-event';
-import { counted } from '@/lib/model/text';
-import { inTurns } from '@/server/slices';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { GraphReader } from '@/lib/analysis/health/reader';
+import { unique } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE, parseId, type KindKey } from '@/lib/k8s/identity';
+import { NAMESPACE } from '@/lib/k8s/kind-keys';
+import type { Scope } from '@/lib/k8s/scope';
+import type { SourceEvent } from '@/lib/k8s/source-event';
+import { counted } from '@/lib/k8s/text';
+import type { Graph } from '@/lib/store/graph';
+import { inTurns } from '@/server/platform/slices';
+import { Turns } from '@/server/platform/turns';
 import { changesIn, objectsAt, stateAt } from './events';
 import { formerItems, formerTest, scopeAt } from './former';
 import { HistoryError } from './history-error';
 import { WARM_UP_MS, type Extent, type Namespaces } from './protocol';
 import type { Store } from './store';
-import { Turns } from './turns';
 
 /**
  * In objects. Up to `whole`, any question gets the whole cluster. Above `most`, a second graph is too much memory. Of a
@@ -42,7 +42,7 @@ export class PastGraphs {
   ) {}
 
   /** The Reading holds until the caller next waits for something. `generation` tells one store's content from another's. */
-  read(store: Store, generation: number, { at, scope, namespaces: wanted, signal }: PastQuery): Promise<Reading> {
+  read(store: Store, generation: number, { at, scope, namespaces: wanted, signal }: PastQuery): Promise<ClusterView> {
     return this.turns.take(async () => {
       // Scrubbing asks for many moments, and gives up on all but the last.
       signal?.throwIfAborted();

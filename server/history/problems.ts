@@ -1,5 +1,5 @@
-import { formatMemory } from '@/lib/model/quantity';
-import type { Problem } from '@/lib/model/source-event';
+import { formatMemory } from '@/lib/k8s/quantity';
+import type { Problem } from '@/lib/k8s/source-event';
 import type { Opened, StoreError } from './protocol';
 
 export const OVERFLOW: Problem = {

@@ -1,12 +1,12 @@
 // What passes between the main thread and the worker that holds the databases.
-import type { TargetedWrite } from '@/lib/audit/write';
-import type { BaselineInfo } from '@/lib/baselines/baseline';
-import type { Incarnation } from '@/lib/graph/scope';
+import type { TargetedWrite } from '@/lib/analysis/audit/write';
+import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
 import type { MaskingSettings } from '@/lib/config/masking';
-import type { KindKey, ObjectId } from '@/lib/model/identity';
-import type { Coverage } from '@/lib/model/source-event';
-import type { State } from '@/lib/model/vocabulary';
-import type { StoredGap } from '@/lib/views/timeline/gaps';
+import type { KindKey, ObjectId } from '@/lib/k8s/identity';
+import type { Incarnation } from '@/lib/k8s/scope';
+import type { Coverage } from '@/lib/k8s/source-event';
+import type { State } from '@/lib/k8s/vocabulary';
+import type { HistoryGap } from '@/lib/views/timeline/gaps';
 import type { TimelineFilter } from '@/lib/views/timeline/query';
 import type { Bucket, ComparedObject, EventEntry, ObjectChange } from '@/lib/views/timeline/timeline';
 
@@ -49,11 +49,11 @@ export type Opened = {
 };
 
 /** For an `unlisted` gap, `listedIn` holds the namespaces in which its kind was listed at any kept time. */
-export type KeptGap = StoredGap & { listedIn?: (string | null)[] };
+export type KeptGap = HistoryGap & { listedIn?: (string | null)[] };
 
 /** The namespace is `CLUSTER_SCOPE` for none. */
-export type Place = { kind: KindKey; namespace: string };
-export type News = { since?: number; watched?: number; seq: number; places: Place[] };
+export type KindNamespace = { kind: KindKey; namespace: string };
+export type News = { since?: number; watched?: number; seq: number; places: KindNamespace[] };
 
 /** Undefined for all of them. */
 export type Namespaces = readonly string[] | undefined;
@@ -115,7 +115,7 @@ export type Operations = {
   /** Each row is the JSON of a source event with its time. */
   changeSlice(after: number, upTo: number, extent: Extent): Slice<string>;
 
-  places(): Place[];
+  places(): KindNamespace[];
   formerItems(namespaces: readonly [string, Incarnation][]): FormerItem[];
   countEntries(filter: EntryFilter, step: number): Activity[];
   listEntries(filter: EntryFilter, listing: Listing): StoredEntry[];

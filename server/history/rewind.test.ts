@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { COLLECTION_MS } from '@/lib/controllers/findings/orphans';
-import { findings } from '@/lib/convergence/findings';
-import { MISSING_GRACE_MS } from '@/lib/graph/neighbourhood';
-import type { Reading } from '@/lib/graph/reading';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { idOf, type KubeObject } from '@/lib/model/identity';
-import type { SourceEvent } from '@/lib/model/source-event';
+import { COLLECTION_MS } from '@/lib/analysis/controllers/findings/orphans';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { findings } from '@/lib/analysis/incidents/findings';
+import { idOf, type KubeObject } from '@/lib/k8s/identity';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import type { SourceEvent } from '@/lib/k8s/source-event';
+import { MISSING_GRACE_MS } from '@/lib/store/rule-context';
 import { NOW, objects } from '@/lib/testing/cluster';
 import { randomEvents } from '@/lib/testing/random-cluster';
 import { unfoldedGraph } from '@/lib/views/unfolded-graph';
@@ -15,14 +15,14 @@ import { Sqlite } from './database/sqlite';
 import { configMap, historyFile, iso, until, watched } from './testing/watched';
 
 /** All that a viewer can learn from a Reading. */
-function contentOf(reading: Reading) {
-  const all = reading.topology.everythingIn(null);
+function contentOf(db: ClusterView) {
+  const all = db.topology.everythingIn(null);
   return structuredClone({
-    graph: unfoldedGraph(reading, []),
-    findings: findings(reading, []),
-    bodies: all.map(({ id }) => reading.topology.body(id)),
-    events: all.map((summary) => reading.topology.events(summary)),
-    coverage: reading.topology.coverage(),
+    graph: unfoldedGraph(db, []),
+    findings: findings(db, []),
+    bodies: all.map(({ id }) => db.topology.body(id)),
+    events: all.map((summary) => db.topology.events(summary)),
+    coverage: db.topology.coverage(),
   });
 }
 
@@ -130,9 +130,9 @@ describe('the graph at a past time', () => {
 ---
 { apiVersion: v1, kind: Service, metadata: { name: s, namespace: b } }`),
     );
-    const reading = await live.history.read({ at: NOW, scope: EVERYTHING, namespaces: ['a'] });
+    const db = await live.history.read({ at: NOW, scope: EVERYTHING, namespaces: ['a'] });
     const ids = ['core/Pod/a/p', 'core/Node/_/n1', 'core/Service/b/s', 'core/Service/a/s', 'core/Node/_/n2'];
-    expect(ids.map((id) => reading.presence(id))).toEqual(['present', 'present', 'unseen', 'missing', 'missing']);
+    expect(ids.map((id) => db.presence(id))).toEqual(['present', 'present', 'unseen', 'missing', 'missing']);
     expect((await live.respond('object', `at=${iso(NOW)}&id=core/Service/b/s`)).status).toBe(200);
     await expect(live.ask('graph', `at=${iso(NOW)}`)).rejects.toThrow(/400.*namespace-needed/);
   });
@@ -144,7 +144,7 @@ describe('the graph at a past time', () => {
     await live.list([pod!, node('n1'), node('n2'), node('n3')]);
     const relabelled = live.after(1000, node('n1', { zone: 'b' }));
     const read = (at: number, ...namespaces: string[]) => live.history.read({ at, scope: EVERYTHING, namespaces });
-    const nodesIn = ({ topology }: Reading) =>
+    const nodesIn = ({ topology }: ClusterView) =>
       topology.list('core/Node', null).map(({ name, labels }) => [name, labels]);
     const before = await read(NOW, 'a');
     expect(nodesIn(before)).toEqual([['n1', {}]]);
@@ -168,8 +168,8 @@ describe('the graph at a past time', () => {
     }
     const drift = [];
     for (const at of times) {
-      const reading = await live.history.read({ at, scope: EVERYTHING, namespaces: undefined });
-      drift.push(findings(reading, []).flatMap(({ rule, declared }) => (rule === 'drift' ? [declared] : [])));
+      const db = await live.history.read({ at, scope: EVERYTHING, namespaces: undefined });
+      drift.push(findings(db, []).flatMap(({ rule, declared }) => (rule === 'drift' ? [declared] : [])));
     }
     expect(drift).toEqual([[], ['two'], []]);
 

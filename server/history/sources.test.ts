@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { EVERYTHING } from '@/lib/graph/scope';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import { NOW } from '@/lib/testing/cluster';
 import { changesQuerySchema } from '@/lib/views/timeline/query';
 import type { ChangePage } from '@/lib/views/timeline/timeline';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { errorMessage } from '@/lib/model/text';
-import { packageRoot } from '@/server/package-root';
-import type { Redactor } from '@/server/redaction/redactor';
+import { errorMessage } from '@/lib/k8s/text';
+import { packageRoot } from '@/server/platform/package-root';
+import type { Redactor } from '@/server/sources/redaction/redactor';
 import { StoreError, type Answer, type Call, type Operations, type StoreSettings } from './protocol';
 
 /** A worker cannot load TypeScript, so `npm run dev` and the tests use the built one too. */

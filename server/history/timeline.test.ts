@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
-import type { Scope } from '@/lib/graph/scope';
-import type { KubeObject } from '@/lib/model/identity';
-import type { JsonObject } from '@/lib/model/json';
+import type { KubeObject } from '@/lib/k8s/identity';
+import type { JsonObject } from '@/lib/k8s/json';
+import type { Scope } from '@/lib/k8s/scope';
 import { NOW } from '@/lib/testing/cluster';
 import { changesQuerySchema, compareQuerySchema, timelineQuerySchema } from '@/lib/views/timeline/query';
 import type { ChangePage, Comparison, ObjectChange, Timeline } from '@/lib/views/timeline/timeline';
-import { DigestKey } from '@/server/redaction/digest-key';
 import { folderWith } from '@/server/sources/files/testing/folder';
+import { DigestKey } from '@/server/sources/redaction/digest-key';
 import { compare } from './compare';
 import { configMap, coverage, iso, watched } from './testing/watched';
 import { changes, timeline } from './timeline';
@@ -222,8 +222,8 @@ describe('the timeline', () => {
     expect(buckets.at(-1)).toMatchObject({ changes: 3, events: 0 });
     expect(lines(await changes(viewing, changesQuerySchema.parse({}))).join()).not.toMatch(/hidden|event/);
     expect((await compare(viewing, compareQuerySchema.parse({ from: iso(NOW) }))).counts.added).toBe(0);
-    const reading = await history.read({ at: NOW + 2000, scope, namespaces: undefined });
-    expect(reading.presence('core/ConfigMap/vault/hidden')).toBe('unseen');
+    const db = await history.read({ at: NOW + 2000, scope, namespaces: undefined });
+    expect(db.presence('core/ConfigMap/vault/hidden')).toBe('unseen');
   });
 
   it('serves a deleted object at a past time, and nothing outside the window', async () => {

@@ -1,11 +1,11 @@
 // The answers of the timeline's routes. A viewer's scope goes into each query, so that no count can leak.
-import { toldWithin } from '@/lib/audit/names';
-import type { Reading } from '@/lib/graph/reading';
-import { EVERYTHING, type Scope } from '@/lib/graph/scope';
-import { EVENT } from '@/lib/kinds/keys';
-import { unique } from '@/lib/model/collections';
-import { CLUSTER_SCOPE, parseId } from '@/lib/model/identity';
-import { compareText } from '@/lib/model/text';
+import { visibleWithin } from '@/lib/analysis/audit/names';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE, parseId } from '@/lib/k8s/identity';
+import { EVENT } from '@/lib/k8s/kind-keys';
+import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
+import { compareText } from '@/lib/k8s/text';
 import { emptyBuckets, stepFor } from '@/lib/views/timeline/buckets';
 import type { ChangesQuery, TimelineFilter, TimelineQuery } from '@/lib/views/timeline/query';
 import type { ChangePage, Timeline } from '@/lib/views/timeline/timeline';
@@ -19,7 +19,7 @@ export const CHANGES_PER_CALL = 50_000;
 const MOST_MANAGERS = 100;
 
 /** `categoryOf` is the live graph's, since a kind's category does not change with time. */
-export type Viewing = { history: History; scope: Scope; categoryOf: Reading['category']; signal?: AbortSignal };
+export type Viewing = { history: History; scope: Scope; categoryOf: ClusterView['category']; signal?: AbortSignal };
 
 export async function timeline(viewing: Viewing, query: TimelineQuery): Promise<Timeline> {
   const { store, window, from, to, filter } = await rangeOf(viewing, query);
@@ -62,7 +62,7 @@ export async function changes(viewing: Viewing, query: ChangesQuery): Promise<Ch
   const entries = found
     .slice(0, limit)
     .map((entry) =>
-      entry.type !== 'event' && entry.audit ? { ...entry, audit: toldWithin(viewing.scope, entry.audit) } : entry,
+      entry.type !== 'event' && entry.audit ? { ...entry, audit: visibleWithin(viewing.scope, entry.audit) } : entry,
     )
     .map((entry) => ({ ...entry, category: viewing.categoryOf(parseId(entry.object).kindKey) }));
   const gaps = await viewing.history.unwatched(range.from, range.to, viewing.scope, namespaceOf(query));

@@ -1,5 +1,5 @@
-import { unique } from '@/lib/model/collections';
-import type { Redactor } from '@/server/redaction/redactor';
+import { unique } from '@/lib/k8s/collections';
+import type { Redactor } from '@/server/sources/redaction/redactor';
 import { stemsBeside, SUFFIXES } from './owners';
 import { Store } from './store';
 

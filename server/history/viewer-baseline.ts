@@ -1,8 +1,8 @@
-import { Baseline } from '@/lib/baselines/baseline';
-import { incarnationFor, type Scope } from '@/lib/graph/scope';
+import { Baseline } from '@/lib/analysis/drift/baselines/baseline';
+import { objectId, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { NAMESPACE } from '@/lib/k8s/kind-keys';
+import { incarnationFor, type Scope } from '@/lib/k8s/scope';
 import type { Summary } from '@/lib/kinds/definition';
-import { NAMESPACE } from '@/lib/kinds/keys';
-import { objectId, parseId, type ObjectId } from '@/lib/model/identity';
 
 /** One for each baseline and scope, since the drift from a baseline is cached by the baseline's identity. */
 const cache = new WeakMap<Baseline, WeakMap<Scope, Baseline>>();

@@ -1,8 +1,8 @@
 // The thread that holds one cluster's databases. The build bundles it as dist/history-worker.js.
 import { getPriority, setPriority } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
-import { DigestKey } from '@/server/redaction/digest-key';
-import { Redactor } from '@/server/redaction/redactor';
+import { DigestKey } from '@/server/sources/redaction/digest-key';
+import { Redactor } from '@/server/sources/redaction/redactor';
 import { BaselineFiles } from './database/baseline-files';
 import { changedItems, countEntries, differences, listEntries } from './database/entries';
 import { faultOf } from './database/faults';

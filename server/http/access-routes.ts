@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { askWhoCan } from '@/lib/access/ask';
-import { identityReport } from '@/lib/access/identity-report';
-import { objectAccess } from '@/lib/access/object-access';
-import { isSubject } from '@/lib/access/subjects';
+import { askWhoCan } from '@/lib/analysis/rbac/ask';
+import { identityReport } from '@/lib/analysis/rbac/identity-report';
+import { objectAccess } from '@/lib/analysis/rbac/object-access';
+import { isSubject } from '@/lib/k8s/subjects';
 import { objectIdSchema } from '@/lib/views/screen-query';
 import { HttpError, known } from './http-error';
 import { onceRead } from './once-read';
@@ -14,7 +14,7 @@ export const ACCESS_ROUTES = {
     route({
       summary: 'Who may change an object or write its status',
       query: objectQuerySchema,
-      answer: ({ reading }, { id }) => known(id, objectAccess(reading, id)),
+      answer: ({ db }, { id }) => known(id, objectAccess(db, id)),
     }),
   ),
   'who-can': onceRead(
@@ -27,8 +27,8 @@ export const ACCESS_ROUTES = {
         ...namespacesQuerySchema.shape,
         clusterWide: z.stringbool().optional().describe('In every namespace.'),
       }),
-      answer({ reading }, { namespace, ...typed }) {
-        const report = askWhoCan(reading, { ...typed, namespaces: namespace });
+      answer({ db }, { namespace, ...typed }) {
+        const report = askWhoCan(db, { ...typed, namespaces: namespace });
         if ('message' in report) throw new HttpError(400, 'bad-query', [report.message, report.fix].join(' ').trim());
         return report;
       },
@@ -42,7 +42,7 @@ export const ACCESS_ROUTES = {
           .refine(isSubject, 'must be a ServiceAccount, a User or a Group')
           .describe('The id of a ServiceAccount, a User or a Group.'),
       }),
-      answer: ({ reading }, { id }) => identityReport(reading, id),
+      answer: ({ db }, { id }) => identityReport(db, id),
     }),
   ),
 };

@@ -1,11 +1,11 @@
 import type { RouteName } from '@/lib/api/backend';
-import { EVERYTHING, type Scope } from '@/lib/graph/scope';
-import { CLUSTER_SCOPE } from '@/lib/model/identity';
-import { counted, listed } from '@/lib/model/text';
-import type { Identity } from '@/server/auth/identity';
+import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
+import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
+import { counted, listed } from '@/lib/k8s/text';
 import type { OpenCluster } from '@/server/engine/clusters';
+import type { Admission } from '@/server/engine/viewers/rights';
+import type { Identity } from '@/server/http/auth/identity';
 import { statusOf } from '@/server/sources/cluster/connect/errors';
-import type { Admission } from '@/server/viewers/rights';
 import { HttpError } from './http-error';
 import type { RouteContext } from './route';
 
@@ -50,9 +50,9 @@ function unauthenticated(): HttpError {
 }
 
 /** An empty page would read as good news. The refusal is the same whether or not the namespace exists. */
-export function requireInView({ scope, reading }: RouteContext, namespace: string | undefined): void {
+export function requireInView({ scope, db }: RouteContext, namespace: string | undefined): void {
   if (scope === EVERYTHING || namespace === undefined || namespace === CLUSTER_SCOPE) return;
-  const lists = reading.topology.coverage().filter(({ resource }) => resource?.namespaced);
+  const lists = db.topology.coverage().filter(({ resource }) => resource?.namespaced);
   if (scope.namespaces?.includes(namespace) || lists.some(({ kind }) => scope.allows(kind, namespace))) return;
   const message = `You may list nothing in a namespace called ${namespace}. Choose another, or ask for a role in it.`;
   throw new HttpError(403, 'outside-view', message);

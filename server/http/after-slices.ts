@@ -1,10 +1,10 @@
-import { against } from '@/lib/baselines/against';
-import type { Reading } from '@/lib/graph/reading';
-import { Slice } from '@/server/slices';
+import { against } from '@/lib/analysis/drift/baselines/against';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { Slice } from '@/server/platform/slices';
 import type { RouteContext } from './route';
 
 /** Lets the event loop turn, which ends a Reading, and gives the next. */
-export async function nextReading(context: RouteContext, slice: Slice): Promise<Reading> {
+export async function nextReading(context: RouteContext, slice: Slice): Promise<ClusterView> {
   const { cluster, scope, baseline, signal } = context;
   await slice.next();
   signal.throwIfAborted();
@@ -15,18 +15,18 @@ export async function nextReading(context: RouteContext, slice: Slice): Promise<
 /** Does the costly part of an answer beforehand, step by step. A past time cannot be waited on, so it is left to `answer`. */
 export function afterSlices<Answer>(
   context: RouteContext,
-  steps: Iterable<(reading: Reading) => void>,
-  answer: (reading: Reading) => Answer,
+  steps: Iterable<(db: ClusterView) => void>,
+  answer: (db: ClusterView) => Answer,
 ): Answer | Promise<Answer> {
-  if (context.past) return answer(context.reading);
+  if (context.past) return answer(context.db);
   const inSlices = async (): Promise<Answer> => {
-    let { reading } = context;
+    let { db } = context;
     const slice = new Slice('query');
     for (const step of steps) {
-      step(reading);
-      if (slice.isOver) reading = await nextReading(context, slice);
+      step(db);
+      if (slice.isOver) db = await nextReading(context, slice);
     }
-    return answer(reading);
+    return answer(db);
   };
   return inSlices();
 }

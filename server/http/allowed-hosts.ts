@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
-import { bareHost, isLoopback } from '@/server/hosts';
+import { bareHost, isLoopback } from '@/server/platform/hosts';
 import { HttpError } from './http-error';
 
 /** Given where there is a sign-in, and so more than loopback may be served. */

@@ -1,15 +1,15 @@
+import { against } from '@/lib/analysis/drift/baselines/against';
 import type { JsonAnswers } from '@/lib/api/answers';
 import type { Backend, RouteName } from '@/lib/api/backend';
-import { against } from '@/lib/baselines/against';
-import { EVERYTHING, type Scope } from '@/lib/graph/scope';
-import { visitOf } from '@/server/auth/identity';
+import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import type { Clusters } from '@/server/engine/clusters';
 import { UnknownBaseline } from '@/server/history/baselines';
 import { HistoryError } from '@/server/history/history-error';
 import { StoreError } from '@/server/history/protocol';
-import { log, stackOf } from '@/server/log';
+import { visitOf } from '@/server/http/auth/identity';
+import { log, stackOf } from '@/server/platform/log';
+import { TaskGroup } from '@/server/platform/tasks';
 import { SourceError } from '@/server/sources/source';
-import { TaskGroup } from '@/server/tasks';
 import { admit, admitToDemo } from './admission';
 import { baselineFor } from './baseline-routes';
 import { HttpError, unforeseen } from './http-error';
@@ -48,10 +48,10 @@ export function createBackend(clusters: Clusters, { perViewer = false }: Backend
       const isPresent = at === undefined || TIMELESS_ROUTES.has(route);
       if (isPresent) await cluster.engine.settle(scope);
       const moment = isPresent
-        ? { reading: cluster.engine.read(scope) }
+        ? { db: cluster.engine.read(scope) }
         : await readPast(cluster, scope, at, route, request);
-      const reading = against(moment.reading, baseline);
-      const context = { cluster, scope, ...moment, reading, baseline, request, params, signal: request.signal };
+      const db = against(moment.db, baseline);
+      const context = { cluster, scope, ...moment, db, baseline, request, params, signal: request.signal };
       const { answer: answerTo, write } = ROUTES[route];
       const respond = (body: unknown): Response =>
         body instanceof Response ? body : Response.json(body, { status: write?.status });

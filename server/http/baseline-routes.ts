@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import type { Baseline, BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
+import { baselineNameSchema } from '@/lib/analysis/drift/baselines/name';
 import type { JsonAnswers } from '@/lib/api/answers';
-import type { Baseline, BaselineInfo } from '@/lib/baselines/baseline';
-import { baselineNameSchema } from '@/lib/baselines/name';
-import { EVERYTHING, type Scope } from '@/lib/graph/scope';
+import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import type { OpenCluster } from '@/server/engine/clusters';
 import type { Baselines } from '@/server/history/baselines';
 import { baselineWithin } from '@/server/history/viewer-baseline';
@@ -53,7 +53,7 @@ async function save({ cluster, scope, params, request }: RouteContext): Promise<
   const { name, replace } = body.data;
   const { engine, views } = cluster;
   const baselines = baselinesOf(cluster);
-  if (!engine.isReady || !engine.present.isListed) {
+  if (!engine.isReady || !engine.feed.isListed) {
     throw new HttpError(503, 'not-ready', 'A baseline can be saved once the cluster has been read in full.');
   }
   const saved = await baselines.save(name, engine, { replace });

@@ -1,15 +1,15 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { whyIncomplete } from '@/lib/views/completeness';
 import { unfoldedGraph, unfolding } from '@/lib/views/unfolded-graph';
-import { Slice } from '@/server/slices';
+import { Slice } from '@/server/platform/slices';
 import { nextReading } from './after-slices';
 import type { RouteContext } from './route';
 
 /** A large cluster's graph is hundreds of megabytes, so it is written in slices, and no faster than it is read. */
 export function graphResponse(context: RouteContext, namespaces: readonly string[]): Response {
-  const { reading, past } = context;
-  if (past) return Response.json(unfoldedGraph(reading, namespaces));
-  let current = reading;
+  const { db, past } = context;
+  if (past) return Response.json(unfoldedGraph(db, namespaces));
+  let current = db;
   const slice = new Slice('query');
   const pieces = jsonPieces(() => current, namespaces);
   const body = new ReadableStream<Uint8Array>({
@@ -33,7 +33,7 @@ export function graphResponse(context: RouteContext, namespaces: readonly string
   return new Response(body, { headers: { 'Content-Type': 'application/json', 'X-Accel-Buffering': 'no' } });
 }
 
-function* jsonPieces(read: () => Reading, namespaces: readonly string[]): Generator<string, string> {
+function* jsonPieces(read: () => ClusterView, namespaces: readonly string[]): Generator<string, string> {
   const BETWEEN = '],"nodes":[';
   let [hasEdges, hasNodes] = [false, false];
   const incomplete = whyIncomplete(read());

@@ -1,6 +1,6 @@
 import type { ErrorBody } from '@/lib/api/answers';
-import type { ObjectId } from '@/lib/model/identity';
-import { errorMessage } from '@/lib/model/text';
+import type { ObjectId } from '@/lib/k8s/identity';
+import { errorMessage } from '@/lib/k8s/text';
 
 export class HttpError extends Error {
   constructor(

@@ -5,8 +5,8 @@ import { createParser } from 'eventsource-parser';
 import { afterAll, beforeAll, describe, it, type ExpectStatic } from 'vitest';
 import { startLab, type Lab } from '@/lab/lab';
 import type { RouteName } from '@/lib/api/backend';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { parseQuantity } from '@/lib/model/quantity';
+import { parseQuantity } from '@/lib/k8s/quantity';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import { collection } from '@/lib/views/impact/collection';
 import type { Impact } from '@/lib/views/impact/impact';
 import type { LogLine } from '@/lib/views/logs/lines';
@@ -72,8 +72,8 @@ async function expectForetold(expect: ExpectStatic, id: string, args: string[], 
       .topology.everythingIn(null)
       .map((summary) => summary.id)
       .filter(isWatched);
-  const reading = admin.read();
-  const foretold = [id, ...collection(reading, reading.topology.get(id)!).deleted.map((fate) => fate.id)];
+  const db = admin.read();
+  const foretold = [id, ...collection(db, db.topology.get(id)!).deleted.map((fate) => fate.id)];
   const survivors = watched().filter((other) => !foretold.includes(other));
   const { deletion } = (await admin.json('impact', `id=${id}`)) as Impact;
   await lab.kubectl(['delete', '--wait=false', ...args]);

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, it, vi } from 'vitest';
+import { Redactor } from '@/server/sources/redaction/redactor';
 import { pathStep } from './live-cluster';
-import { Redactor } from '@/server/redaction/redactor';
 import { logStream } from './log-stream';
 
 it('reads no faster than the viewer, and stops when the viewer leaves', async () => {

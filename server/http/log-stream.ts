@@ -1,7 +1,7 @@
 import { HEARTBEAT_MS, type LogEvents } from '@/lib/api/stream';
-import { errorMessage } from '@/lib/model/text';
+import { errorMessage } from '@/lib/k8s/text';
 import { LineSplitter } from '@/lib/views/logs/lines';
-import type { LogMasker } from '@/server/redaction/credentials/log-masker';
+import type { LogMasker } from '@/server/sources/redaction/credentials/log-masker';
 import { eventBytes } from './event-stream';
 
 const MOST_UNREAD_BYTES = 64 * 1024;

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { POD_LOG } from '@/lib/graph/scope';
-import { POD } from '@/lib/kinds/keys';
-import { Field } from '@/lib/model/field';
-import { errorMessage, listed } from '@/lib/model/text';
+import { Field } from '@/lib/k8s/field';
+import { POD } from '@/lib/k8s/kind-keys';
+import { POD_LOG } from '@/lib/k8s/scope';
+import { errorMessage, listed } from '@/lib/k8s/text';
 import { containerChoices } from '@/lib/views/logs/choices';
 import { MOST_LINES } from '@/lib/views/logs/lines';
+import { TaskGroup } from '@/server/platform/tasks';
 import { statusOf } from '@/server/sources/cluster/connect/errors';
-import { TaskGroup } from '@/server/tasks';
 import { EVENT_STREAM_HEADERS } from './event-stream';
 import { HttpError, known } from './http-error';
 import { clientOf, pathStep } from './live-cluster';
@@ -27,13 +27,13 @@ export const logsRoute = route({ summary: "A container's log, followed", query: 
 /** Passes one container's log on as it is written. Each refusal opens with a sentence that can stand as its title. */
 async function follow(context: RouteContext, asked: z.output<typeof querySchema>): Promise<Response> {
   const { id, container: wanted, previous, since } = asked;
-  const pod = known(id, context.reading.topology.get(id));
+  const pod = known(id, context.db.topology.get(id));
   if (pod.kindKey !== POD) throw new HttpError(400, 'bad-query', `Only pods have logs. This is a ${pod.kind}.`);
   const client = clientOf(context);
   if (client === undefined)
     throw new HttpError(404, 'no-logs', 'There are no logs here. Only a live cluster has them.');
   if (!context.scope.allows(POD_LOG, pod.namespace)) throw forbidden(pod.namespace);
-  const containers = containerChoices(new Field(context.reading.topology.body(pod.id))).map(({ name }) => name);
+  const containers = containerChoices(new Field(context.db.topology.body(pod.id))).map(({ name }) => name);
   const container = wanted ?? containers[0] ?? '';
   if (!containers.includes(container)) {
     throw new HttpError(404, 'unknown-container', `There is no such container. The pod has ${listed(containers, 10)}.`);

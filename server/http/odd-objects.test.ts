@@ -1,16 +1,16 @@
 import { expect, it } from 'vitest';
 import type { RouteName } from '@/lib/api/backend';
-import { isEventId } from '@/lib/graph/event-log';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { LAST_APPLIED } from '@/lib/model/declaration';
-import { idOf, type KubeObject } from '@/lib/model/identity';
-import type { Json } from '@/lib/model/json';
-import { withinDepth } from '@/lib/model/nesting';
+import { screen } from '@/lib/api/screen';
+import { LAST_APPLIED } from '@/lib/k8s/declaration';
+import { isEventId } from '@/lib/k8s/events';
+import { idOf, type KubeObject } from '@/lib/k8s/identity';
+import type { Json } from '@/lib/k8s/json';
+import { withinDepth } from '@/lib/k8s/nesting';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { garbleIn, oddClusters } from '@/lib/testing/odd-objects';
 import { LENSES } from '@/lib/views/map/map-view';
 import { objectDetail } from '@/lib/views/object-detail';
-import { screen } from '@/lib/views/screen';
 import { screenQuerySchema } from '@/lib/views/screen-query';
 import { iso, watched } from '@/server/history/testing/watched';
 import { reopened } from '@/server/sources/recording/testing/reopened';
@@ -22,8 +22,8 @@ const SCREENS = [
 ];
 
 function inspectAll(objects: KubeObject[]) {
-  const reading = clusterOf(objects).read();
-  return objects.map((object) => objectDetail(reading, idOf(object)));
+  const db = clusterOf(objects).read();
+  return objects.map((object) => objectDetail(db, idOf(object)));
 }
 
 /** Each version is by a manager of its own, with the next odd object as its last-applied. */
@@ -49,8 +49,8 @@ it('odd objects of every kind stop no screen, route, comparison, loop or history
 
   const ids = one.map(idOf).filter((id) => !isEventId(id));
   const queries = [...SCREENS, ...ids.map((id) => ({ view: 'map', focus: id, selected: id }))];
-  const reading = live.engine.read(EVERYTHING);
-  const texts = queries.map((query) => JSON.stringify(screen(reading, screenQuerySchema.parse(query))));
+  const db = live.engine.read(EVERYTHING);
+  const texts = queries.map((query) => JSON.stringify(screen(db, screenQuerySchema.parse(query))));
   const asks: [RouteName, string][] = [
     ['findings', ''],
     ['graph', ''],
@@ -88,9 +88,9 @@ it('an object that was cut for its depth is unknown with the reason, and can be 
 
   const copy = await reopened(Buffer.from(await (await live.respond('recording')).arrayBuffer()));
   for (const { engine, ask } of [live, copy]) {
-    const reading = engine.read(EVERYTHING);
-    expect(reading.unreadable).toEqual([]);
-    expect(reading.verdict('example.com/Widget/a/deep')).toMatchObject({
+    const db = engine.read(EVERYTHING);
+    expect(db.unreadable).toEqual([]);
+    expect(db.health('example.com/Widget/a/deep')).toMatchObject({
       state: 'unknown',
       detail: expect.stringContaining('deeper than the limit of 200 levels'),
     });

@@ -11,7 +11,7 @@ export function onceRead<Answer extends object>(route: Route<Answer>): Route<Ans
     ...route,
     answer(context) {
       if (context.past) return route.answer(context);
-      const problem = whyNothingRead(context.reading);
+      const problem = whyNothingRead(context.db);
       if (problem) {
         const message = [problem.message, problem.fix].filter(Boolean).join(' ');
         throw new HttpError(503, problem.isPending ? 'not-ready' : 'cluster-unavailable', message);
@@ -22,7 +22,7 @@ export function onceRead<Answer extends object>(route: Route<Answer>): Route<Ans
 }
 
 async function answerInPart<Answer extends object>(route: Route<Answer>, context: RouteContext): Promise<Answer> {
-  const [incomplete, isPending] = [whyIncomplete(context.reading), isListing(context.reading)];
+  const [incomplete, isPending] = [whyIncomplete(context.db), isListing(context.db)];
   try {
     const answer = await route.answer(context);
     return incomplete === undefined || answer instanceof Response ? answer : { ...answer, incomplete };

@@ -1,4 +1,4 @@
-import { packageRoot } from '@/server/package-root';
+import { packageRoot } from '@/server/platform/package-root';
 import type { RequestHandler } from './http-server';
 
 /** Starts Next, which serves the pages and the route handlers. */

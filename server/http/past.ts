@@ -1,9 +1,9 @@
 // What `at=` means for a request.
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import type { RouteName } from '@/lib/api/backend';
-import type { Reading } from '@/lib/graph/reading';
-import type { Scope } from '@/lib/graph/scope';
-import { CLUSTER_SCOPE, isObjectId, parseId } from '@/lib/model/identity';
-import { formatTime } from '@/lib/model/text';
+import { CLUSTER_SCOPE, isObjectId, parseId } from '@/lib/k8s/identity';
+import type { Scope } from '@/lib/k8s/scope';
+import { formatTime } from '@/lib/k8s/text';
 import { gapAt } from '@/lib/views/timeline/gaps';
 import type { PastStatus } from '@/lib/views/timeline/timeline';
 import type { OpenCluster } from '@/server/engine/clusters';
@@ -35,12 +35,12 @@ export async function readPast(
   at: number,
   route: RouteName,
   { url, signal }: Request,
-): Promise<{ reading: Reading; past: PastStatus }> {
+): Promise<{ db: ClusterView; past: PastStatus }> {
   const history = historyOf(cluster, at);
   const namespaces = namespacesFor(route, new URL(url).searchParams);
   await history.open(at);
   const gap = gapAt(await history.unwatched(at, at, scope, namespaces?.length === 1 ? namespaces[0] : undefined), at);
-  return { past: { at, gap }, reading: await history.read({ at, scope, namespaces, signal }) };
+  return { past: { at, gap }, db: await history.read({ at, scope, namespaces, signal }) };
 }
 
 /** The namespaces that a request is about, which are all that is loaded of a large cluster. */

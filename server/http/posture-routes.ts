@@ -1,12 +1,12 @@
 import { z } from 'zod';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { allFindings } from '@/lib/analysis/posture/all-findings';
+import { BadQuestion } from '@/lib/analysis/posture/network/parties';
+import { canReach } from '@/lib/analysis/posture/network/reach';
+import { postureSteps } from '@/lib/analysis/posture/posture';
+import { postureView } from '@/lib/analysis/posture/posture-view';
+import type { Focus } from '@/lib/analysis/posture/rule';
 import type { JsonAnswers } from '@/lib/api/answers';
-import type { Reading } from '@/lib/graph/reading';
-import { allFindings } from '@/lib/posture/all-findings';
-import { BadQuestion } from '@/lib/posture/network/parties';
-import { canReach } from '@/lib/posture/network/reach';
-import { postureSteps } from '@/lib/posture/posture';
-import { postureView } from '@/lib/posture/posture-view';
-import type { Focus } from '@/lib/posture/rule';
 import { isListing } from '@/lib/views/completeness';
 import { LONGEST_SEARCH } from '@/lib/views/object-filter';
 import { unchecked } from '@/lib/views/unchecked';
@@ -25,9 +25,9 @@ const endSchema = textSchema.describe('KIND/NAME, NAMESPACE/KIND/NAME, an id or 
 function withPosture<Answer>(
   context: RouteContext,
   focus: Focus,
-  answer: (reading: Reading) => Answer,
+  answer: (db: ClusterView) => Answer,
 ): Answer | Promise<Answer> {
-  return afterSlices(context, postureSteps(context.reading, focus), answer);
+  return afterSlices(context, postureSteps(context.db, focus), answer);
 }
 
 export const POSTURE_ROUTES = {
@@ -39,15 +39,13 @@ export const POSTURE_ROUTES = {
         ...baselineQuerySchema.shape,
       }),
       answer(context, { namespace, includeSystem, posture }) {
-        const answer = (reading: Reading): JsonAnswers['findings'] => {
-          const { failures } = unchecked(reading, namespace, context.cluster.engine.source.info.type);
-          const findings = allFindings(reading, namespace, { includeSystem, posture });
+        const answer = (db: ClusterView): JsonAnswers['findings'] => {
+          const { failures } = unchecked(db, namespace, context.cluster.engine.source.info.type);
+          const findings = allFindings(db, namespace, { includeSystem, posture });
           // While lists are on their way, `incomplete` says so, and what has not arrived is no failure yet.
-          return failures.length > 0 && !isListing(reading) ? { findings, unchecked: failures } : { findings };
+          return failures.length > 0 && !isListing(db) ? { findings, unchecked: failures } : { findings };
         };
-        return posture
-          ? withPosture(context, { namespaces: namespace, includeSystem }, answer)
-          : answer(context.reading);
+        return posture ? withPosture(context, { namespaces: namespace, includeSystem }, answer) : answer(context.db);
       },
     }),
   ),
@@ -58,9 +56,7 @@ export const POSTURE_ROUTES = {
         q: z.string().max(LONGEST_SEARCH).optional().describe('Words that must all be in a message or an id.'),
       }),
       answer: (context, { namespace, ...options }) =>
-        withPosture(context, { namespaces: namespace, ...options }, (reading) =>
-          postureView(reading, namespace, options),
-        ),
+        withPosture(context, { namespaces: namespace, ...options }, (db) => postureView(db, namespace, options)),
     }),
   ),
   reach: onceRead(
@@ -71,9 +67,9 @@ export const POSTURE_ROUTES = {
         to: endSchema,
         port: textSchema.optional().describe('A number or a name, with /udp or /sctp where needed.'),
       }),
-      answer({ reading }, question) {
+      answer({ db }, question) {
         try {
-          return canReach(reading, question);
+          return canReach(db, question);
         } catch (error) {
           if (!(error instanceof BadQuestion)) throw error;
           throw error.isUnknownObject

@@ -1,13 +1,13 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { EVERYTHING, type Scope } from '@/lib/graph/scope';
-import type { KubeObject } from '@/lib/model/identity';
-import type { SourceEvent } from '@/lib/model/source-event';
+import type { KubeObject } from '@/lib/k8s/identity';
+import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
+import type { SourceEvent } from '@/lib/k8s/source-event';
 import { NOW } from '@/lib/testing/cluster';
 import type { ChangePage, Timeline } from '@/lib/views/timeline/timeline';
+import { historyLines } from '@/server/history/recording/history-lines';
 import { configMap, iso, KEY, watched } from '@/server/history/testing/watched';
 import { folderWith } from '@/server/sources/files/testing/folder';
-import { historyLines } from '@/server/sources/recording/history-lines';
 import { reopened } from '@/server/sources/recording/testing/reopened';
 
 type Live = ReturnType<typeof watched>;
@@ -52,7 +52,7 @@ describe('a download of history', () => {
     const files = [await download(live), await download(live)];
     const [one, other] = files.map((file) => gunzipSync(file).toString()) as [string, string];
     const [, keyId, digest] = KEY.digest('core/Secret/shop/db', 'password', 'first').split(':');
-    expect(JSON.stringify([...live.engine.present.events()])).toContain(keyId);
+    expect(JSON.stringify([...live.engine.feed.events()])).toContain(keyId);
     for (const trace of [keyId, digest, /"user":"([^"]+)/.exec(other)![1]]) expect(one).not.toContain(trace);
     expect(one).toMatch(/"empty":"driftmap-digest:\w+:0"/);
     const { entries } = await (await reopened(files[0]!)).ask<ChangePage>('changes');
@@ -79,7 +79,7 @@ describe('a download of history', () => {
       ],
     });
     expect(await copy.ask('findings')).toEqual(await live.ask('findings'));
-    expect([...copy.engine.present.events()]).toContainEqual({ type: 'schema', apiVersion: 'v1', schema });
+    expect([...copy.engine.feed.events()]).toContainEqual({ type: 'schema', apiVersion: 'v1', schema });
     expect(await (await reopened(file, ['other'])).ask('findings')).toEqual({ findings: [] });
   });
 
@@ -123,9 +123,9 @@ describe('a download of history', () => {
     for await (const line of historyLines(live.history, { name: '', from: NOW, to, scope, namespaces: ['shop'] }))
       text += line;
     expect(text).not.toMatch(/hidden|other|"db"/);
-    const reading = (await reopened(gzipSync(text))).engine.read(EVERYTHING);
+    const db = (await reopened(gzipSync(text))).engine.read(EVERYTHING);
     const ids = [A, 'core/ConfigMap/shop/none', 'core/ConfigMap/other/none', 'core/Secret/shop/db'];
-    expect(ids.map((id) => reading.presence(id))).toEqual(['present', 'missing', 'unseen', 'unseen']);
+    expect(ids.map((id) => db.presence(id))).toEqual(['present', 'missing', 'unseen', 'unseen']);
   });
 
   it.each([

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { namespaceNames } from '@/lib/views/tallies';
 import { timeSchema } from '@/lib/views/timeline/query';
 import { formerItems, formerTest } from '@/server/history/former';
-import { historyLines } from '@/server/sources/recording/history-lines';
+import { historyLines } from '@/server/history/recording/history-lines';
 import { attachment } from './attachment';
 import { historyOf } from './past';
 import { inOrder } from './query';
@@ -22,11 +22,8 @@ export const recordingRoute = route({
 });
 
 /** History is read no faster than the client takes it. */
-async function download(
-  { cluster, scope, reading }: RouteContext,
-  asked: z.output<typeof rangeSchema>,
-): Promise<Response> {
-  const namespaces = namespaceNames(reading);
+async function download({ cluster, scope, db }: RouteContext, asked: z.output<typeof rangeSchema>): Promise<Response> {
+  const namespaces = namespaceNames(db);
   const history = historyOf(cluster);
   const { store, window } = await history.open(...[asked.from, asked.to].filter((time) => time !== undefined));
   const { from = window.from, to = window.to } = asked;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { DesiredSource } from '@/lib/controllers/desired-source';
-import { unique } from '@/lib/model/collections';
-import type { ObjectId } from '@/lib/model/identity';
+import type { DesiredSource } from '@/lib/analysis/controllers/desired-source';
+import { unique } from '@/lib/k8s/collections';
+import type { ObjectId } from '@/lib/k8s/identity';
 import { report, REPORT_FORMATS, reportSteps } from '@/lib/report/report';
 import { whyIncomplete } from '@/lib/views/completeness';
 import { afterSlices } from './after-slices';
@@ -21,23 +21,23 @@ export const reportRoute = route({
       throw new HttpError(400, 'bad-query', 'A report tells drift from declarations, and takes no baseline.');
     }
     const sources = new Map<ObjectId, DesiredSource>();
-    const steps = reportSteps(context.reading, query.namespace, sources);
-    return afterSlices(context, steps, (reading) => download({ ...context, reading }, query, sources));
+    const steps = reportSteps(context.db, query.namespace, sources);
+    return afterSlices(context, steps, (db) => download({ ...context, db }, query, sources));
   },
 });
 
 function download(
-  { cluster: { engine }, reading, past }: RouteContext,
+  { cluster: { engine }, db, past }: RouteContext,
   { format, namespace }: z.output<typeof querySchema>,
   sources: ReadonlyMap<ObjectId, DesiredSource>,
 ): Response {
   const { render, mediaType, extension } = REPORT_FORMATS[format];
   const { info: source } = engine.source;
-  const document = report(reading, {
+  const document = report(db, {
     source,
     sources,
     namespaces: unique(namespace),
-    incomplete: past ? undefined : whyIncomplete(reading),
+    incomplete: past ? undefined : whyIncomplete(db),
     hasAuditLog: engine.audit !== undefined,
     hasWatched: source.type !== 'files',
     caveats: [
@@ -48,7 +48,7 @@ function download(
   return new Response(render(document), {
     headers: {
       'Content-Type': `${mediaType}; charset=utf-8`,
-      'Content-Disposition': attachment(source.name, reading.now, extension),
+      'Content-Disposition': attachment(source.name, db.now, extension),
     },
   });
 }

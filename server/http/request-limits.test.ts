@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { expect, it, onTestFinished } from 'vitest';
-import { proxySignIn } from '@/server/auth/proxy';
-import type { SignIn } from '@/server/auth/sign-in';
+import { proxySignIn } from '@/server/http/auth/proxy';
+import type { SignIn } from '@/server/http/auth/sign-in';
 import { listen } from './http-server';
 
 async function holdingServer(signIn?: SignIn) {

@@ -1,9 +1,9 @@
 import type { z } from 'zod';
+import type { Baseline } from '@/lib/analysis/drift/baselines/baseline';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import type { JsonAnswers } from '@/lib/api/answers';
 import type { RouteName } from '@/lib/api/backend';
-import type { Baseline } from '@/lib/baselines/baseline';
-import type { Reading } from '@/lib/graph/reading';
-import type { Scope } from '@/lib/graph/scope';
+import type { Scope } from '@/lib/k8s/scope';
 import type { PastStatus } from '@/lib/views/timeline/timeline';
 import type { OpenCluster } from '@/server/engine/clusters';
 import { parseQuery } from './query';
@@ -11,7 +11,7 @@ import { parseQuery } from './query';
 export type RouteContext = {
   cluster: OpenCluster;
   scope: Scope;
-  reading: Reading;
+  db: ClusterView;
   /** Set when `reading` is of a past time. It then holds only until the route first waits for something. */
   past?: PastStatus;
   /** Set when `reading` has drift from a baseline. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { controllers } from '@/lib/analysis/controllers/controllers';
 import type { RouteName } from '@/lib/api/backend';
-import { controllers } from '@/lib/controllers/controllers';
 import { impact } from '@/lib/views/impact/impact';
 import { logChoices } from '@/lib/views/logs/choices';
 import { objectDetail } from '@/lib/views/object-detail';
@@ -38,22 +38,21 @@ export const ROUTES: { [Name in Exclude<RouteName, 'clusters'>]: Route<AnswerOf<
     route({
       summary: 'One object, redacted, with its relations, findings, drift and Events',
       query: objectQuerySchema.extend(baselineQuerySchema.shape),
-      answer: ({ reading }, { id }) => known(id, objectDetail(reading, id)),
+      answer: ({ db }, { id }) => known(id, objectDetail(db, id)),
     }),
   ),
   impact: onceRead(
     route({
       summary: 'What a change to an object, or its deletion, would affect',
       query: objectQuerySchema,
-      answer: ({ reading, cluster }, { id }) =>
-        impact(reading, known(id, reading.topology.get(id)), cluster.engine.source.info.type),
+      answer: ({ db, cluster }, { id }) => impact(db, known(id, db.topology.get(id)), cluster.engine.source.info.type),
     }),
   ),
   controllers: onceRead(
     route({
       summary: 'Each controller, with its writes, liveness and reach',
       query: namespacesQuerySchema,
-      answer: ({ reading }, { namespace }) => ({ controllers: controllers(reading, namespace) }),
+      answer: ({ db }, { namespace }) => ({ controllers: controllers(db, namespace) }),
     }),
   ),
   usage: usageRoute,
@@ -61,7 +60,7 @@ export const ROUTES: { [Name in Exclude<RouteName, 'clusters'>]: Route<AnswerOf<
     route({
       summary: 'The pods of a workload, and the containers of one',
       query: objectQuerySchema.extend({ pod: z.string().optional().describe('The default is the worst off.') }),
-      answer: ({ reading }, { id, pod }) => logChoices(reading, known(id, reading.topology.get(id)), pod),
+      answer: ({ db }, { id, pod }) => logChoices(db, known(id, db.topology.get(id)), pod),
     }),
   ),
   logs: logsRoute,
@@ -69,24 +68,24 @@ export const ROUTES: { [Name in Exclude<RouteName, 'clusters'>]: Route<AnswerOf<
     route({
       summary: 'The best matches for a search',
       query: z.object({ q: z.string().max(LONGEST_SEARCH) }),
-      answer: ({ reading }, { q }) => search(reading, q),
+      answer: ({ db }, { q }) => search(db, q),
     }),
   ),
   namespaces: onceRead(
     route({
       summary: 'The names of the namespaces',
       query: z.object({}),
-      answer: ({ reading }) => ({ namespaces: namespaceNames(reading) }),
+      answer: ({ db }) => ({ namespaces: namespaceNames(db) }),
     }),
   ),
   stream: route({
     summary: 'What a page shows, live: a snapshot, then deltas and coverage',
     query: screenQuerySchema,
     answer(context, query) {
-      const { cluster, scope, reading, past, baseline, signal } = context;
+      const { cluster, scope, db, past, baseline, signal } = context;
       requireInView(context, query.namespace);
       return screenStream(
-        (viewer) => cluster.views.subscribe(scope, query, viewer, past && { reading, past }, baseline),
+        (viewer) => cluster.views.subscribe(scope, query, viewer, past && { db, past }, baseline),
         signal,
       );
     },

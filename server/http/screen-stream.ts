@@ -1,11 +1,11 @@
-import type { Subscription, Viewer } from '@/server/engine/live-views';
+import type { Subscription, Subscriber } from '@/server/engine/live-views';
 import { EVENT_STREAM_HEADERS, eventBytes } from './event-stream';
 
 /** A viewer with this much unread is skipped, and gets a fresh snapshot once it has caught up. */
 const MOST_UNREAD_BYTES = 256 * 1024;
 
 /** Server-sent events for one screen: a snapshot, then deltas and coverage. */
-export function screenStream(subscribe: (viewer: Viewer) => Subscription, signal: AbortSignal): Response {
+export function screenStream(subscribe: (viewer: Subscriber) => Subscription, signal: AbortSignal): Response {
   let subscription: Subscription | undefined;
   const body = new ReadableStream<Uint8Array>(
     {

@@ -5,8 +5,8 @@ import { historyOf } from './past';
 import { inOrder } from './query';
 import { route, type RouteContext } from './route';
 
-function viewing({ cluster, scope, reading, signal }: RouteContext): Viewing {
-  return { history: historyOf(cluster), scope, signal, categoryOf: (kind) => reading.category(kind) };
+function viewing({ cluster, scope, db, signal }: RouteContext): Viewing {
+  return { history: historyOf(cluster), scope, signal, categoryOf: (kind) => db.category(kind) };
 }
 
 export const TIMELINE_ROUTES = {

@@ -1,10 +1,10 @@
-import { podsOf, runsPods } from '@/lib/graph/family';
-import { NODE_METRICS, POD_METRICS } from '@/lib/graph/scope';
+import { Field } from '@/lib/k8s/field';
+import { NODE } from '@/lib/k8s/kind-keys';
+import { NODE_METRICS, POD_METRICS } from '@/lib/k8s/scope';
+import { labelPairs } from '@/lib/k8s/selector';
+import { errorMessage } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { NODE } from '@/lib/kinds/keys';
-import { Field } from '@/lib/model/field';
-import { labelPairs } from '@/lib/model/selector';
-import { errorMessage } from '@/lib/model/text';
+import { podsOf, runsPods } from '@/lib/store/family';
 import { NO_SAMPLE, nodeUsage, podUsage, type Usage } from '@/lib/views/usage';
 import { statusOf } from '@/server/sources/cluster/connect/errors';
 import { HttpError, known } from './http-error';
@@ -21,11 +21,11 @@ const FORBIDDEN: Usage = { status: 'unmeasured', reason: 'These credentials may 
 export const usageRoute = route({
   summary: 'The CPU and memory that a pod, workload or Node uses, in cores and bytes',
   query: objectQuerySchema,
-  answer: (context, { id }) => measure(context, known(id, context.reading.topology.get(id))).catch(explain),
+  answer: (context, { id }) => measure(context, known(id, context.db.topology.get(id))).catch(explain),
 });
 
 async function measure(context: RouteContext, subject: Summary): Promise<Usage> {
-  const { reading, scope, signal } = context;
+  const { db, scope, signal } = context;
   const client = clientOf(context);
   if (client === undefined) return NOTHING;
   // Always a list, so that a 404 can only mean that there is no metrics API.
@@ -39,15 +39,15 @@ async function measure(context: RouteContext, subject: Summary): Promise<Usage> 
     if (!scope.allows(NODE_METRICS, null)) return FORBIDDEN;
     const samples = await list('nodes', { fieldSelector: `metadata.name=${pathStep(subject.name)}` });
     const sample = samples.find((item) => item.get('metadata', 'name').string === subject.name);
-    return sample ? nodeUsage(reading, subject, sample) : NO_SAMPLE;
+    return sample ? nodeUsage(db, subject, sample) : NO_SAMPLE;
   }
-  const pods = runsPods(reading.topology, subject.id)
-    ? podsOf(reading.topology, subject).filter(({ facts }) => !facts.dormant)
+  const pods = runsPods(db.topology, subject.id)
+    ? podsOf(db.topology, subject).filter(({ facts }) => !facts.dormant)
     : [];
   if (pods.length === 0) return NOTHING;
   if (!scope.allows(POD_METRICS, subject.namespace)) return FORBIDDEN;
   const samples = await list(`namespaces/${pathStep(subject.namespace)}/pods`, { labelSelector: sharedLabels(pods) });
-  return podUsage(reading, pods, samples);
+  return podUsage(db, pods, samples);
 }
 
 /** Not every workload has a selector, but its pods always have labels in common. */

@@ -1,5 +1,5 @@
-import type { SourceInfo } from '@/lib/model/source-info';
-import type { Problem, SourceEvent } from '@/lib/model/source-event';
+import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
+import type { SourceInfo } from '@/lib/k8s/source-info';
 
 /** `json` is the text of an upsert's object, where the source has it at hand. */
 export type Emit = (event: SourceEvent, json?: string) => void;

@@ -3,7 +3,7 @@ import clsx from 'clsx';
 import { useMemo, type ReactNode } from 'react';
 import { Waiting } from '@/components/live/waiting';
 import { MessageNotice, Notice } from '@/components/ui/notice';
-import { counted } from '@/lib/model/text';
+import { counted } from '@/lib/k8s/text';
 import type { ContainerChoice } from '@/lib/views/logs/choices';
 import { MOST_LINES, searchPattern } from '@/lib/views/logs/lines';
 import type { LogLink } from './follow-log';

@@ -8,7 +8,7 @@ import { Waiting } from '@/components/live/waiting';
 import { useLocation } from '@/components/navigation/use-location';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
-import { counted } from '@/lib/model/text';
+import { counted } from '@/lib/k8s/text';
 import type { ContainerChoice, LogChoices } from '@/lib/views/logs/choices';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 import { LogView } from './log-view';

@@ -4,7 +4,7 @@ import { Popover } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { IconButton } from '@/components/ui/button';
 import { PopoverPanel } from '@/components/ui/floating';
-import { counted } from '@/lib/model/text';
+import { counted } from '@/lib/k8s/text';
 import { DraftEditor } from './draft-editor';
 import { useDraft } from './use-draft';
 

@@ -5,9 +5,9 @@ import { useEffect, useRef, type ReactNode } from 'react';
 import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { IconButton } from '@/components/ui/button';
+import { labelPairs } from '@/lib/k8s/selector';
 import { viewLabel, type DraftStep } from '@/lib/learn/authored/draft';
 import { LONGEST_TITLE } from '@/lib/learn/authored/format';
-import { labelPairs } from '@/lib/model/selector';
 
 export const INPUT =
   'block w-full min-w-0 rounded-md border bg-canvas px-2 placeholder:font-normal placeholder:text-muted';

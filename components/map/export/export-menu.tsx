@@ -9,7 +9,7 @@ import { useLocation } from '@/components/navigation/use-location';
 import { IconButton } from '@/components/ui/button';
 import { download } from '@/components/ui/download';
 import { MENU_ITEM, MenuPanel } from '@/components/ui/floating';
-import { parseId } from '@/lib/model/identity';
+import { parseId } from '@/lib/k8s/identity';
 import type { Format } from './map-file';
 
 const FORMATS: Record<Format, string> = { svg: 'SVG', png: 'PNG', mmd: 'Mermaid', dot: 'DOT' };

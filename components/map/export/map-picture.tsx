@@ -4,12 +4,12 @@ import { troubleOf } from '@/components/map/card-footer';
 import { isLoud } from '@/components/map/card-state';
 import { KindIcon } from '@/components/ui/kind-icon';
 import { StateGlyph } from '@/components/ui/state-glyph';
+import { groupBy } from '@/lib/k8s/collections';
+import { printable } from '@/lib/k8s/printable';
 import { FOOTER_ROW_HEIGHT, shortKind, textWidth } from '@/lib/layout/card-size';
-import type { Box } from '@/lib/layout/geometry';
 import type { Layout } from '@/lib/layout/layout';
 import { wireStyle } from '@/lib/layout/wire-style';
-import { groupBy } from '@/lib/model/collections';
-import { printable } from '@/lib/model/printable';
+import type { Box } from '@/lib/views/geometry';
 import { isMissing } from '@/lib/views/map/map-list';
 import type { Card, MapView } from '@/lib/views/map/map-view';
 

@@ -1,6 +1,6 @@
 import type { Container, Pod, Probe } from '@/lab/api/objects';
 import { ANNOTATIONS, settingFor } from '@/lab/node-side/annotations';
-import { parseQuantity } from '@/lib/model/quantity';
+import { parseQuantity } from '@/lib/k8s/quantity';
 import { soundsBroken } from './images';
 
 export type Role = 'init' | 'sidecar' | 'main' | 'ephemeral';

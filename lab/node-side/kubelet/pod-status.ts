@@ -1,5 +1,5 @@
 import { apiTime, type ContainerStatus, type Pod, type PodCondition } from '@/lab/api/objects';
-import { compareText } from '@/lib/model/text';
+import { compareText } from '@/lib/k8s/text';
 import type { ContainerRun } from './container-run';
 import { type PodRun, succeeded } from './pod-run';
 

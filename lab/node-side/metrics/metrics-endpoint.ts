@@ -4,7 +4,7 @@ import { apiTime, type Node, type Pod, type Stored } from '@/lab/api/objects';
 import type { Cluster } from '@/lab/node-side/cluster';
 import type { Kubelet } from '@/lab/node-side/kubelet/kubelet';
 import type { Nodes } from '@/lab/node-side/nodes';
-import { errorMessage } from '@/lib/model/text';
+import { errorMessage } from '@/lib/k8s/text';
 import { asQuantities, type Usage, usageOf } from './usage';
 
 const API_VERSION = 'metrics.k8s.io/v1beta1';

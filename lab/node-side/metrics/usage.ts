@@ -1,7 +1,7 @@
 import type { Container, Pod } from '@/lab/api/objects';
 import { ANNOTATIONS, settingFor } from '@/lab/node-side/annotations';
 import { fractionOf } from '@/lab/node-side/digest';
-import { parseQuantity } from '@/lib/model/quantity';
+import { parseQuantity } from '@/lib/k8s/quantity';
 
 /** Cores and bytes. */
 export interface Usage {

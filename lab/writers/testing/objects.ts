@@ -1,5 +1,5 @@
 import { deployment, manifest } from '@/lab/scenarios/manifests';
-import type { KubeObject } from '@/lib/model/identity';
+import type { KubeObject } from '@/lib/k8s/identity';
 
 export function within(namespace: string, object: object): KubeObject {
   const { metadata, ...rest } = object as KubeObject;

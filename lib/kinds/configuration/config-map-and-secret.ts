@@ -1,9 +1,9 @@
+import { unique } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
 import type { KindDefinition } from '@/lib/kinds/definition';
-import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from '@/lib/kinds/keys';
 import { named } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import { unique } from '@/lib/model/collections';
-import { counted } from '@/lib/model/text';
 
 /** Published into every namespace and mounted by every pod. */
 const ROOT_CERTIFICATES = new Set(['kube-root-ca.crt', 'openshift-service-ca.crt', 'istio-ca-root-cert']);

@@ -1,4 +1,4 @@
-import type { KindKey } from '@/lib/model/identity';
+import type { KindKey } from '@/lib/k8s/identity';
 
 /** What a newcomer is told about a kind. */
 export type Explanation = {

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import builtIn from '@/lib/drift/schema/built-in.json' with { type: 'json' };
+import { kindKeyOf, splitKindKey } from '@/lib/k8s/identity';
+import builtIn from '@/lib/k8s/schemas/built-in.json' with { type: 'json' };
 import { KNOWN_KINDS } from '@/lib/kinds/catalog';
-import { kindKeyOf, splitKindKey } from '@/lib/model/identity';
 import { GLOSSARY } from '@/lib/views/hierarchy/glossary';
 import { explanationOf, EXPLANATIONS } from '.';
 

@@ -1,7 +1,7 @@
-import { own } from '@/lib/model/json';
-import type { KindKey } from '@/lib/model/identity';
-import type { Explanation, Explanations } from './explanation';
+import type { KindKey } from '@/lib/k8s/identity';
+import { own } from '@/lib/k8s/json';
 import { CONFIGURATION } from './configuration';
+import type { Explanation, Explanations } from './explanation';
 import { INFRASTRUCTURE } from './infrastructure';
 import { NETWORKING } from './networking';
 import { OBSERVABILITY } from './observability';

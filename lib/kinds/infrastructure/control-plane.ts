@@ -1,13 +1,13 @@
+import { unique } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { objectId, type Identity } from '@/lib/k8s/identity';
+import { LEASE, POD } from '@/lib/k8s/kind-keys';
+import { countStates, worstOf } from '@/lib/k8s/state-counts';
+import { counted, listed } from '@/lib/k8s/text';
 import { dotted, section } from '@/lib/kinds/card-text';
-import { conditionOf, conditionVerdict } from '@/lib/kinds/conditions';
-import type { DetailSection, KindDefinition, NamedTarget, Neighbourhood, Summary } from '@/lib/kinds/definition';
-import { LEASE, POD } from '@/lib/kinds/keys';
+import { conditionOf, conditionHealth } from '@/lib/kinds/conditions';
+import type { DetailSection, KindDefinition, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
 import { named } from '@/lib/kinds/targets';
-import { unique } from '@/lib/model/collections';
-import type { Field } from '@/lib/model/field';
-import { objectId, type Identity } from '@/lib/model/identity';
-import { countStates, worstOf } from '@/lib/model/state-counts';
-import { counted, listed } from '@/lib/model/text';
 
 export const SYSTEM_NAMESPACE = 'kube-system';
 const COMPONENTS = ['kube-apiserver', 'etcd', 'kube-controller-manager', 'kube-scheduler', 'cloud-controller-manager'];
@@ -23,14 +23,14 @@ export const lease: KindDefinition = {
     const holder = holderOf(object);
     return holder === undefined ? 'Not held' : `Held by ${holder}`;
   },
-  details: ({ id }, around) => {
-    const object = around.body(id);
+  details: ({ id }, ctx) => {
+    const object = ctx.body(id);
     const rows = [
       { label: 'Holder', value: object.get('spec', 'holderIdentity').string ?? 'nobody' },
       { label: 'Last renewed', value: object.get('spec', 'renewTime').string ?? 'never' },
       {
         label: 'Expired',
-        value: !around.seesHeartbeats ? 'not known: renewals are not kept' : hasExpired(object, around) ? 'yes' : 'no',
+        value: !ctx.seesHeartbeats ? 'not known: renewals are not kept' : hasExpired(object, ctx) ? 'yes' : 'no',
       },
       { label: 'Changes of holder', value: String(object.get('spec', 'leaseTransitions').number ?? 0) },
     ];
@@ -67,28 +67,28 @@ function holdingPod(object: Field, { name, namespace }: Identity): NamedTarget[]
 }
 
 /** Twice the duration, since the holder's clock is not ours. */
-function hasExpired(object: Field, around: Neighbourhood): boolean {
+function hasExpired(object: Field, ctx: RuleContext): boolean {
   const renewed = object.get('spec', 'renewTime').time;
   return (
-    around.seesHeartbeats &&
+    ctx.seesHeartbeats &&
     renewed !== undefined &&
-    around.reached(renewed + 2000 * (object.get('spec', 'leaseDurationSeconds').number ?? 15))
+    ctx.reached(renewed + 2000 * (object.get('spec', 'leaseDurationSeconds').number ?? 15))
   );
 }
 
 /** Each component as its pods and Leases show it. A managed cluster hides the pods and shows only the Leases. */
-export function controlPlaneSections(around: Neighbourhood): DetailSection[] {
-  const [allPods, allLeases] = [around.list(POD, SYSTEM_NAMESPACE), around.list(LEASE, SYSTEM_NAMESPACE)];
+export function controlPlaneSections(ctx: RuleContext): DetailSection[] {
+  const [allPods, allLeases] = [ctx.list(POD, SYSTEM_NAMESPACE), ctx.list(LEASE, SYSTEM_NAMESPACE)];
   const rows = COMPONENTS.flatMap((component): DetailSection['rows'] => {
     const pods = allPods.filter((pod) => componentOf(pod) === component && !pod.facts.dormant);
-    const leases = allLeases.filter((each) => componentOf(each) === component).map(({ id }) => around.body(id));
+    const leases = allLeases.filter((each) => componentOf(each) === component).map(({ id }) => ctx.body(id));
     if (pods.length + leases.length === 0) return [];
-    const holders = unique(leases.filter((each) => !hasExpired(each, around)).flatMap((each) => holderOf(each) ?? []));
+    const holders = unique(leases.filter((each) => !hasExpired(each, ctx)).flatMap((each) => holderOf(each) ?? []));
     const parts = [
       pods.length > 0 && `${pods.filter(({ facts }) => facts.ready).length}/${counted(pods.length, 'pod')} ready`,
       leases.length > 0 && (holders.length > 0 ? `lease held by ${listed(holders)}` : 'nobody holds its lease'),
     ];
-    const states = pods.map(({ verdict }) => verdict.state);
+    const states = pods.map(({ health }) => health.state);
     if (leases.length > 0) states.push(holders.length > 0 ? 'converged' : 'unknown');
     return [{ label: component, value: dotted(...parts) ?? '', state: worstOf(countStates(states)) }];
   });
@@ -118,10 +118,10 @@ export const componentStatus: KindDefinition = {
   shortNames: ['cs'],
   role: 'bookkeeping',
   // The API server probes only its own host, and so fails to reach healthy components that run elsewhere.
-  judge: (object) => {
+  health: (object) => {
     const healthy = conditionOf(object, 'Healthy', object.get('conditions'));
     if (healthy === undefined) return { state: 'unknown', reason: 'No status' };
-    return conditionVerdict(healthy.status === 'True' ? 'converged' : 'unknown', healthy);
+    return conditionHealth(healthy.status === 'True' ? 'converged' : 'unknown', healthy);
   },
   describe: () => 'Probed by the API server',
 };

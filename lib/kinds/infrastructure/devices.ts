@@ -1,9 +1,9 @@
-import type { KindDefinition, Neighbourhood, Relationship, Summary, Verdict } from '@/lib/kinds/definition';
-import { DEVICE_CLAIM, DEVICE_CLAIM_TEMPLATE, NODE } from '@/lib/kinds/keys';
+import { unique } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { DEVICE_CLAIM, DEVICE_CLAIM_TEMPLATE, NODE } from '@/lib/k8s/kind-keys';
+import { counted, listed } from '@/lib/k8s/text';
+import type { KindDefinition, RuleContext, Relationship, Summary, Health } from '@/lib/kinds/definition';
 import { named, podsUsing } from '@/lib/kinds/targets';
-import { unique } from '@/lib/model/collections';
-import type { Field } from '@/lib/model/field';
-import { counted, listed } from '@/lib/model/text';
 
 const DEVICE_CLASS = 'resource.k8s.io/DeviceClass';
 
@@ -35,16 +35,16 @@ export const deviceClaim: KindDefinition = {
   category: 'infrastructure',
   namespaced: true,
   ...requestsAt('spec'),
-  judge: (object) =>
+  health: (object) =>
     object.get('status', 'allocation').exists
       ? { state: 'converged' }
       : { state: 'suspended', reason: 'Idle until a pod uses it' },
-  refine: awaitedByPod,
+  healthInContext: awaitedByPod,
 };
 
-function awaitedByPod({ id, verdict }: Summary, around: Neighbourhood): Verdict | undefined {
-  if (verdict.state !== 'suspended') return undefined;
-  const [pod] = podsUsing(id, around);
+function awaitedByPod({ id, health }: Summary, ctx: RuleContext): Health | undefined {
+  if (health.state !== 'suspended') return undefined;
+  const [pod] = podsUsing(id, ctx);
   if (pod === undefined) return undefined;
   const gaps = [{ specField: 'spec.devices', wanted: 'allocated', statusField: 'status.allocation', observed: null }];
   return { state: 'progressing', reason: 'Waiting for a device', gaps, since: pod.createdAt };

@@ -1,13 +1,13 @@
+import { unique } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { NAMESPACE, RESOURCE_QUOTA } from '@/lib/k8s/kind-keys';
+import { parseQuantity } from '@/lib/k8s/quantity';
+import { counted, listed } from '@/lib/k8s/text';
 import { section } from '@/lib/kinds/card-text';
 import { awaitingController, quantityGap, STALE } from '@/lib/kinds/conditions';
-import type { DetailSection, KindDefinition, Relationship, Verdict } from '@/lib/kinds/definition';
-import { NAMESPACE, RESOURCE_QUOTA } from '@/lib/kinds/keys';
+import type { DetailSection, KindDefinition, Relationship, Health } from '@/lib/kinds/definition';
 import { formatResource, formatResources } from '@/lib/kinds/resources';
 import { named } from '@/lib/kinds/targets';
-import { unique } from '@/lib/model/collections';
-import type { Field } from '@/lib/model/field';
-import { parseQuantity } from '@/lib/model/quantity';
-import { counted, listed } from '@/lib/model/text';
 
 const GOVERNS_NAMESPACE: Relationship = {
   type: 'governs',
@@ -25,14 +25,14 @@ export const resourceQuota: KindDefinition = {
   shortNames: ['quota'],
   role: 'policy',
   relationships: [GOVERNS_NAMESPACE],
-  judge: judgeQuota,
+  health: healthOfQuota,
   describe: (object) => {
     const usage = usageOf(object);
     const [fullest] = usage.toSorted((a, b) => b.share - a.share);
     if (fullest === undefined || !object.get('status', 'used').exists) return counted(usage.length, 'limit');
     return `${fullest.resource} ${fullest.text}`;
   },
-  details: ({ id }, around) => section('Used against hard', usageRows(around.body(id))),
+  details: ({ id }, ctx) => section('Used against hard', usageRows(ctx.body(id))),
 };
 
 export function usageRows(quota: Field): DetailSection['rows'] {
@@ -55,7 +55,7 @@ function usageOf(object: Field): Usage[] {
 }
 
 /** A full quota is doing its job. The workload that it refuses is the one that is degraded. */
-function judgeQuota(object: Field): Verdict {
+function healthOfQuota(object: Field): Health {
   const [wanted, enforced] = [object.get('spec', 'hard'), object.get('status', 'hard')];
   if (wanted.keys.length > 0 && !enforced.exists) return awaitingController(object);
   const gaps = wanted.keys.flatMap((resource) => quantityGap(wanted.get(resource), enforced.get(resource)));
@@ -85,8 +85,8 @@ export const limitRange: KindDefinition = {
       .flatMap((item) => item.get('type').string ?? []);
     return types.length > 0 ? `Limits each ${listed(unique(types))}` : 'No limits';
   },
-  details: ({ id }, around) => {
-    const rows = around
+  details: ({ id }, ctx) => {
+    const rows = ctx
       .body(id)
       .get('spec', 'limits')
       .items()

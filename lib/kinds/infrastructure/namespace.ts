@@ -1,8 +1,8 @@
+import type { Field } from '@/lib/k8s/field';
+import { NAMESPACE, RESOURCE_QUOTA } from '@/lib/k8s/kind-keys';
 import { section } from '@/lib/kinds/card-text';
 import { conditionsOf } from '@/lib/kinds/conditions';
 import type { DetailSection, KindDefinition } from '@/lib/kinds/definition';
-import { NAMESPACE, RESOURCE_QUOTA } from '@/lib/kinds/keys';
-import type { Field } from '@/lib/model/field';
 import { controlPlaneSections, SYSTEM_NAMESPACE } from './control-plane';
 import { usageRows } from './limits';
 
@@ -14,7 +14,7 @@ export const namespace: KindDefinition = {
   namespaced: false,
   shortNames: ['ns'],
   isHub: () => true,
-  judge: (object) => {
+  health: (object) => {
     const phase = object.get('status', 'phase').string;
     if (phase === 'Active') return { state: 'converged' };
     return phase === 'Terminating'
@@ -25,15 +25,15 @@ export const namespace: KindDefinition = {
     const level = object.get('metadata', 'labels', `${POD_SECURITY}/enforce`).string;
     return `Pod Security: ${level ?? 'cluster default'}`;
   },
-  details: ({ id, name }, around) => {
-    const object = around.body(id);
+  details: ({ id, name }, ctx) => {
+    const object = ctx.body(id);
     return [
       ...deletionSection(object),
       podSecuritySection(object),
-      ...around
+      ...ctx
         .list(RESOURCE_QUOTA, name)
-        .flatMap((quota) => section(`Quota ${quota.name}`, usageRows(around.body(quota.id)))),
-      ...(name === SYSTEM_NAMESPACE ? controlPlaneSections(around) : []),
+        .flatMap((quota) => section(`Quota ${quota.name}`, usageRows(ctx.body(quota.id)))),
+      ...(name === SYSTEM_NAMESPACE ? controlPlaneSections(ctx) : []),
     ];
   },
 };

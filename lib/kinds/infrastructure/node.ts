@@ -1,13 +1,13 @@
+import type { Field } from '@/lib/k8s/field';
+import { NODE, POD } from '@/lib/k8s/kind-keys';
+import { listed } from '@/lib/k8s/text';
 import { dotted } from '@/lib/kinds/card-text';
 import { awaitingController, conditionGap, conditionOf, conditionsOf } from '@/lib/kinds/conditions';
-import type { DetailSection, KindDefinition, Neighbourhood, Summary, Verdict } from '@/lib/kinds/definition';
+import type { DetailSection, KindDefinition, RuleContext, Summary, Health } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
-import { timedVerdictOf, type TimedVerdict } from '@/lib/kinds/fault';
-import { NODE, POD } from '@/lib/kinds/keys';
+import { timedVerdictOf, type TimedHealth } from '@/lib/kinds/fault';
 import { formatResource } from '@/lib/kinds/resources';
 import { podsUsing } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import { listed } from '@/lib/model/text';
 
 /** The conditions that are bad when true. Others come from add-ons, and their polarity is unknown. */
 const PRESSURES = new Set(['MemoryPressure', 'DiskPressure', 'PIDPressure', 'NetworkUnavailable', 'OutOfDisk']);
@@ -21,8 +21,8 @@ export const node: KindDefinition = {
   namespaced: false,
   shortNames: ['no'],
   isHub: () => true,
-  judge,
-  refine: nodeVerdict,
+  health,
+  healthInContext: nodeHealth,
   describe: (object) => {
     const labels = object.get('metadata', 'labels').keys;
     const roles = labels
@@ -38,11 +38,11 @@ export const node: KindDefinition = {
   details,
 };
 
-export function nodeVerdict(subject: Summary, around: Neighbourhood): Verdict {
-  return timedVerdictOf(subject, around) ?? subject.verdict;
+export function nodeHealth(subject: Summary, ctx: RuleContext): Health {
+  return timedVerdictOf(subject, ctx) ?? subject.health;
 }
 
-function judge(object: Field): Verdict {
+function health(object: Field): Health {
   const ready = conditionOf(object, 'Ready');
   if (ready === undefined) return awaitingController(object);
   if (ready.status !== 'True') {
@@ -71,10 +71,10 @@ function judge(object: Field): Verdict {
   return { state: 'converged', since: ready.since };
 }
 
-function joining(object: Field): TimedVerdict | undefined {
+function joining(object: Field): TimedHealth | undefined {
   const createdAt = object.get('metadata', 'creationTimestamp').time;
   const isSettingUp = /network ?plugin|cni |CSINode|runtime status check|NoRouteCreated|without a route/i;
-  const { state, detail = '', gaps, since } = judge(object);
+  const { state, detail = '', gaps, since } = health(object);
   if (createdAt === undefined || state !== 'degraded' || !isSettingUp.test(detail)) return undefined;
   return {
     verdict: { state: 'progressing', reason: 'Joining the cluster', detail, gaps, since },
@@ -100,17 +100,15 @@ function facts(object: Field): Facts {
   return { ips: addresses(/IP$/), hosts: addresses(/(DNS|Hostname)$/), taints, timed: joining(object) };
 }
 
-function details(subject: Summary, around: Neighbourhood): DetailSection[] {
-  const status = around.body(subject.id).get('status');
-  const pods = podsUsing(subject.id, around);
+function details(subject: Summary, ctx: RuleContext): DetailSection[] {
+  const status = ctx.body(subject.id).get('status');
+  const pods = podsUsing(subject.id, ctx);
   const allocatable = status.get('allocatable');
   const room = allocatable.keys
     .map((name) => ({ label: name, value: formatResource(name, allocatable.get(name)) }))
     .filter(({ value }) => value !== '0')
     .map((row) =>
-      row.label === 'pods' && around.covers(POD, null)
-        ? { ...row, value: `${pods.length} of ${row.value} in use` }
-        : row,
+      row.label === 'pods' && ctx.covers(POD, null) ? { ...row, value: `${pods.length} of ${row.value} in use` } : row,
     );
   const system = Object.entries({
     Kubelet: 'kubeletVersion',

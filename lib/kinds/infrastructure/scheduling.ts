@@ -1,5 +1,5 @@
+import { NODE, PRIORITY_CLASS, RUNTIME_CLASS } from '@/lib/k8s/kind-keys';
 import type { KindDefinition } from '@/lib/kinds/definition';
-import { NODE, PRIORITY_CLASS, RUNTIME_CLASS } from '@/lib/kinds/keys';
 import { byLabels } from '@/lib/kinds/targets';
 
 export const priorityClass: KindDefinition = {

@@ -1,16 +1,16 @@
-import { conditionOf, conditionVerdict } from '@/lib/kinds/conditions';
+import { SERVICE } from '@/lib/k8s/kind-keys';
+import { conditionOf, conditionHealth } from '@/lib/kinds/conditions';
 import type { KindDefinition } from '@/lib/kinds/definition';
-import { SERVICE } from '@/lib/kinds/keys';
 import { referenced } from '@/lib/kinds/targets';
 
 export const serviceCidr: KindDefinition = {
   key: 'networking.k8s.io/ServiceCIDR',
   category: 'networking',
   namespaced: false,
-  judge: (object) => {
+  health: (object) => {
     const ready = conditionOf(object, 'Ready');
     if (ready === undefined) return { state: 'unknown', reason: 'No Ready condition yet' };
-    return conditionVerdict(ready.status === 'True' ? 'converged' : 'progressing', ready);
+    return conditionHealth(ready.status === 'True' ? 'converged' : 'progressing', ready);
   },
   describe: (object) => object.get('spec', 'cidrs').strings.join(', '),
 };

@@ -1,6 +1,6 @@
-import type { NamedTarget, Neighbourhood, Relationship, Summary } from '@/lib/kinds/definition';
-import { DAEMON_SET, DEPLOYMENT, STATEFUL_SET } from '@/lib/kinds/keys';
-import type { Field } from '@/lib/model/field';
+import type { Field } from '@/lib/k8s/field';
+import { DAEMON_SET, DEPLOYMENT, STATEFUL_SET } from '@/lib/k8s/kind-keys';
+import type { NamedTarget, RuleContext, Relationship, Summary } from '@/lib/kinds/definition';
 
 const CONTROLLER_KINDS = [DEPLOYMENT, DAEMON_SET, STATEFUL_SET];
 
@@ -29,18 +29,18 @@ export function classController(key: string): Relationship {
     type: 'uses',
     to: CONTROLLER_KINDS,
     declaredBy: `\`spec.${key}\`, found in a workload's arguments or known by its image (inferred)`,
-    computed: (subject, around) => controllersOf(around.body(subject.id).get('spec', key), around),
+    computed: (subject, ctx) => controllersOf(ctx.body(subject.id).get('spec', key), ctx),
   };
 }
 
-function controllersOf(field: Field, around: Neighbourhood): NamedTarget[] {
+function controllersOf(field: Field, ctx: RuleContext): NamedTarget[] {
   const controller = field.string;
   if (controller === undefined) return [];
   const image = KNOWN_CONTROLLERS.find(([name]) => name.test(controller))?.[1];
   const runsImage = ({ facts }: Summary): boolean => facts.images?.some((each) => image?.test(each)) ?? false;
-  const candidates = CONTROLLER_KINDS.flatMap((kind) => around.list(kind, null))
+  const candidates = CONTROLLER_KINDS.flatMap((kind) => ctx.list(kind, null))
     .filter((each) => runsImage(each) || LOOKS_LIKE_A_CONTROLLER.test([each.name, each.facts.images].join()))
-    .map((workload) => ({ workload, args: argumentsOf(around.body(workload.id)) }));
+    .map((workload) => ({ workload, args: argumentsOf(ctx.body(workload.id)) }));
   const naming = candidates.filter(({ args }) =>
     args.some((arg) => arg === controller || arg.endsWith(`=${controller}`)),
   );

@@ -1,12 +1,12 @@
+import type { Field } from '@/lib/k8s/field';
+import { objectId } from '@/lib/k8s/identity';
+import { POD, SERVICE } from '@/lib/k8s/kind-keys';
+import { equalitySelector } from '@/lib/k8s/selector';
+import { counted } from '@/lib/k8s/text';
 import { section } from '@/lib/kinds/card-text';
-import type { KindDefinition, NamedTarget, Neighbourhood, Summary } from '@/lib/kinds/definition';
+import type { KindDefinition, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
-import { POD, SERVICE } from '@/lib/kinds/keys';
 import { named, referenced } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import { objectId } from '@/lib/model/identity';
-import { equalitySelector } from '@/lib/model/selector';
-import { counted } from '@/lib/model/text';
 import { ENDPOINT_SLICE, ENDPOINTS } from './keys';
 
 const SERVICE_NAME_LABEL = 'kubernetes.io/service-name';
@@ -60,10 +60,10 @@ function endpointList(read: (object: Field) => Endpoint[]): Omit<KindDefinition,
       const all = read(object);
       return { ips: all.flatMap(({ addresses }) => addresses), ready: all.some(({ ready }) => ready) || undefined };
     },
-    details: (subject, around) =>
+    details: (subject, ctx) =>
       section(
         'Endpoints',
-        read(around.body(subject.id)).map(({ addresses, ready, targetRef }) => ({
+        read(ctx.body(subject.id)).map(({ addresses, ready, targetRef }) => ({
           label: addresses.join(', '),
           value: `${targetRef.get('name').string ?? 'No pod'}, ${ready ? 'ready' : 'not ready'}`,
         })),
@@ -114,7 +114,7 @@ export const endpoints: KindDefinition = {
 };
 
 /** A Service's EndpointSlices, or its Endpoints where there are none, as in a dump of an old cluster. */
-export function endpointListsOf({ namespace, name }: Summary, around: Neighbourhood): Summary[] {
-  const slices = around.list(ENDPOINT_SLICE, namespace, equalitySelector({ [SERVICE_NAME_LABEL]: name }));
-  return slices.length > 0 ? slices : [around.get(objectId(ENDPOINTS, namespace, name)) ?? []].flat();
+export function endpointListsOf({ namespace, name }: Summary, ctx: RuleContext): Summary[] {
+  const slices = ctx.list(ENDPOINT_SLICE, namespace, equalitySelector({ [SERVICE_NAME_LABEL]: name }));
+  return slices.length > 0 ? slices : [ctx.get(objectId(ENDPOINTS, namespace, name)) ?? []].flat();
 }

@@ -1,7 +1,7 @@
-import type { LocalFinding, NamedTarget, Neighbourhood, Summary } from '@/lib/kinds/definition';
+import type { Field } from '@/lib/k8s/field';
+import { kindKey, nameWithKind, parseId, splitKindKey, type KindKey, type ObjectId } from '@/lib/k8s/identity';
+import type { LocalFinding, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
 import { referenced } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import { kindKey, nameWithKind, parseId, splitKindKey, type KindKey, type ObjectId } from '@/lib/model/identity';
 import { REFERENCE_GRANT } from './keys';
 
 /** Gateway API's `{group, kind, namespace, name}`, where each field has a default and an empty group is the core one. */
@@ -32,12 +32,12 @@ export function grantPermits(grant: Field, holder: Summary, target: ObjectId): b
 }
 
 /** A reference to a backend or certificate in another namespace works only if that namespace grants it. */
-export function checkGrants(holder: Summary, targets: NamedTarget[], around: Neighbourhood): LocalFinding[] {
+export function checkGrants(holder: Summary, targets: NamedTarget[], ctx: RuleContext): LocalFinding[] {
   return targets.flatMap(({ id, field }) => {
     const { namespace } = parseId(id);
-    if (namespace === null || namespace === holder.namespace || !around.covers(REFERENCE_GRANT, namespace)) return [];
-    const grants = around.list(REFERENCE_GRANT, namespace);
-    if (grants.some((grant) => grantPermits(around.body(grant.id), holder, id))) return [];
+    if (namespace === null || namespace === holder.namespace || !ctx.covers(REFERENCE_GRANT, namespace)) return [];
+    const grants = ctx.list(REFERENCE_GRANT, namespace);
+    if (grants.some((grant) => grantPermits(ctx.body(grant.id), holder, id))) return [];
     const reference = `${nameWithKind(holder.id)} names ${nameWithKind(id)} in namespace ${namespace}`;
     const message = `${reference}, where no ReferenceGrant allows it`;
     return [{ rule: 'missing-grant', severity: 'warning' as const, message, field, related: [id] }];

@@ -1,19 +1,19 @@
+import type { Field } from '@/lib/k8s/field';
+import { nameWithKind, parseId } from '@/lib/k8s/identity';
+import { SERVICE } from '@/lib/k8s/kind-keys';
+import { counted, listed } from '@/lib/k8s/text';
 import { dotted, row, section } from '@/lib/kinds/card-text';
 import type {
   KindDefinition,
   LocalFinding,
   NamedTarget,
-  Neighbourhood,
+  RuleContext,
   Relationship,
   Summary,
 } from '@/lib/kinds/definition';
-import { SERVICE } from '@/lib/kinds/keys';
-import type { Field } from '@/lib/model/field';
-import { nameWithKind, parseId } from '@/lib/model/identity';
-import { counted, listed } from '@/lib/model/text';
 import { checkBackendPort, listPorts } from './backend-ports';
 import { checkGrants, objectReference } from './gateway-references';
-import { judgeRoute } from './gateway-state';
+import { healthOfRoute } from './gateway-state';
 import { GATEWAY, GATEWAY_API, LISTENER_SET } from './keys';
 import { shareOf } from './weights';
 
@@ -109,8 +109,8 @@ function checkListener(route: Summary, parent: Summary | undefined, reference: F
   });
 }
 
-function check(route: Summary, around: Neighbourhood): LocalFinding[] {
-  const object = around.body(route.id);
+function check(route: Summary, ctx: RuleContext): LocalFinding[] {
+  const object = ctx.body(route.id);
   const parents = parentsOf(object, route.namespace);
   const backends = backendsOf(object).flatMap((backend) =>
     targetOf(backend, route.namespace)
@@ -120,9 +120,9 @@ function check(route: Summary, around: Neighbourhood): LocalFinding[] {
   // A mesh route, whose parents are Services, may cross namespaces without a grant.
   const needsGrants = parents.some(({ id }) => parseId(id).kindKey !== SERVICE);
   return [
-    ...parents.flatMap(({ id, reference }) => checkListener(route, around.get(id), reference)),
-    ...backends.flatMap(({ id, port }) => checkBackendPort(route, id, port, around)),
-    ...(needsGrants ? checkGrants(route, backends, around) : []),
+    ...parents.flatMap(({ id, reference }) => checkListener(route, ctx.get(id), reference)),
+    ...backends.flatMap(({ id, port }) => checkBackendPort(route, id, port, ctx)),
+    ...(needsGrants ? checkGrants(route, backends, ctx) : []),
   ];
 }
 
@@ -133,14 +133,14 @@ export const ROUTE_KINDS = ['HTTPRoute', 'GRPCRoute', 'TLSRoute', 'TCPRoute', 'U
     namespaced: true,
     role: 'route',
     relationships: RELATIONSHIPS,
-    judge: judgeRoute,
+    health: healthOfRoute,
     check,
     describe: (object) => dotted(listed(hostsOf(object), 2), counted(rulesOf(object).length, 'rule')),
     facts: (object) => ({ hosts: hostsOf(object) }),
-    details: (subject, around) =>
+    details: (subject, ctx) =>
       section(
         'Rules',
-        backendsOf(around.body(subject.id)).flatMap(({ reference, match, share }) => {
+        backendsOf(ctx.body(subject.id)).flatMap(({ reference, match, share }) => {
           const address = [reference.get('name').string, reference.get('port').number].filter(Boolean).join(':');
           return row(match || 'Everything', dotted(address, share));
         }),

@@ -1,21 +1,15 @@
-import { toneOf } from '@/lib/convergence/generic-rules/vocabulary';
-import {
-  awaitingController,
-  conditionsOf,
-  conditionVerdict,
-  staleStatus,
-  type Condition,
-} from '@/lib/kinds/conditions';
-import type { Verdict } from '@/lib/kinds/definition';
-import type { Field } from '@/lib/model/field';
-import { compareStates } from '@/lib/model/state-counts';
+import type { Field } from '@/lib/k8s/field';
+import { compareStates } from '@/lib/k8s/state-counts';
+import { awaitingController, conditionsOf, conditionHealth, staleStatus, type Condition } from '@/lib/kinds/conditions';
+import type { Health } from '@/lib/kinds/definition';
+import { toneOf } from '@/lib/kinds/generic-health/vocabulary';
 
 const GOOD_WHEN_TRUE = ['Accepted', 'ResolvedRefs', 'Programmed'];
 const BAD_WHEN_TRUE = ['Conflicted', 'PartiallyInvalid'];
 /** The reasons by which the API says "not yet" rather than "no". Implementations add their own. */
 const WAITING = ['Pending', 'Waiting', 'NotReconciled', 'AddressNotAssigned'];
 
-function faultIn(object: Field, condition: Condition): Verdict | undefined {
+function faultIn(object: Field, condition: Condition): Health | undefined {
   const { type, status, reason } = condition;
   const wanted = GOOD_WHEN_TRUE.includes(type) ? 'True' : BAD_WHEN_TRUE.includes(type) ? 'False' : undefined;
   if (wanted === undefined) return undefined;
@@ -23,57 +17,57 @@ function faultIn(object: Field, condition: Condition): Verdict | undefined {
   if (status === wanted) return undefined;
   const isWaiting =
     status === 'Unknown' || WAITING.includes(reason ?? '') || (wanted === 'True' && toneOf(reason) === 'work');
-  const verdict = conditionVerdict(isWaiting ? 'progressing' : 'degraded', condition, wanted);
+  const verdict = conditionHealth(isWaiting ? 'progressing' : 'degraded', condition, wanted);
   // The CRDs fill in a first condition that is dated 1970.
   return condition.since ? verdict : { ...verdict, since: object.get('metadata', 'creationTimestamp').time };
 }
 
-function worstFault(object: Field, conditions: Condition[]): Verdict | undefined {
+function worstFault(object: Field, conditions: Condition[]): Health | undefined {
   return worst(conditions.flatMap((condition) => faultIn(object, condition) ?? []));
 }
 
 /** One list of conditions. It is converged only if the `proof` condition is there and nothing speaks against it. */
-function judgeConditions(object: Field, holder: Field, proof: string): Verdict {
+function healthOfConditions(object: Field, holder: Field, proof: string): Health {
   const conditions = conditionsOf(object, holder.get('conditions'));
   const fault = worstFault(object, conditions);
   if (fault) return fault;
   const proven = conditions.find(({ type }) => type === proof);
-  if (proven) return conditionVerdict('converged', proven);
+  if (proven) return conditionHealth('converged', proven);
   if (conditions.length === 0) return awaitingController(object);
   return { state: 'progressing', reason: `Not yet ${proof.toLowerCase()}` };
 }
 
-function worst(verdicts: Verdict[]): Verdict | undefined {
+function worst(verdicts: Health[]): Health | undefined {
   return verdicts.toSorted((a, b) => compareStates(a.state, b.state))[0];
 }
 
-function about(place: string, verdict: Verdict): Verdict {
+function about(place: string, verdict: Health): Health {
   return verdict.state === 'converged' ? verdict : { ...verdict, reason: `${verdict.reason ?? ''} (${place})` };
 }
 
-export function judgeGatewayClass(object: Field): Verdict {
-  return judgeConditions(object, object.get('status'), 'Accepted');
+export function healthOfGatewayClass(object: Field): Health {
+  return healthOfConditions(object, object.get('status'), 'Accepted');
 }
 
-export function judgeListener(object: Field, status: Field): Verdict | undefined {
+export function healthOfListener(object: Field, status: Field): Health | undefined {
   const conditions = conditionsOf(object, status.get('conditions'));
   return worstFault(object, conditions) ?? (conditions.length > 0 ? { state: 'converged' } : undefined);
 }
 
-export function judgeGateway(object: Field): Verdict {
-  const own = judgeConditions(object, object.get('status'), 'Programmed');
+export function healthOfGateway(object: Field): Health {
+  const own = healthOfConditions(object, object.get('status'), 'Programmed');
   const listeners = object
     .get('status', 'listeners')
     .items('name')
     .flatMap((status) => {
-      const verdict = judgeListener(object, status);
+      const verdict = healthOfListener(object, status);
       return verdict ? [about(`listener ${status.get('name').string ?? '?'}`, verdict)] : [];
     });
   return worst([own, ...listeners]) ?? own;
 }
 
 /** Each parent reports for itself. One that the spec no longer names is history; one that is silent is awaited. */
-export function judgeRoute(object: Field): Verdict {
+export function healthOfRoute(object: Field): Health {
   const home = object.get('metadata', 'namespace').string;
   const identify = (parent: Field): string =>
     [parent.get('namespace').string ?? home, parent.get('name').string].join('/');
@@ -88,19 +82,19 @@ export function judgeRoute(object: Field): Verdict {
           identify(report.get('parentRef')) === identify(parent) &&
           (section === undefined || (report.get('parentRef', 'sectionName').string ?? section) === section),
       );
-      const found = own.map((report) => judgeConditions(object, report, 'Accepted'));
+      const found = own.map((report) => healthOfConditions(object, report, 'Accepted'));
       const place = `parent ${parent.get('name').string ?? '?'}`;
       return (found.length > 0 ? found : [awaitingController(object)]).map((verdict) => about(place, verdict));
     });
-  return worst(verdicts) ?? judgeReports(object, reports) ?? { state: 'static', detail: 'It names no parent.' };
+  return worst(verdicts) ?? healthOfReports(object, reports) ?? { state: 'static', detail: 'It names no parent.' };
 }
 
-function judgeReports(object: Field, reports: Field[]): Verdict | undefined {
-  return worst(reports.map((report) => judgeConditions(object, report, 'Accepted')));
+function healthOfReports(object: Field, reports: Field[]): Health | undefined {
+  return worst(reports.map((report) => healthOfConditions(object, report, 'Accepted')));
 }
 
 /** A policy has a report from each Gateway that it affects, and none while no route leads to its target. */
-export function judgePolicy(object: Field): Verdict {
+export function healthOfPolicy(object: Field): Health {
   const reports = object.get('status', 'ancestors').items();
-  return judgeReports(object, reports) ?? { state: 'unknown', reason: 'No Gateway has reported on it' };
+  return healthOfReports(object, reports) ?? { state: 'unknown', reason: 'No Gateway has reported on it' };
 }

@@ -1,21 +1,21 @@
+import { unique } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { CONFIG_MAP, SECRET, SERVICE } from '@/lib/k8s/kind-keys';
+import { counted, listed } from '@/lib/k8s/text';
 import { dotted, row, section } from '@/lib/kinds/card-text';
 import type {
   DetailSection,
   KindDefinition,
   NamedTarget,
-  Neighbourhood,
+  RuleContext,
   Relationship,
   Summary,
   Target,
 } from '@/lib/kinds/definition';
-import { CONFIG_MAP, SECRET, SERVICE } from '@/lib/kinds/keys';
 import { named } from '@/lib/kinds/targets';
-import { unique } from '@/lib/model/collections';
-import type { Field } from '@/lib/model/field';
-import { counted, listed } from '@/lib/model/text';
 import { classController } from './class-controller';
 import { checkGrants, grantPermits, kindNamedBy, objectReference } from './gateway-references';
-import { judgeGateway, judgeGatewayClass, judgeListener, judgePolicy } from './gateway-state';
+import { healthOfGateway, healthOfGatewayClass, healthOfListener, healthOfPolicy } from './gateway-state';
 import { GATEWAY, GATEWAY_API, GATEWAY_CLASS, LISTENER_SET, REFERENCE_GRANT } from './keys';
 
 function listenersOf(object: Field): Field[] {
@@ -52,8 +52,8 @@ function certificatesOf(object: Field, namespace: string | null): NamedTarget[] 
   ];
 }
 
-function listenerDetails(subject: Summary, around: Neighbourhood): DetailSection[] {
-  const object = around.body(subject.id);
+function listenerDetails(subject: Summary, ctx: RuleContext): DetailSection[] {
+  const object = ctx.body(subject.id);
   const statuses = object.get('status', 'listeners').items();
   const rows = listenersOf(object).map((listener) => {
     const label = listener.get('name').string ?? '?';
@@ -61,7 +61,7 @@ function listenerDetails(subject: Summary, around: Neighbourhood): DetailSection
     const attached = status?.get('attachedRoutes').number;
     const routes = attached !== undefined && counted(attached, 'route');
     const value = dotted(protocolAndPort(listener), listener.get('hostname').string, routes) ?? '';
-    return { label, value, state: status && judgeListener(object, status)?.state };
+    return { label, value, state: status && healthOfListener(object, status)?.state };
   });
   return [...section('Exposure', row('Address', addressesOf(object).join(', '))), ...section('Listeners', rows)];
 }
@@ -77,8 +77,8 @@ const WITH_LISTENERS: Omit<KindDefinition, 'key'> = {
   category: 'networking',
   namespaced: true,
   role: 'gateway',
-  judge: judgeGateway,
-  check: (subject, around) => checkGrants(subject, certificatesOf(around.body(subject.id), subject.namespace), around),
+  health: healthOfGateway,
+  check: (subject, ctx) => checkGrants(subject, certificatesOf(ctx.body(subject.id), subject.namespace), ctx),
   describe: (object) => dotted(addressesOf(object)[0], listed(unique(listenersOf(object).map(protocolAndPort)))),
   facts: (object) => ({
     ports: listenersOf(object).map((each) => ({ port: each.get('port').number ?? 0, name: each.get('name').string })),
@@ -146,20 +146,20 @@ const gatewayClass: KindDefinition = {
         objectReference(object.get('spec', 'parametersRef'), CONFIG_MAP, null, { note: 'parameters' }),
     },
   ],
-  judge: judgeGatewayClass,
+  health: healthOfGatewayClass,
   describe: (object) => object.get('spec', 'controllerName').string,
 };
 
 /** The objects in other namespaces whose references the grant lets through. */
-function grantees(subject: Summary, around: Neighbourhood): NamedTarget[] {
-  const grant = around.body(subject.id);
+function grantees(subject: Summary, ctx: RuleContext): NamedTarget[] {
+  const grant = ctx.body(subject.id);
   const reliesOnGrant = (holder: Summary): boolean =>
     holder.references.some((each) => 'id' in each && each.type !== 'attaches' && grantPermits(grant, holder, each.id));
   return grant
     .get('spec', 'from')
     .items()
     .flatMap((entry) =>
-      around
+      ctx
         .list(kindNamedBy(entry), entry.get('namespace').string ?? subject.namespace)
         .filter(reliesOnGrant)
         .map(({ id }) => ({ id, field: entry.path })),
@@ -223,7 +223,7 @@ const backendTlsPolicy: KindDefinition = {
           .flatMap((each) => objectReference(each, CONFIG_MAP, namespace, { note: 'CA certificate' })),
     },
   ],
-  judge: judgePolicy,
+  health: healthOfPolicy,
   describe: (object) => object.get('spec', 'validation', 'hostname').string,
 };
 

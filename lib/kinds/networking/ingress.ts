@@ -1,11 +1,11 @@
+import { unique } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { isOfKind, kindKey } from '@/lib/k8s/identity';
+import { SECRET, SERVICE } from '@/lib/k8s/kind-keys';
+import { listed } from '@/lib/k8s/text';
 import { dotted, row, section } from '@/lib/kinds/card-text';
-import type { KindDefinition, NamedTarget, Neighbourhood, Summary } from '@/lib/kinds/definition';
-import { SECRET, SERVICE } from '@/lib/kinds/keys';
+import type { KindDefinition, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
 import { named } from '@/lib/kinds/targets';
-import { unique } from '@/lib/model/collections';
-import type { Field } from '@/lib/model/field';
-import { isOfKind, kindKey } from '@/lib/model/identity';
-import { listed } from '@/lib/model/text';
 import { checkBackendPort } from './backend-ports';
 import { classController } from './class-controller';
 import { INGRESS, INGRESS_CLASS } from './keys';
@@ -69,11 +69,11 @@ function isDefaultClass(object: Field): boolean {
   return object.get('metadata', 'annotations').stringMap['ingressclass.kubernetes.io/is-default-class'] === 'true';
 }
 
-function defaultClass(subject: Summary, around: Neighbourhood): NamedTarget[] {
+function defaultClass(subject: Summary, ctx: RuleContext): NamedTarget[] {
   if (subject.references.some((each) => 'id' in each && isOfKind(each.id, INGRESS_CLASS))) return [];
-  return around
+  return ctx
     .list(INGRESS_CLASS, null)
-    .filter(({ id }) => isDefaultClass(around.body(id)))
+    .filter(({ id }) => isDefaultClass(ctx.body(id)))
     .map(({ id }) => ({ id, field: 'spec.ingressClassName', inferred: true, note: 'the default class' }));
 }
 
@@ -121,10 +121,10 @@ export const ingress: KindDefinition = {
     },
     { type: 'uses', to: [INGRESS_CLASS], declaredBy: 'naming no class: the default one', computed: defaultClass },
   ],
-  judge: (object) => (hasAddress(object) ? { state: 'converged' } : awaitingAddress(object, 'spec')),
-  check: (subject, around) =>
-    pathsOf(around.body(subject.id)).flatMap((path) =>
-      serviceOf(path, subject.namespace).flatMap(({ id }) => checkBackendPort(subject, id, path.port, around)),
+  health: (object) => (hasAddress(object) ? { state: 'converged' } : awaitingAddress(object, 'spec')),
+  check: (subject, ctx) =>
+    pathsOf(ctx.body(subject.id)).flatMap((path) =>
+      serviceOf(path, subject.namespace).flatMap(({ id }) => checkBackendPort(subject, id, path.port, ctx)),
     ),
   describe: (object) =>
     dotted(listed(hostsOf(object), 2) || 'Any host', object.get('spec', 'tls').items().length > 0 && 'TLS'),
@@ -132,8 +132,8 @@ export const ingress: KindDefinition = {
     const { ips, hosts } = loadBalancerAddresses(object);
     return { ips, hosts: [...hostsOf(object), ...hosts] };
   },
-  details: (subject, around) => {
-    const object = around.body(subject.id);
+  details: (subject, ctx) => {
+    const object = ctx.body(subject.id);
     const { ips, hosts } = loadBalancerAddresses(object);
     const rules = pathsOf(object).flatMap(({ match, backend, service, port }) =>
       row(match, backend.get('resource', 'name').string ?? `${service.string ?? '?'}:${port.intOrString ?? '?'}`),

@@ -1,6 +1,6 @@
-import type { Neighbourhood, Summary } from '@/lib/kinds/definition';
-import { SERVICE } from '@/lib/kinds/keys';
-import { objectId, type KindKey, type ObjectId } from '@/lib/model/identity';
+import { objectId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
+import { SERVICE } from '@/lib/k8s/kind-keys';
+import type { RuleContext, Summary } from '@/lib/kinds/definition';
 
 const SERVICE_HOST = /^([^.*]+)\.([^.*]+)\.svc\./;
 
@@ -22,9 +22,9 @@ function matchesHost(pattern: string, host: string): boolean {
 }
 
 /** The objects of a kind, in any namespace, whose `hosts` fact takes in the host. */
-export function serving(kind: KindKey, host: string, namespace: string | null, around: Neighbourhood): Summary[] {
+export function serving(kind: KindKey, host: string, namespace: string | null, ctx: RuleContext): Summary[] {
   const wanted = fullHost(host, namespace);
-  return around
+  return ctx
     .list(kind, null)
     .filter((each) => each.facts.hosts?.some((pattern) => matchesHost(fullHost(pattern, each.namespace), wanted)));
 }

@@ -1,10 +1,10 @@
+import type { Field } from '@/lib/k8s/field';
+import { objectId, type KindKey } from '@/lib/k8s/identity';
+import { NAMESPACE, POD, SERVICE } from '@/lib/k8s/kind-keys';
+import { equalitySelector, labelPairs } from '@/lib/k8s/selector';
+import { listed } from '@/lib/k8s/text';
+import type { Category } from '@/lib/k8s/vocabulary';
 import type { KindDefinition, Relationship, Target } from '@/lib/kinds/definition';
-import { NAMESPACE, POD, SERVICE } from '@/lib/kinds/keys';
-import type { Field } from '@/lib/model/field';
-import { objectId, type KindKey } from '@/lib/model/identity';
-import { equalitySelector, labelPairs } from '@/lib/model/selector';
-import { listed } from '@/lib/model/text';
-import type { Category } from '@/lib/model/vocabulary';
 import { objectReference } from './gateway-references';
 import { GATEWAY, SERVICE_ENTRY } from './keys';
 

@@ -1,7 +1,7 @@
+import type { Field } from '@/lib/k8s/field';
+import { objectId } from '@/lib/k8s/identity';
+import { SERVICE } from '@/lib/k8s/kind-keys';
 import type { Relationship } from '@/lib/kinds/definition';
-import { SERVICE } from '@/lib/kinds/keys';
-import type { Field } from '@/lib/model/field';
-import { objectId } from '@/lib/model/identity';
 
 const ISTIOD_ADDRESS = /([a-z0-9-]+)\.([a-z0-9-]+)\.svc\b/;
 

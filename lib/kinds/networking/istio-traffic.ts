@@ -1,12 +1,12 @@
+import { unique } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { fullName } from '@/lib/k8s/identity';
+import { POD, SECRET, SERVICE } from '@/lib/k8s/kind-keys';
+import { equalitySelector, labelPairs, matches } from '@/lib/k8s/selector';
+import { listed } from '@/lib/k8s/text';
 import { dotted, row, section } from '@/lib/kinds/card-text';
-import type { KindDefinition, LocalFinding, NamedTarget, Neighbourhood, Summary } from '@/lib/kinds/definition';
-import { POD, SECRET, SERVICE } from '@/lib/kinds/keys';
+import type { KindDefinition, LocalFinding, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
 import { byLabels, named } from '@/lib/kinds/targets';
-import { unique } from '@/lib/model/collections';
-import type { Field } from '@/lib/model/field';
-import { fullName } from '@/lib/model/identity';
-import { equalitySelector, labelPairs, matches } from '@/lib/model/selector';
-import { listed } from '@/lib/model/text';
 import { serviceAt, serving } from './istio-hosts';
 import { DESTINATION_RULE, ISTIO_GATEWAY, SERVICE_ENTRY } from './keys';
 import { ARRIVAL_GRACE_MS, selectorOf } from './service-backing';
@@ -22,16 +22,16 @@ function protocolAndPort(server: Field): string {
 }
 
 /** The proxy reads a certificate from its own namespace, which need not be the Gateway's. */
-function credentialsOf(subject: Summary, around: Neighbourhood): NamedTarget[] {
+function credentialsOf(subject: Summary, ctx: RuleContext): NamedTarget[] {
   const selector = selectorOf(subject);
-  const proxies = selector ? around.targets(selector) : [];
+  const proxies = selector ? ctx.targets(selector) : [];
   const namespaces = unique((proxies.length > 0 ? proxies : [subject]).map(({ namespace }) => namespace));
   const extra = {
     note: 'TLS certificate',
     ...(proxies.length === 0 && ({ inferred: true, ifPresent: true } as const)),
   };
   return (
-    serversOf(around.body(subject.id))
+    serversOf(ctx.body(subject.id))
       .map((server) => server.get('tls', 'credentialName'))
       // With a scheme it names some other store.
       .filter((name) => !name.string?.includes('://'))
@@ -39,11 +39,9 @@ function credentialsOf(subject: Summary, around: Neighbourhood): NamedTarget[] {
   );
 }
 
-function missingCredentials(subject: Summary, around: Neighbourhood): LocalFinding[] {
-  const missing = credentialsOf(subject, around).filter(
-    ({ id, inferred }) => !inferred && around.presence(id) === 'missing',
-  );
-  if (missing.length === 0 || !around.reached((subject.createdAt ?? 0) + ARRIVAL_GRACE_MS)) return [];
+function missingCredentials(subject: Summary, ctx: RuleContext): LocalFinding[] {
+  const missing = credentialsOf(subject, ctx).filter(({ id, inferred }) => !inferred && ctx.presence(id) === 'missing');
+  if (missing.length === 0 || !ctx.reached((subject.createdAt ?? 0) + ARRIVAL_GRACE_MS)) return [];
   return missing.map(({ id, field }) => ({
     rule: 'missing-reference',
     severity: 'warning',
@@ -75,10 +73,10 @@ const gateway: KindDefinition = {
       serversOf(object).flatMap((server) => server.get('hosts').strings.map((host) => host.replace(/^.*\//, ''))),
     ),
   }),
-  details: (subject, around) =>
+  details: (subject, ctx) =>
     section(
       'Servers',
-      serversOf(around.body(subject.id)).flatMap((server) =>
+      serversOf(ctx.body(subject.id)).flatMap((server) =>
         row(protocolAndPort(server), server.get('hosts').strings.join(', ')),
       ),
     ),
@@ -91,10 +89,10 @@ function subsetsOf(object: Field): { name: string; labels: Field }[] {
     .map((subset) => ({ name: subset.get('name').string ?? '', labels: subset.get('labels') }));
 }
 
-function subsetPods(rule: Summary, around: Neighbourhood): NamedTarget[] {
-  const services = rule.references.flatMap((reference) => ('id' in reference ? around.targets(reference) : []));
-  const pods = services.flatMap((service) => selectorOf(service) ?? []).flatMap((target) => around.targets(target));
-  return subsetsOf(around.body(rule.id)).flatMap(({ name, labels }) =>
+function subsetPods(rule: Summary, ctx: RuleContext): NamedTarget[] {
+  const services = rule.references.flatMap((reference) => ('id' in reference ? ctx.targets(reference) : []));
+  const pods = services.flatMap((service) => selectorOf(service) ?? []).flatMap((target) => ctx.targets(target));
+  return subsetsOf(ctx.body(rule.id)).flatMap(({ name, labels }) =>
     pods
       .filter((pod) => matches(equalitySelector(labels.stringMap), pod.labels))
       .map(({ id }) => ({ id, field: labels.path, note: `subset ${name}` })),
@@ -123,9 +121,9 @@ const destinationRule: KindDefinition = {
       type: 'governs',
       to: [SERVICE_ENTRY],
       declaredBy: '`spec.host`',
-      computed: ({ facts, namespace }, around) =>
+      computed: ({ facts, namespace }, ctx) =>
         (facts.hosts ?? [])
-          .flatMap((host) => serving(SERVICE_ENTRY, host, namespace, around))
+          .flatMap((host) => serving(SERVICE_ENTRY, host, namespace, ctx))
           .map(({ id }) => ({ id, field: 'spec.host' })),
     },
     { type: 'governs', to: [POD], declaredBy: "`subsets[].labels`, among the Service's pods", computed: subsetPods },
@@ -138,10 +136,10 @@ const destinationRule: KindDefinition = {
     hosts: [object.get('spec', 'host').string ?? []].flat(),
     subsets: subsetsOf(object).map(({ name }) => name),
   }),
-  details: (subject, around) =>
+  details: (subject, ctx) =>
     section(
       'Subsets',
-      subsetsOf(around.body(subject.id)).flatMap(({ name, labels }) =>
+      subsetsOf(ctx.body(subject.id)).flatMap(({ name, labels }) =>
         row(name, labelPairs(labels.stringMap).join(', ') || 'every pod'),
       ),
     ),

@@ -1,10 +1,10 @@
+import type { Field } from '@/lib/k8s/field';
+import { objectId } from '@/lib/k8s/identity';
+import { SERVICE } from '@/lib/k8s/kind-keys';
+import { counted, listed } from '@/lib/k8s/text';
 import { dotted, row, section } from '@/lib/kinds/card-text';
-import type { KindDefinition, LocalFinding, NamedTarget, Neighbourhood, Summary } from '@/lib/kinds/definition';
-import { SERVICE } from '@/lib/kinds/keys';
+import type { KindDefinition, LocalFinding, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
 import { referenced } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import { objectId } from '@/lib/model/identity';
-import { counted, listed } from '@/lib/model/text';
 import { checkBackendPort } from './backend-ports';
 import { serviceAt, serving } from './istio-hosts';
 import { DESTINATION_RULE, ISTIO_GATEWAY, SERVICE_ENTRY, VIRTUAL_SERVICE } from './keys';
@@ -66,24 +66,22 @@ function gatewaysOf(object: Field, home: string | null): NamedTarget[] {
     });
 }
 
-function rulesDefining({ host, subset }: Destination, subject: Summary, around: Neighbourhood): Summary[] {
+function rulesDefining({ host, subset }: Destination, subject: Summary, ctx: RuleContext): Summary[] {
   if (subset === undefined) return [];
-  return serving(DESTINATION_RULE, host, subject.namespace, around).filter(({ facts }) =>
-    facts.subsets?.includes(subset),
-  );
+  return serving(DESTINATION_RULE, host, subject.namespace, ctx).filter(({ facts }) => facts.subsets?.includes(subset));
 }
 
-function checkSubset(destination: Destination, subject: Summary, around: Neighbourhood): LocalFinding[] {
+function checkSubset(destination: Destination, subject: Summary, ctx: RuleContext): LocalFinding[] {
   const { host, subset, field } = destination;
-  if (subset === undefined || !around.covers(DESTINATION_RULE, null)) return [];
-  if (rulesDefining(destination, subject, around).length > 0) return [];
+  if (subset === undefined || !ctx.covers(DESTINATION_RULE, null)) return [];
+  if (rulesDefining(destination, subject, ctx).length > 0) return [];
   return [
     {
       rule: 'missing-subset',
       severity: 'warning',
       message: `VirtualService ${subject.name} routes to subset ${subset} of ${host}, which no DestinationRule defines`,
       field: field.get('subset').path,
-      related: serving(DESTINATION_RULE, host, subject.namespace, around).map(({ id }) => id),
+      related: serving(DESTINATION_RULE, host, subject.namespace, ctx).map(({ id }) => id),
     },
   ];
 }
@@ -115,9 +113,9 @@ export const virtualService: KindDefinition = {
       type: 'routes',
       to: [SERVICE_ENTRY],
       declaredBy: '`destination.host`',
-      computed: (subject, around) =>
-        destinationsOf(around.body(subject.id)).flatMap((each) =>
-          serving(SERVICE_ENTRY, each.host, subject.namespace, around).map(({ id }) => ({ id, ...edgeOf(each) })),
+      computed: (subject, ctx) =>
+        destinationsOf(ctx.body(subject.id)).flatMap((each) =>
+          serving(SERVICE_ENTRY, each.host, subject.namespace, ctx).map(({ id }) => ({ id, ...edgeOf(each) })),
         ),
     },
     {
@@ -131,9 +129,9 @@ export const virtualService: KindDefinition = {
       type: 'uses',
       to: [DESTINATION_RULE],
       declaredBy: '`destination.subset`',
-      computed: (subject, around) =>
-        destinationsOf(around.body(subject.id)).flatMap((each) =>
-          rulesDefining(each, subject, around).map(({ id }) => ({
+      computed: (subject, ctx) =>
+        destinationsOf(ctx.body(subject.id)).flatMap((each) =>
+          rulesDefining(each, subject, ctx).map(({ id }) => ({
             id,
             field: each.field.get('subset').path,
             note: each.subset,
@@ -141,21 +139,21 @@ export const virtualService: KindDefinition = {
         ),
     },
   ],
-  check: (subject, around) =>
-    destinationsOf(around.body(subject.id)).flatMap((destination) => {
+  check: (subject, ctx) =>
+    destinationsOf(ctx.body(subject.id)).flatMap((destination) => {
       const service = serviceAt(destination.host, subject.namespace);
       const port = destination.field.get('port', 'number');
       return [
-        ...(service === undefined ? [] : checkBackendPort(subject, service, port, around)),
-        ...checkSubset(destination, subject, around),
+        ...(service === undefined ? [] : checkBackendPort(subject, service, port, ctx)),
+        ...checkSubset(destination, subject, ctx),
       ];
     }),
   describe: (object) => dotted(listed(object.get('spec', 'hosts').strings, 2), counted(rulesOf(object).length, 'rule')),
   facts: (object) => ({ hosts: object.get('spec', 'hosts').strings }),
-  details: (subject, around) =>
+  details: (subject, ctx) =>
     section(
       'Rules',
-      destinationsOf(around.body(subject.id)).flatMap(({ match, host, subset, share }) =>
+      destinationsOf(ctx.body(subject.id)).flatMap(({ match, host, subset, share }) =>
         row(match ?? 'Everything', dotted(host, subset && `subset ${subset}`, share)),
       ),
     ),

@@ -1,5 +1,5 @@
-import type { Verdict } from '@/lib/kinds/definition';
-import type { Field } from '@/lib/model/field';
+import type { Field } from '@/lib/k8s/field';
+import type { Health } from '@/lib/kinds/definition';
 
 /** What a controller has published in the status of a Service or an Ingress. */
 export function loadBalancerAddresses(object: Field): { ips: string[]; hosts: string[] } {
@@ -10,7 +10,7 @@ export function loadBalancerAddresses(object: Field): { ips: string[]; hosts: st
   };
 }
 
-export function awaitingAddress(object: Field, specField: string): Verdict {
+export function awaitingAddress(object: Field, specField: string): Health {
   return {
     state: 'progressing',
     reason: 'Waiting for an address',

@@ -1,10 +1,10 @@
+import type { Field } from '@/lib/k8s/field';
+import { NAMESPACE, POD } from '@/lib/k8s/kind-keys';
+import { labelSelector } from '@/lib/k8s/selector';
+import { counted } from '@/lib/k8s/text';
 import { dotted, row, section } from '@/lib/kinds/card-text';
-import type { KindDefinition, NamedTarget, Neighbourhood, Summary } from '@/lib/kinds/definition';
-import { NAMESPACE, POD } from '@/lib/kinds/keys';
+import type { KindDefinition, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
 import { describeSelection, namespacesMatching, selectAcross } from '@/lib/kinds/selectors';
-import type { Field } from '@/lib/model/field';
-import { labelSelector } from '@/lib/model/selector';
-import { counted } from '@/lib/model/text';
 import { NETWORK_POLICY } from './keys';
 import { protocolOf } from './protocol';
 
@@ -31,24 +31,24 @@ export function portsOf(rule: Field): string {
   return rule.get('ports').items().map(describe).join(', ') || 'any port';
 }
 
-function peersOf(peer: Field, policy: Summary, around: Neighbourhood): Summary[] {
+function peersOf(peer: Field, policy: Summary, ctx: RuleContext): Summary[] {
   const [objects, namespaces] = [peer.get('podSelector'), peer.get('namespaceSelector')];
   if (!objects.exists && !namespaces.exists) return [];
   // An edge to every pod in the cluster would say less than one to each namespace.
   const isEveryPod = namespaces.exists && labelSelector(namespaces).length + labelSelector(objects).length === 0;
-  if (isEveryPod) return namespacesMatching([], around);
-  return selectAcross(POD, { objects, namespaces }, policy.namespace, around);
+  if (isEveryPod) return namespacesMatching([], ctx);
+  return selectAcross(POD, { objects, namespaces }, policy.namespace, ctx);
 }
 
-function allowedPeers(policy: Summary, around: Neighbourhood): NamedTarget[] {
-  return directionsOf(around.body(policy.id)).flatMap(({ key, peers, rules }) =>
+function allowedPeers(policy: Summary, ctx: RuleContext): NamedTarget[] {
+  return directionsOf(ctx.body(policy.id)).flatMap(({ key, peers, rules }) =>
     rules.flatMap((rule) =>
       rule
         .get(peers)
         .items()
         .flatMap((peer) => {
           const edge = { field: peer.path, note: dotted(key, portsOf(rule)) };
-          return peersOf(peer, policy, around).map(({ id }) => ({ id, ...edge }));
+          return peersOf(peer, policy, ctx).map(({ id }) => ({ id, ...edge }));
         }),
     ),
   );
@@ -98,8 +98,8 @@ export const networkPolicy: KindDefinition = {
         rules.length > 0 ? counted(rules.length, `${key} rule`) : `allows no ${key}`,
       ),
     ),
-  details: (subject, around) => {
-    const object = around.body(subject.id);
+  details: (subject, ctx) => {
+    const object = ctx.body(subject.id);
     const allowed = directionsOf(object).flatMap(({ type, peers, rules }) => {
       const rows = rules.flatMap((rule) =>
         row(portsOf(rule), `${peers} ${rule.get(peers).items().map(describePeer).join('; ') || 'anywhere'}`),

@@ -1,4 +1,4 @@
-import type { Field } from '@/lib/model/field';
+import type { Field } from '@/lib/k8s/field';
 
 /** Of a container's, a Service's or a NetworkPolicy's port. */
 export function protocolOf(port: Field): string {

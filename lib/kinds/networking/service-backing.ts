@@ -1,4 +1,3 @@
-import type { Neighbourhood, SelectedTarget, Summary } from '@/lib/kinds/definition';
 import {
   CRON_JOB,
   DAEMON_SET,
@@ -8,8 +7,9 @@ import {
   REPLICA_SET,
   REPLICATION_CONTROLLER,
   STATEFUL_SET,
-} from '@/lib/kinds/keys';
-import { matches } from '@/lib/model/selector';
+} from '@/lib/k8s/kind-keys';
+import { matches } from '@/lib/k8s/selector';
+import type { RuleContext, SelectedTarget, Summary } from '@/lib/kinds/definition';
 
 /** The kinds that can stand at zero pods for long. Unless they are seen, finding no pod proves no fault. */
 const SCALED_KINDS = [DEPLOYMENT, STATEFUL_SET];
@@ -42,24 +42,24 @@ export function selectorOf(service: Summary): SelectedTarget | undefined {
   return service.references.find((reference) => 'selector' in reference);
 }
 
-export function backingOf(service: Summary, target: SelectedTarget, around: Neighbourhood): Backing {
+export function backingOf(service: Summary, target: SelectedTarget, ctx: RuleContext): Backing {
   const { namespace, createdAt } = service;
-  const pods = around.targets(target).filter(({ facts }) => !facts.dormant);
+  const pods = ctx.targets(target).filter(({ facts }) => !facts.dormant);
   if (pods.length > 0) return { by: 'pods', pods };
-  const workloads = workloadsMatching(target, around);
+  const workloads = workloadsMatching(target, ctx);
   if (workloads.length > 0) return { by: 'workloads', workloads };
-  if (![POD, ...SCALED_KINDS].every((kind) => around.covers(kind, namespace))) return { by: 'unseen' };
-  return { by: createdAt === undefined || around.reached(createdAt + ARRIVAL_GRACE_MS) ? 'nothing' : 'too-new' };
+  if (![POD, ...SCALED_KINDS].every((kind) => ctx.covers(kind, namespace))) return { by: 'unseen' };
+  return { by: createdAt === undefined || ctx.reached(createdAt + ARRIVAL_GRACE_MS) ? 'nothing' : 'too-new' };
 }
 
-function workloadsMatching({ namespace, selector }: SelectedTarget, around: Neighbourhood): Summary[] {
+function workloadsMatching({ namespace, selector }: SelectedTarget, ctx: RuleContext): Summary[] {
   const ofTemplate = selector.filter(({ key }) => !CONTROLLER_LABELS.test(key));
   const kinds = ofTemplate.length > 0 ? WORKLOAD_KINDS : [STATEFUL_SET];
   // An old ReplicaSet keeps labels that its Deployment no longer gives.
   const isSuperseded = ({ facts, owners }: Summary): boolean =>
     facts.dormant === true && owners.some(({ kind }) => WORKLOAD_KINDS.includes(kind));
   return kinds
-    .flatMap((kind) => around.list(kind, namespace))
+    .flatMap((kind) => ctx.list(kind, namespace))
     .filter((each) => each.facts.templateLabels && matches(ofTemplate, each.facts.templateLabels))
     .filter((each) => !isSuperseded(each));
 }

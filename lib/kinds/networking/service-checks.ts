@@ -1,30 +1,30 @@
-import type { LocalFinding, Neighbourhood, Summary } from '@/lib/kinds/definition';
+import type { Field } from '@/lib/k8s/field';
+import { POD } from '@/lib/k8s/kind-keys';
+import { formatSelector } from '@/lib/k8s/selector';
+import type { LocalFinding, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
-import { POD } from '@/lib/kinds/keys';
-import type { Field } from '@/lib/model/field';
-import { formatSelector } from '@/lib/model/selector';
 import { listPorts } from './backend-ports';
 import { protocolOf } from './protocol';
 import { backingOf, selectorOf } from './service-backing';
 
 type Target = NonNullable<Facts['targetPorts']>[number];
 
-export function checkService(service: Summary, around: Neighbourhood): LocalFinding[] {
+export function checkService(service: Summary, ctx: RuleContext): LocalFinding[] {
   const target = selectorOf(service);
-  if (target === undefined || service.verdict.state === 'terminating') return [];
-  const backing = backingOf(service, target, around);
+  if (target === undefined || service.health.state === 'terminating') return [];
+  const backing = backingOf(service, target, ctx);
   if (backing.by === 'nothing') {
     const selector = formatSelector(target.selector);
     const message = `Service ${service.name} selects nothing: no running pod and no workload has the labels ${selector}`;
     const severity = service.owners.length > 0 ? 'info' : 'warning';
     return [{ rule: 'selects-nothing', severity, message, field: target.field }];
   }
-  if (!around.covers(POD, service.namespace)) return [];
-  if (backing.by === 'pods') return checkTargetPorts(service, backing.pods, around);
-  return backing.by === 'workloads' ? checkTargetPorts(service, backing.workloads, around) : [];
+  if (!ctx.covers(POD, service.namespace)) return [];
+  if (backing.by === 'pods') return checkTargetPorts(service, backing.pods, ctx);
+  return backing.by === 'workloads' ? checkTargetPorts(service, backing.workloads, ctx) : [];
 }
 
-function checkTargetPorts(service: Summary, backends: Summary[], around: Neighbourhood): LocalFinding[] {
+function checkTargetPorts(service: Summary, backends: Summary[], ctx: RuleContext): LocalFinding[] {
   const declared = backends.flatMap(({ facts }) => facts.ports ?? []);
   // A name is looked up among the ports of its own protocol only.
   const isDeclared = (target: Target): boolean =>
@@ -35,13 +35,13 @@ function checkTargetPorts(service: Summary, backends: Summary[], around: Neighbo
   const [sample] = backends;
   if (sample === undefined || targets.every(isDeclared)) return [];
 
-  const spec = around.body(service.id).get('spec');
+  const spec = ctx.body(service.id).get('spec');
   const has = listPorts(declared);
   const severityOf = (target: number | string): LocalFinding['severity'] | undefined => {
     if (typeof target === 'string') return 'warning';
     // A headless Service forwards nothing, and its ports are often placeholders.
     if (declared.length === 0 || spec.get('clusterIP').string === 'None') return undefined;
-    return undeclaredPortSeverity(target, around.body(sample.id).get('spec'), targets.some(isDeclared));
+    return undeclaredPortSeverity(target, ctx.body(sample.id).get('spec'), targets.some(isDeclared));
   };
   return spec
     .get('ports')

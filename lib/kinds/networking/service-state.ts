@@ -1,18 +1,18 @@
-import type { Neighbourhood, Summary, Verdict } from '@/lib/kinds/definition';
-import { POD } from '@/lib/kinds/keys';
-import { podVerdict } from '@/lib/kinds/workloads/pod/refine';
-import type { Field } from '@/lib/model/field';
-import { nameWithKind } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
+import type { Field } from '@/lib/k8s/field';
+import { nameWithKind } from '@/lib/k8s/identity';
+import { POD } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
+import type { RuleContext, Summary, Health } from '@/lib/kinds/definition';
+import { podHealth } from '@/lib/kinds/workloads/pod/health-in-context';
 import { endpointListsOf } from './endpoints';
 import { ENDPOINT_SLICE } from './keys';
 import { awaitingAddress, loadBalancerAddresses } from './load-balancer';
 import { backingOf, selectorOf } from './service-backing';
 
-const UNSEEN: Verdict = { state: 'unknown', reason: 'Its pods cannot be seen' };
+const UNSEEN: Health = { state: 'unknown', reason: 'Its pods cannot be seen' };
 
 /** A Service's own status speaks only of its load balancer; the rest of the evidence is in its pods. */
-export function judgeService(object: Field): Verdict {
+export function healthOfService(object: Field): Health {
   const type = object.get('spec', 'type');
   if (type.string === 'ExternalName') return { state: 'static' };
   const { hosts, ips } = loadBalancerAddresses(object);
@@ -21,21 +21,21 @@ export function judgeService(object: Field): Verdict {
   return type.string === 'LoadBalancer' && !hasAddress ? awaitingAddress(object, type.path) : UNSEEN;
 }
 
-export function refineService(subject: Summary, around: Neighbourhood): Verdict | undefined {
-  if (subject.verdict.state === 'static') return undefined;
-  const verdict = judgeBackends(subject, around);
-  return subject.verdict.state === 'progressing' && verdict.state !== 'degraded' ? undefined : verdict;
+export function healthInContextOfService(subject: Summary, ctx: RuleContext): Health | undefined {
+  if (subject.health.state === 'static') return undefined;
+  const verdict = healthOfBackends(subject, ctx);
+  return subject.health.state === 'progressing' && verdict.state !== 'degraded' ? undefined : verdict;
 }
 
-function judgeBackends(service: Summary, around: Neighbourhood): Verdict {
+function healthOfBackends(service: Summary, ctx: RuleContext): Health {
   const selector = selectorOf(service);
-  if (selector === undefined) return judgeEndpoints(service, around) ?? withoutEndpoints(service, around);
-  const backing = backingOf(service, selector, around);
-  if (backing.by === 'pods') return judgePods(service, backing.pods, around);
-  if (!around.covers(POD, service.namespace)) return judgeEndpoints(service, around) ?? UNSEEN;
+  if (selector === undefined) return healthOfEndpoints(service, ctx) ?? withoutEndpoints(service, ctx);
+  const backing = backingOf(service, selector, ctx);
+  if (backing.by === 'pods') return healthOfPods(service, backing.pods, ctx);
+  if (!ctx.covers(POD, service.namespace)) return healthOfEndpoints(service, ctx) ?? UNSEEN;
   switch (backing.by) {
     case 'workloads':
-      return judgeWorkloads(backing.workloads, around);
+      return healthOfWorkloads(backing.workloads, ctx);
     case 'unseen':
       return { state: 'unknown', reason: 'No pods, and its workloads cannot be seen' };
     case 'too-new':
@@ -48,14 +48,14 @@ function judgeBackends(service: Summary, around: Neighbourhood): Verdict {
   }
 }
 
-function judgePods(service: Summary, pods: Summary[], around: Neighbourhood): Verdict {
-  if (pods.some(({ facts, verdict }) => facts.ready && verdict.state !== 'terminating')) return { state: 'converged' };
-  const staying = pods.filter(({ verdict }) => verdict.state !== 'terminating');
+function healthOfPods(service: Summary, pods: Summary[], ctx: RuleContext): Health {
+  if (pods.some(({ facts, health }) => facts.ready && health.state !== 'terminating')) return { state: 'converged' };
+  const staying = pods.filter(({ health }) => health.state !== 'terminating');
   if (staying.length === 0) return { state: 'progressing', reason: 'Its pods are being deleted' };
-  const takesUnready = around.body(service.id).get('spec', 'publishNotReadyAddresses').isTrue;
+  const takesUnready = ctx.body(service.id).get('spec', 'publishNotReadyAddresses').isTrue;
   if (takesUnready && staying.some(({ facts }) => facts.ips?.length)) return { state: 'converged' };
   if (staying.every(({ applied }) => !applied)) return UNSEEN;
-  const verdicts = staying.map((pod) => podVerdict(pod, around));
+  const verdicts = staying.map((pod) => podHealth(pod, ctx));
   const times = verdicts.flatMap(({ since }) => since ?? []);
   const since = times.length > 0 ? times.reduce((a, b) => Math.max(a, b)) : undefined;
   const verdict = { reason: `0 of ${counted(staying.length, 'pod')} ready`, gaps: noReadyPods(), since };
@@ -64,8 +64,8 @@ function judgePods(service: Summary, pods: Summary[], around: Neighbourhood): Ve
   return { state: 'degraded', ...verdict, fault: fault && { ...fault, via: staying[0]?.id } };
 }
 
-function judgeWorkloads(workloads: Summary[], around: Neighbourhood): Verdict {
-  const wanting = workloads.filter((workload) => wantsPods(workload, around.body(workload.id)));
+function healthOfWorkloads(workloads: Summary[], ctx: RuleContext): Health {
+  const wanting = workloads.filter((workload) => wantsPods(workload, ctx.body(workload.id)));
   const [first] = wanting;
   if (first === undefined) {
     const isScaled = workloads.some(({ group, kind }) => group !== 'batch' && kind !== 'DaemonSet');
@@ -74,9 +74,9 @@ function judgeWorkloads(workloads: Summary[], around: Neighbourhood): Verdict {
       reason: isScaled ? 'Its workload is scaled to zero' : 'Its workload runs no pods now',
     };
   }
-  const isFailing = wanting.every(({ verdict }) => verdict.state === 'degraded');
+  const isFailing = wanting.every(({ health }) => health.state === 'degraded');
   const reason = `${nameWithKind(first.id)} has no pods${isFailing ? '' : ' yet'}`;
-  const fault = isFailing && first.verdict.fault ? { ...first.verdict.fault, via: first.id } : undefined;
+  const fault = isFailing && first.health.fault ? { ...first.health.fault, via: first.id } : undefined;
   return { state: isFailing ? 'degraded' : 'progressing', reason, gaps: noReadyPods(), fault };
 }
 
@@ -87,20 +87,20 @@ function wantsPods({ group, kind }: Summary, body: Field): boolean {
   );
 }
 
-function judgeEndpoints(service: Summary, around: Neighbourhood): Verdict | undefined {
-  const lists = endpointListsOf(service, around).filter(({ facts }) => facts.ips?.length);
+function healthOfEndpoints(service: Summary, ctx: RuleContext): Health | undefined {
+  const lists = endpointListsOf(service, ctx).filter(({ facts }) => facts.ips?.length);
   if (lists.length === 0) return undefined;
   if (lists.some(({ facts }) => facts.ready)) return { state: 'converged' };
   return { state: 'progressing', reason: 'No endpoint is ready' };
 }
 
 /** With no selector, nothing asks for endpoints, so having none is no divergence. */
-function withoutEndpoints(service: Summary, around: Neighbourhood): Verdict {
-  return around.covers(ENDPOINT_SLICE, service.namespace)
+function withoutEndpoints(service: Summary, ctx: RuleContext): Health {
+  return ctx.covers(ENDPOINT_SLICE, service.namespace)
     ? { state: 'static', detail: 'It has no selector, and no endpoints were given to it.' }
     : { state: 'unknown', reason: 'Its endpoints cannot be seen' };
 }
 
-function noReadyPods(): Verdict['gaps'] {
+function noReadyPods(): Health['gaps'] {
   return [{ specField: 'spec.selector', wanted: 'a ready pod', statusField: 'endpoints', observed: 0 }];
 }

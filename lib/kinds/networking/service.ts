@@ -1,19 +1,19 @@
+import { groupBy, unique } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { nameWithKind, objectId } from '@/lib/k8s/identity';
+import { own } from '@/lib/k8s/json';
+import { POD, SERVICE } from '@/lib/k8s/kind-keys';
+import { listed } from '@/lib/k8s/text';
 import { dotted, row, section } from '@/lib/kinds/card-text';
-import type { DetailSection, KindDefinition, NamedTarget, Neighbourhood, Summary } from '@/lib/kinds/definition';
+import type { DetailSection, KindDefinition, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
-import { POD, SERVICE } from '@/lib/kinds/keys';
 import { byLabels } from '@/lib/kinds/targets';
-import { groupBy, unique } from '@/lib/model/collections';
-import type { Field } from '@/lib/model/field';
-import { nameWithKind, objectId } from '@/lib/model/identity';
-import { own } from '@/lib/model/json';
-import { listed } from '@/lib/model/text';
 import { endpointListsOf } from './endpoints';
 import { loadBalancerAddresses } from './load-balancer';
 import { protocolOf } from './protocol';
 import { selectorOf } from './service-backing';
 import { checkService, targetOf, targetPortOf } from './service-checks';
-import { judgeService, refineService } from './service-state';
+import { healthOfService, healthInContextOfService } from './service-state';
 
 const CLUSTER_NAME = /^([^.]+)\.([^.]+)\.svc(\.|$)/;
 
@@ -56,8 +56,8 @@ export const service: KindDefinition = {
       },
     },
   ],
-  judge: judgeService,
-  refine: refineService,
+  health: healthOfService,
+  healthInContext: healthInContextOfService,
   check: checkService,
   describe,
   facts,
@@ -69,9 +69,9 @@ function typeOf(object: Field): string {
   return type === 'ClusterIP' && object.get('spec', 'clusterIP').string === 'None' ? 'Headless' : type;
 }
 
-function listedPods(subject: Summary, around: Neighbourhood): NamedTarget[] {
+function listedPods(subject: Summary, ctx: RuleContext): NamedTarget[] {
   if (selectorOf(subject)) return [];
-  const pods = endpointListsOf(subject, around).flatMap(({ id, references }) =>
+  const pods = endpointListsOf(subject, ctx).flatMap(({ id, references }) =>
     references.flatMap((reference) => ('id' in reference && reference.type === 'routes' ? [{ id, reference }] : [])),
   );
   const byPod = new Map(pods.map((each) => [each.reference.id, each]));
@@ -108,8 +108,8 @@ function facts(object: Field): Facts {
   };
 }
 
-function details(subject: Summary, around: Neighbourhood): DetailSection[] {
-  const object = around.body(subject.id);
+function details(subject: Summary, ctx: RuleContext): DetailSection[] {
+  const object = ctx.body(subject.id);
   const spec = object.get('spec');
   const { ips, hosts } = loadBalancerAddresses(object);
   const ports = spec
@@ -131,19 +131,19 @@ function details(subject: Summary, around: Neighbourhood): DetailSection[] {
       ...row('Allowed sources', spec.get('loadBalancerSourceRanges').strings.join(', ')),
     ]),
     ...section('Ports', ports),
-    ...section('Selected pods', selectedPods(subject, around)),
+    ...section('Selected pods', selectedPods(subject, ctx)),
   ];
 }
 
 /** The selector takes every pod with its labels, but the controller makes endpoints of only some. */
-function selectedPods(service: Summary, around: Neighbourhood): DetailSection['rows'] {
+function selectedPods(service: Summary, ctx: RuleContext): DetailSection['rows'] {
   const selector = selectorOf(service);
   const standing = ({ facts }: Summary): string => {
     if (facts.dormant) return 'No endpoint: finished';
     if (!facts.ips?.length) return 'No endpoint: no address';
     return facts.ready ? 'Ready' : 'Not ready';
   };
-  return [...groupBy(selector ? around.list(POD, service.namespace, selector.selector) : [], standing)].flatMap(
+  return [...groupBy(selector ? ctx.list(POD, service.namespace, selector.selector) : [], standing)].flatMap(
     ([label, pods]) =>
       row(
         label,

@@ -1,4 +1,4 @@
-import type { Field } from '@/lib/model/field';
+import type { Field } from '@/lib/k8s/field';
 
 /** A backend's share of its rule's traffic, "90%". Weights are relative, and a lone backend needs no figure. */
 export function shareOf(backend: Field, siblings: Field[], defaultWeight: number): string | undefined {

@@ -1,17 +1,17 @@
+import type { Field } from '@/lib/k8s/field';
+import { objectId, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { CONFIG_MAP, NODE, POD, SERVICE } from '@/lib/k8s/kind-keys';
+import { counted, listed } from '@/lib/k8s/text';
 import { row, section } from '@/lib/kinds/card-text';
 import type {
   DetailSection,
   KindDefinition,
   NamedTarget,
-  Neighbourhood,
+  RuleContext,
   Relationship,
   Summary,
 } from '@/lib/kinds/definition';
-import { CONFIG_MAP, NODE, POD, SERVICE } from '@/lib/kinds/keys';
 import { podsByNode } from '@/lib/kinds/workloads/node-coverage';
-import type { Field } from '@/lib/model/field';
-import { objectId, parseId, type ObjectId } from '@/lib/model/identity';
-import { counted, listed } from '@/lib/model/text';
 import { agentIn } from './agent-catalog';
 import { backendInArgument, backendInVariable, backendsInFile } from './backend-settings';
 
@@ -32,17 +32,17 @@ export function agentOf({ facts }: Summary): string | undefined {
 }
 
 /** An application with a log sidecar is not an agent for its node. */
-function isNodeAgent(workload: Summary, around: Neighbourhood): boolean {
+function isNodeAgent(workload: Summary, ctx: RuleContext): boolean {
   if (agentOf(workload) === undefined) return false;
-  return agentIn(containersOf(around.body(workload.id))[0]?.get('image').string) !== undefined;
+  return agentIn(containersOf(ctx.body(workload.id))[0]?.get('image').string) !== undefined;
 }
 
 function containersOf(workload: Field): Field[] {
   return workload.get('spec', 'template', 'spec', 'containers').items('name');
 }
 
-function unfinishedPods(around: Neighbourhood): Summary[] {
-  return around.descendants().filter(({ kindKey, facts }) => kindKey === POD && !facts.dormant);
+function unfinishedPods(ctx: RuleContext): Summary[] {
+  return ctx.descendants().filter(({ kindKey, facts }) => kindKey === POD && !facts.dormant);
 }
 
 /** For DaemonSets. */
@@ -50,9 +50,9 @@ export const agentNodes: Relationship = {
   type: 'monitors',
   to: [NODE],
   declaredBy: 'running a known metrics or log agent: the nodes of its pods (inferred)',
-  computed: (workload, around) => {
-    if (!isNodeAgent(workload, around)) return [];
-    return [...podsByNode(unfinishedPods(around))].map(([id, { facts }]) => ({
+  computed: (workload, ctx) => {
+    if (!isNodeAgent(workload, ctx)) return [];
+    return [...podsByNode(unfinishedPods(ctx))].map(([id, { facts }]) => ({
       id,
       field: 'spec.template',
       inferred: true,
@@ -62,14 +62,14 @@ export const agentNodes: Relationship = {
 };
 
 /** For DaemonSets: the nodes whose metrics or logs this agent does not collect. */
-export function agentDetails(workload: Summary, around: Neighbourhood): DetailSection[] {
-  if (!isNodeAgent(workload, around)) return [];
+export function agentDetails(workload: Summary, ctx: RuleContext): DetailSection[] {
+  if (!isNodeAgent(workload, ctx)) return [];
   const title = agentOf(workload) ?? 'Agent';
-  const nodes = around.list(NODE, null);
-  if (nodes.length === 0 || !around.covers(POD, workload.namespace)) {
+  const nodes = ctx.list(NODE, null);
+  if (nodes.length === 0 || !ctx.covers(POD, workload.namespace)) {
     return section(title, row('Unknown', 'Its pods or the nodes cannot be seen'));
   }
-  const pods = podsByNode(unfinishedPods(around));
+  const pods = podsByNode(unfinishedPods(ctx));
   const missed = nodes.filter(({ id }) => !pods.get(id)?.facts.ready);
   return section(title, [
     ...row('Collects from', `${nodes.length - missed.length} of ${counted(nodes.length, 'node')}`),
@@ -134,25 +134,25 @@ function settingsOf(container: Field, podSpec: Field, configMap: (name: Field) =
   ];
 }
 
-function backendsOf(workload: Summary, around: Neighbourhood): NamedTarget[] {
+function backendsOf(workload: Summary, ctx: RuleContext): NamedTarget[] {
   if (agentOf(workload) === undefined) return [];
-  const body = around.body(workload.id);
+  const body = ctx.body(workload.id);
   const configMap = (name: Field): Field =>
-    around.body(objectId(CONFIG_MAP, workload.namespace, name.string ?? '')).get('data');
+    ctx.body(objectId(CONFIG_MAP, workload.namespace, name.string ?? '')).get('data');
   const settings = containersOf(body)
     .filter((container) => agentIn(container.get('image').string))
     .flatMap((container) => settingsOf(container, body.get('spec', 'template', 'spec'), configMap));
   const found = new Map<ObjectId, NamedTarget>();
   for (const { host, field } of settings) {
-    const id = host === undefined ? undefined : backendAt(host, workload.id, around);
+    const id = host === undefined ? undefined : backendAt(host, workload.id, ctx);
     if (id !== undefined && !found.has(id)) found.set(id, { id, field, inferred: true, note: 'sends its data here' });
   }
   return [...found.values()];
 }
 
-function backendAt(host: string, agent: ObjectId, around: Neighbourhood): ObjectId {
+function backendAt(host: string, agent: ObjectId, ctx: RuleContext): ObjectId {
   const [, name, namespace = parseId(agent).namespace] = IN_CLUSTER_HOST.exec(host) ?? [];
-  const service = name === undefined ? undefined : around.get(objectId(SERVICE, namespace, name));
+  const service = name === undefined ? undefined : ctx.get(objectId(SERVICE, namespace, name));
   return service?.id ?? objectId(TELEMETRY_BACKEND, null, host);
 }
 

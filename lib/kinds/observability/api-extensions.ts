@@ -1,29 +1,29 @@
+import type { Field } from '@/lib/k8s/field';
+import { kindKey } from '@/lib/k8s/identity';
+import { CRD, DAEMON_SET, DEPLOYMENT, POD, SERVICE, STATEFUL_SET } from '@/lib/k8s/kind-keys';
 import { dotted, row, section } from '@/lib/kinds/card-text';
-import { awaitingController, conditionIs, conditionOf, conditionVerdict } from '@/lib/kinds/conditions';
-import type { KindDefinition, Verdict } from '@/lib/kinds/definition';
+import { awaitingController, conditionIs, conditionOf, conditionHealth } from '@/lib/kinds/conditions';
+import type { KindDefinition, Health } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
-import { CRD, DAEMON_SET, DEPLOYMENT, POD, SERVICE, STATEFUL_SET } from '@/lib/kinds/keys';
 import { checkBackendPort } from '@/lib/kinds/networking/backend-ports';
 import { referenced } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import { kindKey } from '@/lib/model/identity';
 
 export const API_SERVICE = 'apiregistration.k8s.io/APIService';
 
 /** An API is registered together with its server, which then has to pull an image and start. */
 const START_UP_MS = 120_000;
 
-function judgeDefinition(object: Field): Verdict {
+function healthOfDefinition(object: Field): Health {
   const terminating = conditionIs(object, 'Terminating', 'True');
-  if (terminating) return conditionVerdict('terminating', terminating, 'False');
+  if (terminating) return conditionHealth('terminating', terminating, 'False');
   const rejected = conditionIs(object, 'NamesAccepted', 'False');
-  if (rejected) return conditionVerdict('degraded', rejected);
+  if (rejected) return conditionHealth('degraded', rejected);
   const established = conditionOf(object, 'Established');
   if (established === undefined) return awaitingController(object);
-  if (established.status !== 'True') return conditionVerdict('progressing', established);
+  if (established.status !== 'True') return conditionHealth('progressing', established);
   // Such a schema costs the kind some features, but it is served all the same.
   const detail = conditionIs(object, 'NonStructuralSchema', 'True')?.message;
-  return { ...conditionVerdict('converged', established), detail };
+  return { ...conditionHealth('converged', established), detail };
 }
 
 function versionsOf(object: Field): Field[] {
@@ -69,8 +69,8 @@ export const customResourceDefinition: KindDefinition = {
       type: 'operated-by',
       to: [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, POD],
       declaredBy: 'Who writes the objects of its kind, Leases and RBAC (inferred)',
-      computed: ({ facts }, around) =>
-        (facts.defines ? around.operatorsOf(facts.defines.kind) : []).map(({ id, evidence }) => ({
+      computed: ({ facts }, ctx) =>
+        (facts.defines ? ctx.operatorsOf(facts.defines.kind) : []).map(({ id, evidence }) => ({
           id,
           field: 'spec.names.kind',
           note: evidence,
@@ -92,7 +92,7 @@ export const customResourceDefinition: KindDefinition = {
       },
     },
   ],
-  judge: judgeDefinition,
+  health: healthOfDefinition,
   describe: (object) => {
     const served = versionsOf(object).filter((version) => version.get('served').isTrue);
     return dotted(
@@ -101,10 +101,10 @@ export const customResourceDefinition: KindDefinition = {
     );
   },
   facts: definitionFacts,
-  details: (subject, around) =>
+  details: (subject, ctx) =>
     section(
       'Versions',
-      versionsOf(around.body(subject.id)).flatMap((version) =>
+      versionsOf(ctx.body(subject.id)).flatMap((version) =>
         row(
           version.get('name').string ?? '?',
           dotted(
@@ -130,22 +130,22 @@ export const apiService: KindDefinition = {
       declared: (object) => referenced(object.get('spec', 'service'), SERVICE, null, { note: 'serves the API' }),
     },
   ],
-  judge: (object) => {
+  health: (object) => {
     const available = conditionOf(object, 'Available');
     if (available === undefined) return awaitingController(object);
-    return conditionVerdict(
+    return conditionHealth(
       ({ True: 'converged', False: 'degraded', Unknown: 'unknown' } as const)[available.status],
       available,
     );
   },
-  refine: ({ verdict, createdAt }, around) =>
-    verdict.state === 'degraded' && createdAt !== undefined && !around.reached(createdAt + START_UP_MS)
-      ? { ...verdict, state: 'progressing' }
+  healthInContext: ({ health, createdAt }, ctx) =>
+    health.state === 'degraded' && createdAt !== undefined && !ctx.reached(createdAt + START_UP_MS)
+      ? { ...health, state: 'progressing' }
       : undefined,
-  check: (subject, around) =>
+  check: (subject, ctx) =>
     subject.references.flatMap((reference) =>
       'id' in reference
-        ? checkBackendPort(subject, reference.id, around.body(subject.id).get('spec', 'service', 'port'), around)
+        ? checkBackendPort(subject, reference.id, ctx.body(subject.id).get('spec', 'service', 'port'), ctx)
         : [],
     ),
   describe: (object) => {

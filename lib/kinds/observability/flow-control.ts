@@ -1,8 +1,8 @@
+import { counted } from '@/lib/k8s/text';
 import { dotted } from '@/lib/kinds/card-text';
-import { conditionOf, conditionVerdict } from '@/lib/kinds/conditions';
+import { conditionOf, conditionHealth } from '@/lib/kinds/conditions';
 import type { KindDefinition } from '@/lib/kinds/definition';
 import { named } from '@/lib/kinds/targets';
-import { counted } from '@/lib/model/text';
 
 const PRIORITY_LEVEL = 'flowcontrol.apiserver.k8s.io/PriorityLevelConfiguration';
 
@@ -18,11 +18,11 @@ export const flowSchema: KindDefinition = {
       declared: (object) => named(object.get('spec', 'priorityLevelConfiguration', 'name'), PRIORITY_LEVEL, null),
     },
   ],
-  judge: (object) => {
+  health: (object) => {
     const dangling = conditionOf(object, 'Dangling');
     if (dangling === undefined) return { state: 'unknown', reason: 'No Dangling condition yet' };
     const state = ({ False: 'converged', True: 'degraded', Unknown: 'unknown' } as const)[dangling.status];
-    return conditionVerdict(state, dangling, 'False');
+    return conditionHealth(state, dangling, 'False');
   },
   describe: (object) => object.get('spec', 'priorityLevelConfiguration', 'name').string,
 };

@@ -1,5 +1,5 @@
+import { EVENT } from '@/lib/k8s/kind-keys';
 import type { KindDefinition } from '@/lib/kinds/definition';
-import { EVENT } from '@/lib/kinds/keys';
 import { istioPolicy } from '@/lib/kinds/networking/istio-policies';
 import { telemetryBackend } from './agents';
 import { apiService, customResourceDefinition } from './api-extensions';

@@ -1,9 +1,9 @@
-import type { NamedTarget, Neighbourhood, Relationship, Summary } from '@/lib/kinds/definition';
-import { DEPLOYMENT } from '@/lib/kinds/keys';
+import type { Field } from '@/lib/k8s/field';
+import { isOfKind, objectId, type ObjectId } from '@/lib/k8s/identity';
+import { DEPLOYMENT } from '@/lib/k8s/kind-keys';
+import { matches } from '@/lib/k8s/selector';
+import type { NamedTarget, RuleContext, Relationship, Summary } from '@/lib/kinds/definition';
 import { selectorOf } from '@/lib/kinds/networking/service-backing';
-import { isOfKind, objectId, type ObjectId } from '@/lib/model/identity';
-import { matches } from '@/lib/model/selector';
-import type { Field } from '@/lib/model/field';
 import { API_SERVICE } from './api-extensions';
 
 const RESOURCE_METRICS = objectId(API_SERVICE, null, 'v1beta1.metrics.k8s.io');
@@ -32,19 +32,19 @@ function metricsApisOf(autoscaler: Field): NamedTarget[] {
   return all.map((need) => ({ ...need, inferred: true, ifPresent: true, note: 'metrics' }));
 }
 
-function serversOf(api: ObjectId, around: Neighbourhood): Summary[] {
-  const services = around.get(api)?.references.flatMap((reference) => around.targets(reference)) ?? [];
+function serversOf(api: ObjectId, ctx: RuleContext): Summary[] {
+  const services = ctx.get(api)?.references.flatMap((reference) => ctx.targets(reference)) ?? [];
   const behindService = services
     .flatMap((service) => selectorOf(service) ?? [])
     .flatMap(({ namespace, selector }) =>
-      around
+      ctx
         .list(DEPLOYMENT, namespace)
         .filter(({ facts }) => facts.templateLabels && matches(selector, facts.templateLabels)),
     );
   if (behindService.length > 0 || api !== RESOURCE_METRICS) return behindService;
   const isMetricsServer = ({ facts }: Summary): boolean =>
     facts.images?.some((image) => image.includes('metrics-server')) ?? false;
-  return around.list(DEPLOYMENT, 'kube-system').filter(isMetricsServer);
+  return ctx.list(DEPLOYMENT, 'kube-system').filter(isMetricsServer);
 }
 
 /** For autoscalers: the metrics API that they read, and the Metrics Server or adapter behind it. */
@@ -54,10 +54,10 @@ export const metricsSources: readonly Relationship[] = [
     type: 'uses',
     to: [DEPLOYMENT],
     declaredBy: 'that API: the Metrics Server or adapter that serves it (inferred)',
-    computed: ({ references }, around) =>
+    computed: ({ references }, ctx) =>
       references.flatMap((reference) =>
         'id' in reference && isOfKind(reference.id, API_SERVICE)
-          ? serversOf(reference.id, around).map(({ id }) => ({
+          ? serversOf(reference.id, ctx).map(({ id }) => ({
               id,
               field: reference.field,
               inferred: true,

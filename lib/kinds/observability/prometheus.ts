@@ -1,23 +1,23 @@
+import type { Field } from '@/lib/k8s/field';
+import type { KindKey } from '@/lib/k8s/identity';
+import { CONFIG_MAP, POD, SECRET, SERVICE } from '@/lib/k8s/kind-keys';
+import { labelSelector } from '@/lib/k8s/selector';
+import { counted, listed } from '@/lib/k8s/text';
 import { dotted, row, section } from '@/lib/kinds/card-text';
-import { awaitingController, conditionOf, conditionVerdict, countGap, staleStatus } from '@/lib/kinds/conditions';
+import { awaitingController, conditionOf, conditionHealth, countGap, staleStatus } from '@/lib/kinds/conditions';
 import { conventionalNames } from '@/lib/kinds/conventions';
 import type {
   KindDefinition,
   NamedTarget,
-  Neighbourhood,
+  RuleContext,
   Relationship,
   SelectedTarget,
   Summary,
-  Verdict,
+  Health,
 } from '@/lib/kinds/definition';
-import { CONFIG_MAP, POD, SECRET, SERVICE } from '@/lib/kinds/keys';
 import { INGRESS } from '@/lib/kinds/networking/keys';
 import { selectAcross } from '@/lib/kinds/selectors';
 import { named, referenced } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import type { KindKey } from '@/lib/model/identity';
-import { labelSelector } from '@/lib/model/selector';
-import { counted, listed } from '@/lib/model/text';
 
 const GROUP = 'monitoring.coreos.com';
 const NOT_AVAILABLE = 'Not every pod is available';
@@ -64,10 +64,10 @@ function monitor(kind: string, shortName: string, target: KindKey, path: string[
       ...conventionalNames,
     ],
     describe: (object) => listed(endpointsOf(object).map(portOf)) || object.get('spec', 'prober', 'url').string,
-    details: (subject, around) =>
+    details: (subject, ctx) =>
       section(
         'Scrapes',
-        endpointsOf(around.body(subject.id)).flatMap((endpoint) => {
+        endpointsOf(ctx.body(subject.id)).flatMap((endpoint) => {
           const interval = endpoint.get('interval').string;
           return row(
             portOf(endpoint),
@@ -78,12 +78,12 @@ function monitor(kind: string, shortName: string, target: KindKey, path: string[
   };
 }
 
-function picked(server: Summary, around: Neighbourhood): NamedTarget[] {
-  const spec = around.body(server.id).get('spec');
+function picked(server: Summary, ctx: RuleContext): NamedTarget[] {
+  const spec = ctx.body(server.id).get('spec');
   return PICKED_KINDS.flatMap(([prefix, kind]) => {
     const [objects, namespaces] = [spec.get(`${prefix}Selector`), spec.get(`${prefix}NamespaceSelector`)];
     // An absent selector picks nothing, and an empty one everything.
-    const found = objects.exists ? selectAcross(kind, { objects, namespaces }, server.namespace, around) : [];
+    const found = objects.exists ? selectAcross(kind, { objects, namespaces }, server.namespace, ctx) : [];
     return found.map(({ id }) => ({ id, field: objects.path }));
   });
 }
@@ -127,13 +127,13 @@ function wantedPods(object: Field): number {
   return (object.get('spec', 'replicas').number ?? 1) * (object.get('spec', 'shards').number ?? 1);
 }
 
-function judgeServer(object: Field): Verdict {
+function healthOfServer(object: Field): Health {
   if (object.get('spec', 'paused').isTrue) return { state: 'suspended', reason: 'Paused' };
   const [available, reconciled] = [conditionOf(object, 'Available'), conditionOf(object, 'Reconciled')];
   const stale = [available, reconciled].find((condition) => condition?.stale);
   const trailing = stale && staleStatus(object, stale.field.get('observedGeneration'));
   if (trailing) return trailing;
-  if (reconciled?.status === 'False') return conditionVerdict('degraded', reconciled);
+  if (reconciled?.status === 'False') return conditionHealth('degraded', reconciled);
   const wanted = wantedPods(object);
   if (wanted === 0) return { state: 'converged' };
   const gaps = ['availableReplicas', 'updatedReplicas'].flatMap((key) =>
@@ -143,18 +143,18 @@ function judgeServer(object: Field): Verdict {
     if (!object.get('status', 'availableReplicas').exists) return awaitingController(object);
     return gaps.length === 0 ? { state: 'converged' } : { state: 'progressing', reason: NOT_AVAILABLE, gaps };
   }
-  if (available.status === 'True') return conditionVerdict('converged', available);
+  if (available.status === 'True') return conditionHealth('converged', available);
   // The operator writes a status of its own, "Degraded", while some pods are ready; False means that none is.
   const { reason = NOT_AVAILABLE, message, since } = available;
   return { state: available.status === 'False' ? 'degraded' : 'progressing', reason, detail: message, since, gaps };
 }
 
 /** No pod is ready while a new server starts, either. Its StatefulSets tell that from a failure. */
-function refineServer({ verdict, id }: Summary, around: Neighbourhood): Verdict | undefined {
-  if (verdict.state !== 'degraded' || conditionOf(around.body(id), 'Reconciled')?.status === 'False') return undefined;
-  const states = around.descendants().map((each) => each.verdict.state);
+function healthInContextOfServer({ health, id }: Summary, ctx: RuleContext): Health | undefined {
+  if (health.state !== 'degraded' || conditionOf(ctx.body(id), 'Reconciled')?.status === 'False') return undefined;
+  const states = ctx.descendants().map((each) => each.health.state);
   return states.includes('progressing') && !states.includes('degraded')
-    ? { ...verdict, state: 'progressing' }
+    ? { ...health, state: 'progressing' }
     : undefined;
 }
 
@@ -166,8 +166,8 @@ function server(kind: string, shortName: string): KindDefinition {
     shortNames: [shortName],
     role: 'workload',
     relationships: SERVER_RELATIONSHIPS,
-    judge: judgeServer,
-    refine: refineServer,
+    health: healthOfServer,
+    healthInContext: healthInContextOfServer,
     describe: (object) =>
       dotted(
         `${object.get('status', 'availableReplicas').number ?? 0}/${wantedPods(object)} available`,

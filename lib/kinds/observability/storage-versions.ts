@@ -1,4 +1,4 @@
-import { awaitingController, conditionIs, conditionOf, conditionVerdict } from '@/lib/kinds/conditions';
+import { awaitingController, conditionIs, conditionOf, conditionHealth } from '@/lib/kinds/conditions';
 import type { KindDefinition } from '@/lib/kinds/definition';
 
 export const storageVersion: KindDefinition = {
@@ -6,10 +6,10 @@ export const storageVersion: KindDefinition = {
   category: 'observability',
   namespaced: false,
   role: 'bookkeeping',
-  judge: (object) => {
+  health: (object) => {
     const agreed = conditionOf(object, 'AllEncodingVersionsEqual');
     if (agreed === undefined) return { state: 'unknown', reason: 'No API server has reported' };
-    return conditionVerdict(agreed.status === 'True' ? 'converged' : 'progressing', agreed);
+    return conditionHealth(agreed.status === 'True' ? 'converged' : 'progressing', agreed);
   },
   describe: (object) => object.get('status', 'commonEncodingVersion').string,
 };
@@ -24,10 +24,10 @@ export const storageVersionMigration: KindDefinition = {
   key: 'storagemigration.k8s.io/StorageVersionMigration',
   category: 'observability',
   namespaced: false,
-  judge: (object) => {
+  health: (object) => {
     for (const [type, state] of MIGRATION_STATES) {
       const condition = conditionIs(object, type, 'True');
-      if (condition) return conditionVerdict(state, condition);
+      if (condition) return conditionHealth(state, condition);
     }
     return awaitingController(object);
   },

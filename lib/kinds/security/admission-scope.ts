@@ -1,9 +1,9 @@
+import type { Field } from '@/lib/k8s/field';
+import { CRD } from '@/lib/k8s/kind-keys';
+import { labelSelector } from '@/lib/k8s/selector';
 import { dotted, row } from '@/lib/kinds/card-text';
-import type { DetailSection, NamedTarget, Neighbourhood } from '@/lib/kinds/definition';
-import { CRD } from '@/lib/kinds/keys';
+import type { DetailSection, NamedTarget, RuleContext } from '@/lib/kinds/definition';
 import { describeSelection, namespacesMatching } from '@/lib/kinds/selectors';
-import type { Field } from '@/lib/model/field';
-import { labelSelector } from '@/lib/model/selector';
 import { resourcesIn } from './resource-rules';
 
 // A "scope" is whatever holds rules and selectors: a webhook, a policy's matchConstraints, a binding's matchResources.
@@ -13,16 +13,16 @@ export function rulesIn(scope: Field): Field[] {
 }
 
 /** Built-in kinds have no object to end an edge at, so only CRDs, and Namespaces chosen by a selector, get one. */
-export function intercepted(scope: Field, around: Neighbourhood): NamedTarget[] {
+export function intercepted(scope: Field, ctx: RuleContext): NamedTarget[] {
   const selector = scope.get('namespaceSelector');
-  const namespaces = labelSelector(selector).length > 0 ? namespacesMatching(labelSelector(selector), around) : [];
+  const namespaces = labelSelector(selector).length > 0 ? namespacesMatching(labelSelector(selector), ctx) : [];
   return [
     ...namespaces.map(({ id }) => ({ id, field: selector.path })),
-    ...rulesIn(scope).flatMap((rule) => definitionsIn(rule, around)),
+    ...rulesIn(scope).flatMap((rule) => definitionsIn(rule, ctx)),
   ];
 }
 
-function definitionsIn(rule: Field, around: Neighbourhood): NamedTarget[] {
+function definitionsIn(rule: Field, ctx: RuleContext): NamedTarget[] {
   const groups = rule.get('apiGroups').strings;
   const resources = rule.get('resources').strings.map((resource) => resource.split('/')[0]);
   const isListed = (name: string): boolean => {
@@ -30,7 +30,7 @@ function definitionsIn(rule: Field, around: Neighbourhood): NamedTarget[] {
     return groups.includes(group.join('.')) && (resources.includes(plural) || resources.includes('*'));
   };
   const edge = { field: rule.path, note: rule.get('operations').strings.join(', ') };
-  return around.list(CRD, null).flatMap(({ id, name }) => (isListed(name) ? [{ id, ...edge }] : []));
+  return ctx.list(CRD, null).flatMap(({ id, name }) => (isListed(name) ? [{ id, ...edge }] : []));
 }
 
 export function scopeRows(scope: Field): DetailSection['rows'] {

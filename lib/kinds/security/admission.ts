@@ -1,21 +1,14 @@
+import { unique } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { kindKeyOf, objectId } from '@/lib/k8s/identity';
+import { ADMISSION, CRD, NAMESPACE, SERVICE } from '@/lib/k8s/kind-keys';
+import { labelSelector } from '@/lib/k8s/selector';
+import { counted, listed } from '@/lib/k8s/text';
 import { dotted, row, section } from '@/lib/kinds/card-text';
 import { staleStatus } from '@/lib/kinds/conditions';
-import type {
-  KindDefinition,
-  NamedTarget,
-  Neighbourhood,
-  Relationship,
-  Summary,
-  Verdict,
-} from '@/lib/kinds/definition';
-import { ADMISSION, CRD, NAMESPACE, SERVICE } from '@/lib/kinds/keys';
+import type { KindDefinition, NamedTarget, RuleContext, Relationship, Summary, Health } from '@/lib/kinds/definition';
 import { checkBackendPort } from '@/lib/kinds/networking/backend-ports';
 import { named, referenced } from '@/lib/kinds/targets';
-import { unique } from '@/lib/model/collections';
-import type { Field } from '@/lib/model/field';
-import { kindKeyOf, objectId } from '@/lib/model/identity';
-import { labelSelector } from '@/lib/model/selector';
-import { counted, listed } from '@/lib/model/text';
 import { intercepted, rulesIn, scopeRows } from './admission-scope';
 import { resourcesIn } from './resource-rules';
 
@@ -47,8 +40,7 @@ const WEBHOOK_RELATIONSHIPS: readonly Relationship[] = [
     type: 'governs',
     to: [CRD, NAMESPACE],
     declaredBy: '`webhooks[].rules` that name a group, and `namespaceSelector`',
-    computed: (subject, around) =>
-      webhooksOf(around.body(subject.id)).flatMap((webhook) => intercepted(webhook, around)),
+    computed: (subject, ctx) => webhooksOf(ctx.body(subject.id)).flatMap((webhook) => intercepted(webhook, ctx)),
   },
 ];
 
@@ -57,15 +49,15 @@ function webhookConfiguration(kind: string): KindDefinition {
     ...CLUSTER_WIDE,
     key: `${ADMISSION}/${kind}`,
     relationships: WEBHOOK_RELATIONSHIPS,
-    check: (subject, around) =>
-      webhooksOf(around.body(subject.id)).flatMap((webhook) =>
+    check: (subject, ctx) =>
+      webhooksOf(ctx.body(subject.id)).flatMap((webhook) =>
         serviceOf(webhook).flatMap(({ id, optional }) =>
-          optional ? [] : checkBackendPort(subject, id, webhook.get('clientConfig', 'service', 'port'), around),
+          optional ? [] : checkBackendPort(subject, id, webhook.get('clientConfig', 'service', 'port'), ctx),
         ),
       ),
     describe: (object) => dotted(counted(webhooksOf(object).length, 'webhook'), describeResources(webhooksOf(object))),
-    details: (subject, around) =>
-      webhooksOf(around.body(subject.id)).flatMap((webhook) =>
+    details: (subject, ctx) =>
+      webhooksOf(ctx.body(subject.id)).flatMap((webhook) =>
         section(`Webhook ${webhook.get('name').string ?? ''}`, [
           ...scopeRows(webhook),
           ...row('URL', webhook.get('clientConfig', 'url').string),
@@ -82,7 +74,7 @@ const policyScope: Relationship = {
   type: 'governs',
   to: [CRD, NAMESPACE],
   declaredBy: '`spec.matchConstraints` or `spec.matchResources`',
-  computed: (subject, around) => intercepted(scopeOf(around.body(subject.id)), around),
+  computed: (subject, ctx) => intercepted(scopeOf(ctx.body(subject.id)), ctx),
 };
 
 function scopeOf(object: Field): Field {
@@ -91,22 +83,22 @@ function scopeOf(object: Field): Field {
 }
 
 /** A type-checking warning does not stop a policy, so it is told and not judged. */
-function judgePolicy(object: Field): Verdict {
+function healthOfPolicy(object: Field): Health {
   if (!object.get('status', 'observedGeneration').exists) return { state: 'unknown', reason: 'Not type-checked yet' };
   const warnings = object.get('status', 'typeChecking', 'expressionWarnings').items();
   const detail = warnings.flatMap((each) => each.get('warning').string ?? []).join('\n') || undefined;
   return staleStatus(object) ?? { state: 'converged', detail };
 }
 
-function policy(kind: string, judge?: KindDefinition['judge']): KindDefinition {
+function policy(kind: string, health?: KindDefinition['health']): KindDefinition {
   return {
     ...CLUSTER_WIDE,
     key: `${ADMISSION}/${kind}`,
     relationships: [policyScope],
-    judge,
+    health,
     describe: (object) => describeResources([scopeOf(object)]),
-    details: (subject, around) => {
-      const object = around.body(subject.id);
+    details: (subject, ctx) => {
+      const object = ctx.body(subject.id);
       const rules = object.get('spec', 'validations').items();
       return [
         ...section('Intercepts', scopeRows(scopeOf(object))),
@@ -128,17 +120,17 @@ const policyOfBinding: Relationship = {
 };
 
 /** The binding names the parameters, and its policy says what kind they are. */
-function parametersOf(binding: Summary, around: Neighbourhood): NamedTarget[] {
-  const reference = around.body(binding.id).get('spec', 'paramRef');
-  const [owner] = binding.references.flatMap((each) => around.targets(each));
-  const type = owner && around.body(owner.id).get('spec', 'paramKind');
+function parametersOf(binding: Summary, ctx: RuleContext): NamedTarget[] {
+  const reference = ctx.body(binding.id).get('spec', 'paramRef');
+  const [owner] = binding.references.flatMap((each) => ctx.targets(each));
+  const type = owner && ctx.body(owner.id).get('spec', 'paramKind');
   if (!reference.exists || !type?.exists) return [];
   const kind = kindKeyOf(type.get('apiVersion').string ?? '', type.get('kind').string ?? '');
   const [name, namespace] = [reference.get('name').string, reference.get('namespace').string];
   const edge = { field: reference.path, note: 'parameters' };
   if (name !== undefined && namespace !== undefined) return [{ id: objectId(kind, namespace, name), ...edge }];
   // Without a namespace, each request finds the parameters in its own.
-  return around
+  return ctx
     .list(kind, namespace ?? null, labelSelector(reference.get('selector')))
     .flatMap((each) => (name === undefined || each.name === name ? [{ id: each.id, ...edge }] : []));
 }
@@ -156,14 +148,14 @@ function policyBinding(kind: string): KindDefinition {
     relationships: BINDING_RELATIONSHIPS,
     describe: (object) =>
       dotted(object.get('spec', 'policyName').string, object.get('spec', 'validationActions').strings.join(', ')),
-    details: (subject, around) => section('Narrowed to', scopeRows(scopeOf(around.body(subject.id)))),
+    details: (subject, ctx) => section('Narrowed to', scopeRows(scopeOf(ctx.body(subject.id)))),
   };
 }
 
 export const ADMISSION_KINDS = [
   webhookConfiguration('ValidatingWebhookConfiguration'),
   webhookConfiguration('MutatingWebhookConfiguration'),
-  policy('ValidatingAdmissionPolicy', judgePolicy),
+  policy('ValidatingAdmissionPolicy', healthOfPolicy),
   policy('MutatingAdmissionPolicy'),
   policyBinding('ValidatingAdmissionPolicyBinding'),
   policyBinding('MutatingAdmissionPolicyBinding'),

@@ -1,12 +1,12 @@
-import { conditionIs, conditionVerdict } from '@/lib/kinds/conditions';
-import type { KindDefinition, Verdict } from '@/lib/kinds/definition';
-import { POD } from '@/lib/kinds/keys';
+import type { Field } from '@/lib/k8s/field';
+import { POD } from '@/lib/k8s/kind-keys';
+import { conditionIs, conditionHealth } from '@/lib/kinds/conditions';
+import type { KindDefinition, Health } from '@/lib/kinds/definition';
 import { named } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
 
-function judgeRequest(object: Field, certificate: Field, waitingFor: string): Verdict {
+function healthOfRequest(object: Field, certificate: Field, waitingFor: string): Health {
   const failed = conditionIs(object, 'Failed', 'True');
-  if (failed) return conditionVerdict('degraded', failed, 'False');
+  if (failed) return conditionHealth('degraded', failed, 'False');
   // A denial is a decision, not a fault.
   const denied = conditionIs(object, 'Denied', 'True');
   if (denied) return { state: 'suspended', reason: 'Denied', detail: denied.message, since: denied.since };
@@ -29,9 +29,9 @@ export const CERTIFICATE_KINDS: readonly KindDefinition[] = [
     category: 'security',
     namespaced: false,
     shortNames: ['csr'],
-    judge: (object) => {
+    health: (object) => {
       const waitingFor = conditionIs(object, 'Approved', 'True') ? 'its signer' : 'approval';
-      return judgeRequest(object, object.get('status', 'certificate'), waitingFor);
+      return healthOfRequest(object, object.get('status', 'certificate'), waitingFor);
     },
     describe: signerOf,
   },
@@ -48,7 +48,7 @@ export const CERTIFICATE_KINDS: readonly KindDefinition[] = [
         declared: (object, { namespace }) => named(object.get('spec', 'podName'), POD, namespace, { optional: true }),
       },
     ],
-    judge: (object) => judgeRequest(object, object.get('status', 'certificateChain'), 'its signer'),
+    health: (object) => healthOfRequest(object, object.get('status', 'certificateChain'), 'its signer'),
     describe: signerOf,
   },
   { key: 'certificates.k8s.io/ClusterTrustBundle', category: 'security', namespaced: false, describe: signerOf },

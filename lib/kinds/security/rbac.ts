@@ -1,21 +1,29 @@
-import { rulesIn } from '@/lib/access/rule';
-import { subjectOfUser } from '@/lib/access/subjects';
+import type { Field } from '@/lib/k8s/field';
+import { nameWithKind, parseId, type Identity, type KindKey } from '@/lib/k8s/identity';
+import {
+  CLUSTER_ROLE,
+  CLUSTER_ROLE_BINDING,
+  GROUP,
+  ROLE,
+  ROLE_BINDING,
+  SERVICE_ACCOUNT,
+  USER,
+} from '@/lib/k8s/kind-keys';
+import { rulesIn } from '@/lib/k8s/rbac-rule';
+import { labelSelector, type Labels } from '@/lib/k8s/selector';
+import { subjectOfUser } from '@/lib/k8s/subjects';
+import { counted } from '@/lib/k8s/text';
 import { dotted, row, section } from '@/lib/kinds/card-text';
 import type {
   DetailSection,
   KindDefinition,
   LocalFinding,
   NamedTarget,
-  Neighbourhood,
+  RuleContext,
   Relationship,
   Summary,
 } from '@/lib/kinds/definition';
-import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, GROUP, ROLE, ROLE_BINDING, SERVICE_ACCOUNT, USER } from '@/lib/kinds/keys';
 import { named, referenced } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import { nameWithKind, parseId, type Identity, type KindKey } from '@/lib/model/identity';
-import { labelSelector, type Labels } from '@/lib/model/selector';
-import { counted } from '@/lib/model/text';
 import { resourcesIn } from './resource-rules';
 
 const USER_FACING_ROLES = ['cluster-admin', 'admin', 'edit', 'view'];
@@ -29,8 +37,8 @@ export function hasStockLabel(labels: Labels): boolean {
   return ['kubernetes.io/bootstrapping', 'addonmanager.kubernetes.io/mode'].some((mark) => Object.hasOwn(labels, mark));
 }
 
-function ruleDetails(subject: Summary, around: Neighbourhood): DetailSection[] {
-  const rules = around.body(subject.id).get('rules').items();
+function ruleDetails(subject: Summary, ctx: RuleContext): DetailSection[] {
+  const rules = ctx.body(subject.id).get('rules').items();
   const rows = rules.flatMap((rule) => {
     const names = rule.get('resourceNames').strings.join(', ');
     const what = [...resourcesIn(rule), ...rule.get('nonResourceURLs').strings].join(', ');
@@ -111,10 +119,10 @@ const BINDING_RELATIONSHIPS: readonly Relationship[] = [
 ];
 
 /** Nothing is broken, but whoever creates that ServiceAccount gets the role. */
-function absentSubjects(binding: Summary, around: Neighbourhood): LocalFinding[] {
+function absentSubjects(binding: Summary, ctx: RuleContext): LocalFinding[] {
   if (isStock(binding.name, binding.labels)) return [];
   return binding.references.flatMap((reference) => {
-    if (reference.type !== 'grants' || !('id' in reference) || around.presence(reference.id) !== 'missing') return [];
+    if (reference.type !== 'grants' || !('id' in reference) || ctx.presence(reference.id) !== 'missing') return [];
     const { namespace, name } = parseId(reference.id);
     const message = `${nameWithKind(binding.id)} grants its role to ServiceAccount ${namespace ?? '?'}/${name}, which does not exist`;
     return [

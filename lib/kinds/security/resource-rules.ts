@@ -1,4 +1,4 @@
-import type { Field } from '@/lib/model/field';
+import type { Field } from '@/lib/k8s/field';
 
 /** A rule's resource as kubectl writes it: `pods`, `deployments.apps/scale`. */
 export function resourceLabel(group: string, resource: string): string {

@@ -1,8 +1,8 @@
+import type { Field } from '@/lib/k8s/field';
+import { SECRET, SERVICE_ACCOUNT } from '@/lib/k8s/kind-keys';
 import { dotted } from '@/lib/kinds/card-text';
 import type { KindDefinition, NamedTarget } from '@/lib/kinds/definition';
-import { SECRET, SERVICE_ACCOUNT } from '@/lib/kinds/keys';
 import { named } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
 
 /** The annotations by which cloud providers tie a ServiceAccount to an identity of theirs. */
 const CLOUD_IDENTITIES = [

@@ -1,11 +1,11 @@
+import type { Field } from '@/lib/k8s/field';
+import { kindKey, parseId, type Identity } from '@/lib/k8s/identity';
+import { CLAIM, STORAGE_CLASS, VOLUME } from '@/lib/k8s/kind-keys';
+import { compareQuantities } from '@/lib/k8s/quantity';
 import { dotted } from '@/lib/kinds/card-text';
-import { conditionIs, conditionVerdict, quantityGap } from '@/lib/kinds/conditions';
-import type { KindDefinition, NamedTarget, Neighbourhood, Summary, Verdict } from '@/lib/kinds/definition';
-import { CLAIM, STORAGE_CLASS, VOLUME } from '@/lib/kinds/keys';
+import { conditionIs, conditionHealth, quantityGap } from '@/lib/kinds/conditions';
+import type { KindDefinition, NamedTarget, RuleContext, Summary, Health } from '@/lib/kinds/definition';
 import { named, namedIds, podsUsing, referenced } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import { kindKey, parseId, type Identity } from '@/lib/model/identity';
-import { compareQuantities } from '@/lib/model/quantity';
 import { ATTRIBUTES_CLASS } from './keys';
 
 /** How long a volume may take to be provisioned or attached before that is a fault. */
@@ -43,8 +43,8 @@ export const claim: KindDefinition = {
     },
     { type: 'uses', to: [], declaredBy: '`spec.dataSourceRef` or `spec.dataSource`', declared: dataSource },
   ],
-  judge,
-  refine: claimVerdict,
+  health,
+  healthInContext: claimHealth,
   describe: (object) => {
     const size =
       object.get('status', 'capacity', 'storage').intOrString ??
@@ -73,15 +73,15 @@ function dataSource(object: Field, { namespace }: Identity): NamedTarget[] {
   return referenced(source, kindKey(source.get('apiGroup').string, kind), namespace, extra);
 }
 
-function judge(object: Field): Verdict {
+function health(object: Field): Health {
   const phase = object.get('status', 'phase').string ?? 'Pending';
-  if (phase === 'Bound') return judgeBound(object);
+  if (phase === 'Bound') return healthOfBound(object);
   const gaps = [{ specField: 'spec', wanted: 'Bound', statusField: 'status.phase', observed: phase }];
   if (phase === 'Lost') return { state: 'degraded', reason: 'Its volume is lost', gaps };
   return { state: 'progressing', reason: UNBOUND, gaps, since: object.get('metadata', 'creationTimestamp').time };
 }
 
-function judgeBound(object: Field): Verdict {
+function healthOfBound(object: Field): Health {
   const [wanted, capacity] = [
     object.get('spec', 'resources', 'requests', 'storage'),
     object.get('status', 'capacity', 'storage'),
@@ -90,7 +90,7 @@ function judgeBound(object: Field): Verdict {
   const gaps = compareQuantities(wanted.value, capacity.value) === 1 ? quantityGap(wanted, capacity) : [];
   for (const type of ['ControllerResizeError', 'NodeResizeError', 'ModifyVolumeError']) {
     const error = conditionIs(object, type, 'True');
-    if (error) return { ...conditionVerdict('degraded', error, 'False'), ...(gaps.length > 0 && { gaps }) };
+    if (error) return { ...conditionHealth('degraded', error, 'False'), ...(gaps.length > 0 && { gaps }) };
   }
   if (gaps.length > 0) {
     const onNode = conditionIs(object, 'FileSystemResizePending', 'True');
@@ -117,20 +117,20 @@ function judgeBound(object: Field): Verdict {
 }
 
 /** An unbound claim may be idle, on its way or stuck. Only its class, its pods and its Events tell which. */
-export function claimVerdict(subject: Summary, around: Neighbourhood): Verdict {
-  const own = subject.verdict;
+export function claimHealth(subject: Summary, ctx: RuleContext): Health {
+  const own = subject.health;
   if (own.reason !== UNBOUND) return own;
   const [classId] = namedIds(subject, VOLUME).length > 0 ? [] : namedIds(subject, STORAGE_CLASS);
-  if (classId !== undefined && around.presence(classId) === 'missing') {
+  if (classId !== undefined && ctx.presence(classId) === 'missing') {
     const reason = `StorageClass ${parseId(classId).name} does not exist`;
     return { ...own, state: 'degraded', reason, fault: { code: 'missing-class', via: classId } };
   }
-  const events = around.events(subject);
-  const storageClass = classId === undefined ? undefined : around.get(classId);
+  const events = ctx.events(subject);
+  const storageClass = classId === undefined ? undefined : ctx.get(classId);
   const bindsLate = storageClass ? storageClass.facts.bindsLate : events[0]?.reason === 'WaitForFirstConsumer';
   let { since } = own;
   if (bindsLate) {
-    const pods = podsUsing(subject.id, around);
+    const pods = podsUsing(subject.id, ctx);
     if (pods.length === 0) return { state: 'suspended', reason: 'Idle until a pod uses it', since };
     since = Math.max(since ?? 0, Math.min(...pods.map(({ createdAt }) => createdAt ?? 0))) || undefined;
   }
@@ -140,7 +140,7 @@ export function claimVerdict(subject: Summary, around: Neighbourhood): Verdict {
   if (/storageclass\S* "[^"]+" not found/.test(latest.message) && storageClass === undefined) {
     return { ...evidence, state: 'degraded', fault: { code: 'missing-class', via: classId } };
   }
-  return around.reached((since ?? 0) + VOLUME_GRACE_MS)
+  return ctx.reached((since ?? 0) + VOLUME_GRACE_MS)
     ? { ...evidence, state: 'degraded', fault: { code: 'provisioning' } }
     : evidence;
 }

@@ -1,8 +1,8 @@
+import type { Field } from '@/lib/k8s/field';
+import { CSI_DRIVER, SECRET, STORAGE_CLASS } from '@/lib/k8s/kind-keys';
 import { dotted } from '@/lib/kinds/card-text';
 import type { KindDefinition, NamedTarget, Relationship } from '@/lib/kinds/definition';
-import { CSI_DRIVER, SECRET, STORAGE_CLASS } from '@/lib/kinds/keys';
 import { named } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
 import { ATTRIBUTES_CLASS } from './keys';
 
 /** Built-in provisioners, and many external ones, have no CSIDriver object. */

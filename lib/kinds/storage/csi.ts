@@ -1,9 +1,9 @@
-import type { KindDefinition, Verdict } from '@/lib/kinds/definition';
-import { CSI_DRIVER, NODE, STORAGE_CLASS, VOLUME } from '@/lib/kinds/keys';
+import type { Field } from '@/lib/k8s/field';
+import { CSI_DRIVER, NODE, STORAGE_CLASS, VOLUME } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
+import type { KindDefinition, Health } from '@/lib/kinds/definition';
 import { formatResource } from '@/lib/kinds/resources';
 import { named } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import { counted } from '@/lib/model/text';
 import { VOLUME_GRACE_MS } from './claim';
 import { usesDriver } from './classes';
 
@@ -77,16 +77,16 @@ export const volumeAttachment: KindDefinition = {
     },
     usesDriver('spec', 'attacher'),
   ],
-  judge: judgeAttachment,
+  health: healthOfAttachment,
   // A first try often fails while the volume is still leaving another node.
-  refine: ({ verdict }, around) =>
-    verdict.detail !== undefined && around.reached((verdict.since ?? 0) + VOLUME_GRACE_MS)
-      ? { ...verdict, state: 'degraded', reason: 'Cannot attach', fault: { code: 'mount' } }
+  healthInContext: ({ health }, ctx) =>
+    health.detail !== undefined && ctx.reached((health.since ?? 0) + VOLUME_GRACE_MS)
+      ? { ...health, state: 'degraded', reason: 'Cannot attach', fault: { code: 'mount' } }
       : undefined,
   describe: (object) => `On ${object.get('spec', 'nodeName').string ?? 'no node'}`,
 };
 
-function judgeAttachment(object: Field): Verdict {
+function healthOfAttachment(object: Field): Health {
   if (object.get('status', 'attached').isTrue) return { state: 'converged' };
   return {
     state: 'progressing',

@@ -1,11 +1,11 @@
+import type { Field } from '@/lib/k8s/field';
+import { CLAIM } from '@/lib/k8s/kind-keys';
+import { labelSelector } from '@/lib/k8s/selector';
 import { dotted } from '@/lib/kinds/card-text';
 import { awaitingController } from '@/lib/kinds/conditions';
-import type { KindDefinition, Relationship, Verdict } from '@/lib/kinds/definition';
-import { CLAIM } from '@/lib/kinds/keys';
+import type { KindDefinition, Relationship, Health } from '@/lib/kinds/definition';
 import { formatResource } from '@/lib/kinds/resources';
 import { named } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import { labelSelector } from '@/lib/model/selector';
 import { PARAMETER_SECRETS, usesDriver } from './classes';
 
 /** Single and group snapshots have the same three kinds, and name their fields after them. */
@@ -70,7 +70,7 @@ function kindsOf({ group, kind, shortNames, source }: Family): KindDefinition[] 
       return named(given.exists ? given : object.get('status', `bound${kind}ContentName`), contentKey, null);
     },
   };
-  const taken = { category: 'storage', judge, describe } as const;
+  const taken = { category: 'storage', health, describe } as const;
   return [
     { ...taken, key, namespaced: true, shortNames: shortNames[0], relationships: [source, bindsContent, usesClass] },
     {
@@ -99,7 +99,7 @@ function describe(object: Field): string | undefined {
   return dotted(`From ${origin ?? 'several volumes'}`, size.exists && formatResource('storage', size));
 }
 
-function judge(object: Field): Verdict {
+function health(object: Field): Health {
   const status = object.get('status');
   if (status.get('readyToUse').isTrue) return { state: 'converged' };
   if (status.keys.length === 0) return awaitingController(object);

@@ -1,8 +1,8 @@
+import type { Field } from '@/lib/k8s/field';
+import { CLAIM, CSI_DRIVER, SECRET, STORAGE_CLASS, VOLUME } from '@/lib/k8s/kind-keys';
 import { dotted } from '@/lib/kinds/card-text';
-import type { KindDefinition, NamedTarget, Verdict } from '@/lib/kinds/definition';
-import { CLAIM, CSI_DRIVER, SECRET, STORAGE_CLASS, VOLUME } from '@/lib/kinds/keys';
+import type { KindDefinition, NamedTarget, Health } from '@/lib/kinds/definition';
 import { named } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
 import { accessModes } from './claim';
 import { ATTRIBUTES_CLASS } from './keys';
 
@@ -35,7 +35,7 @@ export const volume: KindDefinition = {
     },
     { type: 'binds', to: [CLAIM], declaredBy: '`spec.claimRef`, until it is bound', declared: reservation },
   ],
-  judge,
+  health,
   describe: (object) => {
     const spec = object.get('spec');
     const policy = spec.get('persistentVolumeReclaimPolicy').string;
@@ -67,7 +67,7 @@ function driverSecrets(object: Field): NamedTarget[] {
     );
 }
 
-function judge(object: Field): Verdict {
+function health(object: Field): Health {
   const status = object.get('status');
   const phase = status.get('phase').string ?? 'Pending';
   const since = status.get('lastPhaseTransitionTime').time;

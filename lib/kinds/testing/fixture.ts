@@ -1,9 +1,9 @@
 import { parse } from 'yaml';
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import { CLUSTER_SCOPE, objectId, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import type { JsonObject } from '@/lib/k8s/json';
+import type { Edge, Node } from '@/lib/k8s/wire';
 import { KNOWN_KINDS } from '@/lib/kinds/catalog';
-import type { EdgeType } from '@/lib/model/edge-types';
-import { CLUSTER_SCOPE, objectId, parseId, type KubeObject, type ObjectId } from '@/lib/model/identity';
-import type { JsonObject } from '@/lib/model/json';
-import type { Edge, Node } from '@/lib/model/wire';
 import { clusterOf } from '@/lib/testing/cluster';
 import type { RelationshipCase } from './relationship-cases';
 
@@ -68,16 +68,16 @@ type Inspection = Node & {
 
 /** All that is known of one object of a fixture, which is the first unless one is named. */
 export function inspect(yaml: string, shorthand?: string, options?: Parameters<typeof clusterOf>[1]): Inspection {
-  const reading = clusterOf(fixture(yaml), options).read();
+  const db = clusterOf(fixture(yaml), options).read();
   const subject = id(shorthand ?? /^\s*([^\s,]+ [^\s,]+?)(?:,|:\s|:$)/.exec(yaml)?.[1] ?? '');
-  const summary = reading.topology.get(subject);
-  const sections = summary && reading.topology.definition(summary.kindKey).details?.(summary, reading.around(summary));
-  const findings = reading.findingsOf(subject);
+  const summary = db.topology.get(subject);
+  const sections = summary && db.topology.definition(summary.kindKey).details?.(summary, db.context(summary));
+  const findings = db.findingsOf(subject);
   return {
-    ...reading.node(subject),
+    ...db.node(subject),
     findings: findings.map(({ severity, rule, field }) => [severity, rule, field].join(' ').trim()),
     messages: findings.map(({ message }) => message),
-    edges: reading.outgoing(subject).map(({ type, to }) => `${type} ${parseId(to).kind} ${parseId(to).name}`),
+    edges: db.outgoing(subject).map(({ type, to }) => `${type} ${parseId(to).kind} ${parseId(to).name}`),
     details: Object.fromEntries(
       (sections ?? []).map(({ title, rows }) => [title, Object.fromEntries(rows.map((row) => [row.label, row.value]))]),
     ),

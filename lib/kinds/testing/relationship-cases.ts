@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import { parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import type { Edge } from '@/lib/k8s/wire';
 import { KindCatalog } from '@/lib/kinds/catalog';
 import type { KindDefinition, Relationship } from '@/lib/kinds/definition';
-import type { EdgeType } from '@/lib/model/edge-types';
-import { parseId, type KubeObject, type ObjectId } from '@/lib/model/identity';
-import type { Edge } from '@/lib/model/wire';
 import { clusterOf } from '@/lib/testing/cluster';
 
 export type RelationshipCase = {
@@ -36,18 +36,18 @@ export function describeRelationships(
       const { objects, from, type, match, nearMiss } = testCase;
 
       it('matches, seen from both ends', () => {
-        const reading = clusterOf(objects).read();
+        const db = clusterOf(objects).read();
         const edge = expect.objectContaining({ from, type, ...match });
-        expect(reading.outgoing(from)).toContainEqual(edge);
-        expect(reading.incoming(match.to)).toContainEqual(edge);
+        expect(db.outgoing(from)).toContainEqual(edge);
+        expect(db.incoming(match.to)).toContainEqual(edge);
       });
 
       it('passes over a near miss', () => {
-        const reading = clusterOf(objects).read();
-        expect(['present', 'implied'], `${nearMiss} must be in the cluster`).toContain(reading.presence(nearMiss));
+        const db = clusterOf(objects).read();
+        expect(['present', 'implied'], `${nearMiss} must be in the cluster`).toContain(db.presence(nearMiss));
         const edge = expect.objectContaining({ from, type, to: nearMiss });
-        expect(reading.outgoing(from)).not.toContainEqual(edge);
-        expect(reading.incoming(nearMiss)).not.toContainEqual(edge);
+        expect(db.outgoing(from)).not.toContainEqual(edge);
+        expect(db.incoming(nearMiss)).not.toContainEqual(edge);
       });
     });
 
@@ -67,15 +67,13 @@ function relationshipsBehind({ objects, from, type, match }: RelationshipCase): 
   const { graph, read } = clusterOf(objects);
   const subject = graph.get(from);
   if (subject === undefined) return [];
-  const around = read().around(subject);
+  const ctx = read().context(subject);
   const makesEdge = (relationship: Relationship): boolean => {
     const targets =
-      'declared' in relationship
-        ? relationship.declared(around.body(from), subject)
-        : relationship.computed(subject, around);
+      'declared' in relationship ? relationship.declared(ctx.body(from), subject) : relationship.computed(subject, ctx);
     return targets
       .filter(({ field }) => match.field === undefined || field === match.field)
-      .some((target) => ('id' in target ? [target] : around.targets(target)).some(({ id }) => id === match.to));
+      .some((target) => ('id' in target ? [target] : ctx.targets(target)).some(({ id }) => id === match.to));
   };
   return (new KindCatalog().get(subject.kindKey).relationships ?? [])
     .filter((each) => each.type === type && (each.to.length === 0 || each.to.includes(parseId(match.to).kindKey)))

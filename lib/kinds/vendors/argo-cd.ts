@@ -1,10 +1,10 @@
+import type { Field } from '@/lib/k8s/field';
+import type { State } from '@/lib/k8s/vocabulary';
 import { dotted } from '@/lib/kinds/card-text';
 import { conditionsOf } from '@/lib/kinds/conditions';
-import type { KindDefinition, Verdict } from '@/lib/kinds/definition';
+import type { KindDefinition, Health } from '@/lib/kinds/definition';
 import { named } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import type { State } from '@/lib/model/vocabulary';
-import { judgeReconciled, phaseVerdict, vendorKind } from './vendor-kind';
+import { healthReconciled, phaseHealth, vendorKind } from './vendor-kind';
 
 const PROJECT = 'argoproj.io/AppProject';
 
@@ -17,20 +17,20 @@ const HEALTH: Record<string, State> = {
   Unknown: 'unknown',
 };
 
-function judgeApplication(object: Field): Verdict {
+function healthOfApplication(object: Field): Health {
   const status = object.get('status');
   // These conditions have no status: to be listed is to hold.
   const error = conditionsOf(object).find(({ type }) => type.endsWith('Error'));
   if (error) return { state: 'degraded', reason: error.type, detail: error.message, since: error.since };
-  const found = phaseVerdict(status.get('health', 'status'), HEALTH, status.get('health', 'message').string);
-  if (found === undefined) return judgeReconciled(object);
+  const found = phaseHealth(status.get('health', 'status'), HEALTH, status.get('health', 'message').string);
+  if (found === undefined) return healthReconciled(object);
   const health = { ...found, since: status.get('health', 'lastTransitionTime').time };
   if (health.state === 'degraded') return health;
   const operation = status.get('operationState');
   const [phase, detail] = [operation.get('phase').string, operation.get('message').string];
   if (phase === 'Running')
     return { state: 'progressing', reason: 'Syncing', detail, since: operation.get('startedAt').time };
-  const sync = phaseVerdict(status.get('sync', 'status'), {
+  const sync = phaseHealth(status.get('sync', 'status'), {
     Synced: 'converged',
     OutOfSync: 'progressing',
     Unknown: 'unknown',
@@ -67,7 +67,7 @@ export const ARGO_CD_KINDS: readonly KindDefinition[] = [
         },
       },
     ],
-    judge: judgeApplication,
+    health: healthOfApplication,
     describe: (object) =>
       dotted(object.get('status', 'sync', 'status').string, object.get('status', 'health', 'status').string),
   }),

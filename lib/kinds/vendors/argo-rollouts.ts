@@ -1,16 +1,22 @@
+import { Field } from '@/lib/k8s/field';
+import { DEPLOYMENT, SERVICE } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
+import type { State } from '@/lib/k8s/vocabulary';
 import { dotted } from '@/lib/kinds/card-text';
-import { conditionOf, conditionVerdict, staleStatus } from '@/lib/kinds/conditions';
-import type { KindDefinition, Verdict } from '@/lib/kinds/definition';
-import { DEPLOYMENT, SERVICE } from '@/lib/kinds/keys';
+import { conditionOf, conditionHealth, staleStatus } from '@/lib/kinds/conditions';
+import type { KindDefinition, Health } from '@/lib/kinds/definition';
 import { named } from '@/lib/kinds/targets';
-import { refineByPods } from '@/lib/kinds/workloads/by-pods';
+import { healthByPods } from '@/lib/kinds/workloads/by-pods';
 import { currentPods } from '@/lib/kinds/workloads/deployment';
-import { describeReplicas, judgeCounts, replicaCounts, replicaFacts, unobserved } from '@/lib/kinds/workloads/replicas';
+import {
+  describeReplicas,
+  healthOfCounts,
+  replicaCounts,
+  replicaFacts,
+  unobserved,
+} from '@/lib/kinds/workloads/replicas';
 import { SPEC_TEMPLATE } from '@/lib/kinds/workloads/template/template';
-import { Field } from '@/lib/model/field';
-import { counted } from '@/lib/model/text';
-import type { State } from '@/lib/model/vocabulary';
-import { judgeReconciled, phaseVerdict, vendorKind } from './vendor-kind';
+import { healthReconciled, phaseHealth, vendorKind } from './vendor-kind';
 
 const ROLLOUT_PHASES: Record<string, State> = {
   Healthy: 'converged',
@@ -26,17 +32,20 @@ const SERVICE_FIELDS = [
 ] as const;
 
 /** A Rollout that borrows a Deployment's template notes that Deployment's generation in an annotation. */
-function staleWorkload(object: Field): Verdict | undefined {
+function staleWorkload(object: Field): Health | undefined {
   const generation = object.get('metadata', 'annotations', 'rollout.argoproj.io/workload-generation').value;
   return staleStatus(new Field({ metadata: { generation } }), object.get('status', 'workloadObservedGeneration'));
 }
 
-function judgeRollout(object: Field): Verdict {
+function healthOfRollout(object: Field): Health {
   const status = object.get('status');
   const counts = replicaCounts(object);
-  const byCounts = judgeCounts({ ...counts, updated: { field: status.get('updatedReplicas'), wanted: counts.wanted } });
+  const byCounts = healthOfCounts({
+    ...counts,
+    updated: { field: status.get('updatedReplicas'), wanted: counts.wanted },
+  });
   const verdict =
-    phaseVerdict(status.get('phase'), ROLLOUT_PHASES, status.get('message').string) ?? withoutPhase(object, byCounts);
+    phaseHealth(status.get('phase'), ROLLOUT_PHASES, status.get('message').string) ?? withoutPhase(object, byCounts);
   if (verdict.state === 'converged') return verdict;
   const since = verdict.since ?? conditionOf(object, 'Progressing')?.field.get('lastUpdateTime').time;
   // Steps and analyses take as long as they are told to; the controller keeps the deadline and says when it has passed.
@@ -44,12 +53,12 @@ function judgeRollout(object: Field): Verdict {
 }
 
 /** Controllers before 1.0 wrote no phase. */
-function withoutPhase(object: Field, byCounts: Verdict): Verdict {
+function withoutPhase(object: Field, byCounts: Health): Health {
   const status = object.get('status');
   const [invalid, progress] = [conditionOf(object, 'InvalidSpec'), conditionOf(object, 'Progressing')];
-  if (invalid?.status === 'True') return conditionVerdict('degraded', invalid, 'False');
+  if (invalid?.status === 'True') return conditionHealth('degraded', invalid, 'False');
   if (progress && /^(RolloutAborted|ProgressDeadlineExceeded)$/.test(progress.reason ?? '')) {
-    return conditionVerdict('degraded', progress);
+    return conditionHealth('degraded', progress);
   }
   if (object.get('spec', 'paused').isTrue || status.get('pauseConditions').items().length > 0) {
     return { state: 'suspended', reason: 'Paused' };
@@ -81,9 +90,9 @@ function run(kind: string, shortName: string): KindDefinition {
     key: `argoproj.io/${kind}`,
     category: 'workloads',
     shortNames: [shortName],
-    judge: (object) => {
-      const verdict = phaseVerdict(object.get('status', 'phase'), RUN_PHASES, object.get('status', 'message').string);
-      return verdict ? { ...verdict, openEnded: true } : judgeReconciled(object);
+    health: (object) => {
+      const verdict = phaseHealth(object.get('status', 'phase'), RUN_PHASES, object.get('status', 'message').string);
+      return verdict ? { ...verdict, openEnded: true } : healthReconciled(object);
     },
     describe: (object) => object.get('status', 'phase').string,
   });
@@ -126,11 +135,11 @@ export const ARGO_ROLLOUTS_KINDS: readonly KindDefinition[] = [
         },
       },
     ],
-    judge: (object) => unobserved(object) ?? staleWorkload(object) ?? judgeRollout(object),
-    refine: (subject, around) => refineByPods(subject, around, currentPods(around)),
+    health: (object) => unobserved(object) ?? staleWorkload(object) ?? healthOfRollout(object),
+    healthInContext: (subject, ctx) => healthByPods(subject, ctx, currentPods(ctx)),
     describe: (object) => dotted(describeReplicas(object), describeStrategy(object)),
     facts: replicaFacts,
-    details: ({ id }, around) => SPEC_TEMPLATE.sections(around.body(id)),
+    details: ({ id }, ctx) => SPEC_TEMPLATE.sections(ctx.body(id)),
   }),
   run('AnalysisRun', 'ar'),
   run('Experiment', 'exp'),

@@ -1,13 +1,13 @@
+import type { Field } from '@/lib/k8s/field';
+import { SECRET } from '@/lib/k8s/kind-keys';
+import { formatTime, listed } from '@/lib/k8s/text';
+import type { State } from '@/lib/k8s/vocabulary';
 import { dotted } from '@/lib/kinds/card-text';
-import { conditionIs, conditionOf, conditionVerdict } from '@/lib/kinds/conditions';
-import type { KindDefinition, Relationship, Verdict } from '@/lib/kinds/definition';
-import { timedVerdictOf, type TimedVerdict } from '@/lib/kinds/fault';
-import { SECRET } from '@/lib/kinds/keys';
+import { conditionIs, conditionOf, conditionHealth } from '@/lib/kinds/conditions';
+import type { KindDefinition, Relationship, Health } from '@/lib/kinds/definition';
+import { timedVerdictOf, type TimedHealth } from '@/lib/kinds/fault';
 import { named } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import { formatTime, listed } from '@/lib/model/text';
-import type { State } from '@/lib/model/vocabulary';
-import { judgeReconciled, phaseVerdict, vendorKind } from './vendor-kind';
+import { healthReconciled, phaseHealth, vendorKind } from './vendor-kind';
 
 const GROUP = 'cert-manager.io';
 
@@ -24,21 +24,21 @@ const issuer: Relationship = {
   },
 };
 
-function judgeCertificate(object: Field): Verdict {
+function healthOfCertificate(object: Field): Health {
   const failed = conditionIs(object, 'Issuing', 'False');
-  if (failed && object.get('status', 'lastFailureTime').exists) return conditionVerdict('degraded', failed);
+  if (failed && object.get('status', 'lastFailureTime').exists) return conditionHealth('degraded', failed);
   const issuing = conditionIs(object, 'Issuing', 'True');
-  if (issuing === undefined) return judgeReconciled(object);
+  if (issuing === undefined) return healthReconciled(object);
   const ready = conditionOf(object, 'Ready');
-  if (ready?.reason === 'Expired') return conditionVerdict('degraded', ready);
+  if (ready?.reason === 'Expired') return conditionHealth('degraded', ready);
   return {
-    ...conditionVerdict('progressing', issuing, 'False'),
+    ...conditionHealth('progressing', issuing, 'False'),
     reason: ready?.status === 'True' ? 'Renewing' : 'Issuing',
   };
 }
 
 /** If cert-manager is down, Ready stays True past the end. */
-function expiry(object: Field): TimedVerdict | undefined {
+function expiry(object: Field): TimedHealth | undefined {
   const end = object.get('status', 'notAfter').time;
   if (end === undefined) return undefined;
   return {
@@ -52,13 +52,13 @@ function expiry(object: Field): TimedVerdict | undefined {
   };
 }
 
-function judgeRequest(object: Field): Verdict {
+function healthOfRequest(object: Field): Health {
   const refusal = conditionIs(object, 'Denied', 'True') ?? conditionIs(object, 'InvalidRequest', 'True');
-  if (refusal) return conditionVerdict('degraded', refusal, 'False');
+  if (refusal) return conditionHealth('degraded', refusal, 'False');
   const ready = conditionOf(object, 'Ready');
-  if (ready?.reason === 'Pending') return conditionVerdict('progressing', ready);
+  if (ready?.reason === 'Pending') return conditionHealth('progressing', ready);
   const isOnlyApproved = ready === undefined && conditionOf(object, 'Approved') !== undefined;
-  return isOnlyApproved ? { state: 'progressing', reason: 'Waiting for its issuer' } : judgeReconciled(object);
+  return isOnlyApproved ? { state: 'progressing', reason: 'Waiting for its issuer' } : healthReconciled(object);
 }
 
 /** An order that is "ready" has yet to be finalized. */
@@ -77,9 +77,9 @@ function acme(kind: string): KindDefinition {
     key: `acme.${GROUP}/${kind}`,
     category: 'security',
     relationships: [],
-    judge: (object) =>
-      phaseVerdict(object.get('status', 'state'), ACME_STATES, object.get('status', 'reason').string) ??
-      judgeReconciled(object),
+    health: (object) =>
+      phaseHealth(object.get('status', 'state'), ACME_STATES, object.get('status', 'reason').string) ??
+      healthReconciled(object),
     describe: (object) =>
       dotted(
         object.get('spec', 'type').string,
@@ -111,8 +111,8 @@ export const CERT_MANAGER_KINDS: readonly KindDefinition[] = [
           named(object.get('spec', 'secretName'), SECRET, namespace, { optional: true }),
       },
     ],
-    judge: judgeCertificate,
-    refine: timedVerdictOf,
+    health: healthOfCertificate,
+    healthInContext: timedVerdictOf,
     facts: (object) => ({ hosts: object.get('spec', 'dnsNames').strings, timed: expiry(object) }),
     describe: (object) => {
       const end = object.get('status', 'notAfter').string;
@@ -124,7 +124,7 @@ export const CERT_MANAGER_KINDS: readonly KindDefinition[] = [
     category: 'security',
     role: 'bookkeeping',
     relationships: [],
-    judge: judgeRequest,
+    health: healthOfRequest,
     describe: (object) => object.get('spec', 'issuerRef', 'name').string,
   }),
   vendorKind({ key: `${GROUP}/Issuer`, category: 'security', describe: describeIssuer }),

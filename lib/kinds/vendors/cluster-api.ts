@@ -1,19 +1,19 @@
+import type { Field } from '@/lib/k8s/field';
+import { kindKey, kindKeyOf } from '@/lib/k8s/identity';
+import type { State } from '@/lib/k8s/vocabulary';
 import { dotted } from '@/lib/kinds/card-text';
 import {
   awaitingController,
   conditionIs,
   conditionOf,
-  conditionVerdict,
+  conditionHealth,
   countGap,
   staleStatus,
 } from '@/lib/kinds/conditions';
-import type { KindDefinition, NamedTarget, Relationship, Verdict } from '@/lib/kinds/definition';
+import type { KindDefinition, NamedTarget, Relationship, Health } from '@/lib/kinds/definition';
 import { named, referenced } from '@/lib/kinds/targets';
 import { describeReplicas } from '@/lib/kinds/workloads/replicas';
-import type { Field } from '@/lib/model/field';
-import { kindKey, kindKeyOf } from '@/lib/model/identity';
-import type { State } from '@/lib/model/vocabulary';
-import { judgeReconciled, phaseVerdict, vendorKind } from './vendor-kind';
+import { healthReconciled, phaseHealth, vendorKind } from './vendor-kind';
 
 const GROUP = 'cluster.x-k8s.io';
 const CLUSTER = `${GROUP}/Cluster`;
@@ -28,30 +28,30 @@ const PHASES: Record<string, State> = {
   Failed: 'degraded',
 };
 
-function judge(object: Field): Verdict {
-  const verdict = judgeReconciled(object);
+function health(object: Field): Health {
+  const verdict = healthReconciled(object);
   if (verdict.state === 'suspended' || staleStatus(object)) return verdict;
   const status = object.get('status');
   const ready = conditionIs(object, 'Ready', 'False');
   // Severity is the API's own word on whether "not ready" is a fault.
-  if (ready?.field.get('severity').string === 'Error') return conditionVerdict('degraded', ready);
-  const phase = phaseVerdict(status.get('phase'), PHASES, status.get('failureMessage').string ?? verdict.detail);
+  if (ready?.field.get('severity').string === 'Error') return conditionHealth('degraded', ready);
+  const phase = phaseHealth(status.get('phase'), PHASES, status.get('failureMessage').string ?? verdict.detail);
   if (phase === undefined || verdict.state === phase.state || status.get('failureReason').exists) return verdict;
   return { ...phase, gaps: verdict.gaps ?? phase.gaps, since: verdict.since };
 }
 
 /** A Machine is "Provisioned" when it has a server, and "Running" only once that has joined as a Node. */
-function judgeMachine(object: Field): Verdict {
-  const verdict = judge(object);
+function healthOfMachine(object: Field): Health {
+  const verdict = health(object);
   const isJoining = verdict.state === 'converged' && object.get('status', 'phase').string === 'Provisioned';
   return isJoining ? { state: 'progressing', reason: 'Waiting for its Node' } : verdict;
 }
 
-function judgeHealthCheck(object: Field): Verdict {
-  const verdict = judgeReconciled(object);
+function healthOfHealthCheck(object: Field): Health {
+  const verdict = healthReconciled(object);
   if (verdict.state === 'suspended' || staleStatus(object)) return verdict;
   const allowed = conditionOf(object, 'RemediationAllowed');
-  if (allowed?.status === 'False') return conditionVerdict('degraded', allowed);
+  if (allowed?.status === 'False') return conditionHealth('degraded', allowed);
   const [expected, healthy] = [object.get('status', 'expectedMachines'), object.get('status', 'currentHealthy')];
   if (allowed === undefined && !expected.exists) return awaitingController(object);
   const gaps = countGap(expected.path, expected.number ?? 0, healthy);
@@ -98,7 +98,7 @@ const RELATIONSHIPS: readonly Relationship[] = [
 ];
 
 function clusterApiKind(key: string, more: Partial<KindDefinition>): KindDefinition {
-  return vendorKind({ key, category: 'infrastructure', relationships: RELATIONSHIPS, judge, ...more });
+  return vendorKind({ key, category: 'infrastructure', relationships: RELATIONSHIPS, health, ...more });
 }
 
 function describeGroup(object: Field): string | undefined {
@@ -114,7 +114,7 @@ export const CLUSTER_API_KINDS: readonly KindDefinition[] = [
       dotted(object.get('status', 'phase').string, object.get('spec', 'topology', 'version').string),
   }),
   clusterApiKind(`${GROUP}/Machine`, {
-    judge: judgeMachine,
+    health: healthOfMachine,
     describe: (object) => dotted(object.get('status', 'nodeRef', 'name').string, object.get('spec', 'version').string),
   }),
   ...['MachineDeployment', 'MachineSet', 'MachinePool'].map((kind) =>
@@ -123,7 +123,7 @@ export const CLUSTER_API_KINDS: readonly KindDefinition[] = [
   clusterApiKind(`controlplane.${GROUP}/KubeadmControlPlane`, { shortNames: ['kcp'], describe: describeGroup }),
   clusterApiKind(`${GROUP}/MachineHealthCheck`, {
     shortNames: ['mhc'],
-    judge: judgeHealthCheck,
+    health: healthOfHealthCheck,
     describe: (object) => {
       const expected = object.get('status', 'expectedMachines').number;
       return expected === undefined

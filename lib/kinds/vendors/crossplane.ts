@@ -1,17 +1,17 @@
-import { judgeGenerically } from '@/lib/convergence/generic';
+import type { Field } from '@/lib/k8s/field';
 import { dotted } from '@/lib/kinds/card-text';
 import { conditionOf } from '@/lib/kinds/conditions';
-import type { KindDefinition, Relationship, Verdict } from '@/lib/kinds/definition';
+import type { KindDefinition, Relationship, Health } from '@/lib/kinds/definition';
+import { genericHealth } from '@/lib/kinds/generic-health/generic';
 import { named } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import { judgeReconciled, vendorKind } from './vendor-kind';
+import { healthReconciled, vendorKind } from './vendor-kind';
 
 const COMPOSITION = 'apiextensions.crossplane.io/Composition';
 const FUNCTION = 'pkg.crossplane.io/Function';
 
 /** Converged takes all of these conditions: one that is not yet written is not yet met. */
-function needing(types: readonly string[], object: Field): Verdict {
-  const verdict = judgeReconciled(object);
+function needing(types: readonly string[], object: Field): Health {
+  const verdict = healthReconciled(object);
   const absent = types.find((type) => conditionOf(object, type) === undefined);
   return verdict.state === 'converged' && absent
     ? { state: 'progressing', reason: `Not yet ${absent.toLowerCase()}`, since: verdict.since }
@@ -27,13 +27,13 @@ function packageKinds(kind: string): KindDefinition[] {
     object.get('spec', 'package').string ?? object.get('spec', 'image').string;
   return [
     crossplaneKind(`pkg.crossplane.io/${kind}`, {
-      judge: (object) => needing(['Installed', 'Healthy'], object),
+      health: (object) => needing(['Installed', 'Healthy'], object),
       describe,
     }),
     crossplaneKind(`pkg.crossplane.io/${kind}Revision`, {
       role: 'bookkeeping',
-      judge: (object) =>
-        object.get('spec', 'desiredState').string === 'Inactive' ? { state: 'static' } : judgeReconciled(object),
+      health: (object) =>
+        object.get('spec', 'desiredState').string === 'Inactive' ? { state: 'static' } : healthReconciled(object),
       describe,
     }),
   ];
@@ -46,7 +46,7 @@ export const CROSSPLANE_KINDS: readonly KindDefinition[] = [
     describe: (object) => object.get('spec', 'names', 'kind').string,
   }),
   crossplaneKind(COMPOSITION, {
-    judge: undefined,
+    health: undefined,
     relationships: [
       {
         type: 'uses',
@@ -84,9 +84,9 @@ export function crossplaneProviderKind(base: KindDefinition): KindDefinition {
   return {
     ...base,
     relationships: [...(base.relationships ?? []), providerConfig],
-    judge: (object) => {
+    health: (object) => {
       if (isManaged(object)) return needing(['Ready'], object);
-      return /ProviderConfig(Usage)?$/.test(base.key) ? { state: 'static' } : judgeGenerically(object);
+      return /ProviderConfig(Usage)?$/.test(base.key) ? { state: 'static' } : genericHealth(object);
     },
     describe: (object) =>
       dotted(

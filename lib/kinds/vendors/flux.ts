@@ -1,12 +1,12 @@
+import type { Field } from '@/lib/k8s/field';
+import type { Identity } from '@/lib/k8s/identity';
+import { CONFIG_MAP, SECRET } from '@/lib/k8s/kind-keys';
 import { dotted } from '@/lib/kinds/card-text';
-import { conditionIs, conditionOf, conditionVerdict } from '@/lib/kinds/conditions';
+import { conditionIs, conditionOf, conditionHealth } from '@/lib/kinds/conditions';
 import { conventionalNames } from '@/lib/kinds/conventions';
-import type { KindDefinition, NamedTarget, Relationship, Verdict } from '@/lib/kinds/definition';
-import { CONFIG_MAP, SECRET } from '@/lib/kinds/keys';
+import type { KindDefinition, NamedTarget, Relationship, Health } from '@/lib/kinds/definition';
 import { referenced } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import type { Identity } from '@/lib/model/identity';
-import { judgeReconciled, vendorKind } from './vendor-kind';
+import { healthReconciled, vendorKind } from './vendor-kind';
 
 const SOURCE = 'source.toolkit.fluxcd.io';
 const IMAGE = 'image.toolkit.fluxcd.io';
@@ -14,14 +14,14 @@ const NOTIFICATION = 'notification.toolkit.fluxcd.io';
 const SOURCE_KINDS = ['GitRepository', 'OCIRepository', 'Bucket', 'HelmRepository', 'HelmChart'];
 
 /** Flux keeps `observedGeneration` back while it fails, so a failure at the present generation comes before staleness. */
-function judge(object: Field): Verdict {
-  const verdict = judgeReconciled(object);
+function health(object: Field): Health {
+  const verdict = healthReconciled(object);
   if (verdict.state === 'suspended') return verdict;
   const stalled = conditionIs(object, 'Stalled', 'True');
-  if (stalled) return conditionVerdict('degraded', stalled, 'False');
+  if (stalled) return conditionHealth('degraded', stalled, 'False');
   const unready = conditionIs(object, 'Ready', 'False');
   if (unready === undefined) return verdict;
-  return conditionVerdict(
+  return conditionHealth(
     /^(Progressing|DependencyNotReady)$/.test(unready.reason ?? '') ? 'progressing' : 'degraded',
     unready,
   );
@@ -92,7 +92,7 @@ function flux(key: string, relationships: Relationship[], more: Partial<KindDefi
   return vendorKind({
     key,
     category: 'configuration',
-    judge,
+    health,
     relationships: [...relationships, ...conventionalNames],
     ...more,
   });
@@ -109,8 +109,8 @@ const KUSTOMIZATION = 'kustomize.toolkit.fluxcd.io/Kustomization';
 const HELM_RELEASE = 'helm.toolkit.fluxcd.io/HelmRelease';
 
 /** Newer versions of Flux write no status for these. */
-function judgeIfReported(object: Field): Verdict {
-  return conditionOf(object, 'Ready') || object.get('spec', 'suspend').isTrue ? judge(object) : { state: 'static' };
+function healthIfReported(object: Field): Health {
+  return conditionOf(object, 'Ready') || object.get('spec', 'suspend').isTrue ? health(object) : { state: 'static' };
 }
 
 export const FLUX_KINDS: readonly KindDefinition[] = [
@@ -144,7 +144,7 @@ export const FLUX_KINDS: readonly KindDefinition[] = [
   source('Bucket'),
   source('HelmChart', [sourceAt(['spec', 'sourceRef'])]),
   source('HelmRepository', [], {
-    judge: (object) => (object.get('spec', 'type').string === 'oci' ? judgeIfReported(object) : judge(object)),
+    health: (object) => (object.get('spec', 'type').string === 'oci' ? healthIfReported(object) : health(object)),
     describe: (object) => (object.get('spec', 'type').string === 'oci' ? 'OCI registry' : 'Chart index'),
   }),
   flux(`${IMAGE}/ImageRepository`, [], { describe: (object) => object.get('spec', 'image').string }),
@@ -156,11 +156,11 @@ export const FLUX_KINDS: readonly KindDefinition[] = [
   }),
   flux(`${NOTIFICATION}/Receiver`, [], { describe: (object) => object.get('spec', 'type').string }),
   flux(`${NOTIFICATION}/Provider`, [], {
-    judge: judgeIfReported,
+    health: healthIfReported,
     describe: (object) => object.get('spec', 'type').string,
   }),
   flux(`${NOTIFICATION}/Alert`, [refersTo('providerRef', `${NOTIFICATION}/Provider`)], {
-    judge: judgeIfReported,
+    health: healthIfReported,
     describe: (object) => (object.get('spec', 'eventSeverity').string === 'error' ? 'Errors only' : 'All events'),
   }),
 ];

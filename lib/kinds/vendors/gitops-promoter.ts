@@ -1,14 +1,14 @@
-import { judgeGenerically } from '@/lib/convergence/generic';
-import { conditionIs, conditionVerdict, STALE } from '@/lib/kinds/conditions';
-import type { KindDefinition, Verdict } from '@/lib/kinds/definition';
-import type { Field } from '@/lib/model/field';
-import { compareStates } from '@/lib/model/state-counts';
-import { phaseVerdict } from './vendor-kind';
+import type { Field } from '@/lib/k8s/field';
+import { compareStates } from '@/lib/k8s/state-counts';
+import { conditionIs, conditionHealth, STALE } from '@/lib/kinds/conditions';
+import type { KindDefinition, Health } from '@/lib/kinds/definition';
+import { genericHealth } from '@/lib/kinds/generic-health/generic';
+import { phaseHealth } from './vendor-kind';
 
 const GATE_PHASES = { success: 'converged', pending: 'progressing', failure: 'degraded' } as const;
 
 /** An environment is done when the commit that is active there is the one proposed for it. */
-function promotion(environment: Field): Verdict[] {
+function promotion(environment: Field): Health[] {
   const [proposed, active] = [environment.get('proposed', 'dry', 'sha'), environment.get('active', 'dry', 'sha')];
   if (!environment.get('proposed').exists || (proposed.string !== undefined && proposed.string === active.string))
     return [];
@@ -24,22 +24,22 @@ function promotion(environment: Field): Verdict[] {
 }
 
 /** Argo's GitOps Promoter. Ready says only that it has reconciled; how a promotion stands is kept per environment. */
-function judge(object: Field): Verdict {
-  const verdict = judgeGenerically(object);
+function health(object: Field): Health {
+  const verdict = genericHealth(object);
   if (verdict.reason === STALE) return verdict;
   const ready = conditionIs(object, 'Ready', 'True');
   if (ready === undefined)
     return verdict.state === 'converged' ? { state: 'progressing', reason: 'Not yet ready' } : verdict;
   const status = object.get('status');
   const environments = status.get('environments').items('branch');
-  const gates = environments.flatMap((each) => phaseVerdict(each.get('phase'), GATE_PHASES) ?? []);
+  const gates = environments.flatMap((each) => phaseHealth(each.get('phase'), GATE_PHASES) ?? []);
   const [worst] = [...gates, ...[status, ...environments].flatMap(promotion)].sort((a, b) =>
     compareStates(a.state, b.state),
   );
   // A promotion waits for checks and people, for as long as they take.
-  return worst && worst.state !== 'converged' ? { ...worst, openEnded: true } : conditionVerdict('converged', ready);
+  return worst && worst.state !== 'converged' ? { ...worst, openEnded: true } : conditionHealth('converged', ready);
 }
 
 export function promoterKind(base: KindDefinition): KindDefinition {
-  return { ...base, category: 'configuration', uncategorized: undefined, judge };
+  return { ...base, category: 'configuration', uncategorized: undefined, health };
 }

@@ -1,7 +1,7 @@
-import { judgeGenerically } from '@/lib/convergence/generic';
+import { Field } from '@/lib/k8s/field';
+import { isRecord, type Json } from '@/lib/k8s/json';
 import type { KindDefinition } from '@/lib/kinds/definition';
-import { Field } from '@/lib/model/field';
-import { isRecord, type Json } from '@/lib/model/json';
+import { genericHealth } from '@/lib/kinds/generic-health/generic';
 
 /** `core.solo.io.Status.State`, which older versions write by number. */
 const STATE_NAMES = ['Pending', 'Accepted', 'Rejected', 'Warning'];
@@ -21,6 +21,6 @@ export function glooKind(base: KindDefinition): KindDefinition {
     ...base,
     category: 'networking',
     uncategorized: undefined,
-    judge: (object) => judgeGenerically(new Field(withStateNames(object.value))),
+    health: (object) => genericHealth(new Field(withStateNames(object.value))),
   };
 }

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { conditions, minutesAgo, verdictOf } from '@/lib/convergence/testing/objects';
+import { conditions, minutesAgo, verdictOf } from '@/lib/analysis/health/testing/objects';
 
 const KUSTOMIZATION = 'kustomize.toolkit.fluxcd.io/Kustomization';
 const APPLICATION = 'argoproj.io/Application';

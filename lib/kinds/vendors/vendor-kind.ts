@@ -1,15 +1,15 @@
-import { judgeGenerically } from '@/lib/convergence/generic';
-import { NO_STATUS } from '@/lib/convergence/generic-rules/status-promise';
+import type { Field } from '@/lib/k8s/field';
+import { own } from '@/lib/k8s/json';
+import type { State } from '@/lib/k8s/vocabulary';
 import { awaitingController } from '@/lib/kinds/conditions';
 import { conventionalNames } from '@/lib/kinds/conventions';
-import type { KindDefinition, Verdict } from '@/lib/kinds/definition';
-import type { Field } from '@/lib/model/field';
-import { own } from '@/lib/model/json';
-import type { State } from '@/lib/model/vocabulary';
+import type { KindDefinition, Health } from '@/lib/kinds/definition';
+import { genericHealth } from '@/lib/kinds/generic-health/generic';
+import { NO_STATUS } from '@/lib/kinds/generic-health/status-promise';
 
 /** The generic rules, for a kind that is known to get a status. */
-export function judgeReconciled(object: Field): Verdict {
-  const verdict = judgeGenerically(object);
+export function healthReconciled(object: Field): Health {
+  const verdict = genericHealth(object);
   // A CRD's default of -1 is there before any controller has looked.
   const status = object.get('status');
   const isUnobserved =
@@ -21,11 +21,11 @@ export function judgeReconciled(object: Field): Verdict {
 export function vendorKind(
   definition: Pick<KindDefinition, 'key' | 'category'> & Partial<KindDefinition>,
 ): KindDefinition {
-  return { namespaced: true, judge: judgeReconciled, relationships: conventionalNames, ...definition };
+  return { namespaced: true, health: healthReconciled, relationships: conventionalNames, ...definition };
 }
 
 /** The verdict that a documented phase stands for, or undefined for any other. */
-export function phaseVerdict(phase: Field, states: Record<string, State>, detail?: string): Verdict | undefined {
+export function phaseHealth(phase: Field, states: Record<string, State>, detail?: string): Health | undefined {
   const word = String(phase.intOrString);
   const state = own(states, word);
   if (state === undefined) return undefined;

@@ -1,29 +1,22 @@
+import { Field } from '@/lib/k8s/field';
+import { kindKeyOf, nameWithKind, type KindKey } from '@/lib/k8s/identity';
+import { tryParseJson } from '@/lib/k8s/json';
+import { DEPLOYMENT, HPA, REPLICA_SET, STATEFUL_SET } from '@/lib/k8s/kind-keys';
+import { counted, listed } from '@/lib/k8s/text';
 import { section } from '@/lib/kinds/card-text';
 import {
   awaitingController,
   conditionIs,
   conditionOf,
-  conditionVerdict,
+  conditionHealth,
   countGap,
   staleStatus,
 } from '@/lib/kinds/conditions';
-import type {
-  KindDefinition,
-  LocalFinding,
-  NamedTarget,
-  Neighbourhood,
-  Summary,
-  Verdict,
-} from '@/lib/kinds/definition';
-import { timedVerdictOf, type TimedVerdict } from '@/lib/kinds/fault';
-import { DEPLOYMENT, HPA, REPLICA_SET, STATEFUL_SET } from '@/lib/kinds/keys';
+import type { KindDefinition, LocalFinding, NamedTarget, RuleContext, Summary, Health } from '@/lib/kinds/definition';
+import { timedVerdictOf, type TimedHealth } from '@/lib/kinds/fault';
 import { metricsSources } from '@/lib/kinds/observability/metrics-server';
 import { formatResources } from '@/lib/kinds/resources';
 import { named } from '@/lib/kinds/targets';
-import { Field } from '@/lib/model/field';
-import { kindKeyOf, nameWithKind, type KindKey } from '@/lib/model/identity';
-import { tryParseJson } from '@/lib/model/json';
-import { counted, listed } from '@/lib/model/text';
 
 const APPS_KINDS = new Map<string, KindKey>([
   ['Deployment', DEPLOYMENT],
@@ -43,10 +36,10 @@ function scaleTarget(reference: Field, namespace: string | null): NamedTarget[] 
 }
 
 /** Reported once, on the first of them. */
-function rivalAutoscalers({ id, references }: Summary, around: Neighbourhood): LocalFinding[] {
+function rivalAutoscalers({ id, references }: Summary, ctx: RuleContext): LocalFinding[] {
   return references.flatMap((target): LocalFinding[] => {
     if (target.type !== 'scales' || !('id' in target)) return [];
-    const all = around.referrers(target.id).filter(({ kindKey }) => kindKey === HPA);
+    const all = ctx.referrers(target.id).filter(({ kindKey }) => kindKey === HPA);
     if (all.length < 2 || all[0]?.id !== id) return [];
     const message = `Autoscalers ${listed(all.map(({ name }) => name))} each set the replicas of ${nameWithKind(target.id)}`;
     const related = [target.id, ...all.slice(1).map((rival) => rival.id)];
@@ -69,8 +62,8 @@ export const horizontalAutoscaler: KindDefinition = {
     },
     ...metricsSources,
   ],
-  judge: (object) => staleStatus(object) ?? judgeHorizontal(object),
-  refine: timedVerdictOf,
+  health: (object) => staleStatus(object) ?? healthOfHorizontal(object),
+  healthInContext: timedVerdictOf,
   check: rivalAutoscalers,
   facts: (object) => ({ timed: overdueMetrics(object) }),
   describe: (object) => {
@@ -88,19 +81,19 @@ function conditionList(object: Field): Field {
   return new Field({ status: { conditions: tryParseJson(text) } }).get('status', 'conditions');
 }
 
-function judgeHorizontal(object: Field): Verdict {
+function healthOfHorizontal(object: Field): Health {
   const list = conditionList(object);
   const [able, active] = [conditionOf(object, 'AbleToScale', list), conditionOf(object, 'ScalingActive', list)];
   if (able?.status === 'False')
-    return conditionVerdict(able.reason?.startsWith('Failed') ? 'degraded' : 'progressing', able);
+    return conditionHealth(able.reason?.startsWith('Failed') ? 'degraded' : 'progressing', able);
   if (active?.status === 'False') {
     if (active.reason === 'ScalingDisabled') {
       return { state: 'suspended', reason: 'Its target is scaled to zero', since: active.since };
     }
     if (PODS_TOO_NEW.test(active.message ?? '')) {
-      return { ...conditionVerdict('progressing', active), reason: 'Waiting for metrics' };
+      return { ...conditionHealth('progressing', active), reason: 'Waiting for metrics' };
     }
-    const verdict = conditionVerdict('degraded', active);
+    const verdict = conditionHealth('degraded', active);
     return /^FailedGet\w*Metric/.test(active.reason ?? '') ? { ...verdict, fault: { code: 'no-metrics' } } : verdict;
   }
   if (able === undefined) return awaitingController(object);
@@ -115,10 +108,10 @@ function judgeHorizontal(object: Field): Verdict {
   };
 }
 
-function overdueMetrics(object: Field): TimedVerdict | undefined {
+function overdueMetrics(object: Field): TimedHealth | undefined {
   const active = conditionOf(object, 'ScalingActive', conditionList(object));
   if (active?.status !== 'False' || !PODS_TOO_NEW.test(active.message ?? '')) return undefined;
-  const verdict: Verdict = { ...conditionVerdict('degraded', active), fault: { code: 'no-metrics' } };
+  const verdict: Health = { ...conditionHealth('degraded', active), fault: { code: 'no-metrics' } };
   return { verdict, from: (active.since ?? 0) + FIRST_METRICS_MS };
 }
 
@@ -139,14 +132,14 @@ export const verticalAutoscaler: KindDefinition = {
     },
     ...metricsSources,
   ],
-  judge: (object) => staleStatus(object) ?? judgeVertical(object),
+  health: (object) => staleStatus(object) ?? healthOfVertical(object),
   describe: (object) => {
     const mode = object.get('spec', 'updatePolicy', 'updateMode');
     // An unquoted Off is a boolean to some YAML readers.
     return mode.string === 'Off' || mode.value === false ? 'Recommends only' : `Mode ${mode.string ?? 'Auto'}`;
   },
-  details: ({ id }, around) => {
-    const recommendations = around.body(id).get('status', 'recommendation', 'containerRecommendations').items();
+  details: ({ id }, ctx) => {
+    const recommendations = ctx.body(id).get('status', 'recommendation', 'containerRecommendations').items();
     const rows = recommendations.map((item) => ({
       label: item.get('containerName').string ?? '',
       value: formatResources(item.get('target')),
@@ -155,14 +148,14 @@ export const verticalAutoscaler: KindDefinition = {
   },
 };
 
-function judgeVertical(object: Field): Verdict {
+function healthOfVertical(object: Field): Health {
   const unsupported = conditionIs(object, 'ConfigUnsupported', 'True');
-  if (unsupported) return { ...conditionVerdict('degraded', unsupported, 'False'), reason: 'ConfigUnsupported' };
+  if (unsupported) return { ...conditionHealth('degraded', unsupported, 'False'), reason: 'ConfigUnsupported' };
   const provided = conditionOf(object, 'RecommendationProvided');
-  if (provided?.status === 'True') return conditionVerdict('converged', provided);
+  if (provided?.status === 'True') return conditionHealth('converged', provided);
   const idle = conditionIs(object, 'NoPodsMatched', 'True');
   if (idle) return { state: 'suspended', reason: 'Its target has no pods', since: idle.since };
-  return provided ? conditionVerdict('progressing', provided) : awaitingController(object);
+  return provided ? conditionHealth('progressing', provided) : awaitingController(object);
 }
 
 export const verticalAutoscalerCheckpoint: KindDefinition = {

@@ -1,30 +1,30 @@
-import type { Neighbourhood, Summary, Verdict } from '@/lib/kinds/definition';
-import { POD } from '@/lib/kinds/keys';
-import type { Gap } from '@/lib/model/wire';
+import { POD } from '@/lib/k8s/kind-keys';
+import type { StatusGap } from '@/lib/k8s/wire';
+import type { RuleContext, Summary, Health } from '@/lib/kinds/definition';
 import { creationFailure } from './creation-failure';
-import { podVerdict } from './pod/refine';
+import { podHealth } from './pod/health-in-context';
 import { ROLLING_OUT } from './replicas';
 
 /** The pods under a workload that are neither finished nor on their way out. */
-export function livePods(around: Neighbourhood): Summary[] {
-  return around
+export function livePods(ctx: RuleContext): Summary[] {
+  return ctx
     .descendants()
-    .filter(({ kindKey, facts, verdict }) => kindKey === POD && !facts.dormant && verdict.state !== 'terminating');
+    .filter(({ kindKey, facts, health }) => kindKey === POD && !facts.dormant && health.state !== 'terminating');
 }
 
 /**
  * A workload's verdict in the light of its pods. Its own status would take ten minutes to admit that they fail, or
  * never would. `current` narrows them to those that the present spec asks for.
  */
-export function refineByPods(workload: Summary, around: Neighbourhood, current: Summary[] = livePods(around)): Verdict {
-  const own = workload.verdict;
+export function healthByPods(workload: Summary, ctx: RuleContext, current: Summary[] = livePods(ctx)): Health {
+  const own = workload.health;
   const isStale = own.gaps?.some(({ specField }) => specField === 'metadata.generation');
   if (isStale || own.fault || workload.facts.dormant || workload.facts.wantsNoPods) return own;
   const unsettled = current
-    .map((pod) => ({ pod, verdict: podVerdict(pod, around) }))
+    .map((pod) => ({ pod, verdict: podHealth(pod, ctx) }))
     .filter(({ verdict }) => verdict.state !== 'converged')
     .sort((a, b) => (a.verdict.since ?? 0) - (b.verdict.since ?? 0));
-  const gaps = own.gaps && [...own.gaps, ...imageGap(workload, around)];
+  const gaps = own.gaps && [...own.gaps, ...imageGap(workload, ctx)];
 
   const failing = unsettled.filter(({ verdict }) => verdict.state === 'degraded');
   if (failing[0]) {
@@ -35,15 +35,13 @@ export function refineByPods(workload: Summary, around: Neighbourhood, current: 
     return { state: 'degraded', reason: verdict.reason, detail, gaps, since: verdict.since, fault };
   }
   if (own.state !== 'progressing') return { ...own, gaps };
-  return { ...own, gaps, since: own.since ?? unsettled[0]?.verdict.since, ...creationFailure(workload, around) };
+  return { ...own, gaps, since: own.since ?? unsettled[0]?.verdict.since, ...creationFailure(workload, ctx) };
 }
 
 /** Only during a rollout: at other times a difference is admission's doing, such as a registry mirror. */
-function imageGap({ verdict, facts: { images: wanted = [] } }: Summary, around: Neighbourhood): Gap[] {
-  if (!verdict.reason?.startsWith(ROLLING_OUT)) return [];
-  const outdated = livePods(around).find(({ facts: { images = [] } }) =>
-    wanted.some((image) => !images.includes(image)),
-  );
+function imageGap({ health, facts: { images: wanted = [] } }: Summary, ctx: RuleContext): StatusGap[] {
+  if (!health.reason?.startsWith(ROLLING_OUT)) return [];
+  const outdated = livePods(ctx).find(({ facts: { images = [] } }) => wanted.some((image) => !images.includes(image)));
   if (outdated === undefined) return [];
   return [
     {

@@ -1,15 +1,15 @@
+import type { Field } from '@/lib/k8s/field';
+import { objectId } from '@/lib/k8s/identity';
+import { RESOURCE_QUOTA, SERVICE_ACCOUNT } from '@/lib/k8s/kind-keys';
 import { conditionGap, conditionIs } from '@/lib/kinds/conditions';
-import type { Neighbourhood, Summary, Verdict } from '@/lib/kinds/definition';
+import type { RuleContext, Summary, Health } from '@/lib/kinds/definition';
 import type { Fault } from '@/lib/kinds/fault';
-import { RESOURCE_QUOTA, SERVICE_ACCOUNT } from '@/lib/kinds/keys';
-import type { Field } from '@/lib/model/field';
-import { objectId } from '@/lib/model/identity';
 
 /** A new namespace refuses pods for a moment, until controllers have made its account and counted its quota. */
 const NAMESPACE_IS_NEW = /serviceaccount "default" not found|status unknown for quota/;
 
 /** Why the API server refuses a Deployment's or ReplicaSet's pods. */
-export function replicaFailure(object: Field): Verdict | undefined {
+export function replicaFailure(object: Field): Health | undefined {
   const condition = conditionIs(object, 'ReplicaFailure', 'True');
   if (condition === undefined) return undefined;
   const gaps = [conditionGap(condition, 'False')];
@@ -20,18 +20,16 @@ export function replicaFailure(object: Field): Verdict | undefined {
 }
 
 /** The same for the controllers that tell of it only in Events. */
-export function creationFailure(workload: Summary, around: Neighbourhood): Verdict | undefined {
+export function creationFailure(workload: Summary, ctx: RuleContext): Health | undefined {
   if (!workload.facts.lacksPods) return undefined;
-  const latest = around
-    .events(workload)
-    .find(({ reason }) => reason === 'FailedCreate' || reason === 'SuccessfulCreate');
+  const latest = ctx.events(workload).find(({ reason }) => reason === 'FailedCreate' || reason === 'SuccessfulCreate');
   if (latest?.reason !== 'FailedCreate' || latest.message.includes('already exists')) return undefined;
   return refusal(latest.message, workload.namespace);
 }
 
-function refusal(message: string, namespace: string | null): Verdict | undefined {
+function refusal(message: string, namespace: string | null): Health | undefined {
   if (NAMESPACE_IS_NEW.test(message)) return undefined;
-  const refused = (why: string, fault: Fault): Verdict => ({
+  const refused = (why: string, fault: Fault): Health => ({
     state: 'degraded',
     reason: `FailedCreate: ${why}`,
     detail: message,

@@ -1,8 +1,8 @@
+import type { Field } from '@/lib/k8s/field';
+import { CRON_JOB, JOB } from '@/lib/k8s/kind-keys';
 import { dotted } from '@/lib/kinds/card-text';
-import type { KindDefinition, Neighbourhood, Summary, Verdict } from '@/lib/kinds/definition';
-import { CRON_JOB, JOB } from '@/lib/kinds/keys';
-import type { Field } from '@/lib/model/field';
-import { jobVerdict, patternOf } from './job';
+import type { KindDefinition, RuleContext, Summary, Health } from '@/lib/kinds/definition';
+import { jobHealth, patternOf } from './job';
 import { byCreation } from './job-history';
 import { podTemplateAt } from './template/template';
 
@@ -15,15 +15,15 @@ export const cronJob: KindDefinition = {
   shortNames: ['cj'],
   role: 'workload',
   relationships: TEMPLATE.relationships,
-  judge,
-  refine,
+  health,
+  healthInContext,
   describe: (object) => {
     const active = object.get('status', 'active').items().length;
     return dotted(object.get('spec', 'schedule').string, active > 0 && `${active} running`);
   },
   facts: (object) => ({ ...TEMPLATE.facts(object), lastSuccess: object.get('status', 'lastSuccessfulTime').time }),
-  details: ({ id }, around) => {
-    const object = around.body(id);
+  details: ({ id }, ctx) => {
+    const object = ctx.body(id);
     const spec = object.get('spec');
     const rows = [
       {
@@ -40,7 +40,7 @@ export const cronJob: KindDefinition = {
 };
 
 /** Waiting for the next run, and running it, are both what the spec asks for. */
-function judge(object: Field): Verdict {
+function health(object: Field): Health {
   if (object.get('spec', 'suspend').isTrue) return { state: 'suspended', reason: 'Suspended' };
   const status = object.get('status');
   const [scheduled, succeeded] = [status.get('lastScheduleTime').time, status.get('lastSuccessfulTime').time];
@@ -49,15 +49,15 @@ function judge(object: Field): Verdict {
   return { state: 'unknown', reason: 'No success is recorded for the last run', since: scheduled };
 }
 
-function refine(subject: Summary, around: Neighbourhood): Verdict | undefined {
-  if (subject.verdict.state === 'suspended') return undefined;
-  const jobs = around
+function healthInContext(subject: Summary, ctx: RuleContext): Health | undefined {
+  if (subject.health.state === 'suspended') return undefined;
+  const jobs = ctx
     .descendants()
-    .filter(({ kindKey, verdict }) => kindKey === JOB && verdict.state !== 'terminating')
+    .filter(({ kindKey, health }) => kindKey === JOB && health.state !== 'terminating')
     .sort(byCreation);
   const latest = jobs.at(-1);
   if (latest === undefined) return undefined;
-  const { state, reason = 'failed', detail, since, fault } = jobVerdict(latest, around);
+  const { state, reason = 'failed', detail, since, fault } = jobHealth(latest, ctx);
   if (state === 'degraded') {
     return {
       state,
@@ -67,11 +67,11 @@ function refine(subject: Summary, around: Neighbourhood): Verdict | undefined {
       fault: fault && { ...fault, via: latest.id },
     };
   }
-  if (state === 'progressing' && jobs.at(-2)?.verdict.state === 'degraded') {
+  if (state === 'progressing' && jobs.at(-2)?.health.state === 'degraded') {
     const hasSucceededSince = (subject.facts.lastSuccess ?? 0) > (jobs.at(-2)?.createdAt ?? 0);
     if (!hasSucceededSince) return { state, reason: 'Running again after a failed run', since, openEnded: true };
   }
   // A failed Job may have been cleaned up, which leaves an earlier success as the latest.
-  const isLastRun = (latest.createdAt ?? 0) >= (subject.verdict.since ?? 0);
+  const isLastRun = (latest.createdAt ?? 0) >= (subject.health.since ?? 0);
   return isLastRun ? { state: 'converged' } : undefined;
 }

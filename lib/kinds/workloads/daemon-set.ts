@@ -1,13 +1,13 @@
-import type { DetailSection, KindDefinition, Neighbourhood, Summary, Verdict } from '@/lib/kinds/definition';
-import { DAEMON_SET, NODE, POD } from '@/lib/kinds/keys';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { DAEMON_SET, NODE, POD } from '@/lib/k8s/kind-keys';
+import { counted, listed } from '@/lib/k8s/text';
+import type { DetailSection, KindDefinition, RuleContext, Summary, Health } from '@/lib/kinds/definition';
 import { agentBackends, agentDetails, agentNodes } from '@/lib/kinds/observability/agents';
 import { namedIds } from '@/lib/kinds/targets';
-import { groupBy, unique } from '@/lib/model/collections';
-import type { Field } from '@/lib/model/field';
-import { counted, listed } from '@/lib/model/text';
-import { livePods, refineByPods } from './by-pods';
+import { livePods, healthByPods } from './by-pods';
 import { nodeCoverage } from './node-coverage';
-import { isObserved, judgeCounts, statusCount, unobserved } from './replicas';
+import { isObserved, healthOfCounts, statusCount, unobserved } from './replicas';
 import { SPEC_TEMPLATE } from './template/template';
 
 export const daemonSet: KindDefinition = {
@@ -24,16 +24,16 @@ export const daemonSet: KindDefinition = {
       type: 'runs-on',
       to: [NODE],
       declaredBy: '`spec.template`, through the pods made from it',
-      computed: (_subject, around) =>
-        unique(livePods(around).flatMap((pod) => namedIds(pod, NODE))).map((id) => ({
+      computed: (_subject, ctx) =>
+        unique(livePods(ctx).flatMap((pod) => namedIds(pod, NODE))).map((id) => ({
           id,
           field: 'spec.template',
           optional: true,
         })),
     },
   ],
-  judge: (object) => unobserved(object) ?? judge(object),
-  refine: refineByPods,
+  health: (object) => unobserved(object) ?? health(object),
+  healthInContext: healthByPods,
   describe: (object) => {
     if (!isObserved(object)) return 'One pod per node';
     const wanted = statusCount(object, 'desiredNumberScheduled');
@@ -45,19 +45,19 @@ export const daemonSet: KindDefinition = {
       lacksPods: true,
     }),
   }),
-  details: (subject, around) => [
-    ...agentDetails(subject, around),
-    ...coverageSection(subject, around),
-    ...SPEC_TEMPLATE.sections(around.body(subject.id)),
+  details: (subject, ctx) => [
+    ...agentDetails(subject, ctx),
+    ...coverageSection(subject, ctx),
+    ...SPEC_TEMPLATE.sections(ctx.body(subject.id)),
   ],
 };
 
 /** Misscheduled pods are no gap: a NoSchedule taint added later leaves them running, as it is meant to. */
-function judge(object: Field): Verdict {
+function health(object: Field): Health {
   const status = object.get('status');
   const wanted = statusCount(object, 'desiredNumberScheduled');
   const isRolling = object.get('spec', 'updateStrategy', 'type').string !== 'OnDelete';
-  return judgeCounts({
+  return healthOfCounts({
     specField: 'status.desiredNumberScheduled',
     wanted,
     total: status.get('currentNumberScheduled'),
@@ -67,9 +67,9 @@ function judge(object: Field): Verdict {
   });
 }
 
-function coverageSection(subject: Summary, around: Neighbourhood): DetailSection[] {
-  const nodes = nodeCoverage(subject, around);
-  const seesPods = around.covers(POD, subject.namespace) || around.descendants().some(({ kindKey }) => kindKey === POD);
+function coverageSection(subject: Summary, ctx: RuleContext): DetailSection[] {
+  const nodes = nodeCoverage(subject, ctx);
+  const seesPods = ctx.covers(POD, subject.namespace) || ctx.descendants().some(({ kindKey }) => kindKey === POD);
   if (nodes.length === 0 || !seesPods) return [];
   const covered = nodes.filter(({ status }) => status === 'covered').length;
   const others = groupBy(

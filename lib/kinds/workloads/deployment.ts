@@ -1,12 +1,12 @@
+import type { Field } from '@/lib/k8s/field';
+import { DEPLOYMENT, REPLICA_SET } from '@/lib/k8s/kind-keys';
 import { conditionGap, conditionIs, conditionOf } from '@/lib/kinds/conditions';
-import type { KindDefinition, Neighbourhood, Summary, Verdict } from '@/lib/kinds/definition';
-import { DEPLOYMENT, REPLICA_SET } from '@/lib/kinds/keys';
+import type { KindDefinition, RuleContext, Summary, Health } from '@/lib/kinds/definition';
 import { agentBackends } from '@/lib/kinds/observability/agents';
-import type { Field } from '@/lib/model/field';
-import { livePods, refineByPods } from './by-pods';
+import { livePods, healthByPods } from './by-pods';
 import { replicaFailure } from './creation-failure';
 import { byCreation } from './job-history';
-import { describeReplicas, judgeCounts, replicaCounts, replicaFacts, unobserved } from './replicas';
+import { describeReplicas, healthOfCounts, replicaCounts, replicaFacts, unobserved } from './replicas';
 import { SPEC_TEMPLATE } from './template/template';
 
 export const deployment: KindDefinition = {
@@ -16,17 +16,17 @@ export const deployment: KindDefinition = {
   shortNames: ['deploy'],
   role: 'workload',
   relationships: [...SPEC_TEMPLATE.relationships, agentBackends],
-  judge: (object) => unobserved(object) ?? judge(object),
-  refine: (subject, around) => refineByPods(subject, around, currentPods(around)),
+  health: (object) => unobserved(object) ?? health(object),
+  healthInContext: (subject, ctx) => healthByPods(subject, ctx, currentPods(ctx)),
   describe: describeReplicas,
   facts: replicaFacts,
-  details: ({ id }, around) => SPEC_TEMPLATE.sections(around.body(id)),
+  details: ({ id }, ctx) => SPEC_TEMPLATE.sections(ctx.body(id)),
 };
 
-function judge(object: Field): Verdict {
+function health(object: Field): Health {
   const counts = replicaCounts(object);
   const updated = { field: object.get('status', 'updatedReplicas'), wanted: counts.wanted };
-  const verdict = judgeCounts({ ...counts, updated });
+  const verdict = healthOfCounts({ ...counts, updated });
   const { gaps = [] } = verdict;
   const progress = conditionOf(object, 'Progressing');
   const failure = gaps.length > 0 ? replicaFailure(object) : undefined;
@@ -54,11 +54,11 @@ function convergedSince(object: Field): number | undefined {
 }
 
 /** The pods of the newest ReplicaSet. Older ones may fail while the rollout that mends them goes well. */
-export function currentPods(around: Neighbourhood): Summary[] {
-  const newest = around
+export function currentPods(ctx: RuleContext): Summary[] {
+  const newest = ctx
     .descendants()
     .filter(({ kindKey }) => kindKey === REPLICA_SET)
     .sort((a, b) => (a.facts.revision ?? 0) - (b.facts.revision ?? 0) || byCreation(a, b))
     .at(-1);
-  return livePods(around).filter(({ owners }) => owners.some(({ name }) => name === newest?.name));
+  return livePods(ctx).filter(({ owners }) => owners.some(({ name }) => name === newest?.name));
 }

@@ -1,9 +1,9 @@
-import { awaitingController, conditionIs, conditionVerdict, countGap, staleStatus } from '@/lib/kinds/conditions';
-import type { KindDefinition, Verdict } from '@/lib/kinds/definition';
-import { POD } from '@/lib/kinds/keys';
-import type { Field } from '@/lib/model/field';
-import { labelSelector } from '@/lib/model/selector';
-import { counted } from '@/lib/model/text';
+import type { Field } from '@/lib/k8s/field';
+import { POD } from '@/lib/k8s/kind-keys';
+import { labelSelector } from '@/lib/k8s/selector';
+import { counted } from '@/lib/k8s/text';
+import { awaitingController, conditionIs, conditionHealth, countGap, staleStatus } from '@/lib/kinds/conditions';
+import type { KindDefinition, Health } from '@/lib/kinds/definition';
 import { isObserved } from './replicas';
 
 export const disruptionBudget: KindDefinition = {
@@ -27,7 +27,7 @@ export const disruptionBudget: KindDefinition = {
       },
     },
   ],
-  judge: (object) => (isObserved(object) ? (staleStatus(object) ?? judge(object)) : awaitingController(object)),
+  health: (object) => (isObserved(object) ? (staleStatus(object) ?? health(object)) : awaitingController(object)),
   describe: (object) => {
     const least = object.get('spec', 'minAvailable').intOrString;
     const most = object.get('spec', 'maxUnavailable').intOrString ?? 0;
@@ -38,9 +38,9 @@ export const disruptionBudget: KindDefinition = {
 };
 
 /** A budget that allows no eviction is still met, and so is one whose workload is scaled to zero. */
-function judge(object: Field): Verdict {
+function health(object: Field): Health {
   const blocked = conditionIs(object, 'DisruptionAllowed', 'False');
-  if (blocked?.reason === 'SyncFailed') return conditionVerdict('degraded', blocked);
+  if (blocked?.reason === 'SyncFailed') return conditionHealth('degraded', blocked);
   const status = object.get('status');
   const [healthy, wanted] = [status.get('currentHealthy'), status.get('desiredHealthy').number ?? 0];
   if (!status.get('expectedPods').number || (healthy.number ?? 0) >= wanted) return { state: 'converged' };

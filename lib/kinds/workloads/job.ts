@@ -1,10 +1,10 @@
+import type { Field } from '@/lib/k8s/field';
+import { JOB, POD } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
 import { conditionGap, conditionIs } from '@/lib/kinds/conditions';
-import type { KindDefinition, Neighbourhood, Summary, Verdict } from '@/lib/kinds/definition';
+import type { KindDefinition, RuleContext, Summary, Health } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
-import { JOB, POD } from '@/lib/kinds/keys';
-import type { Field } from '@/lib/model/field';
-import { counted } from '@/lib/model/text';
-import { livePods, refineByPods } from './by-pods';
+import { livePods, healthByPods } from './by-pods';
 import { byCreation, isSuperseded } from './job-history';
 import { isObserved, statusCount } from './replicas';
 import { SPEC_TEMPLATE } from './template/template';
@@ -15,8 +15,8 @@ export const job: KindDefinition = {
   namespaced: true,
   role: 'workload',
   relationships: SPEC_TEMPLATE.relationships,
-  judge,
-  refine: jobVerdict,
+  health,
+  healthInContext: jobHealth,
   describe: (object) => {
     const pattern = patternOf(object.get('spec'));
     if (!isObserved(object)) return pattern;
@@ -24,8 +24,8 @@ export const job: KindDefinition = {
     return `${statusCount(object, 'succeeded')}${wanted === undefined ? '' : `/${wanted}`} complete · ${pattern}`;
   },
   facts,
-  details: ({ id }, around) => {
-    const object = around.body(id);
+  details: ({ id }, ctx) => {
+    const object = ctx.body(id);
     const spec = object.get('spec');
     const rows = [
       { label: 'Pattern', value: patternOf(spec) },
@@ -53,7 +53,7 @@ export function patternOf(spec: Field): 'single run' | 'sequential' | 'parallel'
   return (spec.get('parallelism').number ?? 1) > 1 ? 'parallel' : 'sequential';
 }
 
-function judge(object: Field): Verdict {
+function health(object: Field): Health {
   const complete = conditionIs(object, 'Complete', 'True');
   if (complete) return { state: 'converged', reason: 'Completed', since: complete.since };
   const [wanted, observed] = [completionsOf(object.get('spec')) ?? 1, statusCount(object, 'succeeded')];
@@ -92,23 +92,23 @@ function facts(object: Field): Facts {
 }
 
 /** `around` may be that of the Job or of its CronJob. */
-export function jobVerdict(subject: Summary, around: Neighbourhood): Verdict {
+export function jobHealth(subject: Summary, ctx: RuleContext): Health {
   const isOwn = ({ kindKey, owners }: Summary): boolean =>
     kindKey === POD && owners.some(({ name }) => name === subject.name);
-  const { state, reason = 'Failed', detail, since } = subject.verdict;
-  if (state === 'progressing') return refineByPods(subject, around, livePods(around).filter(isOwn));
-  if (state !== 'degraded') return subject.verdict;
-  if (isSuperseded(subject, around))
+  const { state, reason = 'Failed', detail, since } = subject.health;
+  if (state === 'progressing') return healthByPods(subject, ctx, livePods(ctx).filter(isOwn));
+  if (state !== 'degraded') return subject.health;
+  if (isSuperseded(subject, ctx))
     return { state: 'static', reason: `${reason}; a later run has followed`, detail, since };
-  const last = around
+  const last = ctx
     .descendants()
-    .filter((pod) => isOwn(pod) && pod.verdict.fault)
+    .filter((pod) => isOwn(pod) && pod.health.fault)
     .sort(byCreation)
     .at(-1);
-  if (last?.verdict.fault === undefined) return subject.verdict;
+  if (last?.health.fault === undefined) return subject.health;
   return {
-    ...subject.verdict,
-    detail: `${detail ?? reason}. Pod ${last.name}: ${last.verdict.detail ?? last.verdict.reason ?? 'failed'}`,
-    fault: { ...last.verdict.fault, via: last.id },
+    ...subject.health,
+    detail: `${detail ?? reason}. Pod ${last.name}: ${last.health.detail ?? last.health.reason ?? 'failed'}`,
+    fault: { ...last.health.fault, via: last.id },
   };
 }

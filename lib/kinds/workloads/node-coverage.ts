@@ -1,10 +1,10 @@
-import type { Neighbourhood, Summary } from '@/lib/kinds/definition';
-import { NODE } from '@/lib/kinds/keys';
+import type { Field } from '@/lib/k8s/field';
+import type { ObjectId } from '@/lib/k8s/identity';
+import { own } from '@/lib/k8s/json';
+import { NODE } from '@/lib/k8s/kind-keys';
+import { equalitySelector, matches, type Labels } from '@/lib/k8s/selector';
+import type { RuleContext, Summary } from '@/lib/kinds/definition';
 import { namedIds } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import type { ObjectId } from '@/lib/model/identity';
-import { own } from '@/lib/model/json';
-import { equalitySelector, matches, type Labels } from '@/lib/model/selector';
 import { livePods } from './by-pods';
 
 /** `missed`: the node should run a pod and has no ready one. `excluded`: the template keeps pods off it. */
@@ -21,10 +21,10 @@ export function podsByNode(pods: Summary[]): Map<ObjectId, Summary> {
 }
 
 /** How each Node stands with a DaemonSet, which must be the subject of `around`. */
-export function nodeCoverage(daemonSet: Summary, around: Neighbourhood): NodeCoverage[] {
-  const spec = around.body(daemonSet.id).get('spec', 'template', 'spec');
-  const pods = podsByNode(livePods(around));
-  return around.list(NODE, null).map((node) => {
+export function nodeCoverage(daemonSet: Summary, ctx: RuleContext): NodeCoverage[] {
+  const spec = ctx.body(daemonSet.id).get('spec', 'template', 'spec');
+  const pods = podsByNode(livePods(ctx));
+  return ctx.list(NODE, null).map((node) => {
     const pod = pods.get(node.id);
     if (pod?.facts.ready) return { node, status: 'covered' };
     if (pod) return { node, status: 'missed', why: `pod ${pod.name} is not ready` };

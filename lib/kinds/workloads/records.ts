@@ -1,5 +1,5 @@
+import { listed } from '@/lib/k8s/text';
 import type { KindDefinition } from '@/lib/kinds/definition';
-import { listed } from '@/lib/model/text';
 import { podTemplateAt } from './template/template';
 
 export const controllerRevision: KindDefinition = {
@@ -19,5 +19,5 @@ export const podTemplate: KindDefinition = {
   relationships: TEMPLATE.relationships,
   describe: (object) => listed(TEMPLATE.facts(object).images ?? []) || 'No containers',
   facts: TEMPLATE.facts,
-  details: ({ id }, around) => TEMPLATE.sections(around.body(id)),
+  details: ({ id }, ctx) => TEMPLATE.sections(ctx.body(id)),
 };

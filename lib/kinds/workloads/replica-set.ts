@@ -1,10 +1,10 @@
-import type { KindDefinition, Verdict } from '@/lib/kinds/definition';
+import type { Field } from '@/lib/k8s/field';
+import { REPLICA_SET, REPLICATION_CONTROLLER } from '@/lib/k8s/kind-keys';
+import type { KindDefinition, Health } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
-import { REPLICA_SET, REPLICATION_CONTROLLER } from '@/lib/kinds/keys';
-import type { Field } from '@/lib/model/field';
-import { refineByPods } from './by-pods';
+import { healthByPods } from './by-pods';
 import { replicaFailure } from './creation-failure';
-import { describeReplicas, judgeCounts, replicaCounts, replicaFacts, unobserved } from './replicas';
+import { describeReplicas, healthOfCounts, replicaCounts, replicaFacts, unobserved } from './replicas';
 import { SPEC_TEMPLATE } from './template/template';
 
 export const replicaSet: KindDefinition = {
@@ -14,17 +14,17 @@ export const replicaSet: KindDefinition = {
   shortNames: ['rs'],
   role: 'workload',
   relationships: SPEC_TEMPLATE.relationships,
-  judge: (object) => unobserved(object) ?? judge(object),
-  refine: refineByPods,
+  health: (object) => unobserved(object) ?? health(object),
+  healthInContext: healthByPods,
   describe: describeReplicas,
   facts,
-  details: ({ id }, around) => SPEC_TEMPLATE.sections(around.body(id)),
+  details: ({ id }, ctx) => SPEC_TEMPLATE.sections(ctx.body(id)),
 };
 
 export const replicationController: KindDefinition = { ...replicaSet, key: REPLICATION_CONTROLLER, shortNames: ['rc'] };
 
-function judge(object: Field): Verdict {
-  const verdict = judgeCounts(replicaCounts(object));
+function health(object: Field): Health {
+  const verdict = healthOfCounts(replicaCounts(object));
   const failure = verdict.gaps && replicaFailure(object);
   return failure ? { ...failure, gaps: [...(verdict.gaps ?? []), ...(failure.gaps ?? [])] } : verdict;
 }

@@ -1,8 +1,8 @@
+import type { Field } from '@/lib/k8s/field';
+import { counted } from '@/lib/k8s/text';
 import { awaitingController, countGap, staleStatus } from '@/lib/kinds/conditions';
-import type { Verdict } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
-import type { Field } from '@/lib/model/field';
-import { counted } from '@/lib/model/text';
 import { SPEC_TEMPLATE } from './template/template';
 
 export const ROLLING_OUT = 'Rolling out';
@@ -45,11 +45,11 @@ export function isObserved(object: Field): boolean {
 }
 
 /** The verdict on a workload whose controller has not caught up with its spec. */
-export function unobserved(object: Field): Verdict | undefined {
+export function unobserved(object: Field): Health | undefined {
   return isObserved(object) ? staleStatus(object) : awaitingController(object);
 }
 
-export function judgeCounts({ specField, wanted, total, ready, available, updated }: Counts): Verdict {
+export function healthOfCounts({ specField, wanted, total, ready, available, updated }: Counts): Health {
   const count = (field: Field | undefined): number => field?.number ?? 0;
   const isUpdating = updated !== undefined && count(updated.field) < updated.wanted;
   const gaps = [
@@ -60,7 +60,7 @@ export function judgeCounts({ specField, wanted, total, ready, available, update
   ];
   if (gaps.length === 0) return { state: 'converged' };
 
-  const progressing = (reason: string): Verdict => ({ state: 'progressing', reason, gaps });
+  const progressing = (reason: string): Health => ({ state: 'progressing', reason, gaps });
   const outdated = updated === undefined ? 0 : count(total) - count(updated.field);
   if (isUpdating && outdated > 0)
     return progressing(`${ROLLING_OUT}: ${count(updated.field)} of ${updated.wanted} updated`);

@@ -1,9 +1,9 @@
-import type { KindDefinition, NamedTarget, Neighbourhood, Summary, Verdict } from '@/lib/kinds/definition';
-import { CLAIM, SERVICE, STATEFUL_SET, STORAGE_CLASS } from '@/lib/kinds/keys';
+import type { Field } from '@/lib/k8s/field';
+import { CLAIM, SERVICE, STATEFUL_SET, STORAGE_CLASS } from '@/lib/k8s/kind-keys';
+import type { KindDefinition, NamedTarget, RuleContext, Summary, Health } from '@/lib/kinds/definition';
 import { named } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import { refineByPods } from './by-pods';
-import { describeReplicas, judgeCounts, replicaCounts, replicaFacts, ROLLING_OUT, unobserved } from './replicas';
+import { healthByPods } from './by-pods';
+import { describeReplicas, healthOfCounts, replicaCounts, replicaFacts, ROLLING_OUT, unobserved } from './replicas';
 import { SPEC_TEMPLATE } from './template/template';
 import { claimTemplateClass } from './template/volumes';
 
@@ -31,26 +31,26 @@ export const statefulSet: KindDefinition = {
     },
     { type: 'defines', to: [CLAIM], declaredBy: '`spec.volumeClaimTemplates`', computed: claimsFromTemplates },
   ],
-  judge: (object) => unobserved(object) ?? judge(object),
-  refine: refineByPods,
+  health: (object) => unobserved(object) ?? health(object),
+  healthInContext: healthByPods,
   describe: describeReplicas,
   facts: replicaFacts,
-  details: ({ id }, around) => SPEC_TEMPLATE.sections(around.body(id)),
+  details: ({ id }, ctx) => SPEC_TEMPLATE.sections(ctx.body(id)),
 };
 
 /** Claims are named `TEMPLATE-SET-ORDINAL`, and stay after a scale-down. */
-function claimsFromTemplates({ id, name, namespace }: Summary, around: Neighbourhood): NamedTarget[] {
-  const templates = around.body(id).get('spec', 'volumeClaimTemplates').items();
+function claimsFromTemplates({ id, name, namespace }: Summary, ctx: RuleContext): NamedTarget[] {
+  const templates = ctx.body(id).get('spec', 'volumeClaimTemplates').items();
   return templates.flatMap((template) => {
     const prefix = `${template.get('metadata', 'name').string ?? ''}-${name}-`;
-    return around
+    return ctx
       .list(CLAIM, namespace)
       .filter((claim) => claim.name.startsWith(prefix) && /^\d+$/.test(claim.name.slice(prefix.length)))
       .map((claim) => ({ id: claim.id, field: template.path }));
   });
 }
 
-function judge(object: Field): Verdict {
+function health(object: Field): Health {
   const counts = replicaCounts(object);
   const status = object.get('status');
   const strategy = object.get('spec', 'updateStrategy');
@@ -60,7 +60,7 @@ function judge(object: Field): Verdict {
   // Old servers keep neither count: the first between rollouts, the second at all.
   const keepsUpdated = hasNewRevision || status.get('updatedReplicas').exists;
   const isRolling = strategy.get('type').string !== 'OnDelete';
-  const verdict = judgeCounts({
+  const verdict = healthOfCounts({
     ...counts,
     available: object.get('spec', 'minReadySeconds').number ? counts.available : undefined,
     updated:

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { applied, conditions, minutesAgo, verdictOf } from '@/lib/convergence/testing/objects';
-import type { KubeObject } from '@/lib/model/identity';
+import { applied, conditions, minutesAgo, verdictOf } from '@/lib/analysis/health/testing/objects';
+import type { KubeObject } from '@/lib/k8s/identity';
 
 const ALL_UP = 'replicas: 3, readyReplicas: 3, availableReplicas: 3';
 const ownedBy = (kind: string, name: string, apiVersion = 'apps/v1') =>
   `ownerReferences: [{apiVersion: ${apiVersion}, kind: ${kind}, name: ${name}, uid: uid-${name}, controller: true}]`;
-const judge = (apiVersion: string, kind: string) => (spec: string, status: string, neighbours?: KubeObject[]) =>
+const health = (apiVersion: string, kind: string) => (spec: string, status: string, neighbours?: KubeObject[]) =>
   verdictOf(apiVersion, kind, `metadata: {generation: 2}\nspec: {${spec}}\nstatus: {${status}}`, neighbours);
 
 const podBody = (container: string, ready: string, metadata = '', spec = '') => `
@@ -17,7 +17,7 @@ const CRASHING =
 const RUNNING = `state: {running: {startedAt: ${minutesAgo(5)}}}`;
 
 describe('a Deployment', () => {
-  const deployment = judge('apps/v1', 'Deployment');
+  const deployment = health('apps/v1', 'Deployment');
   const replicaSet = (name: string, revision: number) =>
     applied(
       'apps/v1',
@@ -65,7 +65,7 @@ describe('a Deployment', () => {
 });
 
 describe('a StatefulSet', () => {
-  const statefulSet = judge('apps/v1', 'StatefulSet');
+  const statefulSet = health('apps/v1', 'StatefulSet');
   const HALF_WAY = `${ALL_UP}, updatedReplicas: 1, currentRevision: a, updateRevision: b`;
 
   it.each([
@@ -142,7 +142,7 @@ it.each([
   ['policy/v1', 'PodDisruptionBudget', '', 'expectedPods: 2, currentHealthy: 1, desiredHealthy: 2', 'progressing'],
   ['policy/v1', 'PodDisruptionBudget', '', 'observedGeneration: 1, expectedPods: 1, currentHealthy: 1', 'progressing'],
 ])('%s %s with spec {%s} and status {%s} is %s', (apiVersion, kind, spec, status, state) => {
-  expect(judge(apiVersion, kind)(spec, status).state).toBe(state);
+  expect(health(apiVersion, kind)(spec, status).state).toBe(state);
 });
 
 it('a CronJob is as well as its last run', () => {
@@ -152,7 +152,7 @@ it('a CronJob is as well as its last run', () => {
       'Job',
       `metadata: {name: ${name}, creationTimestamp: ${minutesAgo(minutes)}, ${ownedBy('CronJob', 'web', 'batch/v1')}}\nstatus: {${conditions(result)}}`,
     );
-  const after = (...runs: KubeObject[]) => judge('batch/v1', 'CronJob')('', '', runs).state;
+  const after = (...runs: KubeObject[]) => health('batch/v1', 'CronJob')('', '', runs).state;
   expect(after(run('a', 9, 'Complete=True'), run('b', 5, 'Failed=True'))).toBe('degraded');
   expect(after(run('a', 9, 'Failed=True'), run('b', 5, 'Complete=True'))).toBe('converged');
 });

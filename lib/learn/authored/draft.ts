@@ -1,10 +1,10 @@
 // A walkthrough that is being built from views of the map. The browser keeps it between visits.
 import { z } from 'zod';
-import { POD } from '@/lib/kinds/keys';
-import { Field } from '@/lib/model/field';
-import { CLUSTER_SCOPE, nameWithKind, parseId, type ObjectId } from '@/lib/model/identity';
-import type { Json } from '@/lib/model/json';
-import type { Labels } from '@/lib/model/selector';
+import { Field } from '@/lib/k8s/field';
+import { CLUSTER_SCOPE, nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
+import type { Json } from '@/lib/k8s/json';
+import { POD } from '@/lib/k8s/kind-keys';
+import type { Labels } from '@/lib/k8s/selector';
 import { screenQuerySchema } from '@/lib/views/screen-query';
 
 export const viewSchema = screenQuerySchema.pick({

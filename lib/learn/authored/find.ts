@@ -1,43 +1,42 @@
-import { kindAliases } from '@/lib/graph/kind-names';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { getOrCreate, unique } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE, objectId, splitKindKey, type KindKey, type ObjectId } from '@/lib/k8s/identity';
+import { CRD } from '@/lib/k8s/kind-keys';
+import { equalitySelector, formatSelector, matches } from '@/lib/k8s/selector';
 import { KNOWN_KINDS } from '@/lib/kinds/catalog';
-import { CRD } from '@/lib/kinds/keys';
 import type { Lack, Span } from '@/lib/learn/model';
-import { getOrCreate, unique } from '@/lib/model/collections';
-import { CLUSTER_SCOPE, objectId, splitKindKey, type KindKey, type ObjectId } from '@/lib/model/identity';
-import { equalitySelector, formatSelector, matches } from '@/lib/model/selector';
+import { kindAliases } from '@/lib/store/kind-names';
 import type { Target } from './format';
 
 /** Either objects, or why there are none. */
 export type Found = { ids: ObjectId[]; lack?: { why: Lack; sentence: Span[] } };
 
 /** What a target stands for, as far as this viewer may know. Nothing in it depends on what they may not see. */
-export function find(reading: Reading, target: Target, stepNamespace: string | undefined): Found {
+export function find(db: ClusterView, target: Target, stepNamespace: string | undefined): Found {
   const namespace = target.namespace === undefined ? stepNamespace : (target.namespace ?? CLUSTER_SCOPE);
-  const kinds = target.kind.includes('/') ? [target.kind] : reading.once(kindsByAlias).get(target.kind.toLowerCase());
-  const answers = (kinds ?? []).map((kind) => findOfKind(reading, kind, target, namespace));
+  const kinds = target.kind.includes('/') ? [target.kind] : db.once(kindsByAlias).get(target.kind.toLowerCase());
+  const answers = (kinds ?? []).map((kind) => findOfKind(db, kind, target, namespace));
   // Several kinds may share a name. Absence is claimed only if it holds for all of them.
   const best = answers.find(({ lack }) => !lack) ?? answers.find(({ lack }) => lack?.why === 'unseen') ?? answers[0];
   return best ?? lacking('unseen', ['No kind called ', { code: target.kind }, ' can be seen here.']);
 }
 
 /** Driftmap's own kinds come first, so that Service is the core one. */
-function kindsByAlias(reading: Reading): Map<string, KindKey[]> {
-  const { topology } = reading;
+function kindsByAlias(db: ClusterView): Map<string, KindKey[]> {
+  const { topology } = db;
   const kinds = unique([
     ...KNOWN_KINDS.map(({ key }) => key),
     ...topology.list(CRD, null).flatMap(({ facts }) => facts.defines?.kind ?? []),
     ...topology.coverage().flatMap(({ kind, resource }) => (resource && topology.allowsKind(kind) ? [kind] : [])),
-    ...[...reading.totals.byKind.keys()].sort(),
+    ...[...db.totals.byKind.keys()].sort(),
   ]);
   const byAlias = new Map<string, KindKey[]>();
-  for (const kind of kinds)
-    for (const alias of kindAliases(reading, kind)) getOrCreate(byAlias, alias, () => []).push(kind);
+  for (const kind of kinds) for (const alias of kindAliases(db, kind)) getOrCreate(byAlias, alias, () => []).push(kind);
   return byAlias;
 }
 
-function findOfKind(reading: Reading, kind: KindKey, { name, labels }: Target, given: string | undefined): Found {
-  const { topology } = reading;
+function findOfKind(db: ClusterView, kind: KindKey, { name, labels }: Target, given: string | undefined): Found {
+  const { topology } = db;
   const definition = topology.definition(kind);
   const isNamespaced = topology.resourceOf(kind)?.namespaced ?? definition.namespaced;
   const place = isNamespaced ? given : CLUSTER_SCOPE;

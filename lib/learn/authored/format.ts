@@ -1,8 +1,8 @@
 // The stored format of a team's walkthrough. Version 1 may gain settings, and never loses or changes one.
 import { z } from 'zod';
+import { isObjectId, parseId } from '@/lib/k8s/identity';
+import type { Labels } from '@/lib/k8s/selector';
 import type { Block } from '@/lib/learn/model';
-import { isObjectId, parseId } from '@/lib/model/identity';
-import type { Labels } from '@/lib/model/selector';
 import { LENSES, MOST_CARDS } from '@/lib/views/map/map-view';
 
 export const VERSION = 1;

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import type { Reading } from '@/lib/graph/reading';
-import type { Scope } from '@/lib/graph/scope';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { Scope } from '@/lib/k8s/scope';
 import type { Shown } from '@/lib/learn/model';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { parseAuthored } from './parse';
@@ -29,12 +29,12 @@ subjects: [{ kind: User, name: ada }]
 const WEB = 'apps/Deployment/shop/web';
 const BLOGGER: Scope = { key: 'blogger', allows: (_, namespace) => namespace === 'blog', namespaces: ['blog'] };
 
-function shown(settings: string, reading: Reading = clusterOf(SHOP).read(), text = ''): Shown {
+function shown(settings: string, db: ClusterView = clusterOf(SHOP).read(), text = ''): Shown {
   const parsed = parseAuthored(
     `---\nversion: 1\ntitle: T\n---\n## S\n${text}\n\`\`\`yaml driftmap\n${settings}\n\`\`\``,
   );
   if ('faults' in parsed) throw new Error(JSON.stringify(parsed));
-  return walkthroughOf('t.md', parsed.authored).steps[0]!.show(reading);
+  return walkthroughOf('t.md', parsed.authored).steps[0]!.show(db);
 }
 
 function said({ text }: Shown): string {
@@ -108,6 +108,6 @@ it.each([
 });
 
 it("lights only the viewer's share of a selector's matches", () => {
-  const reading = clusterOf(SHOP).reader.read(BLOGGER, NOW);
-  expect(shown('show: { kind: Pod, labels: { app: web } }', reading).lit).toEqual(['core/Pod/blog/web-3']);
+  const db = clusterOf(SHOP).reader.read(BLOGGER, NOW);
+  expect(shown('show: { kind: Pod, labels: { app: web } }', db).lit).toEqual(['core/Pod/blog/web-3']);
 });

@@ -1,8 +1,8 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { counted } from '@/lib/k8s/text';
 import type { Block, Shown, Span, Walkthrough } from '@/lib/learn/model';
-import { unique } from '@/lib/model/collections';
-import { CLUSTER_SCOPE, parseId, type ObjectId } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
 import type { MapPlace } from '@/lib/views/map/map-view';
 import { find, type Found } from './find';
 import type { Authored, AuthoredStep } from './format';
@@ -15,14 +15,14 @@ export function walkthroughOf(fileName: string, { title, summary, steps }: Autho
     id: `team:${fileName.replace(/\.md$/, '')}`,
     title,
     summary,
-    steps: steps.map((step) => ({ key: step.key, title: step.title, show: (reading) => show(reading, step) })),
+    steps: steps.map((step) => ({ key: step.key, title: step.title, show: (db) => show(db, step) })),
   };
 }
 
-function show(reading: Reading, step: AuthoredStep): Shown {
+function show(db: ClusterView, step: AuthoredStep): Shown {
   const { map, namespace, lens, limit } = step;
-  const shown = (step.show ?? []).map((target) => find(reading, target, namespace));
-  const centre = typeof map === 'object' ? find(reading, map, namespace) : undefined;
+  const shown = (step.show ?? []).map((target) => find(db, target, namespace));
+  const centre = typeof map === 'object' ? find(db, map, namespace) : undefined;
   const all = centre ? [...shown, centre] : shown;
   const ids = unique(shown.flatMap(({ ids }) => ids));
   const lacks = all.flatMap(({ lack }) => lack ?? []);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { objectId, parseId, type KubeObject, type ObjectId } from '@/lib/model/identity';
+import { objectId, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { clusterOf } from '@/lib/testing/cluster';
 import { LENSES } from '@/lib/views/map/map-view';
 import { lastingLabels, viewSchema, type Draft, type DraftStep } from './draft';
@@ -124,7 +124,7 @@ it('loads any draft with the same titles, words, places and objects', () => {
   fc.assert(
     fc.property(drafts, (draft) => {
       const ids = draft.steps.flatMap(({ view }) => [view.focus ?? [], view.selected ?? []].flat());
-      const reading = clusterOf(ids.map(objectFor)).read();
+      const db = clusterOf(ids.map(objectFor)).read();
       const walkthrough = loaded(draft);
       expect(walkthrough.id).toMatch(/^team:[a-z\d-]+$/);
       expect(walkthrough.title).toBe(spaced(draft.title) || 'Untitled walkthrough');
@@ -132,7 +132,7 @@ it('loads any draft with the same titles, words, places and objects', () => {
       expect(new Set(walkthrough.steps.map(({ key }) => key)).size).toBe(draft.steps.length);
       draft.steps.forEach(({ title, text, view: { namespace, focus, selected, lens, limit } }, index) => {
         const step = walkthrough.steps[index]!;
-        const shown = step.show(reading);
+        const shown = step.show(db);
         if (spaced(title) !== '') expect(step.title).toBe(spaced(title));
         expect({ ...shown.place, lens: shown.place.lens ?? 'relationships', limit: shown.place.limit ?? 40 }).toEqual({
           ...(focus === undefined ? { namespace } : { focus }),

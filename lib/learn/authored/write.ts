@@ -1,7 +1,7 @@
+import { parseId, splitKindKey, type ObjectId } from '@/lib/k8s/identity';
+import type { Labels } from '@/lib/k8s/selector';
+import { yamlScalar } from '@/lib/k8s/yaml-scalar';
 import { KNOWN_KINDS } from '@/lib/kinds/catalog';
-import { parseId, splitKindKey, type ObjectId } from '@/lib/model/identity';
-import type { Labels } from '@/lib/model/selector';
-import { yamlScalar } from '@/lib/model/yaml-scalar';
 import { DEFAULT_CARD_LIMIT } from '@/lib/views/map/map-view';
 import { viewLabel, type Draft, type DraftStep } from './draft';
 import { LONGEST_SUMMARY, LONGEST_TITLE, SETTINGS_MARK, slugOf, VERSION } from './format';

@@ -1,34 +1,36 @@
 import { describe, expect, it } from 'vitest';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { plainText } from '@/lib/learn/plain-text';
 import { application, undrawn, within } from '@/lib/learn/testing/examples';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
-import { CATEGORY_TOURS } from '.';
+import { CATEGORY_WALKTHROUGHS } from '.';
 
-const STEPS = CATEGORY_TOURS.flatMap(({ id, steps }) => steps.map((step) => ({ ...step, key: `${id}/${step.key}` })));
+const STEPS = CATEGORY_WALKTHROUGHS.flatMap(({ id, steps }) =>
+  steps.map((step) => ({ ...step, key: `${id}/${step.key}` })),
+);
 
-function show(reading: Reading, key: string, namespace?: string) {
+function show(db: ClusterView, key: string, namespace?: string) {
   const step = STEPS.find((each) => each.key === key);
   if (!step) throw new Error(`No step ${key}`);
-  return step.show(reading, 'other', namespace);
+  return step.show(db, 'other', namespace);
 }
 
-const lines = (reading: Reading, key: string) => plainText(show(reading, key).text).split('\n');
+const lines = (db: ClusterView, key: string) => plainText(show(db, key).text).split('\n');
 
 describe('without an example', () => {
   it('teaches each idea in an empty cluster, and says that there is none', () => {
-    const reading = clusterOf([]).read();
-    expect(new Set(STEPS.map((step) => step.show(reading).lacking))).toEqual(new Set(['none']));
-    expect(lines(reading, 'workloads/cron-job')).toEqual([
+    const db = clusterOf([]).read();
+    expect(new Set(STEPS.map((step) => step.show(db).lacking))).toEqual(new Set(['none']));
+    expect(lines(db, 'workloads/cron-job')).toEqual([
       'A CronJob makes a new Job each time its schedule comes round, and keeps the last few so that you can see how they went.',
       'This cluster has no CronJob.',
     ]);
   });
 
   it('never calls absent what a dump or a viewer cannot see', () => {
-    for (const reading of [clusterOf([], { complete: false }).read(), clusterOf([]).reader.read(within('team'), NOW)]) {
-      expect(new Set(STEPS.map((step) => step.show(reading).lacking))).toEqual(new Set(['unseen']));
-      expect(lines(reading, 'storage/snapshot').at(-1)).toBe(
+    for (const db of [clusterOf([], { complete: false }).read(), clusterOf([]).reader.read(within('team'), NOW)]) {
+      expect(new Set(STEPS.map((step) => step.show(db).lacking))).toEqual(new Set(['unseen']));
+      expect(lines(db, 'storage/snapshot').at(-1)).toBe(
         'No VolumeSnapshot can be seen from here, though there may be one.',
       );
     }
@@ -36,22 +38,22 @@ describe('without an example', () => {
 });
 
 it('makes what it can of one Deployment', () => {
-  const reading = clusterOf(application('web')).read();
-  expect(STEPS.filter((step) => !step.show(reading).lacking).map(({ key }) => key)).toEqual([
+  const db = clusterOf(application('web')).read();
+  expect(STEPS.filter((step) => !step.show(db).lacking).map(({ key }) => key)).toEqual([
     'workloads/deployment',
     'workloads/pod',
     'security/subject',
     'infrastructure/namespaces',
   ]);
-  expect(STEPS.flatMap((step) => undrawn(reading, step.show(reading)))).toEqual([]);
-  expect(lines(reading, 'workloads/deployment')).toContain(
+  expect(STEPS.flatMap((step) => undrawn(db, step.show(db)))).toEqual([]);
+  expect(lines(db, 'workloads/deployment')).toContain(
     'Deployment web in team asks for 1 replica. Its ReplicaSet web-1 has 1 pod, which is ready.',
   );
 });
 
 it('does not say that a Deployment has no pods to a viewer who may not see them', () => {
-  const reading = clusterOf(application('web')).reader.read(within('team', 'apps/Deployment'), NOW);
-  expect(lines(reading, 'workloads/deployment')).toContain(
+  const db = clusterOf(application('web')).reader.read(within('team', 'apps/Deployment'), NOW);
+  expect(lines(db, 'workloads/deployment')).toContain(
     'Deployment web in team asks for 1 replica. Its ReplicaSets cannot be seen from here.',
   );
 });
@@ -60,7 +62,7 @@ describe('the choice of an example', () => {
   const places = ['kube-system', 'cert-manager', 'zoo'];
   const clusterWith = (namespaces: string[]) =>
     clusterOf(namespaces.map((namespace) => application('web', { namespace })).join('')).read();
-  const chosen = (reading: Reading, namespace?: string) => show(reading, 'workloads/deployment', namespace).lit[0];
+  const chosen = (db: ClusterView, namespace?: string) => show(db, 'workloads/deployment', namespace).lit[0];
 
   it('takes the team’s before an add-on’s, and that before Kubernetes’ own', () => {
     const choices = [1, 2, 3].map((count) => chosen(clusterWith(places.slice(0, count))));
@@ -68,21 +70,21 @@ describe('the choice of an example', () => {
   });
 
   it('takes the chosen namespace first, and goes elsewhere if that has none', () => {
-    const reading = clusterWith(places);
-    expect([chosen(reading, 'kube-system'), chosen(reading, 'empty')]).toEqual([
+    const db = clusterWith(places);
+    expect([chosen(db, 'kube-system'), chosen(db, 'empty')]).toEqual([
       'apps/Deployment/kube-system/web',
       'apps/Deployment/zoo/web',
     ]);
   });
 
   it('falls back on a pod whose controller is of a custom kind', () => {
-    const reading = clusterOf(`${application('web')}
+    const db = clusterOf(`${application('web')}
 ---
 apiVersion: v1
 kind: Pod
 metadata: { name: db-1, namespace: team, ownerReferences: [{ apiVersion: example.com/v1, kind: Database, name: db }] }
 spec: { containers: [{ name: db, envFrom: [{ secretRef: { name: login } }] }] }`).read();
-    expect(lines(reading, 'configuration/env')).toContain(
+    expect(lines(db, 'configuration/env')).toContain(
       'Pod db-1 in team makes a variable of every key in Secret login (which does not exist).',
     );
   });
@@ -99,7 +101,7 @@ it.each([
 });
 
 it('follows a request through a Gateway, and metrics through a ServiceMonitor', () => {
-  const reading = clusterOf(`${application('web')}
+  const db = clusterOf(`${application('web')}
 ---
 { apiVersion: v1, kind: Service, metadata: { name: web, namespace: team, labels: { app: web } }, spec: { selector: { app: web } } }
 ---
@@ -111,9 +113,9 @@ metadata: { name: site, namespace: team }
 spec: { hostnames: [a.example], parentRefs: [{ name: public, namespace: edge }], rules: [{ backendRefs: [{ name: web }] }] }
 ---
 { apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor, metadata: { name: all, namespace: team }, spec: { selector: { matchLabels: { app: web } } } }`).read();
-  expect([lines(reading, 'networking/entry').at(-1), lines(reading, 'observability/prometheus').at(-1)]).toEqual([
+  expect([lines(db, 'networking/entry').at(-1), lines(db, 'observability/prometheus').at(-1)]).toEqual([
     'HTTPRoute site in team sends requests for a.example to Service web. Behind that is 1 pod, which is ready. It belongs to Deployment web. The proxy in front is Gateway public in edge.',
     'ServiceMonitor all in team tells Prometheus what to scrape. It selects Service web.',
   ]);
-  expect(STEPS.flatMap((step) => undrawn(reading, step.show(reading)))).toEqual([]);
+  expect(STEPS.flatMap((step) => undrawn(db, step.show(db)))).toEqual([]);
 });

@@ -1,11 +1,11 @@
-import { isSystemNamespace } from '@/lib/access/kubernetes-own';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { isSystemNamespace } from '@/lib/analysis/rbac/kubernetes-own';
+import { groupBy } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE, type KindKey } from '@/lib/k8s/identity';
+import { DEPLOYMENT, POD, STATEFUL_SET } from '@/lib/k8s/kind-keys';
+import { compareText } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { DEPLOYMENT, POD, STATEFUL_SET } from '@/lib/kinds/keys';
 import { countOf, WORKLOADS } from '@/lib/learn/telling/objects';
-import { groupBy } from '@/lib/model/collections';
-import { CLUSTER_SCOPE, type KindKey } from '@/lib/model/identity';
-import { compareText } from '@/lib/model/text';
 
 /** Where add-ons usually live. They are better examples than Kubernetes' own, and worse than the team's. */
 const PLATFORM =
@@ -17,11 +17,11 @@ const MOST_CANDIDATES = 60;
 export type Score = (summary: Summary) => number | boolean;
 
 /** The team's namespaces, then add-ons', then Kubernetes' own; in each tier, the one with most workloads first. */
-function tiersOf(reading: Reading): string[][] {
+function tiersOf(db: ClusterView): string[][] {
   const tierOf = (name: string): number => (isSystemNamespace(name) ? 2 : Number(PLATFORM.test(name)));
-  const ranked = [...reading.counts.keys()]
+  const ranked = [...db.counts.keys()]
     .filter((name) => name !== CLUSTER_SCOPE)
-    .map((name) => ({ name, size: countOf(reading, DEPLOYMENT, name) + countOf(reading, STATEFUL_SET, name) }))
+    .map((name) => ({ name, size: countOf(db, DEPLOYMENT, name) + countOf(db, STATEFUL_SET, name) }))
     .sort((a, b) => b.size - a.size || compareText(a.name, b.name))
     .map(({ name }) => name);
   const tiers = groupBy(ranked, tierOf);
@@ -33,17 +33,17 @@ export class Chooser {
   private readonly tiers: string[][];
 
   constructor(
-    private readonly reading: Reading,
+    private readonly db: ClusterView,
     /** The namespace that the viewer has chosen, which comes before all others. */
     readonly chosen: string | undefined,
   ) {
     const isChosen = chosen !== undefined && chosen !== CLUSTER_SCOPE;
-    this.tiers = [isChosen ? [chosen] : [], ...reading.once(tiersOf), [CLUSTER_SCOPE]];
+    this.tiers = [isChosen ? [chosen] : [], ...db.once(tiersOf), [CLUSTER_SCOPE]];
   }
 
   /** The highest score in the first tier that has an example. A tie goes by namespace, kind and name. */
   best(kinds: readonly KindKey[], score: Score = () => true): Summary | undefined {
-    const present = kinds.filter((kind) => countOf(this.reading, kind) > 0);
+    const present = kinds.filter((kind) => countOf(this.db, kind) > 0);
     for (const tier of this.tiers) {
       let best: { summary: Summary; points: number } | undefined;
       let candidates = 0;
@@ -80,9 +80,9 @@ export class Chooser {
 
   private *objectsIn(namespaces: readonly string[], kinds: readonly KindKey[]): Generator<Summary> {
     for (const namespace of namespaces) {
-      const here = this.reading.counts.get(namespace);
+      const here = this.db.counts.get(namespace);
       for (const kind of kinds) {
-        if (here?.has(kind)) for (const run of this.reading.topology.runs(kind, namespace)) yield* run;
+        if (here?.has(kind)) for (const run of this.db.topology.runs(kind, namespace)) yield* run;
       }
     }
   }

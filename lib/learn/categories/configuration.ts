@@ -1,13 +1,13 @@
-import { isHub } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import type { KindKey, ObjectId } from '@/lib/k8s/identity';
+import { CONFIG_MAP, DEPLOYMENT, POD, SECRET } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
 import type { NamedTarget, Summary } from '@/lib/kinds/definition';
-import { CONFIG_MAP, DEPLOYMENT, POD, SECRET } from '@/lib/kinds/keys';
 import { idsOf, mountPathOf, namedBy, topsOf } from '@/lib/learn/telling/objects';
 import { ifMissing } from '@/lib/learn/telling/phrases';
 import { agree, called, code, paragraph, placed, say, series, type Words } from '@/lib/learn/telling/words';
-import { unique } from '@/lib/model/collections';
-import type { KindKey, ObjectId } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
+import { isHub } from '@/lib/store/family';
 import type { Chooser } from './choose';
 import type { Course, Lesson } from './lesson';
 
@@ -15,8 +15,8 @@ type Use = { workload: Summary; target: NamedTarget; type: Way };
 type Way = 'reads-env' | 'mounts';
 
 /** A workload that takes in one of the kinds. The first kind is the better example, and so is one that can be seen. */
-function chooseUse(reading: Reading, choose: Chooser, ways: Way[], kinds: KindKey[]): Use | undefined {
-  const { topology } = reading;
+function chooseUse(db: ClusterView, choose: Chooser, ways: Way[], kinds: KindKey[]): Use | undefined {
+  const { topology } = db;
   const usesOf = (workload: Summary): Use[] =>
     ways
       .flatMap((type) => namedBy(workload, type, ...kinds).map((target) => ({ workload, target, type })))
@@ -27,7 +27,7 @@ function chooseUse(reading: Reading, choose: Chooser, ways: Way[], kinds: KindKe
   return found && usesOf(found).sort((a, b) => worth(b) - worth(a))[0];
 }
 
-function keysOf({ topology }: Reading, id: ObjectId): readonly string[] {
+function keysOf({ topology }: ClusterView, id: ObjectId): readonly string[] {
   return topology.get(id)?.facts.keys ?? [];
 }
 
@@ -38,12 +38,12 @@ const environment: Lesson = {
   tip: 'Variables are read when a container starts. After a change, it keeps the old values until it is restarted.',
   sought: 'workload that reads a ConfigMap or Secret into variables',
   kinds: [DEPLOYMENT, POD],
-  example(reading, choose) {
-    const use = chooseUse(reading, choose, ['reads-env'], [CONFIG_MAP, SECRET]);
+  example(db, choose) {
+    const use = chooseUse(db, choose, ['reads-env'], [CONFIG_MAP, SECRET]);
     if (!use) return undefined;
     const { workload, target } = use;
-    const source = say`${called(target.id)}${ifMissing(reading, target.id)}`;
-    const keys = keysOf(reading, target.id);
+    const source = say`${called(target.id)}${ifMissing(db, target.id)}`;
+    const keys = keysOf(db, target.id);
     const [variable = 'a variable'] = target.note?.split(' in ') ?? [];
     return {
       text: paragraph(
@@ -64,16 +64,16 @@ const files: Lesson = {
   tip: 'Mounted files follow a change after a minute or so, unless they are mounted by `subPath`. The program still has to read them again.',
   sought: 'workload that mounts a ConfigMap or Secret',
   kinds: [DEPLOYMENT, POD],
-  example(reading, choose) {
-    const use = chooseUse(reading, choose, ['mounts'], [CONFIG_MAP, SECRET]);
+  example(db, choose) {
+    const use = chooseUse(db, choose, ['mounts'], [CONFIG_MAP, SECRET]);
     if (!use) return undefined;
     const { workload, target } = use;
     const path = mountPathOf(target);
     const picked = namedBy(workload, 'mounts').flatMap(({ id, key }) => (id === target.id ? (key ?? []) : []));
-    const keys = picked.length > 0 ? unique(picked) : keysOf(reading, target.id);
+    const keys = picked.length > 0 ? unique(picked) : keysOf(db, target.id);
     return {
       text: paragraph(
-        say`${placed(workload.id)} mounts ${called(target.id)}${ifMissing(reading, target.id)}${path && say` at ${code(path)}`}.`,
+        say`${placed(workload.id)} mounts ${called(target.id)}${ifMissing(db, target.id)}${path && say` at ${code(path)}`}.`,
         keys.length > 0 &&
           say`${picked.length > 0 ? 'It takes' : 'That holds'} the ${agree(keys.length, 'key', 'keys')} ${series(keys.map(code))}.`,
       ),
@@ -95,21 +95,21 @@ const secret: Lesson = {
   tip: 'Driftmap shows the names of a Secret’s keys, and never their values.',
   sought: 'workload that uses a Secret',
   kinds: [DEPLOYMENT, POD],
-  example(reading, choose) {
-    const id = chooseUse(reading, choose, ['reads-env', 'mounts'], [SECRET])?.target.id;
+  example(db, choose) {
+    const id = chooseUse(db, choose, ['reads-env', 'mounts'], [SECRET])?.target.id;
     if (id === undefined) return undefined;
     const takesIt = (each: Summary): boolean =>
       [...namedBy(each, 'reads-env', SECRET), ...namedBy(each, 'mounts', SECRET)].some((target) => target.id === id);
-    const holders = reading.topology
+    const holders = db.topology
       .referrers(id)
       .filter((each) => takesIt(each) && !(each.facts.dormant && each.owners.length > 0));
-    const users = idsOf(topsOf(reading, holders));
-    const keys = keysOf(reading, id);
+    const users = idsOf(topsOf(db, holders));
+    const keys = keysOf(db, id);
     const holds = keys.length > 0 && say`holds ${series(keys.map(code))}`;
-    const absence = reading.presence(id) === 'missing' ? 'does not exist' : 'cannot be seen from here';
+    const absence = db.presence(id) === 'missing' ? 'does not exist' : 'cannot be seen from here';
     return {
       text: paragraph(
-        say`${placed(id)} ${holds || (reading.topology.get(id) ? 'is empty' : absence)}.`,
+        say`${placed(id)} ${holds || (db.topology.get(id) ? 'is empty' : absence)}.`,
         users.length > 0 && sharing(users),
       ),
       place: { focus: id, lens: 'configuration' },

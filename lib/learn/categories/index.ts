@@ -10,4 +10,4 @@ import { WORKLOAD_COURSE } from './workloads';
 
 const COURSES = [WORKLOAD_COURSE, NETWORKING, STORAGE, CONFIGURATION, SECURITY, INFRASTRUCTURE, OBSERVABILITY];
 
-export const CATEGORY_TOURS: readonly Walkthrough[] = COURSES.map(walkthroughOf);
+export const CATEGORY_WALKTHROUGHS: readonly Walkthrough[] = COURSES.map(walkthroughOf);

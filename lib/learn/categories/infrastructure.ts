@@ -1,17 +1,17 @@
-import { isSystemNamespace } from '@/lib/access/kubernetes-own';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { isSystemNamespace } from '@/lib/analysis/rbac/kubernetes-own';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE, objectId } from '@/lib/k8s/identity';
+import { LEASE, NAMESPACE, NODE, POD, PRIORITY_CLASS, RESOURCE_QUOTA, SERVICE } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { componentOf, SYSTEM_NAMESPACE } from '@/lib/kinds/infrastructure/control-plane';
 import { usageRows } from '@/lib/kinds/infrastructure/limits';
-import { LEASE, NAMESPACE, NODE, POD, PRIORITY_CLASS, RESOURCE_QUOTA, SERVICE } from '@/lib/kinds/keys';
 import { formatResource, formatResources } from '@/lib/kinds/resources';
 import { podsUsing } from '@/lib/kinds/targets';
 import { API_SERVER_SERVICE, bodyOf, countOf, idsOf, namedBy } from '@/lib/learn/telling/objects';
 import { census, ifMissing } from '@/lib/learn/telling/phrases';
 import { agree, bullets, called, code, link, paragraph, placed, say, series } from '@/lib/learn/telling/words';
-import { groupBy, unique } from '@/lib/model/collections';
-import { CLUSTER_SCOPE, objectId } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
 import { namespaceNames } from '@/lib/views/tallies';
 import type { Course, Example, Lesson } from './lesson';
 
@@ -21,12 +21,12 @@ const MOST_LIMITS = 5;
 /** The map of all nodes reads every pod, so a larger cluster is shown by one node. */
 const MOST_NODES_DRAWN = 12;
 
-function controlPlaneOf({ topology }: Reading, kind: string): Summary[] {
+function controlPlaneOf({ topology }: ClusterView, kind: string): Summary[] {
   return topology.list(kind, SYSTEM_NAMESPACE).filter((each) => componentOf(each) !== undefined && !each.facts.dormant);
 }
 
-function byPods(reading: Reading): Example | undefined {
-  const pods = controlPlaneOf(reading, POD);
+function byPods(db: ClusterView): Example | undefined {
+  const pods = controlPlaneOf(db, POD);
   if (pods.length === 0) return undefined;
   const firsts = idsOf([...groupBy(pods, componentOf).values()].map(([first]) => first));
   return {
@@ -38,9 +38,9 @@ function byPods(reading: Reading): Example | undefined {
   };
 }
 
-function byTraces(reading: Reading): Example | undefined {
-  const { topology } = reading;
-  const leases = idsOf(controlPlaneOf(reading, LEASE).filter(({ name }) => name.startsWith('kube-')));
+function byTraces(db: ClusterView): Example | undefined {
+  const { topology } = db;
+  const leases = idsOf(controlPlaneOf(db, LEASE).filter(({ name }) => name.startsWith('kube-')));
   const api = topology.get(API_SERVER_SERVICE)?.id;
   const focus = api ?? leases[0];
   if (focus === undefined) return undefined;
@@ -70,7 +70,7 @@ const controlPlane: Lesson = {
   ],
   sought: 'sign of its control plane',
   kinds: [POD, LEASE, SERVICE],
-  example: (reading) => byPods(reading) ?? byTraces(reading),
+  example: (db) => byPods(db) ?? byTraces(db),
 };
 
 const nodes: Lesson = {
@@ -79,14 +79,14 @@ const nodes: Lesson = {
   idea: 'A *node* is a machine. Its *kubelet* starts the pods that were placed on it, and reports how they are. The scheduler places a pod by the CPU and memory that it *requests*, not by what it really uses.',
   sought: 'node',
   kinds: [NODE],
-  example(reading) {
-    const { topology } = reading;
+  example(db) {
+    const { topology } = db;
     const all = topology.list(NODE, null);
     const found = all.find(({ labels }) => !Object.hasOwn(labels, 'node-role.kubernetes.io/control-plane')) ?? all[0];
     if (!found) return undefined;
     const zones = unique(all.flatMap(({ labels }) => labels[ZONE] ?? []));
-    const degraded = reading.totals.byKind.get(NODE)?.degraded ?? 0;
-    const room = bodyOf(reading, found.id).get('status', 'allocatable');
+    const degraded = db.totals.byKind.get(NODE)?.degraded ?? 0;
+    const room = bodyOf(db, found.id).get('status', 'allocatable');
     const pods = podsUsing(found.id, topology);
     const clauses = [
       room.exists &&
@@ -96,7 +96,7 @@ const nodes: Lesson = {
     const isSmall = all.length <= MOST_NODES_DRAWN;
     return {
       text: paragraph(
-        `${census(reading, NODE, all.length, 'node')}${zones.length > 1 ? ` in ${zones.length} zones` : ''}.`,
+        `${census(db, NODE, all.length, 'node')}${zones.length > 1 ? ` in ${zones.length} zones` : ''}.`,
         degraded > 0 &&
           `${all.length === 1 ? 'It' : `Of these, ${degraded}`} ${agree(degraded, 'is', 'are')} in trouble.`,
         clauses.length > 0 && say`${called(found.id)} ${clauses.join(', and ')}.`,
@@ -113,17 +113,17 @@ const namespaces: Lesson = {
   idea: 'A *namespace* groups the objects of one team or application. Names, rights and quotas apply within it. It is no wall: its pods share the nodes, and the network, with all the others.',
   sought: 'namespace',
   kinds: [NAMESPACE],
-  example(reading, choose) {
-    const names = namespaceNames(reading);
-    const home = choose.namespace((name) => countOf(reading, POD, name) > 0) ?? names[0];
+  example(db, choose) {
+    const names = namespaceNames(db);
+    const home = choose.namespace((name) => countOf(db, POD, name) > 0) ?? names[0];
     if (home === undefined) return undefined;
     const own = names.filter(isSystemNamespace).length;
-    const pods = countOf(reading, POD, home);
+    const pods = countOf(db, POD, home);
     const id = objectId(NAMESPACE, null, home);
 
     return {
       text: paragraph(
-        `${census(reading, NAMESPACE, names.length, 'namespace')}${own > 0 && own < names.length ? `, ${own} of them Kubernetes’ own` : ''}.`,
+        `${census(db, NAMESPACE, names.length, 'namespace')}${own > 0 && own < names.length ? `, ${own} of them Kubernetes’ own` : ''}.`,
         say`${called(id)} has ${pods > 0 ? counted(pods, 'pod') : 'no pods that can be seen here'}.`,
       ),
       place: {},
@@ -138,13 +138,13 @@ const quota: Lesson = {
   idea: 'A *ResourceQuota* caps what a whole namespace may ask for. A pod that would go over the cap is refused, so a Deployment can be short of pods with none of them failing. A *LimitRange* sets defaults and bounds for each container.',
   sought: 'ResourceQuota or LimitRange',
   kinds: [RESOURCE_QUOTA, LIMIT_RANGE],
-  example(reading, choose) {
+  example(db, choose) {
     const found = choose.best([RESOURCE_QUOTA, LIMIT_RANGE], ({ kindKey }) => (kindKey === RESOURCE_QUOTA ? 2 : 1));
     if (!found?.namespace) return undefined;
     const isQuota = found.kindKey === RESOURCE_QUOTA;
-    const rows = isQuota ? usageRows(bodyOf(reading, found.id)) : [];
-    const [range] = idsOf(reading.topology.list(LIMIT_RANGE, found.namespace));
-    const limits = range === undefined ? [] : bodyOf(reading, range).get('spec', 'limits').items();
+    const rows = isQuota ? usageRows(bodyOf(db, found.id)) : [];
+    const [range] = idsOf(db.topology.list(LIMIT_RANGE, found.namespace));
+    const limits = range === undefined ? [] : bodyOf(db, range).get('spec', 'limits').items();
     const defaults = limits.map((limit) => formatResources(limit.get('defaultRequest'))).find(Boolean);
     return {
       text: [
@@ -170,22 +170,22 @@ const priority: Lesson = {
   idea: 'When the nodes are full, a pod’s *PriorityClass* decides. The scheduler places higher priorities first, and may evict lower ones to make room.',
   sought: 'workload that names a PriorityClass',
   kinds: [PRIORITY_CLASS, POD],
-  example(reading, choose) {
+  example(db, choose) {
     const classOf = (each: Summary): string | undefined => namedBy(each, 'uses', PRIORITY_CLASS)[0]?.id;
     const found = choose.workload((each) => classOf(each) !== undefined);
     const id = found && classOf(found);
     if (!found || !id) return undefined;
-    const body = bodyOf(reading, id);
+    const body = bodyOf(db, id);
     const value = body.get('value').number?.toLocaleString('en-US');
-    const isDefault = (each: Summary): boolean => bodyOf(reading, each.id).get('globalDefault').isTrue;
-    const fallback = reading.topology.list(PRIORITY_CLASS, null).find(isDefault);
+    const isDefault = (each: Summary): boolean => bodyOf(db, each.id).get('globalDefault').isTrue;
+    const fallback = db.topology.list(PRIORITY_CLASS, null).find(isDefault);
     return {
       text: paragraph(
-        say`${placed(found.id)} names ${called(id)}${ifMissing(reading, id)}${value && `, which is worth ${value}`}.`,
+        say`${placed(found.id)} names ${called(id)}${ifMissing(db, id)}${value && `, which is worth ${value}`}.`,
         body.get('preemptionPolicy').string === 'Never' && 'That class never evicts others.',
         fallback
           ? say`A pod that names none gets ${link(fallback.id)}.`
-          : reading.topology.covers(PRIORITY_CLASS, null) && 'A pod that names none has priority 0.',
+          : db.topology.covers(PRIORITY_CLASS, null) && 'A pod that names none has priority 0.',
       ),
       place: { focus: found.id, lens: 'infrastructure' },
       lit: [found.id, id],

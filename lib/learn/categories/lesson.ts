@@ -1,10 +1,10 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import type { KindKey, ObjectId } from '@/lib/k8s/identity';
+import type { Category } from '@/lib/k8s/vocabulary';
 import type { Block, Shown, Step, Walkthrough } from '@/lib/learn/model';
 import { canSee } from '@/lib/learn/telling/objects';
 import { bullets, marked, paragraph } from '@/lib/learn/telling/words';
-import { unique } from '@/lib/model/collections';
-import type { KindKey, ObjectId } from '@/lib/model/identity';
-import type { Category } from '@/lib/model/vocabulary';
 import type { MapPlace } from '@/lib/views/map/map-view';
 import { Chooser } from './choose';
 
@@ -23,7 +23,7 @@ export type Lesson = {
   sought: string;
   /** That there is no example can be said only where all of these can be seen. */
   kinds: readonly KindKey[];
-  example(reading: Reading, choose: Chooser): Example | undefined;
+  example(db: ClusterView, choose: Chooser): Example | undefined;
 };
 
 export type Course = { category: Category; title: string; summary: string; lessons: Lesson[] };
@@ -32,12 +32,12 @@ export function walkthroughOf({ lessons, ...course }: Course): Walkthrough {
   const stepOf = (lesson: Lesson): Step => ({
     key: lesson.key,
     title: lesson.title,
-    show: (reading, _stage, namespace) => show(reading, lesson, course.category, namespace),
+    show: (db, _stage, namespace) => show(db, lesson, course.category, namespace),
   });
   return { id: course.category, ...course, steps: lessons.map(stepOf) };
 }
 
-function show(reading: Reading, lesson: Lesson, lens: Category, namespace: string | undefined): Shown {
+function show(db: ClusterView, lesson: Lesson, lens: Category, namespace: string | undefined): Shown {
   const { idea, terms = [], tip = '', sought, kinds } = lesson;
   const around = (middle: Block[]): Block[] => [
     ...paragraph(marked(idea)),
@@ -45,11 +45,11 @@ function show(reading: Reading, lesson: Lesson, lens: Category, namespace: strin
     ...middle,
     ...paragraph(marked(tip)),
   ];
-  const example = lesson.example(reading, new Chooser(reading, namespace));
+  const example = lesson.example(db, new Chooser(db, namespace));
   if (example) {
     return { text: around(example.text), place: example.place, lit: unique(example.lit.flatMap((id) => id ?? [])) };
   }
-  const isSeen = kinds.every((kind) => canSee(reading, kind, null));
+  const isSeen = kinds.every((kind) => canSee(db, kind, null));
   const lack = isSeen
     ? `This cluster has no ${sought}.`
     : `No ${sought} can be seen from here, though there may be one.`;

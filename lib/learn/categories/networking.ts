@@ -1,18 +1,35 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { isOfKind, type ObjectId } from '@/lib/k8s/identity';
+import { POD, SERVICE } from '@/lib/k8s/kind-keys';
+import { formatSelector } from '@/lib/k8s/selector';
+import { counted } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { POD, SERVICE } from '@/lib/kinds/keys';
-import { DESTINATION_RULE, GATEWAY, GATEWAY_API, INGRESS, INGRESS_CLASS } from '@/lib/kinds/networking/keys';
-import { NETWORK_POLICY, VIRTUAL_SERVICE } from '@/lib/kinds/networking/keys';
+import {
+  DESTINATION_RULE,
+  GATEWAY,
+  GATEWAY_API,
+  INGRESS,
+  INGRESS_CLASS,
+  NETWORK_POLICY,
+  VIRTUAL_SERVICE,
+} from '@/lib/kinds/networking/keys';
 import { describePeer, directionsOf, type Direction } from '@/lib/kinds/networking/network-policy';
 import { selectorOf } from '@/lib/kinds/networking/service-backing';
 import { bodyOf, idsOf, namedBy, podsOf, selectedBy, somePods } from '@/lib/learn/telling/objects';
 import { dnsNameOf, ifMissing, imageName, podCount } from '@/lib/learn/telling/phrases';
-import { agree, bullets, called, code, link, paragraph, placed, say, series } from '@/lib/learn/telling/words';
-import type { Words } from '@/lib/learn/telling/words';
-import { groupBy, unique } from '@/lib/model/collections';
-import { isOfKind, type ObjectId } from '@/lib/model/identity';
-import { formatSelector } from '@/lib/model/selector';
-import { counted } from '@/lib/model/text';
+import {
+  agree,
+  bullets,
+  called,
+  code,
+  link,
+  paragraph,
+  placed,
+  say,
+  series,
+  type Words,
+} from '@/lib/learn/telling/words';
 import type { Chooser } from './choose';
 import type { Course, Example, Lesson } from './lesson';
 
@@ -21,13 +38,13 @@ const MOST_LIT = 4;
 
 /** "3 pods, all ready. They belong to Deployment web.", with what to light for it. */
 function behind(
-  reading: Reading,
+  db: ClusterView,
   service: Summary | undefined,
 ): { words: Words; count: number; lit: ObjectId[] } | undefined {
   if (!service || !selectorOf(service)) return undefined;
-  const { pods, workloads } = selectedBy(reading, service);
+  const { pods, workloads } = selectedBy(db, service);
   const owners = idsOf(workloads.filter(({ kindKey }) => kindKey !== POD));
-  const count = podCount(reading, pods, service.namespace);
+  const count = podCount(db, pods, service.namespace);
   const whose = pods.length === 0 ? 'would come from' : `${agree(pods.length, 'belongs', 'belong')} to`;
   const subject = pods.length === 1 ? 'It' : 'They';
   return {
@@ -43,7 +60,7 @@ const entry: Lesson = {
   idea: 'A web request from outside first reaches a proxy, which reads its host and path. An *Ingress*, or a route on a *Gateway*, tells the proxy which Service that is for, and the Service leads to the pods.',
   sought: 'Ingress or Gateway route',
   kinds: ROUTES,
-  example(reading, choose) {
+  example(db, choose) {
     const found = choose.best(ROUTES, (each) => Math.min(namedBy(each, 'routes', SERVICE).length, 2));
     const rules = found ? namedBy(found, 'routes', SERVICE) : [];
     const [first] = rules;
@@ -53,11 +70,11 @@ const entry: Lesson = {
     const others = idsOf(rules).slice(1);
     const [gateway] = idsOf(namedBy(found, 'attaches', GATEWAY));
     const [ingressClass] = idsOf(namedBy(found, 'uses', INGRESS_CLASS));
-    const proxy = ingressClass && reading.outgoing(ingressClass).find(({ inferred }) => inferred)?.to;
-    const pods = behind(reading, reading.topology.get(first.id));
+    const proxy = ingressClass && db.outgoing(ingressClass).find(({ inferred }) => inferred)?.to;
+    const pods = behind(db, db.topology.get(first.id));
     return {
       text: paragraph(
-        say`${placed(found.id)} sends ${match ? say`requests for ${code(match)}` : 'requests'} to ${called(first.id)}${ifMissing(reading, first.id)}.`,
+        say`${placed(found.id)} sends ${match ? say`requests for ${code(match)}` : 'requests'} to ${called(first.id)}${ifMissing(db, first.id)}.`,
         pods && say`Behind that ${pods.count === 1 ? 'is' : 'are'} ${pods.words}`,
         others.length > 0 && say`Other rules lead to ${series(others.map(link))}.`,
         gateway && say`The proxy in front is ${placed(gateway, found.namespace)}.`,
@@ -76,14 +93,14 @@ const service: Lesson = {
   tip: 'Only the labels join the two. When a Service does not answer, check first that its selector matches a ready pod.',
   sought: 'Service that selects pods',
   kinds: [SERVICE],
-  example(reading, choose) {
+  example(db, choose) {
     const score = (each: Summary): number => {
       if (!selectorOf(each)) return 0;
-      const isRouted = reading.topology.referrers(each.id).some(({ kindKey }) => ROUTES.includes(kindKey));
+      const isRouted = db.topology.referrers(each.id).some(({ kindKey }) => ROUTES.includes(kindKey));
       return 1 + Number(isRouted) + Number(each.facts.serviceType === 'ClusterIP');
     };
     const found = choose.best([SERVICE], score);
-    const [selector, pods] = [found && selectorOf(found)?.selector, behind(reading, found)];
+    const [selector, pods] = [found && selectorOf(found)?.selector, behind(db, found)];
     if (!found || !selector || !pods) return undefined;
     const ports = unique(found.facts.ports?.map(({ port }) => String(port)) ?? []);
     return {
@@ -113,8 +130,8 @@ const types: Lesson = {
   ],
   sought: 'Service',
   kinds: [SERVICE],
-  example(reading, choose) {
-    const all = groupBy(reading.topology.list(SERVICE, null), ({ facts }) => facts.serviceType);
+  example(db, choose) {
+    const all = groupBy(db.topology.list(SERVICE, null), ({ facts }) => facts.serviceType);
     const kinds = SERVICE_TYPES.flatMap((type) => {
       const group = all.get(type);
       const isOwn = (each: Summary): boolean => each.facts.serviceType === type && each.name !== 'kubernetes';
@@ -136,11 +153,11 @@ const types: Lesson = {
   },
 };
 
-function routedMesh(reading: Reading, choose: Chooser): Example | undefined {
+function routedMesh(db: ClusterView, choose: Chooser): Example | undefined {
   const found = choose.best([VIRTUAL_SERVICE], (each) => Math.min(namedBy(each, 'routes', SERVICE).length, 2));
   if (!found) return undefined;
   const routes = namedBy(found, 'routes', SERVICE).slice(0, MOST_LIT);
-  const rules = reading.outgoing(found.id).filter(({ to }) => isOfKind(to, DESTINATION_RULE));
+  const rules = db.outgoing(found.id).filter(({ to }) => isOfKind(to, DESTINATION_RULE));
   const rule = rules[0]?.to;
   return {
     text: [
@@ -159,12 +176,12 @@ const MESH_PROXY = /^(istio|linkerd|kuma|consul)-(proxy|sidecar|dataplane)$/;
 const MESH_IMAGE = /(istio[^/]*\/(pilot|proxyv2|ztunnel)|linkerd\/(proxy|controller)|\/kuma-cp)(:|@|$)/;
 
 /** A mesh that has no routes still shows in its proxies, or its own programs. */
-function plainMesh(reading: Reading, choose: Chooser): Example | undefined {
+function plainMesh(db: ClusterView, choose: Chooser): Example | undefined {
   const imageOf = ({ facts }: Summary): string | undefined => facts.images?.find((image) => MESH_IMAGE.test(image));
   const found = choose.workload((each) => imageOf(each) !== undefined);
   const image = found && imageOf(found);
   if (!found || !image) return undefined;
-  const pods = podsOf(reading, found);
+  const pods = podsOf(db, found);
   const proxy = pods[0]?.facts.containers?.find((name) => MESH_PROXY.test(name));
   return {
     text: paragraph(
@@ -182,7 +199,7 @@ const mesh: Lesson = {
   idea: 'A *mesh* such as Istio or Linkerd passes the calls between pods through proxies of its own. They can encrypt each call, retry it, or send a share of the calls to a new version, with no change to the program.',
   sought: 'mesh that Driftmap recognises',
   kinds: [VIRTUAL_SERVICE, POD],
-  example: (reading, choose) => routedMesh(reading, choose) ?? plainMesh(reading, choose),
+  example: (db, choose) => routedMesh(db, choose) ?? plainMesh(db, choose),
 };
 
 function allowance({ key, peers, rules }: Direction): Words {
@@ -206,16 +223,16 @@ const policy: Lesson = {
   tip: 'Policies add up, and they take effect only if the cluster’s network plugin enforces them.',
   sought: 'NetworkPolicy',
   kinds: [NETWORK_POLICY],
-  example(reading, choose) {
+  example(db, choose) {
     const found = choose.best([NETWORK_POLICY], (each) => (selectorOf(each)?.selector.length ? 2 : 1));
     if (!found) return undefined;
     const selector = formatSelector(selectorOf(found)?.selector ?? []);
-    const { pods, workloads } = selectedBy(reading, found);
+    const { pods, workloads } = selectedBy(db, found);
     const owners = selector !== '' && workloads.length > 0 && say`: ${series(idsOf(workloads).map(called), 3)}`;
     return {
       text: paragraph(
         say`${placed(found.id)} selects ${selector === '' ? 'every pod there' : say`the pods with ${code(selector)}`}${owners}.`,
-        ...directionsOf(bodyOf(reading, found.id)).map(allowance),
+        ...directionsOf(bodyOf(db, found.id)).map(allowance),
       ),
       place: { focus: found.id, lens: 'networking' },
       lit: [found.id, ...(pods.length > 0 ? somePods(pods) : idsOf(workloads).slice(0, MOST_LIT))],

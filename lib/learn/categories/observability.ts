@@ -1,14 +1,14 @@
-import { directoryOf } from '@/lib/controllers/directory';
-import type { Reading } from '@/lib/graph/reading';
+import { directoryOf } from '@/lib/analysis/controllers/directory';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { objectId, parseId, splitKindKey, type KindKey, type ObjectId } from '@/lib/k8s/identity';
+import { CRD, DAEMON_SET, DEPLOYMENT, HPA, SERVICE, STATEFUL_SET } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { CRD, DAEMON_SET, DEPLOYMENT, HPA, SERVICE, STATEFUL_SET } from '@/lib/kinds/keys';
 import { agentOf } from '@/lib/kinds/observability/agents';
 import { API_SERVICE } from '@/lib/kinds/observability/api-extensions';
 import { countOf, idsOf, namedBy, podsOf, selectedBy, somePods } from '@/lib/learn/telling/objects';
 import { census, imageName, podCount } from '@/lib/learn/telling/phrases';
 import { agree, called, code, link, paragraph, placed, say, series } from '@/lib/learn/telling/words';
-import { objectId, parseId, splitKindKey, type KindKey, type ObjectId } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
 import type { Chooser } from './choose';
 import type { Course, Example, Lesson } from './lesson';
 
@@ -29,10 +29,10 @@ const metrics: Lesson = {
   idea: '*Metrics Server* asks every node how much CPU and memory its pods are using, and serves the answer as part of the Kubernetes API. `kubectl top` and autoscalers read it. It keeps no history.',
   sought: 'Metrics Server',
   kinds: [API_SERVICE, DEPLOYMENT],
-  example(reading, choose) {
-    const { topology } = reading;
+  example(db, choose) {
+    const { topology } = db;
     const api = topology.get(METRICS_API);
-    const count = countOf(reading, HPA);
+    const count = countOf(db, HPA);
     const readers =
       count > 0 &&
       `The ${count === 1 ? 'autoscaler' : counted(count, 'autoscaler')} here cannot scale by CPU or memory without it.`;
@@ -48,11 +48,11 @@ const metrics: Lesson = {
     }
     const [service] = idsOf(namedBy(api, 'uses', SERVICE));
     const present = service && topology.get(service);
-    const [server] = present ? idsOf(selectedBy(reading, present).workloads) : [];
+    const [server] = present ? idsOf(selectedBy(db, present).workloads) : [];
     return {
       text: paragraph(
         say`${called(api.id)} hands those requests to ${service ? placed(service) : 'the API server itself'}${server && say`, which leads to ${called(server)}`}.`,
-        reading.isDegraded(api.id) && 'It is not answering now.',
+        db.isDegraded(api.id) && 'It is not answering now.',
         readers,
       ),
       place: { focus: api.id },
@@ -61,10 +61,10 @@ const metrics: Lesson = {
   },
 };
 
-function monitored(reading: Reading, choose: Chooser): Example | undefined {
+function monitored(db: ClusterView, choose: Chooser): Example | undefined {
   const found = choose.best(MONITORS);
   if (!found) return undefined;
-  const targets = reading.outgoing(found.id).flatMap(({ type, to }) => (type === 'monitors' ? { id: to } : []));
+  const targets = db.outgoing(found.id).flatMap(({ type, to }) => (type === 'monitors' ? { id: to } : []));
   const ids = idsOf(targets);
   return {
     text: paragraph(
@@ -76,15 +76,15 @@ function monitored(reading: Reading, choose: Chooser): Example | undefined {
   };
 }
 
-function stored(reading: Reading, choose: Chooser): Example | undefined {
+function stored(db: ClusterView, choose: Chooser): Example | undefined {
   const found = choose.best(SERVERS, running(METRICS_STORE));
   const image = found?.facts.images?.find((each) => METRICS_STORE.test(each));
   if (!found || !image) return undefined;
-  const pods = podsOf(reading, found);
+  const pods = podsOf(db, found);
   return {
     text: paragraph(
       say`${placed(found.id)} runs ${imageName(image)}.`,
-      `It has ${podCount(reading, pods, found.namespace)}.`,
+      `It has ${podCount(db, pods, found.namespace)}.`,
     ),
     place: { focus: found.id },
     lit: [found.id, ...somePods(pods)],
@@ -97,7 +97,7 @@ const history: Lesson = {
   idea: 'Graphs and alerts need more. A system such as *Prometheus* fetches, or *scrapes*, figures from each program every so often, and stores them. Where its operator is installed, a *ServiceMonitor* says what to scrape.',
   sought: 'metrics store that Driftmap recognises',
   kinds: [...SERVERS, ...MONITORS],
-  example: (reading, choose) => monitored(reading, choose) ?? stored(reading, choose),
+  example: (db, choose) => monitored(db, choose) ?? stored(db, choose),
 };
 
 const logs: Lesson = {
@@ -107,21 +107,21 @@ const logs: Lesson = {
   tip: 'To read a running pod’s log, open the pod and choose Logs.',
   sought: 'log agent that Driftmap recognises',
   kinds: SERVERS,
-  example(reading, choose) {
+  example(db, choose) {
     const collects = (each: Summary): boolean => {
       const agent = agentOf(each);
       return agent !== undefined && !METRICS_ONLY.includes(agent);
     };
     const found = choose.best([DAEMON_SET], collects) ?? choose.best(SERVERS, collects);
     if (!found) return undefined;
-    const pods = podsOf(reading, found);
-    const isDrawn = (id: string): boolean => reading.category(parseId(id).kindKey) === 'observability';
-    const stores = reading
+    const pods = podsOf(db, found);
+    const isDrawn = (id: string): boolean => db.category(parseId(id).kindKey) === 'observability';
+    const stores = db
       .outgoing(found.id)
       .flatMap(({ type, to, note }) => (type === 'uses' && note === 'sends its data here' ? to : []));
     return {
       text: paragraph(
-        say`${placed(found.id)} runs ${agentOf(found)}, with ${podCount(reading, pods, found.namespace)}.`,
+        say`${placed(found.id)} runs ${agentOf(found)}, with ${podCount(db, pods, found.namespace)}.`,
         stores.length > 0 && say`Going by its settings, it sends what it collects to ${series(stores.map(link))}.`,
       ),
       place: { focus: found.id, lens: 'observability' },
@@ -131,7 +131,7 @@ const logs: Lesson = {
 };
 
 /** The workload that is inferred to reconcile a custom kind. */
-function operatorOf({ topology }: Reading, kind: KindKey): ObjectId | undefined {
+function operatorOf({ topology }: ClusterView, kind: KindKey): ObjectId | undefined {
   return directoryOf(topology)
     .operators.get(kind)
     ?.flatMap(({ profile }) => profile.workloads)[0];
@@ -139,11 +139,11 @@ function operatorOf({ topology }: Reading, kind: KindKey): ObjectId | undefined 
 
 /** A definition whose objects are nearest to the team, with one of those objects. */
 function chooseDefinition(
-  reading: Reading,
+  db: ClusterView,
   choose: Chooser,
   kinds: KindKey[],
 ): { kind: KindKey; one?: Summary } | undefined {
-  const one = choose.best(kinds, ({ kindKey }) => (operatorOf(reading, kindKey) ? 2 : 1));
+  const one = choose.best(kinds, ({ kindKey }) => (operatorOf(db, kindKey) ? 2 : 1));
   const kind = one?.kindKey ?? kinds[0];
   return kind === undefined ? undefined : { kind, one };
 }
@@ -154,15 +154,15 @@ const definitions: Lesson = {
   idea: 'A *CustomResourceDefinition*, or CRD, teaches the API a new kind. Objects of that kind are stored, listed and protected like any other, but by themselves they do nothing.',
   sought: 'CustomResourceDefinition',
   kinds: [CRD],
-  example(reading, choose) {
-    const all = directoryOf(reading.topology).definitions;
-    const found = chooseDefinition(reading, choose, [...all.keys()]);
+  example(db, choose) {
+    const all = directoryOf(db.topology).definitions;
+    const found = chooseDefinition(db, choose, [...all.keys()]);
     const id = found && all.get(found.kind);
     if (!found || !id) return undefined;
-    const count = countOf(reading, found.kind);
+    const count = countOf(db, found.kind);
     return {
       text: paragraph(
-        `${census(reading, CRD, all.size, 'CRD')}.`,
+        `${census(db, CRD, all.size, 'CRD')}.`,
         say`${link(id)} defines the kind ${code(splitKindKey(found.kind).kind)}.`,
         found.one &&
           say`${counted(count, 'object')} of that kind can be seen${agree(count, ':', ', such as')} ${placed(found.one.id)}.`,
@@ -180,13 +180,13 @@ const operator: Lesson = {
   tip: 'If the operator stops, its objects stay as they are and nothing acts on a change to them.',
   sought: 'operator that Driftmap can identify',
   kinds: [CRD, DEPLOYMENT],
-  example(reading, choose) {
-    const all = directoryOf(reading.topology).definitions;
-    const operated = [...all.keys()].filter((kind) => operatorOf(reading, kind));
-    const found = chooseDefinition(reading, choose, operated);
-    const [id, workload] = [found && all.get(found.kind), found && operatorOf(reading, found.kind)];
+  example(db, choose) {
+    const all = directoryOf(db.topology).definitions;
+    const operated = [...all.keys()].filter((kind) => operatorOf(db, kind));
+    const found = chooseDefinition(db, choose, operated);
+    const [id, workload] = [found && all.get(found.kind), found && operatorOf(db, found.kind)];
     if (!found || !id || !workload) return undefined;
-    const made = found.one ? idsOf(reading.topology.dependents(found.one.id)) : [];
+    const made = found.one ? idsOf(db.topology.dependents(found.one.id)) : [];
     return {
       text: paragraph(
         say`The operator for ${code(splitKindKey(found.kind).kind)} appears to be ${placed(workload)}.`,

@@ -1,7 +1,9 @@
-import { grantOf, rulesOf, subjectsOf, type Grant } from '@/lib/access/bindings';
-import { isStockObject } from '@/lib/access/kubernetes-own';
-import type { Reading } from '@/lib/graph/reading';
-import type { Summary } from '@/lib/kinds/definition';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { grantOf, rulesOf, subjectsOf, type Grant } from '@/lib/analysis/rbac/bindings';
+import { isStockObject } from '@/lib/analysis/rbac/kubernetes-own';
+import { unique } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { isOfKind, objectId, parseId, type ObjectId } from '@/lib/k8s/identity';
 import {
   ADMISSION,
   CLUSTER_ROLE_BINDING,
@@ -9,16 +11,15 @@ import {
   NAMESPACE,
   POD,
   ROLE_BINDING,
+  SERVICE,
+  SERVICE_ACCOUNT,
   WEBHOOK_CONFIGURATIONS,
-} from '@/lib/kinds/keys';
-import { SERVICE, SERVICE_ACCOUNT } from '@/lib/kinds/keys';
+} from '@/lib/k8s/kind-keys';
+import type { Summary } from '@/lib/kinds/definition';
 import { resourcesIn } from '@/lib/kinds/security/resource-rules';
 import { bodyOf, idsOf, namedBy } from '@/lib/learn/telling/objects';
 import { ifMissing, rightsIn } from '@/lib/learn/telling/phrases';
 import { bullets, called, code, link, paragraph, placed, say, series, type Words } from '@/lib/learn/telling/words';
-import { unique } from '@/lib/model/collections';
-import type { Field } from '@/lib/model/field';
-import { isOfKind, objectId, parseId, type ObjectId } from '@/lib/model/identity';
 import type { Chooser } from './choose';
 import type { Course, Lesson } from './lesson';
 
@@ -26,27 +27,27 @@ const BINDINGS = [ROLE_BINDING, CLUSTER_ROLE_BINDING];
 const POLICY = `${ADMISSION}/ValidatingAdmissionPolicy`;
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
 
-function bindingsOf({ topology }: Reading, subject: ObjectId): Summary[] {
+function bindingsOf({ topology }: ClusterView, subject: ObjectId): Summary[] {
   return topology.referrers(subject).filter((each) => grantOf(each) !== undefined);
 }
 
 /** The first three steps follow one workload, so it is best to have an account of its own that has been given a role. */
-function chooseIdentity(reading: Reading, choose: Chooser): { workload: Summary; account: ObjectId } | undefined {
+function chooseIdentity(db: ClusterView, choose: Chooser): { workload: Summary; account: ObjectId } | undefined {
   const accountOf = (each: Summary): ObjectId | undefined => namedBy(each, 'runs-as')[0]?.id;
   const workload = choose.workload((each) => {
     const account = accountOf(each);
     if (account === undefined) return 0;
-    return parseId(account).name === 'default' ? 1 : 2 + Math.min(bindingsOf(reading, account).length, 1);
+    return parseId(account).name === 'default' ? 1 : 2 + Math.min(bindingsOf(db, account).length, 1);
   });
   const account = workload && accountOf(workload);
   return workload && account ? { workload, account } : undefined;
 }
 
-function chooseGrant(reading: Reading, choose: Chooser): (Grant & { subject: ObjectId }) | undefined {
-  const account = chooseIdentity(reading, choose)?.account;
-  const [own] = account === undefined ? [] : bindingsOf(reading, account);
+function chooseGrant(db: ClusterView, choose: Chooser): (Grant & { subject: ObjectId }) | undefined {
+  const account = chooseIdentity(db, choose)?.account;
+  const [own] = account === undefined ? [] : bindingsOf(db, account);
   const worth = (each: Summary): number =>
-    grantOf(each) && subjectsOf(each).length > 0 ? 1 + Number(!isStockObject(reading, each.id)) : 0;
+    grantOf(each) && subjectsOf(each).length > 0 ? 1 + Number(!isStockObject(db, each.id)) : 0;
   const found = own ?? choose.best(BINDINGS, worth);
   const [grant, subject] = [found && grantOf(found), own ? account : found && subjectsOf(found)[0]];
   return grant && subject ? { ...grant, subject } : undefined;
@@ -62,15 +63,15 @@ const subject: Lesson = {
   idea: 'Every request to the Kubernetes API comes from a *subject*: a user, with their groups, or a *ServiceAccount*, which is the identity of a pod. A pod that names no account gets its namespace’s `default`.',
   sought: 'workload with a ServiceAccount',
   kinds: [DEPLOYMENT, POD, SERVICE_ACCOUNT],
-  example(reading, choose) {
-    const found = chooseIdentity(reading, choose);
+  example(db, choose) {
+    const found = chooseIdentity(db, choose);
     if (!found) return undefined;
     const { workload, account } = found;
     const { namespace, name } = parseId(account);
-    const isDrawn = name !== 'default' || reading.topology.get(account) !== undefined;
+    const isDrawn = name !== 'default' || db.topology.get(account) !== undefined;
     return {
       text: paragraph(
-        say`${placed(workload.id)} runs as ${called(account)}${name !== 'default' && ifMissing(reading, account)}.`,
+        say`${placed(workload.id)} runs as ${called(account)}${name !== 'default' && ifMissing(db, account)}.`,
         say`The API server knows it as ${code(`system:serviceaccount:${namespace ?? ''}:${name}`)}.`,
       ),
       place: { focus: workload.id, lens: 'security' },
@@ -85,8 +86,8 @@ const binding: Lesson = {
   idea: 'A subject may do almost nothing until a binding gives it a role. A *RoleBinding* gives the role within one namespace, and a *ClusterRoleBinding* gives it everywhere.',
   sought: 'binding',
   kinds: BINDINGS,
-  example(reading, choose) {
-    const grant = chooseGrant(reading, choose);
+  example(db, choose) {
+    const grant = chooseGrant(db, choose);
     if (!grant) return undefined;
     return {
       text: paragraph(
@@ -105,11 +106,11 @@ const role: Lesson = {
   tip: 'To learn who may do a thing, run a command such as `driftmap who-can get secrets`.',
   sought: 'role that is bound to anyone',
   kinds: BINDINGS,
-  example(reading, choose) {
-    const grant = chooseGrant(reading, choose);
+  example(db, choose) {
+    const grant = chooseGrant(db, choose);
     if (!grant) return undefined;
-    const rights = rightsIn(rulesOf(reading, grant.role));
-    const presence = reading.presence(grant.role);
+    const rights = rightsIn(rulesOf(db, grant.role));
+    const presence = db.presence(grant.role);
     const nothing =
       presence === 'unseen'
         ? 'cannot be seen from here'
@@ -136,9 +137,9 @@ const people: Lesson = {
   tip: 'To see your own rights, run `kubectl auth can-i --list`.',
   sought: 'binding for a person or a team',
   kinds: BINDINGS,
-  example(reading, choose) {
+  example(db, choose) {
     const peopleIn = (each: Summary): ObjectId[] =>
-      subjectsOf(each).filter((id) => !isOfKind(id, SERVICE_ACCOUNT) && !isStockObject(reading, id));
+      subjectsOf(each).filter((id) => !isOfKind(id, SERVICE_ACCOUNT) && !isStockObject(db, id));
     const found = choose.best(BINDINGS, (each) => grantOf(each) !== undefined && peopleIn(each).length > 0);
     const grant = found && grantOf(found);
     if (!found || !grant) return undefined;
@@ -165,9 +166,8 @@ const podSecurity: Lesson = {
   idea: 'A write that the roles allow must still pass *admission*, which looks at the object itself. One check is built in: *Pod Security* holds new pods to the level in their namespace’s label, `privileged`, `baseline` or `restricted`.',
   sought: 'namespace that sets a Pod Security level',
   kinds: [NAMESPACE],
-  example(reading, choose) {
-    const levelOf = (name: string): string =>
-      reading.topology.get(objectId(NAMESPACE, null, name))?.labels[ENFORCE] ?? '';
+  example(db, choose) {
+    const levelOf = (name: string): string => db.topology.get(objectId(NAMESPACE, null, name))?.labels[ENFORCE] ?? '';
     const name = choose.namespace((each) => LEVELS.has(levelOf(each)));
     if (name === undefined) return undefined;
     const id = objectId(NAMESPACE, null, name);
@@ -198,13 +198,13 @@ const admissionPolicy: Lesson = {
   idea: 'A team can add checks of its own. A *ValidatingAdmissionPolicy* is an expression that the API server tests writes against, once a binding puts it into force.',
   sought: 'ValidatingAdmissionPolicy',
   kinds: [POLICY],
-  example(reading, choose) {
-    const found = choose.best([POLICY], ({ id }) => 1 + Number(reading.topology.isNamed(id)));
+  example(db, choose) {
+    const found = choose.best([POLICY], ({ id }) => 1 + Number(db.topology.isNamed(id)));
     if (!found) return undefined;
-    const spec = bodyOf(reading, found.id).get('spec');
+    const spec = bodyOf(db, found.id).get('spec');
     const message = spec.get('validations').items()[0]?.get('message').string;
-    const [bound] = idsOf(reading.topology.referrers(found.id).filter(({ kindKey }) => kindKey === `${POLICY}Binding`));
-    const denies = bound && bodyOf(reading, bound).get('spec', 'validationActions').strings.includes('Deny');
+    const [bound] = idsOf(db.topology.referrers(found.id).filter(({ kindKey }) => kindKey === `${POLICY}Binding`));
+    const denies = bound && bodyOf(db, bound).get('spec', 'validationActions').strings.includes('Deny');
     return {
       text: paragraph(
         say`${called(found.id)} checks ${intercepts(spec.get('matchConstraints', 'resourceRules').items())}.`,
@@ -223,10 +223,10 @@ const webhook: Lesson = {
   idea: 'Admission can also ask a program. *Mutating webhooks* go first and may change the object, say to add a sidecar. *Validating webhooks* then accept or refuse it.',
   sought: 'admission webhook',
   kinds: WEBHOOK_CONFIGURATIONS,
-  example(reading, choose) {
+  example(db, choose) {
     const found = choose.best(WEBHOOK_CONFIGURATIONS, (each) => 1 + Math.min(namedBy(each, 'uses', SERVICE).length, 1));
     if (!found) return undefined;
-    const hooks = bodyOf(reading, found.id).get('webhooks').items();
+    const hooks = bodyOf(db, found.id).get('webhooks').items();
     const [hook] = hooks;
     const server = hook?.get('clientConfig', 'service').exists ? namedBy(found, 'uses', SERVICE)[0]?.id : undefined;
     const ignores = hook?.get('failurePolicy').string === 'Ignore';

@@ -1,6 +1,6 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { CLAIM, CSI_DRIVER, POD, STORAGE_CLASS, VOLUME } from '@/lib/k8s/kind-keys';
 import type { Summary } from '@/lib/kinds/definition';
-import { CLAIM, CSI_DRIVER, POD, STORAGE_CLASS, VOLUME } from '@/lib/kinds/keys';
 import { podsUsing } from '@/lib/kinds/targets';
 import { bodyOf, idsOf, mountPathOf, namedBy, somePods } from '@/lib/learn/telling/objects';
 import { ifMissing, sizeOfClaim } from '@/lib/learn/telling/phrases';
@@ -23,7 +23,7 @@ function chooseClaim(choose: Chooser): Summary | undefined {
   return choose.best([CLAIM], (each) => 1 + links(each));
 }
 
-function mounting({ topology }: Reading, { id }: Summary): Summary[] {
+function mounting({ topology }: ClusterView, { id }: Summary): Summary[] {
   return podsUsing(id, topology);
 }
 
@@ -33,13 +33,13 @@ const claim: Lesson = {
   idea: 'What a container writes to its own files is lost with it. To keep data, a pod mounts a *PersistentVolumeClaim*: a request for so much space, which outlives the pod.',
   sought: 'PersistentVolumeClaim',
   kinds: [CLAIM],
-  example(reading, choose) {
+  example(db, choose) {
     const found = chooseClaim(choose);
     if (!found) return undefined;
-    const spec = bodyOf(reading, found.id).get('spec');
+    const spec = bodyOf(db, found.id).get('spec');
     const size = spec.get('resources', 'requests', 'storage').intOrString?.toString();
     const access = ACCESS.get(spec.get('accessModes').strings[0] ?? '');
-    const pods = mounting(reading, found);
+    const pods = mounting(db, found);
     const mount = pods[0] && namedBy(pods[0], 'mounts', CLAIM).find(({ id }) => id === found.id);
     const path = mount && mountPathOf(mount);
     return {
@@ -47,7 +47,7 @@ const claim: Lesson = {
         say`${placed(found.id)} asks for ${size ?? 'space'}${access && ` that ${access}`}.`,
         pods.length > 0
           ? say`${series(idsOf(pods).map(called), 3)} ${agree(pods.length, 'mounts', 'mount')} it${pods.length === 1 && path && say` at ${code(path)}`}.`
-          : reading.topology.covers(POD, found.namespace) && 'No pod mounts it now.',
+          : db.topology.covers(POD, found.namespace) && 'No pod mounts it now.',
       ),
       place: { focus: found.id, lens: 'storage' },
       lit: [found.id, ...somePods(pods)],
@@ -66,21 +66,21 @@ const volume: Lesson = {
   idea: 'A *PersistentVolume* stands for the real disk or file share. Kubernetes binds each claim to exactly one. The claim belongs to a namespace, while the volume belongs to the cluster.',
   sought: 'claim that is bound to a volume',
   kinds: [CLAIM],
-  example(reading, choose) {
+  example(db, choose) {
     const preferred = chooseClaim(choose);
     const isBound = (each: Summary): boolean => namedBy(each, 'binds', VOLUME).length > 0;
     const found = preferred && isBound(preferred) ? preferred : choose.best([CLAIM], isBound);
     const bound = found && namedBy(found, 'binds', VOLUME)[0]?.id;
     if (!found || !bound) return undefined;
-    const spec = bodyOf(reading, bound).get('spec');
-    const size = spec.get('capacity', 'storage').intOrString?.toString() ?? sizeOfClaim(reading, found.id);
+    const spec = bodyOf(db, bound).get('spec');
+    const size = spec.get('capacity', 'storage').intOrString?.toString() ?? sizeOfClaim(db, found.id);
     const policy = spec.get('persistentVolumeReclaimPolicy').string ?? '';
     const fate = FATES.get(policy);
     return {
       text: paragraph(
-        say`${placed(found.id)} is bound to ${called(bound)}${ifMissing(reading, bound) || (size && `, of ${size}`)}.`,
+        say`${placed(found.id)} is bound to ${called(bound)}${ifMissing(db, bound) || (size && `, of ${size}`)}.`,
         fate && say`Its reclaim policy is ${code(policy)}: ${fate}.`,
-        reading.presence(bound) === 'unseen' && 'The volume itself cannot be seen from here.',
+        db.presence(bound) === 'unseen' && 'The volume itself cannot be seen from here.',
       ),
       place: { focus: found.id, lens: 'storage' },
       lit: [found.id, bound],
@@ -94,17 +94,17 @@ const storageClass: Lesson = {
   idea: 'Volumes are seldom made by hand. A claim names a *StorageClass*, and the class names a *provisioner*: the driver that creates a disk of that sort on demand.',
   sought: 'StorageClass',
   kinds: [STORAGE_CLASS],
-  example(reading, choose) {
+  example(db, choose) {
     const user = chooseClaim(choose);
     const used = user && namedBy(user, 'uses', STORAGE_CLASS)[0]?.id;
     const id = used ?? choose.best([STORAGE_CLASS])?.id;
     if (id === undefined) return undefined;
-    const found = reading.topology.get(id);
-    const body = bodyOf(reading, id);
+    const found = db.topology.get(id);
+    const body = bodyOf(db, id);
     const provisioner = body.get('provisioner').string;
     const isDefault =
       body.get('metadata', 'annotations', 'storageclass.kubernetes.io/is-default-class').string === 'true';
-    const driver = found && namedBy(found, 'uses', CSI_DRIVER).find((each) => reading.topology.get(each.id));
+    const driver = found && namedBy(found, 'uses', CSI_DRIVER).find((each) => db.topology.get(each.id));
     const makes =
       provisioner === 'kubernetes.io/no-provisioner'
         ? 'is an exception: its volumes are made beforehand'
@@ -112,7 +112,7 @@ const storageClass: Lesson = {
     return {
       text: paragraph(
         user && used
-          ? say`${placed(user.id)} names ${called(id)}${ifMissing(reading, id)}${makes && say`, which ${makes}`}.`
+          ? say`${placed(user.id)} names ${called(id)}${ifMissing(db, id)}${makes && say`, which ${makes}`}.`
           : say`${called(id)} ${makes ?? 'names no provisioner'}.`,
         isDefault && 'It is the default, for claims that name no class.',
         found?.facts.bindsLate &&
@@ -130,11 +130,11 @@ const snapshot: Lesson = {
   idea: 'A *VolumeSnapshot* asks the driver for a copy of a claim’s data as it is now, and a *VolumeSnapshotContent* stands for that copy. To restore it, make a new claim with the snapshot as its `dataSource`.',
   sought: 'VolumeSnapshot',
   kinds: [SNAPSHOT],
-  example(reading, choose) {
+  example(db, choose) {
     const found = choose.best([SNAPSHOT], (each) => 1 + namedBy(each, 'uses', CLAIM).length);
     if (!found) return undefined;
     const [source, content] = [namedBy(found, 'uses', CLAIM)[0]?.id, namedBy(found, 'binds')[0]?.id];
-    const status = bodyOf(reading, found.id).get('status');
+    const status = bodyOf(db, found.id).get('status');
     const size = status.get('restoreSize').string;
     return {
       text: paragraph(

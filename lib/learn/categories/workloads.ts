@@ -1,15 +1,25 @@
-import { isOldRevision } from '@/lib/graph/family';
+import { podIn } from '@/lib/analysis/posture/workloads';
+import type { Field } from '@/lib/k8s/field';
+import { CRON_JOB, DAEMON_SET, DEPLOYMENT, HPA, JOB, NODE, POD, REPLICA_SET, STATEFUL_SET } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { CRON_JOB, DAEMON_SET, DEPLOYMENT, HPA, JOB, NODE, POD, REPLICA_SET, STATEFUL_SET } from '@/lib/kinds/keys';
 import { patternOf } from '@/lib/kinds/workloads/job';
 import { containersOf, type Container } from '@/lib/kinds/workloads/template/containers';
 import { bodyOf, countOf, idsOf, namedBy, podsOf, somePods } from '@/lib/learn/telling/objects';
 import { ifMissing, imageName, podCount, scheduleInWords } from '@/lib/learn/telling/phrases';
-import { agree, bullets, called, code, link, paragraph, placed, say, series } from '@/lib/learn/telling/words';
-import type { Words } from '@/lib/learn/telling/words';
-import type { Field } from '@/lib/model/field';
-import { counted } from '@/lib/model/text';
-import { podIn } from '@/lib/posture/workloads';
+import {
+  agree,
+  bullets,
+  called,
+  code,
+  link,
+  paragraph,
+  placed,
+  say,
+  series,
+  type Words,
+} from '@/lib/learn/telling/words';
+import { isOldRevision } from '@/lib/store/family';
 import type { Course, Lesson } from './lesson';
 
 const deployment: Lesson = {
@@ -19,19 +29,19 @@ const deployment: Lesson = {
   tip: 'A release is a new ReplicaSet that grows while the old one shrinks. To change a pod, change its Deployment.',
   sought: 'Deployment',
   kinds: [DEPLOYMENT],
-  example(reading, choose) {
-    const { topology } = reading;
+  example(db, choose) {
+    const { topology } = db;
     // The one that calls most others is usually at the heart of the application.
     const found = choose.best([DEPLOYMENT], (each) =>
       each.facts.wantsNoPods ? 1 : 2 + idsOf(namedBy(each, 'calls')).length,
     );
     if (!found) return undefined;
-    const wanted = bodyOf(reading, found.id).get('spec', 'replicas').number ?? 1;
+    const wanted = bodyOf(db, found.id).get('spec', 'replicas').number ?? 1;
     const sets = topology.dependents(found.id).filter(({ kindKey }) => kindKey === REPLICA_SET);
     const current = idsOf(sets.filter((set) => !isOldRevision(topology, set)));
     const old = sets.length - current.length;
-    const pods = podsOf(reading, found);
-    const has = podCount(reading, pods, found.namespace);
+    const pods = podsOf(db, found);
+    const has = podCount(db, pods, found.namespace);
     const hidesChain = sets.length === 0 && !topology.covers(REPLICA_SET, found.namespace);
     return {
       text: paragraph(
@@ -61,10 +71,10 @@ const pod: Lesson = {
   tip: 'A pod is *ready* once its containers run and pass their readiness checks. Until then no Service sends it requests.',
   sought: 'pod or pod template',
   kinds: [POD, DEPLOYMENT],
-  example(reading, choose) {
+  example(db, choose) {
     const found = choose.workload(({ facts }) => Math.min(facts.images?.length ?? 0, 2));
     if (!found) return undefined;
-    const containers = containersOf(podIn(bodyOf(reading, found.id), found).get('spec'));
+    const containers = containersOf(podIn(bodyOf(db, found.id), found).get('spec'));
     const describe = ({ name, role, field }: Container): Words => {
       const image = field.get('image').string;
       return say`${{ strong: name }} ${CONTAINER_ROLES[role]}${image && say`${role === 'app' ? '' : ':'} ${imageName(image)}`}`;
@@ -76,7 +86,7 @@ const pod: Lesson = {
         ...bullets(containers.map(describe)),
       ],
       place: { focus: found.id, lens: 'ownership' },
-      lit: [found.id, ...somePods(podsOf(reading, found))],
+      lit: [found.id, ...somePods(podsOf(db, found))],
     };
   },
 };
@@ -87,15 +97,15 @@ const statefulSet: Lesson = {
   idea: 'The pods of a Deployment are interchangeable. Those of a *StatefulSet* are not: each has a number, and its replacement gets the same name and the same disk. That suits databases and queues.',
   sought: 'StatefulSet',
   kinds: [STATEFUL_SET],
-  example(reading, choose) {
+  example(db, choose) {
     const found = choose.best([STATEFUL_SET], ({ facts }) => (facts.wantsNoPods ? 1 : 2));
     if (!found) return undefined;
-    const pods = podsOf(reading, found);
-    const templates = bodyOf(reading, found.id).get('spec', 'volumeClaimTemplates').items();
+    const pods = podsOf(db, found);
+    const templates = bodyOf(db, found.id).get('spec', 'volumeClaimTemplates').items();
     const disks = templates.flatMap((template) => template.get('metadata', 'name').string ?? []);
     return {
       text: paragraph(
-        say`${placed(found.id)} has ${podCount(reading, pods, found.namespace)}${pods.length > 0 && say`: ${series(idsOf(pods).map(link))}`}.`,
+        say`${placed(found.id)} has ${podCount(db, pods, found.namespace)}${pods.length > 0 && say`: ${series(idsOf(pods).map(link))}`}.`,
         disks.length > 0 &&
           say`Each of its pods gets ${agree(disks.length, 'a disk', 'disks')} of its own, called ${series(disks.map(code))}.`,
       ),
@@ -111,13 +121,13 @@ const daemonSet: Lesson = {
   idea: 'A *DaemonSet* has no number of replicas. It puts one pod on each machine, or *node*, that suits it, and follows the nodes as they come and go. Log collectors and network plugins run this way.',
   sought: 'DaemonSet',
   kinds: [DAEMON_SET],
-  example(reading, choose) {
+  example(db, choose) {
     const found = choose.best([DAEMON_SET]);
     if (!found) return undefined;
-    const pods = podsOf(reading, found);
-    const nodes = reading.topology.covers(NODE, null) && `The cluster has ${counted(countOf(reading, NODE), 'node')}.`;
+    const pods = podsOf(db, found);
+    const nodes = db.topology.covers(NODE, null) && `The cluster has ${counted(countOf(db, NODE), 'node')}.`;
     return {
-      text: paragraph(say`${placed(found.id)} has ${podCount(reading, pods, found.namespace)}.`, nodes),
+      text: paragraph(say`${placed(found.id)} has ${podCount(db, pods, found.namespace)}.`, nodes),
       place: { focus: found.id, lens: 'ownership' },
       lit: [found.id, ...somePods(pods)],
     };
@@ -148,15 +158,15 @@ const job: Lesson = {
   ],
   sought: 'Job',
   kinds: [JOB],
-  example(reading, choose) {
-    const isPlain = ({ id }: Summary): boolean => patternOf(bodyOf(reading, id).get('spec')) === 'single run';
+  example(db, choose) {
+    const isPlain = ({ id }: Summary): boolean => patternOf(bodyOf(db, id).get('spec')) === 'single run';
     // A CronJob's Jobs come and go.
     const found = choose.best([JOB], (each) => (each.owners.length > 0 ? 1 : isPlain(each) ? 2 : 3));
     if (!found) return undefined;
-    const body = bodyOf(reading, found.id);
+    const body = bodyOf(db, found.id);
     const succeeded = body.get('status', 'succeeded').number ?? 0;
-    const { state } = reading.verdict(found.id);
-    const pods = reading.topology.dependents(found.id).filter(({ kindKey }) => kindKey === POD);
+    const { state } = db.health(found.id);
+    const pods = db.topology.dependents(found.id).filter(({ kindKey }) => kindKey === POD);
     const progress =
       succeeded > 0 && `So far ${counted(succeeded, 'pod')} ${agree(succeeded, 'has', 'have')} succeeded.`;
     return {
@@ -183,13 +193,13 @@ const cronJob: Lesson = {
   idea: 'A *CronJob* makes a new Job each time its schedule comes round, and keeps the last few so that you can see how they went.',
   sought: 'CronJob',
   kinds: [CRON_JOB],
-  example(reading, choose) {
+  example(db, choose) {
     const found = choose.best([CRON_JOB]);
     if (!found) return undefined;
-    const spec = bodyOf(reading, found.id).get('spec');
+    const spec = bodyOf(db, found.id).get('spec');
     const zone = spec.get('timeZone').string;
     const overlap = OVERLAPS.get(spec.get('concurrencyPolicy').string ?? 'Allow');
-    const jobs = idsOf(reading.topology.dependents(found.id).filter(({ kindKey }) => kindKey === JOB));
+    const jobs = idsOf(db.topology.dependents(found.id).filter(({ kindKey }) => kindKey === JOB));
     return {
       text: paragraph(
         say`${placed(found.id)} is due ${scheduleInWords(spec.get('schedule').string ?? 'none')}${zone && ` (${zone})`}${spec.get('suspend').isTrue && ', but it is suspended'}.`,
@@ -226,18 +236,18 @@ const autoscaler: Lesson = {
   tip: 'Where an autoscaler sets the replicas, a number that you set by hand does not last.',
   sought: 'HorizontalPodAutoscaler',
   kinds: [HPA],
-  example(reading, choose) {
+  example(db, choose) {
     const found = choose.best([HPA], (each) => namedBy(each, 'scales').length);
     const target = found && namedBy(found, 'scales')[0]?.id;
     if (!found || !target) return undefined;
-    const body = bodyOf(reading, found.id);
+    const body = bodyOf(db, found.id);
     const [least, most] = [body.get('spec', 'minReplicas').number ?? 1, body.get('spec', 'maxReplicas').number];
     const range = most === undefined || most === least ? counted(least, 'replica') : `${least} to ${most} replicas`;
     const aims = aimsOf(body.get('spec'));
     const current = body.get('status', 'currentReplicas').number;
     return {
       text: paragraph(
-        say`${placed(found.id)} gives ${called(target)}${ifMissing(reading, target)} ${range}${aims.length > 0 && say`, to keep ${series(aims)}`}.`,
+        say`${placed(found.id)} gives ${called(target)}${ifMissing(db, target)} ${range}${aims.length > 0 && say`, to keep ${series(aims)}`}.`,
         current !== undefined && `It has ${current} now.`,
       ),
       place: { focus: found.id },

@@ -1,12 +1,12 @@
-import { CLAIM, CONFIG_MAP, POD, SECRET, STORAGE_CLASS } from '@/lib/kinds/keys';
+import { groupBy } from '@/lib/k8s/collections';
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { CLAIM, CONFIG_MAP, POD, SECRET, STORAGE_CLASS } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
 import type { Shown } from '@/lib/learn/model';
 import { idsOf, namedBy } from '@/lib/learn/telling/objects';
 import { ifMissing, sizeOfClaim } from '@/lib/learn/telling/phrases';
 import { agree, called, link, paragraph, say, series, type Words } from '@/lib/learn/telling/words';
-import { groupBy } from '@/lib/model/collections';
-import type { EdgeType } from '@/lib/model/edge-types';
-import { parseId, type ObjectId } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
 import type { Lens, MapPlace } from '@/lib/views/map/map-view';
 import { few, firstFew } from './few';
 import { withoutApps, type Subject, type Use } from './subject';
@@ -40,7 +40,7 @@ export function configuration(subject: Subject): Shown {
   const line = (use: Use): Words => {
     const ways =
       use.types.flatMap((type) => WAYS[type] ?? []).join(' and ') || (use.note === 'image pull' && 'to pull images');
-    return say`${called(use.id)}${ifMissing(subject.reading, use.id)}${ways && `, ${ways}`}${usedBy(subject, use)}`;
+    return say`${called(use.id)}${ifMissing(subject.db, use.id)}${ways && `, ${ways}`}${usedBy(subject, use)}`;
   };
   const lit = litFor(subject, uses);
   return {
@@ -56,14 +56,14 @@ export function configuration(subject: Subject): Shown {
 }
 
 export function data(subject: Subject): Shown {
-  const { reading } = subject;
-  const { topology } = reading;
+  const { db } = subject;
+  const { topology } = db;
   const uses = subject.uses(['mounts', 'defines', 'uses'], CLAIM);
   const line = (use: Use): Words => {
     const claim = topology.get(use.id);
-    const size = sizeOfClaim(reading, use.id);
+    const size = sizeOfClaim(db, use.id);
     const storageClass = claim && namedBy(claim, 'uses', STORAGE_CLASS)[0];
-    return say`${link(use.id)}${ifMissing(reading, use.id)}${size && `: ${size}`}${storageClass && say` of class ${link(storageClass.id)}`}${usedBy(subject, use)}`;
+    return say`${link(use.id)}${ifMissing(db, use.id)}${size && `: ${size}`}${storageClass && say` of class ${link(storageClass.id)}`}${usedBy(subject, use)}`;
   };
   const used = new Set(idsOf(uses));
   const idle =

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { plainText } from '@/lib/learn/plain-text';
 import { application, undrawn, within } from '@/lib/learn/testing/examples';
 import { clusterOf, NOW, objects } from '@/lib/testing/cluster';
@@ -9,10 +9,10 @@ const TEAM = 'core/Namespace/_/team';
 const WEB = 'apps/Deployment/team/web';
 
 /** Each step's text by its key, once it is known that its map draws all that it lights. */
-function told(reading: Reading, id: string, keys?: string[]) {
+function told(db: ClusterView, id: string, keys?: string[]) {
   const steps = explain(id).steps.filter(({ key }) => keys?.includes(key) ?? true);
-  const shown = steps.map((step) => [step.key, step.show(reading)] as const);
-  expect(shown.flatMap(([, each]) => undrawn(reading, each))).toEqual([]);
+  const shown = steps.map((step) => [step.key, step.show(db)] as const);
+  expect(shown.flatMap(([, each]) => undrawn(db, each))).toEqual([]);
   return Object.fromEntries(shown.map(([key, { text }]) => [key, plainText(text)]));
 }
 
@@ -30,22 +30,22 @@ it('explains an empty namespace', () => {
 });
 
 it('claims no load balancer before there is one, and leaves out the API server’s Service', () => {
-  const reading = clusterOf(`${application('web', { namespace: 'default' })}
+  const db = clusterOf(`${application('web', { namespace: 'default' })}
 ---
 { apiVersion: v1, kind: Service, metadata: { name: web, namespace: default }, spec: { type: LoadBalancer, selector: { app: web } } }
 ---
 { apiVersion: v1, kind: Service, metadata: { name: kubernetes, namespace: default } }`).read();
-  expect(told(reading, 'core/Namespace/_/default', ['way-in'])['way-in']).toBe(
+  expect(told(db, 'core/Namespace/_/default', ['way-in'])['way-in']).toBe(
     'Service web asks for a load balancer, in front of Deployment web.\nInside the cluster, Service web answers at web.default.svc.',
   );
 });
 
 it('gives a line to each application that calls a Service', () => {
   const container = "env: [{ name: DB_URL, value: 'http://db:5432' }]";
-  const reading = clusterOf(`${application('api', { container })}${application('web', { container })}
+  const db = clusterOf(`${application('api', { container })}${application('web', { container })}
 ---
 { apiVersion: v1, kind: Service, metadata: { name: db, namespace: team }, spec: { ports: [{ port: 5432 }] } }`).read();
-  expect(told(reading, TEAM, ['calls']).calls?.split('\n').slice(0, 3)).toEqual([
+  expect(told(db, TEAM, ['calls']).calls?.split('\n').slice(0, 3)).toEqual([
     '2 applications here appear to call Services:',
     'api calls db',
     'web calls db',
@@ -55,8 +55,8 @@ it('gives a line to each application that calls a Service', () => {
 it('sums up a namespace of 300 applications in a few lines', () => {
   const one = JSON.stringify(objects(application('web', { container: 'envFrom: [{ configMapRef: { name: web } }]' })));
   const all = Array.from({ length: 300 }, (_, at) => one.replaceAll('web', `app${100 + at}`));
-  const reading = clusterOf(all.flatMap((each) => JSON.parse(each) as ReturnType<typeof objects>)).read();
-  const steps = explain(TEAM).steps.map((step) => step.show(reading));
+  const db = clusterOf(all.flatMap((each) => JSON.parse(each) as ReturnType<typeof objects>)).read();
+  const steps = explain(TEAM).steps.map((step) => step.show(db));
   const texts = steps.map(({ text }) => plainText(text).split('\n'));
   expect([texts[0]?.[0], texts[0]?.at(-1)]).toEqual([
     'Namespace team runs 300 Deployments. Together they have 300 pods, all ready. The largest:',
@@ -67,7 +67,7 @@ it('sums up a namespace of 300 applications in a few lines', () => {
 });
 
 it('explains a suspended CronJob, a bare pod and a custom resource', () => {
-  const reading = clusterOf(`
+  const db = clusterOf(`
 apiVersion: batch/v1
 kind: CronJob
 metadata: { name: backup, namespace: team }
@@ -86,13 +86,13 @@ apiVersion: v1
 kind: Pod
 metadata: { name: db-1, namespace: team, ownerReferences: [{ apiVersion: example.com/v1, kind: Database, name: db }] }
 spec: { containers: [{ name: a, image: postgres }], volumes: [{ name: d, persistentVolumeClaim: { claimName: disk } }] }`).read();
-  expect(told(reading, 'batch/CronJob/team/backup').runs).toBe(
+  expect(told(db, 'batch/CronJob/team/backup').runs).toBe(
     'CronJob backup in team is due every Monday at 03:00, but is suspended. Its image is backup:2.',
   );
-  expect(told(reading, 'core/Pod/team/debug').runs).toBe(
+  expect(told(db, 'core/Pod/team/debug').runs).toBe(
     'Pod debug in team is not ready. Its image is busybox. No controller owns it, so nothing will replace it if it goes.',
   );
-  expect(told(reading, 'example.com/Database/team/db')).toMatchObject({
+  expect(told(db, 'example.com/Database/team/db')).toMatchObject({
     runs: 'Database db in team is not itself a workload. It owns Pod db-1. In all it has 1 pod, which is not ready. Its image is postgres.',
     config: 'Database db uses 1 Secret:\nSecret login',
     data: 'Database db keeps data in 1 PersistentVolumeClaim:\ndisk (which does not exist)',
@@ -100,7 +100,7 @@ spec: { containers: [{ name: a, image: postgres }], volumes: [{ name: d, persist
 });
 
 it('warns of an identity that may do anything', () => {
-  const reading = clusterOf(`${application('web', { spec: 'serviceAccountName: web' })}
+  const db = clusterOf(`${application('web', { spec: 'serviceAccountName: web' })}
 ---
 { apiVersion: v1, kind: ServiceAccount, metadata: { name: web, namespace: team } }
 ---
@@ -111,7 +111,7 @@ kind: ClusterRoleBinding
 metadata: { name: web }
 roleRef: { kind: ClusterRole, name: all }
 subjects: [{ kind: ServiceAccount, name: web, namespace: team }]`).read();
-  expect(told(reading, WEB, ['identity']).identity?.split('\n')).toEqual([
+  expect(told(db, WEB, ['identity']).identity?.split('\n')).toEqual([
     'Deployment web runs as ServiceAccount web.',
     'Across the cluster, ClusterRole all lets it:',
     'do anything to every resource',

@@ -1,9 +1,9 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import { nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { explainId } from '@/lib/learn/ids';
 import type { Shown, Step, Walkthrough } from '@/lib/learn/model';
 import { paragraph } from '@/lib/learn/telling/words';
-import { unique } from '@/lib/model/collections';
-import { nameWithKind, parseId, type ObjectId } from '@/lib/model/identity';
 import { configuration, data } from './config-and-data';
 import { identity } from './identity';
 import { Subject } from './subject';
@@ -28,9 +28,9 @@ export function explain(id: ObjectId): Walkthrough {
   const steps = QUESTIONS.map(([key, title, answer]): Step => ({
     key,
     title,
-    show(reading) {
-      const subject = new Subject(reading, id);
-      if (!subject.isThere) return absent(reading, id);
+    show(db) {
+      const subject = new Subject(db, id);
+      if (!subject.isThere) return absent(db, id);
       const shown = answer(subject);
       return { ...shown, lit: unique(shown.lit) };
     },
@@ -43,8 +43,8 @@ export function explain(id: ObjectId): Walkthrough {
   };
 }
 
-function absent(reading: Reading, id: ObjectId): Shown {
-  const isGone = reading.topology.covers(parseId(id).kindKey, parseId(id).namespace);
+function absent(db: ClusterView, id: ObjectId): Shown {
+  const isGone = db.topology.covers(parseId(id).kindKey, parseId(id).namespace);
   return {
     text: paragraph(`${nameWithKind(id)} ${isGone ? 'does not exist now' : 'cannot be seen from here'}.`),
     place: { namespace: parseId(id).namespace ?? undefined },

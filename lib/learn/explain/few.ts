@@ -1,6 +1,6 @@
+import { counted } from '@/lib/k8s/text';
 import type { Block } from '@/lib/learn/model';
 import { bullets, type Piece } from '@/lib/learn/telling/words';
-import { counted } from '@/lib/model/text';
 
 /** A list is read, not searched: a long one is cut, and the map has the rest. */
 const MOST_LINES = 10;

@@ -1,16 +1,16 @@
-import { incompleteness } from '@/lib/access/caveats';
-import { identityReport, type HeldRole } from '@/lib/access/identity-report';
-import { permissionsOf } from '@/lib/access/permissions';
-import { risksIn } from '@/lib/controllers/risks';
-import type { Reading } from '@/lib/graph/reading';
-import { CLUSTER_ROLE_BINDING, ROLE_BINDING } from '@/lib/kinds/keys';
+import { risksIn } from '@/lib/analysis/controllers/risks';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { incompleteness } from '@/lib/analysis/rbac/caveats';
+import { identityReport, type HeldRole } from '@/lib/analysis/rbac/identity-report';
+import { permissionsOf } from '@/lib/analysis/rbac/permissions';
+import { unique } from '@/lib/k8s/collections';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { CLUSTER_ROLE_BINDING, ROLE_BINDING } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
 import type { Block, Shown } from '@/lib/learn/model';
 import { idsOf } from '@/lib/learn/telling/objects';
 import { ifMissing, rightsIn } from '@/lib/learn/telling/phrases';
 import { agree, bullets, called, code, link, paragraph, say, series, type Words } from '@/lib/learn/telling/words';
-import { unique } from '@/lib/model/collections';
-import { parseId, type ObjectId } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
 import { few, firstFew } from './few';
 import type { App, Subject, Use } from './subject';
 
@@ -33,13 +33,13 @@ export function identity(subject: Subject): Shown {
   }
   return {
     place,
-    ...(subject.app && !other ? ofOne(subject.reading, subject.app, only.id) : ofSeveral(subject, accounts)),
+    ...(subject.app && !other ? ofOne(subject.db, subject.app, only.id) : ofSeveral(subject, accounts)),
   };
 }
 
 /** Without those that Kubernetes gives to every account. */
-function rolesOf(reading: Reading, account: ObjectId): HeldRole[] {
-  return identityReport(reading, account).roles.filter(({ stock }) => !stock);
+function rolesOf(db: ClusterView, account: ObjectId): HeldRole[] {
+  return identityReport(db, account).roles.filter(({ stock }) => !stock);
 }
 
 function whereHeld({ via }: HeldRole): Words {
@@ -47,9 +47,9 @@ function whereHeld({ via }: HeldRole): Words {
   return namespaces.length === 0 ? ['Across the cluster'] : say`In ${series(namespaces.map(code), 3)}`;
 }
 
-function ofOne(reading: Reading, { root }: App, account: ObjectId): Omit<Shown, 'place'> {
-  const roles = rolesOf(reading, account);
-  const { permissions, unseen } = permissionsOf(reading, account);
+function ofOne(db: ClusterView, { root }: App, account: ObjectId): Omit<Shown, 'place'> {
+  const roles = rolesOf(db, account);
+  const { permissions, unseen } = permissionsOf(db, account);
   const doubt = incompleteness(unseen);
   const risks = risksIn(permissions).map(({ risk }) => risk);
   const shown = roles.slice(0, MOST_ROLES);
@@ -61,7 +61,7 @@ function ofOne(reading: Reading, { root }: App, account: ObjectId): Omit<Shown, 
   return {
     text: [
       ...paragraph(
-        say`${called(root)} runs as ${called(account)}${ifMissing(reading, account)}.`,
+        say`${called(root)} runs as ${called(account)}${ifMissing(db, account)}.`,
         roles.length === 0 &&
           !doubt &&
           'No role gives it more of the Kubernetes API than every account has, and most programs need no more.',
@@ -83,18 +83,18 @@ function ofOne(reading: Reading, { root }: App, account: ObjectId): Omit<Shown, 
 }
 
 function ofSeveral(subject: Subject, accounts: readonly Use[]): Omit<Shown, 'place'> {
-  const { reading } = subject;
-  const { topology } = reading;
+  const { db } = subject;
+  const { topology } = db;
   const isBound = ({ id }: Use): boolean =>
     topology.referrers(id).some(({ kindKey }) => kindKey === ROLE_BINDING || kindKey === CLUSTER_ROLE_BINDING);
   const bound = new Set(accounts.filter(isBound));
   const ranked = [...bound, ...accounts.filter((each) => !bound.has(each))];
   const isWhole = topology.covers(ROLE_BINDING, null) && topology.covers(CLUSTER_ROLE_BINDING, null);
   const line = ({ id, users }: Use): Words => {
-    const roles = unique(rolesOf(reading, id).map(({ role }) => role));
+    const roles = unique(rolesOf(db, id).map(({ role }) => role));
     const holds = roles.length > 0 ? say`holds ${series(roles.map(called), 3)}` : isWhole && 'holds no role of its own';
     const whose = subject.isNamespace && (users.length > 1 || parseId(users[0] ?? id).name !== parseId(id).name);
-    return say`${link(id)}${ifMissing(reading, id)}${whose && say`, used by ${series(users.map(link), 3)}${holds && ','}`}${holds && say` ${holds}`}`;
+    return say`${link(id)}${ifMissing(db, id)}${whose && say`, used by ${series(users.map(link), 3)}${holds && ','}`}${holds && say` ${holds}`}`;
   };
   return {
     text: [

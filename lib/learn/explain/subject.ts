@@ -1,15 +1,15 @@
-import { isHub, isOldRevision, runsPods } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { getOrCreate, unique } from '@/lib/k8s/collections';
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import { parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
+import { NAMESPACE, POD } from '@/lib/k8s/kind-keys';
 import type { Summary } from '@/lib/kinds/definition';
-import { NAMESPACE, POD } from '@/lib/kinds/keys';
 import type { Shown } from '@/lib/learn/model';
 import { canSee, namedBy } from '@/lib/learn/telling/objects';
 import { paragraph } from '@/lib/learn/telling/words';
-import { getOrCreate, unique } from '@/lib/model/collections';
-import type { EdgeType } from '@/lib/model/edge-types';
-import { parseId, type KindKey, type ObjectId } from '@/lib/model/identity';
-import { applicationAround } from '@/lib/views/map/applications';
+import { isHub, isOldRevision, runsPods } from '@/lib/store/family';
 import type { Lens, MapPlace } from '@/lib/views/map/map-view';
+import { workloadGroupAround } from '@/lib/views/map/workload-groups';
 
 /** The root may be an owner that cannot be seen. `members` are what can, less old revisions. */
 export type App = { root: ObjectId; members: Summary[] };
@@ -27,19 +27,19 @@ export class Subject {
   private roots?: Map<ObjectId, ObjectId>;
 
   constructor(
-    readonly reading: Reading,
+    readonly db: ClusterView,
     readonly id: ObjectId,
   ) {
     const { kindKey, namespace, name } = parseId(id);
     this.isNamespace = kindKey === NAMESPACE;
     this.namespace = this.isNamespace ? name : namespace;
-    this.apps = this.isNamespace ? appsIn(reading, name) : appAt(reading, id);
+    this.apps = this.isNamespace ? appsIn(db, name) : appAt(db, id);
     this.app = this.isNamespace ? undefined : this.apps[0];
   }
 
   /** A viewer may see inside a namespace, and not the Namespace itself. */
   get isThere(): boolean {
-    const { topology } = this.reading;
+    const { topology } = this.db;
     if (!this.isNamespace) return this.app !== undefined;
     return topology.get(this.id) !== undefined || topology.runsIn(this.namespace).length > 0;
   }
@@ -53,7 +53,7 @@ export class Subject {
 
   /** Whether finding none of these kinds here proves that there are none. */
   sees(...kinds: KindKey[]): boolean {
-    return kinds.every((kind) => canSee(this.reading, kind, this.namespace));
+    return kinds.every((kind) => canSee(this.db, kind, this.namespace));
   }
 
   /** The application that an object is part of, if it is one of those explained. */
@@ -66,7 +66,7 @@ export class Subject {
 
   /** What the applications name, the most used first. What every pod gets, such as the root CA, is left out. */
   uses(types: EdgeType[], ...kinds: KindKey[]): Use[] {
-    const { topology } = this.reading;
+    const { topology } = this.db;
     const found = new Map<ObjectId, Use>();
     for (const { root, members } of this.apps) {
       for (const member of members) {
@@ -94,35 +94,35 @@ export function withoutApps(subject: Subject, what: string): Shown {
   return { text: paragraph(`With no application to be seen here, ${what} to show.`), place: subject.place(), lit: [] };
 }
 
-function appAround(reading: Reading, summary: Summary): App {
-  const { root, owned } = applicationAround(reading, summary);
-  return { root, members: current(reading, [reading.topology.get(root) ?? [], owned].flat()) };
+function appAround(db: ClusterView, summary: Summary): App {
+  const { root, owned } = workloadGroupAround(db, summary);
+  return { root, members: current(db, [db.topology.get(root) ?? [], owned].flat()) };
 }
 
-function current({ topology }: Reading, members: Summary[]): Summary[] {
+function current({ topology }: ClusterView, members: Summary[]): Summary[] {
   return members.filter((each) => !isOldRevision(topology, each));
 }
 
-function appAt(reading: Reading, id: ObjectId): App[] {
-  const { topology } = reading;
+function appAt(db: ClusterView, id: ObjectId): App[] {
+  const { topology } = db;
   const summary = topology.get(id);
-  if (summary) return [appAround(reading, summary)];
+  if (summary) return [appAround(db, summary)];
   // An owner that is out of sight is still told by the pods and workloads that it owns.
   const { kindKey, namespace } = parseId(id);
   const owned = topology.covers(kindKey, namespace) ? [] : topology.dependents(id);
   if (!owned.some((each) => runsPods(topology, each.id) && !isOldRevision(topology, each))) return [];
   const members = unique(owned.flatMap((each) => [each, ...topology.descendants(each)]));
-  return [{ root: id, members: current(reading, members) }];
+  return [{ root: id, members: current(db, members) }];
 }
 
-function appsIn(reading: Reading, namespace: string): App[] {
-  const { topology } = reading;
+function appsIn(db: ClusterView, namespace: string): App[] {
+  const { topology } = db;
   const apps = new Map<ObjectId, App>();
   const placed = new Set<Summary>();
   for (const run of topology.runsIn(namespace)) {
     for (const summary of run) {
       if (placed.has(summary) || !runsPods(topology, summary.id) || isOldRevision(topology, summary)) continue;
-      const app = appAround(reading, summary);
+      const app = appAround(db, summary);
       apps.set(app.root, app);
       for (const member of app.members) placed.add(member);
     }

@@ -1,26 +1,26 @@
-import { roleOf } from '@/lib/graph/family';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { POD, SERVICE } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { POD, SERVICE } from '@/lib/kinds/keys';
 import { GATEWAY_API, INGRESS, NETWORK_POLICY } from '@/lib/kinds/networking/keys';
 import type { Shown } from '@/lib/learn/model';
 import { API_SERVER_SERVICE, bodyOf, idsOf, namedBy, podsSelectedBy, topsOf } from '@/lib/learn/telling/objects';
 import { dnsNameOf, ifMissing } from '@/lib/learn/telling/phrases';
 import { agree, called, code, link, paragraph, placed, say, series, type Words } from '@/lib/learn/telling/words';
-import { groupBy, unique } from '@/lib/model/collections';
-import { parseId, type ObjectId } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
-import { templateEdges } from '@/lib/views/map/applications';
+import { roleOf } from '@/lib/store/family';
+import { templateEdges } from '@/lib/views/map/workload-groups';
 import { few, firstFew } from './few';
 import { withoutApps, type Subject } from './subject';
 
 /** Those of a kind that select the subject's pods, or would if it had any, each with the applications that it selects. */
 function selecting(subject: Subject, kind: string): Map<Summary, ObjectId[]> {
-  const { topology } = subject.reading;
+  const { topology } = subject.db;
   const holders = subject.namespace === null ? [] : topology.list(kind, subject.namespace);
   const workloads = subject.apps.flatMap(({ members }) => members.filter(({ kindKey }) => kindKey !== POD));
   const idle = groupBy(templateEdges(topology, [...holders, ...workloads]), ({ from }) => from);
   const rootsBehind = (holder: Summary): ObjectId[] => {
-    const ids = [...idsOf(podsSelectedBy(subject.reading, holder)), ...(idle.get(holder.id) ?? []).map(({ to }) => to)];
+    const ids = [...idsOf(podsSelectedBy(subject.db, holder)), ...(idle.get(holder.id) ?? []).map(({ to }) => to)];
     return unique(ids.flatMap((each) => subject.rootOf(each) ?? []));
   };
   const all = holders.map((holder): [Summary, ObjectId[]] => [holder, rootsBehind(holder)]);
@@ -30,7 +30,7 @@ function selecting(subject: Subject, kind: string): Map<Summary, ObjectId[]> {
 type Door = { words: Words; lit: ObjectId[] };
 
 function doorsTo(subject: Subject, service: Summary, roots: ObjectId[]): Door[] {
-  const { topology } = subject.reading;
+  const { topology } = subject.db;
   const onward = subject.isNamespace && roots.length > 0 && say`, in front of ${series(roots.map(called), 2)}`;
   const lit = [service.id, ...roots.slice(0, 2)];
   const routes = topology.referrers(service.id).flatMap((route): Door[] => {
@@ -47,7 +47,7 @@ function doorsTo(subject: Subject, service: Summary, roots: ObjectId[]): Door[] 
   });
   const { serviceType } = service.facts;
   const hasAddress = (): boolean =>
-    bodyOf(subject.reading, service.id).get('status', 'loadBalancer', 'ingress').items().length > 0;
+    bodyOf(subject.db, service.id).get('status', 'loadBalancer', 'ingress').items().length > 0;
   const how =
     serviceType === 'LoadBalancer'
       ? `${hasAddress() ? 'has' : 'asks for'} a load balancer`
@@ -56,9 +56,9 @@ function doorsTo(subject: Subject, service: Summary, roots: ObjectId[]): Door[] 
 }
 
 function callersOf(subject: Subject, services: readonly Summary[]): ObjectId[] {
-  const { reading } = subject;
+  const { db } = subject;
   const callers = services.flatMap(({ id }) =>
-    reading.topology
+    db.topology
       .referrers(id)
       .filter((each) => !each.facts.dormant && namedBy(each, 'calls').some((call) => call.id === id)),
   );
@@ -66,7 +66,7 @@ function callersOf(subject: Subject, services: readonly Summary[]): ObjectId[] {
     subject.isNamespace ? parseId(id).namespace !== subject.namespace : subject.rootOf(id) === undefined;
   return idsOf(
     topsOf(
-      reading,
+      db,
       callers.filter(({ id }) => isOutside(id)),
     ),
   );
@@ -122,13 +122,13 @@ export function wayIn(subject: Subject): Shown {
 
 export function calls(subject: Subject): Shown {
   if (subject.apps.length === 0) return withoutApps(subject, 'there are no calls');
-  const { reading, app } = subject;
+  const { db, app } = subject;
   const uses = subject.uses(['calls']);
   const describe = (id: ObjectId): Words => {
-    const { serviceType, hosts = [] } = reading.topology.get(id)?.facts ?? {};
+    const { serviceType, hosts = [] } = db.topology.get(id)?.facts ?? {};
     const { namespace } = parseId(id);
     const alias = serviceType === 'ExternalName' && hosts[0] && say` (an alias for ${code(hosts[0])})`;
-    return say`${link(id)}${namespace !== null && namespace !== subject.namespace && say` in ${code(namespace)}`}${alias}${ifMissing(reading, id)}`;
+    return say`${link(id)}${namespace !== null && namespace !== subject.namespace && say` in ${code(namespace)}`}${alias}${ifMissing(db, id)}`;
   };
   const pairs = uses.flatMap(({ id, users }) => users.map((user) => ({ user, id })));
   const callers = [...groupBy(pairs, ({ user }) => user)].sort(([, a], [, b]) => b.length - a.length);

@@ -1,22 +1,22 @@
-import { incidents, type Incident } from '@/lib/convergence/findings';
-import { CLAIM, CONFIG_MAP, DEPLOYMENT, POD, SECRET } from '@/lib/kinds/keys';
+import { incidents, type Incident } from '@/lib/analysis/incidents/findings';
+import { unique } from '@/lib/k8s/collections';
+import { nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { CLAIM, CONFIG_MAP, DEPLOYMENT, POD, SECRET } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
 import type { Shown } from '@/lib/learn/model';
 import { idsOf } from '@/lib/learn/telling/objects';
 import { called, link, paragraph, say, series, type Words } from '@/lib/learn/telling/words';
-import { unique } from '@/lib/model/collections';
-import { nameWithKind, parseId, type ObjectId } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
 import { incidentsIn } from '@/lib/views/incident-entry';
 import { few, firstFew } from './few';
 import type { Subject } from './subject';
 
 /** An application's own, and those of the config and data that it uses. */
 function incidentsOf(subject: Subject): Incident[] {
-  const { reading } = subject;
-  if (subject.isNamespace) return incidentsIn(reading, subject.namespace ?? undefined);
+  const { db } = subject;
+  if (subject.isNamespace) return incidentsIn(db, subject.namespace ?? undefined);
   const used = new Set(idsOf(subject.uses(['reads-env', 'mounts'], CONFIG_MAP, SECRET, CLAIM)));
   const isOurs = (id: ObjectId): boolean => subject.rootOf(id) !== undefined;
-  return reading
+  return db
     .once(incidents)
     .filter(({ severity }) => severity !== 'info')
     .filter(
@@ -50,12 +50,12 @@ function allClear(subject: Subject): string {
 }
 
 export function whatIsWrong(subject: Subject): Shown {
-  const { reading, app } = subject;
+  const { db, app } = subject;
   const open = incidentsOf(subject);
   const suffering = new Set(open.flatMap(({ affected }) => affected));
   const changing = subject.apps
     .map(({ root }) => root)
-    .filter((root) => !suffering.has(root) && reading.verdict(root).state === 'progressing');
+    .filter((root) => !suffering.has(root) && db.health(root).state === 'progressing');
   const text = [
     ...paragraph(
       open.length === 0

@@ -1,15 +1,15 @@
-import { directoryOf } from '@/lib/controllers/directory';
-import { runsPods } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
+import { directoryOf } from '@/lib/analysis/controllers/directory';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { parseId } from '@/lib/k8s/identity';
+import { CRON_JOB, DEPLOYMENT, HPA, JOB, POD } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { CRON_JOB, DEPLOYMENT, HPA, JOB, POD } from '@/lib/kinds/keys';
 import type { Shown } from '@/lib/learn/model';
 import { bodyOf, idsOf, somePods } from '@/lib/learn/telling/objects';
 import { imageName, podCount, scheduleInWords } from '@/lib/learn/telling/phrases';
 import { agree, called, code, paragraph, placed, say, series, type Words } from '@/lib/learn/telling/words';
-import { groupBy, unique } from '@/lib/model/collections';
-import { parseId } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
+import { runsPods } from '@/lib/store/family';
 import { few, firstFew } from './few';
 import { livePods, type App, type Subject } from './subject';
 
@@ -18,26 +18,26 @@ export function whatRuns(subject: Subject): Shown {
 }
 
 /** Completes "Deployment web …". */
-function doing(reading: Reading, app: App): Words {
-  const top = reading.topology.get(app.root);
+function doing(db: ClusterView, app: App): Words {
+  const top = db.topology.get(app.root);
   const pods = livePods(app);
   if (top?.kindKey === CRON_JOB) {
-    const spec = bodyOf(reading, top.id).get('spec');
+    const spec = bodyOf(db, top.id).get('spec');
     return say`is due ${scheduleInWords(spec.get('schedule').string ?? 'none')}${spec.get('suspend').isTrue && ', but is suspended'}`;
   }
   if (top?.facts.dormant && [JOB, POD].includes(top.kindKey))
-    return [reading.isDegraded(top.id) ? 'has failed' : 'has finished'];
+    return [db.isDegraded(top.id) ? 'has failed' : 'has finished'];
   if (top?.kindKey === POD)
     return [!top.applied ? 'is only a manifest' : top.facts.ready ? 'is ready' : 'is not ready'];
   if (top?.facts.wantsNoPods && pods.length === 0) return [top.kindKey === JOB ? 'is suspended' : 'is scaled to zero'];
-  const isHidden = pods.length === 0 && !reading.topology.covers(POD, parseId(app.root).namespace);
+  const isHidden = pods.length === 0 && !db.topology.covers(POD, parseId(app.root).namespace);
   if (isHidden && top?.line?.endsWith(' ready')) return [`reports ${top.line}`];
   if (top && !top.applied) return [top.line?.includes('replica') ? `asks for ${top.line}` : 'is only a manifest'];
-  return [`has ${podCount(reading, pods, parseId(app.root).namespace)}`];
+  return [`has ${podCount(db, pods, parseId(app.root).namespace)}`];
 }
 
 function inNamespace(subject: Subject): Shown {
-  const { reading, apps, id } = subject;
+  const { db, apps, id } = subject;
   const isWhole = subject.sees(DEPLOYMENT, POD);
   if (apps.length === 0) {
     const text = isWhole
@@ -58,11 +58,11 @@ function inNamespace(subject: Subject): Shown {
           kinds.map(([kind, { length }]) => counted(length, kind)),
           6,
         )}.`,
-        apps.length > 1 && pods.length > 0 && `Together they have ${podCount(reading, pods, subject.namespace)}.`,
+        apps.length > 1 && pods.length > 0 && `Together they have ${podCount(db, pods, subject.namespace)}.`,
         !isWhole && 'There may be more that cannot be seen from here.',
         isLong && 'The largest:',
       ),
-      ...firstFew(shown, (app) => say`${called(app.root)} ${doing(reading, app)}`, 'application'),
+      ...firstFew(shown, (app) => say`${called(app.root)} ${doing(db, app)}`, 'application'),
     ],
     place: subject.place(),
     lit: few(shown).map(({ root }) => root),
@@ -70,8 +70,8 @@ function inNamespace(subject: Subject): Shown {
 }
 
 function inApplication(subject: Subject, app: App): Shown {
-  const { reading } = subject;
-  const { topology } = reading;
+  const { db } = subject;
+  const { topology } = db;
   const top = topology.get(app.root);
   const isWorkload = top === undefined || runsPods(topology, top.id);
   const pods = livePods(app);
@@ -84,9 +84,9 @@ function inApplication(subject: Subject, app: App): Shown {
   const isBare = top?.kindKey === POD && top.owners.length === 0;
   return {
     text: paragraph(
-      isWorkload ? say`${placed(app.root)} ${doing(reading, app)}.` : asResource(reading, top, children),
+      isWorkload ? say`${placed(app.root)} ${doing(db, app)}.` : asResource(db, top, children),
       !top && `The ${parseId(app.root).kind} itself cannot be seen from here.`,
-      !isWorkload && pods.length > 0 && `In all it has ${podCount(reading, pods, subject.namespace)}.`,
+      !isWorkload && pods.length > 0 && `In all it has ${podCount(db, pods, subject.namespace)}.`,
       jobs &&
         jobs.length > 0 &&
         `It has ${counted(jobs.length, 'Job')} now, ${pods.length > 0 ? `with ${counted(pods.length, 'pod')} at work` : 'and no pod at work'}.`,
@@ -99,7 +99,7 @@ function inApplication(subject: Subject, app: App): Shown {
   };
 }
 
-function asResource({ topology }: Reading, top: Summary, children: string[]): Words {
+function asResource({ topology }: ClusterView, top: Summary, children: string[]): Words {
   const profile = directoryOf(topology).operators.get(top.kindKey)?.[0]?.profile;
   const workload = profile?.workloads[0];
   const operator = workload ? placed(workload, top.namespace) : profile && code(profile.name);

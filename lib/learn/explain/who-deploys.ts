@@ -1,10 +1,10 @@
-import { titleOf } from '@/lib/controllers/advice';
-import { chainOfControl } from '@/lib/controllers/chain';
-import { sourceOf, type DesiredSource } from '@/lib/controllers/desired-source';
+import { titleOf } from '@/lib/analysis/controllers/advice';
+import { chainOfControl } from '@/lib/analysis/controllers/chain';
+import { sourceOf, type DesiredSource } from '@/lib/analysis/controllers/desired-source';
+import { groupBy } from '@/lib/k8s/collections';
+import { counted } from '@/lib/k8s/text';
 import type { Shown } from '@/lib/learn/model';
 import { agree, called, code, link, paragraph, say, series, type Words } from '@/lib/learn/telling/words';
-import { groupBy } from '@/lib/model/collections';
-import { counted } from '@/lib/model/text';
 import { few, firstFew } from './few';
 import { withoutApps, type App, type Subject } from './subject';
 
@@ -40,7 +40,7 @@ export function whoDeploys(subject: Subject): Shown {
 }
 
 function ofApplication(subject: Subject, { root }: App): Shown {
-  const chain = chainOfControl(subject.reading, root);
+  const chain = chainOfControl(subject.db, root);
   const text = chain
     ? [...paragraph(say`${called(root)} comes from ${originOf(chain.source)}.`), ...paragraph(chain.advice)]
     : paragraph(say`${called(root)} cannot be seen from here, so neither can where it comes from.`);
@@ -48,8 +48,8 @@ function ofApplication(subject: Subject, { root }: App): Shown {
 }
 
 function ofNamespace(subject: Subject): Shown {
-  const { reading, apps } = subject;
-  const traced = apps.slice(0, MOST_TRACED).map(({ root }) => ({ root, origin: originOf(sourceOf(reading, root)) }));
+  const { db, apps } = subject;
+  const traced = apps.slice(0, MOST_TRACED).map(({ root }) => ({ root, origin: originOf(sourceOf(db, root)) }));
   const groups = [...groupBy(traced, ({ origin }) => JSON.stringify(origin)).values()].sort(
     (a, b) => b.length - a.length,
   );

@@ -1,12 +1,12 @@
-import { driftReport, type DeclarationSource, type FieldDrift } from '@/lib/drift/report';
-import type { Reading } from '@/lib/graph/reading';
+import { driftReport, type DeclarationSource, type FieldDrift } from '@/lib/analysis/drift/report';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { quoted } from '@/lib/analysis/loops/describe';
+import type { Json } from '@/lib/k8s/json';
+import { counted } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import type { Shown, Walkthrough } from '@/lib/learn/model';
 import { bodyOf, podsOf, somePods } from '@/lib/learn/telling/objects';
 import { called, code, link, paragraph, say, series, type Words } from '@/lib/learn/telling/words';
-import { quoted } from '@/lib/loops/describe';
-import type { Json } from '@/lib/model/json';
-import { counted } from '@/lib/model/text';
 import { EDITED } from './moments';
 import { deploymentFor, labCommand, stepOf, type Scene, type Setting } from './scene';
 
@@ -61,15 +61,15 @@ const SCENES: Scene[] = [
     example: (setting) => {
       const { subject, drift } = caseOf(setting) ?? {};
       if (subject === undefined || drift === undefined) return undefined;
-      const { reading } = setting;
-      const { state, summary, reason } = reading.node(subject.id);
+      const { db } = setting;
+      const { state, summary, reason } = db.node(subject.id);
       const shown = around(subject, [
         state === 'degraded'
           ? say`This one may have been noticed: ${link(subject.id)} is *degraded*${reason !== undefined && ` (${reason})`}, so check whether the edit is why.`
           : say`${link(subject.id)} is ${{ strong: state }}${summary !== undefined && ` (${summary})`}, whatever its declaration says.`,
         say`The ${{ link: '/drift', label: 'Drift page' }} lists every such field.`,
       ]);
-      return { ...shown, lit: [subject.id, ...somePods(podsOf(reading, subject))] };
+      return { ...shown, lit: [subject.id, ...somePods(podsOf(db, subject))] };
     },
   },
   {
@@ -117,12 +117,12 @@ const SCENES: Scene[] = [
     title: 'When it will not stay put',
     idea: 'If the writer is a controller, it writes its value again. Two controllers that want different values take turns for ever, which Driftmap calls a *fight*. No edit ends it: one of them must give up the field.',
     otherwise: 'No two writers that can be seen here are fighting over a field.',
-    example: ({ reading }) => {
-      const fight = reading
+    example: ({ db }) => {
+      const fight = db
         .notable()
-        .flatMap((id) => reading.findingsOf(id))
+        .flatMap((id) => db.findingsOf(id))
         .find(({ rule }) => rule === 'fight');
-      const subject = fight && reading.topology.get(fight.object);
+      const subject = fight && db.topology.get(fight.object);
       if (fight === undefined || subject === undefined) return undefined;
       const field = fight.field === undefined ? 'a field' : code(fight.field);
       return around(subject, [
@@ -141,10 +141,10 @@ export const DRIFT: Walkthrough = {
 };
 
 function caseOf(setting: Setting): Case | undefined {
-  const { reading, stage } = setting;
-  const isDeclared = ({ id }: Summary): boolean => (reading.drift.tallies.get(id)?.type ?? 'none') !== 'none';
-  const subject = (stage === 'other' ? firstDrifted(reading) : undefined) ?? deploymentFor(setting, EDITED, isDeclared);
-  const report = subject && driftReport(reading, subject.id);
+  const { db, stage } = setting;
+  const isDeclared = ({ id }: Summary): boolean => (db.drift.tallies.get(id)?.type ?? 'none') !== 'none';
+  const subject = (stage === 'other' ? firstDrifted(db) : undefined) ?? deploymentFor(setting, EDITED, isDeclared);
+  const report = subject && driftReport(db, subject.id);
   if (subject === undefined || report === undefined) return undefined;
   const fields = report.fields.flatMap(({ field, ...rest }) => (field === undefined ? [] : { field, ...rest }));
   return {
@@ -154,11 +154,11 @@ function caseOf(setting: Setting): Case | undefined {
   };
 }
 
-function firstDrifted(reading: Reading): Summary | undefined {
-  const id = reading
+function firstDrifted(db: ClusterView): Summary | undefined {
+  const id = db
     .notable()
-    .find((each) => reading.drift.findingsOf(each).some(({ rule, field }) => rule === 'drift' && field !== undefined));
-  return id === undefined ? undefined : reading.topology.get(id);
+    .find((each) => db.drift.findingsOf(each).some(({ rule, field }) => rule === 'drift' && field !== undefined));
+  return id === undefined ? undefined : db.topology.get(id);
 }
 
 function around({ id }: Summary, sentences: Words[]): Shown {
@@ -197,9 +197,9 @@ function value(json: Json): Words {
 }
 
 /** Scales to `more` replicas than are declared. It is done when that shows as drift, or with 0 when the drift is gone. */
-function scaleTask({ reading, stage }: Setting, { subject, drift }: Case, more: number): Shown['task'] {
+function scaleTask({ db, stage }: Setting, { subject, drift }: Case, more: number): Shown['task'] {
   const hasDrifted = drift?.field === REPLICAS;
-  const declared = hasDrifted ? drift.declared : bodyOf(reading, subject.id).get('spec', 'replicas').number;
+  const declared = hasDrifted ? drift.declared : bodyOf(db, subject.id).get('spec', 'replicas').number;
   if (stage !== 'lab' || typeof declared !== 'number') return undefined;
   const command = labCommand(subject, 'scale', `deployment/${subject.name}`, `--replicas=${declared + more}`);
   return { command, done: hasDrifted === more > 0 };

@@ -1,7 +1,7 @@
 // The moments of the story that `lab/record-demo.ts` tells. They are found by content, so it can be recorded again.
-import { Field } from '@/lib/model/field';
-import { idOf, type KubeObject, type ObjectId } from '@/lib/model/identity';
-import { formatTime } from '@/lib/model/text';
+import { Field } from '@/lib/k8s/field';
+import { idOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { formatTime } from '@/lib/k8s/text';
 
 export const RELEASED = 'apps/Deployment/shop/catalog';
 export const BROKEN = 'apps/Deployment/shop/payments';

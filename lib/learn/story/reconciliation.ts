@@ -1,17 +1,17 @@
-import { driftReport } from '@/lib/drift/report';
-import type { Reading } from '@/lib/graph/reading';
+import { driftReport } from '@/lib/analysis/drift/report';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { Field } from '@/lib/k8s/field';
+import { isOfKind, type ObjectId } from '@/lib/k8s/identity';
+import { DEPLOYMENT, REPLICA_SET } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
+import type { State } from '@/lib/k8s/vocabulary';
 import type { Summary } from '@/lib/kinds/definition';
-import { DEPLOYMENT, REPLICA_SET } from '@/lib/kinds/keys';
 import type { Shown, Walkthrough } from '@/lib/learn/model';
 import { bodyOf, idsOf, podsOf, somePods } from '@/lib/learn/telling/objects';
 import { podCount } from '@/lib/learn/telling/phrases';
 import { bullets, called, code, link, paragraph, say, type Words } from '@/lib/learn/telling/words';
-import type { Field } from '@/lib/model/field';
-import { isOfKind, type ObjectId } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
-import type { State } from '@/lib/model/vocabulary';
-import type { MapPlace } from '@/lib/views/map/map-view';
 import { incidentsIn } from '@/lib/views/incident-entry';
+import type { MapPlace } from '@/lib/views/map/map-view';
 import { BROKEN, RELEASED } from './moments';
 import { deploymentFor, labCommand, stepOf, type Scene, type Setting } from './scene';
 
@@ -31,11 +31,11 @@ const SCENES: Scene[] = [
     example: (setting) => {
       const subject = deploymentFor(setting, RELEASED);
       if (subject === undefined) return undefined;
-      const { reading } = setting;
-      const replicas = bodyOf(reading, subject.id).get('spec', 'replicas').number ?? 1;
+      const { db } = setting;
+      const replicas = bodyOf(db, subject.id).get('spec', 'replicas').number ?? 1;
       return {
         text: paragraph(
-          say`${called(subject.id)} asks for ${counted(replicas, 'replica')} of ${code(imageOf(reading, subject))}.`,
+          say`${called(subject.id)} asks for ${counted(replicas, 'replica')} of ${code(imageOf(db, subject))}.`,
           'It does not say on which machines, or how to get there.',
         ),
         place: ownership(subject),
@@ -52,14 +52,14 @@ const SCENES: Scene[] = [
     example: (setting) => {
       const subject = reporting(setting);
       if (subject === undefined) return undefined;
-      const { reading } = setting;
-      const pods = podsOf(reading, subject);
-      const ready = bodyOf(reading, subject.id).get('status', 'readyReplicas').number ?? 0;
+      const { db } = setting;
+      const pods = podsOf(db, subject);
+      const ready = bodyOf(db, subject.id).get('status', 'readyReplicas').number ?? 0;
       return {
         text: [
           ...paragraph(
-            say`${link(subject.id)} has ${podCount(reading, pods, subject.namespace)}, so its status has ${code(`readyReplicas: ${ready}`)}.`,
-            stateSentence(reading, subject),
+            say`${link(subject.id)} has ${podCount(db, pods, subject.namespace)}, so its status has ${code(`readyReplicas: ${ready}`)}.`,
+            stateSentence(db, subject),
           ),
           ...paragraph('Choose its name to see spec beside status in the inspector.'),
         ],
@@ -77,11 +77,11 @@ const SCENES: Scene[] = [
     example: (setting) => {
       const subject = reporting(setting);
       if (subject === undefined) return undefined;
-      const { reading } = setting;
-      const root = bodyOf(reading, subject.id);
+      const { db } = setting;
+      const root = bodyOf(db, subject.id);
       const generation = root.get('metadata', 'generation').number ?? 1;
       const observed = root.get('status', 'observedGeneration').number ?? generation;
-      const image = imageOf(reading, subject);
+      const image = imageOf(db, subject);
       const sentence =
         observed < generation
           ? say`${link(subject.id)} has just been changed, and asks for ${code(image)}. Its spec is at generation ${String(generation)}, but its status still tells of generation ${String(observed)}.`
@@ -103,14 +103,14 @@ const SCENES: Scene[] = [
     example: (setting) => {
       const subject = inState(setting, RELEASED, 'progressing');
       if (subject === undefined) return undefined;
-      const { reading } = setting;
-      const sets = replicaSetsOf(reading, subject);
+      const { db } = setting;
+      const sets = replicaSetsOf(db, subject);
       const line = (set: Summary, index: number): Words =>
-        say`${sets.length > 1 && (index === 0 ? 'New: ' : 'Old: ')}${link(set.id)} has ${podCount(reading, podsOf(reading, set), set.namespace)}.`;
+        say`${sets.length > 1 && (index === 0 ? 'New: ' : 'Old: ')}${link(set.id)} has ${podCount(db, podsOf(db, set), set.namespace)}.`;
       return {
-        text: [...paragraph(stateSentence(reading, subject)), ...bullets(sets.map(line))],
+        text: [...paragraph(stateSentence(db, subject)), ...bullets(sets.map(line))],
         place: ownership(subject),
-        lit: [...idsOf(sets), ...somePods(podsOf(reading, subject)), subject.id],
+        lit: [...idsOf(sets), ...somePods(podsOf(db, subject)), subject.id],
       };
     },
   },
@@ -121,17 +121,17 @@ const SCENES: Scene[] = [
     idea: 'Once the gap is closed the controller has nothing to do, but it keeps looking. A pod that is deleted, or lost with its node, is only another gap, and is replaced without anyone asking.',
     otherwise: 'No Deployment that can be seen here has converged.',
     example: (setting) => {
-      const { reading } = setting;
-      const subject = deploymentFor(setting, RELEASED, ({ id }) => reading.verdict(id).state === 'converged');
+      const { db } = setting;
+      const subject = deploymentFor(setting, RELEASED, ({ id }) => db.health(id).state === 'converged');
       if (subject === undefined) return undefined;
-      const pods = podsOf(reading, subject);
+      const pods = podsOf(db, subject);
       return {
         text: paragraph(
-          say`${link(subject.id)} asks for ${code(imageOf(reading, subject))} and has ${podCount(reading, pods, subject.namespace)}.`,
-          stateSentence(reading, subject),
+          say`${link(subject.id)} asks for ${code(imageOf(db, subject))} and has ${podCount(db, pods, subject.namespace)}.`,
+          stateSentence(db, subject),
         ),
         place: ownership(subject),
-        lit: [subject.id, ...idsOf(replicaSetsOf(reading, subject)), ...somePods(pods)],
+        lit: [subject.id, ...idsOf(replicaSetsOf(db, subject)), ...somePods(pods)],
       };
     },
   },
@@ -144,11 +144,11 @@ const SCENES: Scene[] = [
     example: (setting) => {
       const subject = failing(setting);
       if (subject === undefined) return undefined;
-      const { reading } = setting;
-      const image = imageOf(reading, subject);
-      const isDone = image.endsWith(`:${BROKEN_TAG}`) && reading.isDegraded(subject.id);
+      const { db } = setting;
+      const image = imageOf(db, subject);
+      const isDone = image.endsWith(`:${BROKEN_TAG}`) && db.isDegraded(subject.id);
       return {
-        text: paragraph(say`${called(subject.id)} asks for ${code(image)}.`, stateSentence(reading, subject)),
+        text: paragraph(say`${called(subject.id)} asks for ${code(image)}.`, stateSentence(db, subject)),
         place: ownership(subject),
         lit: [subject.id],
         task: imageTask(setting, subject, withTag(image, BROKEN_TAG), isDone),
@@ -164,17 +164,17 @@ const SCENES: Scene[] = [
     example: (setting) => {
       const subject = failing(setting);
       if (subject === undefined) return undefined;
-      const { reading } = setting;
-      const incident = incidentsIn(reading, subject.namespace ?? undefined).find(
+      const { db } = setting;
+      const incident = incidentsIn(db, subject.namespace ?? undefined).find(
         ({ severity, affected }) => severity === 'error' && affected.includes(subject.id),
       );
-      const pods = podsOf(reading, subject);
-      const failed = pods.filter(({ id }) => reading.isDegraded(id));
+      const pods = podsOf(db, subject);
+      const failed = pods.filter(({ id }) => db.isDegraded(id));
       const serving = pods.filter(({ facts }) => facts.ready).length;
-      const isMended = reading.verdict(subject.id).state === 'converged';
+      const isMended = db.health(subject.id).state === 'converged';
       return {
         text: [
-          ...paragraph(incident ? incident.sentence.replace(/\.?$/, '.') : stateSentence(reading, subject)),
+          ...paragraph(incident ? incident.sentence.replace(/\.?$/, '.') : stateSentence(db, subject)),
           ...paragraph(
             !isMended && serving > 0 && say`Meanwhile ${link(subject.id)} still has ${counted(serving, 'ready pod')}.`,
           ),
@@ -199,62 +199,62 @@ function ownership({ id }: Summary): MapPlace {
 }
 
 function reporting(setting: Setting): Summary | undefined {
-  return deploymentFor(setting, RELEASED, ({ verdict }) => verdict.state !== 'unknown');
+  return deploymentFor(setting, RELEASED, ({ health }) => health.state !== 'unknown');
 }
 
 /** In the lab it is the Deployment that the viewer is changing, in whatever state that has left it. */
 function inState(setting: Setting, own: ObjectId, state: State): Summary | undefined {
-  const { reading, stage } = setting;
+  const { db, stage } = setting;
   if (stage === 'lab') return reporting(setting);
-  const ids = [...(stage === 'demo' ? [own] : []), ...reading.notable()];
-  const id = ids.find((each) => isOfKind(each, DEPLOYMENT) && reading.verdict(each).state === state);
-  return id === undefined ? undefined : reading.topology.get(id);
+  const ids = [...(stage === 'demo' ? [own] : []), ...db.notable()];
+  const id = ids.find((each) => isOfKind(each, DEPLOYMENT) && db.health(each).state === state);
+  return id === undefined ? undefined : db.topology.get(id);
 }
 
 function failing(setting: Setting): Summary | undefined {
   return inState(setting, BROKEN, 'degraded');
 }
 
-function stateSentence(reading: Reading, { id, name }: Summary): Words {
-  const { state, reason } = reading.verdict(id);
+function stateSentence(db: ClusterView, { id, name }: Summary): Words {
+  const { state, reason } = db.health(id);
   if (state === 'converged') return say`Spec and status agree, so ${name} is *converged*.`;
   return say`Just now ${name} is ${{ strong: state }}${reason !== undefined && ` (${reason.replace(/\.$/, '')})`}.`;
 }
 
 /** Those that have pods, the latest revision first. */
-function replicaSetsOf(reading: Reading, { id }: Summary): Summary[] {
+function replicaSetsOf(db: ClusterView, { id }: Summary): Summary[] {
   const revision = (set: Summary): number =>
-    Number(bodyOf(reading, set.id).get('metadata', 'annotations', 'deployment.kubernetes.io/revision').string ?? 0);
-  return reading.topology
+    Number(bodyOf(db, set.id).get('metadata', 'annotations', 'deployment.kubernetes.io/revision').string ?? 0);
+  return db.topology
     .dependents(id)
-    .filter((set) => set.kindKey === REPLICA_SET && podsOf(reading, set).length > 0)
+    .filter((set) => set.kindKey === REPLICA_SET && podsOf(db, set).length > 0)
     .sort((a, b) => revision(b) - revision(a));
 }
 
-function containerOf(reading: Reading, { id }: Summary): Field | undefined {
-  return bodyOf(reading, id).get('spec', 'template', 'spec', 'containers').items('name')[0];
+function containerOf(db: ClusterView, { id }: Summary): Field | undefined {
+  return bodyOf(db, id).get('spec', 'template', 'spec', 'containers').items('name')[0];
 }
 
-function imageOf(reading: Reading, subject: Summary): string {
-  return containerOf(reading, subject)?.get('image').string ?? 'an image';
+function imageOf(db: ClusterView, subject: Summary): string {
+  return containerOf(db, subject)?.get('image').string ?? 'an image';
 }
 
 function withTag(image: string, tag: string): string {
   return `${image.replace(/(:[^:/@]+)?(@.*)?$/, '')}:${tag}`;
 }
 
-function imageTask({ reading, stage }: Setting, subject: Summary, image: string, done: boolean): Shown['task'] {
-  const container = containerOf(reading, subject)?.get('name').string;
+function imageTask({ db, stage }: Setting, subject: Summary, image: string, done: boolean): Shown['task'] {
+  const container = containerOf(db, subject)?.get('name').string;
   if (stage !== 'lab' || container === undefined) return undefined;
   return { command: labCommand(subject, 'set', 'image', `deployment/${subject.name}`, `${container}=${image}`), done };
 }
 
 /** Back to the declared image, which leaves the lab as the walkthrough found it. */
 function mendingTask(setting: Setting, subject: Summary, done: boolean): Shown['task'] {
-  const { reading } = setting;
-  const path = containerOf(reading, subject)?.get('image').path;
-  const declared = driftReport(reading, subject.id)?.fields.find(({ field }) => field === path)?.declared;
-  const image = imageOf(reading, subject);
+  const { db } = setting;
+  const path = containerOf(db, subject)?.get('image').path;
+  const declared = driftReport(db, subject.id)?.fields.find(({ field }) => field === path)?.declared;
+  const image = imageOf(db, subject);
   const working = image.endsWith(`:${BROKEN_TAG}`) ? withTag(image, NEW_TAG) : image;
   const target = typeof declared === 'string' ? declared : working;
   return imageTask(setting, subject, target, done && image === target);

@@ -1,15 +1,15 @@
 // What the built-in walkthroughs ask of the graph.
-import { directoryOf } from '@/lib/controllers/directory';
-import { topOf } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
+import { directoryOf } from '@/lib/analysis/controllers/directory';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import { Field } from '@/lib/k8s/field';
+import { isOfKind, objectId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
+import { CRD, CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, SERVICE, STATEFUL_SET } from '@/lib/k8s/kind-keys';
+import { totalOf } from '@/lib/k8s/state-counts';
 import type { NamedTarget, Summary } from '@/lib/kinds/definition';
-import { CRD, CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, SERVICE, STATEFUL_SET } from '@/lib/kinds/keys';
-import { unique } from '@/lib/model/collections';
-import type { EdgeType } from '@/lib/model/edge-types';
-import { Field } from '@/lib/model/field';
-import { isOfKind, objectId, type KindKey, type ObjectId } from '@/lib/model/identity';
-import { totalOf } from '@/lib/model/state-counts';
-import { templateEdges } from '@/lib/views/map/applications';
+import { topOf } from '@/lib/store/family';
+import { templateEdges } from '@/lib/views/map/workload-groups';
 
 const ROLLOUT = 'argoproj.io/Rollout';
 export const WORKLOADS: readonly KindKey[] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, ROLLOUT, CRON_JOB, JOB];
@@ -20,17 +20,17 @@ const ADD_ON = /^((gateway\.networking|snapshot\.storage)\.k8s\.io|networking\.i
 /** Enough to light their strip, however many replicas there are. */
 const MOST_PODS_LIT = 12;
 
-export function bodyOf({ topology }: Reading, id: ObjectId): Field {
+export function bodyOf({ topology }: ClusterView, id: ObjectId): Field {
   return new Field(topology.body(id));
 }
 
 /** How many the viewer can see, in one namespace or in all. */
-export function countOf({ counts, totals }: Reading, kind: KindKey, namespace?: string): number {
+export function countOf({ counts, totals }: ClusterView, kind: KindKey, namespace?: string): number {
   return totalOf((namespace === undefined ? totals.byKind : counts.get(namespace))?.get(kind) ?? {});
 }
 
 /** Whether finding none of a kind proves that there is none. An add-on's kind cannot exist without its CRD. */
-export function canSee({ topology }: Reading, kind: KindKey, namespace: string | null): boolean {
+export function canSee({ topology }: ClusterView, kind: KindKey, namespace: string | null): boolean {
   if (topology.covers(kind, namespace)) return true;
   return ADD_ON.test(kind) && topology.covers(CRD, null) && !directoryOf(topology).definitions.has(kind);
 }
@@ -53,7 +53,7 @@ export function idsOf(objects: readonly { id: ObjectId }[]): ObjectId[] {
 }
 
 /** Those that have not finished. */
-export function podsOf({ topology }: Reading, workload: Summary): Summary[] {
+export function podsOf({ topology }: ClusterView, workload: Summary): Summary[] {
   return [workload, ...topology.descendants(workload)].filter(
     ({ kindKey, facts }) => kindKey === POD && !facts.dormant,
   );
@@ -64,22 +64,22 @@ export function somePods(pods: readonly Summary[]): ObjectId[] {
 }
 
 /** The top of each one's chain of controllers. */
-export function topsOf({ topology }: Reading, objects: readonly Summary[]): Summary[] {
+export function topsOf({ topology }: ClusterView, objects: readonly Summary[]): Summary[] {
   // Siblings share one list of owners, so one of them can speak for the rest.
   const siblings = new Map(objects.map((each) => [each.owners.length > 0 ? each.owners : each, each]));
   return unique([...siblings.values()].map((each) => topOf(topology, each)));
 }
 
 /** Finished ones too. */
-export function podsSelectedBy({ topology }: Reading, { references }: Summary): Summary[] {
+export function podsSelectedBy({ topology }: ClusterView, { references }: Summary): Summary[] {
   return references.flatMap((each) => ('selector' in each && each.kind === POD ? topology.targets(each) : []));
 }
 
 /** The pods that a Service or policy selects, and their workloads; without pods, those whose pods it would select. */
-export function selectedBy(reading: Reading, holder: Summary): { pods: Summary[]; workloads: Summary[] } {
-  const { topology } = reading;
-  const pods = podsSelectedBy(reading, holder).filter(({ facts }) => !facts.dormant);
-  if (pods.length > 0) return { pods, workloads: topsOf(reading, pods) };
+export function selectedBy(db: ClusterView, holder: Summary): { pods: Summary[]; workloads: Summary[] } {
+  const { topology } = db;
+  const pods = podsSelectedBy(db, holder).filter(({ facts }) => !facts.dormant);
+  if (pods.length > 0) return { pods, workloads: topsOf(db, pods) };
   const nearby = WORKLOADS.flatMap((kind) => topology.list(kind, holder.namespace));
   const idle = templateEdges(topology, [holder, ...nearby]).flatMap(({ to }) => topology.get(to) ?? []);
   return { pods, workloads: unique(idle) };

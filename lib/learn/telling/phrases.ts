@@ -1,21 +1,21 @@
 // The clauses that the built-in walkthroughs share.
-import { ruleLines } from '@/lib/access/rule-lines';
-import type { Rule } from '@/lib/access/rule';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { ruleLines } from '@/lib/analysis/rbac/rule-lines';
+import { unique } from '@/lib/k8s/collections';
+import { parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
+import { POD } from '@/lib/k8s/kind-keys';
+import type { Rule } from '@/lib/k8s/rbac-rule';
+import { counted, listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { POD } from '@/lib/kinds/keys';
 import type { Span } from '@/lib/learn/model';
-import { unique } from '@/lib/model/collections';
-import { parseId, type KindKey, type ObjectId } from '@/lib/model/identity';
-import { counted, listed } from '@/lib/model/text';
 import { bodyOf } from './objects';
 import { code, say, series, type Words } from './words';
 
 const MOST_RULES = 3;
 
 /** "3 pods, all ready". None is claimed only where pods can be seen. */
-export function podCount(reading: Reading, pods: readonly Summary[], namespace: string | null): string {
-  if (pods.length === 0) return reading.topology.covers(POD, namespace) ? 'no pods' : 'no pods that can be seen here';
+export function podCount(db: ClusterView, pods: readonly Summary[], namespace: string | null): string {
+  if (pods.length === 0) return db.topology.covers(POD, namespace) ? 'no pods' : 'no pods that can be seen here';
   const total = counted(pods.length, 'pod');
   if (!pods.some(({ applied }) => applied)) return total;
   const ready = pods.filter(({ facts }) => facts.ready).length;
@@ -25,8 +25,8 @@ export function podCount(reading: Reading, pods: readonly Summary[], namespace: 
 }
 
 /** What follows the name of an object that provably does not exist. */
-export function ifMissing(reading: Reading, id: ObjectId): string {
-  return reading.presence(id) === 'missing' ? ' (which does not exist)' : '';
+export function ifMissing(db: ClusterView, id: ObjectId): string {
+  return db.presence(id) === 'missing' ? ' (which does not exist)' : '';
 }
 
 function spelled(group: string, target: string): string {
@@ -35,7 +35,7 @@ function spelled(group: string, target: string): string {
 }
 
 /** "This cluster has 3 nodes", unless there may be more than can be seen. */
-export function census({ topology }: Reading, kind: KindKey, count: number, noun: string): string {
+export function census({ topology }: ClusterView, kind: KindKey, count: number, noun: string): string {
   const total = counted(count, noun);
   return topology.covers(kind, null) ? `This cluster has ${total}` : `From here you can see ${total}`;
 }
@@ -59,8 +59,8 @@ export function rightsIn(rules: readonly Rule[]): Words[] {
 }
 
 /** "20Gi", as granted, or else as asked for. */
-export function sizeOfClaim(reading: Reading, id: ObjectId): string | undefined {
-  const claim = bodyOf(reading, id);
+export function sizeOfClaim(db: ClusterView, id: ObjectId): string | undefined {
+  const claim = bodyOf(db, id);
   const granted = claim.get('status', 'capacity', 'storage').intOrString;
   return (granted ?? claim.get('spec', 'resources', 'requests', 'storage').intOrString)?.toString();
 }

@@ -1,6 +1,6 @@
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { counted } from '@/lib/k8s/text';
 import type { Block, Span } from '@/lib/learn/model';
-import { parseId, type ObjectId } from '@/lib/model/identity';
-import { counted } from '@/lib/model/text';
 
 export type Words = Span[];
 /** What is false, empty or undefined is left out, so that a clause can stand behind its condition. */

@@ -1,14 +1,14 @@
-import type { Reading } from '@/lib/graph/reading';
-import type { Scope } from '@/lib/graph/scope';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { ObjectId } from '@/lib/k8s/identity';
+import type { Scope } from '@/lib/k8s/scope';
 import type { Shown } from '@/lib/learn/model';
-import type { ObjectId } from '@/lib/model/identity';
 import { sketchOf } from '@/lib/views/map/map';
 import { DEFAULT_CARD_LIMIT } from '@/lib/views/map/map-view';
 
 /** The lit objects that the step's map does not draw. */
-export function undrawn(reading: Reading, { place, lit }: Shown): ObjectId[] {
+export function undrawn(db: ClusterView, { place, lit }: Shown): ObjectId[] {
   if (lit.length === 0) return [];
-  const [, sketch] = sketchOf(reading, { lens: 'relationships', limit: DEFAULT_CARD_LIMIT, ...place });
+  const [, sketch] = sketchOf(db, { lens: 'relationships', limit: DEFAULT_CARD_LIMIT, ...place });
   return lit.filter((id) => !sketch.cardOf.has(id) && !sketch.cards.has(id));
 }
 

@@ -1,15 +1,15 @@
-import { baselineSummary, type BaselineSummary } from '@/lib/baselines/summary';
-import { incidents, type Incident } from '@/lib/convergence/findings';
-import { driftReport, driftSummary, type DriftReport, type DriftSummary } from '@/lib/drift/report';
-import { topOf } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
-import { groupBy, unique } from '@/lib/model/collections';
-import { isIn, nameWithKind, type ObjectId } from '@/lib/model/identity';
-import { compareText, formatTime } from '@/lib/model/text';
-import { SEVERITIES, type Severity } from '@/lib/model/vocabulary';
-import type { Node } from '@/lib/model/wire';
-import { objectFilter } from '@/lib/views/object-filter';
+import { baselineSummary, type BaselineSummary } from '@/lib/analysis/drift/baselines/summary';
+import { driftReport, driftSummary, type DriftReport, type DriftSummary } from '@/lib/analysis/drift/report';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { incidents, type Incident } from '@/lib/analysis/incidents/findings';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { isIn, nameWithKind, type ObjectId } from '@/lib/k8s/identity';
+import { compareText, formatTime } from '@/lib/k8s/text';
+import { SEVERITIES, type Severity } from '@/lib/k8s/vocabulary';
+import type { Node } from '@/lib/k8s/wire';
+import { topOf } from '@/lib/store/family';
 import { incidentEntry, type IncidentEntry } from '@/lib/views/incident-entry';
+import { objectFilter } from '@/lib/views/object-filter';
 import type { DriftList, DriftQuery } from './query';
 
 const MOST_FIELDS = 12;
@@ -43,19 +43,19 @@ type Candidate = {
 };
 
 /** Everything that is not as declared: where status falls short of spec, and where spec differs from a declaration. */
-export function driftView(reading: Reading, { namespace, q = '', show, first, limit }: DriftQuery): DriftView {
-  const { compared, notices, ignored } = driftSummary(reading, namespace);
-  const baseline = baselineSummary(reading, namespace ? [namespace] : []);
-  const open = reading.once(incidents);
+export function driftView(db: ClusterView, { namespace, q = '', show, first, limit }: DriftQuery): DriftView {
+  const { compared, notices, ignored } = driftSummary(db, namespace);
+  const baseline = baselineSummary(db, namespace ? [namespace] : []);
+  const open = db.once(incidents);
   const candidates = [
     ...open
       .filter(({ findings }) => findings.some(({ object }) => isIn(object, namespace)))
-      .map((each) => ofIncident(reading, each)),
-    ...underway(reading, open)
+      .map((each) => ofIncident(db, each)),
+    ...underway(db, open)
       .filter((id) => isIn(id, namespace))
-      .map((id) => ofUnderway(reading, id)),
-    ...ignored.objects.map(({ id }) => ofIgnored(reading, id)),
-  ].filter(matcher(reading, q));
+      .map((id) => ofUnderway(db, id)),
+    ...ignored.objects.map(({ id }) => ofIgnored(db, id)),
+  ].filter(matcher(db, q));
   const lists = groupBy(candidates, ({ list }) => list);
   const listOf = (name: DriftList): Candidate[] =>
     name === 'all' ? [...listOf('divergence'), ...listOf('drift')] : (lists.get(name) ?? []);
@@ -89,7 +89,7 @@ function byAge(a: Candidate, b: Candidate): number {
   return compareText(a.since ?? 'unknown', b.since ?? 'unknown');
 }
 
-function ofIncident(reading: Reading, incident: Incident): Candidate {
+function ofIncident(db: ClusterView, incident: Incident): Candidate {
   const { id, severity, since, culprit, affected, chain, findings, sentence } = incident;
   const isDrift = findings[0]?.rule === 'drift';
   return {
@@ -101,17 +101,17 @@ function ofIncident(reading: Reading, incident: Incident): Candidate {
     text: () => [sentence, ...findings.map(({ message }) => message)].join(' '),
     entry: () =>
       isDrift
-        ? driftEntry(reading, culprit, 'fields')
+        ? driftEntry(db, culprit, 'fields')
         : {
             type: 'incident',
-            incident: incidentEntry(reading, incident),
-            chain: chain.map((step) => reading.node(step)),
+            incident: incidentEntry(db, incident),
+            chain: chain.map((step) => db.node(step)),
           },
   };
 }
 
 /** One for each top-level object under which something diverges that no incident explains. */
-function underway(reading: Reading, open: readonly Incident[]): ObjectId[] {
+function underway(db: ClusterView, open: readonly Incident[]): ObjectId[] {
   const failures = open.filter(({ findings }) => findings[0]?.rule !== 'drift');
   const explained = new Set(
     failures.flatMap(({ affected, chain, findings }) => [
@@ -121,19 +121,19 @@ function underway(reading: Reading, open: readonly Incident[]): ObjectId[] {
     ]),
   );
   const diverges = (id: ObjectId): boolean => {
-    const { state, gaps } = reading.verdict(id);
+    const { state, gaps } = db.health(id);
     return state === 'progressing' || Boolean(gaps?.length);
   };
-  const leaders = reading.notable().flatMap((id) => {
-    const summary = diverges(id) && !explained.has(id) ? reading.topology.get(id) : undefined;
-    const top = summary && topOf(reading.topology, summary).id;
+  const leaders = db.notable().flatMap((id) => {
+    const summary = diverges(id) && !explained.has(id) ? db.topology.get(id) : undefined;
+    const top = summary && topOf(db.topology, summary).id;
     return top === undefined || explained.has(top) ? [] : [diverges(top) ? top : id];
   });
   return unique(leaders);
 }
 
-function ofUnderway(reading: Reading, id: ObjectId): Candidate {
-  const { since, reason = '' } = reading.verdict(id);
+function ofUnderway(db: ClusterView, id: ObjectId): Candidate {
+  const { since, reason = '' } = db.health(id);
   return {
     key: `underway ${id}`,
     list: 'divergence',
@@ -141,39 +141,39 @@ function ofUnderway(reading: Reading, id: ObjectId): Candidate {
     since: formatTime(since),
     objects: [id],
     text: () => `${nameWithKind(id)} ${reason}`,
-    entry: () => ({ type: 'underway', node: reading.node(id) }),
+    entry: () => ({ type: 'underway', node: db.node(id) }),
   };
 }
 
-function ofIgnored(reading: Reading, id: ObjectId): Candidate {
+function ofIgnored(db: ClusterView, id: ObjectId): Candidate {
   const words = (): string[] =>
-    driftReport(reading, id)?.ignored.flatMap(({ field = '', managers }) => [field, ...managers]) ?? [];
+    driftReport(db, id)?.ignored.flatMap(({ field = '', managers }) => [field, ...managers]) ?? [];
   return {
     key: `ignored ${id}`,
     list: 'ignored',
     severity: 'info',
     objects: [id],
     text: () => [nameWithKind(id), ...words()].join(' '),
-    entry: () => driftEntry(reading, id, 'ignored'),
+    entry: () => driftEntry(db, id, 'ignored'),
   };
 }
 
-function driftEntry(reading: Reading, id: ObjectId, part: 'fields' | 'ignored'): DriftEntry {
-  const node = reading.node(id);
-  const whole = driftReport(reading, id);
+function driftEntry(db: ClusterView, id: ObjectId, part: 'fields' | 'ignored'): DriftEntry {
+  const node = db.node(id);
+  const whole = driftReport(db, id);
   if (whole === undefined) return { type: 'underway', node };
   const report = { ...whole, fields: [], shown: [], ignored: [], [part]: whole[part].slice(0, MOST_FIELDS) };
   return { type: 'drift', node, report, moreFields: Math.max(0, whole[part].length - MOST_FIELDS) };
 }
 
 /** Each word must be in the entry's sentences (a field, a manager), or find one of its objects as search would. */
-function matcher(reading: Reading, text: string): (candidate: Candidate) => boolean {
+function matcher(db: ClusterView, text: string): (candidate: Candidate) => boolean {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
-  const tests = words.map((word) => ({ word, filter: objectFilter(reading, word) }));
+  const tests = words.map((word) => ({ word, filter: objectFilter(db, word) }));
   return (candidate) =>
     tests.every(
       ({ word, filter }) =>
-        candidate.objects.flatMap((id) => reading.topology.get(id) ?? []).some(filter) ||
+        candidate.objects.flatMap((id) => db.topology.get(id) ?? []).some(filter) ||
         candidate.text().toLowerCase().includes(word),
     );
 }

@@ -1,11 +1,11 @@
-import { crdOf } from '@/lib/graph/kind-names';
-import type { Reading } from '@/lib/graph/reading';
-import { CRD } from '@/lib/kinds/keys';
-import { groupBy } from '@/lib/model/collections';
-import { CLUSTER_SCOPE, splitKindKey, type KindKey } from '@/lib/model/identity';
-import type { Coverage } from '@/lib/model/source-event';
-import { sumCounts, totalOf, type StateCounts } from '@/lib/model/state-counts';
-import type { Category } from '@/lib/model/vocabulary';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE, splitKindKey, type KindKey } from '@/lib/k8s/identity';
+import { CRD } from '@/lib/k8s/kind-keys';
+import type { Coverage } from '@/lib/k8s/source-event';
+import { sumCounts, totalOf, type StateCounts } from '@/lib/k8s/state-counts';
+import type { Category } from '@/lib/k8s/vocabulary';
+import { crdOf } from '@/lib/store/kind-names';
 
 /** What a count proves. Only `complete` makes zero mean none; `partial` is a lower bound. */
 export type Sight = 'complete' | 'partial' | 'unseen' | 'not-installed' | 'implied';
@@ -23,39 +23,37 @@ const ADD_ON_GROUP =
   /(\.istio\.io|\.coreos\.com|^gateway\.networking\.k8s\.io|snapshot\.storage\.k8s\.io|^autoscaling\.k8s\.io)$/;
 
 /** One kind in a namespace (undefined: everywhere), from the counts and the coverage alone. */
-export function countKind(reading: Reading, kind: KindKey, namespace: string | undefined): KindCount {
-  const place = placeOf(reading, kind, namespace);
-  const counts = sumCounts([
-    (place === undefined ? reading.totals.byKind : reading.counts.get(place))?.get(kind) ?? {},
-  ]);
-  const count = { category: reading.category(kind), counts, sight: sightOf(reading, kind, place, totalOf(counts) > 0) };
+export function countKind(db: ClusterView, kind: KindKey, namespace: string | undefined): KindCount {
+  const place = placeOf(db, kind, namespace);
+  const counts = sumCounts([(place === undefined ? db.totals.byKind : db.counts.get(place))?.get(kind) ?? {}]);
+  const count = { category: db.category(kind), counts, sight: sightOf(db, kind, place, totalOf(counts) > 0) };
   return place === namespace ? count : { ...count, clusterWide: true };
 }
 
 /** Where to look for a kind: choosing a namespace does not make the Nodes go away. */
-export function placeOf(reading: Reading, kind: KindKey, namespace: string | undefined): string | undefined {
+export function placeOf(db: ClusterView, kind: KindKey, namespace: string | undefined): string | undefined {
   if (namespace === undefined) return undefined;
-  const { topology, counts } = reading;
+  const { topology, counts } = db;
   const isNamespaced =
     topology.resourceOf(kind)?.namespaced ??
     (topology.definition(kind).namespaced && !counts.get(CLUSTER_SCOPE)?.has(kind));
   return isNamespaced ? namespace : CLUSTER_SCOPE;
 }
 
-export function coverageByKind(reading: Reading): Map<KindKey, Coverage[]> {
-  return groupBy(reading.topology.coverage(), ({ kind }) => kind);
+export function coverageByKind(db: ClusterView): Map<KindKey, Coverage[]> {
+  return groupBy(db.topology.coverage(), ({ kind }) => kind);
 }
 
-function sightOf(reading: Reading, kind: KindKey, place: string | undefined, hasObjects: boolean): Sight {
-  const { topology } = reading;
+function sightOf(db: ClusterView, kind: KindKey, place: string | undefined, hasObjects: boolean): Sight {
+  const { topology } = db;
   if (topology.definition(kind).implied) return 'implied';
   if (topology.covers(kind, place === undefined || place === CLUSTER_SCOPE ? null : place)) return 'complete';
   if (hasObjects) return 'partial';
-  const lists = reading.once(coverageByKind).get(kind);
-  if (lists === undefined) return lacksDefinition(reading, kind) ? 'not-installed' : 'unseen';
+  const lists = db.once(coverageByKind).get(kind);
+  if (lists === undefined) return lacksDefinition(db, kind) ? 'not-installed' : 'unseen';
   return place === undefined && lists.some(({ status }) => status === 'synced') ? 'partial' : 'unseen';
 }
 
-function lacksDefinition({ topology }: Reading, key: KindKey): boolean {
+function lacksDefinition({ topology }: ClusterView, key: KindKey): boolean {
   return ADD_ON_GROUP.test(splitKindKey(key).group) && topology.covers(CRD, null) && !crdOf(topology, key);
 }

@@ -1,6 +1,6 @@
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import type { KindKey } from '@/lib/k8s/identity';
 import { explanationOf } from '@/lib/kinds/explanations';
-import type { EdgeType } from '@/lib/model/edge-types';
-import type { KindKey } from '@/lib/model/identity';
 import { GLOSSARY, type Label } from './glossary';
 
 export type DiagramCard = { kind: KindKey; label: Label; meaning: string; column: number; row: number; span: number };

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { CATEGORIES } from '@/lib/k8s/vocabulary';
 import { KindCatalog } from '@/lib/kinds/catalog';
-import { boundsOf, type Box } from '@/lib/layout/geometry';
-import { CATEGORIES } from '@/lib/model/vocabulary';
+import { boundsOf, type Box } from '@/lib/views/geometry';
 import { CATEGORY_DIAGRAMS } from './diagrams';
 import { GLOSSARY } from './glossary';
 import { fitWidth, placeCategory, placePoster } from './placement';

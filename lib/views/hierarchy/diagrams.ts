@@ -1,4 +1,4 @@
-import type { Category } from '@/lib/model/vocabulary';
+import type { Category } from '@/lib/k8s/vocabulary';
 import { diagram, type Diagram } from './diagram';
 
 /** Each category's own kinds, with the nearest kinds of other categories as guests. */

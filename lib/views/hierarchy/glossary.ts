@@ -1,5 +1,5 @@
-import type { KindKey } from '@/lib/model/identity';
-import type { Category } from '@/lib/model/vocabulary';
+import type { KindKey } from '@/lib/k8s/identity';
+import type { Category } from '@/lib/k8s/vocabulary';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const ADMISSION = 'admissionregistration.k8s.io';

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from 'vitest';
+import type { Coverage } from '@/lib/k8s/source-event';
 import { fixture } from '@/lib/kinds/testing/fixture';
-import type { Coverage } from '@/lib/model/source-event';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { diff } from '@/lib/views/delta';
 import { hierarchy } from './hierarchy';
@@ -36,13 +36,13 @@ function partlySeen(...lists: [string, string | null, Coverage['status']][]) {
 
 describe('counts', () => {
   it('are by state, everywhere or in one namespace', () => {
-    const reading = clusterOf(CLUSTER).read();
-    expect(hierarchy(reading, undefined).kinds['core/Pod']).toEqual({
+    const db = clusterOf(CLUSTER).read();
+    expect(hierarchy(db, undefined).kinds['core/Pod']).toEqual({
       category: 'workloads',
       counts: { converged: 2, degraded: 1 },
       sight: 'complete',
     });
-    expect(hierarchy(reading, 'blog').kinds['core/Pod']?.counts).toEqual({ converged: 1 });
+    expect(hierarchy(db, 'blog').kinds['core/Pod']?.counts).toEqual({ converged: 1 });
   });
 
   it('keep cluster-scoped kinds when a namespace is chosen, and say so', () => {
@@ -60,11 +60,11 @@ describe('counts', () => {
   });
 
   it('are worked out without listing an object, and links by listing only custom kinds', () => {
-    const reading = clusterOf(CLUSTER).read();
-    const list = vi.spyOn(reading.topology, 'list');
-    hierarchy(reading, undefined);
+    const db = clusterOf(CLUSTER).read();
+    const list = vi.spyOn(db.topology, 'list');
+    hierarchy(db, undefined);
     expect(list).not.toHaveBeenCalled();
-    expect(hierarchy(reading, undefined, 'workloads').links).not.toEqual([]);
+    expect(hierarchy(db, undefined, 'workloads').links).not.toEqual([]);
     expect(list.mock.calls).toEqual([['example.com/Widget', 'shop']]);
   });
 
@@ -98,8 +98,8 @@ describe('zero means none only where the kind was listed', () => {
   });
 
   it('outside the viewer’s scope', () => {
-    const reading = clusterOf(CLUSTER).reader.read({ key: 'no pods', allows: (kind) => kind !== 'core/Pod' }, NOW);
-    expect(hierarchy(reading, undefined).kinds['core/Pod']).toEqual({
+    const db = clusterOf(CLUSTER).reader.read({ key: 'no pods', allows: (kind) => kind !== 'core/Pod' }, NOW);
+    expect(hierarchy(db, undefined).kinds['core/Pod']).toEqual({
       category: 'workloads',
       counts: {},
       sight: 'unseen',
@@ -115,21 +115,20 @@ it('links a category to the others through the kinds in use', () => {
 });
 
 it('gives a custom kind the arrows that its objects have', () => {
-  const reading = clusterOf(
+  const db = clusterOf(
     fixture(`
 example.com/Widget a: {spec: {secretName: login}}
 example.com/Widget blog/b: {spec: {configMapRef: {name: settings}}}
 Deployment web: {owner: example.com/Widget a}
 Secret login: {}`),
   ).read();
-  const linksIn = (namespace?: string) =>
-    hierarchy(reading, namespace, 'observability').kinds['example.com/Widget']?.links;
+  const linksIn = (namespace?: string) => hierarchy(db, namespace, 'observability').kinds['example.com/Widget']?.links;
   expect(linksIn()).toEqual([
     { type: 'owns', to: ['apps/Deployment'] },
     { type: 'uses', to: ['core/ConfigMap', 'core/Secret'], inferred: true },
   ]);
   expect(linksIn('blog')).toEqual([{ type: 'uses', to: ['core/ConfigMap'], inferred: true }]);
-  expect(hierarchy(reading, undefined, 'configuration').links).toContainEqual({
+  expect(hierarchy(db, undefined, 'configuration').links).toContainEqual({
     other: 'observability',
     type: 'uses',
     from: ['example.com/Widget'],

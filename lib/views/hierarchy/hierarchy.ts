@@ -1,12 +1,12 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import type { KindKey } from '@/lib/k8s/identity';
+import { EVENT, POD } from '@/lib/k8s/kind-keys';
+import { EVERY_KIND } from '@/lib/k8s/source-event';
+import { totalOf } from '@/lib/k8s/state-counts';
+import { CATEGORIES, type Category } from '@/lib/k8s/vocabulary';
 import { KNOWN_KINDS } from '@/lib/kinds/catalog';
-import { EVENT, POD } from '@/lib/kinds/keys';
-import { groupBy, unique } from '@/lib/model/collections';
-import type { EdgeType } from '@/lib/model/edge-types';
-import type { KindKey } from '@/lib/model/identity';
-import { EVERY_KIND } from '@/lib/model/source-event';
-import { totalOf } from '@/lib/model/state-counts';
-import { CATEGORIES, type Category } from '@/lib/model/vocabulary';
 import { countKind, coverageByKind, type KindCount } from './census';
 import { CATEGORY_DIAGRAMS } from './diagrams';
 import { observedLinks, type KindLink } from './observed-links';
@@ -30,17 +30,17 @@ const DRAWN = [POSTER, ...Object.values(CATEGORY_DIAGRAMS)].flatMap(({ cards }) 
 const UNCOUNTED = new Set([EVERY_KIND, EVENT, 'events.k8s.io/Event']);
 
 /** Every kind that is drawn, served or present, with its counts, and the links of one category to the others. */
-export function hierarchy(reading: Reading, namespace: string | undefined, category?: Category): Hierarchy {
-  const keys = unique([...DRAWN, ...reading.totals.byKind.keys(), ...reading.once(coverageByKind).keys()]);
+export function hierarchy(db: ClusterView, namespace: string | undefined, category?: Category): Hierarchy {
+  const keys = unique([...DRAWN, ...db.totals.byKind.keys(), ...db.once(coverageByKind).keys()]);
   const kinds = Object.fromEntries(
     keys
       .filter((kind) => !UNCOUNTED.has(kind))
       .sort()
       .map((kind): [KindKey, KindEntry] => {
-        const count = countKind(reading, kind, namespace);
+        const count = countKind(db, kind, namespace);
         if (KNOWN.has(kind)) return [kind, count];
         const hasLinks = category !== undefined && totalOf(count.counts) > 0;
-        return [kind, { ...count, custom: true, ...(hasLinks && { links: observedLinks(reading, kind, namespace) }) }];
+        return [kind, { ...count, custom: true, ...(hasLinks && { links: observedLinks(db, kind, namespace) }) }];
       }),
   );
   return { kinds, links: category === undefined ? [] : linksOf(category, kinds) };

@@ -1,8 +1,8 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { EDGE_TYPES, type EdgeType } from '@/lib/k8s/edge-types';
+import { parseId, type KindKey } from '@/lib/k8s/identity';
 import type { Summary } from '@/lib/kinds/definition';
-import { groupBy, unique } from '@/lib/model/collections';
-import { EDGE_TYPES, type EdgeType } from '@/lib/model/edge-types';
-import { parseId, type KindKey } from '@/lib/model/identity';
 import { placeOf } from './census';
 
 /** The objects of a kind are much alike, and the page is redrawn on every change, so this many speak for all. */
@@ -11,8 +11,8 @@ const SAMPLE = 50;
 export type KindLink = { type: EdgeType; to: KindKey[]; inferred?: true };
 
 /** The arrows of a kind that is not in the kind table, read from the edges that its objects have. */
-export function observedLinks(reading: Reading, kind: KindKey, namespace: string | undefined): KindLink[] {
-  const edges = sampleOf(reading, kind, namespace).flatMap(({ id }) => reading.topology.outgoing(id));
+export function observedLinks(db: ClusterView, kind: KindKey, namespace: string | undefined): KindLink[] {
+  const edges = sampleOf(db, kind, namespace).flatMap(({ id }) => db.topology.outgoing(id));
   const verbs = Object.keys(EDGE_TYPES);
   return [...groupBy(edges, ({ type }) => type)]
     .sort(([a], [b]) => verbs.indexOf(a) - verbs.indexOf(b))
@@ -23,13 +23,13 @@ export function observedLinks(reading: Reading, kind: KindKey, namespace: string
     }));
 }
 
-function sampleOf(reading: Reading, kind: KindKey, namespace: string | undefined): Summary[] {
-  const place = placeOf(reading, kind, namespace);
+function sampleOf(db: ClusterView, kind: KindKey, namespace: string | undefined): Summary[] {
+  const place = placeOf(db, kind, namespace);
   const sample: Summary[] = [];
-  for (const each of place === undefined ? [...reading.counts.keys()].sort() : [place]) {
+  for (const each of place === undefined ? [...db.counts.keys()].sort() : [place]) {
     if (sample.length === SAMPLE) break;
-    if (!reading.counts.get(each)?.has(kind)) continue;
-    sample.push(...reading.topology.list(kind, each).slice(0, SAMPLE - sample.length));
+    if (!db.counts.get(each)?.has(kind)) continue;
+    sample.push(...db.topology.list(kind, each).slice(0, SAMPLE - sample.length));
   }
   return sample;
 }

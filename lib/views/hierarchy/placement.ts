@@ -1,5 +1,5 @@
-import { boundsOf, type Box, type Point, type Size } from '@/lib/layout/geometry';
-import type { Category } from '@/lib/model/vocabulary';
+import type { Category } from '@/lib/k8s/vocabulary';
+import { boundsOf, type Box, type Point, type Size } from '@/lib/views/geometry';
 import type { Diagram, DiagramArrow, DiagramCard } from './diagram';
 import { CATEGORY_DIAGRAMS } from './diagrams';
 import { POSTER, REGIONS, ROWS_PER_BAND, type Region } from './poster';

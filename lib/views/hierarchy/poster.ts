@@ -1,4 +1,4 @@
-import type { Category } from '@/lib/model/vocabulary';
+import type { Category } from '@/lib/k8s/vocabulary';
 import { diagram } from './diagram';
 
 /** All seven categories at once, around the Pod, which joins them. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CATEGORIES } from '@/lib/model/vocabulary';
+import { CATEGORIES } from '@/lib/k8s/vocabulary';
 import { LONGEST_SEARCH } from '@/lib/views/object-filter';
 
 /** As `kind`: every kind of the category, or of the cluster. */

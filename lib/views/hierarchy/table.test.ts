@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import type { KubeObject } from '@/lib/model/identity';
+import type { KubeObject } from '@/lib/k8s/identity';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { screenQuerySchema } from '@/lib/views/screen-query';
 import type { HierarchyQuery } from './query';
@@ -58,9 +58,9 @@ it('puts each column in its own order', () => {
 });
 
 it('reads only the objects near the window', () => {
-  const reading = cluster.read();
-  const list = vi.spyOn(reading.topology, 'list');
-  table(reading, { kind: 'core/Pod', row: 360 });
+  const db = cluster.read();
+  const list = vi.spyOn(db.topology, 'list');
+  table(db, { kind: 'core/Pod', row: 360 });
   expect(list.mock.calls.map(([, namespace]) => namespace)).toEqual(['team-5', 'team-6', 'team-7', 'team-8']);
   list.mockRestore();
 });

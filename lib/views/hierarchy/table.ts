@@ -1,11 +1,11 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE, splitKindKey, type KindKey, type ObjectId } from '@/lib/k8s/identity';
+import { countStates, sumCounts, totalOf, type StateCounts } from '@/lib/k8s/state-counts';
+import { compareText } from '@/lib/k8s/text';
+import { STATES, type State } from '@/lib/k8s/vocabulary';
+import type { Node } from '@/lib/k8s/wire';
 import type { Summary } from '@/lib/kinds/definition';
-import { groupBy } from '@/lib/model/collections';
-import { CLUSTER_SCOPE, splitKindKey, type KindKey, type ObjectId } from '@/lib/model/identity';
-import { countStates, sumCounts, totalOf, type StateCounts } from '@/lib/model/state-counts';
-import { compareText } from '@/lib/model/text';
-import { STATES, type State } from '@/lib/model/vocabulary';
-import type { Node } from '@/lib/model/wire';
 import { objectFilter } from '@/lib/views/object-filter';
 import { runScorer } from '@/lib/views/run-scorer';
 import { indexFor } from '@/lib/views/search-index';
@@ -38,19 +38,19 @@ type Bucket = { namespace: string; kind: KindKey; counts: StateCounts };
 type Stretch = { length: number; read: (start: number, end: number) => Summary[] };
 
 /** A window on the objects of a kind, a category or the cluster. */
-export function table(reading: Reading, query: HierarchyQuery): Table {
+export function table(db: ClusterView, query: HierarchyQuery): Table {
   const { kind = ALL_KINDS, category, q = '', sort = DEFAULT_SORT, order, row = 0 } = query;
   const isOneKind = kind !== ALL_KINDS;
-  const place = isOneKind ? placeOf(reading, kind, query.namespace) : query.namespace;
+  const place = isOneKind ? placeOf(db, kind, query.namespace) : query.namespace;
   const belongs = (key: KindKey): boolean =>
-    isOneKind ? key === kind : category === undefined || reading.category(key) === category;
-  const buckets = bucketsOf(reading, place, belongs, sort);
+    isOneKind ? key === kind : category === undefined || db.category(key) === category;
+  const buckets = bucketsOf(db, place, belongs, sort);
   const counts = sumCounts(buckets.map((bucket) => bucket.counts));
 
-  const filter = q.trim() === '' ? undefined : objectFilter(reading, q);
-  const found = filter && matchesIn(reading, buckets, q);
-  const matching = found ? countStates(found.map(({ id }) => reading.verdict(id).state)) : counts;
-  const stretches = found ? [sortedStretch(reading, found, sort)] : stretchesOf(reading, buckets, sort);
+  const filter = q.trim() === '' ? undefined : objectFilter(db, q);
+  const found = filter && matchesIn(db, buckets, q);
+  const matching = found ? countStates(found.map(({ id }) => db.health(id).state)) : counts;
+  const stretches = found ? [sortedStretch(db, found, sort)] : stretchesOf(db, buckets, sort);
 
   const total = totalOf(matching);
   const start = Math.max(0, Math.min(row - ROWS_BEFORE, total - ROWS_SENT));
@@ -58,7 +58,7 @@ export function table(reading: Reading, query: HierarchyQuery): Table {
   const shown =
     order === 'desc' ? slice(stretches, total - end, total - start).reverse() : slice(stretches, start, end);
   const rowOf = (summary: Summary): Row => ({
-    node: reading.node(summary.id),
+    node: db.node(summary.id),
     createdAt: summary.createdAt,
     by: filter?.(summary)?.by,
   });
@@ -68,27 +68,27 @@ export function table(reading: Reading, query: HierarchyQuery): Table {
     start,
     ids: shown.map(({ id }) => id),
     rows: Object.fromEntries(shown.map((summary) => [summary.id, rowOf(summary)])),
-    kind: isOneKind ? countKind(reading, kind, query.namespace) : undefined,
-    unseen: [...reading.once(coverageByKind)]
+    kind: isOneKind ? countKind(db, kind, query.namespace) : undefined,
+    unseen: [...db.once(coverageByKind)]
       .filter(([, lists]) => lists.some(({ status }) => status === 'forbidden' || status === 'unavailable'))
       .map(([key]) => key)
-      .filter((key) => belongs(key) && countKind(reading, key, query.namespace).sight !== 'complete'),
+      .filter((key) => belongs(key) && countKind(db, key, query.namespace).sight !== 'complete'),
   };
 }
 
 function bucketsOf(
-  reading: Reading,
+  db: ClusterView,
   place: string | undefined,
   belongs: (kind: KindKey) => boolean,
   sort: Column,
 ): Bucket[] {
-  const kinds = [...reading.totals.byKind.keys()]
+  const kinds = [...db.totals.byKind.keys()]
     .filter(belongs)
     .sort((a, b) => compareText(splitKindKey(a).kind, splitKindKey(b).kind) || compareText(a, b));
-  const named = [...reading.counts.keys()].filter((name) => name !== CLUSTER_SCOPE).sort();
+  const named = [...db.counts.keys()].filter((name) => name !== CLUSTER_SCOPE).sort();
   const namespaces = place === undefined ? [...named, CLUSTER_SCOPE] : [place];
   const bucket = (namespace: string, kind: KindKey): Bucket[] => {
-    const counts = reading.counts.get(namespace)?.get(kind);
+    const counts = db.counts.get(namespace)?.get(kind);
     return counts ? [{ namespace, kind, counts }] : [];
   };
   return sort === 'kind'
@@ -96,27 +96,27 @@ function bucketsOf(
     : namespaces.flatMap((namespace) => kinds.flatMap((kind) => bucket(namespace, kind)));
 }
 
-function matchesIn(reading: Reading, buckets: readonly Bucket[], text: string): Summary[] {
-  const scoresOf = runScorer(reading, text);
+function matchesIn(db: ClusterView, buckets: readonly Bucket[], text: string): Summary[] {
+  const scoresOf = runScorer(db, text);
   return buckets
-    .flatMap(({ kind, namespace }) => reading.topology.runs(kind, namespace))
+    .flatMap(({ kind, namespace }) => db.topology.runs(kind, namespace))
     .flatMap((run) => {
-      const scores = scoresOf(indexFor(reading, run));
+      const scores = scoresOf(indexFor(db, run));
       return run.filter((_, row) => !Number.isNaN(scores[row] ?? NaN));
     });
 }
 
-function objectsIn(reading: Reading, { kind, namespace }: Bucket): Summary[] {
-  return reading.topology.list(kind, namespace);
+function objectsIn(db: ClusterView, { kind, namespace }: Bucket): Summary[] {
+  return db.topology.list(kind, namespace);
 }
 
 /** By namespace, kind or state the counts say where every row is, so only the buckets in the window are read. */
-function stretchesOf(reading: Reading, buckets: readonly Bucket[], sort: Column): Stretch[] {
+function stretchesOf(db: ClusterView, buckets: readonly Bucket[], sort: Column): Stretch[] {
   if (sort === 'name' || sort === 'age') {
     return [
       sortedStretch(
-        reading,
-        buckets.flatMap((bucket) => objectsIn(reading, bucket)),
+        db,
+        buckets.flatMap((bucket) => objectsIn(db, bucket)),
         sort,
       ),
     ];
@@ -124,31 +124,31 @@ function stretchesOf(reading: Reading, buckets: readonly Bucket[], sort: Column)
   if (sort !== 'state') {
     return buckets.map((bucket) => ({
       length: totalOf(bucket.counts),
-      read: (start, end) => objectsIn(reading, bucket).slice(start, end),
+      read: (start, end) => objectsIn(db, bucket).slice(start, end),
     }));
   }
   return STATES.flatMap((state) =>
     buckets.map((bucket) => ({
       length: bucket.counts[state] ?? 0,
-      read: (start: number, end: number) => inState(reading, objectsIn(reading, bucket), state).slice(start, end),
+      read: (start: number, end: number) => inState(db, objectsIn(db, bucket), state).slice(start, end),
     })),
   );
 }
 
 /** The objects come in the order of their buckets, which settles ties. */
-function sortedStretch(reading: Reading, objects: Summary[], sort: Column): Stretch {
+function sortedStretch(db: ClusterView, objects: Summary[], sort: Column): Stretch {
   const read: Stretch['read'] = (start, end) => {
     if (sort === 'name') return sortedSlice(objects, (a, b) => compareText(a.name, b.name), start, end);
     if (sort === 'age') return sortedSlice(objects, (a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0), start, end);
     if (sort !== 'state') return objects.slice(start, end);
-    const byState = groupBy(objects, ({ id }) => reading.verdict(id).state);
+    const byState = groupBy(objects, ({ id }) => db.health(id).state);
     return STATES.flatMap((state) => byState.get(state) ?? []).slice(start, end);
   };
   return { length: objects.length, read };
 }
 
-function inState(reading: Reading, objects: readonly Summary[], state: State): Summary[] {
-  return objects.filter(({ id }) => reading.verdict(id).state === state);
+function inState(db: ClusterView, objects: readonly Summary[], state: State): Summary[] {
+  return objects.filter(({ id }) => db.health(id).state === state);
 }
 
 function slice(stretches: readonly Stretch[], start: number, end: number): Summary[] {

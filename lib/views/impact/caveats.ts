@@ -1,18 +1,18 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import { Field } from '@/lib/k8s/field';
+import { splitKindKey } from '@/lib/k8s/identity';
+import { CONFIG_MAP, NAMESPACE, SECRET, VOLUME } from '@/lib/k8s/kind-keys';
+import { EVERY_KIND } from '@/lib/k8s/source-event';
+import type { SourceInfo } from '@/lib/k8s/source-info';
+import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { CONFIG_MAP, NAMESPACE, SECRET, VOLUME } from '@/lib/kinds/keys';
-import { unique } from '@/lib/model/collections';
-import { Field } from '@/lib/model/field';
-import { splitKindKey } from '@/lib/model/identity';
-import { EVERY_KIND } from '@/lib/model/source-event';
-import type { SourceInfo } from '@/lib/model/source-info';
-import { listed } from '@/lib/model/text';
 
 const MOST_NAMED = 8;
 const IMMORTAL_NAMESPACES = ['default', 'kube-system', 'kube-public'];
 
 /** Why the answer may be short of the truth. Empty when everything is seen. */
-export function caveatsOf({ topology }: Reading, source: SourceInfo['type']): string[] {
+export function caveatsOf({ topology }: ClusterView, source: SourceInfo['type']): string[] {
   const coverage = topology.coverage();
   const unseen = coverage.filter(({ kind, namespace }) => kind !== EVERY_KIND && !topology.covers(kind, namespace));
   const kinds = unique(unseen.map(({ kind }) => splitKindKey(kind).kind)).sort();
@@ -31,7 +31,7 @@ export function caveatsOf({ topology }: Reading, source: SourceInfo['type']): st
 }
 
 /** What there is to know about changing the subject itself. */
-export function changeNotes({ topology }: Reading, { id, kindKey }: Summary): string[] {
+export function changeNotes({ topology }: ClusterView, { id, kindKey }: Summary): string[] {
   const isImmutable = [CONFIG_MAP, SECRET].includes(kindKey) && new Field(topology.body(id)).get('immutable').isTrue;
   return isImmutable
     ? [
@@ -41,7 +41,7 @@ export function changeNotes({ topology }: Reading, { id, kindKey }: Summary): st
 }
 
 /** What there is to know about deleting the subject itself. */
-export function deletionNotes({ topology }: Reading, subject: Summary): string[] {
+export function deletionNotes({ topology }: ClusterView, subject: Summary): string[] {
   const object = new Field(topology.body(subject.id));
   const controller = subject.owners.find((owner) => owner.controller);
   const isBound = subject.kindKey === VOLUME && object.get('status', 'phase').string === 'Bound';

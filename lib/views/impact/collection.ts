@@ -1,5 +1,6 @@
-import type { Reading } from '@/lib/graph/reading';
-import type { Summary } from '@/lib/kinds/definition';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { Field } from '@/lib/k8s/field';
+import type { ObjectId } from '@/lib/k8s/identity';
 import {
   CLAIM,
   CRD,
@@ -11,11 +12,10 @@ import {
   SERVICE_ACCOUNT,
   STATEFUL_SET,
   VOLUME,
-} from '@/lib/kinds/keys';
+} from '@/lib/k8s/kind-keys';
+import type { Edge } from '@/lib/k8s/wire';
+import type { Summary } from '@/lib/kinds/definition';
 import { ENDPOINTS } from '@/lib/kinds/networking/keys';
-import { Field } from '@/lib/model/field';
-import type { ObjectId } from '@/lib/model/identity';
-import type { Edge } from '@/lib/model/wire';
 import type { Effect } from './effects';
 
 /** What becomes of one object, because of which other, and by which field. */
@@ -29,13 +29,13 @@ export type Collection = {
 };
 
 /** What Kubernetes itself removes after an ordinary, cascading delete of the subject. */
-export function collection(reading: Reading, subject: Summary): Collection {
+export function collection(db: ClusterView, subject: Summary): Collection {
   const gone = new Set([subject.id]);
   const deleted: Fate[] = [];
   const spared = new Map<ObjectId, Fate>();
   for (const id of gone) {
-    const summary = reading.topology.get(id);
-    for (const fate of summary ? [...owned(reading, summary, gone), ...followers(reading, summary)] : []) {
+    const summary = db.topology.get(id);
+    for (const fate of summary ? [...owned(db, summary, gone), ...followers(db, summary)] : []) {
       if (gone.has(fate.id)) continue;
       if (SPARING.has(fate.effect)) {
         spared.set(fate.id, fate);
@@ -51,27 +51,27 @@ export function collection(reading: Reading, subject: Summary): Collection {
 const SPARING = new Set<Effect>(['other-owner', 'unseen-owner', 'retained', 'recycled', 'unseen-volume', 'claim-kept']);
 
 /** The collector takes an object only when none of its owners is left. Each owner that goes asks again. */
-function owned(reading: Reading, owner: Summary, gone: ReadonlySet<ObjectId>): Fate[] {
-  return reading.topology.dependents(owner.id).map(({ id, owners }) => {
-    const edges = reading.topology.ownerEdges(id);
+function owned(db: ClusterView, owner: Summary, gone: ReadonlySet<ObjectId>): Fate[] {
+  return db.topology.dependents(owner.id).map(({ id, owners }) => {
+    const edges = db.topology.ownerEdges(id);
     const left = owners.length > 1 ? edges.filter(({ from }) => !gone.has(from)) : [];
-    const present = left.find(({ from }) => reading.presence(from) === 'present');
-    const unseen = left.find(({ from }) => reading.presence(from) === 'unseen');
+    const present = left.find(({ from }) => db.presence(from) === 'present');
+    const unseen = left.find(({ from }) => db.presence(from) === 'unseen');
     const effect = present ? 'other-owner' : unseen ? 'unseen-owner' : 'collected';
     return { id, effect, through: owner.id, edge: present ?? unseen ?? edges.find(({ from }) => from === owner.id) };
   });
 }
 
 /** What other controllers remove, with no owner reference to say so. */
-function followers(reading: Reading, { id: through, kindKey, name }: Summary): Fate[] {
-  const { topology } = reading;
+function followers(db: ClusterView, { id: through, kindKey, name }: Summary): Fate[] {
+  const { topology } = db;
   const naming = (kind: string, type: Edge['type'], effect: Effect): Fate[] =>
     topology
       .incoming(through)
       .filter((edge) => edge.type === type && topology.get(edge.from)?.kindKey === kind)
       .map((edge) => ({ id: edge.from, effect, through, edge }));
   const defined = (effect: Effect): Fate[] =>
-    reading
+    db
       .outgoing(through)
       .filter(({ type }) => type === 'defines')
       .map((edge) => ({ id: edge.to, effect, through, edge }));
@@ -83,7 +83,7 @@ function followers(reading: Reading, { id: through, kindKey, name }: Summary): F
     case STATEFUL_SET:
       return defined('claim-kept');
     case CLAIM:
-      return topology.outgoing(through).flatMap((edge) => (edge.type === 'binds' ? reclaimed(reading, edge) : []));
+      return topology.outgoing(through).flatMap((edge) => (edge.type === 'binds' ? reclaimed(db, edge) : []));
     case NODE:
       return naming(POD, 'runs-on', 'stranded');
     case SERVICE:
@@ -95,14 +95,14 @@ function followers(reading: Reading, { id: through, kindKey, name }: Summary): F
   }
 }
 
-function reclaimed(reading: Reading, edge: Edge): Fate[] {
+function reclaimed(db: ClusterView, edge: Edge): Fate[] {
   const { from: through, to: id } = edge;
-  if (reading.presence(id) === 'unseen') return [{ id, effect: 'unseen-volume', through, edge }];
-  if (reading.topology.get(id)?.kindKey !== VOLUME) return [];
-  const spec = new Field(reading.topology.body(id)).get('spec');
+  if (db.presence(id) === 'unseen') return [{ id, effect: 'unseen-volume', through, edge }];
+  if (db.topology.get(id)?.kindKey !== VOLUME) return [];
+  const spec = new Field(db.topology.body(id)).get('spec');
   // A claim may name a volume that another claim holds.
   const holder = spec.get('claimRef').stringMap;
-  const claim = reading.topology.get(through);
+  const claim = db.topology.get(through);
   if (holder.name !== undefined && (holder.name !== claim?.name || holder.namespace !== claim.namespace)) return [];
   const policy = spec.get('persistentVolumeReclaimPolicy').string;
   const effect = policy === 'Delete' ? 'reclaimed' : policy === 'Recycle' ? 'recycled' : 'retained';

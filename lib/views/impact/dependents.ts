@@ -1,7 +1,7 @@
-import { roleOf, workloadsAbove } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
-import type { EdgeType } from '@/lib/model/edge-types';
-import type { ObjectId } from '@/lib/model/identity';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import type { ObjectId } from '@/lib/k8s/identity';
+import { roleOf, workloadsAbove } from '@/lib/store/family';
 import type { Fate } from './collection';
 import type { Dependency } from './effect-of';
 import type { Effect } from './effects';
@@ -21,13 +21,13 @@ const HARMLESS = new Set<Effect>([
   'redefined',
 ]);
 
-function dependenciesOn(reading: Reading, through: ObjectId): Dependency[] {
-  const naming = reading.incoming(through).filter(({ type }) => !RULING.has(type) || MUTUAL.has(type));
-  const ruled = reading.outgoing(through).filter(({ type }) => RULING.has(type));
+function dependenciesOn(db: ClusterView, through: ObjectId): Dependency[] {
+  const naming = db.incoming(through).filter(({ type }) => !RULING.has(type) || MUTUAL.has(type));
+  const ruled = db.outgoing(through).filter(({ type }) => RULING.has(type));
   return [
     ...naming.map((edge) => ({ id: edge.from, through, edge })),
     ...ruled.map((edge) => ({ id: edge.to, through, edge })),
-  ].filter(({ id }) => roleOf(reading.topology, id) !== 'bookkeeping');
+  ].filter(({ id }) => roleOf(db.topology, id) !== 'bookkeeping');
 }
 
 /** Whether trouble travels along it. A Deployment that restarts does not trouble its autoscaler or its policies. */
@@ -37,22 +37,22 @@ function carriesTrouble({ id, edge }: Dependency): boolean {
 
 /** The objects outside `origins` that depend on one inside, once for each field and effect. */
 export function directDependents(
-  reading: Reading,
+  db: ClusterView,
   origins: ReadonlySet<ObjectId>,
   effectsOf: (dependency: Dependency) => Effect[],
 ): Fate[] {
   return [...origins]
-    .flatMap((origin) => dependenciesOn(reading, origin))
+    .flatMap((origin) => dependenciesOn(db, origin))
     .filter(({ id }) => !origins.has(id))
     .flatMap((dependency) => {
-      const isDormant = reading.topology.get(dependency.id)?.facts.dormant && !RULING.has(dependency.edge.type);
+      const isDormant = db.topology.get(dependency.id)?.facts.dormant && !RULING.has(dependency.edge.type);
       return (isDormant ? ['dormant' as const] : effectsOf(dependency)).map((effect) => ({ ...dependency, effect }));
     });
 }
 
 /** All that stands behind the direct dependents, each by its shortest path, and by a guess only where no fact leads. */
-export function indirectDependents(reading: Reading, origins: ReadonlySet<ObjectId>, direct: readonly Fate[]): Fate[] {
-  const { topology } = reading;
+export function indirectDependents(db: ClusterView, origins: ReadonlySet<ObjectId>, direct: readonly Fate[]): Fate[] {
+  const { topology } = db;
   const known = new Set([...origins, ...direct.map(({ id }) => id)]);
   const found: Fate[] = [];
   const walked = new Set(origins);
@@ -63,7 +63,7 @@ export function indirectDependents(reading: Reading, origins: ReadonlySet<Object
     for (const member of [id, ...workloadsAbove(topology, id)]) {
       if (walked.has(member)) continue;
       walked.add(member);
-      for (const next of dependenciesOn(reading, member).filter(carriesTrouble)) {
+      for (const next of dependenciesOn(db, member).filter(carriesTrouble)) {
         (next.edge.inferred ? guesses : facts).push({ ...next, through: id });
       }
     }

@@ -1,5 +1,7 @@
-import type { Reading } from '@/lib/graph/reading';
-import { runsPods } from '@/lib/graph/family';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import { Field } from '@/lib/k8s/field';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import {
   CLAIM,
   CONFIG_MAP,
@@ -11,12 +13,10 @@ import {
   RUNTIME_CLASS,
   SECRET,
   STATEFUL_SET,
-} from '@/lib/kinds/keys';
+} from '@/lib/k8s/kind-keys';
+import type { Edge } from '@/lib/k8s/wire';
 import { containersOf } from '@/lib/kinds/workloads/template/containers';
-import { unique } from '@/lib/model/collections';
-import { Field } from '@/lib/model/field';
-import { parseId, type ObjectId } from '@/lib/model/identity';
-import type { Edge } from '@/lib/model/wire';
+import { runsPods } from '@/lib/store/family';
 import type { Effect } from './effects';
 
 /** `id` depends on `through`, by this edge. */
@@ -25,21 +25,21 @@ export type Dependency = { id: ObjectId; through: ObjectId; edge: Edge };
 const ROLLING = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET];
 
 /** What a change does to a direct dependent. One volume can be mounted in two ways, so there may be two. */
-export function effectsOfChange(reading: Reading, dependency: Dependency, subject: ObjectId): Effect[] {
+export function effectsOfChange(db: ClusterView, dependency: Dependency, subject: ObjectId): Effect[] {
   const { id, through, edge } = dependency;
   const { kindKey } = parseId(through);
   if (grantsAccess(dependency)) return ['regranted'];
   if (isImagePull(edge)) return ['next-pull'];
   switch (edge.type) {
     case 'reads-env':
-      return [startsAfresh(reading, id) ? 'next-start' : 'env-stale'];
+      return [startsAfresh(db, id) ? 'next-start' : 'env-stale'];
     case 'mounts':
       if (kindKey !== CONFIG_MAP && kindKey !== SECRET) return ['refers'];
-      return startsAfresh(reading, id) ? ['next-start'] : mountEffects(reading, edge);
+      return startsAfresh(db, id) ? ['next-start'] : mountEffects(db, edge);
     case 'owns':
-      if (!runsPods(reading.topology, subject) || !runsPods(reading.topology, id)) return ['reconciled'];
+      if (!runsPods(db.topology, subject) || !runsPods(db.topology, id)) return ['reconciled'];
       if (ROLLING.includes(parseId(subject).kindKey)) return ['rolled-out'];
-      return [reading.topology.get(subject)?.facts.customWorkload ? 'reconciled' : 'template-kept'];
+      return [db.topology.get(subject)?.facts.customWorkload ? 'reconciled' : 'template-kept'];
     case 'defines':
       return ['redefined'];
     case 'routes':
@@ -75,7 +75,7 @@ function grantsAccess({ id, through, edge }: Dependency): boolean {
 }
 
 /** It keeps no pod running. The pods of a run that is under way have edges of their own. */
-function startsAfresh({ topology }: Reading, id: ObjectId): boolean {
+function startsAfresh({ topology }: ClusterView, id: ObjectId): boolean {
   return parseId(id).kindKey === CRON_JOB || topology.get(id)?.facts.wantsNoPods === true;
 }
 
@@ -83,7 +83,7 @@ function isImagePull({ field }: Edge): boolean {
   return field.includes('imagePullSecrets');
 }
 
-function mountEffects({ topology }: Reading, { from, field }: Edge): Effect[] {
+function mountEffects({ topology }: ClusterView, { from, field }: Edge): Effect[] {
   const [, specPath, volume] = /^([\w.]+)\.volumes\[name=([^\]]+)\]/.exec(field) ?? [];
   if (specPath === undefined) return ['file-updates'];
   const mounts = containersOf(new Field(topology.body(from)).get(...specPath.split('.')))

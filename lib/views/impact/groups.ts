@@ -1,9 +1,9 @@
-import { workloadsAbove } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
-import { POD } from '@/lib/kinds/keys';
-import { groupBy, unique } from '@/lib/model/collections';
-import { parseId, type ObjectId } from '@/lib/model/identity';
-import type { Edge, Node } from '@/lib/model/wire';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { POD } from '@/lib/k8s/kind-keys';
+import type { Edge, Node } from '@/lib/k8s/wire';
+import { workloadsAbove } from '@/lib/store/family';
 import type { Fate } from './collection';
 import { EFFECTS, type Effect } from './effects';
 
@@ -26,8 +26,8 @@ export type ImpactEntry = {
 export type ImpactGroup = (typeof EFFECTS)[Effect] & { effect: Effect; total: number; entries: ImpactEntry[] };
 
 /** Sorts fates by effect, and folds pods and revisions into their workloads. The first fate of an object is its path. */
-export function groupsOf(reading: Reading, subject: ObjectId, fates: readonly Fate[]): ImpactGroup[] {
-  const { topology } = reading;
+export function groupsOf(db: ClusterView, subject: ObjectId, fates: readonly Fate[]): ImpactGroup[] {
+  const { topology } = db;
   const ownChain = new Set([subject, ...workloadsAbove(topology, subject)]);
   const holderOf = (id: ObjectId): ObjectId =>
     workloadsAbove(topology, id).findLast((above) => !ownChain.has(above)) ?? id;
@@ -49,7 +49,7 @@ export function groupsOf(reading: Reading, subject: ObjectId, fates: readonly Fa
     const own = members.filter(({ id }) => id === telling.id).flatMap(({ edge }) => edge ?? []);
     const byField = groupBy(own, ({ field, note }) => `${field} ${note ?? ''}`);
     return {
-      node: reading.node(holder),
+      node: db.node(holder),
       pods: unique(members.map(({ id }) => id)).filter((id) => id !== holder && parseId(id).kindKey === POD).length,
       via: unique(path.map(({ id }) => holderOf(id))).filter(
         (id) => id !== holder && !workloadsAbove(topology, id).includes(subject),

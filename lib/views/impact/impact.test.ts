@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { nameWithKind } from '@/lib/model/identity';
-import type { SourceInfo } from '@/lib/model/source-info';
+import { nameWithKind } from '@/lib/k8s/identity';
+import type { SourceInfo } from '@/lib/k8s/source-info';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { impact, type Scenario } from './impact';
 
@@ -56,8 +56,8 @@ const SECRET = doc('Secret', 's', 'data: {k: eA==}');
 const INGRESS = doc('Ingress', 'front', 'spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}');
 
 function impactOf(input: string | ReturnType<typeof clusterOf>, id: string, source: SourceInfo['type'] = 'cluster') {
-  const reading = (typeof input === 'string' ? clusterOf(input) : input).read();
-  return impact(reading, reading.topology.get(id)!, source);
+  const db = (typeof input === 'string' ? clusterOf(input) : input).read();
+  return impact(db, db.topology.get(id)!, source);
 }
 
 function outline({ groups }: Scenario) {

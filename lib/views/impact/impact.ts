@@ -1,10 +1,10 @@
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { getOrCreate, groupBy } from '@/lib/k8s/collections';
+import { parseId, splitKindKey, type ObjectId } from '@/lib/k8s/identity';
+import type { SourceInfo } from '@/lib/k8s/source-info';
+import { compareText } from '@/lib/k8s/text';
+import type { Node } from '@/lib/k8s/wire';
 import type { Summary } from '@/lib/kinds/definition';
-import { getOrCreate, groupBy } from '@/lib/model/collections';
-import { parseId, splitKindKey, type ObjectId } from '@/lib/model/identity';
-import type { SourceInfo } from '@/lib/model/source-info';
-import { compareText } from '@/lib/model/text';
-import type { Node } from '@/lib/model/wire';
 import { caveatsOf, changeNotes, deletionNotes } from './caveats';
 import { collection, type Fate } from './collection';
 import { directDependents, indirectDependents } from './dependents';
@@ -22,19 +22,19 @@ export type Impact = {
   caveats: string[];
 };
 
-export function impact(reading: Reading, subject: Summary, source: SourceInfo['type']): Impact {
+export function impact(db: ClusterView, subject: Summary, source: SourceInfo['type']): Impact {
   return {
-    node: reading.node(subject.id),
-    change: ifChanged(reading, subject),
-    deletion: ifDeleted(reading, subject),
-    caveats: caveatsOf(reading, source),
+    node: db.node(subject.id),
+    change: ifChanged(db, subject),
+    deletion: ifDeleted(db, subject),
+    caveats: caveatsOf(db, source),
   };
 }
 
-function ifChanged(reading: Reading, subject: Summary): Scenario {
-  const { topology } = reading;
+function ifChanged(db: ClusterView, subject: Summary): Scenario {
+  const { topology } = db;
   const origins = new Set([subject.id]);
-  const direct = directDependents(reading, origins, (dependency) => effectsOfChange(reading, dependency, subject.id));
+  const direct = directDependents(db, origins, (dependency) => effectsOfChange(db, dependency, subject.id));
   // What happens to a ReplicaSet happens to its pods.
   const inherited = direct
     .filter(({ edge }) => edge?.type === 'owns')
@@ -45,28 +45,28 @@ function ifChanged(reading: Reading, subject: Summary): Scenario {
   const firstHand = [...direct, ...inherited].filter(
     ({ id, edge }) => id !== subject.id && !(edge?.type === 'owns' && topology.get(id)?.facts.dormant),
   );
-  const fates = [...firstHand, ...indirectDependents(reading, origins, firstHand)];
-  return { notes: changeNotes(reading, subject), groups: groupsOf(reading, subject.id, fates) };
+  const fates = [...firstHand, ...indirectDependents(db, origins, firstHand)];
+  return { notes: changeNotes(db, subject), groups: groupsOf(db, subject.id, fates) };
 }
 
-function ifDeleted(reading: Reading, subject: Summary): Impact['deletion'] {
-  const { deleted, spared } = collection(reading, subject);
+function ifDeleted(db: ClusterView, subject: Summary): Impact['deletion'] {
+  const { deleted, spared } = collection(db, subject);
   const gone = new Set([subject.id, ...deleted.map(({ id }) => id)]);
   const services = new Map<ObjectId, boolean>();
   const keepsPods = (service: ObjectId): boolean =>
     getOrCreate(services, service, () =>
-      reading
+      db
         .outgoing(service)
-        .some(({ type, to }) => type === 'selects' && !gone.has(to) && reading.topology.get(to)?.facts.ready),
+        .some(({ type, to }) => type === 'selects' && !gone.has(to) && db.topology.get(to)?.facts.ready),
     );
-  const direct = directDependents(reading, gone, (dependency) =>
+  const direct = directDependents(db, gone, (dependency) =>
     // The collection has said what becomes of these.
     ['owns', 'defines'].includes(dependency.edge.type) ? [] : [effectOfDeletion(dependency, keepsPods)],
   );
-  const fates = [...deleted, ...spared, ...direct, ...indirectDependents(reading, gone, direct)];
+  const fates = [...deleted, ...spared, ...direct, ...indirectDependents(db, gone, direct)];
   return {
-    notes: deletionNotes(reading, subject),
-    groups: groupsOf(reading, subject.id, fates),
+    notes: deletionNotes(db, subject),
+    groups: groupsOf(db, subject.id, fates),
     deleted: [...groupBy(deleted, ({ id }) => parseId(id).kindKey)]
       .map(([key, { length }]) => ({ kind: splitKindKey(key).kind, count: length }))
       .sort((a, b) => b.count - a.count || compareText(a.kind, b.kind)),

@@ -1,11 +1,11 @@
-import { podsOf } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { Field } from '@/lib/k8s/field';
+import type { ObjectId } from '@/lib/k8s/identity';
+import { compareStates } from '@/lib/k8s/state-counts';
+import type { State } from '@/lib/k8s/vocabulary';
 import type { Summary } from '@/lib/kinds/definition';
 import { containersOf, statusOf, type Container } from '@/lib/kinds/workloads/template/containers';
-import { Field } from '@/lib/model/field';
-import type { ObjectId } from '@/lib/model/identity';
-import { compareStates } from '@/lib/model/state-counts';
-import type { State } from '@/lib/model/vocabulary';
+import { podsOf } from '@/lib/store/family';
 
 const MOST_PODS = 200;
 
@@ -22,9 +22,9 @@ export type LogChoices = {
   pod?: { id: ObjectId; name: string; containers: ContainerChoice[] };
 };
 
-export function logChoices(reading: Reading, subject: Summary, wanted?: string): LogChoices {
-  const pods = podsOf(reading.topology, subject)
-    .map((pod) => ({ ...pod, state: reading.verdict(pod.id).state }))
+export function logChoices(db: ClusterView, subject: Summary, wanted?: string): LogChoices {
+  const pods = podsOf(db.topology, subject)
+    .map((pod) => ({ ...pod, state: db.health(pod.id).state }))
     .sort(
       (a, b) =>
         Number(!!a.facts.dormant) - Number(!!b.facts.dormant) ||
@@ -40,7 +40,7 @@ export function logChoices(reading: Reading, subject: Summary, wanted?: string):
     pod: chosen && {
       id: chosen.id,
       name: chosen.name,
-      containers: containerChoices(new Field(reading.topology.body(chosen.id))),
+      containers: containerChoices(new Field(db.topology.body(chosen.id))),
     },
   };
 }

@@ -1,4 +1,4 @@
-import { printable } from '@/lib/model/printable';
+import { printable } from '@/lib/k8s/printable';
 
 export const LONGEST_LINE = 8000;
 export const MOST_LINES = 5000;

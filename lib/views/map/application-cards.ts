@@ -1,10 +1,10 @@
-import type { Reading } from '@/lib/graph/reading';
-import { CRD } from '@/lib/kinds/keys';
-import { getOrCreate } from '@/lib/model/collections';
-import { isOfKind, type ObjectId } from '@/lib/model/identity';
-import { membersOf, type Application } from './applications';
-import { applicationCard } from './cards';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { getOrCreate } from '@/lib/k8s/collections';
+import { isOfKind, type ObjectId } from '@/lib/k8s/identity';
+import { CRD } from '@/lib/k8s/kind-keys';
+import { workloadGroupCard } from './cards';
 import type { Card } from './map-view';
+import { membersOf, type WorkloadGroup } from './workload-groups';
 
 /** The cards of a set of applications. Each is made again only when something on it may have changed. */
 export class ApplicationCards {
@@ -17,8 +17,8 @@ export class ApplicationCards {
   private version = -Infinity;
 
   constructor(
-    { topology }: Reading,
-    private readonly applications: readonly Application[],
+    { topology }: ClusterView,
+    private readonly applications: readonly WorkloadGroup[],
   ) {
     for (const application of applications) {
       const { root, parts } = application;
@@ -27,16 +27,16 @@ export class ApplicationCards {
     }
   }
 
-  at(reading: Reading): Card[] {
-    const judged = reading.judgedSince(this.version);
+  at(db: ClusterView): Card[] {
+    const judged = db.judgedSince(this.version);
     // A CRD gives its kind a category.
     if (judged === undefined || judged.some((id) => isOfKind(id, CRD))) this.cards.clear();
-    for (const id of [...(judged ?? []), ...this.absent, ...this.notable, ...reading.notable()]) {
+    for (const id of [...(judged ?? []), ...this.absent, ...this.notable, ...db.notable()]) {
       this.cards.delete(this.cardOf.get(id) ?? '');
     }
-    [this.version, this.notable] = [reading.version, reading.notable()];
+    [this.version, this.notable] = [db.version, db.notable()];
     return this.applications.map((application) =>
-      getOrCreate(this.cards, application.root, () => applicationCard(reading, application)),
+      getOrCreate(this.cards, application.root, () => workloadGroupCard(db, application)),
     );
   }
 }

@@ -1,16 +1,16 @@
-import { isOldRevision, roleOf } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
-import type { Topology } from '@/lib/graph/topology';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { getOrCreate } from '@/lib/k8s/collections';
+import { isTraffic } from '@/lib/k8s/edge-types';
+import { CLUSTER_SCOPE, isIn, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { deepEqual } from '@/lib/k8s/json';
+import { NODE } from '@/lib/k8s/kind-keys';
+import type { Edge } from '@/lib/k8s/wire';
 import type { Reference, Summary } from '@/lib/kinds/definition';
-import { NODE } from '@/lib/kinds/keys';
-import { getOrCreate } from '@/lib/model/collections';
-import { isTraffic } from '@/lib/model/edge-types';
-import { CLUSTER_SCOPE, isIn, parseId, type ObjectId } from '@/lib/model/identity';
-import { deepEqual } from '@/lib/model/json';
-import type { Edge } from '@/lib/model/wire';
+import { isOldRevision, roleOf } from '@/lib/store/family';
+import type { Topology } from '@/lib/store/topology';
 import { ApplicationCards } from './application-cards';
-import { applicationsOf, templateEdges } from './applications';
-import { twinsAmong } from './twins';
+import { equivalentPodsAmong } from './equivalent-pods';
+import { workloadGroupsOf, templateEdges } from './workload-groups';
 
 const MOST_KEPT = 32;
 
@@ -30,7 +30,7 @@ type Plan = Omit<Architecture, 'traffic'> & {
   /** The objects with an owner that is absent or elsewhere, and what was so of those owners. */
   strays: Summary[];
   strayOwners: unknown;
-  twins: ReadonlySet<ObjectId>;
+  equivalentPods: ReadonlySet<ObjectId>;
   /** Traffic that leaves the namespace is not kept. */
   senders: { summary: Summary; edges?: Edge[] }[];
   standIns: Edge[];
@@ -39,39 +39,39 @@ type Plan = Omit<Architecture, 'traffic'> & {
 const plans = new WeakMap<Topology, Map<string, Plan>>();
 
 /** `objects` is everything in the namespace. */
-export function architectureOf(reading: Reading, namespace: string, objects: readonly Summary[]): Architecture {
-  const { topology } = reading;
-  const { applications, loose, standalone, twins, senders, standIns } = currentPlan(reading, namespace, objects);
+export function architectureOf(db: ClusterView, namespace: string, objects: readonly Summary[]): Architecture {
+  const { topology } = db;
+  const { applications, loose, standalone, equivalentPods, senders, standIns } = currentPlan(db, namespace, objects);
   // These add no link, but may put one on the way to a cause.
-  const troubled = reading
+  const troubled = db
     .notable()
-    .filter((id) => twins.has(id))
+    .filter((id) => equivalentPods.has(id))
     .flatMap((id) => [...topology.incoming(id), ...topology.outgoing(id)])
     .filter(({ from }) => isIn(from, namespace));
-  const sent = senders.flatMap(({ summary, edges }) => edges ?? topology.declared(summary, twins));
+  const sent = senders.flatMap(({ summary, edges }) => edges ?? topology.declared(summary, equivalentPods));
   const traffic = [...sent, ...standIns, ...troubled];
   return { applications, loose, standalone, traffic: traffic.filter(isTraffic) };
 }
 
-function currentPlan(reading: Reading, namespace: string, objects: readonly Summary[]): Plan {
+function currentPlan(db: ClusterView, namespace: string, objects: readonly Summary[]): Plan {
   // What a cluster-scoped object owns may be anywhere.
-  if (namespace === CLUSTER_SCOPE) return planOf(reading, namespace, objects);
-  const kept = plans.get(reading.topology) ?? new Map<string, Plan>();
-  plans.set(reading.topology, kept);
+  if (namespace === CLUSTER_SCOPE) return planOf(db, namespace, objects);
+  const kept = plans.get(db.topology) ?? new Map<string, Plan>();
+  plans.set(db.topology, kept);
   const last = kept.get(namespace);
   kept.delete(namespace);
   const plan = getOrCreate(kept, namespace, () =>
-    last && stillHolds(reading, last, objects) ? { ...last, objects } : planOf(reading, namespace, objects),
+    last && stillHolds(db, last, objects) ? { ...last, objects } : planOf(db, namespace, objects),
   );
   for (const oldest of [...kept.keys()].slice(0, -MOST_KEPT)) kept.delete(oldest);
   return plan;
 }
 
-function stillHolds(reading: Reading, plan: Plan, objects: readonly Summary[]): boolean {
+function stillHolds(db: ClusterView, plan: Plan, objects: readonly Summary[]): boolean {
   return (
     plan.objects.length === objects.length &&
     objects.every((summary, at) => isWiredAlike(summary, plan.objects[at])) &&
-    deepEqual(plan.strayOwners, ownersOf(reading, plan.strays))
+    deepEqual(plan.strayOwners, ownersOf(db, plan.strays))
   );
 }
 
@@ -83,21 +83,21 @@ function isWiredAlike(a: Summary, b: Summary | undefined): boolean {
   return a === b || (b !== undefined && deepEqual(wiring(a), wiring(b)));
 }
 
-function ownersOf(reading: Reading, strays: readonly Summary[]): unknown {
-  const { topology } = reading;
+function ownersOf(db: ClusterView, strays: readonly Summary[]): unknown {
+  const { topology } = db;
   return strays.map(({ id }) =>
-    topology.ownerEdges(id).map(({ from }) => [from, topology.get(from) ?? reading.presence(from)]),
+    topology.ownerEdges(id).map(({ from }) => [from, topology.get(from) ?? db.presence(from)]),
   );
 }
 
-function planOf(reading: Reading, namespace: string, objects: readonly Summary[]): Plan {
-  const { topology } = reading;
-  const twins = twinsAmong(reading, objects);
-  const current = objects.filter((summary) => !twins.has(summary.id) && !isOldRevision(topology, summary));
+function planOf(db: ClusterView, namespace: string, objects: readonly Summary[]): Plan {
+  const { topology } = db;
+  const equivalentPods = equivalentPodsAmong(db, objects);
+  const current = objects.filter((summary) => !equivalentPods.has(summary.id) && !isOldRevision(topology, summary));
   const wired = current.map((summary) => ({
     summary,
     owning: topology.ownerEdges(summary.id).filter(({ from }) => topology.get(from)),
-    declared: topology.declared(summary, twins),
+    declared: topology.declared(summary, equivalentPods),
   }));
   const standIns = templateEdges(topology, current);
   const edges = [...wired.flatMap(({ owning, declared }) => [...owning, ...declared]), ...standIns];
@@ -108,13 +108,13 @@ function planOf(reading: Reading, namespace: string, objects: readonly Summary[]
     ('id' in reference ? parseId(reference.id) : reference).namespace === namespace;
   const standsAlone = ({ kindKey }: Summary): boolean =>
     kindKey === NODE || ['gateway', 'route', 'service'].includes(topology.definition(kindKey).role ?? '');
-  const applications = new ApplicationCards(reading, applicationsOf(reading, objects, edges));
+  const applications = new ApplicationCards(db, workloadGroupsOf(db, objects, edges));
   const loose = objects.filter(({ id }) => !applications.cardOf.has(id));
   return {
     objects,
     strays,
-    strayOwners: ownersOf(reading, strays),
-    twins,
+    strayOwners: ownersOf(db, strays),
+    equivalentPods,
     applications,
     loose,
     standalone: loose.filter(standsAlone).map(({ id }) => id),

@@ -1,39 +1,39 @@
-import { isOldRevision } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy } from '@/lib/k8s/collections';
+import { nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { POD, REPLICA_SET } from '@/lib/k8s/kind-keys';
+import { compareStates, countStates, sumCounts, worstOf, type StateCounts } from '@/lib/k8s/state-counts';
+import { compareText, counted, listed } from '@/lib/k8s/text';
+import { CATEGORIES, STATES } from '@/lib/k8s/vocabulary';
 import type { Summary } from '@/lib/kinds/definition';
-import { POD, REPLICA_SET } from '@/lib/kinds/keys';
-import { groupBy } from '@/lib/model/collections';
-import { nameWithKind, parseId, type ObjectId } from '@/lib/model/identity';
-import { compareStates, countStates, sumCounts, worstOf, type StateCounts } from '@/lib/model/state-counts';
-import { compareText, counted, listed } from '@/lib/model/text';
-import { CATEGORIES, STATES } from '@/lib/model/vocabulary';
-import { membersOf, type Application } from './applications';
+import { isOldRevision } from '@/lib/store/family';
 import { MOST_PODS_OUT, type Card, type Pod } from './map-view';
+import { membersOf, type WorkloadGroup } from './workload-groups';
 
 const MOST_DOTS = 10;
 const MOST_APPLICATION_DOTS = 5;
 const MOST_PART_NAMES = 5;
 
-function countsOf(reading: Reading, ids: readonly ObjectId[]): StateCounts {
-  return countStates(ids.filter((id) => reading.topology.get(id)).map((id) => reading.verdict(id).state));
+function countsOf(db: ClusterView, ids: readonly ObjectId[]): StateCounts {
+  return countStates(ids.filter((id) => db.topology.get(id)).map((id) => db.health(id).state));
 }
 
-function oldRevisionsOf({ topology }: Reading, id: ObjectId): number {
+function oldRevisionsOf({ topology }: ClusterView, id: ObjectId): number {
   const revisions = topology.dependents(id, REPLICA_SET);
   const idle = revisions.filter((revision) => isOldRevision(topology, revision)).length;
   // Scaled to zero, the current revision is as idle as the others.
   return Math.min(idle, revisions.length - 1);
 }
 
-export function objectCard(reading: Reading, id: ObjectId): Card {
-  const card = plainCard(reading, id);
-  const old = oldRevisionsOf(reading, id);
+export function objectCard(db: ClusterView, id: ObjectId): Card {
+  const card = plainCard(db, id);
+  const old = oldRevisionsOf(db, id);
   if (old > 0 && card.presence !== 'missing') card.line = `${card.line ?? ''} · ${counted(old, 'old revision')}`;
-  return { ...card, ...marksOf(reading, [id]), counts: countsOf(reading, [id]) };
+  return { ...card, ...marksOf(db, [id]), counts: countsOf(db, [id]) };
 }
 
-function plainCard(reading: Reading, id: ObjectId): Omit<Card, 'counts'> {
-  const { kind, name, namespace, category, presence, state, reason, summary: line } = reading.node(id);
+function plainCard(db: ClusterView, id: ObjectId): Omit<Card, 'counts'> {
+  const { kind, name, namespace, category, presence, state, reason, summary: line } = db.node(id);
   return {
     key: id,
     shape: 'object',
@@ -51,8 +51,8 @@ function plainCard(reading: Reading, id: ObjectId): Omit<Card, 'counts'> {
 }
 
 /** Sibling pods as one strip of dots, with the first few unhealthy ones standing out of it. */
-export function podsCard(reading: Reading, key: string, siblings: readonly Summary[]): Card {
-  const pods = siblings.map((pod) => podOf(reading, pod));
+export function podsCard(db: ClusterView, key: string, siblings: readonly Summary[]): Card {
+  const pods = siblings.map((pod) => podOf(db, pod));
   const out = pods.filter(({ state }) => state === 'degraded').slice(0, MOST_PODS_OUT);
   const counts = countStates(pods.map(({ state }) => state));
   return {
@@ -77,39 +77,39 @@ export function podsCard(reading: Reading, key: string, siblings: readonly Summa
 }
 
 /** A top-level workload with what it owns, and with `parts`: the things that serve it alone. */
-export function applicationCard(reading: Reading, application: Application): Card {
+export function workloadGroupCard(db: ClusterView, application: WorkloadGroup): Card {
   const { root, owned, parts } = application;
-  const card = plainCard(reading, root);
-  const pods = owned.filter(({ kindKey }) => kindKey === POD).map((pod) => podOf(reading, pod));
+  const card = plainCard(db, root);
+  const pods = owned.filter(({ kindKey }) => kindKey === POD).map((pod) => podOf(db, pod));
   const others = [root, ...owned.filter(({ kindKey }) => kindKey !== POD).map(({ id }) => id), ...parts];
   // A workload speaks for its pods. What else it has, or what an owner without a state has, can be worse off.
   const speaksForOwned = card.state !== 'static' && card.state !== 'unknown';
   const [worse] = (speaksForOwned ? parts : membersOf(application))
-    .map((id) => ({ id, ...reading.verdict(id) }))
+    .map((id) => ({ id, ...db.health(id) }))
     .filter(({ state }) => (state === 'degraded' || state === 'progressing') && compareStates(state, card.state) < 0)
     .sort((a, b) => compareStates(a.state, b.state));
   return {
     ...card,
     shape: 'application',
-    line: card.presence === 'present' ? reading.topology.get(root)?.line : counted(pods.length, 'pod'),
+    line: card.presence === 'present' ? db.topology.get(root)?.line : counted(pods.length, 'pod'),
     ...(worse && { state: worse.state, reason: `${worse.reason ?? worse.state} · ${nameWithKind(worse.id)}` }),
-    ...marksOf(reading, [root, ...parts]),
-    counts: sumCounts([countsOf(reading, others), countStates(pods.map(({ state }) => state))]),
+    ...marksOf(db, [root, ...parts]),
+    counts: sumCounts([countsOf(db, others), countStates(pods.map(({ state }) => state))]),
     pods: { total: pods.length, out: [], dots: worstDots(pods, MOST_APPLICATION_DOTS) },
-    parts: partsOf(reading, parts),
+    parts: partsOf(db, parts),
   };
 }
 
 /** Objects that get no cards of their own, counted by kind. */
 export function restCard(
-  reading: Reading,
+  db: ClusterView,
   group: readonly Summary[],
   face: Pick<Card, 'name' | 'category' | 'opens'>,
 ): Card {
   const ids = group.map(({ id }) => id);
-  const counts = countsOf(reading, ids);
+  const counts = countsOf(db, ids);
   const kinds = [...groupBy(group, ({ kind }) => kind)].sort(([, a], [, b]) => b.length - a.length);
-  const warned = ids.filter((id) => reading.findingsOf(id).some(({ severity }) => severity === 'warning')).length;
+  const warned = ids.filter((id) => db.findingsOf(id).some(({ severity }) => severity === 'warning')).length;
   return {
     key: `~rest ${face.name}`,
     shape: 'fold',
@@ -126,8 +126,8 @@ export function restCard(
   };
 }
 
-function podOf(reading: Reading, { id, name }: Summary): Pod {
-  const { state, reason } = reading.verdict(id);
+function podOf(db: ClusterView, { id, name }: Summary): Pod {
+  const { state, reason } = db.health(id);
   return { id, name, state, reason };
 }
 
@@ -138,8 +138,8 @@ function worstDots(pods: Pod[], most: number): Pod[] {
   return pods.filter((pod) => shown.has(pod));
 }
 
-function marksOf(reading: Reading, ids: readonly ObjectId[]): Pick<Card, 'warning' | 'drift'> {
-  const findings = ids.flatMap((id) => reading.findingsOf(id)).filter(({ severity }) => severity !== 'info');
+function marksOf(db: ClusterView, ids: readonly ObjectId[]): Pick<Card, 'warning' | 'drift'> {
+  const findings = ids.flatMap((id) => db.findingsOf(id)).filter(({ severity }) => severity !== 'info');
   const drift = findings.filter(({ rule }) => rule === 'drift').length;
   const other = findings.find(({ rule }) => rule !== 'drift' && rule !== 'degraded');
   // The card already says whose warning it is.
@@ -147,9 +147,9 @@ function marksOf(reading: Reading, ids: readonly ObjectId[]): Pick<Card, 'warnin
   return { warning, drift: drift > 0 ? drift : undefined };
 }
 
-function partsOf(reading: Reading, ids: readonly ObjectId[]): Card['parts'] {
-  const shown = ids.filter((id) => reading.topology.definition(parseId(id).kindKey).role !== 'bookkeeping');
-  const nodes = shown.map((id) => reading.node(id));
+function partsOf(db: ClusterView, ids: readonly ObjectId[]): Card['parts'] {
+  const shown = ids.filter((id) => db.topology.definition(parseId(id).kindKey).role !== 'bookkeeping');
+  const nodes = shown.map((id) => db.node(id));
   return [...groupBy(nodes, ({ kind, presence }) => `${kind} ${presence === 'missing'}`).values()]
     .map((group) => ({
       kind: group[0].kind,

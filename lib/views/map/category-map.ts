@@ -1,22 +1,22 @@
-import { isHub, isOldRevision, roleOf } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
-import { unique } from '@/lib/model/collections';
-import { EDGE_TYPES } from '@/lib/model/edge-types';
-import { parseId } from '@/lib/model/identity';
-import type { Category } from '@/lib/model/vocabulary';
-import type { Edge } from '@/lib/model/wire';
-import { templateEdges } from './applications';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import { EDGE_TYPES } from '@/lib/k8s/edge-types';
+import { parseId } from '@/lib/k8s/identity';
+import type { Category } from '@/lib/k8s/vocabulary';
+import type { Edge } from '@/lib/k8s/wire';
+import { isHub, isOldRevision, roleOf } from '@/lib/store/family';
 import { restCard } from './cards';
+import { quietEquivalentPodsAmong } from './equivalent-pods';
 import { agentsIn } from './lens';
 import { MOST_CARDS } from './map-view';
 import { Sketch } from './sketch';
-import { quietTwinsAmong } from './twins';
+import { templateEdges } from './workload-groups';
 
 /** Every object of one category, with its direct neighbours. Workloads of other categories' lenses are one card each. */
-export function categoryMap(reading: Reading, namespace: string, category: Category, limit: number): Sketch {
-  const { topology } = reading;
-  const sketch = new Sketch(reading);
-  const isOfCategory = (id: string): boolean => reading.category(parseId(id).kindKey) === category;
+export function categoryMap(db: ClusterView, namespace: string, category: Category, limit: number): Sketch {
+  const { topology } = db;
+  const sketch = new Sketch(db);
+  const isOfCategory = (id: string): boolean => db.category(parseId(id).kindKey) === category;
   const objects = topology.everythingIn(namespace).filter((summary) => !isOldRevision(topology, summary));
   // Each Service has three records of its endpoints, which would bury the diagram. They wait for "show more".
   const isRecord = (id: string): boolean => limit < MOST_CARDS && roleOf(topology, id) === 'bookkeeping';
@@ -29,10 +29,15 @@ export function categoryMap(reading: Reading, namespace: string, category: Categ
     return !isRecord(id) && (summary === undefined || !isOldRevision(topology, summary));
   };
   // These two lenses show each pod, or its Node.
-  const twins = quietTwinsAmong(reading, category === 'workloads' || category === 'infrastructure' ? [] : current);
+  const equivalentPods = quietEquivalentPodsAmong(
+    db,
+    category === 'workloads' || category === 'infrastructure' ? [] : current,
+  );
   const touching = [
-    ...current.flatMap(({ id }) => (twins.has(id) && topology.dependents(id).length === 0 ? [] : reading.outgoing(id))),
-    ...members.flatMap((id) => reading.incoming(id)).filter(({ from }) => !inside.has(from)),
+    ...current.flatMap(({ id }) =>
+      equivalentPods.has(id) && topology.dependents(id).length === 0 ? [] : db.outgoing(id),
+    ),
+    ...members.flatMap((id) => db.incoming(id)).filter(({ from }) => !inside.has(from)),
     ...templateEdges(topology, current),
     // Every pod mounts the root CA, which says nothing. Which pods share a Node or an identity does.
   ].filter(({ from, to, type }) => isCurrent(from) && isCurrent(to) && !(type === 'mounts' && isHub(topology, to)));
@@ -64,7 +69,7 @@ export function categoryMap(reading: Reading, namespace: string, category: Categ
   sketch.connect([...near, ...onward]);
   if (records.length > 0) {
     const opens = { namespace, lens: category, limit: MOST_CARDS };
-    sketch.add(restCard(reading, records, { name: 'Records', category, opens }), []);
+    sketch.add(restCard(db, records, { name: 'Records', category, opens }), []);
   }
   return sketch;
 }

@@ -1,15 +1,15 @@
-import { incidents, type Incident } from '@/lib/convergence/findings';
-import { runsPods } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
-import { MultiMap, unique } from '@/lib/model/collections';
-import type { ObjectId } from '@/lib/model/identity';
-import type { Edge } from '@/lib/model/wire';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { incidents, type Incident } from '@/lib/analysis/incidents/findings';
+import { MultiMap, unique } from '@/lib/k8s/collections';
+import type { ObjectId } from '@/lib/k8s/identity';
+import type { Edge } from '@/lib/k8s/wire';
+import { runsPods } from '@/lib/store/family';
 import type { Link } from './map-view';
 
 /** The incidents that each object has a part in, as a symptom, a step or the culprit. */
-function incidentsByObject(reading: Reading): MultiMap<ObjectId, Incident> {
+function incidentsByObject(db: ClusterView): MultiMap<ObjectId, Incident> {
   const index = new MultiMap<ObjectId, Incident>();
-  for (const incident of reading.once(incidents)) {
+  for (const incident of db.once(incidents)) {
     if (incident.severity === 'info') continue;
     for (const id of [...incident.chain, ...incident.findings.map(({ object }) => object)]) index.add(id, incident);
   }
@@ -17,34 +17,34 @@ function incidentsByObject(reading: Reading): MultiMap<ObjectId, Incident> {
 }
 
 /** Tells whether an edge joins two parts of one incident. Calling a broken Service is not a way to its cause. */
-export function causeEdges(reading: Reading): (edge: Edge) => boolean {
+export function causeEdges(db: ClusterView): (edge: Edge) => boolean {
   return ({ from, to, inferred }) => {
-    const index = reading.once(incidentsByObject);
+    const index = db.once(incidentsByObject);
     return !inferred && index.has(from) && [...index.get(from)].some((incident) => index.get(to).has(incident));
   };
 }
 
 /** What lies between these objects and the causes of their trouble, however far a map would otherwise go. */
-export function wayToCauses(reading: Reading, ids: ReadonlySet<ObjectId>): { objects: ObjectId[]; edges: Edge[] } {
-  const index = reading.once(incidentsByObject);
+export function wayToCauses(db: ClusterView, ids: ReadonlySet<ObjectId>): { objects: ObjectId[]; edges: Edge[] } {
+  const index = db.once(incidentsByObject);
   const isHere = (id: ObjectId): boolean => ids.has(id);
   const suffersHere = ({ findings }: Incident): boolean => findings.some(({ object }) => isHere(object));
   // Where the chain starts at another workload, that one and its pods are only an example of the symptom.
   const steps = [...new Set([...ids].flatMap((id) => [...index.get(id)]))]
     .filter(suffersHere)
     .flatMap(({ chain }) =>
-      chain.filter((id, at) => isHere(chain[0] ?? '') || at === chain.length - 1 || !runsPods(reading.topology, id)),
+      chain.filter((id, at) => isHere(chain[0] ?? '') || at === chain.length - 1 || !runsPods(db.topology, id)),
     );
   const objects = unique(steps).filter((id) => !isHere(id));
   const isKept = (id: ObjectId): boolean => isHere(id) || objects.includes(id);
-  const edges = objects.flatMap((id) => [...reading.incoming(id), ...reading.outgoing(id)]);
+  const edges = objects.flatMap((id) => [...db.incoming(id), ...db.outgoing(id)]);
   return { objects, edges: edges.filter(({ from, to }) => isKept(from) && isKept(to)) };
 }
 
 /** No field names a quota, a webhook or an operator. Without a line, that cause would float beside what it holds up. */
-export function linksByRule(reading: Reading, focus: ObjectId, cardOf: (id: ObjectId) => string | undefined): Link[] {
-  const hasEdge = (one: ObjectId, other: ObjectId): boolean => reading.outgoing(one).some(({ to }) => to === other);
-  return [...reading.once(incidentsByObject).get(focus)].flatMap(({ chain }) =>
+export function linksByRule(db: ClusterView, focus: ObjectId, cardOf: (id: ObjectId) => string | undefined): Link[] {
+  const hasEdge = (one: ObjectId, other: ObjectId): boolean => db.outgoing(one).some(({ to }) => to === other);
+  return [...db.once(incidentsByObject).get(focus)].flatMap(({ chain }) =>
     chain.flatMap((step, at): Link[] => {
       const next = chain[at + 1];
       if (next === undefined) return [];

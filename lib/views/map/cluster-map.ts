@@ -1,46 +1,41 @@
-import { keptPerNamespace } from '@/lib/graph/kept';
-import type { Reading } from '@/lib/graph/reading';
-import { NAMESPACE, NODE, POD } from '@/lib/kinds/keys';
-import { groupBy } from '@/lib/model/collections';
-import { isTraffic } from '@/lib/model/edge-types';
-import { CLUSTER_SCOPE, isOfKind, objectId, parseId, type KindKey } from '@/lib/model/identity';
-import { countStates, sumCounts, totalOf, worstOf, type StateCounts } from '@/lib/model/state-counts';
-import { counted } from '@/lib/model/text';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy } from '@/lib/k8s/collections';
+import { isTraffic } from '@/lib/k8s/edge-types';
+import { CLUSTER_SCOPE, isOfKind, objectId, parseId, type KindKey } from '@/lib/k8s/identity';
+import { NAMESPACE, NODE, POD } from '@/lib/k8s/kind-keys';
+import { countStates, sumCounts, totalOf, worstOf, type StateCounts } from '@/lib/k8s/state-counts';
+import { counted } from '@/lib/k8s/text';
+import { keptPerNamespace } from '@/lib/store/kept';
 import { namespaceNames, tally } from '@/lib/views/tallies';
 import { agentsIn, categoryOf } from './lens';
 import type { Card, Lens } from './map-view';
 import { Sketch } from './sketch';
 
 /** A card per namespace, joined where one sends traffic to another. It reads counts, not objects. */
-export function clusterMap(reading: Reading, lens: Lens): Sketch {
-  const sketch = new Sketch(reading);
+export function clusterMap(db: ClusterView, lens: Lens): Sketch {
+  const sketch = new Sketch(db);
   const category = categoryOf(lens);
-  const includes = category && ((kind: KindKey): boolean => reading.category(kind) === category);
-  const agents = groupBy(lens === 'observability' ? agentsIn(reading.topology, null) : [], (agent) => agent.namespace);
+  const includes = category && ((kind: KindKey): boolean => db.category(kind) === category);
+  const agents = groupBy(lens === 'observability' ? agentsIn(db.topology, null) : [], (agent) => agent.namespace);
   const leaving = new Set(
-    reading.notable().filter((id) => isOfKind(id, NAMESPACE) && reading.verdict(id).state === 'terminating'),
+    db.notable().filter((id) => isOfKind(id, NAMESPACE) && db.health(id).state === 'terminating'),
   );
-  for (const namespace of [...namespaceNames(reading), CLUSTER_SCOPE]) {
-    const agentStates = agents.get(namespace)?.map(({ id }) => reading.verdict(id).state) ?? [];
+  for (const namespace of [...namespaceNames(db), CLUSTER_SCOPE]) {
+    const agentStates = agents.get(namespace)?.map(({ id }) => db.health(id).state) ?? [];
     const plain =
       lens === 'relationships'
-        ? wholeNamespaceCard(reading, namespace)
-        : namespaceCard(
-            reading,
-            namespace,
-            sumCounts([tally(reading, namespace, includes), countStates(agentStates)]),
-            lens,
-          );
-    const { state, reason } = leaving.has(plain.key) && !plain.counts.degraded ? reading.verdict(plain.key) : plain;
+        ? wholeNamespaceCard(db, namespace)
+        : namespaceCard(db, namespace, sumCounts([tally(db, namespace, includes), countStates(agentStates)]), lens);
+    const { state, reason } = leaving.has(plain.key) && !plain.counts.degraded ? db.health(plain.key) : plain;
     const card = state === plain.state && reason === undefined ? plain : { ...plain, state, reason };
     if ((category === undefined && namespace !== CLUSTER_SCOPE) || totalOf(card.counts) > 0) sketch.add(card, []);
   }
   if (lens !== 'relationships' && lens !== 'networking') return sketch;
 
-  const traffic = reading.topology
+  const traffic = db.topology
     .crossNamespaceReferrers()
     .filter(({ facts, namespace }) => !facts.dormant && namespace !== null)
-    .flatMap((referrer) => reading.topology.declared(referrer))
+    .flatMap((referrer) => db.topology.declared(referrer))
     .filter(isTraffic);
   for (const id of traffic.flatMap(({ from, to }) => [from, to])) {
     const key = namespaceKey(parseId(id).namespace ?? '');
@@ -50,19 +45,19 @@ export function clusterMap(reading: Reading, lens: Lens): Sketch {
   return sketch;
 }
 
-const wholeNamespaceCard = keptPerNamespace((reading, namespace) =>
-  namespaceCard(reading, namespace, tally(reading, namespace), 'relationships'),
+const wholeNamespaceCard = keptPerNamespace((db, namespace) =>
+  namespaceCard(db, namespace, tally(db, namespace), 'relationships'),
 );
 
 function namespaceKey(namespace: string): string {
   return namespace === CLUSTER_SCOPE ? '~cluster' : objectId(NAMESPACE, null, namespace);
 }
 
-function namespaceCard(reading: Reading, namespace: string, counts: StateCounts, lens: Lens): Card {
+function namespaceCard(db: ClusterView, namespace: string, counts: StateCounts, lens: Lens): Card {
   const isCluster = namespace === CLUSTER_SCOPE;
   const key = namespaceKey(namespace);
   const [mainKind, noun] = isCluster ? [NODE, 'node'] : [POD, 'pod'];
-  const mainCount = totalOf(reading.counts.get(namespace)?.get(mainKind) ?? {});
+  const mainCount = totalOf(db.counts.get(namespace)?.get(mainKind) ?? {});
   const objects = counted(totalOf(counts), 'object');
   return {
     key,
@@ -74,7 +69,7 @@ function namespaceCard(reading: Reading, namespace: string, counts: StateCounts,
     presence: 'present',
     state: worstOf(counts),
     line:
-      mainCount > 0 && [undefined, reading.category(mainKind)].includes(categoryOf(lens))
+      mainCount > 0 && [undefined, db.category(mainKind)].includes(categoryOf(lens))
         ? `${counted(mainCount, noun)} · ${objects}`
         : objects,
     counts,

@@ -1,18 +1,18 @@
-import { ancestorsOf, isHub, isOldRevision, roleOf, runsPods } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
-import type { Topology } from '@/lib/graph/topology';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { reachable } from '@/lib/k8s/collections';
+import { EDGE_TYPES, runsBackward, type EdgeType } from '@/lib/k8s/edge-types';
+import { CLUSTER_SCOPE, isIn, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { CONFIG_MAP, POD, SECRET } from '@/lib/k8s/kind-keys';
+import { matches, type Selector } from '@/lib/k8s/selector';
+import type { Edge } from '@/lib/k8s/wire';
 import type { Summary } from '@/lib/kinds/definition';
-import { CONFIG_MAP, POD, SECRET } from '@/lib/kinds/keys';
-import { reachable } from '@/lib/model/collections';
-import { EDGE_TYPES, runsBackward, type EdgeType } from '@/lib/model/edge-types';
-import { CLUSTER_SCOPE, isIn, parseId, type ObjectId } from '@/lib/model/identity';
-import { matches, type Selector } from '@/lib/model/selector';
-import type { Edge } from '@/lib/model/wire';
-import { templateEdges } from './applications';
+import { ancestorsOf, isHub, isOldRevision, roleOf, runsPods } from '@/lib/store/family';
+import type { Topology } from '@/lib/store/topology';
 import { wayToCauses } from './cause-chains';
+import { quietEquivalentPodsAmong } from './equivalent-pods';
 import { categoryOf } from './lens';
 import type { Lens } from './map-view';
-import { quietTwinsAmong } from './twins';
+import { templateEdges } from './workload-groups';
 
 type Direction = 'upstream' | 'downstream';
 
@@ -26,10 +26,10 @@ export type FocusWalk = {
 };
 
 /** Finds what belongs on the map of one object. It follows chains (route, Service, pod, claim, volume), not the web. */
-export function walkFrom(reading: Reading, focus: ObjectId, lens: Lens): FocusWalk {
-  const { topology } = reading;
+export function walkFrom(db: ClusterView, focus: ObjectId, lens: Lens): FocusWalk {
+  const { topology } = db;
   const category = categoryOf(lens);
-  const isInLens = (id: ObjectId): boolean => reading.category(parseId(id).kindKey) === category;
+  const isInLens = (id: ObjectId): boolean => db.category(parseId(id).kindKey) === category;
   const summary = topology.get(focus);
   const showsBookkeeping = lens === 'ownership' || !runsPods(topology, focus);
   const mayShow = (id: ObjectId): boolean => {
@@ -52,19 +52,19 @@ export function walkFrom(reading: Reading, focus: ObjectId, lens: Lens): FocusWa
     // Nothing lies beyond a ConfigMap or a Secret, and thousands of pods may name one.
     const isLeaf = !isDense && direction === 'downstream' && [CONFIG_MAP, SECRET].includes(parseId(id).kindKey);
     return [
-      ...(isDense ? reading.outgoing(id) : topology.outgoing(id)),
-      ...(isDense ? reading.incoming(id) : isLeaf ? [] : topology.incoming(id, leadsThere)),
+      ...(isDense ? db.outgoing(id) : topology.outgoing(id)),
+      ...(isDense ? db.incoming(id) : isLeaf ? [] : topology.incoming(id, leadsThere)),
       ...standInsAt(id),
     ];
   };
 
   // A missing hub is shown, and so is whatever names one pod alone.
   const standsOut = ({ id, references }: Summary): boolean =>
-    references.some((each) => 'id' in each && !topology.get(each.id) && reading.presence(each.id) === 'missing') ||
+    references.some((each) => 'id' in each && !topology.get(each.id) && db.presence(each.id) === 'missing') ||
     topology.referrers(id).some((referrer) => mayShow(referrer.id));
-  const twins = quietTwinsAmong(reading, category === undefined ? owned : []);
-  for (const pod of owned) if (twins.has(pod.id) && standsOut(pod)) twins.delete(pod.id);
-  const starts = new Set([...family].filter((id) => id === focus || !twins.has(id)));
+  const equivalentPods = quietEquivalentPodsAmong(db, category === undefined ? owned : []);
+  for (const pod of owned) if (equivalentPods.has(pod.id) && standsOut(pod)) equivalentPods.delete(pod.id);
+  const starts = new Set([...family].filter((id) => id === focus || !equivalentPods.has(id)));
 
   const edges = [...starts].flatMap((id) =>
     topology.ownerEdges(id).filter(({ from }) => family.has(from) || mayShow(from)),
@@ -80,8 +80,7 @@ export function walkFrom(reading: Reading, focus: ObjectId, lens: Lens): FocusWa
         if (edge.type === 'owns' || family.has(other) || directionOf(edge, id) !== direction || !mayShow(other))
           return [];
         const isNearFocus = id === focus && (summary?.kindKey === POD || !runsPods(topology, id));
-        if (isHub(topology, other) && !isNearFocus && !isInLens(other) && reading.presence(other) !== 'missing')
-          return [];
+        if (isHub(topology, other) && !isNearFocus && !isInLens(other) && db.presence(other) !== 'missing') return [];
         const isChain = EDGE_TYPES[edge.type].family !== 'control' || edge.type === 'grants';
         if (!isChain && !starts.has(id) && !isInLens(other)) return [];
         edges.push(edge);
@@ -97,7 +96,7 @@ export function walkFrom(reading: Reading, focus: ObjectId, lens: Lens): FocusWa
   const downstream = walk('downstream');
   for (const id of absentOwners) upstream.add(id);
   if (category === undefined) {
-    const way = wayToCauses(reading, family);
+    const way = wayToCauses(db, family);
     edges.push(...way.edges);
     for (const id of way.objects) if (!upstream.has(id)) downstream.add(id);
   }

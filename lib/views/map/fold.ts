@@ -1,6 +1,6 @@
-import { connectedPieces, groupBy } from '@/lib/model/collections';
-import { sumCounts, totalOf, worstOf } from '@/lib/model/state-counts';
-import { compareText, counted, pluralOf } from '@/lib/model/text';
+import { connectedPieces, groupBy } from '@/lib/k8s/collections';
+import { sumCounts, totalOf, worstOf } from '@/lib/k8s/state-counts';
+import { compareText, counted, pluralOf } from '@/lib/k8s/text';
 import { isMissing } from './map-list';
 import { MOST_CARDS, type Card, type Link, type MapPlace } from './map-view';
 

@@ -1,8 +1,8 @@
-import type { Topology } from '@/lib/graph/topology';
+import { DAEMON_SET, DEPLOYMENT, STATEFUL_SET } from '@/lib/k8s/kind-keys';
+import type { Category } from '@/lib/k8s/vocabulary';
 import type { Summary } from '@/lib/kinds/definition';
-import { DAEMON_SET, DEPLOYMENT, STATEFUL_SET } from '@/lib/kinds/keys';
 import { agentOf } from '@/lib/kinds/observability/agents';
-import type { Category } from '@/lib/model/vocabulary';
+import type { Topology } from '@/lib/store/topology';
 import type { Lens } from './map-view';
 
 const AGENT_KINDS = [DAEMON_SET, DEPLOYMENT, STATEFUL_SET];

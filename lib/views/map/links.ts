@@ -1,7 +1,7 @@
-import { groupBy, reachable } from '@/lib/model/collections';
-import { EDGE_TYPES } from '@/lib/model/edge-types';
-import type { ObjectId } from '@/lib/model/identity';
-import type { Edge } from '@/lib/model/wire';
+import { groupBy, reachable } from '@/lib/k8s/collections';
+import { EDGE_TYPES } from '@/lib/k8s/edge-types';
+import type { ObjectId } from '@/lib/k8s/identity';
+import type { Edge } from '@/lib/k8s/wire';
 import type { Link } from './map-view';
 
 const MOST_EVIDENCE = 4;

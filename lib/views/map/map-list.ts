@@ -1,7 +1,7 @@
-import { groupBy, unique } from '@/lib/model/collections';
-import { EDGE_TYPES } from '@/lib/model/edge-types';
-import { compareStates } from '@/lib/model/state-counts';
-import { compareText } from '@/lib/model/text';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { EDGE_TYPES } from '@/lib/k8s/edge-types';
+import { compareStates } from '@/lib/k8s/state-counts';
+import { compareText } from '@/lib/k8s/text';
 import type { Card, MapView } from './map-view';
 
 /** The card at the other end of a line. */

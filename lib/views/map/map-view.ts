@@ -1,7 +1,7 @@
-import type { EdgeType } from '@/lib/model/edge-types';
-import type { ObjectId } from '@/lib/model/identity';
-import type { StateCounts } from '@/lib/model/state-counts';
-import { CATEGORIES, type Category, type Presence, type State } from '@/lib/model/vocabulary';
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import type { ObjectId } from '@/lib/k8s/identity';
+import type { StateCounts } from '@/lib/k8s/state-counts';
+import { CATEGORIES, type Category, type Presence, type State } from '@/lib/k8s/vocabulary';
 
 export const LENSES = ['relationships', 'ownership', ...CATEGORIES] as const;
 export type Lens = (typeof LENSES)[number];

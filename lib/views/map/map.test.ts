@@ -1,10 +1,10 @@
 import ELK from 'elkjs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { app } from '@/lib/convergence/root-cause/testing/objects';
+import { app } from '@/lib/analysis/incidents/root-cause/testing/objects';
+import { sumCounts, totalOf } from '@/lib/k8s/state-counts';
 import { layOut } from '@/lib/layout/layout';
 import { structureOf } from '@/lib/layout/structure';
-import { sumCounts, totalOf } from '@/lib/model/state-counts';
 import { clusterOf, NOW, objects } from '@/lib/testing/cluster';
 import { randomEvents } from '@/lib/testing/random-cluster';
 import { mapView, type MapQuery } from './map';
@@ -72,8 +72,8 @@ describe('the map of an object', () => {
     const refusal =
       'pods "web-x" is forbidden: exceeded quota: compute, requested: pods=1, used: pods=1, limited: pods=1';
     const quota = '{ apiVersion: v1, kind: ResourceQuota, metadata: { name: compute, namespace: shop } }';
-    const reading = clusterOf([...app('shop/web', { refusal }), ...objects(quota)]).read();
-    const { cards, links } = mapView(reading, { focus: 'apps/Deployment/shop/web', lens: 'relationships', limit: 40 });
+    const db = clusterOf([...app('shop/web', { refusal }), ...objects(quota)]).read();
+    const { cards, links } = mapView(db, { focus: 'apps/Deployment/shop/web', lens: 'relationships', limit: 40 });
     const way = Object.values(links)
       .filter(({ cause }) => cause)
       .map(({ from, to, inferred }) => [cards[from]?.kind, cards[to]?.kind, inferred]);

@@ -1,6 +1,6 @@
-import type { Reading } from '@/lib/graph/reading';
-import { unique } from '@/lib/model/collections';
-import { parseId, type ObjectId } from '@/lib/model/identity';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import { causeEdges, linksByRule } from './cause-chains';
 import { clusterMap } from './cluster-map';
 import { focusMap } from './focus-map';
@@ -15,15 +15,15 @@ export type MapQuery = { namespace?: string; focus?: ObjectId; lens: Lens; limit
 
 /** The map at one of its three levels: choose the objects, put them on cards, link the cards, fold to the limit. */
 export function mapView(
-  reading: Reading,
+  db: ClusterView,
   { namespace, focus, lens, limit }: MapQuery,
   lit: readonly ObjectId[] = [],
 ): MapView {
-  const [level, sketch] = sketchOf(reading, { namespace, focus, lens, limit });
+  const [level, sketch] = sketchOf(db, { namespace, focus, lens, limit });
   const home = focus === undefined ? namespace : parseId(focus).namespace;
   const anchor = focus === undefined ? undefined : sketch.cardOf.get(focus);
   const cardOf = (id: ObjectId): string => sketch.cardOf.get(id) ?? id;
-  const litCards = cardsHolding(reading, sketch, lit);
+  const litCards = cardsHolding(db, sketch, lit);
   const needed = new Set(sketch.edges.filter((edge) => !(edge.optional ?? edge.inferred)).map(({ to }) => to));
   const named = new Set(sketch.edges.map(({ to }) => to));
   const finish = (card: Card): Card => {
@@ -42,10 +42,8 @@ export function mapView(
   const drawnAs = (id: ObjectId): string => foldOf.get(cardOf(id)) ?? cardOf(id);
   const links = [
     // They come first, so that a declared link between the same cards replaces one.
-    ...(focus === undefined
-      ? []
-      : linksByRule(reading, focus, (id) => (sketch.cardOf.has(id) ? drawnAs(id) : undefined))),
-    ...withoutShortcuts(linksOf(sketch.edges, drawnAs, reading.once(causeEdges))),
+    ...(focus === undefined ? [] : linksByRule(db, focus, (id) => (sketch.cardOf.has(id) ? drawnAs(id) : undefined))),
+    ...withoutShortcuts(linksOf(sketch.edges, drawnAs, db.once(causeEdges))),
   ];
   return {
     level,
@@ -57,8 +55,8 @@ export function mapView(
   };
 }
 
-export function sketchOf(reading: Reading, { namespace, focus, lens, limit }: MapQuery): [MapView['level'], Sketch] {
-  if (focus !== undefined) return ['focus', focusMap(reading, focus, lens)];
-  if (namespace !== undefined) return ['namespace', namespaceMap(reading, namespace, { lens, limit })];
-  return ['cluster', clusterMap(reading, lens)];
+export function sketchOf(db: ClusterView, { namespace, focus, lens, limit }: MapQuery): [MapView['level'], Sketch] {
+  if (focus !== undefined) return ['focus', focusMap(db, focus, lens)];
+  if (namespace !== undefined) return ['namespace', namespaceMap(db, namespace, { lens, limit })];
+  return ['cluster', clusterMap(db, lens)];
 }

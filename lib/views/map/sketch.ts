@@ -1,13 +1,13 @@
-import { ancestorsOf, runsPods } from '@/lib/graph/family';
-import type { Reading } from '@/lib/graph/reading';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy, MultiMap } from '@/lib/k8s/collections';
+import type { ObjectId } from '@/lib/k8s/identity';
+import { NODE, POD } from '@/lib/k8s/kind-keys';
+import type { Edge } from '@/lib/k8s/wire';
 import type { Summary } from '@/lib/kinds/definition';
-import { NODE, POD } from '@/lib/kinds/keys';
-import { groupBy, MultiMap } from '@/lib/model/collections';
-import type { ObjectId } from '@/lib/model/identity';
-import type { Edge } from '@/lib/model/wire';
-import { applicationAround, membersOf } from './applications';
-import { applicationCard, objectCard, podsCard } from './cards';
+import { ancestorsOf, runsPods } from '@/lib/store/family';
+import { workloadGroupCard, objectCard, podsCard } from './cards';
 import type { Card } from './map-view';
+import { workloadGroupAround, membersOf } from './workload-groups';
 
 /** The key of each object's card. */
 class Placement {
@@ -36,7 +36,7 @@ export class Sketch {
 
   /** `placed` has the objects whose cards are known beforehand. It is left as it is. */
   constructor(
-    private readonly reading: Reading,
+    private readonly db: ClusterView,
     placed?: ReadonlyMap<ObjectId, string>,
   ) {
     this.cardOf = new Placement(placed);
@@ -52,15 +52,14 @@ export class Sketch {
     const pods: Summary[] = [];
     for (const id of ids) {
       if (this.cardOf.has(id)) continue;
-      const summary = this.reading.topology.get(id);
+      const summary = this.db.topology.get(id);
       if (summary?.kindKey === POD && id !== apart) pods.push(summary);
-      else this.add(objectCard(this.reading, id), [id]);
+      else this.add(objectCard(this.db, id), [id]);
     }
     for (const [key, siblings] of groupBy(pods, stripKey)) {
       const ids = siblings.map(({ id }) => id);
       // A lone pod shows its name, under the key that its strip would have, so it stays put when siblings come.
-      const card =
-        siblings.length > 1 ? podsCard(this.reading, key, siblings) : objectCard(this.reading, siblings[0].id);
+      const card = siblings.length > 1 ? podsCard(this.db, key, siblings) : objectCard(this.db, siblings[0].id);
       this.add({ ...card, key }, ids);
     }
   }
@@ -68,22 +67,22 @@ export class Sketch {
   /** Puts an object on the map as part of its application if it runs pods, else as itself. */
   addLifted(id: ObjectId): void {
     if (this.cardOf.has(id)) return;
-    const { topology } = this.reading;
+    const { topology } = this.db;
     const summary = topology.get(id);
     if (summary === undefined || !runsPods(topology, id)) {
       this.addObjects([id]);
       return;
     }
-    const application = applicationAround(this.reading, summary);
+    const application = workloadGroupAround(this.db, summary);
     const key = this.cardOf.get(application.root);
     const unplaced = membersOf(application).filter((member) => !this.cardOf.has(member));
-    if (key === undefined) this.add(applicationCard(this.reading, application), unplaced);
+    if (key === undefined) this.add(workloadGroupCard(this.db, application), unplaced);
     else for (const member of unplaced) this.cardOf.set(member, key);
   }
 
   /** Keeps the edges whose two ends are on the map. A template's edge is left out where its pods draw the same one. */
   connect(edges: readonly Edge[]): void {
-    const { topology } = this.reading;
+    const { topology } = this.db;
     const drawn = edges.filter(({ from, to }) => this.cardOf.has(from) && this.cardOf.has(to));
     const repeats = new MultiMap<ObjectId, string>();
     let last: { holder: Summary; ancestors: Summary[] } | undefined;

@@ -1,14 +1,14 @@
-import type { Scope } from '@/lib/graph/scope';
-import { unique } from '@/lib/model/collections';
-import { CLUSTER_SCOPE, type KindKey } from '@/lib/model/identity';
+import { unique } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE, type KindKey } from '@/lib/k8s/identity';
+import type { Scope } from '@/lib/k8s/scope';
 import type { Unwatched } from './timeline';
 
 /** As it is stored. Only a stale or unlisted one, or one from a recording, has a kind. */
-export type StoredGap = Omit<Unwatched, 'kinds'> & { kind?: KindKey; namespace?: string };
+export type HistoryGap = Omit<Unwatched, 'kinds'> & { kind?: KindKey; namespace?: string };
 
 /** The gaps that concern a viewer, oldest first. An outage makes every kind stale, and reads as one gap. */
-export function visibleGaps(stored: readonly StoredGap[], scope: Scope, wanted?: string): Unwatched[] {
-  const concerns = ({ kind, namespace, except = [] }: StoredGap): boolean => {
+export function visibleGaps(stored: readonly HistoryGap[], scope: Scope, wanted?: string): Unwatched[] {
+  const concerns = ({ kind, namespace, except = [] }: HistoryGap): boolean => {
     if (kind === undefined) return true;
     if ((namespace ?? wanted) !== (wanted ?? namespace)) return false;
     // Only a namespaced kind has exceptions.

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CATEGORIES } from '@/lib/model/vocabulary';
+import { CATEGORIES } from '@/lib/k8s/vocabulary';
 import { objectIdSchema } from '@/lib/views/screen-query';
 
 /** RFC 3339, read as milliseconds. */

@@ -1,5 +1,5 @@
-import type { FieldChange } from '@/lib/history/field-changes';
-import type { Json } from '@/lib/model/json';
+import type { FieldChange } from '@/lib/k8s/changes/field-changes';
+import type { Json } from '@/lib/k8s/json';
 import type { ShownField } from './timeline';
 
 const MOST_FIELDS = 50;

@@ -1,9 +1,9 @@
 // The JSON of the timeline's routes. Times are in milliseconds, as in the stream's `coverage`.
-import type { FieldChange } from '@/lib/history/field-changes';
-import type { KindKey, ObjectId } from '@/lib/model/identity';
-import type { Problem } from '@/lib/model/source-event';
-import type { Category, State } from '@/lib/model/vocabulary';
-import type { Attribution } from '@/lib/model/wire';
+import type { FieldChange } from '@/lib/k8s/changes/field-changes';
+import type { KindKey, ObjectId } from '@/lib/k8s/identity';
+import type { Problem } from '@/lib/k8s/source-event';
+import type { Category, State } from '@/lib/k8s/vocabulary';
+import type { Attribution } from '@/lib/k8s/wire';
 
 /** A time that was not watched. What changed in it is recorded at its end, as found later. */
 export type Unwatched = {

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
-import { packageRoot } from '@/server/package-root';
+import { packageRoot } from '@/server/platform/package-root';
 
 export type CliResult = { code: number; stdout: string; stderr: string };
 type CliOptions = { input?: string | Buffer; env?: NodeJS.ProcessEnv; cwd?: string };

@@ -1,4 +1,4 @@
-import type { SourceEvent } from '@/lib/model/source-event';
+import type { SourceEvent } from '@/lib/k8s/source-event';
 import { NOW } from '@/lib/testing/cluster';
 import type { Emit, Source } from '@/server/sources/source';
 

@@ -1,8 +1,8 @@
 // Audited writes are kept as they come, and joined to a change when it is read. So either may be written first.
-import { attribute, cluesOf, type SeenChange } from '@/lib/audit/clues';
-import { collectionOf, type AuditedWrite, type TargetedWrite } from '@/lib/audit/write';
-import type { ObjectId } from '@/lib/model/identity';
-import type { Attribution } from '@/lib/model/wire';
+import { attribute, matchersOf, type SeenChange } from '@/lib/analysis/audit/matchers';
+import { collectionOf, type AuditedWrite, type TargetedWrite } from '@/lib/analysis/audit/write';
+import type { ObjectId } from '@/lib/k8s/identity';
+import type { Attribution } from '@/lib/k8s/wire';
 import { gapBegunBy } from './gaps';
 import type { Sqlite } from './sqlite';
 
@@ -33,14 +33,14 @@ export function attributionOf(
 ): Attribution | undefined {
   const unwatchedSince = inGapAt === undefined ? undefined : gapBegunBy(db, inGapAt);
   if (inGapAt !== undefined && unwatchedSince === undefined) return undefined;
-  const clues = cluesOf({ ...change, unwatchedSince });
-  if (clues.length === 0) return undefined;
-  const from = Math.min(...clues.map((clue) => clue.from));
-  const to = Math.max(...clues.map((clue) => clue.to)) + LONGEST_REQUEST_MS;
+  const matchers = matchersOf({ ...change, unwatchedSince });
+  if (matchers.length === 0) return undefined;
+  const from = Math.min(...matchers.map((matcher) => matcher.from));
+  const to = Math.max(...matchers.map((matcher) => matcher.to)) + LONGEST_REQUEST_MS;
   const writesTo = (target: string): AuditedWrite[] =>
     db
       .all<{ json: string }>('SELECT json FROM writes WHERE target = ? AND ended BETWEEN ? AND ?', target, from, to)
       .map(({ json }) => JSON.parse(json) as AuditedWrite);
-  const mayBeUnnamed = clues.some(({ unnamedBy }) => unnamedBy !== undefined);
-  return attribute(clues, { named: writesTo(id), unnamed: mayBeUnnamed ? writesTo(collectionOf(id)) : [] });
+  const mayBeUnnamed = matchers.some(({ unnamedBy }) => unnamedBy !== undefined);
+  return attribute(matchers, { named: writesTo(id), unnamed: mayBeUnnamed ? writesTo(collectionOf(id)) : [] });
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import type { BaselineInfo } from '@/lib/baselines/baseline';
+import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
 import { StoreError } from '@/server/history/protocol';
-import type { Redactor } from '@/server/redaction/redactor';
+import type { Redactor } from '@/server/sources/redaction/redactor';
 import { faultOf } from './faults';
 import { openToWrite, setAside } from './files';
 import { BASELINES } from './schema';

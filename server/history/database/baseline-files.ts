@@ -1,8 +1,8 @@
-import type { BaselineInfo } from '@/lib/baselines/baseline';
-import { getOrCreate } from '@/lib/model/collections';
-import { compareText } from '@/lib/model/text';
+import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
+import { getOrCreate } from '@/lib/k8s/collections';
+import { compareText } from '@/lib/k8s/text';
 import { sameOwner, SUFFIXES } from '@/server/history/owners';
-import type { Redactor } from '@/server/redaction/redactor';
+import type { Redactor } from '@/server/sources/redaction/redactor';
 import { BaselineFile } from './baseline-file';
 import { pack } from './sqlite';
 

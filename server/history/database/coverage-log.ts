@@ -1,9 +1,9 @@
-import { COVERAGE_PREFIX } from '@/lib/history/items';
-import { applyPatch } from '@/lib/history/patch';
-import { getOrCreate, groupBy } from '@/lib/model/collections';
-import { splitKindKey, type KindKey } from '@/lib/model/identity';
-import type { Json } from '@/lib/model/json';
-import { EVERY_KIND, type Coverage } from '@/lib/model/source-event';
+import { COVERAGE_PREFIX } from '@/lib/k8s/changes/items';
+import { applyPatch } from '@/lib/k8s/changes/patch';
+import { getOrCreate, groupBy } from '@/lib/k8s/collections';
+import { splitKindKey, type KindKey } from '@/lib/k8s/identity';
+import type { Json } from '@/lib/k8s/json';
+import { EVERY_KIND, type Coverage } from '@/lib/k8s/source-event';
 import { getMark } from './marks';
 import { patchIn, valueAt } from './rewind';
 import type { Blob, Sqlite } from './sqlite';

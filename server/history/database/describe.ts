@@ -1,9 +1,9 @@
 // What the timeline needs to know of a change, worked out once when it is written.
-import { isEventId, readEvent } from '@/lib/graph/event-log';
-import { creatorsOf, fieldChanges, type FieldChange } from '@/lib/history/field-changes';
-import { unique } from '@/lib/model/collections';
-import { Field } from '@/lib/model/field';
-import { CLUSTER_SCOPE, kindKeyOf, parseId, type KindKey, type KubeObject, type ObjectId } from '@/lib/model/identity';
+import { creatorsOf, fieldChanges, type FieldChange } from '@/lib/k8s/changes/field-changes';
+import { unique } from '@/lib/k8s/collections';
+import { isEventId, readEvent } from '@/lib/k8s/events';
+import { Field } from '@/lib/k8s/field';
+import { CLUSTER_SCOPE, kindKeyOf, parseId, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import type { ChangeType } from '@/server/history/protocol';
 import { ownerKey } from './rollouts';
 

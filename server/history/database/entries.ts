@@ -1,9 +1,9 @@
 // The timeline's entries: counted, listed and compared.
-import { fieldChanges } from '@/lib/history/field-changes';
-import { readEvent } from '@/lib/graph/event-log';
-import { applyPatch } from '@/lib/history/patch';
-import { CLUSTER_SCOPE, parseId, type KubeObject } from '@/lib/model/identity';
-import type { State } from '@/lib/model/vocabulary';
+import { fieldChanges } from '@/lib/k8s/changes/field-changes';
+import { applyPatch } from '@/lib/k8s/changes/patch';
+import { readEvent } from '@/lib/k8s/events';
+import { CLUSTER_SCOPE, parseId, type KubeObject } from '@/lib/k8s/identity';
+import type { State } from '@/lib/k8s/vocabulary';
 import { shownFields } from '@/lib/views/timeline/shown-fields';
 import type { Rollout } from '@/lib/views/timeline/timeline';
 import type {

@@ -1,4 +1,4 @@
-import { errorMessage } from '@/lib/model/text';
+import { errorMessage } from '@/lib/k8s/text';
 import { StoreError } from '@/server/history/protocol';
 
 /** Damage inside a value shows when it is inflated, and not to SQLite. The driver gives some errors no code. */

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, mkdirSync, renameSync, statSync, writeFileSync }
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { StoreError } from '@/server/history/protocol';
-import type { Redactor } from '@/server/redaction/redactor';
+import type { Redactor } from '@/server/sources/redaction/redactor';
 import { faultOf } from './faults';
 import type { Schema } from './schema';
 import { Sqlite } from './sqlite';

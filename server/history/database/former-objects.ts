@@ -1,10 +1,10 @@
 // Which kept objects are from before their namespace was deleted and made again. A time alone cannot tell: after a gap,
 // the old objects and the new are both in history until each kind has been listed.
-import { isEventId, readEvent } from '@/lib/graph/event-log';
-import type { Incarnation } from '@/lib/graph/scope';
-import { NAMESPACE } from '@/lib/kinds/keys';
-import { Field } from '@/lib/model/field';
-import { objectId, type KubeObject } from '@/lib/model/identity';
+import { isEventId, readEvent } from '@/lib/k8s/events';
+import { Field } from '@/lib/k8s/field';
+import { objectId, type KubeObject } from '@/lib/k8s/identity';
+import { NAMESPACE } from '@/lib/k8s/kind-keys';
+import type { Incarnation } from '@/lib/k8s/scope';
 import { NEVER, type FormerItem } from '@/server/history/protocol';
 import { gapBegunBy } from './gaps';
 import { getMark, seqAt } from './marks';

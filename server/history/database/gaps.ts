@@ -1,8 +1,8 @@
 // The times that were not watched. Most are rows of `gaps`; those in which a kind was not listed follow from coverage.
-import { unique } from '@/lib/model/collections';
-import type { KindKey } from '@/lib/model/identity';
-import { EVERY_KIND } from '@/lib/model/source-event';
-import type { StoredGap } from '@/lib/views/timeline/gaps';
+import { unique } from '@/lib/k8s/collections';
+import type { KindKey } from '@/lib/k8s/identity';
+import { EVERY_KIND } from '@/lib/k8s/source-event';
+import type { HistoryGap } from '@/lib/views/timeline/gaps';
 import type { KeptGap } from '@/server/history/protocol';
 import type { CoverageLog, CoverageStep } from './coverage-log';
 import { getMark } from './marks';
@@ -12,9 +12,9 @@ export function gapsIn(db: Sqlite, coverage: CoverageLog, from: number, to: numb
   const sql = `SELECT json_patch('{}', json_object(
       'from', began, 'to', ended, 'reason', reason, 'kind', kind, 'namespace', namespace)) AS json
     FROM gaps WHERE began <= ? AND (ended IS NULL OR ended >= ? AND ended > began)`;
-  const stored = db.all<{ json: string }>(sql, to, from).map(({ json }) => JSON.parse(json) as StoredGap);
+  const stored = db.all<{ json: string }>(sql, to, from).map(({ json }) => JSON.parse(json) as HistoryGap);
   const total = stored.filter(({ kind }) => kind === undefined);
-  const isNews = ({ from: began, to: ended = Infinity }: StoredGap): boolean =>
+  const isNews = ({ from: began, to: ended = Infinity }: HistoryGap): boolean =>
     began < ended &&
     began <= to &&
     ended >= from &&

@@ -1,9 +1,8 @@
 import { statSync } from 'node:fs';
-import type { TargetedWrite } from '@/lib/audit/write';
-import type { Incarnation } from '@/lib/graph/scope';
-import { COVERAGE_PREFIX } from '@/lib/history/items';
-import { watchesMore } from '@/lib/history/watched-places';
-import type { Coverage } from '@/lib/model/source-event';
+import type { TargetedWrite } from '@/lib/analysis/audit/write';
+import { COVERAGE_PREFIX } from '@/lib/k8s/changes/items';
+import type { Incarnation } from '@/lib/k8s/scope';
+import type { Coverage } from '@/lib/k8s/source-event';
 import {
   StoreError,
   type Entry,
@@ -11,10 +10,11 @@ import {
   type KeptGap,
   type News,
   type Opened,
-  type Place,
+  type KindNamespace,
   type Retention,
 } from '@/server/history/protocol';
-import type { Redactor } from '@/server/redaction/redactor';
+import { watchesMore } from '@/server/history/watched-places';
+import type { Redactor } from '@/server/sources/redaction/redactor';
 import { addWrites } from './audited-writes';
 import { CoverageLog } from './coverage-log';
 import { faultOf } from './faults';
@@ -112,7 +112,7 @@ export class HistoryFile {
     if (this.db === undefined) return { seq: 0, places: [] };
     return this.read((db) => {
       const sql = 'SELECT DISTINCT kind, namespace FROM changes NOT INDEXED WHERE seq > ? AND type IS NOT NULL';
-      const places = seq === undefined ? [] : db.all<Place>(sql, seq);
+      const places = seq === undefined ? [] : db.all<KindNamespace>(sql, seq);
       return { since: getMark(db, 'since'), watched: getMark(db, 'watched'), seq: seqAt(db), places };
     });
   }

@@ -1,10 +1,10 @@
 // Masks what was stored under other masking rules than today's, or under none.
-import { isObjectKey } from '@/lib/history/items';
-import { patchBetween, undoPatch, type Patch } from '@/lib/history/patch';
-import type { KubeObject } from '@/lib/model/identity';
-import { deepEqual, type Json } from '@/lib/model/json';
-import type { SourceEvent } from '@/lib/model/source-event';
-import type { Redactor } from '@/server/redaction/redactor';
+import { isObjectKey } from '@/lib/k8s/changes/items';
+import { patchBetween, undoPatch, type Patch } from '@/lib/k8s/changes/patch';
+import type { KubeObject } from '@/lib/k8s/identity';
+import { deepEqual, type Json } from '@/lib/k8s/json';
+import type { SourceEvent } from '@/lib/k8s/source-event';
+import type { Redactor } from '@/server/sources/redaction/redactor';
 import { pack, unpack, type Blob, type Sqlite } from './sqlite';
 
 const ITEMS_PER_QUERY = 500;

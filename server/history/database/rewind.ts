@@ -1,8 +1,8 @@
 // Past values. A state is named by the `seq` of its last change, so it can be read in slices while writing goes on.
-import { eventBetween } from '@/lib/history/items';
-import { applyPatch, undoPatch, type Patch } from '@/lib/history/patch';
-import { CLUSTER_SCOPE, type KindKey, type ObjectId } from '@/lib/model/identity';
-import type { Json } from '@/lib/model/json';
+import { eventBetween } from '@/lib/k8s/changes/items';
+import { applyPatch, undoPatch, type Patch } from '@/lib/k8s/changes/patch';
+import { CLUSTER_SCOPE, type KindKey, type ObjectId } from '@/lib/k8s/identity';
+import type { Json } from '@/lib/k8s/json';
 import { StoreError, type Extent, type ItemText, type Slice } from '@/server/history/protocol';
 import { getMark } from './marks';
 import { unpack, unpackText, type Blob, type Sqlite } from './sqlite';

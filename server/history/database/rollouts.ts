@@ -1,9 +1,9 @@
-import type { FieldChange } from '@/lib/history/field-changes';
-import { DAEMON_SET, DEPLOYMENT, POD, STATEFUL_SET } from '@/lib/kinds/keys';
-import { Field } from '@/lib/model/field';
-import { objectId, parseId, type KindKey, type ObjectId } from '@/lib/model/identity';
-import type { Json } from '@/lib/model/json';
-import type { State } from '@/lib/model/vocabulary';
+import type { FieldChange } from '@/lib/k8s/changes/field-changes';
+import { Field } from '@/lib/k8s/field';
+import { objectId, parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
+import type { Json } from '@/lib/k8s/json';
+import { DAEMON_SET, DEPLOYMENT, POD, STATEFUL_SET } from '@/lib/k8s/kind-keys';
+import type { State } from '@/lib/k8s/vocabulary';
 import type { Sqlite } from './sqlite';
 
 const ROLLS_OUT = new Set([DEPLOYMENT, STATEFUL_SET, DAEMON_SET, 'argoproj.io/Rollout']);

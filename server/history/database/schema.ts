@@ -1,6 +1,6 @@
 // docs/history.md describes these tables. A released step never changes: add another to the end of its list.
 
-import type { Redactor } from '@/server/redaction/redactor';
+import type { Redactor } from '@/server/sources/redaction/redactor';
 import { maskBaselines, maskHistory } from './masking';
 import type { Sqlite } from './sqlite';
 

@@ -1,6 +1,6 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import Database from 'libsql';
-import { getOrCreate } from '@/lib/model/collections';
+import { getOrCreate } from '@/lib/k8s/collections';
 
 export type SqlValue = string | number | Buffer | null;
 /** As the driver returns it. */

@@ -1,8 +1,8 @@
 // Retention and masking for files that no process has open, such as those of a deleted cluster.
 import { existsSync, rmSync, statSync } from 'node:fs';
-import { durationOf } from '@/lib/model/duration';
+import { durationOf } from '@/lib/k8s/duration';
 import { USUAL_MAX_AGE } from '@/server/history/protocol';
-import type { Redactor } from '@/server/redaction/redactor';
+import type { Redactor } from '@/server/sources/redaction/redactor';
 import { filesOf, openToWrite } from './files';
 import { getMark, setMark } from './marks';
 import { prune } from './retention';

@@ -1,7 +1,7 @@
 // An object that Driftmap stops seeing, as after `-n` or a lost permission, ends with a change that has no type. That
 // change holds its last known value, against which the object is compared when it is listed again.
-import type { Json } from '@/lib/model/json';
-import type { State } from '@/lib/model/vocabulary';
+import type { Json } from '@/lib/k8s/json';
+import type { State } from '@/lib/k8s/vocabulary';
 import { valueAt } from './rewind';
 import { unpack, unpackText, type Blob, type Sqlite } from './sqlite';
 

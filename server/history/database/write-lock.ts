@@ -1,7 +1,7 @@
 // Who may write a history. Both locks are SQLite's, on empty files, so the operating system takes them back however
 // their holder ends.
 import { existsSync, statSync } from 'node:fs';
-import { codeOf } from '@/server/error-code';
+import { codeOf } from '@/server/platform/error-code';
 import { createPrivately } from './files';
 import { Sqlite } from './sqlite';
 

@@ -1,18 +1,18 @@
-import { isEventId } from '@/lib/graph/event-log';
-import { isHeartbeat } from '@/lib/history/heartbeat';
-import { COVERAGE_PREFIX, isObjectKey } from '@/lib/history/items';
-import { patchBetween, type Patch } from '@/lib/history/patch';
-import { parseId, type KubeObject } from '@/lib/model/identity';
-import type { Json } from '@/lib/model/json';
-import type { Coverage } from '@/lib/model/source-event';
-import type { State } from '@/lib/model/vocabulary';
+import { isHeartbeat } from '@/lib/k8s/changes/heartbeat';
+import { COVERAGE_PREFIX, isObjectKey } from '@/lib/k8s/changes/items';
+import { patchBetween, type Patch } from '@/lib/k8s/changes/patch';
+import { isEventId } from '@/lib/k8s/events';
+import { parseId, type KubeObject } from '@/lib/k8s/identity';
+import type { Json } from '@/lib/k8s/json';
+import type { Coverage } from '@/lib/k8s/source-event';
+import type { State } from '@/lib/k8s/vocabulary';
 import type { Entry, Version } from '@/server/history/protocol';
+import { CoverageHistory } from './coverage-history';
 import type { CoverageLog } from './coverage-log';
 import { describe, filingOf, NO_ENTRY, NOT_AN_OBJECT, type Description, type Filing } from './describe';
 import { getMark, raiseMark, seqAt } from './marks';
 import { PATCHES_PER_CHECKPOINT } from './rewind';
 import { Rollouts } from './rollouts';
-import { Sight } from './sight';
 import { pack, unpackText, type Blob, type Sqlite } from './sqlite';
 import { lastKnown, unseenKeys } from './unseen';
 
@@ -24,7 +24,7 @@ type Transition = { item?: Item; patch?: Patch };
  * can be dropped at any time, and nothing is kept in memory per object.
  */
 export class Writer {
-  private readonly sight: Sight;
+  private readonly coverageHistory: CoverageHistory;
   private readonly rollouts: Rollouts;
   private seq: number;
   /** Never goes back, even when the clock is set back. */
@@ -37,7 +37,7 @@ export class Writer {
     private readonly db: Sqlite,
     coverage: CoverageLog,
   ) {
-    this.sight = new Sight(db, coverage);
+    this.coverageHistory = new CoverageHistory(db, coverage);
     this.rollouts = new Rollouts(db);
     this.seq = seqAt(db);
     this.time = Math.max(db.number('SELECT max(at) FROM changes') ?? 0, getMark(db, 'watched') ?? 0);
@@ -57,12 +57,12 @@ export class Writer {
     this.time = Math.max(this.time, Math.floor(entry.at));
     if (entry.type === 'version') this.put(entry);
     else if (entry.type === 'begin') {
-      this.sight.beginGap(entry.reason);
+      this.coverageHistory.beginGap(entry.reason);
       this.catchUp = { told: new Set(), isFirstList: entry.isFirstList };
     } else if (entry.type === 'caught-up') {
       this.sweep('');
       this.sweepUnseen('');
-      this.sight.endGap(this.time);
+      this.coverageHistory.endGap(this.time);
       this.catchUp = undefined;
       this.hasCaughtUp = true;
     }
@@ -103,10 +103,12 @@ export class Writer {
     if (uid !== undefined && (old?.metadata.uid ?? uid) !== uid) return;
     const { kindKey, namespace } = parseId(key);
     const isGone = (): boolean =>
-      isSwept ? this.sight.provesAbsence(kindKey, namespace) : this.sight.isDeletion(kindKey, namespace);
-    const isNews = now ? old !== undefined || this.sight.wasListed(kindKey, namespace) : isGone();
+      isSwept
+        ? this.coverageHistory.provesAbsence(kindKey, namespace)
+        : this.coverageHistory.isDeletion(kindKey, namespace);
+    const isNews = now ? old !== undefined || this.coverageHistory.wasListed(kindKey, namespace) : isGone();
     const isFoundLater =
-      isUntold || isBack || isSwept || version.restated === true || !this.sight.isWatched(kindKey, namespace);
+      isUntold || isBack || isSwept || version.restated === true || !this.coverageHistory.isWatched(kindKey, namespace);
     const filing = now ? filingOf(key, now) : (item ?? NOT_AN_OBJECT);
     this.store(version, { item, patch }, filing, isNews ? describe(key, old, now) : NO_ENTRY, isFoundLater);
   }
@@ -116,7 +118,7 @@ export class Writer {
     if (!isObjectKey(key)) return false;
     // The end of an Event never has a type, so one that comes back under a running watch is a new one.
     const { kindKey, namespace } = parseId(key);
-    if (isEventId(key) && !isRestated && this.sight.isWatched(kindKey, namespace)) return false;
+    if (isEventId(key) && !isRestated && this.coverageHistory.isWatched(kindKey, namespace)) return false;
     const known = lastKnown(this.db, item.last_seq);
     if (known) this.store({ type: 'version', at: this.time, key, ...known }, { item }, item, NO_ENTRY, true);
     return known !== undefined;
@@ -164,8 +166,8 @@ export class Writer {
     const told = (after ?? before) as { coverage: Coverage } | undefined;
     if (told === undefined) return;
     const coverage: Coverage = after === undefined ? { ...told.coverage, status: 'removed' } : told.coverage;
-    const isWholeList = coverage.status === 'synced' && !this.sight.hasList(coverage);
-    this.sight.note(coverage, this.time);
+    const isWholeList = coverage.status === 'synced' && !this.coverageHistory.hasList(coverage);
+    this.coverageHistory.note(coverage, this.time);
     // When the graph is told again, its objects may still follow.
     if (!isWholeList || this.catchUp?.isFirstList === false) return;
     const prefix = coverage.namespace === null ? `${coverage.kind}/` : `${coverage.kind}/${coverage.namespace}/`;
@@ -177,7 +179,7 @@ export class Writer {
   private sweepUnseen(prefix: string): void {
     for (const key of unseenKeys(this.db, prefix)) {
       const { kindKey, namespace } = parseId(key);
-      const item = this.sight.provesAbsence(kindKey, namespace) ? this.find(key) : undefined;
+      const item = this.coverageHistory.provesAbsence(kindKey, namespace) ? this.find(key) : undefined;
       if (item && this.restore(key, item)) this.put({ type: 'version', at: this.time, key }, true);
     }
   }

@@ -1,6 +1,6 @@
 // The story in fixtures/with-credentials.*, which was stored in history schema 2 and baselines 1, before credentials were masked.
-import { LAST_APPLIED } from '@/lib/model/declaration';
-import type { KubeObject } from '@/lib/model/identity';
+import { LAST_APPLIED } from '@/lib/k8s/declaration';
+import type { KubeObject } from '@/lib/k8s/identity';
 
 export const PLAIN = 'plain-text-marker';
 /** Enough for a checkpoint. */

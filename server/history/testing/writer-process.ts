@@ -2,7 +2,7 @@
 // It prints a line of JSON for each change.
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { EVERYTHING } from '@/lib/graph/scope';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import { Engine } from '@/server/engine/engine';
 import { manualSource } from '@/server/engine/testing/manual-source';
 import { History } from '@/server/history/history';

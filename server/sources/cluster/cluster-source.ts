@@ -1,8 +1,8 @@
-import { unique } from '@/lib/model/collections';
-import { isNamespaceName, type KindKey } from '@/lib/model/identity';
-import type { SourceInfo } from '@/lib/model/source-info';
+import { unique } from '@/lib/k8s/collections';
+import { isNamespaceName, type KindKey } from '@/lib/k8s/identity';
+import type { SourceInfo } from '@/lib/k8s/source-info';
+import { SYSTEM_CLOCK, type Clock } from '@/server/platform/timing';
 import { SourceError, type Emit, type Source } from '@/server/sources/source';
-import { SYSTEM_CLOCK, type Clock } from '@/server/timing';
 import { ClusterClient } from './connect/client';
 import { loadTarget, type KubeconfigOptions } from './connect/kubeconfig';
 import type { Target } from './connect/target';

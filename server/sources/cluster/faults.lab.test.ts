@@ -5,7 +5,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
 import type { Call } from '@/lab/fault-proxy/call';
 import { apply, type WrittenKind } from '@/lab/fault-proxy/random-writes';
 import { startLab } from '@/lab/lab';
-import { deepEqual } from '@/lib/model/json';
+import { deepEqual } from '@/lib/k8s/json';
 import { screenQuerySchema } from '@/lib/views/screen-query';
 import { FaultRig } from './testing/fault-rig';
 import { configMap, definition, pod, Viewer } from './testing/lab-viewer';

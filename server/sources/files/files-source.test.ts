@@ -2,7 +2,7 @@ import { symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import type { JsonObject } from '@/lib/model/json';
+import type { JsonObject } from '@/lib/k8s/json';
 import { SourceError } from '@/server/sources/source';
 import { InputReader } from './input-files';
 import { readFiles } from './read-files';

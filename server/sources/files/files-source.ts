@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import type { KindKey } from '@/lib/model/identity';
-import { EVERY_KIND, type Coverage, type Problem, type SourceEvent } from '@/lib/model/source-event';
-import { counted, listed } from '@/lib/model/text';
+import type { KindKey } from '@/lib/k8s/identity';
+import { EVERY_KIND, type Coverage, type Problem, type SourceEvent } from '@/lib/k8s/source-event';
+import { counted, listed } from '@/lib/k8s/text';
 import { replayRecording } from '@/server/sources/recording/recording-source';
 import { SourceError, type Source } from '@/server/sources/source';
 import { displayPath, InputReader, type Input } from './input-files';

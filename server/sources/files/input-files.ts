@@ -4,11 +4,9 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { extract } from 'tar-stream';
-import type { Problem } from '@/lib/model/source-event';
-import { compareText } from '@/lib/model/text';
-import { isRecording } from '@/server/sources/recording/format';
-import { SourceError } from '@/server/sources/source';
-import { causeOf, collect, decompressed, limited, type Bytes } from '@/server/text/byte-stream';
+import type { Problem } from '@/lib/k8s/source-event';
+import { compareText } from '@/lib/k8s/text';
+import { causeOf, collect, decompressed, limited, type Bytes } from '@/server/platform/text/byte-stream';
 import {
   formatBytes,
   InputError,
@@ -16,7 +14,9 @@ import {
   MAX_FILE_BYTES,
   MAX_TOTAL_BYTES,
   tooLarge,
-} from '@/server/text/limits';
+} from '@/server/platform/text/limits';
+import { isRecording } from '@/server/sources/recording/format';
+import { SourceError } from '@/server/sources/source';
 
 /** `named`: the user asked for this very file, rather than for a folder or archive that holds it. */
 export type InputFile = { path: string; named: boolean; content: Buffer };

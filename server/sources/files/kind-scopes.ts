@@ -1,7 +1,7 @@
+import { Field } from '@/lib/k8s/field';
+import { kindKey, kindKeyOf, type KindKey, type KubeObject } from '@/lib/k8s/identity';
+import { CRD } from '@/lib/k8s/kind-keys';
 import type { KindCatalog } from '@/lib/kinds/catalog';
-import { CRD } from '@/lib/kinds/keys';
-import { Field } from '@/lib/model/field';
-import { kindKey, kindKeyOf, type KindKey, type KubeObject } from '@/lib/model/identity';
 
 /** The kinds without a namespace: by the definitions among the objects, else the catalog, else what a dump shows. */
 export function clusterScopedKinds(objects: readonly KubeObject[], catalog: KindCatalog): Set<KindKey> {

@@ -1,11 +1,11 @@
+import { Field } from '@/lib/k8s/field';
+import { kindKeyOf, type KubeObject } from '@/lib/k8s/identity';
+import { isRecord, type Json, type JsonObject } from '@/lib/k8s/json';
+import type { Problem } from '@/lib/k8s/source-event';
 import type { KindCatalog } from '@/lib/kinds/catalog';
-import { Field } from '@/lib/model/field';
-import { kindKeyOf, type KubeObject } from '@/lib/model/identity';
-import { isRecord, type Json, type JsonObject } from '@/lib/model/json';
-import type { Problem } from '@/lib/model/source-event';
-import { decodeText } from '@/server/text/decode-text';
-import { parseDocuments, type ParsedDocument } from '@/server/text/documents';
-import type { Steps } from '@/server/text/line-finder';
+import { decodeText } from '@/server/platform/text/decode-text';
+import { parseDocuments, type ParsedDocument } from '@/server/platform/text/documents';
+import type { Steps } from '@/server/platform/text/line-finder';
 import type { InputFile } from './input-files';
 import { mendSlips } from './slips';
 

@@ -1,5 +1,5 @@
-import { Field } from '@/lib/model/field';
-import type { KubeObject } from '@/lib/model/identity';
+import { Field } from '@/lib/k8s/field';
+import type { KubeObject } from '@/lib/k8s/identity';
 
 /** Named one by one, since a status also holds times to come: `notAfter`, `renewalTime`, `nextScheduleTime`. */
 const PAST_IN_STATUS =

@@ -1,6 +1,6 @@
+import { idOf, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import type { Coverage, Problem } from '@/lib/k8s/source-event';
 import { KindCatalog } from '@/lib/kinds/catalog';
-import { idOf, type KindKey, type KubeObject, type ObjectId } from '@/lib/model/identity';
-import type { Coverage, Problem } from '@/lib/model/source-event';
 import type { Input } from './input-files';
 import { clusterScopedKinds, placed } from './kind-scopes';
 import { readManifests, type Manifest } from './manifests';

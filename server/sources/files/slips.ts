@@ -1,7 +1,7 @@
+import { isNamespaceName, kindKeyOf, type KubeObject } from '@/lib/k8s/identity';
+import { isRecord, type Json } from '@/lib/k8s/json';
 import type { KindCatalog } from '@/lib/kinds/catalog';
-import { isNamespaceName, kindKeyOf, type KubeObject } from '@/lib/model/identity';
-import { isRecord, type Json } from '@/lib/model/json';
-import type { Steps } from '@/server/text/line-finder';
+import type { Steps } from '@/server/platform/text/line-finder';
 
 /** Something in a manifest that an API server would refuse, though the object can still be shown. */
 export type Slip = { steps: Steps; cause: string };

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { NAMESPACE } from '@/lib/kinds/keys';
-import { kindKeyOf } from '@/lib/model/identity';
-import type { Coverage } from '@/lib/model/source-event';
+import { kindKeyOf } from '@/lib/k8s/identity';
+import { NAMESPACE } from '@/lib/k8s/kind-keys';
+import type { Coverage } from '@/lib/k8s/source-event';
 import type { InputFile } from './input-files';
 import type { FileContent, TypeMeta } from './manifests';
 

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { Field } from '@/lib/model/field';
-import { isDigest } from '@/lib/model/redaction';
-import { CATEGORIES } from '@/lib/model/vocabulary';
-import type { Finding } from '@/lib/model/wire';
+import { Field } from '@/lib/k8s/field';
+import { isDigest } from '@/lib/k8s/redaction';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import { CATEGORIES } from '@/lib/k8s/vocabulary';
+import type { Finding } from '@/lib/k8s/wire';
 import { overview, type Overview } from '@/lib/views/overview';
 import type { Timeline } from '@/lib/views/timeline/timeline';
 import { iso } from '@/server/history/testing/watched';
@@ -33,12 +33,12 @@ describe('the bundled demo', () => {
 
   it('opens on a rollout, a broken reference, a hand edit and a fight, in all seven categories', async () => {
     const { engine, ask } = await served(await openDemo({ clock: { ...jumpingClock(), sleep: untilAborted } }));
-    const reading = engine.read(EVERYTHING);
-    const opening = overview(reading, undefined);
+    const db = engine.read(EVERYTHING);
+    const opening = overview(db, undefined);
     expect(troubles(opening)).toEqual(expect.arrayContaining(NEVER_MENDED));
     expect(opening.progressing.map(({ id }) => id)).toContain(deployment('web'));
-    expect(reading.node(deployment('payments')).state).toBe('degraded');
-    const categories = reading.topology.everythingIn('shop').map(({ kindKey }) => reading.category(kindKey));
+    expect(db.node(deployment('payments')).state).toBe('degraded');
+    const categories = db.topology.everythingIn('shop').map(({ kindKey }) => db.category(kindKey));
     expect(new Set(categories)).toEqual(new Set(CATEGORIES));
     const { window } = await ask<Timeline>('timeline');
     expect(window.to - window.from).toBe(DEMO_PAST_MS);

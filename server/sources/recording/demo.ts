@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { momentsIn, type Moments } from '@/lib/learn/story/moments';
-import { packageRoot } from '@/server/package-root';
+import { packageRoot } from '@/server/platform/package-root';
 import type { Source } from '@/server/sources/source';
 import { readRecording, type Recording } from './read-recording';
 import { openBytes } from './recording-source';

@@ -2,11 +2,11 @@ import { readFile } from 'node:fs/promises';
 import { Readable } from 'node:stream';
 import { constants, gunzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { EVERYTHING } from '@/lib/graph/scope';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import type { Timeline } from '@/lib/views/timeline/timeline';
+import { decompressed } from '@/server/platform/text/byte-stream';
 import { readStdin } from '@/server/sources/files/testing/drain';
 import { SourceError } from '@/server/sources/source';
-import { decompressed } from '@/server/text/byte-stream';
 import { readRecording } from './read-recording';
 import { reopened } from './testing/reopened';
 
@@ -37,7 +37,7 @@ describe('a recording in format version 1', () => {
         { id: 'drift core/Secret/shop/db undeclared' },
       ],
     });
-    expect([...engine.present.events()].map(({ type }) => type)).toContain('schema');
+    expect([...engine.feed.events()].map(({ type }) => type)).toContain('schema');
   });
 
   it('gives every whole entry and says so, at whichever byte it is cut', async () => {

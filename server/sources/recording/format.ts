@@ -1,9 +1,9 @@
 // A recording is gzip over lines of JSON: a header, then entries. docs/recordings.md describes it; released files must open.
 import { z } from 'zod';
-import type { Lines } from '@/lib/model/declaration';
-import { isObjectId, type KubeObject } from '@/lib/model/identity';
-import type { Shape } from '@/lib/model/schema';
-import type { SourceEvent } from '@/lib/model/source-event';
+import type { Lines } from '@/lib/k8s/declaration';
+import { isObjectId, type KubeObject } from '@/lib/k8s/identity';
+import type { Shape } from '@/lib/k8s/schema';
+import type { SourceEvent } from '@/lib/k8s/source-event';
 
 export const FORMAT = 'driftmap-recording';
 /** Raised only when an older reader would misread a file. New fields and entry types need no new version. */

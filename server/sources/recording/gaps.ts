@@ -1,6 +1,6 @@
-import { GAP_MESSAGES } from '@/lib/history/gap-messages';
-import { keyOf } from '@/lib/history/items';
-import type { Coverage } from '@/lib/model/source-event';
+import { GAP_MESSAGES } from '@/lib/k8s/changes/gap-messages';
+import { keyOf } from '@/lib/k8s/changes/items';
+import type { Coverage } from '@/lib/k8s/source-event';
 import type { Entry } from './format';
 
 /**

@@ -1,12 +1,20 @@
-import { tryParseJson } from '@/lib/model/json';
-import { isTooDeep, TOO_DEEP } from '@/lib/model/nesting';
-import type { Problem } from '@/lib/model/source-event';
-import { formatDuration } from '@/lib/model/text';
+import { tryParseJson } from '@/lib/k8s/json';
+import { isTooDeep, TOO_DEEP } from '@/lib/k8s/nesting';
+import type { Problem } from '@/lib/k8s/source-event';
+import { formatDuration } from '@/lib/k8s/text';
+import { causeOf, limited, type Bytes } from '@/server/platform/text/byte-stream';
+import { InputError, MAX_FILE_BYTES } from '@/server/platform/text/limits';
 import { SourceError } from '@/server/sources/source';
-import { causeOf, limited, type Bytes } from '@/server/text/byte-stream';
-import { InputError, MAX_FILE_BYTES } from '@/server/text/limits';
-import { anyEntrySchema, ENTRY_TYPES, entrySchema, headerSchema, VERSION, versionSchema } from './format';
-import type { Entry, Header } from './format';
+import {
+  anyEntrySchema,
+  ENTRY_TYPES,
+  entrySchema,
+  headerSchema,
+  VERSION,
+  versionSchema,
+  type Entry,
+  type Header,
+} from './format';
 
 /** The entries are in order of time. With `damage`, they are those that came before it. */
 export type Recording = { header: Header; entries: Entry[]; damage?: Problem };

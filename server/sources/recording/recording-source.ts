@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
+import { causeOf, decompressed, type Bytes } from '@/server/platform/text/byte-stream';
 import { SourceError, type Source } from '@/server/sources/source';
-import { causeOf, decompressed, type Bytes } from '@/server/text/byte-stream';
 import { readRecording } from './read-recording';
 import { Replay, type ReplayOptions } from './replay';
 

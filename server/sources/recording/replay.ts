@@ -1,8 +1,8 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import { keyOf } from '@/lib/history/items';
-import { parseId, type KindKey } from '@/lib/model/identity';
-import type { Coverage, SourceEvent } from '@/lib/model/source-event';
-import type { SourceInfo } from '@/lib/model/source-info';
+import { keyOf } from '@/lib/k8s/changes/items';
+import { parseId, type KindKey } from '@/lib/k8s/identity';
+import type { Coverage, SourceEvent } from '@/lib/k8s/source-event';
+import type { SourceInfo } from '@/lib/k8s/source-info';
 import type { Emit, Source } from '@/server/sources/source';
 import { isMarker, type Entry } from './format';
 import { withGapsAsCoverage } from './gaps';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { idOf } from '@/lib/model/identity';
+import { idOf } from '@/lib/k8s/identity';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 
 const ago = (minutes: number) => new Date(NOW - minutes * 60_000).toISOString();

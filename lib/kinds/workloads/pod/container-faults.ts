@@ -1,9 +1,9 @@
+import type { Field } from '@/lib/k8s/field';
+import { counted } from '@/lib/k8s/text';
 import { conditionOf } from '@/lib/kinds/conditions';
-import type { Verdict } from '@/lib/kinds/definition';
-import type { Fault, TimedVerdict } from '@/lib/kinds/fault';
+import type { Health } from '@/lib/kinds/definition';
+import type { Fault, TimedHealth } from '@/lib/kinds/fault';
 import { isLongRunning, statusOf, type Container } from '@/lib/kinds/workloads/template/containers';
-import type { Field } from '@/lib/model/field';
-import { counted } from '@/lib/model/text';
 
 const WAITING_FAULTS = new Map<string | undefined, Fault['code']>([
   ['ErrImagePull', 'bad-image'],
@@ -31,7 +31,7 @@ const SHORTEST_WARM_UP_MS = 60_000;
 const STATUS_LAG_MS = 10_000;
 
 /** The verdict that one container's status forces on its pod right now. */
-export function containerFailure(pod: Field, container: Container): Verdict | undefined {
+export function containerFailure(pod: Field, container: Container): Health | undefined {
   const status = statusOf(pod, container);
   const state = status.get('state');
   const reason = state.get('waiting', 'reason').string;
@@ -61,7 +61,7 @@ export function containerFailure(pod: Field, container: Container): Verdict | un
 }
 
 /** What time makes of a container that is running: a crash loop that may not be over, or a probe that never passes. */
-export function containerDoubt(pod: Field, container: Container): TimedVerdict | undefined {
+export function containerDoubt(pod: Field, container: Container): TimedHealth | undefined {
   const status = statusOf(pod, container);
   const startedAt = status.get('state', 'running', 'startedAt').time;
   if (startedAt === undefined) return undefined;
@@ -82,7 +82,7 @@ function isBetweenCrashes(status: Field, lastExit: Field, startedAt: number): bo
   return isRepeat && downFor < STABLE_RUN_MS && runLength(lastExit) < STABLE_RUN_MS;
 }
 
-function failingProbe(pod: Field, container: Container, status: Field, startedAt: number): TimedVerdict | undefined {
+function failingProbe(pod: Field, container: Container, status: Field, startedAt: number): TimedHealth | undefined {
   const isStarting = status.get('started').value === false && container.field.get('startupProbe').exists;
   // A startup probe that runs out of tries restarts the container, which then shows as a crash loop.
   if (isStarting || !container.field.get('readinessProbe').exists) return undefined;
@@ -90,7 +90,7 @@ function failingProbe(pod: Field, container: Container, status: Field, startedAt
   const wasReady = unreadySince > startedAt + STATUS_LAG_MS;
   const warmUp =
     probeBudget(container.field.get('startupProbe'), 1) + probeBudget(container.field.get('readinessProbe'), 4);
-  const verdict: Verdict = {
+  const verdict: Health = {
     state: 'degraded',
     reason: 'Readiness probe failing',
     detail: `Container ${container.name} is running but ${wasReady ? 'is no longer' : 'has not become'} ready.`,
@@ -121,7 +121,7 @@ function runLength(exit: Field): number {
 }
 
 /** The same words whether the container is waiting, running or just dead, so that the card holds still. */
-function crashLoop(pod: Field, { name }: Container, status: Field, exit: Field): Verdict {
+function crashLoop(pod: Field, { name }: Container, status: Field, exit: Field): Health {
   const isOom = exit.get('reason').string === 'OOMKilled';
   return {
     state: 'degraded',

@@ -1,8 +1,12 @@
+import { unique } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { CLAIM, DEVICE_CLAIM, POD } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
+import type { State } from '@/lib/k8s/vocabulary';
 import { dotted } from '@/lib/kinds/card-text';
 import { conditionOf } from '@/lib/kinds/conditions';
 import type { DetailSection, KindDefinition } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
-import { CLAIM, DEVICE_CLAIM, POD } from '@/lib/kinds/keys';
 import { sidecarControlPlane } from '@/lib/kinds/networking/istio-sidecar';
 import { named } from '@/lib/kinds/targets';
 import { containersOf, isLongRunning, statusOf, type Container } from '@/lib/kinds/workloads/template/containers';
@@ -10,13 +14,9 @@ import { eachVolume, podSpecRelationships } from '@/lib/kinds/workloads/template
 import { securitySections } from '@/lib/kinds/workloads/template/security-context';
 import { containerFacts, containerLabel } from '@/lib/kinds/workloads/template/template';
 import { ephemeralClaim } from '@/lib/kinds/workloads/template/volumes';
-import { unique } from '@/lib/model/collections';
-import type { Field } from '@/lib/model/field';
-import { counted } from '@/lib/model/text';
-import type { State } from '@/lib/model/vocabulary';
 import { containerFailure } from './container-faults';
-import { isFinished, judgePod, timedPodVerdict } from './judge';
-import { podVerdict } from './refine';
+import { isFinished, healthOfPod, timedPodHealth } from './health';
+import { podHealth } from './health-in-context';
 
 export const pod: KindDefinition = {
   key: POD,
@@ -44,12 +44,12 @@ export const pod: KindDefinition = {
           .flatMap((item) => named(item.get('resourceClaimName'), DEVICE_CLAIM, namespace, { optional: true })),
     },
   ],
-  judge: judgePod,
-  refine: podVerdict,
+  health: healthOfPod,
+  healthInContext: podHealth,
   describe,
   facts,
-  details: ({ id }, around) => {
-    const object = around.body(id);
+  details: ({ id }, ctx) => {
+    const object = ctx.body(id);
     return [{ title: 'Containers', rows: containerRows(object) }, ...securitySections(object.get('spec'))];
   },
 };
@@ -83,7 +83,7 @@ function facts(object: Field): Facts {
   const result = containerFacts(containers);
   result.containers = containers.map(({ name }) => name);
   result.ips = unique(addresses.flatMap((address) => address.string ?? []));
-  const timed = timedPodVerdict(object);
+  const timed = timedPodHealth(object);
   if (timed) result.timed = timed;
   if (isFinished(object)) result.dormant = true;
   else if (conditionOf(object, 'Ready')?.status !== 'True') {

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
+import { Field } from '@/lib/k8s/field';
 import { inspect } from '@/lib/kinds/testing/fixture';
-import { Field } from '@/lib/model/field';
 import { calledServices } from './calls';
 
 const calls = (container: object) =>

@@ -1,7 +1,7 @@
+import type { Field } from '@/lib/k8s/field';
+import { objectId, type ObjectId } from '@/lib/k8s/identity';
+import { SERVICE } from '@/lib/k8s/kind-keys';
 import type { NamedTarget } from '@/lib/kinds/definition';
-import { SERVICE } from '@/lib/kinds/keys';
-import type { Field } from '@/lib/model/field';
-import { objectId, type ObjectId } from '@/lib/model/identity';
 import { containersOf, type Container } from './containers';
 
 /** A piece of text, and the variable or flag that it was given to. */

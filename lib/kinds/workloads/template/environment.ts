@@ -1,8 +1,8 @@
+import type { Field } from '@/lib/k8s/field';
+import type { KindKey } from '@/lib/k8s/identity';
+import { CONFIG_MAP, SECRET } from '@/lib/k8s/kind-keys';
 import type { NamedTarget } from '@/lib/kinds/definition';
-import { CONFIG_MAP, SECRET } from '@/lib/kinds/keys';
 import { named } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import type { KindKey } from '@/lib/model/identity';
 import { containersOf } from './containers';
 
 /** Every ConfigMap and Secret that a pod spec reads into variables, one key at a time or whole. */

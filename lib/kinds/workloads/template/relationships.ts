@@ -1,4 +1,6 @@
-import type { NamedTarget, Relationship } from '@/lib/kinds/definition';
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import type { Field } from '@/lib/k8s/field';
+import { objectId, type Identity, type KindKey } from '@/lib/k8s/identity';
 import {
   CLAIM,
   CONFIG_MAP,
@@ -12,11 +14,9 @@ import {
   SERVICE,
   SERVICE_ACCOUNT,
   STORAGE_CLASS,
-} from '@/lib/kinds/keys';
+} from '@/lib/k8s/kind-keys';
+import type { NamedTarget, Relationship } from '@/lib/kinds/definition';
 import { named } from '@/lib/kinds/targets';
-import type { EdgeType } from '@/lib/model/edge-types';
-import type { Field } from '@/lib/model/field';
-import { objectId, type Identity, type KindKey } from '@/lib/model/identity';
 import { calledServices } from './calls';
 import { environmentSources } from './environment';
 import {

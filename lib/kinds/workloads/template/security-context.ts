@@ -1,5 +1,5 @@
+import type { Field } from '@/lib/k8s/field';
 import type { DetailSection } from '@/lib/kinds/definition';
-import type { Field } from '@/lib/model/field';
 import { containersOf, type Container } from './containers';
 
 /** Each container's effective security context: its own settings, else the pod's, else the platform's defaults. */

@@ -1,9 +1,9 @@
+import type { Field } from '@/lib/k8s/field';
+import { objectId, type Identity, type KindKey } from '@/lib/k8s/identity';
+import { CLAIM, CONFIG_MAP, CSI_DRIVER, SECRET, STORAGE_CLASS } from '@/lib/k8s/kind-keys';
+import { listed } from '@/lib/k8s/text';
 import type { NamedTarget } from '@/lib/kinds/definition';
-import { CLAIM, CONFIG_MAP, CSI_DRIVER, SECRET, STORAGE_CLASS } from '@/lib/kinds/keys';
 import { named } from '@/lib/kinds/targets';
-import type { Field } from '@/lib/model/field';
-import { objectId, type Identity, type KindKey } from '@/lib/model/identity';
-import { listed } from '@/lib/model/text';
 import { containersOf } from './containers';
 
 export const SECRET_PROVIDER_CLASS = 'secrets-store.csi.x-k8s.io/SecretProviderClass';

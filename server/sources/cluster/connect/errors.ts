@@ -1,8 +1,8 @@
-import { Field } from '@/lib/model/field';
-import { tryParseJson, type Json } from '@/lib/model/json';
-import type { Problem } from '@/lib/model/source-event';
-import { errorMessage } from '@/lib/model/text';
-import { codeOf } from '@/server/error-code';
+import { Field } from '@/lib/k8s/field';
+import { tryParseJson, type Json } from '@/lib/k8s/json';
+import type { Problem } from '@/lib/k8s/source-event';
+import { errorMessage } from '@/lib/k8s/text';
+import { codeOf } from '@/server/platform/error-code';
 
 const LONGEST_MESSAGE = 400;
 const LONGEST_RETRY_AFTER_MS = 120_000;

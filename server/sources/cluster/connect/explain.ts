@@ -1,6 +1,6 @@
-import type { Problem } from '@/lib/model/source-event';
-import { errorMessage } from '@/lib/model/text';
-import { codeOf } from '@/server/error-code';
+import type { Problem } from '@/lib/k8s/source-event';
+import { errorMessage } from '@/lib/k8s/text';
+import { codeOf } from '@/server/platform/error-code';
 import { ApiError, CredentialError } from './errors';
 import type { ClusterEntry } from './kubeconfig-file';
 import type { Target } from './target';

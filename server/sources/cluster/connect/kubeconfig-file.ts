@@ -2,10 +2,10 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { isNode, LineCounter, parseDocument, visit, type Document } from 'yaml';
 import { z } from 'zod';
-import { codeOf } from '@/server/error-code';
+import { codeOf } from '@/server/platform/error-code';
+import { decodeText } from '@/server/platform/text/decode-text';
+import { parseYaml, YamlError } from '@/server/platform/text/parse-yaml';
 import { SourceError } from '@/server/sources/source';
-import { decodeText } from '@/server/text/decode-text';
-import { parseYaml, YamlError } from '@/server/text/parse-yaml';
 
 /** kubectl reads null and the empty string as unset. */
 function optional<T extends z.ZodType>(schema: T): z.ZodType<z.output<T> | undefined> {

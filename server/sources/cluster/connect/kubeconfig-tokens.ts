@@ -2,9 +2,9 @@
 import { constants, rmSync } from 'node:fs';
 import { access, open, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { isAlias, isScalar, parseDocument, stringify, visit, type Pair, type ParsedNode, type YAMLMap } from 'yaml';
-import { codeOf } from '@/server/error-code';
-import { decodeText } from '@/server/text/decode-text';
-import { sleep, SYSTEM_CLOCK } from '@/server/timing';
+import { codeOf } from '@/server/platform/error-code';
+import { decodeText } from '@/server/platform/text/decode-text';
+import { sleep, SYSTEM_CLOCK } from '@/server/platform/timing';
 import { CredentialError } from './errors';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

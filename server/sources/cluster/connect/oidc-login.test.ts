@@ -4,7 +4,7 @@ import { chmod, link, lstat, readdir, readFile, rename, rm, stat, symlink, utime
 import { delimiter, join } from 'node:path';
 import { afterAll, afterEach, expect, it } from 'vitest';
 import { stringify } from 'yaml';
-import { packageRoot } from '@/server/package-root';
+import { packageRoot } from '@/server/platform/package-root';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { startIssuer } from '../testing/issuer';
 import { ManualClock } from '../testing/manual-clock';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { Field } from '@/lib/model/field';
-import { tryParseJson } from '@/lib/model/json';
-import { codeOf } from '@/server/error-code';
+import { Field } from '@/lib/k8s/field';
+import { tryParseJson } from '@/lib/k8s/json';
+import { codeOf } from '@/server/platform/error-code';
+import type { Clock } from '@/server/platform/timing';
 import { SourceError } from '@/server/sources/source';
-import type { Clock } from '@/server/timing';
 import { CredentialError } from './errors';
 import { readKubeconfigFile } from './kubeconfig-file';
 import { saveTokens, withLock } from './kubeconfig-tokens';

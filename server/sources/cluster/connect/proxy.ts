@@ -4,8 +4,8 @@ import { BlockList, isIP, type Socket } from 'node:net';
 import type { SecureContext } from 'node:tls';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { SocksProxyAgent } from 'socks-proxy-agent';
-import { bareHost, isLoopback } from '@/server/hosts';
-import type { Clock } from '@/server/timing';
+import { bareHost, isLoopback } from '@/server/platform/hosts';
+import type { Clock } from '@/server/platform/timing';
 import { proxyContextFor } from './trust';
 
 const TUNNEL_TIMEOUT_MS = 30_000;

@@ -1,6 +1,6 @@
 import { accessSync, constants } from 'node:fs';
-import { codeOf } from '@/server/error-code';
-import { isLoopback } from '@/server/hosts';
+import { codeOf } from '@/server/platform/error-code';
+import { isLoopback } from '@/server/platform/hosts';
 import { SourceError } from '@/server/sources/source';
 import type { ClusterEntry, UserEntry } from './kubeconfig-file';
 import { proxyFromEnvironment } from './proxy';

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import tls, { type SecureContext } from 'node:tls';
-import { getOrCreate, unique } from '@/lib/model/collections';
+import { getOrCreate, unique } from '@/lib/k8s/collections';
 
 /** Where Linux distributions and the BSDs keep their roots. Go reads the first file that exists, and every folder. */
 const ROOT_FILES = [

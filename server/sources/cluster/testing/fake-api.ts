@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import type { Clock } from '@/server/timing';
+import type { Clock } from '@/server/platform/timing';
 
 type Stored = { metadata: { name: string; namespace: string; uid: string; resourceVersion: string } };
 type Change = { plural: string; type: string; object: Stored };

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import Provider from 'oidc-provider';
-import { newKey } from '@/server/auth/testing/provider';
+import { newKey } from '@/server/http/auth/testing/provider';
 import { certificateFor } from './servers';
 
 const SECRET = 'a secret+with/odd:characters';

@@ -1,11 +1,11 @@
 import type { Lab } from '@/lab/lab';
-import { EVERYTHING } from '@/lib/graph/scope';
-import { idOf, type KubeObject } from '@/lib/model/identity';
-import { deepEqual } from '@/lib/model/json';
-import type { SourceEvent } from '@/lib/model/source-event';
+import { idOf, type KubeObject } from '@/lib/k8s/identity';
+import { deepEqual } from '@/lib/k8s/json';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import type { SourceEvent } from '@/lib/k8s/source-event';
 import { sourceStatus } from '@/lib/views/source-status';
 import { Engine } from '@/server/engine/engine';
-import type { Clock } from '@/server/timing';
+import type { Clock } from '@/server/platform/timing';
 import { openCluster } from '../cluster-source';
 
 /** An engine over a real cluster, with a record of all that its source emitted. */

@@ -1,4 +1,4 @@
-import type { Clock } from '@/server/timing';
+import type { Clock } from '@/server/platform/timing';
 
 type Timer = { at: number; callback: () => void };
 

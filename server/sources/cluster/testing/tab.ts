@@ -1,8 +1,8 @@
 import { createParser } from 'eventsource-parser';
+import type { Screen } from '@/lib/api/screen';
 import type { StreamEvents } from '@/lib/api/stream';
-import { EVERYTHING } from '@/lib/graph/scope';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import { applyDelta } from '@/lib/views/delta';
-import type { Screen } from '@/lib/views/screen';
 import type { ScreenQuery } from '@/lib/views/screen-query';
 import type { LiveViews } from '@/server/engine/live-views';
 import { screenStream } from '@/server/http/screen-stream';

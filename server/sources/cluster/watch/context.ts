@@ -1,8 +1,8 @@
-import type { KindKey } from '@/lib/model/identity';
+import type { KindKey } from '@/lib/k8s/identity';
+import type { Clock } from '@/server/platform/timing';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import type { Emit } from '@/server/sources/source';
-import type { Clock } from '@/server/timing';
-import type { Gate } from './gate';
+import type { ListLimiter } from './list-limiter';
 
 /** An API server that has just started may answer 403 or 404, or leave kinds out of discovery, for this long. */
 export const SETTLE_MS = 5000;
@@ -12,7 +12,7 @@ export type WatchContext = {
   client: ClusterClient;
   clock: Clock;
   emit: Emit;
-  gate: Gate;
+  limiter: ListLimiter;
   /** From `-n`. Empty for the whole cluster. */
   namespaces: readonly string[];
   /** The only kinds to read, for a command that needs few. */

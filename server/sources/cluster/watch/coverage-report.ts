@@ -1,5 +1,5 @@
-import { deepEqual } from '@/lib/model/json';
-import type { Coverage } from '@/lib/model/source-event';
+import { deepEqual } from '@/lib/k8s/json';
+import type { Coverage } from '@/lib/k8s/source-event';
 import type { WatchContext } from './context';
 import type { Resource } from './resource';
 

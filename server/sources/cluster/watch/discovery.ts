@@ -1,11 +1,11 @@
-import { unique } from '@/lib/model/collections';
-import { Field } from '@/lib/model/field';
-import { kindKey, type KindKey } from '@/lib/model/identity';
-import { errorMessage } from '@/lib/model/text';
+import { unique } from '@/lib/k8s/collections';
+import { Field } from '@/lib/k8s/field';
+import { kindKey, type KindKey } from '@/lib/k8s/identity';
+import { errorMessage } from '@/lib/k8s/text';
+import type { Clock } from '@/server/platform/timing';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { statusOf, TransportError } from '@/server/sources/cluster/connect/errors';
-import type { Clock } from '@/server/timing';
-import { Gate } from './gate';
+import { ListLimiter } from './list-limiter';
 import { RANK, type Resource } from './resource';
 
 const TIMEOUT_MS = 10_000;
@@ -29,14 +29,14 @@ type GroupVersion = { group: string; version: string; entries: Field[]; failure?
 
 /** Every listable kind, in its most preferred version. Throws only when the API server itself does not answer. */
 export async function discover(client: ClusterClient, clock: Clock, signal: AbortSignal): Promise<Discovery> {
-  const gate = new Gate(clock);
+  const limiter = new ListLimiter(clock);
   const get = async (path: string, accept?: string): Promise<Field> =>
     new Field(await client.json(path, { signal, accept, timeoutMs: TIMEOUT_MS }));
 
   async function readLegacy(group: string, version: string): Promise<GroupVersion> {
     const path = group === '' ? `/api/${version}` : `/apis/${group}/${version}`;
     try {
-      const list = await gate.run(RANK.core, signal, () => get(path));
+      const list = await limiter.run(RANK.core, signal, () => get(path));
       return { group, version, entries: list.get('resources').items() };
     } catch (error) {
       if (group === '' || signal.aborted) throw error;

@@ -1,7 +1,7 @@
-import { codeOf } from '@/server/error-code';
+import { codeOf } from '@/server/platform/error-code';
+import { sleep, type Clock } from '@/server/platform/timing';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { retryAfterOf, statusOf } from '@/server/sources/cluster/connect/errors';
-import { sleep, type Clock } from '@/server/timing';
 
 const TIMEOUT_MS = 10_000;
 /** A new connection that answers this quickly shows that the link is not congested. */

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import type { Json } from '@/lib/model/json';
-import { CUT_SHORT, isTooDeep } from '@/lib/model/nesting';
-import type { SourceEvent } from '@/lib/model/source-event';
+import type { Json } from '@/lib/k8s/json';
+import { CUT_SHORT, isTooDeep } from '@/lib/k8s/nesting';
+import type { SourceEvent } from '@/lib/k8s/source-event';
 import { Inventory } from './inventory';
 
 it('passes on an object that nests too deeply cut and marked, and any other untouched', () => {

@@ -1,6 +1,6 @@
-import { getOrCreate } from '@/lib/model/collections';
-import { objectId, type KindKey, type KubeObject } from '@/lib/model/identity';
-import { withinDepth } from '@/lib/model/nesting';
+import { getOrCreate } from '@/lib/k8s/collections';
+import { objectId, type KindKey, type KubeObject } from '@/lib/k8s/identity';
+import { withinDepth } from '@/lib/k8s/nesting';
 import type { Emit } from '@/server/sources/source';
 
 /** `mark` is the count of lists begun when the object was last seen. */

@@ -1,13 +1,13 @@
-import type { KindKey } from '@/lib/model/identity';
-import { deepEqual } from '@/lib/model/json';
-import { EVERY_KIND, type Coverage } from '@/lib/model/source-event';
+import type { KindKey } from '@/lib/k8s/identity';
+import { deepEqual } from '@/lib/k8s/json';
+import { EVERY_KIND, type Coverage } from '@/lib/k8s/source-event';
+import type { TaskGroup } from '@/server/platform/tasks';
 import { statusOf } from '@/server/sources/cluster/connect/errors';
-import type { TaskGroup } from '@/server/tasks';
 import type { WatchContext } from './context';
 import type { Discovery } from './discovery';
-import { Endpoint } from './endpoint';
 import { Inventory } from './inventory';
 import { KindWatch } from './kind-watch';
+import { ListWatch } from './list-watch';
 import { RANK, type Resource } from './resource';
 import type { Watcher } from './watcher';
 
@@ -76,9 +76,9 @@ export class KindSet {
 
   /** Discovery can be partial, so the kind's own URL has the last word. A 403 comes before any 404 could. */
   private async isGone(resource: Resource, signal: AbortSignal): Promise<boolean> {
-    const { client, gate } = this.context;
+    const { client, limiter } = this.context;
     try {
-      await gate.run(RANK.events, signal, () => new Endpoint(client, resource, null).peek(signal));
+      await limiter.run(RANK.events, signal, () => new ListWatch(client, resource, null).peek(signal));
       return false;
     } catch (error) {
       return statusOf(error) === 404 || statusOf(error) === 403;

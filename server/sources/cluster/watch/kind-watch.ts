@@ -1,4 +1,4 @@
-import type { TaskGroup } from '@/server/tasks';
+import type { TaskGroup } from '@/server/platform/tasks';
 import type { WatchContext } from './context';
 import type { Inventory } from './inventory';
 import type { Resource } from './resource';

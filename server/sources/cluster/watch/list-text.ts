@@ -1,5 +1,5 @@
-import { Field } from '@/lib/model/field';
-import { tryParseJson, type Json } from '@/lib/model/json';
+import { Field } from '@/lib/k8s/field';
+import { tryParseJson, type Json } from '@/lib/k8s/json';
 import { parseJson, TransportError } from '@/server/sources/cluster/connect/errors';
 
 /** How the API server writes a list of a built-in kind, and where one of its items may end and the next begin. */

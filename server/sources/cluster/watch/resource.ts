@@ -1,7 +1,7 @@
-import { EVENT, NAMESPACE, NODE, POD, SERVICE } from '@/lib/kinds/keys';
-import type { KindKey } from '@/lib/model/identity';
-import type { ResourceInfo } from '@/lib/model/source-event';
-import { codeOf } from '@/server/error-code';
+import type { KindKey } from '@/lib/k8s/identity';
+import { EVENT, NAMESPACE, NODE, POD, SERVICE } from '@/lib/k8s/kind-keys';
+import type { ResourceInfo } from '@/lib/k8s/source-event';
+import { codeOf } from '@/server/platform/error-code';
 import { statusOf } from '@/server/sources/cluster/connect/errors';
 
 /** A listable kind, at the version in which it is read. The core group is empty. */

@@ -1,19 +1,19 @@
-import type { KindKey } from '@/lib/model/identity';
-import { deepEqual } from '@/lib/model/json';
-import type { Connection, SourceEvent } from '@/lib/model/source-event';
-import type { JumpWatch } from '@/server/clock-jumps';
-import { codeOf } from '@/server/error-code';
+import type { KindKey } from '@/lib/k8s/identity';
+import { deepEqual } from '@/lib/k8s/json';
+import type { Connection, SourceEvent } from '@/lib/k8s/source-event';
+import type { JumpWatch } from '@/server/platform/clock-jumps';
+import { codeOf } from '@/server/platform/error-code';
+import { Bell, TaskGroup } from '@/server/platform/tasks';
+import { Backoff, sleep, type Clock } from '@/server/platform/timing';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { CredentialError, retryAfterOf, statusOf } from '@/server/sources/cluster/connect/errors';
 import { explainFailure } from '@/server/sources/cluster/connect/explain';
 import type { Emit } from '@/server/sources/source';
-import { Bell, TaskGroup } from '@/server/tasks';
-import { Backoff, sleep, type Clock } from '@/server/timing';
 import { SETTLE_MS } from './context';
 import { discover } from './discovery';
-import { Gate } from './gate';
 import { ConnectionsLost, Heartbeat } from './heartbeat';
 import { KindSet } from './kind-set';
+import { ListLimiter } from './list-limiter';
 
 const HEARTBEAT_MS = 10_000;
 const SECOND_TRY_MS = 250;
@@ -55,7 +55,7 @@ export class Supervisor {
       namespaces,
       kinds: options.kinds,
       emit: (event, json) => this.forward(event, json),
-      gate: new Gate(clock),
+      limiter: new ListLimiter(clock),
       reachedAt: () => this.heartbeat.reachedAt,
       watchCount: () => this.kinds.watchers.length,
       checkConnection: this.bells.connection.ring,

@@ -1,14 +1,14 @@
-import { SECRET } from '@/lib/kinds/keys';
-import { errorMessage } from '@/lib/model/text';
-import { codeOf } from '@/server/error-code';
+import { SECRET } from '@/lib/k8s/kind-keys';
+import { errorMessage } from '@/lib/k8s/text';
+import { codeOf } from '@/server/platform/error-code';
+import { TaskGroup } from '@/server/platform/tasks';
+import { Backoff, jittered, sleep } from '@/server/platform/timing';
 import { retryAfterOf, statusOf } from '@/server/sources/cluster/connect/errors';
-import { TaskGroup } from '@/server/tasks';
-import { Backoff, jittered, sleep } from '@/server/timing';
 import { SETTLE_MS, type WatchContext } from './context';
 import { CoverageReport } from './coverage-report';
-import { Endpoint, type Page } from './endpoint';
 import type { Inventory } from './inventory';
-import { isFullTerm, Replica } from './replica';
+import { ListWatch, type Page } from './list-watch';
+import { isFullTerm, Reflector } from './reflector';
 import { isUnlistable, RANK, rankOf, type Resource } from './resource';
 
 /** A quiet watch and a dead one look alike until the server ends it. This term and its slack stay under 30 seconds. */
@@ -51,8 +51,8 @@ export type WatcherOptions = {
 /** Keeps one kind current in one namespace, or in all of them. It outlives connections, and resumes where it was. */
 export class Watcher {
   readonly coverage: CoverageReport;
-  private readonly endpoint: Endpoint;
-  private readonly replica: Replica;
+  private readonly listWatch: ListWatch;
+  private readonly reflector: Reflector;
   private readonly rank: number;
   private readonly failures: Backoff;
   private readonly refusals: Backoff;
@@ -68,8 +68,8 @@ export class Watcher {
   ) {
     const { resource, namespace, inventory } = options;
     this.coverage = new CoverageReport(context, resource, namespace);
-    this.endpoint = new Endpoint(context.client, resource, namespace);
-    this.replica = new Replica(this.endpoint, inventory, namespace, context.clock);
+    this.listWatch = new ListWatch(context.client, resource, namespace);
+    this.reflector = new Reflector(this.listWatch, inventory, namespace, context.clock);
     this.rank = rankOf(resource);
     this.failures = new Backoff(context.clock, 400, this.rank <= RANK.core ? 10_000 : 30_000);
     this.refusals = new Backoff(context.clock, 4000, this.rank === RANK.workloads ? 30_000 : 120_000);
@@ -117,15 +117,15 @@ export class Watcher {
   }
 
   private async step(state: State, signal: AbortSignal): Promise<State> {
-    const { gate, clock } = this.context;
+    const { limiter, clock } = this.context;
     switch (state.name) {
       case 'list':
-        return gate.run(this.rank, signal, () => this.list(this.endpoint.pages(signal), signal));
+        return limiter.run(this.rank, signal, () => this.list(this.listWatch.pages(signal), signal));
       case 'watch':
         return this.watch(signal);
       case 'verify':
         if (!state.afterBreak) this.expectRenewal();
-        return gate.run(this.rank, signal, () => this.verify(state.afterBreak, signal));
+        return limiter.run(this.rank, signal, () => this.verify(state.afterBreak, signal));
       case 'catch-up':
         return this.catchUp(state.until, signal);
       case 'wait':
@@ -135,9 +135,9 @@ export class Watcher {
   }
 
   private async list(pages: AsyncIterable<Page> | Page[], signal: AbortSignal): Promise<State> {
-    await this.replica.replace(pages, signal, () => this.allowed());
+    await this.reflector.replace(pages, signal, () => this.allowed());
     this.postponeVerifying();
-    if (!this.options.resource.watchable || this.replica.version === undefined) return this.poll();
+    if (!this.options.resource.watchable || this.reflector.version === undefined) return this.poll();
     // After a break, only an open watch shows that the trouble is over.
     if (this.coverage.status !== 'stale') this.coverage.set('synced');
     this.expectRenewal();
@@ -166,7 +166,7 @@ export class Watcher {
       tellIfCurrent();
     };
     try {
-      await this.replica.follow(seconds, signal, { onOpen, onBehind });
+      await this.reflector.follow(seconds, signal, { onOpen, onBehind });
     } finally {
       cancels.reset?.();
       cancels.recovery?.();
@@ -191,33 +191,33 @@ export class Watcher {
   }
 
   private async verify(afterBreak: boolean, signal: AbortSignal): Promise<State> {
-    const peeked = await this.endpoint.peek(signal);
+    const peeked = await this.listWatch.peek(signal);
     if (peeked.next === undefined) return this.list([peeked], signal);
     this.refusedSince = undefined;
-    if (this.replica.isContinuedBy(peeked)) {
+    if (this.reflector.isContinuedBy(peeked)) {
       this.postponeVerifying();
       return afterBreak ? { name: 'catch-up', until: peeked.resourceVersion } : WATCH;
     }
-    this.coverage.interrupt(this.replica.heardAt, GRACE_MS.broken, 'The watch cannot be resumed: listing again.');
+    this.coverage.interrupt(this.reflector.heardAt, GRACE_MS.broken, 'The watch cannot be resumed: listing again.');
     return LIST;
   }
 
   /** A watch never says that its backlog is through. It is once the version is reached, or a short watch is empty. */
   private async catchUp(until: string | undefined, signal: AbortSignal): Promise<State> {
-    if (this.replica.hasReached(until)) return WATCH;
-    const changes = await this.replica.follow(CATCH_UP_SECONDS, signal, { until });
+    if (this.reflector.hasReached(until)) return WATCH;
+    const changes = await this.reflector.follow(CATCH_UP_SECONDS, signal, { until });
     return changes === 0 ? WATCH : { name: 'catch-up', until };
   }
 
   private poll(): State {
-    this.replica.version = undefined;
+    this.reflector.version = undefined;
     this.failures.reset();
     this.coverage.set('synced');
     return { name: 'wait', milliseconds: jittered(this.context.clock, POLL_MS), next: LIST };
   }
 
   private resume(afterBreak: boolean): State {
-    return this.replica.version === undefined ? LIST : { name: 'verify', afterBreak };
+    return this.reflector.version === undefined ? LIST : { name: 'verify', afterBreak };
   }
 
   /** One recovery for each kind of failure. */
@@ -240,7 +240,7 @@ export class Watcher {
     if (status === 404 && failures.attempts <= 1) context.checkKinds();
     if (status === undefined || status === 401 || status >= 500) context.checkConnection();
     // 410: the version, or a list's continue token, is too old. 504: the version is too new.
-    if (status === 410 || (status === 504 && failed.name !== 'verify')) this.replica.version = undefined;
+    if (status === 410 || (status === 504 && failed.name !== 'verify')) this.reflector.version = undefined;
 
     const isSilence = codeOf(error) === 'ETIMEDOUT';
     // The next try must not be sent on an idle connection that died with this one.
@@ -248,7 +248,7 @@ export class Watcher {
     const mayMendSoon = !isSilence && (failures.attempts === 0 || status === 404);
     // Load balancers cut idle watches as a matter of routine, and all at once.
     const graceMs = status === undefined && failed.name === 'watch' ? GRACE_MS.renewal : GRACE_MS.broken;
-    coverage.interrupt(isSilence ? this.replica.heardAt : this.currentAt(), mayMendSoon ? graceMs : 0, message);
+    coverage.interrupt(isSilence ? this.reflector.heardAt : this.currentAt(), mayMendSoon ? graceMs : 0, message);
     const milliseconds = retryAfterOf(error) + failures.next();
     // The client has already waited out several 429s before it throws one.
     const isLasting = isSilence || status === 429 || failures.attempts >= FAILURES_UNTIL_UNAVAILABLE;
@@ -270,7 +270,7 @@ export class Watcher {
     if (coverage.status !== 'forbidden') {
       const spared = this.options.onForbidden?.() ?? [];
       // An abort leaves the status as it was, so that the next start sweeps again.
-      await this.replica.clear(spared, signal).catch(() => undefined);
+      await this.reflector.clear(spared, signal).catch(() => undefined);
       if (!signal.aborted) coverage.set('forbidden', message);
     }
     return { name: 'wait', milliseconds: this.refusals.next(), next: LIST };
@@ -290,14 +290,14 @@ export class Watcher {
 
   private expectRenewal(): void {
     if (this.coverage.status !== 'synced') return;
-    this.coverage.interrupt(this.replica.heardAt, GRACE_MS.renewal, 'The server is slow to accept a new watch.');
+    this.coverage.interrupt(this.reflector.heardAt, GRACE_MS.renewal, 'The server is slow to accept a new watch.');
   }
 
   /** A quiet watch counts as current for as long as the cluster answered heartbeats. */
   private currentAt(): number {
     return this.current?.state.name === 'watch'
-      ? Math.max(this.replica.heardAt, this.context.reachedAt())
-      : this.replica.heardAt;
+      ? Math.max(this.reflector.heardAt, this.context.reachedAt())
+      : this.reflector.heardAt;
   }
 
   private describe(error: unknown): string {

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
-import { idOf } from '@/lib/model/identity';
-import type { SourceEvent } from '@/lib/model/source-event';
+import { idOf } from '@/lib/k8s/identity';
+import type { SourceEvent } from '@/lib/k8s/source-event';
 import type { Source } from '@/server/sources/source';
 import { openFiles, type FilesOptions } from '../files-source';
 

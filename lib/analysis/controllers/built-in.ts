@@ -1,0 +1,134 @@
+// Kubernetes' own controllers. Most share one process and one manager name, so what they write must tell them apart.
+import { splitKindKey, type KindKey } from '@/lib/k8s/identity';
+import { own } from '@/lib/k8s/json';
+import type { Part } from './index/cohorts';
+
+export const CONTROLLER_MANAGER = 'kube-controller-manager';
+export const KUBELET = 'kubelet';
+export const SCHEDULER = 'kube-scheduler';
+export const API_SERVER = 'kube-apiserver';
+const AUTOSCALER = 'horizontal-pod-autoscaler';
+/** The role and the binding of each controller in the controller manager are named so. */
+export const CONTROLLER_ROLE = 'system:controller:';
+
+export const PROCESSES = [CONTROLLER_MANAGER, KUBELET, SCHEDULER, API_SERVER, 'cloud-controller-manager', 'kube-proxy'];
+
+const BUILT_IN_GROUP =
+  /^([^.]+|(admissionregistration|apiextensions|apiregistration|authentication|authorization|rbac\.authorization|certificates|coordination|discovery|events|(flowcontrol|internal)\.apiserver|metrics|networking|node|resource|scheduling|storage|storagemigration)\.k8s\.io)$/;
+
+const customKinds = new Map<KindKey, boolean>();
+
+export function isCustomKind(kind: KindKey | undefined): kind is KindKey {
+  if (kind === undefined) return false;
+  if (!customKinds.has(kind)) customKinds.set(kind, !BUILT_IN_GROUP.test(splitKindKey(kind).group));
+  return customKinds.get(kind) === true;
+}
+
+/** By kind: who reports on it, and makes what it owns. The names are those of their roles. */
+const RECONCILERS: Record<string, string> = {
+  Deployment: 'deployment-controller',
+  ReplicaSet: 'replicaset-controller',
+  StatefulSet: 'statefulset-controller',
+  DaemonSet: 'daemon-set-controller',
+  ReplicationController: 'replication-controller',
+  Job: 'job-controller',
+  CronJob: 'cronjob-controller',
+  HorizontalPodAutoscaler: AUTOSCALER,
+  PodDisruptionBudget: 'disruption-controller',
+  ResourceQuota: 'resourcequota-controller',
+  PersistentVolume: 'persistent-volume-binder',
+  PersistentVolumeClaim: 'persistent-volume-binder',
+  ValidatingAdmissionPolicy: 'validatingadmissionpolicy-status-controller',
+};
+
+/** By kind: who else in the controller manager writes it. */
+const WRITERS: Record<string, string> = {
+  Endpoints: 'endpoint-controller',
+  EndpointSlice: 'endpointslice-controller',
+  ConfigMap: 'root-ca-cert-publisher',
+  Namespace: 'namespace-controller',
+  Node: 'node-controller',
+  Pod: 'node-controller',
+  Service: 'service-controller',
+  ServiceAccount: 'service-account-controller',
+  VolumeAttachment: 'attachdetach-controller',
+  ClusterRole: 'clusterrole-aggregation-controller',
+  CertificateSigningRequest: 'certificate-controller',
+  ResourceClaim: 'resource-claim-controller',
+  ServiceCIDR: 'service-cidrs-controller',
+};
+
+const PROTECTORS: Record<string, string> = {
+  PersistentVolume: 'pv-protection-controller',
+  PersistentVolumeClaim: 'pvc-protection-controller',
+};
+
+/** By owner and dependent, where the owner's own reconciler is not the maker. */
+const MAKERS: Record<string, string> = {
+  'Service EndpointSlice': 'endpointslice-controller',
+  'Endpoints EndpointSlice': 'endpointslicemirroring-controller',
+  'Pod PersistentVolumeClaim': 'ephemeral-volume-controller',
+  'Pod ResourceClaim': 'resource-claim-controller',
+  'Node Pod': KUBELET,
+  'Node Lease': KUBELET,
+  'Node CSINode': KUBELET,
+};
+/** An add-on may name a Deployment as the owner of anything, but these alone come from the built-in controllers. */
+const MADE = new Set(['Pod', 'ReplicaSet', 'Job', 'ControllerRevision', 'PersistentVolumeClaim']);
+
+/** Other names under which they write, or report Events. */
+const ALIASES: Record<string, string> = {
+  'default-scheduler': SCHEDULER,
+  'daemonset-controller': 'daemon-set-controller',
+  'persistentvolume-controller': 'persistent-volume-binder',
+  'endpoint-slice-controller': 'endpointslice-controller',
+  'endpoint-slice-mirroring-controller': 'endpointslicemirroring-controller',
+  'garbage-collector-controller': 'generic-garbage-collector',
+  'taint-controller': 'node-controller',
+  'taint-eviction-controller': 'node-controller',
+  'service-cidr-controller': 'service-cidrs-controller',
+  'validatingadmissionpolicy-status': 'validatingadmissionpolicy-status-controller',
+  controllermanager: 'disruption-controller',
+  volume_expand: 'expand-controller',
+  PodGC: 'pod-garbage-collector',
+  'api-priority-and-fairness-config-consumer-v1': API_SERVER,
+  'api-priority-and-fairness-config-producer-v1': API_SERVER,
+  'kubernetes-service-cidr-controller': API_SERVER,
+  'ipallocator-repair-controller': API_SERVER,
+};
+
+const NAMES = new Set([RECONCILERS, WRITERS, PROTECTORS, MAKERS, ALIASES].flatMap((table) => Object.values(table)));
+
+/** The built-in controller that goes by this name, if one does. */
+export function builtInNamed(name: string): string | undefined {
+  return own(ALIASES, name) ?? (NAMES.has(name) || PROCESSES.includes(name) ? name : undefined);
+}
+
+/** The process in which a built-in controller runs. */
+export function processOf(name: string): string {
+  return PROCESSES.includes(name) ? name : CONTROLLER_MANAGER;
+}
+
+function nameOf(kind: KindKey | undefined): string {
+  return kind === undefined || isCustomKind(kind) ? '' : splitKindKey(kind).kind;
+}
+
+export function makerOf(kind: KindKey, owner: KindKey | undefined): string | undefined {
+  const [dependent, parent] = [nameOf(kind), nameOf(owner)];
+  return own(MAKERS, `${parent} ${dependent}`) ?? (MADE.has(dependent) ? own(RECONCILERS, parent) : undefined);
+}
+
+/** Who writes the status of a kind in every cluster. */
+export function reporterOf(kind: KindKey): string | undefined {
+  const name = nameOf(kind);
+  return name === 'Pod' || name === 'Node' ? KUBELET : own(RECONCILERS, name);
+}
+
+/** Which controller is behind a write by the controller manager. */
+export function withinControllerManager(kind: KindKey, owner: KindKey | undefined, part: Part): string | undefined {
+  if (part === 'scale') return AUTOSCALER;
+  const name = nameOf(kind);
+  const protector = part === 'finalizers' ? own(PROTECTORS, name) : undefined;
+  const maker = part === 'status' ? undefined : makerOf(kind, owner);
+  return protector ?? maker ?? own(RECONCILERS, name) ?? own(WRITERS, name);
+}

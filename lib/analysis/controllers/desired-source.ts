@@ -1,0 +1,87 @@
+import { releaseNamedBy } from '@/lib/analysis/drift/declaration-of';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { gitOpsStatus, type GitOpsStatus } from '@/lib/analysis/releases/gitops';
+import { LAST_APPLIED } from '@/lib/k8s/declaration';
+import { Field } from '@/lib/k8s/field';
+import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
+import { NODE, POD } from '@/lib/k8s/kind-keys';
+import { latestFirst, Ownership } from '@/lib/k8s/managed-fields';
+import { isGitOps } from '@/lib/k8s/managers';
+import { claimsOf, entriesOf } from './index/cohorts';
+import type { Profile } from './profile';
+import { sharesOf } from './shares';
+
+/** Where the top of a chain gets its desired state. */
+export type DesiredSource =
+  | ({ type: 'gitops' } & GitOpsStatus)
+  | { type: 'helm'; release: string; namespace: string; revision?: number }
+  | { type: 'file'; file: string; line: number; commit?: string }
+  /** A person's tool or an installer. With `applied`, from a manifest. */
+  | { type: 'tool'; manager: string; applied: boolean }
+  | { type: 'controller'; name: string; isBuiltIn: boolean }
+  /** A manager that matches no controller that can be seen. It may be a script. */
+  | { type: 'program'; name: string }
+  /** A static pod's manifest. */
+  | { type: 'node'; node: string }
+  /** It was read from a file, and never reached a cluster. */
+  | { type: 'manifest' }
+  /** `unseen` where `managedFields` was left out or an owner is out of sight, and else nobody. */
+  | { type: 'unseen' | 'nobody' };
+
+export function sourceOf(db: ClusterView, id: ObjectId): DesiredSource {
+  const { topology } = db;
+  const summary = topology.get(id);
+  const object = topology.body(id);
+  if (summary === undefined || object === undefined)
+    return { type: db.presence(id) === 'missing' ? 'nobody' : 'unseen' };
+  const node = summary.kindKey === POD ? summary.owners.find(({ kind }) => kind === NODE)?.name : undefined;
+  if (node !== undefined) return { type: 'node', node };
+
+  // To examine it is to compare it again, which only these two have anything to show for.
+  const isNamed = ['file', 'helm'].includes(db.drift.tallies.get(id)?.type ?? '');
+  const declared = isNamed ? db.drift.examination(id)?.declaration : undefined;
+  const shares = sharesOf(topology, summary).filter(({ part }) => part === 'spec');
+  const pattern = topology.control.patternOf(summary);
+  const hasSourceWriter = pattern?.claims.some(({ manager }) => topology.control.isSource(manager)) ?? false;
+  // Controllers copy labels and annotations to what they make, marks of Helm and GitOps among them.
+  const maker =
+    hasSourceWriter || shares.some(({ profile }) => isGitOps(profile.name)) ? undefined : shares[0]?.profile;
+  if (maker && declared?.type !== 'file' && declared?.type !== 'helm') return madeBy(maker);
+
+  const gitOps = gitOpsStatus(id, object, topology);
+  if (gitOps) return { type: 'gitops', ...gitOps };
+  if (declared?.type === 'file')
+    return { type: 'file', file: declared.file, line: declared.line, commit: declared.commit };
+  const release = declared?.type === 'helm' ? declared : releaseNamedBy(object);
+  if (release) {
+    const revision = declared?.type === 'helm' ? declared.revision : undefined;
+    return { type: 'helm', release: release.release, namespace: release.namespace, revision };
+  }
+  if (!summary.applied) return { type: 'manifest' };
+  return (
+    toolBehind(db, object) ??
+    (shares[0] ? madeBy(shares[0].profile) : { type: entriesOf(object).length === 0 ? 'unseen' : 'nobody' })
+  );
+}
+
+function madeBy({ name, process, workloads, leases, kinds }: Profile): DesiredSource {
+  if (process === undefined && workloads.length + leases.length + kinds.length === 0) return { type: 'program', name };
+  return { type: 'controller', name, isBuiltIn: process !== undefined };
+}
+
+/** The tool that applied it, else the first that wrote its content. A hand edit of a controller's object is neither. */
+function toolBehind({ topology: { control } }: ClusterView, object: KubeObject): DesiredSource | undefined {
+  const tools = latestFirst(Ownership.of(object).writers).filter(
+    (each) => !each.subresource && control.isSource(each.manager),
+  );
+  const applier = tools.find(({ manager, operation }) => operation === 'Apply' || manager.endsWith('-apply'));
+  if (applier || new Field(object).get('metadata', 'annotations', LAST_APPLIED).exists) {
+    return { type: 'tool', manager: applier?.manager ?? 'kubectl', applied: true };
+  }
+  const claims = entriesOf(object).flatMap(claimsOf);
+  const isAnothers = claims.some(({ manager, part }) => part === 'spec' && !control.isSource(manager));
+  const first = tools.findLast(
+    ({ manager }) => !isAnothers || !/^kubectl-(edit|patch|label|annotate|set|rollout)/.test(manager),
+  );
+  return first && { type: 'tool', manager: first.manager, applied: false };
+}

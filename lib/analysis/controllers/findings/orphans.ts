@@ -1,0 +1,49 @@
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { nameWithKind, objectId } from '@/lib/k8s/identity';
+import type { Finding } from '@/lib/k8s/wire';
+import type { OwnerReference, Summary } from '@/lib/kinds/definition';
+import { ownerNamespace } from './owners';
+
+/** The garbage collector works through a queue, and the lists of a dump are not made at one moment. */
+export const COLLECTION_MS = 120_000;
+
+/** The objects whose owners are all provably gone, and when that next changes with time alone. */
+export function orphans({ topology, now }: Pick<ClusterView, 'topology' | 'now'>): {
+  findings: Finding[];
+  wakeAt: number;
+} {
+  const findings: Finding[] = [];
+  let wakeAt = Infinity;
+  const hasPassed = (time: number): boolean => {
+    if (time > now) wakeAt = Math.min(wakeAt, time);
+    return time <= now;
+  };
+  const isGone = (summary: Summary, { kind }: OwnerReference): boolean =>
+    topology.covers(kind, ownerNamespace(topology, summary, kind));
+
+  for (const group of topology.control.danglingOwners()) {
+    if (!topology.covers(group.owner, ownerNamespace(topology, group, group.owner))) continue;
+    for (const [id, { since, wasWatched }] of group.members) {
+      const isOverdue = hasPassed(since + COLLECTION_MS);
+      const summary = wasWatched && !isOverdue ? undefined : topology.get(id);
+      const owner = summary?.owners[0];
+      if (!summary?.applied || owner === undefined || summary.health.state === 'terminating') continue;
+      if (!summary.owners.every((each) => isGone(summary, each))) continue;
+      if (!isOverdue && !hasPassed((summary.createdAt ?? 0) + COLLECTION_MS)) continue;
+      const ownerId = objectId(owner.kind, ownerNamespace(topology, summary, owner.kind), owner.name);
+      const fate = topology.get(ownerId) ? 'has been replaced by another of that name' : 'does not exist';
+      const rest = isOverdue ? ', and the garbage collector has not removed it' : '';
+      findings.push({
+        id: `orphan ${id}`,
+        rule: 'orphan',
+        // At first sight it cannot be told from one that is about to be collected.
+        severity: isOverdue ? 'warning' : 'info',
+        object: id,
+        message: `${nameWithKind(id)} is an orphan: its owner, ${nameWithKind(ownerId)}, ${fate}${rest}`,
+        field: 'metadata.ownerReferences',
+        related: [ownerId],
+      });
+    }
+  }
+  return { findings, wakeAt };
+}

@@ -1,0 +1,12 @@
+import type { KindKey } from '@/lib/k8s/identity';
+import type { Summary } from '@/lib/kinds/definition';
+import type { Topology } from '@/lib/store/topology';
+
+/** An owner reference names no namespace: it is the dependent's, unless the owner's kind has none. */
+export function ownerNamespace(
+  topology: Topology,
+  { namespace }: Pick<Summary, 'namespace'>,
+  owner: KindKey,
+): string | null {
+  return (topology.resourceOf(owner)?.namespaced ?? topology.definition(owner).namespaced) ? namespace : null;
+}

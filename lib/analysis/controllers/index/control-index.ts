@@ -1,0 +1,80 @@
+import { isCustomKind } from '@/lib/analysis/controllers/built-in';
+import type { KindKey, KubeObject, ObjectId } from '@/lib/k8s/identity';
+import { CLUSTER_ROLE_BINDING, CRD, DAEMON_SET, LEASE, ROLE_BINDING } from '@/lib/k8s/kind-keys';
+import type { Summary } from '@/lib/kinds/definition';
+import type { Graph } from '@/lib/store/graph';
+import { claimsOf, Cohorts, entriesOf, ownerKindOf } from './cohorts';
+import { DanglingOwners } from './dangling-owners';
+import { Leases } from './leases';
+import { OperatorHints } from './operator-hints';
+import { rivalryAmong, type Rivalry } from './rivals';
+import { WriteRates } from './write-rates';
+
+const IDENTIFYING = new Set([CRD, ROLE_BINDING, CLUSTER_ROLE_BINDING]);
+
+/** What is noted of each object as it arrives, so that no question about controllers scans objects or parses bodies. */
+export class ControlIndex {
+  readonly cohorts = new Cohorts();
+  readonly hints = new OperatorHints();
+  readonly leases = new Leases();
+  readonly rates = new WriteRates();
+  readonly danglingOwners: DanglingOwners;
+  /** The objects with two controlling owners, or with a field that two controllers own. */
+  readonly contested = new Map<ObjectId, Rivalry | undefined>();
+  /** It moves on whenever who operates a custom kind, or from where, may have changed. */
+  revision = 0;
+  private readonly managers = new Set<string>();
+
+  constructor(private readonly graph: Graph) {
+    this.danglingOwners = new DanglingOwners(graph);
+  }
+
+  isSource(manager: string): boolean {
+    return this.graph.declarations.policy.isSource(manager);
+  }
+
+  /** Call it once the graph holds the change. */
+  follow(before: Summary | undefined, after: Summary | undefined, object: KubeObject | undefined, now: number): void {
+    const summary = after ?? before;
+    if (summary === undefined) return;
+    const { kindKey } = summary;
+    if (kindKey === LEASE && this.leases.follow(summary, object)) this.revision++;
+    if (before !== after && (this.hints.follow(summary.id, after) || IDENTIFYING.has(kindKey))) this.revision++;
+    this.danglingOwners.follow(before, after, now);
+    this.contested.delete(summary.id);
+    const hasMoved =
+      object && summary.applied
+        ? this.file(summary, object, before !== undefined, now)
+        : before !== undefined && this.cohorts.remove(before);
+    if (hasMoved && [kindKey, ownerKindOf(summary), before && ownerKindOf(before)].some(isTelling)) this.revision++;
+  }
+
+  private file(summary: Summary, object: KubeObject, isKnown: boolean, now: number): boolean {
+    const { id, kindKey, namespace, owners } = summary;
+    const entries = entriesOf(object);
+    const claims = entries.flatMap(claimsOf);
+    // A renewal is no work, but it shows that writes are being watched.
+    if (this.graph.coverage.isSynced(kindKey, namespace))
+      this.rates.notice(summary, kindKey === LEASE ? [] : entries, now);
+
+    if (owners.length > 1 && owners.filter(({ controller }) => controller).length > 1)
+      this.contested.set(id, undefined);
+    else if (claims.filter(({ part }) => part === 'spec').length > 1) {
+      const rivalry = rivalryAmong(
+        entries.filter(({ manager }) => typeof manager === 'string' && !this.isSource(manager)),
+      );
+      if (rivalry) this.contested.set(id, rivalry);
+    }
+    const hasMoved = this.cohorts.put(summary, claims, isKnown);
+    for (const { manager } of hasMoved ? claims : []) {
+      if (!this.managers.has(manager)) this.revision++;
+      this.managers.add(manager);
+    }
+    return hasMoved;
+  }
+}
+
+/** A DaemonSet that cannot be seen is known by its pods. */
+function isTelling(kind: KindKey | undefined): boolean {
+  return kind === DAEMON_SET || isCustomKind(kind);
+}

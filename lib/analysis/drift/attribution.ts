@@ -1,0 +1,84 @@
+// Who made a drift. A manager's entry has one time for all its fields, so its last writer need not have set this one.
+import { creationMatchers, lastWrite, writerMatcher, type AuditMatcher } from '@/lib/analysis/audit/matchers';
+import type { AuditTrail, ObservedWrite } from '@/lib/analysis/audit/trail';
+import { Field, isWithin, overlaps } from '@/lib/k8s/field';
+import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
+import { Ownership } from '@/lib/k8s/managed-fields';
+import type { Attribution } from '@/lib/k8s/wire';
+import type { Graph } from '@/lib/store/graph';
+import type { Topology } from '@/lib/store/topology';
+import type { DriftResult } from './comparer';
+import type { FieldDifference } from './types';
+
+/** Call only for an object that the viewer may see. */
+export function withUsers(
+  graph: Graph,
+  topology: Topology,
+  id: ObjectId,
+  examination: DriftResult | undefined,
+): DriftResult | undefined {
+  const { audit: trail } = graph;
+  if (trail === undefined || !examination?.fields.length) return examination;
+  const live = graph.body(id);
+  // Changes to what has an owner are not followed.
+  const all = graph.get(id)?.owners.length ? [] : trail.observedWrites(id, graph.time);
+  const observedWrites = all.filter(({ at }) => topology.allowsAt(id, at));
+  const fields = examination.fields.map((drift) => {
+    const audit = attributionOf(drift, { trail, id, live, observedWrites });
+    return audit ? { ...drift, audit: topology.toldOf(audit) } : drift;
+  });
+  return { ...examination, fields };
+}
+
+type Subject = { trail: AuditTrail; id: ObjectId; live?: KubeObject; observedWrites: readonly ObservedWrite[] };
+
+function attributionOf(drift: FieldDifference, subject: Subject): Attribution | undefined {
+  const { trail, id, live, observedWrites } = subject;
+  if (live === undefined)
+    return observedWrites[0]?.isDeletion ? trail.attribute(id, observedWrites[0].matchers) : undefined;
+  if (drift.field === undefined) return trail.attribute(id, creationMatchers(live));
+  const watched = watchedMatchers(drift.field, observedWrites);
+  return watched ? trail.attribute(id, watched) : unwatchedAttribution(drift, live, subject);
+}
+
+/** Of the change that last set the whole field, and of those since that set a part. Undefined unless all were watched. */
+function watchedMatchers(field: string, observedWrites: readonly ObservedWrite[]): AuditMatcher[] | undefined {
+  const found: AuditMatcher[] = [];
+  for (const { fields, matchers, isDeletion } of observedWrites) {
+    const setsWhole = fields.some((changed) => isWithin(field, changed));
+    if (!setsWhole && !fields.some((changed) => isWithin(changed, field))) continue;
+    if (isDeletion || matchers.length === 0) return undefined;
+    found.push(...matchers);
+    if (setsWhole) return found;
+  }
+  return undefined;
+}
+
+/**
+ * Anyone who has written to the object under the field's manager, but for the writes that were seen to change other
+ * fields. The log must hold that manager's last write.
+ */
+function unwatchedAttribution(
+  { field = '', managers }: FieldDifference,
+  live: KubeObject,
+  { trail, id, observedWrites }: Subject,
+): Attribution | undefined {
+  const from = new Field(live.metadata).get('creationTimestamp').time;
+  if (from === undefined) return undefined;
+  const writers = Ownership.of(live).writers.filter(
+    ({ manager, subresource }) =>
+      managers.includes(manager) && subresource !== 'status' && (subresource !== 'scale' || field === 'spec.replicas'),
+  );
+  const except = observedWrites
+    .filter(({ fields }) => !fields.some((changed) => overlaps(field, changed)))
+    .flatMap(({ matchers }) => matchers);
+  const isLogged = writers.every((writer) => {
+    const last = lastWrite(writer);
+    return last === undefined || trail.attribute(id, [writerMatcher(writer, last)]) !== undefined;
+  });
+  const matchers = writers.map((writer): AuditMatcher => {
+    const span = { from, to: lastWrite(writer)?.to ?? Infinity, isUnwatched: true } as const;
+    return { ...writerMatcher(writer, span), except };
+  });
+  return isLogged ? trail.attribute(id, matchers) : undefined;
+}

@@ -1,0 +1,64 @@
+import type { DriftNotice } from '@/lib/analysis/drift/types';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import { kindLabel, nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { counted, listed } from '@/lib/k8s/text';
+import type { BaselineInfo } from './baseline';
+import { isTopLevel } from './routine';
+import { BaselineTracker } from './tracker';
+
+export type BaselineSummary = Pick<BaselineInfo, 'name' | 'at'> & {
+  compared: number;
+  /** The code `unreadable` marks objects of the baseline that could not be checked. */
+  notices: DriftNotice[];
+};
+
+/** What was and was not compared in the namespaces, or everywhere for none. Undefined without a baseline. */
+export function baselineSummary(
+  { drift, topology }: ClusterView,
+  namespaces: readonly string[],
+): BaselineSummary | undefined {
+  if (!(drift instanceof BaselineTracker)) return undefined;
+  const { baseline, tallies } = drift;
+  const isAsked = (id: ObjectId): boolean =>
+    namespaces.length === 0 || namespaces.includes(parseId(id).namespace ?? '');
+  const asked = [...tallies].filter(([id]) => isAsked(id));
+  const unseen = asked.filter(([, { isUnseen }]) => isUnseen).map(([id]) => id);
+  const failed = asked.filter(([, { examination }]) => examination?.failure !== undefined).map(([id]) => id);
+  const otherKey = asked
+    .filter(([, { examination }]) => examination?.shown.some(({ excuse }) => excuse === 'other-key'))
+    .map(([id]) => id);
+  const unclaimed = (namespaces.length > 0 ? namespaces : [null])
+    .flatMap((namespace) => topology.everythingIn(namespace))
+    .filter((summary) => isTopLevel(summary, topology))
+    .map(({ id }) => id)
+    .filter((id) => !baseline.get(id) && !baseline.hadOwner(id) && !baseline.lacks(id));
+
+  const notices: DriftNotice[] = [];
+  const tell = (code: DriftNotice['code'], subjects: string[], message: string): unknown =>
+    subjects.length > 0 && notices.push({ code, message });
+  tell('unreadable', unseen, `Not checked, since they cannot be listed now: ${byKind(unseen)} of the baseline.`);
+  tell('unreadable', failed, `${byName(failed)} could not be compared with the baseline.`);
+  tell('not-comparable', otherKey, `Not comparable, since the baseline has another digest key: ${byName(otherKey)}.`);
+  tell('unseen', unclaimed, `Not compared, since the baseline has no full list of them: ${byKind(unclaimed)}.`);
+  // As when it was saved with -n staging, and prod is asked about.
+  const compared = new Set(asked.map(([id]) => parseId(id).namespace));
+  const missed = namespaces.filter(
+    (name) => !compared.has(name) && unclaimed.some((id) => parseId(id).namespace === name),
+  );
+  tell('unreadable', missed, `Nothing in ${listed(missed)} was compared, since the baseline does not cover it.`);
+  if (namespaces.length === 0 && asked.length === 0) {
+    tell('unreadable', unclaimed, 'Nothing was compared, since the baseline covers none of these objects.');
+  }
+  const { name, at } = baseline.info;
+  return { name, at, compared: asked.length - unseen.length - failed.length, notices };
+}
+
+function byName(ids: readonly ObjectId[]): string {
+  return listed(ids.toSorted().map((id) => nameWithKind(id)));
+}
+
+function byKind(ids: readonly ObjectId[]): string {
+  const kinds = unique(ids.map((id) => kindLabel(parseId(id).kindKey))).sort();
+  return `${counted(ids.length, 'object')} (${listed(kinds)})`;
+}

@@ -1,0 +1,126 @@
+import type { DriftPolicy } from '@/lib/analysis/drift/policy';
+import { Field } from '@/lib/k8s/field';
+import { isRecord, own } from '@/lib/k8s/json';
+import type { Writer } from '@/lib/k8s/managed-fields';
+import { isDefault } from './defaults';
+import type { Difference, Excuse } from './difference';
+import { areSeveral, type FieldCursor } from './field-cursor';
+import { isPlainList, pairItems } from './lists';
+import { isApplier, isHandEdit, mainWriter } from './writers';
+
+/** What deployment tools add to the manifests that they apply. */
+const TOOL_MARK =
+  /\.metadata\.(labels|annotations)\.(app\.kubernetes\.io\/(managed-by|instance)$|([\w.]+\.)?(helm\.sh|argoproj\.io|fluxcd\.io|k14s\.io|skaffold\.dev|tanka\.dev|config\.k8s\.io)\/|applyset\.kubernetes\.io\/)/;
+/** Lists that are owned as a whole, and to which admission commonly adds. */
+const ADMISSION_LIST =
+  /\.(tolerations|affinity|envFrom|readinessGates|dnsConfig|sources|namespaceSelector|objectSelector)\b/;
+
+/** Judges what the live object has and the declaration lacks, by who wrote it. */
+export class Additions {
+  private main?: { writer?: Writer };
+
+  constructor(
+    private readonly root: FieldCursor,
+    private readonly isBuiltIn: boolean,
+    private readonly policy: DriftPolicy,
+    private readonly hasAnnotation: boolean,
+  ) {}
+
+  at(place: FieldCursor): Difference[] {
+    const { live } = place;
+    if (live === undefined || isDefault(place, this.isBuiltIn)) return [];
+    const parts = partsOf(place);
+    if (parts === undefined && Array.isArray(live) && live.length === 0) return [];
+    if (parts === undefined || place.isItem) {
+      const excuse = this.excuseFor(place);
+      if (excuse === undefined) return [{ change: 'added', place }];
+      if (TOOL_MARK.test(place.trail)) return [];
+      // A person may have changed a sidecar that admission added.
+      const edits = (parts ?? [])
+        .flatMap((part) => this.at(part))
+        .filter((inner) => this.isByHand(inner.place) && !inner.excuse);
+      return [{ change: 'added', place, excuse }, ...edits];
+    }
+    const inner = parts.flatMap((part) => this.at(part));
+    const isNewStruct = isRecord(live) && !place.isMap && place.step !== 'metadata' && this.isByHand(place);
+    if (!isNewStruct || inner.some(({ excuse }) => excuse)) return inner;
+    return areSeveral(
+      inner.map((difference) => difference.place),
+      'live',
+    )
+      ? [{ change: 'added', place }]
+      : inner.map((only) => ({ ...only, holder: place }));
+  }
+
+  /** With no declaration: the fields that a person's tool has taken from the applier, or added. */
+  handEdits(place: FieldCursor = this.root): Difference[] {
+    const { ownership, live } = place;
+    if (live === undefined || !ownership.writers.some((writer) => isHandEdit(writer, this.policy))) return [];
+    const parts = partsOf(place);
+    const isTaken = this.isByHand(place) && !ownership.writers.some(isApplier);
+    if (parts?.length === 0) return [];
+    const isWhole = parts === undefined || ownership.isUndivided;
+    if (isTaken && (isWhole || place.isItem)) return [{ change: 'edited', place }];
+    return isWhole ? [] : parts.flatMap((part) => this.handEdits(part));
+  }
+
+  private isByHand({ ownership }: FieldCursor): boolean {
+    return ownership.owners.some((writer) => isHandEdit(writer, this.policy));
+  }
+
+  private excuseFor(place: FieldCursor): Excuse | undefined {
+    if (this.isByHand(place) || this.wasScaledUnrecorded(place)) return undefined;
+    const { owners } = place.ownership;
+    const isController = owners.length > 0 && !owners.some((writer) => this.wroteTheObject(writer));
+    if (!TOOL_MARK.test(place.trail)) {
+      if (place.applied !== undefined || this.isForeignApply(place)) return undefined;
+      if (!isController && (this.wasAppliedServerSide(place) || this.isLeftoverKey(place))) return undefined;
+    }
+    if (isController) return 'controller';
+    return this.root.ownership.writers.length === 0 ? 'unattributed' : 'admission';
+  }
+
+  private wroteTheObject(writer: Writer): boolean {
+    return writer === this.mainWriter() || writer.manager === 'helm' || this.policy.isPersonsTool(writer.manager);
+  }
+
+  private mainWriter(): Writer | undefined {
+    return (this.main ??= { writer: mainWriter(this.root.declared, this.root.ownership) }).writer;
+  }
+
+  /** Scaling is recorded only where the replicas had a manager before, and after a server-side apply they may not. */
+  private wasScaledUnrecorded({ trail, ownership }: FieldCursor): boolean {
+    const isUnowned = ownership.writers.length === 0 && this.root.ownership.writers.length > 0;
+    return this.isBuiltIn && trail === '.spec.replicas' && isUnowned;
+  }
+
+  /** Someone applied over another tool's object, and no annotation says what they sent. */
+  private isForeignApply({ ownership }: FieldCursor): boolean {
+    const applier = ownership.owners.find(({ manager }) => manager === 'kubectl-client-side-apply');
+    return applier !== undefined && applier !== this.mainWriter() && !this.hasAnnotation;
+  }
+
+  /** Such an applier owns just what it sent, so this was in another version of the manifest. */
+  private wasAppliedServerSide(place: FieldCursor): boolean {
+    const { owners, isInherited } = place.ownership;
+    // It also owns a field that it sent as null, and that the server then filled in, such as a node port.
+    const { parent, step } = place;
+    if (typeof step === 'string' && isRecord(parent?.declared) && own(parent.declared, step) === null) return false;
+    if (!owners.some((writer) => writer.operation === 'Apply' && this.wroteTheObject(writer))) return false;
+    return !isInherited || (this.isBuiltIn && place.isItem && !ADMISSION_LIST.test(place.trail));
+  }
+
+  /** No apply ever removes a key that came from `stringData`. */
+  private isLeftoverKey({ parent }: FieldCursor): boolean {
+    const { kind, type } = new Field(this.root.live).stringMap;
+    if (kind !== 'Secret' || parent?.trail !== '.data' || type === 'kubernetes.io/service-account-token') return false;
+    // A Secret that is declared empty is there for something else to fill.
+    return this.root.ownership.writers.length > 0 || new Field(parent.declared).keys.length > 0;
+  }
+}
+
+/** Undefined for a value that has no parts. */
+function partsOf(place: FieldCursor): FieldCursor[] | undefined {
+  if (isRecord(place.live)) return place.children();
+  return Array.isArray(place.live) && !isPlainList(place) ? pairItems(place, () => false) : undefined;
+}

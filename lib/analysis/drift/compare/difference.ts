@@ -1,0 +1,23 @@
+import type { FieldCursor } from './field-cursor';
+
+/** `edited` is a hand edit of a field whose declared value is not known. */
+export type Change = 'changed' | 'removed' | 'added' | 'edited';
+
+/** Why a difference is shown but not reported. */
+export type Excuse =
+  | 'controller'
+  | 'admission'
+  | 'unattributed'
+  | 'autoscaler'
+  | 'injected'
+  | 'unknown-field'
+  | 'other-version'
+  | 'other-key';
+
+export type Difference = {
+  change: Change;
+  place: FieldCursor;
+  excuse?: Excuse;
+  /** The struct that was made to hold an added field, and has to go with it. */
+  holder?: FieldCursor;
+};

@@ -1,0 +1,83 @@
+import { deepEqual, isRecord, own, type Json, type JsonObject } from '@/lib/k8s/json';
+import type { FieldCursor } from './field-cursor';
+
+/** The API server, or admission, is free to put these in another order. */
+const UNORDERED = /\.tolerations$|^\.subsets($|\[)/;
+
+export function listAt(value: Json | undefined): Json[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** A list such as `args`, which has no items to speak of: it is one value. */
+export function isPlainList(place: FieldCursor): boolean {
+  const items = [...listAt(place.declared), ...listAt(place.live)];
+  return !place.schema.shape.set && !items.some(isRecord);
+}
+
+/** Pairs declared items with live ones. `agree` tells whether a live item has all that a declared one asks for. */
+export function pairItems(list: FieldCursor, agree: (item: FieldCursor) => boolean): FieldCursor[] {
+  const keys = list.schema.shape.keys ?? (list.schema.isList ? undefined : list.ownership.itemKeys);
+  if (keys !== undefined) return byKey(list, keys);
+  return list.schema.shape.set ? byValue(list) : byPosition(list, agree);
+}
+
+function byKey(list: FieldCursor, keys: readonly string[]): FieldCursor[] {
+  const schema = list.schema.item();
+  const keyOf = (item: Json | undefined): JsonObject =>
+    Object.fromEntries(
+      keys.map((key) => {
+        const stated = isRecord(item) ? own(item, key) : undefined;
+        const fallback = schema.field(key).shape.default ?? (key === 'protocol' ? 'TCP' : undefined);
+        return [key, stated === undefined || stated === null || stated === '' ? fallback : stated];
+      }),
+    );
+  // Of two items with one key, as an env var set twice, the last counts.
+  const indexOf = (value: Json | undefined): Map<string, number> =>
+    new Map(listAt(value).map((item, index) => [JSON.stringify(keyOf(item)), index]));
+  const [declared, live, applied] = [indexOf(list.declared), indexOf(list.live), indexOf(list.applied)] as const;
+  return [...new Set([...declared.keys(), ...live.keys()])].map((key) =>
+    list.item(
+      { declaredIndex: declared.get(key), liveIndex: live.get(key), key: JSON.parse(key) as JsonObject },
+      listAt(list.applied)[applied.get(key) ?? -1],
+    ),
+  );
+}
+
+function byValue(list: FieldCursor): FieldCursor[] {
+  const [declared, live] = [listAt(list.declared), listAt(list.live)];
+  const find = (items: Json[], value: Json): Json | undefined => items.find((item) => deepEqual(item, value));
+  return [
+    ...declared.flatMap((item, declaredIndex) =>
+      find(live, item) === undefined ? [list.item({ declaredIndex })] : [],
+    ),
+    ...live.flatMap((item, liveIndex) =>
+      find(declared, item) === undefined ? [list.item({ liveIndex }, find(listAt(list.applied), item))] : [],
+    ),
+  ];
+}
+
+/** Items that agree anchor the rest, so that one item put in front is one difference. */
+function byPosition(list: FieldCursor, agree: (item: FieldCursor) => boolean): FieldCursor[] {
+  const [declared, live] = [listAt(list.declared), listAt(list.live)];
+  const pair = (declaredIndex: number | undefined, liveIndex: number | undefined): FieldCursor =>
+    list.item({ declaredIndex, liveIndex }, listAt(list.applied)[liveIndex ?? -1]);
+  const isOrdered = !UNORDERED.test(list.trail);
+  if (isOrdered && declared.length === live.length) return declared.map((_, index) => pair(index, index));
+
+  const spare = new Set(live.keys());
+  const paired: FieldCursor[] = [];
+  const lost: number[] = [];
+  let from = 0;
+  for (const index of declared.keys()) {
+    const match = [...spare].find((candidate) => candidate >= from && agree(pair(index, candidate)));
+    if (match === undefined) lost.push(index);
+    else {
+      spare.delete(match);
+      paired.push(pair(index, match));
+      if (isOrdered) from = match;
+    }
+  }
+  const extra = [...spare];
+  if (lost.length === extra.length) return [...paired, ...lost.map((index, at) => pair(index, extra[at]))];
+  return [...paired, ...lost.map((index) => pair(index, undefined)), ...extra.map((index) => pair(undefined, index))];
+}

@@ -1,0 +1,38 @@
+import { deepEqual, type Json } from '@/lib/k8s/json';
+import { compareQuantities, parseQuantity } from '@/lib/k8s/quantity';
+import { areIncomparable } from '@/lib/k8s/redaction';
+import type { FieldCursor } from './field-cursor';
+
+/** Stands in for the schema where a custom kind has none. */
+const RESOURCE_AMOUNT = /\.resources\.(limits|requests)\.[^[]+$/;
+const DURATION = /^(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?$/;
+/** How Go writes back a duration of a minute or more. */
+const GO_DURATION = /^(\d+h)?\d+m\d+s$/;
+
+/** Undefined when it cannot be told: a digest says nothing of one that was made under another key. */
+export function isSameValue(place: FieldCursor, isBuiltIn: boolean): boolean | undefined {
+  const { declared, live, schema, parent } = place;
+  if (deepEqual(declared, live)) return true;
+  if (areIncomparable(declared, live)) return undefined;
+  const isUndescribed = !isBuiltIn && !parent?.schema.isMap && !parent?.schema.isStruct;
+  if (schema.shape.quantity || (isUndescribed && RESOURCE_AMOUNT.test(place.trail))) {
+    return compareQuantities(declared, live) === 0 || (isBuiltIn && isRoundedUp(declared, live));
+  }
+  // A controller that updates its custom resource turns "1h" into "1h0m0s".
+  const isRewritten = !isBuiltIn && !parent?.isMap && typeof live === 'string' && GO_DURATION.test(live);
+  return isRewritten && secondsOf(declared) === secondsOf(live);
+}
+
+/** The API server rounds amounts of resources up to thousandths. */
+function isRoundedUp(declared: Json | undefined, live: Json | undefined): boolean {
+  const [wanted = NaN, stored = NaN] = [parseQuantity(declared), parseQuantity(live)];
+  const thousandths = Math.round(stored * 1000);
+  return thousandths / 1000 === stored && (thousandths - 1) / 1000 < wanted && wanted < stored;
+}
+
+function secondsOf(value: Json | undefined): number | undefined {
+  const match = typeof value === 'string' ? DURATION.exec(value) : null;
+  if (match === null) return undefined;
+  const [, hours = 0, minutes = 0, seconds = 0] = match;
+  return Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
+}

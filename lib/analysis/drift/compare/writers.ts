@@ -1,0 +1,29 @@
+import type { DriftPolicy } from '@/lib/analysis/drift/policy';
+import { isRecord, type Json } from '@/lib/k8s/json';
+import type { Ownership, Writer } from '@/lib/k8s/managed-fields';
+
+/** These write whole objects, and so own what defaulting and admission add to them. */
+const WHOLE_OBJECT_COMMAND = /^kubectl-(client-side-apply|last-applied|create|run|expose|autoscale)$/;
+/** They apply server-side only a part of objects that others made. */
+const PARTIAL_APPLIER = /^(clusterrole-aggregation-controller|kube-controller-manager)$/;
+
+export function isHandEdit({ manager, operation }: Writer, policy: DriftPolicy): boolean {
+  return operation !== 'Apply' && policy.isPersonsTool(manager) && !WHOLE_OBJECT_COMMAND.test(manager);
+}
+
+/** Whether the writer put a declaration in place, although none may be at hand. Helm 3 does so by an update. */
+export function isApplier({ manager, operation, subresource }: Writer): boolean {
+  return (operation === 'Apply' || manager === 'helm') && !subresource && !PARTIAL_APPLIER.test(manager);
+}
+
+/** The writer that owns most of what is declared. */
+export function mainWriter(declared: Json | undefined, ownership: Ownership): Writer | undefined {
+  const scores = ownership.writers.map((writer) => ({ writer, owned: countOwned(declared, ownership.only(writer)) }));
+  return scores.filter(({ owned }) => owned > 0).sort((a, b) => b.owned - a.owned)[0]?.writer;
+}
+
+function countOwned(value: Json | undefined, ownership: Ownership): number {
+  if (ownership.writers.length === 0) return 0;
+  if (!isRecord(value) || ownership.isUndivided) return 1;
+  return Object.entries(value).reduce((sum, [key, item]) => sum + countOwned(item, ownership.field(key)), 0);
+}

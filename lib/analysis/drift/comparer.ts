@@ -1,0 +1,210 @@
+import { LAST_APPLIED } from '@/lib/k8s/declaration';
+import { Field } from '@/lib/k8s/field';
+import { parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { HPA, SECRET } from '@/lib/k8s/kind-keys';
+import { nestsTooDeep, parseRecord, TOO_DEEP } from '@/lib/k8s/nesting';
+import { errorMessage } from '@/lib/k8s/text';
+import type { Summary } from '@/lib/kinds/definition';
+import type { Graph } from '@/lib/store/graph';
+import { MISSING_GRACE_MS } from '@/lib/store/rule-context';
+import type { Topology } from '@/lib/store/topology';
+import { withUsers } from './attribution';
+import { autoscalerNote, isAutoscaling } from './autoscalers';
+import { compare } from './compare/compare';
+import type { Difference, Excuse } from './compare/difference';
+import { declarationOf, lastApplied, recordedDeclaration, type Declaration } from './declaration-of';
+import { hasHandEdits } from './declarations';
+import { EXCUSE_NOTES, plainDifference } from './describe';
+import { originOf } from './origins';
+import type { DriftPolicy } from './policy';
+import { applierBeside, type Applier } from './restore/applier';
+import { undeclaredNote } from './restore/notes';
+import { recreateDeclared } from './restore/recreate';
+import { restoreFields, type Drifted } from './restore/restore-fields';
+import { REWRITE_NOTE, wasRewritten } from './rewrites';
+import type { DeclarationSource, DriftReport, FieldDifference, FieldDrift, Restore } from './types';
+import { isAccountedFor, isTransient, mayBeStray, undeclared } from './undeclared';
+
+export type DriftResult = Pick<DriftReport, 'declaration' | 'fields' | 'shown' | 'ignored' | keyof Restore> & {
+  /** It is declared, and its kind cannot be seen there. */
+  isUnseen?: true;
+  /** It is declared to run once and go, and has gone. */
+  hasRun?: true;
+  /** Its restore rests on the other objects of `--desired`. */
+  readsOthers?: true;
+  /** Why it could not be compared. */
+  failure?: string;
+  /** When to look again. */
+  wakeAt?: number;
+};
+
+export const INCOMPARABLE: Partial<Record<Excuse, string>> = {
+  'other-key': 'the digests were made under different keys',
+  'other-version': 'the declaration is in another API version',
+};
+
+/** Compares one object at a time, as one viewer sees it. */
+export class DriftComparer {
+  constructor(
+    private readonly graph: Graph,
+    private readonly topology: Topology,
+  ) {}
+
+  /** Undefined when there is nothing to compare. An object that trips the comparison says so, and stops nothing. */
+  examine(id: ObjectId, now: number): DriftResult | undefined {
+    try {
+      return withUsers(this.graph, this.topology, id, this.attempt(id, now));
+    } catch (error) {
+      return { ...blank(), failure: errorMessage(error) };
+    }
+  }
+
+  private attempt(id: ObjectId, now: number): DriftResult | undefined {
+    const { graph, topology } = this;
+    const summary = topology.get(id);
+    const isCandidate = summary !== undefined && this.mayBeUndeclared(summary);
+    if (!isCandidate && !(graph.declarations.concern(id) && topology.allows(id))) return undefined;
+    const live = topology.storedBody(id);
+    const declaration = declarationOf(id, live, graph, topology);
+    if (live === undefined) return declaration && this.absent(id, declaration, now);
+    const annotation = declaration ? undefined : new Field(live).get('metadata', 'annotations', LAST_APPLIED).string;
+    if (annotation?.trim() && parseRecord(annotation) === undefined) {
+      const cause = nestsTooDeep(annotation) ? TOO_DEEP : 'it is no JSON object';
+      return { ...blank(), failure: `its last-applied annotation cannot be read, as ${cause}` };
+    }
+
+    const isCompared = declaration !== undefined || hasHandEdits(live, graph.declarations.policy);
+    const isUndeclared =
+      isCandidate && (declaration?.source.type ?? 'last-applied') === 'last-applied' && !isAccountedFor(live);
+    if (!isCompared && !isUndeclared) return undefined;
+    const result = blank(declaration?.source);
+    const isStray = isUndeclared && enterDrift(graph.declarations.policy, id, result, undeclared(live));
+    if (isCompared) this.compareFields(id, live, declaration, result);
+    if (isStray) result.restoreNote = [result.restoreNote ?? [], undeclaredNote(result.declaration)].flat().join(' ');
+    return result;
+  }
+
+  private mayBeUndeclared(summary: Summary): boolean {
+    const { namespace } = summary;
+    return namespace !== null && this.graph.declarations.desired.declaresAllOf(namespace) && mayBeStray(summary);
+  }
+
+  private absent(id: ObjectId, declaration: Declaration, now: number): DriftResult {
+    const { source, object, watchedAt = -Infinity } = declaration;
+    const result = blank(source);
+    const { kindKey, namespace } = parseId(id);
+    if (isTransient(new Field(object))) return { ...result, hasRun: true };
+    if (!this.topology.covers(kindKey, namespace)) return { ...result, isUnseen: true };
+    if (now < watchedAt + MISSING_GRACE_MS) return { ...result, wakeAt: watchedAt + MISSING_GRACE_MS };
+    const difference: FieldDifference = { change: 'absent', managers: [] };
+    if (source.type === 'file') difference.location = { file: source.file, line: source.line };
+    const { policy } = this.graph.declarations;
+    const release = recordedDeclaration(id, undefined, this.graph, this.topology)?.source;
+    const likely = release ? undefined : this.likelyApplier(id, result);
+    return enterAbsence(
+      policy,
+      id,
+      result,
+      difference,
+      recreateDeclared(id, declaration, { release, likely }, policy.kubectlFlags),
+    );
+  }
+
+  private compareFields(
+    id: ObjectId,
+    live: KubeObject,
+    declaration: Declaration | undefined,
+    result: DriftResult,
+  ): void {
+    const { policy } = this.graph.declarations;
+    const isSecret = parseId(id).kindKey === SECRET;
+    const applied = declaration && declaration.source.type !== 'last-applied' ? lastApplied(live) : undefined;
+    const schema = this.graph.schemas.of(live);
+    const drifted: Drifted[] = [];
+    for (const difference of compare({ declared: declaration?.object, live, applied }, schema, policy)) {
+      const plain = plainDifference(difference, declaration, isSecret);
+      const origin = originOf(declaration?.origins ?? [], difference.place);
+      if (origin) plain.location = origin;
+      const autoscaler = this.scalingNote(id, difference);
+      if (autoscaler !== undefined) {
+        result.shown.push({ ...plain, excuse: 'autoscaler', note: autoscaler });
+      } else if (difference.excuse) {
+        result.shown.push({ ...plain, excuse: difference.excuse, note: EXCUSE_NOTES[difference.excuse] });
+      } else if (declaration && wasRewritten(difference, declaration.source, schema.isBuiltIn)) {
+        result.shown.push({ ...plain, excuse: 'admission', note: REWRITE_NOTE });
+      } else {
+        const drift = enterDrift(policy, id, result, plain);
+        if (drift) drifted.push({ drift, difference });
+      }
+    }
+    if (drifted.length === 0) return;
+    const source = result.declaration;
+    const recorded =
+      source.type === 'file' ? recordedDeclaration(id, live, this.graph, this.topology)?.object : undefined;
+    const subject = { id, live, source, declared: declaration?.object, recorded, schema, policy };
+    Object.assign(result, restoreFields({ ...subject, likelyApplier: () => this.likelyApplier(id, result) }, drifted));
+  }
+
+  private likelyApplier(id: ObjectId, result: DriftResult): Applier | undefined {
+    if (result.declaration.type !== 'file') return undefined;
+    result.readsOthers = true;
+    return applierBeside(id, this.graph.declarations.desired.beside(id), this.topology);
+  }
+
+  private scalingNote(id: ObjectId, { place, change }: Difference): string | undefined {
+    if (place.trail !== '.spec.replicas') return undefined;
+    const named = autoscalerNote(this.topology, id);
+    if (named !== undefined || this.topology.covers(HPA, parseId(id).namespace)) return named;
+    // Where autoscalers cannot be listed, their writes still show.
+    if (place.ownership.owners.some(isAutoscaling)) return EXCUSE_NOTES.autoscaler;
+    const isUnrecorded = change === 'added' && place.ownership.writers.length === 0;
+    return isUnrecorded ? 'An autoscaler may have set the replicas; autoscalers cannot be listed here.' : undefined;
+  }
+}
+
+export function blank(declaration: DeclarationSource = { type: 'none' }): DriftResult {
+  return { declaration, fields: [], shown: [], ignored: [] };
+}
+
+/** Why the object, or a field that no rule ignores, could not be compared. */
+export function whyIncomparable(
+  policy: DriftPolicy,
+  id: ObjectId,
+  { failure, shown }: DriftResult,
+): string | undefined {
+  const first = shown.find(
+    ({ excuse, field, managers }) => excuse in INCOMPARABLE && !policy.ruleHiding(id, field, managers),
+  );
+  return failure ?? (first && INCOMPARABLE[first.excuse]);
+}
+
+/** Enters a difference as drift and returns the entry, unless a rule hides it. */
+export function enterDrift(
+  policy: DriftPolicy,
+  id: ObjectId,
+  result: DriftResult,
+  difference: FieldDifference,
+): FieldDrift | undefined {
+  const { change, field, managers } = difference;
+  const rule = policy.ruleHiding(id, field, managers);
+  if (rule) {
+    result.ignored.push({ ...difference, rule });
+    return undefined;
+  }
+  const drift: FieldDrift = { id: ['drift', id, change, field].filter(Boolean).join(' '), ...difference };
+  result.fields.push(drift);
+  return drift;
+}
+
+/** The same for an object that is gone, with the way to create it again. */
+export function enterAbsence(
+  policy: DriftPolicy,
+  id: ObjectId,
+  result: DriftResult,
+  difference: FieldDifference,
+  way: Restore,
+): DriftResult {
+  const drift = enterDrift(policy, id, result, difference);
+  if (drift && way.restore !== undefined) drift.restore = way.restore;
+  return drift ? { ...result, ...way } : result;
+}

@@ -1,0 +1,122 @@
+import { resolvedId } from '@/lib/analysis/releases/candidate-ids';
+import type { HelmRecord } from '@/lib/analysis/releases/helm-index';
+import { firstLine, LAST_APPLIED, type Lines, type Origin } from '@/lib/k8s/declaration';
+import { Field } from '@/lib/k8s/field';
+import { kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { isRecord, type JsonObject } from '@/lib/k8s/json';
+import { latestFirst, Ownership } from '@/lib/k8s/managed-fields';
+import { parseRecord } from '@/lib/k8s/nesting';
+import type { Graph } from '@/lib/store/graph';
+import type { Topology } from '@/lib/store/topology';
+import type { DeclarationSource } from './types';
+
+export type Declaration = {
+  source: Exclude<DeclarationSource, { type: 'baseline' | 'none' }>;
+  object: JsonObject;
+  lines?: Lines;
+  origins?: Origin[];
+  /** When a Helm record arrived during a watch. Its objects may be a moment behind. */
+  watchedAt?: number;
+};
+
+/** In any other status Helm is at work on the objects, or has removed them. */
+const SETTLED = new Set(['deployed', 'failed']);
+/** They apply whole manifests, and leave an older annotation as it was. */
+const SUCCESSOR = /^(helm|helm-controller|argocd-controller|kustomize-controller)$/;
+
+export function isSettled({ status }: HelmRecord): boolean {
+  return SETTLED.has(status);
+}
+
+/** The strongest declaration of an object that the viewer may see. */
+export function declarationOf(
+  id: ObjectId,
+  live: KubeObject | undefined,
+  graph: Graph,
+  topology: Topology,
+): Declaration | undefined {
+  const desired = graph.declarations.desired
+    .at(id)
+    .find(({ candidateIds }) => resolvedId(candidateIds, topology) === id);
+  if (desired) {
+    const { object, lines, candidateIds, origins, ...file } = desired;
+    return {
+      source: { type: 'file', ...file, line: firstLine(lines) },
+      object,
+      lines,
+      origins,
+    };
+  }
+  return recordedDeclaration(id, live, graph, topology);
+}
+
+/** What the object's applier is on record as sending: a Helm release's manifest, else the last-applied annotation. */
+export function recordedDeclaration(
+  id: ObjectId,
+  live: KubeObject | undefined,
+  graph: Graph,
+  topology: Topology,
+): Declaration | undefined {
+  const record = releaseOf(id, live, graph, topology);
+  if (record) return isSettled(record) ? fromHelm(id, record) : undefined;
+  const applied = live && lastApplied(live);
+  return applied && { source: { type: 'last-applied' }, object: applied };
+}
+
+/** Of two releases that list an object, the one that the object names. */
+function releaseOf(
+  id: ObjectId,
+  live: KubeObject | undefined,
+  graph: Graph,
+  topology: Topology,
+): HelmRecord | undefined {
+  const records = graph.declarations.helm
+    .at(id)
+    .filter(({ status }) => status !== 'uninstalled')
+    .filter(
+      (record) => topology.get(record.id) && resolvedId(record.manifests.get(id)?.candidateIds ?? [], topology) === id,
+    );
+  const named = releaseNamedBy(live);
+  return (
+    records.find(({ release, namespace }) => release === named?.release && namespace === named.namespace) ?? records[0]
+  );
+}
+
+export function releaseNamedBy(live: KubeObject | undefined): { release: string; namespace: string } | undefined {
+  const annotations = new Field(live).get('metadata', 'annotations');
+  const release = annotations.get('meta.helm.sh/release-name').string;
+  const namespace = annotations.get('meta.helm.sh/release-namespace').string;
+  return release === undefined || namespace === undefined ? undefined : { release, namespace };
+}
+
+function fromHelm(id: ObjectId, record: HelmRecord): Declaration {
+  const { release, namespace, revision, status, watchedAt } = record;
+  const object = parseRecord(record.manifests.get(id)?.text) ?? {};
+  const labels = new Field(object).get('metadata', 'labels').value;
+  // Helm overwrites this label, whatever the chart says.
+  if (isRecord(labels) && 'app.kubernetes.io/managed-by' in labels) labels['app.kubernetes.io/managed-by'] = 'Helm';
+  return { source: { type: 'helm', release, namespace, revision, status, record: record.id }, object, watchedAt };
+}
+
+/** Undefined as well for an annotation that was copied from another object, or that a later applier has outdated. */
+export function lastApplied(live: KubeObject): JsonObject | undefined {
+  const applied = parseRecord(new Field(live).get('metadata', 'annotations', LAST_APPLIED).string);
+  const { apiVersion = '', kind = '' } = new Field(applied).stringMap;
+  const { name, namespace } = new Field(applied).get('metadata').stringMap;
+  const isOwn =
+    kindKeyOf(apiVersion, kind) === kindKeyOf(live.apiVersion, live.kind) &&
+    name === live.metadata.name &&
+    (!namespace || !live.metadata.namespace || namespace === live.metadata.namespace);
+  return isOwn && !isOutdated(live) ? applied : undefined;
+}
+
+function isOutdated(live: KubeObject): boolean {
+  const ownership = Ownership.of(live);
+  const [author] = ownership.field('metadata').field('annotations', false).field(LAST_APPLIED, false).owners;
+  if (author === undefined) return false;
+  const successors = ownership.writers.filter(
+    ({ manager, operation }) =>
+      SUCCESSOR.test(manager) && (manager !== author.manager || operation !== author.operation),
+  );
+  return latestFirst([author, ...successors])[0] !== author;
+}

@@ -1,0 +1,81 @@
+import { candidateIdsOf } from '@/lib/analysis/releases/candidate-ids';
+import { MultiMap } from '@/lib/k8s/collections';
+import type { DesiredObject } from '@/lib/k8s/declaration';
+import { idOf, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { NAMESPACE } from '@/lib/k8s/kind-keys';
+import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
+import type { KindCatalog } from '@/lib/kinds/catalog';
+
+type DesiredEntry = DesiredObject & { candidateIds: ObjectId[] };
+
+/** The objects of `--desired`. */
+export class DesiredIndex {
+  /** Undefined when no `--desired` was given. */
+  problems?: readonly Problem[];
+  /** The ids, as the files state them, of what is declared in each namespace, and of the Namespace itself. */
+  private readonly byNamespace = new MultiMap<string, ObjectId>();
+  private readonly entries = new Map<ObjectId, DesiredEntry>();
+  private readonly byHome = new MultiMap<ObjectId, ObjectId>();
+
+  constructor(private readonly catalog: KindCatalog) {}
+
+  has(id: ObjectId): boolean {
+    return this.byHome.has(id);
+  }
+
+  ids(): ObjectId[] {
+    return [...this.entries.values()].flatMap(({ candidateIds }) => candidateIds);
+  }
+
+  namespaces(): string[] {
+    return [...new Set([...this.entries.keys()].flatMap((id) => namespaceOf(id) ?? []))];
+  }
+
+  /** What may be meant for that id, in a fixed order. */
+  at(id: ObjectId): DesiredEntry[] {
+    return [...this.byHome.get(id)].sort().flatMap((stated) => this.entries.get(stated) ?? []);
+  }
+
+  /** What else is declared in the object's namespace, or anywhere for a cluster-scoped one. */
+  beside(id: ObjectId): Iterable<ObjectId> {
+    const namespace = namespaceOf(id);
+    return namespace === null ? this.entries.keys() : this.byNamespace.get(namespace);
+  }
+
+  apply({ changed, removed, problems }: SourceEvent & { type: 'desired' }): { ids: ObjectId[]; namespaces: string[] } {
+    const before = this.wholeNamespaces();
+    const ids = [...removed, ...changed.map(({ object }) => idOf(object))].flatMap((id) => this.index('delete', id));
+    for (const desired of changed) {
+      const id = idOf(desired.object);
+      this.entries.set(id, { ...desired, candidateIds: candidateIdsOf(desired.object, this.catalog) });
+      ids.push(...this.index('add', id));
+    }
+    this.problems = problems;
+    const after = this.wholeNamespaces();
+    return { ids, namespaces: [...before, ...after].filter((name) => before.has(name) !== after.has(name)) };
+  }
+
+  /** Whether all that belongs in the namespace is known. A file that cannot be read may declare anything. */
+  declaresAllOf(namespace: string): boolean {
+    return this.problems?.length === 0 && this.byNamespace.has(namespace);
+  }
+
+  private wholeNamespaces(): Set<string> {
+    return new Set(this.namespaces().filter((namespace) => this.declaresAllOf(namespace)));
+  }
+
+  private index(operation: 'add' | 'delete', id: ObjectId): ObjectId[] {
+    const candidateIds = this.entries.get(id)?.candidateIds ?? [];
+    for (const home of candidateIds) this.byHome[operation](home, id);
+    const namespace = namespaceOf(id);
+    // An object that may turn out to be cluster-scoped claims no namespace.
+    if (namespace !== null && candidateIds.length === 1) this.byNamespace[operation](namespace, id);
+    if (operation === 'delete') this.entries.delete(id);
+    return candidateIds;
+  }
+}
+
+function namespaceOf(id: ObjectId): string | null {
+  const { kindKey, namespace, name } = parseId(id);
+  return kindKey === NAMESPACE ? name : namespace;
+}

@@ -1,0 +1,112 @@
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { HelmRecord } from '@/lib/analysis/releases/helm-index';
+import { unique } from '@/lib/k8s/collections';
+import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
+import { SECRET } from '@/lib/k8s/kind-keys';
+import { Ownership } from '@/lib/k8s/managed-fields';
+import { counted, listed } from '@/lib/k8s/text';
+import { INCOMPARABLE, type DriftResult } from './comparer';
+import { isSettled, releaseNamedBy } from './declaration-of';
+import type { DriftNotice } from './types';
+import { whyUnseen } from './unseen';
+
+/** What could not be told about one object. */
+export function objectNotices(
+  db: ClusterView,
+  id: ObjectId,
+  live: KubeObject | undefined,
+  examination: DriftResult,
+): DriftNotice[] {
+  const notices: DriftNotice[] = [];
+  const { declaration, shown, isUnseen, failure } = examination;
+  if (failure !== undefined) notices.push({ code: 'not-comparable', message: `It could not be compared: ${failure}.` });
+  if (isUnseen) {
+    const cause = whyUnseen(id, db.topology)?.message ?? 'its kind is still being listed';
+    notices.push({ code: 'unseen', message: `It is declared, but could not be checked: ${cause}.` });
+  }
+  if (
+    live &&
+    Ownership.of(live).writers.length === 0 &&
+    (declaration.type !== 'none' || !('managedFields' in live.metadata))
+  ) {
+    const message =
+      'Blame is unavailable, since the object has no managedFields. For a dump, give kubectl --show-managed-fields.';
+    notices.push({ code: 'blame-unavailable', message });
+  }
+  const named = declaration.type === 'helm' ? declaration : releaseNamedBy(live);
+  if (named && declaration.type !== 'file') {
+    const [record] = db.drift.releases(named);
+    if (record) notices.push(...releaseNotices(record));
+    else {
+      const cause = db.topology.covers(SECRET, named.namespace)
+        ? 'its record was not found'
+        : `Secrets in ${named.namespace} cannot be read`;
+      notices.push({
+        code: 'helm-unavailable',
+        message: `Helm drift is unavailable for release ${named.release}, since ${cause}.`,
+      });
+    }
+  }
+  for (const [excuse, cause] of Object.entries(INCOMPARABLE)) {
+    const fields = shown.filter((difference) => difference.excuse === excuse).map(({ field = '' }) => field);
+    if (fields.length > 0)
+      notices.push({ code: 'not-comparable', message: `Not comparable, since ${cause}: ${listed(fields)}.` });
+  }
+  return notices;
+}
+
+/** What could not be told about a namespace, or about the cluster for null. */
+export function clusterNotices(db: ClusterView, namespace: string | null, unseenInReleases: number): DriftNotice[] {
+  const { topology, drift } = db;
+  const notices = drift.problems().map(({ message }): DriftNotice => ({ code: 'unreadable', message }));
+  const places =
+    namespace === null
+      ? unique(
+          topology
+            .coverage()
+            .filter(({ kind }) => kind === SECRET)
+            .map((entry) => entry.namespace),
+        )
+      : [namespace];
+  // Where the viewer may list Secrets only in some namespaces, the others are none of their concern.
+  const isOwnOnly = places.includes(null) && topology.limitedTo?.length && topology.allowsKind(SECRET);
+  const blind = (isOwnOnly ? topology.limitedTo : places.length > 0 ? places : [null]).filter((place) => {
+    const status = topology.coverageOf(SECRET, place)?.status;
+    return status === 'forbidden' || status === 'unavailable';
+  });
+  if (blind.length > 0) {
+    const where = blind.includes(null) ? '' : ` in ${listed(blind.map(String))}`;
+    const message = `Helm drift is unavailable${where}, since Helm keeps its releases in Secrets, which cannot be read.`;
+    notices.push({ code: 'helm-unavailable', message });
+  }
+  if (unseenInReleases > 0) {
+    const message = `${counted(unseenInReleases, 'object')} of Helm releases could not be checked, since their kinds are not seen.`;
+    notices.push({ code: 'unseen', message });
+  }
+  const releases = drift.releases().filter((record) => namespace === null || record.namespace === namespace);
+  return [...notices, ...releases.flatMap(releaseNotices)];
+}
+
+/** Only an object none of whose drift has a manager is opened. */
+export function blameNotices({ drift, topology }: ClusterView, drifted: readonly ObjectId[]): DriftNotice[] {
+  const isBlind = drifted.some((id) => {
+    if (drift.tallies.get(id)?.examination?.fields.some(({ managers }) => managers.length > 0)) return false;
+    const live = topology.body(id);
+    return live !== undefined && Ownership.of(live).writers.length === 0;
+  });
+  const message =
+    'Without managedFields, blame is unavailable and fields added by hand are not reported. For a dump, give kubectl --show-managed-fields.';
+  return isBlind ? [{ code: 'blame-unavailable', message }] : [];
+}
+
+export function releaseNotices(record: HelmRecord): DriftNotice[] {
+  const { release, revision, status, problem } = record;
+  const subject = `Revision ${revision} of Helm release ${release}`;
+  if (status === 'uninstalled') return [];
+  if (problem !== undefined)
+    return [{ code: 'helm-unavailable', message: `${subject} could not be read in full: ${problem}.` }];
+  if (!isSettled(record))
+    return [{ code: 'helm-unsettled', message: `${subject} is ${status}, so it is not compared yet.` }];
+  const message = `${subject} failed. It is the one compared, so parts of it may never have been applied.`;
+  return status === 'failed' ? [{ code: 'helm-unsettled', message }] : [];
+}

@@ -1,0 +1,72 @@
+import { globPattern, globSource } from '@/lib/k8s/glob';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { DEFAULT_DRIFT_SETTINGS, type DriftSettings, type IgnoreRule } from './settings';
+
+/** A manager is named after its client's user agent, so a browser is "Mozilla" and Lens is "node-fetch". */
+const HAND_MANAGERS = [
+  ...['kubectl', 'kubectl-*', 'kubectl.exe', 'oc', 'k9s', 'k9s.exe', 'curl'],
+  ...['dashboard', 'dashboard-api', 'headlamp*', 'lens', 'freelens', 'node-fetch', 'Mozilla', 'GoogleCloudConsole'],
+];
+
+/** They write when someone runs them. */
+const INSTALLER =
+  /^(helm|helmfile|terraform.*|tofu|pulumi.*|kapp|tanka|skaffold|tilt|kustomize|kubeadm|minikube|kops|eksctl|istioctl|flux|argocd|argocd-server|before-first-apply)$/i;
+
+export type DriftOptions = {
+  settings?: DriftSettings;
+  /** What makes kubectl reach this cluster and no other, such as `--context=prod`. */
+  kubectlFlags?: readonly string[];
+};
+
+type Matcher = (id: ObjectId, field: string | undefined, managers: readonly string[]) => boolean;
+
+/** What the settings say about managers and differences. */
+export class DriftPolicy {
+  readonly kubectlFlags: readonly string[];
+  private readonly hands: RegExp;
+  private readonly controllers: RegExp;
+  private readonly rules: { rule: IgnoreRule; matches: Matcher }[];
+
+  constructor({ settings = DEFAULT_DRIFT_SETTINGS, kubectlFlags = [] }: DriftOptions = {}) {
+    this.kubectlFlags = kubectlFlags;
+    this.hands = globPattern([...HAND_MANAGERS, ...settings.handManagers]);
+    this.controllers = globPattern(settings.controllerManagers);
+    this.rules = settings.ignore.map((rule) => ({ rule, matches: matcherOf(rule) }));
+  }
+
+  isPersonsTool(manager: string): boolean {
+    return this.hands.test(manager) && !this.controllers.test(manager);
+  }
+
+  /** A person's tool or an installer: a source of desired state, and no controller. */
+  isSource(manager: string): boolean {
+    return (this.hands.test(manager) || INSTALLER.test(manager)) && !this.controllers.test(manager);
+  }
+
+  /** The first rule that hides a difference. One about a whole object has no field. */
+  ruleHiding(id: ObjectId, field: string | undefined, managers: readonly string[]): IgnoreRule | undefined {
+    return this.rules.find(({ matches }) => matches(id, field, managers))?.rule;
+  }
+}
+
+function matcherOf(rule: IgnoreRule): Matcher {
+  const glob = (pattern = '*'): RegExp => globPattern([pattern]);
+  const [kinds, namespaces, names, writers] = [
+    glob(rule.kind),
+    glob(rule.namespace),
+    glob(rule.name),
+    glob(rule.manager),
+  ] as const;
+  // A field stands for everything below it.
+  const fields = rule.field === undefined ? undefined : new RegExp(`^${globSource(rule.field)}($|[.[])`, 's');
+  return (id, field, managers) => {
+    const { kind, kindKey, namespace, name } = parseId(id);
+    return (
+      (kinds.test(kind) || kinds.test(kindKey)) &&
+      namespaces.test(namespace ?? '') &&
+      names.test(name) &&
+      (fields === undefined || (field !== undefined && fields.test(field))) &&
+      (rule.manager === undefined || managers.some((manager) => writers.test(manager)))
+    );
+  };
+}

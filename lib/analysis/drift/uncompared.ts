@@ -1,0 +1,138 @@
+// What has a declaration, or shows signs of one, and could not be compared with it. Finding no drift says nothing of it.
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { isHook } from '@/lib/k8s/declaration';
+import { Field } from '@/lib/k8s/field';
+import { fullName, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { CONFIG_MAP, SECRET } from '@/lib/k8s/kind-keys';
+import { listed } from '@/lib/k8s/text';
+import type { Summary } from '@/lib/kinds/definition';
+import { isSettled, releaseNamedBy } from './declaration-of';
+import { releaseNotices } from './notices';
+import { whyUnseen } from './unseen';
+
+/** `isOmitted` marks what the source was not asked for or does not hold, as when a dump has no Secrets. */
+export type Uncompared = { message: string; isOmitted?: boolean };
+
+const RECORD_NAME = /^sh\.helm\.release\.v1\.(.+)\.v(\d+)$/;
+
+/** In the namespaces, or everywhere for none. It walks every object there, so no live view calls it. */
+export function uncompared(db: ClusterView, namespaces: readonly string[]): Uncompared[] {
+  const places = namespaces.length > 0 ? namespaces : [null];
+  const objects = places.flatMap((place) => db.topology.everythingIn(place));
+  const undecoded = undecodedRecords(db, objects);
+  return [
+    ...unreadReleases(db, namespaces),
+    ...[...undecoded.values()].map((message) => ({ message })),
+    ...releasesWithoutRecord(db, objects, undecoded),
+    ...unseenInReleases(db, namespaces),
+    ...incomparable(db, namespaces),
+  ];
+}
+
+/** The objects and fields that tripped the comparison, of any declaration or of a baseline. */
+export function incomparable({ drift }: ClusterView, namespaces: readonly string[]): Uncompared[] {
+  const asked = [...drift.tallies].flatMap(([id, { type, incomparable: cause }]) => {
+    // Like its findings, a cluster-scoped object of --desired counts under -n too.
+    const isAsked = type === 'file' || isWithin(id, namespaces);
+    return cause !== undefined && isAsked ? { id, cause } : [];
+  });
+  return [...groupBy(asked, ({ cause }) => cause)].map(([cause, group]) => ({
+    message: `${names(group)} could not be compared in full: ${cause}.`,
+  }));
+}
+
+/** A release counts where its record is, and where its objects are. */
+function unreadReleases({ drift }: ClusterView, namespaces: readonly string[]): Uncompared[] {
+  return drift
+    .releases()
+    .filter((record) => record.problem !== undefined || (!isSettled(record) && record.status !== 'uninstalling'))
+    .filter(({ id, manifests }) => [id, ...manifests.keys()].some((each) => isWithin(each, namespaces)))
+    .flatMap(releaseNotices)
+    .map(({ message }) => ({ message }));
+}
+
+/** By release, a newest record that yielded no revision at all: its data or its labels are gone, or its successor is. */
+function undecodedRecords({ drift }: ClusterView, objects: readonly Summary[]): Map<string, string> {
+  const records = objects.flatMap(({ id, kindKey, namespace, name, labels }) => {
+    const [, release, revision] = ((kindKey === SECRET || kindKey === CONFIG_MAP) && RECORD_NAME.exec(name)) || [];
+    return release === undefined || namespace === null
+      ? []
+      : { id, release, namespace, revision: Number(revision), labels };
+  });
+  const undecoded = new Map<string, string>();
+  for (const [key, group] of groupBy(records, keyOf)) {
+    const newest = group.reduce((a, b) => (b.revision > a.revision ? b : a));
+    const { id, release, revision, labels } = newest;
+    if (labels.status === 'uninstalled' || drift.releases(newest)[0]?.id === id) continue;
+    const cause =
+      labels.status === 'superseded'
+        ? 'is superseded, and the record of its successor is missing'
+        : 'could not be read: its record is damaged';
+    undecoded.set(key, `Revision ${revision} of Helm release ${release} ${cause}.`);
+  }
+  return undecoded;
+}
+
+/** Releases that live objects name, and of which no record can be seen. */
+function releasesWithoutRecord(
+  { drift, topology }: ClusterView,
+  objects: readonly Summary[],
+  told: ReadonlyMap<string, string>,
+): Uncompared[] {
+  const members = objects.flatMap(({ id, owners, labels, health }) => {
+    if (labels['app.kubernetes.io/managed-by'] !== 'Helm' || owners.length > 0 || health.state === 'terminating')
+      return [];
+    const type = drift.tallies.get(id)?.type;
+    const live = type === 'helm' || type === 'file' ? undefined : topology.body(id);
+    const named = releaseNamedBy(live);
+    if (named === undefined || told.has(keyOf(named)) || drift.releases(named).length > 0) return [];
+    const root = new Field(live);
+    // An object that outlived its release, or a copy that kubectl applied, still bears the release's name.
+    const isOnItsOwn =
+      type === 'last-applied' || root.get('metadata', 'annotations', 'helm.sh/resource-policy').string === 'keep';
+    return isHook(root) || (isOnItsOwn && topology.covers(SECRET, named.namespace)) ? [] : { id, ...named };
+  });
+  return [...groupBy(members, keyOf).values()].map((group) => {
+    const [{ release, namespace }] = group;
+    const status = topology.coverageOf(SECRET, namespace)?.status;
+    const causes: Partial<Record<string, string>> = {
+      synced: `its record is not in namespace ${namespace}`,
+      forbidden: `its record is a Secret in ${namespace}, and these credentials may not list Secrets there`,
+    };
+    const cause =
+      status === undefined
+        ? `its record is a Secret in ${namespace}, and the Secrets there were not read`
+        : (causes[status] ?? `its record is a Secret in ${namespace}, and Secrets cannot be listed at present`);
+    return {
+      message: `${names(group)} could not be compared with Helm release ${release}: ${cause}.`,
+      isOmitted: status === undefined,
+    };
+  });
+}
+
+function unseenInReleases({ drift, topology }: ClusterView, namespaces: readonly string[]): Uncompared[] {
+  const unseen = [...drift.tallies].flatMap(([id, { type, isUnseen }]) => {
+    const cause = type === 'helm' && isUnseen && isWithin(id, namespaces) ? whyUnseen(id, topology) : undefined;
+    return cause ? { id, cause: cause.message } : [];
+  });
+  return [...groupBy(unseen, ({ cause }) => cause)].map(([cause, group]) => {
+    const { kindKey, namespace } = parseId(group[0].id);
+    return {
+      message: `${names(group)} of a Helm release could not be checked: ${cause}.`,
+      isOmitted: topology.coverageOf(kindKey, namespace) === undefined,
+    };
+  });
+}
+
+function isWithin(id: ObjectId, namespaces: readonly string[]): boolean {
+  return namespaces.length === 0 || namespaces.includes(parseId(id).namespace ?? '');
+}
+
+function keyOf({ namespace, release }: { namespace: string; release: string }): string {
+  return `${namespace}/${release}`;
+}
+
+function names(group: readonly { id: ObjectId }[]): string {
+  return listed(unique(group.map(({ id }) => fullName(id))).sort());
+}

@@ -1,0 +1,60 @@
+import { unique } from '@/lib/k8s/collections';
+import { isHook } from '@/lib/k8s/declaration';
+import { Field } from '@/lib/k8s/field';
+import type { KubeObject } from '@/lib/k8s/identity';
+import { latestFirst, Ownership } from '@/lib/k8s/managed-fields';
+import type { Summary } from '@/lib/kinds/definition';
+import { releaseNamedBy } from './declaration-of';
+import type { FieldDifference } from './types';
+
+const SYSTEM_OBJECT = new RegExp(
+  [
+    '^core/Endpoints/',
+    '^discovery\\.k8s\\.io/EndpointSlice/',
+    '^coordination\\.k8s\\.io/Lease/',
+    '^metrics\\.k8s\\.io/',
+    '^core/ServiceAccount/[^/]+/default$',
+    '^core/Service/default/kubernetes$',
+    '^core/ConfigMap/[^/]+/(kube-root-ca\\.crt|openshift-service-ca\\.crt|istio-ca-root-cert|istio-ca-crl)$',
+    '/system:[^/]+$',
+  ].join('|'),
+);
+const SYSTEM_MANAGER = /^(kube-controller-manager|kube-apiserver|kube-scheduler|kubelet|cert-manager.*)$/;
+
+/** From the summary alone, so that the pods of a workload are never parsed. */
+export function mayBeStray({ id, owners, labels, health }: Summary): boolean {
+  return owners.length === 0 && labels.owner !== 'helm' && health.state !== 'terminating' && !SYSTEM_OBJECT.test(id);
+}
+
+/** Made by the cluster itself, as a StatefulSet's claims are, or by a release that may not be visible. */
+export function isAccountedFor(live: KubeObject): boolean {
+  const root = new Field(live);
+  const { writers } = Ownership.of(live);
+  return (
+    releaseNamedBy(live) !== undefined ||
+    root.get('type').string === 'kubernetes.io/service-account-token' ||
+    isHook(root) ||
+    root.get('metadata', 'annotations', 'cert-manager.io/certificate-name').exists ||
+    (writers.length > 0 && writers.every(({ manager }) => SYSTEM_MANAGER.test(manager)))
+  );
+}
+
+/** The whole object as one difference, blamed on all who wrote more than its status. */
+export function undeclared(live: KubeObject): FieldDifference {
+  const writers = latestFirst(Ownership.of(live).writers.filter(({ subresource }) => subresource !== 'status'));
+  const created = new Field(live).get('metadata', 'creationTimestamp').string;
+  return {
+    change: 'undeclared',
+    managers: unique(writers.map(({ manager }) => manager)),
+    ...(created && { noLaterThan: created }),
+  };
+}
+
+/** Declared to run once and go, so that its absence is no drift. */
+export function isTransient(declared: Field): boolean {
+  return (
+    isHook(declared) ||
+    declared.get('spec', 'ttlSecondsAfterFinished').exists ||
+    declared.get('metadata', 'generateName').exists
+  );
+}

@@ -1,0 +1,29 @@
+import { DAEMON_SET, DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET } from '@/lib/k8s/kind-keys';
+import type { Summary } from '@/lib/kinds/definition';
+import { replicaCounts, statusCount } from '@/lib/kinds/workloads/replicas';
+import { keptPerWrite } from '@/lib/store/kept';
+import type { ClusterView } from './cluster-view';
+
+export type Readiness = { ready: number; wanted: number; isRollingOut: boolean };
+
+const COUNTS_REPLICAS = new Set([DEPLOYMENT, STATEFUL_SET, REPLICA_SET, REPLICATION_CONTROLLER]);
+
+/** Undefined for a kind that keeps no count of ready pods. */
+export function readinessOf({ topology }: ClusterView, { id, kindKey }: Summary): Readiness | undefined {
+  if (kindKey !== DAEMON_SET && !COUNTS_REPLICAS.has(kindKey)) return undefined;
+  return readinessIn(topology, id, kindKey);
+}
+
+const readinessIn = keptPerWrite((object, kindKey): Readiness => {
+  if (kindKey === DAEMON_SET) {
+    return {
+      ready: statusCount(object, 'numberReady'),
+      wanted: statusCount(object, 'desiredNumberScheduled'),
+      isRollingOut: false,
+    };
+  }
+  const { wanted } = replicaCounts(object);
+  const isRollingOut =
+    kindKey === DEPLOYMENT && statusCount(object, 'updatedReplicas') < statusCount(object, 'replicas');
+  return { ready: statusCount(object, 'readyReplicas'), wanted, isRollingOut };
+});

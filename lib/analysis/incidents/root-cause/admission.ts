@@ -1,0 +1,117 @@
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { Field } from '@/lib/k8s/field';
+import { nameWithKind, objectId, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { ADMISSION, NAMESPACE, WEBHOOK_CONFIGURATIONS } from '@/lib/k8s/kind-keys';
+import { listed } from '@/lib/k8s/text';
+import type { Summary } from '@/lib/kinds/definition';
+import { absenceOf, traceNamedLack } from './lacks';
+import { endAt, leadTo, passTo, type Suspect, type Trace } from './trace';
+import { quoting, voiceOf } from './wording';
+
+// Each of these speaks of a workload whose pods the API server refuses. What refuses them applies by rule and not by
+// reference, so the step to it is the one kind in a chain that has no edge.
+
+export function traceQuota(suspect: Suspect): Trace {
+  const { fault, detail = '' } = suspect.verdict;
+  const quota = fault?.via ?? '';
+  const usage = /requested: (\S+), used: (\S+), limited: (\S+)/.exec(detail);
+  const say: Trace['say'] = (who) =>
+    usage
+      ? `${nameWithKind(quota)} has no room for another pod: ${describeUsage(usage.slice(1).map(amountsIn))}`
+      : `${nameWithKind(quota)} refuses ${who.possessive} pods${quoting(/failed quota: \S+ (.*)/s.exec(detail)?.[1])}`;
+  return blame(suspect, `quota ${quota}`, say, quota);
+}
+
+/** "limits.cpu=2,pods=1" */
+function amountsIn(list: string): Map<string, string> {
+  return new Map([...list.matchAll(/([^,=]+)=([^,]+)/g)].map(([, resource = '', amount = '']) => [resource, amount]));
+}
+
+function describeUsage([requested, used, limited]: Map<string, string>[]): string {
+  const parts = [...(requested ?? [])].map(([resource, amount]) => {
+    const need = resource.endsWith('pods') ? '' : ` (a pod needs ${amount})`;
+    return `${used?.get(resource) ?? '?'} of ${limited?.get(resource) ?? '?'} ${resource} in use${need}`;
+  });
+  return listed(parts);
+}
+
+export function tracePodSecurity(suspect: Suspect): Trace {
+  const { summary, verdict } = suspect;
+  const namespace = summary.namespace ?? '';
+  const level = verdict.fault?.culprit?.replace(/:.*/, '') ?? '';
+  // Each check is followed by its particulars in brackets.
+  const checks = /violates PodSecurity "[^"]+": (.*)/s.exec(verdict.detail ?? '')?.[1]?.replace(/ \([^)]*\)/g, '');
+  const say: Trace['say'] = (who) =>
+    `${who.possessive} pods break the ${level} Pod Security level of namespace ${namespace}${quoting(checks)}`;
+  return blame(suspect, `pod-security ${namespace}`, say, objectId(NAMESPACE, null, namespace));
+}
+
+export function traceRefusal(suspect: Suspect): Trace {
+  const { summary, db, verdict } = suspect;
+  const { fault, detail = '' } = verdict;
+  const name = fault?.culprit;
+  if (name === undefined) {
+    const why = quoting(detail.replace(/^.*?is (forbidden|invalid): /s, ''));
+    const say: Trace['say'] = (who) => `the API server refuses ${who.possessive} pods${why}`;
+    return traceNamedLack(suspect) ?? endAt(summary, `refused ${suspect.top}`, say);
+  }
+  const isPolicy = detail.includes('ValidatingAdmissionPolicy');
+  const culprit = isPolicy
+    ? objectId(`${ADMISSION}/ValidatingAdmissionPolicy`, null, name)
+    : db.once(configurationsByWebhook).get(name)?.id;
+  const why = quoting(/denied (?:the )?request:(.*)/s.exec(detail)?.[1]);
+  const refuser = `${isPolicy ? 'admission policy' : 'webhook'} ${name}`;
+  // One webhook may stand for a whole engine of policies, so its words tell its causes apart.
+  const key = isPolicy
+    ? refuser
+    : `${refuser} ${why.replaceAll(parseId(suspect.top).name, '').replace(/-[a-z\d]{5,10}\b/g, '')}`;
+  return blame(suspect, key, (who) => `${refuser} refuses ${who.possessive} pods${why}`, culprit);
+}
+
+export function traceDeadWebhook(suspect: Suspect): Trace {
+  const { summary, db, verdict } = suspect;
+  const name = verdict.fault?.culprit ?? '';
+  const link: Trace['say'] = (who) => `${who.possessive} pods must pass webhook ${name}`;
+  const configuration = db.once(configurationsByWebhook).get(name);
+  const [service] =
+    configuration?.references.flatMap((each) => ('id' in each && each.note === name ? each.id : [])) ?? [];
+  if (configuration && service !== undefined) {
+    const voice = voiceOf(`whose ${nameWithKind(service)}`);
+    if (db.presence(service) === 'missing') {
+      const absent = endAt(configuration, absenceOf(service), (who) => `${who.subject} does not exist`, service);
+      return leadTo(summary, absent, link, voice);
+    }
+    // A webhook that refuses its own pods is its own cause.
+    const isDeeper = suspect.isTroubled(service) && db.health(service).fault?.code !== 'dead-webhook';
+    const next = isDeeper ? suspect.trace(service) : undefined;
+    if (next) return leadTo(summary, passTo([configuration.id], next), link, voice);
+  }
+  const why = quoting(
+    /failed calling (?:admission )?webhook "[^"]+": (?:failed to call webhook: )?(?:Post "[^"]*": )?(.*)/s.exec(
+      verdict.detail ?? '',
+    )?.[1],
+  );
+  return blame(
+    suspect,
+    `dead-webhook ${name}`,
+    (who) => `${link(who)}, which does not answer${why}`,
+    configuration?.id,
+  );
+}
+
+/** The refused workload stands in for a culprit that cannot be seen. */
+function blame({ summary, db }: Suspect, key: string, say: Trace['say'], culprit: ObjectId | undefined): Trace {
+  return endAt(summary, key, say, culprit === undefined ? undefined : db.topology.get(culprit)?.id);
+}
+
+function configurationsByWebhook({ topology }: ClusterView): Map<string | undefined, Summary> {
+  const configurations = WEBHOOK_CONFIGURATIONS.flatMap((kind) => topology.list(kind, null));
+  return new Map(
+    configurations.flatMap((configuration) =>
+      new Field(topology.body(configuration.id))
+        .get('webhooks')
+        .items()
+        .map((webhook) => [webhook.get('name').string, configuration] as const),
+    ),
+  );
+}

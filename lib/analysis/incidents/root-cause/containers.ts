@@ -1,0 +1,65 @@
+import { Field } from '@/lib/k8s/field';
+import { containersOf, statusOf } from '@/lib/kinds/workloads/template/containers';
+import { keptPerWrite } from '@/lib/store/kept';
+import { endAt, type Suspect, type Trace } from './trace';
+import { does, quoting, type Voice } from './wording';
+
+type FailingContainer = { label: string; spec: Field; exit: Field };
+
+/** A container that crashes also fails its probes, and sibling pods are caught at different moments of that. */
+export function traceContainer(suspect: Suspect): Trace {
+  const { fault } = suspect.verdict;
+  const key = `${fault?.code === 'oom' ? 'memory' : 'container'} ${suspect.top} ${fault?.container ?? ''}`;
+  return { ...endAt(suspect.summary, key, (who) => describeFault(suspect, who)), isLocal: true };
+}
+
+function describeFault(suspect: Suspect, who: Voice): string {
+  const { fault, detail, reason } = suspect.verdict;
+  const container = failingContainer(suspect.db.topology, suspect.summary.id, fault?.container ?? '');
+  const { label, spec, exit } = container;
+  const code = exit.get('exitCode').number;
+  const withCode = code === undefined ? '' : ` with code ${code}`;
+  switch (fault?.code) {
+    case 'oom': {
+      const limit = spec.get('resources', 'limits', 'memory').intOrString;
+      const what = suspect.summary.facts.dormant ? `${who.subject} ran` : `${does(who, 'keep')} running`;
+      return `${what} out of memory: ${label} has ${limit === undefined ? 'no limit of its own' : `a limit of ${limit}`}`;
+    }
+    case 'probe':
+      return describeProbe(who, fault.culprit ?? 'readiness', container, detail);
+    case 'exited':
+      return `${who.subject} exited${withCode} in ${label}`;
+    case 'crash-loop':
+      if (/^(StartError|ContainerCannotRun)$/.test(exit.get('reason').string ?? '')) {
+        return `${who.subject} cannot start ${label}${quoting(exit.get('message').string?.replace(/^.*(?=exec: )/s, ''))}`;
+      }
+      return code === 0
+        ? `${does(who, 'keep')} restarting: ${label} exits with code 0 instead of staying up`
+        : `${does(who, 'keep')} crashing: ${label} exits${withCode}`;
+    default:
+      return `${who.subject} cannot start ${label}${quoting(detail, reason)}`;
+  }
+}
+
+/** The fields are cut from the pod, so that keeping them does not keep all of it. */
+const failingContainer = keptPerWrite((pod, name): FailingContainer => {
+  const container = containersOf(pod.get('spec')).find((each) => each.name === name);
+  const status = container ? statusOf(pod, container) : new Field(undefined);
+  const exit = status.get('state', 'terminated');
+  return {
+    label: `${container?.role === 'init' ? 'init ' : ''}container ${name}`,
+    spec: new Field(container?.field.value),
+    exit: new Field((exit.exists ? exit : status.get('lastState', 'terminated')).value),
+  };
+});
+
+function describeProbe(who: Voice, probe: string, { label, spec }: FailingContainer, detail = ''): string {
+  const fails = probe === 'readiness' ? does(who, 'fail') : `${does(who, 'keep')} restarting after failing`;
+  const request = spec.get(`${probe}Probe`, 'httpGet');
+  const status = /statuscode: (\d+)/.exec(detail)?.[1];
+  const answer =
+    status !== undefined && request.exists
+      ? `GET ${request.get('path').string ?? '/'} on port ${request.get('port').intOrString ?? '?'} answers ${status}`
+      : /probe (?:failed|errored): (.*)/s.exec(detail)?.[1];
+  return `${fails} the ${probe} probe of ${label}${quoting(answer)}`;
+}

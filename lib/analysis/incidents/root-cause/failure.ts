@@ -1,0 +1,90 @@
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { readinessOf } from '@/lib/analysis/health/readiness';
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { isOfKind, type ObjectId } from '@/lib/k8s/identity';
+import { POD, SERVICE } from '@/lib/k8s/kind-keys';
+import { compareText } from '@/lib/k8s/text';
+import type { Finding } from '@/lib/k8s/wire';
+import { runsPods } from '@/lib/store/family';
+import { consequenceOf } from './operators';
+import { sentenceFor, type Share } from './sentence';
+import type { Trace } from './trace';
+import { isSymptom, type Tracer } from './tracer';
+
+/** A finding with the way to its cause, unless it is its own. */
+export type Traced = { finding: Finding; trace?: Trace };
+
+/** What there is to tell of the findings that share a cause. */
+export type Failure = { cause: Finding; sentence: string; chain: ObjectId[]; affected: ObjectId[] };
+
+/** One top-level object's part in a failure, told from its highest object that suffers. */
+type Sufferer = Traced & { top: ObjectId; chain: ObjectId[]; share: Share; rank: number[] };
+
+export function describeFailure(db: ClusterView, tracer: Tracer, group: readonly [Traced, ...Traced[]]): Failure {
+  const sufferers = [...groupBy(group, ({ finding }) => tracer.topOf(finding.object))].map(([top, own]) =>
+    suffererOf(db, tracer, top, own),
+  );
+  const { top, chain, share, finding, trace } = sufferers.reduce((a, b) => (byRank(b, a) < 0 ? b : a));
+  const summary = db.topology.get(top);
+  const findings = group.map((each) => each.finding);
+  return {
+    cause: causeAmong(db, findings, chain) ?? finding,
+    sentence:
+      summary && trace && isSymptom(finding)
+        ? sentenceFor(db, summary, trace, share) + consequenceOf(db, findings, top)
+        : finding.message,
+    chain,
+    affected: unique([...sufferers.sort(byRank).map((each) => each.top), ...routesTo(db, findings)]),
+  };
+}
+
+function suffererOf(db: ClusterView, tracer: Tracer, top: ObjectId, own: readonly [Traced, ...Traced[]]): Sufferer {
+  const height = ({ finding }: Traced): number => tracer.controllersOf(finding.object).length;
+  const symptoms = own.filter(({ finding }) => isSymptom(finding));
+  const highest = (symptoms.length > 0 ? symptoms : own).reduce((a, b) => (height(b) < height(a) ? b : a));
+  const { object } = highest.finding;
+  const chain = unique([...tracer.controllersOf(object), ...(highest.trace?.chain ?? [object])]);
+  const pods = symptoms.filter(({ finding }) => isOfKind(finding.object, POD)).length;
+
+  // The sentence goes to a workload, to one that has the fault at first hand, and then to the one that is worst off.
+  const { topology } = db;
+  const summary = topology.get(top);
+  const readiness = summary && symptoms.length > 0 ? readinessOf(db, summary) : undefined;
+  const workloads = unique(chain.filter((id) => runsPods(topology, id)).map((id) => tracer.topOf(id)));
+  const rank = [
+    Number(symptoms.length === 0),
+    Number(workloads[0] !== top),
+    workloads.length,
+    readiness ? readiness.ready / Math.max(1, readiness.wanted) : 1,
+    -chain.length,
+  ];
+  return { ...highest, top, chain, share: { pods, isOwn: object === top }, rank };
+}
+
+function byRank(a: Sufferer, b: Sufferer): number {
+  return a.rank.map((value, index) => value - (b.rank[index] ?? 0)).find(Boolean) ?? compareText(a.top, b.top);
+}
+
+/**
+ * The finding on the chain that best stands for the cause. A workload's comes before its pod's, so that an incident
+ * keeps its id while pods come and go.
+ */
+function causeAmong(db: ClusterView, findings: readonly Finding[], chain: readonly ObjectId[]): Finding | undefined {
+  const onChain = findings
+    .filter(({ object }) => chain.includes(object))
+    .sort((a, b) => chain.indexOf(a.object) - chain.indexOf(b.object));
+  const deepest = onChain.at(-1);
+  return (
+    onChain.find((finding) => !isSymptom(finding)) ??
+    (deepest && runsPods(db.topology, deepest.object) ? onChain.find(({ rule }) => rule === 'degraded') : undefined) ??
+    deepest
+  );
+}
+
+/** An Ingress or a route has no finding when the Service behind it is down, but it suffers all the same. */
+export function routesTo({ topology }: ClusterView, findings: readonly Finding[]): ObjectId[] {
+  return findings
+    .filter(({ rule, object }) => rule === 'degraded' && isOfKind(object, SERVICE))
+    .flatMap(({ object }) => topology.incoming(object, (type) => type === 'routes'))
+    .flatMap(({ type, from }) => (type === 'routes' ? from : []));
+}

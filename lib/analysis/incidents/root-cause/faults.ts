@@ -1,0 +1,40 @@
+import { NODE, SERVICE } from '@/lib/k8s/kind-keys';
+import type { Fault } from '@/lib/kinds/fault';
+import { traceDeadWebhook, tracePodSecurity, traceQuota, traceRefusal } from './admission';
+import { traceContainer } from './containers';
+import { traceImage } from './images';
+import { traceMissingConfig } from './lacks';
+import { traceMetrics } from './metrics';
+import { traceClaim, traceEviction, traceNode, traceSetUp, traceToClaim, traceToNode } from './nodes-and-volumes';
+import { traceUnschedulable } from './scheduling';
+import type { Suspect, Trace } from './trace';
+
+const TRACERS: Record<Fault['code'], (suspect: Suspect) => Trace | undefined> = {
+  'missing-config': traceMissingConfig,
+  'bad-image': traceImage,
+  'cannot-start': traceContainer,
+  'crash-loop': traceContainer,
+  oom: traceContainer,
+  probe: traceContainer,
+  exited: traceContainer,
+  evicted: traceEviction,
+  unschedulable: traceUnschedulable,
+  'unbound-claim': traceToClaim,
+  mount: traceSetUp,
+  sandbox: traceSetUp,
+  quota: traceQuota,
+  'pod-security': tracePodSecurity,
+  'dead-webhook': traceDeadWebhook,
+  admission: traceRefusal,
+  'lost-node': (suspect) => (suspect.summary.kindKey === NODE ? traceNode(suspect) : traceToNode(suspect, 'lost-node')),
+  'node-pressure': traceNode,
+  'no-metrics': traceMetrics,
+  'missing-class': traceClaim,
+  provisioning: traceClaim,
+};
+
+/** The trace of an object whose verdict names a fault of its own. A Service only repeats that of what it selects. */
+export function traceFault(suspect: Suspect): Trace | undefined {
+  const { summary, verdict } = suspect;
+  return verdict.fault === undefined || summary.kindKey === SERVICE ? undefined : TRACERS[verdict.fault.code](suspect);
+}

@@ -1,0 +1,53 @@
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import type { Summary } from '@/lib/kinds/definition';
+import { describeLack, lacksOf, type Lack } from '@/lib/kinds/missing-references';
+import { endAt, type Suspect, type Trace } from './trace';
+import { does, quoting } from './wording';
+
+/** The key that everything shares which suffers from the absence of one object. */
+export function absenceOf(target: ObjectId): string {
+  return `absent ${target}`;
+}
+
+export function lacksIn(db: ClusterView, summary: Summary): Lack[] {
+  return lacksOf(summary, db.context(summary));
+}
+
+/** All that an object lacks of one target is one cause. */
+export function traceLack(summary: Summary, lacks: readonly Lack[], target: ObjectId | undefined): Trace | undefined {
+  const [first, ...others] = lacks.filter((lack) => lack.target === target);
+  if (first === undefined) return undefined;
+  const keys = unique([first, ...others].flatMap(({ key }) => key ?? [])).sort();
+  const key = first.objectExists ? `keys ${first.target} ${keys.join()}` : absenceOf(first.target);
+  return endAt(summary, key, (who) => `${does(who, 'need')} ${describeLack(first, keys)}`, first.target);
+}
+
+/** The lack that a kubelet or the API server complains of. Its message has the name between quotes or after a slash. */
+export function traceNamedLack({ db, summary, verdict }: Suspect): Trace | undefined {
+  const lacks = lacksIn(db, summary);
+  if (lacks.length === 0) return undefined;
+  const words = verdict.detail?.split(/[\s"/]+/) ?? [];
+  const lack =
+    lacks.find(({ target }) => target === verdict.fault?.via) ??
+    lacks.find(({ target }) => words.includes(parseId(target).name));
+  return traceLack(summary, lacks, lack?.target);
+}
+
+/** Where the object that is needed cannot be seen, the complaint is all the evidence there is. */
+export function traceMissingConfig(suspect: Suspect): Trace {
+  const { summary, verdict } = suspect;
+  const complaint = /(configmap|secret|serviceaccount) "[^"]+" not found|couldn't find key.*/.exec(
+    verdict.detail ?? '',
+  );
+  const key = complaint ? `config ${summary.namespace ?? ''} ${complaint[0]}` : `config ${suspect.top}`;
+  const say: Trace['say'] = (who) =>
+    `${who.subject} cannot start${quoting(complaint?.[0], verdict.detail, verdict.reason)}`;
+  return local(summary, traceNamedLack(suspect) ?? endAt(summary, key, say));
+}
+
+/** For a trace that was found without a look at anything but the lacks of its suspect. */
+export function local({ namespace }: Summary, trace: Trace): Trace {
+  return trace.chain.every((id) => parseId(id).namespace === namespace) ? { ...trace, isLocal: true } : trace;
+}

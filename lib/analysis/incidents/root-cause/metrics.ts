@@ -1,0 +1,55 @@
+import { nameWithKind, parseId } from '@/lib/k8s/identity';
+import { SERVICE } from '@/lib/k8s/kind-keys';
+import { API_SERVICE } from '@/lib/kinds/observability/api-extensions';
+import { namedIds } from '@/lib/kinds/targets';
+import { endAt, leadTo, passTo, type Suspect, type Trace } from './trace';
+import { does, quoting, WHICH } from './wording';
+
+/** An autoscaler that gets no metrics. */
+export function traceMetrics(suspect: Suspect): Trace {
+  const { summary, db, verdict } = suspect;
+  const { detail = '' } = verdict;
+  const [target] = summary.references.flatMap((each) => (each.type === 'scales' ? db.topology.targets(each) : []));
+  const key = `metrics ${summary.id}`;
+
+  const [, resource, container] = /missing request for (\S+)(?: in container (\S+))?/.exec(detail) ?? [];
+  if (resource !== undefined) {
+    const holder = `${container === undefined ? 'a container' : `container ${container}`} of ${target ? nameWithKind(target.id) : 'its target'}`;
+    return endAt(summary, key, () => `${holder} has no ${resource} request to measure its use against`, target?.id);
+  }
+  // Pods that are not ready have no metrics.
+  const isTargetDown =
+    target && /did not receive metrics|no metrics returned/.test(detail) && suspect.isTroubled(target.id);
+  const next = isTargetDown ? suspect.trace(target.id) : undefined;
+  if (next) return passTo([summary.id], next);
+  const why = quoting(detail.replace(/^the HPA was unable to compute the replica count: /, ''), verdict.reason);
+  return traceMetricsApi(suspect) ?? endAt(summary, key, (who) => `${does(who, 'get')} no metrics${why}`);
+}
+
+function traceMetricsApi(suspect: Suspect): Trace | undefined {
+  const { summary, db, verdict } = suspect;
+  const type = /from (resource|custom|external) metrics API/.exec(verdict.detail ?? '')?.[1];
+  if (type === undefined) return undefined;
+  const group = `${type === 'resource' ? '' : `${type}.`}metrics.k8s.io`;
+  const apis = namedIds(summary, API_SERVICE).filter((id) => parseId(id).name.replace(/^[^.]+\./, '') === group);
+  if (apis.length > 0 && apis.every((id) => db.presence(id) === 'missing')) {
+    return endAt(summary, `unserved ${group}`, () => `nothing serves the metrics API ${group}`);
+  }
+  const broken = apis.find((id) => db.topology.get(id)?.health.state === 'degraded');
+  const next = broken === undefined ? undefined : suspect.trace(broken);
+  return next && leadTo(summary, next, (who) => `${does(who, 'read')} the metrics API ${group}`, WHICH);
+}
+
+/** An aggregated API whose server was scaled to zero, which is no fault of the server's or its Service's own. */
+export function traceIdleServer({ summary, db }: Suspect): Trace | undefined {
+  if (summary.kindKey !== API_SERVICE) return undefined;
+  const service = namedIds(summary, SERVICE).find((id) => db.health(id).state === 'suspended');
+  if (service === undefined) return undefined;
+  const why = quoting(db.health(service).reason?.toLowerCase());
+  return endAt(
+    summary,
+    `idle ${service}`,
+    (who) => `${who.possessive} ${nameWithKind(service)} has no pods${why}`,
+    service,
+  );
+}

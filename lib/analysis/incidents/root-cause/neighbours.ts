@@ -1,0 +1,82 @@
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
+import { POD, SERVICE } from '@/lib/k8s/kind-keys';
+import type { Reference } from '@/lib/kinds/definition';
+import { backingOf, selectorOf } from '@/lib/kinds/networking/service-backing';
+import { lacksIn, traceLack } from './lacks';
+import { traceIdleServer } from './metrics';
+import { traceToNode } from './nodes-and-volumes';
+import { endAt, leadTo, ownCause, passTo, type Suspect, type Trace } from './trace';
+import { does, quoting, WHICH } from './wording';
+
+/** An object cannot converge without what it reaches by these. */
+const DEPENDENCIES = new Set<EdgeType>(['mounts', 'reads-env', 'binds', 'uses', 'attaches', 'runs-as', 'scales']);
+/** The findings that account for their object's being degraded. */
+const EXPLANATIONS = new Map([
+  ['selects-nothing', 'selects no pods'],
+  ['missing-grant', 'lacks a ReferenceGrant'],
+]);
+
+/** For trouble that names no fault: something that the object depends on, and that is missing or in trouble too. */
+export function traceNeighbours(suspect: Suspect): Trace | undefined {
+  const onLostNode = traceToNode(suspect, 'lost-node');
+  if (onLostNode || suspect.verdict.state === 'terminating') return onLostNode;
+  return traceSelected(suspect) ?? traceExplanation(suspect) ?? traceDependencies(suspect) ?? traceIdleServer(suspect);
+}
+
+/** A Service or a disruption budget is as well as its pods are. */
+function traceSelected(suspect: Suspect): Trace | undefined {
+  const culprit = suspect.verdict.fault?.via ?? selected(suspect).find(suspect.isTroubled);
+  const next = culprit === undefined ? undefined : suspect.trace(culprit);
+  return next && passTo([suspect.summary.id], next);
+}
+
+function selected({ summary, db }: Suspect): ObjectId[] {
+  const selector = selectorOf(summary);
+  if (selector?.kind !== POD) return [];
+  if (summary.kindKey !== SERVICE) {
+    return summary.kind === 'PodDisruptionBudget' ? db.topology.targets(selector).map(({ id }) => id) : [];
+  }
+  // One that only waits for a load balancer would wait just as long with healthy pods.
+  if (summary.health.state === 'progressing' && db.health(summary.id).state !== 'degraded') return [];
+  const backing = backingOf(summary, selector, db.context(summary));
+  return (backing.by === 'pods' ? backing.pods : backing.by === 'workloads' ? backing.workloads : []).map(
+    ({ id }) => id,
+  );
+}
+
+function traceExplanation({ summary, verdict, db }: Suspect): Trace | undefined {
+  const finding = db.findingsOf(summary.id).find(({ rule }) => EXPLANATIONS.has(rule));
+  if (finding === undefined || verdict.state !== 'degraded') return undefined;
+  const say: Trace['say'] = (who) => `${who.subject} ${EXPLANATIONS.get(finding.rule) ?? ''}`;
+  return { ...endAt(summary, ownCause(finding), say), alone: finding.message };
+}
+
+function traceDependencies(suspect: Suspect): Trace | undefined {
+  const { summary, db, verdict } = suspect;
+  // A route reports a backend that is absent. It does not wait for one, and knows nothing of its health.
+  const blocks = ({ type }: Reference): boolean => DEPENDENCIES.has(type);
+  const lacks = lacksIn(db, summary);
+  const lack = lacks.find(
+    ({ field }) =>
+      verdict.state === 'degraded' || summary.references.some((each) => each.field === field && blocks(each)),
+  );
+  if (lack) return traceLack(summary, lacks, lack.target);
+  const needed = summary.references
+    .flatMap((each) => ('id' in each && blocks(each) && !each.optional && !each.inferred ? each.id : []))
+    .find(suspect.isTroubled);
+  const next = needed === undefined ? undefined : suspect.trace(needed);
+  if (needed === undefined || next === undefined) return undefined;
+  return leadTo(summary, next, (who) => `${does(who, 'need')} ${nameWithKind(needed)}`, WHICH);
+}
+
+/** Nothing deeper is known, so the object's own words are the cause. Sibling pods that agree have the same one. */
+export function traceToItself({ summary, verdict, db, top }: Suspect): Trace {
+  const { state, reason, detail } = verdict;
+  const key = summary.kindKey === POD ? `pods ${top} ${state} ${reason ?? ''}` : `object ${summary.id}`;
+  const stalled = db.findingsOf(summary.id).find(({ rule }) => rule === 'stalled');
+  const why = quoting([reason, detail !== reason && detail].filter(Boolean).join(': '));
+  const word = state !== 'degraded' && stalled ? 'stalled' : state;
+  const alone = state === 'degraded' ? `${nameWithKind(summary.id)} is degraded${why}` : stalled?.message;
+  return { ...endAt(summary, key, (who) => `${does(who, 'are')} ${word}${why}`), alone };
+}

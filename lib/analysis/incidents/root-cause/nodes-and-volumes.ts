@@ -1,0 +1,72 @@
+import { nameWithKind, parseId } from '@/lib/k8s/identity';
+import { NODE, STORAGE_CLASS } from '@/lib/k8s/kind-keys';
+import { namedIds } from '@/lib/kinds/targets';
+import { absenceOf, traceNamedLack } from './lacks';
+import { endAt, leadTo, type Suspect, type Trace } from './trace';
+import { does, quoting, WHICH } from './wording';
+
+const SHORT_OF = new Map<string | undefined, string>([
+  ['MemoryPressure', 'memory'],
+  ['DiskPressure', 'disk space'],
+  ['PIDPressure', 'process ids'],
+]);
+
+export function traceNode({ summary, verdict: { fault, gaps, reason, detail } }: Suspect): Trace {
+  return endAt(summary, `node ${summary.id}`, (who) => {
+    if (fault?.code === 'node-pressure') {
+      const resource = SHORT_OF.get(fault.culprit);
+      return resource ? `${does(who, 'are')} short of ${resource}` : `${does(who, 'report')} ${reason ?? 'trouble'}`;
+    }
+    const isSilent = gaps?.[0]?.observed === 'Unknown';
+    return `${who.possessive} kubelet ${isSilent ? 'has stopped reporting' : `is not ready${quoting(detail)}`}`;
+  });
+}
+
+/** For a pod whose trouble is its Node's, if that has the given fault. */
+export function traceToNode(suspect: Suspect, code: 'lost-node' | 'node-pressure'): Trace | undefined {
+  const { summary, db } = suspect;
+  const node = namedIds(summary, NODE).find((id) => db.health(id).fault?.code === code);
+  const next = node === undefined ? undefined : suspect.trace(node);
+  if (node === undefined || next === undefined) return undefined;
+  const link: Trace['say'] = (who) =>
+    `${code === 'lost-node' ? `${does(who, 'are')} on` : `${who.subject} got evicted from`} ${nameWithKind(node)}`;
+  return leadTo(summary, next, link, WHICH);
+}
+
+export function traceEviction(suspect: Suspect): Trace {
+  const say: Trace['say'] = (who) => `${who.subject} got evicted${quoting(suspect.verdict.detail)}`;
+  return traceToNode(suspect, 'node-pressure') ?? endAt(suspect.summary, `evicted ${suspect.top}`, say);
+}
+
+export function traceToClaim(suspect: Suspect): Trace {
+  const { summary, verdict } = suspect;
+  const claim = verdict.fault?.via;
+  const next = claim === undefined ? undefined : suspect.trace(claim);
+  if (claim !== undefined && next !== undefined) {
+    return leadTo(summary, next, (who) => `${does(who, 'need')} claim ${parseId(claim).name}`, WHICH);
+  }
+  const say: Trace['say'] = (who) => `${does(who, 'wait')} for a claim that is not bound`;
+  return traceNamedLack(suspect) ?? endAt(summary, `claim ${suspect.top}`, say);
+}
+
+export function traceClaim({ summary, verdict: { fault, detail, reason }, db }: Suspect): Trace {
+  const storageClass = fault?.code === 'missing-class' ? fault.via : undefined;
+  if (storageClass !== undefined && db.presence(storageClass) === 'missing') {
+    const say: Trace['say'] = (who) => `${who.possessive} ${nameWithKind(storageClass)} does not exist`;
+    return endAt(summary, absenceOf(storageClass), say, storageClass);
+  }
+  // A StatefulSet's claims, and all others of their class, fail together when the provisioner does.
+  const [provisioner] = reason === 'ProvisioningFailed' ? namedIds(summary, STORAGE_CLASS) : [];
+  const key = `volume ${provisioner ?? summary.id}`;
+  return endAt(summary, key, (who) => `${does(who, 'have')} no volume${quoting(detail, reason)}`);
+}
+
+/** A volume that does not mount or attach, or a pod network that cannot be set up. */
+export function traceSetUp(suspect: Suspect): Trace {
+  const { summary, verdict } = suspect;
+  const isNetwork = verdict.fault?.code === 'sandbox';
+  const what = isNetwork ? 'get a sandbox' : `${/attach/i.test(verdict.reason ?? '') ? 'attach' : 'mount'} a volume`;
+  const say: Trace['say'] = (who) => `${who.subject} cannot ${what}${quoting(verdict.detail)}`;
+  const key = isNetwork ? `sandbox ${namedIds(summary, NODE).join()}` : `mount ${suspect.top}`;
+  return traceNamedLack(suspect) ?? endAt(summary, key, say);
+}

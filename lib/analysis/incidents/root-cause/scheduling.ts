@@ -1,0 +1,137 @@
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { getOrCreate, unique } from '@/lib/k8s/collections';
+import { Field } from '@/lib/k8s/field';
+import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
+import { NODE } from '@/lib/k8s/kind-keys';
+import { parseQuantity } from '@/lib/k8s/quantity';
+import { equalitySelector, formatSelector } from '@/lib/k8s/selector';
+import { counted, listed } from '@/lib/k8s/text';
+import type { Summary } from '@/lib/kinds/definition';
+import type { Facts } from '@/lib/kinds/facts';
+import { formatResource } from '@/lib/kinds/resources';
+import { containersOf, isLongRunning } from '@/lib/kinds/workloads/template/containers';
+import type { Topology } from '@/lib/store/topology';
+import { endAt, leadTo, type Suspect, type Trace } from './trace';
+import { does, quoting, WHICH } from './wording';
+
+type Taint = NonNullable<Facts['taints']>[number];
+/** Why no node will do. It is the same for every sibling of a pod. */
+type Obstacle = (pod: Suspect) => Trace | undefined;
+
+/** The scheduler gives each node's first objection, and tries these first. Any other comes from a node that passed. */
+const WRONG_NODE = /taint|node affinity|node selector|were unschedulable|NodeAffinity/;
+const SET_BY_CONDITION = /^node\.kubernetes\.io\/(unreachable|not-ready|(disk|memory|pid)-pressure)$/;
+
+const knownObstacles = (): Map<string, Obstacle | undefined> => new Map();
+const largestAmounts = (): Map<string, number> => new Map();
+/** By a Node's stamp. Every screen asks at each refresh while one pod waits, and Nodes are many and large. */
+const allocatables = new WeakMap<WeakKey, Field>();
+
+export function traceUnschedulable(suspect: Suspect): Trace {
+  const { summary, verdict, db, top } = suspect;
+  const siblings = `${top} ${summary.owners[0]?.name ?? ''} ${verdict.detail ?? ''}`;
+  const obstacle = getOrCreate(db.once(knownObstacles), siblings, () => findObstacle(suspect));
+  const say: Trace['say'] = (who) => `${does(who, 'fit')} on no node${quoting(objectionsIn(verdict.detail))}`;
+  return obstacle?.(suspect) ?? endAt(summary, `unschedulable ${top}`, say);
+}
+
+/** "0/3 nodes are available: 1 Insufficient cpu, 2 node(s) had … . preemption: …" without its beginning and end. */
+function objectionsIn(message = ''): string {
+  return message
+    .replace(/^0\/\d+ nodes are available: /, '')
+    .replace(/\.? (no new claims to deallocate|preemption:).*/s, '');
+}
+
+function findObstacle({ db, summary, verdict }: Suspect): Obstacle | undefined {
+  const spec = new Field(db.topology.body(summary.id)).get('spec');
+  const objections = objectionsIn(verdict.detail).split(/, (?=\d+ )/);
+  const resource = objections.map((each) => /Insufficient (\S+?)\.?$/.exec(each)?.[1]).find(Boolean);
+  if (resource !== undefined) return shortage(db, spec, resource);
+  if (!objections.every((each) => WRONG_NODE.test(each)) || !db.topology.covers(NODE, null)) return undefined;
+
+  const selector = equalitySelector(spec.get('nodeSelector').stringMap);
+  const nodes = db.topology.list(NODE, null, selector);
+  if (nodes.length === 0 && selector.length > 0) {
+    const labels = formatSelector(selector);
+    return (pod) =>
+      endAt(
+        pod.summary,
+        `labels ${labels}`,
+        (who) => `${does(who, 'ask')} for a node labelled ${labels}, and there is none`,
+      );
+  }
+  const hasAffinity = spec.get('affinity', 'nodeAffinity', 'requiredDuringSchedulingIgnoredDuringExecution').exists;
+  return hasAffinity ? undefined : taintsOn(nodes, spec.get('tolerations').items());
+}
+
+function shortage(db: ClusterView, spec: Field, resource: string): Obstacle | undefined {
+  const wanted = requestOf(spec, resource);
+  if (wanted === 0) return undefined;
+  const unit = resource === 'cpu' ? 'CPU' : `of ${resource}`;
+  const amount = `${formatResource(resource, new Field(wanted))} ${unit}`;
+  const most = getOrCreate(db.once(largestAmounts), resource, () => mostOnAnyNode(db, resource));
+  const isTooBig = wanted > most;
+  const pool = formatSelector(equalitySelector(spec.get('nodeSelector').stringMap));
+  // A full pool of nodes is one cause for all that wait on it. A request that could never fit is its workload's own.
+  return ({ summary, top }) =>
+    isTooBig
+      ? endAt(summary, `too-big ${top}`, (who) => `${does(who, 'ask')} for ${amount}, more than any node has`)
+      : endAt(
+          summary,
+          `full ${resource} ${pool}`,
+          (who) => `${does(who, 'ask')} for ${amount}, and no eligible node has that much free`,
+        );
+}
+
+function mostOnAnyNode({ topology }: ClusterView, resource: string): number {
+  if (!topology.covers(NODE, null)) return Infinity;
+  return topology
+    .list(NODE, null)
+    .map(({ id }) => parseQuantity(allocatableOn(topology, id).get(resource).value) ?? 0)
+    .reduce((a, b) => Math.max(a, b), 0);
+}
+
+function allocatableOn(topology: Topology, node: ObjectId): Field {
+  const stamp = topology.stamp(node) ?? {};
+  const allocatable =
+    allocatables.get(stamp) ?? new Field(new Field(topology.body(node)).get('status', 'allocatable').value);
+  allocatables.set(stamp, allocatable);
+  return allocatable;
+}
+
+function requestOf(spec: Field, resource: string): number {
+  const amountIn = (holder: Field): number => parseQuantity(holder.get('resources', 'requests', resource).value) ?? 0;
+  const containers = containersOf(spec);
+  const together = containers.filter(isLongRunning).reduce((sum, { field }) => sum + amountIn(field), 0);
+  return Math.max(amountIn(spec), together, ...containers.map(({ field }) => amountIn(field)));
+}
+
+function taintsOn(nodes: readonly Summary[], tolerations: readonly Field[]): Obstacle | undefined {
+  const barred = nodes.map((node) => ({
+    node,
+    taints: (node.facts.taints ?? []).filter((taint) => !tolerations.some((each) => tolerates(each, taint))),
+  }));
+  if (barred.length === 0 || barred.some(({ taints }) => taints.length === 0)) return undefined;
+  const unwell = barred.find(({ taints }) => taints.every(({ key }) => SET_BY_CONDITION.test(key)))?.node;
+  if (unwell) {
+    return (pod) => {
+      const next = pod.isTroubled(unwell.id) ? pod.trace(unwell.id) : undefined;
+      return next && leadTo(pod.summary, next, (who) => `${does(who, 'wait')} for Node ${unwell.name}`, WHICH);
+    };
+  }
+  const names = unique(barred.flatMap(({ taints }) => taints.slice(0, 1).map(formatTaint))).sort();
+  const [only] = nodes;
+  const where = only && nodes.length === 1 ? nameWithKind(only.id) : `all ${counted(nodes.length, 'eligible node')}`;
+  const what = `${names.length === 1 ? 'taint' : 'taints'} ${listed(names)} on ${where}`;
+  return (pod) => endAt(pod.summary, `taints ${names.join()}`, (who) => `${does(who, 'do')} not tolerate the ${what}`);
+}
+
+function tolerates(toleration: Field, { key, value, effect }: Taint): boolean {
+  const { operator, ...given } = toleration.stringMap;
+  const isAbout = (given.key || key) === key && (given.effect || effect) === effect;
+  return isAbout && (operator === 'Exists' || (given.value ?? '') === value);
+}
+
+function formatTaint({ key, value, effect }: Taint): string {
+  return `${key}${value && `=${value}`}:${effect}`;
+}

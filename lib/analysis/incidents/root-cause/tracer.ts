@@ -1,0 +1,128 @@
+import { CONTROLLER_DOWN } from '@/lib/analysis/controllers/findings/outages';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { getOrCreate, groupBy } from '@/lib/k8s/collections';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import type { Finding } from '@/lib/k8s/wire';
+import type { Summary } from '@/lib/kinds/definition';
+import type { Lack } from '@/lib/kinds/missing-references';
+import { ancestorsOf } from '@/lib/store/family';
+import { traceFault } from './faults';
+import { lacksIn, local, traceLack } from './lacks';
+import { traceNeighbours, traceToItself } from './neighbours';
+import { traceToOperator } from './operators';
+import { passTo, type Suspect, type Trace } from './trace';
+
+/** No real cause lies this far away, and the stack is finite. */
+const LONGEST_WAY = 32;
+
+/** The rules that say only that something is wrong. Every other says what. */
+export function isSymptom({ rule }: Finding): boolean {
+  return rule === 'degraded' || rule === 'stalled';
+}
+
+/** Follows the graph from objects in trouble to their root causes. It visits each once, and no healthy ones. */
+export class Tracer {
+  private readonly traces = new Map<ObjectId, Trace>();
+  private readonly controllers = new Map<ObjectId, ObjectId[]>();
+  /** Siblings come one after another, and share one list of owners. */
+  private last?: { summary: Summary; controllers: ObjectId[] };
+  private readonly lacks = new Map<ObjectId, Lack[]>();
+  private readonly troubled = new Set<ObjectId>();
+  private troubledByNamespace?: Map<string | null, ObjectId[]>;
+  /** The troubled objects under each controller, however far down, for the namespaces that were asked about. */
+  private readonly troubledUnder = new Map<string | null, Map<ObjectId, Summary[]>>();
+  private readonly underway = new Set<ObjectId>();
+
+  constructor(
+    private readonly db: ClusterView,
+    findings: readonly Finding[],
+  ) {
+    for (const finding of findings) if (isSymptom(finding)) this.troubled.add(finding.object);
+  }
+
+  readonly isTroubled = (id: ObjectId): boolean => this.troubled.has(id);
+
+  /** The controllers above an object, the top one first. */
+  controllersOf(id: ObjectId): readonly ObjectId[] {
+    return getOrCreate(this.controllers, id, () => {
+      const { topology } = this.db;
+      const summary = topology.get(id);
+      if (summary === undefined) return [];
+      if (summary.owners !== this.last?.summary.owners || summary.namespace !== this.last.summary.namespace) {
+        const ancestors = ancestorsOf(topology, summary).map((owner) => owner.id);
+        this.last = { summary, controllers: ancestors.reverse() };
+      }
+      return this.last.controllers;
+    });
+  }
+
+  topOf(id: ObjectId): ObjectId {
+    return this.controllersOf(id)[0] ?? id;
+  }
+
+  /** Undefined for a finding that is its own cause. */
+  traceFinding(finding: Finding): Trace | undefined {
+    const followsFailure = finding.rule === CONTROLLER_DOWN && this.isTroubled(finding.object);
+    if (isSymptom(finding) || followsFailure) return this.trace(finding.object);
+    const summary = this.db.topology.get(finding.object);
+    if (summary === undefined || finding.rule !== 'missing-reference') return undefined;
+    const lacks = getOrCreate(this.lacks, summary.id, () => lacksIn(this.db, summary));
+    const trace = traceLack(summary, lacks, finding.related?.[0]);
+    return trace && local(summary, trace);
+  }
+
+  private readonly trace = (id: ObjectId): Trace | undefined => {
+    const summary = this.db.topology.get(id);
+    if (summary === undefined || this.underway.has(id) || this.underway.size >= LONGEST_WAY) return undefined;
+    return getOrCreate(this.traces, id, () => {
+      this.underway.add(id);
+      const trace = this.examine(summary);
+      this.underway.delete(id);
+      return trace;
+    });
+  };
+
+  private examine(summary: Summary): Trace {
+    const { db, isTroubled, trace } = this;
+    const verdict = db.health(summary.id);
+    const suspect: Suspect = { summary, verdict, db, top: this.topOf(summary.id), isTroubled, trace };
+    const via = verdict.fault?.via;
+    return (
+      traceToOperator(suspect) ??
+      (via === undefined ? undefined : this.descend(summary, via)) ??
+      traceFault(suspect) ??
+      this.traceDependents(suspect) ??
+      traceNeighbours(suspect) ??
+      traceToItself(suspect)
+    );
+  }
+
+  /** What is being deleted waits only for dependents that are being deleted too. */
+  private traceDependents({ summary, verdict }: Suspect): Trace | undefined {
+    const stateOf = ({ id }: Summary): string => this.db.health(id).state;
+    const dependents = (this.troubleIn(summary.namespace).get(summary.id) ?? []).filter(
+      (each) => (stateOf(each) === 'terminating') === (verdict.state === 'terminating'),
+    );
+    const worst = dependents.find((each) => stateOf(each) === 'degraded') ?? dependents[0];
+    return worst && this.descend(summary, worst.id);
+  }
+
+  private troubleIn(namespace: string | null): Map<ObjectId, Summary[]> {
+    return getOrCreate(this.troubledUnder, namespace, () => {
+      this.troubledByNamespace ??= groupBy(this.troubled, (id) => parseId(id).namespace);
+      const under = new Map<ObjectId, Summary[]>();
+      for (const id of this.troubledByNamespace.get(namespace) ?? []) {
+        const summary = this.db.topology.get(id);
+        if (summary) for (const owner of this.controllersOf(id)) getOrCreate(under, owner, () => []).push(summary);
+      }
+      return under;
+    });
+  }
+
+  /** The trace of a dependent, by way of the controllers between. Undefined if it is no dependent. */
+  private descend({ id }: Summary, dependent: ObjectId): Trace | undefined {
+    const controllers = this.controllersOf(dependent);
+    const next = controllers.includes(id) ? this.trace(dependent) : undefined;
+    return next && passTo(controllers.slice(controllers.indexOf(id)), next);
+  }
+}

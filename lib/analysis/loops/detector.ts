@@ -1,0 +1,119 @@
+import type { DriftPolicy } from '@/lib/analysis/drift/policy';
+import { isStatusOnly } from '@/lib/k8s/changes/field-changes';
+import { getOrCreate } from '@/lib/k8s/collections';
+import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
+import { LEASE, NODE, POD } from '@/lib/k8s/kind-keys';
+import type { Summary } from '@/lib/kinds/definition';
+import { Fights } from './fights';
+import { Flapping } from './flapping';
+import { HotLoops, isIdle } from './hot-loops';
+import type { Loop } from './loop';
+import { Recreations } from './recreations';
+import { changesBetween, flipOf, sharesStatus } from './writes';
+
+const MOST_LOOPING_OBJECTS = 2000;
+/** Of one write, and of one object's loops. */
+const MOST_FIELDS = 32;
+const TIDY_EVERY_MS = 10_000;
+/** Two ingress controllers, often of one name, fight over `status.loadBalancer` as others do over a spec. */
+const REPORTED = /^status\b(?!\.loadBalancer)/;
+
+/** One change that was seen as it happened. The old body is unpacked only if it is needed. */
+export type Write = {
+  before?: Summary;
+  after?: Summary;
+  object?: KubeObject;
+  previous: () => KubeObject | undefined;
+  at: number;
+};
+
+/** Finds loops in a stream of writes. What it holds depends on those writes and their times, and on nothing else. */
+export class LoopDetector {
+  private readonly found = new Map<ObjectId, Map<string, Loop>>();
+  private readonly fights: Fights;
+  private readonly recreations: Recreations;
+  private readonly hotLoops = new HotLoops();
+  private readonly flapping = new Flapping();
+  private tidiedAt = -Infinity;
+
+  constructor(policy: DriftPolicy, bodyOf: (id: ObjectId) => KubeObject | undefined) {
+    this.fights = new Fights(policy);
+    this.recreations = new Recreations(bodyOf);
+  }
+
+  /** How many things it remembers. */
+  get size(): number {
+    return this.memories().reduce((sum, { size }) => sum + size, this.found.size);
+  }
+
+  loopsAt(now: number): Loop[] {
+    return [...this.found.values()].flatMap((loops) => [...loops.values()].filter(({ until }) => now < until));
+  }
+
+  notice({ before, after, object, previous, at }: Write): void {
+    this.tidy(at);
+    if ((after ?? before)?.kindKey === LEASE) return;
+    const isSame = before !== undefined && before.uid === after?.uid;
+    if (before && isAlive(before) && !(isSame && after && isAlive(after))) {
+      const last = isSame && after ? after : before;
+      this.keep(this.recreations.noticeEnd(last, () => (isSame ? object : previous()), at));
+    }
+    if (after === undefined || object === undefined) return;
+    if (!isSame) this.keep(this.recreations.noticeStart(after, object, at));
+    else if (after.health.state !== 'terminating') {
+      if (before !== after) this.keep(this.flapping.notice(before, after, object, at));
+      const old = previous();
+      if (old?.apiVersion === object.apiVersion) this.noticeUpdate(after, before !== after, old, object, at);
+    }
+  }
+
+  private noticeUpdate(summary: Summary, hasNews: boolean, old: KubeObject, object: KubeObject, at: number): void {
+    const { id, kindKey } = summary;
+    if (old.metadata.generation !== object.metadata.generation) this.recreations.noticeSpec(summary, at);
+    // The kubelet and the node controller take turns at these of right.
+    const isMachinery = kindKey === POD || kindKey === NODE;
+    if (isMachinery && hasNews && isStatusOnly(old, object)) {
+      this.hotLoops.forget(id);
+      return;
+    }
+
+    const changes = changesBetween(old, object);
+    this.keep(this.hotLoops.notice(id, changes, at));
+    let isShared: boolean | undefined;
+    for (const change of changes.filter((each) => !isIdle(each)).slice(0, MOST_FIELDS)) {
+      const { field } = change;
+      const isStatus = REPORTED.test(field);
+      if (isStatus && (isMachinery || !(isShared ??= sharesStatus(old, object)))) continue;
+      const flip = flipOf(change, object, at);
+      if (flip === undefined) continue;
+      const known = this.found.get(id)?.get(field);
+      if (known?.type === 'revert') this.found.get(id)?.delete(field);
+      this.keep(this.fights.notice(id, field, flip, known?.type === 'fight' && at < known.until, isStatus));
+    }
+  }
+
+  private keep(loop: Loop | undefined): void {
+    if (loop === undefined || (this.found.size >= MOST_LOOPING_OBJECTS && !this.found.has(loop.object))) return;
+    const loops = getOrCreate(this.found, loop.object, () => new Map());
+    const key = (loop.type === 'hot-loop' ? undefined : loop.field) ?? loop.type;
+    if (loops.size < MOST_FIELDS || loops.has(key)) loops.set(key, loop);
+  }
+
+  private tidy(now: number): void {
+    if (now - this.tidiedAt < TIDY_EVERY_MS) return;
+    this.tidiedAt = now;
+    for (const memory of this.memories()) memory.advanceTo(now);
+    for (const [id, loops] of this.found) {
+      for (const [key, { until }] of loops) if (until <= now) loops.delete(key);
+      if (loops.size === 0) this.found.delete(id);
+    }
+  }
+
+  private memories(): { size: number; advanceTo(now: number): void }[] {
+    return [this.fights, this.recreations, this.hotLoops, this.flapping].flatMap(({ memories }) => [...memories]);
+  }
+}
+
+function isAlive({ kindKey, health, facts }: Summary): boolean {
+  return health.state !== 'terminating' && !(kindKey === POD && facts.dormant);
+}

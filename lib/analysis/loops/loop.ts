@@ -1,0 +1,66 @@
+import type { ObjectId } from '@/lib/k8s/identity';
+import type { Json } from '@/lib/k8s/json';
+
+/** After a longer pause, a change begins a new story. */
+export const LONGEST_PAUSE_MS = 5 * 60_000;
+const SHORTEST_HOLD_MS = 30_000;
+const STEPS_KEPT = 12;
+
+/** A loop may follow from one whose rule comes earlier. */
+export const LOOP_RULES = ['revert', 'fight', 'recreation', 'hot-loop', 'flapping'];
+
+/** `replacement` is reported as a `recreation`, on the owner of the pods. */
+export type LoopType = 'fight' | 'revert' | 'recreation' | 'replacement' | 'hot-loop' | 'flapping';
+
+/** One turn of a loop. A field that was removed has no value, and its remover often no name. */
+export type Step = { at: number; value?: Json; manager?: string; subresource?: string };
+
+export type Loop = {
+  type: LoopType;
+  object: ObjectId;
+  field?: string;
+  count: number;
+  since: number;
+  /** When it counts as over, unless it goes on. */
+  until: number;
+  /** The latest ones, oldest first. */
+  steps: readonly Step[];
+};
+
+/** Repetitions of one thing: how many, since when, and the last few. */
+export class Trail<S extends Step = Step> {
+  steps: readonly S[] = [];
+  count = 0;
+  since = 0;
+
+  get last(): S | undefined {
+    return this.steps.at(-1);
+  }
+
+  add(step: S): void {
+    if (this.count++ === 0) this.since = step.at;
+    this.steps = this.steps.slice(1 - STEPS_KEPT).concat(step);
+  }
+
+  isOpenAt(now: number, longestPause = LONGEST_PAUSE_MS): boolean {
+    return now - (this.last?.at ?? -Infinity) <= longestPause;
+  }
+
+  /** Whether the last `count` steps took no longer than this. */
+  hasRun(count: number, milliseconds: number): boolean {
+    return (this.last?.at ?? 0) - (this.steps.at(-count)?.at ?? -Infinity) <= milliseconds;
+  }
+
+  /** A loop is over once it has rested for three times its longest pause. */
+  toLoop(type: LoopType, object: ObjectId, field?: string): Loop {
+    const { count, since, steps } = this;
+    const pauses = steps.map(({ at }, index) => at - (steps[index - 1]?.at ?? at));
+    const hold = Math.min(Math.max(3 * Math.max(...pauses), SHORTEST_HOLD_MS), LONGEST_PAUSE_MS);
+    return { type, object, field, count, since, steps, until: (this.last?.at ?? since) + hold };
+  }
+}
+
+/** The trail to go on with: this one, unless it has gone cold. */
+export function resumed<S extends Step>(trail: Trail<S> | undefined, now: number, longestPause?: number): Trail<S> {
+  return trail?.isOpenAt(now, longestPause) ? trail : new Trail();
+}

@@ -1,0 +1,100 @@
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { Observation, PostureRule } from '@/lib/analysis/posture/rule';
+import { namespacesIn, podIn, workloadsIn, type Workload } from '@/lib/analysis/posture/workloads';
+import { getOrCreate, groupBy } from '@/lib/k8s/collections';
+import { Field } from '@/lib/k8s/field';
+import { nameWithKind, objectId } from '@/lib/k8s/identity';
+import { NAMESPACE, NODE, POD } from '@/lib/k8s/kind-keys';
+import { counted } from '@/lib/k8s/text';
+import type { Summary } from '@/lib/kinds/definition';
+import { standardOf, type Standard } from './levels';
+import { unseenNamespaces } from './unenforced';
+import { judgeBy, type Violation } from './violations';
+
+/** The version that the checks were compared with. */
+const ASSUMED_MINOR = 34;
+/** The last that changed a control. A pin beyond it says no more than `latest`. */
+const NEWEST_MINOR = 37;
+const NODES_ASKED = 3;
+
+export const podSecurity: PostureRule = {
+  name: 'pod-security',
+  title: 'Pods that violate their Pod Security level',
+  summary: "A pod, or a workload's template, breaks a control of the Pod Security level that its Namespace names.",
+  help: 'Change the field. Admission never evicts a pod, but where the level is enforced it refuses the next one.',
+  find: (db, focus) =>
+    namespacesIn(db, focus).flatMap((namespace) => {
+      const standards = standardsOf(db, namespace);
+      if (standards.length === 0) return [];
+      const judge = judgeBy(db.topology, standards);
+      return workloadsIn(db, namespace).flatMap((workload) => observe(workload, judge));
+    }),
+  caveats: (db, focus) => {
+    const namespaces = namespacesIn(db, focus);
+    const isAssumed = !db.once(clusterMinor) && namespaces.some((name) => standardsOf(db, name).length > 0);
+    return [
+      ...unseenNamespaces(db, focus),
+      ...(isAssumed
+        ? [`No Node tells the cluster's version, so the latest standard is that of 1.${ASSUMED_MINOR}.`]
+        : []),
+    ];
+  },
+};
+
+/** Inferred from the newest Nodes, since files and recordings do not hold the API server's own. */
+function clusterMinor({ topology }: ClusterView): number | undefined {
+  const newest = topology.list(NODE, null).sort((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0));
+  const minors = newest.slice(0, NODES_ASKED).flatMap(({ id }) => {
+    const version = new Field(topology.body(id)).get('status', 'nodeInfo', 'kubeletVersion').string ?? '';
+    return /^v1\.(\d+)/.exec(version)?.slice(1).map(Number) ?? [];
+  });
+  return minors.length > 0 ? Math.max(...minors) : undefined;
+}
+
+/** What a Namespace asks for, the enforced standard first. A cluster knows no standard later than itself. */
+function standardsOf(db: ClusterView, namespace: string): Standard[] {
+  const labels = db.topology.get(objectId(NAMESPACE, null, namespace))?.labels ?? {};
+  const latest = db.once(clusterMinor);
+  const standards = (['enforce', 'warn', 'audit'] as const)
+    .flatMap((mode) => standardOf(labels, mode) ?? [])
+    .filter(({ level }) => level !== 'privileged')
+    .map(({ minor, ...rest }) => ({
+      ...rest,
+      minor: Math.min(minor, latest ?? (minor > NEWEST_MINOR ? ASSUMED_MINOR : minor)),
+    }));
+  return [...groupBy(standards, ({ level, minor }) => `${level} ${minor}`).values()].map(([first]) => first);
+}
+
+/** A violation that the template has is the workload's. One that only pods have, as a sidecar brings, is theirs. */
+function observe({ top, pods }: Workload, judge: (each: Summary) => readonly Violation[]): Observation[] {
+  const found = new Map<string, { violation: Violation; holder: Summary; pods: Summary[] }>();
+  if (top.kindKey !== POD) {
+    for (const violation of judge(top)) found.set(violation.field, { violation, holder: top, pods: [] });
+  }
+  for (const [violations, alike] of groupBy(pods, judge)) {
+    for (const violation of violations) {
+      const entry = getOrCreate(found, violation.field, () => ({ violation, holder: alike[0], pods: [] }));
+      entry.pods = entry.pods.concat(alike);
+    }
+  }
+  return [...found.values()].map(({ violation, holder, pods: having }) => {
+    const prefix = podIn(new Field(undefined), holder).path;
+    const field = prefix === '' ? violation.field : `${prefix}.${violation.field}`;
+    const others = having.filter((pod) => pod !== holder).map(({ id }) => id);
+    const subject =
+      holder === top ? nameWithKind(top.id) : `${counted(having.length, 'pod')} of ${nameWithKind(top.id)}`;
+    const verb = holder === top || having.length === 1 ? 'violates' : 'violate';
+    return {
+      object: holder.id,
+      field,
+      live: violation.value ?? undefined,
+      message: `${subject} ${verb} ${describe(violation, field, top)}`,
+      related: others.length > 0 ? others.sort() : undefined,
+    };
+  });
+}
+
+function describe({ standard: { level, mode }, control, must }: Violation, field: string, top: Summary): string {
+  const stance = { enforce: 'enforces', warn: 'only warns of', audit: 'only audits' }[mode];
+  return `the ${level} level, which Namespace ${top.namespace ?? ''} ${stance}: ${field} ${must} (${control})`;
+}

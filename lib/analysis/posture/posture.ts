@@ -1,0 +1,75 @@
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { homeOf, isSystem } from '@/lib/analysis/rbac/kubernetes-own';
+import { unique } from '@/lib/k8s/collections';
+import { compareText } from '@/lib/k8s/text';
+import type { Finding } from '@/lib/k8s/wire';
+import { broadRights } from './broad-rights';
+import { plainTextCredential } from './credentials';
+import { noNetworkPolicy } from './network/uncovered';
+import { podSecurity } from './pod-security/pod-security';
+import { unenforcedLevel } from './pod-security/unenforced';
+import type { Focus, Observation, PostureRule } from './rule';
+import { webhookFailsOpen, webhookWithoutBackend } from './webhooks';
+import { namespacesIn, workloadsIn } from './workloads';
+
+/** In the order in which they are shown. */
+export const POSTURE_RULES: readonly PostureRule[] = [
+  plainTextCredential,
+  podSecurity,
+  unenforcedLevel,
+  webhookWithoutBackend,
+  webhookFailsOpen,
+  noNetworkPolicy,
+  broadRights,
+];
+
+export type PostureOptions = { includeSystem?: boolean };
+
+/**
+ * Where what is declared is not enforced, by rule and then by object. These are no incidents: they are worked out only
+ * when asked for, and never count as needing attention.
+ */
+export function postureFindings(
+  db: ClusterView,
+  namespaces: readonly string[],
+  { includeSystem = false }: PostureOptions = {},
+): Finding[] {
+  const focus = { namespaces, includeSystem };
+  return POSTURE_RULES.flatMap((rule) =>
+    rule
+      .find(db, focus)
+      .filter((observation) => isInFocus(db, observation, focus))
+      .map((observation) => findingOf(rule, observation))
+      .sort((a, b) => compareText(a.id, b.id)),
+  );
+}
+
+/** The costly part of `postureFindings`, a namespace at a time. What a step works out is kept until its objects change. */
+export function postureSteps(db: ClusterView, focus: Focus): ((db: ClusterView) => void)[] {
+  return namespacesIn(db, focus).map((namespace) => (current) => {
+    workloadsIn(current, namespace);
+    podSecurity.find(current, { ...focus, namespaces: [namespace] });
+  });
+}
+
+/** A cluster-scoped object belongs to the namespaces of the objects that it is related to. */
+function isInFocus(db: ClusterView, { object, related = [] }: Observation, focus: Focus): boolean {
+  if (!focus.includeSystem && isSystem(db, object)) return false;
+  if (focus.namespaces.length === 0) return true;
+  const homes = (homeOf(object) === null ? related : [object]).map(homeOf);
+  return homes.some((home) => home !== null && focus.namespaces.includes(home));
+}
+
+function findingOf({ name }: PostureRule, { key, ...observation }: Observation): Finding {
+  const id = [name, observation.object, observation.field, key].filter(Boolean).join(' ');
+  return { id, rule: name, severity: 'info', posture: true, ...observation };
+}
+
+/** What the rules could not see, in sentences. */
+export function postureCaveats(
+  db: ClusterView,
+  namespaces: readonly string[],
+  { includeSystem = false }: PostureOptions = {},
+): string[] {
+  return unique(POSTURE_RULES.flatMap((rule) => rule.caveats(db, { namespaces, includeSystem })));
+}

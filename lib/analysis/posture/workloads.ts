@@ -1,0 +1,57 @@
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { isSystemNamespace } from '@/lib/analysis/rbac/kubernetes-own';
+import { getOrCreate, groupBy } from '@/lib/k8s/collections';
+import type { Field } from '@/lib/k8s/field';
+import { CLUSTER_SCOPE, type ObjectId } from '@/lib/k8s/identity';
+import { CRON_JOB, POD } from '@/lib/k8s/kind-keys';
+import type { Summary } from '@/lib/kinds/definition';
+import { ancestorsOf, roleOf } from '@/lib/store/family';
+import { keptPerNamespace } from '@/lib/store/kept';
+import type { Topology } from '@/lib/store/topology';
+import type { Focus } from './rule';
+
+/** A top-level workload with its unfinished pods. A pod that no workload makes is its own. */
+export type Workload = { top: Summary; pods: Summary[] };
+
+/** The namespaces that hold something and were asked for. */
+export function namespacesIn(db: ClusterView, { namespaces, includeSystem }: Focus): string[] {
+  return [...db.counts.keys()]
+    .filter((name) => name !== CLUSTER_SCOPE && (namespaces.length === 0 || namespaces.includes(name)))
+    .filter((name) => includeSystem || !isSystemNamespace(name))
+    .sort();
+}
+
+export function hasTemplate(topology: Topology, summary: Summary): boolean {
+  return summary.facts.templateLabels !== undefined && roleOf(topology, summary.id) === 'workload';
+}
+
+/** What has a pod's `metadata` and `spec`: a workload's template, or the pod itself. */
+export function podIn(object: Field, { kindKey }: Summary): Field {
+  if (kindKey === POD) return object;
+  return object.get('spec', ...(kindKey === CRON_JOB ? ['jobTemplate', 'spec'] : []), 'template');
+}
+
+export const workloadsIn = keptPerNamespace(findWorkloads);
+
+function findWorkloads(db: ClusterView, namespace: string): Workload[] {
+  const { topology } = db;
+  const topOf = (summary: Summary): Summary =>
+    ancestorsOf(topology, summary).findLast((each) => hasTemplate(topology, each)) ?? summary;
+  const workloads = new Map<ObjectId, Workload>();
+  const entryOf = (top: Summary): Workload => getOrCreate(workloads, top.id, () => ({ top, pods: [] }));
+
+  for (const kind of db.counts.get(namespace)?.keys() ?? []) {
+    // A kind without a role may be a custom one with a template.
+    if ((topology.definition(kind).role ?? 'workload') !== 'workload') continue;
+    for (const summary of topology.list(kind, namespace)) {
+      if (!summary.facts.dormant && hasTemplate(topology, summary)) entryOf(topOf(summary));
+    }
+  }
+  const pods = topology.list(POD, namespace).filter(({ facts }) => !facts.dormant);
+  // Siblings have the same ancestors, which are looked up once.
+  for (const siblings of groupBy(pods, ({ owners }) => owners.map((each) => each.uid ?? each.name).join()).values()) {
+    const top = topOf(siblings[0]);
+    for (const pod of siblings) entryOf(top === siblings[0] ? pod : top).pods.push(pod);
+  }
+  return [...workloads.values()];
+}

@@ -1,0 +1,202 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { COLLECTION_MS } from '@/lib/analysis/controllers/findings/orphans';
+import { driftSummary } from '@/lib/analysis/drift/report';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { GraphReader } from '@/lib/analysis/health/reader';
+import { findings, incidents } from '@/lib/analysis/incidents/findings';
+import { app, CRASHING, make, service } from '@/lib/analysis/incidents/root-cause/testing/objects';
+import { postureFindings } from '@/lib/analysis/posture/posture';
+import { idOf } from '@/lib/k8s/identity';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import type { SourceEvent } from '@/lib/k8s/source-event';
+import { clusterOf, NOW } from '@/lib/testing/cluster';
+import { randomEvents } from '@/lib/testing/random-cluster';
+import { applyDelta, diff } from '@/lib/views/delta';
+import { objectFilter } from '@/lib/views/object-filter';
+import { runScorer } from '@/lib/views/run-scorer';
+import { screenQuerySchema } from '@/lib/views/screen-query';
+import { search } from '@/lib/views/search';
+import { indexFor } from '@/lib/views/search-index';
+import { tally } from '@/lib/views/tallies';
+import { unfoldedGraph } from '@/lib/views/unfolded-graph';
+import { screen, type Screen } from './screen';
+
+const SEED = 20260101;
+const STEP_MS = 100;
+/** Past the graces of a live reference and of an orphan, which count from when the absence was first seen. */
+const LATER = NOW + COLLECTION_MS + 60_000;
+
+const QUERIES = [
+  { view: 'overview' },
+  {},
+  { namespace: 'one', selected: 'core/Pod/one/a' },
+  { namespace: 'one', lens: 'networking', limit: 10 },
+  { namespace: 'one', lens: 'ownership' },
+  { focus: 'apps/Deployment/one/a', selected: 'core/ConfigMap/one/a' },
+].map((query) => screenQuerySchema.parse(query));
+
+const overTheWire = <T>(value: T) => JSON.parse(JSON.stringify(value)) as T;
+
+/** A graph given only what the events left standing, in another order. */
+function rebuilt(events: SourceEvent[]) {
+  const last = new Map<string, SourceEvent>();
+  for (const event of events) {
+    if (event.type === 'upsert') last.set(idOf(event.object), event);
+    else if (event.type === 'delete') last.delete(event.id);
+    else if (event.type === 'coverage') last.set(event.coverage.kind, event);
+  }
+  const cluster = clusterOf([]);
+  for (const event of [...last.values()].reverse()) cluster.graph.apply(event, NOW);
+  return cluster;
+}
+
+function everything(db: ClusterView) {
+  return { ...unfoldedGraph(db, []), findings: findings(db, []), counts: tally(db, undefined) };
+}
+
+/** Recent changes are the one thing that does depend on how the graph came about. */
+function timeless(view: Screen) {
+  return overTheWire({ ...view, overview: view.overview && { ...view.overview, changes: [] } });
+}
+
+const SEARCHES = ['', 'a', 'app=a', 'app', 'deploy/b', 'one b', 'state:degraded', 'converged pod', 'two/a', '10.0.0.1'];
+
+/** All that keeps something from one reading to the next. */
+function kept(db: ClusterView) {
+  const views = [{}, { namespace: 'one' }, { view: 'overview' }].map((query) => screenQuerySchema.parse(query));
+  return {
+    screens: views.map((query) => screen(db, query)),
+    incidents: db.once(incidents),
+    drift: driftSummary(db, 'one'),
+    posture: postureFindings(db, []),
+    found: SEARCHES.map((text) => search(db, text)),
+  };
+}
+
+describe('what is kept between readings', () => {
+  it('equals what a new reader works out, after every step', () => {
+    const property = fc.property(randomEvents, fc.infiniteStream(fc.nat()), (events, picks) => {
+      const live = clusterOf([]);
+      // Most changes in a cluster are of status alone, which is when most is kept.
+      const written = events.flatMap((event) => (event.type === 'upsert' ? [event.object] : []));
+      const restated = written.map((object): SourceEvent => {
+        const peers = written.filter(({ kind }) => kind === object.kind);
+        const { status } = peers[(picks.next().value as number) % peers.length] ?? object;
+        return { type: 'upsert', object: structuredClone({ ...object, status }) };
+      });
+      for (const [step, event] of [...events, ...restated.slice(-12).reverse()].entries()) {
+        const now = NOW + step * 7 * STEP_MS;
+        live.graph.apply(event, now);
+        if (step < events.length - 12) continue;
+        const fresh = new GraphReader(live.graph).read(EVERYTHING, now);
+        expect(kept(live.read(now))).toEqual(kept(fresh));
+      }
+    });
+    fc.assert(property, { seed: SEED, numRuns: 10 });
+  });
+
+  it('lets search count what a look at each object finds', () => {
+    const property = fc.property(randomEvents, (events) => {
+      const live = clusterOf([]);
+      for (const event of events) {
+        live.graph.apply(event, NOW);
+        const db = live.read();
+        for (const run of db.topology.runsIn(null)) indexFor(db, run);
+      }
+      const db = live.read();
+      for (const text of SEARCHES) {
+        const [filter, scoresOf] = [objectFilter(db, text), runScorer(db, text)];
+        for (const run of db.topology.runsIn(null)) {
+          const scores = scoresOf(indexFor(db, run));
+          expect(run.map((_, row) => scores[row] ?? NaN)).toEqual(run.map((each) => filter(each)?.score ?? NaN));
+        }
+      }
+    });
+    fc.assert(property, { seed: SEED, numRuns: 30 });
+  });
+
+  it('is made again only for the namespace and the application that changed', () => {
+    const pod = (namespace: string, name: string, reason: string) => `
+      { apiVersion: v1, kind: Pod, metadata: { name: ${name}, namespace: ${namespace} }, spec: { nodeName: node, containers: [{ name: c }] },
+        status: { phase: Running, ${reason ? `containerStatuses: [{ name: c, state: { waiting: { reason: ${reason} } } }]` : 'conditions: [{ type: Ready, status: "True" }]'} } }`;
+    const pods = [pod('one', 'a', ''), pod('one', 'b', ''), pod('two', 'a', 'CrashLoopBackOff')];
+    const { read, upsert } = clusterOf(pods.join('\n---\n'));
+    const parts = () => [
+      read()
+        .once(incidents)
+        .find(({ culprit }) => culprit === 'core/Pod/two/a'),
+      screen(read(), screenQuerySchema.parse({})).map?.cards['core/Namespace/_/two'],
+      screen(read(), screenQuerySchema.parse({ namespace: 'one' })).map?.cards['core/Pod/one/b']?.counts,
+      indexFor(read(), read().topology.runs('core/Pod', 'one')[0] ?? []),
+    ];
+    const before = parts();
+    upsert(pod('one', 'a', 'CrashLoopBackOff'));
+    expect(before).not.toContain(undefined);
+    expect(parts().map((part, at) => part === before[at])).toEqual([true, true, true, true]);
+  });
+
+  it('follows an alias in another namespace of a Service that is down', () => {
+    const alias = make('v1', 'Service', 'two/alias', {
+      spec: { type: 'ExternalName', externalName: 'web.one.svc.cluster.local' },
+    });
+    const { read, upsert, remove } = clusterOf([...app('one/web', { status: CRASHING }), service('one/web')]);
+    const suffers = () => incidents(read()).map(({ affected }) => affected.includes(idOf(alias)));
+    expect(suffers()).toEqual([false]);
+    upsert([alias]);
+    expect(suffers()).toEqual([true]);
+    remove(alias);
+    expect(suffers()).toEqual([false]);
+  });
+
+  it('leaves search nothing of an object that was indexed and went between two readings', () => {
+    const brief = make('v1', 'ConfigMap', 'one/brief');
+    const { read, upsert, remove } = clusterOf([make('v1', 'ConfigMap', 'one/lasting')]);
+    const db = read();
+    upsert([brief]);
+    // As the server does, in slices.
+    for (const run of db.topology.runsIn(null)) indexFor(db, run);
+    remove(brief);
+    expect(search(read(), 'brief')).toEqual({ total: 0, results: [] });
+  });
+});
+
+describe('after any order of upserts and deletes', () => {
+  it('the graph equals one built from scratch', () => {
+    const seen = new Set<string>();
+    const property = fc.property(randomEvents, (events) => {
+      const live = clusterOf([]);
+      for (const [step, event] of events.entries()) {
+        live.graph.apply(event, NOW + step * STEP_MS);
+        live.read(NOW + step * STEP_MS);
+      }
+      const result = everything(live.read(LATER));
+      expect(result).toEqual(everything(rebuilt(events).read(LATER)));
+      for (const { state, presence } of result.nodes) seen.add(state).add(presence);
+      for (const { type } of result.edges) seen.add(type);
+    });
+    fc.assert(property, { seed: SEED, numRuns: 300 });
+    const variety = ['degraded', 'progressing', 'converged', 'missing', 'unseen', 'owns', 'selects', 'calls', 'allows'];
+    expect([...seen]).toEqual(expect.arrayContaining(variety));
+  });
+
+  it('a snapshot plus its deltas equals a fresh view', () => {
+    const property = fc.property(randomEvents, fc.constantFrom(...QUERIES), (events, query) => {
+      const live = clusterOf([]);
+      let sent = screen(live.read(), query);
+      let held = overTheWire(sent);
+      const update = (now: number) => {
+        const next = screen(live.read(now), query);
+        held = applyDelta(held, overTheWire(diff(sent, next)));
+        sent = next;
+      };
+      for (const [step, event] of events.entries()) {
+        live.graph.apply(event, NOW + step * STEP_MS);
+        update(NOW + step * STEP_MS);
+      }
+      update(LATER);
+      expect(timeless(held)).toEqual(timeless(screen(rebuilt(events).read(LATER), query)));
+    });
+    fc.assert(property, { seed: SEED, numRuns: 120 });
+  });
+});

@@ -1,0 +1,53 @@
+import { chainOfControl, type ChainOfControl } from '@/lib/analysis/controllers/chain';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { explainable, type Explainable } from '@/lib/learn/explainable';
+import { learnScreen, type LearnScreen, type LearnSetting } from '@/lib/learn/learn-view';
+import { NO_TEAM_WALKTHROUGHS } from '@/lib/learn/registry';
+import { controllersView, type ControllersView } from '@/lib/views/controllers';
+import { driftView, type DriftView } from '@/lib/views/drift/drift-view';
+import { hierarchy, type Hierarchy } from '@/lib/views/hierarchy/hierarchy';
+import { table, type Table } from '@/lib/views/hierarchy/table';
+import { incidentsIn } from '@/lib/views/incident-entry';
+import { mapView } from '@/lib/views/map/map';
+import type { MapView } from '@/lib/views/map/map-view';
+import { objectDetail, type ObjectDetail } from '@/lib/views/object-detail';
+import { overview, type Overview } from '@/lib/views/overview';
+import type { ScreenQuery } from '@/lib/views/screen-query';
+
+/** Everything that one browser tab shows, which is what one stream carries. */
+export type Screen = LearnScreen & {
+  /** The number of incidents in the chosen namespace. */
+  attention: number;
+  overview?: Overview;
+  map?: MapView;
+  hierarchy?: Hierarchy;
+  table?: Table;
+  drift?: DriftView;
+  controllers?: ControllersView;
+  /** In the ownership lens: that of the focus. */
+  chain?: ChainOfControl;
+  explainable: Explainable;
+  /** Null when the selected object is gone. */
+  inspector?: ObjectDetail | null;
+};
+
+export function screen(
+  db: ClusterView,
+  query: ScreenQuery,
+  setting: LearnSetting = { stage: 'other', team: NO_TEAM_WALKTHROUGHS },
+): Screen {
+  return {
+    attention: incidentsIn(db, query.namespace).length,
+    overview: query.view === 'overview' ? overview(db, query.namespace) : undefined,
+    map: query.view === 'map' ? mapView(db, query) : undefined,
+    hierarchy: query.view === 'hierarchy' && !query.kind ? hierarchy(db, query.namespace, query.category) : undefined,
+    table: query.view === 'hierarchy' && query.kind ? table(db, query) : undefined,
+    drift: query.view === 'drift' ? driftView(db, query) : undefined,
+    controllers:
+      query.view === 'controllers' && query.section === 'controllers' ? controllersView(db, query) : undefined,
+    chain: query.lens === 'ownership' && query.focus !== undefined ? chainOfControl(db, query.focus) : undefined,
+    ...(query.view === 'learn' && learnScreen(db, query, setting)),
+    explainable: explainable(db, query),
+    inspector: query.selected === undefined ? undefined : (objectDetail(db, query.selected) ?? null),
+  };
+}

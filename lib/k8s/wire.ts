@@ -1,0 +1,83 @@
+// The JSON that the HTTP API and the CLI promise. Fields may be added; none may change or go.
+import type { EdgeType } from './edge-types';
+import type { Identity, ObjectId } from './identity';
+import type { Json } from './json';
+import type { Category, Presence, Severity, State } from './vocabulary';
+
+export type StatusGap = { specField: string; wanted: Json; statusField: string; observed: Json };
+
+export type Node = Identity & {
+  id: ObjectId;
+  category: Category;
+  presence: Presence;
+  state: State;
+  reason?: string;
+  gaps?: StatusGap[];
+  /** When the state began, where the object says (RFC 3339). */
+  since?: string;
+  /** One line on what the object is, such as "3/5 ready". */
+  summary?: string;
+};
+
+/** `from` holds the declaration; only `owns` runs the other way, from owner to dependent. */
+export type Edge = {
+  from: ObjectId;
+  to: ObjectId;
+  type: EdgeType;
+  field: string;
+  inferred?: true;
+  /** The target's absence is no fault. */
+  optional?: true;
+  /** The entry of a ConfigMap or Secret that is used. */
+  key?: string;
+  /** A few words of detail: a container, a host and path, a weight. */
+  note?: string;
+};
+
+/** `name` authenticated. `as` is whom it impersonated. */
+export type AuditUser = { name: string; as?: string };
+
+/** Who made a write, by the audit log. With several users, a request by each of them fits. */
+export type Attribution = {
+  users: AuditUser[];
+  /** It may also have been someone from before the part of the log that is known. */
+  orEarlier?: true;
+};
+
+export type LoopEvidence = {
+  count: number;
+  /** The mean time between `steps`. */
+  periodMs: number;
+  /** The latest ones, oldest first. `at` is RFC 3339. A long value is cut short, and a removed field has none. */
+  steps: { at: string; value?: Json; manager?: string; subresource?: string; audit?: Attribution }[];
+};
+
+export type Finding = {
+  /** Stable for as long as the finding holds. */
+  id: string;
+  rule: string;
+  severity: Severity;
+  object: ObjectId;
+  message: string;
+  field?: string;
+  declared?: Json;
+  live?: Json;
+  managers?: string[];
+  /** On drift, with `--audit-log`. */
+  audit?: Attribution;
+  related?: ObjectId[];
+  /** RFC 3339. */
+  since?: string;
+  /** On drift from `--desired`: where the field or object is declared. */
+  location?: { file: string; line: number };
+  /** On drift: one command for a POSIX shell that restores every drifted field of the object, but for those in `restoreNote`. */
+  restore?: string;
+  /** On drift: what no command restores in the object, such as a masked credential, and what to do about it. */
+  restoreNote?: string;
+  /** On a fight, revert, recreation, hot-loop or flapping. */
+  loop?: LoopEvidence;
+  /** On a symptom: the id of the finding that is its root cause. */
+  cause?: string;
+  /** It tells of a safeguard that is weak or absent, not of something wrong now. Its severity is `info`. */
+  posture?: true;
+};

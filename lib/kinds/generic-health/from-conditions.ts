@@ -1,0 +1,159 @@
+import type { Field } from '@/lib/k8s/field';
+import type { State } from '@/lib/k8s/vocabulary';
+import { conditionsOf, conditionHealth, readCondition, type Condition } from '@/lib/kinds/conditions';
+import type { Evidence, Weight } from './evidence';
+import { toneOf, tonesIn, type Tone } from './vocabulary';
+
+/** The types that speak for the whole object, the most authoritative first. */
+const SUMMARY_TYPES = ['ready', 'available', 'healthy', 'succeeded', 'successful', 'complete', 'completed', 'valid'];
+/** Where one of these is False, the spec is not being carried out, however ready the object still is. */
+const RECONCILIATION_TYPES =
+  /^(synced|reconciled|accepted|admitted|valid|programmed|resolvedrefs|installed)$|^reconcil|healthy$/;
+/** Advice, or a fact about the surroundings: neither value is a fault. */
+const ADVISORY_TYPES = /warning|deprecat|upgradeable|(update|upgrade)s?available|limited|(en|dis)abled$/;
+
+/** Without a domain such as `example.com/`. */
+function bareType({ type }: Condition): string {
+  return type.slice(type.lastIndexOf('/') + 1);
+}
+
+/** Some controllers append to the list, so the last of each type is the present one. */
+export function latestConditions(object: Field, holder: Field): Condition[] {
+  const list = holder.get('conditions');
+  // Others key them by type.
+  const conditions = [
+    ...conditionsOf(object, list),
+    ...list.keys.map((type) => readCondition(object, list.get(type), type)),
+  ];
+  const latest = new Map<string, Condition>();
+  for (const condition of conditions) {
+    if ((latest.get(condition.type)?.since ?? 0) <= (condition.since ?? Infinity))
+      latest.set(condition.type, condition);
+  }
+  return [...latest.values()];
+}
+
+export function summaryOf(conditions: readonly Condition[]): Condition | undefined {
+  return SUMMARY_TYPES.flatMap((type) => conditions.filter((each) => bareType(each).toLowerCase() === type))[0];
+}
+
+/** What the condition means when it is True. */
+function polarityOf(condition: Condition): Tone | undefined {
+  const type = bareType(condition);
+  if (ADVISORY_TYPES.test(type.toLowerCase())) return undefined;
+  const tones = tonesIn(type);
+  return tones.find((tone) => tone === 'failure' || tone === 'unready') ?? tones.at(-1);
+}
+
+/** A reason is chosen with care and a message is prose, so the message is heard only where the reason says little. */
+function causeOf({ reason, message, field }: Condition): Tone | undefined {
+  const stated = toneOf(reason);
+  if (field.get('severity').string === 'Error') return 'failure';
+  if (stated !== undefined && stated !== 'unready' && stated !== 'success') return stated;
+  if (field.get('severity').string === 'Info') return 'work';
+  const told = toneOf(message);
+  return told === 'failure' || told === 'work' ? told : stated;
+}
+
+function evidence(weight: Weight, state: State, condition: Condition, wanted: 'True' | 'False' = 'True'): Evidence[] {
+  return [{ weight, verdict: conditionHealth(state, condition, wanted) }];
+}
+
+export function fromConditions(conditions: readonly Condition[]): Evidence[] {
+  const current = conditions.filter(({ stale }) => !stale);
+  const summary = summaryOf(current);
+  return current
+    .toSorted((a, b) => Number(b === summary) - Number(a === summary))
+    .flatMap((condition) => {
+      const polarity = polarityOf(condition);
+      if (polarity === 'success') return fromGoodType(condition, summary);
+      if (polarity === 'work') return fromWorkType(condition);
+      return polarity === undefined ? fromUnknownType(condition) : fromBadType(condition, polarity, summary);
+    });
+}
+
+function fromGoodType(condition: Condition, summary: Condition | undefined): Evidence[] {
+  const type = bareType(condition).toLowerCase();
+  const isSummary = condition === summary;
+  if (condition.status === 'True') {
+    // "Complete" and "Finished" say that a run has ended, and leave it to the reason to say how.
+    if (/^(completed?|finished)$/.test(type) && toneOf(condition.reason) === 'failure') {
+      return evidence('failed', 'degraded', condition);
+    }
+    if (isSummary) return evidence('proof', 'converged', condition);
+    const isUnderWay = MILESTONES.test(type) || (type === 'running' && /^running$/i.test(condition.reason ?? ''));
+    return isUnderWay ? milestone(condition) : evidence('hint', 'converged', condition);
+  }
+  const isVital = isSummary || RECONCILIATION_TYPES.test(type);
+  // A severity below Error is how Knative and Cluster API mark a condition that the summary does not rest on.
+  const isMinor =
+    !isVital && summary?.status === 'True' && /^(Info|Warning)$/.test(condition.field.get('severity').string ?? '');
+  const cause = causeOf(condition);
+  if (cause === 'pause') return isVital ? evidence('paused', 'suspended', condition) : [];
+  if (condition.status === 'Unknown') {
+    if (isVital && toneOf(condition.reason) === 'failure') return evidence('failed', 'degraded', condition);
+    return evidence(isSummary ? 'working' : 'pending', 'progressing', condition);
+  }
+  if (cause === 'failure') return evidence(isMinor ? 'doubt' : 'failed', 'degraded', condition);
+  if (cause === 'work') return evidence(isVital ? 'working' : isMinor ? 'pending' : 'short', 'progressing', condition);
+  // "StatefulSetNotReady" waits for a part; a bare "NotReady" is a plain no. A False without a word is a first value.
+  const awaitsPart = cause === 'unready' && !/^not ?ready$/i.test(condition.reason ?? '');
+  const isNotYet = /^(ready|available|synced)$/.test(type) && !condition.reason && !condition.message;
+  if (awaitsPart || isNotYet || /^(completed?|finished)$/.test(type)) {
+    return isVital
+      ? evidence('short', 'progressing', condition)
+      : perhapsOff(condition, awaitsPart && !isMinor ? 'short' : 'pending');
+  }
+  if (isVital) return evidence(cause === 'trouble' ? 'denied' : 'unexplained', 'degraded', condition);
+  return cause === 'trouble' ? evidence('doubt', 'degraded', condition) : perhapsOff(condition, 'pending');
+}
+
+/** It may be a feature that is switched off, so no deadline applies. */
+function perhapsOff(condition: Condition, weight: Weight): Evidence[] {
+  return [{ weight, verdict: { ...conditionHealth('progressing', condition), openEnded: true } }];
+}
+
+/** Steps on the way, which do not show that the end was reached. */
+const MILESTONES = /^(initiali[sz]ed|launched|registered|scheduled|bootstrapped)$/;
+
+function milestone({ type, since }: Condition): Evidence[] {
+  const reason = `${type}, but not reported ready`;
+  return [{ weight: 'milestone', verdict: { state: 'progressing', reason, since, openEnded: true } }];
+}
+
+/** As on a Deployment, Progressing may stay True after the work is done, and turn False when it has failed. */
+function fromWorkType(condition: Condition): Evidence[] {
+  const cause = toneOf(condition.reason);
+  if (condition.status === 'False') return cause === 'failure' ? evidence('failed', 'degraded', condition) : [];
+  if (cause === 'pause') return evidence('paused', 'suspended', condition, 'False');
+  const isDone = cause === 'success' && /available|complete|succe|ready|done|finished/i.test(condition.reason ?? '');
+  if (isDone) return evidence('hint', 'converged', condition);
+  if (condition.status === 'Unknown')
+    return condition.type === 'Progressing' ? evidence('short', 'progressing', condition) : [];
+  // A retry follows a failure, which is the news.
+  return evidence(/retry/i.test(condition.reason ?? '') ? 'short' : 'working', 'progressing', condition, 'False');
+}
+
+function fromBadType(condition: Condition, polarity: Tone, summary: Condition | undefined): Evidence[] {
+  if (condition.status === 'False') return polarity === 'failure' ? evidence('echo', 'converged', condition) : [];
+  if (condition.status === 'Unknown') return [];
+  if (polarity === 'pause') return evidence('paused', 'suspended', condition, 'False');
+  if (polarity === 'failure') return evidence('failed', 'degraded', condition, 'False');
+  if (polarity === 'unready' && causeOf(condition) === 'work') {
+    return evidence('working', 'progressing', condition, 'False');
+  }
+  // What is missing may be optional, and so is what is not ready while the whole is.
+  const mayBeOptional =
+    /Missing|NotFound/.test(condition.type) || (polarity === 'unready' && summary?.status === 'True');
+  return evidence(mayBeOptional ? 'doubt' : 'denied', 'degraded', condition, 'False');
+}
+
+/** Its value means nothing without its polarity, but its reason may speak for itself. */
+function fromUnknownType(condition: Condition): Evidence[] {
+  if (ADVISORY_TYPES.test(condition.type.toLowerCase())) return [];
+  const cause = toneOf(condition.reason);
+  const { reason, message: detail, since } = condition;
+  const isBad = cause === 'failure' || (cause === 'trouble' && condition.status === 'True');
+  if (isBad) return [{ weight: 'doubt', verdict: { state: 'degraded', reason, detail, since } }];
+  return cause === 'success' && condition.status === 'True' ? evidence('hint', 'converged', condition) : [];
+}

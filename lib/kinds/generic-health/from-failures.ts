@@ -1,0 +1,33 @@
+// Signs of failure that may be left over from an earlier try. They outweigh hints of health, and never a Ready.
+import type { Field } from '@/lib/k8s/field';
+import type { Evidence } from './evidence';
+import { toneOf } from './vocabulary';
+
+const FAILURE_TALLY = /^(failed|failing|unhealthy|degraded)([A-Z]|$)|[a-z](Failed|Unhealthy)$/;
+/** Tallies over an object's whole life, and times. */
+const NOT_A_PRESENT_TALLY = /Attempts|Retries|History|Limit|Time|At$|Generation/;
+const LAST_TRY = /^last(Error|Errors|Failure)$/;
+const LAST_OUTCOME = /^last(Operation|Reconcil\w*|Sync\w*|Result)$/;
+
+export function fromFailures(status: Field): Evidence[] {
+  return status.keys.flatMap((key) => {
+    const field = status.get(key);
+    const reason = failureIn(key, field);
+    if (reason === undefined) return [];
+    const gaps = [{ specField: 'spec', wanted: 'no failure', statusField: field.path, observed: reason }];
+    return [{ weight: 'doubt', verdict: { state: 'degraded', reason, gaps } }];
+  });
+}
+
+function failureIn(key: string, field: Field): string | undefined {
+  const size = field.number ?? (field.items().length || field.keys.length);
+  if (FAILURE_TALLY.test(key) && !NOT_A_PRESENT_TALLY.test(key)) return size > 0 ? `${size} in ${key}` : undefined;
+  if (LAST_TRY.test(key)) return size > 0 || field.string !== undefined ? `Reports ${key}` : undefined;
+  const words = LAST_OUTCOME.test(key)
+    ? [field, ...['state', 'status', 'phase', 'result'].map((name) => field.get(name))]
+    : key === 'reason' || key === 'message'
+      ? [field]
+      : [];
+  // In a sentence, "0 failed" and "if it fails" are no failure: only one that opens with the bad news counts.
+  return words.map(({ string }) => string).find((text) => toneOf(text?.split(/[\s:]/)[0]) === 'failure');
+}

@@ -1,0 +1,78 @@
+// Phases, flags and error fields: what statuses said before there were conditions, and many still do.
+import type { Field } from '@/lib/k8s/field';
+import type { State } from '@/lib/k8s/vocabulary';
+import type { Health } from '@/lib/kinds/definition';
+import type { Evidence, Weight } from './evidence';
+import { toneOf, type Tone } from './vocabulary';
+
+const MAIN_PHASE = /^(phase|state|status|health|(current|overall|health)(Phase|State|Status))$/;
+const OTHER_PHASE = /[a-z](Phase|State|Status|Health)$|^(result|stage|complian(t|ce)|robustness)$/;
+/** These speak of the past or of a wish. */
+export const NOT_THE_PRESENT = /^(last|prev|old|desired|target|initial)|[hH]istory|^(spec|template|metadata|events)$/;
+const READY_FLAG = /^(is)?(ready|readyToUse|available|healthy|succeeded|success|valid|synced|provisioned|applied)$/i;
+const ERROR_FIELD = /^(errors?|err|(error|failure)(Message|Msg|Reason)s?|validationErrors?)$/;
+
+const BY_TONE: Record<Tone, { state: State; main: Weight; other: Weight }> = {
+  failure: { state: 'degraded', main: 'failed', other: 'failed' },
+  trouble: { state: 'degraded', main: 'denied', other: 'doubt' },
+  pause: { state: 'suspended', main: 'paused', other: 'milestone' },
+  work: { state: 'progressing', main: 'working', other: 'short' },
+  unready: { state: 'progressing', main: 'short', other: 'pending' },
+  success: { state: 'converged', main: 'proof', other: 'hint' },
+};
+
+/** `holder` is the status, or a part of it. */
+export function fromFields(holder: Field): Evidence[] {
+  const detail = ['message', 'reason', 'description'].map((key) => holder.get(key).string).find(Boolean);
+  return holder.keys
+    .filter((key) => !NOT_THE_PRESENT.test(key))
+    .flatMap((key) => {
+      const field = holder.get(key);
+      if (ERROR_FIELD.test(key)) return fromError(field);
+      if (READY_FLAG.test(key)) return fromFlag(field, key, detail);
+      if (/^(paused|suspended|failed|degraded)$/.test(key))
+        return field.isTrue ? fromWord(key, field, true, detail) : [];
+      return MAIN_PHASE.test(key) || OTHER_PHASE.test(key)
+        ? fromWord(field.string, field, MAIN_PHASE.test(key), detail)
+        : [];
+    });
+}
+
+function fromWord(phase: string | undefined, field: Field, isMain: boolean, detail: string | undefined): Evidence[] {
+  if (phase === undefined) return [];
+  const tone = toneOf(phase);
+  // A phase of unknown meaning may be a bad one, so that mere hints of health are not enough.
+  if (tone === undefined)
+    return isMain ? [{ weight: 'veto', verdict: { state: 'unknown', reason: phase, detail } }] : [];
+  const { state, main, other } = BY_TONE[tone];
+  const gaps = [
+    { specField: 'spec', wanted: 'a settled state', statusField: field.path, observed: field.value ?? null },
+  ];
+  const verdict: Health =
+    state === 'converged' ? { state } : { state, reason: phase, detail, ...(state !== 'suspended' && { gaps }) };
+  return [{ weight: isMain ? main : other, verdict }];
+}
+
+function fromFlag(field: Field, key: string, detail: string | undefined): Evidence[] {
+  const word = (typeof field.value === 'boolean' ? String(field.value) : field.string)?.toLowerCase();
+  if (word === 'true') return [{ weight: 'proof', verdict: { state: 'converged' } }];
+  if (word !== 'false') return [];
+  const gaps = [{ specField: 'spec', wanted: true, statusField: field.path, observed: false }];
+  const evidence = { reason: `${key} is false`, detail, gaps };
+  // Any other flag that is false without a word may be a feature that nobody has set up.
+  const isWeak = detail === undefined && !/ready/i.test(key);
+  return /healthy|valid|success/i.test(key) || toneOf(detail) === 'failure'
+    ? [{ weight: 'denied', verdict: { state: 'degraded', ...evidence } }]
+    : [{ weight: 'short', verdict: { state: 'progressing', ...evidence, ...(isWeak && { openEnded: true }) } }];
+}
+
+function fromError(field: Field): Evidence[] {
+  const first = field.items()[0] ?? field;
+  const text = first.string ?? first.get('message').string;
+  if (text === undefined) return [];
+  const gaps = [{ specField: 'spec', wanted: 'no error', statusField: field.path, observed: text }];
+  const reason = /^\w+$/.test(text) ? text : 'Reports an error';
+  return [
+    { weight: 'failed', verdict: { state: 'degraded', reason, detail: text, gaps, since: first.get('time').time } },
+  ];
+}

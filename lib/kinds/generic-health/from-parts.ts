@@ -1,0 +1,63 @@
+// Statuses within the status: one for each parent, component, member or cluster.
+import type { Field } from '@/lib/k8s/field';
+import { STALE, staleStatus } from '@/lib/kinds/conditions';
+import { byWeight, type Evidence, type Weight } from './evidence';
+import { fromConditions, latestConditions } from './from-conditions';
+import { fromCounts } from './from-counts';
+import { fromFields, NOT_THE_PRESENT } from './from-fields';
+
+const MAX_DEPTH = 3;
+/** An inventory can list thousands of objects, and the work must not grow with it. */
+const MOST_PARTS = 100;
+
+/** Short of outright failure or work under way, a part does not outvote the whole, which may know that the part is optional. */
+const AS_A_PART: Record<Weight, Weight | undefined> = {
+  paused: undefined,
+  failed: 'denied',
+  denied: 'doubt',
+  unexplained: 'doubt',
+  doubt: 'doubt',
+  working: 'short',
+  short: 'pending',
+  pending: 'pending',
+  veto: undefined,
+  proof: 'echo',
+  hint: 'echo',
+  milestone: undefined,
+  echo: undefined,
+};
+
+function partsOf(holder: Field, depth: number): Field[] {
+  if (depth === MAX_DEPTH) return [];
+  return holder.keys
+    .filter((key) => key !== 'conditions' && !NOT_THE_PRESENT.test(key))
+    .map((key) => holder.get(key))
+    .flatMap((child) => (Array.isArray(child.value) ? child.items('name') : [child]))
+    .filter((part) => part.keys.length > 0)
+    .slice(0, MOST_PARTS)
+    .flatMap((part) => [part, ...partsOf(part, depth + 1)]);
+}
+
+export function fromParts(object: Field): Evidence[] {
+  return partsOf(object.get('status'), 0).flatMap((part) => {
+    const conditions = latestConditions(object, part);
+    const stale = conditions.flatMap(({ field }) => staleStatus(object, field.get('observedGeneration')) ?? []);
+    const [strongest] = byWeight([
+      ...stale.map((verdict): Evidence => ({ weight: 'working', verdict })),
+      ...fromConditions(conditions),
+      ...fromFields(part),
+      ...fromCounts(part),
+    ]);
+    if (strongest === undefined) return [];
+    // A field called health is the exception: "Ready" often means only that the operator has done its work.
+    const isIllHealth =
+      strongest.verdict.state === 'degraded' &&
+      /\.health(\.status)?$/.test(strongest.verdict.gaps?.[0]?.statusField ?? '');
+    const weight = isIllHealth ? 'denied' : AS_A_PART[strongest.weight];
+    // A part may be busy for good, as a standby is.
+    const isBusy = strongest.verdict.state === 'progressing' && strongest.verdict.reason !== STALE;
+    return weight === undefined
+      ? []
+      : [{ weight, verdict: { ...strongest.verdict, ...(isBusy && { openEnded: true }) } }];
+  });
+}

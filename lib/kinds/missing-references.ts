@@ -1,0 +1,40 @@
+import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
+import { listed } from '@/lib/k8s/text';
+import type { LocalFinding, NamedTarget, RuleContext, Summary } from './definition';
+
+/** What a reference needs and cannot have: a whole object, or one key of an object that is there. */
+export type Lack = { target: ObjectId; key?: string; field: string; objectExists: boolean };
+
+/** The required references that provably fail. A guess, an optional reference or a dormant holder has none. */
+export function lacksOf(subject: Summary, ctx: RuleContext): Lack[] {
+  if (subject.facts.dormant || subject.health.state === 'terminating') return [];
+  return subject.references.flatMap((reference) =>
+    'id' in reference && !reference.optional && !reference.inferred ? lackOf(reference, ctx) : [],
+  );
+}
+
+function lackOf(reference: NamedTarget, ctx: RuleContext): Lack[] {
+  const { id, key, field } = reference;
+  const [target] = ctx.targets(reference);
+  const fails = target
+    ? key !== undefined && target.facts.keys?.includes(key) === false
+    : ctx.presence(id) === 'missing';
+  return fails ? [{ target: id, key, field, objectExists: target !== undefined }] : [];
+}
+
+/** "key url in ConfigMap web-config, which does not exist". `keys` may name more that are lacking there. */
+export function describeLack({ target, key, objectExists }: Lack, keys = key === undefined ? [] : [key]): string {
+  const noun = keys.length === 1 ? 'key' : 'keys';
+  const what = keys.length === 0 ? nameWithKind(target) : `${noun} ${listed(keys)} in ${nameWithKind(target)}`;
+  return `${what}, which ${objectExists ? `has no such ${noun}` : 'does not exist'}`;
+}
+
+export function missingReferences(subject: Summary, ctx: RuleContext): LocalFinding[] {
+  return lacksOf(subject, ctx).map((lack) => ({
+    rule: 'missing-reference',
+    severity: 'warning',
+    message: `${nameWithKind(subject.id)} needs ${describeLack(lack)}`,
+    field: lack.field,
+    related: [lack.target],
+  }));
+}

@@ -1,0 +1,121 @@
+import { getOrCreate, MultiMap } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE, type KindKey } from '@/lib/k8s/identity';
+import { labelPairs, matches, requiredPairs, type Selector } from '@/lib/k8s/selector';
+import { compareText } from '@/lib/k8s/text';
+import type { Summary } from '@/lib/kinds/definition';
+
+/** The objects of one kind in one namespace, by name. The label index is built when a selector first needs it. */
+class Bucket {
+  readonly members: Summary[] = [];
+  private byLabel?: MultiMap<string, Summary>;
+
+  /** Replaces the object of that name. */
+  put(summary: Summary): void {
+    const at = this.placeOf(summary.name);
+    const replaced = this.members[at]?.name === summary.name ? this.members[at] : undefined;
+    if (replaced) this.members[at] = summary;
+    else this.members.splice(at, 0, summary);
+    if (replaced) this.label('delete', replaced);
+    this.label('add', summary);
+  }
+
+  remove(summary: Summary): void {
+    this.members.splice(this.placeOf(summary.name), 1);
+    this.label('delete', summary);
+  }
+
+  /** The member whose name starts most like this one. */
+  nearest(name: string): Summary | undefined {
+    const at = this.placeOf(name);
+    const [before, after] = [this.members[at - 1], this.members[at]];
+    if (before === undefined || after === undefined) return before ?? after;
+    let shared = 0;
+    while (shared < name.length && before.name[shared] === name[shared]) shared++;
+    return after.name.startsWith(name.slice(0, shared + 1)) ? after : before;
+  }
+
+  select(selector: Selector): readonly Summary[] {
+    if (selector.length === 0) return this.members;
+    const narrowest = requiredPairs(selector)
+      .map((pair) => this.labelIndex().get(pair))
+      .sort((a, b) => a.size - b.size)[0];
+    const found = [...(narrowest ?? this.members)].filter((summary) => matches(selector, summary.labels));
+    return narrowest ? found.sort((a, b) => compareText(a.name, b.name)) : found;
+  }
+
+  private placeOf(name: string): number {
+    const { members } = this;
+    // A list comes in order.
+    let [low, high] = [(members.at(-1)?.name ?? '') < name ? members.length : 0, members.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((members[middle]?.name ?? '') < name) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  private label(operation: 'add' | 'delete', summary: Summary): void {
+    if (this.byLabel) for (const pair of labelPairs(summary.labels)) this.byLabel[operation](pair, summary);
+  }
+
+  private labelIndex(): MultiMap<string, Summary> {
+    if (this.byLabel === undefined) {
+      this.byLabel = new MultiMap();
+      for (const summary of this.members) this.label('add', summary);
+    }
+    return this.byLabel;
+  }
+}
+
+/** `order` is made when it is first needed after a namespace came or went. */
+type Buckets = { byNamespace: Map<string, Bucket>; order?: Bucket[]; latest?: Summary };
+
+/** Finds objects by kind, namespace and label. */
+export class ObjectIndex {
+  private readonly byKind = new Map<KindKey, Buckets>();
+
+  put(summary: Summary): void {
+    const buckets = getOrCreate(this.byKind, summary.kindKey, () => ({ byNamespace: new Map() }));
+    const bucket = getOrCreate(buckets.byNamespace, summary.namespace ?? CLUSTER_SCOPE, () => new Bucket());
+    if (bucket.members.length === 0) buckets.order = undefined;
+    bucket.put(summary);
+    buckets.latest = summary;
+  }
+
+  /** It must be there. */
+  remove(summary: Summary): void {
+    const namespace = summary.namespace ?? CLUSTER_SCOPE;
+    const buckets = this.byKind.get(summary.kindKey);
+    const bucket = buckets?.byNamespace.get(namespace);
+    bucket?.remove(summary);
+    if (buckets === undefined || bucket?.members.length !== 0) return;
+    buckets.byNamespace.delete(namespace);
+    buckets.order = undefined;
+    if (buckets.byNamespace.size === 0) this.byKind.delete(summary.kindKey);
+  }
+
+  /** An object that is likely to have much in common with this one: a sibling, or at least one of its kind. */
+  mostLike({ kindKey, namespace, name }: Summary): Summary | undefined {
+    const buckets = this.byKind.get(kindKey);
+    return buckets?.byNamespace.get(namespace ?? CLUSTER_SCOPE)?.nearest(name) ?? buckets?.latest;
+  }
+
+  kinds(): KindKey[] {
+    return [...this.byKind.keys()];
+  }
+
+  /**
+   * A list for each namespace, all in order of id. They are the index's own, and hold until it changes. A null namespace
+   * means all of them; `CLUSTER_SCOPE` means the objects that have none.
+   */
+  select(kind: KindKey, namespace: string | null, selector: Selector): (readonly Summary[])[] {
+    const buckets = this.byKind.get(kind);
+    if (buckets === undefined) return [];
+    if (namespace !== null) return [buckets.byNamespace.get(namespace)?.select(selector) ?? []];
+    buckets.order ??= [...buckets.byNamespace]
+      .sort(([a], [b]) => compareText(`${a}/`, `${b}/`))
+      .map(([, bucket]) => bucket);
+    return buckets.order.map((bucket) => bucket.select(selector));
+  }
+}

@@ -1,0 +1,57 @@
+import type { KindKey, ObjectId } from '@/lib/k8s/identity';
+import { NAMESPACE } from '@/lib/k8s/kind-keys';
+import type { Summary } from '@/lib/kinds/definition';
+
+export type RecentChange = {
+  id: ObjectId;
+  kind: KindKey;
+  namespace: string | null;
+  at: number;
+  /** Of the object. It is -Infinity once the object's namespace has been deleted. */
+  createdAt?: number;
+  type: 'created' | 'changed' | 'deleted';
+  /** What differs, where the summary shows it: "3/3 ready → 3/5 ready". */
+  note?: string;
+};
+
+const CAPACITY = 200;
+export const BURST_MS = 30_000;
+
+/** The latest change to each top-level object. What they own churns, and is told by its owner's change. */
+export class RecentChanges {
+  private readonly latest = new Map<ObjectId, RecentChange>();
+
+  record(before: Summary | undefined, after: Summary | undefined, at: number): void {
+    const summary = after ?? before;
+    if (summary === undefined || summary.owners.length > 0) return;
+    const { id, kindKey: kind, namespace, createdAt } = summary;
+    if (kind === NAMESPACE && after === undefined) {
+      for (const change of this.latest.values()) if (change.namespace === summary.name) change.createdAt = -Infinity;
+    }
+    const type = before === undefined ? 'created' : after === undefined ? 'deleted' : 'changed';
+    const previous = this.latest.get(id);
+    // A controller answers a change with several writes. Those that show nothing must not erase the one that did.
+    const earlier = previous && at - previous.at < BURST_MS ? previous.note : undefined;
+    const note = before && after ? (difference(before, after) ?? earlier) : undefined;
+    this.latest.delete(id);
+    this.latest.set(id, { id, kind, namespace, at, createdAt, type, note });
+    for (const oldest of this.latest.keys()) {
+      if (this.latest.size <= CAPACITY) break;
+      this.latest.delete(oldest);
+    }
+  }
+
+  newestFirst(): RecentChange[] {
+    return [...this.latest.values()].reverse();
+  }
+}
+
+function difference(before: Summary, after: Summary): string | undefined {
+  const [was = [], is = []] = [before.line, after.line].map((line) => line?.split(' · '));
+  const at = is.findIndex((part, index) => part !== was[index]);
+  const [from, to] = [was[at], is[at]];
+  // A quota's line is about its fullest resource, which may be another one now.
+  if (from && to && from.split(/\d/)[0] === to.split(/\d/)[0]) return `${from} → ${to}`;
+  if (before.health.state !== after.health.state) return `${before.health.state} → ${after.health.state}`;
+  return undefined;
+}

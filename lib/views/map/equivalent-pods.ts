@@ -1,0 +1,54 @@
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { ObjectId } from '@/lib/k8s/identity';
+import { deepEqual } from '@/lib/k8s/json';
+import { POD } from '@/lib/k8s/kind-keys';
+import type { Reference, Summary } from '@/lib/kinds/definition';
+import { isHub, topOf } from '@/lib/store/family';
+import type { Topology } from '@/lib/store/topology';
+import { unseenOwnerOf } from './workload-groups';
+
+/**
+ * The pods whose edges only repeat those of a pod before them on the same card, but for their Nodes and tokens. A map
+ * has the same links without those edges, and in a large namespace they are nearly all there are.
+ */
+export function equivalentPodsAmong(db: ClusterView, objects: readonly Summary[]): Set<ObjectId> {
+  const equivalentPods = new Set<ObjectId>();
+  let first: Summary | undefined;
+  let isShared: boolean | undefined;
+  for (const summary of objects) {
+    if (summary.kindKey !== POD) continue;
+    if (first && areTwins(db, first, summary) && (isShared ??= sharesCard(db, first))) equivalentPods.add(summary.id);
+    else [first, isShared] = [summary, undefined];
+  }
+  return equivalentPods;
+}
+
+/** Those that are not in trouble, so that no edge of theirs is on the way to a cause either. */
+export function quietEquivalentPodsAmong(db: ClusterView, objects: readonly Summary[]): Set<ObjectId> {
+  const equivalentPods = equivalentPodsAmong(db, objects);
+  for (const id of db.notable()) equivalentPods.delete(id);
+  return equivalentPods;
+}
+
+/** Pods whose owner is gone get a card each, and so each needs its edges. */
+function sharesCard(db: ClusterView, pod: Summary): boolean {
+  return topOf(db.topology, pod) !== pod || unseenOwnerOf(db, pod) !== undefined;
+}
+
+function areTwins({ topology }: ClusterView, a: Summary, b: Summary): boolean {
+  return (
+    a.facts.dormant === b.facts.dormant &&
+    a.references.length === b.references.length &&
+    deepEqual(a.owners, b.owners) &&
+    deepEqual(a.labels, b.labels) &&
+    a.references.every((reference, index) => isRepeat(topology, reference, b.references[index])) &&
+    a.owners.some(({ kind }) => topology.definition(kind).role === 'workload')
+  );
+}
+
+function isRepeat(topology: Topology, a: Reference, b: Reference | undefined): boolean {
+  if (a === b || (a.type === 'runs-on' && b?.type === a.type)) return true;
+  // The volume of a pod's token has another name in each pod.
+  const isToken = a.type === 'mounts' && b?.type === a.type && 'id' in a && 'id' in b && a.id === b.id;
+  return (isToken && isHub(topology, a.id)) || deepEqual(a, b);
+}

@@ -1,0 +1,61 @@
+import { createHash } from 'node:crypto';
+import { splitKindKey, type KindKey } from '@/lib/k8s/identity';
+import { SECRET } from '@/lib/k8s/kind-keys';
+import { EVERYTHING, POD_LOG, type Incarnation, type Scope } from '@/lib/k8s/scope';
+import { EVERY_KIND } from '@/lib/k8s/source-event';
+
+/** A request can name any kind, so what is remembered of them has a bound. */
+const MOST_KINDS = 5000;
+
+/** Kinds, `GROUP/*` or `EVERY_KIND`. */
+export type Granted = ReadonlySet<string>;
+/** What the cluster has allowed one viewer. `within` holds only what goes beyond `everywhere`. */
+export type Grants = {
+  everywhere: Granted;
+  within: ReadonlyMap<string, Granted>;
+  /** No wildcard in a namespace reaches these, even where a manifest puts one there. */
+  clusterScoped: ReadonlySet<KindKey>;
+};
+
+/** No wildcard answers for these: a log needs another verb, and a webhook ahead of RBAC may refuse Secrets alone. */
+export const ASKED_BY_NAME: readonly KindKey[] = [SECRET, POD_LOG];
+
+export function wildcardOf(kind: KindKey): string {
+  return `${splitKindKey(kind).group}/*`;
+}
+
+export function includes(granted: Granted, kind: KindKey): boolean {
+  if (granted.has(kind)) return true;
+  return !ASKED_BY_NAME.includes(kind) && (granted.has(EVERY_KIND) || granted.has(wildcardOf(kind)));
+}
+
+/** Undefined when nothing is allowed. Equal grants give equal keys, until a namespace is made again. */
+export function scopeOf(
+  { everywhere, within, clusterScoped }: Grants,
+  incarnationOf: (namespace: string) => Incarnation,
+): Scope | undefined {
+  if (everywhere.size + within.size === 0) return undefined;
+  if ([EVERY_KIND, ...ASKED_BY_NAME].every((kind) => everywhere.has(kind))) return EVERYTHING;
+  const namespaces = [...within.keys()].sort();
+  const content = [everywhere, ...namespaces.map((name) => within.get(name) ?? [])].map((kinds) => [...kinds].sort());
+  const incarnations = new Map(namespaces.map((name) => [name, incarnationOf(name)]));
+  // A scope is asked at each lookup in the graph, so each kind's places are worked out once.
+  const places = new Map<KindKey, true | ReadonlySet<string | null>>();
+  const placesOf = (kind: KindKey): true | ReadonlySet<string | null> => {
+    const homes = clusterScoped.has(kind) ? [] : [...within].filter(([, granted]) => includes(granted, kind));
+    const found = includes(everywhere, kind) || new Set(homes.map(([name]) => name));
+    if (places.size < MOST_KINDS) places.set(kind, found);
+    return found;
+  };
+  return {
+    key: createHash('sha256')
+      .update(JSON.stringify([[...incarnations], content]))
+      .digest('base64url'),
+    namespaces,
+    incarnations,
+    allows(kind, namespace) {
+      const found = places.get(kind) ?? placesOf(kind);
+      return found === true || found.has(namespace);
+    },
+  };
+}

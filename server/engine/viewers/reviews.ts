@@ -1,0 +1,35 @@
+import { unique } from '@/lib/k8s/collections';
+import { Field } from '@/lib/k8s/field';
+import type { Json } from '@/lib/k8s/json';
+import type { Identity } from '@/server/http/auth/identity';
+import type { ClusterClient } from '@/server/sources/cluster/connect/client';
+import { statusOf } from '@/server/sources/cluster/connect/errors';
+
+const TIMEOUT_MS = 10_000;
+
+/** The `resourceAttributes` of a SubjectAccessReview. Without a namespace it asks about the whole cluster. */
+export type Question = { verb: string; group: string; resource: string; subresource?: string; namespace?: string };
+/** `binding`: how RBAC names the binding that allows it. Absent for a refusal, and for another authorizer's grant. */
+export type Answer = { allowed: boolean; binding?: string };
+export type Review = (identity: Identity, question: Question, signal: AbortSignal) => Promise<Answer>;
+
+/** With the group that the API server adds when it authenticates, and that a review does not. */
+export function asAuthenticated({ user, groups }: Identity): Identity {
+  return { user, groups: unique([...groups, 'system:authenticated']).sort() };
+}
+
+/** Asks the cluster. One failure is tried again, since it would blank a viewer's page. */
+export function reviewsBy(client: ClusterClient): Review {
+  return async ({ user, groups }, resourceAttributes, signal) => {
+    const ask = (): Promise<Json> =>
+      client.reviewAccess({ user, groups, resourceAttributes }, { signal, timeoutMs: TIMEOUT_MS });
+    const review = await ask().catch((error: unknown) => {
+      if (signal.aborted || statusOf(error) === 403) throw error;
+      return ask();
+    });
+    const status = new Field(review).get('status');
+    const allowed = status.get('allowed').isTrue;
+    const reason = status.get('reason').string ?? '';
+    return allowed && reason.startsWith('RBAC: ') ? { allowed, binding: reason } : { allowed };
+  };
+}

@@ -1,0 +1,154 @@
+import type { Scope } from '@/lib/k8s/scope';
+import type { Summary } from '@/lib/kinds/definition';
+import type { Identity } from '@/server/http/auth/identity';
+import { TaskGroup } from '@/server/platform/tasks';
+import type { Clock } from '@/server/platform/timing';
+import { Answers, type Ask } from './answers';
+import { scopeOf } from './grants';
+import type { RbacProbeTargets } from './probe-targets';
+import type { Review } from './reviews';
+import { Slots } from './slots';
+import { survey } from './survey';
+
+export const RENEW_MS = 30_000;
+/** A scope that has not been confirmed for this long is given up, however slow the cluster is to answer. */
+export const LAPSE_MS = 55_000;
+export const RETRY_MS = 3000;
+/** So that one viewer's many questions leave room for the others'. */
+const QUESTIONS_AT_ONCE = 8;
+
+/** `outdated` aborts when the viewer's scope is another, or none. */
+export type Admission = { scope: Scope; outdated: AbortSignal };
+export type Standing = Admission | { refused: 'nothing-allowed' } | { refused: 'unanswered'; cause: unknown };
+
+export type Court = { review: Review; targets: RbacProbeTargets; clock: Clock };
+
+/** Keeps one viewer's scope current, for as long as it is not closed. */
+export class Rights {
+  private current?: Standing;
+  private outdating = new TaskGroup();
+  private readonly answers = new Answers();
+  private readonly slots = new Slots(QUESTIONS_AT_ONCE);
+  private readonly life = new TaskGroup();
+  private readonly waiting = new Set<(standing: Standing) => void>();
+  /** Kept for the next round, since an answer that is under way may be from before the change. */
+  private readonly doubted = new Set<string | null>();
+  private wanted = { survey: true, renewal: true };
+  private isRunning = false;
+  private cancelNext?: () => void;
+  private cancelLapse?: () => void;
+
+  constructor(
+    private readonly identity: Identity,
+    private readonly court: Court,
+  ) {
+    this.start();
+  }
+
+  get scope(): Scope | undefined {
+    return this.current && 'scope' in this.current ? this.current.scope : undefined;
+  }
+
+  /** Waits only for the first answer. */
+  async standing(): Promise<Standing> {
+    return this.current ?? new Promise((resolve) => this.waiting.add(resolve));
+  }
+
+  /** Asks about what is new, and again where these roles and bindings bear on the viewer. */
+  reconsider(changedRbac: readonly Summary[], hasGrown: boolean): void {
+    const touched = this.court.targets.placesTouched(this.identity, changedRbac);
+    if (touched.size === 0 && !hasGrown) return;
+    for (const place of touched) this.doubted.add(place);
+    this.wanted.survey = true;
+    this.start();
+  }
+
+  close(): void {
+    this.life.cancel();
+    this.cancelNext?.();
+    this.cancelLapse?.();
+    this.settle({ refused: 'unanswered', cause: new Error('Driftmap is stopping') });
+  }
+
+  private start(): void {
+    if (this.isRunning) return;
+    this.isRunning = true;
+    void this.run();
+  }
+
+  private async run(): Promise<void> {
+    const isClosed = (): boolean => this.life.signal.aborted;
+    while (this.wanted.survey && !isClosed()) {
+      const { renewal } = this.wanted;
+      this.wanted = { survey: false, renewal: false };
+      const round = new TaskGroup(this.life.signal);
+      try {
+        await this.round(renewal, round);
+      } catch (cause) {
+        if (isClosed()) break;
+        // What was learnt before the failure may be out of date by the next try.
+        this.doubted.add(null);
+        this.wanted = { survey: false, renewal: true };
+        this.renewIn(RETRY_MS);
+        this.settle({ refused: 'unanswered', cause });
+      } finally {
+        round.cancel();
+      }
+    }
+    this.isRunning = false;
+  }
+
+  private async round(isRenewal: boolean, { signal }: TaskGroup): Promise<void> {
+    const { identity, answers } = this;
+    const { review, targets, clock } = this.court;
+    const began = clock.now();
+    if (isRenewal) {
+      this.renewIn(RENEW_MS);
+      answers.age(targets.isRbacWatched);
+    }
+    answers.doubt(this.doubted);
+    this.doubted.clear();
+    const ask: Ask = (question) =>
+      this.slots.run(async () => {
+        signal.throwIfAborted();
+        return review(identity, question, signal);
+      });
+    const { result, isComplete } = await answers.use(ask, (allows) => survey(targets.groundOf(identity), allows));
+    signal.throwIfAborted();
+    if (isRenewal) this.lapseIn(LAPSE_MS - Math.max(0, clock.now() - began));
+    this.wanted.survey ||= !isComplete;
+    const scope = scopeOf(result, (namespace) => targets.incarnationOf(namespace));
+    if (this.cancelLapse === undefined) return;
+    if (scope === undefined && (isComplete || this.current)) this.settle({ refused: 'nothing-allowed' });
+    else if (scope && scope.key !== this.scope?.key) this.settle(scope);
+  }
+
+  private renewIn(milliseconds: number): void {
+    this.cancelNext?.();
+    this.cancelNext = this.court.clock.after(milliseconds, () => {
+      this.wanted = { survey: true, renewal: true };
+      this.start();
+    });
+  }
+
+  /** Once it has lapsed, only a renewal can give a scope again. */
+  private lapseIn(milliseconds: number): void {
+    const lapse = (): void => {
+      this.cancelLapse = undefined;
+      this.settle({ refused: 'unanswered', cause: new Error('its answers take more than a minute') });
+    };
+    this.cancelLapse?.();
+    if (milliseconds > 0) this.cancelLapse = this.court.clock.after(milliseconds, lapse);
+    else lapse();
+  }
+
+  private settle(outcome: Scope | Exclude<Standing, Admission>): void {
+    const before = this.outdating;
+    this.outdating = new TaskGroup();
+    const standing = 'refused' in outcome ? outcome : { scope: outcome, outdated: this.outdating.signal };
+    this.current = standing;
+    before.cancel();
+    for (const resolve of this.waiting) resolve(standing);
+    this.waiting.clear();
+  }
+}

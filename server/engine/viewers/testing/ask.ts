@@ -1,0 +1,51 @@
+import { gunzipSync } from 'node:zlib';
+import type { Backend, RouteName } from '@/lib/api/backend';
+import { issueTicket, LOCAL_VISIT, type Identity } from '@/server/http/auth/identity';
+
+const METHODS: Record<string, string> = { 'save-baseline': 'POST', 'delete-baseline': 'DELETE' };
+
+/** A request as the HTTP server would pass it on, once it knows who sent it. */
+export async function ask(backend: Backend, identity: Identity | undefined, route: string, query = '', body?: object) {
+  const { headers, release } = issueTicket({ ...LOCAL_VISIT, identity });
+  const init = { headers, method: METHODS[route], body: body && JSON.stringify(body) };
+  return backend.respond(route as RouteName, new Request(`http://localhost/?${query}`, init)).finally(release);
+}
+
+/** Follows a stream in the background. */
+export function follow(response: Response) {
+  const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
+  const listeners = new Set<() => void>();
+  const stream = {
+    text: '',
+    hasEnded: false,
+    stop: () => reader.cancel(),
+    /** Resolves as well when the stream ends first. */
+    until: (pattern: RegExp) =>
+      new Promise<void>((resolve) => {
+        const check = () => (stream.hasEnded || pattern.test(stream.text)) && resolve();
+        listeners.add(check);
+        check();
+      }),
+  };
+  void (async () => {
+    while (!stream.hasEnded) {
+      const { done, value = '' } = await reader.read();
+      stream.text += value;
+      stream.hasEnded = done;
+      for (const check of listeners) check();
+    }
+  })();
+  return stream;
+}
+
+/** A whole answer, or of a stream as much as it has to say at once. */
+export async function textOf(response: Response): Promise<string> {
+  if (response.headers.get('Content-Type')?.startsWith('text/event-stream')) {
+    const stream = follow(response);
+    await stream.until(/event: (coverage|lines)\n/);
+    await stream.stop();
+    return stream.text;
+  }
+  const bytes = Buffer.from(await response.arrayBuffer());
+  return (bytes[0] === 0x1f ? gunzipSync(bytes) : bytes).toString();
+}

@@ -1,0 +1,200 @@
+import type { Problem } from '@/lib/k8s/source-event';
+import { errorMessage } from '@/lib/k8s/text';
+import type { Engine } from '@/server/engine/engine';
+import { log, logProblem } from '@/server/platform/log';
+import { Bell } from '@/server/platform/tasks';
+import { SYSTEM_CLOCK } from '@/server/platform/timing';
+import { Turns } from '@/server/platform/turns';
+import { AuditQueue } from './audit-queue';
+import { Backlog } from './backlog';
+import type { Locate } from './location';
+import { notWritten, OVERFLOW, overLimit, setAside } from './problems';
+import { StoreError, type News, type Opened, type KindNamespace, type Retention } from './protocol';
+import { Store } from './store';
+import { UnopenedPruner } from './unopened-pruner';
+
+/** A process that is killed loses the changes of about this long. */
+const ROUND_MS = 250;
+const LOCATE_RETRY_MS = 2000;
+const PRUNE_MS = 2000;
+const RETRY_MS = { first: 1000, longest: 30_000 };
+/** A large first list is written once it is complete, or after this long, so that it has both cores to itself. */
+const FIRST_LIST = { leastEntries: 2000, longestMs: 120_000 };
+const MOST_WAITING_CHARACTERS = 48 << 20;
+
+/** Without `locate`, history is kept in memory. */
+export type HistoryWriterOptions = { locate?: Locate; retention?: Retention; mostWaitingCharacters?: number };
+
+/** Keeps a store up to date with an engine. Nothing that happens to the store reaches the engine. */
+export class HistoryWriter {
+  store?: Store;
+  news: News = { seq: 0, places: [] };
+  /** Rises when the store's content may have been replaced. */
+  generation = 0;
+  readonly listeners = new Set<(places: readonly KindNamespace[]) => void>();
+
+  private readonly backlog: Backlog;
+  private readonly audited = new AuditQueue();
+  private readonly turns = new Turns();
+  private readonly bell = new Bell(SYSTEM_CLOCK);
+  private readonly stopping = new AbortController();
+  private readonly unopened?: UnopenedPruner;
+  private readonly running: Promise<void>;
+  private readonly problems = new Map<'failure' | 'overflow' | 'size' | 'damage', Problem>();
+  private role?: Opened['role'];
+  /** Set on each connection, since the cluster at this address may be a new one. Writing waits for the answer. */
+  private mustLocate = false;
+  private retry = { at: 0, after: RETRY_MS.first };
+  private prunedAt = -Infinity;
+
+  /** The engine must not have started. */
+  constructor(
+    private readonly engine: Engine,
+    private readonly options: HistoryWriterOptions,
+  ) {
+    // A recording comes all at once, and is in memory already.
+    const { locate, mostWaitingCharacters = locate ? MOST_WAITING_CHARACTERS : Infinity } = options;
+    if (locate === undefined) this.store = new Store(engine.redactor);
+    this.backlog = new Backlog(engine.feed, mostWaitingCharacters, () => this.report('overflow', OVERFLOW));
+    engine.feed.subscribe((event, at) => {
+      this.backlog.add(event, at);
+      if (event.type !== 'connection' || event.connection.status !== 'connected') return;
+      this.mustLocate = locate !== undefined;
+      this.bell.ring();
+    });
+    engine.audit?.subscribe((writes) => this.audited.add(writes, this.news.since));
+    const { retention } = options;
+    this.unopened =
+      retention &&
+      new UnopenedPruner(engine.redactor, retention.maxAgeMs, () => engine.source.now(), this.stopping.signal);
+    this.running = this.run();
+  }
+
+  get problem(): Problem | undefined {
+    return this.problems.get('failure') ?? [...this.problems.values()].at(-1);
+  }
+
+  /** Resolves when all that has happened so far is in the store, or cannot be put there. */
+  flush(): Promise<void> {
+    return this.turns.take(() => this.round());
+  }
+
+  async close(): Promise<void> {
+    this.stopping.abort();
+    await this.running;
+    await this.flush();
+    await Promise.all([this.store?.close(), this.unopened?.idle()]);
+  }
+
+  private async run(): Promise<void> {
+    const { signal } = this.stopping;
+    const waitUntil = performance.now() + FIRST_LIST.longestMs;
+    while (!signal.aborted) {
+      const isBusy = this.role === 'writer' && !this.mustLocate && this.backlog.isRestating;
+      await this.bell.wait(isBusy ? 0 : ROUND_MS, signal);
+      if (this.mustLocate) await this.locate();
+      const isListing = this.backlog.isListing && this.backlog.length >= FIRST_LIST.leastEntries;
+      if (!isListing || performance.now() > waitUntil) await this.flush();
+      if (this.store?.stem !== undefined && !this.backlog.isListing) this.unopened?.startIfDue(this.store.stem);
+    }
+  }
+
+  private async locate(): Promise<void> {
+    const stem = await this.options.locate?.(this.stopping.signal).catch(() => undefined);
+    if (stem === undefined) {
+      await this.bell.wait(LOCATE_RETRY_MS, this.stopping.signal);
+      return;
+    }
+    await this.turns.take(async () => {
+      this.mustLocate = false;
+      if (this.store?.stem === stem) return;
+      if (this.store) this.backlog.abandon('stopped');
+      await this.store?.close();
+      this.store = new Store(this.engine.redactor, stem);
+      this.role = undefined;
+      this.news = { seq: 0, places: [] };
+      this.retry = { at: 0, after: RETRY_MS.first };
+      this.problems.clear();
+    });
+  }
+
+  private async round(): Promise<void> {
+    const { store } = this;
+    if (store === undefined || this.mustLocate) return;
+    try {
+      if (this.role !== 'writer' && performance.now() >= this.retry.at) await this.open(store);
+      if (this.role === 'writer') await this.write(store);
+      if (this.role === 'writer' && (await store.call('handOver'))) await this.open(store);
+    } catch (error) {
+      this.fail(error instanceof StoreError ? error : new StoreError('failed', errorMessage(error)));
+    }
+    // What was written before a failure can still be read.
+    const before = this.news;
+    this.news = await store.call('news', before.since === undefined ? undefined : before.seq).catch(() => before);
+    if (this.news === before) return;
+    const hasBegun = before.since === undefined && this.news.since !== undefined;
+    if (hasBegun || this.news.places.length > 0) this.tell(this.news.places);
+  }
+
+  private async open(store: Store): Promise<void> {
+    const { isListed, coverage } = this.engine.feed;
+    const { role, isNew, isClaiming, damage } = await store.call('open', isListed ? coverage : []);
+    if (isNew) this.generation++;
+    if (damage) this.report('damage', setAside(damage));
+    if (role === 'reader') {
+      if (this.role !== role && !isClaiming)
+        log('Another Driftmap is writing the history of this cluster. This one reads it.');
+      this.backlog.abandon('stopped');
+      this.report('failure', undefined);
+      const isUrgent = isClaiming === true || !isListed;
+      this.retry = { at: isUrgent ? 0 : performance.now() + RETRY_MS.first, after: RETRY_MS.first };
+    } else if (this.role === 'reader') log('This Driftmap now writes the history of this cluster.');
+    this.role = role;
+  }
+
+  private async write(store: Store): Promise<void> {
+    const { backlog, engine } = this;
+    const { retention } = this.options;
+    backlog.refill(engine.source.now());
+    // Pruning comes first, since it may be what makes room on a full disk.
+    if (retention && performance.now() - this.prunedAt >= PRUNE_MS) {
+      const isOverLimit = await store.call('prune', retention, engine.source.now());
+      this.report('size', isOverLimit ? overLimit(retention.maxBytes) : undefined);
+      this.prunedAt = performance.now();
+    }
+    for (let waiting = backlog.length; waiting > 0 && !this.mustLocate;) {
+      const entries = backlog.take();
+      waiting -= entries.length;
+      await store.call('write', entries);
+    }
+    const named = this.news.since === undefined ? [] : await this.audited.writeTo(store, this.news.since);
+    if (named.length > 0) this.tell(named);
+    if (backlog.isBehind) return;
+    this.retry.after = RETRY_MS.first;
+    this.report('failure', undefined);
+    this.report('overflow', undefined);
+  }
+
+  private fail(fault: StoreError): void {
+    const isMendedAtOnce = fault.code === 'damaged' && this.role === 'writer';
+    this.role = undefined;
+    this.backlog.abandon('unwritten');
+    if (isMendedAtOnce) return;
+    this.report('failure', notWritten(fault, this.store?.stem));
+    const at = fault.code === 'newer' ? Infinity : performance.now() + this.retry.after;
+    this.retry = { at, after: Math.min(this.retry.after * 2, RETRY_MS.longest) };
+  }
+
+  private report(topic: Parameters<typeof this.problems.get>[0], problem: Problem | undefined): void {
+    if (this.problems.get(topic)?.message === problem?.message) return;
+    if (problem) {
+      this.problems.set(topic, problem);
+      logProblem('warning', problem);
+    } else this.problems.delete(topic);
+    this.tell([]);
+  }
+
+  private tell(places: readonly KindNamespace[]): void {
+    for (const listener of this.listeners) listener(places);
+  }
+}

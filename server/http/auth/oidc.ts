@@ -1,0 +1,136 @@
+import * as client from 'openid-client';
+import { SIGN_IN_PATH, SIGN_OUT_PATH } from '@/lib/api/account';
+import { HttpError } from '@/server/http/http-error';
+import { log } from '@/server/platform/log';
+import { identityFromClaims, type ClaimMapping } from './claims';
+import { PrivateCookie } from './cookies';
+import { ExpiringMap } from './expiring-map';
+import { sendProviderPage, sendRefusalPage } from './pages';
+import { causeOf, discover, type ProviderSettings } from './provider';
+import { redirect, returnPathOf, withReturn } from './return-path';
+import { isSameSecret, randomSecret } from './secrets';
+import { Sessions, type SessionSettings } from './sessions';
+import type { Exchange, SignIn, SignInRoute } from './sign-in';
+
+const START_PATH = '/auth/start';
+const CALLBACK_PATH = '/auth/callback';
+const ATTEMPT_MS = 10 * 60_000;
+const MOST_ATTEMPTS = 10_000;
+
+export type OidcSettings = ProviderSettings & ClaimMapping & SessionSettings & { scopes: readonly string[] };
+
+/** A sign-in that has gone to the provider. `browser` ties it to the one that began it. */
+type Attempt = { browser: string; verifier: string; nonce: string; redirectUri: string; returnPath: string };
+
+/** The authorization code flow with PKCE. The provider's tokens are read once and not kept. */
+export class OidcSignIn implements SignIn {
+  readonly mode = 'oidc';
+  readonly routes: ReadonlyMap<string, SignInRoute>;
+  private readonly sessions: Sessions;
+  private readonly browserCookie: PrivateCookie;
+  private readonly attempts = new ExpiringMap<Attempt>(ATTEMPT_MS, MOST_ATTEMPTS);
+  private discovery: Promise<client.Configuration> | undefined;
+
+  constructor(private readonly settings: OidcSettings) {
+    this.sessions = new Sessions(settings);
+    this.browserCookie = new PrivateCookie('driftmap-sign-in', settings.publicUrl);
+    this.routes = new Map<string, SignInRoute>([
+      [`GET ${SIGN_IN_PATH}`, (exchange) => this.show(exchange)],
+      [`GET ${START_PATH}`, (exchange) => this.start(exchange)],
+      [`GET ${CALLBACK_PATH}`, (exchange) => this.finish(exchange)],
+      [`POST ${SIGN_OUT_PATH}`, this.sessions.signOut],
+    ]);
+    // A wrong issuer shows in the log at once, yet a provider that is down does not keep Driftmap from starting.
+    this.provider().catch(() => undefined);
+  }
+
+  identify({ request }: Exchange): ReturnType<SignIn['identify']> {
+    return this.sessions.visitOf(request);
+  }
+
+  /** It waits for a click: going straight to the provider would let another open tab undo a sign-out. */
+  private show(exchange: Exchange): void {
+    const returnPath = returnPathOf(exchange.query.get('return'));
+    if (this.identify(exchange)) {
+      redirect(exchange.response, returnPath);
+      return;
+    }
+    const startUrl = withReturn(this.originOf(exchange) + START_PATH, returnPath);
+    sendProviderPage(exchange, new URL(this.settings.issuer).host, startUrl);
+  }
+
+  private async start(exchange: Exchange): Promise<void> {
+    const returnPath = returnPathOf(exchange.query.get('return'));
+    await showingRefusal(exchange, returnPath, async () => {
+      const provider = await this.provider();
+      // Kept if there is one, so that two tabs can sign in at once.
+      const browser = /^[\w-]{43}$/.exec(this.browserCookie.read(exchange.request) ?? '')?.[0] ?? randomSecret();
+      const [state, nonce, verifier] = [randomSecret(), randomSecret(), randomSecret()];
+      const redirectUri = this.originOf(exchange) + CALLBACK_PATH;
+      const url = client.buildAuthorizationUrl(provider, {
+        redirect_uri: redirectUri,
+        scope: [...new Set(['openid', ...this.settings.scopes])].join(' '),
+        code_challenge: await client.calculatePKCECodeChallenge(verifier),
+        code_challenge_method: 'S256',
+        state,
+        nonce,
+      });
+      this.attempts.add(state, { browser, verifier, nonce, redirectUri, returnPath });
+      this.browserCookie.write(exchange, browser, ATTEMPT_MS);
+      redirect(exchange.response, url.href);
+    });
+  }
+
+  private async finish(exchange: Exchange): Promise<void> {
+    const state = exchange.query.get('state') ?? '';
+    const attempt = this.attempts.get(state);
+    if (attempt === undefined || !isSameSecret(this.browserCookie.read(exchange.request) ?? '', attempt.browser)) {
+      const message = 'This sign-in was already used, took too long, or began in another browser.';
+      sendRefusalPage(exchange, new HttpError(400, 'unknown-state', message), SIGN_IN_PATH);
+      return;
+    }
+    this.attempts.delete(state);
+    await showingRefusal(exchange, attempt.returnPath, async () => {
+      const claims = await this.redeem(exchange.query, state, attempt);
+      this.sessions.begin(exchange, identityFromClaims(claims, this.settings));
+      redirect(exchange.response, attempt.returnPath);
+    });
+  }
+
+  /** The library checks the ID token's signature, issuer, audience, expiry and nonce. */
+  private async redeem(query: URLSearchParams, state: string, attempt: Attempt): Promise<Record<string, unknown>> {
+    const provider = await this.provider();
+    const url = new URL(`${attempt.redirectUri}?${query.toString()}`);
+    const checks = { expectedState: state, expectedNonce: attempt.nonce, pkceCodeVerifier: attempt.verifier };
+    try {
+      return { ...(await client.authorizationCodeGrant(provider, url, checks)).claims() };
+    } catch (error) {
+      const message = `The provider's answer was not accepted: ${causeOf(error).replace(/\s+/g, ' ')}.`;
+      log(`warning: a sign-in failed. ${message}`);
+      throw new HttpError(401, 'sign-in-refused', message);
+    }
+  }
+
+  private provider(): Promise<client.Configuration> {
+    return (this.discovery ??= discover(this.settings).catch((error: unknown) => {
+      this.discovery = undefined;
+      const message = `The sign-in provider at ${this.settings.issuer} cannot be used: ${causeOf(error)}.`;
+      log(`warning: ${message}`);
+      throw new HttpError(502, 'provider-unavailable', message);
+    }));
+  }
+
+  /** Without --public-url Driftmap is on loopback, and the Host has been checked. */
+  private originOf({ request }: Exchange): string {
+    return this.settings.publicUrl?.origin ?? `http://${request.headers.host}`;
+  }
+}
+
+async function showingRefusal(exchange: Exchange, returnPath: string, step: () => Promise<void>): Promise<void> {
+  try {
+    await step();
+  } catch (error) {
+    if (!(error instanceof HttpError)) throw error;
+    sendRefusalPage(exchange, error, withReturn(SIGN_IN_PATH, returnPath));
+  }
+}

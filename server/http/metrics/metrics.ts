@@ -1,0 +1,63 @@
+import { createServer, type ServerResponse } from 'node:http';
+import { collectDefaultMetrics, Registry } from 'prom-client';
+import { errorMessage } from '@/lib/k8s/text';
+import type { OpenCluster } from '@/server/engine/clusters';
+import { HttpError } from '@/server/http/http-error';
+import { listenOn, pathOf, type HttpServer, type RequestHandler } from '@/server/http/http-server';
+import { isLoopback } from '@/server/platform/hosts';
+import { log } from '@/server/platform/log';
+import { clusterMetrics } from './cluster-metrics';
+import { requestMetrics, type Observer } from './request-metrics';
+
+const PATH = '/metrics';
+
+/** What Prometheus reads: the process, its requests, and the totals of one cluster. It names nothing in the cluster. */
+export class Metrics {
+  /** Call with each request as it arrives. */
+  readonly observe: Observer;
+  private readonly registry = new Registry();
+  private readonly update = clusterMetrics(this.registry);
+
+  constructor(private readonly cluster: OpenCluster) {
+    collectDefaultMetrics({ register: this.registry });
+    this.observe = requestMetrics(this.registry);
+  }
+
+  /** Answers /metrics, and leaves every other path to `next`. The totals would tell a viewer of more than is theirs. */
+  before(next: RequestHandler, isPerViewer: boolean): RequestHandler {
+    return async (request, response) => {
+      if (pathOf(request) !== PATH) return next(request, response);
+      if (!isPerViewer) return this.send(response);
+      throw new HttpError(403, 'forbidden', 'These totals are for the whole cluster. Serve them with --metrics-port.');
+    };
+  }
+
+  /** A port that answers /metrics and nothing else, without sign-in. */
+  async listen(host: string, port: number): Promise<HttpServer> {
+    const server = createServer((request, response) => {
+      // On loopback, a foreign Host is a web page that has pointed its own name here.
+      const isForeign = isLoopback(host) && !isLoopback((request.headers.host ?? '').replace(/:\d+$/, ''));
+      if (isForeign) refuse(response, new HttpError(403, 'foreign-host', 'This port answers only to loopback names.'));
+      else if (pathOf(request) !== PATH || (request.method !== 'GET' && request.method !== 'HEAD')) {
+        refuse(response, new HttpError(404, 'unknown-route', `This port answers only GET ${PATH}.`));
+      } else {
+        this.send(response).catch((error: unknown) => {
+          log(`error: the metrics could not be gathered: ${errorMessage(error)}`);
+          refuse(response, new HttpError(500, 'internal', 'The metrics could not be gathered.'));
+        });
+      }
+    });
+    const listening = await listenOn(server, host, port);
+    return { ...listening, url: listening.url + PATH };
+  }
+
+  private async send(response: ServerResponse): Promise<void> {
+    await this.update(this.cluster);
+    const text = await this.registry.metrics();
+    response.writeHead(200, { 'Content-Type': this.registry.contentType, 'Cache-Control': 'no-store' }).end(text);
+  }
+}
+
+function refuse(response: ServerResponse, { status, body }: HttpError): void {
+  response.writeHead(status, { 'Content-Type': 'application/json' }).end(JSON.stringify(body));
+}

@@ -1,0 +1,11 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { Compressor } from '@/lib/store/body-store';
+
+/** Room for a whole block, so that it need not be joined from parts. */
+const INFLATE_CHUNK = 64 << 10;
+
+export const ZLIB: Compressor = {
+  // Copied, since zlib answers with a small view of a large buffer.
+  compress: (text) => new Uint8Array(deflateRawSync(text, { level: 1 })),
+  decompress: (bytes) => inflateRawSync(bytes, { chunkSize: INFLATE_CHUNK }).toString(),
+};

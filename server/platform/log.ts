@@ -1,0 +1,25 @@
+import { printable } from '@/lib/k8s/printable';
+import type { Problem } from '@/lib/k8s/source-event';
+
+/** A command's data. In JSON the escapes stand for the same characters, so its value does not change. */
+export function print(text: string): void {
+  process.stdout.write(printableLines(text));
+}
+
+/** Logs, progress and warnings go to stderr, so that stdout holds data alone. */
+export function log(message: string): void {
+  process.stderr.write(printableLines(message));
+}
+
+export function logProblem(level: 'error' | 'warning', { message, fix }: Problem): void {
+  log(`${level}: ${message}${fix === undefined ? '' : `\n  ${fix}`}`);
+}
+
+/** For a fault in Driftmap itself. */
+export function stackOf(error: unknown): string {
+  return error instanceof Error ? (error.stack ?? error.message) : String(error);
+}
+
+function printableLines(text: string): string {
+  return `${text.replace(/[^\n]+/g, printable)}\n`;
+}

@@ -1,0 +1,80 @@
+import { untilAborted } from '@/server/platform/tasks';
+import type { Clock } from '@/server/platform/timing';
+import { RANK } from './resource';
+
+const SLOTS = 6;
+/** Kept for workloads and core kinds, so that hundreds of slow or throttled custom kinds cannot starve them. */
+const RESERVED_SLOTS = 2;
+/** Work that takes longer goes on without its slot, so that kinds which hang do not hold up the rest. */
+const LEASE_MS = 3000;
+const LONGEST_LEASE_MS = 30_000;
+/** While a core kind is slow or throttled, this few others compete with it for the link and the server. */
+const MOST_BESIDE_SLOW_CORE = 2;
+
+type Tier = { withSlot: number; overdue: number };
+
+/** Bounds the lists that run at once, and admits the lowest rank first. */
+export class ListLimiter {
+  private readonly queues = Object.values(RANK).map(() => new Set<() => void>());
+  private readonly core: Tier = { withSlot: 0, overdue: 0 };
+  private readonly rest: Tier = { withSlot: 0, overdue: 0 };
+  /** Work that is slow but does succeed is not hanging. Admitting more beside it would only build a queue on the link. */
+  private restLeaseMs = LEASE_MS;
+
+  constructor(private readonly clock: Clock) {}
+
+  async run<T>(rank: number, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    const tier = this.tierOf(rank);
+    let admit = (): void => undefined;
+    const admitted = new Promise<void>((resolve) => (admit = resolve));
+    this.queues[rank]?.add(admit);
+    // Deferred, so that kinds which start together are admitted by rank and not by who asked first.
+    queueMicrotask(() => this.admitNext());
+    let countedAs: keyof Tier = 'withSlot';
+    const giveUpSlot = (): void => {
+      countedAs = 'overdue';
+      tier.withSlot--;
+      tier.overdue++;
+      this.admitNext();
+    };
+    let cancelLease: (() => void) | undefined;
+    try {
+      await untilAborted(admitted, signal);
+      const startedAt = this.clock.now();
+      cancelLease = this.clock.after(tier === this.core ? LEASE_MS : this.restLeaseMs, giveUpSlot);
+      const result = await work();
+      const tookMs = this.clock.now() - startedAt;
+      if (tier === this.rest) this.restLeaseMs = Math.min(LONGEST_LEASE_MS, Math.max(LEASE_MS, 2 * tookMs));
+      return result;
+    } finally {
+      cancelLease?.();
+      const wasWaiting = this.queues[rank]?.delete(admit);
+      if (!wasWaiting) tier[countedAs]--;
+      this.admitNext();
+    }
+  }
+
+  private admitNext(): void {
+    for (const [rank, queue] of this.queues.entries()) {
+      const tier = this.tierOf(rank);
+      for (const admit of queue) {
+        if (!this.hasRoomIn(tier)) return;
+        queue.delete(admit);
+        tier.withSlot++;
+        admit();
+      }
+    }
+  }
+
+  private hasRoomIn(tier: Tier): boolean {
+    const { core, rest } = this;
+    if (core.withSlot + rest.withSlot >= SLOTS) return false;
+    if (tier === core) return true;
+    if (core.overdue > 0) return rest.withSlot + rest.overdue < MOST_BESIDE_SLOW_CORE;
+    return rest.withSlot < SLOTS - RESERVED_SLOTS;
+  }
+
+  private tierOf(rank: number): Tier {
+    return rank <= RANK.core ? this.core : this.rest;
+  }
+}

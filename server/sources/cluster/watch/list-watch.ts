@@ -1,0 +1,152 @@
+import { Field } from '@/lib/k8s/field';
+import type { KubeObject } from '@/lib/k8s/identity';
+import { isRecord, tryParseJson } from '@/lib/k8s/json';
+import { codeOf } from '@/server/platform/error-code';
+import type { ClusterClient } from '@/server/sources/cluster/connect/client';
+import { ApiError, parseJson, TransportError } from '@/server/sources/cluster/connect/errors';
+import { readList, type Item } from './list-text';
+import { apiVersionOf, pathOf, type Resource } from './resource';
+import { WatchText } from './watch-text';
+
+/** Pages are sized in bytes, since several are in memory at once and an object may be 1 kB or 1 MB. */
+const PAGE_BYTES = 3 << 20;
+const MOST_PAGE_BYTES = 32 << 20;
+const PAGE_LIMIT = { least: 5, first: 100, most: 1000 };
+/** How long past its own timeout a watch may stay silent before it is taken for dead. */
+const WATCH_SLACK_MS = 4000;
+/** How the API server begins an event of a built-in kind. */
+const EVENT_OPENING = /^\{"type":"(\w+)","object":\{"kind":"(\w+)","apiVersion":"([^"]+)",/;
+
+/** `json` is the object's text, where that is at hand. */
+export type Received = { object: KubeObject; json?: string };
+export type Page = {
+  items: Iterable<Received>;
+  resourceVersion?: string;
+  next?: string;
+  bytes: Buffer;
+  count: number;
+};
+/** `hasBacklog`: many more events have arrived and wait. */
+export type WatchEvent = { resourceVersion?: string; hasBacklog: boolean } & (
+  ({ type: 'upsert' | 'delete' } & Received) | { type: 'bookmark' }
+);
+
+/** The wire protocol of one kind in one namespace, or in all of them. */
+export class ListWatch {
+  private readonly path: string;
+  private readonly apiVersion: string;
+  /** How the JSON of each object begins. */
+  private readonly head: string;
+
+  constructor(
+    private readonly client: ClusterClient,
+    private readonly resource: Resource,
+    namespace: string | null,
+  ) {
+    this.path = pathOf(resource, namespace);
+    this.apiVersion = apiVersionOf(resource);
+    this.head = `${JSON.stringify({ apiVersion: this.apiVersion, kind: resource.kind }).slice(0, -1)},`;
+  }
+
+  /** The first few objects, and where the server's history stands. */
+  peek(signal: AbortSignal): Promise<Page> {
+    return this.page(PAGE_LIMIT.least, undefined, signal);
+  }
+
+  /** One consistent list. The server works on the next page while the caller takes in this one, which it may not keep. */
+  async *pages(signal: AbortSignal): AsyncGenerator<Page> {
+    let coming: Promise<Page> | undefined = this.page(PAGE_LIMIT.first, undefined, signal);
+    while (coming) {
+      const page: Page = await coming;
+      const fitting = Math.round((PAGE_BYTES * page.count) / page.bytes.length);
+      const limit = Math.min(PAGE_LIMIT.most, Math.max(PAGE_LIMIT.least, fitting));
+      coming = page.next === undefined ? undefined : this.page(limit, page.next, signal);
+      // It may fail before it is awaited above.
+      coming?.catch(() => undefined);
+      yield page;
+      discard(page.bytes);
+    }
+  }
+
+  /** Resolves once the server has accepted the watch. An ERROR event is thrown as the ApiError that it describes. */
+  async watch(resourceVersion: string, seconds: number, signal: AbortSignal): Promise<AsyncIterable<WatchEvent>> {
+    const query = { watch: 'true', resourceVersion, allowWatchBookmarks: 'true', timeoutSeconds: String(seconds) };
+    const path = `${this.path}?${new URLSearchParams(query).toString()}`;
+    const chunks = await this.client.stream(path, { signal, idleMs: seconds * 1000 + WATCH_SLACK_MS });
+    return this.events(new WatchText(chunks));
+  }
+
+  private async page(limit: number, next: string | undefined, signal: AbortSignal): Promise<Page> {
+    const query = new URLSearchParams({ limit: String(limit), ...(next && { continue: next }) });
+    const canShrink = limit > PAGE_LIMIT.least;
+    let bytes: Buffer;
+    try {
+      const mostBytes = canShrink ? MOST_PAGE_BYTES : undefined;
+      bytes = await this.client.bytes(`${this.path}?${query.toString()}`, { signal, mostBytes });
+    } catch (error) {
+      if (canShrink && codeOf(error) === 'TOO_LARGE') return this.page(PAGE_LIMIT.least, next, signal);
+      throw error;
+    }
+    const { metadata, items, count } = readList(bytes, this.head);
+    const following = metadata.get('continue').string;
+    if (next !== undefined && following === next) throw new TransportError('MALFORMED', 'the same page comes again');
+    return {
+      items: { [Symbol.iterator]: () => this.identifyAll(items) },
+      resourceVersion: metadata.get('resourceVersion').string,
+      next: following,
+      bytes,
+      count,
+    };
+  }
+
+  private *identifyAll(items: Iterable<Item>): Generator<Received> {
+    for (const item of items) {
+      const received = this.identify(item);
+      if (received) yield received;
+    }
+  }
+
+  private async *events(text: WatchText): AsyncGenerator<WatchEvent> {
+    for await (const line of text.lines()) {
+      const { type, ...item } = this.readEvent(line);
+      const body = new Field(item.value);
+      if (type === 'ERROR') throw new ApiError(body.get('code').number ?? 500, body.value);
+      const place = { resourceVersion: body.get('metadata', 'resourceVersion').string, hasBacklog: text.hasBacklog };
+      const received = type === 'BOOKMARK' ? undefined : this.identify(item);
+      if (received) yield { type: type === 'DELETED' ? 'delete' : 'upsert', ...received, ...place };
+      else if (type === 'BOOKMARK') yield { type: 'bookmark', ...place };
+      else throw new TransportError('MALFORMED', 'the answer is not a watch event');
+    }
+  }
+
+  private readEvent(line: string): Item & { type?: string } {
+    const [opening, type, kind, apiVersion] = EVENT_OPENING.exec(line) ?? [];
+    if (opening !== undefined && kind === this.resource.kind && apiVersion === this.apiVersion) {
+      const json = this.head + line.slice(opening.length, -1);
+      const value = tryParseJson(json);
+      if (value !== undefined) return { type, value, json };
+    }
+    const event = new Field(parseJson(line));
+    return { type: event.get('type').string, value: event.get('object').value };
+  }
+
+  /** List items carry no kind or apiVersion. */
+  private identify({ value, json }: Item): Received | undefined {
+    if (!isRecord(value) || !isRecord(value.metadata)) return undefined;
+    const { name, namespace = '', uid = '', resourceVersion = '' } = value.metadata;
+    if (!name || ![name, namespace, uid, resourceVersion].every((each) => typeof each === 'string')) return undefined;
+    const type = { apiVersion: this.apiVersion, kind: this.resource.kind };
+    if (value.apiVersion === type.apiVersion && value.kind === type.kind) return { object: value as KubeObject, json };
+    return { object: Object.assign({ ...type }, value, type) as KubeObject };
+  }
+}
+
+/**
+ * A page outlives the young generation, and so would be held until a full collection, and bring that on. Its memory is
+ * moved to a new buffer that nothing holds.
+ */
+function discard({ buffer }: Buffer): void {
+  // Small buffers are parts of a shared pool.
+  if (buffer instanceof ArrayBuffer && buffer.byteLength > Buffer.poolSize)
+    structuredClone(buffer, { transfer: [buffer] });
+}

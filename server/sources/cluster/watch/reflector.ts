@@ -1,0 +1,117 @@
+import { inSlices, Slice } from '@/server/platform/slices';
+import type { Clock } from '@/server/platform/timing';
+import { TransportError } from '@/server/sources/cluster/connect/errors';
+import type { Inventory } from './inventory';
+import type { ListWatch, Page } from './list-watch';
+
+/** A watch that brought nothing, and ends before this share of its timeout, was cut short, however cleanly. */
+const FULL_TERM = 0.9;
+
+/** A burst that is through sooner than this is not worth an alarm. */
+const BEHIND_AFTER_MS = 2000;
+
+type Following = { onOpen?: () => void; onBehind?: (since: number) => void; until?: string };
+
+/** Our copy of what one endpoint serves, and how far into the server's history it reaches. */
+export class Reflector {
+  /** The inventory holds every change up to this resourceVersion. Undefined when only a list can mend it. */
+  version?: string;
+  /** When the copy was last shown to be current. */
+  heardAt = 0;
+
+  constructor(
+    private readonly listWatch: ListWatch,
+    private readonly inventory: Inventory,
+    private readonly namespace: string | null,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Takes in a whole list: marks what it holds, and then sweeps away the rest. */
+  async replace(pages: AsyncIterable<Page> | Page[], signal: AbortSignal, onPage: () => void): Promise<void> {
+    const mark = this.inventory.nextMark();
+    let version: string | undefined;
+    this.version = undefined;
+    for await (const page of pages) {
+      signal.throwIfAborted();
+      onPage();
+      version ??= page.resourceVersion;
+      await inSlices(page.items, signal, ({ object, json }) => this.inventory.upsert(object, json));
+    }
+    await this.sweep(mark, [], signal);
+    this.version = version;
+    this.heardAt = this.clock.now();
+  }
+
+  async clear(sparedNamespaces: readonly string[], signal: AbortSignal): Promise<void> {
+    this.version = undefined;
+    await this.sweep(Infinity, sparedNamespaces, signal);
+  }
+
+  /** Applies one watch request, to its end or until a version is reached, and counts the changes. */
+  async follow(seconds: number, signal: AbortSignal, { onOpen, onBehind, until }: Following): Promise<number> {
+    const { clock, inventory } = this;
+    const [askedAt, askedFrom] = [clock.now(), this.version];
+    const events = await this.listWatch.watch(this.version ?? '', seconds, signal);
+    signal.throwIfAborted();
+    this.heardAt = clock.now();
+    onOpen?.();
+    let changes = 0;
+    let backlogSince: number | undefined;
+    const slice = new Slice('watch', clock);
+    for await (const event of events) {
+      signal.throwIfAborted();
+      if (event.type === 'upsert') inventory.upsert(event.object, event.json);
+      if (event.type === 'delete') inventory.delete(event.object.metadata.namespace ?? '', event.object.metadata.name);
+      if (event.type !== 'bookmark') changes++;
+      this.version = event.resourceVersion ?? this.version;
+      this.heardAt = clock.now();
+      backlogSince = event.hasBacklog ? (backlogSince ?? this.heardAt) : undefined;
+      if (backlogSince !== undefined && this.heardAt - backlogSince > BEHIND_AFTER_MS) onBehind?.(backlogSince);
+      if (this.hasReached(until)) return changes;
+      // A socket hands over megabytes at a time.
+      if (slice.isOver) await slice.next();
+    }
+    if (isFullTerm(clock.now() - askedAt, seconds)) this.heardAt = clock.now();
+    // In a storm of changes the server drops any watch that stalls for a moment. Backing off would only add to the lag.
+    else if (this.version === askedFrom) throw new TransportError('ENDED', 'the server ended the watch early');
+    return changes;
+  }
+
+  hasReached(version: string | undefined): boolean {
+    return isAtOrAfter(this.version, version);
+  }
+
+  /**
+   * Whether the server continues the history that was followed so far. A cluster recreated or restored at the same
+   * address does not, and would accept the watch all the same: in silence if our version lies in its future, and with
+   * unrelated changes if it lies in its past.
+   */
+  isContinuedBy(peeked: Page): boolean {
+    if (!isAtOrAfter(peeked.resourceVersion, this.version)) return false;
+    let hasWitness = false;
+    for (const { object } of peeked.items) {
+      const { uid, resourceVersion } = object.metadata;
+      const known = this.inventory.stampOf(object);
+      if (this.hasReached(resourceVersion) && known?.resourceVersion !== resourceVersion) return false;
+      hasWitness ||= uid !== undefined && known?.uid === uid;
+    }
+    return hasWitness;
+  }
+
+  private async sweep(mark: number, spared: readonly string[], signal: AbortSignal): Promise<void> {
+    const isOurs = (namespace: string): boolean =>
+      (this.namespace === null || this.namespace === namespace) && !spared.includes(namespace);
+    await inSlices(this.inventory.unmarkedSince(mark, isOurs), signal, (entry) => this.inventory.delete(...entry));
+  }
+}
+
+/** Whether a watch that was asked for this many seconds has lasted them. */
+export function isFullTerm(lastedMs: number, seconds: number): boolean {
+  return lastedMs >= seconds * 1000 * FULL_TERM;
+}
+
+/** False as well for versions that are not numbers, which an aggregated API may have. */
+function isAtOrAfter(version: string | undefined, other: string | undefined): boolean {
+  if (version === undefined || other === undefined || !/^\d+$/.test(version + other)) return false;
+  return BigInt(version) >= BigInt(other);
+}

@@ -1,0 +1,24 @@
+import { unique } from '@/lib/k8s/collections';
+import type { DesiredObject } from '@/lib/k8s/declaration';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import type { Problem } from '@/lib/k8s/source-event';
+import { listed } from '@/lib/k8s/text';
+
+type Desired = { objects: Map<ObjectId, DesiredObject>; problems: Problem[] };
+
+/**
+ * Leaves out the manifests of namespaces other than those of `-n`. If that is every namespaced one, the manifests are
+ * for another place, and a cluster-scoped one among them must not make the comparison pass.
+ */
+export function limitToNamespaces({ objects, problems }: Desired, namespaces: readonly string[]): Desired {
+  const declared = unique([...objects.keys()].flatMap((id) => parseId(id).namespace ?? [])).sort();
+  if (namespaces.length === 0 || declared.length === 0) return { objects, problems };
+  const isKept = (namespace: string | null): boolean => namespace === null || namespaces.includes(namespace);
+  const kept = new Map([...objects].filter(([id]) => isKept(parseId(id).namespace)));
+  if (declared.some(isKept)) return { objects: kept, problems };
+  const elsewhere: Problem = {
+    message: `Nothing in ${listed(namespaces)} was compared with --desired, since its manifests are for ${listed(declared)}.`,
+    fix: 'Give -n one of their namespaces, or give --desired the manifests of this one.',
+  };
+  return { objects: kept, problems: [...problems, elsewhere] };
+}

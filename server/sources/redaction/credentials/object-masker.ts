@@ -1,0 +1,159 @@
+import { LAST_APPLIED } from '@/lib/k8s/declaration';
+import { isRecord, type Json, type JsonObject } from '@/lib/k8s/json';
+import { parseRecord } from '@/lib/k8s/nesting';
+import { ANY_FORMAT } from './formats';
+import { isCollection, type CredentialNames, type NameKind } from './names';
+import { maskText } from './text';
+import { maskNamed, type Mask } from './values';
+
+/** What a key says about the value under it. Keys repeat across a cluster, so this is worked out once for each. */
+type KeyInfo = {
+  name: string;
+  kind: NameKind | undefined;
+  /** The kind of the entries below that have none of their own. */
+  entries?: NameKind;
+  isProse: boolean;
+  /** Names below it say nothing: a label called `token` is matched by selectors, and is no credential. */
+  isOpaque: boolean;
+  /** The key may itself hold a credential, as a URL does. */
+  isText: boolean;
+};
+
+/** What differs from one object to the next. */
+export type MaskJob = {
+  mask: Mask;
+  /** The keys whose values `driftmap.yaml` declares to be references to other objects. */
+  references?: readonly string[];
+  /** Gives a replacement for a map that has rules of its own, as an embedded Secret does. */
+  replace(map: JsonObject): JsonObject;
+};
+
+const PROSE = /^(message|note|reason|error|description|.*(Message|Error))$/;
+const OPAQUE = /^(labels|matchLabels|nodeSelector|selector|matchExpressions|encryptedData)$/;
+/** Beside these, `key` and `secretKey` name an entry of a Secret or a label. */
+const REFERENCE_SIBLINGS = {
+  key: ['name', 'path', 'operator', 'secretName', 'property'],
+  secretKey: ['remoteRef', 'secretName', 'existingSecret'],
+};
+const MOST_CACHED_KEYS = 20_000;
+const SMALLEST_PIN = 1000;
+const NO_KEY: KeyInfo = { name: '', kind: undefined, isProse: false, isOpaque: false, isText: false };
+
+/** Masks the credentials anywhere in an object. It runs on every object of a cluster, and copies only what changes. */
+export class ObjectMasker {
+  private readonly keys = new Map<string, KeyInfo>();
+
+  constructor(private readonly names: CredentialNames) {}
+
+  mask(object: JsonObject, job: MaskJob): JsonObject {
+    const masked = this.map(object, NO_KEY, job, false);
+    const { metadata } = masked;
+    if (masked === object || !isRecord(metadata) || metadata.managedFields === undefined) return masked;
+    // The keys in managedFields repeat list items, so they hold a credential only if the object does.
+    const managedFields = this.value(metadata.managedFields, NO_KEY, job, true);
+    return managedFields === metadata.managedFields ? masked : { ...masked, metadata: { ...metadata, managedFields } };
+  }
+
+  private value(value: Json | undefined, key: KeyInfo, job: MaskJob, isOpaque: boolean): Json | undefined {
+    if (key.kind === 'exempt') return value;
+    if (typeof value === 'string') return this.text(value, key, job);
+    if (typeof value === 'object' && value !== null) {
+      if (Array.isArray(value)) return this.list(value, key, job, isOpaque);
+      return this.map(typeof value.kind === 'string' ? job.replace(value) : value, key, job, isOpaque);
+    }
+    const isPin = typeof value === 'number' && value >= SMALLEST_PIN;
+    return isPin && (key.kind === 'credential' || key.kind === 'always') ? job.mask(key.name, String(value)) : value;
+  }
+
+  private text(value: string, { name, kind, isProse }: KeyInfo, job: MaskJob): string {
+    if (name === LAST_APPLIED) return this.lastApplied(value, job);
+    const masked = maskNamed(name, kind, value, job.mask);
+    return masked === value ? maskText(value, { names: this.names, mask: job.mask, isProse }) : masked;
+  }
+
+  /** Masked as an object, so that its digests equal those of the live fields. */
+  private lastApplied(text: string, job: MaskJob): string {
+    const applied = parseRecord(text);
+    if (applied === undefined) {
+      return /"secrets?"/i.test(text) ? job.mask(LAST_APPLIED, text) : this.text(text, NO_KEY, job);
+    }
+    const masked = this.mask(job.replace(applied), job);
+    return masked === applied ? text : JSON.stringify(masked);
+  }
+
+  private list(items: Json[], key: KeyInfo, job: MaskJob, isOpaque: boolean): Json[] {
+    if (isCommand(items)) {
+      // As one text, since a flag's value may be the next item.
+      const command = `\0${items.join('\0')}`;
+      const masked = maskText(command, { names: this.names, mask: job.mask, isProse: false });
+      if (masked === command) return items;
+      const words = masked.slice(1).split('\0');
+      if (words.length === items.length) return words;
+    }
+    let result = items;
+    for (let index = 0; index < items.length; index++) {
+      const masked = this.value(items[index], key, job, isOpaque) ?? null;
+      if (masked === items[index]) continue;
+      if (result === items) result = [...items];
+      result[index] = masked;
+    }
+    return result;
+  }
+
+  private map(map: JsonObject, parent: KeyInfo, job: MaskJob, isOpaque: boolean): JsonObject {
+    let changes: Map<string, [string, Json | undefined]> | undefined;
+    for (const name in map) {
+      if (name === 'managedFields' && parent.name === 'metadata') continue;
+      const value = map[name];
+      const key = this.keyIn(map, name, parent, job, isOpaque);
+      // A CRD's schema is documentation, and large.
+      if (key.name === 'openAPIV3Schema') continue;
+      const masked = this.value(value, key, job, isOpaque || key.isOpaque);
+      const maskedName = key.isText ? this.text(name, NO_KEY, job) : name;
+      if (masked !== value || maskedName !== name) (changes ??= new Map()).set(name, [maskedName, masked]);
+    }
+    return changes ? Object.fromEntries(Object.entries(map).map((entry) => changes.get(entry[0]) ?? entry)) : map;
+  }
+
+  private keyIn(map: JsonObject, name: string, parent: KeyInfo, job: MaskJob, isOpaque: boolean): KeyInfo {
+    const key = this.infoOf(name);
+    if (name === 'value' && !isOpaque) {
+      // An env var, an HTTP header, a Helm parameter, a JSON patch, or `password: {value: …}`.
+      const owner = map.name ?? map.key ?? map.path;
+      return typeof owner === 'string' ? this.infoOf(owner) : parent;
+    }
+    if (key.kind === undefined) return parent.entries && !isOpaque ? { ...key, kind: parent.entries } : key;
+    const isReference =
+      ((name === 'key' || name === 'secretKey') && REFERENCE_SIBLINGS[name].some((sibling) => map[sibling])) ||
+      job.references?.includes(name);
+    return isOpaque || isReference ? { ...key, kind: undefined } : key;
+  }
+
+  private infoOf(name: string): KeyInfo {
+    let info = this.keys.get(name);
+    if (info === undefined) {
+      if (this.keys.size >= MOST_CACHED_KEYS) this.keys.clear();
+      const kind = this.names.kindOf(name);
+      const holdsEntries = name === 'stringData' || (kind !== 'exempt' && isCollection(name));
+      info = {
+        name,
+        kind,
+        entries: kind === 'always' ? kind : holdsEntries ? 'ambiguous' : undefined,
+        isProse: PROSE.test(name),
+        isOpaque: OPAQUE.test(name),
+        isText: name.includes('=') || ANY_FORMAT.test(name),
+      };
+      this.keys.set(name, info);
+    }
+    return info;
+  }
+}
+
+function isCommand(items: readonly Json[]): items is string[] {
+  let hasFlag = false;
+  for (const item of items) {
+    if (typeof item !== 'string' || item.includes('\0')) return false;
+    hasFlag ||= item.startsWith('-');
+  }
+  return hasFlag;
+}

@@ -1,0 +1,39 @@
+import { tryParseJson } from '@/lib/k8s/json';
+import { ANY_FORMAT, maskFormats, maskPrivateKeys } from './formats';
+import { maskSettings, type TextContext } from './settings';
+import { StandIns } from './stand-ins';
+import type { Mask } from './values';
+
+/** `pw=text`. */
+const SHORTEST_CREDENTIAL = 7;
+/** A quoted string, which may be cut short. */
+const STRING_LITERAL = /"([^"\\\n]*(?:\\.[^"\\\n]*)*)("?)/g;
+
+/** Masks each credential in a text, and leaves the rest as it is. Doing it twice changes nothing. */
+export function maskText(text: string, context: TextContext): string {
+  if (text.length < SHORTEST_CREDENTIAL || !(mayHoldSetting(text, context) || ANY_FORMAT.test(text))) return text;
+  const standIns = new StandIns();
+  const mask: Mask = (name, credential) => standIns.add(context.mask(name, standIns.restore(credential)));
+  return standIns.restore(applyRules(standIns.hideDigests(text), { ...context, mask }));
+}
+
+function mayHoldSetting(text: string, { names }: TextContext): boolean {
+  return /[\s\0:=>]/.test(text) && names.stems.test(text);
+}
+
+/** A private key goes first, since the name before it would mask only its first line. */
+function applyRules(text: string, context: TextContext): string {
+  const unescaped = text.includes('\\') ? maskEscaped(text, context) : text;
+  const keyless = maskPrivateKeys(unescaped, context.mask);
+  return maskFormats(mayHoldSetting(text, context) ? maskSettings(keyless, context) : keyless, context.mask);
+}
+
+/** A JSON string may hold a whole file, with its quotes and line breaks escaped. */
+function maskEscaped(text: string, context: TextContext): string {
+  return text.replace(STRING_LITERAL, (literal, content: string, closing: string) => {
+    const inner = content.includes('\\') ? tryParseJson(`"${content}"`) : undefined;
+    if (typeof inner !== 'string') return literal;
+    const masked = applyRules(inner, context);
+    return masked === inner ? literal : JSON.stringify(masked).slice(0, -1) + closing;
+  });
+}

@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import type { TeamWalkthroughs, WalkthroughError } from '@/lib/learn/model';
+import { log } from '@/server/platform/log';
+import { SourceError } from '@/server/sources/source';
+import { WalkthroughFolder, WHOLE_FOLDER } from './walkthrough-folder';
+
+/** Polling sees what file events miss: a swapped symlink, a network mount, a folder that is made again. */
+const POLL_MS = 1000;
+
+/** Keeps `--tours` current for every cluster's screens, and logs each fault once. */
+export class WalkthroughFeed {
+  tours: TeamWalkthroughs;
+  private readonly listeners = new Set<() => void>();
+  private readonly stopper = new AbortController();
+  private readonly following: Promise<void>;
+
+  private constructor(
+    private readonly folder: WalkthroughFolder,
+    private readonly path: string,
+  ) {
+    this.tours = folder.tours;
+    this.following = this.follow();
+  }
+
+  /** A folder that cannot be read at the start is most likely a typing slip, so that alone is refused. */
+  static async open(path: string): Promise<WalkthroughFeed> {
+    const folder = new WalkthroughFolder(path);
+    const errors = (await folder.refresh()) ?? [];
+    if (folder.fault !== undefined) {
+      const fix = 'Give --tours a folder of Markdown files; docs/writing-walkthroughs.md has the format.';
+      throw new SourceError({ message: `The folder ${path} cannot be read: ${folder.fault}.`, fix });
+    }
+    const feed = new WalkthroughFeed(folder, path);
+    feed.tell(errors);
+    return feed;
+  }
+
+  subscribe(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  async close(): Promise<void> {
+    this.stopper.abort();
+    await this.following;
+  }
+
+  private async follow(): Promise<void> {
+    const { signal } = this.stopper;
+    while (await setTimeout(POLL_MS, true, { signal, ref: false }).catch(() => false)) {
+      const errors = await this.folder.refresh();
+      if (errors !== undefined) this.tell(errors);
+    }
+  }
+
+  private tell(errors: WalkthroughError[]): void {
+    this.tours = this.folder.tours;
+    for (const { file, line, message } of errors) {
+      const path = file === WHOLE_FOLDER ? this.path : join(this.path, file);
+      log(`warning: ${path}${line === undefined ? '' : `:${line}`}: ${message}`);
+    }
+    for (const listener of this.listeners) listener();
+  }
+}
