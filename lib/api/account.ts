@@ -1,3 +1,6 @@
+/** As RBAC names them. Nothing here begins with `system:`, so `system:authenticated` is for a review to add. */
+export type Identity = { user: string; groups: readonly string[] };
+
 /** Who is signed in, for the frame. A token's holder has no name. */
 export type Account = { mode: 'token' | 'oidc' | 'proxy'; user?: string; groups?: readonly string[] };
 

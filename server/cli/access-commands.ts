@@ -12,7 +12,7 @@ import {
   SERVICE_ACCOUNT,
 } from '@/lib/k8s/kind-keys';
 import { log, print } from '@/server/platform/log';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { outputOption } from './output-option';
 import { readOnce } from './read-once';
 import { withSourceOptions, type SourceOptions } from './source-options';

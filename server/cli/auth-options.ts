@@ -10,7 +10,7 @@ import type { SignIn } from '@/server/http/auth/sign-in';
 import { tokenSignIn } from '@/server/http/auth/token';
 import { isLoopback } from '@/server/platform/hosts';
 import { decodeText } from '@/server/platform/text/decode-text';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 
 export type AuthFlags = {
   auth?: SignIn['mode'];

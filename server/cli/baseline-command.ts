@@ -3,7 +3,7 @@ import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
 import { baselineNameSchema, NAME_RULE } from '@/lib/analysis/drift/baselines/name';
 import { counted, formatTime } from '@/lib/k8s/text';
 import { log, print } from '@/server/platform/log';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { dataDirOption } from './data-dir';
 import { outputOption } from './output-option';
 import { readOnce } from './read-once';

@@ -4,7 +4,7 @@ import { BadQuestion } from '@/lib/analysis/posture/network/parties';
 import { canReach, type Question, type Reach } from '@/lib/analysis/posture/network/reach';
 import { reachText } from '@/lib/export/reach-text';
 import { log, print } from '@/server/platform/log';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { outputOption } from './output-option';
 import { readOnce } from './read-once';
 import { withSourceOptions, type SourceOptions } from './source-options';

@@ -5,17 +5,16 @@ import { EVERYTHING } from '@/lib/k8s/scope';
 import { errorMessage } from '@/lib/k8s/text';
 import { Clusters } from '@/server/engine/clusters';
 import type { Engine } from '@/server/engine/engine';
-import { makeRoomForFirstPage } from '@/server/engine/first-sync';
 import { historyFor } from '@/server/history/for-source';
 import type { History } from '@/server/history/history';
 import { LocalAccess } from '@/server/http/auth/local-access';
 import { createBackend } from '@/server/http/backend';
-import { listen, type HttpServer, type RequestHandler } from '@/server/http/http-server';
+import { listen, type HttpServer } from '@/server/http/http-server';
 import { Metrics } from '@/server/http/metrics/metrics';
 import { startPages } from '@/server/http/pages';
 import { codeOf } from '@/server/platform/error-code';
 import { log, logProblem } from '@/server/platform/log';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
 import { signInFrom, withAuthOptions, type AuthFlags } from './auth-options';
 import { dataDirOption, digestKeyIn } from './data-dir';
@@ -81,14 +80,9 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   (globalThis as BackendHost)[BACKEND] = createBackend(clusters, { perViewer: isPerViewer(options) });
   const { host, port, metricsPort, publicUrl, dev = false } = options;
   const cluster = await clusters.open(clusters.defaultName);
-  let firstPage: Promise<void> | undefined;
-  const toPages: RequestHandler = (request, response) => {
-    if (request.headers.accept?.includes('text/html')) firstPage ??= makeRoomForFirstPage(cluster);
-    return pages(request, response);
-  };
   const localAccess = signIn || first.source.info.isDemo ? undefined : await LocalAccess.open(options.dataDir, host);
   const metrics = new Metrics(cluster);
-  const handle = metricsPort === undefined ? metrics.before(toPages, isPerViewer(options)) : toPages;
+  const handle = metricsPort === undefined ? metrics.before(pages, isPerViewer(options)) : pages;
   const server = await bind('--port', host, port, () =>
     listen({
       host,

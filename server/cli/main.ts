@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '@/package.json' with { type: 'json' };
 import { log, logProblem, stackOf } from '@/server/platform/log';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { permissionsCommand, whoCanCommand } from './access-commands';
 import { baselineCommand } from './baseline-command';
 import { canReachCommand } from './can-reach-command';

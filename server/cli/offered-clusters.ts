@@ -2,7 +2,7 @@ import { unique } from '@/lib/k8s/collections';
 import type { SourceInfo } from '@/lib/k8s/source-info';
 import { listed } from '@/lib/k8s/text';
 import { contextNames } from '@/server/sources/cluster/connect/kubeconfig';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import type { AuthFlags } from './auth-options';
 import type { SourceOptions } from './source-options';
 

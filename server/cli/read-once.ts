@@ -9,7 +9,7 @@ import { MISSING_GRACE_MS } from '@/lib/store/rule-context';
 import { whyNothingRead } from '@/lib/views/completeness';
 import type { Engine, EngineOptions } from '@/server/engine/engine';
 import { log, logProblem } from '@/server/platform/log';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { createEngine, type SourceOptions } from './source-options';
 
 const MOST_KINDS_NAMED = 8;

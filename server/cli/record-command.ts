@@ -4,7 +4,7 @@ import { EVERYTHING } from '@/lib/k8s/scope';
 import { formatDuration } from '@/lib/k8s/text';
 import { record } from '@/server/history/recording/recorder';
 import { log, logProblem } from '@/server/platform/log';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { createEngine, withSourceOptions, type SourceOptions } from './source-options';
 
 type RecordFlags = SourceOptions & { output: string; duration?: number };

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 
 /** Leaves a second of the five that are promised for the process to end. */
 const DEADLINE_MS = 4000;

@@ -5,10 +5,12 @@ import { maskingFor } from '@/lib/config/masking';
 import type { KindKey } from '@/lib/k8s/identity';
 import { loadConfig } from '@/server/cli/config/load-config';
 import { Engine, type EngineOptions } from '@/server/engine/engine';
-import { ClusterSource, openCluster } from '@/server/sources/cluster/cluster-source';
+import { openCluster } from '@/server/sources/cluster/cluster-source';
+import type { Target } from '@/server/sources/cluster/connect/target';
 import { openFiles } from '@/server/sources/files/files-source';
 import { openDemo } from '@/server/sources/recording/demo';
-import { SourceError, type Source } from '@/server/sources/source';
+import type { Source } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 
 /** The flags that every command has. */
 export type SourceOptions = {
@@ -72,22 +74,22 @@ export async function createEngine(
   const config = await loadConfig(options.config);
   const source = await openSource(options);
   if (source === undefined) return undefined;
-  const cluster = source instanceof ClusterSource ? source : undefined;
-  const defaultNamespace = namespaces[0] ?? cluster?.client.target.namespace ?? 'default';
+  const target = source.api?.target;
+  const defaultNamespace = namespaces[0] ?? target?.namespace ?? 'default';
   return new Engine(source, {
     digestKey,
     masking: maskingFor(config),
     catalog: catalogFor(config),
-    drift: { settings: config.drift, kubectlFlags: cluster && kubectlFlags(cluster, options) },
+    drift: { settings: config.drift, kubectlFlags: target && kubectlFlags(target, options) },
     desired: paths && { paths, namespaces, defaultNamespace },
     auditLog: options.auditLog,
   });
 }
 
 /** A pasted command must reach the cluster on screen, whatever the current context is by then. */
-function kubectlFlags({ info, client }: ClusterSource, { kubeconfig }: SourceOptions): string[] {
-  if (client.target.isInCluster) return [];
-  return [...(kubeconfig === undefined ? [] : [`--kubeconfig=${resolve(kubeconfig)}`]), `--context=${info.name}`];
+function kubectlFlags({ context, isInCluster }: Target, { kubeconfig }: SourceOptions): string[] {
+  if (isInCluster) return [];
+  return [...(kubeconfig === undefined ? [] : [`--kubeconfig=${resolve(kubeconfig)}`]), `--context=${context}`];
 }
 
 async function openSource(options: SourceOptions): Promise<Source | undefined> {

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { treeText } from '@/lib/views/tree';
 import { findSubject } from '@/lib/views/tree-subject';
 import { print } from '@/server/platform/log';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { readOnce, requireObjects } from './read-once';
 import { withSourceOptions, type SourceOptions } from './source-options';
 

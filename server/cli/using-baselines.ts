@@ -2,7 +2,7 @@ import { errorMessage } from '@/lib/k8s/text';
 import type { Engine } from '@/server/engine/engine';
 import { UnknownBaseline, withBaselines, type Baselines } from '@/server/history/baselines';
 import { StoreError } from '@/server/history/protocol';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { digestKeyIn } from './data-dir';
 import { openEngine } from './read-once';
 import type { SourceOptions } from './source-options';

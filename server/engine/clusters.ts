@@ -2,13 +2,10 @@ import { getOrCreate } from '@/lib/k8s/collections';
 import { reviewsBy } from '@/server/engine/viewers/reviews';
 import { Viewers } from '@/server/engine/viewers/viewers';
 import type { History } from '@/server/history/history';
-import { ClusterSource } from '@/server/sources/cluster/cluster-source';
 import type { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
 import type { Engine } from './engine';
-import { judgeWhileListing } from './first-sync';
 import { GuestDemo } from './guest-demo';
 import { LiveViews } from './live-views';
-import { SearchIndexer } from './search-indexer';
 
 const IDLE_MS = 5 * 60_000;
 const SWEEP_MS = 30_000;
@@ -18,7 +15,6 @@ export type OpenCluster = {
   views: LiveViews;
   history?: History;
   viewers?: Viewers;
-  indexer?: SearchIndexer;
 };
 
 type Slot = { opening: Promise<OpenCluster>; lastUsed: number };
@@ -95,18 +91,14 @@ export class Clusters {
     const cluster = await slot?.opening.catch(() => undefined);
     cluster?.views.close();
     cluster?.viewers?.close();
-    cluster?.indexer?.close();
     await cluster?.engine.stop();
     await cluster?.history?.close();
   }
 
   private started(engine: Engine): OpenCluster {
     const history = this.historyFor?.(engine);
-    const { source } = engine;
-    const viewers =
-      source instanceof ClusterSource ? new Viewers(engine, reviewsBy(source.client), history) : undefined;
-    const indexer = new SearchIndexer(engine);
-    if (source instanceof ClusterSource) void judgeWhileListing(engine);
-    return { engine: engine.start(), views: new LiveViews(engine, history, this.team), history, viewers, indexer };
+    const { api } = engine.source;
+    const viewers = api && new Viewers(engine, reviewsBy(api), history);
+    return { engine: engine.start(), views: new LiveViews(engine, history, this.team), history, viewers };
   }
 }

@@ -4,11 +4,10 @@ import { isEventId } from '@/lib/k8s/events';
 import { idOf } from '@/lib/k8s/identity';
 import type { SourceEvent } from '@/lib/k8s/source-event';
 import { errorMessage } from '@/lib/k8s/text';
-import type { Engine } from '@/server/engine/engine';
 import { Slice } from '@/server/platform/slices';
 import { Turns } from '@/server/platform/turns';
-import { ClusterSource } from '@/server/sources/cluster/cluster-source';
-import { SourceError, type Source } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
+import type { EngineFeed } from './engine-feed';
 import { locator } from './location';
 import { Store } from './store';
 
@@ -32,7 +31,7 @@ export class Baselines {
    * Saves all that a synced engine holds, Kubernetes Events aside. Its Secrets can be compared later only if it has the
    * data folder's digest key. Undefined if the name is taken and may not be replaced.
    */
-  async save(name: string, engine: Engine, { replace = false } = {}): Promise<BaselineInfo | undefined> {
+  async save(name: string, engine: EngineFeed, { replace = false } = {}): Promise<BaselineInfo | undefined> {
     const draft = ++drafts;
     const info = { name, at: Math.floor(engine.source.now()), objects: 0 };
     const part: string[] = [];
@@ -60,7 +59,7 @@ export class Baselines {
   }
 
   /** Ready to compare with the engine's graph. The file is asked each time, since another process may have replaced it. */
-  open(name: string, engine: Engine): Promise<Baseline> {
+  open(name: string, engine: EngineFeed): Promise<Baseline> {
     return this.turns.take(async () => {
       const current = (await this.list()).find((info) => info.name === name);
       const kept = this.opened.get(name);
@@ -84,7 +83,7 @@ export class Baselines {
   }
 
   /** A part at a time, and from the start again if it is replaced meanwhile. */
-  private async load(name: string, engine: Engine): Promise<Baseline> {
+  private async load(name: string, engine: EngineFeed): Promise<Baseline> {
     const slice = new Slice('query');
     let baseline: Baseline | undefined;
     for (let position = 0; ; position++) {
@@ -103,7 +102,7 @@ export class Baselines {
 
 /** For a command. It asks the cluster who it is, and so rejects if that cannot be reached. A dashboard may be running. */
 export async function withBaselines<T>(
-  { source, redactor }: Pick<Engine, 'source' | 'redactor'>,
+  { source, redactor }: Pick<EngineFeed, 'source' | 'redactor'>,
   dataDir: string,
   work: (baselines: Baselines) => Promise<T>,
 ): Promise<T> {
@@ -116,10 +115,10 @@ export async function withBaselines<T>(
 }
 
 /** Files do not say which cluster they are from, so all of them share one set of baselines. */
-async function stemOf(source: Source, dataDir: string): Promise<string> {
-  if (!(source instanceof ClusterSource)) return resolve(dataDir, 'history', 'files');
+async function stemOf(source: EngineFeed['source'], dataDir: string): Promise<string> {
+  if (source.api === undefined) return resolve(dataDir, 'history', 'files');
   try {
-    return await locator(source.client, dataDir)();
+    return await locator(source.api, dataDir)();
   } catch (error) {
     throw new SourceError({
       message: `${source.info.name} cannot be reached, so it is not known which baselines are its own: ${errorMessage(error)}`,

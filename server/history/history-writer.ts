@@ -1,12 +1,12 @@
 import type { Problem } from '@/lib/k8s/source-event';
 import { errorMessage } from '@/lib/k8s/text';
-import type { Engine } from '@/server/engine/engine';
 import { log, logProblem } from '@/server/platform/log';
 import { Bell } from '@/server/platform/tasks';
 import { SYSTEM_CLOCK } from '@/server/platform/timing';
 import { Turns } from '@/server/platform/turns';
 import { AuditQueue } from './audit-queue';
 import { Backlog } from './backlog';
+import type { EngineFeed } from './engine-feed';
 import type { Locate } from './location';
 import { notWritten, OVERFLOW, overLimit, setAside } from './problems';
 import { StoreError, type News, type Opened, type KindNamespace, type Retention } from './protocol';
@@ -49,7 +49,7 @@ export class HistoryWriter {
 
   /** The engine must not have started. */
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: EngineFeed,
     private readonly options: HistoryWriterOptions,
   ) {
     // A recording comes all at once, and is in memory already.

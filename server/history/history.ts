@@ -3,8 +3,8 @@ import type { Scope } from '@/lib/k8s/scope';
 import { formatTime } from '@/lib/k8s/text';
 import { visibleGaps, type HistoryGap } from '@/lib/views/timeline/gaps';
 import type { HistoryStatus, Timeline, Unwatched } from '@/lib/views/timeline/timeline';
-import type { Engine } from '@/server/engine/engine';
 import { Baselines } from './baselines';
+import type { EngineFeed } from './engine-feed';
 import { changesIn, stateAt, type TimedEvent } from './events';
 import { HistoryError } from './history-error';
 import { HistoryWriter, type HistoryWriterOptions } from './history-writer';
@@ -27,7 +27,7 @@ export class History {
   private kept?: Baselines;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: EngineFeed,
     options: HistoryOptions = {},
   ) {
     this.writer = new HistoryWriter(engine, options);

@@ -1,10 +1,10 @@
+import type { Identity } from '@/lib/api/account';
 import type { RouteName } from '@/lib/api/backend';
 import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import { counted, listed } from '@/lib/k8s/text';
 import type { OpenCluster } from '@/server/engine/clusters';
 import type { Admission } from '@/server/engine/viewers/rights';
-import type { Identity } from '@/server/http/auth/identity';
 import { statusOf } from '@/server/sources/cluster/connect/errors';
 import { HttpError } from './http-error';
 import type { RouteContext } from './route';

@@ -9,7 +9,7 @@ import { StoreError } from '@/server/history/protocol';
 import { visitOf } from '@/server/http/auth/identity';
 import { log, stackOf } from '@/server/platform/log';
 import { TaskGroup } from '@/server/platform/tasks';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { admit, admitToDemo } from './admission';
 import { baselineFor } from './baseline-routes';
 import { HttpError, unforeseen } from './http-error';

@@ -6,7 +6,7 @@ import { Clusters } from '@/server/engine/clusters';
 import { Engine } from '@/server/engine/engine';
 import { manualSource } from '@/server/engine/testing/manual-source';
 import { fromFlags } from '@/server/http/auth/testing/guarded';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { createBackend } from './backend';
 import { listen, type HttpServer } from './http-server';
 

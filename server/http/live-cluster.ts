@@ -1,4 +1,3 @@
-import { ClusterSource } from '@/server/sources/cluster/cluster-source';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { HttpError } from './http-error';
 import type { RouteContext } from './route';
@@ -7,8 +6,7 @@ const DNS_NAME = /^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/;
 
 /** The way to the API server. Files, a recording and the past have none. */
 export function clientOf({ cluster, params }: RouteContext): ClusterClient | undefined {
-  const { source } = cluster.engine;
-  return source instanceof ClusterSource && !params.get('at') ? source.client : undefined;
+  return params.get('at') ? undefined : cluster.engine.source.api;
 }
 
 /** A name as one step of an API path. Nothing that could lead to another path gets through. */

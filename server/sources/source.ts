@@ -1,5 +1,6 @@
-import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
+import type { SourceEvent } from '@/lib/k8s/source-event';
 import type { SourceInfo } from '@/lib/k8s/source-info';
+import type { ClusterClient } from './cluster/connect/client';
 
 /** `json` is the text of an upsert's object, where the source has it at hand. */
 export type Emit = (event: SourceEvent, json?: string) => void;
@@ -7,6 +8,8 @@ export type Emit = (event: SourceEvent, json?: string) => void;
 /** Where objects come from: a cluster, files or a recording. */
 export type Source = {
   readonly info: SourceInfo;
+  /** The API server. Only a live cluster has one. */
+  readonly api?: ClusterClient;
   /** For a source that begins by telling its past: resolves when it has reached its present. */
   readonly opened?: Promise<void>;
   /** The source's present, in milliseconds: the clock for a cluster, the newest timestamp for files. */
@@ -17,10 +20,3 @@ export type Source = {
    */
   run(emit: Emit, signal: AbortSignal): Promise<void>;
 };
-
-/** A source that cannot even be set up, such as a kubeconfig that does not parse. */
-export class SourceError extends Error {
-  constructor(readonly problem: Problem) {
-    super(problem.message);
-  }
-}

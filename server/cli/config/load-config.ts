@@ -7,7 +7,7 @@ import { codeOf } from '@/server/platform/error-code';
 import { decodeText } from '@/server/platform/text/decode-text';
 import { parseDocuments, type BadDocument } from '@/server/platform/text/documents';
 import { YAML_OPTIONS } from '@/server/platform/text/parse-yaml';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 
 const DEFAULT_PATH = 'driftmap.yaml';
 const FIX = 'Correct the file; docs/configuration.md lists every setting.';

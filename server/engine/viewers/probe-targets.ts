@@ -1,4 +1,5 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { Identity } from '@/lib/api/account';
 import { getOrCreate } from '@/lib/k8s/collections';
 import { objectId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, GROUP, NAMESPACE, ROLE, ROLE_BINDING, USER } from '@/lib/k8s/kind-keys';
@@ -9,7 +10,6 @@ import type { Topology } from '@/lib/store/topology';
 import { namespaceNames } from '@/lib/views/tallies';
 import type { Engine } from '@/server/engine/engine';
 import type { KindNamespace } from '@/server/history/protocol';
-import type { Identity } from '@/server/http/auth/identity';
 import { incarnationOf } from './incarnations';
 import type { Ground, Resource } from './survey';
 
@@ -22,12 +22,10 @@ export class RbacProbeTargets {
   private namespaces = new Map<string, Set<KindKey>>();
   /** What is the same for all viewers. Undefined once it is out of date. */
   private shared?: Omit<Ground, 'bound'>;
-  /** It reads the graph as it is at each call. */
-  private topology?: Topology;
   /** The creation time last given for each namespace whose Namespace object could not be read. */
   private readonly estimates = new Map<string, number>();
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: Pick<Engine, 'read'>) {}
 
   /** Whether a change to any role or binding would be heard of. */
   get isRbacWatched(): boolean {
@@ -42,8 +40,7 @@ export class RbacProbeTargets {
   }
 
   incarnationOf(namespace: string): Incarnation {
-    this.topology ??= this.engine.read(EVERYTHING).topology;
-    const incarnation = incarnationOf(this.topology, namespace);
+    const incarnation = incarnationOf(this.engine.read(EVERYTHING).topology, namespace);
     if (incarnation.uid === undefined) this.estimates.set(namespace, incarnation.createdAt);
     else this.estimates.delete(namespace);
     return incarnation;

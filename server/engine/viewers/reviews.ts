@@ -1,7 +1,7 @@
+import type { Identity } from '@/lib/api/account';
 import { unique } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
 import type { Json } from '@/lib/k8s/json';
-import type { Identity } from '@/server/http/auth/identity';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { statusOf } from '@/server/sources/cluster/connect/errors';
 

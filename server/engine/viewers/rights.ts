@@ -1,6 +1,6 @@
+import type { Identity } from '@/lib/api/account';
 import type { Scope } from '@/lib/k8s/scope';
 import type { Summary } from '@/lib/kinds/definition';
-import type { Identity } from '@/server/http/auth/identity';
 import { TaskGroup } from '@/server/platform/tasks';
 import type { Clock } from '@/server/platform/timing';
 import { Answers, type Ask } from './answers';

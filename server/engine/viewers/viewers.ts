@@ -1,10 +1,10 @@
+import type { Identity } from '@/lib/api/account';
 import { getOrCreate } from '@/lib/k8s/collections';
 import { errorMessage } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import type { GraphChange } from '@/lib/store/graph';
 import type { Engine } from '@/server/engine/engine';
 import type { History } from '@/server/history/history';
-import type { Identity } from '@/server/http/auth/identity';
 import { log } from '@/server/platform/log';
 import { SYSTEM_CLOCK, type Clock } from '@/server/platform/timing';
 import { rbacIn, RbacProbeTargets } from './probe-targets';
@@ -33,7 +33,7 @@ export class Viewers {
   private past?: Promise<void>;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Pick<Engine, 'source' | 'read' | 'onChange' | 'keepScopes'>,
     review: Review,
     private readonly history?: History,
     private readonly clock: Clock = SYSTEM_CLOCK,

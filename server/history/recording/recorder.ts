@@ -3,15 +3,20 @@ import { open, rm, stat, type FileHandle } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { constants, createGzip } from 'node:zlib';
 import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
-import type { Engine } from '@/server/engine/engine';
+import type { EngineFeed } from '@/server/history/engine-feed';
 import { codeOf } from '@/server/platform/error-code';
 import { causeOf } from '@/server/platform/text/byte-stream';
 import { MAX_FILE_BYTES } from '@/server/platform/text/limits';
 import { InputReader } from '@/server/sources/files/input-files';
 import { readRecording } from '@/server/sources/recording/read-recording';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { Encoder } from './encoder';
 import { HeartbeatFilter } from './heartbeats';
+
+type Recordable = Pick<EngineFeed, 'source' | 'feed'> & {
+  start(): { firstSync(): Promise<Problem | undefined> };
+  stop(): Promise<void>;
+};
 
 export type RecordOptions = {
   /** Ends the recording. */
@@ -34,7 +39,7 @@ const MOST_BYTES = MAX_FILE_BYTES * 0.98;
  * Starts an engine and records it to a new, owner-only file until the signal aborts. Rejects with a SourceError if the
  * source cannot be reached or writing fails. A file that opens with any object is kept, and no other.
  */
-export async function record(engine: Engine, path: string, options: RecordOptions): Promise<Recorded> {
+export async function record(engine: Recordable, path: string, options: RecordOptions): Promise<Recorded> {
   const { mostBytes = MOST_BYTES } = options;
   const file = await create(path);
   const created = await file.stat();
@@ -99,7 +104,7 @@ async function create(path: string): Promise<FileHandle> {
 }
 
 /** Once the first sync is done, an outage is part of the story and does not end it. */
-async function run(engine: Engine, signal: AbortSignal, onReady?: () => void): Promise<Problem | undefined> {
+async function run(engine: Recordable, signal: AbortSignal, onReady?: () => void): Promise<Problem | undefined> {
   const ended = (signal.aborted ? Promise.resolve() : once(signal, 'abort')).then(() => undefined);
   const problem = await Promise.race([engine.start().firstSync(), ended]);
   if (problem === undefined && !signal.aborted) {
@@ -117,7 +122,7 @@ class Recorder {
   private isReady = false;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Recordable,
     private readonly write: (line: string) => void,
   ) {
     this.encoder = new Encoder(engine.source.now());

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import type { Identity } from '@/lib/api/account';
 import { HttpError } from '@/server/http/http-error';
-import { identityOf, type Identity } from './identity';
+import { identityOf } from './identity';
 
 /** As the API server's flags of the same names, so that one set of role bindings serves both. */
 export type ClaimMapping = {

@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import type { Identity } from '@/lib/api/account';
 import { HttpError } from '@/server/http/http-error';
-
-/** As RBAC names them. Nothing here begins with `system:`, so `system:authenticated` is for a review to add. */
-export type Identity = { user: string; groups: readonly string[] };
 
 export type Visit = {
   /** Absent for a local user or a token's holder, who see what the server sees. */

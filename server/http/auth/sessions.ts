@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import type { IncomingMessage } from 'node:http';
+import type { Identity } from '@/lib/api/account';
 import { PrivateCookie } from './cookies';
 import { ExpiringMap } from './expiring-map';
-import type { Identity, Visit } from './identity';
+import type { Visit } from './identity';
 import { randomSecret } from './secrets';
 import type { Exchange } from './sign-in';
 

@@ -2,7 +2,8 @@ import { unique } from '@/lib/k8s/collections';
 import { isNamespaceName, type KindKey } from '@/lib/k8s/identity';
 import type { SourceInfo } from '@/lib/k8s/source-info';
 import { SYSTEM_CLOCK, type Clock } from '@/server/platform/timing';
-import { SourceError, type Emit, type Source } from '@/server/sources/source';
+import type { Emit, Source } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { ClusterClient } from './connect/client';
 import { loadTarget, type KubeconfigOptions } from './connect/kubeconfig';
 import type { Target } from './connect/target';
@@ -49,6 +50,10 @@ export class ClusterSource implements Source {
   ) {
     this.info = { type: 'cluster', name: target.context, location: target.server };
     this.client = new ClusterClient(target, clock);
+  }
+
+  get api(): ClusterClient {
+    return this.client;
   }
 
   now(): number {

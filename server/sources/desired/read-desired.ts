@@ -12,7 +12,7 @@ import { displayPath, InputReader, STDIN, type Input } from '@/server/sources/fi
 import { clusterScopedKinds, placed } from '@/server/sources/files/kind-scopes';
 import { readManifests, type Manifest } from '@/server/sources/files/manifests';
 import type { Redactor } from '@/server/sources/redaction/redactor';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { checkoutAt } from './checkout';
 import { build } from './kustomize';
 import { originFinder } from './kustomize-origins';

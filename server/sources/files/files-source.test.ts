@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import type { JsonObject } from '@/lib/k8s/json';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { InputReader } from './input-files';
 import { readFiles } from './read-files';
 import { readPaths, readStdin } from './testing/drain';

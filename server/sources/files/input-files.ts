@@ -16,7 +16,7 @@ import {
   tooLarge,
 } from '@/server/platform/text/limits';
 import { isRecording } from '@/server/sources/recording/format';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 
 /** `named`: the user asked for this very file, rather than for a folder or archive that holds it. */
 export type InputFile = { path: string; named: boolean; content: Buffer };

@@ -6,7 +6,7 @@ import { EVERYTHING } from '@/lib/k8s/scope';
 import type { Timeline } from '@/lib/views/timeline/timeline';
 import { decompressed } from '@/server/platform/text/byte-stream';
 import { readStdin } from '@/server/sources/files/testing/drain';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { readRecording } from './read-recording';
 import { reopened } from './testing/reopened';
 

@@ -4,7 +4,7 @@ import type { Problem } from '@/lib/k8s/source-event';
 import { formatDuration } from '@/lib/k8s/text';
 import { causeOf, limited, type Bytes } from '@/server/platform/text/byte-stream';
 import { InputError, MAX_FILE_BYTES } from '@/server/platform/text/limits';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import {
   anyEntrySchema,
   ENTRY_TYPES,

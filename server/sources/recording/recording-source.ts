@@ -1,7 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
 import { causeOf, decompressed, type Bytes } from '@/server/platform/text/byte-stream';
-import { SourceError, type Source } from '@/server/sources/source';
+import type { Source } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { readRecording } from './read-recording';
 import { Replay, type ReplayOptions } from './replay';
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { TeamWalkthroughs, WalkthroughError } from '@/lib/learn/model';
 import { log } from '@/server/platform/log';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { WalkthroughFolder, WHOLE_FOLDER } from './walkthrough-folder';
 
 /** Polling sees what file events miss: a swapped symlink, a network mount, a folder that is made again. */

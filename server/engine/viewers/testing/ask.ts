@@ -1,6 +1,7 @@
 import { gunzipSync } from 'node:zlib';
+import type { Identity } from '@/lib/api/account';
 import type { Backend, RouteName } from '@/lib/api/backend';
-import { issueTicket, LOCAL_VISIT, type Identity } from '@/server/http/auth/identity';
+import { issueTicket, LOCAL_VISIT } from '@/server/http/auth/identity';
 
 const METHODS: Record<string, string> = { 'save-baseline': 'POST', 'delete-baseline': 'DELETE' };
 

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { codeOf } from '@/server/platform/error-code';
 import { decodeText } from '@/server/platform/text/decode-text';
 import { parseYaml, YamlError } from '@/server/platform/text/parse-yaml';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 
 /** kubectl reads null and the empty string as unset. */
 function optional<T extends z.ZodType>(schema: T): z.ZodType<z.output<T> | undefined> {

@@ -1,7 +1,7 @@
 import { delimiter, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { folderWith } from '@/server/sources/files/testing/folder';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { openCluster } from '../cluster-source';
 import { type Entries, kubeconfigOf } from '../testing/servers';
 import { contextNames, loadTarget } from './kubeconfig';

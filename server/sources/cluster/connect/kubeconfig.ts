@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { unique } from '@/lib/k8s/collections';
 import { listed } from '@/lib/k8s/text';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { readKubeconfigFile, type KubeconfigFile } from './kubeconfig-file';
 import { createTarget, type Target } from './target';
 

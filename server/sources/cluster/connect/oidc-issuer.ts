@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
+import { z } from 'zod';
 import { Field } from '@/lib/k8s/field';
 import { tryParseJson } from '@/lib/k8s/json';
 import { codeOf } from '@/server/platform/error-code';
@@ -9,7 +10,6 @@ import { isLoopback } from '@/server/platform/hosts';
 import { TaskGroup } from '@/server/platform/tasks';
 import type { Clock } from '@/server/platform/timing';
 import { CredentialError } from './errors';
-import type { Login } from './oidc-login';
 import { createAgent, proxyFromEnvironment } from './proxy';
 import type { Target } from './target';
 import { readPem, secureContextFor } from './trust';
@@ -19,6 +19,23 @@ const TIMEOUT_MS = 15_000;
 const ERROR_CODE = /^[a-z_]{1,40}$/;
 const CHECK_ISSUER = 'Check your network, and "idp-issuer-url" and "idp-certificate-authority" in the kubeconfig.';
 export const SIGN_IN = 'Sign in again to get fresh tokens in the kubeconfig. A running dashboard picks them up.';
+
+const setting = z.coerce
+  .string()
+  .nullish()
+  .transform((value) => value || undefined);
+export const loginSchema = z.object({
+  'id-token': setting,
+  'refresh-token': setting,
+  'idp-issuer-url': setting,
+  'idp-certificate-authority': setting,
+  'idp-certificate-authority-data': setting,
+  'client-id': setting,
+  'client-secret': setting,
+});
+
+/** The `config` of a kubeconfig's `oidc` auth provider. */
+export type Login = z.output<typeof loginSchema>;
 
 export type Tokens = { idToken?: string; refreshToken?: string };
 type Answer = { status: number; body: Field };

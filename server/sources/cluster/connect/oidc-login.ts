@@ -1,34 +1,17 @@
-import { z } from 'zod';
 import { Field } from '@/lib/k8s/field';
 import { tryParseJson } from '@/lib/k8s/json';
 import { codeOf } from '@/server/platform/error-code';
 import type { Clock } from '@/server/platform/timing';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import { CredentialError } from './errors';
 import { readKubeconfigFile } from './kubeconfig-file';
 import { saveTokens, withLock } from './kubeconfig-tokens';
-import { OidcIssuer, SIGN_IN } from './oidc-issuer';
+import { loginSchema, OidcIssuer, SIGN_IN, type Login } from './oidc-issuer';
 import type { Target } from './target';
 
 /** kubectl refreshes 10 seconds before expiry. With less, a kubectl in use goes first, and the two never race. */
 const EXPIRY_MARGIN_MS = 5000;
 
-const setting = z.coerce
-  .string()
-  .nullish()
-  .transform((value) => value || undefined);
-const loginSchema = z.object({
-  'id-token': setting,
-  'refresh-token': setting,
-  'idp-issuer-url': setting,
-  'idp-certificate-authority': setting,
-  'idp-certificate-authority-data': setting,
-  'client-id': setting,
-  'client-secret': setting,
-});
-
-/** The `config` of a kubeconfig's `oidc` auth provider. */
-export type Login = z.output<typeof loginSchema>;
 type IdToken = { token: string; renewAt: number };
 
 /**

@@ -1,7 +1,7 @@
 import { accessSync, constants } from 'node:fs';
 import { codeOf } from '@/server/platform/error-code';
 import { isLoopback } from '@/server/platform/hosts';
-import { SourceError } from '@/server/sources/source';
+import { SourceError } from '@/server/sources/source-error';
 import type { ClusterEntry, UserEntry } from './kubeconfig-file';
 import { proxyFromEnvironment } from './proxy';
 
