@@ -1,7 +1,7 @@
 import type { TargetedWrite } from '@/lib/analysis/audit/write';
 import { parseId, CLUSTER_SCOPE } from '@/lib/k8s/identity';
+import type { HistoryStore } from './history-store';
 import type { KindNamespace } from './protocol';
-import type { Store } from './store';
 
 const MOST_WAITING = 100_000;
 const BATCH = 1000;
@@ -19,10 +19,10 @@ export class AuditQueue {
   }
 
   /** Returns the places whose entries may have got a name. */
-  async writeTo(store: Store, since: number): Promise<KindNamespace[]> {
+  async writeTo(store: HistoryStore, since: number): Promise<KindNamespace[]> {
     const writes = this.waiting.splice(0).filter(({ write }) => write.ended >= since - LEAD_IN_MS);
     for (let start = 0; start < writes.length; start += BATCH) {
-      await store.call('addWrites', writes.slice(start, start + BATCH));
+      await store.addWrites(writes.slice(start, start + BATCH));
     }
     const places = writes.map(({ target }): [string, KindNamespace] => {
       // A collection has no name, which an id must have.

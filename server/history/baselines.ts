@@ -8,8 +8,9 @@ import { Slice } from '@/server/platform/slices';
 import { Turns } from '@/server/platform/turns';
 import { SourceError } from '@/server/sources/source-error';
 import type { EngineFeed } from './engine-feed';
+import type { HistoryStore } from './history-store';
 import { locator } from './location';
-import { Store } from './store';
+import { sqliteStore } from './sqlite-store';
 
 const PART_CHARACTERS = 1 << 20;
 const MOST_KEPT_OPEN = 3;
@@ -25,7 +26,7 @@ export class Baselines {
   /** Viewers who ask for one baseline at once share one reading of it. */
   private readonly turns = new Turns();
 
-  constructor(readonly store: Store) {}
+  constructor(readonly store: HistoryStore) {}
 
   /**
    * Saves all that a synced engine holds, Kubernetes Events aside. Its Secrets can be compared later only if it has the
@@ -38,7 +39,7 @@ export class Baselines {
     let characters = 0;
     const send = (): Promise<void> => {
       characters = 0;
-      return this.store.call('addBaselinePart', draft, `[${part.splice(0).join()}]`);
+      return this.store.addBaselinePart(draft, `[${part.splice(0).join()}]`);
     };
     for (const event of engine.feed.events()) {
       if (event.type === 'upsert' && isEventId(idOf(event.object))) continue;
@@ -50,12 +51,12 @@ export class Baselines {
     }
     await send();
     this.opened.delete(name);
-    return (await this.store.call('saveBaseline', draft, info, replace)) ? info : undefined;
+    return (await this.store.saveBaseline(draft, info, replace)) ? info : undefined;
   }
 
   /** Newest first. */
   list(): Promise<BaselineInfo[]> {
-    return this.store.call('listBaselines');
+    return this.store.listBaselines();
   }
 
   /** Ready to compare with the engine's graph. The file is asked each time, since another process may have replaced it. */
@@ -79,7 +80,7 @@ export class Baselines {
 
   /** False if there is none of that name. */
   delete(name: string): Promise<boolean> {
-    return this.store.call('deleteBaseline', name);
+    return this.store.deleteBaseline(name);
   }
 
   /** A part at a time, and from the start again if it is replaced meanwhile. */
@@ -87,7 +88,7 @@ export class Baselines {
     const slice = new Slice('query');
     let baseline: Baseline | undefined;
     for (let position = 0; ; position++) {
-      const part = await this.store.call('baselinePart', name, position);
+      const part = await this.store.baselinePart(name, position);
       if (part === undefined) throw await this.unknown(name);
       baseline ??= new Baseline(part.info, engine.emptyGraph());
       if (part.info.at !== baseline.info.at) return this.load(name, engine);
@@ -106,7 +107,7 @@ export async function withBaselines<T>(
   dataDir: string,
   work: (baselines: Baselines) => Promise<T>,
 ): Promise<T> {
-  const store = new Store(redactor, await stemOf(source, dataDir));
+  const store = sqliteStore(redactor, await stemOf(source, dataDir));
   try {
     return await work(new Baselines(store));
   } finally {

@@ -5,8 +5,8 @@ import type { State } from '@/lib/k8s/vocabulary';
 import type { Summary } from '@/lib/kinds/definition';
 import type { CompareQuery } from '@/lib/views/timeline/query';
 import type { ComparedObject, Comparison } from '@/lib/views/timeline/timeline';
+import type { HistoryStore } from './history-store';
 import type { Difference, EntryFilter } from './protocol';
-import type { Store } from './store';
 import { CHANGES_PER_CALL, filterOf, namespaceOf, type Viewing } from './timeline';
 
 const ITEMS_PER_CALL = 200;
@@ -61,21 +61,21 @@ function subjectsOf(
 }
 
 async function differences(
-  store: Store,
+  store: HistoryStore,
   filter: Omit<EntryFilter, 'after' | 'upTo'>,
   from: number,
   to: number,
 ): Promise<Difference[]> {
-  const [first, second] = await Promise.all([store.call('seqAt', from), store.call('seqAt', to)]);
+  const [first, second] = await Promise.all([store.seqAt(from), store.seqAt(to)]);
   const last = Math.max(first, second);
   const changed = new Set<number>();
   for (let after = Math.min(first, second); after < last; after += CHANGES_PER_CALL) {
     const upTo = Math.min(after + CHANGES_PER_CALL, last);
-    for (const item of await store.call('changedItems', { ...filter, after, upTo })) changed.add(item);
+    for (const item of await store.changedItems({ ...filter, after, upTo })) changed.add(item);
   }
   const found: Difference[] = [];
   for (const items = [...changed]; items.length > 0;) {
-    found.push(...(await store.call('differences', items.splice(0, ITEMS_PER_CALL), first, second, filter.cuts)));
+    found.push(...(await store.differences(items.splice(0, ITEMS_PER_CALL), first, second, filter.cuts)));
   }
   return found;
 }

@@ -3,8 +3,8 @@ import { isObjectKey } from '@/lib/k8s/changes/items';
 import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
 import type { SourceEvent } from '@/lib/k8s/source-event';
 import { Slice as Turn } from '@/server/platform/slices';
+import type { HistoryStore } from './history-store';
 import type { Extent, ItemText, Slice } from './protocol';
-import type { Store } from './store';
 
 const IDS_PER_SLICE = 200;
 
@@ -13,9 +13,9 @@ export type TimedEvent = { at: number; event: SourceEvent };
 export type StoredEvent = { event: SourceEvent; json?: string };
 
 /** All that there was after the change `seq`. Objects come before their coverage, as in a first list. */
-export async function* stateAt(store: Store, seq: number, extent: Extent): AsyncGenerator<StoredEvent> {
+export async function* stateAt(store: HistoryStore, seq: number, extent: Extent): AsyncGenerator<StoredEvent> {
   const rest: SourceEvent[] = [];
-  for await (const stored of parsed(0, (after) => store.call('stateSlice', seq, extent, after), eventOf)) {
+  for await (const stored of parsed(0, (after) => store.stateSlice(seq, extent, after), eventOf)) {
     if (stored.event.type === 'upsert') yield stored;
     else rest.push(stored.event);
   }
@@ -24,16 +24,21 @@ export async function* stateAt(store: Store, seq: number, extent: Extent): Async
 }
 
 /** The objects as they were, and a deletion for each that was there only at other times. */
-export function objectsAt(store: Store, seq: number, ids: readonly ObjectId[]): AsyncGenerator<StoredEvent> {
+export function objectsAt(store: HistoryStore, seq: number, ids: readonly ObjectId[]): AsyncGenerator<StoredEvent> {
   const read = async (from: number): Promise<Slice<ItemText>> => {
     const to = from + IDS_PER_SLICE;
-    return { rows: await store.call('stateOf', seq, ids.slice(from, to)), next: to < ids.length ? to : undefined };
+    return { rows: await store.stateOf(seq, ids.slice(from, to)), next: to < ids.length ? to : undefined };
   };
   return parsed(0, read, eventOf);
 }
 
-export function changesIn(store: Store, after: number, upTo: number, extent: Extent): AsyncGenerator<TimedEvent> {
-  const read = (from: number): Promise<Slice<string>> => store.call('changeSlice', from, upTo, extent);
+export function changesIn(
+  store: HistoryStore,
+  after: number,
+  upTo: number,
+  extent: Extent,
+): AsyncGenerator<TimedEvent> {
+  const read = (from: number): Promise<Slice<string>> => store.changeSlice(from, upTo, extent);
   return parsed(after, read, (json) => JSON.parse(json) as TimedEvent);
 }
 

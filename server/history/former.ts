@@ -3,15 +3,15 @@ import { isEventId } from '@/lib/k8s/events';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import { EVENT } from '@/lib/k8s/kind-keys';
 import { incarnationFor, type Scope } from '@/lib/k8s/scope';
+import type { HistoryStore } from './history-store';
 import { NEVER, type FormerItem, type Namespaces } from './protocol';
-import type { Store } from './store';
 
 const NAMESPACES_PER_CALL = 16;
 
-export async function formerItems(store: Store, scope: Scope, wanted?: Namespaces): Promise<FormerItem[]> {
+export async function formerItems(store: HistoryStore, scope: Scope, wanted?: Namespaces): Promise<FormerItem[]> {
   const asked = [...(scope.incarnations ?? [])].filter(([namespace]) => wanted?.includes(namespace) ?? true);
   const found: FormerItem[][] = [];
-  while (asked.length > 0) found.push(await store.call('formerItems', asked.splice(0, NAMESPACES_PER_CALL)));
+  while (asked.length > 0) found.push(await store.formerItems(asked.splice(0, NAMESPACES_PER_CALL)));
   const isClusterWide = ({ key, kind }: FormerItem): boolean =>
     scope.allows(kind, null) && (!isEventId(key) || scope.allows(EVENT, null));
   return found.flat().filter((item) => !isClusterWide(item));

@@ -7,10 +7,11 @@ import { Turns } from '@/server/platform/turns';
 import { AuditQueue } from './audit-queue';
 import { Backlog } from './backlog';
 import type { EngineFeed } from './engine-feed';
+import type { HistoryStore } from './history-store';
 import type { Locate } from './location';
 import { notWritten, OVERFLOW, overLimit, setAside } from './problems';
 import { StoreError, type News, type Opened, type KindNamespace, type Retention } from './protocol';
-import { Store } from './store';
+import { sqliteStore } from './sqlite-store';
 import { UnopenedPruner } from './unopened-pruner';
 
 /** A process that is killed loses the changes of about this long. */
@@ -27,7 +28,7 @@ export type HistoryWriterOptions = { locate?: Locate; retention?: Retention; mos
 
 /** Keeps a store up to date with an engine. Nothing that happens to the store reaches the engine. */
 export class HistoryWriter {
-  store?: Store;
+  store?: HistoryStore;
   news: News = { seq: 0, places: [] };
   /** Rises when the store's content may have been replaced. */
   generation = 0;
@@ -54,7 +55,7 @@ export class HistoryWriter {
   ) {
     // A recording comes all at once, and is in memory already.
     const { locate, mostWaitingCharacters = locate ? MOST_WAITING_CHARACTERS : Infinity } = options;
-    if (locate === undefined) this.store = new Store(engine.redactor);
+    if (locate === undefined) this.store = sqliteStore(engine.redactor);
     this.backlog = new Backlog(engine.feed, mostWaitingCharacters, () => this.report('overflow', OVERFLOW));
     engine.feed.subscribe((event, at) => {
       this.backlog.add(event, at);
@@ -95,7 +96,7 @@ export class HistoryWriter {
       if (this.mustLocate) await this.locate();
       const isListing = this.backlog.isListing && this.backlog.length >= FIRST_LIST.leastEntries;
       if (!isListing || performance.now() > waitUntil) await this.flush();
-      if (this.store?.stem !== undefined && !this.backlog.isListing) this.unopened?.startIfDue(this.store.stem);
+      if (this.store?.location !== undefined && !this.backlog.isListing) this.unopened?.startIfDue(this.store.location);
     }
   }
 
@@ -107,10 +108,10 @@ export class HistoryWriter {
     }
     await this.turns.take(async () => {
       this.mustLocate = false;
-      if (this.store?.stem === stem) return;
+      if (this.store?.location === stem) return;
       if (this.store) this.backlog.abandon('stopped');
       await this.store?.close();
-      this.store = new Store(this.engine.redactor, stem);
+      this.store = sqliteStore(this.engine.redactor, stem);
       this.role = undefined;
       this.news = { seq: 0, places: [] };
       this.retry = { at: 0, after: RETRY_MS.first };
@@ -124,21 +125,21 @@ export class HistoryWriter {
     try {
       if (this.role !== 'writer' && performance.now() >= this.retry.at) await this.open(store);
       if (this.role === 'writer') await this.write(store);
-      if (this.role === 'writer' && (await store.call('handOver'))) await this.open(store);
+      if (this.role === 'writer' && (await store.handOver())) await this.open(store);
     } catch (error) {
       this.fail(error instanceof StoreError ? error : new StoreError('failed', errorMessage(error)));
     }
     // What was written before a failure can still be read.
     const before = this.news;
-    this.news = await store.call('news', before.since === undefined ? undefined : before.seq).catch(() => before);
+    this.news = await store.news(before.since === undefined ? undefined : before.seq).catch(() => before);
     if (this.news === before) return;
     const hasBegun = before.since === undefined && this.news.since !== undefined;
     if (hasBegun || this.news.places.length > 0) this.tell(this.news.places);
   }
 
-  private async open(store: Store): Promise<void> {
+  private async open(store: HistoryStore): Promise<void> {
     const { isListed, coverage } = this.engine.feed;
-    const { role, isNew, isClaiming, damage } = await store.call('open', isListed ? coverage : []);
+    const { role, isNew, isClaiming, damage } = await store.open(isListed ? coverage : []);
     if (isNew) this.generation++;
     if (damage) this.report('damage', setAside(damage));
     if (role === 'reader') {
@@ -152,20 +153,20 @@ export class HistoryWriter {
     this.role = role;
   }
 
-  private async write(store: Store): Promise<void> {
+  private async write(store: HistoryStore): Promise<void> {
     const { backlog, engine } = this;
     const { retention } = this.options;
     backlog.refill(engine.source.now());
     // Pruning comes first, since it may be what makes room on a full disk.
     if (retention && performance.now() - this.prunedAt >= PRUNE_MS) {
-      const isOverLimit = await store.call('prune', retention, engine.source.now());
+      const isOverLimit = await store.prune(retention, engine.source.now());
       this.report('size', isOverLimit ? overLimit(retention.maxBytes) : undefined);
       this.prunedAt = performance.now();
     }
     for (let waiting = backlog.length; waiting > 0 && !this.mustLocate;) {
       const entries = backlog.take();
       waiting -= entries.length;
-      await store.call('write', entries);
+      await store.write(entries);
     }
     const named = this.news.since === undefined ? [] : await this.audited.writeTo(store, this.news.since);
     if (named.length > 0) this.tell(named);
@@ -180,7 +181,7 @@ export class HistoryWriter {
     this.role = undefined;
     this.backlog.abandon('unwritten');
     if (isMendedAtOnce) return;
-    this.report('failure', notWritten(fault, this.store?.stem));
+    this.report('failure', notWritten(fault, this.store?.location));
     const at = fault.code === 'newer' ? Infinity : performance.now() + this.retry.after;
     this.retry = { at, after: Math.min(this.retry.after * 2, RETRY_MS.longest) };
   }

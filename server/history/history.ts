@@ -7,10 +7,10 @@ import { Baselines } from './baselines';
 import type { EngineFeed } from './engine-feed';
 import { changesIn, stateAt, type TimedEvent } from './events';
 import { HistoryError } from './history-error';
+import type { HistoryStore } from './history-store';
 import { HistoryWriter, type HistoryWriterOptions } from './history-writer';
 import { PastGraphs, type PastQuery, type PastSizes } from './past-graphs';
 import type { KeptGap, KindNamespace } from './protocol';
-import type { Store } from './store';
 import { hasList } from './watched-places';
 
 /** Writing that is further behind than this is a gap. */
@@ -52,7 +52,7 @@ export class History {
   }
 
   /** The store, with all that has happened so far in it. Rejects unless the window holds each of the times. */
-  async open(...times: number[]): Promise<{ store: Store; window: Timeline['window'] }> {
+  async open(...times: number[]): Promise<{ store: HistoryStore; window: Timeline['window'] }> {
     const to = this.engine.source.now();
     const { watched = -Infinity } = this.writer.news;
     if (times.length === 0 || Math.max(...times) >= watched) await this.writer.flush();
@@ -75,7 +75,7 @@ export class History {
 
   /** Every gap that concerns the viewer. */
   async unwatched(from: number, to: number, scope: Scope, namespace?: string): Promise<Unwatched[]> {
-    const kept = (await this.writer.store?.call('gaps', from, to)) ?? [];
+    const kept = (await this.writer.store?.gaps(from, to)) ?? [];
     const stored: HistoryGap[] = kept.filter((gap) => this.isMissed(gap, namespace));
     const { watched = Infinity } = this.writer.news;
     const isTold = stored.some((gap) => gap.to === undefined && gap.reason !== 'stale' && gap.reason !== 'unlisted');
@@ -95,7 +95,7 @@ export class History {
    */
   async *events(from: number, to: number): AsyncGenerator<TimedEvent> {
     const { store } = await this.open(from, to);
-    const [first, last] = await Promise.all([store.call('seqAt', from), store.call('seqAt', to)]);
+    const [first, last] = await Promise.all([store.seqAt(from), store.seqAt(to)]);
     for await (const { event } of stateAt(store, first, undefined)) yield { at: from, event };
     yield* changesIn(store, first, last, undefined);
   }

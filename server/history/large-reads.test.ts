@@ -55,14 +55,15 @@ it('gives the new baseline whole when it is replaced while being opened', async 
   const baselines = live.history.baselines!;
   await baselines.save('release', live.engine);
   const at = live.after(1000, configMap('a', { n: '2' }));
-  const call = baselines.store.call.bind(baselines.store);
-  const spy = vi.spyOn(baselines.store, 'call').mockImplementation(async (...args) => {
-    if (args[0] === 'baselinePart' && args[2] === 1) {
-      spy.mockRestore();
+  const { store } = baselines;
+  const part = store.baselinePart.bind(store);
+  store.baselinePart = async (name, position) => {
+    if (position === 1) {
+      store.baselinePart = part;
       await baselines.save('release', live.engine, { replace: true });
     }
-    return Reflect.apply(call, undefined, args) as never;
-  });
+    return part(name, position);
+  };
   const { info, graph } = await baselines.open('release', live.engine);
   expect([info.at, graph.body('core/ConfigMap/shop/a')?.data]).toEqual([at, { n: '2' }]);
 });

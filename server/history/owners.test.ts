@@ -8,8 +8,9 @@ import { openWith, serve } from '@/server/sources/cluster/testing/servers';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { Redactor } from '@/server/sources/redaction/redactor';
 import { Sqlite } from './database/sqlite';
+import type { HistoryStore } from './history-store';
 import { locator } from './location';
-import { Store } from './store';
+import { sqliteStore } from './sqlite-store';
 import { configMap, until, watched } from './testing/watched';
 
 type Answer = (user: string, path: string) => [status: number, body: object];
@@ -33,8 +34,8 @@ async function cluster(answer: Answer) {
   /** The stem that a dashboard with this credential writes to. */
   const open = async (user: object) => {
     const stem = await locator((await openWith({ cluster: { server: url }, user })).client, dataDir)();
-    const store = new Store(new Redactor(), stem);
-    await store.call('open', []);
+    const store = sqliteStore(new Redactor(), stem);
+    await store.open([]);
     await store.close();
     return stem;
   };
@@ -87,14 +88,14 @@ describe('a credential', () => {
 
   it("finds the baselines that each of its user's credentials saved before they were known to be one", async () => {
     const server = await cluster(lacks);
-    const using = async <T>(token: string, work: (store: Store) => Promise<T>) => {
-      const store = new Store(new Redactor(), await server.open({ token }));
+    const using = async <T>(token: string, work: (store: HistoryStore) => Promise<T>) => {
+      const store = sqliteStore(new Redactor(), await server.open({ token }));
       return work(store).finally(() => store.close());
     };
     const save = (token: string, name: string, at: number) =>
-      using(token, (store) => store.call('saveBaseline', 0, { name, at, objects: 0 }, false));
+      using(token, (store) => store.saveBaseline(0, { name, at, objects: 0 }, false));
     const list = async (token: string) =>
-      (await using(token, (store) => store.call('listBaselines'))).map(({ name, at }) => `${name}@${at}`);
+      (await using(token, (store) => store.listBaselines())).map(({ name, at }) => `${name}@${at}`);
     await save('ann.1', 'old', 1);
     await save('ann.1', 'both', 2);
     await save('ann.2', 'both', 3);
@@ -105,7 +106,7 @@ describe('a credential', () => {
       [],
     ]);
     expect(await save('ann.2', 'old', 4)).toBe(false);
-    expect(await using('ann.2', (store) => store.call('deleteBaseline', 'old'))).toBe(true);
+    expect(await using('ann.2', (store) => store.deleteBaseline('old'))).toBe(true);
     expect(await list('ann.1')).toEqual(['both@2']);
   });
 });

@@ -12,8 +12,8 @@ import { Turns } from '@/server/platform/turns';
 import { changesIn, objectsAt, stateAt } from './events';
 import { formerItems, formerTest, scopeAt } from './former';
 import { HistoryError } from './history-error';
+import type { HistoryStore } from './history-store';
 import { WARM_UP_MS, type Extent, type Namespaces } from './protocol';
-import type { Store } from './store';
 
 /**
  * In objects. Up to `whole`, any question gets the whole cluster. Above `most`, a second graph is too much memory. Of a
@@ -42,11 +42,15 @@ export class PastGraphs {
   ) {}
 
   /** The Reading holds until the caller next waits for something. `generation` tells one store's content from another's. */
-  read(store: Store, generation: number, { at, scope, namespaces: wanted, signal }: PastQuery): Promise<ClusterView> {
+  read(
+    store: HistoryStore,
+    generation: number,
+    { at, scope, namespaces: wanted, signal }: PastQuery,
+  ): Promise<ClusterView> {
     return this.turns.take(async () => {
       // Scrubbing asks for many moments, and gives up on all but the last.
       signal?.throwIfAborted();
-      const seq = await store.call('seqAt', at);
+      const seq = await store.seqAt(at);
       const extent = await this.toLoad(store, seq, wanted);
       const former = await formerItems(store, scope, extent?.namespaces);
       const isFormer = formerTest(former);
@@ -71,13 +75,12 @@ export class PastGraphs {
     this.held = undefined;
   }
 
-  private async toLoad(store: Store, seq: number, wanted: Namespaces): Promise<Extent> {
+  private async toLoad(store: HistoryStore, seq: number, wanted: Namespaces): Promise<Extent> {
     const limit = wanted ? this.sizes.whole : this.sizes.most;
-    if ((await store.call('countItems', seq, limit + 1)) <= limit) return undefined;
+    if ((await store.countItems(seq, limit + 1)) <= limit) return undefined;
     if (wanted) {
       const { bulky } = this.sizes;
-      const without =
-        bulky === undefined || wanted.includes(CLUSTER_SCOPE) ? [] : await store.call('bulkyKinds', bulky);
+      const without = bulky === undefined || wanted.includes(CLUSTER_SCOPE) ? [] : await store.bulkyKinds(bulky);
       return { namespaces: unique(wanted).sort(), without: without.filter((kind) => kind !== NAMESPACE) };
     }
     const message = `A cluster of more than ${counted(limit, 'object')} is rewound one namespace at a time. Choose one.`;
@@ -85,16 +88,15 @@ export class PastGraphs {
   }
 
   private async startFrom(
-    store: Store,
+    store: HistoryStore,
     key: string,
     extent: Extent,
     seq: number,
     at: number,
     isShown: Filter,
   ): Promise<Held> {
-    const start = await store.call(
-      'replayStart',
-      await store.call('seqAt', at - WARM_UP_MS),
+    const start = await store.replayStart(
+      await store.seqAt(at - WARM_UP_MS),
       seq,
       extent,
       extent ? MOST_REPLAYED.part : MOST_REPLAYED.whole,
@@ -112,7 +114,13 @@ export class PastGraphs {
 }
 
 /** Brings in those objects of the kinds left out that the others name, and says that those kinds are not all there. */
-async function addNamed(store: Store, graph: Graph, kinds: readonly KindKey[], seq: number, at: number): Promise<void> {
+async function addNamed(
+  store: HistoryStore,
+  graph: Graph,
+  kinds: readonly KindKey[],
+  seq: number,
+  at: number,
+): Promise<void> {
   for (const kind of kinds) {
     const message = 'A namespace in the past comes with only those that it names.';
     const resource = graph.coverage.resourceOf(kind);

@@ -1,10 +1,5 @@
-// What passes between the main thread and the worker that holds the databases.
-import type { TargetedWrite } from '@/lib/analysis/audit/write';
-import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
-import type { MaskingSettings } from '@/lib/config/masking';
+// The values that pass to and from a HistoryStore.
 import type { KindKey, ObjectId } from '@/lib/k8s/identity';
-import type { Incarnation } from '@/lib/k8s/scope';
-import type { Coverage } from '@/lib/k8s/source-event';
 import type { State } from '@/lib/k8s/vocabulary';
 import type { HistoryGap } from '@/lib/views/timeline/gaps';
 import type { TimelineFilter } from '@/lib/views/timeline/query';
@@ -87,54 +82,6 @@ export type StoredEntry = Omit<ObjectChange, 'category'> | Omit<EventEntry, 'cat
 /** `managers` is a JSON array. */
 export type Activity = Bucket & { managers: string | null };
 export type Difference = Pick<ComparedObject, 'type' | 'fields' | 'moreFields'> & { object: ObjectId };
-
-/** The store. Each call is short, so that writes never wait long behind reads. */
-export type Operations = {
-  open(watched: readonly Coverage[]): Opened;
-  /** True if the right to write has gone to a process that watches more. */
-  handOver(): boolean;
-  write(entries: readonly Entry[]): void;
-  addWrites(writes: readonly TargetedWrite[]): void;
-  /** True when what must be kept is itself over the limit. */
-  prune(retention: Retention, now: number): boolean;
-  /** For a store that was never opened. It does nothing while a process holds the history. */
-  pruneUnopened(maxAgeMs: number, now: number): void;
-  maskUnopenedBaselines(): void;
-  news(afterSeq: number | undefined): News;
-  gaps(from: number, to: number): KeptGap[];
-  close(): void;
-
-  seqAt(time: number): number;
-  /** Counts no further than `most`. */
-  countItems(seq: number, most: number): number;
-  replayStart(after: number, upTo: number, extent: Extent, most: number): number;
-  /** The cluster-scoped kinds that have more objects than this. */
-  bulkyKinds(most: number): KindKey[];
-  stateOf(seq: number, ids: readonly ObjectId[]): ItemText[];
-  stateSlice(seq: number, extent: Extent, after: number): Slice<ItemText>;
-  /** Each row is the JSON of a source event with its time. */
-  changeSlice(after: number, upTo: number, extent: Extent): Slice<string>;
-
-  places(): KindNamespace[];
-  formerItems(namespaces: readonly [string, Incarnation][]): FormerItem[];
-  countEntries(filter: EntryFilter, step: number): Activity[];
-  listEntries(filter: EntryFilter, listing: Listing): StoredEntry[];
-  changedItems(filter: EntryFilter): number[];
-  differences(items: readonly number[], first: number, second: number, cuts?: Cuts): Difference[];
-
-  addBaselinePart(draft: number, json: string): void;
-  saveBaseline(draft: number, info: BaselineInfo, mayReplace: boolean): boolean;
-  listBaselines(): BaselineInfo[];
-  /** Undefined if there is none of that name. `events` is a JSON array, and is absent after the last part. */
-  baselinePart(name: string, position: number): { info: BaselineInfo; events?: string } | undefined;
-  deleteBaseline(name: string): boolean;
-};
-
-/** What the worker starts with. It needs the digest key and the masking settings to mask an older file. */
-export type StoreSettings = { stem?: string; secret: Uint8Array; settings: MaskingSettings };
-
-export type Call = { id: number; name: keyof Operations; args: unknown[] };
-export type Answer = { id: number; result?: unknown; fault?: Pick<StoreError, 'code' | 'message'> };
 
 export class StoreError extends Error {
   constructor(

@@ -11,8 +11,8 @@ import type { ChangesQuery, TimelineFilter, TimelineQuery } from '@/lib/views/ti
 import type { ChangePage, Timeline } from '@/lib/views/timeline/timeline';
 import { formerItems } from './former';
 import type { History } from './history';
+import type { HistoryStore } from './history-store';
 import type { Cuts, EntryFilter, StoredEntry } from './protocol';
-import type { Store } from './store';
 
 /** One call to the store looks at no more changes than this, so that writing can go on between calls. */
 export const CHANGES_PER_CALL = 50_000;
@@ -29,7 +29,7 @@ export async function timeline(viewing: Viewing, query: TimelineQuery): Promise<
   for (let { after } = filter; after < filter.upTo; after += CHANGES_PER_CALL) {
     viewing.signal?.throwIfAborted();
     const part = { ...filter, after, upTo: Math.min(after + CHANGES_PER_CALL, filter.upTo) };
-    for (const activity of await store.call('countEntries', part, step)) {
+    for (const activity of await store.countEntries(part, step)) {
       const bucket = buckets.get(activity.from);
       for (const key of ['changes', 'degraded', 'events', 'warnings'] as const)
         if (bucket) bucket[key] += activity[key];
@@ -56,7 +56,7 @@ export async function changes(viewing: Viewing, query: ChangesQuery): Promise<Ch
     viewing.signal?.throwIfAborted();
     const from = Math.max(filter.after, before - 1 - reach);
     const listing = { from, before, limit: limit + 1 - found.length, rollout, isWhole: change !== undefined };
-    found.push(...(await store.call('listEntries', filter, listing)));
+    found.push(...(await store.listEntries(filter, listing)));
     before = from + 1;
   }
   const entries = found
@@ -74,24 +74,24 @@ export function namespaceOf({ namespace, object }: Pick<TimelineFilter, 'namespa
   return namespace ?? (object && parseId(object).namespace) ?? undefined;
 }
 
-type Range = { store: Store; window: Timeline['window']; from: number; to: number; filter: EntryFilter };
+type Range = { store: HistoryStore; window: Timeline['window']; from: number; to: number; filter: EntryFilter };
 
 /** A range that reaches beyond the window is cut to it. */
 async function rangeOf(viewing: Viewing, query: TimelineFilter): Promise<Range> {
   const { store, window } = await viewing.history.open();
   const [from, to] = [Math.max(query.from ?? 0, window.from), Math.min(query.to ?? Infinity, window.to)];
-  const [after, upTo] = await Promise.all([store.call('seqAt', from - 1), store.call('seqAt', to)]);
+  const [after, upTo] = await Promise.all([store.seqAt(from - 1), store.seqAt(to)]);
   return { store, window, from, to, filter: { ...(await filterOf(viewing, store, query)), after, upTo } };
 }
 
 export async function filterOf(
   { scope, categoryOf }: Viewing,
-  store: Store,
+  store: HistoryStore,
   { namespace, category, object, manager, events }: TimelineFilter,
 ): Promise<Omit<EntryFilter, 'after' | 'upTo'>> {
   const filter = { namespace, object, manager, events };
   if (category === undefined && scope === EVERYTHING) return filter;
-  const all = await store.call('places');
+  const all = await store.places();
   const kinds = category && unique(all.map(({ kind }) => kind)).filter((kind) => kind && categoryOf(kind) === category);
   if (scope === EVERYTHING) return { ...filter, kinds };
   const allows = (kind: string, home: string): boolean => scope.allows(kind, home === CLUSTER_SCOPE ? null : home);

@@ -1,7 +1,7 @@
 import { unique } from '@/lib/k8s/collections';
 import type { Redactor } from '@/server/sources/redaction/redactor';
 import { stemsBeside, SUFFIXES } from './owners';
-import { Store } from './store';
+import { sqliteStore } from './sqlite-store';
 
 /** A tenth of the maximum age, within these bounds. */
 const EVERY_MS = { shortest: 2000, longest: 3_600_000 };
@@ -35,10 +35,10 @@ export class UnopenedPruner {
       [SUFFIXES.history, SUFFIXES.baselines].flatMap((suffix) => stemsBeside(ownStem, suffix)),
     )) {
       if (this.signal.aborted) return;
-      const store = new Store(this.redactor, stem);
+      const store = sqliteStore(this.redactor, stem);
       // A file that cannot be used is reported by the dashboard that opens it.
-      await store.call('maskUnopenedBaselines').catch(() => undefined);
-      if (stem !== ownStem) await store.call('pruneUnopened', this.maxAgeMs, this.now()).catch(() => undefined);
+      await store.maskUnopenedBaselines().catch(() => undefined);
+      if (stem !== ownStem) await store.pruneUnopened(this.maxAgeMs, this.now()).catch(() => undefined);
       await store.close();
     }
   }

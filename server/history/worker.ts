@@ -12,7 +12,7 @@ import { bulkyKinds, changeSlice, countItems, replayStart, stateOf, stateSlice }
 import type { Sqlite } from './database/sqlite';
 import { maskUnopenedBaselines, pruneUnopened } from './database/unopened';
 import { SUFFIXES } from './owners';
-import type { Answer, Call, Operations, StoreSettings } from './protocol';
+import type { Answer, Call, Method, SqliteStore, StoreSettings } from './sqlite-store';
 
 /** On a busy machine the live view comes first. Only on Linux is a priority that of one thread. */
 const NICENESS = 8;
@@ -30,7 +30,9 @@ function reading<Args extends unknown[], Result>(
   return (...args) => history.read((db) => query(db, ...args));
 }
 
-const operations: Operations = {
+const operations: {
+  [Name in Method]: (...args: Parameters<SqliteStore[Name]>) => Awaited<ReturnType<SqliteStore[Name]>>;
+} = {
   open: (watched) => history.open(watched),
   handOver: () => history.handOver(),
   write: (entries) => history.write(entries),

@@ -112,7 +112,7 @@ export class Viewers {
     try {
       const opened = await this.history?.open();
       if (opened === undefined) return;
-      this.court.targets.remember(await opened.store.call('places'));
+      this.court.targets.remember(await opened.store.places());
       if (this.known.size > 0) this.reconsiderSoon(true);
     } catch {
       // History has not begun yet. The next visit tries again.

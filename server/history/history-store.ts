@@ -1,0 +1,52 @@
+import type { TargetedWrite } from '@/lib/analysis/audit/write';
+import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
+import type { KindKey, ObjectId } from '@/lib/k8s/identity';
+import type { Incarnation } from '@/lib/k8s/scope';
+import type { Coverage } from '@/lib/k8s/source-event';
+import type * as Stored from './protocol';
+
+/**
+ * The database of one cluster's history and baselines. Calls take effect in order, and reject with a StoreError. Each
+ * is short, so that writes never wait long behind reads. A `seq` is a change's position in the log.
+ */
+export type HistoryStore = {
+  /** Where the data is kept. Undefined for memory. */
+  readonly location?: string;
+  /** Connects, and takes the write lock if it is free. One process writes a history, and others read it. */
+  open(watched: readonly Coverage[]): Promise<Stored.Opened>;
+  /** True if the write lock has gone to a process that watches more of the cluster. */
+  handOver(): Promise<boolean>;
+  write(entries: readonly Stored.Entry[]): Promise<void>;
+  addWrites(writes: readonly TargetedWrite[]): Promise<void>;
+  /** True when the current state alone is over the size limit. */
+  prune(retention: Stored.Retention, now: number): Promise<boolean>;
+  news(afterSeq: number | undefined): Promise<Stored.News>;
+  gaps(from: number, to: number): Promise<Stored.KeptGap[]>;
+  /** Resolves once the lock and the connection are released. */
+  close(): Promise<void>;
+
+  seqAt(time: number): Promise<number>;
+  /** Counts no further than `most`. */
+  countItems(seq: number, most: number): Promise<number>;
+  replayStart(after: number, upTo: number, extent: Stored.Extent, most: number): Promise<number>;
+  /** The cluster-scoped kinds that have more than `most` objects. */
+  bulkyKinds(most: number): Promise<KindKey[]>;
+  stateOf(seq: number, ids: readonly ObjectId[]): Promise<Stored.ItemText[]>;
+  stateSlice(seq: number, extent: Stored.Extent, after: number): Promise<Stored.Slice<Stored.ItemText>>;
+  /** Each row is the JSON of a source event with its time. */
+  changeSlice(after: number, upTo: number, extent: Stored.Extent): Promise<Stored.Slice<string>>;
+
+  places(): Promise<Stored.KindNamespace[]>;
+  formerItems(namespaces: readonly [string, Incarnation][]): Promise<Stored.FormerItem[]>;
+  countEntries(filter: Stored.EntryFilter, step: number): Promise<Stored.Activity[]>;
+  listEntries(filter: Stored.EntryFilter, listing: Stored.Listing): Promise<Stored.StoredEntry[]>;
+  changedItems(filter: Stored.EntryFilter): Promise<number[]>;
+  differences(items: readonly number[], from: number, to: number, cuts?: Stored.Cuts): Promise<Stored.Difference[]>;
+
+  addBaselinePart(draft: number, json: string): Promise<void>;
+  saveBaseline(draft: number, info: BaselineInfo, mayReplace: boolean): Promise<boolean>;
+  listBaselines(): Promise<BaselineInfo[]>;
+  /** Undefined if no baseline has that name. `events` is a JSON array, and is absent after the last part. */
+  baselinePart(name: string, position: number): Promise<{ info: BaselineInfo; events?: string } | undefined>;
+  deleteBaseline(name: string): Promise<boolean>;
+};
