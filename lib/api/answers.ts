@@ -1,4 +1,4 @@
-// What each route answers. The compiler holds the routes to it, and `npm run docs` turns it into docs/openapi.json.
+// The answers of operations, by name. `npm run docs` puts every exported type named `…Answers` in docs/openapi.json.
 import type { Controller } from '@/lib/analysis/controllers/types';
 import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
 import type { Reach } from '@/lib/analysis/posture/network/reach';

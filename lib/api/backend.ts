@@ -1,10 +1,3 @@
-import type { EventAnswers, JsonAnswers } from './answers';
-
-export type RouteName = keyof JsonAnswers | keyof EventAnswers | 'recording' | 'report';
-
-/** The one handle through which route handlers reach the engines. */
-export type Backend = { respond(route: RouteName, request: Request): Promise<Response> };
-
-/** Next bundles modules apart from the server that hosts it, so the two meet on `globalThis`. */
+/** Next bundles modules apart from the server that hosts it, so the API route finds the backend on `globalThis`. */
 export const BACKEND = Symbol.for('driftmap.backend');
-export type BackendHost = { [BACKEND]?: Backend };
+export type BackendHost = { [BACKEND]?: { handle(request: Request): Promise<Response> } };

@@ -1,4 +1,5 @@
-// JSON Schemas of the routes' answers, from their TypeScript types.
+// JSON Schemas of the operations' answers, from their TypeScript types.
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   createFormatter,
@@ -38,12 +39,24 @@ const PUBLISHED_NAMES = new Map([
 
 export const SCHEMAS = '#/components/schemas/';
 
+/** The exported types that are published: `…Answers`, which map operations to their answers, and two more. */
+const ROOT_TYPE = /^export type (\w+Answers|ProbeAnswer|ErrorBody)\b/m;
+
+export function answerFiles(): string[] {
+  return ['lib/api', 'lib/api/operations', 'server/http/operations']
+    .flatMap((folder) => readdirSync(join(packageRoot, folder)).map((name) => join(packageRoot, folder, name)))
+    .filter((file) => file.endsWith('.ts') && ROOT_TYPE.test(readFileSync(file, 'utf8')));
+}
+
 /** Each exported type that an answer holds, by its name. Two types of one name are an error. */
-export function answerSchemas(): Record<string, Definition> {
-  const program = ts.createProgram([join(packageRoot, 'lib/api/answers.ts')], COMPILER);
+export function answerSchemas(files: readonly string[]): Record<string, Definition> {
+  const program = ts.createProgram(files, COMPILER);
   const parser = createParser(program, CONFIG, (chain) => chain.addNodeParser(wordLists(program.getTypeChecker())));
   const generator = new SchemaGenerator(program, parser, createFormatter(CONFIG), CONFIG);
-  const { definitions = {} } = generator.createSchema('*');
+  const statements = files.flatMap((file) => [...(program.getSourceFile(file)?.statements ?? [])]);
+  const { definitions = {} } = generator.createSchemaFromNodes(
+    statements.filter((each) => ROOT_TYPE.test(each.getText())),
+  );
   const json = JSON.stringify(definitions, (key, value: Definition | null) => {
     // An instance of a generic type has no name that lasts, so it is written out where it is used.
     if (key.includes('<')) return undefined;

@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { Ajv2020 } from 'ajv/dist/2020';
 import { createParser } from 'eventsource-parser';
 import { expect, it, onTestFinished } from 'vitest';
+import { z } from 'zod';
 import { isRecord } from '@/lib/k8s/json';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { formatTime } from '@/lib/k8s/text';
@@ -11,9 +12,11 @@ import { LENSES } from '@/lib/views/map/map-view';
 import { screenQuerySchema } from '@/lib/views/screen-query';
 import { Clusters } from '@/server/engine/clusters';
 import { Engine } from '@/server/engine/engine';
+import { manualSource } from '@/server/engine/testing/manual-source';
 import { ask, textOf } from '@/server/engine/viewers/testing/ask';
 import { History } from '@/server/history/history';
 import { createBackend } from '@/server/http/backend';
+import { ALL_OPERATIONS } from '@/server/http/operation-table';
 import { packageRoot } from '@/server/platform/package-root';
 import { DEMO_PAST_MS, openDemo } from '@/server/sources/recording/demo';
 import { openApi, OPENAPI_PATH, openApiText, type OpenApi } from './openapi';
@@ -34,19 +37,24 @@ it('is valid OpenAPI 3.1', async () => {
   expect(validator.version).toBe('3.1');
 });
 
-it('has each handler on disk, under its path and method', () => {
-  const api = join(packageRoot, 'app/api/v1');
-  const handlers = readdirSync(api, { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('route.ts'))
-    .flatMap((file) =>
-      [...readFileSync(join(api, file), 'utf8').matchAll(/export \w+ (\w+)(?: = routeTo\('(.+)'\))?/g)].map(
-        ([, method, name]) => `${method} /api/v1/${dirname(file)} ${name}`,
-      ),
+it('has each operation under the path and method that reach it, through the one route on disk', async () => {
+  const routes = readdirSync(join(packageRoot, 'app'), { recursive: true, encoding: 'utf8' });
+  expect(routes.filter((file) => basename(file).startsWith('route.'))).toEqual([join('api', '[...path]', 'route.ts')]);
+  const echoes = ALL_OPERATIONS.map((each) => ({
+    ...each,
+    input: z.object({}),
+    needsObjects: undefined,
+    answer: () => [each.name],
+  }));
+  const clusters = new Clusters(new Engine(manualSource().source));
+  onTestFinished(() => clusters.close());
+  const backend = createBackend(clusters, { operations: echoes });
+  for (const { path, method, operationId } of operations.filter((each) => each.path.startsWith('/api/'))) {
+    const response = await backend.handle(new Request(`http://localhost${path}`, { method }));
+    expect(await response.json()).toEqual(
+      operationId === 'clusters' ? { clusters: ['manual'], default: 'manual' } : [operationId],
     );
-  const described = operations
-    .filter(({ path }) => path.startsWith('/api/'))
-    .map(({ method, path, operationId }) => `${method.toUpperCase()} ${path} ${operationId}`);
-  expect(described.sort()).toEqual(handlers.sort());
+  }
 });
 
 it('has each of its paths in the manual', () => {
@@ -127,7 +135,8 @@ it('describes what the demo answers', async () => {
   const ids = [...oneOfEachKind.values(), 'apps/Deployment/shop/cart', 'core/ConfigMap/shop/feature-flags'];
   const asked = questions(ids, formatTime(now - DEMO_PAST_MS)!);
   const routes = operations.filter(({ path }) => path.startsWith('/api/'));
-  // A recording has no logs, so that route can only refuse.
+  // An operation without questions is asked with no parameters. A recording has no logs, so that one can only refuse.
+  for (const { operationId } of routes) if (operationId !== 'logs') asked[operationId] ??= [''];
   expect([...Object.keys(asked), 'logs'].sort()).toEqual(routes.map(({ operationId }) => operationId).sort());
 
   for (const [name, queries] of Object.entries(asked)) {

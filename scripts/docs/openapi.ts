@@ -1,17 +1,17 @@
-// docs/openapi.json. Queries and bodies come from the routes' zod schemas, and answers from their types.
+// docs/openapi.json. Queries and bodies come from the operations' zod schemas, and answers from their types.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Definition } from 'ts-json-schema-generator';
 import { z } from 'zod';
-import type { RouteName } from '@/lib/api/backend';
+import { CLUSTERS } from '@/lib/api/clusters';
+import { commonQuerySchema } from '@/lib/api/input';
+import { routeOf } from '@/lib/api/operation';
 import { reachable } from '@/lib/k8s/collections';
 import { compareText } from '@/lib/k8s/text';
 import manifest from '@/package.json' with { type: 'json' };
-import { TIMELESS_ROUTES } from '@/server/http/past';
-import { commonQuerySchema } from '@/server/http/query';
-import type { RouteDescription } from '@/server/http/route';
-import { ROUTES } from '@/server/http/routes';
+import { ALL_OPERATIONS, type OperationTable } from '@/server/http/operation-table';
 import { packageRoot } from '@/server/platform/package-root';
-import { answerSchemas, SCHEMAS } from './answer-schemas';
+import { answerFiles, answerSchemas, SCHEMAS } from './answer-schemas';
 
 export const OPENAPI_PATH = join(packageRoot, 'docs/openapi.json');
 
@@ -33,9 +33,14 @@ export type OpenApi = Record<string, unknown> & {
 const json = (schema: unknown): Content => ({ 'application/json': { schema } });
 const REFUSAL = { description: 'A refusal', content: json({ $ref: `${SCHEMAS}ErrorBody` }) };
 
-export function openApi(): OpenApi {
-  const { JsonAnswers, EventAnswers, ...schemas } = answerSchemas();
-  const answers = JsonAnswers?.properties ?? {};
+/** `files` export the types of the operations' answers. */
+export function openApi(operations: OperationTable = ALL_OPERATIONS, files = answerFiles()): OpenApi {
+  const { EventAnswers, ...schemas } = answerSchemas(files);
+  const answers = Object.fromEntries(
+    Object.entries(schemas).flatMap(([name, { properties = {} }]) =>
+      name.endsWith('Answers') ? Object.entries(properties) : [],
+    ),
+  );
   const probe = { $ref: `${SCHEMAS}ProbeAnswer` };
   const contentOf = (name: string, downloads: readonly string[] = []): Content => {
     if (name in answers) return json(answers[name]);
@@ -48,13 +53,14 @@ export function openApi(): OpenApi {
     '/healthz': { get: { ...operation('healthz', 'Whether the process is alive', json(probe)), security: [] } },
     '/readyz': { get: { ...operation('readyz', 'Whether the first sync is done', json(probe)), security: [] } },
     '/metrics': { get: operation('metrics', 'Totals for Prometheus', { 'text/plain': {} }) },
-    '/api/v1/clusters': { get: operation('clusters', 'The contexts on offer', contentOf('clusters')) },
+    [routeOf(CLUSTERS).path]: { get: operation(CLUSTERS.name, CLUSTERS.summary, contentOf(CLUSTERS.name)) },
   };
-  for (const [name, { summary, query, write, downloads }] of Object.entries<RouteDescription>(ROUTES)) {
-    const common = TIMELESS_ROUTES.has(name as RouteName) ? commonQuerySchema.omit({ at: true }) : commonQuerySchema;
-    (paths[`/api/v1/${write?.path ?? name}`] ??= {})[write?.method ?? 'get'] = {
+  for (const { name, summary, input, history, write, downloads } of operations) {
+    const { method, path } = routeOf({ name, write });
+    const common = history === 'none' ? commonQuerySchema.omit({ at: true }) : commonQuerySchema;
+    (paths[path] ??= {})[method] = {
       ...operation(name, summary, contentOf(name, downloads), write?.status),
-      parameters: [query, common].flatMap(parametersOf),
+      parameters: [input, common].flatMap(parametersOf),
       ...(write?.body && { requestBody: { required: true, content: json(jsonSchemaOf(write.body, 'input')) } }),
     };
   }
@@ -69,7 +75,7 @@ export function openApi(): OpenApi {
     },
     servers: [{ url: 'http://127.0.0.1:4380' }],
     security: [{}, { token: [] }],
-    paths,
+    paths: inPublishedOrder(paths),
     components: {
       schemas: usedBy(paths, schemas),
       securitySchemes: { token: { type: 'http', scheme: 'bearer', description: 'With `--auth token`.' } },
@@ -79,6 +85,12 @@ export function openApi(): OpenApi {
 
 export function openApiText(document: OpenApi): string {
   return `${JSON.stringify(document, null, 2)}\n`;
+}
+
+/** A path keeps its place in the file wherever its operation is listed, and new paths go last. */
+function inPublishedOrder(paths: OpenApi['paths']): OpenApi['paths'] {
+  const published = Object.entries((JSON.parse(readFileSync(OPENAPI_PATH, 'utf8')) as OpenApi).paths);
+  return { ...Object.fromEntries(published.filter(([path]) => path in paths)), ...paths };
 }
 
 /** The generator also names the types that it has merged into others. */

@@ -1,7 +1,6 @@
 import { Command, Option } from 'commander';
-import { askWhoCan } from '@/lib/analysis/rbac/ask';
-import { identityReport } from '@/lib/analysis/rbac/identity-report';
 import { parseSubject } from '@/lib/analysis/rbac/parse-subject';
+import { permissionsOperation, whoCanOperation } from '@/lib/api/operations/access';
 import { identityText, whoCanText } from '@/lib/export/access-text';
 import {
   CLUSTER_ROLE,
@@ -14,7 +13,7 @@ import {
 import { log, print } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source-error';
 import { outputOption } from './output-option';
-import { readOnce } from './read-once';
+import { answerOnce } from './read-once';
 import { withSourceOptions, type SourceOptions } from './source-options';
 
 type Options = SourceOptions & { output: 'text' | 'json' };
@@ -42,11 +41,9 @@ export function whoCanCommand(): Command {
     .option('--name <name>', 'ask about one object')
     .addOption(new Option('--cluster-wide', 'only those who can in every namespace').conflicts('namespace'))
     .action(async (verb: string, resource: string, options: Options & { name?: string; clusterWide?: true }) => {
-      const { name, clusterWide, namespace: namespaces = [] } = options;
-      const db = await readOnce({ ...options, kinds: KINDS });
-      const report = askWhoCan(db, { verb, resource, name, namespaces, clusterWide });
-      if ('message' in report) throw new SourceError(report);
-      tell(report, options, whoCanText);
+      const { name, clusterWide, namespace = [] } = options;
+      const input = { verb, resource, name, namespace, clusterWide };
+      tell(await answerOnce(whoCanOperation, { ...options, kinds: KINDS }, input), options, whoCanText);
     });
 }
 
@@ -57,7 +54,7 @@ export function permissionsCommand(): Command {
     .action(async (identity: string, options: Options) => {
       const subject = parseSubject(identity, options.namespace ?? []);
       if (typeof subject !== 'string') throw new SourceError(subject);
-      const db = await readOnce({ ...options, kinds: [...KINDS, SERVICE_ACCOUNT] });
-      tell(identityReport(db, subject), options, identityText);
+      const kinds = [...KINDS, SERVICE_ACCOUNT];
+      tell(await answerOnce(permissionsOperation, { ...options, kinds }, { id: subject }), options, identityText);
     });
 }

@@ -1,12 +1,10 @@
 import { Command } from 'commander';
-import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { BadQuestion } from '@/lib/analysis/posture/network/parties';
-import { canReach, type Question, type Reach } from '@/lib/analysis/posture/network/reach';
+import type { Reach } from '@/lib/analysis/posture/network/reach';
+import { reachOperation } from '@/lib/api/operations/posture';
 import { reachText } from '@/lib/export/reach-text';
 import { log, print } from '@/server/platform/log';
-import { SourceError } from '@/server/sources/source-error';
 import { outputOption } from './output-option';
-import { readOnce } from './read-once';
+import { answerOnce } from './read-once';
 import { withSourceOptions, type SourceOptions } from './source-options';
 
 const EXIT: Record<Reach['verdict'], number> = { allowed: 0, denied: 1, partial: 1, unknown: 2 };
@@ -19,19 +17,11 @@ export function canReachCommand(): Command {
     .argument('[port]', "such as 8080, 53/udp or http (default: the receiver's only port)")
     .addOption(outputOption(['text', 'json']))
     .action(async (from: string, to: string, port: string | undefined, options: SourceOptions & { output: string }) => {
-      const reach = answer(await readOnce(options), { from, to, port });
+      const reach = await answerOnce(reachOperation, options, { from, to, port });
       if (reach.verdict === 'unknown' && options.from && !options.complete) {
         log('warning: Files prove no policy absent. If they hold them all, give --complete.');
       }
       process.exitCode = EXIT[reach.verdict];
       print(options.output === 'json' ? JSON.stringify(reach, undefined, 2) : reachText(reach));
     });
-}
-
-function answer(db: ClusterView, question: Question): Reach {
-  try {
-    return canReach(db, question);
-  } catch (error) {
-    throw error instanceof BadQuestion ? new SourceError({ message: error.message }) : error;
-  }
 }

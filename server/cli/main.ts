@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { HttpError } from '@/lib/api/http-error';
 import manifest from '@/package.json' with { type: 'json' };
 import { log, logProblem, stackOf } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source-error';
@@ -47,6 +48,7 @@ function createProgram(): Command {
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : FAILED;
   if (error instanceof SourceError) logProblem('error', error.problem);
+  else if (error instanceof HttpError) logProblem('error', error);
   else log(`error: ${stackOf(error)}`);
   return FAILED;
 }

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { z } from 'zod';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { Operation, OperationContext } from '@/lib/api/operation';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { kindLabel, objectId, parseId } from '@/lib/k8s/identity';
 import { NAMESPACE } from '@/lib/k8s/kind-keys';
@@ -49,6 +51,21 @@ export async function readOnce(options: SourceOptions, opened?: Engine): Promise
     if (isAbsent) log(`warning: there is no namespace ${namespace}`);
   }
   return db;
+}
+
+/** Reads a source, and answers one operation from it. */
+export async function answerOnce<Input extends z.ZodObject, Answer>(
+  operation: Operation<OperationContext, Input, Answer>,
+  options: SourceOptions,
+  input: z.output<Input>,
+): Promise<Answer> {
+  const engine = await openEngine(options);
+  const db = await readOnce(options, engine);
+  const inSlices: OperationContext['inSlices'] = (steps, answer) => {
+    for (const step of steps) step(db);
+    return answer(db);
+  };
+  return operation.answer({ db, source: engine.source.info, inSlices }, input);
 }
 
 /** For a command whose output would otherwise describe an empty cluster. */

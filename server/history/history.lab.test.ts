@@ -4,7 +4,6 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { SECOND_TOKEN_SUFFIX } from '@/lab/control-plane/credentials';
 import { FaultProxy } from '@/lab/fault-proxy/fault-proxy';
 import { startLab, type Lab } from '@/lab/lab';
-import type { RouteName } from '@/lib/api/backend';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import type { ChangePage, Comparison, ObjectChange, Timeline } from '@/lib/views/timeline/timeline';
 import { unfoldedGraph } from '@/lib/views/unfolded-graph';
@@ -35,7 +34,7 @@ async function dashboard(dataDir: string, kubeconfig = lab.kubeconfig, namespace
   onTestFinished(() => clusters.close());
   await engine.firstSync();
   await until(() => history.status.from !== undefined);
-  const ask = async <T>(route: RouteName, query = '') =>
+  const ask = async <T>(route: string, query = '') =>
     (await (await createBackend(clusters).respond(route, new Request(`http://localhost/?${query}`))).json()) as T;
   const entries = async (query: string) => (await ask<ChangePage>('changes', query)).entries as ObjectChange[];
   return { engine, history, ask, entries, close: () => clusters.close() };

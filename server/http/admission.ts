@@ -1,21 +1,19 @@
 import type { Identity } from '@/lib/api/account';
-import type { RouteName } from '@/lib/api/backend';
+import { HttpError } from '@/lib/api/http-error';
 import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import { counted, listed } from '@/lib/k8s/text';
 import type { OpenCluster } from '@/server/engine/clusters';
 import type { Admission } from '@/server/engine/viewers/rights';
 import { statusOf } from '@/server/sources/cluster/connect/errors';
-import { HttpError } from './http-error';
 import type { RouteContext } from './route';
 
-/** What the cluster allows a viewer to see. Whatever is in doubt is refused, with the reason. */
+/** The scope that the cluster's RBAC gives a viewer. When in doubt, the request is refused with the reason. */
 export async function admit(
   { engine, viewers }: OpenCluster,
-  identity: Identity | undefined,
+  identity: Identity,
   left: AbortSignal,
 ): Promise<Admission> {
-  if (identity === undefined) throw unauthenticated();
   const { name } = engine.source.info;
   if (viewers === undefined) throw new HttpError(503, 'rights-unknown', `${name} cannot be asked what you may see.`);
   const standing = await viewers.visit(identity, left);
@@ -38,18 +36,13 @@ export async function admit(
   );
 }
 
-/** The demo holds nothing of any cluster, so whoever is signed in sees all of it. They share it, and may leave nothing in it. */
-export function admitToDemo(identity: Identity | undefined, route: RouteName): Scope {
-  if (identity === undefined) throw unauthenticated();
-  if (route !== 'save-baseline') return EVERYTHING;
+/** The demo holds no real data, so every signed-in viewer sees all of it. They share it, so none may write to it. */
+export function admitToDemo(operation: string): Scope {
+  if (operation !== 'save-baseline') return EVERYTHING;
   throw new HttpError(403, 'forbidden', 'All viewers share the demo, so no baseline can be saved in it.');
 }
 
-function unauthenticated(): HttpError {
-  return new HttpError(401, 'unauthenticated', 'It is not known who you are. Sign in.');
-}
-
-/** An empty page would read as good news. The refusal is the same whether or not the namespace exists. */
+/** Refuses a namespace outside the scope, since an empty page would read as good news. The refusal hides whether it exists. */
 export function requireInView({ scope, db }: RouteContext, namespace: string | undefined): void {
   if (scope === EVERYTHING || namespace === undefined || namespace === CLUSTER_SCOPE) return;
   const lists = db.topology.coverage().filter(({ resource }) => resource?.namespaced);

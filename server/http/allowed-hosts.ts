@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
+import { HttpError } from '@/lib/api/http-error';
 import { bareHost, isLoopback } from '@/server/platform/hosts';
-import { HttpError } from './http-error';
 
 /** Given where there is a sign-in, and so more than loopback may be served. */
 export type Exposure = { publicUrl?: URL };

@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import type { ErrorBody, ProbeAnswer } from '@/lib/api/answers';
+import { HttpError, unforeseen } from '@/lib/api/http-error';
 import { errorMessage } from '@/lib/k8s/text';
 import { admit } from '@/server/http/auth/admit';
 import type { LocalAccess } from '@/server/http/auth/local-access';
 import type { SignIn } from '@/server/http/auth/sign-in';
 import { log } from '@/server/platform/log';
 import { refusalOf } from './allowed-hosts';
-import { HttpError, unforeseen } from './http-error';
 import { refuseUnparsed, RequestLimits } from './request-limits';
 import { setSecurityHeaders } from './security-headers';
 

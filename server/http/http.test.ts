@@ -1,6 +1,5 @@
 import { request } from 'node:http';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import type { RouteName } from '@/lib/api/backend';
 import { objects } from '@/lib/testing/cluster';
 import { Clusters } from '@/server/engine/clusters';
 import { Engine } from '@/server/engine/engine';
@@ -67,7 +66,7 @@ describe('routes', () => {
   const clusters = new Clusters(new Engine(source), ['broken'], () =>
     Promise.reject(new SourceError({ message: 'Its user is not defined.', fix: 'Add it.' })),
   );
-  const ask = (route: RouteName, query: string) =>
+  const ask = (route: string, query: string) =>
     createBackend(clusters).respond(route, new Request(`http://localhost/?${query}`));
   beforeAll(() => {
     const pod = (namespace: string) =>

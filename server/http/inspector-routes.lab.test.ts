@@ -4,7 +4,6 @@ import { runInNewContext } from 'node:vm';
 import { createParser } from 'eventsource-parser';
 import { afterAll, beforeAll, describe, it, type ExpectStatic } from 'vitest';
 import { startLab, type Lab } from '@/lab/lab';
-import type { RouteName } from '@/lib/api/backend';
 import { parseQuantity } from '@/lib/k8s/quantity';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { collection } from '@/lib/views/impact/collection';
@@ -24,11 +23,11 @@ async function connect(kubeconfig: string, namespace?: string[]) {
   opened.push(clusters);
   await engine.firstSync();
   const backend = createBackend(clusters);
-  const get = (route: RouteName, query: string, signal?: AbortSignal) =>
+  const get = (route: string, query: string, signal?: AbortSignal) =>
     backend.respond(route, new Request(`http://127.0.0.1/?${query}`, { signal }));
   return {
     get,
-    json: async (route: RouteName, query: string): Promise<unknown> => (await get(route, query)).json(),
+    json: async (route: string, query: string): Promise<unknown> => (await get(route, query)).json(),
     read: () => engine.read(EVERYTHING),
   };
 }

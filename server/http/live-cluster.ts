@@ -1,5 +1,5 @@
+import { HttpError } from '@/lib/api/http-error';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
-import { HttpError } from './http-error';
 import type { RouteContext } from './route';
 
 const DNS_NAME = /^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/;

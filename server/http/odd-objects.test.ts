@@ -1,5 +1,4 @@
 import { expect, it } from 'vitest';
-import type { RouteName } from '@/lib/api/backend';
 import { screen } from '@/lib/api/screen';
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { isEventId } from '@/lib/k8s/events';
@@ -51,7 +50,7 @@ it('odd objects of every kind stop no screen, route, comparison, loop or history
   const queries = [...SCREENS, ...ids.map((id) => ({ view: 'map', focus: id, selected: id }))];
   const db = live.engine.read(EVERYTHING);
   const texts = queries.map((query) => JSON.stringify(screen(db, screenQuerySchema.parse(query))));
-  const asks: [RouteName, string][] = [
+  const asks: [string, string][] = [
     ['findings', ''],
     ['graph', ''],
     ['graph', `at=${iso(NOW + 3500)}`],
@@ -59,7 +58,7 @@ it('odd objects of every kind stop no screen, route, comparison, loop or history
     ['timeline', ''],
     ['changes', 'limit=200'],
     ['compare', `from=${iso(NOW + 1500)}&limit=200`],
-    ...ids.flatMap((id): [RouteName, string][] => [
+    ...ids.flatMap((id): [string, string][] => [
       ['impact', `id=${id}`],
       ['containers', `id=${id}`],
     ]),

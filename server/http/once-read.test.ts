@@ -1,9 +1,8 @@
 import { expect, it } from 'vitest';
-import type { RouteName } from '@/lib/api/backend';
 import { configMap, coverage, until, watched } from '@/server/history/testing/watched';
 
 const ID = 'id=core/ConfigMap/shop/a';
-const JSON_QUESTIONS: [RouteName, string][] = [
+const JSON_QUESTIONS: [string, string][] = [
   ['search', 'q=web'],
   ['graph', ''],
   ['findings', ''],

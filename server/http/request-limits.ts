@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { unescape } from 'node:querystring';
 import type { Duplex } from 'node:stream';
-import { HttpError } from './http-error';
+import { HttpError } from '@/lib/api/http-error';
 
 const MOST_URL_BYTES = 8 * 1024;
 const MOST_STREAMS = 1000;

@@ -4,7 +4,8 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startLab, type Lab } from '@/lab/lab';
 import { waitUntil } from '@/lab/wait';
 import type { Identity } from '@/lib/api/account';
-import type { Backend, RouteName } from '@/lib/api/backend';
+import type { Operation } from '@/lib/api/operation';
+import type { Tenant } from '@/lib/api/tenant-check';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import type { Node } from '@/lib/k8s/wire';
 import type { ChangePage } from '@/lib/views/timeline/timeline';
@@ -12,11 +13,10 @@ import { createEngine } from '@/server/cli/source-options';
 import { Clusters } from '@/server/engine/clusters';
 import type { Engine } from '@/server/engine/engine';
 import { historyFor } from '@/server/history/for-source';
-import { createBackend } from '@/server/http/backend';
-import { TIMELESS_ROUTES } from '@/server/http/past';
+import { createBackend, type Backend } from '@/server/http/backend';
+import { ALL_OPERATIONS } from '@/server/http/operation-table';
 import { definition } from '@/server/sources/cluster/testing/lab-viewer';
 import { ask, follow, textOf } from './testing/ask';
-import { ROUTE_CHECKS, type Tenant } from './testing/route-checks';
 import {
   ALICE,
   binding,
@@ -30,6 +30,10 @@ import {
   tenant,
 } from './testing/tenants';
 
+const CHECKED: Pick<Operation, 'name' | 'tenantCheck' | 'history'>[] = [
+  ...ALL_OPERATIONS,
+  { name: 'clusters', tenantCheck: { queries: () => [''], nameless: 'It lists contexts.' } },
+];
 const NAMES = ['maple', 'birch'];
 /** A tenant that does not exist. What is hidden must be answered just as this is. */
 const GHOST = { name: 'ghost', pod: 'ghost-web-0' };
@@ -109,9 +113,10 @@ describe.each([
 ])('the names of $name', ({ name, owner, stranger }) => {
   const mentions = (text: string, word: string) => text.split(word).length - 1;
 
-  it.each(Object.entries(ROUTE_CHECKS))('are kept from a stranger by %s, live and past', async (route, check) => {
+  it.each(CHECKED)('are kept from a stranger by $name, live and past', async (operation) => {
+    const { name: route, tenantCheck: check, history } = operation;
     const ghostly = check.queries({ ...tenantOf(name), ...GHOST }, since);
-    for (const when of check.liveOnly || TIMELESS_ROUTES.has(route as RouteName) ? [''] : ['', `&at=${since}`]) {
+    for (const when of check.liveOnly || history === 'none' ? [''] : ['', `&at=${since}`]) {
       let isSeenByOwner = false;
       for (const [index, query] of check.queries(tenantOf(name), since).entries()) {
         const answer = await ask(backend, stranger, route, query + when);

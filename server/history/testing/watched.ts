@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import type { RouteName } from '@/lib/api/backend';
 import type { MaskingSettings } from '@/lib/config/masking';
 import type { KubeObject } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
@@ -51,7 +50,7 @@ export function watched({
   const close = () => clusters.close();
   onTestFinished(close);
 
-  const respond = (route: RouteName, query = '') =>
+  const respond = (route: string, query = '') =>
     createBackend(clusters).respond(route, new Request(`http://localhost/?${query}`));
   const upsert = (...objects: KubeObject[]) => objects.forEach((object) => emit({ type: 'upsert', object }));
   /** Resolves when all so far has been written, or has failed to be. */
@@ -75,7 +74,7 @@ export function watched({
       upsert(...objects);
       return clock.now;
     },
-    async ask<T>(route: RouteName, query = ''): Promise<T> {
+    async ask<T>(route: string, query = ''): Promise<T> {
       const response = await respond(route, query);
       if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
       return (await response.json()) as T;

@@ -1,5 +1,5 @@
 import { ACCOUNT_HEADER, SIGN_IN_PATH, type Account } from '@/lib/api/account';
-import { HttpError } from '@/server/http/http-error';
+import { HttpError } from '@/lib/api/http-error';
 import { issueTicket, LOCAL_VISIT, type Visit } from './identity';
 import { sendRefusalPage } from './pages';
 import { redirect, returnPathOf, withReturn } from './return-path';

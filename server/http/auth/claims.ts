@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Identity } from '@/lib/api/account';
-import { HttpError } from '@/server/http/http-error';
+import { HttpError } from '@/lib/api/http-error';
 import { identityOf } from './identity';
 
 /** As the API server's flags of the same names, so that one set of role bindings serves both. */

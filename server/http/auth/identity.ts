@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Identity } from '@/lib/api/account';
-import { HttpError } from '@/server/http/http-error';
+import { HttpError } from '@/lib/api/http-error';
 
 export type Visit = {
   /** Absent for a local user or a token's holder, who see what the server sees. */

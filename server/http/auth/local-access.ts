@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
+import { HttpError } from '@/lib/api/http-error';
 import { durationOf, LONGEST_WAIT } from '@/lib/k8s/duration';
-import { HttpError } from '@/server/http/http-error';
 import { loadSecretFile } from '@/server/platform/secret-file';
 import { canTellConnectionOwner, connectionOwner } from './connection-owner';
 import { sendLocalRefusalPage } from './pages';

@@ -1,6 +1,6 @@
 import * as client from 'openid-client';
 import { SIGN_IN_PATH, SIGN_OUT_PATH } from '@/lib/api/account';
-import { HttpError } from '@/server/http/http-error';
+import { HttpError } from '@/lib/api/http-error';
 import { log } from '@/server/platform/log';
 import { identityFromClaims, type ClaimMapping } from './claims';
 import { PrivateCookie } from './cookies';

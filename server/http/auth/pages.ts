@@ -1,5 +1,5 @@
 import { SIGN_IN_PATH } from '@/lib/api/account';
-import type { HttpError } from '@/server/http/http-error';
+import type { HttpError } from '@/lib/api/http-error';
 import { escapeHtml, sendPage } from './page-shell';
 import { withReturn } from './return-path';
 import type { Exchange } from './sign-in';

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { BlockList, isIP, isIPv6 } from 'node:net';
-import { HttpError } from '@/server/http/http-error';
+import { HttpError } from '@/lib/api/http-error';
 import { decodeText } from '@/server/platform/text/decode-text';
 import { identityOf } from './identity';
 import { endingAfter, type SignIn } from './sign-in';

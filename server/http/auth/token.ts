@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { SIGN_IN_PATH, SIGN_OUT_PATH } from '@/lib/api/account';
-import { HttpError } from '@/server/http/http-error';
+import { HttpError } from '@/lib/api/http-error';
 import { sendTokenPage } from './pages';
 import { redirect, returnPathOf } from './return-path';
 import { isSameSecret } from './secrets';

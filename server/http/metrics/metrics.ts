@@ -1,8 +1,8 @@
 import { createServer, type ServerResponse } from 'node:http';
 import { collectDefaultMetrics, Registry } from 'prom-client';
+import { HttpError } from '@/lib/api/http-error';
 import { errorMessage } from '@/lib/k8s/text';
 import type { OpenCluster } from '@/server/engine/clusters';
-import { HttpError } from '@/server/http/http-error';
 import { listenOn, pathOf, type HttpServer, type RequestHandler } from '@/server/http/http-server';
 import { isLoopback } from '@/server/platform/hosts';
 import { log } from '@/server/platform/log';

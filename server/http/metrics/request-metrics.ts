@@ -1,11 +1,17 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
+import { CLUSTERS } from '@/lib/api/clusters';
+import { routeOf } from '@/lib/api/operation';
 import { pathOf } from '@/server/http/http-server';
+import { ALL_OPERATIONS } from '@/server/http/operation-table';
 import { STREAM_PATH } from '@/server/http/request-limits';
-import { ROUTES } from '@/server/http/routes';
 
-const API = '/api/v1/';
-const OWN_PATHS = new Set(['/healthz', '/readyz', '/metrics', `${API}clusters`]);
+const KNOWN_PATHS = new Set([
+  '/healthz',
+  '/readyz',
+  '/metrics',
+  ...[CLUSTERS, ...ALL_OPERATIONS].map((each) => routeOf(each).path),
+]);
 /** What nginx logs for a client that left before its answer began. */
 const ABANDONED = 499;
 
@@ -29,7 +35,7 @@ export function requestMetrics(registry: Registry): Observer {
   const streams = new Gauge({ name: 'driftmap_open_streams', help: 'Open streams of screens and logs.', registers });
 
   return (request, response) => {
-    const route = routeOf(pathOf(request));
+    const route = labelOf(pathOf(request));
     const stopTimer = STREAM_PATH.test(route) ? undefined : durations.startTimer({ route });
     if (stopTimer === undefined) streams.inc();
     response.once('close', () => {
@@ -41,8 +47,8 @@ export function requestMetrics(registry: Registry): Observer {
 }
 
 /** A client chooses the path, so only a known one may become a label. */
-function routeOf(path: string): string {
-  if (OWN_PATHS.has(path) || (path.startsWith(API) && Object.hasOwn(ROUTES, path.slice(API.length)))) return path;
+function labelOf(path: string): string {
+  if (KNOWN_PATHS.has(path)) return path;
   if (path.startsWith('/api/')) return 'other';
   return path.startsWith('/_next/') || path.includes('.') ? 'asset' : 'page';
 }

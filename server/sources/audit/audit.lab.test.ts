@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { startLab, type Lab } from '@/lab/lab';
 import { namesOf } from '@/lib/analysis/audit/names';
-import type { RouteName } from '@/lib/api/backend';
 import type { Finding } from '@/lib/k8s/wire';
 import type { ChangePage, ObjectChange } from '@/lib/views/timeline/timeline';
 import { runCli } from '@/server/cli/testing/run-cli';
@@ -36,7 +35,7 @@ async function dashboard(dataDir: string, auditLog?: string) {
   onTestFinished(() => clusters.close());
   await engine.firstSync();
   await until(() => history.status.from !== undefined);
-  const text = async (route: RouteName, query = '') =>
+  const text = async (route: string, query = '') =>
     (await createBackend(clusters).respond(route, new Request(`http://localhost/?${query}`))).text();
   const entries = async (query: string) =>
     (JSON.parse(await text('changes', `events=none&${query}`)) as ChangePage).entries as ObjectChange[];

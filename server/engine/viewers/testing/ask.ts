@@ -1,7 +1,7 @@
 import { gunzipSync } from 'node:zlib';
 import type { Identity } from '@/lib/api/account';
-import type { Backend, RouteName } from '@/lib/api/backend';
 import { issueTicket, LOCAL_VISIT } from '@/server/http/auth/identity';
+import type { Backend } from '@/server/http/backend';
 
 const METHODS: Record<string, string> = { 'save-baseline': 'POST', 'delete-baseline': 'DELETE' };
 
@@ -9,7 +9,7 @@ const METHODS: Record<string, string> = { 'save-baseline': 'POST', 'delete-basel
 export async function ask(backend: Backend, identity: Identity | undefined, route: string, query = '', body?: object) {
   const { headers, release } = issueTicket({ ...LOCAL_VISIT, identity });
   const init = { headers, method: METHODS[route], body: body && JSON.stringify(body) };
-  return backend.respond(route as RouteName, new Request(`http://localhost/?${query}`, init)).finally(release);
+  return backend.respond(route, new Request(`http://localhost/?${query}`, init)).finally(release);
 }
 
 /** Follows a stream in the background. */

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import type { RouteName } from '@/lib/api/backend';
 import { Clusters } from '@/server/engine/clusters';
 import { Engine } from '@/server/engine/engine';
 import { History } from '@/server/history/history';
@@ -16,9 +15,9 @@ export async function served(source: Source) {
   const clusters = new Clusters(engine, [], undefined, () => history);
   onTestFinished(() => clusters.close());
   await engine.start().firstSync();
-  const respond = (route: RouteName, query = '') =>
+  const respond = (route: string, query = '') =>
     createBackend(clusters).respond(route, new Request(`http://localhost/?${query}`));
-  const ask = async <T>(route: RouteName, query = '') => {
+  const ask = async <T>(route: string, query = '') => {
     const response = await respond(route, query);
     if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
     return (await response.json()) as T;

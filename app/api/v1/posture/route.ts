@@ -1,3 +1,0 @@
-import { routeTo } from '@/app/api/route-to';
-
-export const GET = routeTo('posture');

@@ -1,0 +1,87 @@
+import type { z } from 'zod';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { CLUSTER_SCOPE, isObjectId, parseId } from '@/lib/k8s/identity';
+import type { SourceInfo } from '@/lib/k8s/source-info';
+import { isListing, whyIncomplete, whyNothingRead } from '@/lib/views/completeness';
+import type { PastStatus } from '@/lib/views/timeline/timeline';
+import type { JsonAnswers } from './answers';
+import { HttpError } from './http-error';
+import { parseQuery } from './input';
+import type { TenantCheck } from './tenant-check';
+
+export type OperationContext = {
+  /** The cluster within the viewer's scope. It is valid only until the operation first awaits. */
+  db: ClusterView;
+  source: SourceInfo;
+  /** Set when `db` is of a past time. */
+  past?: PastStatus;
+  /** Runs costly steps without blocking the thread, and then answers from a fresh `db`. */
+  inSlices<T>(steps: Iterable<(db: ClusterView) => void>, answer: (db: ClusterView) => T): T | Promise<T>;
+};
+
+/** One question that Driftmap answers. It is served at `GET /api/v1/NAME`, unless it has `write`. */
+export type Operation<Context = OperationContext, Input extends z.ZodObject = z.ZodObject, Answer = object> = {
+  name: string;
+  summary: string;
+  /** The parameters, besides `cluster` and `at`. */
+  input: Input;
+  /**
+   * The namespaces to load from history for `at=`, where undefined is all. The default is `namespacesNamed`. With
+   * 'none', the operation takes no `at`: it names its own times, or is not about a time.
+   */
+  history?: 'none' | ((params: URLSearchParams) => string[] | undefined);
+  /** An empty answer would read as a fact, so it is refused until objects are listed, and marked `incomplete` after. */
+  needsObjects?: true;
+  tenantCheck: TenantCheck;
+  write?: { method: 'post' | 'delete'; path: string; status: number; body?: z.ZodType };
+  /** The media types of an answer that is a file. */
+  downloads?: string[];
+  /** JSON, or a Response for a stream or a download. */
+  answer(context: Context, input: z.output<Input>): Answer | Promise<Answer>;
+};
+
+export type AnswerOf<Name> = Name extends keyof JsonAnswers ? JsonAnswers[Name] : object;
+
+/** Infers the type of the input, and holds the answer to its published type. */
+export function operation<Name extends string, Input extends z.ZodObject, Answer extends AnswerOf<Name>>(
+  definition: Operation<OperationContext, Input, Answer> & { name: Name },
+): Operation<OperationContext, Input, Answer> {
+  return definition;
+}
+
+export function routeOf({ name, write }: Pick<Operation, 'name' | 'write'>): { method: string; path: string } {
+  return { method: write?.method ?? 'get', path: `/api/v1/${write?.path ?? name}` };
+}
+
+/** Validates the input and answers. For a past time it does not await, since the next request may move that graph. */
+export function runOperation<Context extends OperationContext>(
+  definition: Operation<Context>,
+  context: Context,
+  params: URLSearchParams,
+): object | Promise<object> {
+  const answer = (): object | Promise<object> => definition.answer(context, parseQuery(definition.input, params));
+  return definition.needsObjects && !context.past ? withCompleteness(context.db, answer) : answer();
+}
+
+async function withCompleteness(db: ClusterView, answer: () => object | Promise<object>): Promise<object> {
+  const problem = whyNothingRead(db);
+  if (problem) {
+    throw new HttpError(503, problem.isPending ? 'not-ready' : 'cluster-unavailable', problem.message, problem.fix);
+  }
+  const [incomplete, isPending] = [whyIncomplete(db), isListing(db)];
+  try {
+    const body = await answer();
+    return incomplete === undefined || body instanceof Response ? body : { ...body, incomplete };
+  } catch (error) {
+    if (!isPending || !(error instanceof HttpError) || error.code !== 'unknown-object') throw error;
+    throw new HttpError(503, 'not-ready', 'The cluster is still being listed, and that object has not been seen yet.');
+  }
+}
+
+/** The namespaces that a request names, itself or in an id. With none named it is about all, unless `mayBeNone`. */
+export function namespacesNamed(params: URLSearchParams, mayBeNone = false): string[] | undefined {
+  const namespacesOf = (name: string): string[] =>
+    params.getAll(name).flatMap((id) => (isObjectId(id) ? (parseId(id).namespace ?? CLUSTER_SCOPE) : []));
+  const named = [...params.getAll('namespace').filter(Boolean), ...namespacesOf('id'), ...namespacesOf('focus')];
+  return named.length === 0 && !mayBeNone ? undefined : [...named, ...namespacesOf('selected')];
+}

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { controllers } from '@/lib/analysis/controllers/controllers';
+import { known } from '@/lib/api/http-error';
+import { baselineQuerySchema, namespacesQuerySchema, objectQuerySchema } from '@/lib/api/input';
+import { operation } from '@/lib/api/operation';
+import { alsoWithBaseline, byId, byNamespace } from '@/lib/api/tenant-check';
+import { impact } from '@/lib/views/impact/impact';
+import { logChoices } from '@/lib/views/logs/choices';
+import { objectDetail } from '@/lib/views/object-detail';
+import { LONGEST_SEARCH } from '@/lib/views/object-filter';
+import { search } from '@/lib/views/search';
+import { namespaceNames } from '@/lib/views/tallies';
+
+export const OBJECT_OPERATIONS = [
+  operation({
+    name: 'object',
+    summary: 'One object, redacted, with its relations, findings, drift and Events',
+    input: objectQuerySchema.extend(baselineQuerySchema.shape),
+    needsObjects: true,
+    tenantCheck: { queries: (tenant) => byId(tenant).flatMap(alsoWithBaseline) },
+    answer: ({ db }, { id }) => known(id, objectDetail(db, id)),
+  }),
+  operation({
+    name: 'impact',
+    summary: 'What a change to an object, or its deletion, would affect',
+    input: objectQuerySchema,
+    needsObjects: true,
+    tenantCheck: { queries: byId },
+    answer: ({ db, source }, { id }) => impact(db, known(id, db.topology.get(id)), source.type),
+  }),
+  operation({
+    name: 'controllers',
+    summary: 'Each controller, with its writes, liveness and reach',
+    input: namespacesQuerySchema,
+    needsObjects: true,
+    tenantCheck: { queries: byNamespace },
+    answer: ({ db }, { namespace }) => ({ controllers: controllers(db, namespace) }),
+  }),
+  operation({
+    name: 'containers',
+    summary: 'The pods of a workload, and the containers of one',
+    input: objectQuerySchema.extend({ pod: z.string().optional().describe('The default is the worst off.') }),
+    needsObjects: true,
+    tenantCheck: { queries: byId },
+    answer: ({ db }, { id, pod }) => logChoices(db, known(id, db.topology.get(id)), pod),
+  }),
+  operation({
+    name: 'search',
+    summary: 'The best matches for a search',
+    input: z.object({ q: z.string().max(LONGEST_SEARCH) }),
+    needsObjects: true,
+    tenantCheck: { queries: ({ name }) => [name, 'web', 'node', 'cm'].map((text) => `q=${text}`) },
+    answer: ({ db }, { q }) => search(db, q),
+  }),
+  operation({
+    name: 'namespaces',
+    summary: 'The names of the namespaces',
+    input: z.object({}),
+    history: () => [],
+    needsObjects: true,
+    tenantCheck: { queries: () => [''] },
+    answer: ({ db }) => ({ namespaces: namespaceNames(db) }),
+  }),
+];

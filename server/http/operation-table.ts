@@ -1,0 +1,21 @@
+import type { Operation } from '@/lib/api/operation';
+import { OPERATIONS } from '@/lib/api/operation-table';
+import { BASELINE_OPERATIONS } from './operations/baselines';
+import { graphOperation } from './operations/graph';
+import { logsOperation } from './operations/logs';
+import { recordingOperation } from './operations/recording';
+import { reportOperation } from './operations/report';
+import { streamOperation } from './operations/stream';
+import { TIMELINE_OPERATIONS } from './operations/timeline';
+import { usageOperation } from './operations/usage';
+import type { RouteContext } from './route';
+
+export type OperationTable = readonly Operation<RouteContext>[];
+
+/** Every operation on a cluster. */
+export const ALL_OPERATIONS: OperationTable = [
+  ...OPERATIONS,
+  ...[graphOperation, usageOperation, logsOperation, streamOperation, recordingOperation, reportOperation],
+  ...TIMELINE_OPERATIONS,
+  ...BASELINE_OPERATIONS,
+];
