@@ -1,4 +1,5 @@
 // Writes rollouts at a steady rate. It is a process of its own, so that it cannot delay the benchmark's clocks.
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writeToEtcd } from './cluster/etcd';
 import { Rollouts } from './cluster/rollouts';
@@ -22,4 +23,8 @@ for (;;) {
   written += await writeToEtcd(etcd, writes);
   await sleep(Math.max(0, start + (written * 1000) / Number(rate) - performance.now()));
 }
-process.send?.(written, () => process.exit());
+process.send?.(written);
+// The next build is measured on the same cluster.
+await once(process, 'message');
+await writeToEtcd(etcd, rollouts.undo());
+process.exit();

@@ -8,11 +8,16 @@ const FIGURES = {
   floorList: { title: 'Bare list (s)', digits: 1 },
   sync: { title: 'Start to synced (s)', digits: 1 },
   syncRatio: { title: 'Start to synced, in bare lists', most: 2, digits: 2 },
+  syncCpu: { title: 'CPU until synced (s)', digits: 1 },
   written: { title: 'Start to history written (s)', digits: 1 },
+  writtenCpu: { title: 'CPU until history written (s)', digits: 1 },
   firstScreen: { title: 'Start to first map (s)', most: 3, digits: 1 },
   slowCore: { title: 'Core kinds listed, slow link and 429s (s)', digits: 1 },
   slowAll: { title: 'All kinds listed, slow link and 429s (s)', digits: 1 },
   rss: { title: 'RSS once synced (MB)', most: { 30000: 500, 150000: 1500 } },
+  serverHeap: { title: 'Heap once synced, all threads (MB)', digits: 1 },
+  external: { title: 'Buffers outside that heap (MB)', digits: 1 },
+  threads: { title: 'JavaScript threads' },
   miscounted: { title: 'Totals that differ from the API server', most: 0 },
   clicks: { title: 'Clicks to one failing pod', most: 3 },
   coldPage: { title: 'Slowest page, cold (ms)', most: 1500 },
@@ -43,11 +48,18 @@ const FIGURES = {
 
 export type Figures = Partial<Record<keyof typeof FIGURES, number>>;
 
-/** A Markdown table with a column per cluster. A figure that misses its target is bold. */
-export function tableOf(results: ReadonlyMap<ShapeName, Figures>): string {
-  const shapes = [...results.keys()];
+/** The figures of one build on one cluster. `command` is absent for this checkout's build. */
+export type Column = { shape: ShapeName; command?: string; figures: Figures };
+
+export function titleOf({ shape, command }: Column): string {
+  return command === undefined ? shape : `${shape}, ${command}`;
+}
+
+/** A Markdown table. A figure that misses its target is bold. */
+export function tableOf(columns: readonly Column[]): string {
+  const titles = columns.map(titleOf);
   const rows = Object.entries<Figure>(FIGURES).flatMap(([name, { title, most, digits = 0 }]) => {
-    const cells = [...results].map(([shape, figures]) => {
+    const cells = columns.map(({ shape, figures }) => {
       const value = figures[name as keyof Figures];
       const text = value?.toLocaleString('en-US', { minimumFractionDigits: digits, maximumFractionDigits: digits });
       const limit = (typeof most === 'object' ? most[shape] : most) ?? Infinity;
@@ -56,6 +68,6 @@ export function tableOf(results: ReadonlyMap<ShapeName, Figures>): string {
     const target = typeof most === 'object' ? Object.values(most).join(', ') : most?.toString();
     return cells.some(Boolean) ? [[title, target ?? '', ...cells]] : [];
   });
-  const lines = [['Measure', 'At most', ...shapes], [':--', '--:', ...shapes.map(() => '--:')], ...rows];
+  const lines = [['Measure', 'At most', ...titles], [':--', '--:', ...titles.map(() => '--:')], ...rows];
   return lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }

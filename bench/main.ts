@@ -1,23 +1,25 @@
 // `npm run bench`: measures the production build on seeded clusters. docs/performance.md gives the method.
 import { chromium, type Browser } from '@playwright/test';
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { existsSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
+import { resolve } from 'node:path';
 import { startLab, type Lab } from '@/lab/lab';
 import { errorMessage } from '@/lib/k8s/text';
 import { findBrowser, QUIET_FLAGS } from '@/scripts/browser.js';
 import { puts, writeToEtcd } from './cluster/etcd';
 import { objectsOf, SHAPES, type ShapeName } from './cluster/shapes';
-import { tableOf, type Figures } from './figures';
+import { tableOf, titleOf, type Column, type Figures } from './figures';
 import { measureChurn } from './measures/churn';
 import { measureLatency, measureStreams } from './measures/latency';
 import { measureClicks, measureTotals } from './measures/nothing-hidden';
 import { measurePages } from './measures/pages';
 import { measureSlowLink } from './measures/slow-link';
-import { measureStart } from './measures/start';
+import { measureFloor, measureStart } from './measures/start';
 import { Probe } from './probe';
 import type { Stage } from './stage';
 
-type Options = { cluster: ShapeName[]; measure: MeasureName[]; churnMinutes?: number };
+type Options = { cluster: ShapeName[]; measure: MeasureName[]; churnMinutes?: number; command?: string[] };
 type Measure = (stage: Stage, probe: Probe, options: Options) => Promise<Figures>;
 
 /** Memory must stay flat over ten minutes. The other figures settle far sooner. */
@@ -48,30 +50,56 @@ async function seed(lab: Lab, shape: ShapeName): Promise<void> {
   await lab.startApiServer();
 }
 
-async function measure(shape: ShapeName, browser: Browser, options: Options, figures: Figures): Promise<void> {
-  const note = (name: string, more: Figures): void => {
-    Object.assign(figures, more);
-    const pairs = Object.entries(more).map(([key, value]) => `${key} ${Number(value.toFixed(2))}`);
-    say(`${shape}: ${name}: ${pairs.join(', ')}`);
-  };
+/** Runs the work, and fails the benchmark at its end if the work throws. */
+async function attempt(title: string, work: () => Promise<void>): Promise<void> {
+  await work().catch((error: unknown) => {
+    say(`${title}: FAILED: ${errorMessage(error)}`);
+    process.exitCode = 1;
+  });
+}
+
+/** Seeds one cluster, and measures each build on it in turn. */
+async function measureCluster(shape: ShapeName, browser: Browser, options: Options, columns: Column[]): Promise<void> {
   const lab = await startLab({ controllers: false });
   try {
     await seed(lab, shape);
-    const { dashboard, figures: started } = await measureStart(lab, browser);
-    note('start', started);
-    const probe = await Probe.start(lab.client);
-    try {
-      for (const name of options.measure) {
-        note(name, await MEASURES[name]({ shape, lab, dashboard, browser }, probe, options));
-      }
-    } finally {
-      probe.close();
-      await dashboard.stop();
-      for (const line of dashboard.output().match(/^.*(warning|error).*$/gim) ?? []) say(`${shape}: ${line}`);
+    const floor = await measureFloor(lab);
+    for (const command of options.command ?? [undefined]) {
+      const column = { shape, command, figures: {} };
+      columns.push(column);
+      await attempt(titleOf(column), () => measureBuild({ shape, lab, browser, command }, floor, options, column));
     }
   } finally {
     await lab.stop();
   }
+}
+
+async function measureBuild(
+  stage: Omit<Stage, 'dashboard'>,
+  floor: number,
+  options: Options,
+  column: Column,
+): Promise<void> {
+  const note = (name: string, more: Figures): void => {
+    Object.assign(column.figures, more);
+    const pairs = Object.entries(more).map(([key, value]) => `${key} ${Number(value.toFixed(2))}`);
+    say(`${titleOf(column)}: ${name}: ${pairs.join(', ')}`);
+  };
+  const { dashboard, figures } = await measureStart(stage, floor);
+  note('start', figures);
+  const probe = await Probe.start(stage.lab.client);
+  try {
+    for (const name of options.measure) note(name, await MEASURES[name]({ ...stage, dashboard }, probe, options));
+  } finally {
+    probe.close();
+    await dashboard.stop();
+    for (const line of dashboard.output().match(/^.*(warning|error).*$/gim) ?? []) say(`${titleOf(column)}: ${line}`);
+  }
+}
+
+function addCommand(path: string, earlier: string[] = []): string[] {
+  if (!existsSync(path)) throw new InvalidArgumentError('There is no such file. Run `npm run build` in that checkout.');
+  return [...earlier, resolve(path)];
 }
 
 function listOption(flags: string, description: string, table: object): Option {
@@ -81,25 +109,25 @@ function listOption(flags: string, description: string, table: object): Option {
 const program = new Command('npm run bench --')
   .addOption(listOption('--cluster <names...>', 'the clusters to measure', SHAPES))
   .addOption(listOption('--measure <names...>', 'what to measure after the start', MEASURES))
+  .option(
+    '--command <path>',
+    "a checkout's built dist/cli.js, in place of this one's; repeat it to compare",
+    addCommand,
+  )
   .option('--churn-minutes <number>', 'how long the churn lasts (default: 10 at the largest size, else 0.5)', Number);
 const options = program.parse().opts<Options>();
 if (!((options.churnMinutes ?? 1) > 0)) program.error('error: --churn-minutes must be a number above 0.');
 
-const results = new Map<ShapeName, Figures>();
+const columns: Column[] = [];
 const browser = await chromium.launch({ executablePath: findBrowser(), args: QUIET_FLAGS });
 try {
-  for (const shape of options.cluster) {
-    const figures: Figures = {};
-    results.set(shape, figures);
-    await measure(shape, browser, options, figures).catch((error: unknown) => {
-      say(`${shape}: FAILED: ${errorMessage(error)}`);
-      process.exitCode = 1;
-    });
+  for (const shape of options.cluster) await attempt(shape, () => measureCluster(shape, browser, options, columns));
+  for (const { command, figures } of columns) {
+    const smallest = columns.find((other) => other.shape === '3000' && other.command === command)?.figures.work;
+    if (smallest && figures.work) figures.workRatio = figures.work / smallest;
   }
-  const smallest = results.get('3000')?.work;
-  for (const figures of results.values()) if (smallest && figures.work) figures.workRatio = figures.work / smallest;
 } finally {
   const machine = `${cpus().length} cores (${cpus()[0]?.model ?? 'unknown'}), ${Math.round(totalmem() / 2 ** 30)} GB`;
-  process.stdout.write(`${machine}, Node ${process.version}, Chromium ${browser.version()}\n\n${tableOf(results)}\n`);
+  process.stdout.write(`${machine}, Node ${process.version}, Chromium ${browser.version()}\n\n${tableOf(columns)}\n`);
   await browser.close();
 }

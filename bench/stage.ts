@@ -3,8 +3,8 @@ import type { Dashboard } from '@/e2e/support/dashboard';
 import type { Lab } from '@/lab/lab';
 import type { ShapeName } from './cluster/shapes';
 
-/** A seeded cluster, with a synced dashboard on it. */
-export type Stage = { shape: ShapeName; lab: Lab; dashboard: Dashboard; browser: Browser };
+/** A seeded cluster, with a synced dashboard on it. `command` is that dashboard's script, if it is another checkout's. */
+export type Stage = { shape: ShapeName; lab: Lab; dashboard: Dashboard; browser: Browser; command?: string };
 
 const PATIENCE_MS = 120_000;
 

@@ -1,8 +1,9 @@
 import type { KubeObject } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
 import { applied, writtenBy } from './managed-fields';
-import { addressOf, head, hexOf, ownedBy, SEEDED_AT, uidOf } from './metadata';
+import { head, hexOf, ownedBy, SEEDED_AT, uidOf } from './metadata';
 import { nodeName, pod, podAddress, podSpec, type PodPhase, type PodPlan, type Template } from './pods';
+import { serviceObjects } from './services';
 
 export const REPLICAS = 10;
 const CONTROLLER = 'kube-controller-manager';
@@ -15,11 +16,15 @@ export type ApplicationPlan = {
   nodes: number;
   /** A ConfigMap that it reads besides its own. */
   shared?: string;
+  replicas?: number;
+  /** What its pods read, in place of its own ConfigMap. */
+  sources?: Pick<Template, 'configMaps' | 'secrets'>;
 };
 
 /** One revision of a Deployment, with its ReplicaSet, pods, Service, EndpointSlice and ConfigMap. */
 export class Application {
   private readonly replicaSetName: string;
+  private readonly replicas: number;
   private readonly labels: Record<string, string>;
   private readonly template: Template;
   private readonly hashed: Template;
@@ -29,7 +34,8 @@ export class Application {
     private readonly revision = 1,
     private readonly time = SEEDED_AT,
   ) {
-    const { name, namespace, shared } = plan;
+    const { name, namespace, shared, sources, replicas = REPLICAS } = plan;
+    this.replicas = replicas;
     const hash = hexOf(`${namespace}/${name}/${revision}`, 10);
     this.replicaSetName = `${name}-${hash}`;
     this.labels = { app: name, 'app.kubernetes.io/part-of': namespace };
@@ -37,41 +43,41 @@ export class Application {
       labels: this.labels,
       image: `images.example/${namespace}/${name}:1.${revision}.0`,
       configMaps: shared === undefined ? [name] : [name, shared],
+      ...sources,
     };
     this.hashed = { ...this.template, labels: { ...this.labels, 'pod-template-hash': hash } };
   }
 
   /** All of it, converged. */
   objects(): KubeObject[] {
-    const pods = Array.from({ length: REPLICAS }, (_, replica) => this.pod(replica, 'ready'));
+    const pods = Array.from({ length: this.replicas }, (_, replica) => this.pod(replica, 'ready'));
     return [
       this.deployment(),
       this.replicaSet(),
-      this.service(),
-      this.address(),
+      ...serviceObjects({ ...this.plan, labels: this.labels }, this.time),
       this.endpointSlice(),
       this.configMap(),
       ...pods,
     ];
   }
 
-  deployment(updated = REPLICAS): KubeObject {
+  deployment(updated = this.replicas): KubeObject {
     const { namespace, name } = this.plan;
     const condition = { status: 'True', lastUpdateTime: this.time, lastTransitionTime: this.time };
-    const progress = updated === REPLICAS ? 'NewReplicaSetAvailable' : 'ReplicaSetUpdated';
+    const progress = updated === this.replicas ? 'NewReplicaSetAvailable' : 'ReplicaSetUpdated';
     const conditions = [
       { type: 'Available', ...condition, reason: 'MinimumReplicasAvailable' },
       { type: 'Progressing', ...condition, reason: progress },
     ];
     const object = {
       ...head('apps/v1', 'Deployment', namespace, name, { labels: this.labels, generation: this.revision }),
-      spec: specOf(this.template, REPLICAS),
-      status: { ...countsOf(REPLICAS, this.revision), updatedReplicas: updated, conditions },
+      spec: specOf(this.template, this.replicas),
+      status: { ...countsOf(this.replicas, this.revision), updatedReplicas: updated, conditions },
     };
     return applied(object, this.time);
   }
 
-  replicaSet(replicas = REPLICAS): KubeObject {
+  replicaSet(replicas = this.replicas): KubeObject {
     const { namespace, name } = this.plan;
     const metadata = head('apps/v1', 'ReplicaSet', namespace, this.replicaSetName, {
       labels: this.hashed.labels,
@@ -93,7 +99,7 @@ export class Application {
       labels: { ...this.labels, 'kubernetes.io/service-name': name },
       ownerReferences: ownedBy('v1', 'Service', namespace, name),
     });
-    const endpoints = Array.from({ length: REPLICAS }, (_, replica) => this.podPlan(replica)).map((each) => ({
+    const endpoints = Array.from({ length: this.replicas }, (_, replica) => this.podPlan(replica)).map((each) => ({
       addresses: [podAddress(each.index)],
       conditions: { ready: true, serving: true, terminating: false },
       targetRef: { kind: 'Pod', namespace, name: each.name, uid: uidOf('Pod', namespace, each.name) },
@@ -101,24 +107,6 @@ export class Application {
     }));
     const ports = [{ name: 'http', protocol: 'TCP', port: 8080 }];
     return writtenBy({ ...metadata, addressType: 'IPv4', endpoints, ports }, this.time, CONTROLLER);
-  }
-
-  private service(): KubeObject {
-    const { namespace, name, index } = this.plan;
-    const ports = [{ name: 'http', protocol: 'TCP', port: 80, targetPort: 'http' }];
-    const spec = { type: 'ClusterIP', clusterIP: addressOf(96, index + 256), selector: { app: name }, ports };
-    return applied({ ...head('v1', 'Service', namespace, name, { labels: this.labels }), spec }, this.time);
-  }
-
-  /** The API server would make this itself, while it is being measured. */
-  private address(): KubeObject {
-    const { namespace, name, index } = this.plan;
-    const labels = {
-      'ipaddress.kubernetes.io/ip-family': 'IPv4',
-      'ipaddress.kubernetes.io/managed-by': 'ipallocator.k8s.io',
-    };
-    const metadata = head('networking.k8s.io/v1', 'IPAddress', undefined, addressOf(96, index + 256), { labels });
-    return { ...metadata, spec: { parentRef: { group: '', resource: 'services', namespace, name } } };
   }
 
   private configMap(): KubeObject {
@@ -129,7 +117,7 @@ export class Application {
 
   private podPlan(replica: number): PodPlan {
     const { namespace, nodes } = this.plan;
-    const index = this.plan.index * REPLICAS + replica;
+    const index = this.plan.index * this.replicas + replica;
     const name = `${this.replicaSetName}-${hexOf(this.replicaSetName, 4)}${replica}`;
     const owner = ownedBy('apps/v1', 'ReplicaSet', namespace, this.replicaSetName);
     return { namespace, name, owner, index, node: index % nodes };

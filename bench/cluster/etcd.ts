@@ -10,6 +10,7 @@ export type Write = { type: 'put' | 'delete'; object: KubeObject };
 const BATCH = { operations: 120, bytes: 400_000 };
 const FOLDERS: Record<string, string> = {
   Node: 'minions',
+  Ingress: 'ingress',
   Service: 'services/specs',
   CustomResourceDefinition: 'apiextensions.k8s.io/customresourcedefinitions',
 };

@@ -45,20 +45,19 @@ export function node(index: number): KubeObject {
   return writtenBy({ ...head('v1', 'Node', undefined, name, { labels }), spec: {}, status }, SEEDED_AT, 'kubelet');
 }
 
-export function* daemonSetObjects(
-  namespace: string,
-  name: string,
-  nodes: number,
-  shared: string,
-): Generator<KubeObject> {
-  const template = { labels: { app: name }, image: `images.example/${name}:2.0.0`, configMaps: [shared] };
+/** `index` is its place among the cluster's DaemonSets. */
+type DaemonSetPlan = { namespace: string; name: string; index: number; nodes: number; configMaps: string[] };
+
+export function* daemonSetObjects({ namespace, name, index, nodes, configMaps }: DaemonSetPlan): Generator<KubeObject> {
+  const template = { labels: { app: name }, image: `images.example/${name}:2.0.0`, configMaps };
   const counts = ['desiredNumberScheduled', 'currentNumberScheduled', 'updatedNumberScheduled', 'numberReady'];
   const status = Object.fromEntries([...counts, 'numberAvailable'].map((key) => [key, nodes]));
   const metadata = head('apps/v1', 'DaemonSet', namespace, name, { generation: 1 });
   yield applied({ ...metadata, spec: specOf(template), status: { ...status, observedGeneration: 1 } }, SEEDED_AT);
   const owner = ownedBy('apps/v1', 'DaemonSet', namespace, name);
-  for (let index = 0; index < nodes; index++) {
-    const plan = { namespace, name: `${name}-${hexOf(`${index}`, 8)}`, owner, index: index + (1 << 20), node: index };
+  const firstAddress = (1 << 20) + index * nodes;
+  for (let node = 0; node < nodes; node++) {
+    const plan = { namespace, name: `${name}-${hexOf(`${node}`, 8)}`, owner, index: firstAddress + node, node };
     yield pod(plan, template, 'ready', SEEDED_AT);
   }
 }

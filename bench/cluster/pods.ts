@@ -1,11 +1,20 @@
 import { apiTime } from '@/lab/api/objects';
 import type { KubeObject } from '@/lib/k8s/identity';
-import type { JsonObject } from '@/lib/k8s/json';
+import type { Json, JsonObject } from '@/lib/k8s/json';
 import { writtenBy } from './managed-fields';
 import { addressOf, head, hexOf } from './metadata';
 
-export type PodPhase = 'creating' | 'starting' | 'ready' | 'leaving' | 'crashing';
-export type Template = { labels: Record<string, string>; image: string; configMaps: readonly string[] };
+export type PodPhase = 'creating' | 'starting' | 'ready' | 'leaving' | 'crashing' | 'succeeded';
+export type Template = {
+  labels: Record<string, string>;
+  image: string;
+  configMaps: readonly string[];
+  secrets?: readonly string[];
+  /** A claim that the pod mounts. */
+  claimName?: string;
+  /** True for the pod of a Job. */
+  runsOnce?: boolean;
+};
 export type PodPlan = { namespace: string; name: string; owner: JsonObject[]; index: number; node: number };
 
 export function nodeName(index: number): string {
@@ -16,13 +25,16 @@ export function podAddress(index: number): string {
   return addressOf(128, index);
 }
 
-export function podSpec({ labels, image, configMaps }: Template): JsonObject {
+export function podSpec({ labels, image, configMaps, secrets = [], claimName, runsOnce }: Template): JsonObject {
   const probe = { httpGet: { path: '/healthz', port: 'http', scheme: 'HTTP' }, timeoutSeconds: 1, periodSeconds: 10 };
   const container = {
     name: 'app',
     image,
     ports: [{ name: 'http', containerPort: 8080, protocol: 'TCP' }],
-    envFrom: configMaps.map((name) => ({ configMapRef: { name } })),
+    envFrom: [
+      ...configMaps.map((name) => ({ configMapRef: { name } })),
+      ...secrets.map((name) => ({ secretRef: { name } })),
+    ],
     env: [
       { name: 'SERVICE_NAME', value: labels.app ?? '' },
       { name: 'LOG_LEVEL', value: 'info' },
@@ -32,10 +44,12 @@ export function podSpec({ labels, image, configMaps }: Template): JsonObject {
     terminationMessagePath: '/dev/termination-log',
     terminationMessagePolicy: 'File',
     imagePullPolicy: 'IfNotPresent',
+    ...(claimName !== undefined && { volumeMounts: [{ name: 'data', mountPath: '/data' }] }),
   };
   return {
     containers: [container],
-    restartPolicy: 'Always',
+    ...(claimName !== undefined && { volumes: [{ name: 'data', persistentVolumeClaim: { claimName } }] }),
+    restartPolicy: runsOnce ? 'Never' : 'Always',
     terminationGracePeriodSeconds: 30,
     dnsPolicy: 'ClusterFirst',
     securityContext: {},
@@ -69,8 +83,11 @@ function admitted(spec: JsonObject, podName: string): JsonObject {
   ];
   return {
     ...spec,
-    containers: (spec.containers as JsonObject[]).map((container) => ({ ...container, volumeMounts: [mount] })),
-    volumes: [{ name, projected: { sources, defaultMode: 420 } }],
+    containers: listOf(spec.containers).map((container) => ({
+      ...container,
+      volumeMounts: [...listOf(container.volumeMounts), mount],
+    })),
+    volumes: [...listOf(spec.volumes), { name, projected: { sources, defaultMode: 420 } }],
     serviceAccountName: 'default',
     tolerations: ['not-ready', 'unreachable'].map((taint) => ({
       key: `node.kubernetes.io/${taint}`,
@@ -81,26 +98,31 @@ function admitted(spec: JsonObject, podName: string): JsonObject {
   };
 }
 
+function listOf(value: Json | undefined): JsonObject[] {
+  return (value ?? []) as JsonObject[];
+}
+
 function status({ name, index, node }: PodPlan, { image }: Template, phase: PodPhase, time: string): JsonObject {
   const ready = phase === 'ready' || phase === 'leaving';
-  const states = {
+  const states: Partial<Record<PodPhase, JsonObject>> = {
+    succeeded: { terminated: { exitCode: 0, reason: 'Completed', startedAt: time, finishedAt: time } },
     creating: { waiting: { reason: 'ContainerCreating' } },
     crashing: { waiting: { reason: 'CrashLoopBackOff', message: 'back-off 5m0s restarting failed container' } },
   };
   const conditions = { Initialized: true, Ready: ready, ContainersReady: ready, PodScheduled: true };
   const container = {
     name: 'app',
-    state: phase === 'creating' || phase === 'crashing' ? states[phase] : { running: { startedAt: time } },
+    state: states[phase] ?? { running: { startedAt: time } },
     lastState: phase === 'crashing' ? { terminated: { exitCode: 1, reason: 'Error', finishedAt: time } } : {},
     ready,
     restartCount: phase === 'crashing' ? 12 : 0,
     image,
     imageID: `${image}@sha256:${hexOf(image, 64)}`,
     containerID: `containerd://${hexOf(name, 64)}`,
-    started: phase !== 'creating' && phase !== 'crashing',
+    started: states[phase] === undefined,
   };
   return {
-    phase: phase === 'creating' ? 'Pending' : 'Running',
+    phase: phase === 'creating' ? 'Pending' : phase === 'succeeded' ? 'Succeeded' : 'Running',
     conditions: Object.entries(conditions).map(([type, holds]) => ({
       type,
       status: holds ? 'True' : 'False',

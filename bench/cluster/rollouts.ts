@@ -1,6 +1,6 @@
 import { apiTime } from '@/lab/api/objects';
 import { Application, REPLICAS, type ApplicationPlan } from './application';
-import type { Write } from './etcd';
+import { puts, type Write } from './etcd';
 
 /** What the controllers and a kubelet write as an application moves to its next revision, a pod at a time. */
 function* rollout(old: Application, next: Application): Generator<Write> {
@@ -32,6 +32,17 @@ export class Rollouts {
     const steps = this.running.map((each) => ({ each, next: each.next() }));
     this.running = steps.flatMap(({ each, next }) => (next.done ? [] : [each]));
     return steps.flatMap(({ next }) => (next.done ? [] : [next.value]));
+  }
+
+  /** The writes that put every application back as it was seeded. No rollout may be under way. */
+  *undo(): Generator<Write> {
+    for (const [plan, { application }] of this.revisions) {
+      yield { type: 'delete', object: application.replicaSet() };
+      for (let replica = 0; replica < REPLICAS; replica++) {
+        yield { type: 'delete', object: application.pod(replica, 'ready') };
+      }
+      yield* puts(new Application(plan).objects());
+    }
   }
 
   private start(): Generator<Write> {

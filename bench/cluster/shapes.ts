@@ -1,5 +1,7 @@
 import type { KubeObject } from '@/lib/k8s/identity';
 import { Application, type ApplicationPlan } from './application';
+import { CENSUS, type KindCounts } from './census/counts';
+import { fill } from './census/fill';
 import { configMap, customKindObjects, daemonSetObjects, event, namespaceObjects, node } from './infrastructure';
 
 /** A cluster to measure. Each application has ten pods. */
@@ -12,6 +14,8 @@ export type Shape = {
   events?: number;
   megabyteObjects?: number;
   customKinds?: number;
+  /** The namespaces without applications are filled until the cluster has exactly this many of each kind. */
+  census?: KindCounts;
 };
 
 function repeated(count: number, value: number): number[] {
@@ -26,6 +30,11 @@ export const SHAPES = {
   crowded: { nodes: 5000, namespaces: [500, ...repeated(9, 30)], isCrowded: true },
   wide: { nodes: 1000, namespaces: [30, ...repeated(1999, 1)], events: 100_000, megabyteObjects: 50 },
   crds: { nodes: 100, namespaces: repeated(10, 30), customKinds: 500 },
+  census: {
+    nodes: CENSUS.Node,
+    namespaces: [...repeated(10, 30), ...repeated(CENSUS.Namespace - 10, 0)],
+    census: CENSUS,
+  },
 } satisfies Record<string, Shape>;
 
 export type ShapeName = keyof typeof SHAPES;
@@ -51,12 +60,24 @@ export function plansOf({ namespaces, nodes, isCrowded }: Shape): ApplicationPla
 }
 
 export function* objectsOf(shape: Shape): Generator<KubeObject> {
+  const missing = shape.census && { ...shape.census };
+  for (const object of plannedObjects(shape)) {
+    if (missing && object.kind in missing) missing[object.kind as keyof KindCounts]--;
+    yield object;
+  }
+  const empty = shape.namespaces.flatMap((count, index) => (count === 0 ? [namespaceName(index)] : []));
+  if (missing) yield* fill(missing, empty, shape.nodes);
+}
+
+function* plannedObjects(shape: Shape): Generator<KubeObject> {
   const { nodes, namespaces, isCrowded, events = 0, megabyteObjects = 0, customKinds = 0 } = shape;
   const first = namespaceName(0);
   for (let index = 0; index < nodes; index++) yield node(index);
   for (const index of namespaces.keys()) yield* namespaceObjects(namespaceName(index));
-  if (isCrowded)
-    yield* [configMap(first, SHARED_CONFIG, 200), ...daemonSetObjects(first, 'agent', nodes, SHARED_CONFIG)];
+  if (isCrowded) {
+    yield configMap(first, SHARED_CONFIG, 200);
+    yield* daemonSetObjects({ namespace: first, name: 'agent', index: 0, nodes, configMaps: [SHARED_CONFIG] });
+  }
   for (let index = 0; index < megabyteObjects; index++) yield configMap(first, `bundle-${index}`, 1_000_000);
   for (let index = 0; index < customKinds; index++) yield* customKindObjects(index, first);
   const plans = plansOf(shape);

@@ -1,4 +1,4 @@
-import { fork } from 'node:child_process';
+import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -16,18 +16,31 @@ const POLL_MS = 100;
 /** 500 changes a second, with the whole cluster on screen. Then a rewind to the middle of it. */
 export async function measureChurn(stage: Stage, probe: Probe, minutes: number): Promise<Figures> {
   const start = Date.now();
-  const figures = await withTab(stage.browser, async (page) =>
-    underChurn(stage, probe, await onMap(stage, page, 'cluster'), minutes),
-  );
-  const at = new Date((start + Date.now()) / 2).toISOString();
-  const rewinds: number[] = [];
-  for (const namespace of [HOME, namespaceName(1)]) rewinds.push(await timed(() => rewind(stage, namespace, at)));
-  return { ...figures, rewind: Math.max(...rewinds), rssPeak: megabytes(stage.dashboard, 'VmHWM') };
+  let writer: ChildProcess | undefined;
+  try {
+    const figures = await withTab(stage.browser, async (page) => {
+      const witness = await onMap(stage, page, 'cluster');
+      writer = fork(join(import.meta.dirname, '..', 'churn-process.ts'), [stage.lab.etcd, stage.shape, String(RATE)]);
+      return underChurn(stage, probe, witness, writer, minutes);
+    });
+    const at = new Date((start + Date.now()) / 2).toISOString();
+    const rewinds: number[] = [];
+    for (const namespace of [HOME, namespaceName(1)]) rewinds.push(await timed(() => rewind(stage, namespace, at)));
+    const rssPeak = megabytes(stage.dashboard, 'VmHWM');
+    if (writer?.send('undo') && (await once(writer, 'exit'))[0] !== 0) throw new Error('The churn was not undone.');
+    return { ...figures, rewind: Math.max(...rewinds), rssPeak };
+  } finally {
+    writer?.kill();
+  }
 }
 
-async function underChurn(stage: Stage, probe: Probe, witness: Witness, minutes: number): Promise<Figures> {
-  const { dashboard, lab, shape } = stage;
-  const writer = fork(join(import.meta.dirname, '..', 'churn-process.ts'), [lab.etcd, shape, String(RATE)]);
+async function underChurn(
+  { dashboard }: Stage,
+  probe: Probe,
+  witness: Witness,
+  writer: ChildProcess,
+  minutes: number,
+): Promise<Figures> {
   await once(writer, 'message');
   const [start, cpuBefore, mainBefore] = [performance.now(), cpuMs(dashboard), mainThreadMs(dashboard)];
   const isOn = (): boolean => performance.now() - start < minutes * 60_000;
@@ -42,15 +55,14 @@ async function underChurn(stage: Stage, probe: Probe, witness: Witness, minutes:
   const write = async (): Promise<void> => {
     while (isOn()) samples.push(...(await probe.pair(witness)));
   };
-  await Promise.all([poll(), write()]).catch((error: unknown) => {
-    writer.kill();
-    throw error;
-  });
+  await Promise.all([poll(), write()]);
   writer.send('stop');
   const [written] = (await once(writer, 'message')) as [number];
-  const [seconds, cpu] = [(performance.now() - start) / 1000, cpuMs(dashboard) - cpuBefore];
+  const seconds = (performance.now() - start) / 1000;
   const main = mainThreadMs(dashboard);
   const [last] = await probe.pair(witness);
+  // Read once the last write shows, or a build that falls behind would seem to need less.
+  const cpu = cpuMs(dashboard) - cpuBefore;
   const quarter = (nth: number): number =>
     median(sizes.slice((sizes.length * (nth - 1)) / 4, (sizes.length * nth) / 4));
   const p95 = (of: (sample: Sample) => number): number => percentile(samples.map(of), 95);

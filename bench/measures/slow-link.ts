@@ -11,7 +11,7 @@ const LINK = { bytesPerSecond: 1_000_000, latencyMs: 100 };
 const CORE_KINDS = [POD, DEPLOYMENT, REPLICA_SET, SERVICE, CONFIG_MAP, NODE];
 
 /** A second dashboard, behind a slow link on which every third request for a custom kind gets a 429. */
-export async function measureSlowLink({ lab, shape }: Stage): Promise<Figures> {
+export async function measureSlowLink({ lab, shape, command }: Stage): Promise<Figures> {
   if (!('customKinds' in SHAPES[shape])) return {};
   const proxy = await FaultProxy.start(lab);
   Object.assign(proxy.link, LINK);
@@ -23,7 +23,7 @@ export async function measureSlowLink({ lab, shape }: Stage): Promise<Figures> {
   });
   const start = performance.now();
   const seconds = (): number => (performance.now() - start) / 1000;
-  const dashboard = await startDashboard(['--kubeconfig', proxy.kubeconfigFor('driftmap')], { ready: false });
+  const dashboard = await startDashboard(['--kubeconfig', proxy.kubeconfigFor('driftmap')], { ready: false, command });
   try {
     await waitUntil('the core kinds', async () => {
       const { hierarchy } = await snapshotOf(dashboard, 'view=hierarchy');

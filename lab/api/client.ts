@@ -3,6 +3,8 @@ import { Agent, request } from 'node:https';
 import { text } from 'node:stream/consumers';
 
 const REQUEST_TIMEOUT_MS = 30_000;
+/** The API server closes a connection that is idle for 90 s. A request sent at that moment would fail. */
+const IDLE_MS = 60_000;
 
 export class ApiError extends Error {
   constructor(
@@ -39,7 +41,7 @@ export class ApiClient {
     readonly token: string,
     readonly authority: Buffer,
   ) {
-    this.agent = new Agent({ ca: authority, keepAlive: true });
+    this.agent = new Agent({ ca: authority, keepAlive: true, timeout: IDLE_MS });
   }
 
   /** A client for the same server, as someone else. */
