@@ -1,30 +1,32 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { idOf, type KubeObject } from '@/lib/k8s/identity';
+import { isRecord } from '@/lib/k8s/json';
 import { EVERYTHING } from '@/lib/k8s/scope';
-import { Graph } from '@/lib/store/graph';
 import { configMap, watched } from './testing/watched';
 
 const COUNT = 450;
 const numbers = Array.from({ length: COUNT }, (_, n) => n);
 
-/** On a clock by which each object takes a second: how many a graph took in, and the most in one turn of the event loop. */
+/** On a clock by which each object takes a second to parse or serialize: how many were, and the most in one turn of the event loop. */
 async function takenIn(work: () => Promise<unknown>) {
-  const taken = { all: 0, mostAtOnce: 0 };
-  let [atOnce, late] = [0, 0];
+  const [all, atOnce] = [new Set<string>(), new Set<string>()];
+  let [mostAtOnce, late] = [0, 0];
+  const note = (value: unknown) => {
+    if (!isRecord(value) || !('kind' in value && 'metadata' in value)) return value;
+    late += 1000;
+    for (const ids of [all, atOnce]) ids.add(idOf(value as KubeObject));
+    mostAtOnce = Math.max(mostAtOnce, atOnce.size);
+    setImmediate(() => atOnce.clear());
+    return value;
+  };
   const now = performance.now.bind(performance);
-  // eslint-disable-next-line @typescript-eslint/unbound-method -- called below with its graph
-  const { apply } = Graph.prototype;
+  const { parse, stringify } = JSON;
   onTestFinished(() => void vi.restoreAllMocks());
   vi.spyOn(performance, 'now').mockImplementation(() => now() + late);
-  vi.spyOn(Graph.prototype, 'apply').mockImplementation(function (this: Graph, ...args) {
-    apply.apply(this, args);
-    if (args[0].type !== 'upsert') return;
-    late += 1000;
-    taken.all++;
-    taken.mostAtOnce = Math.max(taken.mostAtOnce, ++atOnce);
-    setImmediate(() => (atOnce = 0));
-  });
+  vi.spyOn(JSON, 'parse').mockImplementation((...args) => note(parse(...args)));
+  vi.spyOn(JSON, 'stringify').mockImplementation((value, ...rest) => stringify(note(value), ...rest));
   await work();
-  return taken;
+  return { all: all.size, mostAtOnce };
 }
 
 it('lets the event loop turn while it rebuilds a namespace, replays its changes and fetches its Nodes', async () => {
@@ -46,24 +48,26 @@ it('lets the event loop turn while it opens a baseline of many parts, and reads 
   const baselines = live.history.baselines!;
   await baselines.save('release', live.engine);
   const open = () => baselines.open('release', live.engine);
-  expect(await takenIn(() => Promise.all([open(), open()]))).toEqual({ all: COUNT, mostAtOnce: 1 });
+  const opened = new Set<unknown>();
+  const taken = await takenIn(() => Promise.all([1, 2].map(async () => opened.add(await open()))));
+  expect([taken, opened.size]).toEqual([{ all: COUNT, mostAtOnce: 1 }, 1]);
 });
 
 it('gives the new baseline whole when it is replaced while being opened', async () => {
   const live = watched();
-  await live.list([configMap('a', { n: '1' })]);
+  const bulk = numbers.map((n) => configMap(`c${n}`, { text: 'x'.repeat(30_000) }));
+  await live.list([...bulk, configMap('a', { n: '1' })]);
   const baselines = live.history.baselines!;
   await baselines.save('release', live.engine);
   const at = live.after(1000, configMap('a', { n: '2' }));
-  const { store } = baselines;
-  const part = store.baselinePart.bind(store);
-  store.baselinePart = async (name, position) => {
-    if (position === 1) {
-      store.baselinePart = part;
-      await baselines.save('release', live.engine, { replace: true });
-    }
-    return part(name, position);
-  };
-  const { info, graph } = await baselines.open('release', live.engine);
-  expect([info.at, graph.body('core/ConfigMap/shop/a')?.data]).toEqual([at, { n: '2' }]);
+  for (const object of bulk) live.emit({ type: 'delete', id: idOf(object) });
+
+  // The store answers in order, so two lists let the first of the old baseline's many parts be read.
+  const opening = baselines.open('release', live.engine);
+  await baselines.list();
+  await baselines.list();
+  await baselines.save('release', live.engine, { replace: true });
+  const { info, graph } = await opening;
+  expect([info.at, [...graph.ids()]]).toEqual([at, ['core/ConfigMap/shop/a']]);
+  expect(graph.body('core/ConfigMap/shop/a')?.data).toEqual({ n: '2' });
 });

@@ -1,4 +1,4 @@
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { incidents } from '@/lib/analysis/incidents/findings';
 import { app, CRASHING, make, node, service } from '@/lib/analysis/incidents/root-cause/testing/objects';
@@ -117,9 +117,10 @@ describe('Pod Security', () => {
     expect(of('pod-security', cluster.read())).toEqual([]);
     cluster.upsert(app('shop/web', PRIVILEGED).slice(0, 1));
     const db = cluster.read();
-    const body = vi.spyOn(cluster.graph, 'body');
+    const parse = vi.spyOn(JSON, 'parse');
+    onTestFinished(() => parse.mockRestore());
     expect(of('pod-security', db)).toMatchObject([{ object: WEB, related: undefined }]);
-    expect(body.mock.calls).toEqual([[WEB]]);
+    expect(parse.mock.results).toMatchObject([{ value: { kind: 'Deployment', metadata: { name: 'web' } } }]);
     cluster.upsert([namespace('shop', { enforce: 'restricted' })]);
     expect(of('pod-security', cluster.read())).toHaveLength(5);
   });

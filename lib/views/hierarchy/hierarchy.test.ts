@@ -1,6 +1,7 @@
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import type { Coverage } from '@/lib/k8s/source-event';
 import { fixture } from '@/lib/kinds/testing/fixture';
+import { askedScope } from '@/lib/testing/asked-scope';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { diff } from '@/lib/views/delta';
 import { hierarchy } from './hierarchy';
@@ -60,12 +61,14 @@ describe('counts', () => {
   });
 
   it('are worked out without listing an object, and links by listing only custom kinds', () => {
-    const db = clusterOf(CLUSTER).read();
-    const list = vi.spyOn(db.topology, 'list');
+    const { scope, asked } = askedScope();
+    const db = clusterOf(CLUSTER).reader.read(scope, NOW);
+    expect(db.counts.size).toBeGreaterThan(0);
+    asked.clear();
     hierarchy(db, undefined);
-    expect(list).not.toHaveBeenCalled();
+    expect([...asked]).toEqual([]);
     expect(hierarchy(db, undefined, 'workloads').links).not.toEqual([]);
-    expect(list.mock.calls).toEqual([['example.com/Widget', 'shop']]);
+    expect([...asked]).toEqual(['example.com/Widget shop']);
   });
 
   it('are all that changes with a state', () => {

@@ -1,5 +1,6 @@
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import type { KubeObject } from '@/lib/k8s/identity';
+import { askedScope } from '@/lib/testing/asked-scope';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { screenQuerySchema } from '@/lib/views/screen-query';
 import type { HierarchyQuery } from './query';
@@ -58,11 +59,12 @@ it('puts each column in its own order', () => {
 });
 
 it('reads only the objects near the window', () => {
-  const db = cluster.read();
-  const list = vi.spyOn(db.topology, 'list');
+  const { scope, asked } = askedScope();
+  const db = cluster.reader.read(scope, NOW);
+  table(db, { kind: 'core/Pod', row: 0 });
+  asked.clear();
   table(db, { kind: 'core/Pod', row: 360 });
-  expect(list.mock.calls.map(([, namespace]) => namespace)).toEqual(['team-5', 'team-6', 'team-7', 'team-8']);
-  list.mockRestore();
+  expect([...asked]).toEqual([5, 6, 7, 8].map((team) => `core/Pod team-${team}`));
 });
 
 it('shows the last rows when asked for one past the end', () => {

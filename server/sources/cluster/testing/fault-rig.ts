@@ -44,7 +44,7 @@ function noteSignals() {
     this: AbortSignal,
     ...args
   ) {
-    if (!seen.has(this) && /server\/(tasks|timing|sources\/cluster\/(connect|watch))/.test(callingFiles()))
+    if (!seen.has(this) && /server\/(platform\/(tasks|timing)|sources\/cluster\/(connect|watch))/.test(callingFiles()))
       seen.add(this);
     EventTarget.prototype.addEventListener.apply(this, args);
   });
