@@ -1,8 +1,10 @@
 import { defineConfig } from 'vitest/config';
-import { FRUGAL_GO, HUNG_MS, PATIENCE_MS } from './scripts/test-environment.js';
+import { ByProfile } from './lab/testing/sequencer.js';
+import { FRUGAL_GO, HUNG_MS, PATIENCE_MS, SLOW_TESTS } from './scripts/test-environment.js';
 
 const NOT_OURS = ['node_modules/**', '.next/**', 'dist/**'];
 const NEEDS_LAB = ['**/*.lab.test.ts'];
+const LEFT_OUT = process.env.DRIFTMAP_TEST_QUICK ? Object.values(SLOW_TESTS).flat() : [];
 
 export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
@@ -10,6 +12,7 @@ export default defineConfig({
     globalSetup: 'scripts/vitest-setup.js',
     // No test mocks a module, and loading the kind table afresh for each file takes as long as many a test.
     isolate: false,
+    sequence: { sequencer: ByProfile },
     env: FRUGAL_GO,
     testTimeout: HUNG_MS,
     hookTimeout: HUNG_MS,
@@ -20,7 +23,7 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['**/*.test.ts'],
-          exclude: [...NOT_OURS, ...NEEDS_LAB],
+          exclude: [...NOT_OURS, ...NEEDS_LAB, ...LEFT_OUT],
           maxWorkers: '100%',
         },
       },
@@ -30,7 +33,7 @@ export default defineConfig({
           name: 'lab',
           include: NEEDS_LAB,
           exclude: NOT_OURS,
-          // Each file starts a control plane of its own, and then mostly waits for it.
+          // Each worker keeps one control plane, which its files use in turn.
           maxWorkers: 2,
           sequence: { groupOrder: 1 },
           expect: { poll: { timeout: PATIENCE_MS, interval: 100 } },

@@ -3,7 +3,8 @@ import { dirname, join } from 'node:path';
 import type { V1APIGroupList, V1APIResourceList } from '@kubernetes/client-node';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { tolerate, type ApiClient } from '@/lab/api/client';
-import { startLab, type Lab } from '@/lab/lab';
+import type { Lab } from '@/lab/lab';
+import { sharedLab } from '@/lab/testing/shared-lab';
 import type { Finding, Node } from '@/lib/k8s/wire';
 import type { SourceStatus } from '@/lib/views/source-status';
 import type { ChangePage } from '@/lib/views/timeline/timeline';
@@ -28,7 +29,7 @@ const helm = (verb: string, release: string, ...values: string[]) =>
   ]);
 
 beforeAll(async () => {
-  lab = await startLab({ nodes: 1 });
+  lab = await sharedLab('cluster');
   await lab.apply(`
 { apiVersion: v1, kind: Namespace, metadata: { name: ops, labels: { pod-security.kubernetes.io/enforce: restricted } } }
 ---
@@ -48,7 +49,6 @@ beforeAll(async () => {
   ]);
   await kubectl('-n ops wait deployment --all --for=condition=Available --timeout=150s');
 });
-afterAll(() => lab.stop());
 
 /** Asks the API server about every resource and subresource that it serves, and gives what is allowed. */
 async function allowed(client: ApiClient, verbs: string[], namespace: string): Promise<string[]> {

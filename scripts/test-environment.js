@@ -6,3 +6,10 @@ export const HUNG_MS = 600_000;
 
 /** How long a test waits for a condition. Vitest's own second passes in one pause of a busy machine. */
 export const PATIENCE_MS = 60_000;
+
+/** The unit tests that `npm run test:quick` leaves out, by the reason that they are slow. */
+export const SLOW_TESTS = {
+  'start the command or a history database': ['server/cli/**', 'server/history/**', '**/recording-route.test.ts'],
+  'replay the whole demo': ['**/*demo.test.ts', '**/openapi.test.ts'],
+  'generate many random clusters': ['**/malformed.test.ts', '**/odd-objects.test.ts', '**/incremental.test.ts'],
+};

@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { startLab } from '@/lab/lab';
 import { installOperator, operatorWith, widget } from '@/lab/scenarios/operator';
 import { perform } from '@/lab/scenarios/scenario';
+import { sharedLab } from '@/lab/testing/shared-lab';
 import { chainOfControl } from '@/lib/analysis/controllers/chain';
 import { controllers } from '@/lib/analysis/controllers/controllers';
 import { incidents } from '@/lib/analysis/incidents/findings';
@@ -14,8 +14,7 @@ const WIDGET = 'widgets.example.com/Widget/default';
 const PATIENTLY = { timeout: 90_000, interval: 200 };
 
 it('identifies a real operator, and names it as the cause when it stops', async () => {
-  const lab = await startLab({ nodes: 1 });
-  onTestFinished(() => lab.stop());
+  const lab = await sharedLab('cluster');
   const engine = (await createEngine({ kubeconfig: lab.kubeconfig }))!.start();
   onTestFinished(() => engine.stop());
   await perform(lab, 'default', installOperator('default'));

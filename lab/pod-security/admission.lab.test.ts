@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { ApiError, type ApiClient } from '@/lab/api/client';
-import { type Lab, startLab } from '@/lab/lab';
+import type { Lab } from '@/lab/lab';
+import { sharedLab } from '@/lab/testing/shared-lab';
 import { connect } from '@/lab/writers/writers';
 import { postureFindings } from '@/lib/analysis/posture/posture';
 import { unique } from '@/lib/k8s/collections';
@@ -39,14 +40,10 @@ const AT_ONCE = 25;
 let lab: Lab;
 let client: ApiClient;
 beforeAll(async () => {
-  // Image volumes are off by default, and would be dropped before admission saw them.
-  lab = await startLab({ controllers: false, apiServerFlags: ['--feature-gates=ImageVolume=true'] });
+  lab = await sharedLab('api-server');
   client = connect(lab);
 });
-afterAll(async () => {
-  client.close();
-  await lab.stop();
-});
+afterAll(() => client.close());
 
 function createNamespace(level: string, version: string, suffix = ''): Promise<KubeObject> {
   const labels = { 'pod-security.kubernetes.io/enforce': level, 'pod-security.kubernetes.io/enforce-version': version };

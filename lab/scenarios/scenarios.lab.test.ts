@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { type Lab, startLab } from '@/lab/lab';
+import type { Lab } from '@/lab/lab';
 import { OPERATOR } from '@/lab/operator/widget-operator';
+import { sharedLab } from '@/lab/testing/shared-lab';
 import { incidentsWithin } from '@/lib/analysis/incidents/findings';
 import { parseId } from '@/lib/k8s/identity';
 import { EVERYTHING } from '@/lib/k8s/scope';
@@ -18,17 +19,14 @@ let engine: Engine;
 let secondsAhead = 0;
 
 beforeAll(async () => {
-  lab = await startLab();
+  lab = await sharedLab('cluster');
   const source = (await openCluster({ kubeconfig: lab.kubeconfig, namespaces: [] }))!;
   const now = () => source.now() + secondsAhead * 1000;
   engine = new Engine({ info: source.info, run: (emit, signal) => source.run(emit, signal), now }).start();
   await engine.firstSync();
   await Promise.all(SCENARIOS.map((scenario) => scenario.run(lab)));
 });
-afterAll(async () => {
-  await engine.stop();
-  await lab.stop();
-});
+afterAll(() => engine.stop());
 
 /** Reads as of the end of a grace, so that the test need not sit through it. */
 function look(namespaces: string[], graceSeconds = 0) {

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { type Lab, startLab } from '@/lab/lab';
+import type { Lab } from '@/lab/lab';
 import { manifest, podTemplate, service } from '@/lab/scenarios/manifests';
+import { sharedLab } from '@/lab/testing/shared-lab';
 import { waitUntil } from '@/lab/wait';
 import { GraphReader } from '@/lib/analysis/health/reader';
 import { findings, incidentsWithin } from '@/lib/analysis/incidents/findings';
@@ -23,7 +24,7 @@ const heard: { event: SourceEvent; at: number }[] = [];
 const raised = new Map<string, { finding: Finding; at: number }>();
 
 beforeAll(async () => {
-  lab = await startLab();
+  lab = await sharedLab('cluster');
   const source = (await openCluster({ kubeconfig: lab.kubeconfig, namespaces: [] }))!;
   engine = new Engine({
     info: source.info,
@@ -40,7 +41,6 @@ beforeAll(async () => {
 afterAll(async () => {
   clearInterval(sampler);
   await engine.stop();
-  await lab.stop();
 });
 
 function sample() {

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { ApiClient } from '@/lab/api/client';
-import { startLab, type Lab } from '@/lab/lab';
+import type { Lab } from '@/lab/lab';
+import { sharedLab } from '@/lab/testing/shared-lab';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import type { WhoCanReport } from '@/lib/analysis/rbac/ask';
 import { rulesOf } from '@/lib/analysis/rbac/bindings';
@@ -37,7 +38,7 @@ async function identify(id: string, user: string, ...flags: string[]): Promise<I
 }
 
 beforeAll(async () => {
-  lab = await startLab({ nodes: 0 });
+  lab = await sharedLab('cluster');
   const { users } = parse(readFileSync(lab.kubeconfig, 'utf8')) as { users: [{ user: { token: string } }] };
   client = new ApiClient(lab.server, users[0].user.token, lab.servingPair().cert);
   for (const name of NAMESPACES) await client.create('/api/v1/namespaces', { metadata: { name } }, 'test');
@@ -59,7 +60,6 @@ beforeAll(async () => {
 afterAll(async () => {
   await engine.stop();
   client.close();
-  await lab.stop();
 });
 
 function collectionOf({ kind, metadata: { namespace } }: KubeObject): string {

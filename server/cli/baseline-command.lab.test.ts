@@ -1,16 +1,16 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
-import { type Lab, startLab } from '@/lab/lab';
+import { beforeAll, expect, it } from 'vitest';
+import type { Lab } from '@/lab/lab';
+import { sharedLab } from '@/lab/testing/shared-lab';
 import type { Finding } from '@/lib/k8s/wire';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { runCli } from './testing/run-cli';
 
 let lab: Lab;
 beforeAll(async () => {
-  lab = await startLab({ nodes: 1 });
+  lab = await sharedLab('cluster');
 });
-afterAll(() => lab.stop());
 
 const kubectl = (command: string, input?: string) => lab.kubectl(command.split(' '), { input });
 const apply = async (image: string) => {

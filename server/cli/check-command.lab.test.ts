@@ -1,8 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
-import { type Lab, startLab } from '@/lab/lab';
+import { beforeAll, expect, it } from 'vitest';
+import { FaultProxy } from '@/lab/fault-proxy/fault-proxy';
+import type { Lab } from '@/lab/lab';
 import { SCENARIOS } from '@/lab/scenarios';
+import { sharedLab } from '@/lab/testing/shared-lab';
 import { chart } from '@/server/sources/desired/testing/tools';
 import { runCli } from './testing/run-cli';
 
@@ -10,9 +12,8 @@ const scenario = SCENARIOS.find(({ name }) => name === 'missing-config')!;
 
 let lab: Lab;
 beforeAll(async () => {
-  lab = await startLab({ nodes: 1 });
+  lab = await sharedLab('cluster');
 });
-afterAll(() => lab.stop());
 
 const check = (user: 'admin' | 'alice', ...flags: string[]) =>
   runCli(['check', '--kubeconfig', lab.kubeconfigFor(user), ...flags]);
@@ -101,8 +102,10 @@ it('exits 2 for a Helm release whose record it may not read, or that is damaged'
 });
 
 it('exits 2 when the cluster cannot be reached', async () => {
-  await lab.killApiServer();
-  expect(await check('admin', '-o', 'json')).toMatchObject({
+  const proxy = await FaultProxy.start(lab);
+  const kubeconfig = proxy.kubeconfigFor('admin');
+  await proxy.stop();
+  expect(await runCli(['check', '--kubeconfig', kubeconfig, '-o', 'json'])).toMatchObject({
     code: 2,
     stdout: '',
     stderr: expect.stringMatching(/^error: /),

@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { constants, gunzipSync } from 'node:zlib';
-import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { startLab, type Lab } from '@/lab/lab';
+import { beforeAll, expect, it, onTestFinished } from 'vitest';
+import type { Lab } from '@/lab/lab';
+import { sharedLab } from '@/lab/testing/shared-lab';
 import { waitUntil } from '@/lab/wait';
 import { startFight } from '@/lab/writers/writers';
 import type { Finding } from '@/lib/k8s/wire';
@@ -25,7 +26,7 @@ const path = (name: string) => join(lab.folder, name);
 const source = () => ['--kubeconfig', lab.kubeconfig, '-n', 'shop', '--desired', path('desired.yaml')];
 
 beforeAll(async () => {
-  lab = await startLab({ controllers: false });
+  lab = await sharedLab('api-server');
   const files = {
     'desired.yaml': secret('applied', `${MARKER}-desired`),
     'chart/Chart.yaml': 'apiVersion: v2\nname: db\nversion: 1.0.0\n',
@@ -39,7 +40,6 @@ beforeAll(async () => {
   await lab.apply(secret('applied', MARKER));
   await lab.helm(['install', 'db', path('chart'), '-n', 'shop', '--set', `password=${MARKER}`]);
 });
-afterAll(() => lab.stop());
 
 const textOf = (file: Buffer) => gunzipSync(file, { finishFlush: constants.Z_SYNC_FLUSH }).toString();
 

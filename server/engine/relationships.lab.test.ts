@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { startLab, type Lab } from '@/lab/lab';
+import type { Lab } from '@/lab/lab';
+import { installShop } from '@/lab/shop/shop';
+import { sharedLab } from '@/lab/testing/shared-lab';
 import { parseId } from '@/lib/k8s/identity';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { CATEGORIES } from '@/lib/k8s/vocabulary';
@@ -10,17 +12,15 @@ let lab: Lab;
 let engine: Engine;
 
 beforeAll(async () => {
-  lab = await startLab({ shop: true });
+  lab = await sharedLab('cluster');
+  await installShop(lab);
   const source = await openCluster({ kubeconfig: lab.kubeconfig, namespaces: [] });
   if (source === undefined) throw new Error('The lab has no kubeconfig.');
   engine = new Engine(source).start();
   expect(await engine.firstSync()).toBeUndefined();
 });
 
-afterAll(async () => {
-  await engine.stop();
-  await lab.stop();
-});
+afterAll(() => engine.stop());
 
 function everything() {
   const db = engine.read(EVERYTHING);

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { startLab } from '@/lab/lab';
+import { sharedLab } from '@/lab/testing/shared-lab';
 import { findings } from '@/lib/analysis/incidents/findings';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { createEngine } from '@/server/cli/source-options';
@@ -29,8 +29,7 @@ const OBJECTS = `
 {apiVersion: v1, kind: ConfigMap, metadata: {name: stuck, finalizers: [example.com/cleanup]}}`;
 
 it('finds a stuck finalizer and an object that no controller observes, and spares a kind without a status', async () => {
-  const lab = await startLab({ controllers: false, nodes: 0 });
-  onTestFinished(() => lab.stop());
+  const lab = await sharedLab('api-server');
   await lab.apply(`${definition('Widget', 'status: {}')}\n---${definition('Note', '')}`);
   await lab.kubectl(['wait', '--for=condition=Established', 'crd', '--all']);
   await lab.apply(OBJECTS);

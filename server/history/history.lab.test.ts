@@ -1,9 +1,11 @@
 import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { SECOND_TOKEN_SUFFIX } from '@/lab/control-plane/credentials';
 import { FaultProxy } from '@/lab/fault-proxy/fault-proxy';
-import { startLab, type Lab } from '@/lab/lab';
+import type { Lab } from '@/lab/lab';
+import { sharedLab } from '@/lab/testing/shared-lab';
+import type { RouteName } from '@/lib/api/backend';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import type { ChangePage, Comparison, ObjectChange, Timeline } from '@/lib/views/timeline/timeline';
 import { unfoldedGraph } from '@/lib/views/unfolded-graph';
@@ -19,9 +21,8 @@ import { iso, KEY, until } from './testing/watched';
 
 let lab: Lab;
 beforeAll(async () => {
-  lab = await startLab({ nodes: 1 });
+  lab = await sharedLab('cluster');
 });
-afterAll(() => lab.stop());
 
 const kubectl = (command: string) => lab.kubectl(command.split(' '));
 const sourceFor = async (kubeconfig: string, namespaces: string[] = []) =>

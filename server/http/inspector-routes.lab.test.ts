@@ -3,7 +3,9 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { createParser } from 'eventsource-parser';
 import { afterAll, beforeAll, describe, it, type ExpectStatic } from 'vitest';
-import { startLab, type Lab } from '@/lab/lab';
+import type { Lab } from '@/lab/lab';
+import { sharedLab } from '@/lab/testing/shared-lab';
+import type { RouteName } from '@/lib/api/backend';
 import { parseQuantity } from '@/lib/k8s/quantity';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { collection } from '@/lib/views/impact/collection';
@@ -33,13 +35,10 @@ async function connect(kubeconfig: string, namespace?: string[]) {
 }
 
 beforeAll(async () => {
-  lab = await startLab();
+  lab = await sharedLab('cluster');
   admin = await connect(lab.kubeconfigFor('driftmap'));
 });
-afterAll(async () => {
-  await Promise.all(opened.map((clusters) => clusters.close()));
-  await lab.stop();
-});
+afterAll(() => Promise.all(opened.map((clusters) => clusters.close())));
 
 const stateOf = (id: string) => admin.read().node(id).state;
 const namespace = (name: string) => `{apiVersion: v1, kind: Namespace, metadata: {name: ${name}}}\n---\n`;

@@ -1,7 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { startLab, type Lab } from '@/lab/lab';
+import type { Lab } from '@/lab/lab';
+import { sharedLab } from '@/lab/testing/shared-lab';
 import { waitUntil } from '@/lab/wait';
 import type { Identity } from '@/lib/api/account';
 import type { Operation } from '@/lib/api/operation';
@@ -70,7 +71,7 @@ function writeDesired(): string {
 }
 
 beforeAll(async () => {
-  lab = await startLab({ nodes: 1 });
+  lab = await sharedLab('cluster');
   const applied = lab.apply(documents(...NAMES.map(tenant), helmRecord('maple', NAMES), RIGHTS));
   await Promise.all([applied, lab.setMetrics(true)]);
   engine = (await createEngine({ kubeconfig: lab.kubeconfigFor('driftmap'), desired: [writeDesired()] }))!;
@@ -101,10 +102,7 @@ beforeAll(async () => {
     ),
   );
 });
-afterAll(async () => {
-  await Promise.all(opened.map((clusters) => clusters.close()));
-  await lab.stop();
-});
+afterAll(() => Promise.all(opened.map((clusters) => clusters.close())));
 
 describe.each([
   { name: 'maple', owner: ALICE, stranger: BOB },

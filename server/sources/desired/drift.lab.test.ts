@@ -3,7 +3,9 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
-import { startLab, type Lab } from '@/lab/lab';
+import type { Lab } from '@/lab/lab';
+import { installShop } from '@/lab/shop/shop';
+import { sharedLab } from '@/lab/testing/shared-lab';
 import { waitUntil } from '@/lab/wait';
 import { against } from '@/lib/analysis/drift/baselines/against';
 import { Baseline } from '@/lib/analysis/drift/baselines/baseline';
@@ -73,7 +75,8 @@ async function settled(namespace: string) {
 }
 
 beforeAll(async () => {
-  lab = await startLab({ shop: true });
+  lab = await sharedLab('cluster');
+  await installShop(lab);
   desired = join(lab.folder, 'desired');
   await mkdir(desired);
   await writeFile(join(desired, 'crd.yaml'), GADGET_CRD);
@@ -84,10 +87,7 @@ beforeAll(async () => {
   driftOfShop = driftSummary(read());
 });
 
-afterAll(async () => {
-  await engine.stop();
-  await lab.stop();
-});
+afterAll(() => engine.stop());
 
 it('finds no drift in the healthy shop', () => {
   expect(driftOfShop).toMatchObject({ drifted: [], notices: [], compared: { file: 1 } });
