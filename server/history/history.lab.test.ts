@@ -5,7 +5,6 @@ import { SECOND_TOKEN_SUFFIX } from '@/lab/control-plane/credentials';
 import { FaultProxy } from '@/lab/fault-proxy/fault-proxy';
 import type { Lab } from '@/lab/lab';
 import { sharedLab } from '@/lab/testing/shared-lab';
-import type { RouteName } from '@/lib/api/backend';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import type { ChangePage, Comparison, ObjectChange, Timeline } from '@/lib/views/timeline/timeline';
 import { unfoldedGraph } from '@/lib/views/unfolded-graph';

@@ -5,7 +5,6 @@ import { createParser } from 'eventsource-parser';
 import { afterAll, beforeAll, describe, it, type ExpectStatic } from 'vitest';
 import type { Lab } from '@/lab/lab';
 import { sharedLab } from '@/lab/testing/shared-lab';
-import type { RouteName } from '@/lib/api/backend';
 import { parseQuantity } from '@/lib/k8s/quantity';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { collection } from '@/lib/views/impact/collection';

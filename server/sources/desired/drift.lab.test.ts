@@ -370,6 +370,8 @@ describe.concurrent('a restore', () => {
     await expectUpgraded('saved');
 
     // The release now says otherwise, so a return to the baseline is drift from it, and no rewrite by admission.
+    // Its record comes by the watch of Secrets, which may be behind that of the objects.
+    await expect.poll(() => report(ids[1]!)?.declaration).toMatchObject({ revision: 2, status: 'deployed' });
     await Promise.all(ids.map((id) => shell(since(id).restore)));
     await settled('saved');
     expect(ids.flatMap((id) => since(id).fields)).toEqual([]);
