@@ -10,8 +10,10 @@ it.each([
   ['a clock that is set back', { wall: -60_000, monotonic: 500, cpu: 1 }, true],
   ['SIGSTOP while idle', { wall: 5000, monotonic: 5000, cpu: 5 }, true],
   ['SIGSTOP while busy', { wall: 40_000, monotonic: 40_000, cpu: 900 }, true],
+  ['a short SIGSTOP while busy', { wall: 6500, monotonic: 6500, cpu: 900, runnable: 501 }, true],
+  ['a long wait for a CPU', { wall: 6500, monotonic: 6500, cpu: 100, runnable: 6400 }, false],
 ])('for %s %j, a jump is %s', (_, after, expected) => {
-  expect(isJump({ wall: 0, monotonic: 0, cpu: 0 }, after)).toBe(expected);
+  expect(isJump({ wall: 0, monotonic: 0, cpu: 0, runnable: 1 }, after)).toBe(expected);
 });
 
 it('tells of a jump once, with the time before it, whether a check or the timer comes first', async () => {
