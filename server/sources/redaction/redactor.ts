@@ -17,7 +17,7 @@ import { revisionIn } from './helm-record';
 import { redactSecret, VALUE_SECTIONS } from './redact-secret';
 
 /** Raise it when the built-in rules find more, so that stored history and baselines are masked again. */
-const RULES_VERSION = 1;
+const RULES_VERSION = 2;
 const DEFAULT_SETTINGS: MaskingSettings = { names: [], exempt: [], references: {} };
 /** The API groups of workloads and their configuration. */
 const WORKLOAD_API = /^(v1$|(apps|batch)\/)/;

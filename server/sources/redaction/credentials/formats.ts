@@ -10,13 +10,33 @@ const TOKEN_PREFIXES = [
   ...['[sr]k_(?:live|test)_', 'whsec_', 'AIza', 'GOCSPX-', 'ya29\\.', 'sk-', 'hf_', 'npm_', 'pypi-AgE', 'SG\\.'],
   ...['hv[sbr]\\.', 'do[opr]_v1_', 'dckr_pat_', 'shp(?:at|ss|ca|pa)_', 'tskey-', 'NRAK-', 'AGE-SECRET-KEY-', 'sha256~'],
 ].join('|');
-/** Between the words of a command: spaces, or the NUL with which an argument list is joined. */
-const GAP = '[ \\t\\0]';
+/** Between the words of a command: a space, a line continuation, or the NUL with which an argument list is joined. */
+const GAP = '(?:[ \\t\\0]|\\\\\\r?\\n)';
+/** A character that does not end a command. */
+const IN_COMMAND = '(?:[^\\n;|&]|(?<=\\\\\\r?)\\n|\\b[&;]\\b)';
 const ARGUMENT = `[^\\s\\0"'][^\\s\\0"';]*|(?<=')[^'\\n]+|(?<=")[^"\\n]+`;
+const NEXT = `${GAP}+(?!-)`;
+const WORD = `[^\\s\\0]{1,256}${GAP}+`;
+const USER = `(?:=|${GAP}*)["']?[^\\s\\0:"']{1,128}:`;
 
-function commandFormat(program: string, flag: string): Format {
-  const pattern = new RegExp(`(\\b(?:${program})(?=${GAP})[^\\n;|&]{0,300}?${GAP}${flag}["']?)(${ARGUMENT})`, 'g');
-  return { name: 'password', hint: program, pattern };
+/** The password is the argument after `option`, somewhere in a command that begins with `program`. */
+function commandFormat(program: string, option: string): Format {
+  const lead = `\\b(?:${program})(?=${GAP})${IN_COMMAND}{0,400}?${GAP}${option}["']?`;
+  const pattern = new RegExp(`(${lead})(${ARGUMENT})`, 'g');
+  // In `docker run --name mongo -p 80:80`, the option is Docker's.
+  return { name: 'password', hint: program, pattern, accepts: (word) => !/^\d+:\d+$/.test(word) };
+}
+
+/** The password is the argument directly after `lead`. */
+function directiveFormat(hint: string, lead: string): Format {
+  const pattern = new RegExp(`(\\b${lead}["']?)(${ARGUMENT})`, 'g');
+  return { name: 'password', hint, pattern, accepts: (word) => !/^(is|in|to|for|and|or|not)$/.test(word) };
+}
+
+/** In `registry:5000/app@sha256:…` and `web:80?to=a@b`, a port and a path come before the `@`. A database has no such path. */
+function isPortAndPath(text: string, lead: string): boolean {
+  const rest = /^(?:\d{1,5}|\$[({]\w+[)}])([/?#,].*)/.exec(text)?.[1];
+  return rest !== undefined && (/[?&#][\w.-]+=|^,.*:|^#\//.test(rest) || (lead.startsWith(':') && /^[/,]/.test(rest)));
 }
 
 const FORMATS: readonly Format[] = [
@@ -24,10 +44,9 @@ const FORMATS: readonly Format[] = [
     name: 'URL password',
     hint: '@',
     pattern:
-      /(:\/\/[^\s\0:/"]{0,256}:)((?:(?!:\/\/)[^\s\0"@]){1,2048}(?:@(?![\w-]+[.:][\w.:-]*\/)[^\s\0"'@,?]{0,128}){0,8})(?=@)/g,
+      /((?:postgres|sql|mariadb|mongodb|rediss?|amqps?)?:\/\/[^\s\0:/"]{0,256}:)((?:(?!:\/\/)[^\s\0"@]){1,2048}(?:@(?![\w-]+[.:][\w.:-]*\/)[^\s\0"'@,?]{0,128}){0,8})(?=@)/g,
     // A password may hold `@` and `/`, up to what looks like a host with a path.
-    // In `registry:5000/app@sha256:…` this is a port and a path.
-    accepts: (credential) => !/^(\d+|\$[({]\w+[)}])[/?#,]/.test(credential),
+    accepts: (credential, lead) => !isPortAndPath(credential, lead),
   },
   { name: 'URL token', hint: '@', pattern: /(:\/\/)([\w.~%+=-]{16,2048})(?=:?@|:\ufffc)/g, accepts: looksRandom },
   { name: 'URL password', hint: '@', pattern: /((?<![\w.-])[\w.-]{1,64}:)([^\s\0"]{1,256}?)(?=@(?:tcp|unix)\()/g },
@@ -37,28 +56,36 @@ const FORMATS: readonly Format[] = [
   {
     name: 'token',
     hint: TOKEN_PREFIXES,
-    pattern: new RegExp(`(?<![\\w.-])()((?:${TOKEN_PREFIXES})[\\w-]{16,}(?:\\.[\\w-]{8,})*=*)`, 'g'),
+    // In a log, the token may follow a colour code such as `[32m`.
+    pattern: new RegExp(`(?:(?<![\\w.-])|(?<=\\dm))()((?:${TOKEN_PREFIXES})[\\w-]{16,}(?:\\.[\\w-]{8,})*=*)`, 'g'),
     // `sk-` and `hf_` also begin ordinary names.
     accepts: (token) => !/^(sk-|hf_|npm_|SG\.|hv.\.)/.test(token) || /[A-Z].*\d|\d.*[A-Z]|[A-Za-z\d]{20}/.test(token),
   },
   {
     name: 'webhook',
-    hint: 'hooks[./]|/bot\\d',
+    hint: 'hooks[./]|Webhook/|/bot\\d',
     pattern:
-      /(hooks\.slack\.com\/(?:services|workflows|triggers)\/\w+\/\w+\/|discord(?:app)?\.com\/api\/webhooks\/\d+\/|api\.telegram\.org\/bot\d+:)([\w/-]{8,})/g,
+      /(hooks\.slack\.com\/(?:services|workflows|triggers)\/\w+\/\w+\/|discord(?:app)?\.com\/api\/webhooks\/\d+\/|\/IncomingWebhook\/|api\.telegram\.org\/bot\d+:)([\w/-]{8,})/g,
   },
   {
     name: 'Authorization',
-    hint: 'B(?:earer|asic) ',
-    pattern: /\b((?:Bearer|Basic) +)([\w~+/-][\w.~+/-]{7,}=*)(?![\w:=.~+/-])/g,
+    hint: '[Bb]earer |Basic ',
+    pattern: /\b((?:[Bb]earer|Basic) +)([\w~+/-][\w.~+/-]{7,}=*)(?![\w:=.~+/-])/g,
     accepts: (credential) => !isWords(credential),
   },
-  { name: 'password hash', hint: '\\$(?:2[aby]|apr1)\\$', pattern: /()(\$(?:2[aby]\$\d\d|apr1)\$[\w./$]{20,})/g },
+  {
+    name: 'password hash',
+    hint: '\\$(?:[1256y]|a[pr]|scrypt|pbkdf2)',
+    pattern:
+      /()(\$(?:[156y]|2[abxy]|apr1|argon2(?:id|i|d)|scrypt|pbkdf2[\w-]{0,8})\$(?:[\w=,.+/-]{1,100}\$){1,4}[\w./+]{12,}=*)/g,
+  },
   {
     name: 'password',
-    hint: "(?:BY|PASSWORD|by|password) '",
-    pattern: /\b((?:identified by|password) ')([^'\n]+)(?=')/gi,
+    hint: `(?:BY|AS|PASSWORD|by|password) ['"]`,
+    pattern: /\b((?:identified (?:with \w+ )?(?:by|as) ['"]|password '))((?<=')[^'\n]+(?=')|(?<=")[^"\n]+(?="))/gi,
   },
+  // JAAS lists a broker's users with their passwords.
+  { name: 'password', hint: 'LoginModule', pattern: /(\buser_[\w.-]{1,128} ?= ?")([^"\n]+)(?=")/g },
   {
     name: 'password',
     hint: 'login ',
@@ -71,10 +98,19 @@ const FORMATS: readonly Format[] = [
     pattern: /()(LS0tLS1CRUdJT[A-Za-z\d+/]+=*)/g,
     accepts: encodesPrivateKey,
   },
+  directiveFormat('requirepass|masterauth', '(?:requirepass|masterauth) +(?![-=:])'),
+  directiveFormat('auth-pass', `sentinel auth-pass ${WORD}`),
+  directiveFormat('stats auth', `stats auth ${USER}`),
+  directiveFormat(' on ', 'user \\S{1,128} on (?:\\S{1,128} ){0,8}>'),
   commandFormat('mysql(?:admin|dump)?|mariadb(?:-admin|-dump)?', '-p'),
-  commandFormat('redis-cli', `-a${GAP}+`),
-  commandFormat('sshpass|(?:docker|helm registry|oras) login', `-p${GAP}+`),
-  commandFormat('curl', `(?:-u|--user)${GAP}+["']?[^\\s\\0:"']{1,128}:`),
+  commandFormat('(?:redis|valkey)-cli', `-a${NEXT}`),
+  commandFormat('sshpass|cqlsh|mongo(?:sh|dump|restore|export|import)?', `-p${NEXT}`),
+  commandFormat('(?:docker|podman|helm registry|oras|oc|az) login', `-p${NEXT}`),
+  commandFormat('sqlcmd', `-P${GAP}*`),
+  commandFormat('ldap(?:search|add|modify|delete|whoami)', `-w${NEXT}`),
+  commandFormat('curl|etcdctl', `(?:-u|--user|--proxy-user)${USER}`),
+  commandFormat('rabbitmqctl', `(?:add_user|change_password)${GAP}+${WORD}`),
+  commandFormat('mc(?=.alias)', `set${GAP}+(?:${WORD}){3}`),
 ];
 
 const HINTS = FORMATS.map(({ hint }) => new RegExp(hint));

@@ -20,26 +20,29 @@ export type NameKind =
 const wordSet = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
 
 /** Every built-in name of a credential holds one of these. */
-const STEMS = 'pass|pw|psk|token|secret|key|auth|cred|salt|pepper|cookie|sig';
+const STEMS = 'pass|pw|psk|token|secret|key|auth|cred|salt|pepper|cookie|sig|pat(?![a-z])|secureJson|headerValue';
 const PASSWORD =
-  /(password|passwd|passphrase|passcode|pwd|token|(api|access|private|license|auth|secret)key)$|^((require|ssh|pg|db|root|admin|store|key|smtp)?pass|(bind|root)?pw|psk|masterauth|authorization)$/;
-const COLLECTION = /^(secrets|tokens|passwords|credentials|creds|apikeys)$/;
+  /(passwords?|passwd|passphrase|passcode|pass|pwd?|token|(api|access|private|license|auth|secret)key|apikeys)$|^(psk|masterauth|authorization)$/;
+const COLLECTION = /^(secrets|tokens|credentials|creds|apikeys|secretenv|stringdata)$/;
 /** `clientSecret` is a value, and `tlsSecret` names a Secret. */
 const OWN_SECRET = wordSet(`client jwt api app application session cookie shared signing hmac oauth oidc consumer
   encryption nextauth csrf totp otp hash bind`);
 const NAMED_SECRET = wordSet(`existing tls ssl pull from cert certs certificate ca password token key credential
-  credentials creds config env external kubernetes k8s kubeconfig`);
+  credentials creds config env external kubernetes k8s kubeconfig target source destination registry`);
 const OWN_KEY = wordSet(`api access private license licence encryption signing master app application auth client
   account shared subscription admin session jwt hmac unseal`);
 const PUBLIC_KEY = wordSet(`public pub host site gpg pgp kms cache idempotency partition sort label annotation topology
-  publishable password token username user existing remote object`);
-/** `proxy_pass` is an address, and `secondPass` a round. */
-const OTHER_PASS = wordSet('fastcgi grpc uwsgi scgi memcached first second single multi one two by');
-/** `--no-password` and `maxToken` switch or limit something. */
-const SWITCHES = wordSet('no use enable disable skip allow has is ask prompt automount max min checksum');
+  publishable existing remote object`);
+/** `proxy_pass` is an address, `secondPass` a round, and `GIT_ASKPASS` a program. */
+const OTHER_PASS =
+  /(^| )(fastcgi|grpc|uwsgi|scgi|memcached|first|second|single|multi|one|two|by|render|low|high|band) ?pass$|(ask|com|sur|over|proxy)pass$/;
+/** Directly before the noun, as in `--no-password`, these make a switch of it. `NO_REPLY_PASSWORD` is no switch. */
+const SWITCHES = wordSet('no use enable disable skip allow has is ask prompt');
+/** `MAX_OUTPUT_TOKEN` counts the tokens of a language model. */
+const COUNTS = wordSet('max min num');
 /** After these, the name still stands for the credential itself: `SECRET_KEY_BASE`, `client-key-data`. */
 const QUALIFIERS =
-  wordSet(`value data base b plain plaintext text txt string str raw hash pem hex old new current previous
+  wordSet(`value data base b plain plaintext text txt string str raw hash pem hex double old new current previous
   prod production staging dev test primary secondary ro rw admin root`);
 const DESCRIPTIONS = wordSet(`file files filename path paths dir directory folder location name names namespace ref refs
   url uri endpoint host address port ttl length size limit policy type mode method header field param prefix suffix
@@ -47,6 +50,9 @@ const DESCRIPTIONS = wordSet(`file files filename path paths dir directory folde
   audience issuer scope provider source store backend class format pattern regex stdin env var checksum sha digest
   fingerprint version template kind user username login email region selector description label labels annotations
   group role arn json yaml yml toml ini conf properties xml sh py js`);
+
+/** Helm charts restart pods with `checksum/secret`, and Vault's injector is given paths. */
+const DESCRIPTIVE_ANNOTATION = /^checksum[/.-]|\/agent-inject-(secret|file)-/;
 
 /** Classifies names by the built-in rules and the `masking` section of `driftmap.yaml`. */
 export class CredentialNames {
@@ -66,15 +72,15 @@ export class CredentialNames {
     const bare = name.replace(/^-+/, '');
     if (this.exempt.test(bare)) return 'exempt';
     if (this.added.test(bare)) return 'always';
-    // Helm charts restart pods with annotations such as `checksum/secret`.
-    return bare.startsWith('checksum/') ? 'descriptive' : builtInKind(wordsOf(bare));
+    return DESCRIPTIVE_ANNOTATION.test(bare) ? 'descriptive' : builtInKind(wordsOf(bare));
   }
 }
 
-/** `secrets: {db: …}` and `apiKeys: […]` hold credentials under any names. */
-export function isCollection(name: string): boolean {
+/** The kind of the entries below a name. `secrets: {db: …}` holds credentials under any names. */
+export function entriesKindOf(name: string): NameKind | undefined {
+  if (/(passwords|secureJsonData)$/i.test(name)) return 'credential';
   const words = wordsOf(name);
-  return [words.at(-1), words.slice(-2).join('')].some((word = '') => COLLECTION.test(word) || word === 'secretenv');
+  return COLLECTION.test(words.at(-1) ?? '') || COLLECTION.test(words.slice(-2).join('')) ? 'ambiguous' : undefined;
 }
 
 /** The domain of an annotation says nothing of its value. */
@@ -84,11 +90,15 @@ function wordsOf(name: string): string[] {
 }
 
 function builtInKind(words: readonly string[]): NameKind | undefined {
-  if (SWITCHES.has(words[0] ?? '')) return 'descriptive';
+  // Grafana's data sources keep a header's credential in `secureJsonData`.
+  if (/secure json data \w|http header value$/.test(words.join(' '))) return 'credential';
   for (let index = words.length - 1; index >= 0; index--) {
     const kind = kindOfNoun(words, index);
     if (kind === undefined) continue;
-    const rest = words.slice(index + 1).filter((word) => !QUALIFIERS.has(word));
+    const isHash = (word: string): boolean => word === 'sha' && kind === 'credential';
+    const rest = words.slice(index + 1).filter((word) => !QUALIFIERS.has(word) && !isHash(word));
+    // Vault calls a token itself its id.
+    if (words[index] === 'token' && rest.join() === 'id') return words[index - 1] === 'root' ? 'credential' : 'key';
     if (rest.length === 0) return kind === 'secret-name' && index < words.length - 1 ? 'credential' : kind;
     if (rest.some((word) => DESCRIPTIONS.has(word)) || (rest[0] === 'id' && words[index] !== 'secret')) break;
     // `DB_PASSWORD_REPLICA` is one, and `AUTH_REALM` is not.
@@ -99,7 +109,13 @@ function builtInKind(words: readonly string[]): NameKind | undefined {
 
 function kindOfNoun(words: readonly string[], index: number): NameKind | undefined {
   const [word = '', previous = ''] = [words[index], words[index - 1]];
-  if (PASSWORD.test(word)) return word === 'pass' && OTHER_PASS.has(previous) ? undefined : 'credential';
+  if (PASSWORD.test(word)) {
+    if (OTHER_PASS.test(`${previous} ${word}`)) return undefined;
+    const isCount = word === 'token' && words.some((each) => COUNTS.has(each));
+    return isCount || SWITCHES.has(previous) ? 'ambiguous' : 'credential';
+  }
+  if (word === 'secrets' && (previous === 'pull' || previous === 'existing')) return 'secret-name';
+  if (word === 'keys' && !PUBLIC_KEY.has(previous)) return previous === 'api' ? 'credential' : 'key';
   if (word.endsWith('secret')) {
     const owner = word.slice(0, -'secret'.length) || previous;
     if (words.includes('existing') || NAMED_SECRET.has(owner)) return 'secret-name';
@@ -113,5 +129,7 @@ function kindOfNoun(words: readonly string[], index: number): NameKind | undefin
   }
   if (word === 'cookie' && previous === 'erlang') return 'credential';
   if (/^(salt|pepper|cookie|sig|signature)$/.test(word)) return 'key';
-  return word === 'auth' || word === 'credential' || isCollection(`${previous} ${word}`) ? 'ambiguous' : undefined;
+  return /^(auth|credential|pat)$/.test(word) || COLLECTION.test(word) || previous + word === 'secretenv'
+    ? 'ambiguous'
+    : undefined;
 }

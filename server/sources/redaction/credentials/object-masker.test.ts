@@ -33,7 +33,9 @@ describe('a variable', () => {
   it.each(
     `DB_PASSWORD PGPASSWORD MYSQL_PWD SMTP_PASS RABBITMQ_ERLANG_COOKIE GITHUB_TOKEN apiKey API_KEY_2 DD_API_KEY JWT_SECRET
     SECRET SECRET_KEY SECRET_KEY_BASE AWS_SECRET_ACCESS_KEY client-secret auth.rootPassword DB_PASSWORD_PROD
-    SSH_KEY_PASSPHRASE NEW_RELIC_LICENSE_KEY Authorization`.split(/\s+/),
+    SSH_KEY_PASSPHRASE NEW_RELIC_LICENSE_KEY Authorization NO_REPLY_PASSWORD NO_REPLY_SMTP_PASSWORD
+    MAX_MIND_LICENSE_KEY ALLOW_LIST_TOKEN GITHUB_PAT AZP_PAT REDISPASS MYSQLPASS ADMINPW VAULT_DEV_ROOT_TOKEN_ID
+    REDISCLI_AUTH ACCESS_TOKEN_SECRET admin/password_sha256_hex secureJsonData.httpHeaderValue1`.split(/\s+/),
   )('called %s is masked, even a plain word', (name) => expectMasks(env(name, '«hunter»')));
 
   it.each([
@@ -60,6 +62,22 @@ describe('a variable', () => {
     ['AUTH_REALM', 'Shop1x'],
     ['PUBLIC_KEY', '9f86d081884c7d659a2f'],
     ['GOOGLE_APPLICATION_CREDENTIALS', '/var/secrets/key.json'],
+    ['PUSHOVER_USER_KEY', '«Zq7x1Bv4Zq7x1B»'],
+    ['USE_TOKEN', '«Zq7x1Bv4»'],
+    ['AWS_SECRET_ACCESS_KEY', `«/wj4lr/${'XUtnFEMIK7'.repeat(3)}»`],
+    ['DB_CREDENTIALS', '«app:changeme»'],
+    ['NEO4J_AUTH', '«neo4j/changeme»'],
+    ['WEBHOOK_SECRET', '«correct-horse-battery-staple»'],
+    ['SECRET_KEY', '«This is my secret key»'],
+    ['TARGET_SECRET', 'regcred'],
+    ['WEBHOOK_CERT_SECRET', 'webhook'],
+    ['ENCRYPTION_KEY', 'projects/p/locations/global/keyRings/r/cryptoKeys/k'],
+    ['SIGNING_KEY', 'alias/app-signing'],
+    ['TLS_PRIVATE_KEY', '/Certs/tls'],
+    ['MODEL_MAX_TOKEN', '4096'],
+    ['REFRESH_TOKEN', '30 days'],
+    ['PROXY_AUTH', 'basic'],
+    ['GIT_ASKPASS', 'echo'],
   ])('%s=%s', (name, value) => expectMasks(env(name, value)));
 });
 
@@ -77,6 +95,12 @@ describe('an object', () => {
     "spec: {data: [{secretKey: password, remoteRef: {key: db}}], s3: {secretKey: '«minio»'}, encryptedData: {password: AgB4x}}",
     'metadata: {labels: {token: a1}}\nspec: {selector: {matchLabels: {token: a1}}, ref: {name: db, key: a1b2c3d4e5f6a7b8c9}}',
     'spec: {versions: [{schema: {openAPIV3Schema: {description: "Such as https://user:password@host"}}}]}',
+    "spec: {command: [redis-server, --requirepass], args: ['«hunter»', '--basic-auth=«admin:hunter»']}",
+    "spec: {params: [{name: api-token, default: '«a»'}, {name: mode, default: b}], secureJsonData: {a: '«b»'}}",
+    "spec: {passwords: {admin: '«hunter»'}, secrets: [{name: db, value: '«Zq7x1Bv4»'}]}",
+    "spec: {passwordSecret: {secretName: my-user, password: password}, auth: {secretName: a, password: '«hunter»'}}",
+    'metadata: {annotations: {vault.hashicorp.com/agent-inject-secret-db-password: secret/db}}',
+    "spec: {secrets: {encryptionKey: my-cluster-mongodb-encryption-key, signingKey: '«hunter»'}}",
   ])('%s', (marked) => expectMasks(marked));
 
   it('masks an Event without a digest, since Events are never compared', () => {

@@ -2,7 +2,8 @@ import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { isRecord, type Json, type JsonObject } from '@/lib/k8s/json';
 import { parseRecord } from '@/lib/k8s/nesting';
 import { ANY_FORMAT } from './formats';
-import { isCollection, type CredentialNames, type NameKind } from './names';
+import { entriesKindOf, type CredentialNames, type NameKind } from './names';
+import { isReference } from './references';
 import { maskText } from './text';
 import { maskNamed, type Mask } from './values';
 
@@ -30,11 +31,8 @@ export type MaskJob = {
 
 const PROSE = /^(message|note|reason|error|description|.*(Message|Error))$/;
 const OPAQUE = /^(labels|matchLabels|nodeSelector|selector|matchExpressions|encryptedData)$/;
-/** Beside these, `key` and `secretKey` name an entry of a Secret or a label. */
-const REFERENCE_SIBLINGS = {
-  key: ['name', 'path', 'operator', 'secretName', 'property'],
-  secretKey: ['remoteRef', 'secretName', 'existingSecret'],
-};
+/** Beside these, `key` names an entry of a Secret or a label. */
+const KEY_SIBLINGS = ['name', 'path', 'operator', 'secretName', 'property'];
 const MOST_CACHED_KEYS = 20_000;
 const SMALLEST_PIN = 1000;
 const NO_KEY: KeyInfo = { name: '', kind: undefined, isProse: false, isOpaque: false, isText: false };
@@ -102,31 +100,46 @@ export class ObjectMasker {
 
   private map(map: JsonObject, parent: KeyInfo, job: MaskJob, isOpaque: boolean): JsonObject {
     let changes: Map<string, [string, Json | undefined]> | undefined;
+    const commandLine = this.commandLine(map, job);
     for (const name in map) {
       if (name === 'managedFields' && parent.name === 'metadata') continue;
       const value = map[name];
       const key = this.keyIn(map, name, parent, job, isOpaque);
       // A CRD's schema is documentation, and large.
       if (key.name === 'openAPIV3Schema') continue;
-      const masked = this.value(value, key, job, isOpaque || key.isOpaque);
+      const masked = commandLine?.get(name) ?? this.value(value, key, job, isOpaque || key.isOpaque);
       const maskedName = key.isText ? this.text(name, NO_KEY, job) : name;
       if (masked !== value || maskedName !== name) (changes ??= new Map()).set(name, [maskedName, masked]);
     }
     return changes ? Object.fromEntries(Object.entries(map).map((entry) => changes.get(entry[0]) ?? entry)) : map;
   }
 
+  /** A container's `command` and `args` are one command line: a flag may end the first, and its value begin the second. */
+  private commandLine({ command, args }: JsonObject, job: MaskJob): Map<string, Json[]> | undefined {
+    if (!Array.isArray(command) || !Array.isArray(args)) return undefined;
+    const words = [...command, ...args];
+    const masked = this.list(words, NO_KEY, job, false);
+    return new Map([
+      ['command', masked === words ? command : masked.slice(0, command.length)],
+      ['args', masked === words ? args : masked.slice(command.length)],
+    ]);
+  }
+
   private keyIn(map: JsonObject, name: string, parent: KeyInfo, job: MaskJob, isOpaque: boolean): KeyInfo {
-    const key = this.infoOf(name);
-    if (name === 'value' && !isOpaque) {
-      // An env var, an HTTP header, a Helm parameter, a JSON patch, or `password: {value: …}`.
+    let key = this.infoOf(name);
+    if ((name === 'value' || name === 'default') && !isOpaque) {
+      // An env var, an HTTP header, a Helm or Tekton parameter, a JSON patch, or `password: {value: …}`.
       const owner = map.name ?? map.key ?? map.path;
-      return typeof owner === 'string' ? this.infoOf(owner) : parent;
+      key = typeof owner === 'string' ? this.infoOf(owner) : parent;
+      if (key.kind !== undefined) return key;
     }
     if (key.kind === undefined) return parent.entries && !isOpaque ? { ...key, kind: parent.entries } : key;
-    const isReference =
-      ((name === 'key' || name === 'secretKey') && REFERENCE_SIBLINGS[name].some((sibling) => map[sibling])) ||
+    const [value, has] = [map[name], (sibling: string): boolean => Boolean(map[sibling])];
+    const namesSomething =
+      (name === 'key' && !parent.entries && KEY_SIBLINGS.some(has)) ||
+      (key.kind === 'credential' && typeof value === 'string' && isReference(name, value, parent.name, has)) ||
       job.references?.includes(name);
-    return isOpaque || isReference ? { ...key, kind: undefined } : key;
+    return isOpaque || namesSomething ? { ...key, kind: undefined } : key;
   }
 
   private infoOf(name: string): KeyInfo {
@@ -134,11 +147,10 @@ export class ObjectMasker {
     if (info === undefined) {
       if (this.keys.size >= MOST_CACHED_KEYS) this.keys.clear();
       const kind = this.names.kindOf(name);
-      const holdsEntries = name === 'stringData' || (kind !== 'exempt' && isCollection(name));
       info = {
         name,
         kind,
-        entries: kind === 'always' ? kind : holdsEntries ? 'ambiguous' : undefined,
+        entries: kind === 'always' ? kind : kind === 'exempt' ? undefined : entriesKindOf(name),
         isProse: PROSE.test(name),
         isOpaque: OPAQUE.test(name),
         isText: name.includes('=') || ANY_FORMAT.test(name),

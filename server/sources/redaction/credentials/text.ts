@@ -1,6 +1,7 @@
 import { tryParseJson } from '@/lib/k8s/json';
 import { ANY_FORMAT, maskFormats, maskPrivateKeys } from './formats';
-import { maskSettings, type TextContext } from './settings';
+import { maskSettings } from './mask-settings';
+import type { TextContext } from './setting';
 import { StandIns } from './stand-ins';
 import type { Mask } from './values';
 
