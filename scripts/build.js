@@ -8,7 +8,11 @@ await whenChanged('dist/.stamp', ['server', 'lib', 'package.json'], async () => 
   const { build } = await import('esbuild');
   await build({
     absWorkingDir: root,
-    entryPoints: { cli: 'server/cli/main.ts', 'history-worker': 'server/history/worker.ts' },
+    entryPoints: {
+      cli: 'server/cli/main.ts',
+      'cluster-worker': 'server/cli/cluster-thread.ts',
+      'history-worker': 'server/history/worker.ts',
+    },
     outdir: 'dist',
     bundle: true,
     packages: 'external',

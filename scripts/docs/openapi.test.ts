@@ -10,13 +10,13 @@ import { EVERYTHING } from '@/lib/k8s/scope';
 import { formatTime } from '@/lib/k8s/text';
 import { LENSES } from '@/lib/views/map/map-view';
 import { screenQuerySchema } from '@/lib/views/screen-query';
-import { Clusters } from '@/server/engine/clusters';
 import { Engine } from '@/server/engine/engine';
 import { manualSource } from '@/server/engine/testing/manual-source';
 import { ask, textOf } from '@/server/engine/viewers/testing/ask';
 import { History } from '@/server/history/history';
 import { createBackend } from '@/server/http/backend';
 import { ALL_OPERATIONS } from '@/server/http/operation-table';
+import { oneCluster } from '@/server/http/testing/in-thread';
 import { packageRoot } from '@/server/platform/package-root';
 import { DEMO_PAST_MS, openDemo } from '@/server/sources/recording/demo';
 import { openApi, OPENAPI_PATH, openApiText, type OpenApi } from './openapi';
@@ -46,7 +46,7 @@ it('has each operation under the path and method that reach it, through the one 
     needsObjects: undefined,
     answer: () => [each.name],
   }));
-  const clusters = new Clusters(new Engine(manualSource().source));
+  const clusters = oneCluster(new Engine(manualSource().source), undefined, echoes);
   onTestFinished(() => clusters.close());
   const backend = createBackend(clusters, { operations: echoes });
   for (const { path, method, operationId } of operations.filter((each) => each.path.startsWith('/api/'))) {
@@ -123,7 +123,7 @@ function expectFit(schema: unknown, value: unknown, label: string) {
 it('describes what the demo answers', async () => {
   const engine = new Engine(await openDemo({ past: Infinity }));
   const history = new History(engine);
-  const clusters = new Clusters(engine, [], undefined, () => history);
+  const clusters = oneCluster(engine, history);
   onTestFinished(() => clusters.close());
   await engine.start().firstSync();
   await history.open();

@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { GET } from '@/app/api/[...path]/route';
 import { BACKEND, type BackendHost } from '@/lib/api/backend';
-import { Clusters } from '@/server/engine/clusters';
 import { Engine } from '@/server/engine/engine';
 import { manualSource } from '@/server/engine/testing/manual-source';
 import { configMap } from '@/server/history/testing/watched';
 import { createBackend } from '@/server/http/backend';
 import { listen } from '@/server/http/http-server';
 import { ALL_OPERATIONS } from '@/server/http/operation-table';
+import { oneCluster } from '@/server/http/testing/in-thread';
 import { answerFiles } from './answer-schemas';
 import { openApi } from './openapi';
 import { countOperation } from './testing/toy-operation';
@@ -17,7 +17,7 @@ const operations = [...ALL_OPERATIONS, countOperation];
 
 it('serves an operation that was only added to the table', async () => {
   const { source, emit } = manualSource();
-  const clusters = new Clusters(new Engine(source));
+  const clusters = oneCluster(new Engine(source), undefined, operations);
   onTestFinished(() => clusters.close());
   (globalThis as BackendHost)[BACKEND] = createBackend(clusters, { operations });
   onTestFinished(() => void Reflect.deleteProperty(globalThis, BACKEND));

@@ -1,27 +1,24 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { setFlagsFromString } from 'node:v8';
 import { BACKEND, type BackendHost } from '@/lib/api/backend';
-import { EVERYTHING } from '@/lib/k8s/scope';
 import { errorMessage } from '@/lib/k8s/text';
 import { Clusters } from '@/server/engine/clusters';
-import type { Engine } from '@/server/engine/engine';
-import { historyFor } from '@/server/history/for-source';
-import type { History } from '@/server/history/history';
 import { LocalAccess } from '@/server/http/auth/local-access';
 import { createBackend } from '@/server/http/backend';
 import { listen, type HttpServer } from '@/server/http/http-server';
 import { Metrics } from '@/server/http/metrics/metrics';
 import { startPages } from '@/server/http/pages';
+import { ClusterWorker } from '@/server/http/worker/cluster-worker';
 import { codeOf } from '@/server/platform/error-code';
-import { log, logProblem } from '@/server/platform/log';
+import { log } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source-error';
-import { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
 import { signInFrom, withAuthOptions, type AuthFlags } from './auth-options';
+import type { ClusterSettings } from './cluster-thread';
 import { dataDirOption, digestKeyIn } from './data-dir';
 import { withHistoryOptions, type HistoryFlags } from './history-options';
 import { isPerViewer, offeredContexts, requireReviewer, type ClusterFlags } from './offered-clusters';
 import { untilSignal, type OnStop } from './shutdown';
-import { auditLogOption, createEngine, repeated, withSourceOptions, type SourceOptions } from './source-options';
+import { auditLogOption, repeated, withSourceOptions, type SourceOptions } from './source-options';
 
 type DashboardOptions = SourceOptions &
   ClusterFlags &
@@ -36,7 +33,7 @@ type DashboardOptions = SourceOptions &
     dev?: true;
   };
 
-/** Left alone, V8 lets a heap grow to four times what is in use before it collects. */
+/** Left alone, V8 lets a heap grow to four times what is in use before it collects. The flag covers workers too. */
 const HEAP_GROWTH = '--heap-growing-percent=25';
 
 export function withDashboard(program: Command): Command {
@@ -70,18 +67,13 @@ function parseHost(text: string): string {
 async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   setFlagsFromString(HEAP_GROWTH);
   const { signIn, newToken } = await signInFrom(options);
-  const team = options.tours === undefined ? undefined : await WalkthroughFeed.open(options.tours);
-  if (team) onStop(() => team.close());
-  const { first, startClusters } = await prepareClusters(options, team);
-  // Beside the first lists, the pages would take three times as long to load.
-  const pages = await startPages(options.dev ?? false);
-  const clusters = startClusters();
+  const { first, clusters } = await startClusters(options);
   onStop(() => clusters.close());
   (globalThis as BackendHost)[BACKEND] = createBackend(clusters, { perViewer: isPerViewer(options) });
   const { host, port, metricsPort, publicUrl, dev = false } = options;
-  const cluster = await clusters.open(clusters.defaultName);
-  const localAccess = signIn || first.source.info.isDemo ? undefined : await LocalAccess.open(options.dataDir, host);
-  const metrics = new Metrics(cluster);
+  const pages = await startPages(dev);
+  const localAccess = signIn || first.info.isDemo ? undefined : await LocalAccess.open(options.dataDir, host);
+  const metrics = new Metrics(() => first.totals());
   const handle = metricsPort === undefined ? metrics.before(pages, isPerViewer(options)) : pages;
   const server = await bind('--port', host, port, () =>
     listen({
@@ -91,7 +83,7 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
       signIn,
       localAccess,
       publicUrl,
-      isReady: () => first.isReady,
+      isReady: () => first.isReady(),
       handle,
       observe: metrics.observe,
     }),
@@ -105,34 +97,28 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   // The token goes to stdout, apart from the log.
   const tokenLine = newToken === undefined ? '' : `Sign in with this token, which is not shown again: ${newToken}\n`;
   process.stdout.write(`Driftmap is at ${localAccess?.printedLink(server.url) ?? server.url}\n${tokenLine}`);
-  void reportFirstSync(first);
+  first.logFirstSync();
   if (options.open) void openBrowser(publicUrl?.href ?? localAccess?.openedLink(server.url) ?? server.url);
 }
 
-async function prepareClusters(
-  options: DashboardOptions,
-  team: WalkthroughFeed | undefined,
-): Promise<{ first: Engine; startClusters: () => Clusters }> {
-  const digestKey = await digestKeyIn(options.dataDir);
-  const engineFor = async (chosen: SourceOptions): Promise<Engine> => {
-    const engine = await createEngine(chosen, { digestKey });
-    if (engine) return engine;
-    log('There is no kubeconfig, so this is the demo: a recording of a small shop.');
-    return engineFor({ ...chosen, demo: true });
-  };
-  const first = await engineFor(options);
-  requireReviewer(options, first.source.info);
-  const others = await offeredContexts(options, first.source.info);
-  const retention = { maxAgeMs: options.historyMaxAge, maxBytes: options.historyMaxSize };
-  const historyOf = (engine: Engine): History | undefined =>
-    options.history ? historyFor(engine, options.dataDir, retention) : undefined;
+async function startClusters(options: DashboardOptions): Promise<{ first: ClusterWorker; clusters: Clusters }> {
+  const { kubeconfig, serviceAccountDir, namespace, config, dataDir, tours } = options;
+  const { context, from, complete, demo, desired, auditLog } = options;
+  const secret = (await digestKeyIn(dataDir)).secret.toString('hex');
+  const retention = options.history ? { maxAgeMs: options.historyMaxAge, maxBytes: options.historyMaxSize } : undefined;
+  const open = (own: Partial<ClusterSettings>): Promise<ClusterWorker> =>
+    ClusterWorker.open({
+      settings: { kubeconfig, serviceAccountDir, namespace, config, dataDir, tours, secret, retention, ...own },
+      readsStdin: [own.from, own.desired].flat().includes('-'),
+    });
   // --desired and --audit-log are meant for the cluster that was named, not for every context.
-  const otherEngine = (context: string): Promise<Engine> =>
-    engineFor({ ...options, context, desired: undefined, auditLog: undefined });
-  const isWholeDemo = first.source.info.isDemo === true && options.namespace === undefined;
-  const startClusters = (): Clusters =>
-    new Clusters(first, others, otherEngine, historyOf, team).inviteDemo(isWholeDemo);
-  return { first, startClusters };
+  const first = await open({ context, from, complete, demo, desired, auditLog, isFirst: true });
+  requireReviewer(options, first.info);
+  const others = await offeredContexts(options, first.info);
+  const clusters = new Clusters(first.start(), others, async (name, isDemo) =>
+    (await open(isDemo ? { guestDemo: name } : { context: name })).start(),
+  );
+  return { first, clusters: clusters.inviteDemo(first.info.isDemo === true && namespace === undefined) };
 }
 
 async function bind(flag: string, host: string, port: number, start: () => Promise<HttpServer>): Promise<HttpServer> {
@@ -145,13 +131,6 @@ async function bind(flag: string, host: string, port: number, start: () => Promi
       fix: `Choose another with ${flag}; ${flag} 0 picks a free one.`,
     });
   }
-}
-
-async function reportFirstSync(engine: Engine): Promise<void> {
-  const problem = await engine.firstSync();
-  if (problem) logProblem('error', problem);
-  if (problem && engine.source.info.type === 'cluster') log('Driftmap keeps trying.');
-  for (const unreadable of engine.read(EVERYTHING).unreadable) logProblem('warning', unreadable);
 }
 
 async function openBrowser(url: string): Promise<void> {

@@ -9,9 +9,9 @@ import { sharedLab } from '@/lab/testing/shared-lab';
 import { waitUntil } from '@/lab/wait';
 import { startFight } from '@/lab/writers/writers';
 import type { Finding } from '@/lib/k8s/wire';
-import { Clusters } from '@/server/engine/clusters';
 import { History } from '@/server/history/history';
 import { createBackend } from '@/server/http/backend';
+import { oneCluster } from '@/server/http/testing/in-thread';
 import { packageRoot } from '@/server/platform/package-root';
 import { reopened } from '@/server/sources/recording/testing/reopened';
 import { createEngine } from './source-options';
@@ -92,7 +92,7 @@ it('downloads history, with no Secret value', async () => {
     desired: [path('desired.yaml')],
   }))!;
   const history = new History(engine);
-  const clusters = new Clusters(engine, [], undefined, () => history);
+  const clusters = oneCluster(engine, history);
   onTestFinished(() => clusters.close());
   await engine.start().firstSync();
   const response = await createBackend(clusters).respond('recording', new Request('http://localhost/'));

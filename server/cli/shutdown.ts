@@ -2,29 +2,35 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SourceError } from '@/server/sources/source-error';
 
 /** Leaves a second of the five that are promised for the process to end. */
-const DEADLINE_MS = 4000;
+export const DEADLINE_MS = 4000;
+/** A worker has the same deadline, and gets this long to meet it by itself and clean up. */
+const GRACE_MS = 300;
 
 type Closer = () => Promise<unknown>;
 /** Notes something to be closed when the process stops. */
 export type OnStop = (close: Closer) => void;
 
 /**
- * Runs `start`, waits for SIGINT or SIGTERM, and closes what was opened. A signal counts while `start` is still at work:
+ * Runs `start`, waits for a stop signal, and closes what was opened. A signal counts while `start` is still at work:
  * the first process of a container ignores those that it has no handler for.
  */
 export async function untilSignal(start: (onStop: OnStop) => Promise<void>): Promise<void> {
   const closers: Closer[] = [];
   // The handlers stay, since npm passes on a Ctrl-C that the terminal has sent here too.
   const signalled = new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, resolve);
+    // Workers get no signals, so a hangup must stop them in order too: one may be saving a refreshed token.
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
   });
   await Promise.race([signalled, start((close) => closers.push(close)).then(() => signalled)]);
-  await closeWithin(DEADLINE_MS, closers);
+  await closeWithin(DEADLINE_MS, closers, GRACE_MS);
 }
 
-export async function closeWithin(deadlineMs: number, closers: readonly Closer[]): Promise<void> {
+export async function closeWithin(deadlineMs: number, closers: readonly Closer[], graceMs = 0): Promise<void> {
   // One that fails must not cut short another, which may be writing history.
-  const results = await Promise.race([Promise.allSettled(closers.map((close) => close())), sleep(deadlineMs)]);
+  const results = await Promise.race([
+    Promise.allSettled(closers.map((close) => close())),
+    sleep(deadlineMs + graceMs),
+  ]);
   if (results === undefined) {
     throw new SourceError({
       message: `Stopping took over ${deadlineMs / 1000} s and was cut short, so history may lack the last changes.`,

@@ -1,7 +1,6 @@
 import { afterEach, expect, it, onTestFinished, vi } from 'vitest';
-import { EVERYTHING } from '@/lib/k8s/scope';
-import { screenQuerySchema } from '@/lib/views/screen-query';
 import { createBackend } from '@/server/http/backend';
+import { inThread } from '@/server/http/testing/in-thread';
 import type { Source } from '@/server/sources/source';
 import { Clusters } from './clusters';
 import { Engine } from './engine';
@@ -21,7 +20,7 @@ function setUp(first: string) {
       await new Promise((resolve) => signal.addEventListener('abort', resolve));
       running.delete(name);
     };
-    return new Engine({ info: { type: 'cluster', name }, now: () => 0, run });
+    return inThread(new Engine({ info: { type: 'cluster', name }, now: () => 0, run }));
   };
   let free = () => {};
   const stuck = new Promise<void>((resolve) => (free = resolve));
@@ -52,13 +51,12 @@ it('starts an engine on first use, and stops it when idle unless it is watched o
   expect([...running]).toEqual(['home']);
   void clusters.open('stuck');
   await clusters.open('east');
-  const viewer = { isBackedUp: () => false, send: () => {}, end: () => {} };
-  const screen = (await clusters.open('west')).views.subscribe(EVERYTHING, screenQuerySchema.parse({}), viewer);
+  const screen = await createBackend(clusters).respond('stream', new Request('http://localhost/?cluster=west'));
   await vi.advanceTimersByTimeAsync(4 * 60_000);
   expect([...running]).toEqual(['home', 'east', 'west']);
   await vi.advanceTimersByTimeAsync(2 * 60_000);
   expect([...running]).toEqual(['home', 'west']);
-  screen.cancel();
+  await screen.body!.cancel();
   await vi.advanceTimersByTimeAsync(6 * 60_000);
   expect([...running]).toEqual(['home']);
   vi.useRealTimers();

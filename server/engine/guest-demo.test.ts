@@ -6,10 +6,11 @@ import { STORIES } from '@/lib/learn/registry';
 import { ask, textOf } from '@/server/engine/viewers/testing/ask';
 import { History } from '@/server/history/history';
 import { createBackend } from '@/server/http/backend';
+import { inThread } from '@/server/http/testing/in-thread';
 import type { Source } from '@/server/sources/source';
 import { Clusters } from './clusters';
 import { Engine } from './engine';
-import { GuestDemo } from './guest-demo';
+import { GuestDemo, guestDemoEngine } from './guest-demo';
 
 const ANN = { user: 'ann', groups: [] };
 
@@ -22,8 +23,12 @@ const own: Source = {
     return Promise.resolve();
   },
 };
-const historyOf = (engine: Engine) => (engine.source.info.isDemo ? new History(engine) : undefined);
-const clusters = new Clusters(new Engine(own), [], undefined, historyOf).inviteDemo();
+const clusters = new Clusters(inThread(new Engine(own)), [], async (name) => {
+  const engine = await guestDemoEngine(name);
+  const demo = inThread(engine, new History(engine));
+  await engine.source.opened;
+  return demo;
+}).inviteDemo();
 const [local, shared] = [createBackend(clusters), createBackend(clusters, { perViewer: true })];
 afterAll(() => clusters.close());
 

@@ -8,7 +8,7 @@ export class GuestDemo {
   readonly name: string;
   private moments?: Promise<Moments>;
 
-  /** It gives way to any cluster in `taken`, unless `own` says which of those is the demo already. */
+  /** Takes a name that is not in `taken`, unless `own` names a cluster that is the demo already. */
   constructor(taken: readonly string[], own?: string) {
     let name = 'demo';
     for (let suffix = 2; taken.includes(name); suffix++) name = `demo-${suffix}`;
@@ -18,11 +18,11 @@ export class GuestDemo {
   async offer(): Promise<DemoOffer> {
     return { name: this.name, moments: await (this.moments ??= demoMoments()) };
   }
+}
 
-  /** It opens at its end, so that a step shows the same whenever it is taken. */
-  async engine(): Promise<Engine> {
-    // A command that is copied from the demo must not reach the viewer's current context.
-    const drift = { kubectlFlags: ['--context=driftmap-demo'] };
-    return new Engine(await openDemo({ past: Infinity }, this.name), { drift });
-  }
+/** The replay starts at its end, so that a walkthrough's step shows the same whenever it is taken. */
+export async function guestDemoEngine(name: string): Promise<Engine> {
+  // A command that is copied from the demo must not reach the viewer's current context.
+  const drift = { kubectlFlags: ['--context=driftmap-demo'] };
+  return new Engine(await openDemo({ past: Infinity }, name), { drift });
 }

@@ -9,9 +9,9 @@ import { EVERYTHING } from '@/lib/k8s/scope';
 import type { ChangePage, Comparison, ObjectChange, Timeline } from '@/lib/views/timeline/timeline';
 import { unfoldedGraph } from '@/lib/views/unfolded-graph';
 import { runCli } from '@/server/cli/testing/run-cli';
-import { Clusters } from '@/server/engine/clusters';
 import { Engine } from '@/server/engine/engine';
 import { createBackend } from '@/server/http/backend';
+import { oneCluster } from '@/server/http/testing/in-thread';
 import { openCluster } from '@/server/sources/cluster/cluster-source';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { withBaselines } from './baselines';
@@ -30,7 +30,7 @@ const sourceFor = async (kubeconfig: string, namespaces: string[] = []) =>
 async function dashboard(dataDir: string, kubeconfig = lab.kubeconfig, namespaces: string[] = []) {
   const engine = new Engine(await sourceFor(kubeconfig, namespaces), { digestKey: KEY });
   const history = historyFor(engine, dataDir, { maxAgeMs: 1e9, maxBytes: 1e9 })!;
-  const clusters = new Clusters(engine, [], undefined, () => history);
+  const clusters = oneCluster(engine, history);
   onTestFinished(() => clusters.close());
   await engine.firstSync();
   await until(() => history.status.from !== undefined);

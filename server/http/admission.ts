@@ -3,7 +3,7 @@ import { HttpError } from '@/lib/api/http-error';
 import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import { counted, listed } from '@/lib/k8s/text';
-import type { OpenCluster } from '@/server/engine/clusters';
+import type { OpenCluster } from '@/server/engine/open-cluster';
 import type { Admission } from '@/server/engine/viewers/rights';
 import { statusOf } from '@/server/sources/cluster/connect/errors';
 import type { RouteContext } from './route';

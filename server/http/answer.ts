@@ -1,22 +1,37 @@
 import { against } from '@/lib/analysis/drift/baselines/against';
-import type { Identity } from '@/lib/api/account';
 import { commonQuerySchema, parseQuery } from '@/lib/api/input';
 import { namespacesNamed, runOperation, type Operation } from '@/lib/api/operation';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
-import type { OpenCluster } from '@/server/engine/clusters';
+import type { OperationCall } from '@/server/engine/clusters';
+import type { OpenCluster } from '@/server/engine/open-cluster';
 import { TaskGroup } from '@/server/platform/tasks';
 import { admit, admitToDemo } from './admission';
 import { afterSlices } from './after-slices';
+import { errorResponse } from './error-response';
+import { ALL_OPERATIONS } from './operation-table';
 import { baselineFor } from './operations/baselines';
 import { readPast } from './past';
 import type { RouteContext } from './route';
 import { whileAdmitted } from './while-admitted';
 
-/** A signed-in request. A `viewer` with an identity sees what RBAC allows them, and 'unlimited' what the server sees. */
-export type OperationCall = { name: string; query: string; body?: unknown; viewer: Identity | 'unlimited' };
+/** Answers a call on the cluster's own thread. Errors become responses too. */
+export async function answer(
+  cluster: OpenCluster,
+  call: OperationCall,
+  signal: AbortSignal,
+  operations = ALL_OPERATIONS,
+): Promise<Response> {
+  try {
+    const operation = operations.find(({ name }) => name === call.name);
+    if (operation === undefined) throw new Error(`No operation is called ${call.name}.`);
+    return await run(cluster, operation, call, signal);
+  } catch (error) {
+    return errorResponse(call.name, error, signal, call.viewer !== 'unlimited');
+  }
+}
 
 /** The one place where an operation gets its scope, its time and its baseline. */
-export async function answer(
+async function run(
   cluster: OpenCluster,
   operation: Operation<RouteContext>,
   { query, body, viewer }: OperationCall,

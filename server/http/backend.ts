@@ -4,7 +4,6 @@ import { HttpError } from '@/lib/api/http-error';
 import { commonQuerySchema, parseQuery } from '@/lib/api/input';
 import { routeOf } from '@/lib/api/operation';
 import type { Clusters } from '@/server/engine/clusters';
-import { answer } from './answer';
 import { visitOf } from './auth/identity';
 import { errorResponse } from './error-response';
 import { ALL_OPERATIONS, type OperationTable } from './operation-table';
@@ -42,9 +41,7 @@ export function createBackend(clusters: Clusters, options: BackendOptions = {}):
     }
     if (viewer === undefined) throw new HttpError(401, 'unauthenticated', 'It is not known who you are. Sign in.');
     const body: unknown = request.body ? await request.json().catch(() => undefined) : undefined;
-    const operation = operations.find((each) => each.name === name);
-    if (operation === undefined) throw new Error(`No operation is called ${name}.`);
-    return answer(await clusters.open(cluster), operation, { name, query, body, viewer }, request.signal);
+    return (await clusters.open(cluster)).respond({ name, query, body, viewer }, request.signal);
   }
 
   async function respond(name: string, request: Request): Promise<Response> {

@@ -22,7 +22,7 @@ export type HttpOptions = {
   host: string;
   port: number;
   dev: boolean;
-  isReady(): boolean;
+  isReady(): boolean | Promise<boolean>;
   handle: RequestHandler;
   signIn?: SignIn;
   /** In place of a sign-in. With neither, as for the demo, anyone on this machine is let in. */
@@ -87,7 +87,7 @@ async function answer(
       throw new HttpError(405, 'read-only', `Driftmap answers only GET and HEAD, and POST and DELETE on ${BASELINES}.`);
     }
   }
-  if (path === '/readyz' && !options.isReady())
+  if (path === '/readyz' && !(await options.isReady()))
     throw new HttpError(503, 'not-ready', 'The first sync has not finished.');
   const exchange = { request, response, query: new URLSearchParams(url.slice(path.length)) };
   if (isProbe) sendJson(response, 200, { status: 'ok' });

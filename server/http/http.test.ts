@@ -5,6 +5,7 @@ import { Clusters } from '@/server/engine/clusters';
 import { Engine } from '@/server/engine/engine';
 import { manualSource } from '@/server/engine/testing/manual-source';
 import { fromFlags } from '@/server/http/auth/testing/guarded';
+import { inThread } from '@/server/http/testing/in-thread';
 import { SourceError } from '@/server/sources/source-error';
 import { createBackend } from './backend';
 import { listen, type HttpServer } from './http-server';
@@ -63,7 +64,7 @@ describe('the guard in front of the pages', () => {
 
 describe('routes', () => {
   const { source, emit } = manualSource();
-  const clusters = new Clusters(new Engine(source), ['broken'], () =>
+  const clusters = new Clusters(inThread(new Engine(source)), ['broken'], () =>
     Promise.reject(new SourceError({ message: 'Its user is not defined.', fix: 'Add it.' })),
   );
   const ask = (route: string, query: string) =>
@@ -117,6 +118,6 @@ describe('routes', () => {
     const reader = body!.getReader();
     expect(new TextDecoder().decode((await reader.read()).value)).toMatch(/^event: snapshot\ndata: \{/);
     await reader.cancel();
-    expect((await clusters.open('manual')).views.isWatched).toBe(false);
+    expect((await clusters.open('manual')).isWatched).toBe(false);
   });
 });

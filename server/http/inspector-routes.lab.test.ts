@@ -11,7 +11,8 @@ import { collection } from '@/lib/views/impact/collection';
 import type { Impact } from '@/lib/views/impact/impact';
 import type { LogLine } from '@/lib/views/logs/lines';
 import { createEngine } from '@/server/cli/source-options';
-import { Clusters } from '@/server/engine/clusters';
+import type { Clusters } from '@/server/engine/clusters';
+import { oneCluster } from '@/server/http/testing/in-thread';
 import { createBackend } from './backend';
 
 let lab: Lab;
@@ -20,7 +21,7 @@ const opened: Clusters[] = [];
 
 async function connect(kubeconfig: string, namespace?: string[]) {
   const engine = (await createEngine({ kubeconfig, namespace }))!;
-  const clusters = new Clusters(engine);
+  const clusters = oneCluster(engine);
   opened.push(clusters);
   await engine.firstSync();
   const backend = createBackend(clusters);

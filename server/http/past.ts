@@ -5,7 +5,7 @@ import type { Scope } from '@/lib/k8s/scope';
 import { formatTime } from '@/lib/k8s/text';
 import { gapAt } from '@/lib/views/timeline/gaps';
 import type { PastStatus } from '@/lib/views/timeline/timeline';
-import type { OpenCluster } from '@/server/engine/clusters';
+import type { OpenCluster } from '@/server/engine/open-cluster';
 import type { History } from '@/server/history/history';
 import type { Namespaces } from '@/server/history/protocol';
 

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { Baseline } from '@/lib/analysis/drift/baselines/baseline';
 import type { AnswerOf, Operation, OperationContext } from '@/lib/api/operation';
 import type { Scope } from '@/lib/k8s/scope';
-import type { OpenCluster } from '@/server/engine/clusters';
+import type { OpenCluster } from '@/server/engine/open-cluster';
 
 /** The context of an operation that does I/O. */
 export type RouteContext = OperationContext & {

@@ -4,9 +4,7 @@
  */
 export function whileAdmitted(response: Response, outdated: AbortSignal, onOver: () => void): Response {
   const type = response.headers.get('Content-Type') ?? '';
-  // JSON that is written in slices asks proxies not to buffer it.
-  const isWhole = type.startsWith('application/json') && !response.headers.has('X-Accel-Buffering');
-  if (response.body === null || isWhole) {
+  if (response.body === null || isWhole(response)) {
     onOver();
     return response;
   }
@@ -39,4 +37,9 @@ export function whileAdmitted(response: Response, outdated: AbortSignal, onOver:
     { highWaterMark: 0 },
   );
   return new Response(body, response);
+}
+
+/** Whether the body is JSON that is complete already. JSON that is written in slices asks proxies not to buffer it. */
+export function isWhole({ headers }: Response): boolean {
+  return (headers.get('Content-Type') ?? '').startsWith('application/json') && !headers.has('X-Accel-Buffering');
 }

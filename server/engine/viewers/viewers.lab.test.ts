@@ -11,11 +11,12 @@ import { EVERYTHING } from '@/lib/k8s/scope';
 import type { Node } from '@/lib/k8s/wire';
 import type { ChangePage } from '@/lib/views/timeline/timeline';
 import { createEngine } from '@/server/cli/source-options';
-import { Clusters } from '@/server/engine/clusters';
+import type { Clusters } from '@/server/engine/clusters';
 import type { Engine } from '@/server/engine/engine';
 import { historyFor } from '@/server/history/for-source';
 import { createBackend, type Backend } from '@/server/http/backend';
 import { ALL_OPERATIONS } from '@/server/http/operation-table';
+import { oneCluster } from '@/server/http/testing/in-thread';
 import { definition } from '@/server/sources/cluster/testing/lab-viewer';
 import { ask, follow, textOf } from './testing/ask';
 import {
@@ -76,7 +77,7 @@ beforeAll(async () => {
   await Promise.all([applied, lab.setMetrics(true)]);
   engine = (await createEngine({ kubeconfig: lab.kubeconfigFor('driftmap'), desired: [writeDesired()] }))!;
   const history = historyFor(engine, join(lab.folder, 'data'), { maxAgeMs: 1e9, maxBytes: 1e9 })!;
-  const clusters = new Clusters(engine, [], undefined, () => history);
+  const clusters = oneCluster(engine, history);
   opened.push(clusters);
   backend = createBackend(clusters, { perViewer: true });
   await engine.firstSync();
@@ -230,7 +231,7 @@ it('ends open screens and logs when a right is withdrawn, and then says why noth
 
 it('shows nothing when Driftmap itself may not ask, or the request has no identity', async () => {
   await lab.apply(binding('weak', 'maple', 'view', 'User bob'));
-  const weak = new Clusters((await createEngine({ kubeconfig: lab.kubeconfigFor('bob'), namespace: ['maple'] }))!);
+  const weak = oneCluster((await createEngine({ kubeconfig: lab.kubeconfigFor('bob'), namespace: ['maple'] }))!);
   opened.push(weak);
   const answer = await ask(createBackend(weak, { perViewer: true }), ROOT, 'graph');
   expect([answer.status, await answer.text()]).toEqual([
@@ -255,7 +256,7 @@ describe('a namespace that is deleted and made again', () => {
     writeFileSync(kubeconfig, readFileSync(lab.kubeconfig, 'utf8').replace(/( *)token: .*/, `$&${as}`));
     const own = (await createEngine({ kubeconfig, auditLog: lab.auditLog }))!;
     const history = historyFor(own, join(lab.folder, setup), { maxAgeMs: 1e9, maxBytes: 1e9 })!;
-    const clusters = new Clusters(own, [], undefined, () => history);
+    const clusters = oneCluster(own, history);
     opened.push(clusters);
     backends.set(setup, createBackend(clusters, { perViewer: true }));
     await own.firstSync();

@@ -5,11 +5,11 @@ import type { KubeObject } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
 import { EVERY_KIND, type Coverage, type SourceEvent } from '@/lib/k8s/source-event';
 import { NOW } from '@/lib/testing/cluster';
-import { Clusters } from '@/server/engine/clusters';
 import { Engine } from '@/server/engine/engine';
 import { manualSource } from '@/server/engine/testing/manual-source';
 import { History, type HistoryOptions } from '@/server/history/history';
 import { createBackend } from '@/server/http/backend';
+import { oneCluster } from '@/server/http/testing/in-thread';
 import { DigestKey } from '@/server/sources/redaction/digest-key';
 
 export const KEY = new DigestKey(Buffer.alloc(32));
@@ -46,7 +46,7 @@ export function watched({
   const engine = new Engine(source, { digestKey, auditLog, masking });
   const locate = folder === undefined ? undefined : () => Promise.resolve(join(folder, 'test'));
   const history = new History(engine, { locate, ...options });
-  const clusters = new Clusters(engine, [], undefined, () => history);
+  const clusters = oneCluster(engine, history);
   const close = () => clusters.close();
   onTestFinished(close);
 

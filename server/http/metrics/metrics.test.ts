@@ -6,10 +6,11 @@ import { SEVERITIES, STATES } from '@/lib/k8s/vocabulary';
 import type { Finding, Node } from '@/lib/k8s/wire';
 import { objects } from '@/lib/testing/cluster';
 import { runCli } from '@/server/cli/testing/run-cli';
-import { Clusters } from '@/server/engine/clusters';
 import { Engine } from '@/server/engine/engine';
+import { OpenCluster } from '@/server/engine/open-cluster';
 import { manualSource } from '@/server/engine/testing/manual-source';
 import { listen, type HttpServer } from '@/server/http/http-server';
+import { totalsOf } from './cluster-totals';
 import { Metrics } from './metrics';
 
 async function scrape(url: string): Promise<Record<string, number>> {
@@ -97,10 +98,10 @@ it('moves to its own port, with the totals that the API gives', async () => {
 
 describe('the totals of a cluster', () => {
   const { source, emit } = manualSource();
-  const clusters = new Clusters(new Engine(source));
+  const cluster = new OpenCluster(new Engine(source));
   let server: HttpServer;
-  beforeAll(async () => void (server = await new Metrics(await clusters.open('manual')).listen('127.0.0.1', 0)));
-  afterAll(() => Promise.all([server.close(), clusters.close()]));
+  beforeAll(async () => void (server = await new Metrics(() => totalsOf(cluster)).listen('127.0.0.1', 0)));
+  afterAll(() => Promise.all([server.close(), cluster.close()]));
 
   it('follow its changes and its coverage', async () => {
     expect(await scrape(server.url)).toMatchObject({ driftmap_ready: 0, driftmap_connected: 0 });
@@ -139,10 +140,7 @@ describe('the totals of a cluster', () => {
     { isPerViewer: false, status: 200, text: 'driftmap_objects' },
     { isPerViewer: true, status: 403, text: 'Serve them with --metrics-port' },
   ])('give $status on the main port when isPerViewer is $isPerViewer', async ({ isPerViewer, status, text }) => {
-    const handle = new Metrics(await clusters.open('manual')).before(
-      () => Promise.reject(new Error('page')),
-      isPerViewer,
-    );
+    const handle = new Metrics(() => totalsOf(cluster)).before(() => Promise.reject(new Error('page')), isPerViewer);
     const main = await listen({ host: '127.0.0.1', port: 0, dev: false, isReady: () => true, handle });
     onTestFinished(() => main.close());
     for (const path of ['/metrics', '/metrics?a=b']) {

@@ -2,11 +2,11 @@ import { createServer, type ServerResponse } from 'node:http';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { HttpError } from '@/lib/api/http-error';
 import { errorMessage } from '@/lib/k8s/text';
-import type { OpenCluster } from '@/server/engine/clusters';
 import { listenOn, pathOf, type HttpServer, type RequestHandler } from '@/server/http/http-server';
 import { isLoopback } from '@/server/platform/hosts';
 import { log } from '@/server/platform/log';
 import { clusterMetrics } from './cluster-metrics';
+import type { ClusterTotals } from './cluster-totals';
 import { requestMetrics, type Observer } from './request-metrics';
 
 const PATH = '/metrics';
@@ -18,7 +18,7 @@ export class Metrics {
   private readonly registry = new Registry();
   private readonly update = clusterMetrics(this.registry);
 
-  constructor(private readonly cluster: OpenCluster) {
+  constructor(private readonly totals: () => Promise<ClusterTotals | undefined>) {
     collectDefaultMetrics({ register: this.registry });
     this.observe = requestMetrics(this.registry);
   }
@@ -52,7 +52,7 @@ export class Metrics {
   }
 
   private async send(response: ServerResponse): Promise<void> {
-    await this.update(this.cluster);
+    this.update(await this.totals());
     const text = await this.registry.metrics();
     response.writeHead(200, { 'Content-Type': this.registry.contentType, 'Cache-Control': 'no-store' }).end(text);
   }

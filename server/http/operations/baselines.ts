@@ -5,7 +5,7 @@ import type { JsonAnswers } from '@/lib/api/answers';
 import { HttpError } from '@/lib/api/http-error';
 import { baselineQuerySchema, parseQuery } from '@/lib/api/input';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
-import type { OpenCluster } from '@/server/engine/clusters';
+import type { OpenCluster } from '@/server/engine/open-cluster';
 import type { Baselines } from '@/server/history/baselines';
 import { baselineWithin } from '@/server/history/viewer-baseline';
 import { serverOperation, type RouteContext } from '@/server/http/route';

@@ -6,11 +6,11 @@ import { namesOf } from '@/lib/analysis/audit/names';
 import type { Finding } from '@/lib/k8s/wire';
 import type { ChangePage, ObjectChange } from '@/lib/views/timeline/timeline';
 import { runCli } from '@/server/cli/testing/run-cli';
-import { Clusters } from '@/server/engine/clusters';
 import { Engine } from '@/server/engine/engine';
 import { historyFor } from '@/server/history/for-source';
 import { KEY, until } from '@/server/history/testing/watched';
 import { createBackend } from '@/server/http/backend';
+import { oneCluster } from '@/server/http/testing/in-thread';
 import { openCluster } from '@/server/sources/cluster/cluster-source';
 import { folderWith } from '@/server/sources/files/testing/folder';
 
@@ -31,7 +31,7 @@ async function dashboard(dataDir: string, auditLog?: string) {
   const source = await openCluster({ kubeconfig: lab.kubeconfigFor('driftmap'), namespaces: ['who'] });
   const engine = new Engine(source!, { digestKey: KEY, auditLog });
   const history = historyFor(engine, dataDir, { maxAgeMs: 1e9, maxBytes: 1e9 })!;
-  const clusters = new Clusters(engine, [], undefined, () => history);
+  const clusters = oneCluster(engine, history);
   onTestFinished(() => clusters.close());
   await engine.firstSync();
   await until(() => history.status.from !== undefined);

@@ -8,7 +8,7 @@ import { WalkthroughFolder, WHOLE_FOLDER } from './walkthrough-folder';
 /** Polling sees what file events miss: a swapped symlink, a network mount, a folder that is made again. */
 const POLL_MS = 1000;
 
-/** Keeps `--tours` current for every cluster's screens, and logs each fault once. */
+/** Keeps `--tours` current for a cluster's screens. Unless it is quiet, it logs each fault once. */
 export class WalkthroughFeed {
   tours: TeamWalkthroughs;
   private readonly listeners = new Set<() => void>();
@@ -18,20 +18,21 @@ export class WalkthroughFeed {
   private constructor(
     private readonly folder: WalkthroughFolder,
     private readonly path: string,
+    private readonly isQuiet: boolean,
   ) {
     this.tours = folder.tours;
     this.following = this.follow();
   }
 
   /** A folder that cannot be read at the start is most likely a typing slip, so that alone is refused. */
-  static async open(path: string): Promise<WalkthroughFeed> {
+  static async open(path: string, { isQuiet = false } = {}): Promise<WalkthroughFeed> {
     const folder = new WalkthroughFolder(path);
     const errors = (await folder.refresh()) ?? [];
-    if (folder.fault !== undefined) {
+    if (folder.fault !== undefined && !isQuiet) {
       const fix = 'Give --tours a folder of Markdown files; docs/writing-walkthroughs.md has the format.';
       throw new SourceError({ message: `The folder ${path} cannot be read: ${folder.fault}.`, fix });
     }
-    const feed = new WalkthroughFeed(folder, path);
+    const feed = new WalkthroughFeed(folder, path, isQuiet);
     feed.tell(errors);
     return feed;
   }
@@ -56,7 +57,7 @@ export class WalkthroughFeed {
 
   private tell(errors: WalkthroughError[]): void {
     this.tours = this.folder.tours;
-    for (const { file, line, message } of errors) {
+    for (const { file, line, message } of this.isQuiet ? [] : errors) {
       const path = file === WHOLE_FOLDER ? this.path : join(this.path, file);
       log(`warning: ${path}${line === undefined ? '' : `:${line}`}: ${message}`);
     }

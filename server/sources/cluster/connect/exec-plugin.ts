@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
 import { Socket } from 'node:net';
+import { isatty } from 'node:tty';
 import { z } from 'zod';
 import { tryParseJson } from '@/lib/k8s/json';
 import { codeOf } from '@/server/platform/error-code';
@@ -45,7 +46,8 @@ function failure({ command }: ExecEntry, fault: string, fix = SIGN_IN): Credenti
 }
 
 async function capture({ exec, target, clock, signal }: Run): Promise<string> {
-  const interactive = exec.interactiveMode !== 'Never' && process.stdin.isTTY;
+  // In a worker thread `process.stdin` is never a terminal, so the descriptor is asked.
+  const interactive = exec.interactiveMode !== 'Never' && isatty(0);
   if (exec.interactiveMode === 'Always' && !interactive) {
     throw failure(exec, 'needs a terminal.', 'Start Driftmap from a terminal.');
   }
@@ -53,7 +55,7 @@ async function capture({ exec, target, clock, signal }: Run): Promise<string> {
     apiVersion: exec.apiVersion ?? 'client.authentication.k8s.io/v1beta1',
     kind: 'ExecCredential',
     spec: {
-      interactive: interactive || false,
+      interactive,
       cluster: exec.provideClusterInfo ? await clusterInfo(target) : undefined,
     },
   };

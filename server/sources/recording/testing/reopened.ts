@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { Clusters } from '@/server/engine/clusters';
 import { Engine } from '@/server/engine/engine';
 import { History } from '@/server/history/history';
 import { createBackend } from '@/server/http/backend';
+import { oneCluster } from '@/server/http/testing/in-thread';
 import { openFiles } from '@/server/sources/files/files-source';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import type { Source } from '@/server/sources/source';
@@ -12,7 +12,7 @@ import type { Source } from '@/server/sources/source';
 export async function served(source: Source) {
   const engine = new Engine(source);
   const history = new History(engine);
-  const clusters = new Clusters(engine, [], undefined, () => history);
+  const clusters = oneCluster(engine, history);
   onTestFinished(() => clusters.close());
   await engine.start().firstSync();
   const respond = (route: string, query = '') =>

@@ -1,0 +1,29 @@
+import type { History } from '@/server/history/history';
+import type { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
+import type { Engine } from './engine';
+import { LiveViews } from './live-views';
+import { reviewsBy } from './viewers/reviews';
+import { Viewers } from './viewers/viewers';
+
+/** Starts an engine, and holds all that the dashboard runs beside it. */
+export class OpenCluster {
+  readonly viewers?: Viewers;
+  readonly views: LiveViews;
+
+  constructor(
+    readonly engine: Engine,
+    readonly history?: History,
+    team?: WalkthroughFeed,
+  ) {
+    const { api } = engine.source;
+    this.viewers = api && new Viewers(engine, reviewsBy(api), history);
+    this.views = new LiveViews(engine.start(), history, team);
+  }
+
+  async close(): Promise<void> {
+    this.views.close();
+    this.viewers?.close();
+    await this.engine.stop();
+    await this.history?.close();
+  }
+}
