@@ -1,9 +1,9 @@
 import type { IncomingMessage } from 'node:http';
+import { parse } from 'cookie';
 import type { Exchange } from './sign-in';
 
 export function readCookie({ headers }: IncomingMessage, name: string): string | undefined {
-  const pairs = (headers.cookie ?? '').split(';').map((pair) => pair.trim());
-  return pairs.find((pair) => pair.startsWith(`${name}=`))?.slice(name.length + 1);
+  return parse(headers.cookie ?? '')[name];
 }
 
 /** A cookie that scripts cannot read. It is Lax, so that a link from a chat or the provider's redirect carries it. */
