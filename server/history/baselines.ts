@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
+import pLimit from 'p-limit';
 import { Baseline, type BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
 import { isEventId } from '@/lib/k8s/events';
 import { idOf } from '@/lib/k8s/identity';
 import type { SourceEvent } from '@/lib/k8s/source-event';
 import { errorMessage } from '@/lib/k8s/text';
 import { Slice } from '@/server/platform/slices';
-import { Turns } from '@/server/platform/turns';
 import { SourceError } from '@/server/sources/source-error';
 import type { EngineFeed } from './engine-feed';
 import type { HistoryStore } from './history-store';
@@ -24,7 +24,7 @@ export class Baselines {
   /** The last used comes last. */
   private readonly opened = new Map<string, Baseline>();
   /** Viewers who ask for one baseline at once share one reading of it. */
-  private readonly turns = new Turns();
+  private readonly oneAtATime = pLimit(1);
 
   constructor(readonly store: HistoryStore) {}
 
@@ -61,7 +61,7 @@ export class Baselines {
 
   /** Ready to compare with the engine's graph. The file is asked each time, since another process may have replaced it. */
   open(name: string, engine: EngineFeed): Promise<Baseline> {
-    return this.turns.take(async () => {
+    return this.oneAtATime(async () => {
       const current = (await this.list()).find((info) => info.name === name);
       const kept = this.opened.get(name);
       this.opened.delete(name);

@@ -1,9 +1,9 @@
+import pLimit from 'p-limit';
 import type { Problem } from '@/lib/k8s/source-event';
 import { errorMessage } from '@/lib/k8s/text';
 import { log, logProblem } from '@/server/platform/log';
 import { Bell } from '@/server/platform/tasks';
 import { SYSTEM_CLOCK } from '@/server/platform/timing';
-import { Turns } from '@/server/platform/turns';
 import { AuditQueue } from './audit-queue';
 import { Backlog } from './backlog';
 import type { EngineFeed } from './engine-feed';
@@ -36,7 +36,7 @@ export class HistoryWriter {
 
   private readonly backlog: Backlog;
   private readonly audited = new AuditQueue();
-  private readonly turns = new Turns();
+  private readonly oneAtATime = pLimit(1);
   private readonly bell = new Bell(SYSTEM_CLOCK);
   private readonly stopping = new AbortController();
   private readonly unopened?: UnopenedPruner;
@@ -77,7 +77,7 @@ export class HistoryWriter {
 
   /** Resolves when all that has happened so far is in the store, or cannot be put there. */
   flush(): Promise<void> {
-    return this.turns.take(() => this.round());
+    return this.oneAtATime(() => this.round());
   }
 
   async close(): Promise<void> {
@@ -106,7 +106,7 @@ export class HistoryWriter {
       await this.bell.wait(LOCATE_RETRY_MS, this.stopping.signal);
       return;
     }
-    await this.turns.take(async () => {
+    await this.oneAtATime(async () => {
       this.mustLocate = false;
       if (this.store?.location === stem) return;
       if (this.store) this.backlog.abandon('stopped');

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
 import { unique } from '@/lib/k8s/collections';
@@ -8,7 +9,6 @@ import type { SourceEvent } from '@/lib/k8s/source-event';
 import { counted } from '@/lib/k8s/text';
 import type { Graph } from '@/lib/store/graph';
 import { inTurns } from '@/server/platform/slices';
-import { Turns } from '@/server/platform/turns';
 import { changesIn, objectsAt, stateAt } from './events';
 import { formerItems, formerTest, scopeAt } from './former';
 import { HistoryError } from './history-error';
@@ -33,7 +33,7 @@ type Held = { key: string; graph: Graph; reader: GraphReader; seq: number; at: n
 /** Builds graphs at past times. It keeps the last one, and plays it forward where it can. */
 export class PastGraphs {
   private held?: Held;
-  private readonly turns = new Turns();
+  private readonly oneAtATime = pLimit(1);
   private readonly release = setTimeout(() => (this.held = undefined), IDLE_MS).unref();
 
   constructor(
@@ -47,7 +47,7 @@ export class PastGraphs {
     generation: number,
     { at, scope, namespaces: wanted, signal }: PastQuery,
   ): Promise<ClusterView> {
-    return this.turns.take(async () => {
+    return this.oneAtATime(async () => {
       // Scrubbing asks for many moments, and gives up on all but the last.
       signal?.throwIfAborted();
       const seq = await store.seqAt(at);

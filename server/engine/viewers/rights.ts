@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Identity } from '@/lib/api/account';
 import type { Scope } from '@/lib/k8s/scope';
 import type { Summary } from '@/lib/kinds/definition';
@@ -7,7 +8,6 @@ import { Answers, type Ask } from './answers';
 import { scopeOf } from './grants';
 import type { RbacProbeTargets } from './probe-targets';
 import type { Review } from './reviews';
-import { Slots } from './slots';
 import { survey } from './survey';
 
 export const RENEW_MS = 30_000;
@@ -28,7 +28,7 @@ export class Rights {
   private current?: Standing;
   private outdating = new TaskGroup();
   private readonly answers = new Answers();
-  private readonly slots = new Slots(QUESTIONS_AT_ONCE);
+  private readonly limit = pLimit(QUESTIONS_AT_ONCE);
   private readonly life = new TaskGroup();
   private readonly waiting = new Set<(standing: Standing) => void>();
   /** Kept for the next round, since an answer that is under way may be from before the change. */
@@ -109,7 +109,7 @@ export class Rights {
     answers.doubt(this.doubted);
     this.doubted.clear();
     const ask: Ask = (question) =>
-      this.slots.run(async () => {
+      this.limit(async () => {
         signal.throwIfAborted();
         return review(identity, question, signal);
       });

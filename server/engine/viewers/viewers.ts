@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Identity } from '@/lib/api/account';
 import { getOrCreate } from '@/lib/k8s/collections';
 import { errorMessage } from '@/lib/k8s/text';
@@ -10,7 +11,6 @@ import { SYSTEM_CLOCK, type Clock } from '@/server/platform/timing';
 import { rbacIn, RbacProbeTargets } from './probe-targets';
 import { asAuthenticated, type Answer, type Review } from './reviews';
 import { Rights, type Court, type Standing } from './rights';
-import { Slots } from './slots';
 
 const QUESTIONS_AT_ONCE = 24;
 /** Gathers a burst of changes, and lets the API server's own authorizer hear of them first. */
@@ -38,9 +38,9 @@ export class Viewers {
     private readonly history?: History,
     private readonly clock: Clock = SYSTEM_CLOCK,
   ) {
-    const slots = new Slots(QUESTIONS_AT_ONCE);
+    const limit = pLimit(QUESTIONS_AT_ONCE);
     this.court = {
-      review: (identity, question, signal) => slots.run(() => this.logging(review(identity, question, signal), signal)),
+      review: (identity, question, signal) => limit(() => this.logging(review(identity, question, signal), signal)),
       targets: new RbacProbeTargets(engine),
       clock,
     };

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { observedWrite } from '@/lib/analysis/audit/observed-write';
 import type { AuditTrail } from '@/lib/analysis/audit/trail';
 import type { TargetedWrite } from '@/lib/analysis/audit/write';
@@ -9,7 +10,6 @@ import { counted, pluralOf } from '@/lib/k8s/text';
 import type { Graph } from '@/lib/store/graph';
 import { log, logProblem } from '@/server/platform/log';
 import { sleep, SYSTEM_CLOCK } from '@/server/platform/timing';
-import { Turns } from '@/server/platform/turns';
 import { AuditLog, type ReadWrite } from './audit-log';
 
 /** Polling works on every file system, mounted ones too. */
@@ -22,7 +22,7 @@ type Listener = (writes: readonly TargetedWrite[]) => void;
 /** Brings an audit log's writes to one graph's trail, and to whoever else listens. */
 export class AuditFeed {
   private readonly log: AuditLog;
-  private readonly turns = new Turns();
+  private readonly oneAtATime = pLimit(1);
   private readonly listeners = new Set<Listener>();
   /** By `group/resource`. */
   private kinds?: Map<string, KindKey>;
@@ -62,12 +62,12 @@ export class AuditFeed {
       if (hasBegun) await this.catchUp(signal);
       await sleep(SYSTEM_CLOCK, POLL_MS, signal);
     }
-    await this.turns.take(() => this.log.close());
+    await this.oneAtATime(() => this.log.close());
   }
 
   /** Resolves when all that the file holds now has been read. */
   catchUp(signal?: AbortSignal): Promise<void> {
-    return this.turns.take(async () => {
+    return this.oneAtATime(async () => {
       const before = this.problem?.message;
       if (this.kinds === undefined) this.file(this.waiting.splice(0));
       for await (const writes of this.log.read()) {
