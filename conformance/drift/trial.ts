@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Lab } from '@/lab/lab';
 import { waitUntil } from '@/lab/wait';
+import { driftOf } from '@/lib/analysis/drift/drift-table';
 import { driftReport, driftSummary, type DeclarationSource, type FieldDrift } from '@/lib/analysis/drift/report';
 import { idOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { holdsDigest } from '@/lib/k8s/redaction';
@@ -161,7 +162,7 @@ export class Trial {
   /** Every command for one field is tried alone, as a dry run. Then each object's one command is run. */
   private async restore(engine: Engine, found: Map<ObjectId, FieldDrift[]>): Promise<string> {
     const db = engine.read(EVERYTHING);
-    const wholes = [...found.keys()].map((id) => db.drift.findingsOf(id)[0]?.restore ?? `false ${id}`);
+    const wholes = [...found.keys()].map((id) => driftOf(db).get(id)?.findings[0]?.restore ?? `false ${id}`);
     const singles = [...found.values()]
       .flat()
       .flatMap(({ restore }) => (restore && !wholes.includes(restore) ? restore : []));

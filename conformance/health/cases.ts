@@ -2,13 +2,13 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { createGraph } from '@/lib/analysis';
 import { GraphReader } from '@/lib/analysis/health/reader';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { STATES, type State } from '@/lib/k8s/vocabulary';
 import type { KindCatalog } from '@/lib/kinds/catalog';
-import type { Health } from '@/lib/kinds/definition';
-import { Graph } from '@/lib/store/graph';
+import type { Health } from '@/lib/kinds/health';
 import { newestTime } from '@/server/sources/files/newest-time';
 
 export type Case = { source: string; expected: State; object: KubeObject };
@@ -35,7 +35,7 @@ export async function readCases(corpus: string, file: string): Promise<Case[]> {
 /** The verdict that the dashboard would show for the object alone, opened as a file. */
 export function verdictOn({ object }: Case, catalog: KindCatalog): Health {
   const now = newestTime([object]) ?? 0;
-  const graph = new Graph({ catalog });
+  const graph = createGraph({ catalog });
   graph.apply({ type: 'upsert', object }, now);
   return new GraphReader(graph).read(EVERYTHING, now).health(idOf(object));
 }

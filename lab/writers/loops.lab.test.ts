@@ -3,6 +3,7 @@ import type { Lab } from '@/lab/lab';
 import { manifest, podTemplate, service } from '@/lab/scenarios/manifests';
 import { sharedLab } from '@/lab/testing/shared-lab';
 import { waitUntil } from '@/lab/wait';
+import { createGraph } from '@/lib/analysis';
 import { GraphReader } from '@/lib/analysis/health/reader';
 import { findings, incidentsWithin } from '@/lib/analysis/incidents/findings';
 import { Field } from '@/lib/k8s/field';
@@ -10,7 +11,6 @@ import { idOf, parseId } from '@/lib/k8s/identity';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import type { SourceEvent } from '@/lib/k8s/source-event';
 import type { Finding } from '@/lib/k8s/wire';
-import { Graph } from '@/lib/store/graph';
 import { Engine } from '@/server/engine/engine';
 import { openCluster } from '@/server/sources/cluster/cluster-source';
 import { autoscaler, settings, statefulSet, web, within } from './testing/objects';
@@ -255,7 +255,7 @@ describe.concurrent('is no loop', () => {
     await waitUntil('a whole run', () => isGone('batch/Job/') && isGone('core/Pod/'));
     expect(raisedIn('cron')).toEqual([]);
 
-    const graph = new Graph();
+    const graph = createGraph();
     const reader = new GraphReader(graph);
     graph.apply({ type: 'coverage', coverage: { kind: '*', namespace: null, status: 'synced' } }, 0);
     for (let minute = 0; minute < 15; minute++) {
@@ -277,7 +277,7 @@ it('nothing else in the cluster was taken for a loop', () => {
 });
 
 it('every loop clears by time alone, and a replay of the events finds the same ones', () => {
-  const graph = new Graph();
+  const graph = createGraph();
   const reader = new GraphReader(graph);
   const loopsAt = (now: number) => findings(reader.read(EVERYTHING, now), []).filter(({ loop }) => loop);
   const replayed = new Set<string>();

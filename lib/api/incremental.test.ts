@@ -1,14 +1,18 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { createGraph } from '@/lib/analysis';
 import { COLLECTION_MS } from '@/lib/analysis/controllers/findings/orphans';
+import { against } from '@/lib/analysis/drift/baselines/against';
+import { Baseline } from '@/lib/analysis/drift/baselines/baseline';
 import { driftSummary } from '@/lib/analysis/drift/report';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
 import { findings, incidents } from '@/lib/analysis/incidents/findings';
 import { app, CRASHING, make, service } from '@/lib/analysis/incidents/root-cause/testing/objects';
 import { postureFindings } from '@/lib/analysis/posture/posture';
+import { isEventId } from '@/lib/k8s/events';
 import { idOf } from '@/lib/k8s/identity';
-import { EVERYTHING } from '@/lib/k8s/scope';
+import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import type { SourceEvent } from '@/lib/k8s/source-event';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { randomEvents } from '@/lib/testing/random-cluster';
@@ -62,38 +66,95 @@ function timeless(view: Screen) {
 
 const SEARCHES = ['', 'a', 'app=a', 'app', 'deploy/b', 'one b', 'state:degraded', 'converged pod', 'two/a', '10.0.0.1'];
 
-/** All that keeps something from one reading to the next. */
+const SCOPES: Scope[] = [
+  EVERYTHING,
+  { key: 'one', namespaces: ['one'], allows: (_, namespace) => namespace === 'one' },
+  { key: 'no config', allows: (kind) => kind !== 'core/ConfigMap' && kind !== 'apps/ReplicaSet' },
+];
+/** Within and past the graces of a reference, a crash loop and an orphan, and the deadline of a stall. */
+const PAUSES_MS = [0, 100, 700, 2500, 45_000, 130_000, 11 * 60_000];
+const CHECKED_STEPS = 8;
+
+/** All that is kept from one revision to the next. */
 function kept(db: ClusterView) {
-  const views = [{}, { namespace: 'one' }, { view: 'overview' }].map((query) => screenQuerySchema.parse(query));
+  const views = [
+    ...QUERIES,
+    screenQuerySchema.parse({ view: 'drift' }),
+    screenQuerySchema.parse({ view: 'controllers' }),
+  ];
   return {
     screens: views.map((query) => screen(db, query)),
-    incidents: db.once(incidents),
+    incidents: incidents(db),
     drift: driftSummary(db, 'one'),
     posture: postureFindings(db, []),
-    found: SEARCHES.map((text) => search(db, text)),
+    found: SEARCHES.slice(0, 7).map((text) => search(db, text)),
   };
 }
 
-describe('what is kept between readings', () => {
-  it('equals what a new reader works out, after every step', () => {
-    const property = fc.property(randomEvents, fc.infiniteStream(fc.nat()), (events, picks) => {
+function baselineOf(events: SourceEvent[]) {
+  const baseline = new Baseline({ name: 'before', at: NOW, objects: 0 }, createGraph());
+  baseline.add({ type: 'coverage', coverage: { kind: '*', namespace: null, status: 'synced' } });
+  for (const event of events) baseline.add(event);
+  return baseline;
+}
+
+describe('what queries keep', () => {
+  it('equals what a new reader works out, in any scope, against a baseline, and as time passes', () => {
+    const setting = fc.record({ scope: fc.constantFrom(...SCOPES), hasBaseline: fc.boolean() });
+    const seen = new Set<string>();
+    const property = fc.property(
+      randomEvents,
+      setting,
+      fc.infiniteStream(fc.nat()),
+      (events, { scope, hasBaseline }, picks) => {
+        const pick = <T>(items: readonly T[]) => items[(picks.next().value as number) % items.length] as T;
+        const live = clusterOf([]);
+        const baseline = hasBaseline ? baselineOf(events.slice(0, events.length / 2)) : undefined;
+        // Most changes in a cluster are of status alone, which is when most is kept.
+        const written = events.flatMap((event) => (event.type === 'upsert' ? [event.object] : []));
+        const restated = written.slice(-CHECKED_STEPS / 2).map((object): SourceEvent => {
+          const { status } = pick(written.filter(({ kind }) => kind === object.kind));
+          return { type: 'upsert', object: structuredClone({ ...object, status }) };
+        });
+        const steps = [...events, ...restated];
+        let now = NOW;
+        for (const [step, event] of steps.entries()) {
+          live.graph.apply(event, now);
+          if (step < steps.length - CHECKED_STEPS) continue;
+          now += pick(PAUSES_MS);
+          const cached = kept(against(live.reader.read(scope, now), baseline));
+          expect(cached).toEqual(kept(against(new GraphReader(live.graph).read(scope, now), baseline)));
+          for (const { findings } of cached.incidents) for (const { rule } of findings) seen.add(rule);
+        }
+      },
+    );
+    fc.assert(property, { seed: SEED, numRuns: 200 });
+    expect([...seen]).toEqual(expect.arrayContaining(['degraded', 'stalled', 'missing-reference', 'drift', 'orphan']));
+  });
+
+  it('is as it was after an overlay, under which it equals the graph with those changes', () => {
+    const property = fc.property(randomEvents, randomEvents, (events, proposed) => {
       const live = clusterOf([]);
-      // Most changes in a cluster are of status alone, which is when most is kept.
-      const written = events.flatMap((event) => (event.type === 'upsert' ? [event.object] : []));
-      const restated = written.map((object): SourceEvent => {
-        const peers = written.filter(({ kind }) => kind === object.kind);
-        const { status } = peers[(picks.next().value as number) % peers.length] ?? object;
-        return { type: 'upsert', object: structuredClone({ ...object, status }) };
-      });
-      for (const [step, event] of [...events, ...restated.slice(-12).reverse()].entries()) {
-        const now = NOW + step * 7 * STEP_MS;
-        live.graph.apply(event, now);
-        if (step < events.length - 12) continue;
-        const fresh = new GraphReader(live.graph).read(EVERYTHING, now);
-        expect(kept(live.read(now))).toEqual(kept(fresh));
-      }
+      for (const event of events) live.graph.apply(event, NOW);
+      const changes = proposed.slice(0, 4).filter((event) => event.type !== 'upsert' || event.object.kind !== 'Event');
+      const upsert = changes.flatMap((event) => (event.type === 'upsert' ? [event.object] : []));
+      const deleted = changes.flatMap((event) => (event.type === 'delete' && !isEventId(event.id) ? [event.id] : []));
+      const graphOf = (db: ClusterView) => ({ ...unfoldedGraph(db, []), counts: tally(db, undefined) });
+      const before = kept(live.read(LATER));
+      const overlaid = live.graph.withOverlay({ upsert, delete: deleted }, () => graphOf(live.read(LATER)));
+      expect(kept(live.read(LATER))).toEqual(before);
+      for (const id of deleted) live.remove(id);
+      live.upsert(upsert);
+      expect(overlaid).toEqual(graphOf(live.read(LATER)));
     });
-    fc.assert(property, { seed: SEED, numRuns: 10 });
+    fc.assert(property, { seed: SEED, numRuns: 40 });
+  });
+
+  it('cannot be read through a db from before a write', () => {
+    const { read, upsert } = clusterOf([]);
+    const db = read();
+    upsert([make('v1', 'ConfigMap', 'one/new')]);
+    expect(() => incidents(db)).toThrow('after the graph changed');
   });
 
   it('lets search count what a look at each object finds', () => {
@@ -123,9 +184,7 @@ describe('what is kept between readings', () => {
     const pods = [pod('one', 'a', ''), pod('one', 'b', ''), pod('two', 'a', 'CrashLoopBackOff')];
     const { read, upsert } = clusterOf(pods.join('\n---\n'));
     const parts = () => [
-      read()
-        .once(incidents)
-        .find(({ culprit }) => culprit === 'core/Pod/two/a'),
+      incidents(read()).find(({ culprit }) => culprit === 'core/Pod/two/a'),
       screen(read(), screenQuerySchema.parse({})).map?.cards['core/Namespace/_/two'],
       screen(read(), screenQuerySchema.parse({ namespace: 'one' })).map?.cards['core/Pod/one/b']?.counts,
       indexFor(read(), read().topology.runs('core/Pod', 'one')[0] ?? []),
@@ -149,13 +208,11 @@ describe('what is kept between readings', () => {
     expect(suffers()).toEqual([false]);
   });
 
-  it('leaves search nothing of an object that was indexed and went between two readings', () => {
+  it('leaves search nothing of an object that was indexed and went', () => {
     const brief = make('v1', 'ConfigMap', 'one/brief');
     const { read, upsert, remove } = clusterOf([make('v1', 'ConfigMap', 'one/lasting')]);
-    const db = read();
     upsert([brief]);
-    // As the server does, in slices.
-    for (const run of db.topology.runsIn(null)) indexFor(db, run);
+    expect(search(read(), 'brief').total).toBe(1);
     remove(brief);
     expect(search(read(), 'brief')).toEqual({ total: 0, results: [] });
   });

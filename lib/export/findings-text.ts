@@ -1,4 +1,4 @@
-import type { Incident } from '@/lib/analysis/incidents/findings';
+import type { Incident } from '@/lib/analysis/incidents/incident';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { fullName, nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { printable } from '@/lib/k8s/printable';

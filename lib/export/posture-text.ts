@@ -1,4 +1,5 @@
-import { POSTURE_RULES } from '@/lib/analysis/posture/posture';
+import { RULES } from '@/lib/analysis';
+import type { Rule } from '@/lib/analysis/health/cluster-view';
 import { groupBy } from '@/lib/k8s/collections';
 import { parseId } from '@/lib/k8s/identity';
 import { printable } from '@/lib/k8s/printable';
@@ -9,9 +10,9 @@ import type { Finding } from '@/lib/k8s/wire';
 const MOST_PER_RULE = 10;
 
 /** A heading and the first findings for each rule that has any. */
-export function postureText(findings: readonly Finding[]): string {
+export function postureText(findings: readonly Finding[], rules: readonly Rule[] = RULES): string {
   const byRule = groupBy(findings, ({ rule }) => rule);
-  const lines = POSTURE_RULES.flatMap(({ name, title }) => {
+  const lines = rules.flatMap(({ id: name, title }) => {
     const all = byRule.get(name) ?? [];
     if (all.length === 0) return [];
     const rest = all.length - MOST_PER_RULE;

@@ -32,6 +32,14 @@ const NOTHING: ReadonlySet<never> = new Set();
 export class MultiMap<K, V> {
   private readonly sets = new Map<K, Set<V>>();
 
+  get size(): number {
+    return this.sets.size;
+  }
+
+  values(): Iterable<ReadonlySet<V>> {
+    return this.sets.values();
+  }
+
   get(key: K): ReadonlySet<V> {
     return this.sets.get(key) ?? NOTHING;
   }

@@ -38,3 +38,4 @@ export const ADMISSION = 'admissionregistration.k8s.io';
 export const WEBHOOK_CONFIGURATIONS = ['Validating', 'Mutating'].map(
   (type) => `${ADMISSION}/${type}WebhookConfiguration`,
 );
+export const API_SERVICE = 'apiregistration.k8s.io/APIService';

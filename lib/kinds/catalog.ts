@@ -31,8 +31,8 @@ function neverGreenWhenStale(definition: KindDefinition): KindDefinition {
   return {
     ...definition,
     health: (object) => {
-      const verdict = health(object);
-      return verdict.state === 'converged' ? (staleStatus(object) ?? verdict) : verdict;
+      const result = health(object);
+      return result.state === 'converged' ? (staleStatus(object) ?? result) : result;
     },
   };
 }

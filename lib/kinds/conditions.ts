@@ -2,7 +2,7 @@ import type { Field } from '@/lib/k8s/field';
 import { compareQuantities } from '@/lib/k8s/quantity';
 import type { State } from '@/lib/k8s/vocabulary';
 import type { StatusGap } from '@/lib/k8s/wire';
-import type { Health } from './definition';
+import type { Health } from './health';
 
 export type Condition = {
   type: string;
@@ -57,7 +57,7 @@ export function conditionGap({ field, status }: Condition, wanted: 'True' | 'Fal
   return { specField: 'spec', wanted, statusField: field.get('status').path, observed: status };
 }
 
-/** A verdict that rests on one condition. Unless it is converged, it carries the condition's words and its gap. */
+/** A state that rests on one condition. Unless it is converged, it carries the condition's words and its gap. */
 export function conditionHealth(state: State, condition: Condition, wanted: 'True' | 'False' = 'True'): Health {
   const { type, status, reason, message, since } = condition;
   if (state === 'converged') return { state, since };
@@ -84,7 +84,7 @@ function generationGap(
 
 export const STALE = 'Status is stale';
 
-/** The verdict on a status that trails its spec: whatever it says, it says of an earlier spec. */
+/** The health of a status that trails its spec: whatever it says, it says of an earlier spec. */
 export function staleStatus(object: Field, observedField?: Field): Health | undefined {
   const gap = generationGap(object, observedField);
   if (gap === undefined) return undefined;
@@ -112,7 +112,7 @@ export function lastSpecWrite(object: Field): number | undefined {
 
 export const UNOBSERVED = 'No controller has observed it';
 
-/** The verdict on an applied object whose controller has written nothing yet. */
+/** The health of an applied object whose controller has written nothing yet. */
 export function awaitingController(object: Field): Health {
   return {
     state: 'progressing',

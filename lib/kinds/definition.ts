@@ -6,7 +6,7 @@ import type { Labels, Selector } from '@/lib/k8s/selector';
 import type { Category, Presence, State } from '@/lib/k8s/vocabulary';
 import type { Edge, Finding, StatusGap } from '@/lib/k8s/wire';
 import type { Facts } from './facts';
-import type { Fault } from './fault';
+import type { Health } from './health';
 
 /** Everything Driftmap knows about one kind. */
 export type KindDefinition = {
@@ -27,7 +27,7 @@ export type KindDefinition = {
   relationships?: readonly Relationship[];
   /** Spec against status, from the object alone. A kind with neither this nor `refine` is static. */
   health?: (object: Field) => Health;
-  /** A better verdict from the object's neighbours or the time, or undefined to keep its own. */
+  /** A better state from the object's neighbours or the time, or undefined to keep its own. */
   healthInContext?: (subject: Summary, ctx: RuleContext) => Health | undefined;
   /** What `driftmap.yaml` allows before an object is stalled, in milliseconds: for this kind, and for every kind. */
   stalledAfter?: { kind?: number; general?: number };
@@ -42,23 +42,6 @@ export type KindDefinition = {
 
 /** In the map's order, left to right. `bookkeeping` (EndpointSlices, revisions) shows only in focus or its lens. */
 export type Role = 'gateway' | 'route' | 'service' | 'policy' | 'workload' | 'pod' | 'bookkeeping';
-
-export type Health = {
-  state: State;
-  /** A few words that fit on a card: "ImagePullBackOff", "2 of 5 replicas are not ready". */
-  reason?: string;
-  /** The longer explanation, often the controller's own message. */
-  detail?: string;
-  gaps?: StatusGap[];
-  /** When the state began, in milliseconds, where the object says. */
-  since?: number;
-  /** On a degraded object, where the cause is known. */
-  fault?: Fault;
-  /** Progress that may rightly take any time, as a Job's does, and so never counts as stalled. */
-  openEnded?: true;
-  /** It comes from a rule in `driftmap.yaml`, which has the last word. */
-  configured?: true;
-};
 
 export type DetailSection = {
   title: string;
@@ -80,8 +63,8 @@ export type Relationship = {
       declared: (object: Field, self: Identity) => Target[];
     }
   | {
-      /** Dense, or dependent on other objects, and so worked out only when asked for. */
-      computed: (subject: Summary, ctx: RuleContext) => NamedTarget[];
+      /** Dense, or dependent on other objects, and so worked out only when asked for. A text names an edge provider. */
+      computed: ((subject: Summary, ctx: RuleContext) => NamedTarget[]) | string;
       /** Whether they all end in the subject's namespace, so that a question about another need not work them out. */
       isLocal?: (subject: Summary) => boolean;
     }
@@ -148,8 +131,6 @@ export type RuleContext = {
   owners(summary: Summary): Summary[];
   /** Everything that the subject owns, however indirectly. */
   descendants(): Summary[];
-  /** The workloads that are inferred to reconcile a custom kind. It is not noted, so it serves computed edges only. */
-  operatorsOf(kind: KindKey): { id: ObjectId; evidence?: string }[];
   /** Newest first. */
   events(summary: Summary): ObjectEvent[];
   /** Whether that time has come. If it has not, the rule runs again when it does. */

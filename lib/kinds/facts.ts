@@ -1,7 +1,7 @@
 import type { KindKey } from '@/lib/k8s/identity';
 import type { Rule } from '@/lib/k8s/rbac-rule';
 import type { Labels } from '@/lib/k8s/selector';
-import type { TimedHealth } from './fault';
+import type { TimedHealth } from './health';
 
 /** What other objects' rules, views and search need to know about an object without parsing its body. */
 export type Facts = {

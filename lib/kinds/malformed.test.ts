@@ -3,7 +3,7 @@ import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import { clusterOf } from '@/lib/testing/cluster';
 import { garbleIn, oddClusters } from '@/lib/testing/odd-objects';
 
-/** Runs every rule of every object. The graph catches what a rule throws, and reports it in the verdict. */
+/** Runs every rule of every object. The graph catches what a rule throws, and reports it in the health. */
 function runRules(objects: KubeObject[]) {
   const db = clusterOf(objects).read();
   return objects.map(idOf).map((id) => {

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { conditions, verdictOf } from '@/lib/analysis/health/testing/objects';
+import { conditions, healthOfObject } from '@/lib/analysis/health/testing/objects';
 import { KNOWN_KINDS } from './catalog';
 
 const GOOD = 'Ready Available Established Accepted Programmed Reconciled Complete Healthy Installed AbleToScale'.split(
@@ -15,7 +15,7 @@ it('shows no kind as converged on a status that trails its spec', () => {
   const convergedAt = (generation: number) =>
     KNOWN_KINDS.map(({ key }) => key).filter((key) => {
       const [group = '', kind = ''] = key.split('/');
-      return verdictOf(group === 'core' ? 'v1' : `${group}/v1`, kind, status(generation)).state === 'converged';
+      return healthOfObject(group === 'core' ? 'v1' : `${group}/v1`, kind, status(generation)).state === 'converged';
     });
   expect(convergedAt(2).length).toBeGreaterThan(30);
   expect(convergedAt(1)).toEqual([]);

@@ -44,3 +44,8 @@ export function namedIds({ references }: Summary, kind: KindKey): ObjectId[] {
 export function podsUsing(id: ObjectId, ctx: Pick<RuleContext, 'referrers'>): Summary[] {
   return ctx.referrers(id).filter(({ kindKey, facts }) => kindKey === POD && !facts.dormant);
 }
+
+/** The pods that a Service selects. */
+export function selectorOf(service: Summary): SelectedTarget | undefined {
+  return service.references.find((reference) => 'selector' in reference);
+}

@@ -1,12 +1,12 @@
 // The category walkthroughs and "Explain this" on whole clusters: the demo, random ones and garbled ones.
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { createGraph } from '@/lib/analysis';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import type { SourceEvent } from '@/lib/k8s/source-event';
-import { Graph } from '@/lib/store/graph';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { garbleIn, oddClusters } from '@/lib/testing/odd-objects';
 import { randomEvents } from '@/lib/testing/random-cluster';
@@ -32,7 +32,7 @@ function offTheMap(db: ClusterView, walkthroughs: readonly Walkthrough[]) {
 }
 
 function readerOf(events: readonly SourceEvent[], now: number) {
-  const graph = new Graph();
+  const graph = createGraph();
   for (const event of events) graph.apply(event, now);
   return new GraphReader(graph);
 }

@@ -6,7 +6,7 @@ import type { Coverage } from '@/lib/k8s/source-event';
 import { counted, listed } from '@/lib/k8s/text';
 import { unchecked } from '@/lib/views/unchecked';
 import { list, paragraph, type Section } from './document';
-import type { ReportRequest } from './report';
+import type { ReportRequest } from './request';
 
 const MOST_KINDS_NAMED = 12;
 const CAUSES: Partial<Record<Coverage['status'], string>> = {

@@ -1,12 +1,12 @@
+import type { Rule } from '@/lib/analysis/health/cluster-view';
 import { LOOP_RULES } from '@/lib/analysis/loops/loop';
 import { controlLabel, CONTROLS_CAVEAT, controlsFor, FRAMEWORKS, type Control } from '@/lib/analysis/posture/controls';
-import { POSTURE_RULES } from '@/lib/analysis/posture/posture';
 import { groupBy } from '@/lib/k8s/collections';
 import { counted } from '@/lib/k8s/text';
 import type { Finding } from '@/lib/k8s/wire';
 import { aside, code, note, paragraph, strong, table, type Section } from './document';
 import type { RuleCaveats } from './posture';
-import type { ReportRequest } from './report';
+import type { ReportRequest } from './request';
 
 const OTHER_RULES = {
   drift: 'Drift from a declaration',
@@ -18,11 +18,12 @@ export function controlsSection(
   findings: readonly Finding[],
   caveats: RuleCaveats,
   { hasAuditLog, hasWatched }: ReportRequest,
+  posture: readonly Rule[],
 ): Section {
   const byRule = groupBy(findings, ({ rule }) => rule);
   const drifts = byRule.get('drift') ?? [];
   const named = drifts.filter(({ audit }) => audit).length;
-  const rules = [...Object.entries(OTHER_RULES), ...POSTURE_RULES.map(({ name, title }) => [name, title] as const)];
+  const rules = [...Object.entries(OTHER_RULES), ...posture.map(({ id, title }) => [id, title] as const)];
   const rows = [
     ...rules.map(([name, title]) => ({
       label: [strong(title), ...aside(name)],

@@ -1,4 +1,4 @@
-import { POSTURE_RULES } from '@/lib/analysis/posture/posture';
+import type { Rule } from '@/lib/analysis/health/cluster-view';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { parseId } from '@/lib/k8s/identity';
 import { compareText, listed } from '@/lib/k8s/text';
@@ -8,11 +8,11 @@ import { figure, heading, list, note, paragraph, type Section, type Text } from 
 /** What each posture rule could not see, by its name. */
 export type RuleCaveats = ReadonlyMap<string, readonly string[]>;
 
-export function postureSection(findings: readonly Finding[], caveats: RuleCaveats): Section {
+export function postureSection(findings: readonly Finding[], caveats: RuleCaveats, rules: readonly Rule[]): Section {
   const byRule = groupBy(findings, ({ rule }) => rule);
-  const quiet = POSTURE_RULES.filter(({ name }) => !byRule.has(name) && !caveats.get(name)?.length).map(
-    ({ title }) => title,
-  );
+  const quiet = rules
+    .filter(({ id: name }) => !byRule.has(name) && !caveats.get(name)?.length)
+    .map(({ title }) => title);
   const homeOf = ({ object }: Finding): string | undefined => parseId(object).namespace ?? undefined;
   const textOf = (finding: Finding): Text => [homeOf(finding)?.concat(': ') ?? '', finding.message];
   return {
@@ -22,7 +22,7 @@ export function postureSection(findings: readonly Finding[], caveats: RuleCaveat
       paragraph(
         'Where less is enforced than is declared, or than one might expect. These are no incidents, and Kubernetes’ own components are left out.',
       ),
-      ...POSTURE_RULES.flatMap(({ name, title, summary, help }) => {
+      ...rules.flatMap(({ id: name, title, summary, help }) => {
         const [found, notes] = [byRule.get(name), (caveats.get(name) ?? []).map(note)];
         if (found === undefined) return notes.length > 0 ? [heading(`${title} (not fully checked)`), ...notes] : [];
         const rest = (others: readonly Finding[]): string => {

@@ -2,7 +2,8 @@ import { expect, it } from 'vitest';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { toMarkdown } from './markdown';
-import { report, type ReportRequest } from './report';
+import { report } from './report';
+import type { ReportRequest } from './request';
 
 const RBAC = 'apiVersion: rbac.authorization.k8s.io/v1';
 

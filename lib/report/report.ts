@@ -2,7 +2,7 @@ import { sourceOf, type DesiredSource } from '@/lib/analysis/controllers/desired
 import { driftSummary } from '@/lib/analysis/drift/report';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { findings } from '@/lib/analysis/incidents/findings';
-import { POSTURE_RULES, postureFindings, postureSteps } from '@/lib/analysis/posture/posture';
+import { postureFindings, postureRules, postureSteps } from '@/lib/analysis/posture/posture';
 import type { ObjectId } from '@/lib/k8s/identity';
 import type { SourceInfo } from '@/lib/k8s/source-info';
 import { totalOf } from '@/lib/k8s/state-counts';
@@ -17,26 +17,12 @@ import { driftSection } from './drift';
 import { toHtml } from './html';
 import { toMarkdown } from './markdown';
 import { postureSection } from './posture';
+import type { ReportRequest } from './request';
 import { sourcedObjects, sourcesSection } from './sources';
 
 export const REPORT_FORMATS = {
   markdown: { render: toMarkdown, extension: 'md', mediaType: 'text/markdown' },
   html: { render: toHtml, extension: 'html', mediaType: 'text/html' },
-};
-
-export type ReportRequest = {
-  source: SourceInfo;
-  /** Empty for all. */
-  namespaces: readonly string[];
-  hasAuditLog: boolean;
-  /** The source was followed over time, which loops need. */
-  hasWatched: boolean;
-  /** Set when the cluster is still being listed, or cannot be reached. */
-  incomplete?: string;
-  /** Sentences on what else limits it. */
-  caveats?: readonly string[];
-  /** Those that `reportSteps` found. */
-  sources?: ReadonlyMap<ObjectId, DesiredSource>;
 };
 
 /** The costly part of `report`, in small steps that fill `sources`. The graph may change between them. */
@@ -57,7 +43,8 @@ export function report(db: ClusterView, request: ReportRequest): ReportDocument 
   const found = findings(db, namespaces);
   const posture = postureFindings(db, namespaces);
   const focus = { namespaces, includeSystem: false };
-  const caveats = new Map(POSTURE_RULES.map((rule) => [rule.name, rule.caveats(db, focus)]));
+  const rules = postureRules(db);
+  const caveats = new Map(rules.map((rule) => [rule.id, rule.caveats?.(db, focus) ?? []]));
   const drift = (namespaces.length > 0 ? namespaces : [null]).map((namespace) => driftSummary(db, namespace));
   const compared = drift.reduce((sum, { compared: by }) => sum + by.file + by.helm + by['last-applied'], 0);
   return {
@@ -68,8 +55,8 @@ export function report(db: ClusterView, request: ReportRequest): ReportDocument 
       controllersSection(db, namespaces),
       accessSection(db, namespaces),
       driftSection(found, compared, hasWatched),
-      postureSection(posture, caveats),
-      controlsSection([...found, ...posture], caveats, request),
+      postureSection(posture, caveats, rules),
+      controlsSection([...found, ...posture], caveats, request, rules),
       blindSpotsSection(db, request, drift),
     ],
   };

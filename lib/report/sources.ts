@@ -1,6 +1,7 @@
 import { titleOf } from '@/lib/analysis/controllers/advice';
 import { sourceOf, type DesiredSource } from '@/lib/analysis/controllers/desired-source';
 import { isTopLevel } from '@/lib/analysis/drift/baselines/routine';
+import { driftOf } from '@/lib/analysis/drift/drift-table';
 import { mayBeStray } from '@/lib/analysis/drift/undeclared';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { isSystem } from '@/lib/analysis/rbac/kubernetes-own';
@@ -89,7 +90,7 @@ function sourceRow(db: ClusterView, group: readonly [Sourced, ...Sourced[]]): Te
   const [{ title, detail }] = group;
   const ids = group.map(({ id }) => id);
   const homes = unique(ids.flatMap((id) => parseId(id).namespace ?? [])).sort();
-  const drifted = ids.filter((id) => db.drift.notable.has(id)).length;
+  const drifted = ids.filter((id) => driftOf(db).get(id)?.findings.length).length;
   return [
     [strong(title), ...aside(detail)],
     listed(homes) || 'cluster-scoped',

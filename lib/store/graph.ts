@@ -1,11 +1,6 @@
-import type { AuditTrail } from '@/lib/analysis/audit/trail';
-import { ControlIndex } from '@/lib/analysis/controllers/index/control-index';
-import { Declarations } from '@/lib/analysis/drift/declarations';
-import type { DriftOptions } from '@/lib/analysis/drift/policy';
-import { LoopDetector } from '@/lib/analysis/loops/detector';
 import { DECODED_RELEASE } from '@/lib/k8s/declaration';
 import { isEventId } from '@/lib/k8s/events';
-import { idOf, kindKeyOf, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { idOf, kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { SECRET } from '@/lib/k8s/kind-keys';
 import { holdsDigest, maskDigestsIn } from '@/lib/k8s/redaction';
 import { Schemas } from '@/lib/k8s/schemas/schemas';
@@ -13,57 +8,52 @@ import { share } from '@/lib/k8s/share';
 import type { Connection, Problem, SourceEvent } from '@/lib/k8s/source-event';
 import { KindCatalog } from '@/lib/kinds/catalog';
 import type { Summary } from '@/lib/kinds/definition';
+import type { QueryCache } from '@/lib/query/cache';
+import type { Input } from '@/lib/query/inputs';
 import { BodyStore, type Body, type Compressor } from './body-store';
 import { CoverageTable } from './coverage-table';
 import { EventLog } from './event-log';
+import { EVENTS, groupOf, SUMMARY, WIRING } from './inputs';
+import { invalidateFor } from './invalidation';
 import { ObjectIndex } from './object-index';
+import type { GraphChange, Indexer, Write } from './plugin';
 import { RecentChanges } from './recent-changes';
 import { ReferenceIndex } from './reference-index';
 import { summarize, summarizeMasked } from './summarize';
 
+/** An analysis, as far as the graph knows it. `options` are the graph's own, and hold the analysis's settings. */
+export type Plugin = { name: string; indexers?(graph: Graph, options: object): Indexer[] };
+
 export type GraphOptions = {
   catalog?: KindCatalog;
   compressor?: Compressor;
-  drift?: DriftOptions;
   hasHeartbeats?: boolean;
-  audit?: AuditTrail;
+  plugins?: readonly Plugin[];
 };
 
-/** `before` and `after` are the same object when only the body changed. */
-export type GraphChange =
-  | { type: 'object'; id: ObjectId; before?: Summary; after?: Summary }
-  /** The Events about these objects have changed. */
-  | { type: 'events'; ids: readonly ObjectId[] }
-  | { type: 'coverage'; kind: KindKey }
-  | { type: 'source' }
-  /** The audit log has told of writes to these objects. */
-  | { type: 'audit'; ids: readonly ObjectId[] }
-  /** What is declared for these objects has changed, and so may what counts as undeclared in these namespaces. */
-  | { type: 'declared'; ids: readonly ObjectId[]; namespaces: readonly string[] }
-  | { type: 'schema'; kinds: readonly KindKey[] };
+/** Objects to lay over the graph, which must have been redacted, and objects to take out of it. */
+export type Overlay = { upsert?: readonly KubeObject[]; delete?: readonly ObjectId[] };
 
 type Entry = { summary: Summary; body: Body; apiVersion: string; resourceVersion?: string };
 
 /**
  * Every object that a source has told of. It stores summaries and indexes, never edges, so its content cannot depend
- * on the order of arrival. Read it through a Reading, which applies the viewer's scope.
+ * on the order of arrival. Read it through a Topology, which applies the viewer's scope.
  */
 export class Graph {
   readonly catalog: KindCatalog;
   /** False where Lease renewals were left out, as they are from history and recordings. */
   readonly hasHeartbeats: boolean;
+  readonly plugins: readonly Plugin[];
   readonly objects = new ObjectIndex();
   readonly references: ReferenceIndex;
   readonly coverage = new CoverageTable();
   readonly events = new EventLog();
   readonly recent = new RecentChanges();
-  readonly declarations: Declarations;
-  readonly loops: LoopDetector;
-  readonly control: ControlIndex = new ControlIndex(this);
   readonly schemas = new Schemas((id) => this.body(id));
   readonly unreadable: Problem[] = [];
-  /** Shared with the graphs of past times, which take from it only what was seen by their own `time`. */
-  readonly audit?: AuditTrail;
+  /** One for each scope that reads the graph. */
+  readonly caches = new Set<QueryCache>();
   connection: Connection = { status: 'connecting' };
   /** Of the latest event. */
   time = -Infinity;
@@ -72,16 +62,23 @@ export class Graph {
   private readonly entries = new Map<ObjectId, Entry>();
   /** When a named object was first found absent during a watch. Kinds arrive out of order, so it may yet come. */
   private readonly absences = new Map<ObjectId, number>();
+  private readonly indexers: Indexer[] = [];
   private readonly listeners = new Set<(change: GraphChange) => void>();
+  private isOverlaid = false;
 
-  constructor({ catalog = new KindCatalog(), compressor, drift, hasHeartbeats = true, audit }: GraphOptions = {}) {
-    this.hasHeartbeats = hasHeartbeats;
-    this.audit = audit;
-    this.catalog = catalog;
-    this.bodies = new BodyStore(compressor);
-    this.references = new ReferenceIndex(catalog);
-    this.declarations = new Declarations(catalog, drift);
-    this.loops = new LoopDetector(this.declarations.policy, (id) => this.body(id));
+  constructor(options: GraphOptions = {}) {
+    this.catalog = options.catalog ?? new KindCatalog();
+    this.hasHeartbeats = options.hasHeartbeats ?? true;
+    this.plugins = options.plugins ?? [];
+    this.bodies = new BodyStore(options.compressor);
+    this.references = new ReferenceIndex(this.catalog);
+    for (const plugin of this.plugins) this.indexers.push(...(plugin.indexers?.(this, options) ?? []));
+  }
+
+  /** The indexer of this class. An analysis may ask for those of the analyses before it. */
+  index<T extends Indexer>(type: abstract new (...args: never) => T): T {
+    for (const indexer of this.indexers) if (indexer instanceof type) return indexer;
+    throw new Error(`No analysis has registered ${type.name}.`);
   }
 
   get(id: ObjectId): Summary | undefined {
@@ -110,11 +107,6 @@ export class Graph {
     return body && this.bodies.reader(body);
   }
 
-  /** A token that is replaced at each write of the object. */
-  stamp(id: ObjectId): WeakKey | undefined {
-    return this.entries.get(id);
-  }
-
   absentSince(id: ObjectId): number | undefined {
     return this.absences.get(id);
   }
@@ -127,148 +119,157 @@ export class Graph {
   /** Objects must have been redacted by now. `json` is the text of an upsert's object, if that is at hand. */
   apply(event: SourceEvent, now: number, json?: string): void {
     this.time = now;
-    const change = this.change(event, now, json);
-    if (change === undefined) return;
-    if (change.type === 'object' && this.isNews(change.before, change.after)) {
-      this.recent.record(change.before, change.after, now);
+    if (event.type === 'upsert') this.upsert(event.object, json);
+    else if (event.type === 'delete') this.delete(event.id, event.uid);
+    else {
+      for (const indexer of this.indexers) indexer.apply?.(event);
+      this.applyToSource(event);
     }
-    const changes = [change];
-    if (change.type === 'object') {
-      const object = event.type === 'upsert' ? event.object : undefined;
-      this.control.follow(change.before, change.after, object, now);
-      changes.push(...this.followDeclarations(change.id, object, now));
-    }
-    for (const each of changes) this.announce(each);
   }
 
+  /**
+   * Runs `work` as if the overlay had been applied, and then puts all back. Nothing is copied, and only the queries that
+   * read an overlaid object lose their values. `work` must not wait for anything, so that nobody else sees the overlay.
+   */
+  withOverlay<T>({ upsert = [], delete: deleted = [] }: Overlay, work: () => T): T {
+    const laid = new Map<ObjectId, Entry | undefined>(deleted.map((id) => [id, undefined]));
+    for (const object of upsert) laid.set(idOf(object), this.entryOf(object, servedText(object), false));
+    const real = new Map([...laid.keys()].map((id) => [id, this.entries.get(id)]));
+    this.isOverlaid = true;
+    try {
+      for (const [id, entry] of laid) this.replace(id, entry, entry && this.parse(entry));
+      return work();
+    } finally {
+      for (const [id, entry] of real) this.replace(id, entry, entry && this.parse(entry));
+      for (const entry of laid.values()) if (entry) this.bodies.release(entry.body);
+      this.isOverlaid = false;
+    }
+  }
+
+  /** Marks the queries that read this part of an input. Without a key it is the whole group, and without that, all. */
+  readonly invalidate = (input: Input, group?: string, key?: string): void => {
+    for (const cache of this.caches) cache.graph.invalidate(input, group, key);
+  };
+
   announce(change: GraphChange): void {
-    for (const listener of this.listeners) listener(change);
+    if (this.caches.size > 0) invalidateFor(change, this.references, this.invalidate);
+    for (const cache of this.caches) cache.notice(change);
+    if (!this.isOverlaid) for (const listener of this.listeners) listener(change);
+  }
+
+  private applyToSource(event: SourceEvent): void {
+    if (event.type === 'coverage') {
+      this.coverage.set(event.coverage);
+      this.announce({ type: 'coverage', kind: event.coverage.kind });
+    } else if (event.type === 'schema') {
+      this.announce({ type: 'schema', kinds: this.schemas.set(event.apiVersion, event.schema) });
+    } else if (event.type === 'connection' || event.type === 'unreadable') {
+      if (event.type === 'connection') this.connection = event.connection;
+      else this.unreadable.push(event.problem);
+      this.announce({ type: 'source' });
+    }
+  }
+
+  private upsert(object: KubeObject, json: string | undefined): void {
+    const id = idOf(object);
+    if (isEventId(id)) {
+      // An Event of the same name may have been about another object before.
+      const subjects = [this.events.delete(id), this.events.upsert(object)];
+      this.announce({ type: 'input', input: EVENTS, ids: subjects.filter((subject) => subject !== undefined) });
+      return;
+    }
+    const previous = this.entries.get(id);
+    const { resourceVersion, uid, namespace = null } = object.metadata;
+    const isSameVersion = previous?.resourceVersion === resourceVersion && previous?.apiVersion === object.apiVersion;
+    if (resourceVersion && isSameVersion && previous.summary.uid === uid) return;
+    const isListed = !this.coverage.isSynced(kindKeyOf(object.apiVersion, object.kind), namespace || null);
+    const entry = this.entryOf(object, servedText(object, json), isListed, previous?.summary);
+    this.absences.delete(id);
+    this.replace(entry.summary.id, entry, object);
+  }
+
+  private delete(id: ObjectId, uid: string | undefined): void {
+    if (isEventId(id)) {
+      const about = this.events.delete(id);
+      if (about !== undefined) this.announce({ type: 'input', input: EVENTS, ids: [about] });
+      return;
+    }
+    const known = this.entries.get(id)?.summary;
+    if (known && (uid ?? known.uid) === (known.uid ?? uid)) this.replace(id, undefined, undefined);
+  }
+
+  private entryOf(object: KubeObject, text: string, isListed: boolean, before?: Summary): Entry {
+    const { apiVersion, kind, metadata } = object;
+    const definition = this.catalog.get(kindKeyOf(apiVersion, kind));
+    // No rule reads a Secret's values.
+    const isMasked = definition.key !== SECRET && holdsDigest(text);
+    const fresh = isMasked ? summarizeMasked(text, definition) : summarize(object, definition);
+    const summary = share(fresh, before ?? this.objects.mostLike(fresh));
+    return { summary, body: this.bodies.add(text, isListed), apiVersion, resourceVersion: metadata.resourceVersion };
+  }
+
+  private replace(id: ObjectId, entry: Entry | undefined, object: KubeObject | undefined): void {
+    const old = this.entries.get(id);
+    const [before, after, summary] = [old?.summary, entry?.summary, (entry ?? old)?.summary];
+    if (summary === undefined) return;
+    if (entry) this.entries.set(id, entry);
+    else this.entries.delete(id);
+    const isWatched = !this.isOverlaid && this.coverage.isSynced(summary.kindKey, summary.namespace);
+    if (before !== after) this.reindex(before, after, isWatched);
+    if (!after && !this.isOverlaid && this.references.isNamed(id)) this.absences.set(id, this.time);
+    if (isWatched && this.isNews(summary, before !== after)) this.recent.record(before, after, this.time);
+    const kinds = this.schemas.follow(id, object);
+
+    const write: Write = {
+      id,
+      before,
+      after,
+      object,
+      previous: () => old && this.parse(old),
+      at: this.time,
+      isWatched,
+    };
+    for (const indexer of this.indexers) indexer[this.isOverlaid ? 'followOverlay' : 'follow']?.(write);
+    if (old && !this.isOverlaid) this.bodies.release(old.body);
+    this.announce({ type: 'object', id, before, after });
+    if (kinds.length > 0) this.announce({ type: 'schema', kinds });
   }
 
   private parse({ body }: Entry): KubeObject {
     return JSON.parse(this.bodies.read(body)) as KubeObject;
   }
 
-  /** An object may declare others, as a Helm record does, or define a kind. */
-  private followDeclarations(id: ObjectId, object: KubeObject | undefined, now: number): GraphChange[] {
-    const ids = this.declarations.follow(id, object, (kind, namespace) =>
-      this.coverage.isSynced(kind, namespace) ? now : undefined,
-    );
-    if (ids.length > 0) return [{ type: 'declared', ids, namespaces: [] }];
-    const kinds = this.schemas.follow(id, object);
-    return kinds.length > 0 ? [{ type: 'schema', kinds }] : [];
+  /** A heartbeat is no news. Only configuration changes without its summary changing. */
+  private isNews({ kindKey }: Summary, hasNewSummary: boolean): boolean {
+    const { role, category } = this.catalog.get(kindKey);
+    return role !== 'bookkeeping' && (hasNewSummary || category === 'configuration');
   }
 
-  /** A first list is not news, and nor is a heartbeat. Only configuration changes without its summary changing. */
-  private isNews(before: Summary | undefined, after: Summary | undefined): boolean {
-    const summary = after ?? before;
-    if (summary === undefined || !this.coverage.isSynced(summary.kindKey, summary.namespace)) return false;
-    const { role, category } = this.catalog.get(summary.kindKey);
-    return role !== 'bookkeeping' && (before !== after || category === 'configuration');
-  }
-
-  private change(event: SourceEvent, now: number, json?: string): GraphChange | undefined {
-    switch (event.type) {
-      case 'upsert':
-        return this.upsert(event.object, now, json);
-      case 'delete':
-        return this.delete(event.id, event.uid, now);
-      case 'coverage':
-        this.coverage.set(event.coverage);
-        return { type: 'coverage', kind: event.coverage.kind };
-      case 'connection':
-        this.connection = event.connection;
-        return { type: 'source' };
-      case 'unreadable':
-        this.unreadable.push(event.problem);
-        return { type: 'source' };
-      case 'desired':
-        return { type: 'declared', ...this.declarations.desired.apply(event) };
-      case 'schema':
-        return { type: 'schema', kinds: this.schemas.set(event.apiVersion, event.schema) };
-    }
-  }
-
-  private upsert(object: KubeObject, now: number, json?: string): GraphChange | undefined {
-    const id = idOf(object);
-    if (isEventId(id)) {
-      // An Event of the same name may have been about another object before.
-      const subjects = [this.events.delete(id), this.events.upsert(object)];
-      return { type: 'events', ids: subjects.filter((subject) => subject !== undefined) };
-    }
-
-    const previous = this.entries.get(id);
-    const before = previous?.summary;
-    const { resourceVersion, uid } = object.metadata;
-    const { apiVersion } = object;
-    const isSameVersion = previous?.resourceVersion === resourceVersion && previous?.apiVersion === apiVersion;
-    if (resourceVersion && isSameVersion && before?.uid === uid) return undefined;
-
-    const text = servedText(object, json);
-    const definition = this.catalog.get(kindKeyOf(object.apiVersion, object.kind));
-    // No rule reads a Secret's values.
-    const isMasked = definition.key !== SECRET && holdsDigest(text);
-    const summary = isMasked ? summarizeMasked(text, definition) : summarize(object, definition);
-    const after = share(summary, before ?? this.objects.mostLike(summary));
-    const isListed = !this.coverage.isSynced(after.kindKey, after.namespace);
-    const body = this.bodies.add(text, isListed);
-    this.entries.set(after.id, { summary: after, body, apiVersion, resourceVersion });
-    if (after !== before) this.reindex(before, after, now);
-    this.absences.delete(id);
-    this.noticeWrite(previous, after, object, now);
-    if (previous) this.bodies.release(previous.body);
-    return { type: 'object', id: after.id, before, after };
-  }
-
-  private delete(id: ObjectId, uid: string | undefined, now: number): GraphChange | undefined {
-    if (isEventId(id)) {
-      const about = this.events.delete(id);
-      return about === undefined ? undefined : { type: 'events', ids: [about] };
-    }
-    const previous = this.entries.get(id);
-    if (previous === undefined) return undefined;
-    const before = previous.summary;
-    if (uid !== undefined && before.uid !== undefined && before.uid !== uid) return undefined;
-    this.noticeWrite(previous, undefined, undefined, now);
-    this.bodies.release(previous.body);
-    this.entries.delete(id);
-    this.reindex(before, undefined, now);
-    if (this.references.isNamed(id)) this.absences.set(id, now);
-    return { type: 'object', id, before };
-  }
-
-  /** What a first list or a relist brings is nobody's doing at that moment, and a manifest is no write at all. */
-  private noticeWrite(
-    old: Entry | undefined,
-    after: Summary | undefined,
-    object: KubeObject | undefined,
-    at: number,
-  ): void {
-    const summary = after ?? old?.summary;
-    if (!summary?.applied || !this.coverage.isSynced(summary.kindKey, summary.namespace)) return;
-    this.loops.notice({ before: old?.summary, after, object, previous: () => old && this.parse(old), at });
-  }
-
-  private reindex(before: Summary | undefined, after: Summary | undefined, now: number): void {
+  private reindex(before: Summary | undefined, after: Summary | undefined, isWatched: boolean): void {
     const { references, objects } = this;
     if (after) objects.put(after);
     else if (before) objects.remove(before);
     if (before && before.references === after?.references && before.owners === after.owners) return;
     // What a first list names was absent all along, and needs no grace.
-    if (after && this.coverage.isSynced(after.kindKey, after.namespace)) {
-      for (const id of references.namedBy(after)) {
-        if (!this.entries.has(id) && !references.isNamed(id)) this.absences.set(id, now);
-      }
+    for (const id of after && isWatched ? references.namedBy(after) : []) {
+      if (!this.entries.has(id) && !references.isNamed(id)) this.setAbsence(id, this.time);
     }
     if (before) references.remove(before);
     if (after) references.add(after);
-    if (before && this.absences.size > 0) {
-      for (const id of references.namedBy(before)) if (!references.isNamed(id)) this.absences.delete(id);
+    for (const id of before && this.absences.size > 0 && !this.isOverlaid ? references.namedBy(before) : []) {
+      if (!references.isNamed(id)) this.setAbsence(id, undefined);
     }
+  }
+
+  private setAbsence(id: ObjectId, since: number | undefined): void {
+    if (since !== undefined) this.absences.set(id, since);
+    else if (!this.absences.delete(id)) return;
+    this.invalidate(SUMMARY, groupOf(id), id);
+    this.invalidate(WIRING, groupOf(id), id);
   }
 }
 
-function servedText(object: KubeObject, json: string | undefined): string {
+function servedText(object: KubeObject, json?: string): string {
   if (!(DECODED_RELEASE in object)) return json ?? JSON.stringify(object);
   const { [DECODED_RELEASE]: decoded, ...served } = object;
   return JSON.stringify(served);

@@ -1,9 +1,9 @@
-import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { objectId, splitKindKey, type KindKey } from '@/lib/k8s/identity';
 import { CRD } from '@/lib/k8s/kind-keys';
 import { pluralOf } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import type { Topology } from './topology';
+import { query } from '@/lib/query/query';
+import type { Topology, TopologyDb } from './topology';
 
 /** The plural by which the API serves a kind: from discovery, else the catalog, else the usual rule. */
 export function resourceNameOf(topology: Topology, key: KindKey): string {
@@ -17,7 +17,7 @@ export function crdOf(topology: Topology, key: KindKey): Summary | undefined {
 }
 
 /** Every word by which kubectl knows a kind, in lower case: deployment, deployments, deploy, deployments.apps. */
-export function kindAliases(db: ClusterView, key: KindKey): Set<string> {
+export function kindAliases(db: TopologyDb, key: KindKey): Set<string> {
   const { group, kind } = splitKindKey(key);
   const { shortNames = [] } = db.topology.definition(key);
   const resource = db.topology.resourceOf(key);
@@ -26,13 +26,13 @@ export function kindAliases(db: ClusterView, key: KindKey): Set<string> {
     resourceNameOf(db.topology, key),
     ...shortNames,
     ...(resource?.shortNames ?? []),
-    ...(db.once(namesInDefinitions).get(key) ?? []),
+    ...(namesInDefinitions(db).get(key) ?? []),
   ];
   return new Set(names.flatMap((name) => [name, `${name}.${group}`]));
 }
 
 /** Files have no discovery, but may hold the CRDs. */
-function namesInDefinitions({ topology }: ClusterView): Map<KindKey, readonly string[]> {
+const namesInDefinitions = query(({ topology }: TopologyDb): Map<KindKey, readonly string[]> => {
   const defined = topology.list(CRD, null).flatMap(({ facts }) => facts.defines ?? []);
   return new Map(defined.map(({ kind, names }) => [kind, names]));
-}
+});

@@ -3,7 +3,8 @@ import { idOf, kindKeyOf, parseId, type Identity, type KubeObject } from '@/lib/
 import { CUT_SHORT, TOO_DEEP } from '@/lib/k8s/nesting';
 import { maskDigestsIn } from '@/lib/k8s/redaction';
 import { errorMessage, listed } from '@/lib/k8s/text';
-import type { KindDefinition, OwnerReference, Reference, Summary, Health } from '@/lib/kinds/definition';
+import type { KindDefinition, OwnerReference, Reference, Summary } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 
 export const NOT_JUDGED = 'Could not be judged';
 

@@ -1,14 +1,21 @@
 import { reachable } from '@/lib/k8s/collections';
 import type { EdgeType } from '@/lib/k8s/edge-types';
-import { parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
+import { CLUSTER_SCOPE, parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import { matches } from '@/lib/k8s/selector';
 import { compareText } from '@/lib/k8s/text';
 import type { Edge } from '@/lib/k8s/wire';
 import type { OwnerReference, Reference, Summary, Target } from '@/lib/kinds/definition';
+import type { Db } from '@/lib/query/cache';
+import { CROSS_NAMESPACE, groupOf, NAMED_BY, SELECTORS } from './inputs';
 import { VisibleObjects } from './visible-objects';
 
 /** The objects that a viewer may see, with the declared edges between them. Every list is sorted by id. */
 export class Topology extends VisibleObjects {
+  /** So that a query which needs nothing else takes a Topology as its `db`. */
+  get topology(): this {
+    return this;
+  }
+
   targets(target: Target): Summary[] {
     if ('id' in target) {
       const named = this.get(target.id);
@@ -20,15 +27,16 @@ export class Topology extends VisibleObjects {
 
   /** The objects that name this one in a reference. */
   referrers(id: ObjectId): Summary[] {
-    return this.visible(this.graph.references.byName.get(id));
+    return this.visible(this.namedBy('byName', id));
   }
 
   /** Whether anything that the viewer may see names the object, in a reference or as its owner. */
   isNamed(id: ObjectId): boolean {
-    return this.graph.references.isNamed(id) && this.referrers(id).length + this.dependents(id).length > 0;
+    return this.referrers(id).length + this.dependents(id).length > 0;
   }
 
   crossNamespaceReferrers(): Summary[] {
+    this.read(CROSS_NAMESPACE);
     return this.visible(this.graph.references.crossNamespace);
   }
 
@@ -43,7 +51,7 @@ export class Topology extends VisibleObjects {
   }
 
   dependents(id: ObjectId, kind?: KindKey): Summary[] {
-    const all = this.graph.references.byOwner.get(id);
+    const all = this.namedBy('byOwner', id);
     if (all.size === 0) return [];
     const prefix = `${kind ?? ''}/`;
     const candidates = kind === undefined ? all : [...all].filter((each) => each.startsWith(prefix));
@@ -67,7 +75,7 @@ export class Topology extends VisibleObjects {
   hasDescendant(summary: Summary, kind: KindKey): boolean {
     const seen = new Set([summary]);
     for (const owner of seen) {
-      for (const id of this.graph.references.byOwner.get(owner.id)) {
+      for (const id of this.namedBy('byOwner', owner.id)) {
         const dependent = this.get(id);
         if (!dependent?.owners.some((each) => this.ownerId(dependent, each) === owner.id)) continue;
         if (dependent.kindKey === kind && dependent !== summary) return true;
@@ -101,7 +109,8 @@ export class Topology extends VisibleObjects {
   /** With `isWanted`, the declared edges of other types are left out, which for a widely used object saves most of the work. */
   incoming(id: ObjectId, isWanted: (type: EdgeType) => boolean = () => true): Edge[] {
     const summary = this.get(id);
-    const named = this.graph.references.byName.get(id);
+    const named = this.namedBy('byName', id);
+    if (summary) this.read(SELECTORS, summary.namespace ?? CLUSTER_SCOPE, summary.kindKey);
     const selecting = summary ? [...this.graph.references.selectorsOf(summary)] : [];
     const declared: Edge[] = [];
     for (const from of [...named, ...selecting.filter((each) => !named.has(each))]) {
@@ -123,6 +132,11 @@ export class Topology extends VisibleObjects {
     });
   }
 
+  private namedBy(index: 'byName' | 'byOwner', id: ObjectId): ReadonlySet<ObjectId> {
+    this.read(NAMED_BY, groupOf(id), id);
+    return this.graph.references[index].get(id);
+  }
+
   /** Undefined when the name now belongs to another object, to which an old uid must not attach. */
   private ownerId(dependent: Summary, owner: OwnerReference): ObjectId | undefined {
     const candidates = this.graph.references.ownerCandidates(dependent, owner);
@@ -132,6 +146,9 @@ export class Topology extends VisibleObjects {
     return (isClusterScoped && candidates.find((id) => parseId(id).namespace === null)) || candidates[0];
   }
 }
+
+/** What a query needs when it reads only objects and edges. */
+export type TopologyDb = Db & { topology: Topology };
 
 function endsAt(reference: Reference, id: ObjectId, summary: Summary | undefined): boolean {
   if ('id' in reference) return reference.id === id && (summary !== undefined || !reference.ifPresent);

@@ -1,32 +1,36 @@
-import { visibleWithin } from '@/lib/analysis/audit/names';
-import { ControlReading } from '@/lib/analysis/controllers/index/control-reading';
 import { getOrCreate } from '@/lib/k8s/collections';
 import type { ObjectEvent } from '@/lib/k8s/events';
-import { parseId, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { CLUSTER_SCOPE, parseId, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { EVENT } from '@/lib/k8s/kind-keys';
 import { EVERYTHING, incarnationFor, type Scope } from '@/lib/k8s/scope';
 import type { Selector } from '@/lib/k8s/selector';
 import { EVERY_KIND, type Coverage, type ResourceInfo } from '@/lib/k8s/source-event';
 import { compareText } from '@/lib/k8s/text';
-import type { Attribution } from '@/lib/k8s/wire';
 import type { KindDefinition, Summary } from '@/lib/kinds/definition';
+import type { Db, QueryCache } from '@/lib/query/cache';
+import { ANY, type Input } from '@/lib/query/inputs';
+import { query } from '@/lib/query/query';
 import type { Graph } from './graph';
+import { BODY, COVERAGE, EVENTS, groupOf, KIND, LIST, SUMMARY } from './inputs';
 import type { RecentChange } from './recent-changes';
 
-/** The objects that a viewer may see, and what they may be told of them. Every list is sorted by id. */
+/**
+ * The objects that a viewer may see, and what they may be told of them. Every list is sorted by id. Each lookup is noted
+ * as a read of the query that is running.
+ */
 export class VisibleObjects {
-  private lastCoverage?: { all: readonly Coverage[]; visible: readonly Coverage[] };
-
   private readonly allowedSomewhere = new Map<KindKey, boolean>();
 
   constructor(
-    protected readonly graph: Graph,
-    private readonly scope: Scope,
+    /** Unscoped and untracked. An analysis that reaches for its index here applies the scope and notes the read itself. */
+    readonly graph: Graph,
+    readonly scope: Scope,
+    readonly cache: QueryCache,
   ) {}
 
-  /** Who writes what, for `lib/analysis/controllers`. */
-  get control(): ControlReading {
-    return new ControlReading(this.graph, this.scope);
+  /** Notes that the running query depends on this part of an input. */
+  read(input: Input, group?: string, key?: string): void {
+    this.cache.graph.read(input, group, key);
   }
 
   /** Undefined for a viewer who may see everything. Otherwise the namespaces where they may see more than elsewhere. */
@@ -55,22 +59,18 @@ export class VisibleObjects {
 
   get(id: ObjectId): Summary | undefined {
     const summary = this.graph.get(id);
+    this.readSummary(summary ? (summary.namespace ?? CLUSTER_SCOPE) : groupOf(id), id);
     return summary && this.scope.allows(summary.kindKey, summary.namespace) ? summary : undefined;
   }
 
   /** With "(redacted)" in place of each credential. */
   body(id: ObjectId): KubeObject | undefined {
-    return this.get(id) && this.graph.maskedBody(id);
+    return this.mayOpen(id) ? this.graph.maskedBody(id) : undefined;
   }
 
   /** With digests in place of credentials, for comparing. Nothing of it may be served unmasked. */
   storedBody(id: ObjectId): KubeObject | undefined {
-    return this.get(id) && this.graph.body(id);
-  }
-
-  /** The key for a WeakMap of what was worked out from a body: it is another after each write. A Summary may not be. */
-  stamp(id: ObjectId): WeakKey | undefined {
-    return this.get(id) && this.graph.stamp(id);
+    return this.mayOpen(id) ? this.graph.body(id) : undefined;
   }
 
   /** A null namespace means all of them; `CLUSTER_SCOPE` means the objects that have none. */
@@ -84,47 +84,46 @@ export class VisibleObjects {
 
   /** As `everythingIn`, without the copy: a list for each kind and namespace. */
   runsIn(namespace: string | null): (readonly Summary[])[] {
+    this.readSummary(namespace ?? ANY, ANY);
     const kinds = this.graph.objects.kinds().sort();
-    return kinds.flatMap((kind) => this.runs(kind, namespace));
+    return kinds.flatMap((kind) => this.select(kind, namespace, []));
   }
 
   /** As `list`, without the copy: a list for each namespace that has any. */
   runs(kind: KindKey, namespace: string | null, selector: Selector = []): (readonly Summary[])[] {
-    const runs = this.graph.objects.select(kind, namespace, selector);
-    return runs.filter(([first]) => first !== undefined && this.scope.allows(kind, first.namespace));
+    this.readList(kind, namespace);
+    return this.select(kind, namespace, selector);
   }
 
   covers(kind: KindKey, namespace: string | null): boolean {
+    this.read(COVERAGE, kind);
     return this.scope.allows(kind, namespace) && this.graph.coverage.isSynced(kind, namespace);
   }
 
   coverageOf(kind: KindKey, namespace: string | null): Coverage | undefined {
     if (!this.scope.allows(kind, namespace)) return { kind, namespace, status: 'forbidden' };
+    this.read(COVERAGE, kind);
     const coverage = this.graph.coverage.lookup(kind, namespace);
-    return coverage && this.told(coverage);
+    return coverage && this.withinScope(coverage);
   }
 
   /** An entry for the whole cluster speaks for as much of it as the viewer may see. */
   coverage(): readonly Coverage[] {
-    const all = this.graph.coverage.all();
-    if (this.lastCoverage?.all === all) return this.lastCoverage.visible;
-    const visible = all
-      .filter(({ kind, namespace }) => namespace === null || this.scope.allows(kind, namespace))
-      .map((coverage) => this.told(coverage))
-      .sort((a, b) => compareText(a.kind, b.kind) || compareText(a.namespace ?? '', b.namespace ?? ''));
-    this.lastCoverage = { all, visible };
-    return visible;
+    return VisibleObjects.coverage({ cache: this.cache, topology: this });
   }
 
   resourceOf(kind: KindKey): ResourceInfo | undefined {
+    this.read(COVERAGE, kind);
     return this.graph.coverage.resourceOf(kind);
   }
 
   events(summary: Summary): ObjectEvent[] {
+    this.read(EVENTS, summary.namespace ?? CLUSTER_SCOPE, summary.id);
     return this.graph.events.about(summary).filter((event) => this.scope.allows(EVENT, event.namespace));
   }
 
   recentChanges(): RecentChange[] {
+    this.read(BODY);
     return this.graph.recent.newestFirst().filter(({ id, createdAt = Infinity }) => this.allowsAt(id, createdAt));
   }
 
@@ -135,18 +134,18 @@ export class VisibleObjects {
     return time >= since && this.scope.allows(kindKey, namespace);
   }
 
-  /** Who made the latest change to an object that was seen in this span, other than to its status. */
-  changedBy(id: ObjectId, from: number, to: number): Attribution | undefined {
-    const trail = this.allows(id) ? this.graph.audit : undefined;
-    // Some controllers write annotations along with the status.
-    const latest = trail?.observedWrites(id, to).find(({ matchers }) => matchers[0]?.subresources?.join() !== 'status');
-    const attribution = latest && latest.at >= from ? trail?.attribute(id, latest.matchers) : undefined;
-    return attribution && this.toldOf(attribution);
+  protected readSummary(group: string, id: ObjectId): void {
+    this.read(SUMMARY, group, id);
   }
 
-  /** As much of an attribution as the viewer may be told. */
-  toldOf(attribution: Attribution): Attribution {
-    return visibleWithin(this.scope, attribution);
+  protected readList(kind: KindKey, namespace: string | null): void {
+    if (namespace === null) this.read(KIND, kind);
+    else this.read(LIST, namespace, kind);
+  }
+
+  protected select(kind: KindKey, namespace: string | null, selector: Selector): (readonly Summary[])[] {
+    const runs = this.graph.objects.select(kind, namespace, selector);
+    return runs.filter(([first]) => first !== undefined && this.scope.allows(kind, first.namespace));
   }
 
   protected visible(ids: Iterable<ObjectId>): Summary[] {
@@ -158,8 +157,22 @@ export class VisibleObjects {
     return found.sort(byId);
   }
 
+  private mayOpen(id: ObjectId): boolean {
+    this.read(BODY, groupOf(id), id);
+    return this.allows(id);
+  }
+
+  private static readonly coverage = query(({ topology }: Db & { topology: VisibleObjects }) => {
+    topology.read(COVERAGE);
+    return topology.graph.coverage
+      .all()
+      .filter(({ kind, namespace }) => namespace === null || topology.scope.allows(kind, namespace))
+      .map((coverage) => topology.withinScope(coverage))
+      .sort((a, b) => compareText(a.kind, b.kind) || compareText(a.namespace ?? '', b.namespace ?? ''));
+  });
+
   /** The server's word on a list wider than the viewer's may name what they cannot see. */
-  private told(coverage: Coverage): Coverage {
+  private withinScope(coverage: Coverage): Coverage {
     const { kind, namespace, resource } = coverage;
     if (this.limitedTo === undefined || this.scope.allows(kind, namespace)) return coverage;
     if (kind !== EVERY_KIND && !this.allowsKind(kind)) return { kind, namespace, resource, status: 'forbidden' };

@@ -1,9 +1,9 @@
 import { parseAllDocuments } from 'yaml';
+import { createGraph, type AnalysedGraphOptions } from '@/lib/analysis';
 import { GraphReader } from '@/lib/analysis/health/reader';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { EVERY_KIND } from '@/lib/k8s/source-event';
-import { Graph, type GraphOptions } from '@/lib/store/graph';
 
 export const NOW = Date.parse('2026-01-01T12:00:00Z');
 
@@ -17,8 +17,8 @@ export function objects(yaml: string): KubeObject[] {
 }
 
 /** A small cluster in memory. Every kind is fully listed unless `complete` is false. */
-export function clusterOf(input: string | KubeObject[], options: GraphOptions & { complete?: boolean } = {}) {
-  const graph = new Graph(options);
+export function clusterOf(input: string | KubeObject[], options: AnalysedGraphOptions & { complete?: boolean } = {}) {
+  const graph = createGraph(options);
   const reader = new GraphReader(graph);
   const upsert = (more: string | KubeObject[], now = NOW) => {
     for (const object of typeof more === 'string' ? objects(more) : more) graph.apply({ type: 'upsert', object }, now);

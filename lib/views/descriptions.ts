@@ -5,7 +5,7 @@ import { parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import { isRecord, type Json } from '@/lib/k8s/json';
 import { CRD } from '@/lib/k8s/kind-keys';
 import { explanationOf } from '@/lib/kinds/explanations';
-import { keptPerWrite } from '@/lib/store/kept';
+import { query } from '@/lib/query/query';
 
 const LONGEST = 2000;
 const MOST_FIELDS = 500;
@@ -27,12 +27,12 @@ export type Descriptions = {
 type Described = { text?: string; properties: Map<string, Described>; items?: Described; values?: Described };
 
 /** A CRD may be a megabyte long, so it is parsed once for each write to it. */
-const keptVersions = keptPerWrite((crd) => versionsOf(crd.get('spec')));
+const keptVersions = query((db: ClusterView, crd: string) => versionsOf(new Field(db.topology.body(crd)).get('spec')));
 
 /** Describes the fields that the object has, and those of `alsoShown`, which it may lack. */
 export function descriptionsOf(db: ClusterView, id: ObjectId, object: Json, alsoShown: string[]): Descriptions {
   const { kindKey } = parseId(id);
-  const crd = db.once(definitions).get(kindKey);
+  const crd = definitions(db).get(kindKey);
   const schema = crd === undefined ? undefined : schemaOf(db, crd, new Field(object).get('apiVersion').string);
   const own = explanationOf(kindKey)?.text;
   const fields = new Map<string, string>();
@@ -59,15 +59,15 @@ function childOf(parent: Described | undefined, step: PathStep): Described | und
   return step === ITEM ? parent?.items : (parent?.properties.get(step) ?? parent?.values);
 }
 
-function definitions({ topology }: ClusterView): Map<KindKey, ObjectId> {
+const definitions = query(({ topology }: ClusterView): Map<KindKey, ObjectId> => {
   return new Map(
     topology.list(CRD, null).flatMap(({ id, facts }) => (facts.defines ? [[facts.defines.kind, id]] : [])),
   );
-}
+});
 
 /** An object that is only referred to has no version, and gets the CRD's first. */
-function schemaOf({ topology }: ClusterView, crd: ObjectId, apiVersion: string | undefined): Described | undefined {
-  const versions = keptVersions(topology, crd, '');
+function schemaOf(db: ClusterView, crd: ObjectId, apiVersion: string | undefined): Described | undefined {
+  const versions = keptVersions(db, crd);
   return apiVersion === undefined ? [...versions.values()][0] : versions.get(apiVersion.replace(/^.*\//, ''));
 }
 

@@ -1,5 +1,6 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { incidents, type Incident } from '@/lib/analysis/incidents/findings';
+import { incidents } from '@/lib/analysis/incidents/findings';
+import type { Incident } from '@/lib/analysis/incidents/incident';
 import { isIn } from '@/lib/k8s/identity';
 import type { LoopEvidence, Node } from '@/lib/k8s/wire';
 
@@ -17,9 +18,9 @@ export type IncidentEntry = Pick<Incident, 'id' | 'severity' | 'sentence' | 'sin
 
 /** What needs attention in a namespace, or anywhere. Information is not a call for attention. */
 export function incidentsIn(db: ClusterView, namespace: string | undefined): Incident[] {
-  return db
-    .once(incidents)
-    .filter(({ severity, findings }) => severity !== 'info' && findings.some(({ object }) => isIn(object, namespace)));
+  return incidents(db).filter(
+    ({ severity, findings }) => severity !== 'info' && findings.some(({ object }) => isIn(object, namespace)),
+  );
 }
 
 export function incidentEntry(db: ClusterView, incident: Incident): IncidentEntry {

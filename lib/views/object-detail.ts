@@ -58,9 +58,9 @@ export function objectDetail(db: ClusterView, id: ObjectId): ObjectDetail | unde
   if (summary === undefined && !isSpokenOf) return undefined;
   const node = db.node(id);
   const object = topology.body(id) ?? null;
-  const involved = db
-    .once(incidents)
-    .filter(({ culprit, findings }) => culprit === id || findings.some(({ object }) => object === id));
+  const involved = incidents(db).filter(
+    ({ culprit, findings }) => culprit === id || findings.some(({ object }) => object === id),
+  );
   const comparisons = comparisonsOf(new Field(object), node.gaps ?? []);
   const shownFields = [
     ...comparisons.flatMap(({ specField, statusField }) => [specField, statusField]),

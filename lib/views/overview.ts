@@ -1,3 +1,4 @@
+import { changedBy } from '@/lib/analysis/audit/attribution';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { CLUSTER_SCOPE, isIn, type ObjectId } from '@/lib/k8s/identity';
 import { EVENT, POD } from '@/lib/k8s/kind-keys';
@@ -5,7 +6,7 @@ import { EVERY_KIND } from '@/lib/k8s/source-event';
 import { totalOf, worstOf, type StateCounts } from '@/lib/k8s/state-counts';
 import { CATEGORIES, STATES, type Category } from '@/lib/k8s/vocabulary';
 import type { Attribution, Node } from '@/lib/k8s/wire';
-import { keptPerNamespace } from '@/lib/store/kept';
+import { query } from '@/lib/query/query';
 import { BURST_MS, type RecentChange } from '@/lib/store/recent-changes';
 import { incidentEntry, incidentsIn, type IncidentEntry } from './incident-entry';
 import { namespaceNames, tally } from './tallies';
@@ -39,21 +40,23 @@ function isListed(db: ClusterView, category: Category, namespace: string | undef
   return lists.length > 0 && lists.every((list) => list?.status === 'synced' || list?.status === 'stale');
 }
 
-const standingOf = keptPerNamespace((db, name) => ({
-  name,
-  worst: STATES.indexOf(worstOf(db.totals.byNamespace.get(name) ?? {})),
-  pods: totalOf(db.counts.get(name)?.get(POD) ?? {}),
-}));
+function standingOf(db: ClusterView, name: string): { name: string; worst: number; pods: number } {
+  return {
+    name,
+    worst: STATES.indexOf(worstOf(db.totals.byNamespace.get(name) ?? {})),
+    pods: totalOf(db.countsIn(name)?.get(POD) ?? {}),
+  };
+}
 
-function rankedNamespaces(db: ClusterView): { name: string; pods: number }[] {
+const rankedNamespaces = query((db: ClusterView): { name: string; pods: number }[] => {
   return namespaceNames(db)
     .map((name) => standingOf(db, name))
     .sort((a, b) => a.worst - b.worst || b.pods - a.pods);
-}
+});
 
 export function overview(db: ClusterView, namespace: string | undefined): Overview {
   const open = incidentsIn(db, namespace);
-  const namespaces = db.once(rankedNamespaces);
+  const namespaces = rankedNamespaces(db);
   const explained = new Set(open.flatMap(({ affected }) => affected));
   const isOnItsWay = (id: ObjectId): boolean =>
     db.health(id).state === 'progressing' && db.topology.get(id)?.owners.length === 0 && !explained.has(id);
@@ -82,7 +85,7 @@ export function overview(db: ClusterView, namespace: string | undefined): Overvi
         at,
         type,
         note,
-        audit: db.topology.changedBy(id, at - BURST_MS, at),
+        audit: changedBy(db.topology, id, at - BURST_MS, at),
       })),
   };
 }

@@ -3,6 +3,7 @@ import { groupBy } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
 import type { State } from '@/lib/k8s/vocabulary';
 import type { Summary } from '@/lib/kinds/definition';
+import { query } from '@/lib/query/query';
 import { markHits, type RunIndex } from './search-index';
 import { compileSearch, type Probe } from './search-terms';
 import type { TextFacet } from './search-text';
@@ -49,13 +50,13 @@ function scoresIn(db: ClusterView, index: RunIndex, probes: readonly Probe[]): n
 
 /** The counts mostly answer for a whole run, and the few objects that have not settled are listed already. */
 function rowsIn(db: ClusterView, { kind, namespace, members }: RunIndex, state: State): number[] | 'all' {
-  const count = db.counts.get(namespace)?.get(kind)?.[state] ?? 0;
+  const count = db.countsIn(namespace)?.get(kind)?.[state] ?? 0;
   if (count === 0 || count === members.length) return count === 0 ? [] : 'all';
   const isInState = ({ id }: Summary): boolean => db.health(id).state === state;
   if (state === 'converged' || state === 'static' || count > FEW) {
     return [...members.keys()].filter((row) => members[row] && isInState(members[row]));
   }
-  const notable = db.once(notableByPlace).get(`${kind} ${namespace}`) ?? [];
+  const notable = notableByPlace(db).get(`${kind} ${namespace}`) ?? [];
   return notable.filter(isInState).map((summary) => members.indexOf(summary));
 }
 
@@ -63,9 +64,9 @@ function placeOf({ kindKey, namespace }: Summary): string {
   return `${kindKey} ${namespace ?? CLUSTER_SCOPE}`;
 }
 
-function notableByPlace(db: ClusterView): Map<string, Summary[]> {
+const notableByPlace = query((db: ClusterView): Map<string, Summary[]> => {
   return groupBy(
     db.notable().flatMap((id) => db.topology.get(id) ?? []),
     placeOf,
   );
-}
+});

@@ -1,7 +1,7 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { CLUSTER_SCOPE, type KindKey } from '@/lib/k8s/identity';
 import type { Summary } from '@/lib/kinds/definition';
-import type { Topology } from '@/lib/store/topology';
+import { query } from '@/lib/query/query';
 import { PART_OF, TEXT_FACETS, valuesIn, type TextFacet } from './search-text';
 
 /** The objects of one kind in one namespace, as `Topology.runs` gives them. */
@@ -13,40 +13,22 @@ type Column = { text: string; starts: number[] };
 export type RunIndex = {
   kind: KindKey;
   namespace: string;
-  /** The reading for which it was last found to hold. */
-  checked: { topology: Topology; version?: number };
-  members: Summary[];
+  members: Run;
   hasTopLevel: boolean;
   columns: Partial<Record<TextFacet, Column>>;
 };
 
-// Merely to visit each summary of a large cluster takes longer than a search may, as they lie all over the heap. A run
-// is seen whole or not at all, so all viewers share its index.
-const indexes = new WeakMap<Run, RunIndex>();
-
-/** Makes the index of a run, unless the last one still holds. */
-export function indexFor(db: ClusterView, run: Run): RunIndex {
-  const { topology } = db;
-  const known = indexes.get(run);
-  const namespace = known?.namespace ?? run[0]?.namespace ?? CLUSTER_SCOPE;
-  const version = db.versionOf(namespace);
-  const isChecked = known?.checked.topology === topology && known.checked.version === version;
-  // An object that comes and goes between two readings leaves the version as it was.
-  if (isChecked && known.members.length === run.length) return known;
-  const checked = { topology, version };
-  if (known && catchUp(known.members, run)) return Object.assign(known, { checked });
-  const index: RunIndex = {
-    kind: run[0]?.kindKey ?? '',
-    namespace,
-    checked,
-    members: [...run],
-    hasTopLevel: run.some(({ owners }) => owners.length === 0),
-    columns: {},
-  };
-  for (const facet of TEXT_FACETS) index.columns[facet] = columnOf(run, facet);
-  indexes.set(run, index);
-  return index;
+/** Merely to visit each summary of a large cluster takes longer than a search may, as they lie all over the heap. */
+export function indexFor(db: ClusterView, [first]: Run): RunIndex {
+  return runIndex(db, `${first?.kindKey ?? ''} ${first?.namespace ?? CLUSTER_SCOPE}`);
 }
+
+const runIndex = query(({ topology }: ClusterView, key: string): RunIndex => {
+  const [kind = '', namespace = ''] = key.split(' ');
+  const [members = []] = topology.runs(kind, namespace);
+  const columns = Object.fromEntries(TEXT_FACETS.map((facet) => [facet, columnOf(members, facet)]));
+  return { kind, namespace, members, hasTopLevel: members.some(({ owners }) => owners.length === 0), columns };
+});
 
 /** Raises to `score` the score of each object whose text has the needle. */
 export function markHits({ text, starts }: Column, needle: string, score: number, scores: number[]): void {
@@ -59,20 +41,6 @@ export function markHits({ text, starts }: Column, needle: string, score: number
       if ((scores[hit] ?? 0) < score) scores[hit] = score;
     }
   }
-}
-
-/** Takes in the changes that search cannot see, which most are. False if there was another. */
-function catchUp(members: Summary[], run: Run): boolean {
-  if (members.length !== run.length) return false;
-  for (let row = 0; row < run.length; row++) {
-    const before = members[row];
-    const after = run[row];
-    if (before === after) continue;
-    if (!before || !after || before.owners !== after.owners) return false;
-    if (TEXT_FACETS.some((facet) => PART_OF[facet](before) !== PART_OF[facet](after))) return false;
-    members[row] = after;
-  }
-  return true;
 }
 
 function columnOf(run: Run, facet: TextFacet): Column | undefined {

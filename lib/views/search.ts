@@ -48,7 +48,7 @@ function prominence(db: ClusterView, { id, kindKey, owners, facts }: Summary): n
 
 /** No object of the run is more prominent. */
 function utmostIn(db: ClusterView, { kind, namespace, hasTopLevel }: RunIndex): number {
-  const degraded = db.counts.get(namespace)?.get(kind)?.degraded ?? 0;
+  const degraded = db.countsIn(namespace)?.get(kind)?.degraded ?? 0;
   return standing(db.topology.definition(kind).role, hasTopLevel, degraded > 0);
 }
 

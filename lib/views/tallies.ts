@@ -15,8 +15,6 @@ export function tally(
   namespace: string | undefined,
   includes?: (kind: KindKey) => boolean,
 ): StateCounts {
-  const { counts, totals } = db;
-  if (namespace !== undefined && includes === undefined) return sumCounts([totals.byNamespace.get(namespace) ?? {}]);
-  const kinds = namespace === undefined ? totals.byKind : (counts.get(namespace) ?? []);
+  const kinds = namespace === undefined ? db.totals.byKind : (db.countsIn(namespace) ?? []);
   return sumCounts([...kinds].filter(([kind]) => includes?.(kind) ?? true).map(([, each]) => each));
 }

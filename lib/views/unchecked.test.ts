@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { createGraph } from '@/lib/analysis';
 import { against } from '@/lib/analysis/drift/baselines/against';
 import { Baseline } from '@/lib/analysis/drift/baselines/baseline';
 import { DEFAULT_DRIFT_SETTINGS } from '@/lib/analysis/drift/settings';
@@ -6,7 +7,6 @@ import { desire, helmRecord, object } from '@/lib/analysis/drift/testing/driftin
 import { DECODED_RELEASE, LAST_APPLIED } from '@/lib/k8s/declaration';
 import type { KubeObject } from '@/lib/k8s/identity';
 import { formatDigest } from '@/lib/k8s/redaction';
-import { Graph } from '@/lib/store/graph';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { unchecked } from './unchecked';
 
@@ -75,7 +75,7 @@ it.each([
 });
 
 it('fails a baseline that does not cover the namespace asked about', () => {
-  const baseline = new Baseline({ name: 'v1', at: NOW, objects: 1 }, new Graph());
+  const baseline = new Baseline({ name: 'v1', at: NOW, objects: 1 }, createGraph());
   baseline.add({ type: 'upsert', object: elsewhere });
   baseline.add({ type: 'coverage', coverage: { kind: '*', namespace: 'other', status: 'synced' } });
   const db = against(clusterOf([elsewhere, object('v1/ConfigMap')]).read(), baseline);

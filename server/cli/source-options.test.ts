@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { Declarations } from '@/lib/analysis/drift/declarations';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { createEngine } from './source-options';
 
@@ -11,7 +12,7 @@ it.each(['prod', 'in-cluster'])('aims the commands that it shows at the context 
   });
   const kubeconfig = join(await folderWith({ config }), 'config');
   const engine = await createEngine({ kubeconfig });
-  expect(engine?.emptyGraph().declarations.policy.kubectlFlags).toEqual([
+  expect(engine?.emptyGraph().index(Declarations).policy.kubectlFlags).toEqual([
     `--kubeconfig=${kubeconfig}`,
     `--context=${name}`,
   ]);

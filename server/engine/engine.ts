@@ -1,5 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createGraph } from '@/lib/analysis';
 import { AuditTrail } from '@/lib/analysis/audit/trail';
+import { Declarations } from '@/lib/analysis/drift/declarations';
 import type { DriftOptions } from '@/lib/analysis/drift/policy';
+import { declaredIds, isDeclared } from '@/lib/analysis/drift/providers';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
 import type { MaskingSettings } from '@/lib/config/masking';
@@ -8,7 +12,9 @@ import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
 import { errorMessage } from '@/lib/k8s/text';
 import type { KindCatalog } from '@/lib/kinds/catalog';
-import { Graph, type GraphChange } from '@/lib/store/graph';
+import type { Graph } from '@/lib/store/graph';
+import { DECLARED } from '@/lib/store/inputs';
+import type { GraphChange } from '@/lib/store/plugin';
 import { EventFeed } from '@/server/history/event-feed';
 import { ZLIB } from '@/server/platform/compressor';
 import { inTurns } from '@/server/platform/slices';
@@ -20,8 +26,8 @@ import { Redactor } from '@/server/sources/redaction/redactor';
 import { SchemaFeed } from '@/server/sources/schemas/schema-feed';
 import type { Emit, Source } from '@/server/sources/source';
 
-/** With nobody looking, what has changed is still judged this often, so that it cannot pile up. */
-const SETTLE_EVERY_MS = 10_000;
+/** With nobody looking, states are still brought up to date this often, so that the work cannot pile up. */
+const SETTLE_EVERY_MS = { listing: 500, ready: 10_000 };
 
 export type EngineOptions = {
   digestKey?: DigestKey;
@@ -58,8 +64,8 @@ export class Engine {
   ) {
     this.redactor = new Redactor(digestKey, masking);
     const audit = auditLog === undefined ? undefined : new AuditTrail();
-    this.emptyGraph = () => new Graph({ compressor: ZLIB, catalog, drift, audit, hasHeartbeats: false });
-    this.graph = new Graph({
+    this.emptyGraph = () => createGraph({ compressor: ZLIB, catalog, drift, audit, hasHeartbeats: false });
+    this.graph = createGraph({
       compressor: ZLIB,
       catalog,
       drift,
@@ -99,6 +105,7 @@ export class Engine {
       }),
       this.desired?.run(emit, this.stopping.signal),
       this.audit?.run(() => this.isListed(), this.stopping.signal),
+      this.keepStatesCurrent(),
     ]);
     return this;
   }
@@ -117,7 +124,7 @@ export class Engine {
     this.reader.keep(scopes);
   }
 
-  /** Does in slices the judging that the next read would do all at once, which after a large list takes seconds. */
+  /** Does in slices the work that the next read would do all at once, which after a large list takes seconds. */
   settle(scope: Scope): Promise<void> {
     const { reader, source, stopping } = this;
     return inTurns((mustStop) => stopping.signal.aborted || reader.catchUp(scope, source.now(), mustStop));
@@ -142,6 +149,22 @@ export class Engine {
     });
   }
 
+  /** A first sync works out states and counts alone. All else waits until it is asked for. */
+  private settleStates(): Promise<void> {
+    const { reader, source, stopping } = this;
+    return inTurns((mustStop) => stopping.signal.aborted || reader.catchUpOnStates(EVERYTHING, source.now(), mustStop));
+  }
+
+  private async keepStatesCurrent(): Promise<void> {
+    const { signal } = this.stopping;
+    while (this.schemas && !signal.aborted) {
+      await this.settleStates();
+      await sleep(SETTLE_EVERY_MS[this.isReady ? 'ready' : 'listing'], undefined, { signal, ref: false }).catch(
+        () => undefined,
+      );
+    }
+  }
+
   private ingest(event: SourceEvent, json?: string): void {
     const [safe, now] = [this.redactor.event(event), this.source.now()];
     this.audit?.notice(safe, now);
@@ -156,11 +179,9 @@ export class Engine {
   private advance(): void {
     if (this.phase === 'listing' && this.isListed()) {
       this.phase = this.schemas ? 'fetching-schemas' : 'ready';
-      this.wantSchemas(this.graph.declarations.ids());
+      this.wantSchemas(declaredIds(this.graph));
       void this.schemas?.idle().then(async () => {
-        await this.settle(EVERYTHING);
-        const settler = setInterval(() => void this.settle(EVERYTHING), SETTLE_EVERY_MS).unref();
-        this.stopping.signal.addEventListener('abort', () => clearInterval(settler));
+        await this.settleStates();
         this.phase = 'ready';
         this.advance();
       });
@@ -169,18 +190,18 @@ export class Engine {
   }
 
   private isListed(): boolean {
-    if (this.desired && this.graph.declarations.desired.problems === undefined) return false;
+    if (this.desired && this.graph.index(Declarations).desired.problems === undefined) return false;
     return this.hasOpened && this.feed.isListed;
   }
 
   /** Schemas are large, so only those of the kinds that are compared are fetched, as they come to be known. */
   private followSchemas(change: GraphChange): void {
-    const { declarations, connection } = this.graph;
-    if (change.type === 'declared') this.wantSchemas(change.ids);
-    else if (change.type === 'object' && declarations.concern(change.id)) this.wantSchemas([change.id]);
-    else if (change.type === 'source' && connection.status === 'connected') {
+    const { graph } = this;
+    if (change.type === 'input' && change.input === DECLARED) this.wantSchemas(change.ids);
+    else if (change.type === 'object' && isDeclared(graph, change.id)) this.wantSchemas([change.id]);
+    else if (change.type === 'source' && graph.connection.status === 'connected') {
       this.schemas?.forget();
-      this.wantSchemas(declarations.ids());
+      this.wantSchemas(declaredIds(graph));
     }
   }
 

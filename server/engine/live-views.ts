@@ -2,7 +2,6 @@ import { against } from '@/lib/analysis/drift/baselines/against';
 import type { Baseline } from '@/lib/analysis/drift/baselines/baseline';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { screen, type Screen } from '@/lib/api/screen';
-import { placesOn } from '@/lib/api/screen-places';
 import { HEARTBEAT_MS, type StreamEvents } from '@/lib/api/stream';
 import { getOrCreate } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
@@ -11,6 +10,7 @@ import type { Scope } from '@/lib/k8s/scope';
 import { errorMessage } from '@/lib/k8s/text';
 import { NO_TEAM_WALKTHROUGHS } from '@/lib/learn/registry';
 import { stageOf } from '@/lib/learn/stage';
+import { Tracked } from '@/lib/query/query';
 import { problemsFor } from '@/lib/store/problems';
 import { diff } from '@/lib/views/delta';
 import type { ScreenQuery } from '@/lib/views/screen-query';
@@ -21,7 +21,7 @@ import type { KindNamespace } from '@/server/history/protocol';
 import { log } from '@/server/platform/log';
 import type { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
 import type { Engine } from './engine';
-import { Refresher, type Refreshable } from './refresher';
+import { Scheduler, type Scheduled } from './scheduler';
 
 export type Subscriber = { isBackedUp(): boolean; send(event: keyof StreamEvents, json: string): void; end(): void };
 export type Subscription = { /** Call when the viewer has room again. */ catchUp(): void; cancel(): void };
@@ -29,12 +29,13 @@ export type Subscription = { /** Call when the viewer has room again. */ catchUp
 /** A screen at a past time never changes. */
 export type Moment = { db: ClusterView; past: PastStatus };
 
-/** `versions` are those of the namespaces on the screen, unless it may show any. */
-type Computed = { screen: Screen; status: SourceStatus; versions?: [string, number | undefined][] };
+type Computed = { screen: Screen; status: SourceStatus };
 
-type SharedView = Refreshable &
+type SharedView = Scheduled &
   Computed & {
     query: ScreenQuery;
+    /** Knows what the screen has read. */
+    reads: Tracked;
     past?: PastStatus;
     baseline?: Baseline;
     /** When this view last had new entries in the timeline. */
@@ -46,7 +47,7 @@ type SharedView = Refreshable &
 /** Keeps the open screens current. Viewers who ask for the same screen in the same scope share one computation. */
 export class LiveViews {
   private readonly views = new Map<string, SharedView>();
-  private readonly refresher: Refresher;
+  private readonly scheduler: Scheduler;
   private readonly heartbeat = setInterval(() => this.beat(), HEARTBEAT_MS).unref();
   private readonly unsubscribes: ((() => void) | undefined)[];
 
@@ -55,7 +56,7 @@ export class LiveViews {
     private readonly history?: History,
     private readonly team?: WalkthroughFeed,
   ) {
-    this.refresher = new Refresher(engine);
+    this.scheduler = new Scheduler(engine);
     this.unsubscribes = [
       history?.subscribe((places) => this.announce(places)),
       team?.subscribe(() => this.showWalkthroughs()),
@@ -70,19 +71,21 @@ export class LiveViews {
     const key = JSON.stringify([scope.key, query, moment?.past, baseline?.info]);
     const view = getOrCreate(this.views, key, () => {
       const db = moment?.db ?? against(this.engine.read(scope), baseline);
+      const reads = new Tracked();
       const made: SharedView = {
         scope,
         query,
-        ...this.compute(db, query, moment !== undefined),
+        reads,
+        ...this.compute(db, query, moment ? undefined : reads),
         past: moment?.past,
         baseline,
         revision: this.engine.source.now(),
         viewers: new Map(),
-        isTouched: (now) => made.versions?.some(([place, version]) => now.versionOf(place) !== version) ?? true,
-        refresh: (now) => this.update(made, this.compute(against(now, baseline), query)),
+        isCurrent: (now) => reads.isCurrent(against(now, baseline)),
+        refresh: (now) => this.update(made, this.compute(against(now, baseline), query, reads)),
         fail: (error) => this.fail(key, error),
       };
-      if (moment === undefined) this.refresher.add(made, db);
+      if (moment === undefined) this.scheduler.add(made, db);
       return made;
     });
     const position = { inStep: false };
@@ -111,19 +114,20 @@ export class LiveViews {
 
   close(): void {
     for (const unsubscribe of this.unsubscribes) unsubscribe?.();
-    this.refresher.close();
+    this.scheduler.close();
     clearInterval(this.heartbeat);
     for (const key of this.views.keys()) this.end(key);
   }
 
-  private compute(db: ClusterView, query: ScreenQuery, isPast = false): Computed {
-    const stage = query.view === 'learn' ? stageOf(db, this.engine.source.info, isPast) : 'other';
-    const shown = screen(db, query, { stage, team: this.team?.tours ?? NO_TEAM_WALKTHROUGHS });
-    const versions = placesOn(shown, query)?.map((place): [string, number | undefined] => [place, db.versionOf(place)]);
+  /** A screen at a past time has no `reads`, since it is never refreshed. */
+  private compute(db: ClusterView, query: ScreenQuery, reads: Tracked | undefined): Computed {
+    const stage = query.view === 'learn' ? stageOf(db, this.engine.source.info, reads === undefined) : 'other';
+    const draw = (): Screen => screen(db, query, { stage, team: this.team?.tours ?? NO_TEAM_WALKTHROUGHS });
+    const shown = reads ? reads.run(db, draw) : draw();
     const { source, audit } = this.engine;
     const status = sourceStatus(db, source.info);
     if (audit?.problem) status.unreadable.push(...problemsFor(db.topology, [audit.problem]));
-    return { screen: shown, versions, status };
+    return { screen: shown, status };
   }
 
   /** A screen that silently stopped changing would lie. Its viewers reconnect, and are told the error. */
@@ -143,7 +147,7 @@ export class LiveViews {
   /** A screen at a past time is never refreshed, so its viewers reconnect. */
   private showWalkthroughs(): void {
     for (const [key, { query, past }] of this.views) if (past && query.view === 'learn') this.end(key);
-    this.refresher.refreshAll();
+    this.scheduler.refreshAll();
   }
 
   private beat(): void {
@@ -190,7 +194,8 @@ export class LiveViews {
     const view = this.views.get(key);
     if (view === undefined) return;
     this.views.delete(key);
-    this.refresher.remove(view);
+    this.scheduler.remove(view);
+    view.reads.cancel();
     for (const viewer of view.viewers.keys()) viewer.end();
     view.viewers.clear();
   }

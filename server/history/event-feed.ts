@@ -1,4 +1,5 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { Declarations } from '@/lib/analysis/drift/declarations';
 import { keyOf } from '@/lib/k8s/changes/items';
 import { DECODED_RELEASE, type DesiredObject } from '@/lib/k8s/declaration';
 import { eventObject } from '@/lib/k8s/events';
@@ -74,7 +75,7 @@ export class EventFeed {
       }
     }
     for (const packed of this.kept.values()) yield JSON.parse(inflateRawSync(packed).toString()) as SourceEvent;
-    if (graph.declarations.desired.problems) yield this.allDesired();
+    if (graph.index(Declarations).desired.problems) yield this.allDesired();
     for (const problem of graph.unreadable) yield { type: 'unreadable', problem };
     for (const { kind, namespace } of graph.coverage.all()) {
       const coverage = graph.coverage.lookup(kind, namespace);
@@ -84,7 +85,7 @@ export class EventFeed {
   }
 
   private allDesired(): SourceEvent {
-    const problems = [...(this.graph.declarations.desired.problems ?? [])];
+    const problems = [...(this.graph.index(Declarations).desired.problems ?? [])];
     return { type: 'desired', changed: [...this.desired.values()], removed: [], problems };
   }
 }

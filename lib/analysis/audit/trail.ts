@@ -4,7 +4,7 @@ import type { Attribution } from '@/lib/k8s/wire';
 import { attribute, type Candidates, type AuditMatcher } from './matchers';
 import { collectionOf, type AuditedWrite, type TargetedWrite } from './write';
 
-/** A change that the watch brought. The field '' is the whole object. One that was found after a gap has no clues. */
+/** A change that the watch brought. The field '' is the whole object. One that was found after a gap has no matchers. */
 export type ObservedWrite = {
   at: number;
   fields: readonly string[];
@@ -40,7 +40,7 @@ export class AuditTrail {
     if (dropped) track.cutAt = Math.max(track.cutAt, dropped.ended);
   }
 
-  addSighting(id: ObjectId, observed: ObservedWrite): void {
+  addObserved(id: ObjectId, observed: ObservedWrite): void {
     this.append(this.touch(id).observedWrites, observed);
   }
 

@@ -1,3 +1,4 @@
+import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { nameWithKind, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
@@ -80,7 +81,7 @@ function writersOf(db: ClusterView, summary: Summary, object: KubeObject): Chain
   const shares = sharesOf(topology, summary);
   const tools = entriesOf(object)
     .flatMap(claimsOf)
-    .filter(({ manager }) => topology.control.isSource(manager));
+    .filter(({ manager }) => controlOf(topology).isSource(manager));
   const of = (...parts: Part[]): PartWriter[] => {
     const own = shares.filter(({ part }) => parts.includes(part));
     const controllers = [...groupBy(own, ({ profile }) => profile)].map(([profile, [{ manager, inferred }]]) => ({

@@ -1,4 +1,5 @@
 // Where a controller runs. Nothing in the API says so, which makes every answer here an inference.
+import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
 import { subjectsOf } from '@/lib/analysis/rbac/bindings';
 import { getOrCreate, unique } from '@/lib/k8s/collections';
 import { objectId, splitKindKey, type KindKey, type ObjectId } from '@/lib/k8s/identity';
@@ -26,7 +27,8 @@ type Hint = keyof typeof CLAUSES;
 const WEIGHTS: Record<Hint, number> = { lease: 8, name: 6, label: 2, image: 2, status: 3, right: 1, group: 2 };
 const SUFFIXES = ['', '-operator', '-controller', '-manager', '-controller-manager'];
 
-function named({ control }: Topology, name: string): Summary[] {
+function named(topology: Topology, name: string): Summary[] {
+  const control = controlOf(topology);
   return control.filedUnder(HINT.name(name)).filter((each) => each.name === name);
 }
 
@@ -45,7 +47,7 @@ export function holderOf(topology: Topology, { holder, summary }: Lease): Object
 
 /** For each ServiceAccount that is bound to a role filed under one of the clues, the workloads that run as it. */
 export function holdersOf(topology: Topology, hints: readonly string[]): ObjectId[][] {
-  const { control } = topology;
+  const control = controlOf(topology);
   const accounts = hints
     .flatMap((hint) => control.filedUnder(hint))
     .flatMap((role) => topology.referrers(role.id))
@@ -69,7 +71,7 @@ export function findWorkloads(
     leases.flatMap((lease) => holderOf(topology, lease) ?? []),
   );
   for (const each of name === undefined ? [] : workloadNames(name)) {
-    const [labelled, images] = [HINT.name(each), HINT.image(each)].map((hint) => topology.control.filedUnder(hint));
+    const [labelled, images] = [HINT.name(each), HINT.image(each)].map((hint) => controlOf(topology).filedUnder(hint));
     for (const found of labelled ?? []) note(found.name === each ? 'name' : 'label', [found]);
     note('image', images ?? []);
     // A support bundle has the pods of a DaemonSet, and not the DaemonSet.

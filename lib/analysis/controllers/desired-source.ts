@@ -1,4 +1,6 @@
+import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
 import { releaseNamedBy } from '@/lib/analysis/drift/declaration-of';
+import { driftOf } from '@/lib/analysis/drift/drift-table';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { gitOpsStatus, type GitOpsStatus } from '@/lib/analysis/releases/gitops';
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
@@ -38,11 +40,11 @@ export function sourceOf(db: ClusterView, id: ObjectId): DesiredSource {
   if (node !== undefined) return { type: 'node', node };
 
   // To examine it is to compare it again, which only these two have anything to show for.
-  const isNamed = ['file', 'helm'].includes(db.drift.tallies.get(id)?.type ?? '');
-  const declared = isNamed ? db.drift.examination(id)?.declaration : undefined;
+  const isNamed = ['file', 'helm'].includes(driftOf(db).get(id)?.type ?? '');
+  const declared = isNamed ? driftOf(db).resultOf(db, id)?.declaration : undefined;
   const shares = sharesOf(topology, summary).filter(({ part }) => part === 'spec');
-  const pattern = topology.control.patternOf(summary);
-  const hasSourceWriter = pattern?.claims.some(({ manager }) => topology.control.isSource(manager)) ?? false;
+  const pattern = controlOf(topology).patternOf(summary);
+  const hasSourceWriter = pattern?.claims.some(({ manager }) => controlOf(topology).isSource(manager)) ?? false;
   // Controllers copy labels and annotations to what they make, marks of Helm and GitOps among them.
   const maker =
     hasSourceWriter || shares.some(({ profile }) => isGitOps(profile.name)) ? undefined : shares[0]?.profile;
@@ -70,16 +72,16 @@ function madeBy({ name, process, workloads, leases, kinds }: Profile): DesiredSo
 }
 
 /** The tool that applied it, else the first that wrote its content. A hand edit of a controller's object is neither. */
-function toolBehind({ topology: { control } }: ClusterView, object: KubeObject): DesiredSource | undefined {
+function toolBehind({ topology }: ClusterView, object: KubeObject): DesiredSource | undefined {
   const tools = latestFirst(Ownership.of(object).writers).filter(
-    (each) => !each.subresource && control.isSource(each.manager),
+    (each) => !each.subresource && controlOf(topology).isSource(each.manager),
   );
   const applier = tools.find(({ manager, operation }) => operation === 'Apply' || manager.endsWith('-apply'));
   if (applier || new Field(object).get('metadata', 'annotations', LAST_APPLIED).exists) {
     return { type: 'tool', manager: applier?.manager ?? 'kubectl', applied: true };
   }
   const claims = entriesOf(object).flatMap(claimsOf);
-  const isAnothers = claims.some(({ manager, part }) => part === 'spec' && !control.isSource(manager));
+  const isAnothers = claims.some(({ manager, part }) => part === 'spec' && !controlOf(topology).isSource(manager));
   const first = tools.findLast(
     ({ manager }) => !isAnothers || !/^kubectl-(edit|patch|label|annotate|set|rollout)/.test(manager),
   );

@@ -1,9 +1,12 @@
+import { OPERATORS } from '@/lib/analysis/controllers/index/control-index';
+import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
 import { getOrCreate, groupBy, unique } from '@/lib/k8s/collections';
 import { parseId, splitKindKey, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import { CLUSTER_ROLE_BINDING, CRD } from '@/lib/k8s/kind-keys';
 import { isAnonymous, isGitOps, usualName } from '@/lib/k8s/managers';
 import { compareText, pluralOf } from '@/lib/k8s/text';
-import type { Topology } from '@/lib/store/topology';
+import { query } from '@/lib/query/query';
+import type { TopologyDb, Topology } from '@/lib/store/topology';
 import { actorOf, type Actor } from './attribution';
 import { builtInNamed, CONTROLLER_ROLE, isCustomKind, PROCESSES } from './built-in';
 import { holderOf, holdersOf, findWorkloads, type CustomKind, type ControllerWorkloads } from './controller-workloads';
@@ -16,20 +19,14 @@ import { builtInProfile, isNamedFor, ownProfile, type Profile } from './profile'
 /** `isSure` where it has written the status of the kind, its finalizers, or what objects of the kind own. */
 export type Operator = { profile: Profile; isSure: boolean };
 
-const directories = new WeakMap<Topology, Directory>();
-
 /** It is kept until something changes that bears on who is who, which a pod or a renewal never does. */
-export function directoryOf(topology: Topology): Directory {
-  const known = directories.get(topology);
-  if (known?.revision === topology.control.revision) return known;
-  const directory = new Directory(topology);
-  directories.set(topology, directory);
-  return directory;
-}
+export const directoryOf = query(({ topology, cache }: TopologyDb) => {
+  topology.read(OPERATORS);
+  return cache.graph.untracked(() => new Directory(topology));
+});
 
 /** Who the controllers are, where each runs, and which custom kinds it operates. */
 class Directory {
-  readonly revision: number;
   readonly operators = new Map<KindKey, Operator[]>();
   readonly definitions = new Map<KindKey, ObjectId>();
   /** The controllers that show in other ways than by what they write. */
@@ -40,8 +37,7 @@ class Directory {
   private readonly leases: Lease[];
 
   constructor(private readonly topology: Topology) {
-    const { control } = topology;
-    this.revision = control.revision;
+    const control = controlOf(topology);
     this.leases = control.leases();
     for (const { id, facts } of topology.list(CRD, null)) {
       if (facts.defines === undefined) continue;
@@ -64,7 +60,7 @@ class Directory {
     claim: ManagedPart,
     { kind, owner }: Omit<Pattern, 'claims'>,
   ): { profile: Profile; inferred?: true } | undefined {
-    if (this.topology.control.isSource(claim.manager)) return undefined;
+    if (controlOf(this.topology).isSource(claim.manager)) return undefined;
     const actor = actorOf(claim, kind, owner);
     return { profile: this.profileOf(actor), inferred: actor.inferred };
   }
@@ -76,7 +72,7 @@ class Directory {
   /** Operators give each of their loops a name of its own, so the kind of an Event says more than its reporter. */
   reporting(reporter: string, kind: KindKey): Profile | undefined {
     const [name = reporter] = builtInNamed(reporter) === undefined ? reporter.split('_') : [reporter];
-    if (this.topology.control.isSource(name)) return undefined;
+    if (controlOf(this.topology).isSource(name)) return undefined;
     const isOwnName = builtInNamed(name) !== undefined || this.profiles.has(usualName(name));
     return (isOwnName ? undefined : this.operators.get(kind)?.[0]?.profile) ?? this.named(name);
   }
@@ -87,7 +83,7 @@ class Directory {
       const { name, labels } = lease.summary;
       const component = builtInNamed(labels['apiserver.kubernetes.io/identity'] ?? name);
       if (component !== undefined) return this.builtIn(component);
-      const manager = lease.managers.find((each) => !isAnonymous(each) && !this.topology.control.isSource(each));
+      const manager = lease.managers.find((each) => !isAnonymous(each) && !controlOf(this.topology).isSource(each));
       const workload = holderOf(this.topology, lease);
       if (workload !== undefined && this.byWorkload.has(workload)) return this.byWorkload.get(workload) ?? [];
       if (manager !== undefined) return this.named(manager);
@@ -120,7 +116,7 @@ class Directory {
       among
         .flatMap(({ kind, owner, claims }) =>
           claims
-            .filter((claim) => claim.part === part && !this.topology.control.isSource(claim.manager))
+            .filter((claim) => claim.part === part && !controlOf(this.topology).isSource(claim.manager))
             .map((claim) => actorOf(claim, kind, owner)),
         )
         .filter(({ name, isBuiltIn }) => !isBuiltIn && (part === 'status' || !isGitOps(name)));
@@ -144,7 +140,7 @@ class Directory {
   private placeManagers(patterns: readonly Pattern[]): void {
     const writes = patterns.flatMap(({ kind, owner, claims }) =>
       claims
-        .filter(({ manager }) => !this.topology.control.isSource(manager))
+        .filter(({ manager }) => !controlOf(this.topology).isSource(manager))
         .map((claim) => ({ actor: actorOf(claim, kind, owner), kinds: claim.part === 'status' ? [kind] : [] })),
     );
     for (const [, own] of [...groupBy(writes, ({ actor }) => keyOf(actor))].sort(([a], [b]) => compareText(a, b))) {

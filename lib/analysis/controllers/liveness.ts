@@ -1,6 +1,6 @@
+import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { readinessOf } from '@/lib/analysis/health/readiness';
-import { getOrCreate } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE, nameWithKind, type ObjectId } from '@/lib/k8s/identity';
 import { LEASE, NODE, POD } from '@/lib/k8s/kind-keys';
 import { totalOf } from '@/lib/k8s/state-counts';
@@ -17,17 +17,13 @@ const HANDOVER_MS = 15_000;
 /** The lists of a dump are not made at one moment. */
 const LAG_MS = 120_000;
 
-const answers = (): Map<Profile, Liveness> => new Map();
-/** A summary lasts until the object's counts change, so no body is parsed twice. */
-const readyPods = new WeakMap<Summary, number>();
-
 /** From its Leases and its workloads. Without evidence either way it is unknown. */
 export function livenessOf(db: ClusterView, profile: Profile): Liveness {
-  return getOrCreate(db.once(answers), profile, () => (profile.name === KUBELET ? ofKubelets(db) : weigh(db, profile)));
+  return profile.name === KUBELET ? ofKubelets(db) : weigh(db, profile);
 }
 
 function weigh(db: ClusterView, profile: Profile): Liveness {
-  const leases = profile.leases.flatMap((id) => db.topology.control.lease(id) ?? []);
+  const leases = profile.leases.flatMap((id) => controlOf(db.topology).lease(id) ?? []);
   const byLease = best(leases.map((lease) => ofLease(db, lease)));
   const byWorkload = best(profile.workloads.map((id) => ofWorkload(db, id)));
   // It may be running elsewhere, as on its developer's machine.
@@ -61,7 +57,7 @@ function ofLease({ topology, now }: ClusterView, { summary, holder, renewedAt, d
     evidence: `Lease ${summary.name} ${clause}`,
     witness: summary.id,
   });
-  const clock = topology.control.leaseClock;
+  const clock = controlOf(topology).leaseClock;
   if (clock === undefined) return says('unknown', 'cannot tell, as renewals are not recorded');
   if (topology.coverageOf(LEASE, summary.namespace)?.status === 'stale') return says('unknown', 'is not being watched');
   if (renewedAt === undefined) return says('unknown', 'has never been renewed');
@@ -95,9 +91,7 @@ function ofWorkload(db: ClusterView, id: ObjectId): Liveness {
 }
 
 function readyIn(db: ClusterView, summary: Summary): number {
-  const ready = readyPods.get(summary) ?? readinessOf(db, summary)?.ready ?? Number(summary.facts.ready === true);
-  readyPods.set(summary, ready);
-  return ready;
+  return readinessOf(db, summary)?.ready ?? Number(summary.facts.ready === true);
 }
 
 function readyPodsOf({ topology }: ClusterView, { workloads }: Profile): Summary[] {
@@ -107,8 +101,8 @@ function readyPodsOf({ topology }: ClusterView, { workloads }: Profile): Summary
     .filter(({ facts }) => facts.ready);
 }
 
-function ofKubelets({ counts }: ClusterView): Liveness {
-  const nodes = counts.get(CLUSTER_SCOPE)?.get(NODE) ?? {};
+function ofKubelets(db: ClusterView): Liveness {
+  const nodes = db.countsIn(CLUSTER_SCOPE)?.get(NODE) ?? {};
   const [ready, all] = [nodes.converged ?? 0, totalOf(nodes)];
   if (all === 0) return { state: 'unknown', evidence: 'no Node can be seen' };
   const evidence = `${ready.toLocaleString('en-US')} of ${counted(all, 'Node')} ${all === 1 ? 'is' : 'are'} healthy`;

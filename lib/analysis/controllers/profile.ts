@@ -1,3 +1,4 @@
+import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
 import { objectId, splitKindKey, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import { GROUP, SERVICE_ACCOUNT, USER } from '@/lib/k8s/kind-keys';
 import { usualName } from '@/lib/k8s/managers';
@@ -24,7 +25,9 @@ const ELECTION_SUFFIX = /(-controller)?(-leader)?(-election|-elect|-lock)?$/;
 
 export function builtInProfile(topology: Topology, name: string, leases: readonly Lease[]): Profile {
   const process = processOf(name);
-  const running = topology.control.filedUnder(HINT.name(process)).filter((each) => each.namespace === SYSTEM_NAMESPACE);
+  const running = controlOf(topology)
+    .filedUnder(HINT.name(process))
+    .filter((each) => each.namespace === SYSTEM_NAMESPACE);
   const isOwn = ({ summary }: Lease): boolean =>
     summary.namespace === SYSTEM_NAMESPACE &&
     (summary.labels['apiserver.kubernetes.io/identity'] ?? summary.name) === process;

@@ -1,3 +1,4 @@
+import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { getOrCreate, unique } from '@/lib/k8s/collections';
 import { isIn, parseId, type ObjectId } from '@/lib/k8s/identity';
@@ -22,7 +23,7 @@ export type Activity = {
 /** Every controller with a part in the namespaces, or anywhere for none. It reads counts, and no healthy object. */
 export function roster(db: ClusterView, namespaces: readonly string[]): Activity[] {
   const { topology } = db;
-  const { control } = topology;
+  const control = controlOf(topology);
   const directory = directoryOf(topology);
   const all = new Map<Profile, Activity>();
   const note = (profile: Profile, evidence: Evidence): Activity => {

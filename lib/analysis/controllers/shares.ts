@@ -1,3 +1,4 @@
+import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
 import type { Summary } from '@/lib/kinds/definition';
 import type { Topology } from '@/lib/store/topology';
 import { isCustomKind, makerOf, reporterOf } from './built-in';
@@ -30,6 +31,6 @@ export function sharesIn(topology: Topology, pattern: Pattern): Share[] {
 }
 
 export function sharesOf(topology: Topology, summary: Summary): Share[] {
-  const pattern = topology.control.patternOf(summary);
+  const pattern = controlOf(topology).patternOf(summary);
   return pattern ? sharesIn(topology, pattern) : [];
 }

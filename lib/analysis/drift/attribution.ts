@@ -1,23 +1,22 @@
 // Who made a drift. A manager's entry has one time for all its fields, so its last writer need not have set this one.
+import { trailOf } from '@/lib/analysis/audit/attribution';
 import { creationMatchers, lastWrite, writerMatcher, type AuditMatcher } from '@/lib/analysis/audit/matchers';
+import { visibleWithin } from '@/lib/analysis/audit/names';
 import type { AuditTrail, ObservedWrite } from '@/lib/analysis/audit/trail';
 import { Field, isWithin, overlaps } from '@/lib/k8s/field';
 import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
 import { Ownership } from '@/lib/k8s/managed-fields';
 import type { Attribution } from '@/lib/k8s/wire';
-import type { Graph } from '@/lib/store/graph';
 import type { Topology } from '@/lib/store/topology';
-import type { DriftResult } from './comparer';
-import type { FieldDifference } from './types';
+import type { DriftResult, FieldDifference } from './types';
 
-/** Call only for an object that the viewer may see. */
 export function withUsers(
-  graph: Graph,
   topology: Topology,
   id: ObjectId,
   examination: DriftResult | undefined,
 ): DriftResult | undefined {
-  const { audit: trail } = graph;
+  const { graph } = topology;
+  const trail = trailOf(topology, id);
   if (trail === undefined || !examination?.fields.length) return examination;
   const live = graph.body(id);
   // Changes to what has an owner are not followed.
@@ -25,7 +24,7 @@ export function withUsers(
   const observedWrites = all.filter(({ at }) => topology.allowsAt(id, at));
   const fields = examination.fields.map((drift) => {
     const audit = attributionOf(drift, { trail, id, live, observedWrites });
-    return audit ? { ...drift, audit: topology.toldOf(audit) } : drift;
+    return audit ? { ...drift, audit: visibleWithin(topology.scope, audit) } : drift;
   });
   return { ...examination, fields };
 }

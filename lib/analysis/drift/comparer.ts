@@ -5,38 +5,25 @@ import { HPA, SECRET } from '@/lib/k8s/kind-keys';
 import { nestsTooDeep, parseRecord, TOO_DEEP } from '@/lib/k8s/nesting';
 import { errorMessage } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import type { Graph } from '@/lib/store/graph';
 import { MISSING_GRACE_MS } from '@/lib/store/rule-context';
 import type { Topology } from '@/lib/store/topology';
 import { withUsers } from './attribution';
 import { autoscalerNote, isAutoscaling } from './autoscalers';
 import { compare } from './compare/compare';
 import type { Difference, Excuse } from './compare/difference';
-import { declarationOf, lastApplied, recordedDeclaration, type Declaration } from './declaration-of';
-import { hasHandEdits } from './declarations';
+import { lastApplied } from './declaration-of';
+import { Declarations, DESIRED, hasHandEdits, policyOf } from './declarations';
 import { EXCUSE_NOTES, plainDifference } from './describe';
 import { originOf } from './origins';
 import type { DriftPolicy } from './policy';
+import { declarationOf, isDeclared, type Declaration } from './providers';
 import { applierBeside, type Applier } from './restore/applier';
 import { undeclaredNote } from './restore/notes';
 import { recreateDeclared } from './restore/recreate';
 import { restoreFields, type Drifted } from './restore/restore-fields';
 import { REWRITE_NOTE, wasRewritten } from './rewrites';
-import type { DeclarationSource, DriftReport, FieldDifference, FieldDrift, Restore } from './types';
+import type { DriftResult, DeclarationSource, DriftReport, FieldDifference, FieldDrift, Restore } from './types';
 import { isAccountedFor, isTransient, mayBeStray, undeclared } from './undeclared';
-
-export type DriftResult = Pick<DriftReport, 'declaration' | 'fields' | 'shown' | 'ignored' | keyof Restore> & {
-  /** It is declared, and its kind cannot be seen there. */
-  isUnseen?: true;
-  /** It is declared to run once and go, and has gone. */
-  hasRun?: true;
-  /** Its restore rests on the other objects of `--desired`. */
-  readsOthers?: true;
-  /** Why it could not be compared. */
-  failure?: string;
-  /** When to look again. */
-  wakeAt?: number;
-};
 
 export const INCOMPARABLE: Partial<Record<Excuse, string>> = {
   'other-key': 'the digests were made under different keys',
@@ -45,40 +32,37 @@ export const INCOMPARABLE: Partial<Record<Excuse, string>> = {
 
 /** Compares one object at a time, as one viewer sees it. */
 export class DriftComparer {
-  constructor(
-    private readonly graph: Graph,
-    private readonly topology: Topology,
-  ) {}
+  constructor(private readonly topology: Topology) {}
 
   /** Undefined when there is nothing to compare. An object that trips the comparison says so, and stops nothing. */
-  examine(id: ObjectId, now: number): DriftResult | undefined {
+  compare(id: ObjectId): DriftResult | undefined {
     try {
-      return withUsers(this.graph, this.topology, id, this.attempt(id, now));
+      return withUsers(this.topology, id, this.attempt(id));
     } catch (error) {
       return { ...blank(), failure: errorMessage(error) };
     }
   }
 
-  private attempt(id: ObjectId, now: number): DriftResult | undefined {
-    const { graph, topology } = this;
+  private attempt(id: ObjectId): DriftResult | undefined {
+    const { topology } = this;
     const summary = topology.get(id);
     const isCandidate = summary !== undefined && this.mayBeUndeclared(summary);
-    if (!isCandidate && !(graph.declarations.concern(id) && topology.allows(id))) return undefined;
+    if (!isCandidate && !(isDeclared(topology.graph, id) && topology.allows(id))) return undefined;
     const live = topology.storedBody(id);
-    const declaration = declarationOf(id, live, graph, topology);
-    if (live === undefined) return declaration && this.absent(id, declaration, now);
+    const declaration = declarationOf(topology, id, live);
+    if (live === undefined) return declaration && this.absent(id, declaration);
     const annotation = declaration ? undefined : new Field(live).get('metadata', 'annotations', LAST_APPLIED).string;
     if (annotation?.trim() && parseRecord(annotation) === undefined) {
       const cause = nestsTooDeep(annotation) ? TOO_DEEP : 'it is no JSON object';
       return { ...blank(), failure: `its last-applied annotation cannot be read, as ${cause}` };
     }
 
-    const isCompared = declaration !== undefined || hasHandEdits(live, graph.declarations.policy);
+    const isCompared = declaration !== undefined || hasHandEdits(live, policyOf(this.topology));
     const isUndeclared =
       isCandidate && (declaration?.source.type ?? 'last-applied') === 'last-applied' && !isAccountedFor(live);
     if (!isCompared && !isUndeclared) return undefined;
     const result = blank(declaration?.source);
-    const isStray = isUndeclared && enterDrift(graph.declarations.policy, id, result, undeclared(live));
+    const isStray = isUndeclared && enterDrift(policyOf(this.topology), id, result, undeclared(live));
     if (isCompared) this.compareFields(id, live, declaration, result);
     if (isStray) result.restoreNote = [result.restoreNote ?? [], undeclaredNote(result.declaration)].flat().join(' ');
     return result;
@@ -86,20 +70,24 @@ export class DriftComparer {
 
   private mayBeUndeclared(summary: Summary): boolean {
     const { namespace } = summary;
-    return namespace !== null && this.graph.declarations.desired.declaresAllOf(namespace) && mayBeStray(summary);
+    return (
+      namespace !== null &&
+      this.topology.graph.index(Declarations).desired.declaresAllOf(namespace) &&
+      mayBeStray(summary)
+    );
   }
 
-  private absent(id: ObjectId, declaration: Declaration, now: number): DriftResult {
+  private absent(id: ObjectId, declaration: Declaration): DriftResult {
     const { source, object, watchedAt = -Infinity } = declaration;
     const result = blank(source);
     const { kindKey, namespace } = parseId(id);
     if (isTransient(new Field(object))) return { ...result, hasRun: true };
     if (!this.topology.covers(kindKey, namespace)) return { ...result, isUnseen: true };
-    if (now < watchedAt + MISSING_GRACE_MS) return { ...result, wakeAt: watchedAt + MISSING_GRACE_MS };
+    if (!this.topology.cache.reached(watchedAt + MISSING_GRACE_MS)) return result;
     const difference: FieldDifference = { change: 'absent', managers: [] };
     if (source.type === 'file') difference.location = { file: source.file, line: source.line };
-    const { policy } = this.graph.declarations;
-    const release = recordedDeclaration(id, undefined, this.graph, this.topology)?.source;
+    const policy = policyOf(this.topology);
+    const release = declarationOf(this.topology, id, undefined, { recordsOnly: true })?.source;
     const likely = release ? undefined : this.likelyApplier(id, result);
     return enterAbsence(
       policy,
@@ -116,10 +104,10 @@ export class DriftComparer {
     declaration: Declaration | undefined,
     result: DriftResult,
   ): void {
-    const { policy } = this.graph.declarations;
+    const policy = policyOf(this.topology);
     const isSecret = parseId(id).kindKey === SECRET;
     const applied = declaration && declaration.source.type !== 'last-applied' ? lastApplied(live) : undefined;
-    const schema = this.graph.schemas.of(live);
+    const schema = this.topology.graph.schemas.of(live);
     const drifted: Drifted[] = [];
     for (const difference of compare({ declared: declaration?.object, live, applied }, schema, policy)) {
       const plain = plainDifference(difference, declaration, isSecret);
@@ -140,15 +128,15 @@ export class DriftComparer {
     if (drifted.length === 0) return;
     const source = result.declaration;
     const recorded =
-      source.type === 'file' ? recordedDeclaration(id, live, this.graph, this.topology)?.object : undefined;
+      source.type === 'file' ? declarationOf(this.topology, id, live, { recordsOnly: true })?.object : undefined;
     const subject = { id, live, source, declared: declaration?.object, recorded, schema, policy };
     Object.assign(result, restoreFields({ ...subject, likelyApplier: () => this.likelyApplier(id, result) }, drifted));
   }
 
   private likelyApplier(id: ObjectId, result: DriftResult): Applier | undefined {
     if (result.declaration.type !== 'file') return undefined;
-    result.readsOthers = true;
-    return applierBeside(id, this.graph.declarations.desired.beside(id), this.topology);
+    this.topology.read(DESIRED);
+    return applierBeside(id, this.topology.graph.index(Declarations).desired.beside(id), this.topology);
   }
 
   private scalingNote(id: ObjectId, { place, change }: Difference): string | undefined {

@@ -1,23 +1,14 @@
 import { resolvedId } from '@/lib/analysis/releases/candidate-ids';
-import type { HelmRecord } from '@/lib/analysis/releases/helm-index';
-import { firstLine, LAST_APPLIED, type Lines, type Origin } from '@/lib/k8s/declaration';
+import { HelmIndex, type HelmRecord } from '@/lib/analysis/releases/helm-index';
+import { firstLine, LAST_APPLIED } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
 import { kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { isRecord, type JsonObject } from '@/lib/k8s/json';
 import { latestFirst, Ownership } from '@/lib/k8s/managed-fields';
 import { parseRecord } from '@/lib/k8s/nesting';
-import type { Graph } from '@/lib/store/graph';
 import type { Topology } from '@/lib/store/topology';
-import type { DeclarationSource } from './types';
-
-export type Declaration = {
-  source: Exclude<DeclarationSource, { type: 'baseline' | 'none' }>;
-  object: JsonObject;
-  lines?: Lines;
-  origins?: Origin[];
-  /** When a Helm record arrived during a watch. Its objects may be a moment behind. */
-  watchedAt?: number;
-};
+import { Declarations } from './declarations';
+import type { Declaration, DesiredStateProvider } from './providers';
 
 /** In any other status Helm is at work on the objects, or has removed them. */
 const SETTLED = new Set(['deployed', 'failed']);
@@ -28,49 +19,43 @@ export function isSettled({ status }: HelmRecord): boolean {
   return SETTLED.has(status);
 }
 
-/** The strongest declaration of an object that the viewer may see. */
-export function declarationOf(
-  id: ObjectId,
-  live: KubeObject | undefined,
-  graph: Graph,
-  topology: Topology,
-): Declaration | undefined {
-  const desired = graph.declarations.desired
-    .at(id)
-    .find(({ candidateIds }) => resolvedId(candidateIds, topology) === id);
-  if (desired) {
+export const desiredFiles: DesiredStateProvider = {
+  ids: (graph) => graph.index(Declarations).desired.ids(),
+  has: (graph, id) => graph.index(Declarations).desired.has(id),
+  declarationOf(topology, id) {
+    const entries = topology.graph.index(Declarations).desired.at(id);
+    const desired = entries.find(({ candidateIds }) => resolvedId(candidateIds, topology) === id);
+    if (desired === undefined) return undefined;
     const { object, lines, candidateIds, origins, ...file } = desired;
-    return {
-      source: { type: 'file', ...file, line: firstLine(lines) },
-      object,
-      lines,
-      origins,
-    };
-  }
-  return recordedDeclaration(id, live, graph, topology);
-}
+    return { source: { type: 'file', ...file, line: firstLine(lines) }, object, lines, origins };
+  },
+};
 
-/** What the object's applier is on record as sending: a Helm release's manifest, else the last-applied annotation. */
-export function recordedDeclaration(
-  id: ObjectId,
-  live: KubeObject | undefined,
-  graph: Graph,
-  topology: Topology,
-): Declaration | undefined {
-  const record = releaseOf(id, live, graph, topology);
-  if (record) return isSettled(record) ? fromHelm(id, record) : undefined;
-  const applied = live && lastApplied(live);
-  return applied && { source: { type: 'last-applied' }, object: applied };
-}
+export const helmRecords: DesiredStateProvider = {
+  isRecord: true,
+  ids: (graph) => graph.index(HelmIndex).ids(),
+  has: (graph, id) => graph.index(HelmIndex).has(id),
+  declarationOf(topology, id, live) {
+    const record = releaseOf(id, live, topology);
+    return record && (isSettled(record) ? fromHelm(id, record) : null);
+  },
+};
+
+/** It also names the objects with hand edits beside an applier, which are compared without a declaration. */
+export const lastAppliedAnnotation: DesiredStateProvider = {
+  isRecord: true,
+  ids: (graph) => graph.index(Declarations).selfDeclared,
+  has: (graph, id) => graph.index(Declarations).selfDeclared.has(id),
+  declarationOf(_, __, live) {
+    const applied = live && lastApplied(live);
+    return applied && { source: { type: 'last-applied' }, object: applied };
+  },
+};
 
 /** Of two releases that list an object, the one that the object names. */
-function releaseOf(
-  id: ObjectId,
-  live: KubeObject | undefined,
-  graph: Graph,
-  topology: Topology,
-): HelmRecord | undefined {
-  const records = graph.declarations.helm
+function releaseOf(id: ObjectId, live: KubeObject | undefined, topology: Topology): HelmRecord | undefined {
+  const records = topology.graph
+    .index(HelmIndex)
     .at(id)
     .filter(({ status }) => status !== 'uninstalled')
     .filter(

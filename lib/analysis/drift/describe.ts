@@ -8,7 +8,7 @@ import { holdsDigest, isDigest, maskDigests, maskDigestsIn } from '@/lib/k8s/red
 import type { Finding } from '@/lib/k8s/wire';
 import type { Difference, Excuse } from './compare/difference';
 import type { FieldCursor } from './compare/field-cursor';
-import type { Declaration } from './declaration-of';
+import type { Declaration } from './providers';
 import type { DeclarationSource, FieldDifference, FieldDrift } from './types';
 
 const LONGEST_QUOTE = 80;

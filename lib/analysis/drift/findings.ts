@@ -1,7 +1,7 @@
 import type { ObjectId } from '@/lib/k8s/identity';
 import type { Finding } from '@/lib/k8s/wire';
-import type { DriftResult } from './comparer';
 import { findingOf } from './describe';
+import type { DriftResult } from './types';
 
 /** One finding for each drifted field. Each carries the restore of the whole object. */
 export function driftFindings(id: ObjectId, { declaration, fields, restore, restoreNote }: DriftResult): Finding[] {

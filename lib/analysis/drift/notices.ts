@@ -1,13 +1,15 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import type { HelmRecord } from '@/lib/analysis/releases/helm-index';
+import { helmReleases, type HelmRecord } from '@/lib/analysis/releases/helm-index';
 import { unique } from '@/lib/k8s/collections';
 import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
 import { SECRET } from '@/lib/k8s/kind-keys';
 import { Ownership } from '@/lib/k8s/managed-fields';
 import { counted, listed } from '@/lib/k8s/text';
-import { INCOMPARABLE, type DriftResult } from './comparer';
+import { INCOMPARABLE } from './comparer';
 import { isSettled, releaseNamedBy } from './declaration-of';
-import type { DriftNotice } from './types';
+import { driftOf } from './drift-table';
+import { driftProblems } from './problems';
+import type { DriftResult, DriftNotice } from './types';
 import { whyUnseen } from './unseen';
 
 /** What could not be told about one object. */
@@ -35,7 +37,7 @@ export function objectNotices(
   }
   const named = declaration.type === 'helm' ? declaration : releaseNamedBy(live);
   if (named && declaration.type !== 'file') {
-    const [record] = db.drift.releases(named);
+    const [record] = helmReleases(db.topology, named);
     if (record) notices.push(...releaseNotices(record));
     else {
       const cause = db.topology.covers(SECRET, named.namespace)
@@ -57,8 +59,8 @@ export function objectNotices(
 
 /** What could not be told about a namespace, or about the cluster for null. */
 export function clusterNotices(db: ClusterView, namespace: string | null, unseenInReleases: number): DriftNotice[] {
-  const { topology, drift } = db;
-  const notices = drift.problems().map(({ message }): DriftNotice => ({ code: 'unreadable', message }));
+  const { topology } = db;
+  const notices = driftProblems(db).map(({ message }): DriftNotice => ({ code: 'unreadable', message }));
   const places =
     namespace === null
       ? unique(
@@ -83,15 +85,20 @@ export function clusterNotices(db: ClusterView, namespace: string | null, unseen
     const message = `${counted(unseenInReleases, 'object')} of Helm releases could not be checked, since their kinds are not seen.`;
     notices.push({ code: 'unseen', message });
   }
-  const releases = drift.releases().filter((record) => namespace === null || record.namespace === namespace);
+  const releases = helmReleases(topology).filter((record) => namespace === null || record.namespace === namespace);
   return [...notices, ...releases.flatMap(releaseNotices)];
 }
 
 /** Only an object none of whose drift has a manager is opened. */
-export function blameNotices({ drift, topology }: ClusterView, drifted: readonly ObjectId[]): DriftNotice[] {
+export function blameNotices(db: ClusterView, drifted: readonly ObjectId[]): DriftNotice[] {
   const isBlind = drifted.some((id) => {
-    if (drift.tallies.get(id)?.examination?.fields.some(({ managers }) => managers.length > 0)) return false;
-    const live = topology.body(id);
+    if (
+      driftOf(db)
+        .get(id)
+        ?.result?.fields.some(({ managers }) => managers.length > 0)
+    )
+      return false;
+    const live = db.topology.body(id);
     return live !== undefined && Ownership.of(live).writers.length === 0;
   });
   const message =

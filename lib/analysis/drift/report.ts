@@ -2,8 +2,9 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { gitOpsName, gitOpsStatus, type GitOpsStatus } from '@/lib/analysis/releases/gitops';
 import { nameWithKind, objectId, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { isGitOps, usualName } from '@/lib/k8s/managers';
-import { compareText } from '@/lib/k8s/text';
 import { blank } from './comparer';
+import { policyOf } from './declarations';
+import { driftOf } from './drift-table';
 import { blameNotices, clusterNotices, objectNotices } from './notices';
 import type { DriftReport, DriftSummary, FieldDrift } from './types';
 
@@ -15,7 +16,7 @@ const UNNAMED_MANAGER = /^(OpenAPI-Generator|unknown)$/i;
 /** All that is known of one object's drift. Undefined for an object that is neither there nor declared. */
 export function driftReport(db: ClusterView, id: ObjectId): DriftReport | undefined {
   const live = db.topology.body(id);
-  const examination = db.drift.examination(id) ?? (live && blank());
+  const examination = driftOf(db).resultOf(db, id) ?? (live && blank());
   if (examination === undefined) return undefined;
   const { declaration, shown, ignored, restore, restoreNote } = examination;
   const gitOps = live && gitOpsStatus(id, live, db.topology);
@@ -39,17 +40,19 @@ export function driftReport(db: ClusterView, id: ObjectId): DriftReport | undefi
 
 /** For one namespace, or for the whole cluster without one. */
 export function driftSummary(db: ClusterView, namespace?: string | null): DriftSummary {
-  const { tallies, notable } = db.drift;
-  const { unseenInReleases, ...compared } = tallies.sums(namespace || null);
-  const isAsked = (id: ObjectId): boolean => !namespace || parseId(id).namespace === namespace;
-  const drifted = [...notable].filter(isAsked);
-  const objects = [...tallies.ignoring].filter(isAsked).map((id) => ({ id, fields: tallies.get(id)?.ignored ?? 0 }));
+  const table = driftOf(db);
+  const { unseenInReleases, ...compared } = table.sums(namespace || null);
+  const asked = table.reported().filter(([id]) => !namespace || parseId(id).namespace === namespace);
+  const drifted = asked.filter(([, { findings }]) => findings.length > 0).map(([id]) => id);
+  const objects = asked.flatMap(([id, { result }]) =>
+    result?.ignored.length ? { id, fields: result.ignored.length } : [],
+  );
   return {
     compared,
-    drifted: drifted.sort(),
+    drifted,
     ignored: {
       fields: objects.reduce((sum, { fields }) => sum + fields, 0),
-      objects: objects.sort((a, b) => compareText(a.id, b.id)),
+      objects,
     },
     notices: [...clusterNotices(db, namespace || null, unseenInReleases), ...blameNotices(db, drifted)],
   };
@@ -61,7 +64,7 @@ function undoOf(
   { managers, restore }: FieldDrift,
   gitOps: GitOpsStatus | undefined,
 ): FieldDrift['undo'] {
-  const writer = managers.find((manager) => !db.topology.control.isSource(manager) && !UNNAMED_MANAGER.test(manager));
+  const writer = managers.find((manager) => !policyOf(db.topology).isSource(manager) && !UNNAMED_MANAGER.test(manager));
   if (gitOps && writer !== undefined && isGitOps(usualName(writer))) {
     const by = gitOpsName(gitOps);
     const when = gitOps.selfHeals ? 'and will put it back' : 'and will put it back at its next sync';

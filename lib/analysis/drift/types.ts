@@ -77,3 +77,13 @@ export type DriftSummary = {
   ignored: { fields: number; objects: { id: ObjectId; fields: number }[] };
   notices: DriftNotice[];
 };
+
+/** The comparison of one object, from which its report and findings are made. */
+export type DriftResult = Pick<DriftReport, 'declaration' | 'fields' | 'shown' | 'ignored' | keyof Restore> & {
+  /** It is declared, and its kind cannot be seen there. */
+  isUnseen?: true;
+  /** It is declared to run once and go, and has gone. */
+  hasRun?: true;
+  /** Why it could not be compared. */
+  failure?: string;
+};

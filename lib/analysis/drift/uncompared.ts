@@ -1,5 +1,6 @@
 // What has a declaration, or shows signs of one, and could not be compared with it. Finding no drift says nothing of it.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { helmReleases } from '@/lib/analysis/releases/helm-index';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { isHook } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
@@ -8,6 +9,7 @@ import { CONFIG_MAP, SECRET } from '@/lib/k8s/kind-keys';
 import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { isSettled, releaseNamedBy } from './declaration-of';
+import { driftOf } from './drift-table';
 import { releaseNotices } from './notices';
 import { whyUnseen } from './unseen';
 
@@ -31,21 +33,22 @@ export function uncompared(db: ClusterView, namespaces: readonly string[]): Unco
 }
 
 /** The objects and fields that tripped the comparison, of any declaration or of a baseline. */
-export function incomparable({ drift }: ClusterView, namespaces: readonly string[]): Uncompared[] {
-  const asked = [...drift.tallies].flatMap(([id, { type, incomparable: cause }]) => {
-    // Like its findings, a cluster-scoped object of --desired counts under -n too.
-    const isAsked = type === 'file' || isWithin(id, namespaces);
-    return cause !== undefined && isAsked ? { id, cause } : [];
-  });
+export function incomparable(db: ClusterView, namespaces: readonly string[]): Uncompared[] {
+  const asked = driftOf(db)
+    .reported()
+    .flatMap(([id, { type, incomparable: cause }]) => {
+      // Like its findings, a cluster-scoped object of --desired counts under -n too.
+      const isAsked = type === 'file' || isWithin(id, namespaces);
+      return cause !== undefined && isAsked ? { id, cause } : [];
+    });
   return [...groupBy(asked, ({ cause }) => cause)].map(([cause, group]) => ({
     message: `${names(group)} could not be compared in full: ${cause}.`,
   }));
 }
 
 /** A release counts where its record is, and where its objects are. */
-function unreadReleases({ drift }: ClusterView, namespaces: readonly string[]): Uncompared[] {
-  return drift
-    .releases()
+function unreadReleases({ topology }: ClusterView, namespaces: readonly string[]): Uncompared[] {
+  return helmReleases(topology)
     .filter((record) => record.problem !== undefined || (!isSettled(record) && record.status !== 'uninstalling'))
     .filter(({ id, manifests }) => [id, ...manifests.keys()].some((each) => isWithin(each, namespaces)))
     .flatMap(releaseNotices)
@@ -53,7 +56,7 @@ function unreadReleases({ drift }: ClusterView, namespaces: readonly string[]): 
 }
 
 /** By release, a newest record that yielded no revision at all: its data or its labels are gone, or its successor is. */
-function undecodedRecords({ drift }: ClusterView, objects: readonly Summary[]): Map<string, string> {
+function undecodedRecords({ topology }: ClusterView, objects: readonly Summary[]): Map<string, string> {
   const records = objects.flatMap(({ id, kindKey, namespace, name, labels }) => {
     const [, release, revision] = ((kindKey === SECRET || kindKey === CONFIG_MAP) && RECORD_NAME.exec(name)) || [];
     return release === undefined || namespace === null
@@ -64,7 +67,7 @@ function undecodedRecords({ drift }: ClusterView, objects: readonly Summary[]): 
   for (const [key, group] of groupBy(records, keyOf)) {
     const newest = group.reduce((a, b) => (b.revision > a.revision ? b : a));
     const { id, release, revision, labels } = newest;
-    if (labels.status === 'uninstalled' || drift.releases(newest)[0]?.id === id) continue;
+    if (labels.status === 'uninstalled' || helmReleases(topology, newest)[0]?.id === id) continue;
     const cause =
       labels.status === 'superseded'
         ? 'is superseded, and the record of its successor is missing'
@@ -76,17 +79,18 @@ function undecodedRecords({ drift }: ClusterView, objects: readonly Summary[]): 
 
 /** Releases that live objects name, and of which no record can be seen. */
 function releasesWithoutRecord(
-  { drift, topology }: ClusterView,
+  db: ClusterView,
   objects: readonly Summary[],
   told: ReadonlyMap<string, string>,
 ): Uncompared[] {
+  const { topology } = db;
   const members = objects.flatMap(({ id, owners, labels, health }) => {
     if (labels['app.kubernetes.io/managed-by'] !== 'Helm' || owners.length > 0 || health.state === 'terminating')
       return [];
-    const type = drift.tallies.get(id)?.type;
+    const type = driftOf(db).get(id)?.type;
     const live = type === 'helm' || type === 'file' ? undefined : topology.body(id);
     const named = releaseNamedBy(live);
-    if (named === undefined || told.has(keyOf(named)) || drift.releases(named).length > 0) return [];
+    if (named === undefined || told.has(keyOf(named)) || helmReleases(topology, named).length > 0) return [];
     const root = new Field(live);
     // An object that outlived its release, or a copy that kubectl applied, still bears the release's name.
     const isOnItsOwn =
@@ -111,11 +115,14 @@ function releasesWithoutRecord(
   });
 }
 
-function unseenInReleases({ drift, topology }: ClusterView, namespaces: readonly string[]): Uncompared[] {
-  const unseen = [...drift.tallies].flatMap(([id, { type, isUnseen }]) => {
-    const cause = type === 'helm' && isUnseen && isWithin(id, namespaces) ? whyUnseen(id, topology) : undefined;
-    return cause ? { id, cause: cause.message } : [];
-  });
+function unseenInReleases(db: ClusterView, namespaces: readonly string[]): Uncompared[] {
+  const { topology } = db;
+  const unseen = driftOf(db)
+    .reported()
+    .flatMap(([id, { type, isUnseen }]) => {
+      const cause = type === 'helm' && isUnseen && isWithin(id, namespaces) ? whyUnseen(id, topology) : undefined;
+      return cause ? { id, cause: cause.message } : [];
+    });
   return [...groupBy(unseen, ({ cause }) => cause)].map(([cause, group]) => {
     const { kindKey, namespace } = parseId(group[0].id);
     return {

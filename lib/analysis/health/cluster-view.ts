@@ -1,109 +1,114 @@
-import { orphans } from '@/lib/analysis/controllers/findings/orphans';
-import type { DriftReading } from '@/lib/analysis/drift/tracker';
-import { LoopReading } from '@/lib/analysis/loops/reading';
-import { unique } from '@/lib/k8s/collections';
+import { groupBy, unique } from '@/lib/k8s/collections';
 import { parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import type { Connection, Problem } from '@/lib/k8s/source-event';
 import type { StateCounts } from '@/lib/k8s/state-counts';
 import { formatTime } from '@/lib/k8s/text';
 import type { Category, Presence } from '@/lib/k8s/vocabulary';
 import type { Edge, Finding, Node } from '@/lib/k8s/wire';
-import type { RuleContext, Summary, Health } from '@/lib/kinds/definition';
+import type { RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
+import type { QueryCache } from '@/lib/query/cache';
+import { query } from '@/lib/query/query';
 import { categoryOf } from '@/lib/store/category';
-import { ComputedEdges } from '@/lib/store/computed-edges';
-import type { Graph } from '@/lib/store/graph';
+import { computedIncoming, computedOutgoing } from '@/lib/store/computed-edges';
+import { SOURCE } from '@/lib/store/inputs';
 import { problemsFor, withoutCause } from '@/lib/store/problems';
-import { StoreRuleContext, type Surroundings } from '@/lib/store/rule-context';
+import { StoreRuleContext } from '@/lib/store/rule-context';
 import type { Topology } from '@/lib/store/topology';
-import type { Assessor } from './assessor';
+import { WiringTopology } from '@/lib/store/wiring-topology';
+import { findingsBy, type AnalysisOf, type RuleOf } from './analysis';
+import { healthTable } from './health-table';
+
+export type Rule = RuleOf<ClusterView>;
+export type Analysis = AnalysisOf<ClusterView>;
+
+type CountsByKind = ReadonlyMap<KindKey, Readonly<StateCounts>>;
+
+/** The variant of the queries that are called with `db.wiring`, since they see less. */
+const WIRING_ONLY = {};
 
 /**
- * A graph as one scope sees it at one time. Every query takes a Reading and nothing else of the cluster, so none can
- * see past its viewer's scope. It holds until the graph next changes.
+ * A graph as one scope sees it at one time: the `db` of every query. A query takes nothing else of the cluster, so none
+ * can see past its viewer's scope. It throws when it is used after a write, so read a new one after each `await`.
  */
 export class ClusterView {
-  readonly topology: Topology;
-  readonly now: number;
-  private readonly computed: ComputedEdges;
-  private readonly loops: LoopReading;
-  private readonly memos = new Map<(db: ClusterView) => unknown, unknown>();
-  private notables?: ObjectId[];
+  private readonly revision: number;
 
   constructor(
-    private readonly surroundings: Surroundings,
-    private readonly assessor: Assessor,
-    /** For `lib/analysis/drift/report`, which is what pages read. */
-    readonly drift: DriftReading,
+    private readonly objects: Topology,
+    readonly variant?: object,
   ) {
-    this.topology = surroundings.topology;
-    this.now = surroundings.now;
-    this.computed = new ComputedEdges(surroundings);
-    this.loops = new LoopReading(surroundings.graph.loops.loopsAt(this.now), this.topology);
+    this.revision = objects.cache.revision;
   }
 
-  /** The same reading, with drift told by something else, which may follow the graph to stay current. */
-  withDrift(driftOf: (graph: Graph) => DriftReading): ClusterView {
-    return new ClusterView(this.surroundings, this.assessor, driftOf(this.surroundings.graph));
+  get topology(): Topology {
+    if (this.revision !== this.objects.cache.revision)
+      throw new Error('A ClusterView was used after the graph changed.');
+    return this.objects;
+  }
+
+  get cache(): QueryCache {
+    return this.topology.cache;
+  }
+
+  get now(): number {
+    return this.cache.now;
+  }
+
+  /** The same view, with only the wiring of each object. */
+  get wiring(): ClusterView {
+    const { graph, scope, cache } = this.topology;
+    return new ClusterView(new WiringTopology(graph, scope, cache), WIRING_ONLY);
+  }
+
+  get analyses(): readonly Analysis[] {
+    return this.topology.graph.plugins;
+  }
+
+  get rules(): Rule[] {
+    return this.analyses.flatMap(({ rules = [] }) => rules);
   }
 
   get connection(): Connection {
-    const { connection } = this.surroundings.graph;
-    return this.topology.limitedTo ? withoutCause(connection) : connection;
+    const { topology } = this;
+    topology.read(SOURCE);
+    return topology.limitedTo ? withoutCause(topology.graph.connection) : topology.graph.connection;
   }
 
-  /** The input that could not be read, and the objects of `--desired` that could not be looked for. */
+  /** The input that could not be read, and what an analysis could not look at. */
   get unreadable(): readonly Problem[] {
-    return [...problemsFor(this.topology, this.surroundings.graph.unreadable), ...this.drift.problems()];
+    const { topology } = this;
+    topology.read(SOURCE);
+    const unchecked = this.analyses.flatMap((analysis) => analysis.problems?.(this) ?? []);
+    return [...problemsFor(topology, topology.graph.unreadable), ...unchecked];
   }
 
   /** Objects per state, by namespace (`CLUSTER_SCOPE` for none) and kind. A state may stand there with zero. */
-  get counts(): ReadonlyMap<string, ReadonlyMap<KindKey, Readonly<StateCounts>>> {
-    return this.assessor.tally.byPlace;
+  get counts(): ReadonlyMap<string, CountsByKind> {
+    return healthTable(this).counts().byPlace;
+  }
+
+  countsIn(namespace: string): CountsByKind | undefined {
+    return healthTable(this).counts(namespace).byPlace.get(namespace);
   }
 
   /** The sums of `counts`. */
   get totals(): Readonly<Record<'byNamespace' | 'byKind', ReadonlyMap<string, Readonly<StateCounts>>>> {
-    return this.assessor.tally;
-  }
-
-  /** It differs between two readings of a scope if an object in the namespace, or its state, does. */
-  versionOf(namespace: string): number | undefined {
-    return this.assessor.versions.get(namespace);
-  }
-
-  /** The same for all namespaces together. */
-  get version(): number {
-    return this.assessor.version;
-  }
-
-  /** The objects that came, went or were judged again after that version, or undefined if they are too many. */
-  judgedSince(version: number): ObjectId[] | undefined {
-    return this.assessor.judgedSince(version);
+    return healthTable(this).counts();
   }
 
   /** No answer changes with time alone before this. */
   get nextDeadline(): number {
-    return Math.min(
-      this.assessor.nextDeadline,
-      this.drift.nextDeadline,
-      this.loops.nextDeadline,
-      this.once(orphans).wakeAt,
-    );
-  }
-
-  /** Computes something once for all the queries that share this Reading. */
-  once<T>(compute: (db: ClusterView) => T): T {
-    if (!this.memos.has(compute)) this.memos.set(compute, compute(this));
-    return this.memos.get(compute) as T;
+    return this.cache.graph.nextDeadline;
   }
 
   /** The objects that have a finding or have not converged, sorted. One that is only declared, or deleted, may be among them. */
   notable(): readonly ObjectId[] {
-    return (this.notables ??= unique([...this.assessor.notable, ...this.drift.notable, ...this.loops.notable]).sort());
+    return notable(this);
   }
 
   context(subject?: Summary): RuleContext {
-    return new StoreRuleContext(this.surroundings, subject);
+    return new StoreRuleContext(this.topology, subject);
   }
 
   category(kind: KindKey): Category {
@@ -115,20 +120,17 @@ export class ClusterView {
   }
 
   health(id: ObjectId): Health {
-    return this.assessor.get(id)?.health ?? { state: this.presence(id) === 'implied' ? 'static' : 'unknown' };
+    return healthTable(this).get(id)?.health ?? { state: this.presence(id) === 'implied' ? 'static' : 'unknown' };
   }
 
-  /** Quicker than `verdict`, for a question that is put to every object. */
   isDegraded(id: ObjectId): boolean {
-    return this.assessor.notable.has(id) && this.health(id).state === 'degraded';
+    return healthTable(this).get(id)?.health.state === 'degraded';
   }
 
   /** An object's own findings, before any is tied to a cause. */
   findingsOf(id: ObjectId): readonly Finding[] {
-    const own = this.assessor.get(id)?.findings ?? [];
-    const loops = this.loops.findingsOf(id);
-    const drift = this.drift.findingsOf(id);
-    return loops.length + drift.length === 0 ? own : [...own, ...loops, ...drift];
+    const [own = [], byRules] = [healthTable(this).get(id)?.findings, objectFindings(this).get(id)];
+    return byRules ? [...own, ...byRules] : own;
   }
 
   node(id: ObjectId): Node {
@@ -147,10 +149,18 @@ export class ClusterView {
   /** Declared and computed edges. The Topology has the declared ones alone, which cost less. */
   outgoing(id: ObjectId): Edge[] {
     const summary = this.topology.get(id);
-    return [...this.topology.outgoing(id), ...(summary ? this.computed.outgoing(summary) : [])];
+    return [...this.topology.outgoing(id), ...(summary ? computedOutgoing(this, summary) : [])];
   }
 
   incoming(id: ObjectId): Edge[] {
-    return [...this.topology.incoming(id), ...this.computed.incoming(id)];
+    return [...this.topology.incoming(id), ...computedIncoming(this, id)];
   }
 }
+
+const allObjectFindings = query((db: ClusterView) => findingsBy(db, db.rules, 'object'));
+
+const objectFindings = query((db: ClusterView) => groupBy(allObjectFindings(db), ({ object }) => object));
+
+const notable = query((db: ClusterView) =>
+  unique([...healthTable(db).notableIds(), ...objectFindings(db).keys()]).sort(),
+);

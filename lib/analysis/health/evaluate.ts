@@ -1,12 +1,16 @@
 import { nameWithKind } from '@/lib/k8s/identity';
 import { formatTime } from '@/lib/k8s/text';
 import type { Finding } from '@/lib/k8s/wire';
-import type { KindDefinition, LocalFinding, RuleContext, Summary, Health } from '@/lib/kinds/definition';
+import type { KindDefinition, LocalFinding, RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { missingReferences } from '@/lib/kinds/missing-references';
 import { NOT_JUDGED, unreadable } from '@/lib/store/summarize';
 import { stalled } from './stalled';
 
 export type Evaluation = { health: Health; findings: readonly Finding[] };
+
+/** Shared, since most objects have none. */
+const NONE: readonly Finding[] = [];
 
 /** An object's final health and its own findings, from itself and its neighbours. */
 export function evaluate(subject: Summary, definition: KindDefinition, ctx: RuleContext): Evaluation {
@@ -20,7 +24,7 @@ export function evaluate(subject: Summary, definition: KindDefinition, ctx: Rule
       ...missingReferences(subject, ctx),
       ...(definition.check?.(subject, ctx) ?? []),
     ];
-    return { health, findings: findings.map((finding) => identified(subject, finding)) };
+    return { health, findings: findings.length > 0 ? findings.map((finding) => identified(subject, finding)) : NONE };
   } catch (error) {
     return { health: unreadable(error), findings: [] };
   }

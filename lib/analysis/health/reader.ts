@@ -1,49 +1,53 @@
-import { DriftTracker } from '@/lib/analysis/drift/tracker';
 import { getOrCreate } from '@/lib/k8s/collections';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
+import { QueryCache } from '@/lib/query/cache';
 import type { Graph } from '@/lib/store/graph';
 import { Topology } from '@/lib/store/topology';
-import { Assessor } from './assessor';
 import { ClusterView } from './cluster-view';
+import { healthTable } from './health-table';
 
-type Work = { topology: Topology; assessor: Assessor; drift: DriftTracker };
-
-/** The one way to read a graph. It keeps what it has worked out for each scope, and redoes only what changed. */
+/** The way to read a graph. It keeps one query cache for each scope. */
 export class GraphReader {
-  private readonly scopes = new Map<string, Work>();
+  private readonly scopes = new Map<string, Topology>();
 
-  constructor(private readonly graph: Graph) {
-    graph.subscribe((change) => {
-      for (const { assessor, drift } of this.scopes.values()) {
-        assessor.notice(change);
-        drift.notice(change);
-      }
-    });
-  }
+  constructor(private readonly graph: Graph) {}
 
-  /** Forgets what was worked out for any other viewer's scope. */
+  /** Forgets the caches of all other viewers' scopes. */
   keep(scopes: readonly Scope[]): void {
     const kept = new Set([EVERYTHING, ...scopes].map(({ key }) => key));
-    for (const key of this.scopes.keys()) if (!kept.has(key)) this.scopes.delete(key);
+    for (const [key, { cache }] of this.scopes) {
+      if (!kept.has(key) && this.scopes.delete(key)) this.graph.caches.delete(cache);
+    }
   }
 
   read(scope: Scope, now: number): ClusterView {
-    const { topology, assessor, drift } = this.workFor(scope);
-    this.catchUp(scope, now);
-    return new ClusterView({ graph: this.graph, topology, now }, assessor, drift);
+    const db = this.viewAt(scope, now);
+    prepare(db);
+    return db;
   }
 
   /** Does the work that the next read would, until `mustStop` says otherwise. True when none is left. */
-  catchUp(scope: Scope, now: number, mustStop?: () => boolean): boolean {
-    const { assessor, drift } = this.workFor(scope);
-    return assessor.advanceTo(now, mustStop) && drift.advanceTo(now, mustStop);
+  catchUp(scope: Scope, now: number, mustStop: () => boolean): boolean {
+    return prepare(this.viewAt(scope, now), mustStop);
   }
 
-  private workFor(scope: Scope): Work {
-    const { graph } = this;
-    return getOrCreate(this.scopes, scope.key, () => {
-      const topology = new Topology(graph, scope);
-      return { topology, assessor: new Assessor(graph, topology), drift: new DriftTracker(graph, topology) };
-    });
+  /** The same for states and counts, and for whatever else has been asked for before. */
+  catchUpOnStates(scope: Scope, now: number, mustStop: () => boolean): boolean {
+    const db = this.viewAt(scope, now);
+    return db.cache.drain(db, mustStop);
   }
+
+  private viewAt(scope: Scope, now: number): ClusterView {
+    const topology = getOrCreate(this.scopes, scope.key, () => new Topology(this.graph, scope, new QueryCache()));
+    this.graph.caches.add(topology.cache);
+    topology.cache.advanceTo(now);
+    healthTable(topology);
+    return new ClusterView(topology);
+  }
+}
+
+/** Brings every analysis's eager tables up to date. */
+export function prepare(db: ClusterView, mustStop?: () => boolean): boolean {
+  for (const analysis of db.analyses) analysis.prepare?.(db);
+  return db.cache.drain(db, mustStop);
 }

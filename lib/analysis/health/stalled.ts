@@ -3,7 +3,8 @@ import { nameWithKind } from '@/lib/k8s/identity';
 import { NAMESPACE } from '@/lib/k8s/kind-keys';
 import { formatDuration, formatTime, listed } from '@/lib/k8s/text';
 import { conditionsOf, lastSpecWrite, STALE, UNOBSERVED } from '@/lib/kinds/conditions';
-import type { KindDefinition, LocalFinding, RuleContext, Summary, Health } from '@/lib/kinds/definition';
+import type { KindDefinition, LocalFinding, RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 
 const DEFAULT_DEADLINE_SECONDS = 600;
 /** The value by which a Deployment says that it has no deadline. */
@@ -12,29 +13,29 @@ const NO_DEADLINE_SECONDS = 2 ** 31 - 1;
 /** The finding on an object that has been progressing or terminating for longer than its deadline. */
 export function stalled(
   subject: Summary,
-  verdict: Health,
+  health: Health,
   definition: KindDefinition,
   ctx: RuleContext,
 ): LocalFinding[] {
-  const isDeleting = verdict.state === 'terminating';
-  if (!subject.applied || verdict.openEnded || (verdict.state !== 'progressing' && !isDeleting)) return [];
+  const isDeleting = health.state === 'terminating';
+  if (!subject.applied || health.openEnded || (health.state !== 'progressing' && !isDeleting)) return [];
   const object = ctx.body(subject.id);
   const deadline = deadlineOf(
     definition,
     isDeleting ? undefined : object.get('spec', 'progressDeadlineSeconds').number,
   );
   // The deletion timestamp is the end of the grace period, before which nothing is late.
-  const start = isDeleting ? object.get('metadata', 'deletionTimestamp').time : progressStart(subject, verdict, object);
+  const start = isDeleting ? object.get('metadata', 'deletionTimestamp').time : progressStart(subject, health, object);
   if (start === undefined || deadline === Infinity || !ctx.reached(start + deadline)) return [];
   const [name, span] = [nameWithKind(subject.id), `more than ${formatDeadline(deadline)}`];
   return [
     {
       rule: 'stalled',
       severity: 'warning',
-      since: formatTime(verdict.since ?? start),
+      since: formatTime(health.since ?? start),
       ...(isDeleting
         ? stuckDeletion(`${name} has been terminating for ${span}`, subject, object)
-        : { message: stuckProgress(name, span, verdict) }),
+        : { message: stuckProgress(name, span, health) }),
     },
   ];
 }
@@ -51,11 +52,11 @@ function formatDeadline(milliseconds: number): string {
 }
 
 /** A time since which it has surely been progressing towards its present spec, if there is one. */
-function progressStart(subject: Summary, verdict: Health, object: Field): number | undefined {
-  if (verdict.reason === UNOBSERVED) return verdict.since ?? subject.createdAt;
+function progressStart(subject: Summary, health: Health, object: Field): number | undefined {
+  if (health.reason === UNOBSERVED) return health.since ?? subject.createdAt;
   // What follows from the object alone has held since the object was last written.
-  const isOwn = subject.health.state === 'progressing' && verdict.reason !== STALE;
-  const since = verdict.since ?? (isOwn ? lastWrite(object) : undefined);
+  const isOwn = subject.health.state === 'progressing' && health.reason !== STALE;
+  const since = health.since ?? (isOwn ? lastWrite(object) : undefined);
   return since === undefined ? undefined : Math.max(since, lastSpecWrite(object) ?? 0, subject.createdAt ?? 0);
 }
 

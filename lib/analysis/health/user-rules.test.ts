@@ -40,9 +40,9 @@ it('gives unknown, and why, when a rule cannot be evaluated', () => {
 });
 
 it('keeps the state when only its detail fails', () => {
-  const verdict = judged('[{state: degraded, detail: status.message}]', widget('status: {lag: 1}'));
-  expect(verdict.state).toBe('degraded');
-  expect(verdict.detail).toContain('No such key: message');
+  const health = judged('[{state: degraded, detail: status.message}]', widget('status: {lag: 1}'));
+  expect(health.state).toBe('degraded');
+  expect(health.detail).toContain('No such key: message');
 });
 
 it('reads conditions and labels with the usual macros', () => {

@@ -5,7 +5,7 @@ import { isRecord, type Json } from '@/lib/k8s/json';
 import { errorMessage } from '@/lib/k8s/text';
 import type { State } from '@/lib/k8s/vocabulary';
 import { staleStatus } from '@/lib/kinds/conditions';
-import type { Health } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 
 type Variables = Record<string, unknown>;
 export type Expression = { source: string; evaluate: (variables: Variables) => unknown };
@@ -38,7 +38,7 @@ function toCel(value: Json | undefined): unknown {
   return isRecord(value) ? new Map(Object.entries(value).map(([key, member]) => [key, toCel(member)])) : value;
 }
 
-/** The verdict of the first rule that holds, or undefined if none does. A rule that cannot be evaluated gives unknown. */
+/** The health of the first rule that holds, or undefined if none does. A rule that cannot be evaluated gives unknown. */
 export function healthByRules(rules: readonly UserRule[], object: Field): Health | undefined {
   const self = toCel(object.value) as Map<string, unknown>;
   const variables = { self, ...Object.fromEntries(SECTIONS.map((name) => [name, self.get(name) ?? new Map()])) };
@@ -46,7 +46,7 @@ export function healthByRules(rules: readonly UserRule[], object: Field): Health
     try {
       const holds = rule.when ? rule.when.evaluate(variables) : true;
       if (typeof holds !== 'boolean') throw new Error('"when" gave neither true nor false');
-      if (holds) return { ...verdictOf(rule, variables, object), configured: true };
+      if (holds) return { ...healthOfRule(rule, variables, object), configured: true };
     } catch (error) {
       const reason = `Rule ${index + 1} in driftmap.yaml failed: ${gistOf(error)}`;
       return { state: 'unknown', reason, detail: rule.when?.source, configured: true };
@@ -55,7 +55,7 @@ export function healthByRules(rules: readonly UserRule[], object: Field): Health
   return undefined;
 }
 
-function verdictOf({ when, state, reason, detail }: UserRule, variables: Variables, object: Field): Health {
+function healthOfRule({ when, state, reason, detail }: UserRule, variables: Variables, object: Field): Health {
   const stale = state === 'converged' ? staleStatus(object) : undefined;
   if (stale) return stale;
   const isSettled = state === 'converged' || state === 'static';

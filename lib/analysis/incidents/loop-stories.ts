@@ -7,7 +7,7 @@ import { NAMESPACE, NODE, POD, SERVICE } from '@/lib/k8s/kind-keys';
 import type { Finding } from '@/lib/k8s/wire';
 import { ENDPOINTS } from '@/lib/kinds/networking/keys';
 import { ancestorsOf } from '@/lib/store/family';
-import type { Incident } from './findings';
+import type { Incident } from './incident';
 
 /** Gathers under each loop all that merely follows from it. */
 export class LoopStories {

@@ -1,3 +1,4 @@
+import { changedBy } from '@/lib/analysis/audit/attribution';
 import { writtenBy } from '@/lib/analysis/audit/names';
 import { isAutoscaling } from '@/lib/analysis/drift/autoscalers';
 import { unique } from '@/lib/k8s/collections';
@@ -16,7 +17,7 @@ type NamedStep = Step & { audit?: Attribution };
 export function describeLoop(loop: Loop, topology: Topology): Finding {
   const { type, object, field, count } = loop;
   const steps = loop.steps.map((step): NamedStep => {
-    const audit = step.manager === undefined ? undefined : topology.changedBy(object, step.at, step.at);
+    const audit = step.manager === undefined ? undefined : changedBy(topology, object, step.at, step.at);
     return { ...step, audit };
   });
   const rule = type === 'replacement' ? 'recreation' : type;

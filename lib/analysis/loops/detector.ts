@@ -4,6 +4,8 @@ import { getOrCreate } from '@/lib/k8s/collections';
 import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
 import { LEASE, NODE, POD } from '@/lib/k8s/kind-keys';
 import type { Summary } from '@/lib/kinds/definition';
+import type { Graph } from '@/lib/store/graph';
+import type { Indexer, Write } from '@/lib/store/plugin';
 import { Fights } from './fights';
 import { Flapping } from './flapping';
 import { HotLoops, isIdle } from './hot-loops';
@@ -18,17 +20,11 @@ const TIDY_EVERY_MS = 10_000;
 /** Two ingress controllers, often of one name, fight over `status.loadBalancer` as others do over a spec. */
 const REPORTED = /^status\b(?!\.loadBalancer)/;
 
-/** One change that was seen as it happened. The old body is unpacked only if it is needed. */
-export type Write = {
-  before?: Summary;
-  after?: Summary;
-  object?: KubeObject;
-  previous: () => KubeObject | undefined;
-  at: number;
-};
+/** The loops that have been found. */
+export const LOOPS = Symbol('loops');
 
 /** Finds loops in a stream of writes. What it holds depends on those writes and their times, and on nothing else. */
-export class LoopDetector {
+export class LoopDetector implements Indexer {
   private readonly found = new Map<ObjectId, Map<string, Loop>>();
   private readonly fights: Fights;
   private readonly recreations: Recreations;
@@ -36,9 +32,12 @@ export class LoopDetector {
   private readonly flapping = new Flapping();
   private tidiedAt = -Infinity;
 
-  constructor(policy: DriftPolicy, bodyOf: (id: ObjectId) => KubeObject | undefined) {
+  constructor(
+    private readonly graph: Graph,
+    policy: DriftPolicy,
+  ) {
     this.fights = new Fights(policy);
-    this.recreations = new Recreations(bodyOf);
+    this.recreations = new Recreations((id) => graph.body(id));
   }
 
   /** How many things it remembers. */
@@ -46,11 +45,14 @@ export class LoopDetector {
     return this.memories().reduce((sum, { size }) => sum + size, this.found.size);
   }
 
-  loopsAt(now: number): Loop[] {
-    return [...this.found.values()].flatMap((loops) => [...loops.values()].filter(({ until }) => now < until));
+  /** Some may have ended. */
+  all(): Loop[] {
+    return [...this.found.values()].flatMap((loops) => [...loops.values()]);
   }
 
-  notice({ before, after, object, previous, at }: Write): void {
+  follow({ before, after, object, previous, at, isWatched }: Write): void {
+    // A manifest is no write at all.
+    if (!isWatched || !(after ?? before)?.applied) return;
     this.tidy(at);
     if ((after ?? before)?.kindKey === LEASE) return;
     const isSame = before !== undefined && before.uid === after?.uid;
@@ -87,7 +89,7 @@ export class LoopDetector {
       const flip = flipOf(change, object, at);
       if (flip === undefined) continue;
       const known = this.found.get(id)?.get(field);
-      if (known?.type === 'revert') this.found.get(id)?.delete(field);
+      if (known?.type === 'revert' && this.found.get(id)?.delete(field)) this.graph.invalidate(LOOPS);
       this.keep(this.fights.notice(id, field, flip, known?.type === 'fight' && at < known.until, isStatus));
     }
   }
@@ -97,6 +99,7 @@ export class LoopDetector {
     const loops = getOrCreate(this.found, loop.object, () => new Map());
     const key = (loop.type === 'hot-loop' ? undefined : loop.field) ?? loop.type;
     if (loops.size < MOST_FIELDS || loops.has(key)) loops.set(key, loop);
+    this.graph.invalidate(LOOPS);
   }
 
   private tidy(now: number): void {

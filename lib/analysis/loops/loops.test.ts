@@ -3,6 +3,7 @@ import { findings, incidents } from '@/lib/analysis/incidents/findings';
 import type { KubeObject } from '@/lib/k8s/identity';
 import { formatDigest } from '@/lib/k8s/redaction';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
+import { LoopDetector } from './detector';
 
 const SETTINGS = 'core/ConfigMap/shop/settings';
 const MINUTE = 60_000;
@@ -216,9 +217,9 @@ it('memory is bounded under a flood, keeps a suspect through it, and is released
   for (let index = 0; index < 15_000; index++) {
     for (const mode of 'ab') write(settings(mode, 'x', { name: `other-${index}` }), 0);
   }
-  expect(graph.loops.size).toBeLessThanOrEqual(10_001);
+  expect(graph.index(LoopDetector).size).toBeLessThanOrEqual(10_001);
   write(settings('b', 'y'));
   expect(loops()).toHaveLength(1);
   write(node(true), (11 * MINUTE) / 1000);
-  expect(graph.loops.size).toBe(0);
+  expect(graph.index(LoopDetector).size).toBe(0);
 });

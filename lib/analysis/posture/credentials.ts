@@ -1,3 +1,5 @@
+import type { Observation } from '@/lib/analysis/health/analysis';
+import type { Rule } from '@/lib/analysis/health/cluster-view';
 import { groupBy } from '@/lib/k8s/collections';
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
@@ -8,13 +10,14 @@ import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { ancestorsOf } from '@/lib/store/family';
 import type { Topology } from '@/lib/store/topology';
-import type { Observation, PostureRule } from './rule';
 import { namespacesIn } from './workloads';
 
 const USUAL_HOLDERS = [POD, CONFIG_MAP];
 
-export const plainTextCredential: PostureRule = {
-  name: 'plain-text-credential',
+export const plainTextCredential: Rule = {
+  id: 'plain-text-credential',
+  severity: 'info',
+  level: 'posture',
   title: 'Credentials in plain text',
   summary: 'An object that is not a Secret holds a password, token or key, which all who can read the object can see.',
   help: 'Move it to a Secret, refer to that, and then change the credential. If it is none, exempt its name in driftmap.yaml.',

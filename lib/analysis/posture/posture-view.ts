@@ -2,7 +2,7 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import type { Finding, Node } from '@/lib/k8s/wire';
 import { controlsFor, type Control } from './controls';
-import { POSTURE_RULES, postureCaveats, postureFindings, type PostureOptions } from './posture';
+import { postureRules, postureCaveats, postureFindings, type PostureOptions } from './posture';
 
 const MOST_OBJECTS = 100;
 const MOST_RELATED = 3;
@@ -54,7 +54,7 @@ export function postureView(
       relatedTotal: related.length,
     };
   };
-  const groups = POSTURE_RULES.map(({ name: rule, title, summary, help }): PostureGroup => {
+  const groups = postureRules(db).map(({ id: rule, title, summary, help }): PostureGroup => {
     const objects = [...groupBy(byRule.get(rule) ?? [], ({ object }) => object)];
     const entries = objects.slice(0, MOST_OBJECTS).map(entryOf);
     return { rule, title, summary, help, controls: controlsFor(rule), total: objects.length, entries };

@@ -6,7 +6,7 @@ import type { KubeObject } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { controlsFor } from './controls';
-import { POSTURE_RULES, postureCaveats, postureFindings } from './posture';
+import { postureCaveats, postureFindings, postureRules } from './posture';
 import { postureView } from './posture-view';
 
 const namespace = (name: string, modes: Record<string, string> = {}) => {
@@ -227,7 +227,7 @@ describe('coverage by NetworkPolicies', () => {
 it('has every rule say so when it is blind, and each reason once', () => {
   const db = clusterOf(app('shop/web'), { complete: false }).read();
   const focus = { namespaces: [], includeSystem: false };
-  expect(POSTURE_RULES.filter((rule) => rule.caveats(db, focus).length === 0)).toEqual([]);
+  expect(postureRules(db).filter((rule) => !rule.caveats?.(db, focus).length)).toEqual([]);
   expect(postureCaveats(db, [])).toHaveLength(5);
   expect(postureCaveats(clusterOf([BASELINE, ...app('shop/web')]).read(), []).join()).not.toMatch(/be seen/);
 });
@@ -248,5 +248,5 @@ it('finds a folded pod by its name', () => {
 });
 
 it('gives every posture rule its controls', () => {
-  expect(POSTURE_RULES.filter(({ name }) => controlsFor(name).length === 0)).toEqual([]);
+  expect(postureRules(clusterOf([]).read()).filter(({ id }) => controlsFor(id).length === 0)).toEqual([]);
 });

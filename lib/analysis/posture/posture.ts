@@ -1,27 +1,15 @@
-import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { findingOf, type Focus, type Observation } from '@/lib/analysis/health/analysis';
+import type { Rule, ClusterView } from '@/lib/analysis/health/cluster-view';
 import { homeOf, isSystem } from '@/lib/analysis/rbac/kubernetes-own';
 import { unique } from '@/lib/k8s/collections';
 import { compareText } from '@/lib/k8s/text';
 import type { Finding } from '@/lib/k8s/wire';
-import { broadRights } from './broad-rights';
-import { plainTextCredential } from './credentials';
-import { noNetworkPolicy } from './network/uncovered';
 import { podSecurity } from './pod-security/pod-security';
-import { unenforcedLevel } from './pod-security/unenforced';
-import type { Focus, Observation, PostureRule } from './rule';
-import { webhookFailsOpen, webhookWithoutBackend } from './webhooks';
 import { namespacesIn, workloadsIn } from './workloads';
 
-/** In the order in which they are shown. */
-export const POSTURE_RULES: readonly PostureRule[] = [
-  plainTextCredential,
-  podSecurity,
-  unenforcedLevel,
-  webhookWithoutBackend,
-  webhookFailsOpen,
-  noNetworkPolicy,
-  broadRights,
-];
+export function postureRules({ rules }: ClusterView): Rule[] {
+  return rules.filter(({ level }) => level === 'posture');
+}
 
 export type PostureOptions = { includeSystem?: boolean };
 
@@ -35,9 +23,8 @@ export function postureFindings(
   { includeSystem = false }: PostureOptions = {},
 ): Finding[] {
   const focus = { namespaces, includeSystem };
-  return POSTURE_RULES.flatMap((rule) =>
-    rule
-      .find(db, focus)
+  return postureRules(db).flatMap((rule) =>
+    (rule.find?.(db, focus) ?? [])
       .filter((observation) => isInFocus(db, observation, focus))
       .map((observation) => findingOf(rule, observation))
       .sort((a, b) => compareText(a.id, b.id)),
@@ -48,7 +35,7 @@ export function postureFindings(
 export function postureSteps(db: ClusterView, focus: Focus): ((db: ClusterView) => void)[] {
   return namespacesIn(db, focus).map((namespace) => (current) => {
     workloadsIn(current, namespace);
-    podSecurity.find(current, { ...focus, namespaces: [namespace] });
+    podSecurity.find?.(current, { ...focus, namespaces: [namespace] });
   });
 }
 
@@ -60,16 +47,11 @@ function isInFocus(db: ClusterView, { object, related = [] }: Observation, focus
   return homes.some((home) => home !== null && focus.namespaces.includes(home));
 }
 
-function findingOf({ name }: PostureRule, { key, ...observation }: Observation): Finding {
-  const id = [name, observation.object, observation.field, key].filter(Boolean).join(' ');
-  return { id, rule: name, severity: 'info', posture: true, ...observation };
-}
-
 /** What the rules could not see, in sentences. */
 export function postureCaveats(
   db: ClusterView,
   namespaces: readonly string[],
   { includeSystem = false }: PostureOptions = {},
 ): string[] {
-  return unique(POSTURE_RULES.flatMap((rule) => rule.caveats(db, { namespaces, includeSystem })));
+  return unique(postureRules(db).flatMap((rule) => rule.caveats?.(db, { namespaces, includeSystem }) ?? []));
 }

@@ -1,27 +1,28 @@
-import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { Rule, ClusterView } from '@/lib/analysis/health/cluster-view';
 import { incidents } from '@/lib/analysis/incidents/findings';
 import { Field } from '@/lib/k8s/field';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import { WEBHOOK_CONFIGURATIONS } from '@/lib/k8s/kind-keys';
 import type { Summary } from '@/lib/kinds/definition';
 import { endpointListsOf } from '@/lib/kinds/networking/endpoints';
-import { selectorOf } from '@/lib/kinds/networking/service-backing';
 import { describeResources, serviceOf, webhooksOf } from '@/lib/kinds/security/admission';
 import { rulesIn } from '@/lib/kinds/security/admission-scope';
-import type { PostureRule } from './rule';
+import { selectorOf } from '@/lib/kinds/targets';
+import { query } from '@/lib/query/query';
 
 const DEFAULT_PORT = 443;
 
 type Webhook = { configuration: Summary; field: Field; label: string; service?: ObjectId; failsOpen: boolean };
 
-export const webhookFailsOpen: PostureRule = {
-  name: 'webhook-fails-open',
+export const webhookFailsOpen: Rule = {
+  id: 'webhook-fails-open',
+  severity: 'info',
+  level: 'posture',
   title: 'Admission webhooks that fail open',
   summary: 'When an admission webhook is down or slow, requests go on without it.',
   help: 'If it enforces a policy, set failurePolicy to Fail, and exempt the namespace that it runs in.',
   find: (db) =>
-    db
-      .once(activeWebhooks)
+    activeWebhooks(db)
       .filter(({ failsOpen }) => failsOpen)
       .map(({ configuration, field, label, service }) => ({
         object: configuration.id,
@@ -33,13 +34,15 @@ export const webhookFailsOpen: PostureRule = {
   caveats: unseenWebhooks,
 };
 
-export const webhookWithoutBackend: PostureRule = {
-  name: 'webhook-no-backend',
+export const webhookWithoutBackend: Rule = {
+  id: 'webhook-no-backend',
+  severity: 'info',
+  level: 'posture',
   title: 'Admission webhooks with no live backend',
   summary: 'Nothing is there to answer an admission webhook, so it checks no request or refuses them all.',
   help: 'Bring back the workload behind its Service, or delete the webhook if it was left behind.',
   find: (db) =>
-    db.once(activeWebhooks).flatMap((webhook) => {
+    activeWebhooks(db).flatMap((webhook) => {
       const { configuration, field, label, service, failsOpen } = webhook;
       const lack = service === undefined ? undefined : lackOf(db, service, field);
       if (service === undefined || lack === undefined || isReported(db, webhook)) return [];
@@ -62,7 +65,7 @@ function unseenWebhooks({ topology }: ClusterView): string[] {
 }
 
 /** A webhook without rules is never called. */
-function activeWebhooks({ topology }: ClusterView): Webhook[] {
+const activeWebhooks = query(({ topology }: ClusterView): Webhook[] => {
   return WEBHOOK_CONFIGURATIONS.flatMap((kind) => topology.list(kind, null)).flatMap((configuration) => {
     const object = new Field(topology.body(configuration.id));
     const defaultPolicy = object.get('apiVersion').string?.endsWith('/v1beta1') ? 'Ignore' : 'Fail';
@@ -76,7 +79,7 @@ function activeWebhooks({ topology }: ClusterView): Webhook[] {
         failsOpen: (field.get('failurePolicy').string ?? defaultPolicy) === 'Ignore',
       }));
   });
-}
+});
 
 /** Undefined unless it is proven that nothing answers. */
 function lackOf(db: ClusterView, id: ObjectId, webhook: Field): string | undefined {
@@ -96,6 +99,6 @@ function lackOf(db: ClusterView, id: ObjectId, webhook: Field): string | undefin
 /** One that fails closed already has a warning if its Service or port is missing, and an incident once it blocks. */
 function isReported(db: ClusterView, { configuration: { id }, field, failsOpen }: Webhook): boolean {
   if (db.findingsOf(id).some((each) => each.rule !== 'drift' && each.field?.startsWith(`${field.path}.`))) return true;
-  const blocks = db.once(incidents).some(({ chain }) => chain.indexOf(id) > 0);
+  const blocks = incidents(db).some(({ chain }) => chain.indexOf(id) > 0);
   return blocks && !failsOpen;
 }

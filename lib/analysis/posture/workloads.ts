@@ -1,3 +1,4 @@
+import type { Focus } from '@/lib/analysis/health/analysis';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { isSystemNamespace } from '@/lib/analysis/rbac/kubernetes-own';
 import { getOrCreate, groupBy } from '@/lib/k8s/collections';
@@ -5,10 +6,9 @@ import type { Field } from '@/lib/k8s/field';
 import { CLUSTER_SCOPE, type ObjectId } from '@/lib/k8s/identity';
 import { CRON_JOB, POD } from '@/lib/k8s/kind-keys';
 import type { Summary } from '@/lib/kinds/definition';
+import { query } from '@/lib/query/query';
 import { ancestorsOf, roleOf } from '@/lib/store/family';
-import { keptPerNamespace } from '@/lib/store/kept';
 import type { Topology } from '@/lib/store/topology';
-import type { Focus } from './rule';
 
 /** A top-level workload with its unfinished pods. A pod that no workload makes is its own. */
 export type Workload = { top: Summary; pods: Summary[] };
@@ -31,7 +31,7 @@ export function podIn(object: Field, { kindKey }: Summary): Field {
   return object.get('spec', ...(kindKey === CRON_JOB ? ['jobTemplate', 'spec'] : []), 'template');
 }
 
-export const workloadsIn = keptPerNamespace(findWorkloads);
+export const workloadsIn = query(findWorkloads);
 
 function findWorkloads(db: ClusterView, namespace: string): Workload[] {
   const { topology } = db;
@@ -40,7 +40,7 @@ function findWorkloads(db: ClusterView, namespace: string): Workload[] {
   const workloads = new Map<ObjectId, Workload>();
   const entryOf = (top: Summary): Workload => getOrCreate(workloads, top.id, () => ({ top, pods: [] }));
 
-  for (const kind of db.counts.get(namespace)?.keys() ?? []) {
+  for (const kind of db.countsIn(namespace)?.keys() ?? []) {
     // A kind without a role may be a custom one with a template.
     if ((topology.definition(kind).role ?? 'workload') !== 'workload') continue;
     for (const summary of topology.list(kind, namespace)) {

@@ -34,7 +34,7 @@ export function apiResourceOf(db: ClusterView, key: KindKey): ApiResource {
   const known = KNOWN_KINDS.find((definition) => definition.key === key);
   const resource = known?.plural ?? pluralOf(kind.toLowerCase());
   if (known) return { group, resource, namespaced: known.namespaced };
-  return { group, resource, namespaced: !db.counts.get(CLUSTER_SCOPE)?.has(key), inferred: true };
+  return { group, resource, namespaced: !db.countsIn(CLUSTER_SCOPE)?.has(key), inferred: true };
 }
 
 /** Whose RoleBindings bear on a request. `wanted` is the answer for an ordinary namespaced resource. */

@@ -47,7 +47,7 @@ function understand(db: ClusterView, typed: Typed): { question: Question; doubts
     return { message: `"${verb}" is not one verb, such as get or delete.` };
   if (name === '') return { message: 'The name is empty.', fix: 'Leave it out to ask about every object.' };
   const doubtVerb = (usual: readonly string[]): string | undefined =>
-    usual.includes(verb) || db.once(everyRule).some((rule) => rule.verbs.includes(verb))
+    usual.includes(verb) || everyRule(db).some((rule) => rule.verbs.includes(verb))
       ? undefined
       : `No role names the verb "${verb}", so only a wildcard grants it. The usual ones are ${usual.slice(1, 9).join(', ')}.`;
 
@@ -73,7 +73,7 @@ function understand(db: ClusterView, typed: Typed): { question: Question; doubts
 
 /** `kubectl auth can-i` reads `pods/web` as a name, so people will type that here too. */
 function doubtSubresource(db: ClusterView, subresource: string): string | undefined {
-  const isNamed = db.once(everyRule).some((rule) => rule.resources.some((each) => each.endsWith(`/${subresource}`)));
+  const isNamed = everyRule(db).some((rule) => rule.resources.some((each) => each.endsWith(`/${subresource}`)));
   if (isNamed || SUBRESOURCES.includes(subresource)) return undefined;
   return `"${subresource}" is taken as a subresource, which no role names. To ask about one object, give its name apart (--name).`;
 }

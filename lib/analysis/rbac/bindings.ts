@@ -1,10 +1,11 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { getOrCreate, reachable, unique } from '@/lib/k8s/collections';
+import { reachable, unique } from '@/lib/k8s/collections';
 import { parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ROLE_BINDING } from '@/lib/k8s/kind-keys';
 import type { Rule } from '@/lib/k8s/rbac-rule';
 import { isSubject } from '@/lib/k8s/subjects';
 import type { Summary } from '@/lib/kinds/definition';
+import { query } from '@/lib/query/query';
 
 /** A role, given by a binding. */
 export type Grant = {
@@ -34,19 +35,15 @@ function targetsOf({ references }: Summary, type: 'binds' | 'grants'): ObjectId[
   return references.flatMap((reference) => (reference.type === type && 'id' in reference ? [reference.id] : []));
 }
 
-const rulesByRole = (): Map<ObjectId, readonly Rule[]> => new Map();
-
 /** The rules in force for a role. One that is absent has none. */
-export function rulesOf(db: ClusterView, roleId: ObjectId): readonly Rule[] {
-  return getOrCreate(db.once(rulesByRole), roleId, () => {
-    const role = db.topology.get(roleId);
-    if (role === undefined) return [];
-    const roles = [...reachable([role], (each) => pendingSources(db, each))];
-    const gathered = roles.filter((each) => !awaitsAggregation(db, each)).flatMap(ownRules);
-    // The controller replaces what an aggregating role lists itself, unless it finds nothing to put there.
-    return gathered.length > 0 ? gathered : ownRules(role);
-  });
-}
+export const rulesOf = query((db: ClusterView, roleId: ObjectId): readonly Rule[] => {
+  const role = db.topology.get(roleId);
+  if (role === undefined) return [];
+  const roles = [...reachable([role], (each) => pendingSources(db, each))];
+  const gathered = roles.filter((each) => !awaitsAggregation(db, each)).flatMap(ownRules);
+  // The controller replaces what an aggregating role lists itself, unless it finds nothing to put there.
+  return gathered.length > 0 ? gathered : ownRules(role);
+});
 
 function ownRules(role: Summary): readonly Rule[] {
   return role.facts.rules ?? [];

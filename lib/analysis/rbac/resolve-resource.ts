@@ -7,6 +7,7 @@ import type { Problem } from '@/lib/k8s/source-event';
 import { compareText, listed } from '@/lib/k8s/text';
 import { KNOWN_KINDS } from '@/lib/kinds/catalog';
 import { resourceLabel } from '@/lib/kinds/security/resource-rules';
+import { query } from '@/lib/query/query';
 import { kindAliases } from '@/lib/store/kind-names';
 import { apiResourceOf, type ApiResource } from './api-resource';
 
@@ -30,9 +31,9 @@ function unlisted(group: string, namespaced: boolean, ...resources: string[]): A
   return resources.map((resource) => ({ group, resource, namespaced }));
 }
 
-export function everyRule({ topology }: ClusterView): Rule[] {
+export const everyRule = query(({ topology }: ClusterView): Rule[] => {
   return [CLUSTER_ROLE, ROLE].flatMap((kind) => topology.list(kind, null)).flatMap(({ facts }) => facts.rules ?? []);
-}
+});
 
 /** The resource that kubectl would take `deploy`, `Deployment` or `deployments.v1.apps` for, with or without discovery. */
 export function resolveResource(db: ClusterView, text: string): Resolved | Problem {
@@ -78,7 +79,7 @@ function amongKinds(db: ClusterView, alias: string): Resolved | undefined {
 
 /** RBAC compares words, so it can answer for a resource that nothing serves, once its group is known. */
 function asTyped(db: ClusterView, resource: string, group: string | undefined): Resolved | Problem {
-  const naming = db.once(everyRule).filter((rule) => rule.resources.some((each) => each.split('/')[0] === resource));
+  const naming = everyRule(db).filter((rule) => rule.resources.some((each) => each.split('/')[0] === resource));
   const groups = group === undefined ? unique(naming.flatMap((rule) => rule.apiGroups)).sort() : [group];
   const [only, ...others] = groups.length > 1 ? groups.filter((each) => each !== '*') : groups;
   if (only === undefined) {

@@ -1,7 +1,7 @@
-import type { Health } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 
 /**
- * What one part of a status says, strongest first: the strongest piece found gives the verdict. All that comes after
+ * What one part of a status says, strongest first: the strongest piece found gives the health. All that comes after
  * `proof` counts only where nothing shows the object to be well.
  */
 const WEIGHTS = [
@@ -21,7 +21,7 @@ const WEIGHTS = [
 ] as const;
 
 export type Weight = (typeof WEIGHTS)[number];
-export type Evidence = { weight: Weight; verdict: Health };
+export type Evidence = { weight: Weight; health: Health };
 
 /** Strongest first; equals keep their order. */
 export function byWeight(evidence: readonly Evidence[]): Evidence[] {

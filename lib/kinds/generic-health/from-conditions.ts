@@ -56,7 +56,7 @@ function causeOf({ reason, message, field }: Condition): Tone | undefined {
 }
 
 function evidence(weight: Weight, state: State, condition: Condition, wanted: 'True' | 'False' = 'True'): Evidence[] {
-  return [{ weight, verdict: conditionHealth(state, condition, wanted) }];
+  return [{ weight, health: conditionHealth(state, condition, wanted) }];
 }
 
 export function fromConditions(conditions: readonly Condition[]): Evidence[] {
@@ -110,7 +110,7 @@ function fromGoodType(condition: Condition, summary: Condition | undefined): Evi
 
 /** It may be a feature that is switched off, so no deadline applies. */
 function perhapsOff(condition: Condition, weight: Weight): Evidence[] {
-  return [{ weight, verdict: { ...conditionHealth('progressing', condition), openEnded: true } }];
+  return [{ weight, health: { ...conditionHealth('progressing', condition), openEnded: true } }];
 }
 
 /** Steps on the way, which do not show that the end was reached. */
@@ -118,7 +118,7 @@ const MILESTONES = /^(initiali[sz]ed|launched|registered|scheduled|bootstrapped)
 
 function milestone({ type, since }: Condition): Evidence[] {
   const reason = `${type}, but not reported ready`;
-  return [{ weight: 'milestone', verdict: { state: 'progressing', reason, since, openEnded: true } }];
+  return [{ weight: 'milestone', health: { state: 'progressing', reason, since, openEnded: true } }];
 }
 
 /** As on a Deployment, Progressing may stay True after the work is done, and turn False when it has failed. */
@@ -154,6 +154,6 @@ function fromUnknownType(condition: Condition): Evidence[] {
   const cause = toneOf(condition.reason);
   const { reason, message: detail, since } = condition;
   const isBad = cause === 'failure' || (cause === 'trouble' && condition.status === 'True');
-  if (isBad) return [{ weight: 'doubt', verdict: { state: 'degraded', reason, detail, since } }];
+  if (isBad) return [{ weight: 'doubt', health: { state: 'degraded', reason, detail, since } }];
   return cause === 'success' && condition.status === 'True' ? evidence('hint', 'converged', condition) : [];
 }

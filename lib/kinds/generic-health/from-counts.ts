@@ -60,7 +60,7 @@ function fromOmittedZero(holder: Field): Evidence[] {
   return [
     {
       weight: 'milestone',
-      verdict: { state: 'progressing', reason: `None of ${wanted} is reported ready`, openEnded: true },
+      health: { state: 'progressing', reason: `None of ${wanted} is reported ready`, openEnded: true },
     },
   ];
 }
@@ -69,7 +69,7 @@ function fromOmittedZero(holder: Field): Evidence[] {
 function fromTally(key: string, field: Field): Evidence[] {
   const short = (reason: string, wanted: number, observed: number): Evidence[] => {
     const gaps = [{ specField: 'spec', wanted, statusField: field.path, observed }];
-    return [{ weight: 'short', verdict: { state: 'progressing', reason, gaps } }];
+    return [{ weight: 'short', health: { state: 'progressing', reason, gaps } }];
   };
   if (/^(unavailable|unready|notReady)/.test(key) && field.number)
     return short(`${field.number} not ready`, 0, field.number);
@@ -97,9 +97,9 @@ function fromPairs(holder: Field, spec: Field | undefined): Evidence[] {
       const [wanted, observed] = [field.number, count.observed.number ?? 0];
       const isUpdate = /^up/.test(count.adjective);
       if (isUpdate && spec && updatesOnlySome(spec)) return [];
-      if (observed >= wanted) return isUpdate ? [] : [{ weight: 'hint', verdict: { state: 'converged' } }];
+      if (observed >= wanted) return isUpdate ? [] : [{ weight: 'hint', health: { state: 'converged' } }];
       const reason = `${observed} of ${wanted} ${isUpdate ? 'updated' : count.adjective}`;
       const gaps = countGap(field.path, wanted, count.observed);
-      return [{ weight: 'short', verdict: { state: 'progressing', reason, gaps } }];
+      return [{ weight: 'short', health: { state: 'progressing', reason, gaps } }];
     });
 }

@@ -15,7 +15,7 @@ export function fromFailures(status: Field): Evidence[] {
     const reason = failureIn(key, field);
     if (reason === undefined) return [];
     const gaps = [{ specField: 'spec', wanted: 'no failure', statusField: field.path, observed: reason }];
-    return [{ weight: 'doubt', verdict: { state: 'degraded', reason, gaps } }];
+    return [{ weight: 'doubt', health: { state: 'degraded', reason, gaps } }];
   });
 }
 

@@ -1,7 +1,7 @@
 // Phases, flags and error fields: what statuses said before there were conditions, and many still do.
 import type { Field } from '@/lib/k8s/field';
 import type { State } from '@/lib/k8s/vocabulary';
-import type { Health } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import type { Evidence, Weight } from './evidence';
 import { toneOf, type Tone } from './vocabulary';
 
@@ -43,27 +43,27 @@ function fromWord(phase: string | undefined, field: Field, isMain: boolean, deta
   const tone = toneOf(phase);
   // A phase of unknown meaning may be a bad one, so that mere hints of health are not enough.
   if (tone === undefined)
-    return isMain ? [{ weight: 'veto', verdict: { state: 'unknown', reason: phase, detail } }] : [];
+    return isMain ? [{ weight: 'veto', health: { state: 'unknown', reason: phase, detail } }] : [];
   const { state, main, other } = BY_TONE[tone];
   const gaps = [
     { specField: 'spec', wanted: 'a settled state', statusField: field.path, observed: field.value ?? null },
   ];
-  const verdict: Health =
+  const health: Health =
     state === 'converged' ? { state } : { state, reason: phase, detail, ...(state !== 'suspended' && { gaps }) };
-  return [{ weight: isMain ? main : other, verdict }];
+  return [{ weight: isMain ? main : other, health }];
 }
 
 function fromFlag(field: Field, key: string, detail: string | undefined): Evidence[] {
   const word = (typeof field.value === 'boolean' ? String(field.value) : field.string)?.toLowerCase();
-  if (word === 'true') return [{ weight: 'proof', verdict: { state: 'converged' } }];
+  if (word === 'true') return [{ weight: 'proof', health: { state: 'converged' } }];
   if (word !== 'false') return [];
   const gaps = [{ specField: 'spec', wanted: true, statusField: field.path, observed: false }];
   const evidence = { reason: `${key} is false`, detail, gaps };
   // Any other flag that is false without a word may be a feature that nobody has set up.
   const isWeak = detail === undefined && !/ready/i.test(key);
   return /healthy|valid|success/i.test(key) || toneOf(detail) === 'failure'
-    ? [{ weight: 'denied', verdict: { state: 'degraded', ...evidence } }]
-    : [{ weight: 'short', verdict: { state: 'progressing', ...evidence, ...(isWeak && { openEnded: true }) } }];
+    ? [{ weight: 'denied', health: { state: 'degraded', ...evidence } }]
+    : [{ weight: 'short', health: { state: 'progressing', ...evidence, ...(isWeak && { openEnded: true }) } }];
 }
 
 function fromError(field: Field): Evidence[] {
@@ -73,6 +73,6 @@ function fromError(field: Field): Evidence[] {
   const gaps = [{ specField: 'spec', wanted: 'no error', statusField: field.path, observed: text }];
   const reason = /^\w+$/.test(text) ? text : 'Reports an error';
   return [
-    { weight: 'failed', verdict: { state: 'degraded', reason, detail: text, gaps, since: first.get('time').time } },
+    { weight: 'failed', health: { state: 'degraded', reason, detail: text, gaps, since: first.get('time').time } },
   ];
 }

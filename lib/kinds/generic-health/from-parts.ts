@@ -43,7 +43,7 @@ export function fromParts(object: Field): Evidence[] {
     const conditions = latestConditions(object, part);
     const stale = conditions.flatMap(({ field }) => staleStatus(object, field.get('observedGeneration')) ?? []);
     const [strongest] = byWeight([
-      ...stale.map((verdict): Evidence => ({ weight: 'working', verdict })),
+      ...stale.map((health): Evidence => ({ weight: 'working', health })),
       ...fromConditions(conditions),
       ...fromFields(part),
       ...fromCounts(part),
@@ -51,13 +51,13 @@ export function fromParts(object: Field): Evidence[] {
     if (strongest === undefined) return [];
     // A field called health is the exception: "Ready" often means only that the operator has done its work.
     const isIllHealth =
-      strongest.verdict.state === 'degraded' &&
-      /\.health(\.status)?$/.test(strongest.verdict.gaps?.[0]?.statusField ?? '');
+      strongest.health.state === 'degraded' &&
+      /\.health(\.status)?$/.test(strongest.health.gaps?.[0]?.statusField ?? '');
     const weight = isIllHealth ? 'denied' : AS_A_PART[strongest.weight];
     // A part may be busy for good, as a standby is.
-    const isBusy = strongest.verdict.state === 'progressing' && strongest.verdict.reason !== STALE;
+    const isBusy = strongest.health.state === 'progressing' && strongest.health.reason !== STALE;
     return weight === undefined
       ? []
-      : [{ weight, verdict: { ...strongest.verdict, ...(isBusy && { openEnded: true }) } }];
+      : [{ weight, health: { ...strongest.health, ...(isBusy && { openEnded: true }) } }];
   });
 }

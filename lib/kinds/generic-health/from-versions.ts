@@ -21,7 +21,7 @@ function mismatch(wanted: Field, observed: Field): Evidence {
   // The two may only look like a pair, so no deadline applies.
   return {
     weight: 'short',
-    verdict: { state: 'progressing', reason: `Not yet at ${wanted.string ?? ''}`, gaps, openEnded: true },
+    health: { state: 'progressing', reason: `Not yet at ${wanted.string ?? ''}`, gaps, openEnded: true },
   };
 }
 

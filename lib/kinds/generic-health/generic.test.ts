@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { conditions, verdictOf } from '@/lib/analysis/health/testing/objects';
+import { conditions, healthOfObject } from '@/lib/analysis/health/testing/objects';
 import { Field } from '@/lib/k8s/field';
 import type { Json } from '@/lib/k8s/json';
 import { clusterOf } from '@/lib/testing/cluster';
 import { genericHealth } from './generic';
 
-const widget = (body: string) => verdictOf('example.com/v1', 'Widget', body);
+const widget = (body: string) => healthOfObject('example.com/v1', 'Widget', body);
 const status = (text: string, spec = '') => widget(`spec: {${spec}}\nstatus: {${text}}`);
 
 describe('conditions', () => {
@@ -100,7 +100,7 @@ describe('fields', () => {
   });
 
   it('takes Running as unfinished for a kind that runs to an end', () => {
-    expect(verdictOf('example.com/v1', 'TestRun', 'status: {phase: Running}')).toMatchObject({
+    expect(healthOfObject('example.com/v1', 'TestRun', 'status: {phase: Running}')).toMatchObject({
       state: 'progressing',
       openEnded: true,
     });
@@ -195,5 +195,5 @@ it.each([
   ['s3://backups', 'degraded'],
 ])('an unavailable Longhorn BackupTarget with the URL "%s" is %s', (url, state) => {
   const body = `spec: {backupTargetURL: "${url}"}\nstatus: {conditions: {Unavailable: {status: "True"}}}`;
-  expect(verdictOf('longhorn.io/v1beta1', 'BackupTarget', body).state).toBe(state);
+  expect(healthOfObject('longhorn.io/v1beta1', 'BackupTarget', body).state).toBe(state);
 });

@@ -1,6 +1,6 @@
 import type { Field } from '@/lib/k8s/field';
 import { conditionIs, staleStatus, type Condition } from '@/lib/kinds/conditions';
-import type { Health } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { byWeight } from './evidence';
 import { fromConditions, latestConditions, summaryOf } from './from-conditions';
 import { fromCounts } from './from-counts';
@@ -43,16 +43,16 @@ function staleConditions(object: Field, conditions: readonly Condition[]): Healt
 }
 
 /** For a kind that runs to an end, "Running" is not the goal, and how long it may take is its own affair. */
-function asRun(object: Field, verdict: Health): Health {
+function asRun(object: Field, health: Health): Health {
   const kind = object.get('kind').string ?? '';
-  if (!RUN_KINDS.test(kind) || /^(Cron|Scheduled|Scaled)/.test(kind)) return verdict;
-  if (verdict.state === 'progressing') return { ...verdict, openEnded: true };
+  if (!RUN_KINDS.test(kind) || /^(Cron|Scheduled|Scaled)/.test(kind)) return health;
+  if (health.state === 'progressing') return { ...health, openEnded: true };
   const isRunning =
     conditionIs(object, 'Running', 'True')?.reason?.endsWith('Running') ||
     ['phase', 'state'].some((key) => /^running$/i.test(object.get('status', key).string ?? ''));
-  return verdict.state === 'converged' && isRunning
+  return health.state === 'converged' && isRunning
     ? { state: 'progressing', reason: 'Running', openEnded: true }
-    : verdict;
+    : health;
 }
 
 function weigh(object: Field, conditions: readonly Condition[]): Health {
@@ -65,19 +65,19 @@ function weigh(object: Field, conditions: readonly Condition[]): Health {
     ...fromFailures(status),
     ...fromParts(object),
   ]);
-  const found = evidence.map(({ verdict }) => verdict);
+  const found = evidence.map(({ health }) => health);
   // A bare "not ready" is a failure unless something else shows work under way.
   const work =
     evidence[0]?.weight === 'unexplained'
       ? found.find(({ state, openEnded }) => state === 'progressing' && !openEnded)
       : undefined;
-  const verdict = work ?? found[0];
-  if (verdict === undefined) return { state: 'unknown', reason: 'Its status does not say' };
-  if (verdict.state === 'converged' || verdict.state === 'suspended') return { ...verdict, gaps: undefined };
+  const health = work ?? found[0];
+  if (health === undefined) return { state: 'unknown', reason: 'Its status does not say' };
+  if (health.state === 'converged' || health.state === 'suspended') return { ...health, gaps: undefined };
   const gaps = found.flatMap((each) => each.gaps ?? []).slice(0, MOST_GAPS);
   return {
-    ...verdict,
+    ...health,
     gaps,
-    since: verdict.since ?? found.find(({ state, since }) => state === verdict.state && since)?.since,
+    since: health.since ?? found.find(({ state, since }) => state === health.state && since)?.since,
   };
 }

@@ -4,7 +4,8 @@ import { objectId } from '@/lib/k8s/identity';
 import { CRD } from '@/lib/k8s/kind-keys';
 import { pluralOf } from '@/lib/k8s/text';
 import { UNOBSERVED } from '@/lib/kinds/conditions';
-import type { KindDefinition, RuleContext, Summary, Health } from '@/lib/kinds/definition';
+import type { KindDefinition, RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 
 export const NO_STATUS = 'No status';
 

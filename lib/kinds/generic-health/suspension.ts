@@ -1,5 +1,5 @@
 import type { Field } from '@/lib/k8s/field';
-import type { Health } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 
 const SWITCHES = [
   ['suspend'],
@@ -13,7 +13,7 @@ const SWITCHES = [
 /** `example.com/paused`, `example.com/pause-reconciliation`. */
 const ANNOTATION = /[/.](paused?|suspend(ed)?)(-reconcil\w+)?$|\/reconcil\w+-paused$/;
 
-/** The verdict on an object that a person has told its controller to leave alone. */
+/** The health of an object that a person has told its controller to leave alone. */
 export function suspension(object: Field): Health | undefined {
   const field = SWITCHES.map((path) => object.get('spec', ...path)).find(({ isTrue }) => isTrue);
   if (field) {

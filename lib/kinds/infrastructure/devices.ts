@@ -2,7 +2,8 @@ import { unique } from '@/lib/k8s/collections';
 import type { Field } from '@/lib/k8s/field';
 import { DEVICE_CLAIM, DEVICE_CLAIM_TEMPLATE, NODE } from '@/lib/k8s/kind-keys';
 import { counted, listed } from '@/lib/k8s/text';
-import type { KindDefinition, RuleContext, Relationship, Summary, Health } from '@/lib/kinds/definition';
+import type { KindDefinition, RuleContext, Relationship, Summary } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { named, podsUsing } from '@/lib/kinds/targets';
 
 const DEVICE_CLASS = 'resource.k8s.io/DeviceClass';

@@ -5,7 +5,8 @@ import { parseQuantity } from '@/lib/k8s/quantity';
 import { counted, listed } from '@/lib/k8s/text';
 import { section } from '@/lib/kinds/card-text';
 import { awaitingController, quantityGap, STALE } from '@/lib/kinds/conditions';
-import type { DetailSection, KindDefinition, Relationship, Health } from '@/lib/kinds/definition';
+import type { DetailSection, KindDefinition, Relationship } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { formatResource, formatResources } from '@/lib/kinds/resources';
 import { named } from '@/lib/kinds/targets';
 

@@ -3,11 +3,12 @@ import { NODE, POD } from '@/lib/k8s/kind-keys';
 import { listed } from '@/lib/k8s/text';
 import { dotted } from '@/lib/kinds/card-text';
 import { awaitingController, conditionGap, conditionOf, conditionsOf } from '@/lib/kinds/conditions';
-import type { DetailSection, KindDefinition, RuleContext, Summary, Health } from '@/lib/kinds/definition';
+import type { DetailSection, KindDefinition, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
-import { timedVerdictOf, type TimedHealth } from '@/lib/kinds/fault';
+import type { Health, TimedHealth } from '@/lib/kinds/health';
 import { formatResource } from '@/lib/kinds/resources';
 import { podsUsing } from '@/lib/kinds/targets';
+import { timedHealthOf } from '@/lib/kinds/timed-health';
 
 /** The conditions that are bad when true. Others come from add-ons, and their polarity is unknown. */
 const PRESSURES = new Set(['MemoryPressure', 'DiskPressure', 'PIDPressure', 'NetworkUnavailable', 'OutOfDisk']);
@@ -39,7 +40,7 @@ export const node: KindDefinition = {
 };
 
 export function nodeHealth(subject: Summary, ctx: RuleContext): Health {
-  return timedVerdictOf(subject, ctx) ?? subject.health;
+  return timedHealthOf(subject, ctx) ?? subject.health;
 }
 
 function health(object: Field): Health {
@@ -77,7 +78,7 @@ function joining(object: Field): TimedHealth | undefined {
   const { state, detail = '', gaps, since } = health(object);
   if (createdAt === undefined || state !== 'degraded' || !isSettingUp.test(detail)) return undefined;
   return {
-    verdict: { state: 'progressing', reason: 'Joining the cluster', detail, gaps, since },
+    health: { state: 'progressing', reason: 'Joining the cluster', detail, gaps, since },
     until: createdAt + JOINING_MS,
   };
 }

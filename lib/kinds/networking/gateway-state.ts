@@ -1,8 +1,8 @@
 import type { Field } from '@/lib/k8s/field';
 import { compareStates } from '@/lib/k8s/state-counts';
 import { awaitingController, conditionsOf, conditionHealth, staleStatus, type Condition } from '@/lib/kinds/conditions';
-import type { Health } from '@/lib/kinds/definition';
 import { toneOf } from '@/lib/kinds/generic-health/vocabulary';
+import type { Health } from '@/lib/kinds/health';
 
 const GOOD_WHEN_TRUE = ['Accepted', 'ResolvedRefs', 'Programmed'];
 const BAD_WHEN_TRUE = ['Conflicted', 'PartiallyInvalid'];
@@ -17,9 +17,9 @@ function faultIn(object: Field, condition: Condition): Health | undefined {
   if (status === wanted) return undefined;
   const isWaiting =
     status === 'Unknown' || WAITING.includes(reason ?? '') || (wanted === 'True' && toneOf(reason) === 'work');
-  const verdict = conditionHealth(isWaiting ? 'progressing' : 'degraded', condition, wanted);
+  const health = conditionHealth(isWaiting ? 'progressing' : 'degraded', condition, wanted);
   // The CRDs fill in a first condition that is dated 1970.
-  return condition.since ? verdict : { ...verdict, since: object.get('metadata', 'creationTimestamp').time };
+  return condition.since ? health : { ...health, since: object.get('metadata', 'creationTimestamp').time };
 }
 
 function worstFault(object: Field, conditions: Condition[]): Health | undefined {
@@ -37,12 +37,12 @@ function healthOfConditions(object: Field, holder: Field, proof: string): Health
   return { state: 'progressing', reason: `Not yet ${proof.toLowerCase()}` };
 }
 
-function worst(verdicts: Health[]): Health | undefined {
-  return verdicts.toSorted((a, b) => compareStates(a.state, b.state))[0];
+function worst(healths: Health[]): Health | undefined {
+  return healths.toSorted((a, b) => compareStates(a.state, b.state))[0];
 }
 
-function about(place: string, verdict: Health): Health {
-  return verdict.state === 'converged' ? verdict : { ...verdict, reason: `${verdict.reason ?? ''} (${place})` };
+function about(place: string, health: Health): Health {
+  return health.state === 'converged' ? health : { ...health, reason: `${health.reason ?? ''} (${place})` };
 }
 
 export function healthOfGatewayClass(object: Field): Health {
@@ -60,8 +60,8 @@ export function healthOfGateway(object: Field): Health {
     .get('status', 'listeners')
     .items('name')
     .flatMap((status) => {
-      const verdict = healthOfListener(object, status);
-      return verdict ? [about(`listener ${status.get('name').string ?? '?'}`, verdict)] : [];
+      const health = healthOfListener(object, status);
+      return health ? [about(`listener ${status.get('name').string ?? '?'}`, health)] : [];
     });
   return worst([own, ...listeners]) ?? own;
 }
@@ -72,7 +72,7 @@ export function healthOfRoute(object: Field): Health {
   const identify = (parent: Field): string =>
     [parent.get('namespace').string ?? home, parent.get('name').string].join('/');
   const reports = object.get('status', 'parents').items();
-  const verdicts = object
+  const healths = object
     .get('spec', 'parentRefs')
     .items()
     .flatMap((parent) => {
@@ -84,9 +84,9 @@ export function healthOfRoute(object: Field): Health {
       );
       const found = own.map((report) => healthOfConditions(object, report, 'Accepted'));
       const place = `parent ${parent.get('name').string ?? '?'}`;
-      return (found.length > 0 ? found : [awaitingController(object)]).map((verdict) => about(place, verdict));
+      return (found.length > 0 ? found : [awaitingController(object)]).map((health) => about(place, health));
     });
-  return worst(verdicts) ?? healthOfReports(object, reports) ?? { state: 'static', detail: 'It names no parent.' };
+  return worst(healths) ?? healthOfReports(object, reports) ?? { state: 'static', detail: 'It names no parent.' };
 }
 
 function healthOfReports(object: Field, reports: Field[]): Health | undefined {

@@ -6,10 +6,10 @@ import { equalitySelector, labelPairs, matches } from '@/lib/k8s/selector';
 import { listed } from '@/lib/k8s/text';
 import { dotted, row, section } from '@/lib/kinds/card-text';
 import type { KindDefinition, LocalFinding, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
-import { byLabels, named } from '@/lib/kinds/targets';
+import { byLabels, named, selectorOf } from '@/lib/kinds/targets';
 import { serviceAt, serving } from './istio-hosts';
 import { DESTINATION_RULE, ISTIO_GATEWAY, SERVICE_ENTRY } from './keys';
-import { ARRIVAL_GRACE_MS, selectorOf } from './service-backing';
+import { ARRIVAL_GRACE_MS } from './service-backing';
 
 const WORKLOAD_ENTRY = 'networking.istio.io/WorkloadEntry';
 

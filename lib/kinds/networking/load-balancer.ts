@@ -1,5 +1,5 @@
 import type { Field } from '@/lib/k8s/field';
-import type { Health } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 
 /** What a controller has published in the status of a Service or an Ingress. */
 export function loadBalancerAddresses(object: Field): { ips: string[]; hosts: string[] } {

@@ -4,9 +4,9 @@ import { labelSelector } from '@/lib/k8s/selector';
 import { counted } from '@/lib/k8s/text';
 import { dotted, row, section } from '@/lib/kinds/card-text';
 import type { KindDefinition, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
+import { protocolOf } from '@/lib/kinds/protocol';
 import { describeSelection, namespacesMatching, selectAcross } from '@/lib/kinds/selectors';
 import { NETWORK_POLICY } from './keys';
-import { protocolOf } from './protocol';
 
 const DIRECTIONS = [
   { type: 'Ingress', key: 'ingress', peers: 'from' },

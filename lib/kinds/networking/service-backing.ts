@@ -38,10 +38,6 @@ export type Backing =
   | { by: 'workloads'; workloads: Summary[] }
   | { by: 'unseen' | 'too-new' | 'nothing' };
 
-export function selectorOf(service: Summary): SelectedTarget | undefined {
-  return service.references.find((reference) => 'selector' in reference);
-}
-
 export function backingOf(service: Summary, target: SelectedTarget, ctx: RuleContext): Backing {
   const { namespace, createdAt } = service;
   const pods = ctx.targets(target).filter(({ facts }) => !facts.dormant);

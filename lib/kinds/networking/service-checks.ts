@@ -3,9 +3,10 @@ import { POD } from '@/lib/k8s/kind-keys';
 import { formatSelector } from '@/lib/k8s/selector';
 import type { LocalFinding, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
+import { protocolOf } from '@/lib/kinds/protocol';
+import { selectorOf } from '@/lib/kinds/targets';
 import { listPorts } from './backend-ports';
-import { protocolOf } from './protocol';
-import { backingOf, selectorOf } from './service-backing';
+import { backingOf } from './service-backing';
 
 type Target = NonNullable<Facts['targetPorts']>[number];
 

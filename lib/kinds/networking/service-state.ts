@@ -2,12 +2,14 @@ import type { Field } from '@/lib/k8s/field';
 import { nameWithKind } from '@/lib/k8s/identity';
 import { POD } from '@/lib/k8s/kind-keys';
 import { counted } from '@/lib/k8s/text';
-import type { RuleContext, Summary, Health } from '@/lib/kinds/definition';
+import type { RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
+import { selectorOf } from '@/lib/kinds/targets';
 import { podHealth } from '@/lib/kinds/workloads/pod/health-in-context';
 import { endpointListsOf } from './endpoints';
 import { ENDPOINT_SLICE } from './keys';
 import { awaitingAddress, loadBalancerAddresses } from './load-balancer';
-import { backingOf, selectorOf } from './service-backing';
+import { backingOf } from './service-backing';
 
 const UNSEEN: Health = { state: 'unknown', reason: 'Its pods cannot be seen' };
 
@@ -23,8 +25,8 @@ export function healthOfService(object: Field): Health {
 
 export function healthInContextOfService(subject: Summary, ctx: RuleContext): Health | undefined {
   if (subject.health.state === 'static') return undefined;
-  const verdict = healthOfBackends(subject, ctx);
-  return subject.health.state === 'progressing' && verdict.state !== 'degraded' ? undefined : verdict;
+  const health = healthOfBackends(subject, ctx);
+  return subject.health.state === 'progressing' && health.state !== 'degraded' ? undefined : health;
 }
 
 function healthOfBackends(service: Summary, ctx: RuleContext): Health {
@@ -55,13 +57,13 @@ function healthOfPods(service: Summary, pods: Summary[], ctx: RuleContext): Heal
   const takesUnready = ctx.body(service.id).get('spec', 'publishNotReadyAddresses').isTrue;
   if (takesUnready && staying.some(({ facts }) => facts.ips?.length)) return { state: 'converged' };
   if (staying.every(({ applied }) => !applied)) return UNSEEN;
-  const verdicts = staying.map((pod) => podHealth(pod, ctx));
-  const times = verdicts.flatMap(({ since }) => since ?? []);
+  const healths = staying.map((pod) => podHealth(pod, ctx));
+  const times = healths.flatMap(({ since }) => since ?? []);
   const since = times.length > 0 ? times.reduce((a, b) => Math.max(a, b)) : undefined;
-  const verdict = { reason: `0 of ${counted(staying.length, 'pod')} ready`, gaps: noReadyPods(), since };
-  if (verdicts.some(({ state }) => state !== 'degraded')) return { state: 'progressing', ...verdict };
-  const fault = verdicts[0]?.fault;
-  return { state: 'degraded', ...verdict, fault: fault && { ...fault, via: staying[0]?.id } };
+  const health = { reason: `0 of ${counted(staying.length, 'pod')} ready`, gaps: noReadyPods(), since };
+  if (healths.some(({ state }) => state !== 'degraded')) return { state: 'progressing', ...health };
+  const fault = healths[0]?.fault;
+  return { state: 'degraded', ...health, fault: fault && { ...fault, via: staying[0]?.id } };
 }
 
 function healthOfWorkloads(workloads: Summary[], ctx: RuleContext): Health {

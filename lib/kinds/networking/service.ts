@@ -7,11 +7,10 @@ import { listed } from '@/lib/k8s/text';
 import { dotted, row, section } from '@/lib/kinds/card-text';
 import type { DetailSection, KindDefinition, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
-import { byLabels } from '@/lib/kinds/targets';
+import { protocolOf } from '@/lib/kinds/protocol';
+import { byLabels, selectorOf } from '@/lib/kinds/targets';
 import { endpointListsOf } from './endpoints';
 import { loadBalancerAddresses } from './load-balancer';
-import { protocolOf } from './protocol';
-import { selectorOf } from './service-backing';
 import { checkService, targetOf, targetPortOf } from './service-checks';
 import { healthOfService, healthInContextOfService } from './service-state';
 

@@ -1,14 +1,13 @@
 import type { Field } from '@/lib/k8s/field';
 import { kindKey } from '@/lib/k8s/identity';
-import { CRD, DAEMON_SET, DEPLOYMENT, POD, SERVICE, STATEFUL_SET } from '@/lib/k8s/kind-keys';
+import { API_SERVICE, CRD, DAEMON_SET, DEPLOYMENT, POD, SERVICE, STATEFUL_SET } from '@/lib/k8s/kind-keys';
 import { dotted, row, section } from '@/lib/kinds/card-text';
 import { awaitingController, conditionIs, conditionOf, conditionHealth } from '@/lib/kinds/conditions';
-import type { KindDefinition, Health } from '@/lib/kinds/definition';
+import type { KindDefinition } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
+import type { Health } from '@/lib/kinds/health';
 import { checkBackendPort } from '@/lib/kinds/networking/backend-ports';
 import { referenced } from '@/lib/kinds/targets';
-
-export const API_SERVICE = 'apiregistration.k8s.io/APIService';
 
 /** An API is registered together with its server, which then has to pull an image and start. */
 const START_UP_MS = 120_000;
@@ -69,13 +68,7 @@ export const customResourceDefinition: KindDefinition = {
       type: 'operated-by',
       to: [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, POD],
       declaredBy: 'Who writes the objects of its kind, Leases and RBAC (inferred)',
-      computed: ({ facts }, ctx) =>
-        (facts.defines ? ctx.operatorsOf(facts.defines.kind) : []).map(({ id, evidence }) => ({
-          id,
-          field: 'spec.names.kind',
-          note: evidence,
-          inferred: true,
-        })),
+      computed: 'operators',
     },
     {
       type: 'uses',

@@ -1,7 +1,7 @@
 import { EVENT } from '@/lib/k8s/kind-keys';
 import type { KindDefinition } from '@/lib/kinds/definition';
 import { istioPolicy } from '@/lib/kinds/networking/istio-policies';
-import { telemetryBackend } from './agents';
+import { telemetryBackend } from '@/lib/kinds/workloads/agents/agents';
 import { apiService, customResourceDefinition } from './api-extensions';
 import { flowSchema, priorityLevel } from './flow-control';
 import { PROMETHEUS_KINDS } from './prometheus';

@@ -13,8 +13,8 @@ import type {
   Relationship,
   SelectedTarget,
   Summary,
-  Health,
 } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { INGRESS } from '@/lib/kinds/networking/keys';
 import { selectAcross } from '@/lib/kinds/selectors';
 import { named, referenced } from '@/lib/kinds/targets';

@@ -1,7 +1,8 @@
 import type { Field } from '@/lib/k8s/field';
 import { POD } from '@/lib/k8s/kind-keys';
 import { conditionIs, conditionHealth } from '@/lib/kinds/conditions';
-import type { KindDefinition, Health } from '@/lib/kinds/definition';
+import type { KindDefinition } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { named } from '@/lib/kinds/targets';
 
 function healthOfRequest(object: Field, certificate: Field, waitingFor: string): Health {

@@ -4,7 +4,8 @@ import { CLAIM, STORAGE_CLASS, VOLUME } from '@/lib/k8s/kind-keys';
 import { compareQuantities } from '@/lib/k8s/quantity';
 import { dotted } from '@/lib/kinds/card-text';
 import { conditionIs, conditionHealth, quantityGap } from '@/lib/kinds/conditions';
-import type { KindDefinition, NamedTarget, RuleContext, Summary, Health } from '@/lib/kinds/definition';
+import type { KindDefinition, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { named, namedIds, podsUsing, referenced } from '@/lib/kinds/targets';
 import { ATTRIBUTES_CLASS } from './keys';
 

@@ -1,7 +1,8 @@
 import type { Field } from '@/lib/k8s/field';
 import { CSI_DRIVER, NODE, STORAGE_CLASS, VOLUME } from '@/lib/k8s/kind-keys';
 import { counted } from '@/lib/k8s/text';
-import type { KindDefinition, Health } from '@/lib/kinds/definition';
+import type { KindDefinition } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { formatResource } from '@/lib/kinds/resources';
 import { named } from '@/lib/kinds/targets';
 import { VOLUME_GRACE_MS } from './claim';

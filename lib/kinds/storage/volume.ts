@@ -1,7 +1,8 @@
 import type { Field } from '@/lib/k8s/field';
 import { CLAIM, CSI_DRIVER, SECRET, STORAGE_CLASS, VOLUME } from '@/lib/k8s/kind-keys';
 import { dotted } from '@/lib/kinds/card-text';
-import type { KindDefinition, NamedTarget, Health } from '@/lib/kinds/definition';
+import type { KindDefinition, NamedTarget } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { named } from '@/lib/kinds/targets';
 import { accessModes } from './claim';
 import { ATTRIBUTES_CLASS } from './keys';

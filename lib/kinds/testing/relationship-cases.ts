@@ -4,6 +4,7 @@ import { parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import type { Edge } from '@/lib/k8s/wire';
 import { KindCatalog } from '@/lib/kinds/catalog';
 import type { KindDefinition, Relationship } from '@/lib/kinds/definition';
+import { computedTargets } from '@/lib/store/computed-edges';
 import { clusterOf } from '@/lib/testing/cluster';
 
 export type RelationshipCase = {
@@ -70,7 +71,9 @@ function relationshipsBehind({ objects, from, type, match }: RelationshipCase): 
   const ctx = read().context(subject);
   const makesEdge = (relationship: Relationship): boolean => {
     const targets =
-      'declared' in relationship ? relationship.declared(ctx.body(from), subject) : relationship.computed(subject, ctx);
+      'declared' in relationship
+        ? relationship.declared(ctx.body(from), subject)
+        : computedTargets(read().topology, subject, relationship);
     return targets
       .filter(({ field }) => match.field === undefined || field === match.field)
       .some((target) => ('id' in target ? [target] : ctx.targets(target)).some(({ id }) => id === match.to));

@@ -2,7 +2,8 @@ import type { Field } from '@/lib/k8s/field';
 import type { State } from '@/lib/k8s/vocabulary';
 import { dotted } from '@/lib/kinds/card-text';
 import { conditionsOf } from '@/lib/kinds/conditions';
-import type { KindDefinition, Health } from '@/lib/kinds/definition';
+import type { KindDefinition } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { named } from '@/lib/kinds/targets';
 import { healthReconciled, phaseHealth, vendorKind } from './vendor-kind';
 

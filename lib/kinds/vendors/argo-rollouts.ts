@@ -4,7 +4,8 @@ import { counted } from '@/lib/k8s/text';
 import type { State } from '@/lib/k8s/vocabulary';
 import { dotted } from '@/lib/kinds/card-text';
 import { conditionOf, conditionHealth, staleStatus } from '@/lib/kinds/conditions';
-import type { KindDefinition, Health } from '@/lib/kinds/definition';
+import type { KindDefinition } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { named } from '@/lib/kinds/targets';
 import { healthByPods } from '@/lib/kinds/workloads/by-pods';
 import { currentPods } from '@/lib/kinds/workloads/deployment';
@@ -44,12 +45,12 @@ function healthOfRollout(object: Field): Health {
     ...counts,
     updated: { field: status.get('updatedReplicas'), wanted: counts.wanted },
   });
-  const verdict =
+  const health =
     phaseHealth(status.get('phase'), ROLLOUT_PHASES, status.get('message').string) ?? withoutPhase(object, byCounts);
-  if (verdict.state === 'converged') return verdict;
-  const since = verdict.since ?? conditionOf(object, 'Progressing')?.field.get('lastUpdateTime').time;
+  if (health.state === 'converged') return health;
+  const since = health.since ?? conditionOf(object, 'Progressing')?.field.get('lastUpdateTime').time;
   // Steps and analyses take as long as they are told to; the controller keeps the deadline and says when it has passed.
-  return { ...verdict, gaps: byCounts.gaps ?? verdict.gaps, since, openEnded: true };
+  return { ...health, gaps: byCounts.gaps ?? health.gaps, since, openEnded: true };
 }
 
 /** Controllers before 1.0 wrote no phase. */
@@ -91,8 +92,8 @@ function run(kind: string, shortName: string): KindDefinition {
     category: 'workloads',
     shortNames: [shortName],
     health: (object) => {
-      const verdict = phaseHealth(object.get('status', 'phase'), RUN_PHASES, object.get('status', 'message').string);
-      return verdict ? { ...verdict, openEnded: true } : healthReconciled(object);
+      const health = phaseHealth(object.get('status', 'phase'), RUN_PHASES, object.get('status', 'message').string);
+      return health ? { ...health, openEnded: true } : healthReconciled(object);
     },
     describe: (object) => object.get('status', 'phase').string,
   });

@@ -4,9 +4,10 @@ import { formatTime, listed } from '@/lib/k8s/text';
 import type { State } from '@/lib/k8s/vocabulary';
 import { dotted } from '@/lib/kinds/card-text';
 import { conditionIs, conditionOf, conditionHealth } from '@/lib/kinds/conditions';
-import type { KindDefinition, Relationship, Health } from '@/lib/kinds/definition';
-import { timedVerdictOf, type TimedHealth } from '@/lib/kinds/fault';
+import type { KindDefinition, Relationship } from '@/lib/kinds/definition';
+import type { Health, TimedHealth } from '@/lib/kinds/health';
 import { named } from '@/lib/kinds/targets';
+import { timedHealthOf } from '@/lib/kinds/timed-health';
 import { healthReconciled, phaseHealth, vendorKind } from './vendor-kind';
 
 const GROUP = 'cert-manager.io';
@@ -43,7 +44,7 @@ function expiry(object: Field): TimedHealth | undefined {
   if (end === undefined) return undefined;
   return {
     from: end,
-    verdict: {
+    health: {
       state: 'degraded',
       reason: 'Expired',
       detail: `It was valid until ${formatTime(end) ?? ''}.`,
@@ -112,7 +113,7 @@ export const CERT_MANAGER_KINDS: readonly KindDefinition[] = [
       },
     ],
     health: healthOfCertificate,
-    healthInContext: timedVerdictOf,
+    healthInContext: timedHealthOf,
     facts: (object) => ({ hosts: object.get('spec', 'dnsNames').strings, timed: expiry(object) }),
     describe: (object) => {
       const end = object.get('status', 'notAfter').string;

@@ -10,7 +10,8 @@ import {
   countGap,
   staleStatus,
 } from '@/lib/kinds/conditions';
-import type { KindDefinition, NamedTarget, Relationship, Health } from '@/lib/kinds/definition';
+import type { KindDefinition, NamedTarget, Relationship } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { named, referenced } from '@/lib/kinds/targets';
 import { describeReplicas } from '@/lib/kinds/workloads/replicas';
 import { healthReconciled, phaseHealth, vendorKind } from './vendor-kind';
@@ -29,27 +30,27 @@ const PHASES: Record<string, State> = {
 };
 
 function health(object: Field): Health {
-  const verdict = healthReconciled(object);
-  if (verdict.state === 'suspended' || staleStatus(object)) return verdict;
+  const result = healthReconciled(object);
+  if (result.state === 'suspended' || staleStatus(object)) return result;
   const status = object.get('status');
   const ready = conditionIs(object, 'Ready', 'False');
   // Severity is the API's own word on whether "not ready" is a fault.
   if (ready?.field.get('severity').string === 'Error') return conditionHealth('degraded', ready);
-  const phase = phaseHealth(status.get('phase'), PHASES, status.get('failureMessage').string ?? verdict.detail);
-  if (phase === undefined || verdict.state === phase.state || status.get('failureReason').exists) return verdict;
-  return { ...phase, gaps: verdict.gaps ?? phase.gaps, since: verdict.since };
+  const phase = phaseHealth(status.get('phase'), PHASES, status.get('failureMessage').string ?? result.detail);
+  if (phase === undefined || result.state === phase.state || status.get('failureReason').exists) return result;
+  return { ...phase, gaps: result.gaps ?? phase.gaps, since: result.since };
 }
 
 /** A Machine is "Provisioned" when it has a server, and "Running" only once that has joined as a Node. */
 function healthOfMachine(object: Field): Health {
-  const verdict = health(object);
-  const isJoining = verdict.state === 'converged' && object.get('status', 'phase').string === 'Provisioned';
-  return isJoining ? { state: 'progressing', reason: 'Waiting for its Node' } : verdict;
+  const result = health(object);
+  const isJoining = result.state === 'converged' && object.get('status', 'phase').string === 'Provisioned';
+  return isJoining ? { state: 'progressing', reason: 'Waiting for its Node' } : result;
 }
 
 function healthOfHealthCheck(object: Field): Health {
-  const verdict = healthReconciled(object);
-  if (verdict.state === 'suspended' || staleStatus(object)) return verdict;
+  const result = healthReconciled(object);
+  if (result.state === 'suspended' || staleStatus(object)) return result;
   const allowed = conditionOf(object, 'RemediationAllowed');
   if (allowed?.status === 'False') return conditionHealth('degraded', allowed);
   const [expected, healthy] = [object.get('status', 'expectedMachines'), object.get('status', 'currentHealthy')];

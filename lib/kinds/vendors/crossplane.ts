@@ -1,8 +1,9 @@
 import type { Field } from '@/lib/k8s/field';
 import { dotted } from '@/lib/kinds/card-text';
 import { conditionOf } from '@/lib/kinds/conditions';
-import type { KindDefinition, Relationship, Health } from '@/lib/kinds/definition';
+import type { KindDefinition, Relationship } from '@/lib/kinds/definition';
 import { genericHealth } from '@/lib/kinds/generic-health/generic';
+import type { Health } from '@/lib/kinds/health';
 import { named } from '@/lib/kinds/targets';
 import { healthReconciled, vendorKind } from './vendor-kind';
 
@@ -11,11 +12,11 @@ const FUNCTION = 'pkg.crossplane.io/Function';
 
 /** Converged takes all of these conditions: one that is not yet written is not yet met. */
 function needing(types: readonly string[], object: Field): Health {
-  const verdict = healthReconciled(object);
+  const health = healthReconciled(object);
   const absent = types.find((type) => conditionOf(object, type) === undefined);
-  return verdict.state === 'converged' && absent
-    ? { state: 'progressing', reason: `Not yet ${absent.toLowerCase()}`, since: verdict.since }
-    : verdict;
+  return health.state === 'converged' && absent
+    ? { state: 'progressing', reason: `Not yet ${absent.toLowerCase()}`, since: health.since }
+    : health;
 }
 
 function crossplaneKind(key: string, more: Partial<KindDefinition>): KindDefinition {

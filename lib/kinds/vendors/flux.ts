@@ -4,7 +4,8 @@ import { CONFIG_MAP, SECRET } from '@/lib/k8s/kind-keys';
 import { dotted } from '@/lib/kinds/card-text';
 import { conditionIs, conditionOf, conditionHealth } from '@/lib/kinds/conditions';
 import { conventionalNames } from '@/lib/kinds/conventions';
-import type { KindDefinition, NamedTarget, Relationship, Health } from '@/lib/kinds/definition';
+import type { KindDefinition, NamedTarget, Relationship } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { referenced } from '@/lib/kinds/targets';
 import { healthReconciled, vendorKind } from './vendor-kind';
 
@@ -15,12 +16,12 @@ const SOURCE_KINDS = ['GitRepository', 'OCIRepository', 'Bucket', 'HelmRepositor
 
 /** Flux keeps `observedGeneration` back while it fails, so a failure at the present generation comes before staleness. */
 function health(object: Field): Health {
-  const verdict = healthReconciled(object);
-  if (verdict.state === 'suspended') return verdict;
+  const health = healthReconciled(object);
+  if (health.state === 'suspended') return health;
   const stalled = conditionIs(object, 'Stalled', 'True');
   if (stalled) return conditionHealth('degraded', stalled, 'False');
   const unready = conditionIs(object, 'Ready', 'False');
-  if (unready === undefined) return verdict;
+  if (unready === undefined) return health;
   return conditionHealth(
     /^(Progressing|DependencyNotReady)$/.test(unready.reason ?? '') ? 'progressing' : 'degraded',
     unready,

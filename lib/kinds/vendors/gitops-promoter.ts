@@ -1,8 +1,9 @@
 import type { Field } from '@/lib/k8s/field';
 import { compareStates } from '@/lib/k8s/state-counts';
 import { conditionIs, conditionHealth, STALE } from '@/lib/kinds/conditions';
-import type { KindDefinition, Health } from '@/lib/kinds/definition';
+import type { KindDefinition } from '@/lib/kinds/definition';
 import { genericHealth } from '@/lib/kinds/generic-health/generic';
+import type { Health } from '@/lib/kinds/health';
 import { phaseHealth } from './vendor-kind';
 
 const GATE_PHASES = { success: 'converged', pending: 'progressing', failure: 'degraded' } as const;
@@ -25,11 +26,11 @@ function promotion(environment: Field): Health[] {
 
 /** Argo's GitOps Promoter. Ready says only that it has reconciled; how a promotion stands is kept per environment. */
 function health(object: Field): Health {
-  const verdict = genericHealth(object);
-  if (verdict.reason === STALE) return verdict;
+  const health = genericHealth(object);
+  if (health.reason === STALE) return health;
   const ready = conditionIs(object, 'Ready', 'True');
   if (ready === undefined)
-    return verdict.state === 'converged' ? { state: 'progressing', reason: 'Not yet ready' } : verdict;
+    return health.state === 'converged' ? { state: 'progressing', reason: 'Not yet ready' } : health;
   const status = object.get('status');
   const environments = status.get('environments').items('branch');
   const gates = environments.flatMap((each) => phaseHealth(each.get('phase'), GATE_PHASES) ?? []);

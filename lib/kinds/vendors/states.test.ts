@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { conditions, minutesAgo, verdictOf } from '@/lib/analysis/health/testing/objects';
+import { conditions, minutesAgo, healthOfObject } from '@/lib/analysis/health/testing/objects';
 
 const KUSTOMIZATION = 'kustomize.toolkit.fluxcd.io/Kustomization';
 const APPLICATION = 'argoproj.io/Application';
@@ -67,13 +67,13 @@ it.each([
   ],
 ])('%s with spec {%s} and status {%s} is %s', (key, spec, status, state) => {
   const [group = '', kind = ''] = key.split('/');
-  expect(verdictOf(`${group}/v1`, kind, `metadata: {generation: 2}\nspec: {${spec}}\nstatus: {${status}}`).state).toBe(
-    state,
-  );
+  expect(
+    healthOfObject(`${group}/v1`, kind, `metadata: {generation: 2}\nspec: {${spec}}\nstatus: {${status}}`).state,
+  ).toBe(state);
 });
 
 it("takes Flux's default generation of -1 as never observed", () => {
-  expect(verdictOf('source.toolkit.fluxcd.io/v1', 'GitRepository', 'status: {observedGeneration: -1}').reason).toBe(
-    'No controller has observed it',
-  );
+  expect(
+    healthOfObject('source.toolkit.fluxcd.io/v1', 'GitRepository', 'status: {observedGeneration: -1}').reason,
+  ).toBe('No controller has observed it');
 });

@@ -3,18 +3,19 @@ import { own } from '@/lib/k8s/json';
 import type { State } from '@/lib/k8s/vocabulary';
 import { awaitingController } from '@/lib/kinds/conditions';
 import { conventionalNames } from '@/lib/kinds/conventions';
-import type { KindDefinition, Health } from '@/lib/kinds/definition';
+import type { KindDefinition } from '@/lib/kinds/definition';
 import { genericHealth } from '@/lib/kinds/generic-health/generic';
 import { NO_STATUS } from '@/lib/kinds/generic-health/status-promise';
+import type { Health } from '@/lib/kinds/health';
 
 /** The generic rules, for a kind that is known to get a status. */
 export function healthReconciled(object: Field): Health {
-  const verdict = genericHealth(object);
+  const health = genericHealth(object);
   // A CRD's default of -1 is there before any controller has looked.
   const status = object.get('status');
   const isUnobserved =
-    verdict.reason === NO_STATUS || (status.keys.length === 1 && status.get('observedGeneration').number === -1);
-  return isUnobserved && verdict.state !== 'suspended' ? awaitingController(object) : verdict;
+    health.reason === NO_STATUS || (status.keys.length === 1 && status.get('observedGeneration').number === -1);
+  return isUnobserved && health.state !== 'suspended' ? awaitingController(object) : health;
 }
 
 /** A namespaced kind that a controller reconciles. Unless it lists its references, they are guessed by convention. */
@@ -24,7 +25,7 @@ export function vendorKind(
   return { namespaced: true, health: healthReconciled, relationships: conventionalNames, ...definition };
 }
 
-/** The verdict that a documented phase stands for, or undefined for any other. */
+/** The health that a documented phase stands for, or undefined for any other. */
 export function phaseHealth(phase: Field, states: Record<string, State>, detail?: string): Health | undefined {
   const word = String(phase.intOrString);
   const state = own(states, word);

@@ -12,11 +12,12 @@ import {
   countGap,
   staleStatus,
 } from '@/lib/kinds/conditions';
-import type { KindDefinition, LocalFinding, NamedTarget, RuleContext, Summary, Health } from '@/lib/kinds/definition';
-import { timedVerdictOf, type TimedHealth } from '@/lib/kinds/fault';
-import { metricsSources } from '@/lib/kinds/observability/metrics-server';
+import type { KindDefinition, LocalFinding, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Health, TimedHealth } from '@/lib/kinds/health';
 import { formatResources } from '@/lib/kinds/resources';
 import { named } from '@/lib/kinds/targets';
+import { timedHealthOf } from '@/lib/kinds/timed-health';
+import { metricsSources } from './metrics-server';
 
 const APPS_KINDS = new Map<string, KindKey>([
   ['Deployment', DEPLOYMENT],
@@ -63,7 +64,7 @@ export const horizontalAutoscaler: KindDefinition = {
     ...metricsSources,
   ],
   health: (object) => staleStatus(object) ?? healthOfHorizontal(object),
-  healthInContext: timedVerdictOf,
+  healthInContext: timedHealthOf,
   check: rivalAutoscalers,
   facts: (object) => ({ timed: overdueMetrics(object) }),
   describe: (object) => {
@@ -93,8 +94,8 @@ function healthOfHorizontal(object: Field): Health {
     if (PODS_TOO_NEW.test(active.message ?? '')) {
       return { ...conditionHealth('progressing', active), reason: 'Waiting for metrics' };
     }
-    const verdict = conditionHealth('degraded', active);
-    return /^FailedGet\w*Metric/.test(active.reason ?? '') ? { ...verdict, fault: { code: 'no-metrics' } } : verdict;
+    const health = conditionHealth('degraded', active);
+    return /^FailedGet\w*Metric/.test(active.reason ?? '') ? { ...health, fault: { code: 'no-metrics' } } : health;
   }
   if (able === undefined) return awaitingController(object);
   const wanted = object.get('status', 'desiredReplicas').number ?? 0;
@@ -111,8 +112,8 @@ function healthOfHorizontal(object: Field): Health {
 function overdueMetrics(object: Field): TimedHealth | undefined {
   const active = conditionOf(object, 'ScalingActive', conditionList(object));
   if (active?.status !== 'False' || !PODS_TOO_NEW.test(active.message ?? '')) return undefined;
-  const verdict: Health = { ...conditionHealth('degraded', active), fault: { code: 'no-metrics' } };
-  return { verdict, from: (active.since ?? 0) + FIRST_METRICS_MS };
+  const health: Health = { ...conditionHealth('degraded', active), fault: { code: 'no-metrics' } };
+  return { health, from: (active.since ?? 0) + FIRST_METRICS_MS };
 }
 
 const VPA = 'autoscaling.k8s.io/VerticalPodAutoscaler';

@@ -1,6 +1,7 @@
 import { POD } from '@/lib/k8s/kind-keys';
 import type { StatusGap } from '@/lib/k8s/wire';
-import type { RuleContext, Summary, Health } from '@/lib/kinds/definition';
+import type { RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { creationFailure } from './creation-failure';
 import { podHealth } from './pod/health-in-context';
 import { ROLLING_OUT } from './replicas';
@@ -13,7 +14,7 @@ export function livePods(ctx: RuleContext): Summary[] {
 }
 
 /**
- * A workload's verdict in the light of its pods. Its own status would take ten minutes to admit that they fail, or
+ * A workload's health in the light of its pods. Its own status would take ten minutes to admit that they fail, or
  * never would. `current` narrows them to those that the present spec asks for.
  */
 export function healthByPods(workload: Summary, ctx: RuleContext, current: Summary[] = livePods(ctx)): Health {
@@ -21,21 +22,21 @@ export function healthByPods(workload: Summary, ctx: RuleContext, current: Summa
   const isStale = own.gaps?.some(({ specField }) => specField === 'metadata.generation');
   if (isStale || own.fault || workload.facts.dormant || workload.facts.wantsNoPods) return own;
   const unsettled = current
-    .map((pod) => ({ pod, verdict: podHealth(pod, ctx) }))
-    .filter(({ verdict }) => verdict.state !== 'converged')
-    .sort((a, b) => (a.verdict.since ?? 0) - (b.verdict.since ?? 0));
+    .map((pod) => ({ pod, health: podHealth(pod, ctx) }))
+    .filter(({ health }) => health.state !== 'converged')
+    .sort((a, b) => (a.health.since ?? 0) - (b.health.since ?? 0));
   const gaps = own.gaps && [...own.gaps, ...imageGap(workload, ctx)];
 
-  const failing = unsettled.filter(({ verdict }) => verdict.state === 'degraded');
+  const failing = unsettled.filter(({ health }) => health.state === 'degraded');
   if (failing[0]) {
-    const { pod, verdict } = failing[0];
+    const { pod, health } = failing[0];
     const which = failing.length === 1 ? `Pod ${pod.name}` : `${failing.length} pods are failing. Pod ${pod.name}`;
-    const detail = `${which}: ${verdict.detail ?? verdict.reason ?? 'degraded'}`;
-    const fault = verdict.fault && { ...verdict.fault, via: pod.id };
-    return { state: 'degraded', reason: verdict.reason, detail, gaps, since: verdict.since, fault };
+    const detail = `${which}: ${health.detail ?? health.reason ?? 'degraded'}`;
+    const fault = health.fault && { ...health.fault, via: pod.id };
+    return { state: 'degraded', reason: health.reason, detail, gaps, since: health.since, fault };
   }
   if (own.state !== 'progressing') return { ...own, gaps };
-  return { ...own, gaps, since: own.since ?? unsettled[0]?.verdict.since, ...creationFailure(workload, ctx) };
+  return { ...own, gaps, since: own.since ?? unsettled[0]?.health.since, ...creationFailure(workload, ctx) };
 }
 
 /** Only during a rollout: at other times a difference is admission's doing, such as a registry mirror. */

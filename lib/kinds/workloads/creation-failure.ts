@@ -2,8 +2,8 @@ import type { Field } from '@/lib/k8s/field';
 import { objectId } from '@/lib/k8s/identity';
 import { RESOURCE_QUOTA, SERVICE_ACCOUNT } from '@/lib/k8s/kind-keys';
 import { conditionGap, conditionIs } from '@/lib/kinds/conditions';
-import type { RuleContext, Summary, Health } from '@/lib/kinds/definition';
-import type { Fault } from '@/lib/kinds/fault';
+import type { RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Health, Fault } from '@/lib/kinds/health';
 
 /** A new namespace refuses pods for a moment, until controllers have made its account and counted its quota. */
 const NAMESPACE_IS_NEW = /serviceaccount "default" not found|status unknown for quota/;
@@ -15,8 +15,8 @@ export function replicaFailure(object: Field): Health | undefined {
   const gaps = [conditionGap(condition, 'False')];
   const { reason = 'FailedCreate', message = '', since } = condition;
   if (reason !== 'FailedCreate') return { state: 'degraded', reason, detail: message, gaps, since };
-  const verdict = refusal(message, object.get('metadata', 'namespace').string ?? null);
-  return verdict && { ...verdict, gaps, since };
+  const health = refusal(message, object.get('metadata', 'namespace').string ?? null);
+  return health && { ...health, gaps, since };
 }
 
 /** The same for the controllers that tell of it only in Events. */

@@ -1,7 +1,8 @@
 import type { Field } from '@/lib/k8s/field';
 import { CRON_JOB, JOB } from '@/lib/k8s/kind-keys';
 import { dotted } from '@/lib/kinds/card-text';
-import type { KindDefinition, RuleContext, Summary, Health } from '@/lib/kinds/definition';
+import type { KindDefinition, RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { jobHealth, patternOf } from './job';
 import { byCreation } from './job-history';
 import { podTemplateAt } from './template/template';

@@ -1,8 +1,9 @@
 import type { Field } from '@/lib/k8s/field';
 import { DEPLOYMENT, REPLICA_SET } from '@/lib/k8s/kind-keys';
 import { conditionGap, conditionIs, conditionOf } from '@/lib/kinds/conditions';
-import type { KindDefinition, RuleContext, Summary, Health } from '@/lib/kinds/definition';
-import { agentBackends } from '@/lib/kinds/observability/agents';
+import type { KindDefinition, RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
+import { agentBackends } from '@/lib/kinds/workloads/agents/agents';
 import { livePods, healthByPods } from './by-pods';
 import { replicaFailure } from './creation-failure';
 import { byCreation } from './job-history';
@@ -26,15 +27,15 @@ export const deployment: KindDefinition = {
 function health(object: Field): Health {
   const counts = replicaCounts(object);
   const updated = { field: object.get('status', 'updatedReplicas'), wanted: counts.wanted };
-  const verdict = healthOfCounts({ ...counts, updated });
-  const { gaps = [] } = verdict;
+  const health = healthOfCounts({ ...counts, updated });
+  const { gaps = [] } = health;
   const progress = conditionOf(object, 'Progressing');
   const failure = gaps.length > 0 ? replicaFailure(object) : undefined;
   if (failure) return { ...failure, gaps: [...gaps, ...(failure.gaps ?? [])] };
   if (object.get('spec', 'paused').isTrue) {
     return { state: 'suspended', reason: 'Rollout is paused', gaps, since: progress?.field.get('lastUpdateTime').time };
   }
-  if (verdict.state === 'converged') return { ...verdict, since: convergedSince(object) };
+  if (health.state === 'converged') return { ...health, since: convergedSince(object) };
   if (progress?.reason === 'ProgressDeadlineExceeded' && counts.wanted > 0) {
     const { reason, message, since } = progress;
     return { state: 'degraded', reason, detail: message, gaps: [...gaps, conditionGap(progress)], since };
@@ -42,7 +43,7 @@ function health(object: Field): Health {
   // Scaling does not touch the Progressing condition, whose time is then that of the last rollout.
   const isRollout = progress !== undefined && progress.reason !== 'NewReplicaSetAvailable';
   const unavailable = conditionIs(object, 'Available', 'False');
-  return { ...verdict, since: isRollout ? progress.field.get('lastUpdateTime').time : unavailable?.since };
+  return { ...health, since: isRollout ? progress.field.get('lastUpdateTime').time : unavailable?.since };
 }
 
 function convergedSince(object: Field): number | undefined {

@@ -3,7 +3,8 @@ import { POD } from '@/lib/k8s/kind-keys';
 import { labelSelector } from '@/lib/k8s/selector';
 import { counted } from '@/lib/k8s/text';
 import { awaitingController, conditionIs, conditionHealth, countGap, staleStatus } from '@/lib/kinds/conditions';
-import type { KindDefinition, Health } from '@/lib/kinds/definition';
+import type { KindDefinition } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { isObserved } from './replicas';
 
 export const disruptionBudget: KindDefinition = {

@@ -1,7 +1,8 @@
 import type { Field } from '@/lib/k8s/field';
 import { REPLICA_SET, REPLICATION_CONTROLLER } from '@/lib/k8s/kind-keys';
-import type { KindDefinition, Health } from '@/lib/kinds/definition';
+import type { KindDefinition } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
+import type { Health } from '@/lib/kinds/health';
 import { healthByPods } from './by-pods';
 import { replicaFailure } from './creation-failure';
 import { describeReplicas, healthOfCounts, replicaCounts, replicaFacts, unobserved } from './replicas';
@@ -24,9 +25,9 @@ export const replicaSet: KindDefinition = {
 export const replicationController: KindDefinition = { ...replicaSet, key: REPLICATION_CONTROLLER, shortNames: ['rc'] };
 
 function health(object: Field): Health {
-  const verdict = healthOfCounts(replicaCounts(object));
-  const failure = verdict.gaps && replicaFailure(object);
-  return failure ? { ...failure, gaps: [...(verdict.gaps ?? []), ...(failure.gaps ?? [])] } : verdict;
+  const health = healthOfCounts(replicaCounts(object));
+  const failure = health.gaps && replicaFailure(object);
+  return failure ? { ...failure, gaps: [...(health.gaps ?? []), ...(failure.gaps ?? [])] } : health;
 }
 
 function facts(object: Field): Facts {

@@ -1,8 +1,8 @@
 import type { Field } from '@/lib/k8s/field';
 import { counted } from '@/lib/k8s/text';
 import { awaitingController, countGap, staleStatus } from '@/lib/kinds/conditions';
-import type { Health } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
+import type { Health } from '@/lib/kinds/health';
 import { SPEC_TEMPLATE } from './template/template';
 
 export const ROLLING_OUT = 'Rolling out';
@@ -44,7 +44,7 @@ export function isObserved(object: Field): boolean {
   return status.keys.some((key) => Boolean(status.get(key).value));
 }
 
-/** The verdict on a workload whose controller has not caught up with its spec. */
+/** The health of a workload whose controller has not caught up with its spec. */
 export function unobserved(object: Field): Health | undefined {
   return isObserved(object) ? staleStatus(object) : awaitingController(object);
 }

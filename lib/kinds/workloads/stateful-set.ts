@@ -1,6 +1,7 @@
 import type { Field } from '@/lib/k8s/field';
 import { CLAIM, SERVICE, STATEFUL_SET, STORAGE_CLASS } from '@/lib/k8s/kind-keys';
-import type { KindDefinition, NamedTarget, RuleContext, Summary, Health } from '@/lib/kinds/definition';
+import type { KindDefinition, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { named } from '@/lib/kinds/targets';
 import { healthByPods } from './by-pods';
 import { describeReplicas, healthOfCounts, replicaCounts, replicaFacts, ROLLING_OUT, unobserved } from './replicas';
@@ -60,7 +61,7 @@ function health(object: Field): Health {
   // Old servers keep neither count: the first between rollouts, the second at all.
   const keepsUpdated = hasNewRevision || status.get('updatedReplicas').exists;
   const isRolling = strategy.get('type').string !== 'OnDelete';
-  const verdict = healthOfCounts({
+  const health = healthOfCounts({
     ...counts,
     available: object.get('spec', 'minReadySeconds').number ? counts.available : undefined,
     updated:
@@ -68,12 +69,12 @@ function health(object: Field): Health {
         ? { field: status.get('updatedReplicas'), wanted: Math.max(0, counts.wanted - partition) }
         : undefined,
   });
-  if (!hasNewRevision || !isRolling || partition > 0 || counts.wanted === 0) return verdict;
+  if (!hasNewRevision || !isRolling || partition > 0 || counts.wanted === 0) return health;
   const gap = {
     specField: next.path,
     wanted: next.string ?? null,
     statusField: current.path,
     observed: current.string ?? null,
   };
-  return { state: 'progressing', reason: verdict.reason ?? ROLLING_OUT, gaps: [...(verdict.gaps ?? []), gap] };
+  return { state: 'progressing', reason: health.reason ?? ROLLING_OUT, gaps: [...(health.gaps ?? []), gap] };
 }

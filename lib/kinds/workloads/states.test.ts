@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
-import { applied, conditions, minutesAgo, verdictOf } from '@/lib/analysis/health/testing/objects';
+import { applied, conditions, minutesAgo, healthOfObject } from '@/lib/analysis/health/testing/objects';
 import type { KubeObject } from '@/lib/k8s/identity';
 
 const ALL_UP = 'replicas: 3, readyReplicas: 3, availableReplicas: 3';
 const ownedBy = (kind: string, name: string, apiVersion = 'apps/v1') =>
   `ownerReferences: [{apiVersion: ${apiVersion}, kind: ${kind}, name: ${name}, uid: uid-${name}, controller: true}]`;
 const health = (apiVersion: string, kind: string) => (spec: string, status: string, neighbours?: KubeObject[]) =>
-  verdictOf(apiVersion, kind, `metadata: {generation: 2}\nspec: {${spec}}\nstatus: {${status}}`, neighbours);
+  healthOfObject(apiVersion, kind, `metadata: {generation: 2}\nspec: {${spec}}\nstatus: {${status}}`, neighbours);
 
 const podBody = (container: string, ready: string, metadata = '', spec = '') => `
 metadata: {name: web-0, ${metadata}}
@@ -40,8 +40,8 @@ describe('a Deployment', () => {
       'ProgressDeadlineExceeded',
     ],
   ])('with spec {%s} and status {%s} is %s', (spec, status, state, reason) => {
-    const verdict = deployment(spec, status);
-    expect([verdict.state, verdict.reason]).toEqual([state, reason]);
+    const health = deployment(spec, status);
+    expect([health.state, health.reason]).toEqual([state, reason]);
   });
 
   it('shows the replicas that it lacks', () => {
@@ -53,13 +53,13 @@ describe('a Deployment', () => {
   it('is not failed by the old pods that its rollout replaces, and shows their image', () => {
     const old = applied('v1', 'Pod', podBody(CRASHING, 'False', ownedBy('ReplicaSet', 'web-a')));
     const spec = 'replicas: 1, template: {spec: {containers: [{name: app, image: "web:2"}]}}';
-    const verdict = deployment(spec, 'replicas: 2, updatedReplicas: 1', [
+    const health = deployment(spec, 'replicas: 2, updatedReplicas: 1', [
       replicaSet('web-a', 1),
       replicaSet('web-b', 2),
       old,
     ]);
-    expect(verdict.state).toBe('progressing');
-    expect(verdict.gaps).toContainEqual(expect.objectContaining({ wanted: 'web:2', observed: 'web:1' }));
+    expect(health.state).toBe('progressing');
+    expect(health.gaps).toContainEqual(expect.objectContaining({ wanted: 'web:2', observed: 'web:1' }));
     expect(deployment(spec, 'replicas: 1, updatedReplicas: 1', [replicaSet('web-a', 1), old]).state).toBe('degraded');
   });
 });
@@ -191,6 +191,6 @@ it.each([
   ['evicted', 'status: {phase: Failed, reason: Evicted}', 'degraded', 'Evicted'],
   ['out of touch', 'status: {phase: Unknown}', 'unknown', 'No word from its node'],
 ])('a pod that is %s', (_, body, state, reason) => {
-  const verdict = verdictOf('v1', 'Pod', body);
-  expect([verdict.state, verdict.reason]).toEqual([state, reason]);
+  const health = healthOfObject('v1', 'Pod', body);
+  expect([health.state, health.reason]).toEqual([state, reason]);
 });

@@ -5,6 +5,7 @@ import { CRD } from '@/lib/k8s/kind-keys';
 import { equalitySelector, formatSelector, matches } from '@/lib/k8s/selector';
 import { KNOWN_KINDS } from '@/lib/kinds/catalog';
 import type { Lack, Span } from '@/lib/learn/model';
+import { query } from '@/lib/query/query';
 import { kindAliases } from '@/lib/store/kind-names';
 import type { Target } from './format';
 
@@ -14,7 +15,7 @@ export type Found = { ids: ObjectId[]; lack?: { why: Lack; sentence: Span[] } };
 /** What a target stands for, as far as this viewer may know. Nothing in it depends on what they may not see. */
 export function find(db: ClusterView, target: Target, stepNamespace: string | undefined): Found {
   const namespace = target.namespace === undefined ? stepNamespace : (target.namespace ?? CLUSTER_SCOPE);
-  const kinds = target.kind.includes('/') ? [target.kind] : db.once(kindsByAlias).get(target.kind.toLowerCase());
+  const kinds = target.kind.includes('/') ? [target.kind] : kindsByAlias(db).get(target.kind.toLowerCase());
   const answers = (kinds ?? []).map((kind) => findOfKind(db, kind, target, namespace));
   // Several kinds may share a name. Absence is claimed only if it holds for all of them.
   const best = answers.find(({ lack }) => !lack) ?? answers.find(({ lack }) => lack?.why === 'unseen') ?? answers[0];
@@ -22,7 +23,7 @@ export function find(db: ClusterView, target: Target, stepNamespace: string | un
 }
 
 /** Driftmap's own kinds come first, so that Service is the core one. */
-function kindsByAlias(db: ClusterView): Map<string, KindKey[]> {
+const kindsByAlias = query((db: ClusterView): Map<string, KindKey[]> => {
   const { topology } = db;
   const kinds = unique([
     ...KNOWN_KINDS.map(({ key }) => key),
@@ -33,7 +34,7 @@ function kindsByAlias(db: ClusterView): Map<string, KindKey[]> {
   const byAlias = new Map<string, KindKey[]>();
   for (const kind of kinds) for (const alias of kindAliases(db, kind)) getOrCreate(byAlias, alias, () => []).push(kind);
   return byAlias;
-}
+});
 
 function findOfKind(db: ClusterView, kind: KindKey, { name, labels }: Target, given: string | undefined): Found {
   const { topology } = db;

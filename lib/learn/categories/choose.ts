@@ -6,6 +6,7 @@ import { DEPLOYMENT, POD, STATEFUL_SET } from '@/lib/k8s/kind-keys';
 import { compareText } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { countOf, WORKLOADS } from '@/lib/learn/telling/objects';
+import { query } from '@/lib/query/query';
 
 /** Where add-ons usually live. They are better examples than Kubernetes' own, and worse than the team's. */
 const PLATFORM =
@@ -17,7 +18,7 @@ const MOST_CANDIDATES = 60;
 export type Score = (summary: Summary) => number | boolean;
 
 /** The team's namespaces, then add-ons', then Kubernetes' own; in each tier, the one with most workloads first. */
-function tiersOf(db: ClusterView): string[][] {
+const tiersOf = query((db: ClusterView): string[][] => {
   const tierOf = (name: string): number => (isSystemNamespace(name) ? 2 : Number(PLATFORM.test(name)));
   const ranked = [...db.counts.keys()]
     .filter((name) => name !== CLUSTER_SCOPE)
@@ -26,7 +27,7 @@ function tiersOf(db: ClusterView): string[][] {
     .map(({ name }) => name);
   const tiers = groupBy(ranked, tierOf);
   return [0, 1, 2].map((tier) => tiers.get(tier) ?? []);
-}
+});
 
 /** Picks examples by specs and names alone, so that a walkthrough does not jump about as states change. */
 export class Chooser {
@@ -38,7 +39,7 @@ export class Chooser {
     readonly chosen: string | undefined,
   ) {
     const isChosen = chosen !== undefined && chosen !== CLUSTER_SCOPE;
-    this.tiers = [isChosen ? [chosen] : [], ...db.once(tiersOf), [CLUSTER_SCOPE]];
+    this.tiers = [isChosen ? [chosen] : [], ...tiersOf(db), [CLUSTER_SCOPE]];
   }
 
   /** The highest score in the first tier that has an example. A tie goes by namespace, kind and name. */
@@ -80,7 +81,7 @@ export class Chooser {
 
   private *objectsIn(namespaces: readonly string[], kinds: readonly KindKey[]): Generator<Summary> {
     for (const namespace of namespaces) {
-      const here = this.db.counts.get(namespace);
+      const here = this.db.countsIn(namespace);
       for (const kind of kinds) {
         if (here?.has(kind)) for (const run of this.db.topology.runs(kind, namespace)) yield* run;
       }

@@ -15,7 +15,7 @@ import {
   VIRTUAL_SERVICE,
 } from '@/lib/kinds/networking/keys';
 import { describePeer, directionsOf, type Direction } from '@/lib/kinds/networking/network-policy';
-import { selectorOf } from '@/lib/kinds/networking/service-backing';
+import { selectorOf } from '@/lib/kinds/targets';
 import { bodyOf, idsOf, namedBy, podsOf, selectedBy, somePods } from '@/lib/learn/telling/objects';
 import { dnsNameOf, ifMissing, imageName, podCount } from '@/lib/learn/telling/phrases';
 import {

@@ -1,11 +1,10 @@
 import { directoryOf } from '@/lib/analysis/controllers/directory';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { objectId, parseId, splitKindKey, type KindKey, type ObjectId } from '@/lib/k8s/identity';
-import { CRD, DAEMON_SET, DEPLOYMENT, HPA, SERVICE, STATEFUL_SET } from '@/lib/k8s/kind-keys';
+import { API_SERVICE, CRD, DAEMON_SET, DEPLOYMENT, HPA, SERVICE, STATEFUL_SET } from '@/lib/k8s/kind-keys';
 import { counted } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { agentOf } from '@/lib/kinds/observability/agents';
-import { API_SERVICE } from '@/lib/kinds/observability/api-extensions';
+import { agentOf } from '@/lib/kinds/workloads/agents/agents';
 import { countOf, idsOf, namedBy, podsOf, selectedBy, somePods } from '@/lib/learn/telling/objects';
 import { census, imageName, podCount } from '@/lib/learn/telling/phrases';
 import { agree, called, code, link, paragraph, placed, say, series } from '@/lib/learn/telling/words';

@@ -1,4 +1,5 @@
-import { incidents, type Incident } from '@/lib/analysis/incidents/findings';
+import { incidents } from '@/lib/analysis/incidents/findings';
+import type { Incident } from '@/lib/analysis/incidents/incident';
 import { unique } from '@/lib/k8s/collections';
 import { nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { CLAIM, CONFIG_MAP, DEPLOYMENT, POD, SECRET } from '@/lib/k8s/kind-keys';
@@ -16,8 +17,7 @@ function incidentsOf(subject: Subject): Incident[] {
   if (subject.isNamespace) return incidentsIn(db, subject.namespace ?? undefined);
   const used = new Set(idsOf(subject.uses(['reads-env', 'mounts'], CONFIG_MAP, SECRET, CLAIM)));
   const isOurs = (id: ObjectId): boolean => subject.rootOf(id) !== undefined;
-  return db
-    .once(incidents)
+  return incidents(db)
     .filter(({ severity }) => severity !== 'info')
     .filter(
       ({ findings, affected }) =>

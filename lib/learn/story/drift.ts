@@ -1,3 +1,4 @@
+import { driftOf } from '@/lib/analysis/drift/drift-table';
 import { driftReport, type DeclarationSource, type FieldDrift } from '@/lib/analysis/drift/report';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { quoted } from '@/lib/analysis/loops/describe';
@@ -142,7 +143,7 @@ export const DRIFT: Walkthrough = {
 
 function caseOf(setting: Setting): Case | undefined {
   const { db, stage } = setting;
-  const isDeclared = ({ id }: Summary): boolean => (db.drift.tallies.get(id)?.type ?? 'none') !== 'none';
+  const isDeclared = ({ id }: Summary): boolean => (driftOf(db).get(id)?.type ?? 'none') !== 'none';
   const subject = (stage === 'other' ? firstDrifted(db) : undefined) ?? deploymentFor(setting, EDITED, isDeclared);
   const report = subject && driftReport(db, subject.id);
   if (subject === undefined || report === undefined) return undefined;
@@ -157,7 +158,7 @@ function caseOf(setting: Setting): Case | undefined {
 function firstDrifted(db: ClusterView): Summary | undefined {
   const id = db
     .notable()
-    .find((each) => db.drift.findingsOf(each).some(({ rule, field }) => rule === 'drift' && field !== undefined));
+    .find((each) => db.findingsOf(each).some(({ rule, field }) => rule === 'drift' && field !== undefined));
   return id === undefined ? undefined : db.topology.get(id);
 }
 

@@ -1,7 +1,8 @@
 import { baselineSummary, type BaselineSummary } from '@/lib/analysis/drift/baselines/summary';
 import { driftReport, driftSummary, type DriftReport, type DriftSummary } from '@/lib/analysis/drift/report';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { incidents, type Incident } from '@/lib/analysis/incidents/findings';
+import { incidents } from '@/lib/analysis/incidents/findings';
+import type { Incident } from '@/lib/analysis/incidents/incident';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { isIn, nameWithKind, type ObjectId } from '@/lib/k8s/identity';
 import { compareText, formatTime } from '@/lib/k8s/text';
@@ -46,7 +47,7 @@ type Candidate = {
 export function driftView(db: ClusterView, { namespace, q = '', show, first, limit }: DriftQuery): DriftView {
   const { compared, notices, ignored } = driftSummary(db, namespace);
   const baseline = baselineSummary(db, namespace ? [namespace] : []);
-  const open = db.once(incidents);
+  const open = incidents(db);
   const candidates = [
     ...open
       .filter(({ findings }) => findings.some(({ object }) => isIn(object, namespace)))

@@ -5,6 +5,7 @@ import { CRD } from '@/lib/k8s/kind-keys';
 import type { Coverage } from '@/lib/k8s/source-event';
 import { sumCounts, totalOf, type StateCounts } from '@/lib/k8s/state-counts';
 import type { Category } from '@/lib/k8s/vocabulary';
+import { query } from '@/lib/query/query';
 import { crdOf } from '@/lib/store/kind-names';
 
 /** What a count proves. Only `complete` makes zero mean none; `partial` is a lower bound. */
@@ -25,7 +26,7 @@ const ADD_ON_GROUP =
 /** One kind in a namespace (undefined: everywhere), from the counts and the coverage alone. */
 export function countKind(db: ClusterView, kind: KindKey, namespace: string | undefined): KindCount {
   const place = placeOf(db, kind, namespace);
-  const counts = sumCounts([(place === undefined ? db.totals.byKind : db.counts.get(place))?.get(kind) ?? {}]);
+  const counts = sumCounts([(place === undefined ? db.totals.byKind : db.countsIn(place))?.get(kind) ?? {}]);
   const count = { category: db.category(kind), counts, sight: sightOf(db, kind, place, totalOf(counts) > 0) };
   return place === namespace ? count : { ...count, clusterWide: true };
 }
@@ -40,16 +41,16 @@ export function placeOf(db: ClusterView, kind: KindKey, namespace: string | unde
   return isNamespaced ? namespace : CLUSTER_SCOPE;
 }
 
-export function coverageByKind(db: ClusterView): Map<KindKey, Coverage[]> {
+export const coverageByKind = query((db: ClusterView): Map<KindKey, Coverage[]> => {
   return groupBy(db.topology.coverage(), ({ kind }) => kind);
-}
+});
 
 function sightOf(db: ClusterView, kind: KindKey, place: string | undefined, hasObjects: boolean): Sight {
   const { topology } = db;
   if (topology.definition(kind).implied) return 'implied';
   if (topology.covers(kind, place === undefined || place === CLUSTER_SCOPE ? null : place)) return 'complete';
   if (hasObjects) return 'partial';
-  const lists = db.once(coverageByKind).get(kind);
+  const lists = coverageByKind(db).get(kind);
   if (lists === undefined) return lacksDefinition(db, kind) ? 'not-installed' : 'unseen';
   return place === undefined && lists.some(({ status }) => status === 'synced') ? 'partial' : 'unseen';
 }

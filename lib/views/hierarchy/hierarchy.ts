@@ -31,7 +31,7 @@ const UNCOUNTED = new Set([EVERY_KIND, EVENT, 'events.k8s.io/Event']);
 
 /** Every kind that is drawn, served or present, with its counts, and the links of one category to the others. */
 export function hierarchy(db: ClusterView, namespace: string | undefined, category?: Category): Hierarchy {
-  const keys = unique([...DRAWN, ...db.totals.byKind.keys(), ...db.once(coverageByKind).keys()]);
+  const keys = unique([...DRAWN, ...db.totals.byKind.keys(), ...coverageByKind(db).keys()]);
   const kinds = Object.fromEntries(
     keys
       .filter((kind) => !UNCOUNTED.has(kind))

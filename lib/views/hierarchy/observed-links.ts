@@ -28,7 +28,7 @@ function sampleOf(db: ClusterView, kind: KindKey, namespace: string | undefined)
   const sample: Summary[] = [];
   for (const each of place === undefined ? [...db.counts.keys()].sort() : [place]) {
     if (sample.length === SAMPLE) break;
-    if (!db.counts.get(each)?.has(kind)) continue;
+    if (!db.countsIn(each)?.has(kind)) continue;
     sample.push(...db.topology.list(kind, each).slice(0, SAMPLE - sample.length));
   }
   return sample;

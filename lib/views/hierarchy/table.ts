@@ -69,7 +69,7 @@ export function table(db: ClusterView, query: HierarchyQuery): Table {
     ids: shown.map(({ id }) => id),
     rows: Object.fromEntries(shown.map((summary) => [summary.id, rowOf(summary)])),
     kind: isOneKind ? countKind(db, kind, query.namespace) : undefined,
-    unseen: [...db.once(coverageByKind)]
+    unseen: [...coverageByKind(db)]
       .filter(([, lists]) => lists.some(({ status }) => status === 'forbidden' || status === 'unavailable'))
       .map(([key]) => key)
       .filter((key) => belongs(key) && countKind(db, key, query.namespace).sight !== 'complete'),
@@ -88,7 +88,7 @@ function bucketsOf(
   const named = [...db.counts.keys()].filter((name) => name !== CLUSTER_SCOPE).sort();
   const namespaces = place === undefined ? [...named, CLUSTER_SCOPE] : [place];
   const bucket = (namespace: string, kind: KindKey): Bucket[] => {
-    const counts = db.counts.get(namespace)?.get(kind);
+    const counts = db.countsIn(namespace)?.get(kind);
     return counts ? [{ namespace, kind, counts }] : [];
   };
   return sort === 'kind'

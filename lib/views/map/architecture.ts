@@ -1,97 +1,46 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { getOrCreate } from '@/lib/k8s/collections';
 import { isTraffic } from '@/lib/k8s/edge-types';
-import { CLUSTER_SCOPE, isIn, parseId, type ObjectId } from '@/lib/k8s/identity';
-import { deepEqual } from '@/lib/k8s/json';
+import { isIn, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { NODE } from '@/lib/k8s/kind-keys';
 import type { Edge } from '@/lib/k8s/wire';
-import type { Reference, Summary } from '@/lib/kinds/definition';
+import type { Summary } from '@/lib/kinds/definition';
+import { query } from '@/lib/query/query';
 import { isOldRevision, roleOf } from '@/lib/store/family';
-import type { Topology } from '@/lib/store/topology';
-import { ApplicationCards } from './application-cards';
+import { workloadGroupCard } from './cards';
 import { equivalentPodsAmong } from './equivalent-pods';
-import { workloadGroupsOf, templateEdges } from './workload-groups';
+import type { Card } from './map-view';
+import { membersOf, templateEdges, workloadGroupsOf, type WorkloadGroup } from './workload-groups';
 
-const MOST_KEPT = 32;
-
-/** What a namespace's diagram is made of. The summaries in it may be outdated in all but their wiring. */
-export type Architecture = {
-  applications: ApplicationCards;
-  /** The objects that no application has. */
+/** All of a namespace's diagram that follows from the wiring alone, which no change of status touches. */
+type Plan = {
+  groups: ReadonlyMap<ObjectId, WorkloadGroup>;
+  /** The root of each member's group, which is its card's key. */
+  cardOf: ReadonlyMap<ObjectId, string>;
+  /** The objects that no group has. Their summaries hold only their wiring. */
   loose: Summary[];
-  /** What gets a card of its own unless an application has it. */
+  /** What gets a card of its own unless a group has it. */
   standalone: ObjectId[];
-  traffic: Edge[];
-};
-
-/** All of it that follows from the wiring alone, which no change of state touches. */
-type Plan = Omit<Architecture, 'traffic'> & {
-  objects: readonly Summary[];
-  /** The objects with an owner that is absent or elsewhere, and what was so of those owners. */
-  strays: Summary[];
-  strayOwners: unknown;
   equivalentPods: ReadonlySet<ObjectId>;
-  /** Traffic that leaves the namespace is not kept. */
-  senders: { summary: Summary; edges?: Edge[] }[];
-  standIns: Edge[];
+  sent: Edge[];
 };
 
-const plans = new WeakMap<Topology, Map<string, Plan>>();
+export type Architecture = Pick<Plan, 'cardOf' | 'loose' | 'standalone'> & { cards: Card[]; traffic: Edge[] };
 
-/** `objects` is everything in the namespace. */
-export function architectureOf(db: ClusterView, namespace: string, objects: readonly Summary[]): Architecture {
+export function architectureOf(db: ClusterView, namespace: string): Architecture {
+  const { groups, cardOf, loose, standalone, sent } = planOf(db, namespace);
+  const cards = [...groups.keys()].flatMap((root) => cardOfGroup(db, `${namespace} ${root}`) ?? []);
+  return {
+    cards,
+    cardOf,
+    loose,
+    standalone,
+    traffic: [...sent, ...ofTroubled(db, namespace), ...inboundTo(db, namespace)],
+  };
+}
+
+const planOf = query(({ wiring: db }: ClusterView, namespace: string): Plan => {
   const { topology } = db;
-  const { applications, loose, standalone, equivalentPods, senders, standIns } = currentPlan(db, namespace, objects);
-  // These add no link, but may put one on the way to a cause.
-  const troubled = db
-    .notable()
-    .filter((id) => equivalentPods.has(id))
-    .flatMap((id) => [...topology.incoming(id), ...topology.outgoing(id)])
-    .filter(({ from }) => isIn(from, namespace));
-  const sent = senders.flatMap(({ summary, edges }) => edges ?? topology.declared(summary, equivalentPods));
-  const traffic = [...sent, ...standIns, ...troubled];
-  return { applications, loose, standalone, traffic: traffic.filter(isTraffic) };
-}
-
-function currentPlan(db: ClusterView, namespace: string, objects: readonly Summary[]): Plan {
-  // What a cluster-scoped object owns may be anywhere.
-  if (namespace === CLUSTER_SCOPE) return planOf(db, namespace, objects);
-  const kept = plans.get(db.topology) ?? new Map<string, Plan>();
-  plans.set(db.topology, kept);
-  const last = kept.get(namespace);
-  kept.delete(namespace);
-  const plan = getOrCreate(kept, namespace, () =>
-    last && stillHolds(db, last, objects) ? { ...last, objects } : planOf(db, namespace, objects),
-  );
-  for (const oldest of [...kept.keys()].slice(0, -MOST_KEPT)) kept.delete(oldest);
-  return plan;
-}
-
-function stillHolds(db: ClusterView, plan: Plan, objects: readonly Summary[]): boolean {
-  return (
-    plan.objects.length === objects.length &&
-    objects.every((summary, at) => isWiredAlike(summary, plan.objects[at])) &&
-    deepEqual(plan.strayOwners, ownersOf(db, plan.strays))
-  );
-}
-
-function isWiredAlike(a: Summary, b: Summary | undefined): boolean {
-  const wiring = ({ id, uid, labels, owners, references, facts }: Summary): unknown[] => [
-    [id, uid, labels, owners, references],
-    [facts.dormant, facts.templateLabels, facts.customWorkload],
-  ];
-  return a === b || (b !== undefined && deepEqual(wiring(a), wiring(b)));
-}
-
-function ownersOf(db: ClusterView, strays: readonly Summary[]): unknown {
-  const { topology } = db;
-  return strays.map(({ id }) =>
-    topology.ownerEdges(id).map(({ from }) => [from, topology.get(from) ?? db.presence(from)]),
-  );
-}
-
-function planOf(db: ClusterView, namespace: string, objects: readonly Summary[]): Plan {
-  const { topology } = db;
+  const objects = topology.everythingIn(namespace);
   const equivalentPods = equivalentPodsAmong(db, objects);
   const current = objects.filter((summary) => !equivalentPods.has(summary.id) && !isOldRevision(topology, summary));
   const wired = current.map((summary) => ({
@@ -100,30 +49,50 @@ function planOf(db: ClusterView, namespace: string, objects: readonly Summary[])
     declared: topology.declared(summary, equivalentPods),
   }));
   const standIns = templateEdges(topology, current);
-  const edges = [...wired.flatMap(({ owning, declared }) => [...owning, ...declared]), ...standIns];
-  const strays = wired
-    .filter(({ summary, owning }) => owning.filter(({ from }) => isIn(from, namespace)).length < summary.owners.length)
-    .map(({ summary }) => summary);
-  const staysHere = (reference: Reference): boolean =>
-    ('id' in reference ? parseId(reference.id) : reference).namespace === namespace;
+  const groups = workloadGroupsOf(db, objects, [
+    ...wired.flatMap(({ owning, declared }) => [...owning, ...declared]),
+    ...standIns,
+  ]);
+  const cardOf = new Map(groups.flatMap((group) => membersOf(group).map((id) => [id, group.root] as const)));
+  const loose = objects.filter(({ id }) => !cardOf.has(id));
   const standsAlone = ({ kindKey }: Summary): boolean =>
     kindKey === NODE || ['gateway', 'route', 'service'].includes(topology.definition(kindKey).role ?? '');
-  const applications = new ApplicationCards(db, workloadGroupsOf(db, objects, edges));
-  const loose = objects.filter(({ id }) => !applications.cardOf.has(id));
+  const senders = wired.filter(({ summary }) => roleOf(topology, summary.id) !== 'bookkeeping');
   return {
-    objects,
-    strays,
-    strayOwners: ownersOf(db, strays),
-    equivalentPods,
-    applications,
+    groups: new Map(groups.map((group) => [group.root, group])),
+    cardOf,
     loose,
     standalone: loose.filter(standsAlone).map(({ id }) => id),
-    senders: wired
-      .filter(({ summary }) => summary.references.some(isTraffic) && roleOf(topology, summary.id) !== 'bookkeeping')
-      .map(({ summary, declared }) => ({
-        summary,
-        edges: summary.references.filter(isTraffic).every(staysHere) ? declared.filter(isTraffic) : undefined,
-      })),
-    standIns,
+    equivalentPods,
+    sent: [...senders.flatMap(({ declared }) => declared), ...standIns].filter(isTraffic),
   };
-}
+});
+
+/** The key is the namespace and the group's root. */
+const groupAt = query((db: ClusterView, key: string) => {
+  const space = key.indexOf(' ');
+  return planOf(db, key.slice(0, space)).groups.get(key.slice(space + 1));
+});
+
+const cardOfGroup = query((db: ClusterView, key: string) => {
+  const group = groupAt(db, key);
+  return group && workloadGroupCard(db, group);
+});
+
+/** The edges of equivalent pods add no link, but may put one on the way to a cause. */
+const ofTroubled = query((db: ClusterView, namespace: string) => {
+  const { equivalentPods } = planOf(db, namespace);
+  return db
+    .notable()
+    .filter((id) => equivalentPods.has(id))
+    .flatMap((id) => [...db.topology.incoming(id), ...db.topology.outgoing(id)])
+    .filter((edge) => isIn(edge.from, namespace) && isTraffic(edge));
+});
+
+const inboundTo = query(({ wiring: { topology } }: ClusterView, namespace: string) =>
+  topology
+    .crossNamespaceReferrers()
+    .filter((referrer) => referrer.namespace !== namespace && !isOldRevision(topology, referrer))
+    .flatMap((referrer) => topology.declared(referrer))
+    .filter((edge) => parseId(edge.to).namespace === namespace && isTraffic(edge)),
+);

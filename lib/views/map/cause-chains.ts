@@ -1,32 +1,34 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { incidents, type Incident } from '@/lib/analysis/incidents/findings';
+import { incidents } from '@/lib/analysis/incidents/findings';
+import type { Incident } from '@/lib/analysis/incidents/incident';
 import { MultiMap, unique } from '@/lib/k8s/collections';
 import type { ObjectId } from '@/lib/k8s/identity';
 import type { Edge } from '@/lib/k8s/wire';
+import { query } from '@/lib/query/query';
 import { runsPods } from '@/lib/store/family';
 import type { Link } from './map-view';
 
 /** The incidents that each object has a part in, as a symptom, a step or the culprit. */
-function incidentsByObject(db: ClusterView): MultiMap<ObjectId, Incident> {
+const incidentsByObject = query((db: ClusterView): MultiMap<ObjectId, Incident> => {
   const index = new MultiMap<ObjectId, Incident>();
-  for (const incident of db.once(incidents)) {
+  for (const incident of incidents(db)) {
     if (incident.severity === 'info') continue;
     for (const id of [...incident.chain, ...incident.findings.map(({ object }) => object)]) index.add(id, incident);
   }
   return index;
-}
+});
 
 /** Tells whether an edge joins two parts of one incident. Calling a broken Service is not a way to its cause. */
 export function causeEdges(db: ClusterView): (edge: Edge) => boolean {
   return ({ from, to, inferred }) => {
-    const index = db.once(incidentsByObject);
+    const index = incidentsByObject(db);
     return !inferred && index.has(from) && [...index.get(from)].some((incident) => index.get(to).has(incident));
   };
 }
 
 /** What lies between these objects and the causes of their trouble, however far a map would otherwise go. */
 export function wayToCauses(db: ClusterView, ids: ReadonlySet<ObjectId>): { objects: ObjectId[]; edges: Edge[] } {
-  const index = db.once(incidentsByObject);
+  const index = incidentsByObject(db);
   const isHere = (id: ObjectId): boolean => ids.has(id);
   const suffersHere = ({ findings }: Incident): boolean => findings.some(({ object }) => isHere(object));
   // Where the chain starts at another workload, that one and its pods are only an example of the symptom.
@@ -44,7 +46,7 @@ export function wayToCauses(db: ClusterView, ids: ReadonlySet<ObjectId>): { obje
 /** No field names a quota, a webhook or an operator. Without a line, that cause would float beside what it holds up. */
 export function linksByRule(db: ClusterView, focus: ObjectId, cardOf: (id: ObjectId) => string | undefined): Link[] {
   const hasEdge = (one: ObjectId, other: ObjectId): boolean => db.outgoing(one).some(({ to }) => to === other);
-  return [...db.once(incidentsByObject).get(focus)].flatMap(({ chain }) =>
+  return [...incidentsByObject(db).get(focus)].flatMap(({ chain }) =>
     chain.flatMap((step, at): Link[] => {
       const next = chain[at + 1];
       if (next === undefined) return [];

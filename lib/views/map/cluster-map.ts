@@ -5,7 +5,7 @@ import { CLUSTER_SCOPE, isOfKind, objectId, parseId, type KindKey } from '@/lib/
 import { NAMESPACE, NODE, POD } from '@/lib/k8s/kind-keys';
 import { countStates, sumCounts, totalOf, worstOf, type StateCounts } from '@/lib/k8s/state-counts';
 import { counted } from '@/lib/k8s/text';
-import { keptPerNamespace } from '@/lib/store/kept';
+import { query } from '@/lib/query/query';
 import { namespaceNames, tally } from '@/lib/views/tallies';
 import { agentsIn, categoryOf } from './lens';
 import type { Card, Lens } from './map-view';
@@ -45,7 +45,7 @@ export function clusterMap(db: ClusterView, lens: Lens): Sketch {
   return sketch;
 }
 
-const wholeNamespaceCard = keptPerNamespace((db, namespace) =>
+const wholeNamespaceCard = query((db: ClusterView, namespace: string) =>
   namespaceCard(db, namespace, tally(db, namespace), 'relationships'),
 );
 
@@ -57,7 +57,7 @@ function namespaceCard(db: ClusterView, namespace: string, counts: StateCounts, 
   const isCluster = namespace === CLUSTER_SCOPE;
   const key = namespaceKey(namespace);
   const [mainKind, noun] = isCluster ? [NODE, 'node'] : [POD, 'pod'];
-  const mainCount = totalOf(db.counts.get(namespace)?.get(mainKind) ?? {});
+  const mainCount = totalOf(db.countsIn(namespace)?.get(mainKind) ?? {});
   const objects = counted(totalOf(counts), 'object');
   return {
     key,

@@ -1,7 +1,7 @@
 import { DAEMON_SET, DEPLOYMENT, STATEFUL_SET } from '@/lib/k8s/kind-keys';
 import type { Category } from '@/lib/k8s/vocabulary';
 import type { Summary } from '@/lib/kinds/definition';
-import { agentOf } from '@/lib/kinds/observability/agents';
+import { agentOf } from '@/lib/kinds/workloads/agents/agents';
 import type { Topology } from '@/lib/store/topology';
 import type { Lens } from './map-view';
 

@@ -43,7 +43,7 @@ export function mapView(
   const links = [
     // They come first, so that a declared link between the same cards replaces one.
     ...(focus === undefined ? [] : linksByRule(db, focus, (id) => (sketch.cardOf.has(id) ? drawnAs(id) : undefined))),
-    ...withoutShortcuts(linksOf(sketch.edges, drawnAs, db.once(causeEdges))),
+    ...withoutShortcuts(linksOf(sketch.edges, drawnAs, causeEdges(db))),
   ];
   return {
     level,

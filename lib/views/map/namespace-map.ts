@@ -1,7 +1,6 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { groupBy, unique } from '@/lib/k8s/collections';
-import { isTraffic } from '@/lib/k8s/edge-types';
-import { CLUSTER_SCOPE, parseId } from '@/lib/k8s/identity';
+import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
 import type { Summary } from '@/lib/kinds/definition';
 import { isOldRevision, roleOf, runsPods } from '@/lib/store/family';
 import { architectureOf } from './architecture';
@@ -19,25 +18,15 @@ export function namespaceMap(
 ): Sketch {
   const category = categoryOf(lens);
   if (category !== undefined) return categoryMap(db, namespace, category, limit);
-  const objects = db.topology.everythingIn(namespace);
-  return lens === 'ownership' ? ownershipMap(db, objects) : architectureMap(db, namespace, objects);
+  return lens === 'ownership' ? ownershipMap(db, db.topology.everythingIn(namespace)) : architectureMap(db, namespace);
 }
 
 /** A card per application, joined by traffic, so that it reads as an architecture diagram. */
-function architectureMap(db: ClusterView, namespace: string, objects: Summary[]): Sketch {
-  const { topology } = db;
-  const { applications, loose, standalone, traffic: own } = architectureOf(db, namespace, objects);
-  const sketch = new Sketch(db, applications.cardOf);
-  for (const card of applications.at(db)) sketch.add(card, []);
-
-  const inbound = topology
-    .crossNamespaceReferrers()
-    .filter((referrer) => referrer.namespace !== namespace && !isOldRevision(topology, referrer))
-    .flatMap((referrer) => topology.declared(referrer))
-    .filter(({ to }) => parseId(to).namespace === namespace);
-  const traffic = [...own, ...inbound].filter(
-    (edge) => isTraffic(edge) && roleOf(topology, edge.from) !== 'bookkeeping',
-  );
+function architectureMap(db: ClusterView, namespace: string): Sketch {
+  const { cards, cardOf, loose, standalone, traffic: all } = architectureOf(db, namespace);
+  const sketch = new Sketch(db, cardOf);
+  for (const card of cards) sketch.add(card, []);
+  const traffic = all.filter(({ from }) => roleOf(db.topology, from) !== 'bookkeeping');
   sketch.addObjects(standalone);
   if (namespace !== CLUSTER_SCOPE)
     for (const { from, to } of traffic) for (const id of [from, to]) sketch.addLifted(id);

@@ -5,7 +5,7 @@ import { objectId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, GROUP, NAMESPACE, ROLE, ROLE_BINDING, USER } from '@/lib/k8s/kind-keys';
 import { EVERYTHING, type Incarnation } from '@/lib/k8s/scope';
 import type { Summary } from '@/lib/kinds/definition';
-import type { GraphChange } from '@/lib/store/graph';
+import type { GraphChange } from '@/lib/store/plugin';
 import type { Topology } from '@/lib/store/topology';
 import { namespaceNames } from '@/lib/views/tallies';
 import type { Engine } from '@/server/engine/engine';

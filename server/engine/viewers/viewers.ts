@@ -3,7 +3,7 @@ import type { Identity } from '@/lib/api/account';
 import { getOrCreate } from '@/lib/k8s/collections';
 import { errorMessage } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import type { GraphChange } from '@/lib/store/graph';
+import type { GraphChange } from '@/lib/store/plugin';
 import type { Engine } from '@/server/engine/engine';
 import type { History } from '@/server/history/history';
 import { log } from '@/server/platform/log';

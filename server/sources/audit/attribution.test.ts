@@ -1,6 +1,7 @@
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { changedBy } from '@/lib/analysis/audit/attribution';
 import { namesOf } from '@/lib/analysis/audit/names';
 import { AuditTrail } from '@/lib/analysis/audit/trail';
 import { findings as findingsIn } from '@/lib/analysis/incidents/findings';
@@ -105,7 +106,7 @@ describe('a change that was watched', () => {
     const answersTo = async (scope: Scope) => {
       const page = await changes({ history, scope, categoryOf: () => 'configuration' }, changesQuerySchema.parse({}));
       const reading = engine.read(scope);
-      return [page, findingsIn(reading, []), reading.topology.changedBy(ID, at, at)].map((each) =>
+      return [page, findingsIn(reading, []), changedBy(reading.topology, ID, at, at)].map((each) =>
         JSON.stringify(each),
       );
     };

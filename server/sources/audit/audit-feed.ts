@@ -1,7 +1,9 @@
 import pLimit from 'p-limit';
+import { AUDIT } from '@/lib/analysis/audit/attribution';
 import { observedWrite } from '@/lib/analysis/audit/observed-write';
 import type { AuditTrail } from '@/lib/analysis/audit/trail';
 import type { TargetedWrite } from '@/lib/analysis/audit/write';
+import { isDeclared } from '@/lib/analysis/drift/providers';
 import { unique } from '@/lib/k8s/collections';
 import { idOf, isOfKind, objectId, splitKindKey, type KindKey } from '@/lib/k8s/identity';
 import { NAMESPACE, POD } from '@/lib/k8s/kind-keys';
@@ -51,7 +53,7 @@ export class AuditFeed {
     if (event.type !== 'upsert' && event.type !== 'delete') return;
     const [id, after] = event.type === 'upsert' ? [idOf(event.object), event.object] : [event.id];
     const observed = observedWrite(this.graph, id, after, at);
-    if (observed) this.trail.addSighting(id, observed);
+    if (observed) this.trail.addObserved(id, observed);
   }
 
   /** It begins once the kinds are known, without which no line can be tied to an object. */
@@ -85,7 +87,7 @@ export class AuditFeed {
     const lasting = writes.filter((each) => this.mayBeDrift(each));
     for (const write of lasting) this.trail.addWrite(write);
     const ids = unique(lasting.map(({ target }) => target)).filter((target) => !target.endsWith('/'));
-    if (lasting.length > 0) this.graph.announce({ type: 'audit', ids });
+    if (lasting.length > 0) this.graph.announce({ type: 'input', input: AUDIT, ids });
     for (const listener of this.listeners) listener(writes);
   }
 
@@ -109,7 +111,7 @@ export class AuditFeed {
   /** Statuses and the pods of workloads are most of all writes, and would crowd out the rest. */
   private mayBeDrift({ target, write }: TargetedWrite): boolean {
     if (write.subresource === 'status') return false;
-    return !isOfKind(target, POD) || !write.user.name.startsWith('system:') || this.graph.declarations.concern(target);
+    return !isOfKind(target, POD) || !write.user.name.startsWith('system:') || isDeclared(this.graph, target);
   }
 
   /** Files have no discovery, so their kinds go by the usual plural. */
@@ -129,7 +131,7 @@ export class AuditFeed {
     const { problem, skipped, path } = this.log;
     if (problem?.message !== before) {
       if (problem) logProblem('warning', problem);
-      this.graph.announce({ type: 'audit', ids: [] });
+      this.graph.announce({ type: 'input', input: AUDIT, ids: [] });
     }
     // Told again only when there are ten times as many, so that a damaged log cannot flood this one.
     if (problem || skipped <= this.skipsTold * 10) return;

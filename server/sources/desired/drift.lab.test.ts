@@ -7,12 +7,14 @@ import type { Lab } from '@/lab/lab';
 import { installShop } from '@/lab/shop/shop';
 import { sharedLab } from '@/lab/testing/shared-lab';
 import { waitUntil } from '@/lab/wait';
+import { createGraph } from '@/lib/analysis';
 import { against } from '@/lib/analysis/drift/baselines/against';
 import { Baseline } from '@/lib/analysis/drift/baselines/baseline';
+import { driftOf } from '@/lib/analysis/drift/drift-table';
 import { driftReport, driftSummary, type DriftSummary } from '@/lib/analysis/drift/report';
+import { helmReleases } from '@/lib/analysis/releases/helm-index';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
-import { Graph } from '@/lib/store/graph';
 import { createEngine } from '@/server/cli/source-options';
 import type { Engine } from '@/server/engine/engine';
 import {
@@ -54,9 +56,7 @@ const shell = (command = 'false') => promisify(execFile)('sh', ['-c', command], 
 
 /** Runs the one command that every finding of the object carries. */
 async function restore(id: string) {
-  const commands = read()
-    .drift.findingsOf(id)
-    .map((finding) => finding.restore);
+  const commands = (driftOf(read()).get(id)?.findings ?? []).map((finding) => finding.restore);
   expect(new Set(commands)).toEqual(new Set([report(id)!.restore]));
   await shell(commands[0]);
   await expectDrift(id, []);
@@ -298,7 +298,7 @@ describe.concurrent('drift', () => {
     expect(served).not.toMatch(/driftmap-digest|"restore"|"declared"|"live"/);
     const kept = JSON.stringify([
       ids.map((id) => db.topology.body(id)),
-      db.drift.releases().map(({ manifests }) => [...manifests]),
+      helmReleases(db.topology).map(({ manifests }) => [...manifests]),
     ]);
     for (const spelling of [MARKER, btoa(MARKER).slice(0, 16)]) expect(served + kept).not.toContain(spelling);
     expect(ids).toContain('core/Secret/secrets/sh.helm.release.v1.vault.v1');
@@ -323,7 +323,7 @@ describe.concurrent('a restore', () => {
   }
 
   function baselineOf(objects: KubeObject[]) {
-    const baseline = new Baseline({ name: 'before', at: Date.now(), objects: objects.length }, new Graph());
+    const baseline = new Baseline({ name: 'before', at: Date.now(), objects: objects.length }, createGraph());
     for (const object of objects) baseline.add({ type: 'upsert', object });
     return (id: string) => driftReport(against(read(), baseline), id)!;
   }
@@ -412,7 +412,7 @@ describe.concurrent('a restore', () => {
       ]),
     );
     await expect.poll(() => told(id)?.length).toBe(3);
-    const [finding] = read().drift.findingsOf(id);
+    const [finding] = driftOf(read()).get(id)?.findings ?? [];
     expect(finding?.restore).not.toMatch(new RegExp(`${MARKER}|digest|redacted`));
     expect(finding?.restoreNote).toMatch(
       /DB_PASSWORD.*helm upgrade for release web in masked again, with --force-conflicts/,

@@ -1,4 +1,5 @@
 import { actorOf } from '@/lib/analysis/controllers/attribution';
+import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
 import type { Rivalry } from '@/lib/analysis/controllers/index/rivals';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { gitOpsClaims, gitOpsName } from '@/lib/analysis/releases/gitops';
@@ -13,12 +14,14 @@ type Contest = Pick<Finding, 'severity' | 'message' | 'field' | 'managers' | 're
 
 /** The objects that two controllers claim. Where the two are seen to undo each other, that is a fight instead. */
 export function contestedFindings(db: ClusterView): Finding[] {
-  return db.topology.control.contested().flatMap(({ summary, rivalry }) => {
-    const { id } = summary;
-    if (summary.health.state === 'terminating' || db.findingsOf(id).some(({ rule }) => rule === 'fight')) return [];
-    const contest = rivalry ? overField(db, summary, rivalry) : betweenOwners(db, summary);
-    return contest ? [{ id: `contested ${id}`, rule: 'contested', object: id, ...contest }] : [];
-  });
+  return controlOf(db.topology)
+    .contested()
+    .flatMap(({ summary, rivalry }) => {
+      const { id } = summary;
+      if (summary.health.state === 'terminating' || db.findingsOf(id).some(({ rule }) => rule === 'fight')) return [];
+      const contest = rivalry ? overField(db, summary, rivalry) : betweenOwners(db, summary);
+      return contest ? [{ id: `contested ${id}`, rule: 'contested', object: id, ...contest }] : [];
+    });
 }
 
 function betweenOwners({ topology }: ClusterView, summary: Summary): Contest {

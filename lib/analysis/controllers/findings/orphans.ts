@@ -1,3 +1,4 @@
+import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { nameWithKind, objectId } from '@/lib/k8s/identity';
 import type { Finding } from '@/lib/k8s/wire';
@@ -7,29 +8,21 @@ import { ownerNamespace } from './owners';
 /** The garbage collector works through a queue, and the lists of a dump are not made at one moment. */
 export const COLLECTION_MS = 120_000;
 
-/** The objects whose owners are all provably gone, and when that next changes with time alone. */
-export function orphans({ topology, now }: Pick<ClusterView, 'topology' | 'now'>): {
-  findings: Finding[];
-  wakeAt: number;
-} {
+/** The objects whose owners are all provably gone. */
+export function orphans({ topology, cache }: ClusterView): Finding[] {
   const findings: Finding[] = [];
-  let wakeAt = Infinity;
-  const hasPassed = (time: number): boolean => {
-    if (time > now) wakeAt = Math.min(wakeAt, time);
-    return time <= now;
-  };
   const isGone = (summary: Summary, { kind }: OwnerReference): boolean =>
     topology.covers(kind, ownerNamespace(topology, summary, kind));
 
-  for (const group of topology.control.danglingOwners()) {
+  for (const group of controlOf(topology).danglingOwners()) {
     if (!topology.covers(group.owner, ownerNamespace(topology, group, group.owner))) continue;
     for (const [id, { since, wasWatched }] of group.members) {
-      const isOverdue = hasPassed(since + COLLECTION_MS);
+      const isOverdue = cache.reached(since + COLLECTION_MS);
       const summary = wasWatched && !isOverdue ? undefined : topology.get(id);
       const owner = summary?.owners[0];
       if (!summary?.applied || owner === undefined || summary.health.state === 'terminating') continue;
       if (!summary.owners.every((each) => isGone(summary, each))) continue;
-      if (!isOverdue && !hasPassed((summary.createdAt ?? 0) + COLLECTION_MS)) continue;
+      if (!isOverdue && !cache.reached((summary.createdAt ?? 0) + COLLECTION_MS)) continue;
       const ownerId = objectId(owner.kind, ownerNamespace(topology, summary, owner.kind), owner.name);
       const fate = topology.get(ownerId) ? 'has been replaced by another of that name' : 'does not exist';
       const rest = isOverdue ? ', and the garbage collector has not removed it' : '';
@@ -45,5 +38,5 @@ export function orphans({ topology, now }: Pick<ClusterView, 'topology' | 'now'>
       });
     }
   }
-  return { findings, wakeAt };
+  return findings;
 }

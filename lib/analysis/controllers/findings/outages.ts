@@ -10,14 +10,17 @@ import { counted, formatTime, listed } from '@/lib/k8s/text';
 import type { Finding } from '@/lib/k8s/wire';
 import { STALE, UNOBSERVED } from '@/lib/kinds/conditions';
 import type { Summary } from '@/lib/kinds/definition';
+import { query } from '@/lib/query/query';
 
 export const CONTROLLER_DOWN = 'controller-down';
+
+/** Always the same map, so that the queries that read it stay as they are. */
+const NO_OUTAGES: ReadonlyMap<Profile, Outage> = new Map();
 
 /** An operator that is down while there are objects for it. `unattended` is like "3 Widgets". */
 export type Outage = { name: string; evidence: string; unattended: string; finding: Finding };
 
-/** Share the result with `reading.once(outages)`. */
-export function outages(db: ClusterView): Map<Profile, Outage> {
+export const outages = query((db: ClusterView): ReadonlyMap<Profile, Outage> => {
   const { operators, definitions } = directoryOf(db.topology);
   const abandoned = new Map<Profile, { kind: KindKey; count: number }[]>();
   for (const [kind, all] of operators) {
@@ -29,6 +32,7 @@ export function outages(db: ClusterView): Map<Profile, Outage> {
       if (count > 0 && states[index] === 'down') getOrCreate(abandoned, profile, () => []).push({ kind, count });
     }
   }
+  if (abandoned.size === 0) return NO_OUTAGES;
   return new Map(
     [...abandoned].flatMap(([profile, kinds]) => {
       const { name, key } = profile;
@@ -46,11 +50,11 @@ export function outages(db: ClusterView): Map<Profile, Outage> {
       return [[profile, { name, evidence, unattended, finding }]];
     }),
   );
-}
+});
 
 /** The outage of the controller that an object is waiting for. One that is degraded has been looked at. */
 export function outageAwaitedBy(db: ClusterView, summary: Summary): Outage | undefined {
-  const all = db.once(outages);
+  const all = outages(db);
   if (all.size === 0) return undefined;
   const { state } = db.health(summary.id);
   if (state !== 'progressing' && state !== 'terminating') return undefined;
@@ -62,7 +66,7 @@ export function outageAwaitedBy(db: ClusterView, summary: Summary): Outage | und
 
 /** Each outage, and the objects that wait for it. They need no deadline to count as stalled. */
 export function outageFindings(db: ClusterView): Finding[] {
-  const all = [...db.once(outages).values()];
+  const all = [...outages(db).values()];
   if (all.length === 0) return [];
   const waiting = db.notable().flatMap((id): Finding[] => {
     const { state, reason, since } = db.health(id);

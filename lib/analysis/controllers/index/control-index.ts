@@ -1,8 +1,10 @@
 import { isCustomKind } from '@/lib/analysis/controllers/built-in';
+import { Declarations } from '@/lib/analysis/drift/declarations';
 import type { KindKey, KubeObject, ObjectId } from '@/lib/k8s/identity';
 import { CLUSTER_ROLE_BINDING, CRD, DAEMON_SET, LEASE, ROLE_BINDING } from '@/lib/k8s/kind-keys';
 import type { Summary } from '@/lib/kinds/definition';
 import type { Graph } from '@/lib/store/graph';
+import type { Indexer, Write } from '@/lib/store/plugin';
 import { claimsOf, Cohorts, entriesOf, ownerKindOf } from './cohorts';
 import { DanglingOwners } from './dangling-owners';
 import { Leases } from './leases';
@@ -10,10 +12,15 @@ import { OperatorHints } from './operator-hints';
 import { rivalryAmong, type Rivalry } from './rivals';
 import { WriteRates } from './write-rates';
 
+/** Who operates a custom kind, and from where. */
+export const OPERATORS = Symbol('operators');
+export const LEASES = Symbol('leases');
+export const CONTESTED = Symbol('contested');
+
 const IDENTIFYING = new Set([CRD, ROLE_BINDING, CLUSTER_ROLE_BINDING]);
 
 /** What is noted of each object as it arrives, so that no question about controllers scans objects or parses bodies. */
-export class ControlIndex {
+export class ControlIndex implements Indexer {
   readonly cohorts = new Cohorts();
   readonly hints = new OperatorHints();
   readonly leases = new Leases();
@@ -21,8 +28,6 @@ export class ControlIndex {
   readonly danglingOwners: DanglingOwners;
   /** The objects with two controlling owners, or with a field that two controllers own. */
   readonly contested = new Map<ObjectId, Rivalry | undefined>();
-  /** It moves on whenever who operates a custom kind, or from where, may have changed. */
-  revision = 0;
   private readonly managers = new Set<string>();
 
   constructor(private readonly graph: Graph) {
@@ -30,23 +35,26 @@ export class ControlIndex {
   }
 
   isSource(manager: string): boolean {
-    return this.graph.declarations.policy.isSource(manager);
+    return this.graph.index(Declarations).policy.isSource(manager);
   }
 
-  /** Call it once the graph holds the change. */
-  follow(before: Summary | undefined, after: Summary | undefined, object: KubeObject | undefined, now: number): void {
+  follow({ before, after, object, at: now }: Write): void {
     const summary = after ?? before;
     if (summary === undefined) return;
     const { kindKey } = summary;
-    if (kindKey === LEASE && this.leases.follow(summary, object)) this.revision++;
-    if (before !== after && (this.hints.follow(summary.id, after) || IDENTIFYING.has(kindKey))) this.revision++;
+    if (kindKey === LEASE && this.leases.follow(summary, object)) this.graph.invalidate(OPERATORS);
+    if (before !== after && (this.hints.follow(summary.id, after) || IDENTIFYING.has(kindKey)))
+      this.graph.invalidate(OPERATORS);
     this.danglingOwners.follow(before, after, now);
-    this.contested.delete(summary.id);
+    if (kindKey === LEASE) this.graph.invalidate(LEASES);
+    const wasContested = this.contested.delete(summary.id);
     const hasMoved =
       object && summary.applied
         ? this.file(summary, object, before !== undefined, now)
         : before !== undefined && this.cohorts.remove(before);
-    if (hasMoved && [kindKey, ownerKindOf(summary), before && ownerKindOf(before)].some(isTelling)) this.revision++;
+    if (wasContested || this.contested.has(summary.id)) this.graph.invalidate(CONTESTED);
+    if (hasMoved && [kindKey, ownerKindOf(summary), before && ownerKindOf(before)].some(isTelling))
+      this.graph.invalidate(OPERATORS);
   }
 
   private file(summary: Summary, object: KubeObject, isKnown: boolean, now: number): boolean {
@@ -67,7 +75,7 @@ export class ControlIndex {
     }
     const hasMoved = this.cohorts.put(summary, claims, isKnown);
     for (const { manager } of hasMoved ? claims : []) {
-      if (!this.managers.has(manager)) this.revision++;
+      if (!this.managers.has(manager)) this.graph.invalidate(OPERATORS);
       this.managers.add(manager);
     }
     return hasMoved;

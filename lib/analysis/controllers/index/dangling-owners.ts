@@ -3,6 +3,8 @@ import type { KindKey, ObjectId } from '@/lib/k8s/identity';
 import type { Summary } from '@/lib/kinds/definition';
 import type { Graph } from '@/lib/store/graph';
 
+export const DANGLING = Symbol('dangling owners');
+
 /** `wasWatched` is false where a first list brought the object so, and nobody can say since when. */
 export type Dangling = { since: number; wasWatched: boolean };
 export type DanglingGroup = { owner: KindKey; namespace: string | null; members: Map<ObjectId, Dangling> };
@@ -36,12 +38,14 @@ export class DanglingOwners {
     if (first === undefined || this.hasOwner(summary)) return;
     const create = (): DanglingGroup => ({ owner: first.kind, namespace, members: new Map() });
     getOrCreate(this.groups, keyOf(summary), create).members.set(id, dangling);
+    this.graph.invalidate(DANGLING);
   }
 
   private release(summary: Summary): Dangling | undefined {
     if (this.groups.size === 0) return undefined;
     const members = this.groups.get(keyOf(summary))?.members;
     const dangling = members?.get(summary.id);
+    if (dangling) this.graph.invalidate(DANGLING);
     if (members?.delete(summary.id) && members.size === 0) this.groups.delete(keyOf(summary));
     return dangling;
   }

@@ -1,31 +1,26 @@
-import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import type { Graph } from '@/lib/store/graph';
-import type { Topology } from '@/lib/store/topology';
+import type { DriftBasis } from '@/lib/analysis/drift/drift-table';
+import { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { prepare } from '@/lib/analysis/health/reader';
 import type { Baseline } from './baseline';
-import { BaselineTracker } from './tracker';
+import { BaselineComparer } from './comparer';
 
-/** A tracker lasts as long as both its baseline and its graph are in use. */
-const trackers = new WeakMap<Baseline, WeakMap<Topology, BaselineTracker>>();
+/** One for each baseline, since the queries keep their values by it. */
+const bases = new WeakMap<Baseline, DriftBasis & { baseline: Baseline }>();
 
-/** The same Reading, with drift from the baseline in place of drift from declarations. Every query works on it. */
+/** The same view, with drift from the baseline in place of drift from declarations. Every query works on it. */
 export function against(db: ClusterView, baseline: Baseline | undefined): ClusterView {
   if (baseline === undefined) return db;
-  const { topology } = db;
-  return db.withDrift((graph) => {
-    const known = trackers.get(baseline) ?? new WeakMap<Topology, BaselineTracker>();
-    const tracker = known.get(topology) ?? following(graph, new BaselineTracker(baseline, graph, topology, db.drift));
-    trackers.set(baseline, known.set(topology, tracker));
-    tracker.catchUp();
-    return tracker;
-  });
+  const basis = bases.get(baseline) ?? {
+    baseline,
+    ids: ({ graph }) => [...baseline.graph.ids(), ...graph.ids()],
+    compare: (topology, id) => new BaselineComparer(baseline, topology).compare(id),
+  };
+  bases.set(baseline, basis);
+  const view = new ClusterView(db.topology, basis);
+  prepare(view);
+  return view;
 }
 
-function following(graph: Graph, tracker: BaselineTracker): BaselineTracker {
-  const held = new WeakRef(tracker);
-  const unsubscribe = graph.subscribe((change) => {
-    const current = held.deref();
-    if (current) current.notice(change);
-    else unsubscribe();
-  });
-  return tracker;
+export function baselineOf({ variant }: ClusterView): Baseline | undefined {
+  return variant && 'baseline' in variant ? (variant.baseline as Baseline) : undefined;
 }

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { createGraph, type AnalysedGraphOptions } from '@/lib/analysis';
 import { driftReport } from '@/lib/analysis/drift/report';
 import { DEFAULT_DRIFT_SETTINGS } from '@/lib/analysis/drift/settings';
 import { object, owns } from '@/lib/analysis/drift/testing/drifting';
@@ -6,7 +7,6 @@ import { findings } from '@/lib/analysis/incidents/findings';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import { formatDigest } from '@/lib/k8s/redaction';
 import type { Coverage } from '@/lib/k8s/source-event';
-import { Graph, type GraphOptions } from '@/lib/store/graph';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { against } from './against';
 import { Baseline } from './baseline';
@@ -17,13 +17,13 @@ const EVERYWHERE: Coverage = { kind: '*', namespace: null, status: 'synced' };
 function since(
   saved: KubeObject[],
   live: KubeObject[],
-  options: GraphOptions & { seen?: Coverage; complete?: boolean } = {},
+  options: AnalysedGraphOptions & { seen?: Coverage; complete?: boolean } = {},
 ) {
   const events = [
     ...saved.map((each) => ({ type: 'upsert' as const, object: each })),
     { type: 'coverage' as const, coverage: options.seen ?? EVERYWHERE },
   ];
-  const baseline = new Baseline({ name: 'v1', at: NOW, objects: saved.length }, new Graph());
+  const baseline = new Baseline({ name: 'v1', at: NOW, objects: saved.length }, createGraph());
   for (const event of events) baseline.add(event);
   const cluster = clusterOf(live, options);
   const read = () => against(cluster.read(), baseline);

@@ -2,18 +2,18 @@ import { withUsers } from '@/lib/analysis/drift/attribution';
 import { autoscalerNote } from '@/lib/analysis/drift/autoscalers';
 import { compare } from '@/lib/analysis/drift/compare/compare';
 import type { Difference } from '@/lib/analysis/drift/compare/difference';
-import { blank, enterAbsence, enterDrift, type DriftResult } from '@/lib/analysis/drift/comparer';
-import { recordedDeclaration } from '@/lib/analysis/drift/declaration-of';
+import { blank, enterAbsence, enterDrift } from '@/lib/analysis/drift/comparer';
+import { policyOf } from '@/lib/analysis/drift/declarations';
 import { EXCUSE_NOTES, plainDifference } from '@/lib/analysis/drift/describe';
+import { declarationOf } from '@/lib/analysis/drift/providers';
 import { undeclaredNote } from '@/lib/analysis/drift/restore/notes';
 import { restoreFields, type Drifted } from '@/lib/analysis/drift/restore/restore-fields';
-import type { FieldDifference, FieldDrift } from '@/lib/analysis/drift/types';
+import type { DriftResult, FieldDifference, FieldDrift } from '@/lib/analysis/drift/types';
 import { undeclared } from '@/lib/analysis/drift/undeclared';
 import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
 import { CRD, SECRET } from '@/lib/k8s/kind-keys';
 import { errorMessage } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import type { Graph } from '@/lib/store/graph';
 import type { Topology } from '@/lib/store/topology';
 import type { Baseline } from './baseline';
 import { restoreSaved } from './restore';
@@ -25,14 +25,13 @@ const BOOKKEEPING_NOTE = 'The cluster or a controller keeps this up to date.';
 export class BaselineComparer {
   constructor(
     private readonly baseline: Baseline,
-    private readonly graph: Graph,
     private readonly topology: Topology,
   ) {}
 
   /** Undefined when the baseline claims nothing of the object. */
-  examine(id: ObjectId): DriftResult | undefined {
+  compare(id: ObjectId): DriftResult | undefined {
     try {
-      return withUsers(this.graph, this.topology, id, this.attempt(id));
+      return withUsers(this.topology, id, this.attempt(id));
     } catch (error) {
       return { ...this.blank(), failure: errorMessage(error) };
     }
@@ -50,7 +49,7 @@ export class BaselineComparer {
   }
 
   private added(summary: Summary, live: KubeObject): DriftResult | undefined {
-    if (comesByItself(summary, live, this.graph.declarations.policy)) return undefined;
+    if (comesByItself(summary, live, policyOf(this.topology))) return undefined;
     const result = this.blank();
     if (this.enter(summary.id, result, undeclared(live))) result.restoreNote = undeclaredNote(result.declaration);
     return result;
@@ -58,8 +57,9 @@ export class BaselineComparer {
 
   private removed(summary: Summary, saved: KubeObject): DriftResult | undefined {
     const { id, kindKey, namespace } = summary;
-    const { baseline, graph, topology } = this;
-    const { policy } = graph.declarations;
+    const { baseline, topology } = this;
+    const { graph } = topology;
+    const policy = policyOf(this.topology);
     if (goesByItself(summary, saved, policy)) return undefined;
     const isKindGone =
       baseline.graph.schemas.isDefinedByCrd(kindKey) &&
@@ -67,7 +67,7 @@ export class BaselineComparer {
       topology.covers(CRD, null);
     const result = this.blank();
     if (!isKindGone && !topology.covers(kindKey, namespace)) return { ...result, isUnseen: true };
-    const declared = recordedDeclaration(id, undefined, graph, topology)?.object;
+    const declared = declarationOf(topology, id, undefined, { recordsOnly: true })?.object;
     const sinceSaved = declared ? compare({ declared, live: saved }, graph.schemas.of(saved), policy) : [];
     const origin = { source: result.declaration, isContested: sinceSaved.some(({ change }) => change === 'changed') };
     const absence: FieldDifference = { change: 'absent', managers: [], baseline: baseline.info.name };
@@ -75,9 +75,9 @@ export class BaselineComparer {
   }
 
   private compared({ id, kindKey }: Summary, saved: KubeObject, live: KubeObject): DriftResult {
-    const { policy } = this.graph.declarations;
+    const policy = policyOf(this.topology);
     const result = this.blank();
-    const schema = this.graph.schemas.of(live);
+    const schema = this.topology.graph.schemas.of(live);
     const drifted: Drifted[] = [];
     // A baseline holds the server's defaults too, so no addition is put down to admission: all count as applied.
     const differences = compare({ declared: saved, live, applied: live }, schema, policy);
@@ -95,13 +95,13 @@ export class BaselineComparer {
       }
     }
     if (drifted.length === 0) return result;
-    const recorded = recordedDeclaration(id, live, this.graph, this.topology)?.object;
+    const recorded = declarationOf(this.topology, id, live, { recordsOnly: true })?.object;
     const subject = { id, live, source: result.declaration, declared: saved, recorded, schema, policy };
     return { ...result, ...restoreFields(subject, drifted) };
   }
 
   private enter(id: ObjectId, result: DriftResult, plain: FieldDifference): FieldDrift | undefined {
-    return enterDrift(this.graph.declarations.policy, id, result, { ...plain, baseline: this.baseline.info.name });
+    return enterDrift(policyOf(this.topology), id, result, { ...plain, baseline: this.baseline.info.name });
   }
 
   private blank(): DriftResult {

@@ -1,11 +1,12 @@
+import { driftOf } from '@/lib/analysis/drift/drift-table';
 import type { DriftNotice } from '@/lib/analysis/drift/types';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { unique } from '@/lib/k8s/collections';
 import { kindLabel, nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { counted, listed } from '@/lib/k8s/text';
+import { baselineOf } from './against';
 import type { BaselineInfo } from './baseline';
 import { isTopLevel } from './routine';
-import { BaselineTracker } from './tracker';
 
 export type BaselineSummary = Pick<BaselineInfo, 'name' | 'at'> & {
   compared: number;
@@ -14,19 +15,18 @@ export type BaselineSummary = Pick<BaselineInfo, 'name' | 'at'> & {
 };
 
 /** What was and was not compared in the namespaces, or everywhere for none. Undefined without a baseline. */
-export function baselineSummary(
-  { drift, topology }: ClusterView,
-  namespaces: readonly string[],
-): BaselineSummary | undefined {
-  if (!(drift instanceof BaselineTracker)) return undefined;
-  const { baseline, tallies } = drift;
+export function baselineSummary(db: ClusterView, namespaces: readonly string[]): BaselineSummary | undefined {
+  const [baseline, { topology }] = [baselineOf(db), db];
+  if (baseline === undefined) return undefined;
   const isAsked = (id: ObjectId): boolean =>
     namespaces.length === 0 || namespaces.includes(parseId(id).namespace ?? '');
-  const asked = [...tallies].filter(([id]) => isAsked(id));
+  const asked = driftOf(db)
+    .all()
+    .filter(([id]) => isAsked(id));
   const unseen = asked.filter(([, { isUnseen }]) => isUnseen).map(([id]) => id);
-  const failed = asked.filter(([, { examination }]) => examination?.failure !== undefined).map(([id]) => id);
+  const failed = asked.filter(([, { result }]) => result?.failure !== undefined).map(([id]) => id);
   const otherKey = asked
-    .filter(([, { examination }]) => examination?.shown.some(({ excuse }) => excuse === 'other-key'))
+    .filter(([, { result }]) => result?.shown.some(({ excuse }) => excuse === 'other-key'))
     .map(([id]) => id);
   const unclaimed = (namespaces.length > 0 ? namespaces : [null])
     .flatMap((namespace) => topology.everythingIn(namespace))

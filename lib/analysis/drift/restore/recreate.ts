@@ -1,4 +1,4 @@
-import type { Declaration } from '@/lib/analysis/drift/declaration-of';
+import type { Declaration } from '@/lib/analysis/drift/providers';
 import type { DeclarationSource, Restore } from '@/lib/analysis/drift/types';
 import { Field } from '@/lib/k8s/field';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';

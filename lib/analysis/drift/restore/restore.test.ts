@@ -67,7 +67,7 @@ describe('a masked value', () => {
     const gone = object(type, body);
     const findings = clusterOf([helmRecord(1, 'deployed', [gone])])
       .read()
-      .drift.findingsOf(idOf(gone));
+      .findingsOf(idOf(gone));
     expect(findings).toMatchObject([
       {
         restoreNote: `No command can create it again, since ${cause}. Run helm upgrade for release shop in shop again.`,

@@ -1,10 +1,10 @@
 import { parse } from 'yaml';
+import type { AnalysedGraphOptions } from '@/lib/analysis';
 import { driftReport } from '@/lib/analysis/drift/report';
 import { DECODED_RELEASE } from '@/lib/k8s/declaration';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
 import type { SourceEvent } from '@/lib/k8s/source-event';
-import type { GraphOptions } from '@/lib/store/graph';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 
 export const TIME = '2026-01-01T10:00:00Z';
@@ -50,7 +50,7 @@ export function helmRecord(revision: number, status: string, objects: KubeObject
 export function reportOf(
   declared: KubeObject,
   live: KubeObject,
-  options: GraphOptions & { beside?: KubeObject[] } = {},
+  options: AnalysedGraphOptions & { beside?: KubeObject[] } = {},
 ) {
   const cluster = clusterOf([live, ...(options.beside ?? [])], options);
   cluster.graph.apply(desire(declared), NOW);

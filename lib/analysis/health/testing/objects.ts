@@ -1,7 +1,7 @@
 import { parse } from 'yaml';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import { formatTime } from '@/lib/k8s/text';
-import type { Health } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 
 export const MINUTE = 60_000;
@@ -26,7 +26,7 @@ export function applied(apiVersion: string, kind: string, body: string): KubeObj
   return { apiVersion, kind, metadata: { name, namespace: 'shop', uid: `uid-${name}`, ...metadata }, ...rest };
 }
 
-export function verdictOf(apiVersion: string, kind: string, body: string, neighbours: KubeObject[] = []): Health {
+export function healthOfObject(apiVersion: string, kind: string, body: string, neighbours: KubeObject[] = []): Health {
   const object = applied(apiVersion, kind, body);
   return clusterOf([object, ...neighbours])
     .read()

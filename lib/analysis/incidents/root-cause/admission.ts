@@ -4,6 +4,7 @@ import { nameWithKind, objectId, parseId, type ObjectId } from '@/lib/k8s/identi
 import { ADMISSION, NAMESPACE, WEBHOOK_CONFIGURATIONS } from '@/lib/k8s/kind-keys';
 import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
+import { query } from '@/lib/query/query';
 import { absenceOf, traceNamedLack } from './lacks';
 import { endAt, leadTo, passTo, type Suspect, type Trace } from './trace';
 import { quoting, voiceOf } from './wording';
@@ -12,7 +13,7 @@ import { quoting, voiceOf } from './wording';
 // reference, so the step to it is the one kind in a chain that has no edge.
 
 export function traceQuota(suspect: Suspect): Trace {
-  const { fault, detail = '' } = suspect.verdict;
+  const { fault, detail = '' } = suspect.health;
   const quota = fault?.via ?? '';
   const usage = /requested: (\S+), used: (\S+), limited: (\S+)/.exec(detail);
   const say: Trace['say'] = (who) =>
@@ -36,19 +37,19 @@ function describeUsage([requested, used, limited]: Map<string, string>[]): strin
 }
 
 export function tracePodSecurity(suspect: Suspect): Trace {
-  const { summary, verdict } = suspect;
+  const { summary, health } = suspect;
   const namespace = summary.namespace ?? '';
-  const level = verdict.fault?.culprit?.replace(/:.*/, '') ?? '';
+  const level = health.fault?.culprit?.replace(/:.*/, '') ?? '';
   // Each check is followed by its particulars in brackets.
-  const checks = /violates PodSecurity "[^"]+": (.*)/s.exec(verdict.detail ?? '')?.[1]?.replace(/ \([^)]*\)/g, '');
+  const checks = /violates PodSecurity "[^"]+": (.*)/s.exec(health.detail ?? '')?.[1]?.replace(/ \([^)]*\)/g, '');
   const say: Trace['say'] = (who) =>
     `${who.possessive} pods break the ${level} Pod Security level of namespace ${namespace}${quoting(checks)}`;
   return blame(suspect, `pod-security ${namespace}`, say, objectId(NAMESPACE, null, namespace));
 }
 
 export function traceRefusal(suspect: Suspect): Trace {
-  const { summary, db, verdict } = suspect;
-  const { fault, detail = '' } = verdict;
+  const { summary, db, health } = suspect;
+  const { fault, detail = '' } = health;
   const name = fault?.culprit;
   if (name === undefined) {
     const why = quoting(detail.replace(/^.*?is (forbidden|invalid): /s, ''));
@@ -58,7 +59,7 @@ export function traceRefusal(suspect: Suspect): Trace {
   const isPolicy = detail.includes('ValidatingAdmissionPolicy');
   const culprit = isPolicy
     ? objectId(`${ADMISSION}/ValidatingAdmissionPolicy`, null, name)
-    : db.once(configurationsByWebhook).get(name)?.id;
+    : configurationsByWebhook(db).get(name)?.id;
   const why = quoting(/denied (?:the )?request:(.*)/s.exec(detail)?.[1]);
   const refuser = `${isPolicy ? 'admission policy' : 'webhook'} ${name}`;
   // One webhook may stand for a whole engine of policies, so its words tell its causes apart.
@@ -69,10 +70,10 @@ export function traceRefusal(suspect: Suspect): Trace {
 }
 
 export function traceDeadWebhook(suspect: Suspect): Trace {
-  const { summary, db, verdict } = suspect;
-  const name = verdict.fault?.culprit ?? '';
+  const { summary, db, health } = suspect;
+  const name = health.fault?.culprit ?? '';
   const link: Trace['say'] = (who) => `${who.possessive} pods must pass webhook ${name}`;
-  const configuration = db.once(configurationsByWebhook).get(name);
+  const configuration = configurationsByWebhook(db).get(name);
   const [service] =
     configuration?.references.flatMap((each) => ('id' in each && each.note === name ? each.id : [])) ?? [];
   if (configuration && service !== undefined) {
@@ -88,7 +89,7 @@ export function traceDeadWebhook(suspect: Suspect): Trace {
   }
   const why = quoting(
     /failed calling (?:admission )?webhook "[^"]+": (?:failed to call webhook: )?(?:Post "[^"]*": )?(.*)/s.exec(
-      verdict.detail ?? '',
+      health.detail ?? '',
     )?.[1],
   );
   return blame(
@@ -104,7 +105,7 @@ function blame({ summary, db }: Suspect, key: string, say: Trace['say'], culprit
   return endAt(summary, key, say, culprit === undefined ? undefined : db.topology.get(culprit)?.id);
 }
 
-function configurationsByWebhook({ topology }: ClusterView): Map<string | undefined, Summary> {
+const configurationsByWebhook = query(({ topology }: ClusterView): Map<string | undefined, Summary> => {
   const configurations = WEBHOOK_CONFIGURATIONS.flatMap((kind) => topology.list(kind, null));
   return new Map(
     configurations.flatMap((configuration) =>
@@ -114,4 +115,4 @@ function configurationsByWebhook({ topology }: ClusterView): Map<string | undefi
         .map((webhook) => [webhook.get('name').string, configuration] as const),
     ),
   );
-}
+});

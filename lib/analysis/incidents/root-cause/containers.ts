@@ -1,6 +1,5 @@
 import { Field } from '@/lib/k8s/field';
 import { containersOf, statusOf } from '@/lib/kinds/workloads/template/containers';
-import { keptPerWrite } from '@/lib/store/kept';
 import { endAt, type Suspect, type Trace } from './trace';
 import { does, quoting, type Voice } from './wording';
 
@@ -8,14 +7,14 @@ type FailingContainer = { label: string; spec: Field; exit: Field };
 
 /** A container that crashes also fails its probes, and sibling pods are caught at different moments of that. */
 export function traceContainer(suspect: Suspect): Trace {
-  const { fault } = suspect.verdict;
+  const { fault } = suspect.health;
   const key = `${fault?.code === 'oom' ? 'memory' : 'container'} ${suspect.top} ${fault?.container ?? ''}`;
-  return { ...endAt(suspect.summary, key, (who) => describeFault(suspect, who)), isLocal: true };
+  return endAt(suspect.summary, key, (who) => describeFault(suspect, who));
 }
 
 function describeFault(suspect: Suspect, who: Voice): string {
-  const { fault, detail, reason } = suspect.verdict;
-  const container = failingContainer(suspect.db.topology, suspect.summary.id, fault?.container ?? '');
+  const { fault, detail, reason } = suspect.health;
+  const container = failingContainer(new Field(suspect.db.topology.body(suspect.summary.id)), fault?.container ?? '');
   const { label, spec, exit } = container;
   const code = exit.get('exitCode').number;
   const withCode = code === undefined ? '' : ` with code ${code}`;
@@ -41,8 +40,7 @@ function describeFault(suspect: Suspect, who: Voice): string {
   }
 }
 
-/** The fields are cut from the pod, so that keeping them does not keep all of it. */
-const failingContainer = keptPerWrite((pod, name): FailingContainer => {
+function failingContainer(pod: Field, name: string): FailingContainer {
   const container = containersOf(pod.get('spec')).find((each) => each.name === name);
   const status = container ? statusOf(pod, container) : new Field(undefined);
   const exit = status.get('state', 'terminated');
@@ -51,7 +49,7 @@ const failingContainer = keptPerWrite((pod, name): FailingContainer => {
     spec: new Field(container?.field.value),
     exit: new Field((exit.exists ? exit : status.get('lastState', 'terminated')).value),
   };
-});
+}
 
 function describeProbe(who: Voice, probe: string, { label, spec }: FailingContainer, detail = ''): string {
   const fails = probe === 'readiness' ? does(who, 'fail') : `${does(who, 'keep')} restarting after failing`;

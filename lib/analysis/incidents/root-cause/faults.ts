@@ -1,5 +1,5 @@
 import { NODE, SERVICE } from '@/lib/k8s/kind-keys';
-import type { Fault } from '@/lib/kinds/fault';
+import type { Fault } from '@/lib/kinds/health';
 import { traceDeadWebhook, tracePodSecurity, traceQuota, traceRefusal } from './admission';
 import { traceContainer } from './containers';
 import { traceImage } from './images';
@@ -33,8 +33,8 @@ const TRACERS: Record<Fault['code'], (suspect: Suspect) => Trace | undefined> = 
   provisioning: traceClaim,
 };
 
-/** The trace of an object whose verdict names a fault of its own. A Service only repeats that of what it selects. */
+/** The trace of an object whose health names a fault of its own. A Service only repeats that of what it selects. */
 export function traceFault(suspect: Suspect): Trace | undefined {
-  const { summary, verdict } = suspect;
-  return verdict.fault === undefined || summary.kindKey === SERVICE ? undefined : TRACERS[verdict.fault.code](suspect);
+  const { summary, health } = suspect;
+  return health.fault === undefined || summary.kindKey === SERVICE ? undefined : TRACERS[health.fault.code](suspect);
 }

@@ -20,11 +20,11 @@ const WHY_NOT: readonly [RegExp, string][] = [
 ];
 
 export function traceImage(suspect: Suspect): Trace {
-  const { summary, verdict, db } = suspect;
-  const image = verdict.fault?.culprit ?? '';
+  const { summary, health, db } = suspect;
+  const image = health.fault?.culprit ?? '';
   // While it backs off, an older kubelet keeps the registry's answer only in an Event.
   const pull = db.topology.events(summary).find(({ message }) => message.startsWith(`Failed to pull image "${image}"`));
-  const evidence = [verdict.reason, verdict.detail, pull?.message].join(' ').replaceAll(image, '');
+  const evidence = [health.reason, health.detail, pull?.message].join(' ').replaceAll(image, '');
   const [pattern, why] = WHY_NOT.find(([each]) => each.test(evidence)) ?? [];
   const cannotPull: Trace['say'] = (who) => `${who.subject} cannot pull image ${image}`;
 
@@ -33,7 +33,7 @@ export function traceImage(suspect: Suspect): Trace {
     const lack = `without ${nameWithKind(secret)}, which does not exist`;
     return endAt(summary, absenceOf(secret), (who) => `${cannotPull(who)} ${lack}`, secret);
   }
-  const ending = why === undefined ? quoting(pull?.message, verdict.detail, verdict.reason) : `, ${why}`;
+  const ending = why === undefined ? quoting(pull?.message, health.detail, health.reason) : `, ${why}`;
   return endAt(summary, `image ${image}`, (who) => `${cannotPull(who)}${ending}`);
 }
 

@@ -25,29 +25,22 @@ export function traceLack(summary: Summary, lacks: readonly Lack[], target: Obje
 }
 
 /** The lack that a kubelet or the API server complains of. Its message has the name between quotes or after a slash. */
-export function traceNamedLack({ db, summary, verdict }: Suspect): Trace | undefined {
+export function traceNamedLack({ db, summary, health }: Suspect): Trace | undefined {
   const lacks = lacksIn(db, summary);
   if (lacks.length === 0) return undefined;
-  const words = verdict.detail?.split(/[\s"/]+/) ?? [];
+  const words = health.detail?.split(/[\s"/]+/) ?? [];
   const lack =
-    lacks.find(({ target }) => target === verdict.fault?.via) ??
+    lacks.find(({ target }) => target === health.fault?.via) ??
     lacks.find(({ target }) => words.includes(parseId(target).name));
   return traceLack(summary, lacks, lack?.target);
 }
 
 /** Where the object that is needed cannot be seen, the complaint is all the evidence there is. */
 export function traceMissingConfig(suspect: Suspect): Trace {
-  const { summary, verdict } = suspect;
-  const complaint = /(configmap|secret|serviceaccount) "[^"]+" not found|couldn't find key.*/.exec(
-    verdict.detail ?? '',
-  );
+  const { summary, health } = suspect;
+  const complaint = /(configmap|secret|serviceaccount) "[^"]+" not found|couldn't find key.*/.exec(health.detail ?? '');
   const key = complaint ? `config ${summary.namespace ?? ''} ${complaint[0]}` : `config ${suspect.top}`;
   const say: Trace['say'] = (who) =>
-    `${who.subject} cannot start${quoting(complaint?.[0], verdict.detail, verdict.reason)}`;
-  return local(summary, traceNamedLack(suspect) ?? endAt(summary, key, say));
-}
-
-/** For a trace that was found without a look at anything but the lacks of its suspect. */
-export function local({ namespace }: Summary, trace: Trace): Trace {
-  return trace.chain.every((id) => parseId(id).namespace === namespace) ? { ...trace, isLocal: true } : trace;
+    `${who.subject} cannot start${quoting(complaint?.[0], health.detail, health.reason)}`;
+  return traceNamedLack(suspect) ?? endAt(summary, key, say);
 }

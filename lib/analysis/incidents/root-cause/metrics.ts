@@ -1,14 +1,13 @@
 import { nameWithKind, parseId } from '@/lib/k8s/identity';
-import { SERVICE } from '@/lib/k8s/kind-keys';
-import { API_SERVICE } from '@/lib/kinds/observability/api-extensions';
+import { API_SERVICE, SERVICE } from '@/lib/k8s/kind-keys';
 import { namedIds } from '@/lib/kinds/targets';
 import { endAt, leadTo, passTo, type Suspect, type Trace } from './trace';
 import { does, quoting, WHICH } from './wording';
 
 /** An autoscaler that gets no metrics. */
 export function traceMetrics(suspect: Suspect): Trace {
-  const { summary, db, verdict } = suspect;
-  const { detail = '' } = verdict;
+  const { summary, db, health } = suspect;
+  const { detail = '' } = health;
   const [target] = summary.references.flatMap((each) => (each.type === 'scales' ? db.topology.targets(each) : []));
   const key = `metrics ${summary.id}`;
 
@@ -22,13 +21,13 @@ export function traceMetrics(suspect: Suspect): Trace {
     target && /did not receive metrics|no metrics returned/.test(detail) && suspect.isTroubled(target.id);
   const next = isTargetDown ? suspect.trace(target.id) : undefined;
   if (next) return passTo([summary.id], next);
-  const why = quoting(detail.replace(/^the HPA was unable to compute the replica count: /, ''), verdict.reason);
+  const why = quoting(detail.replace(/^the HPA was unable to compute the replica count: /, ''), health.reason);
   return traceMetricsApi(suspect) ?? endAt(summary, key, (who) => `${does(who, 'get')} no metrics${why}`);
 }
 
 function traceMetricsApi(suspect: Suspect): Trace | undefined {
-  const { summary, db, verdict } = suspect;
-  const type = /from (resource|custom|external) metrics API/.exec(verdict.detail ?? '')?.[1];
+  const { summary, db, health } = suspect;
+  const type = /from (resource|custom|external) metrics API/.exec(health.detail ?? '')?.[1];
   if (type === undefined) return undefined;
   const group = `${type === 'resource' ? '' : `${type}.`}metrics.k8s.io`;
   const apis = namedIds(summary, API_SERVICE).filter((id) => parseId(id).name.replace(/^[^.]+\./, '') === group);

@@ -2,7 +2,8 @@ import type { EdgeType } from '@/lib/k8s/edge-types';
 import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
 import { POD, SERVICE } from '@/lib/k8s/kind-keys';
 import type { Reference } from '@/lib/kinds/definition';
-import { backingOf, selectorOf } from '@/lib/kinds/networking/service-backing';
+import { backingOf } from '@/lib/kinds/networking/service-backing';
+import { selectorOf } from '@/lib/kinds/targets';
 import { lacksIn, traceLack } from './lacks';
 import { traceIdleServer } from './metrics';
 import { traceToNode } from './nodes-and-volumes';
@@ -20,13 +21,13 @@ const EXPLANATIONS = new Map([
 /** For trouble that names no fault: something that the object depends on, and that is missing or in trouble too. */
 export function traceNeighbours(suspect: Suspect): Trace | undefined {
   const onLostNode = traceToNode(suspect, 'lost-node');
-  if (onLostNode || suspect.verdict.state === 'terminating') return onLostNode;
+  if (onLostNode || suspect.health.state === 'terminating') return onLostNode;
   return traceSelected(suspect) ?? traceExplanation(suspect) ?? traceDependencies(suspect) ?? traceIdleServer(suspect);
 }
 
 /** A Service or a disruption budget is as well as its pods are. */
 function traceSelected(suspect: Suspect): Trace | undefined {
-  const culprit = suspect.verdict.fault?.via ?? selected(suspect).find(suspect.isTroubled);
+  const culprit = suspect.health.fault?.via ?? selected(suspect).find(suspect.isTroubled);
   const next = culprit === undefined ? undefined : suspect.trace(culprit);
   return next && passTo([suspect.summary.id], next);
 }
@@ -45,21 +46,21 @@ function selected({ summary, db }: Suspect): ObjectId[] {
   );
 }
 
-function traceExplanation({ summary, verdict, db }: Suspect): Trace | undefined {
+function traceExplanation({ summary, health, db }: Suspect): Trace | undefined {
   const finding = db.findingsOf(summary.id).find(({ rule }) => EXPLANATIONS.has(rule));
-  if (finding === undefined || verdict.state !== 'degraded') return undefined;
+  if (finding === undefined || health.state !== 'degraded') return undefined;
   const say: Trace['say'] = (who) => `${who.subject} ${EXPLANATIONS.get(finding.rule) ?? ''}`;
   return { ...endAt(summary, ownCause(finding), say), alone: finding.message };
 }
 
 function traceDependencies(suspect: Suspect): Trace | undefined {
-  const { summary, db, verdict } = suspect;
+  const { summary, db, health } = suspect;
   // A route reports a backend that is absent. It does not wait for one, and knows nothing of its health.
   const blocks = ({ type }: Reference): boolean => DEPENDENCIES.has(type);
   const lacks = lacksIn(db, summary);
   const lack = lacks.find(
     ({ field }) =>
-      verdict.state === 'degraded' || summary.references.some((each) => each.field === field && blocks(each)),
+      health.state === 'degraded' || summary.references.some((each) => each.field === field && blocks(each)),
   );
   if (lack) return traceLack(summary, lacks, lack.target);
   const needed = summary.references
@@ -71,8 +72,8 @@ function traceDependencies(suspect: Suspect): Trace | undefined {
 }
 
 /** Nothing deeper is known, so the object's own words are the cause. Sibling pods that agree have the same one. */
-export function traceToItself({ summary, verdict, db, top }: Suspect): Trace {
-  const { state, reason, detail } = verdict;
+export function traceToItself({ summary, health, db, top }: Suspect): Trace {
+  const { state, reason, detail } = health;
   const key = summary.kindKey === POD ? `pods ${top} ${state} ${reason ?? ''}` : `object ${summary.id}`;
   const stalled = db.findingsOf(summary.id).find(({ rule }) => rule === 'stalled');
   const why = quoting([reason, detail !== reason && detail].filter(Boolean).join(': '));

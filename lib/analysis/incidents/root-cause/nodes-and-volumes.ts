@@ -11,7 +11,7 @@ const SHORT_OF = new Map<string | undefined, string>([
   ['PIDPressure', 'process ids'],
 ]);
 
-export function traceNode({ summary, verdict: { fault, gaps, reason, detail } }: Suspect): Trace {
+export function traceNode({ summary, health: { fault, gaps, reason, detail } }: Suspect): Trace {
   return endAt(summary, `node ${summary.id}`, (who) => {
     if (fault?.code === 'node-pressure') {
       const resource = SHORT_OF.get(fault.culprit);
@@ -34,13 +34,13 @@ export function traceToNode(suspect: Suspect, code: 'lost-node' | 'node-pressure
 }
 
 export function traceEviction(suspect: Suspect): Trace {
-  const say: Trace['say'] = (who) => `${who.subject} got evicted${quoting(suspect.verdict.detail)}`;
+  const say: Trace['say'] = (who) => `${who.subject} got evicted${quoting(suspect.health.detail)}`;
   return traceToNode(suspect, 'node-pressure') ?? endAt(suspect.summary, `evicted ${suspect.top}`, say);
 }
 
 export function traceToClaim(suspect: Suspect): Trace {
-  const { summary, verdict } = suspect;
-  const claim = verdict.fault?.via;
+  const { summary, health } = suspect;
+  const claim = health.fault?.via;
   const next = claim === undefined ? undefined : suspect.trace(claim);
   if (claim !== undefined && next !== undefined) {
     return leadTo(summary, next, (who) => `${does(who, 'need')} claim ${parseId(claim).name}`, WHICH);
@@ -49,7 +49,7 @@ export function traceToClaim(suspect: Suspect): Trace {
   return traceNamedLack(suspect) ?? endAt(summary, `claim ${suspect.top}`, say);
 }
 
-export function traceClaim({ summary, verdict: { fault, detail, reason }, db }: Suspect): Trace {
+export function traceClaim({ summary, health: { fault, detail, reason }, db }: Suspect): Trace {
   const storageClass = fault?.code === 'missing-class' ? fault.via : undefined;
   if (storageClass !== undefined && db.presence(storageClass) === 'missing') {
     const say: Trace['say'] = (who) => `${who.possessive} ${nameWithKind(storageClass)} does not exist`;
@@ -63,10 +63,10 @@ export function traceClaim({ summary, verdict: { fault, detail, reason }, db }: 
 
 /** A volume that does not mount or attach, or a pod network that cannot be set up. */
 export function traceSetUp(suspect: Suspect): Trace {
-  const { summary, verdict } = suspect;
-  const isNetwork = verdict.fault?.code === 'sandbox';
-  const what = isNetwork ? 'get a sandbox' : `${/attach/i.test(verdict.reason ?? '') ? 'attach' : 'mount'} a volume`;
-  const say: Trace['say'] = (who) => `${who.subject} cannot ${what}${quoting(verdict.detail)}`;
+  const { summary, health } = suspect;
+  const isNetwork = health.fault?.code === 'sandbox';
+  const what = isNetwork ? 'get a sandbox' : `${/attach/i.test(health.reason ?? '') ? 'attach' : 'mount'} a volume`;
+  const say: Trace['say'] = (who) => `${who.subject} cannot ${what}${quoting(health.detail)}`;
   const key = isNetwork ? `sandbox ${namedIds(summary, NODE).join()}` : `mount ${suspect.top}`;
   return traceNamedLack(suspect) ?? endAt(summary, key, say);
 }

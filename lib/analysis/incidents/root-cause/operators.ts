@@ -19,7 +19,7 @@ export function traceToOperator({ summary, db, isTroubled, trace }: Suspect): Tr
 
 /** What to add to a sentence about an operator's own failure. */
 export function consequenceOf(db: ClusterView, findings: readonly Finding[], workload: ObjectId): string {
-  const outage = [...db.once(outages).values()].find(
+  const outage = [...outages(db).values()].find(
     ({ finding }) => finding.object === workload && findings.includes(finding),
   );
   return outage ? `. While it is down, nothing reconciles ${outage.unattended}` : '';

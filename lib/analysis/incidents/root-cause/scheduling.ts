@@ -10,28 +10,21 @@ import type { Summary } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
 import { formatResource } from '@/lib/kinds/resources';
 import { containersOf, isLongRunning } from '@/lib/kinds/workloads/template/containers';
-import type { Topology } from '@/lib/store/topology';
-import { endAt, leadTo, type Suspect, type Trace } from './trace';
+import { query } from '@/lib/query/query';
+import { endAt, leadTo, type Obstacle, type Suspect, type Trace } from './trace';
 import { does, quoting, WHICH } from './wording';
 
 type Taint = NonNullable<Facts['taints']>[number];
-/** Why no node will do. It is the same for every sibling of a pod. */
-type Obstacle = (pod: Suspect) => Trace | undefined;
 
 /** The scheduler gives each node's first objection, and tries these first. Any other comes from a node that passed. */
 const WRONG_NODE = /taint|node affinity|node selector|were unschedulable|NodeAffinity/;
 const SET_BY_CONDITION = /^node\.kubernetes\.io\/(unreachable|not-ready|(disk|memory|pid)-pressure)$/;
 
-const knownObstacles = (): Map<string, Obstacle | undefined> => new Map();
-const largestAmounts = (): Map<string, number> => new Map();
-/** By a Node's stamp. Every screen asks at each refresh while one pod waits, and Nodes are many and large. */
-const allocatables = new WeakMap<WeakKey, Field>();
-
 export function traceUnschedulable(suspect: Suspect): Trace {
-  const { summary, verdict, db, top } = suspect;
-  const siblings = `${top} ${summary.owners[0]?.name ?? ''} ${verdict.detail ?? ''}`;
-  const obstacle = getOrCreate(db.once(knownObstacles), siblings, () => findObstacle(suspect));
-  const say: Trace['say'] = (who) => `${does(who, 'fit')} on no node${quoting(objectionsIn(verdict.detail))}`;
+  const { summary, health, top } = suspect;
+  const siblings = `${top} ${summary.owners[0]?.name ?? ''} ${health.detail ?? ''}`;
+  const obstacle = getOrCreate(suspect.obstacles, siblings, () => findObstacle(suspect));
+  const say: Trace['say'] = (who) => `${does(who, 'fit')} on no node${quoting(objectionsIn(health.detail))}`;
   return obstacle?.(suspect) ?? endAt(summary, `unschedulable ${top}`, say);
 }
 
@@ -42,9 +35,9 @@ function objectionsIn(message = ''): string {
     .replace(/\.? (no new claims to deallocate|preemption:).*/s, '');
 }
 
-function findObstacle({ db, summary, verdict }: Suspect): Obstacle | undefined {
+function findObstacle({ db, summary, health }: Suspect): Obstacle | undefined {
   const spec = new Field(db.topology.body(summary.id)).get('spec');
-  const objections = objectionsIn(verdict.detail).split(/, (?=\d+ )/);
+  const objections = objectionsIn(health.detail).split(/, (?=\d+ )/);
   const resource = objections.map((each) => /Insufficient (\S+?)\.?$/.exec(each)?.[1]).find(Boolean);
   if (resource !== undefined) return shortage(db, spec, resource);
   if (!objections.every((each) => WRONG_NODE.test(each)) || !db.topology.covers(NODE, null)) return undefined;
@@ -69,7 +62,7 @@ function shortage(db: ClusterView, spec: Field, resource: string): Obstacle | un
   if (wanted === 0) return undefined;
   const unit = resource === 'cpu' ? 'CPU' : `of ${resource}`;
   const amount = `${formatResource(resource, new Field(wanted))} ${unit}`;
-  const most = getOrCreate(db.once(largestAmounts), resource, () => mostOnAnyNode(db, resource));
+  const most = mostOnAnyNode(db, resource);
   const isTooBig = wanted > most;
   const pool = formatSelector(equalitySelector(spec.get('nodeSelector').stringMap));
   // A full pool of nodes is one cause for all that wait on it. A request that could never fit is its workload's own.
@@ -83,21 +76,18 @@ function shortage(db: ClusterView, spec: Field, resource: string): Obstacle | un
         );
 }
 
-function mostOnAnyNode({ topology }: ClusterView, resource: string): number {
-  if (!topology.covers(NODE, null)) return Infinity;
-  return topology
+const mostOnAnyNode = query((db: ClusterView, resource: string): number => {
+  if (!db.topology.covers(NODE, null)) return Infinity;
+  return db.topology
     .list(NODE, null)
-    .map(({ id }) => parseQuantity(allocatableOn(topology, id).get(resource).value) ?? 0)
+    .map(({ id }) => parseQuantity(new Field(allocatableOn(db, id)).get(resource).value) ?? 0)
     .reduce((a, b) => Math.max(a, b), 0);
-}
+});
 
-function allocatableOn(topology: Topology, node: ObjectId): Field {
-  const stamp = topology.stamp(node) ?? {};
-  const allocatable =
-    allocatables.get(stamp) ?? new Field(new Field(topology.body(node)).get('status', 'allocatable').value);
-  allocatables.set(stamp, allocatable);
-  return allocatable;
-}
+/** Nodes are many and large, so each is parsed once for each write to it. */
+const allocatableOn = query(
+  (db: ClusterView, node: string) => new Field(db.topology.body(node)).get('status', 'allocatable').value,
+);
 
 function requestOf(spec: Field, resource: string): number {
   const amountIn = (holder: Field): number => parseQuantity(holder.get('resources', 'requests', resource).value) ?? 0;

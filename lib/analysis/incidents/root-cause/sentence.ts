@@ -2,7 +2,8 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { readinessOf, type Readiness } from '@/lib/analysis/health/readiness';
 import { nameWithKind, parseId } from '@/lib/k8s/identity';
 import { CLAIM, CRON_JOB, HPA, JOB, NODE, POD, REPLICA_SET } from '@/lib/k8s/kind-keys';
-import type { Summary, Health } from '@/lib/kinds/definition';
+import type { Summary } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import type { Trace } from './trace';
 import { IT, voiceOf, type Voice } from './wording';
 

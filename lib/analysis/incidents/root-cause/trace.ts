@@ -1,7 +1,8 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import type { ObjectId } from '@/lib/k8s/identity';
 import type { Finding } from '@/lib/k8s/wire';
-import type { Summary, Health } from '@/lib/kinds/definition';
+import type { Summary } from '@/lib/kinds/definition';
+import type { Health } from '@/lib/kinds/health';
 import type { Voice } from './wording';
 
 /** The way from one object's trouble to its root cause. */
@@ -16,22 +17,25 @@ export type Trace = {
   say(who: Voice): string;
   /** Where nothing deeper is known: the sentence, if the culprit is all there is to speak of. */
   alone?: string;
-  /** It follows from the objects in the suspect's namespace alone, so it holds until one of them changes. */
-  isLocal?: true;
 };
 
 /** One object under examination, and the means to look further. */
 export type Suspect = {
   summary: Summary;
-  verdict: Health;
+  health: Health;
   db: ClusterView;
   /** The top of its chain of controllers. */
   top: ObjectId;
   /** Whether an object is degraded or stalled. */
   isTroubled: (id: ObjectId) => boolean;
+  /** Those found so far, since an obstacle is the same for every sibling of a pod. */
+  obstacles: Map<string, Obstacle | undefined>;
   /** Undefined for an object that is absent, or that is already on the way here. */
   trace: (id: ObjectId) => Trace | undefined;
 };
+
+/** Why no node will take a pod. */
+export type Obstacle = (pod: Suspect) => Trace | undefined;
 
 /** The key of a finding that is its own cause. */
 export function ownCause({ id }: Finding): string {

@@ -1,13 +1,14 @@
 import { CONTROLLER_DOWN } from '@/lib/analysis/controllers/findings/outages';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { getOrCreate, groupBy } from '@/lib/k8s/collections';
-import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { getOrCreate } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE, type ObjectId } from '@/lib/k8s/identity';
 import type { Finding } from '@/lib/k8s/wire';
 import type { Summary } from '@/lib/kinds/definition';
 import type { Lack } from '@/lib/kinds/missing-references';
 import { ancestorsOf } from '@/lib/store/family';
+import { groupOf } from '@/lib/store/inputs';
 import { traceFault } from './faults';
-import { lacksIn, local, traceLack } from './lacks';
+import { lacksIn, traceLack } from './lacks';
 import { traceNeighbours, traceToItself } from './neighbours';
 import { traceToOperator } from './operators';
 import { passTo, type Suspect, type Trace } from './trace';
@@ -27,20 +28,19 @@ export class Tracer {
   /** Siblings come one after another, and share one list of owners. */
   private last?: { summary: Summary; controllers: ObjectId[] };
   private readonly lacks = new Map<ObjectId, Lack[]>();
-  private readonly troubled = new Set<ObjectId>();
-  private troubledByNamespace?: Map<string | null, ObjectId[]>;
+  /** The objects with a symptom, for the namespaces that were asked about. */
+  private readonly troubled = new Map<string, Set<ObjectId>>();
   /** The troubled objects under each controller, however far down, for the namespaces that were asked about. */
   private readonly troubledUnder = new Map<string | null, Map<ObjectId, Summary[]>>();
+  private readonly obstacles: Suspect['obstacles'] = new Map();
   private readonly underway = new Set<ObjectId>();
 
   constructor(
     private readonly db: ClusterView,
-    findings: readonly Finding[],
-  ) {
-    for (const finding of findings) if (isSymptom(finding)) this.troubled.add(finding.object);
-  }
+    private readonly findingsIn: (namespace: string) => readonly Finding[],
+  ) {}
 
-  readonly isTroubled = (id: ObjectId): boolean => this.troubled.has(id);
+  readonly isTroubled = (id: ObjectId): boolean => this.troubledIn(groupOf(id)).has(id);
 
   /** The controllers above an object, the top one first. */
   controllersOf(id: ObjectId): readonly ObjectId[] {
@@ -67,8 +67,7 @@ export class Tracer {
     const summary = this.db.topology.get(finding.object);
     if (summary === undefined || finding.rule !== 'missing-reference') return undefined;
     const lacks = getOrCreate(this.lacks, summary.id, () => lacksIn(this.db, summary));
-    const trace = traceLack(summary, lacks, finding.related?.[0]);
-    return trace && local(summary, trace);
+    return traceLack(summary, lacks, finding.related?.[0]);
   }
 
   private readonly trace = (id: ObjectId): Trace | undefined => {
@@ -83,10 +82,10 @@ export class Tracer {
   };
 
   private examine(summary: Summary): Trace {
-    const { db, isTroubled, trace } = this;
-    const verdict = db.health(summary.id);
-    const suspect: Suspect = { summary, verdict, db, top: this.topOf(summary.id), isTroubled, trace };
-    const via = verdict.fault?.via;
+    const { db, isTroubled, trace, obstacles } = this;
+    const health = db.health(summary.id);
+    const suspect: Suspect = { summary, health, db, top: this.topOf(summary.id), isTroubled, trace, obstacles };
+    const via = health.fault?.via;
     return (
       traceToOperator(suspect) ??
       (via === undefined ? undefined : this.descend(summary, via)) ??
@@ -98,20 +97,27 @@ export class Tracer {
   }
 
   /** What is being deleted waits only for dependents that are being deleted too. */
-  private traceDependents({ summary, verdict }: Suspect): Trace | undefined {
+  private traceDependents({ summary, health }: Suspect): Trace | undefined {
     const stateOf = ({ id }: Summary): string => this.db.health(id).state;
     const dependents = (this.troubleIn(summary.namespace).get(summary.id) ?? []).filter(
-      (each) => (stateOf(each) === 'terminating') === (verdict.state === 'terminating'),
+      (each) => (stateOf(each) === 'terminating') === (health.state === 'terminating'),
     );
     const worst = dependents.find((each) => stateOf(each) === 'degraded') ?? dependents[0];
     return worst && this.descend(summary, worst.id);
   }
 
+  private troubledIn(namespace: string): Set<ObjectId> {
+    const find = (): ObjectId[] =>
+      this.findingsIn(namespace)
+        .filter(isSymptom)
+        .map(({ object }) => object);
+    return getOrCreate(this.troubled, namespace, () => new Set(find()));
+  }
+
   private troubleIn(namespace: string | null): Map<ObjectId, Summary[]> {
     return getOrCreate(this.troubledUnder, namespace, () => {
-      this.troubledByNamespace ??= groupBy(this.troubled, (id) => parseId(id).namespace);
       const under = new Map<ObjectId, Summary[]>();
-      for (const id of this.troubledByNamespace.get(namespace) ?? []) {
+      for (const id of this.troubledIn(namespace ?? CLUSTER_SCOPE)) {
         const summary = this.db.topology.get(id);
         if (summary) for (const owner of this.controllersOf(id)) getOrCreate(under, owner, () => []).push(summary);
       }

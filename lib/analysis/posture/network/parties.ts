@@ -7,7 +7,7 @@ import { POD, SERVICE } from '@/lib/k8s/kind-keys';
 import type { Labels } from '@/lib/k8s/selector';
 import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { protocolOf } from '@/lib/kinds/networking/protocol';
+import { protocolOf } from '@/lib/kinds/protocol';
 import { containersOf, isLongRunning } from '@/lib/kinds/workloads/template/containers';
 import { kindAliases } from '@/lib/store/kind-names';
 import { isAddress } from './addresses';

@@ -3,7 +3,7 @@ import type { Field } from '@/lib/k8s/field';
 import { objectId } from '@/lib/k8s/identity';
 import { NAMESPACE } from '@/lib/k8s/kind-keys';
 import { labelSelector, matches } from '@/lib/k8s/selector';
-import { protocolOf } from '@/lib/kinds/networking/protocol';
+import { protocolOf } from '@/lib/kinds/protocol';
 import { NAME_LABEL } from '@/lib/kinds/selectors';
 import type { Topology } from '@/lib/store/topology';
 import { isWithin } from './addresses';

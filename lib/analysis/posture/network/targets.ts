@@ -5,9 +5,10 @@ import { POD, SERVICE } from '@/lib/k8s/kind-keys';
 import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { endpointListsOf } from '@/lib/kinds/networking/endpoints';
-import { protocolOf } from '@/lib/kinds/networking/protocol';
-import { backingOf, selectorOf } from '@/lib/kinds/networking/service-backing';
+import { backingOf } from '@/lib/kinds/networking/service-backing';
 import { targetPortOf } from '@/lib/kinds/networking/service-checks';
+import { protocolOf } from '@/lib/kinds/protocol';
+import { selectorOf } from '@/lib/kinds/targets';
 import { BadQuestion, outsider, partiesOf, partyOf, type Party } from './parties';
 
 /** A port as it was asked for. Without a protocol, a name brings its own and a number is TCP. */

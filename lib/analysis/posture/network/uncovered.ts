@@ -1,4 +1,5 @@
-import type { Observation, PostureRule } from '@/lib/analysis/posture/rule';
+import type { Observation } from '@/lib/analysis/health/analysis';
+import type { Rule } from '@/lib/analysis/health/cluster-view';
 import { namespacesIn, workloadsIn, type Workload } from '@/lib/analysis/posture/workloads';
 import { nameWithKind } from '@/lib/k8s/identity';
 import { POD } from '@/lib/k8s/kind-keys';
@@ -9,8 +10,10 @@ import { NETWORK_POLICY } from '@/lib/kinds/networking/keys';
 import { otherPolicyCaveats } from './plugins';
 import { governs, policiesIn } from './policies';
 
-export const noNetworkPolicy: PostureRule = {
-  name: 'no-network-policy',
+export const noNetworkPolicy: Rule = {
+  id: 'no-network-policy',
+  severity: 'info',
+  level: 'posture',
   title: 'Pods that no NetworkPolicy covers',
   summary: 'No NetworkPolicy selects these pods, so none limits what they send or accept.',
   help: 'Add a policy with an empty podSelector to deny by default, and then allow what is needed.',

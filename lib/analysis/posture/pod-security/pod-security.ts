@@ -1,5 +1,5 @@
-import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import type { Observation, PostureRule } from '@/lib/analysis/posture/rule';
+import type { Observation } from '@/lib/analysis/health/analysis';
+import type { Rule, ClusterView } from '@/lib/analysis/health/cluster-view';
 import { namespacesIn, podIn, workloadsIn, type Workload } from '@/lib/analysis/posture/workloads';
 import { getOrCreate, groupBy } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
@@ -7,9 +7,10 @@ import { nameWithKind, objectId } from '@/lib/k8s/identity';
 import { NAMESPACE, NODE, POD } from '@/lib/k8s/kind-keys';
 import { counted } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
+import { query } from '@/lib/query/query';
 import { standardOf, type Standard } from './levels';
 import { unseenNamespaces } from './unenforced';
-import { judgeBy, type Violation } from './violations';
+import { checkerFor, type Violation } from './violations';
 
 /** The version that the checks were compared with. */
 const ASSUMED_MINOR = 34;
@@ -17,21 +18,17 @@ const ASSUMED_MINOR = 34;
 const NEWEST_MINOR = 37;
 const NODES_ASKED = 3;
 
-export const podSecurity: PostureRule = {
-  name: 'pod-security',
+export const podSecurity: Rule = {
+  id: 'pod-security',
+  severity: 'info',
+  level: 'posture',
   title: 'Pods that violate their Pod Security level',
   summary: "A pod, or a workload's template, breaks a control of the Pod Security level that its Namespace names.",
   help: 'Change the field. Admission never evicts a pod, but where the level is enforced it refuses the next one.',
-  find: (db, focus) =>
-    namespacesIn(db, focus).flatMap((namespace) => {
-      const standards = standardsOf(db, namespace);
-      if (standards.length === 0) return [];
-      const judge = judgeBy(db.topology, standards);
-      return workloadsIn(db, namespace).flatMap((workload) => observe(workload, judge));
-    }),
+  find: (db, focus) => namespacesIn(db, focus).flatMap((namespace) => observationsIn(db, namespace)),
   caveats: (db, focus) => {
     const namespaces = namespacesIn(db, focus);
-    const isAssumed = !db.once(clusterMinor) && namespaces.some((name) => standardsOf(db, name).length > 0);
+    const isAssumed = !clusterMinor(db) && namespaces.some((name) => standardsOf(db, name).length > 0);
     return [
       ...unseenNamespaces(db, focus),
       ...(isAssumed
@@ -41,20 +38,27 @@ export const podSecurity: PostureRule = {
   },
 };
 
+const observationsIn = query((db: ClusterView, namespace: string): Observation[] => {
+  const standards = standardsOf(db, namespace);
+  if (standards.length === 0) return [];
+  const check = checkerFor(db.topology, standards);
+  return workloadsIn(db, namespace).flatMap((workload) => observe(workload, check));
+});
+
 /** Inferred from the newest Nodes, since files and recordings do not hold the API server's own. */
-function clusterMinor({ topology }: ClusterView): number | undefined {
+const clusterMinor = query(({ topology }: ClusterView): number | undefined => {
   const newest = topology.list(NODE, null).sort((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0));
   const minors = newest.slice(0, NODES_ASKED).flatMap(({ id }) => {
     const version = new Field(topology.body(id)).get('status', 'nodeInfo', 'kubeletVersion').string ?? '';
     return /^v1\.(\d+)/.exec(version)?.slice(1).map(Number) ?? [];
   });
   return minors.length > 0 ? Math.max(...minors) : undefined;
-}
+});
 
 /** What a Namespace asks for, the enforced standard first. A cluster knows no standard later than itself. */
 function standardsOf(db: ClusterView, namespace: string): Standard[] {
   const labels = db.topology.get(objectId(NAMESPACE, null, namespace))?.labels ?? {};
-  const latest = db.once(clusterMinor);
+  const latest = clusterMinor(db);
   const standards = (['enforce', 'warn', 'audit'] as const)
     .flatMap((mode) => standardOf(labels, mode) ?? [])
     .filter(({ level }) => level !== 'privileged')
@@ -66,12 +70,12 @@ function standardsOf(db: ClusterView, namespace: string): Standard[] {
 }
 
 /** A violation that the template has is the workload's. One that only pods have, as a sidecar brings, is theirs. */
-function observe({ top, pods }: Workload, judge: (each: Summary) => readonly Violation[]): Observation[] {
+function observe({ top, pods }: Workload, check: (each: Summary) => readonly Violation[]): Observation[] {
   const found = new Map<string, { violation: Violation; holder: Summary; pods: Summary[] }>();
   if (top.kindKey !== POD) {
-    for (const violation of judge(top)) found.set(violation.field, { violation, holder: top, pods: [] });
+    for (const violation of check(top)) found.set(violation.field, { violation, holder: top, pods: [] });
   }
-  for (const [violations, alike] of groupBy(pods, judge)) {
+  for (const [violations, alike] of groupBy(pods, check)) {
     for (const violation of violations) {
       const entry = getOrCreate(found, violation.field, () => ({ violation, holder: alike[0], pods: [] }));
       entry.pods = entry.pods.concat(alike);

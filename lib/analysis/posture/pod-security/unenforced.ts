@@ -1,13 +1,15 @@
-import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import type { Focus, PostureRule } from '@/lib/analysis/posture/rule';
+import type { Focus } from '@/lib/analysis/health/analysis';
+import type { Rule, ClusterView } from '@/lib/analysis/health/cluster-view';
 import { namespacesIn } from '@/lib/analysis/posture/workloads';
 import { objectId } from '@/lib/k8s/identity';
 import { NAMESPACE } from '@/lib/k8s/kind-keys';
 import { listed } from '@/lib/k8s/text';
 import { standardOf, unenforcedStandards } from './levels';
 
-export const unenforcedLevel: PostureRule = {
-  name: 'pod-security-unenforced',
+export const unenforcedLevel: Rule = {
+  id: 'pod-security-unenforced',
+  severity: 'info',
+  level: 'posture',
   title: 'Pod Security levels that are not enforced',
   summary: 'A Namespace warns of or audits a Pod Security level that it does not enforce.',
   help: 'Once its pods meet the level, set the label pod-security.kubernetes.io/enforce to it.',

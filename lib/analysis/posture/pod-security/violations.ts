@@ -9,10 +9,6 @@ import type { Standard } from './levels';
 
 /** `field` starts at the pod or template, so that the two can be compared. */
 export type Violation = { standard: Standard; control: string; field: string; value?: Json; must: string };
-type Judgement = { standards: string; violations: readonly Violation[] };
-
-/** An entry goes with the version of the object that it is about. */
-const judgements = new WeakMap<WeakKey, Judgement>();
 
 /** Each field once, under the first of the standards that it breaks. */
 function violationsOf(pod: Json | undefined, standards: readonly Standard[]): Violation[] {
@@ -42,25 +38,21 @@ function likenessOf(pod: Field): string {
   return JSON.stringify([isRecord(spec) ? { ...spec, ...PLACEMENT } : spec, profiles]).replace(TOKEN_NAMES, '');
 }
 
-/** Judges pods and templates, parsing only those that were written since it last did. Replicas share one answer. */
-export function judgeBy(topology: Topology, standards: readonly Standard[]): (each: Summary) => readonly Violation[] {
-  const key = JSON.stringify(standards);
-  const shared = new Map<string, Judgement>();
-  let last: { likeness: string; judgement: Judgement } | undefined;
+/** Checks pods and templates. Replicas share one answer. */
+export function checkerFor(
+  topology: Topology,
+  standards: readonly Standard[],
+): (each: Summary) => readonly Violation[] {
+  const shared = new Map<string, Violation[]>();
+  let last: { likeness: string; violations: Violation[] } | undefined;
   return (summary) => {
-    const stamp = topology.stamp(summary.id) ?? summary;
-    const known = judgements.get(stamp);
-    if (known?.standards === key) return known.violations;
     const pod = podIn(new Field(topology.body(summary.id)), summary);
     const likeness = likenessOf(pod);
-    let judgement = last?.likeness === likeness ? last.judgement : undefined;
-    if (judgement === undefined) {
-      const violations = pod.get('spec').exists ? violationsOf(pod.value, standards) : [];
-      const text = JSON.stringify(violations);
-      judgement = getOrCreate(shared, text, () => ({ standards: key, violations }));
-      last = text.includes(TOKEN_VOLUME) ? undefined : { likeness, judgement };
-    }
-    judgements.set(stamp, judgement);
-    return judgement.violations;
+    if (last?.likeness === likeness) return last.violations;
+    const found = pod.get('spec').exists ? violationsOf(pod.value, standards) : [];
+    const text = JSON.stringify(found);
+    const violations = getOrCreate(shared, text, () => found);
+    last = text.includes(TOKEN_VOLUME) ? undefined : { likeness, violations };
+    return violations;
   };
 }

@@ -1,8 +1,7 @@
 import type { Field } from '@/lib/k8s/field';
 import { counted } from '@/lib/k8s/text';
 import { conditionOf } from '@/lib/kinds/conditions';
-import type { Health } from '@/lib/kinds/definition';
-import type { Fault, TimedHealth } from '@/lib/kinds/fault';
+import type { Health, Fault, TimedHealth } from '@/lib/kinds/health';
 import { isLongRunning, statusOf, type Container } from '@/lib/kinds/workloads/template/containers';
 
 const WAITING_FAULTS = new Map<string | undefined, Fault['code']>([
@@ -30,7 +29,7 @@ const SHORTEST_WARM_UP_MS = 60_000;
 /** A restart reaches the pod's conditions a little after the container starts. */
 const STATUS_LAG_MS = 10_000;
 
-/** The verdict that one container's status forces on its pod right now. */
+/** The health that one container's status forces on its pod right now. */
 export function containerFailure(pod: Field, container: Container): Health | undefined {
   const status = statusOf(pod, container);
   const state = status.get('state');
@@ -71,7 +70,7 @@ export function containerDoubt(pod: Field, container: Container): TimedHealth | 
     : undefined;
   const isUnready = isLongRunning(container) && !status.get('ready').isTrue;
   if (until !== undefined)
-    return { verdict: crashLoop(pod, container, status, lastExit), until: isUnready ? undefined : until };
+    return { health: crashLoop(pod, container, status, lastExit), until: isUnready ? undefined : until };
   return isUnready ? failingProbe(pod, container, status, startedAt) : undefined;
 }
 
@@ -90,13 +89,13 @@ function failingProbe(pod: Field, container: Container, status: Field, startedAt
   const wasReady = unreadySince > startedAt + STATUS_LAG_MS;
   const warmUp =
     probeBudget(container.field.get('startupProbe'), 1) + probeBudget(container.field.get('readinessProbe'), 4);
-  const verdict: Health = {
+  const health: Health = {
     state: 'degraded',
     reason: 'Readiness probe failing',
     detail: `Container ${container.name} is running but ${wasReady ? 'is no longer' : 'has not become'} ready.`,
     fault: { code: 'probe', container: container.name, culprit: 'readiness' },
   };
-  return { verdict, from: wasReady ? undefined : startedAt + Math.max(SHORTEST_WARM_UP_MS, warmUp) };
+  return { health, from: wasReady ? undefined : startedAt + Math.max(SHORTEST_WARM_UP_MS, warmUp) };
 }
 
 /** How long a probe takes to reach its failure threshold `rounds` times. */

@@ -1,11 +1,12 @@
 import { parseId, type KindKey } from '@/lib/k8s/identity';
 import { CLAIM, DAEMON_SET, JOB, NODE, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET } from '@/lib/k8s/kind-keys';
-import type { RuleContext, Summary, Health } from '@/lib/kinds/definition';
-import { timedVerdictOf, type Fault } from '@/lib/kinds/fault';
+import type { RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Health, Fault } from '@/lib/kinds/health';
 import { nodeHealth } from '@/lib/kinds/infrastructure/node';
 import { describeLack, lacksOf } from '@/lib/kinds/missing-references';
 import { claimHealth, VOLUME_GRACE_MS } from '@/lib/kinds/storage/claim';
 import { namedIds } from '@/lib/kinds/targets';
+import { timedHealthOf } from '@/lib/kinds/timed-health';
 import { isSuperseded } from '@/lib/kinds/workloads/job-history';
 
 const REPLACES_PODS = new Set<KindKey>([REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET, DAEMON_SET]);
@@ -18,12 +19,12 @@ const SETUP_FAULTS = new Map<string, Fault['code']>([
 /** What a busy kubelet, or a node that has just joined, reports once and then gets past. */
 const PASSING_MOUNT_FAILURE = /failed to sync \w+ cache|not registered|not found in the list of registered/;
 
-/** A pod's verdict in the light of its node, claims, owner, Events and the time. Healthy pods read nothing. */
+/** A pod's health in the light of its node, claims, owner, Events and the time. Healthy pods read nothing. */
 export function podHealth(pod: Summary, ctx: RuleContext): Health {
   const own = pod.health;
   if (!pod.applied || own.state === 'terminating') return own;
   if (pod.facts.dormant) return own.state === 'degraded' ? failedPod(pod, ctx) : own;
-  const timed = own.state === 'degraded' ? own : (timedVerdictOf(pod, ctx) ?? own);
+  const timed = own.state === 'degraded' ? own : (timedHealthOf(pod, ctx) ?? own);
   if (timed.state === 'converged' || timed.state === 'suspended') return timed;
   const cause =
     lostNode(pod, ctx) ?? unboundClaim(pod, timed, ctx) ?? setupFailure(pod, ctx) ?? fromEvents(pod, timed, ctx);

@@ -1,8 +1,7 @@
 import type { Field } from '@/lib/k8s/field';
 import { listed } from '@/lib/k8s/text';
 import { conditionGap, conditionOf, quantityGap, staleStatus, type Condition } from '@/lib/kinds/conditions';
-import type { Health } from '@/lib/kinds/definition';
-import type { TimedHealth } from '@/lib/kinds/fault';
+import type { Health, TimedHealth } from '@/lib/kinds/health';
 import { VOLUME_GRACE_MS } from '@/lib/kinds/storage/claim';
 import { containersOf, statusOf, type Container } from '@/lib/kinds/workloads/template/containers';
 import { containerDoubt, containerFailure, describeExit } from './container-faults';
@@ -35,22 +34,22 @@ export function healthOfPod(pod: Field): Health {
   return staleStatus(pod) ?? resizing(pod, containers) ?? { state: 'converged', since: ready.since };
 }
 
-/** The verdict that time alone will bring or end. */
+/** The health that time alone will bring or end. */
 export function timedPodHealth(pod: Field): TimedHealth | undefined {
   if (isFinished(pod)) return undefined;
   const scheduled = conditionOf(pod, 'PodScheduled');
   if (scheduled?.status === 'False' && WAITS_FOR_CLAIM.test(scheduled.message ?? '')) {
-    const verdict: Health = {
+    const health: Health = {
       ...unscheduled(pod, scheduled),
       state: 'degraded',
       reason: 'Claim is not bound',
       fault: { code: 'unbound-claim' },
     };
-    return { verdict, from: (verdict.since ?? 0) + VOLUME_GRACE_MS };
+    return { health, from: (health.since ?? 0) + VOLUME_GRACE_MS };
   }
   for (const container of judgedContainers(pod)) {
     const doubt = containerDoubt(pod, container);
-    if (doubt) return { ...doubt, verdict: unready(doubt.verdict, pod) };
+    if (doubt) return { ...doubt, health: unready(doubt.health, pod) };
   }
   return undefined;
 }
@@ -60,10 +59,10 @@ function judgedContainers(pod: Field): Container[] {
   return containersOf(pod.get('spec')).filter(({ role }) => role !== 'ephemeral');
 }
 
-function unready(verdict: Health, pod: Field): Health {
+function unready(health: Health, pod: Field): Health {
   const ready = conditionOf(pod, 'Ready');
-  const gaps = [...(verdict.gaps ?? []), ...(ready && ready.status !== 'True' ? [conditionGap(ready)] : [])];
-  return { ...verdict, gaps, since: verdict.since ?? ready?.since ?? pod.get('metadata', 'creationTimestamp').time };
+  const gaps = [...(health.gaps ?? []), ...(ready && ready.status !== 'True' ? [conditionGap(ready)] : [])];
+  return { ...health, gaps, since: health.since ?? ready?.since ?? pod.get('metadata', 'creationTimestamp').time };
 }
 
 function unscheduled(pod: Field, scheduled: Condition | undefined): Health {
@@ -87,29 +86,29 @@ function unscheduled(pod: Field, scheduled: Condition | undefined): Health {
 function failed(pod: Field, ready: Condition | undefined): Health {
   const status = pod.get('status');
   const gaps = [{ specField: 'spec', wanted: 'Succeeded', statusField: 'status.phase', observed: 'Failed' }];
-  const verdict: Health = {
+  const health: Health = {
     state: 'degraded',
     reason: status.get('reason').string,
     detail: status.get('message').string,
     gaps,
     since: ready?.since,
   };
-  if (verdict.reason === 'Evicted') return { ...verdict, fault: { code: 'evicted' } };
-  if (verdict.reason !== undefined) return verdict;
+  if (health.reason === 'Evicted') return { ...health, fault: { code: 'evicted' } };
+  if (health.reason !== undefined) return health;
   // Sidecars are killed once the rest has ended, so their exit codes say nothing.
   for (const container of judgedContainers(pod).filter(({ role }) => role !== 'sidecar')) {
     const exit = statusOf(pod, container).get('state', 'terminated');
     if (!exit.get('exitCode').number) continue;
     const reason = exit.get('reason').string ?? 'Error';
     return {
-      ...verdict,
+      ...health,
       reason,
       detail: `${describeExit(container.name, exit)}.`,
-      since: exit.get('finishedAt').time ?? verdict.since,
+      since: exit.get('finishedAt').time ?? health.since,
       fault: { code: reason === 'OOMKilled' ? 'oom' : 'exited', container: container.name },
     };
   }
-  return { ...verdict, reason: 'Failed' };
+  return { ...health, reason: 'Failed' };
 }
 
 function waitingFor(

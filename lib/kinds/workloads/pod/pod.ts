@@ -7,7 +7,6 @@ import { dotted } from '@/lib/kinds/card-text';
 import { conditionOf } from '@/lib/kinds/conditions';
 import type { DetailSection, KindDefinition } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
-import { sidecarControlPlane } from '@/lib/kinds/networking/istio-sidecar';
 import { named } from '@/lib/kinds/targets';
 import { containersOf, isLongRunning, statusOf, type Container } from '@/lib/kinds/workloads/template/containers';
 import { eachVolume, podSpecRelationships } from '@/lib/kinds/workloads/template/relationships';
@@ -17,6 +16,7 @@ import { ephemeralClaim } from '@/lib/kinds/workloads/template/volumes';
 import { containerFailure } from './container-faults';
 import { isFinished, healthOfPod, timedPodHealth } from './health';
 import { podHealth } from './health-in-context';
+import { sidecarControlPlane } from './istio-sidecar';
 
 export const pod: KindDefinition = {
   key: POD,

@@ -2,7 +2,7 @@ import { unique } from '@/lib/k8s/collections';
 import type { Field } from '@/lib/k8s/field';
 import type { DetailSection, Relationship } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
-import { protocolOf } from '@/lib/kinds/networking/protocol';
+import { protocolOf } from '@/lib/kinds/protocol';
 import { containersOf, isLongRunning, type Container } from './containers';
 import { podSpecRelationships } from './relationships';
 import { securitySections } from './security-context';

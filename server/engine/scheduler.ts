@@ -1,64 +1,64 @@
 import { setImmediate } from 'node:timers/promises';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { getOrCreate } from '@/lib/k8s/collections';
 import type { Scope } from '@/lib/k8s/scope';
-import type { GraphChange } from '@/lib/store/graph';
 import type { Engine } from './engine';
 import { Pacer } from './pacer';
 
 /**
- * The time between two looks at the graph. Each look judges the owners of all that changed, so in a storm of changes
- * fewer looks are what leaves the watches the time to keep up. While lists come in, every screen changes all the time.
+ * The time between two looks at the graph. Each look evaluates the owners of all that changed, so in a storm of changes
+ * fewer looks leave the watches time to keep up. While lists come in, every screen changes all the time.
  */
 const PAUSE_MS = { perChangeASecond: 0.5, longest: 200, syncing: 500 };
 /** A far deadline is looked at again rather than trusted to a long timer. */
 const DEADLINE_MS = { nearest: 20, farthest: 60_000 };
 
-export type Refreshable = {
+export type Scheduled = {
   scope: Scope;
-  /** Whether the objects that it shows have changed. If not, it is still refreshed within a few seconds. */
-  isTouched(db: ClusterView): boolean;
+  /** False if something that it read has changed. Otherwise it is still refreshed within a few seconds, for its totals. */
+  isCurrent(db: ClusterView): boolean;
   refresh(db: ClusterView): void;
   /** It gets no further refresh. */
   fail(error: unknown): void;
 };
 
-/** Refreshes views one at a time as the graph changes, so that neither they nor the watches hold each other up. */
-export class Refresher {
-  private readonly views = new Set<Refreshable>();
-  private readonly pacer = new Pacer<Refreshable>();
-  /** By scope, until the next change. Views that share one share what it has worked out. */
-  private readonly readings = new Map<string, ClusterView>();
+/** Refreshes live views one at a time as the graph changes, so that neither they nor the watches hold each other up. */
+export class Scheduler {
+  private readonly views = new Set<Scheduled>();
+  private readonly pacer = new Pacer<Scheduled>();
   private readonly unsubscribe: () => void;
-  private news?: 'objects' | 'anything';
   private deadline = Infinity;
   private lookedAt = -Infinity;
   /** Changes in about the last second. */
   private rate = 0;
   private unseenChanges = 0;
+  private isAllStale = false;
   private timer?: NodeJS.Timeout;
   private isRunning = false;
 
   constructor(private readonly engine: Engine) {
-    this.unsubscribe = engine.onChange((change) => this.notice(change.type));
+    this.unsubscribe = engine.onChange((change) => {
+      // The connection light is no part of a view's query.
+      if (change.type === 'source' || change.type === 'coverage') this.refreshAll();
+      else this.notice();
+    });
   }
 
-  /** `reading` is the one that the view was made from. */
-  add(view: Refreshable, db: ClusterView): void {
+  /** `db` is the one that the view was made from. */
+  add(view: Scheduled, db: ClusterView): void {
     this.views.add(view);
     this.deadline = Math.min(this.deadline, db.nextDeadline);
     void this.run();
   }
 
-  remove(view: Refreshable): void {
+  remove(view: Scheduled): void {
     this.views.delete(view);
     this.pacer.forget(view);
-    this.readings.delete(view.scope.key);
   }
 
-  /** For a change outside the graph. */
+  /** For a change that no query has read. */
   refreshAll(): void {
-    this.notice('outside');
+    this.isAllStale = true;
+    this.notice();
   }
 
   close(): void {
@@ -67,12 +67,8 @@ export class Refresher {
     clearTimeout(this.timer);
   }
 
-  private notice(type: GraphChange['type'] | 'time' | 'outside'): void {
-    this.unseenChanges++;
-    const hadNews = this.news !== undefined;
-    this.news = type === 'object' || type === 'events' ? (this.news ?? 'objects') : 'anything';
-    if (this.readings.size > 0) this.readings.clear();
-    if (!hadNews && this.views.size > 0) void this.run();
+  private notice(): void {
+    if (this.unseenChanges++ === 0 && this.views.size > 0) void this.run();
   }
 
   private async run(): Promise<void> {
@@ -85,7 +81,7 @@ export class Refresher {
       wait = await this.step();
     }
     this.isRunning = false;
-    if (this.news !== undefined && this.views.size > 0) wait = Math.min(wait, this.untilNextLook());
+    if (this.unseenChanges > 0 && this.views.size > 0) wait = Math.min(wait, this.untilNextLook());
     if (wait < Infinity) this.timer = setTimeout(() => void this.run(), wait).unref();
   }
 
@@ -94,12 +90,12 @@ export class Refresher {
     const { engine, pacer } = this;
     if (engine.source.now() >= this.deadline) {
       this.deadline = Infinity;
-      this.notice('time');
+      this.unseenChanges++;
     }
-    if (this.news !== undefined && this.untilNextLook() === 0) await this.askForRefreshes();
+    if (this.unseenChanges > 0 && this.untilNextLook() === 0) await this.askForRefreshes();
     const next = pacer.next(performance.now());
     if ('job' in next) {
-      await this.withReading(next.job, (db) => {
+      await this.withDb(next.job, (db) => {
         const start = performance.now();
         next.job.refresh(db);
         pacer.ran(next.job, start, performance.now());
@@ -118,26 +114,23 @@ export class Refresher {
   }
 
   private async askForRefreshes(): Promise<void> {
-    const now = performance.now();
+    const [now, isAllStale] = [performance.now(), this.isAllStale || !this.engine.isReady];
     this.rate = this.rate * Math.exp((this.lookedAt - now) / 1000) + this.unseenChanges;
-    [this.lookedAt, this.unseenChanges] = [now, 0];
-    const isEverything = this.news === 'anything' || !this.engine.isReady;
-    this.news = undefined;
+    [this.lookedAt, this.unseenChanges, this.isAllStale] = [now, 0, false];
     for (const view of [...this.views].filter((each) => !this.pacer.isWanted(each))) {
-      await this.withReading(view, (db) => {
-        this.pacer.ask(view, isEverything || view.isTouched(db) ? 'soon' : 'eventually', performance.now());
+      await this.withDb(view, (db) => {
+        this.pacer.ask(view, isAllStale || !view.isCurrent(db) ? 'soon' : 'eventually', performance.now());
       });
     }
   }
 
-  private async withReading(view: Refreshable, use: (db: ClusterView) => void): Promise<void> {
-    const { scope } = view;
+  private async withDb(view: Scheduled, use: (db: ClusterView) => void): Promise<void> {
     try {
-      if (!this.readings.has(scope.key)) await this.engine.settle(scope);
+      await this.engine.settle(view.scope);
       if (!this.views.has(view)) return;
-      const db = getOrCreate(this.readings, scope.key, () => this.engine.read(scope));
-      this.deadline = Math.min(this.deadline, db.nextDeadline);
+      const db = this.engine.read(view.scope);
       use(db);
+      this.deadline = Math.min(this.deadline, db.nextDeadline);
     } catch (error) {
       this.remove(view);
       view.fail(error);

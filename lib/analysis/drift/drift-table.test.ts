@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
+import { createGraph } from '@/lib/analysis';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
@@ -7,7 +8,6 @@ import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import type { Coverage, SourceEvent } from '@/lib/k8s/source-event';
-import { Graph } from '@/lib/store/graph';
 import { MISSING_GRACE_MS } from '@/lib/store/rule-context';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { driftReport, driftSummary } from './report';
@@ -194,7 +194,7 @@ it('gives the same answer step by step as from scratch, in any order', () => {
       return [summary, summary.drifted.map((id) => [db.findingsOf(id), driftReport(db, id)])];
     });
   const fresh = () => {
-    const graph = new Graph();
+    const graph = createGraph();
     graph.apply({ type: 'connection', connection: { status: 'connected' } }, NOW);
     return { graph, reader: new GraphReader(graph) };
   };

@@ -1,10 +1,9 @@
 import type { Field } from '@/lib/k8s/field';
 import { isOfKind, objectId, type ObjectId } from '@/lib/k8s/identity';
-import { DEPLOYMENT } from '@/lib/k8s/kind-keys';
+import { API_SERVICE, DEPLOYMENT } from '@/lib/k8s/kind-keys';
 import { matches } from '@/lib/k8s/selector';
 import type { NamedTarget, RuleContext, Relationship, Summary } from '@/lib/kinds/definition';
-import { selectorOf } from '@/lib/kinds/networking/service-backing';
-import { API_SERVICE } from './api-extensions';
+import { selectorOf } from '@/lib/kinds/targets';
 
 const RESOURCE_METRICS = objectId(API_SERVICE, null, 'v1beta1.metrics.k8s.io');
 const CUSTOM_METRICS = ['v1beta1', 'v1beta2'].map((version) =>

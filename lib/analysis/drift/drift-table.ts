@@ -1,0 +1,150 @@
+import { AUDIT } from '@/lib/analysis/audit/attribution';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { getOrCreate } from '@/lib/k8s/collections';
+import { isOfKind, parseId, type ObjectId } from '@/lib/k8s/identity';
+import type { Finding } from '@/lib/k8s/wire';
+import type { DependencyGraph } from '@/lib/query/dependency-graph';
+import { EagerTable } from '@/lib/query/eager-table';
+import { BODY, DECLARED, groupOf, SCHEMAS, SUMMARY } from '@/lib/store/inputs';
+import type { GraphChange } from '@/lib/store/plugin';
+import type { Topology } from '@/lib/store/topology';
+import { DriftComparer, whyIncomparable } from './comparer';
+import { Declarations, policyOf } from './declarations';
+import { driftFindings } from './findings';
+import { declaredIds } from './providers';
+import type { DeclarationSource, DriftResult } from './types';
+
+/** What live objects are compared with: their declarations, or a baseline, which is a variant of the `db`. */
+export type DriftBasis = {
+  /** Every object that may differ from it. */
+  ids(topology: Topology): Iterable<ObjectId>;
+  compare(topology: Topology, id: ObjectId): DriftResult | undefined;
+};
+
+/** What is kept of each compared object. The whole result is kept only where there is something to report. */
+type Compared = Pick<DriftResult, 'isUnseen' | 'hasRun'> & {
+  type: DeclarationSource['type'];
+  /** Why it, or one of its fields, could not be compared. */
+  incomparable?: string;
+  findings: readonly Finding[];
+  result?: DriftResult;
+};
+
+/** How many objects were compared with each type of declaration, and how many of a Helm release could not be. */
+type Sums = Record<DeclarationSource['type'] | 'unseenInReleases', number>;
+
+const COMPARED = Symbol('compared');
+const REPORTED = Symbol('reported');
+
+const DECLARATIONS: DriftBasis = {
+  ids(topology) {
+    const namespaces = topology.graph.index(Declarations).desired.namespaces();
+    return [
+      ...declaredIds(topology.graph),
+      ...namespaces.flatMap((name) => topology.everythingIn(name).map(({ id }) => id)),
+    ];
+  },
+  compare: (topology, id) => new DriftComparer(topology).compare(id),
+};
+
+const create = (dependencies: DependencyGraph, basis?: object): DriftTable =>
+  new DriftTable(dependencies, (basis as DriftBasis | undefined) ?? DECLARATIONS);
+
+export function driftOf({ cache, variant }: ClusterView): DriftTable {
+  return cache.table(create, variant && 'compare' in variant ? variant : undefined);
+}
+
+/** The drift of every object in one scope, with its sums. */
+export class DriftTable extends EagerTable<ClusterView, Compared, GraphChange> {
+  readonly ownInputs = new Set([SUMMARY, BODY, DECLARED, AUDIT]);
+  private readonly sumsByNamespace = new Map<string | null, Sums>();
+  private readonly total = noSums();
+  private readonly reportedIds = new Set<ObjectId>();
+
+  constructor(
+    dependencies: DependencyGraph,
+    private readonly basis: DriftBasis,
+  ) {
+    super(dependencies);
+  }
+
+  get(id: ObjectId): Compared | undefined {
+    this.graph.read(COMPARED, groupOf(id), id);
+    return this.values.get(id);
+  }
+
+  all(): [ObjectId, Compared][] {
+    this.graph.read(COMPARED);
+    return [...this.values];
+  }
+
+  /** The few objects that have drift, an ignored difference, or a reason why they were not compared. */
+  reported(): [ObjectId, Compared][] {
+    this.graph.read(REPORTED);
+    return [...this.reportedIds].sort().map((id) => [id, this.values.get(id) as Compared]);
+  }
+
+  /** Of the whole cluster for null. */
+  sums(namespace: string | null): Sums {
+    this.graph.read(COMPARED, namespace ?? undefined);
+    return { ...(namespace === null ? this.total : (this.sumsByNamespace.get(namespace) ?? noSums())) };
+  }
+
+  resultOf({ topology }: ClusterView, id: ObjectId): DriftResult | undefined {
+    const compared = this.get(id);
+    if (compared === undefined || compared.result) return compared?.result;
+    topology.read(SCHEMAS);
+    topology.read(DECLARED, groupOf(id), id);
+    return this.basis.compare(topology, id);
+  }
+
+  notice(change: GraphChange): void {
+    if (change.type === 'object') this.mark([change.id]);
+    else if (change.type === 'input' && this.ownInputs.has(change.input)) this.mark(change.ids);
+    // A baseline reads the schemas of two graphs, and seldom, so all of it is compared again.
+    else if (change.type === 'schema' && this.basis !== DECLARATIONS) this.markAll();
+    else if (change.type === 'schema') {
+      this.mark([...this.values.keys()].filter((id) => change.kinds.some((kind) => isOfKind(id, kind))));
+    }
+  }
+
+  protected keys({ topology }: ClusterView): Iterable<ObjectId> {
+    return this.basis.ids(topology);
+  }
+
+  protected compute({ topology }: ClusterView, id: ObjectId): Compared | undefined {
+    const result = this.basis.compare(topology, id);
+    if (result === undefined) return undefined;
+    const { declaration, fields, ignored, isUnseen, hasRun } = result;
+    const incomparable = whyIncomparable(policyOf(topology), id, result);
+    const isKept = fields.length + ignored.length > 0 || incomparable !== undefined;
+    const findings = fields.length > 0 ? driftFindings(id, result) : NO_FINDINGS;
+    return { type: declaration.type, isUnseen, hasRun, incomparable, findings, result: isKept ? result : undefined };
+  }
+
+  protected onChange(id: ObjectId, before: Compared | undefined, after: Compared | undefined): void {
+    const { namespace } = parseId(id);
+    const sums = getOrCreate(this.sumsByNamespace, namespace, noSums);
+    for (const [sum, step] of [[before && sumFor(before), -1] as const, [after && sumFor(after), 1] as const]) {
+      if (sum) for (const each of [sums, this.total]) each[sum] += step;
+    }
+    if (!Object.values(sums).some(Boolean)) this.sumsByNamespace.delete(namespace);
+    this.graph.invalidate(COMPARED, groupOf(id), id);
+    const isReported = (after?.result ?? after?.isUnseen ?? after?.hasRun) !== undefined;
+    if (isReported) this.reportedIds.add(id);
+    if (isReported || this.reportedIds.delete(id)) this.graph.invalidate(REPORTED);
+  }
+}
+
+const NO_FINDINGS: readonly Finding[] = [];
+
+function noSums(): Sums {
+  return { file: 0, helm: 0, 'last-applied': 0, baseline: 0, none: 0, unseenInReleases: 0 };
+}
+
+function sumFor({ type, isUnseen, result }: Compared): keyof Sums | undefined {
+  if (isUnseen) return type === 'helm' ? 'unseenInReleases' : undefined;
+  if (type !== 'none') return type;
+  const differences = [...(result?.fields ?? []), ...(result?.ignored ?? [])];
+  return differences.some(({ change }) => change === 'edited') ? type : undefined;
+}

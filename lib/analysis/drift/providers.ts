@@ -1,0 +1,58 @@
+// A source of desired state is a DesiredStateProvider that an analysis lists in `desiredState`.
+import type { Analysis } from '@/lib/analysis/health/cluster-view';
+import type { Lines, Origin } from '@/lib/k8s/declaration';
+import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
+import type { JsonObject } from '@/lib/k8s/json';
+import type { Graph } from '@/lib/store/graph';
+import type { Topology } from '@/lib/store/topology';
+import type { DeclarationSource } from './types';
+
+export type Declaration = {
+  source: Exclude<DeclarationSource, { type: 'baseline' | 'none' }>;
+  object: JsonObject;
+  lines?: Lines;
+  origins?: Origin[];
+  /** When a Helm record arrived during a watch. Its objects may be a moment behind. */
+  watchedAt?: number;
+};
+
+export type DesiredStateProvider = {
+  /** Its declarations are what the object's applier is on record as sending. */
+  isRecord?: true;
+  /** The objects that it may declare, whoever is looking. */
+  ids(graph: Graph): Iterable<ObjectId>;
+  has(graph: Graph, id: ObjectId): boolean;
+  /** Undefined leaves the object to the next provider. Null says that it is this one's, and cannot be compared now. */
+  declarationOf(topology: Topology, id: ObjectId, live: KubeObject | undefined): Declaration | null | undefined;
+};
+
+/** Providers are asked in the order of the analyses, so the strongest comes first. */
+export type DriftAnalysis = Analysis & { desiredState?: readonly DesiredStateProvider[] };
+
+function providersOf({ plugins }: { plugins: readonly DriftAnalysis[] }): DesiredStateProvider[] {
+  return plugins.flatMap(({ desiredState = [] }) => desiredState);
+}
+
+/** Whether there is anything to compare the object with. Most pods have nothing, and are never parsed for drift. */
+export function isDeclared(graph: Graph, id: ObjectId): boolean {
+  const analyses: readonly DriftAnalysis[] = graph.plugins;
+  return analyses.some(({ desiredState }) => desiredState?.some((provider) => provider.has(graph, id)));
+}
+
+export function declaredIds(graph: Graph): ObjectId[] {
+  return providersOf(graph).flatMap((provider) => [...provider.ids(graph)]);
+}
+
+/** The strongest declaration of an object that the viewer may see. */
+export function declarationOf(
+  topology: Topology,
+  id: ObjectId,
+  live: KubeObject | undefined,
+  { recordsOnly = false } = {},
+): Declaration | undefined {
+  for (const provider of providersOf(topology.graph)) {
+    const declaration = recordsOnly && !provider.isRecord ? undefined : provider.declarationOf(topology, id, live);
+    if (declaration !== undefined) return declaration ?? undefined;
+  }
+  return undefined;
+}

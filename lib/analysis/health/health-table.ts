@@ -1,0 +1,106 @@
+import { reachable } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE, parseId, type ObjectId } from '@/lib/k8s/identity';
+import type { Summary } from '@/lib/kinds/definition';
+import type { DependencyGraph } from '@/lib/query/dependency-graph';
+import { EagerTable } from '@/lib/query/eager-table';
+import type { Graph } from '@/lib/store/graph';
+import { BODY, EVENTS, groupOf, SUMMARY } from '@/lib/store/inputs';
+import type { GraphChange } from '@/lib/store/plugin';
+import { StoreRuleContext } from '@/lib/store/rule-context';
+import type { TopologyDb } from '@/lib/store/topology';
+import { evaluate, type Evaluation } from './evaluate';
+import { StateTally } from './state-tally';
+
+const HEALTH = Symbol('health');
+/** These two have only groups, which are namespaces. */
+const COUNTS = Symbol('counts');
+const NOTABLE = Symbol('notable');
+
+const create = (dependencies: DependencyGraph): HealthTable => new HealthTable(dependencies);
+
+export function healthTable(db: TopologyDb): HealthTable {
+  return db.cache.table(create);
+}
+
+/** Every object's health and own findings in one scope, with the counts of states. */
+class HealthTable extends EagerTable<TopologyDb, Evaluation, GraphChange> {
+  readonly ownInputs = new Set([SUMMARY, BODY, EVENTS]);
+  private readonly tally = new StateTally();
+  private readonly notable = new Set<ObjectId>();
+  private store?: Graph;
+  /** The object whose owners and selectors were marked last, while they still are. */
+  private marked?: Summary;
+
+  get(id: ObjectId): Evaluation | undefined {
+    if (this.graph.isTracking) this.graph.read(HEALTH, groupOf(id), id);
+    return this.values.get(id);
+  }
+
+  /** Depends on one namespace, or on all. */
+  counts(namespace?: string): StateTally {
+    this.graph.read(COUNTS, namespace);
+    return this.tally;
+  }
+
+  /** The objects that have a finding or have not converged. */
+  notableIds(): ReadonlySet<ObjectId> {
+    this.graph.read(NOTABLE);
+    return this.notable;
+  }
+
+  /** Marks what names, selects or owns the object, since those reads are not recorded. */
+  notice(change: GraphChange): void {
+    if (change.type === 'input' && change.input === EVENTS) this.mark(change.ids);
+    if (change.type !== 'object' || this.store === undefined) return;
+    this.mark([change.id]);
+    if (change.before === change.after) return;
+    this.mark(this.store.references.byName.get(change.id));
+    for (const summary of [change.before, change.after]) if (summary) this.markAbove(this.store, summary);
+  }
+
+  protected keys({ topology }: TopologyDb): Iterable<ObjectId> {
+    this.store = topology.graph;
+    return topology.graph.ids();
+  }
+
+  protected compute({ topology }: TopologyDb, id: ObjectId): Evaluation | undefined {
+    this.marked = undefined;
+    const summary = topology.get(id);
+    return (
+      summary && evaluate(summary, topology.definition(summary.kindKey), new StoreRuleContext(topology, summary, true))
+    );
+  }
+
+  protected onChange(id: ObjectId, before: Evaluation | undefined, after: Evaluation | undefined): void {
+    const { kindKey, namespace } = this.store?.get(id) ?? parseId(id);
+    const group = namespace ?? CLUSTER_SCOPE;
+    const [was, is] = [before?.health.state, after?.health.state];
+    this.graph.invalidate(HEALTH, group, id);
+    if (was !== is) {
+      if (is) this.tally.count(group, kindKey, is, 1);
+      if (was) this.tally.count(group, kindKey, was, -1);
+      this.graph.invalidate(COUNTS, group);
+    }
+    const isNotable = after !== undefined && (after.findings.length > 0 || (is !== 'converged' && is !== 'static'));
+    if (isNotable === this.notable.has(id)) return;
+    this.notable[isNotable ? 'add' : 'delete'](id);
+    this.graph.invalidate(NOTABLE, group);
+  }
+
+  private markAbove(store: Graph, summary: Summary): void {
+    const { marked } = this;
+    this.marked = summary;
+    // In a list, most objects follow a sibling.
+    if (marked && isSibling(marked, summary)) return;
+    const ownersOf = (dependent: Summary): Summary[] =>
+      dependent.owners
+        .flatMap((owner) => store.references.ownerCandidates(dependent, owner))
+        .flatMap((id) => store.get(id) ?? []);
+    this.mark([...reachable([summary], ownersOf)].map(({ id }) => id));
+    this.mark(store.references.selectorsOf(summary));
+  }
+}
+
+function isSibling(a: Summary, b: Summary): boolean {
+  return a.owners === b.owners && a.labels === b.labels && a.kindKey === b.kindKey && a.namespace === b.namespace;
+}

@@ -1,0 +1,40 @@
+import { unique } from '@/lib/k8s/collections';
+import type { ObjectId } from '@/lib/k8s/identity';
+import { formatTime } from '@/lib/k8s/text';
+import { SEVERITIES, type Severity } from '@/lib/k8s/vocabulary';
+import type { Finding } from '@/lib/k8s/wire';
+
+/** One root cause with all its symptoms: one entry for a person, however many findings it has. */
+export type Incident = {
+  /** The id of the finding that is the cause. */
+  id: string;
+  severity: Severity;
+  sentence: string;
+  /** Where to look: the object at fault, which may be missing. */
+  culprit: ObjectId;
+  /** The top-level objects that suffer, the one that the sentence names first. */
+  affected: ObjectId[];
+  /** From the first of `affected` to the culprit, along edges, but for a step to what acts by rule: a quota, a webhook. */
+  chain: ObjectId[];
+  /** The cause first. */
+  findings: Finding[];
+  /** The earliest evidence. */
+  since?: string;
+};
+
+export function ledBy(
+  first: Finding,
+  rest: readonly Finding[],
+): Pick<Incident, 'id' | 'severity' | 'findings' | 'since'> {
+  const all = [first, ...rest];
+  const earliest = unique(all.map(({ since }) => since)).reduce(
+    (time, since) => Math.min(time, since ? Date.parse(since) : time),
+    Infinity,
+  );
+  return {
+    id: first.id,
+    severity: SEVERITIES.find((level) => all.some(({ severity }) => severity === level)) ?? first.severity,
+    findings: all,
+    since: Number.isFinite(earliest) ? formatTime(earliest) : undefined,
+  };
+}

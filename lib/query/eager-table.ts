@@ -1,0 +1,66 @@
+import type { Db, Table } from './cache';
+import { Memo, type DependencyGraph, type MemoOwner } from './dependency-graph';
+import type { Input } from './inputs';
+import { isSame } from './is-same';
+
+/**
+ * A query that has a value for every key at all times, so that totals can be kept beside it. A write only marks keys
+ * dirty, and `drain` computes them, in slices if need be. A key that read nothing but itself costs one map entry.
+ */
+export abstract class EagerTable<D extends Db, T, Change> implements MemoOwner, Table {
+  abstract readonly ownInputs: ReadonlySet<Input>;
+  protected readonly values = new Map<string, T>();
+  private readonly memos = new Map<string, Memo>();
+  private readonly dirty = new Set<string>();
+  private isSeeded = false;
+
+  constructor(protected readonly graph: DependencyGraph) {}
+
+  /** Marks the keys that a change bears on in ways that were not recorded as reads. That includes `ownInputs`. */
+  abstract notice(change: Change): void;
+
+  /** False when it stopped early because `mustStop` said so. */
+  drain(db: D, mustStop?: () => boolean): boolean {
+    if (!this.isSeeded) this.mark(this.graph.untracked(() => this.keys(db)));
+    this.isSeeded = true;
+    for (const key of this.dirty) {
+      if (mustStop?.()) return false;
+      const memo = this.memos.get(key) ?? new Memo(this, key);
+      const [before, after] = [this.values.get(key), this.graph.run(memo, () => this.compute(db, key))];
+      this.dirty.delete(key);
+      if (memo.reads.length + memo.children.length > 0 || memo.deadline < Infinity) this.memos.set(key, memo);
+      else this.memos.delete(key);
+      if (isSame(before, after)) continue;
+      if (after === undefined) this.values.delete(key);
+      else this.values.set(key, after);
+      this.onChange(key, before, after);
+    }
+    return true;
+  }
+
+  onStale({ key }: Memo): void {
+    this.dirty.add(key);
+  }
+
+  clear(): void {
+    for (const memo of this.memos.values()) this.graph.release(memo);
+    this.markAll();
+  }
+
+  protected mark(keys: Iterable<string>): void {
+    for (const key of keys) this.dirty.add(key);
+  }
+
+  protected markAll(): void {
+    if (this.isSeeded) this.mark([...this.values.keys(), ...this.memos.keys()]);
+    this.isSeeded = false;
+  }
+
+  /** Every key that may have a value. */
+  protected abstract keys(db: D): Iterable<string>;
+
+  protected abstract compute(db: D, key: string): T | undefined;
+
+  /** Keeps the totals, and invalidates the inputs under which other queries read this table. */
+  protected abstract onChange(key: string, before: T | undefined, after: T | undefined): void;
+}

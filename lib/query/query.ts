@@ -1,0 +1,112 @@
+// Queries are computed on demand, and keep their values until something that they read changes.
+import { getOrCreate } from '@/lib/k8s/collections';
+import type { Db, Table } from './cache';
+import { Memo, type DependencyGraph, type MemoOwner } from './dependency-graph';
+import { isSame } from './is-same';
+
+class QueryMemo<D, T> extends Memo {
+  value?: T;
+  isUsed = true;
+
+  constructor(
+    override readonly owner: QueryTable<D, T>,
+    key: string,
+  ) {
+    super(owner, key);
+  }
+}
+
+/** The values of one query, by key. */
+class QueryTable<D, T> implements MemoOwner, Table {
+  private readonly memos = new Map<string, QueryMemo<D, T>>();
+
+  constructor(
+    private readonly graph: DependencyGraph,
+    private readonly compute: (db: D, key: string) => T,
+  ) {}
+
+  get(db: D, key: string): T {
+    const memo = getOrCreate(this.memos, key, () => new QueryMemo(this, key));
+    this.refresh(db, memo);
+    this.graph.call(memo);
+    return memo.value as T;
+  }
+
+  /** A new value that equals the old one is dropped, so the queries that called this one stay as they are. */
+  refresh(db: D, memo: QueryMemo<D, T>): void {
+    memo.isUsed = true;
+    if (isCurrent(db, memo)) return;
+    const value = this.graph.run(memo, () => this.compute(db, memo.key));
+    if (memo.parents?.size && isSame(value, memo.value)) return;
+    memo.value = value;
+    memo.parents?.forEach(this.graph.markDirty);
+  }
+
+  onStale(memo: Memo): void {
+    // Most memos are of one object, which may have been deleted.
+    if (!memo.parents?.size && memo.children.length === 0) this.memos.delete(memo.key);
+  }
+
+  sweep(): void {
+    for (const memo of this.memos.values()) {
+      if (memo.state !== 'clean' && !memo.isUsed && !memo.parents?.size) {
+        this.graph.release(memo);
+        this.memos.delete(memo.key);
+      }
+      memo.isUsed = false;
+    }
+  }
+
+  clear(): void {
+    for (const memo of this.memos.values()) this.graph.markDirty(memo);
+    for (const memo of this.memos.values()) this.graph.release(memo);
+    this.memos.clear();
+  }
+}
+
+/** Brings the queries that a memo called up to date, in their order, until one has a new value. */
+function isCurrent<D>(db: D, memo: Memo): boolean {
+  for (const child of memo.state === 'check' ? (memo.children as QueryMemo<D, unknown>[]) : []) {
+    if (memo.state === 'check') child.owner.refresh(db, child);
+  }
+  if (memo.state === 'check') memo.state = 'clean';
+  return memo.state === 'clean';
+}
+
+/**
+ * Memoises a function of a `db` and at most one key. All that it uses must come from those two, and its value must not
+ * be changed afterwards or hold on to the `db`.
+ */
+export function query<D extends Db, T>(compute: (db: D) => T): (db: D) => T;
+export function query<D extends Db, T>(compute: (db: D, key: string) => T): (db: D, key: string) => T;
+export function query<D extends Db, T>(compute: (db: D, key: string) => T): (db: D, key?: string) => T {
+  const create = (graph: DependencyGraph): QueryTable<D, T> => new QueryTable(graph, compute);
+  return (db, key = '') => db.cache.table(create, db.variant).get(db, key);
+}
+
+/** One entry of a query's map. Its callers are not computed again when only other entries change. */
+export function entryOf<D extends Db, T>(
+  map: (db: D) => ReadonlyMap<string, T>,
+): (db: D, key: string) => T | undefined {
+  return query((db: D, key: string) => map(db).get(key));
+}
+
+/** A computation whose result is kept by its subscriber, who asks whether it is still current. */
+export class Tracked {
+  private readonly memo = new Memo({}, '');
+  private graph?: DependencyGraph;
+
+  run<T>({ cache }: Db, work: () => T): T {
+    this.cancel();
+    this.graph = cache.graph;
+    return cache.graph.run(this.memo, work);
+  }
+
+  isCurrent(db: Db): boolean {
+    return db.cache.graph === this.graph && isCurrent(db, this.memo);
+  }
+
+  cancel(): void {
+    this.graph?.release(this.memo);
+  }
+}

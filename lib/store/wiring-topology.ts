@@ -1,0 +1,37 @@
+import { getOrCreate } from '@/lib/k8s/collections';
+import type { KindKey, ObjectId } from '@/lib/k8s/identity';
+import type { Selector } from '@/lib/k8s/selector';
+import type { Summary } from '@/lib/kinds/definition';
+import { ANY } from '@/lib/query/inputs';
+import { WIRING } from './inputs';
+import { Topology } from './topology';
+import { wiringOf } from './wiring';
+
+/**
+ * A Topology whose summaries hold only their wiring. A query that reads through it keeps its value through every change
+ * of status, and cannot come to depend on one by mistake. Make one for each computation.
+ */
+export class WiringTopology extends Topology {
+  private readonly wirings = new Map<Summary, Summary>();
+
+  override get(id: ObjectId): Summary | undefined {
+    const summary = super.get(id);
+    return summary && this.project(summary);
+  }
+
+  protected override readSummary(group: string, id: ObjectId): void {
+    this.read(WIRING, group, id);
+  }
+
+  protected override readList(_: KindKey, namespace: string | null): void {
+    this.read(WIRING, namespace ?? ANY);
+  }
+
+  protected override select(kind: KindKey, namespace: string | null, selector: Selector): Summary[][] {
+    return super.select(kind, namespace, selector).map((run) => run.map((summary) => this.project(summary)));
+  }
+
+  private project(summary: Summary): Summary {
+    return getOrCreate(this.wirings, summary, () => wiringOf(summary));
+  }
+}
