@@ -1,6 +1,6 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { groupBy } from '@/lib/k8s/collections';
-import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
+import { CLUSTER_SCOPE, type ObjectId } from '@/lib/k8s/identity';
 import type { State } from '@/lib/k8s/vocabulary';
 import type { Summary } from '@/lib/kinds/definition';
 import { query } from '@/lib/query/query';
@@ -52,12 +52,12 @@ function scoresIn(db: ClusterView, index: RunIndex, probes: readonly Probe[]): n
 function rowsIn(db: ClusterView, { kind, namespace, members }: RunIndex, state: State): number[] | 'all' {
   const count = db.countsIn(namespace)?.get(kind)?.[state] ?? 0;
   if (count === 0 || count === members.length) return count === 0 ? [] : 'all';
-  const isInState = ({ id }: Summary): boolean => db.health(id).state === state;
+  const isInState = (id: ObjectId): boolean => db.health(id).state === state;
   if (state === 'converged' || state === 'static' || count > FEW) {
     return [...members.keys()].filter((row) => members[row] && isInState(members[row]));
   }
   const notable = notableByPlace(db).get(`${kind} ${namespace}`) ?? [];
-  return notable.filter(isInState).map((summary) => members.indexOf(summary));
+  return notable.filter(({ id }) => isInState(id)).map(({ id }) => members.indexOf(id));
 }
 
 function placeOf({ kindKey, namespace }: Summary): string {

@@ -1,8 +1,8 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { CLUSTER_SCOPE, type KindKey } from '@/lib/k8s/identity';
+import { CLUSTER_SCOPE, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import type { Summary } from '@/lib/kinds/definition';
 import { query } from '@/lib/query/query';
-import { PART_OF, TEXT_FACETS, valuesIn, type TextFacet } from './search-text';
+import { PART_OF, TEXT_FACETS, valuesIn, type Part, type TextFacet } from './search-text';
 
 /** The objects of one kind in one namespace, as `Topology.runs` gives them. */
 type Run = readonly Summary[];
@@ -13,21 +13,30 @@ type Column = { text: string; starts: number[] };
 export type RunIndex = {
   kind: KindKey;
   namespace: string;
-  members: Run;
+  members: readonly ObjectId[];
   hasTopLevel: boolean;
   columns: Partial<Record<TextFacet, Column>>;
 };
+
+type RunText = Omit<RunIndex, 'columns'> & { parts: Part[][] };
 
 /** Merely to visit each summary of a large cluster takes longer than a search may, as they lie all over the heap. */
 export function indexFor(db: ClusterView, [first]: Run): RunIndex {
   return runIndex(db, `${first?.kindKey ?? ''} ${first?.namespace ?? CLUSTER_SCOPE}`);
 }
 
-const runIndex = query(({ topology }: ClusterView, key: string): RunIndex => {
+/** Equal after a change of status, which most changes are, so the index is kept. */
+const textOfRun = query(({ topology }: ClusterView, key: string): RunText => {
   const [kind = '', namespace = ''] = key.split(' ');
-  const [members = []] = topology.runs(kind, namespace);
-  const columns = Object.fromEntries(TEXT_FACETS.map((facet) => [facet, columnOf(members, facet)]));
-  return { kind, namespace, members, hasTopLevel: members.some(({ owners }) => owners.length === 0), columns };
+  const [run = []] = topology.runs(kind, namespace);
+  const hasTopLevel = run.some(({ owners }) => owners.length === 0);
+  const parts = TEXT_FACETS.map((facet) => run.map(PART_OF[facet])).map((each) => (each.some(Boolean) ? each : []));
+  return { kind, namespace, members: run.map(({ id }) => id), hasTopLevel, parts };
+});
+
+const runIndex = query((db: ClusterView, key: string): RunIndex => {
+  const { parts, ...run } = textOfRun(db, key);
+  return { ...run, columns: Object.fromEntries(TEXT_FACETS.map((facet, at) => [facet, columnOf(parts[at] ?? [])])) };
 });
 
 /** Raises to `score` the score of each object whose text has the needle. */
@@ -43,9 +52,8 @@ export function markHits({ text, starts }: Column, needle: string, score: number
   }
 }
 
-function columnOf(run: Run, facet: TextFacet): Column | undefined {
-  const parts = run.map(PART_OF[facet]);
-  if (parts.every((part) => part === undefined)) return undefined;
+function columnOf(parts: readonly Part[]): Column | undefined {
+  if (parts.length === 0) return undefined;
   const texts: string[] = [];
   let [start, end] = [0, 0];
   const starts = parts.map((part, row) => {

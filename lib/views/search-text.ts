@@ -11,7 +11,7 @@ export const EQUALS = '\t';
 export const TEXT_FACETS = ['name', 'ip', 'host', 'image', 'label'] as const;
 export type TextFacet = (typeof TEXT_FACETS)[number];
 
-type Part = string | readonly string[] | Labels | undefined;
+export type Part = string | readonly string[] | Labels | undefined;
 
 /** Siblings share their equal parts, so these can be compared by identity. */
 export const PART_OF: Record<TextFacet, (summary: Summary) => Part> = {

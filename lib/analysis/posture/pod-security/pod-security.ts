@@ -3,7 +3,7 @@ import type { Rule, ClusterView } from '@/lib/analysis/health/cluster-view';
 import { namespacesIn, podIn, workloadsIn, type Workload } from '@/lib/analysis/posture/workloads';
 import { getOrCreate, groupBy } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
-import { nameWithKind, objectId } from '@/lib/k8s/identity';
+import { nameWithKind, objectId, type ObjectId } from '@/lib/k8s/identity';
 import { NAMESPACE, NODE, POD } from '@/lib/k8s/kind-keys';
 import { counted } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
@@ -39,11 +39,17 @@ export const podSecurity: Rule = {
 };
 
 const observationsIn = query((db: ClusterView, namespace: string): Observation[] => {
-  const standards = standardsOf(db, namespace);
-  if (standards.length === 0) return [];
-  const check = checkerFor(db.topology, standards);
-  return workloadsIn(db, namespace).flatMap((workload) => observe(workload, check));
+  if (standardsOf(db, namespace).length === 0) return [];
+  return workloadsIn(db, namespace).flatMap((workload) => observe(workload, ({ id }) => violationsOf(db, id)));
 });
+
+/** For each object, so that a write has only that object parsed again. */
+const violationsOf = query((db: ClusterView, id: ObjectId): readonly Violation[] => {
+  const summary = db.topology.get(id);
+  return summary ? checkerIn(db, summary.namespace ?? '')(podIn(new Field(db.topology.body(id)), summary)) : [];
+});
+
+const checkerIn = query((db: ClusterView, namespace: string) => checkerFor(standardsOf(db, namespace)));
 
 /** Inferred from the newest Nodes, since files and recordings do not hold the API server's own. */
 const clusterMinor = query(({ topology }: ClusterView): number | undefined => {

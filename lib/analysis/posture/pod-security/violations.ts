@@ -1,9 +1,6 @@
-import { podIn } from '@/lib/analysis/posture/workloads';
 import { getOrCreate } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
 import { isRecord, type Json } from '@/lib/k8s/json';
-import type { Summary } from '@/lib/kinds/definition';
-import type { Topology } from '@/lib/store/topology';
 import { CHECKS, subjectOf } from './checks';
 import type { Standard } from './levels';
 
@@ -39,14 +36,10 @@ function likenessOf(pod: Field): string {
 }
 
 /** Checks pods and templates. Replicas share one answer. */
-export function checkerFor(
-  topology: Topology,
-  standards: readonly Standard[],
-): (each: Summary) => readonly Violation[] {
+export function checkerFor(standards: readonly Standard[]): (pod: Field) => readonly Violation[] {
   const shared = new Map<string, Violation[]>();
   let last: { likeness: string; violations: Violation[] } | undefined;
-  return (summary) => {
-    const pod = podIn(new Field(topology.body(summary.id)), summary);
+  return (pod) => {
     const likeness = likenessOf(pod);
     if (last?.likeness === likeness) return last.violations;
     const found = pod.get('spec').exists ? violationsOf(pod.value, standards) : [];
