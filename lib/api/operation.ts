@@ -4,7 +4,7 @@ import { CLUSTER_SCOPE, isObjectId, parseId } from '@/lib/k8s/identity';
 import type { SourceInfo } from '@/lib/k8s/source-info';
 import { isListing, whyIncomplete, whyNothingRead } from '@/lib/views/completeness';
 import type { PastStatus } from '@/lib/views/timeline/timeline';
-import type { JsonAnswers } from './answers';
+import type { EventAnswers, JsonAnswers } from './answers';
 import { HttpError } from './http-error';
 import { parseQuery } from './input';
 import type { TenantCheck } from './tenant-check';
@@ -40,7 +40,11 @@ export type Operation<Context = OperationContext, Input extends z.ZodObject = z.
   answer(context: Context, input: z.output<Input>): Answer | Promise<Answer>;
 };
 
-export type AnswerOf<Name> = Name extends keyof JsonAnswers ? JsonAnswers[Name] : object;
+export type AnswerOf<Name> = Name extends keyof JsonAnswers
+  ? JsonAnswers[Name]
+  : Name extends keyof EventAnswers
+    ? Response
+    : object;
 
 /** Infers the type of the input, and holds the answer to its published type. */
 export function operation<Name extends string, Input extends z.ZodObject, Answer extends AnswerOf<Name>>(
