@@ -22,9 +22,9 @@ export default defineConfig({
     launchOptions: { executablePath: findTestBrowser(), args: [...QUIET_FLAGS, UNHINTED] },
   },
   projects: [
-    // The longest goes first, in one worker so that its specs share one lab. The others take turns in the second.
+    // The longest goes first, in one worker so that its specs share one lab. The offline ones share one demo server.
     { name: 'lab', testIgnore: [OFFLINE, OWN_LAB], workers: 1 },
-    { name: 'offline', testMatch: OFFLINE },
+    { name: 'offline', testMatch: OFFLINE, workers: 1 },
     { name: 'own-lab', testMatch: OWN_LAB },
   ],
 });

@@ -80,12 +80,11 @@ async function tabTo(page: Page, target: Locator): Promise<void> {
   await expect(target).toBeFocused();
 }
 
-test('every page is accessible, fits three sizes, and works by keyboard', async ({ page, serve }) => {
-  const dashboard = await serve(['--demo']);
+test('every page is accessible, fits three sizes, and works by keyboard', async ({ page, demo }) => {
   const { keyboard } = page;
   await page.emulateMedia({ reducedMotion: 'reduce' });
   await page.setViewportSize({ width: 1280, height: 720 });
-  await page.goto(dashboard.url);
+  await page.goto(demo.url);
   await expect(page.locator('[data-incident]').first()).toBeVisible();
 
   await test.step('the first Tab offers to skip to the page', async () => {

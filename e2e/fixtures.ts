@@ -1,4 +1,4 @@
-import { test as base, expect, type Locator, type Page } from '@playwright/test';
+import { test as base, expect, type BrowserContext, type Locator, type Page } from '@playwright/test';
 import { startLab, type Lab } from '@/lab/lab';
 import { startDashboard, type Dashboard } from './support/dashboard';
 
@@ -7,18 +7,38 @@ export { expect };
 type Offline = {
   /** Starts a dashboard that stops with the test. */
   serve: typeof startDashboard;
+  /** The dashboard on the demo that all specs share. A test that uses up or stops a server takes `serve`. */
+  demo: Dashboard;
   /** Fails the test on an uncaught error, a CSP violation or a request to another host. */
   wellBehaved: undefined;
 };
 
+/** Off Linux the printed link carries a key, which a browser needs once. */
+async function presentKey(context: BrowserContext, { link, url }: Dashboard): Promise<void> {
+  if (link !== url) await context.request.get(link);
+}
+
 /** For `*.offline.spec.ts`, which run where the lab cannot. */
-export const offlineTest = base.extend<Offline>({
+export const offlineTest = base.extend<Offline, { demoServer: Dashboard }>({
+  demoServer: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+    async ({}, provide) => {
+      const dashboard = await startDashboard(['--demo']);
+      await provide(dashboard);
+      await dashboard.stop();
+    },
+    { scope: 'worker', timeout: 180_000 },
+  ],
+  demo: async ({ context, demoServer }, provide) => {
+    await presentKey(context, demoServer);
+    await provide(demoServer);
+  },
   serve: async ({ context }, provide) => {
     const started: Dashboard[] = [];
     await provide(async (...args) => {
       const dashboard = await startDashboard(...args);
       started.push(dashboard);
-      if (dashboard.link !== dashboard.url) await context.request.get(dashboard.link);
+      await presentKey(context, dashboard);
       return dashboard;
     });
     await Promise.all(started.map((dashboard) => dashboard.stop()));

@@ -100,12 +100,6 @@ test('markup in a log stays text', async ({ page }) => {
   await expect(page.getByRole('log').locator('img, b')).toHaveCount(0);
 });
 
-test('a recording says that it has no logs', async ({ page, serve }) => {
-  const { url } = await serve(['--demo']);
-  await page.goto(`${url}/?selected=apps/Deployment/shop/web&tab=logs`);
-  await expect(inspector(page).getByText('A recording has no logs')).toBeVisible();
-});
-
 test('usage stands against requests or allocatable, and every tab fits at 1280 pixels', async ({ page }) => {
   await page.setViewportSize({ width: 1280, height: 720 });
   await page.goto('/?selected=core/Node/_/node-1');

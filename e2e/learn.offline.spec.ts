@@ -14,8 +14,8 @@ import {
 
 const CATALOG = 'apps/Deployment/shop/catalog';
 
-test('every walkthrough is completed by keyboard on the demo, and progress is remembered', async ({ page, serve }) => {
-  const { url } = await serve(['--demo']);
+test('every walkthrough is completed by keyboard on the demo, and progress is remembered', async ({ page, demo }) => {
+  const { url } = demo;
   await page.emulateMedia({ reducedMotion: 'reduce' });
   await page.goto(`${url}/learn`);
 

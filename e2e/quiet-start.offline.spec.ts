@@ -1,8 +1,7 @@
 import { expect, offlineTest as test } from './fixtures';
 
-test('the dashboard prints its address and nothing else', async ({ page, serve }) => {
-  const dashboard = await serve(['--demo']);
-  await page.goto(dashboard.url);
+test('the dashboard prints its address and nothing else', async ({ page, demo }) => {
+  await page.goto(demo.url);
   await expect(page.getByRole('region', { name: 'Categories' })).toBeVisible();
-  expect(dashboard.output()).toBe(`Driftmap is at ${dashboard.url}\n`);
+  expect(demo.output()).toBe(`Driftmap is at ${demo.url}\n`);
 });

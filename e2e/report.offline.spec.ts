@@ -2,9 +2,8 @@ import { readFileSync } from 'node:fs';
 import { runCli } from '@/server/cli/testing/run-cli';
 import { expect, offlineTest as test } from './fixtures';
 
-test('the report downloads from the Controllers page, and is one file with no script', async ({ page, serve }) => {
-  const dashboard = await serve(['--demo']);
-  await page.goto(`${dashboard.url}/controllers?namespace=shop`);
+test('the report downloads from the Controllers page, and is one file with no script', async ({ page, demo }) => {
+  await page.goto(`${demo.url}/controllers?namespace=shop`);
   await page.getByRole('button', { name: 'Report' }).click();
   const downloading = page.waitForEvent('download');
   await page.getByRole('menuitem', { name: /^HTML/ }).press('Enter');
