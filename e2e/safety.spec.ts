@@ -7,6 +7,8 @@ import { card, expect, inspector, test } from './fixtures';
 
 const MARKER = 'marker-7f3a9c-never-shown';
 const SECRET = 'core/Secret/vault/credentials';
+const { paths: documented } = JSON.parse(readFileSync('docs/openapi.json', 'utf8')) as { paths: object };
+const ROUTES = Object.keys(documented).flatMap((path) => /^\/api\/v1\/(.*)/.exec(path)?.[1] ?? []);
 
 /** The marker, and its base64 at each of the three offsets that it can have inside longer text. */
 const FORMS = [
@@ -61,7 +63,7 @@ test("a Secret's value is in no response, log or file", async ({ page, lab, dash
 
   const raw = await lab.kubectl(['get', 'secret', '-n', 'vault', 'credentials', '-o', 'yaml']);
   expect(raw, 'the search must be able to find it').toContain(MARKER);
-  const routes = readdirSync('app/api/v1').filter((route) => route !== 'stream');
+  const routes = ROUTES.filter((route) => route !== 'stream');
   const source = ['--kubeconfig', lab.kubeconfigFor('driftmap'), '-n', 'vault'];
   const places: Record<string, string> = {
     stream: streamed.join(''),
@@ -167,7 +169,7 @@ test('a credential outside a Secret is in no output, and its change still shows'
     places[command] = JSON.stringify(await runCli([...command.split(' '), ...source]));
   }
   for (const id of [app, `core/Pod/careless/${pod}`, 'core/ConfigMap/careless/settings']) {
-    for (const route of readdirSync('app/api/v1').filter((each) => !['stream', 'logs', 'recording'].includes(each))) {
+    for (const route of ROUTES.filter((each) => !['stream', 'logs', 'recording'].includes(each))) {
       places[`${route} ${id}`] = await textOf(`${route}?id=${id}&namespace=careless&q=app`);
     }
   }
