@@ -50,6 +50,14 @@ const FORMATS: readonly Format[] = [
   },
   { name: 'URL token', hint: '@', pattern: /(:\/\/)([\w.~%+=-]{16,2048})(?=:?@|:\ufffc)/g, accepts: looksRandom },
   { name: 'URL password', hint: '@', pattern: /((?<![\w.-])[\w.-]{1,64}:)([^\s\0"]{1,256}?)(?=@(?:tcp|unix)\()/g },
+  // Without a scheme, only a port tells `user:text@host:5432` from an email address or an image's digest.
+  {
+    name: 'URL password',
+    hint: '@',
+    pattern: /((?<![\w./:@-])[\w.-]{1,64}:)([^\s\0"@/:]{1,256})(?=@(?!sha\d+:)[\w.-]{1,253}:\d{2,5}\b)/g,
+  },
+  // The MongoDB shell's `db.auth("user", "text")`.
+  { name: 'password', hint: '\\.auth\\(', pattern: /(\.auth\(["'][^"'\n]{1,128}["'], ?["'])([^"'\n]+)(?=["']\))/g },
   { name: 'URL password', hint: '@', pattern: /(jdbc:oracle:\w+:\w+\/)([^\s\0"@]{1,256})(?=@)/g },
   { name: 'JWT', hint: 'eyJ', pattern: /(?<![\w-])()(eyJ[\w-]{8,}(?:\.[\w-]+){2,4})/g },
   { name: 'AWS key', hint: 'A[KS]IA', pattern: /\b()(A[KS]IA[A-Z\d]{16})\b/g },

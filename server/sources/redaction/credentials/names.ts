@@ -20,7 +20,8 @@ export type NameKind =
 const wordSet = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
 
 /** Every built-in name of a credential holds one of these. */
-const STEMS = 'pass|pw|psk|token|secret|key|auth|cred|salt|pepper|cookie|sig|pat(?![a-z])|secureJson|headerValue';
+const STEMS =
+  'pass|pw|psk|token|secret|key|auth|cred|salt|pepper|cookie|sig|pat(?![a-z])|secureJson|headerValue|community|honeycomb';
 const PASSWORD =
   /(passwords?|passwd|passphrase|passcode|pass|pwd?|token|(api|access|private|license|auth|secret)key|apikeys)$|^(psk|masterauth|authorization)$/;
 const COLLECTION = /^(secrets|tokens|credentials|creds|apikeys|secretenv|stringdata)$/;
@@ -127,7 +128,7 @@ function kindOfNoun(words: readonly string[], index: number): NameKind | undefin
     if (PUBLIC_KEY.has(previous) || words.includes('existing')) return 'descriptive';
     return OWN_KEY.has(previous) ? 'credential' : 'key';
   }
-  if (word === 'cookie' && previous === 'erlang') return 'credential';
+  if (/^(erlang cookie|snmp community|honeycomb team)$/.test(`${previous} ${word}`)) return 'credential';
   if (/^(salt|pepper|cookie|sig|signature)$/.test(word)) return 'key';
   return /^(auth|credential|pat)$/.test(word) || COLLECTION.test(word) || previous + word === 'secretenv'
     ? 'ambiguous'
