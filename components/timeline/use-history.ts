@@ -15,7 +15,7 @@ import { useLocation } from '@/components/navigation/use-location';
 import { formatTime } from '@/lib/k8s/text';
 import type { ChangePage, Timeline } from '@/lib/views/timeline/timeline';
 
-/** A busy cluster has news all the time, and is asked no more often than this. */
+/** A busy cluster changes all the time, and is asked no more often than this. */
 const REST_MS = 600;
 
 /** The parameters of a history route. `reach` stands for a `from` that far before the present. */
@@ -43,25 +43,25 @@ function useRoute(route: string, { reach, ...params }: Filter): { key: unknown[]
   };
 }
 
-/** Asks again when the stream tells of news, and lets an answer that is on its way arrive first. */
+/** Asks again when the stream reports a change, and lets an answer that is on its way arrive first. */
 function useFreshness(
   { isFetching, refetch }: { isFetching: boolean; refetch: () => Promise<unknown> },
   isLive: boolean,
 ): void {
   const history = useSourceStatus()?.history;
-  const news = `${history?.revision} ${history?.to}`;
-  const asked = useRef(news);
-  const latest = useRef(news);
+  const version = `${history?.revision} ${history?.to}`;
+  const asked = useRef(version);
+  const latest = useRef(version);
   const timer = useRef<number>(undefined);
   useEffect(() => {
-    latest.current = news;
-    if (!isLive || isFetching || asked.current === news) return;
+    latest.current = version;
+    if (!isLive || isFetching || asked.current === version) return;
     timer.current ??= window.setTimeout(() => {
       timer.current = undefined;
       asked.current = latest.current;
       void refetch();
     }, REST_MS);
-  }, [news, isLive, isFetching, refetch]);
+  }, [version, isLive, isFetching, refetch]);
   useEffect(
     () => () => {
       clearTimeout(timer.current);

@@ -12,7 +12,7 @@ import type { Health } from './health';
 export type KindDefinition = {
   key: KindKey;
   category: Category;
-  /** The category is only the default, which the kind's CRD may improve on: ask `Reading.category`. */
+  /** The category is only the default, which the kind's CRD may improve on: ask `ClusterView.category`. */
   uncategorized?: true;
   namespaced: boolean;
   /** The resource's name in the API, where it is not the plain lower-case plural of the kind. */
@@ -101,7 +101,7 @@ export type Summary = Identity & {
   labels: Labels;
   owners: readonly OwnerReference[];
   references: readonly Reference[];
-  /** From the object alone; a Reading has the refined one. */
+  /** From the object alone; `ClusterView.health` takes its neighbours into account. */
   health: Health;
   line?: string;
   facts: Facts;

@@ -8,7 +8,7 @@ import { CATEGORY_WALKTHROUGHS, STORIES, walkthroughCalled } from './registry';
 
 const MOST_NAMESPACES = 12;
 
-/** All that a walkthrough depends on besides its Reading. */
+/** All that a walkthrough depends on besides its ClusterView. */
 export type LearnSetting = { stage: Stage; team: TeamWalkthroughs };
 
 /** A walkthrough without what its steps show. */

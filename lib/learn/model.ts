@@ -1,4 +1,4 @@
-// A walkthrough is a pure function of a Reading, so it uses real names, follows the cluster and keeps to a scope.
+// A walkthrough is a pure function of a ClusterView, so it uses real names, follows the cluster and keeps to a scope.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import type { ObjectId } from '@/lib/k8s/identity';
 import type { Category } from '@/lib/k8s/vocabulary';

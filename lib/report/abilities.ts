@@ -68,7 +68,7 @@ export const LEVELS = ['–', 'named', 'yes'] as const;
 /** What one subject may do in one place, as an index into `LEVELS` for each area. */
 export type Abilities = { subject: ObjectId; namespace: string | null; levels: number[]; grants: Grant[] };
 
-/** Each role is judged once, so the cost follows the number of bindings. */
+/** Each role is evaluated once, so the cost follows the number of bindings. */
 export function abilitiesIn(
   db: ClusterView,
   namespaces: readonly string[],
@@ -78,11 +78,11 @@ export function abilitiesIn(
     ...db.topology.list(CLUSTER_ROLE_BINDING, null),
     ...homes.flatMap((home) => db.topology.list(ROLE_BINDING, home)),
   ];
-  const judged = new Map<string, number[]>();
+  const levelsByRole = new Map<string, number[]>();
   const given = bindings.flatMap((binding) => {
     const grant = grantOf(binding);
     if (grant === undefined) return [];
-    const levels = getOrCreate(judged, `${grant.namespace === null} ${grant.role}`, () => levelsOf(db, grant));
+    const levels = getOrCreate(levelsByRole, `${grant.namespace === null} ${grant.role}`, () => levelsOf(db, grant));
     return subjectsOf(binding).map((subject) => ({ subject, grant, levels }));
   });
   const telling = given.filter(({ levels }) => levels.some((level) => level > 0));

@@ -6,7 +6,7 @@ import { errorMessage, listed } from '@/lib/k8s/text';
 import type { KindDefinition, OwnerReference, Reference, Summary } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
 
-export const NOT_JUDGED = 'Could not be judged';
+export const NOT_EVALUATED = 'Could not be judged';
 
 /** Reduces an object to what the graph keeps parsed. An object that trips a rule is `unknown`, and stops nothing. */
 export function summarize(object: KubeObject, definition: KindDefinition): Summary {
@@ -51,7 +51,7 @@ export function summarizeMasked(json: string, definition: KindDefinition): Summa
 }
 
 export function unreadable(error: unknown): Health {
-  return { state: 'unknown', reason: NOT_JUDGED, detail: errorMessage(error) };
+  return { state: 'unknown', reason: NOT_EVALUATED, detail: errorMessage(error) };
 }
 
 /** Generated manifests often carry an empty or all-zero status, which no controller wrote. */

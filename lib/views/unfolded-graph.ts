@@ -18,7 +18,7 @@ export function unfoldedGraph(db: ClusterView, namespaces: readonly string[]): U
 
 /**
  * The same in small steps, some of them empty: all the edges, and then all the nodes. The graph may change between
- * two steps if `read` then gives a new Reading. Each edge still has a node at both ends.
+ * two steps if `read` then gives a new ClusterView. Each edge still has a node at both ends.
  */
 export function* unfolding(
   read: () => ClusterView,

@@ -19,7 +19,6 @@ import { EventFeed } from '@/server/history/event-feed';
 import { ZLIB } from '@/server/platform/compressor';
 import { inTurns } from '@/server/platform/slices';
 import { AuditFeed } from '@/server/sources/audit/audit-feed';
-import { ClusterSource } from '@/server/sources/cluster/cluster-source';
 import { DesiredFeed, type DesiredOptions } from '@/server/sources/desired/desired-feed';
 import type { DigestKey } from '@/server/sources/redaction/digest-key';
 import { Redactor } from '@/server/sources/redaction/redactor';
@@ -81,8 +80,8 @@ export class Engine {
       this.advance();
     });
     this.desired = desired && new DesiredFeed(desired, this.redactor);
-    if (source instanceof ClusterSource) {
-      this.schemas = new SchemaFeed(source.client, (event) => this.ingest(event), this.stopping.signal);
+    if (source.api) {
+      this.schemas = new SchemaFeed(source.api, (event) => this.ingest(event), this.stopping.signal);
       this.graph.subscribe((change) => this.followSchemas(change));
     }
   }

@@ -122,7 +122,7 @@ export class LiveViews {
   /** A screen at a past time has no `reads`, since it is never refreshed. */
   private compute(db: ClusterView, query: ScreenQuery, reads: Tracked | undefined): Computed {
     const stage = query.view === 'learn' ? stageOf(db, this.engine.source.info, reads === undefined) : 'other';
-    const draw = (): Screen => screen(db, query, { stage, team: this.team?.tours ?? NO_TEAM_WALKTHROUGHS });
+    const draw = (): Screen => screen(db, query, { stage, team: this.team?.walkthroughs ?? NO_TEAM_WALKTHROUGHS });
     const shown = reads ? reads.run(db, draw) : draw();
     const { source, audit } = this.engine;
     const status = sourceStatus(db, source.info);

@@ -20,7 +20,7 @@ export type HistoryStore = {
   addWrites(writes: readonly TargetedWrite[]): Promise<void>;
   /** True when the current state alone is over the size limit. */
   prune(retention: Stored.Retention, now: number): Promise<boolean>;
-  news(afterSeq: number | undefined): Promise<Stored.News>;
+  recentChanges(afterSeq: number | undefined): Promise<Stored.RecentChanges>;
   gaps(from: number, to: number): Promise<Stored.KeptGap[]>;
   /** Resolves once the lock and the connection are released. */
   close(): Promise<void>;

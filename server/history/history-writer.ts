@@ -10,7 +10,7 @@ import type { EngineFeed } from './engine-feed';
 import type { HistoryStore } from './history-store';
 import type { Locate } from './location';
 import { notWritten, OVERFLOW, overLimit, setAside } from './problems';
-import { StoreError, type News, type Opened, type KindNamespace, type Retention } from './protocol';
+import { StoreError, type RecentChanges, type Opened, type KindNamespace, type Retention } from './protocol';
 import { sqliteStore } from './sqlite-store';
 import { UnopenedPruner } from './unopened-pruner';
 
@@ -29,7 +29,7 @@ export type HistoryWriterOptions = { locate?: Locate; retention?: Retention; mos
 /** Keeps a store up to date with an engine. Nothing that happens to the store reaches the engine. */
 export class HistoryWriter {
   store?: HistoryStore;
-  news: News = { seq: 0, places: [] };
+  recent: RecentChanges = { seq: 0, places: [] };
   /** Rises when the store's content may have been replaced. */
   generation = 0;
   readonly listeners = new Set<(places: readonly KindNamespace[]) => void>();
@@ -63,7 +63,7 @@ export class HistoryWriter {
       this.mustLocate = locate !== undefined;
       this.bell.ring();
     });
-    engine.audit?.subscribe((writes) => this.audited.add(writes, this.news.since));
+    engine.audit?.subscribe((writes) => this.audited.add(writes, this.recent.since));
     const { retention } = options;
     this.unopened =
       retention &&
@@ -113,7 +113,7 @@ export class HistoryWriter {
       await this.store?.close();
       this.store = sqliteStore(this.engine.redactor, stem);
       this.role = undefined;
-      this.news = { seq: 0, places: [] };
+      this.recent = { seq: 0, places: [] };
       this.retry = { at: 0, after: RETRY_MS.first };
       this.problems.clear();
     });
@@ -130,11 +130,11 @@ export class HistoryWriter {
       this.fail(error instanceof StoreError ? error : new StoreError('failed', errorMessage(error)));
     }
     // What was written before a failure can still be read.
-    const before = this.news;
-    this.news = await store.news(before.since === undefined ? undefined : before.seq).catch(() => before);
-    if (this.news === before) return;
-    const hasBegun = before.since === undefined && this.news.since !== undefined;
-    if (hasBegun || this.news.places.length > 0) this.tell(this.news.places);
+    const before = this.recent;
+    this.recent = await store.recentChanges(before.since === undefined ? undefined : before.seq).catch(() => before);
+    if (this.recent === before) return;
+    const hasBegun = before.since === undefined && this.recent.since !== undefined;
+    if (hasBegun || this.recent.places.length > 0) this.tell(this.recent.places);
   }
 
   private async open(store: HistoryStore): Promise<void> {
@@ -168,7 +168,7 @@ export class HistoryWriter {
       waiting -= entries.length;
       await store.write(entries);
     }
-    const named = this.news.since === undefined ? [] : await this.audited.writeTo(store, this.news.since);
+    const named = this.recent.since === undefined ? [] : await this.audited.writeTo(store, this.recent.since);
     if (named.length > 0) this.tell(named);
     if (backlog.isBehind) return;
     this.retry.after = RETRY_MS.first;

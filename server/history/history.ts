@@ -35,7 +35,7 @@ export class History {
   }
 
   get status(): Omit<HistoryStatus, 'revision'> {
-    return { from: this.writer.news.since, to: this.engine.source.now(), problem: this.writer.problem };
+    return { from: this.writer.recent.since, to: this.engine.source.now(), problem: this.writer.problem };
   }
 
   /** Undefined until the cluster has been reached, since that decides which files are its own. */
@@ -54,20 +54,20 @@ export class History {
   /** The store, with all that has happened so far in it. Rejects unless the window holds each of the times. */
   async open(...times: number[]): Promise<{ store: HistoryStore; window: Timeline['window'] }> {
     const to = this.engine.source.now();
-    const { watched = -Infinity } = this.writer.news;
+    const { watched = -Infinity } = this.writer.recent;
     if (times.length === 0 || Math.max(...times) >= watched) await this.writer.flush();
-    const { store, news, problem } = this.writer;
-    if (store === undefined || news.since === undefined) {
+    const { store, recent, problem } = this.writer;
+    if (store === undefined || recent.since === undefined) {
       throw new HistoryError('outside-history', problem?.message ?? 'History begins when the first sync is done.');
     }
-    const window = { from: news.since, to: Math.max(to, news.since, news.watched ?? 0) };
+    const window = { from: recent.since, to: Math.max(to, recent.since, recent.watched ?? 0) };
     const outside = times.find((time) => time < window.from || time > window.to);
     if (outside === undefined) return { store, window };
     const [asked, from, until] = [outside, window.from, window.to].map(formatTime) as [string, string, string];
     throw new HistoryError('outside-history', `No history is kept for ${asked}. It runs from ${from} to ${until}.`);
   }
 
-  /** The Reading holds until the caller next waits for something. */
+  /** The ClusterView holds until the caller next waits for something. */
   async read(query: PastQuery): Promise<ClusterView> {
     const { store } = await this.open(query.at);
     return this.graphs.read(store, this.writer.generation, query);
@@ -77,7 +77,7 @@ export class History {
   async unwatched(from: number, to: number, scope: Scope, namespace?: string): Promise<Unwatched[]> {
     const kept = (await this.writer.store?.gaps(from, to)) ?? [];
     const stored: HistoryGap[] = kept.filter((gap) => this.isMissed(gap, namespace));
-    const { watched = Infinity } = this.writer.news;
+    const { watched = Infinity } = this.writer.recent;
     const isTold = stored.some((gap) => gap.to === undefined && gap.reason !== 'stale' && gap.reason !== 'unlisted');
     const isBehind = watched < to && this.engine.source.now() - watched > MOST_LAG_MS;
     if (isBehind && !isTold) stored.push({ from: watched, reason: 'unwritten' });

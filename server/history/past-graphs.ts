@@ -41,7 +41,7 @@ export class PastGraphs {
     private readonly sizes = SIZES,
   ) {}
 
-  /** The Reading holds until the caller next waits for something. `generation` tells one store's content from another's. */
+  /** The ClusterView holds until the caller next waits for something. `generation` tells one store's content from another's. */
   read(
     store: HistoryStore,
     generation: number,

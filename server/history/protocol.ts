@@ -48,7 +48,7 @@ export type KeptGap = HistoryGap & { listedIn?: (string | null)[] };
 
 /** The namespace is `CLUSTER_SCOPE` for none. */
 export type KindNamespace = { kind: KindKey; namespace: string };
-export type News = { since?: number; watched?: number; seq: number; places: KindNamespace[] };
+export type RecentChanges = { since?: number; watched?: number; seq: number; places: KindNamespace[] };
 
 /** Undefined for all of them. */
 export type Namespaces = readonly string[] | undefined;

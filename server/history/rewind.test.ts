@@ -14,7 +14,7 @@ import { folderWith } from '@/server/sources/files/testing/folder';
 import { Sqlite } from './database/sqlite';
 import { configMap, historyFile, iso, until, watched } from './testing/watched';
 
-/** All that a viewer can learn from a Reading. */
+/** All that a viewer can learn from a ClusterView. */
 function contentOf(db: ClusterView) {
   const all = db.topology.everythingIn(null);
   return structuredClone({

@@ -44,7 +44,7 @@ const operations: {
   maskUnopenedBaselines: () => {
     if (stem) maskUnopenedBaselines(stem + SUFFIXES.baselines, redactor);
   },
-  news: (seq) => history.news(seq),
+  recentChanges: (seq) => history.recentChanges(seq),
   gaps: (from, to) => history.gaps(from, to),
   close: () => {
     history.close();

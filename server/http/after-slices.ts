@@ -3,8 +3,8 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { Slice } from '@/server/platform/slices';
 import type { RouteContext } from './route';
 
-/** Lets the event loop turn, which ends a Reading, and gives the next. */
-export async function nextReading(context: RouteContext, slice: Slice): Promise<ClusterView> {
+/** Lets the event loop turn, which ends a ClusterView, and gives the next. */
+export async function nextView(context: RouteContext, slice: Slice): Promise<ClusterView> {
   const { cluster, scope, baseline, signal } = context;
   await slice.next();
   signal.throwIfAborted();
@@ -24,7 +24,7 @@ export function afterSlices<Answer>(
     const slice = new Slice('query');
     for (const step of steps) {
       step(db);
-      if (slice.isOver) db = await nextReading(context, slice);
+      if (slice.isOver) db = await nextView(context, slice);
     }
     return answer(db);
   };

@@ -6,7 +6,7 @@ const SLICE_MS = { list: 2, watch: 12, query: 6 };
 /** All long work takes turns: however much there is, a request waits for one slice. */
 let lastTurn: Promise<unknown> = Promise.resolve();
 
-/** Judging could never catch up with a list that went on beside it, so lists give way to it, for this long at a time. */
+/** Health evaluation could never catch up with a list that went on beside it, so lists give way to it, for this long at a time. */
 const GIVE_WAY_MS = 100;
 const workAhead = new Set<Promise<void>>();
 

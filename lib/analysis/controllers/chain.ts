@@ -1,4 +1,4 @@
-import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
+import { controlOf } from '@/lib/analysis/controllers/index/visible-control';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { nameWithKind, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/identity';

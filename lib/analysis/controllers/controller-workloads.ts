@@ -1,5 +1,5 @@
 // Where a controller runs. Nothing in the API says so, which makes every answer here an inference.
-import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
+import { controlOf } from '@/lib/analysis/controllers/index/visible-control';
 import { subjectsOf } from '@/lib/analysis/rbac/bindings';
 import { getOrCreate, unique } from '@/lib/k8s/collections';
 import { objectId, splitKindKey, type KindKey, type ObjectId } from '@/lib/k8s/identity';

@@ -1,4 +1,4 @@
-import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
+import { controlOf } from '@/lib/analysis/controllers/index/visible-control';
 import { releaseNamedBy } from '@/lib/analysis/drift/declaration-of';
 import { driftOf } from '@/lib/analysis/drift/drift-table';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';

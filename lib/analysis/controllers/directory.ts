@@ -1,5 +1,5 @@
 import { OPERATORS } from '@/lib/analysis/controllers/index/control-index';
-import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
+import { controlOf } from '@/lib/analysis/controllers/index/visible-control';
 import { getOrCreate, groupBy, unique } from '@/lib/k8s/collections';
 import { parseId, splitKindKey, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import { CLUSTER_ROLE_BINDING, CRD } from '@/lib/k8s/kind-keys';
@@ -11,9 +11,9 @@ import { actorOf, type Actor } from './attribution';
 import { builtInNamed, CONTROLLER_ROLE, isCustomKind, PROCESSES } from './built-in';
 import { holderOf, holdersOf, findWorkloads, type CustomKind, type ControllerWorkloads } from './controller-workloads';
 import type { ManagedPart, Part } from './index/cohorts';
-import type { Pattern } from './index/control-reading';
 import type { Lease } from './index/leases';
 import { HINT } from './index/operator-hints';
+import type { Pattern } from './index/visible-control';
 import { builtInProfile, isNamedFor, ownProfile, type Profile } from './profile';
 
 /** `isSure` where it has written the status of the kind, its finalizers, or what objects of the kind own. */

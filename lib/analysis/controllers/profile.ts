@@ -1,4 +1,4 @@
-import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
+import { controlOf } from '@/lib/analysis/controllers/index/visible-control';
 import { objectId, splitKindKey, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import { GROUP, SERVICE_ACCOUNT, USER } from '@/lib/k8s/kind-keys';
 import { usualName } from '@/lib/k8s/managers';

@@ -1,11 +1,11 @@
-import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
+import { controlOf } from '@/lib/analysis/controllers/index/visible-control';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { getOrCreate, unique } from '@/lib/k8s/collections';
 import { isIn, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { LEASE } from '@/lib/k8s/kind-keys';
 import type { Finding } from '@/lib/k8s/wire';
 import { directoryOf } from './directory';
-import type { Pattern, SeenCohort } from './index/control-reading';
+import type { Pattern, SeenCohort } from './index/visible-control';
 import type { Profile } from './profile';
 import { sharesIn, type Share } from './shares';
 import type { Evidence } from './types';

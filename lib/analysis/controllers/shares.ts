@@ -1,10 +1,10 @@
-import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
+import { controlOf } from '@/lib/analysis/controllers/index/visible-control';
 import type { Summary } from '@/lib/kinds/definition';
 import type { Topology } from '@/lib/store/topology';
 import { isCustomKind, makerOf, reporterOf } from './built-in';
 import { directoryOf } from './directory';
 import type { Part } from './index/cohorts';
-import type { Pattern } from './index/control-reading';
+import type { Pattern } from './index/visible-control';
 import type { Profile } from './profile';
 
 /** A controller's part in an object. It has no `manager` where `managedFields` does not show it. */

@@ -4,7 +4,7 @@ import type { Finding } from '@/lib/k8s/wire';
 import type { KindDefinition, LocalFinding, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
 import { missingReferences } from '@/lib/kinds/missing-references';
-import { NOT_JUDGED, unreadable } from '@/lib/store/summarize';
+import { NOT_EVALUATED, unreadable } from '@/lib/store/summarize';
 import { stalled } from './stalled';
 
 export type Evaluation = { health: Health; findings: readonly Finding[] };
@@ -16,8 +16,8 @@ const NONE: readonly Finding[] = [];
 export function evaluate(subject: Summary, definition: KindDefinition, ctx: RuleContext): Evaluation {
   try {
     const { state, reason, configured } = subject.health;
-    const isJudged = subject.applied && state !== 'terminating' && !configured && reason !== NOT_JUDGED;
-    const health = (isJudged ? definition.healthInContext?.(subject, ctx) : undefined) ?? subject.health;
+    const usesContext = subject.applied && state !== 'terminating' && !configured && reason !== NOT_EVALUATED;
+    const health = (usesContext ? definition.healthInContext?.(subject, ctx) : undefined) ?? subject.health;
     const findings = [
       ...degraded(subject, health),
       ...stalled(subject, health, definition, ctx),

@@ -84,11 +84,12 @@ export function wasUnserved(steps: readonly CoverageStep[], since: number): bool
 
 /** A new list of a known entry is no step: what it finds is. */
 function advance(followed: Followed, seq: number, at: number, value: Json | undefined): void {
-  const told = (value ?? followed.value) as { coverage: Coverage } | undefined;
+  const stored = (value ?? followed.value) as { coverage: Coverage } | undefined;
   Object.assign(followed, { seq, value });
-  if (told === undefined) return;
-  const { kind, namespace } = told.coverage;
-  const status = value === undefined ? 'removed' : told.coverage.status === 'stale' ? 'synced' : told.coverage.status;
+  if (stored === undefined) return;
+  const { kind, namespace } = stored.coverage;
+  const status =
+    value === undefined ? 'removed' : stored.coverage.status === 'stale' ? 'synced' : stored.coverage.status;
   const last = followed.steps.at(-1)?.status ?? 'removed';
   if (status === last || (status === 'syncing' && last !== 'removed')) return;
   followed.steps.push({ kind, namespace, status, seq, at });

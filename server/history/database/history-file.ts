@@ -8,7 +8,7 @@ import {
   type Entry,
   type FormerItem,
   type KeptGap,
-  type News,
+  type RecentChanges,
   type Opened,
   type KindNamespace,
   type Retention,
@@ -108,7 +108,7 @@ export class HistoryFile {
   }
 
   /** The window, and the places that have entries after `seq`. */
-  news(seq: number | undefined): News {
+  recentChanges(seq: number | undefined): RecentChanges {
     if (this.db === undefined) return { seq: 0, places: [] };
     return this.read((db) => {
       const sql = 'SELECT DISTINCT kind, namespace FROM changes NOT INDEXED WHERE seq > ? AND type IS NOT NULL';

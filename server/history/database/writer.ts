@@ -30,7 +30,7 @@ export class Writer {
   /** Never goes back, even when the clock is set back. */
   private time: number;
   /** Set from the beginning of a gap until history has caught up. `told` holds the items that are known to be there. */
-  private catchUp?: { told: Set<number>; isFirstList: boolean };
+  private catchUp?: { listed: Set<number>; isFirstList: boolean };
   private hasCaughtUp = false;
 
   constructor(
@@ -58,7 +58,7 @@ export class Writer {
     if (entry.type === 'version') this.put(entry);
     else if (entry.type === 'begin') {
       this.coverageHistory.beginGap(entry.reason);
-      this.catchUp = { told: new Set(), isFirstList: entry.isFirstList };
+      this.catchUp = { listed: new Set(), isFirstList: entry.isFirstList };
     } else if (entry.type === 'caught-up') {
       this.sweep('');
       this.sweepUnseen('');
@@ -85,8 +85,8 @@ export class Writer {
     if (isBack) item = this.find(key);
     const stored = item?.body ? unpackText(item.body) : undefined;
     const isCoverage = key.startsWith(COVERAGE_PREFIX);
-    const isUntold = item !== undefined && stored !== undefined && this.catchUp?.told.has(item.id) === false;
-    if (item) this.catchUp?.told.add(item.id);
+    const isUnlisted = item !== undefined && stored !== undefined && this.catchUp?.listed.has(item.id) === false;
+    if (item) this.catchUp?.listed.add(item.id);
     if (stored === json && !isCoverage) return;
 
     const [before, after] = [stored, json].map((text) => (text === undefined ? text : (JSON.parse(text) as Json)));
@@ -108,7 +108,11 @@ export class Writer {
         : this.coverageHistory.isDeletion(kindKey, namespace);
     const isNews = now ? old !== undefined || this.coverageHistory.wasListed(kindKey, namespace) : isGone();
     const isFoundLater =
-      isUntold || isBack || isSwept || version.restated === true || !this.coverageHistory.isWatched(kindKey, namespace);
+      isUnlisted ||
+      isBack ||
+      isSwept ||
+      version.restated === true ||
+      !this.coverageHistory.isWatched(kindKey, namespace);
     const filing = now ? filingOf(key, now) : (item ?? NOT_AN_OBJECT);
     this.store(version, { item, patch }, filing, isNews ? describe(key, old, now) : NO_ENTRY, isFoundLater);
   }
@@ -144,7 +148,7 @@ export class Writer {
         key,
         seq,
       );
-    this.catchUp?.told.add(id);
+    this.catchUp?.listed.add(id);
 
     const step = { key, kind, namespace, owner, state, fields, json };
     const isWatchedEntry = type !== undefined && !isFoundLater;
@@ -163,9 +167,9 @@ export class Writer {
   }
 
   private noteCoverage(before: Json | undefined, after: Json | undefined): void {
-    const told = (after ?? before) as { coverage: Coverage } | undefined;
-    if (told === undefined) return;
-    const coverage: Coverage = after === undefined ? { ...told.coverage, status: 'removed' } : told.coverage;
+    const stored = (after ?? before) as { coverage: Coverage } | undefined;
+    if (stored === undefined) return;
+    const coverage: Coverage = after === undefined ? { ...stored.coverage, status: 'removed' } : stored.coverage;
     const isWholeList = coverage.status === 'synced' && !this.coverageHistory.hasList(coverage);
     this.coverageHistory.note(coverage, this.time);
     // When the graph is told again, its objects may still follow.
@@ -190,7 +194,7 @@ export class Writer {
     for (let after: string | undefined = prefix; after !== undefined;) {
       const items: { id: number; key: string }[] = this.db.all(sql, after, `${prefix}\u{10ffff}`);
       for (const { id, key } of items) {
-        if (this.catchUp?.told.has(id) === false) this.put({ type: 'version', at: this.time, key }, true);
+        if (this.catchUp?.listed.has(id) === false) this.put({ type: 'version', at: this.time, key }, true);
       }
       after = items.at(-1)?.key;
     }

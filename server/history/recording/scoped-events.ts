@@ -10,7 +10,7 @@ type DesiredEvent = Extract<SourceEvent, { type: 'desired' }>;
 
 /** Turns what a source said into what it would have said to one viewer. */
 export class ScopedEvents {
-  private readonly told = new Set<ObjectId>();
+  private readonly visible = new Set<ObjectId>();
   /** The viewer's namespaces of which an object of their present incarnation has come. */
   private readonly begun = new Set<string | null>();
   private desired?: DesiredEvent;
@@ -28,7 +28,7 @@ export class ScopedEvents {
       case 'upsert':
         return this.scope.isFormer?.(event.object) || !this.shows(event.object) ? [] : this.upserted(event.object);
       case 'delete':
-        return this.told.delete(event.id) ? [event] : [];
+        return this.visible.delete(event.id) ? [event] : [];
       case 'coverage':
         return this.covered(event.coverage).map((coverage) => ({ type: 'coverage', coverage }));
       case 'desired':
@@ -44,7 +44,7 @@ export class ScopedEvents {
   }
 
   private upserted(object: KubeObject): SourceEvent[] {
-    this.told.add(idOf(object));
+    this.visible.add(idOf(object));
     const upsert: SourceEvent = { type: 'upsert', object: this.withOwnManifests(object) };
     const { namespace = '' } = object.metadata;
     const createdAt = new Field(object.metadata).get('creationTimestamp').time ?? Infinity;

@@ -26,10 +26,10 @@ export class AuditLog {
   /** All that is new since the last call, a chunk at a time. Trouble is left in `problem`, never thrown. */
   async *read(): AsyncGenerator<ReadWrite[]> {
     try {
-      for await (const news of this.file.read()) {
-        if (news.type === 'break') this.loggedSince = undefined;
-        else if (news.type === 'unfinished') yield this.writesIn(news.line) ?? [];
-        else yield news.lines.flatMap((line) => this.writesIn(line) ?? this.skip());
+      for await (const read of this.file.read()) {
+        if (read.type === 'break') this.loggedSince = undefined;
+        else if (read.type === 'unfinished') yield this.writesIn(read.line) ?? [];
+        else yield read.lines.flatMap((line) => this.writesIn(line) ?? this.skip());
       }
       this.problem = this.skipped > 0 && !this.hasEvents ? this.wrongFormat() : undefined;
     } catch (error) {

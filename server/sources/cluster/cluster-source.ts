@@ -39,7 +39,7 @@ export async function openCluster(options: ClusterOptions): Promise<ClusterSourc
 /** A live cluster: every listable kind, listed and then watched. */
 export class ClusterSource implements Source {
   readonly info: SourceInfo;
-  readonly client: ClusterClient;
+  readonly api: ClusterClient;
 
   constructor(
     target: Target,
@@ -49,11 +49,7 @@ export class ClusterSource implements Source {
     private readonly kinds?: readonly KindKey[],
   ) {
     this.info = { type: 'cluster', name: target.context, location: target.server };
-    this.client = new ClusterClient(target, clock);
-  }
-
-  get api(): ClusterClient {
-    return this.client;
+    this.api = new ClusterClient(target, clock);
   }
 
   now(): number {
@@ -61,7 +57,7 @@ export class ClusterSource implements Source {
   }
 
   async run(emit: Emit, signal: AbortSignal): Promise<void> {
-    const { client, clock, namespaces, kinds } = this;
+    const { api: client, clock, namespaces, kinds } = this;
     try {
       await new Supervisor({ client, clock, namespaces, kinds, emit, beforeReconnect: () => this.reload() }).run(
         signal,
@@ -74,8 +70,8 @@ export class ClusterSource implements Source {
 
   /** Signing in again, or recreating a local cluster, rewrites the kubeconfig. The context and address stay fixed. */
   private async reload(): Promise<void> {
-    const { context, server, namespace } = this.client.target;
+    const { context, server, namespace } = this.api.target;
     const fresh = await loadTarget({ ...this.where, context }).catch(() => undefined);
-    if (fresh?.server === server) this.client.reconfigure({ ...fresh, namespace });
+    if (fresh?.server === server) this.api.reconfigure({ ...fresh, namespace });
   }
 }

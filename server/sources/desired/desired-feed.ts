@@ -32,7 +32,7 @@ const REST_FACTOR = 20;
 /** Reads `--desired`, and again whenever it changes. What it emits is redacted. */
 export class DesiredFeed {
   private readonly parts = new Map<string, Declared & { stamp: string; gitStamp: string }>();
-  private told?: { objects: Map<ObjectId, DesiredObject>; problems: Problem[] };
+  private emitted?: { objects: Map<ObjectId, DesiredObject>; problems: Problem[] };
 
   constructor(
     private readonly options: DesiredOptions,
@@ -76,15 +76,15 @@ export class DesiredFeed {
   }
 
   private tell(emit: Emit): void {
-    const { told } = this;
+    const { emitted } = this;
     const { namespaces = [] } = this.options;
     const { objects, problems } = limitToNamespaces(merged([...this.parts.values()]), namespaces);
     const changed = [...objects].flatMap(([id, desired]) =>
-      deepEqual(told?.objects.get(id), desired) ? [] : [desired],
+      deepEqual(emitted?.objects.get(id), desired) ? [] : [desired],
     );
-    const removed = [...(told?.objects.keys() ?? [])].filter((id) => !objects.has(id));
-    this.told = { objects, problems };
-    if (changed.length + removed.length > 0 || !deepEqual(told?.problems, problems))
+    const removed = [...(emitted?.objects.keys() ?? [])].filter((id) => !objects.has(id));
+    this.emitted = { objects, problems };
+    if (changed.length + removed.length > 0 || !deepEqual(emitted?.problems, problems))
       emit({ type: 'desired', changed, removed, problems });
   }
 }

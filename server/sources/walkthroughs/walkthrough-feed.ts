@@ -10,7 +10,7 @@ const POLL_MS = 1000;
 
 /** Keeps `--tours` current for a cluster's screens. Unless it is quiet, it logs each fault once. */
 export class WalkthroughFeed {
-  tours: TeamWalkthroughs;
+  walkthroughs: TeamWalkthroughs;
   private readonly listeners = new Set<() => void>();
   private readonly stopper = new AbortController();
   private readonly following: Promise<void>;
@@ -20,7 +20,7 @@ export class WalkthroughFeed {
     private readonly path: string,
     private readonly isQuiet: boolean,
   ) {
-    this.tours = folder.tours;
+    this.walkthroughs = folder.walkthroughs;
     this.following = this.follow();
   }
 
@@ -56,7 +56,7 @@ export class WalkthroughFeed {
   }
 
   private tell(errors: WalkthroughError[]): void {
-    this.tours = this.folder.tours;
+    this.walkthroughs = this.folder.walkthroughs;
     for (const { file, line, message } of this.isQuiet ? [] : errors) {
       const path = file === WHOLE_FOLDER ? this.path : join(this.path, file);
       log(`warning: ${path}${line === undefined ? '' : `:${line}`}: ${message}`);

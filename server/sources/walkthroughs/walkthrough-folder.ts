@@ -31,7 +31,7 @@ export class WalkthroughFolder {
 
   constructor(private readonly path: string) {}
 
-  get tours(): TeamWalkthroughs {
+  get walkthroughs(): TeamWalkthroughs {
     const entries = [...this.entries.values()];
     return {
       walkthroughs: entries.flatMap((each) => each.walkthroughs),

@@ -1,6 +1,6 @@
 import { actorOf } from '@/lib/analysis/controllers/attribution';
-import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
 import type { Rivalry } from '@/lib/analysis/controllers/index/rivals';
+import { controlOf } from '@/lib/analysis/controllers/index/visible-control';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { gitOpsClaims, gitOpsName } from '@/lib/analysis/releases/gitops';
 import { nameWithKind, objectId } from '@/lib/k8s/identity';

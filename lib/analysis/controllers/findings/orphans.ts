@@ -1,4 +1,4 @@
-import { controlOf } from '@/lib/analysis/controllers/index/control-reading';
+import { controlOf } from '@/lib/analysis/controllers/index/visible-control';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { nameWithKind, objectId } from '@/lib/k8s/identity';
 import type { Finding } from '@/lib/k8s/wire';

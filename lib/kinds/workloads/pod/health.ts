@@ -25,7 +25,7 @@ export function healthOfPod(pod: Field): Health {
   const scheduled = conditionOf(pod, 'PodScheduled');
   if (scheduled?.status !== 'True' && !pod.get('spec', 'nodeName').string) return unscheduled(pod, scheduled);
 
-  const containers = judgedContainers(pod);
+  const containers = relevantContainers(pod);
   for (const container of containers) {
     const failure = containerFailure(pod, container);
     if (failure) return unready(failure, pod);
@@ -47,7 +47,7 @@ export function timedPodHealth(pod: Field): TimedHealth | undefined {
     };
     return { health, from: (health.since ?? 0) + VOLUME_GRACE_MS };
   }
-  for (const container of judgedContainers(pod)) {
+  for (const container of relevantContainers(pod)) {
     const doubt = containerDoubt(pod, container);
     if (doubt) return { ...doubt, health: unready(doubt.health, pod) };
   }
@@ -55,7 +55,7 @@ export function timedPodHealth(pod: Field): TimedHealth | undefined {
 }
 
 /** A debugging container that fails is no fault of the pod's. */
-function judgedContainers(pod: Field): Container[] {
+function relevantContainers(pod: Field): Container[] {
   return containersOf(pod.get('spec')).filter(({ role }) => role !== 'ephemeral');
 }
 
@@ -96,7 +96,7 @@ function failed(pod: Field, ready: Condition | undefined): Health {
   if (health.reason === 'Evicted') return { ...health, fault: { code: 'evicted' } };
   if (health.reason !== undefined) return health;
   // Sidecars are killed once the rest has ended, so their exit codes say nothing.
-  for (const container of judgedContainers(pod).filter(({ role }) => role !== 'sidecar')) {
+  for (const container of relevantContainers(pod).filter(({ role }) => role !== 'sidecar')) {
     const exit = statusOf(pod, container).get('state', 'terminated');
     if (!exit.get('exitCode').number) continue;
     const reason = exit.get('reason').string ?? 'Error';

@@ -100,6 +100,6 @@ export async function openWith(
   const kubeconfig = join(folder, 'config');
   const clock = options.clock instanceof ManualClock ? options.clock : new ManualClock();
   const source = (await openCluster({ kubeconfig, namespaces: [], env: {}, clock, ...options }))!;
-  onTestFinished(() => source.client.close());
-  return { source, client: source.client, clock, folder, kubeconfig };
+  onTestFinished(() => source.api.close());
+  return { source, client: source.api, clock, folder, kubeconfig };
 }

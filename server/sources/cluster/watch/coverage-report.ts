@@ -5,7 +5,7 @@ import type { Resource } from './resource';
 
 /** Tells the coverage of one watch, each time that it changes. */
 export class CoverageReport {
-  private told?: Coverage;
+  private emitted?: Coverage;
   /** Set from the moment that a synced watch is interrupted until it is current again. */
   private interruption?: { since: number; staleAt: number; cancel: () => void };
 
@@ -16,7 +16,7 @@ export class CoverageReport {
   ) {}
 
   get status(): Coverage['status'] | undefined {
-    return this.told?.status;
+    return this.emitted?.status;
   }
 
   /** Whether a whole list was taken in, and not given up since. */
@@ -51,8 +51,8 @@ export class CoverageReport {
 
   private tell(state: Pick<Coverage, 'status' | 'message' | 'staleSince'>): void {
     const coverage = { kind: this.resource.key, namespace: this.namespace, resource: this.resource.info, ...state };
-    if (deepEqual(coverage, this.told)) return;
-    this.told = coverage;
+    if (deepEqual(coverage, this.emitted)) return;
+    this.emitted = coverage;
     this.context.emit({ type: 'coverage', coverage });
   }
 }
