@@ -1,10 +1,10 @@
+import { LRUCache } from 'lru-cache';
 import * as client from 'openid-client';
 import { SIGN_IN_PATH, SIGN_OUT_PATH } from '@/lib/api/account';
 import { HttpError } from '@/lib/api/http-error';
 import { log } from '@/server/platform/log';
 import { identityFromClaims, type ClaimMapping } from './claims';
 import { PrivateCookie } from './cookies';
-import { ExpiringMap } from './expiring-map';
 import { sendProviderPage, sendRefusalPage } from './pages';
 import { causeOf, discover, type ProviderSettings } from './provider';
 import { redirect, returnPathOf, withReturn } from './return-path';
@@ -28,7 +28,7 @@ export class OidcSignIn implements SignIn {
   readonly routes: ReadonlyMap<string, SignInRoute>;
   private readonly sessions: Sessions;
   private readonly browserCookie: PrivateCookie;
-  private readonly attempts = new ExpiringMap<Attempt>(ATTEMPT_MS, MOST_ATTEMPTS);
+  private readonly attempts = new LRUCache<string, Attempt>({ max: MOST_ATTEMPTS, ttl: ATTEMPT_MS, perf: Date });
   private discovery: Promise<client.Configuration> | undefined;
 
   constructor(private readonly settings: OidcSettings) {
@@ -75,7 +75,7 @@ export class OidcSignIn implements SignIn {
         state,
         nonce,
       });
-      this.attempts.add(state, { browser, verifier, nonce, redirectUri, returnPath });
+      this.attempts.set(state, { browser, verifier, nonce, redirectUri, returnPath });
       this.browserCookie.write(exchange, browser, ATTEMPT_MS);
       redirect(exchange.response, url.href);
     });

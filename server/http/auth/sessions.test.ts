@@ -1,0 +1,31 @@
+import { IncomingMessage, ServerResponse } from 'node:http';
+import { Socket } from 'node:net';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { identityOf } from './identity';
+import { Sessions } from './sessions';
+import type { Exchange } from './sign-in';
+
+/** Gives a request that carries the new session's cookie. */
+function signIn(sessions: Sessions, user: string): IncomingMessage {
+  const request = new IncomingMessage(new Socket());
+  const response = new ServerResponse(request);
+  sessions.begin({ request, response } as Exchange, identityOf(user, []));
+  request.headers.cookie = String(response.getHeader('set-cookie')).split(';')[0];
+  return request;
+}
+
+it('ends a session whose time passed while the machine slept', () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const sessions = new Sessions({ maxAgeMs: 1000, publicUrl: undefined });
+  const request = signIn(sessions, 'ann');
+  const visit = sessions.visitOf(request);
+  vi.setSystemTime(Date.now() + 1001);
+  expect([sessions.visitOf(request), visit?.ended.aborted]).toEqual([undefined, true]);
+});
+
+it("makes room for a user's 21st session among that user's own", () => {
+  const sessions = new Sessions({ maxAgeMs: 60_000, publicUrl: undefined });
+  const requests = ['bob', ...Array<string>(21).fill('ann')].map((user) => signIn(sessions, user));
+  expect(requests.flatMap((request, index) => (sessions.visitOf(request) ? [] : [index]))).toEqual([1]);
+});
