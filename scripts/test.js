@@ -1,11 +1,13 @@
 // `npm test`: installs what the tests need, then runs the unit, integration and browser tests.
 import './build.js';
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { findTestBrowser } from './browser.js';
 import { root, run } from './shell.js';
 
 const PLAYWRIGHT = 'node_modules/@playwright/test/cli.js';
+const VITEST = 'node_modules/vitest/vitest.mjs';
 const hasLab = process.platform === 'linux';
 
 async function installBrowser() {
@@ -21,19 +23,39 @@ async function installBrowser() {
   run(process.execPath, [PLAYWRIGHT, 'install', 'chromium']);
 }
 
-/** @param {string[]} args */
-function passes(args) {
-  return spawnSync(process.execPath, args, { cwd: root, stdio: ['ignore', 'inherit', 'inherit'] }).status === 0;
+/**
+ * Runs one stage. Its output is printed in one piece when it ends, since another stage runs beside it.
+ * @param {string} name
+ * @param {string[]} args
+ */
+async function runStage(name, args) {
+  console.log(`Running the ${name} tests.`);
+  const start = Date.now();
+  const child = spawn(process.execPath, args, { cwd: root, stdio: ['ignore', 'pipe', 'pipe'] });
+  let output = '';
+  for (const stream of [child.stdout, child.stderr])
+    stream.setEncoding('utf8').on('data', (text) => (output += String(text)));
+  await once(child, 'close');
+  const hasPassed = child.exitCode === 0;
+  const verdict = `The ${name} tests ${hasPassed ? 'passed' : 'FAILED'} in ${Math.round((Date.now() - start) / 1000)} s.`;
+  console.log(`${output}\n${verdict}`);
+  return { hasPassed, verdict };
+}
+
+async function unitThenBrowser() {
+  return [
+    await runStage('unit', [VITEST, 'run', '--project=unit']),
+    await runStage('browser', [PLAYWRIGHT, 'test', ...(hasLab ? [] : ['--project=offline'])]),
+  ];
 }
 
 await installBrowser();
 // Fetched here, so that the download does not count against the first test's time limit.
 if (hasLab) run(process.execPath, ['--import', 'tsx', 'scripts/lab-binaries.ts']);
-// One after the other: side by side they crowd a small machine and slow every test.
-const results = [
-  passes(['node_modules/vitest/vitest.mjs', 'run', ...(hasLab ? [] : ['--project=unit'])]),
-  passes([PLAYWRIGHT, 'test', ...(hasLab ? [] : ['--project=offline'])]),
-];
+// The lab tests mostly wait for controllers, so the other stages use the cores meanwhile.
+const stages = await Promise.all([hasLab ? runStage('lab', [VITEST, 'run', '--project=lab']) : [], unitThenBrowser()]);
+const results = stages.flat();
+console.log(`\n${results.map(({ verdict }) => verdict).join('\n')}`);
 
 if (!hasLab) {
   const rule = '!'.repeat(100);
@@ -43,4 +65,4 @@ NOT RUN: every test against a real API server (**/*.lab.test.ts, and e2e/*.spec.
 The lab needs Linux: Kubernetes publishes no control plane for this system.${process.env.CI ? ' In CI that is a failure.' : ''}
 ${rule}`);
 }
-process.exitCode = results.every(Boolean) && (hasLab || !process.env.CI) ? 0 : 1;
+process.exitCode = results.every(({ hasPassed }) => hasPassed) && (hasLab || !process.env.CI) ? 0 : 1;
