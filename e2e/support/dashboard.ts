@@ -29,11 +29,13 @@ type Options = {
   ready?: boolean;
   /** The script to run, in place of this checkout's. */
   command?: string;
+  /** The Node that runs it, in place of this process's. */
+  node?: string;
 };
 
 /** Runs the built dashboard on a free port, with a home and a data folder of its own. */
 export async function startDashboard(args: string[], options: Options = {}): Promise<Dashboard> {
-  const { env, ready = true, command = join(packageRoot, 'dist', 'cli.js') } = options;
+  const { env, ready = true, node = process.execPath, command = join(packageRoot, 'dist', 'cli.js') } = options;
   const home = mkdtempSync(join(tmpdir(), 'driftmap-e2e-'));
   const dataDir = join(home, 'data');
   let output = '';
@@ -48,7 +50,7 @@ export async function startDashboard(args: string[], options: Options = {}): Pro
   const start = async () => {
     const port = url === '' ? '0' : new URL(url).port;
     const flags = ['--no-open', '--port', port, '--data-dir', dataDir, ...args];
-    const child = spawn(process.execPath, [command, ...flags], {
+    const child = spawn(node, [command, ...flags], {
       cwd: home,
       env: { NODE_ENV: 'production', PATH: process.env.PATH, HOME: home, USERPROFILE: home, ...env },
     });

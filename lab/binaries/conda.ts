@@ -3,7 +3,7 @@ import type { Janitor } from '@/lab/process/janitor';
 import { run } from '@/lab/process/run';
 import { isExecutable, KUBERNETES_MINOR } from './programs';
 
-const PACKAGES = [
+const LAB_PACKAGES = [
   `kubernetes-server=${KUBERNETES_MINOR}`,
   `kubernetes-client=${KUBERNETES_MINOR}`,
   'etcd>=3.4.16,<3.7',
@@ -18,8 +18,13 @@ export function findConda(path = ''): string | undefined {
     .find(isExecutable);
 }
 
-/** Installs the programs in `prefix`/bin. */
-export async function installFromCondaForge(janitor: Janitor, conda: string, prefix: string): Promise<void> {
+/** Installs the packages' programs in `prefix`/bin. */
+export async function installFromCondaForge(
+  janitor: Janitor,
+  conda: string,
+  prefix: string,
+  packages: readonly string[] = LAB_PACKAGES,
+): Promise<void> {
   await run(janitor, conda, [
     'create',
     '-y',
@@ -29,6 +34,6 @@ export async function installFromCondaForge(janitor: Janitor, conda: string, pre
     '--override-channels',
     '-c',
     'conda-forge',
-    ...PACKAGES,
+    ...packages,
   ]);
 }
