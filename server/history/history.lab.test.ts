@@ -49,6 +49,7 @@ it('keeps a real rollout as one entry, rewinds past it, and finds what changed b
   await kubectl('-n past rollout status deployment/web');
   const first = await dashboard(dataDir);
   const before = first.engine.read(EVERYTHING);
+  const beforeRollout = before.now;
   const graph: unknown = JSON.parse(JSON.stringify(unfoldedGraph(before, ['past'])));
 
   await kubectl('-n past set image deployment/web nginx=nginx:2');
@@ -65,7 +66,7 @@ it('keeps a real rollout as one entry, rewinds past it, and finds what changed b
   expect(folded.map(({ object }) => object.split('/')[1])).toEqual(
     expect.arrayContaining(['Endpoints', 'EndpointSlice']),
   );
-  expect(await first.ask('graph', `namespace=past&at=${iso(before.now)}`)).toEqual(graph);
+  expect(await first.ask('graph', `namespace=past&at=${iso(beforeRollout)}`)).toEqual(graph);
   const changed = await first.entries('events=none&limit=500');
   expect(changed.filter(({ object, type }) => /Lease|Node/.test(object) && type === 'changed')).toEqual([]);
 
@@ -81,7 +82,7 @@ it('keeps a real rollout as one entry, rewinds past it, and finds what changed b
     .poll(() => second.entries('namespace=past&category=configuration'))
     .toMatchObject([{ type: 'deleted', object: 'core/ConfigMap/past/doomed', foundLater: true }]);
   expect((await second.ask<Timeline>('timeline')).gaps).toMatchObject([{ reason: 'stopped', to: expect.any(Number) }]);
-  expect(await second.ask('graph', `namespace=past&at=${iso(before.now)}`)).toEqual(graph);
+  expect(await second.ask('graph', `namespace=past&at=${iso(beforeRollout)}`)).toEqual(graph);
 
   const other = await dashboard(dataDir, lab.kubeconfigFor('alice'));
   expect(await other.entries('')).toEqual([]);
