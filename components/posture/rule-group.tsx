@@ -91,7 +91,8 @@ function Entry({ entry: { node, findings, related, relatedTotal } }: { entry: Po
 /** Each field gets a line of its own, with the end of its message. Messages that start alike share that sentence. */
 function Messages({ findings }: Pick<PostureEntry, 'findings'>): ReactNode {
   const parts = findings.map(({ id, message, field }) => {
-    const [sentence, demand] = field === undefined ? [message] : message.split(`: ${field} `);
+    const [sentence, demand] =
+      field === undefined ? [message] : message.replace(`, in ${field}`, '').split(`: ${field} `);
     return { id, sentence, field, demand };
   });
   return [...groupBy(parts, ({ sentence }) => sentence)].map(([sentence, members]) => (

@@ -1,4 +1,6 @@
 import { describe, expect, it, vi } from 'vitest';
+import { ANALYSES } from '@/lib/analysis';
+import type { Rule } from '@/lib/analysis/health/cluster-view';
 import type { KubeObject } from '@/lib/k8s/identity';
 import type { Finding } from '@/lib/k8s/wire';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
@@ -191,13 +193,10 @@ it('groups the drift of an object, apart from its failures and from rules that i
     finding('drift', WEB, { field, managers: ['kubectl'] }),
   );
   const added = [...drifts, finding('drift', absent), finding('novel', WEB)];
-  const db = clusterOf(app('shop/web', { status: CRASHING })).read();
-  const [notable, findingsOf] = [db.notable(), db.findingsOf.bind(db)];
-  vi.spyOn(db, 'notable').mockReturnValue([...notable, absent]);
-  vi.spyOn(db, 'findingsOf').mockImplementation((id) => [
-    ...findingsOf(id),
-    ...added.filter(({ object }) => object === id),
-  ]);
+  const texts = { title: '', summary: '', help: '' };
+  const rule: Rule = { id: 'novel', severity: 'warning', level: 'object', ...texts, find: () => added };
+  const plugins = [...ANALYSES, { name: 'novel', rules: [rule] }];
+  const db = clusterOf(app('shop/web', { status: CRASHING }), { plugins }).read();
   expect(incidents(db)).toMatchObject([
     { sentence: expect.stringContaining('keep crashing') },
     { sentence: 'Deployment web has drifted in spec.paused and spec.replicas, changed by kubectl' },
