@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import type { Dashboard } from '@/e2e/support/dashboard';
 
 /** Linux reports CPU time in hundredths of a second. */
@@ -21,8 +21,11 @@ export function megabytes(dashboard: Dashboard, field: 'VmRSS' | 'VmHWM' = 'VmRS
   return (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(procFile(dashboard, 'status'))?.[1]) * 1024) / 1e6;
 }
 
-/** How long the main thread has run, and how long it has been ready to but had no core. */
-export function mainThreadMs(dashboard: Dashboard): { running: number; waiting: number } {
-  const [running, waiting] = procFile(dashboard, 'schedstat').split(' ');
-  return { running: Number(running) / 1e6, waiting: Number(waiting) / 1e6 };
+/** How long the engine's thread has run, and how long it has waited for a core. It is the one that has run longest. */
+export function engineThreadMs(dashboard: Dashboard): { running: number; waiting: number } {
+  const threads = readdirSync(`/proc/${String(dashboard.pid())}/task`).map((id) => {
+    const [running, waiting] = procFile(dashboard, `task/${id}/schedstat`).split(' ');
+    return { running: Number(running) / 1e6, waiting: Number(waiting) / 1e6 };
+  });
+  return threads.reduce((busiest, each) => (each.running > busiest.running ? each : busiest));
 }

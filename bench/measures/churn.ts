@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { namespaceName } from '@/bench/cluster/shapes';
 import type { Figures } from '@/bench/figures';
 import { HOME, onMap, type Probe, type Sample, type Witness } from '@/bench/probe';
-import { cpuMs, mainThreadMs, megabytes } from '@/bench/process-usage';
+import { cpuMs, engineThreadMs, megabytes } from '@/bench/process-usage';
 import { snapshotOf } from '@/bench/snapshot';
 import { withTab, type Stage } from '@/bench/stage';
 import { median, percentile, timed } from '@/bench/statistics';
@@ -42,7 +42,7 @@ async function underChurn(
   minutes: number,
 ): Promise<Figures> {
   await once(writer, 'message');
-  const [start, cpuBefore, mainBefore] = [performance.now(), cpuMs(dashboard), mainThreadMs(dashboard)];
+  const [start, cpuBefore, engineBefore] = [performance.now(), cpuMs(dashboard), engineThreadMs(dashboard)];
   const isOn = (): boolean => performance.now() - start < minutes * 60_000;
   const [samples, waits, sizes]: [Sample[], number[], number[]] = [[], [], []];
   const poll = async (): Promise<void> => {
@@ -59,7 +59,7 @@ async function underChurn(
   writer.send('stop');
   const [written] = (await once(writer, 'message')) as [number];
   const seconds = (performance.now() - start) / 1000;
-  const main = mainThreadMs(dashboard);
+  const engine = engineThreadMs(dashboard);
   const [last] = await probe.pair(witness);
   // Read once the last write shows, or a build that falls behind would seem to need less.
   const cpu = cpuMs(dashboard) - cpuBefore;
@@ -73,8 +73,8 @@ async function underChurn(
     churnLatency: p95(({ seen, floor }) => seen - floor),
     backlog: last && last.seen - last.floor,
     health: Math.max(...waits),
-    running: (main.running - mainBefore.running) / seconds / 10,
-    waiting: (main.waiting - mainBefore.waiting) / seconds / 10,
+    running: (engine.running - engineBefore.running) / seconds / 10,
+    waiting: (engine.waiting - engineBefore.waiting) / seconds / 10,
     work: cpu / (written + samples.length),
     rssLate: quarter(4),
     rssGrowth: 100 * (quarter(4) / quarter(2) - 1),
