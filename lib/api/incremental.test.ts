@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { createGraph } from '@/lib/analysis';
+import { directoryOf } from '@/lib/analysis/controllers/directory';
 import { COLLECTION_MS } from '@/lib/analysis/controllers/findings/orphans';
 import { against } from '@/lib/analysis/drift/baselines/against';
 import { Baseline } from '@/lib/analysis/drift/baselines/baseline';
@@ -148,6 +149,15 @@ describe('what queries keep', () => {
       expect(overlaid).toEqual(graphOf(live.read(LATER)));
     });
     fc.assert(property, { seed: SEED, numRuns: 40 });
+  });
+
+  it('keeps nothing of an overlay under which it was first worked out', () => {
+    const { graph, read } = clusterOf([]);
+    const spec = { group: 'a.io', scope: 'Namespaced', names: { kind: 'Widget', plural: 'widgets' } };
+    const crd = make('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'widgets.a.io', { spec });
+    const defined = () => [...directoryOf(read()).definitions.keys()];
+    expect(graph.withOverlay({ upsert: [crd] }, defined)).toEqual(['a.io/Widget']);
+    expect(defined()).toEqual([]);
   });
 
   it('cannot be read through a db from before a write', () => {

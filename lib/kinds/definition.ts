@@ -25,7 +25,7 @@ export type KindDefinition = {
   /** Used by so much that it would join everything to everything: a Node, the default ServiceAccount. */
   isHub?: (identity: Identity) => boolean;
   relationships?: readonly Relationship[];
-  /** Spec against status, from the object alone. A kind with neither this nor `refine` is static. */
+  /** Spec against status, from the object alone. A kind with neither this nor `healthInContext` is static. */
   health?: (object: Field) => Health;
   /** A better state from the object's neighbours or the time, or undefined to keep its own. */
   healthInContext?: (subject: Summary, ctx: RuleContext) => Health | undefined;

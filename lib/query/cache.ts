@@ -10,7 +10,7 @@ export type Db = { readonly cache: QueryCache; readonly variant?: object };
 export type Table = {
   /** Makes every value stale. */
   clear(): void;
-  /** Forgets the stale values that nobody has asked for since the last sweep. */
+  /** Forgets the values that nothing depends on, and nobody has asked for since the last sweep. */
   sweep?(): void;
   notice?(change: never): void;
   drain?(db: never, mustStop?: () => boolean): boolean;

@@ -18,6 +18,18 @@ function sheet() {
 }
 
 describe('a query', () => {
+  it('forgets a value that nobody has asked for in minutes, unless a subscriber needs it', () => {
+    const { db, get, counted, ran } = sheet();
+    const cell = counted('cell', (_, key) => get(key));
+    const subscriber = new Tracked();
+    subscriber.run(db, () => cell(db, 'a'));
+    cell(db, 'b');
+    ran();
+    for (const minutes of [1, 2, 3]) db.cache.advanceTo(minutes * 60_000);
+    expect([cell(db, 'a'), ran(), subscriber.isCurrent(db)]).toEqual([0, [], true]);
+    expect([cell(db, 'b'), ran()]).toEqual([0, ['cell']]);
+  });
+
   it('is computed again only when what it read has changed, and an equal result stops there', () => {
     const { db, get, set, counted, ran } = sheet();
     const sign = counted('sign', (_, key) => ({ isPositive: get(key) > 0 }));

@@ -49,7 +49,7 @@ class QueryTable<D, T> implements MemoOwner, Table {
 
   sweep(): void {
     for (const memo of this.memos.values()) {
-      if (memo.state !== 'clean' && !memo.isUsed && !memo.parents?.size) {
+      if (!memo.isUsed && !memo.parents?.size) {
         this.graph.release(memo);
         this.memos.delete(memo.key);
       }

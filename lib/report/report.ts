@@ -31,9 +31,12 @@ export function* reportSteps(
   namespaces: readonly string[],
   sources: Map<ObjectId, DesiredSource>,
 ): Generator<(db: ClusterView) => void> {
+  const places = namespaces.length > 0 ? namespaces : [...db.counts.keys()];
   yield* postureSteps(db, { namespaces, includeSystem: false });
-  for (const place of namespaces.length > 0 ? namespaces : [...db.counts.keys()]) {
-    for (const { id } of sourcedObjects(db, place)) yield (current) => sources.set(id, sourceOf(current, id));
+  for (const place of places) {
+    let ids: ObjectId[] = [];
+    yield (current) => (ids = sourcedObjects(current, place).map(({ id }) => id));
+    for (const id of ids) yield (current) => sources.set(id, sourceOf(current, id));
   }
 }
 

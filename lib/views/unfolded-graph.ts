@@ -24,10 +24,8 @@ export function* unfolding(
   read: () => ClusterView,
   namespaces: readonly string[],
 ): Generator<{ edges?: Edge[]; node?: Node }> {
-  // It keeps the computed edges that it has worked out.
-  const first = read();
   const runs = (namespaces.length === 0 ? [null] : unique(namespaces))
-    .flatMap((place) => first.topology.runsIn(place))
+    .flatMap((place) => read().topology.runsIn(place))
     .map((run) => [...run])
     .sort(([a], [b]) => compareText(a?.id ?? '', b?.id ?? ''));
   const inside = new Set<ObjectId>();
@@ -37,17 +35,18 @@ export function* unfolding(
   }
 
   const inbound = new Map<ObjectId, Edge[]>();
-  for (const id of inside) {
+  // A whole run is one step, since a write between two steps may drop the computed edges that end in it.
+  for (const run of runs) {
+    const db = read();
     // With everything inside, only an absent owner has an edge that is nobody's outgoing one.
-    for (const edge of namespaces.length === 0 ? first.topology.ownerEdges(id) : first.incoming(id)) {
-      if (!inside.has(edge.from)) getOrCreate(inbound, edge.from, () => []).push(edge);
-    }
+    const edges = run.flatMap(({ id }) => (namespaces.length === 0 ? db.topology.ownerEdges(id) : db.incoming(id)));
+    for (const edge of edges) if (!inside.has(edge.from)) getOrCreate(inbound, edge.from, () => []).push(edge);
     yield {};
   }
 
   const outside = new Set(inbound.keys());
   for (const id of merged(inside, outside)) {
-    const edges = inbound.get(id) ?? first.outgoing(id);
+    const edges = inbound.get(id) ?? read().outgoing(id);
     for (const { to } of edges) if (!inside.has(to)) outside.add(to);
     yield { edges: edges.sort((a, b) => compareText(a.to, b.to) || compareText(a.field, b.field)) };
   }

@@ -1,6 +1,5 @@
 // The entry point of a cluster's worker thread. The build bundles it as dist/cluster-worker.js.
 import { parentPort } from 'node:worker_threads';
-import { EVERYTHING } from '@/lib/k8s/scope';
 import type { Engine } from '@/server/engine/engine';
 import { guestDemoEngine } from '@/server/engine/guest-demo';
 import { OpenCluster } from '@/server/engine/open-cluster';
@@ -66,7 +65,7 @@ const calls: WorkerCalls = {
     const problem = await engine.firstSync();
     if (problem) logProblem('error', problem);
     if (problem && engine.source.info.type === 'cluster') log('Driftmap keeps trying.');
-    for (const unreadable of engine.read(EVERYTHING).unreadable) logProblem('warning', unreadable);
+    for (const unreadable of await engine.unreadable()) logProblem('warning', unreadable);
   },
   isReady: () => cluster.engine.isReady,
   totals: () => totalsOf(cluster),

@@ -1,6 +1,5 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { durationOf, LONGEST_WAIT } from '@/lib/k8s/duration';
-import { EVERYTHING } from '@/lib/k8s/scope';
 import { formatDuration } from '@/lib/k8s/text';
 import { record } from '@/server/history/recording/recorder';
 import { log, logProblem } from '@/server/platform/log';
@@ -43,7 +42,7 @@ async function recordToFile({ output, duration, ...source }: RecordFlags): Promi
     );
   };
   const { isFull } = await record(engine, output, { signal: stop.signal, onReady });
-  for (const problem of engine.read(EVERYTHING).unreadable) logProblem('warning', problem);
+  for (const problem of await engine.unreadable()) logProblem('warning', problem);
   if (isFull) log('warning: it was ended early, since a larger recording would not open whole');
   else if (!engine.isReady) log('warning: it was ended before every kind was listed');
   log(`Wrote ${output}. Open it with --from.\n${STILL_HELD}`);

@@ -118,6 +118,17 @@ export class Engine {
     return this.reader.read(scope, this.source.now());
   }
 
+  readStates(scope: Scope): ClusterView {
+    return this.reader.readStates(scope, this.source.now());
+  }
+
+  /** What could not be read. Only with `--desired` does that depend on drift. */
+  async unreadable(): Promise<readonly Problem[]> {
+    if (this.desired === undefined) return this.readStates(EVERYTHING).unreadable;
+    await this.settle(EVERYTHING);
+    return this.read(EVERYTHING).unreadable;
+  }
+
   /** Frees what is kept for every other viewer's scope. */
   keepScopes(scopes: readonly Scope[]): void {
     this.reader.keep(scopes);

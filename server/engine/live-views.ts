@@ -24,7 +24,7 @@ import type { Engine } from './engine';
 import { Scheduler, type Scheduled } from './scheduler';
 
 export type Subscriber = { isBackedUp(): boolean; send(event: keyof StreamEvents, json: string): void; end(): void };
-export type Subscription = { /** Call when the viewer has room again. */ catchUp(): void; cancel(): void };
+export type Subscription = { /** Call when the subscriber has room again. */ catchUp(): void; cancel(): void };
 
 /** A screen at a past time never changes. */
 export type Moment = { db: ClusterView; past: PastStatus };
@@ -40,11 +40,11 @@ type SharedView = Scheduled &
     baseline?: Baseline;
     /** When this view last had new entries in the timeline. */
     revision: number;
-    /** Whether each viewer has had every delta so far. */
-    viewers: Map<Subscriber, { inStep: boolean }>;
+    /** Whether each subscriber has had every delta so far. */
+    subscribers: Map<Subscriber, { inStep: boolean }>;
   };
 
-/** Keeps the open screens current. Viewers who ask for the same screen in the same scope share one computation. */
+/** Keeps the open screens current. Subscribers who ask for the same screen in the same scope share one computation. */
 export class LiveViews {
   private readonly views = new Map<string, SharedView>();
   private readonly scheduler: Scheduler;
@@ -67,7 +67,13 @@ export class LiveViews {
     return this.views.size > 0;
   }
 
-  subscribe(scope: Scope, query: ScreenQuery, viewer: Subscriber, moment?: Moment, baseline?: Baseline): Subscription {
+  subscribe(
+    scope: Scope,
+    query: ScreenQuery,
+    subscriber: Subscriber,
+    moment?: Moment,
+    baseline?: Baseline,
+  ): Subscription {
     const key = JSON.stringify([scope.key, query, moment?.past, baseline?.info]);
     const view = getOrCreate(this.views, key, () => {
       const db = moment?.db ?? against(this.engine.read(scope), baseline);
@@ -80,7 +86,7 @@ export class LiveViews {
         past: moment?.past,
         baseline,
         revision: this.engine.source.now(),
-        viewers: new Map(),
+        subscribers: new Map(),
         isCurrent: (now) => reads.isCurrent(against(now, baseline)),
         refresh: (now) => this.update(made, this.compute(against(now, baseline), query, reads)),
         fail: (error) => this.fail(key, error),
@@ -89,21 +95,21 @@ export class LiveViews {
       return made;
     });
     const position = { inStep: false };
-    view.viewers.set(viewer, position);
+    view.subscribers.set(subscriber, position);
     const catchUp = (): void => {
-      if (position.inStep || !view.viewers.has(viewer)) return;
+      if (position.inStep || !view.subscribers.has(subscriber)) return;
       position.inStep = true;
-      viewer.send('snapshot', JSON.stringify(view.screen));
-      viewer.send('coverage', this.coverageJson(view));
+      subscriber.send('snapshot', JSON.stringify(view.screen));
+      subscriber.send('coverage', this.coverageJson(view));
     };
     catchUp();
     const cancel = (): void => {
-      if (view.viewers.delete(viewer) && view.viewers.size === 0) this.end(key);
+      if (view.subscribers.delete(subscriber) && view.subscribers.size === 0) this.end(key);
     };
     return { catchUp, cancel };
   }
 
-  /** Ends the screens whose baseline was replaced or deleted, here or by a command. Their viewers reconnect. */
+  /** Ends the screens whose baseline was replaced or deleted, here or by a command. Their subscribers reconnect. */
   async endOutdated(): Promise<void> {
     const views = [...this.views].filter(([, { baseline }]) => baseline !== undefined);
     const saved = views.length > 0 ? await this.history?.baselines?.list().catch(() => undefined) : undefined;
@@ -130,7 +136,7 @@ export class LiveViews {
     return { screen: shown, status };
   }
 
-  /** A screen that silently stopped changing would lie. Its viewers reconnect, and are told the error. */
+  /** A screen that silently stopped changing would lie. Its subscribers reconnect, and are told the error. */
   private fail(key: string, error: unknown): void {
     log(`error: a view could not be updated: ${errorMessage(error)}`);
     this.end(key);
@@ -144,7 +150,7 @@ export class LiveViews {
     if (statusChanged) this.broadcast(view, 'coverage', this.coverageJson(view));
   }
 
-  /** A screen at a past time is never refreshed, so its viewers reconnect. */
+  /** A screen at a past time is never refreshed, so its subscribers reconnect. */
   private showWalkthroughs(): void {
     for (const [key, { query, past }] of this.views) if (past && query.view === 'learn') this.end(key);
     this.scheduler.refreshAll();
@@ -183,10 +189,10 @@ export class LiveViews {
     } satisfies StreamEvents['coverage']);
   }
 
-  private broadcast({ viewers }: SharedView, event: keyof StreamEvents, json: string): void {
-    for (const [viewer, position] of viewers) {
-      if (viewer.isBackedUp()) position.inStep = false;
-      if (position.inStep) viewer.send(event, json);
+  private broadcast({ subscribers }: SharedView, event: keyof StreamEvents, json: string): void {
+    for (const [subscriber, position] of subscribers) {
+      if (subscriber.isBackedUp()) position.inStep = false;
+      if (position.inStep) subscriber.send(event, json);
     }
   }
 
@@ -196,7 +202,7 @@ export class LiveViews {
     this.views.delete(key);
     this.scheduler.remove(view);
     view.reads.cancel();
-    for (const viewer of view.viewers.keys()) viewer.end();
-    view.viewers.clear();
+    for (const subscriber of view.subscribers.keys()) subscriber.end();
+    view.subscribers.clear();
   }
 }

@@ -3,12 +3,15 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { Slice } from '@/server/platform/slices';
 import type { RouteContext } from './route';
 
-/** Lets the event loop turn, which ends a ClusterView, and gives the next. */
-export async function nextView(context: RouteContext, slice: Slice): Promise<ClusterView> {
-  const { cluster, scope, baseline, signal } = context;
+/** Lets the event loop turn, which ends every ClusterView. */
+export async function nextTurn({ cluster, scope, signal }: RouteContext, slice: Slice): Promise<void> {
   await slice.next();
   signal.throwIfAborted();
   await cluster.engine.settle(scope);
+}
+
+/** Not part of `nextTurn`, since a write may come even between the return of a promise and its `await`. */
+export function presentView({ cluster, scope, baseline }: RouteContext): ClusterView {
   return against(cluster.engine.read(scope), baseline);
 }
 
@@ -24,7 +27,9 @@ export function afterSlices<Answer>(
     const slice = new Slice('query');
     for (const step of steps) {
       step(db);
-      if (slice.isOver) db = await nextView(context, slice);
+      if (!slice.isOver) continue;
+      await nextTurn(context, slice);
+      db = presentView(context);
     }
     return answer(db);
   };

@@ -26,6 +26,13 @@ export class GraphReader {
     return db;
   }
 
+  /** For objects, states and counts alone, so that it does not start the other analyses. Findings need `read`. */
+  readStates(scope: Scope, now: number): ClusterView {
+    const db = this.viewAt(scope, now);
+    db.cache.drain(db);
+    return db;
+  }
+
   /** Does the work that the next read would, until `mustStop` says otherwise. True when none is left. */
   catchUp(scope: Scope, now: number, mustStop: () => boolean): boolean {
     return prepare(this.viewAt(scope, now), mustStop);

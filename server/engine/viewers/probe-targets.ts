@@ -25,11 +25,11 @@ export class RbacProbeTargets {
   /** The creation time last given for each namespace whose Namespace object could not be read. */
   private readonly estimates = new Map<string, number>();
 
-  constructor(private readonly engine: Pick<Engine, 'read'>) {}
+  constructor(private readonly engine: Pick<Engine, 'readStates'>) {}
 
   /** Whether a change to any role or binding would be heard of. */
   get isRbacWatched(): boolean {
-    const { topology } = this.engine.read(EVERYTHING);
+    const { topology } = this.engine.readStates(EVERYTHING);
     return RBAC.every((kind) => topology.covers(kind, null));
   }
 
@@ -40,7 +40,7 @@ export class RbacProbeTargets {
   }
 
   incarnationOf(namespace: string): Incarnation {
-    const incarnation = incarnationOf(this.engine.read(EVERYTHING).topology, namespace);
+    const incarnation = incarnationOf(this.engine.readStates(EVERYTHING).topology, namespace);
     if (incarnation.uid === undefined) this.estimates.set(namespace, incarnation.createdAt);
     else this.estimates.delete(namespace);
     return incarnation;
@@ -60,7 +60,7 @@ export class RbacProbeTargets {
   }
 
   groundOf(identity: Identity): Ground {
-    const db = this.engine.read(EVERYTHING);
+    const db = this.engine.readStates(EVERYTHING);
     const bound = new Set(bindingsOf(identity, db.topology).flatMap(({ namespace }) => namespace ?? []));
     return { ...(this.shared ??= this.chart(db)), bound };
   }
@@ -71,7 +71,7 @@ export class RbacProbeTargets {
     const ids = new Set(changed.map(({ id }) => id));
     const bindings = [
       ...changed.filter((each) => names(each, subjects)),
-      ...bindingsOf(identity, this.engine.read(EVERYTHING).topology).filter((binding) => names(binding, ids)),
+      ...bindingsOf(identity, this.engine.readStates(EVERYTHING).topology).filter((binding) => names(binding, ids)),
     ];
     return new Set(bindings.map(({ namespace }) => namespace));
   }

@@ -33,7 +33,7 @@ export class Viewers {
   private past?: Promise<void>;
 
   constructor(
-    private readonly engine: Pick<Engine, 'source' | 'read' | 'onChange' | 'keepScopes'>,
+    private readonly engine: Pick<Engine, 'source' | 'readStates' | 'onChange' | 'keepScopes'>,
     review: Review,
     private readonly history?: History,
     private readonly clock: Clock = SYSTEM_CLOCK,

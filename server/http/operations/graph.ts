@@ -4,7 +4,7 @@ import { byNamespace } from '@/lib/api/tenant-check';
 import { whyIncomplete } from '@/lib/views/completeness';
 import { unfoldedGraph, unfolding } from '@/lib/views/unfolded-graph';
 import { Slice } from '@/server/platform/slices';
-import { nextView } from '@/server/http/after-slices';
+import { nextTurn, presentView } from '@/server/http/after-slices';
 import { serverOperation, type RouteContext } from '@/server/http/route';
 
 export const graphOperation = serverOperation({
@@ -27,7 +27,8 @@ function graphResponse(context: RouteContext, namespaces: readonly string[]): Re
     async pull(controller) {
       let text = '';
       while (text === '') {
-        current = await nextView(context, slice);
+        await nextTurn(context, slice);
+        current = presentView(context);
         do {
           const { done, value } = pieces.next();
           if (done) {

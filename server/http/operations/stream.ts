@@ -22,7 +22,7 @@ export const streamOperation = serverOperation({
     const { cluster, scope, db, past, baseline, signal } = context;
     requireInView(context, query.namespace);
     return screenStream(
-      (viewer) => cluster.views.subscribe(scope, query, viewer, past && { db, past }, baseline),
+      (subscriber) => cluster.views.subscribe(scope, query, subscriber, past && { db, past }, baseline),
       signal,
     );
   },

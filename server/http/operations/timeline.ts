@@ -11,7 +11,7 @@ function viewing({ cluster, scope, signal }: RouteContext): Viewing {
     history: historyOf(cluster),
     scope,
     signal,
-    categoryOf: (kind) => cluster.engine.read(scope).category(kind),
+    categoryOf: (kind) => cluster.engine.readStates(scope).category(kind),
   };
 }
 

@@ -20,7 +20,7 @@ export class WalkthroughFeed {
     private readonly path: string,
     private readonly isQuiet: boolean,
   ) {
-    this.walkthroughs = folder.walkthroughs;
+    this.walkthroughs = folder.contents;
     this.following = this.follow();
   }
 
@@ -56,7 +56,7 @@ export class WalkthroughFeed {
   }
 
   private tell(errors: WalkthroughError[]): void {
-    this.walkthroughs = this.folder.walkthroughs;
+    this.walkthroughs = this.folder.contents;
     for (const { file, line, message } of this.isQuiet ? [] : errors) {
       const path = file === WHOLE_FOLDER ? this.path : join(this.path, file);
       log(`warning: ${path}${line === undefined ? '' : `:${line}`}: ${message}`);

@@ -7,7 +7,7 @@ import { WalkthroughFeed } from './walkthrough-feed';
 import { WalkthroughFolder } from './walkthrough-folder';
 
 const file = (title: string): string => `---\nversion: 1\ntitle: ${title}\n---\n## Café\nText.\n`;
-const titlesIn = ({ tours }: WalkthroughFolder): string[] => tours.walkthroughs.map(({ title }) => title);
+const titlesIn = ({ contents }: WalkthroughFolder): string[] => contents.walkthroughs.map(({ title }) => title);
 
 async function read(files: Parameters<typeof folderWith>[0]): Promise<{ path: string; folder: WalkthroughFolder }> {
   const path = await folderWith(files);
@@ -68,7 +68,7 @@ it('reads a file of version 1 as it always has', async () => {
 it("reads the manual's example", async () => {
   const manual = await readFile(new URL('../../../docs/writing-walkthroughs.md', import.meta.url), 'utf8');
   const { folder } = await read({ 'orders.md': /^````markdown\n([^]*?)^````$/m.exec(manual)![1]! });
-  expect(folder.walkthroughs).toMatchObject({ walkthroughs: [{ id: 'team:orders' }], errors: [] });
+  expect(folder.contents).toMatchObject({ walkthroughs: [{ id: 'team:orders' }], errors: [] });
 });
 
 it('reads a file the same however it was saved', async () => {
@@ -79,7 +79,7 @@ it('reads a file the same however it was saved', async () => {
     'latin.md': Buffer.from(text, 'latin1'),
     'utf16.MD': Buffer.from(`\ufeff${text}`, 'utf16le'),
   });
-  const titles = folder.walkthroughs.walkthroughs.map(({ title, steps }) => `${title} ${steps[0]?.title}`);
+  const titles = folder.contents.walkthroughs.map(({ title, steps }) => `${title} ${steps[0]?.title}`);
   expect(titles).toEqual(Array(4).fill('Über Café'));
 });
 
@@ -97,7 +97,7 @@ it('names each bad file, reads the others, and leaves alone what is no walkthrou
   await symlink('nowhere', join(path, 'link.md'));
   await folder.refresh();
   expect(titlesIn(folder)).toEqual(['Good']);
-  expect(folder.walkthroughs.errors).toEqual([
+  expect(folder.contents.errors).toEqual([
     { file: 'bad.md', line: 8, message: expect.stringMatching(/^lens must be one of relationships, /) },
     { file: 'deep.md', message: 'it cannot be parsed: it is nested too deeply' },
     { file: 'folder.md', message: 'it is not a file' },
@@ -142,10 +142,8 @@ it('follows a mounted ConfigMap, which is updated by swapping one link', async (
 
 it('says when there are more files than it reads', async () => {
   const { folder } = await read(Object.fromEntries(Array.from({ length: 201 }, (_, n) => [`${n}.md`, file('T')])));
-  expect(folder.walkthroughs.walkthroughs).toHaveLength(200);
-  expect(folder.walkthroughs.errors).toEqual([
-    { file: '--tours', message: 'only the first 200 of 201 files are read' },
-  ]);
+  expect(folder.contents.walkthroughs).toHaveLength(200);
+  expect(folder.contents.errors).toEqual([{ file: '--tours', message: 'only the first 200 of 201 files are read' }]);
 });
 
 it('refuses to start on what is not a folder', async () => {

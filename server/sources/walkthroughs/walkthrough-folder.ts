@@ -31,7 +31,7 @@ export class WalkthroughFolder {
 
   constructor(private readonly path: string) {}
 
-  get walkthroughs(): TeamWalkthroughs {
+  get contents(): TeamWalkthroughs {
     const entries = [...this.entries.values()];
     return {
       walkthroughs: entries.flatMap((each) => each.walkthroughs),

@@ -57,6 +57,11 @@ export class ControlIndex implements Indexer {
       this.graph.invalidate(OPERATORS);
   }
 
+  /** The index ignores an overlay, but the directory reads CRDs and bindings from the graph itself. */
+  followOverlay(): void {
+    this.graph.invalidate(OPERATORS);
+  }
+
   private file(summary: Summary, object: KubeObject, isKnown: boolean, now: number): boolean {
     const { id, kindKey, namespace, owners } = summary;
     const entries = entriesOf(object);
