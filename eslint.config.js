@@ -31,7 +31,7 @@ export default defineConfig(
   js.configs.recommended,
   tseslint.configs.strictTypeChecked,
   {
-    languageOptions: { parserOptions: { projectService: { allowDefaultProject: ['bin/*.js'] } } },
+    languageOptions: { parserOptions: { projectService: { allowDefaultProject: ['bin/*.js', '*.cjs'] } } },
     rules: {
       eqeqeq: 'error',
       'no-undef': 'off',

@@ -4,7 +4,7 @@ import type { Field } from '@/lib/k8s/field';
 import type { Identity, KindKey, ObjectId } from '@/lib/k8s/identity';
 import type { Labels, Selector } from '@/lib/k8s/selector';
 import type { Category, Presence, State } from '@/lib/k8s/vocabulary';
-import type { Edge, Finding, StatusGap } from '@/lib/k8s/wire';
+import type { Edge, Finding } from '@/lib/k8s/wire';
 import type { Facts } from './facts';
 import type { Health } from './health';
 

@@ -6,6 +6,8 @@ import { ANY, ReaderIndex, ReadSet, type Input, type Read } from './inputs';
 export type MemoOwner = {
   /** The memo has stopped being clean. */
   onStale?(memo: Memo): void;
+  /** Brings a memo up to date. Only a query's memos are called by others. */
+  refresh?(db: unknown, memo: Memo): void;
   /** Set by an eager table. It marks a key itself when one of these changes for that key, so such a read needs no link. */
   readonly ownInputs?: ReadonlySet<Input>;
 };

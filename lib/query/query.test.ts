@@ -10,8 +10,10 @@ function sheet() {
   db.cache.advanceTo(0);
   const [cells, runs] = [new Map<string, number>(), [] as string[]];
   const get = (key: string) => (db.cache.graph.read(CELLS, key[0], key), cells.get(key) ?? 0);
-  const set = (key: string, value: number) =>
-    void (cells.set(key, value), db.cache.graph.invalidate(CELLS, key[0], key));
+  const set = (key: string, value: number) => {
+    cells.set(key, value);
+    db.cache.graph.invalidate(CELLS, key[0], key);
+  };
   const counted = <T>(name: string, compute: (db: Db, key: string) => T) =>
     query((each: Db, key: string) => (runs.push(name), compute(each, key)));
   return { db, get, set, counted, ran: () => runs.splice(0) };

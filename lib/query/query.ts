@@ -65,9 +65,9 @@ class QueryTable<D, T> implements MemoOwner, Table {
 }
 
 /** Brings the queries that a memo called up to date, in their order, until one has a new value. */
-function isCurrent<D>(db: D, memo: Memo): boolean {
-  for (const child of memo.state === 'check' ? (memo.children as QueryMemo<D, unknown>[]) : []) {
-    if (memo.state === 'check') child.owner.refresh(db, child);
+function isCurrent(db: unknown, memo: Memo): boolean {
+  for (const child of memo.state === 'check' ? memo.children : []) {
+    if (memo.state === 'check') child.owner.refresh?.(db, child);
   }
   if (memo.state === 'check') memo.state = 'clean';
   return memo.state === 'clean';

@@ -4,7 +4,6 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { findings } from '@/lib/analysis/incidents/findings';
 import { postureFindings, postureRules, postureSteps } from '@/lib/analysis/posture/posture';
 import type { ObjectId } from '@/lib/k8s/identity';
-import type { SourceInfo } from '@/lib/k8s/source-info';
 import { totalOf } from '@/lib/k8s/state-counts';
 import { counted, listed } from '@/lib/k8s/text';
 import { namespaceNames, tally } from '@/lib/views/tallies';

@@ -6,7 +6,7 @@ const SLICE_MS = { list: 2, watch: 12, query: 6 };
 /** All long work takes turns: however much there is, a request waits for one slice. */
 let lastTurn: Promise<unknown> = Promise.resolve();
 
-/** Health evaluation could never catch up with a list that went on beside it, so lists give way to it, for this long at a time. */
+/** Health evaluation could never catch up with a list beside it, so lists give way for this long at a time. */
 const GIVE_WAY_MS = 100;
 const workAhead = new Set<Promise<void>>();
 
@@ -45,20 +45,16 @@ export async function inSlices<T>(items: Iterable<T>, signal: AbortSignal, visit
   signal.throwIfAborted();
 }
 
-/** Repeats work that can stop early and says whether it is done. */
+/** Repeats work that can stop early and says whether it is done. Lists barely move until then. */
 export async function inTurns(work: (mustStop: () => boolean) => boolean): Promise<void> {
   const slice = new Slice('query');
   const attempt = (): boolean => work(() => slice.isOver);
   if (attempt()) return;
-  await aheadOfLists(async () => {
+  const finish = async (): Promise<void> => {
     do await slice.next();
     while (!attempt());
-  });
-}
-
-/** Lists barely move until the work is done. */
-export async function aheadOfLists(work: () => Promise<void>): Promise<void> {
-  const running = work();
+  };
+  const running = finish();
   workAhead.add(running);
   await running.finally(() => workAhead.delete(running));
 }

@@ -5,7 +5,7 @@ import type { Summary } from '@/lib/kinds/definition';
 import type { Topology } from '@/lib/store/topology';
 
 /** The workloads whose replicas the object sets. A vertical autoscaler sets none. */
-export function scaledBy({ kind, references }: Summary): ObjectId[] {
+function scaledBy({ kind, references }: Summary): ObjectId[] {
   if (kind === 'VerticalPodAutoscaler') return [];
   return references.flatMap((reference) => (reference.type === 'scales' && 'id' in reference ? [reference.id] : []));
 }

@@ -22,7 +22,7 @@ import { undeclaredNote } from './restore/notes';
 import { recreateDeclared } from './restore/recreate';
 import { restoreFields, type Drifted } from './restore/restore-fields';
 import { REWRITE_NOTE, wasRewritten } from './rewrites';
-import type { DriftResult, DeclarationSource, DriftReport, FieldDifference, FieldDrift, Restore } from './types';
+import type { DriftResult, DeclarationSource, FieldDifference, FieldDrift, Restore } from './types';
 import { isAccountedFor, isTransient, mayBeStray, undeclared } from './undeclared';
 
 export const INCOMPARABLE: Partial<Record<Excuse, string>> = {

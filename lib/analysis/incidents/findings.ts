@@ -1,6 +1,6 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { groupBy, unique } from '@/lib/k8s/collections';
-import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { parseId } from '@/lib/k8s/identity';
 import { compareText } from '@/lib/k8s/text';
 import { SEVERITIES } from '@/lib/k8s/vocabulary';
 import type { Finding } from '@/lib/k8s/wire';

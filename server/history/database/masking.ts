@@ -26,7 +26,7 @@ export function maskHistory(db: Sqlite, redactor: Redactor): void {
 function maskItem(db: Sqlite, { id, key, body }: Item, redactor: Redactor): void {
   const versionOf = (stored: Json): { stored: Json; masked: Json } => {
     const masked = isObjectKey(key) ? redactor.object(stored as KubeObject) : redactor.event(stored as SourceEvent);
-    return { stored, masked: deepEqual(masked, stored) ? stored : (masked as Json) };
+    return { stored, masked: deepEqual(masked, stored) ? stored : masked };
   };
   let after = body ? versionOf(unpack(body) as Json) : undefined;
   if (after && after.masked !== after.stored)

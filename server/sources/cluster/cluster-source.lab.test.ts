@@ -151,7 +151,11 @@ describe('it connects where kubectl does', () => {
   const byKubectl = async (kubeconfig: string, env = {}) =>
     JSON.parse(await lab.kubectl(['--kubeconfig', kubeconfig, 'get', '--raw', NAMESPACE], { env })) as unknown;
   const byDriftmap = async (kubeconfig: string, env = {}) => {
-    const { api: client } = (await openCluster({ kubeconfig, namespaces: [], env: { PATH: process.env.PATH, ...env } }))!;
+    const { api: client } = (await openCluster({
+      kubeconfig,
+      namespaces: [],
+      env: { PATH: process.env.PATH, ...env },
+    }))!;
     return client.json(NAMESPACE).finally(() => client.close());
   };
 

@@ -82,7 +82,7 @@ function causeAmong(db: ClusterView, findings: readonly Finding[], chain: readon
 }
 
 /** An Ingress or a route has no finding when the Service behind it is down, but it suffers all the same. */
-export function routesTo({ topology }: ClusterView, findings: readonly Finding[]): ObjectId[] {
+function routesTo({ topology }: ClusterView, findings: readonly Finding[]): ObjectId[] {
   return findings
     .filter(({ rule, object }) => rule === 'degraded' && isOfKind(object, SERVICE))
     .flatMap(({ object }) => topology.incoming(object, (type) => type === 'routes'))

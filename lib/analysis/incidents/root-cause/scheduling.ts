@@ -1,7 +1,7 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { getOrCreate, unique } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
-import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
+import { nameWithKind } from '@/lib/k8s/identity';
 import { NODE } from '@/lib/k8s/kind-keys';
 import { parseQuantity } from '@/lib/k8s/quantity';
 import { equalitySelector, formatSelector } from '@/lib/k8s/selector';
