@@ -42,6 +42,8 @@ test('every walkthrough is completed on a cluster with one Deployment', async ({
   await test.step('a step without an example opens on the demo at its moment, with a way back', async () => {
     await shelfCard(page, 'drift').press('Enter');
     await goTo('Who wrote it');
+    // The step that was open before has an offer too.
+    await atStep(page, 'writer');
     await demoOffer(page).click();
     await expect(panel(page)).toContainText('spec.replicas of cart was last written by kubectl');
     await expect(card(page, 'apps/Deployment/shop/cart')).toHaveAttribute('data-light', 'lit');
