@@ -9,14 +9,9 @@ import { CoverageReport } from './coverage-report';
 import type { Inventory } from './inventory';
 import { ListWatch, type Page } from './list-watch';
 import { isFullTerm, Reflector } from './reflector';
+import { nextVerifyAt, watchSeconds } from './renewal';
 import { isUnlistable, RANK, rankOf, type Resource } from './resource';
 
-/** A quiet watch and a dead one look alike until the server ends it. This term and its slack stay under 30 seconds. */
-const WATCH_SECONDS = { short: 24, longest: 300 };
-/** With hundreds of watches, all but those of workloads get a longer term, to keep to about this rate. */
-const RENEWALS_PER_SECOND = 4;
-/** Verifying costs a small list, so not every renewal does it. */
-const VERIFY_MS = { workloads: 60_000, other: 300_000 };
 const CATCH_UP_SECONDS = 1;
 const POLL_MS = 30_000;
 const GRACE_MS = { broken: 2000, renewal: 10_000 };
@@ -136,7 +131,7 @@ export class Watcher {
 
   private async list(pages: AsyncIterable<Page> | Page[], signal: AbortSignal): Promise<State> {
     await this.reflector.replace(pages, signal, () => this.allowed());
-    this.postponeVerifying();
+    this.verifyAt = nextVerifyAt(this.context, this.rank);
     if (!this.options.resource.watchable || this.reflector.version === undefined) return this.poll();
     // After a break, only an open watch shows that the trouble is over.
     if (this.coverage.status !== 'stale') this.coverage.set('synced');
@@ -146,7 +141,7 @@ export class Watcher {
 
   private async watch(signal: AbortSignal): Promise<State> {
     const { clock } = this.context;
-    const [startedAt, seconds] = [clock.now(), this.watchSeconds()];
+    const [startedAt, seconds] = [clock.now(), watchSeconds(this.context, this.rank)];
     const cancels: { reset?: () => void; recovery?: () => void } = {};
     const tellIfCurrent = (): void => {
       const remaining = this.behindAt + RECOVERY_MS - clock.now();
@@ -176,26 +171,12 @@ export class Watcher {
     return WATCH;
   }
 
-  private watchSeconds(): number {
-    const { context, rank } = this;
-    const { short, longest } = WATCH_SECONDS;
-    const paced = rank === RANK.workloads ? short : context.watchCount() / RENEWALS_PER_SECOND;
-    const term = Math.min(longest, Math.max(short, paced));
-    // A little jitter spreads the renewals out. More would only add to their number.
-    return Math.round(term * (0.8 + 0.2 * context.clock.random()));
-  }
-
-  private postponeVerifying(): void {
-    const { clock } = this.context;
-    this.verifyAt = clock.now() + jittered(clock, this.rank === RANK.workloads ? VERIFY_MS.workloads : VERIFY_MS.other);
-  }
-
   private async verify(afterBreak: boolean, signal: AbortSignal): Promise<State> {
     const peeked = await this.listWatch.peek(signal);
     if (peeked.next === undefined) return this.list([peeked], signal);
     this.refusedSince = undefined;
     if (this.reflector.isContinuedBy(peeked)) {
-      this.postponeVerifying();
+      this.verifyAt = nextVerifyAt(this.context, this.rank);
       return afterBreak ? { name: 'catch-up', until: peeked.resourceVersion } : WATCH;
     }
     this.coverage.interrupt(this.reflector.heardAt, GRACE_MS.broken, 'The watch cannot be resumed: listing again.');
