@@ -7,6 +7,7 @@ import { useLocation } from '@/components/navigation/use-location';
 import { SeverityIcon } from '@/components/ui/severity-icon';
 import type { DeclarationSource, DriftNotice } from '@/lib/analysis/drift/report';
 import type { GitOpsStatus } from '@/lib/analysis/releases/gitops';
+import { shortRevision } from '@/lib/k8s/text';
 
 /** What an object was compared with. */
 export function Declaration({ source }: { source: DeclarationSource }): ReactNode {
@@ -21,7 +22,7 @@ export function Declaration({ source }: { source: DeclarationSource }): ReactNod
           {source.commit !== undefined && (
             <>
               {' '}
-              at <code title={source.commit}>{shortened(source.commit)}</code>
+              at <code title={source.commit}>{shortRevision(source.commit)}</code>
             </>
           )}
           {source.uncommitted && ', with uncommitted changes'}
@@ -67,7 +68,7 @@ export function GitOps({ status }: { status: GitOpsStatus }): ReactNode {
               </b>
             </>
           )}
-          {revision !== undefined && ` at ${shortened(revision)}`}
+          {revision !== undefined && ` at ${shortRevision(revision)}`}
           {selfHeals && ', and reverts hand edits'}
         </p>
         {sources.map(({ url, path, chart, targetRevision }, index) => (
@@ -88,8 +89,4 @@ export function Notices({ notices }: { notices: readonly DriftNotice[] }): React
       {message}
     </p>
   ));
-}
-
-function shortened(revision: string): string {
-  return revision.replace(/([0-9a-f]{7})[0-9a-f]{33,}/, '$1');
 }

@@ -36,6 +36,10 @@ export class MultiMap<K, V> {
     return this.sets.size;
   }
 
+  keys(): Iterable<K> {
+    return this.sets.keys();
+  }
+
   values(): Iterable<ReadonlySet<V>> {
     return this.sets.values();
   }

@@ -1,6 +1,7 @@
 // What a cluster should hold, in the redacted form in which it reaches the graph.
 import type { Field } from './field';
 import type { KubeObject } from './identity';
+import type { Labels } from './selector';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
@@ -32,11 +33,30 @@ export type DesiredObject = {
 /** Redaction puts what it keeps of a Helm record under this key of the record. The graph takes it out again. */
 export const DECODED_RELEASE = 'driftmap.decodedRelease';
 
+export const SUPERSEDED = 'superseded';
+
+/** What the labels of a Secret or ConfigMap say, if it is one of Helm's records. */
+export function helmRecordLabels(labels: Labels): Pick<HelmRevision, 'release' | 'revision' | 'status'> | undefined {
+  const { owner, name, version, status } = labels;
+  return owner === 'helm' && name && status && Number(version)
+    ? { release: name, revision: Number(version), status }
+    : undefined;
+}
+
 /** One revision of a release, without its values, chart, notes and hooks. */
 export type HelmRevision = {
   release: string;
   revision: number;
   status: string;
+  /** Where it installs. Flux may keep the record in another namespace. */
+  targetNamespace?: string;
+  /** Such as "podinfo-6.5.0". */
+  chart?: string;
+  appVersion?: string;
+  /** Helm's own note, such as why an upgrade failed. */
+  description?: string;
+  /** When it began (RFC 3339). */
+  deployedAt?: string;
   objects: KubeObject[];
   /** Why `objects` is empty or lacks some. */
   problem?: string;

@@ -20,6 +20,7 @@ export const EDGE_TYPES = {
   'runs-as': edgeType('use', 'Runs as', 'Identity of', 'runs with the identity of'),
   'runs-on': edgeType('use', 'Runs on', 'Runs', 'is placed on'),
   uses: edgeType('use', 'Uses', 'Used by', 'needs in any other way: a class, a certificate, a driver'),
+  deploys: edgeType('control', 'Deploys', 'Deployed by', 'is the release that deploys'),
   scales: edgeType('control', 'Scales', 'Scaled by', 'sets the replicas or resources of'),
   governs: edgeType('control', 'Governs', 'Governed by', 'sets a policy, budget or limit for'),
   allows: edgeType('control', 'Allows', 'Allowed by', 'permits traffic or references from or to'),

@@ -38,3 +38,8 @@ export function compareText(a: string, b: string): number {
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** "main@sha1:0123abcd…" as "main@0123abc". */
+export function shortRevision(revision: string): string {
+  return revision.replace(/(sha\d+:)?([0-9a-f]{7})[0-9a-f]{33,}/g, '$2');
+}

@@ -1,6 +1,6 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { getOrCreate, unique } from '@/lib/k8s/collections';
-import type { ObjectId } from '@/lib/k8s/identity';
+import { isIn, type ObjectId } from '@/lib/k8s/identity';
 import { compareText } from '@/lib/k8s/text';
 import type { Edge, Node } from '@/lib/k8s/wire';
 
@@ -24,9 +24,13 @@ export function* unfolding(
   read: () => ClusterView,
   namespaces: readonly string[],
 ): Generator<{ edges?: Edge[]; node?: Node }> {
+  const implied = read()
+    .impliedIds()
+    .filter((id) => namespaces.length === 0 || namespaces.some((namespace) => isIn(id, namespace)));
   const runs = (namespaces.length === 0 ? [null] : unique(namespaces))
     .flatMap((place) => read().topology.runsIn(place))
-    .map((run) => [...run])
+    .map((run): { id: ObjectId }[] => [...run])
+    .concat(implied.map((id) => [{ id }]))
     .sort(([a], [b]) => compareText(a?.id ?? '', b?.id ?? ''));
   const inside = new Set<ObjectId>();
   for (const run of runs) {

@@ -176,7 +176,8 @@ export class Engine {
   }
 
   private ingest(event: SourceEvent, json?: string): void {
-    const [safe, now] = [this.redactor.event(event), this.source.now()];
+    // Helm's superseded records are read from a cluster when they are asked for. Files are read only once.
+    const [safe, now] = [this.redactor.event(event, this.source.api === undefined), this.source.now()];
     this.audit?.notice(safe, now);
     // The text is as the source had it, so it goes no further if redaction changed anything.
     const isUnchanged = safe.type === 'upsert' && event.type === 'upsert' && safe.object === event.object;

@@ -9,11 +9,14 @@ export const controllers: Analysis = {
   name: 'controllers',
   indexers: (graph) => [new ControlIndex(graph)],
   edgeProviders: {
-    operators(topology, { facts }) {
-      const operators = facts.defines ? (directoryOf(topology).operators.get(facts.defines.kind) ?? []) : [];
-      return operators.flatMap(({ profile: { workloads, evidence } }) =>
-        workloads.map((id) => ({ id, field: 'spec.names.kind', note: evidence, inferred: true as const })),
-      );
+    operators: {
+      targets(topology, crd) {
+        const kind = topology.get(crd)?.facts.defines?.kind;
+        const operators = kind === undefined ? [] : (directoryOf(topology).operators.get(kind) ?? []);
+        return operators.flatMap(({ profile: { workloads, evidence } }) =>
+          workloads.map((id) => ({ id, field: 'spec.names.kind', note: evidence, inferred: true as const })),
+        );
+      },
     },
   },
   rules: [

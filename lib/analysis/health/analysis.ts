@@ -1,11 +1,13 @@
 // What an analysis registers. `Db` is always a ClusterView, which imports this file.
+import type { ObjectId } from '@/lib/k8s/identity';
 import type { Problem } from '@/lib/k8s/source-event';
 import type { Severity } from '@/lib/k8s/vocabulary';
 import type { Finding } from '@/lib/k8s/wire';
+import type { Summary } from '@/lib/kinds/definition';
 import type { EdgePlugin } from '@/lib/store/computed-edges';
 
 /** A finding without its id, rule and severity, which are added for it. */
-export type Observation = Pick<Finding, 'object' | 'message' | 'field' | 'declared' | 'live' | 'related'> & {
+export type Observation = Pick<Finding, 'object' | 'message' | 'field' | 'declared' | 'live' | 'related' | 'since'> & {
   /** Tells apart several observations on one object and field. */
   key?: string;
 };
@@ -40,6 +42,11 @@ export type RuleOf<Db> = {
 
 export type AnalysisOf<Db> = EdgePlugin & {
   rules?: readonly RuleOf<Db>[];
+  /** Nodes that are no API objects, and yet have a state and edges of their own: Helm releases. */
+  impliedNodes?: {
+    ids(db: Db): readonly ObjectId[];
+    describe(db: Db, id: ObjectId): Pick<Summary, 'health' | 'line'> | undefined;
+  };
   /** Creates its eager tables, so that they are filled in slices before an answer needs them. */
   prepare?(db: Db): void;
   /** What it was asked to check and could not. */

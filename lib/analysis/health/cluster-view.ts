@@ -120,7 +120,17 @@ export class ClusterView {
   }
 
   health(id: ObjectId): Health {
-    return healthTable(this).get(id)?.health ?? { state: this.presence(id) === 'implied' ? 'static' : 'unknown' };
+    const known = healthTable(this).get(id) ?? this.implied(id);
+    return known?.health ?? { state: this.presence(id) === 'implied' ? 'static' : 'unknown' };
+  }
+
+  /** The nodes that analyses add to the graph's objects, sorted. */
+  impliedIds(): ObjectId[] {
+    return this.analyses.flatMap(({ impliedNodes }) => impliedNodes?.ids(this) ?? []).sort();
+  }
+
+  implied(id: ObjectId): Pick<Summary, 'health' | 'line'> | undefined {
+    return this.analyses.map(({ impliedNodes }) => impliedNodes?.describe(this, id)).find(Boolean);
   }
 
   isDegraded(id: ObjectId): boolean {
@@ -142,14 +152,14 @@ export class ClusterView {
     if (reason !== undefined) node.reason = reason;
     if (gaps?.length) node.gaps = gaps;
     if (since !== undefined) node.since = formatTime(since);
-    if (summary?.line !== undefined) node.summary = summary.line;
+    const line = (summary ?? this.implied(id))?.line;
+    if (line !== undefined) node.summary = line;
     return node;
   }
 
   /** Declared and computed edges. The Topology has the declared ones alone, which cost less. */
   outgoing(id: ObjectId): Edge[] {
-    const summary = this.topology.get(id);
-    return [...this.topology.outgoing(id), ...(summary ? computedOutgoing(this, summary) : [])];
+    return [...this.topology.outgoing(id), ...computedOutgoing(this, id)];
   }
 
   incoming(id: ObjectId): Edge[] {

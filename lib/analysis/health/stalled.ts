@@ -41,13 +41,13 @@ export function stalled(
 }
 
 /** The API server writes its default into every Deployment, so that value is not the object's own word. */
-function deadlineOf({ stalledAfter }: KindDefinition, ownSeconds: number = DEFAULT_DEADLINE_SECONDS): number {
+export function deadlineOf({ stalledAfter }: KindDefinition, ownSeconds: number = DEFAULT_DEADLINE_SECONDS): number {
   if (stalledAfter?.kind !== undefined) return stalledAfter.kind;
   if (ownSeconds >= NO_DEADLINE_SECONDS) return Infinity;
   return (ownSeconds === DEFAULT_DEADLINE_SECONDS ? stalledAfter?.general : undefined) ?? ownSeconds * 1000;
 }
 
-function formatDeadline(milliseconds: number): string {
+export function formatDeadline(milliseconds: number): string {
   return milliseconds % 60_000 === 0 ? formatDuration(milliseconds) : `${milliseconds / 1000}s`;
 }
 

@@ -1,13 +1,14 @@
-import { MultiMap } from '@/lib/k8s/collections';
-import { DECODED_RELEASE, type HelmRevision } from '@/lib/k8s/declaration';
-import { parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { MultiMap, unique } from '@/lib/k8s/collections';
+import { DECODED_RELEASE, SUPERSEDED, type HelmRevision } from '@/lib/k8s/declaration';
+import { objectId, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import type { Json } from '@/lib/k8s/json';
+import { HELM_RELEASE } from '@/lib/k8s/kind-keys';
 import { compareText } from '@/lib/k8s/text';
 import type { Graph } from '@/lib/store/graph';
-import { DECLARED } from '@/lib/store/inputs';
+import { DECLARED, groupOf } from '@/lib/store/inputs';
 import type { Indexer, Write } from '@/lib/store/plugin';
 import type { Topology } from '@/lib/store/topology';
-import { candidateIdsOf } from './candidate-ids';
+import { candidateIdsOf, resolvedId } from './candidate-ids';
 
 export type HelmRecord = Omit<HelmRevision, 'objects'> & {
   /** The Secret or ConfigMap that holds it. */
@@ -19,17 +20,50 @@ export type HelmRecord = Omit<HelmRevision, 'objects'> & {
   manifests: Map<ObjectId, { candidateIds: ObjectId[]; text: string }>;
 };
 
+/** The group is a release's id. */
 const RELEASES = Symbol('releases');
+/** The records whose manifests hold an object. */
+const RECORDS = Symbol('records');
+
+export function releaseIdOf({ namespace, release }: Pick<HelmRecord, 'namespace' | 'release'>): ObjectId {
+  return objectId(HELM_RELEASE, namespace, release);
+}
+
+/** Every decoded record of a release that the viewer may see, newest first. */
+export function recordsOf(topology: Topology, release: ObjectId): HelmRecord[] {
+  topology.read(RELEASES, release);
+  return topology.graph
+    .index(HelmIndex)
+    .revisionsOf(release)
+    .filter(({ id }) => topology.allows(id));
+}
+
+/** The newest record, and the last deployed one: what that installed stays through a failed or pending upgrade. */
+export function activeRecordsOf(topology: Topology, release: ObjectId): HelmRecord[] {
+  const records = recordsOf(topology, release).filter(({ status }) => status !== SUPERSEDED);
+  const [newest] = records;
+  if (newest === undefined || newest.status === 'uninstalled') return [];
+  return unique([newest, records.find(({ status }) => status === 'deployed') ?? newest]);
+}
+
+export function recordsDeploying(topology: Topology, id: ObjectId): HelmRecord[] {
+  topology.read(RECORDS, groupOf(id), id);
+  return topology.graph
+    .index(HelmIndex)
+    .listing(id)
+    .filter((record) => activeRecordsOf(topology, releaseIdOf(record)).includes(record))
+    .filter(({ manifests }) => resolvedId(manifests.get(id)?.candidateIds ?? [], topology) === id);
+}
 
 /** The current revision of every release, or of one, whose record the viewer may see. */
 export function helmReleases(topology: Topology, named?: { namespace: string; release: string }): HelmRecord[] {
   const helm = topology.graph.index(HelmIndex);
-  topology.read(RELEASES);
+  topology.read(RELEASES, named && releaseIdOf(named));
   const records = named ? [helm.find(named.namespace, named.release) ?? []].flat() : helm.current();
   return records.filter(({ id }) => topology.allows(id));
 }
 
-/** The revisions of Helm releases that are not superseded. */
+/** The decoded revisions of Helm releases. Superseded ones are decoded only from files, and declare nothing. */
 export class HelmIndex implements Indexer {
   private readonly records = new Map<ObjectId, HelmRecord>();
   private readonly byRelease = new MultiMap<string, HelmRecord>();
@@ -41,7 +75,7 @@ export class HelmIndex implements Indexer {
     const decoded = object?.[DECODED_RELEASE];
     if (decoded === undefined && !this.records.has(id)) return;
     const ids = [...this.remove(id), ...(decoded ? this.add(id, decoded, isWatched ? at : undefined) : [])];
-    this.graph.invalidate(RELEASES);
+    for (const member of ids) this.graph.invalidate(RECORDS, groupOf(member), member);
     this.graph.announce({ type: 'input', input: DECLARED, ids });
   }
 
@@ -50,7 +84,7 @@ export class HelmIndex implements Indexer {
   }
 
   ids(): ObjectId[] {
-    return [...this.records.values()].flatMap(({ manifests }) => [...manifests.keys()]);
+    return [...this.byMember.keys()];
   }
 
   /** The newest revision of each release. */
@@ -65,9 +99,15 @@ export class HelmIndex implements Indexer {
 
   /** The newest revision of one release. */
   find(namespace: string, release: string): HelmRecord | undefined {
-    return [...this.byRelease.get(releaseKey({ namespace, release }))].sort(
-      (a, b) => b.revision - a.revision || compareText(a.id, b.id),
-    )[0];
+    return this.revisionsOf(releaseIdOf({ namespace, release })).find(({ status }) => status !== SUPERSEDED);
+  }
+
+  revisionsOf(release: ObjectId): HelmRecord[] {
+    return [...this.byRelease.get(release)].sort(newestFirst);
+  }
+
+  listing(id: ObjectId): HelmRecord[] {
+    return [...this.byMember.get(id)].sort(newestFirst);
   }
 
   /** Redaction has checked `decoded`. Returns the objects whose declaration may have changed, as `remove` does. */
@@ -96,12 +136,15 @@ export class HelmIndex implements Indexer {
   }
 
   private index(operation: 'add' | 'delete', record: HelmRecord): ObjectId[] {
-    this.byRelease[operation](releaseKey(record), record);
+    const release = releaseIdOf(record);
+    this.byRelease[operation](release, record);
+    this.graph.invalidate(RELEASES, release);
+    if (record.status === SUPERSEDED) return [];
     for (const member of record.manifests.keys()) this.byMember[operation](member, record);
-    return [record, ...this.byRelease.get(releaseKey(record))].flatMap(({ manifests }) => [...manifests.keys()]);
+    return unique([record, ...this.byRelease.get(release)].flatMap(({ manifests }) => [...manifests.keys()]));
   }
 }
 
-function releaseKey({ namespace, release }: Pick<HelmRecord, 'namespace' | 'release'>): string {
-  return `${namespace}/${release}`;
+function newestFirst(a: HelmRecord, b: HelmRecord): number {
+  return b.revision - a.revision || compareText(a.id, b.id);
 }

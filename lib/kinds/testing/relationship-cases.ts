@@ -66,14 +66,13 @@ export function describeRelationships(
 /** The relationships that make the case's edge, and that list its end among the kinds they can end at. */
 function relationshipsBehind({ objects, from, type, match }: RelationshipCase): Relationship[] {
   const { graph, read } = clusterOf(objects);
-  const subject = graph.get(from);
-  if (subject === undefined) return [];
-  const ctx = read().context(subject);
+  const subject = parseId(from);
+  const ctx = read().context(graph.get(from));
   const makesEdge = (relationship: Relationship): boolean => {
     const targets =
       'declared' in relationship
         ? relationship.declared(ctx.body(from), subject)
-        : computedTargets(read().topology, subject, relationship);
+        : computedTargets(read().topology, from, relationship);
     return targets
       .filter(({ field }) => match.field === undefined || field === match.field)
       .some((target) => ('id' in target ? [target] : ctx.targets(target)).some(({ id }) => id === match.to));

@@ -1,10 +1,12 @@
 import type { Field } from '@/lib/k8s/field';
+import { ARGO_APPLICATION } from '@/lib/k8s/kind-keys';
 import type { State } from '@/lib/k8s/vocabulary';
 import { dotted } from '@/lib/kinds/card-text';
 import { conditionsOf } from '@/lib/kinds/conditions';
 import type { KindDefinition } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
 import { named } from '@/lib/kinds/targets';
+import { deploys } from './helm';
 import { healthReconciled, phaseHealth, vendorKind } from './vendor-kind';
 
 const PROJECT = 'argoproj.io/AppProject';
@@ -17,6 +19,16 @@ const HEALTH: Record<string, State> = {
   Missing: 'progressing',
   Unknown: 'unknown',
 };
+
+/** The revision in a sync status, a sync result or an entry of the history. Several sources have one each. */
+export function revisionsAt(field: Field): string | undefined {
+  return field.get('revision').string ?? (field.get('revisions').strings.join(', ') || undefined);
+}
+
+function isAtRevisionOf(sync: Field, operation: Field): boolean {
+  const revision = revisionsAt(sync);
+  return revision !== undefined && revision === revisionsAt(operation.get('syncResult'));
+}
 
 function healthOfApplication(object: Field): Health {
   const status = object.get('status');
@@ -36,11 +48,13 @@ function healthOfApplication(object: Field): Health {
     OutOfSync: 'progressing',
     Unknown: 'unknown',
   });
+  const failure = { state: 'degraded', reason: 'Sync failed', detail, since: operation.get('finishedAt').time } as const;
+  const hasFailed = phase === 'Failed' || phase === 'Error';
+  // A hook that fails after all was applied leaves the Application Synced.
+  if (hasFailed && sync?.state === 'converged' && isAtRevisionOf(status.get('sync'), operation)) return failure;
   if (sync?.state !== 'progressing')
     return sync?.state === 'unknown' ? { ...sync, reason: 'Sync status is unknown' } : health;
-  if (phase === 'Failed' || phase === 'Error') {
-    return { ...sync, state: 'degraded', reason: 'Sync failed', detail, since: operation.get('finishedAt').time };
-  }
+  if (hasFailed) return { ...sync, ...failure };
   const automated = object.get('spec', 'syncPolicy', 'automated');
   const syncsItself = automated.exists && automated.get('enabled').value !== false;
   return syncsItself ? sync : { ...sync, reason: 'OutOfSync until someone syncs it', openEnded: true };
@@ -48,7 +62,7 @@ function healthOfApplication(object: Field): Health {
 
 export const ARGO_CD_KINDS: readonly KindDefinition[] = [
   vendorKind({
-    key: 'argoproj.io/Application',
+    key: ARGO_APPLICATION,
     category: 'configuration',
     shortNames: ['app', 'apps'],
     relationships: [
@@ -67,6 +81,7 @@ export const ARGO_CD_KINDS: readonly KindDefinition[] = [
           );
         },
       },
+      deploys('the `argocd.argoproj.io/tracking-id` annotation, or else `status.resources`'),
     ],
     health: healthOfApplication,
     describe: (object) =>

@@ -1,18 +1,20 @@
 import type { Field } from '@/lib/k8s/field';
-import type { Identity } from '@/lib/k8s/identity';
-import { CONFIG_MAP, SECRET } from '@/lib/k8s/kind-keys';
+import { objectId, type Identity } from '@/lib/k8s/identity';
+import { CONFIG_MAP, FLUX_HELM_RELEASE, FLUX_KUSTOMIZATION, SECRET } from '@/lib/k8s/kind-keys';
+import { shortRevision } from '@/lib/k8s/text';
 import { dotted } from '@/lib/kinds/card-text';
 import { conditionIs, conditionOf, conditionHealth } from '@/lib/kinds/conditions';
 import { conventionalNames } from '@/lib/kinds/conventions';
 import type { KindDefinition, NamedTarget, Relationship } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
 import { referenced } from '@/lib/kinds/targets';
+import { deploys } from './helm';
 import { healthReconciled, vendorKind } from './vendor-kind';
 
 const SOURCE = 'source.toolkit.fluxcd.io';
 const IMAGE = 'image.toolkit.fluxcd.io';
 const NOTIFICATION = 'notification.toolkit.fluxcd.io';
-const SOURCE_KINDS = ['GitRepository', 'OCIRepository', 'Bucket', 'HelmRepository', 'HelmChart'];
+const SOURCE_KINDS = ['GitRepository', 'OCIRepository', 'Bucket', 'HelmRepository', 'HelmChart', 'ExternalArtifact'];
 
 /** Flux keeps `observedGeneration` back while it fails, so a failure at the present generation comes before staleness. */
 function health(object: Field): Health {
@@ -28,9 +30,8 @@ function health(object: Field): Health {
   );
 }
 
-/** "main@sha1:0123abcd…" as "main@0123abc". */
-function shortRevision(revision: Field): string | undefined {
-  return revision.string?.replace(/(sha\d+:)?([0-9a-f]{7})[0-9a-f]{33,}$/, '$2');
+function revisionAt({ string: revision }: Field): string | undefined {
+  return revision && shortRevision(revision);
 }
 
 function sourceAt(...paths: string[][]): Relationship {
@@ -101,13 +102,22 @@ function flux(key: string, relationships: Relationship[], more: Partial<KindDefi
 
 function source(kind: string, relationships: Relationship[] = [], more: Partial<KindDefinition> = {}): KindDefinition {
   return flux(`${SOURCE}/${kind}`, relationships, {
-    describe: (object) => shortRevision(object.get('status', 'artifact', 'revision')),
+    describe: (object) => revisionAt(object.get('status', 'artifact', 'revision')),
     ...more,
   });
 }
 
-const KUSTOMIZATION = 'kustomize.toolkit.fluxcd.io/Kustomization';
-const HELM_RELEASE = 'helm.toolkit.fluxcd.io/HelmRelease';
+/** The controller makes a HelmChart from a HelmRelease's template, and names it as "NAMESPACE/NAME". */
+const ownChart: Relationship = {
+  type: 'uses',
+  to: [`${SOURCE}/HelmChart`],
+  declaredBy: '`status.helmChart`',
+  declared: (object) => {
+    const field = object.get('status', 'helmChart');
+    const [namespace, name] = field.string?.split('/') ?? [];
+    return name ? [{ id: objectId(`${SOURCE}/HelmChart`, namespace, name), field: field.path, ifPresent: true }] : [];
+  },
+};
 
 /** Newer versions of Flux write no status for these. */
 function healthIfReported(object: Field): Health {
@@ -116,20 +126,22 @@ function healthIfReported(object: Field): Health {
 
 export const FLUX_KINDS: readonly KindDefinition[] = [
   flux(
-    KUSTOMIZATION,
-    [sourceAt(['spec', 'sourceRef']), dependsOn(KUSTOMIZATION), valuesAt('spec', 'postBuild', 'substituteFrom')],
+    FLUX_KUSTOMIZATION,
+    [sourceAt(['spec', 'sourceRef']), dependsOn(FLUX_KUSTOMIZATION), valuesAt('spec', 'postBuild', 'substituteFrom'), deploys('`status.inventory`')],
     {
       shortNames: ['ks'],
       describe: (object) =>
-        dotted(object.get('spec', 'path').string, shortRevision(object.get('status', 'lastAppliedRevision'))),
+        dotted(object.get('spec', 'path').string, revisionAt(object.get('status', 'lastAppliedRevision'))),
     },
   ),
   flux(
-    HELM_RELEASE,
+    FLUX_HELM_RELEASE,
     [
       sourceAt(['spec', 'chart', 'spec', 'sourceRef'], ['spec', 'chartRef']),
-      dependsOn(HELM_RELEASE),
+      dependsOn(FLUX_HELM_RELEASE),
       valuesAt('spec', 'valuesFrom'),
+      ownChart,
+      deploys('its Helm release, with the members of that'),
     ],
     {
       shortNames: ['hr'],
@@ -143,6 +155,7 @@ export const FLUX_KINDS: readonly KindDefinition[] = [
   source('GitRepository'),
   source('OCIRepository'),
   source('Bucket'),
+  source('ExternalArtifact'),
   source('HelmChart', [sourceAt(['spec', 'sourceRef'])]),
   source('HelmRepository', [], {
     health: (object) => (object.get('spec', 'type').string === 'oci' ? healthIfReported(object) : health(object)),
@@ -153,7 +166,7 @@ export const FLUX_KINDS: readonly KindDefinition[] = [
     describe: (object) => object.get('status', 'latestRef', 'tag').string ?? object.get('status', 'latestImage').string,
   }),
   flux(`${IMAGE}/ImageUpdateAutomation`, [sourceAt(['spec', 'sourceRef'])], {
-    describe: (object) => shortRevision(object.get('status', 'lastPushCommit')),
+    describe: (object) => revisionAt(object.get('status', 'lastPushCommit')),
   }),
   flux(`${NOTIFICATION}/Receiver`, [], { describe: (object) => object.get('spec', 'type').string }),
   flux(`${NOTIFICATION}/Provider`, [], {

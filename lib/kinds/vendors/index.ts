@@ -7,9 +7,11 @@ import { CROSSPLANE_KINDS, crossplaneProviderKind } from './crossplane';
 import { FLUX_KINDS } from './flux';
 import { promoterKind } from './gitops-promoter';
 import { glooKind } from './gloo';
+import { helmRelease } from './helm';
 import { backupTargetKind } from './longhorn';
 
 export const VENDOR_KINDS: readonly KindDefinition[] = [
+  helmRelease,
   ...FLUX_KINDS,
   ...ARGO_CD_KINDS,
   ...ARGO_ROLLOUTS_KINDS,

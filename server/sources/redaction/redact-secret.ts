@@ -67,7 +67,7 @@ function redactAnnotation(name: string, value: Json | undefined, values: readonl
 }
 
 /** Each value as written, decoded and encoded. */
-function spellingsOf(secret: JsonObject): string[] {
+export function spellingsOf(secret: JsonObject): string[] {
   return VALUE_SECTIONS.flatMap((name) => {
     const section = secret[name];
     return Object.values(isRecord(section) ? section : {}).flatMap((value) => {

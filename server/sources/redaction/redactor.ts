@@ -45,10 +45,10 @@ export class Redactor {
     return JSON.stringify([RULES_VERSION, this.settings]);
   }
 
-  event(event: SourceEvent): SourceEvent {
+  event(event: SourceEvent, withSuperseded = false): SourceEvent {
     switch (event.type) {
       case 'upsert':
-        return { ...event, object: this.object(event.object) };
+        return { ...event, object: this.object(event.object, withSuperseded) };
       case 'desired': {
         const changed = event.changed.map((each) => ({ ...each, object: this.values(each.object) }));
         return { ...event, changed, problems: event.problems.map((problem) => this.problem(problem)) };
@@ -68,13 +68,14 @@ export class Redactor {
     }
   }
 
-  /** Returns the same object if it holds no credential. */
-  object(object: KubeObject): KubeObject {
+  /** Returns the same object if it holds no credential. `withSuperseded` also decodes Helm's old records. */
+  object(object: KubeObject, withSuperseded = false): KubeObject {
     const safe = this.values(object);
-    const revision = isSecret(object) || isHelmRecord(object) ? revisionIn(object) : undefined;
+    const revision = isSecret(object) || isHelmRecord(object) ? revisionIn(object, withSuperseded) : undefined;
     if (revision === undefined) return safe;
     const objects = revision.objects.map((declared) => this.values(declared));
-    return { ...safe, [DECODED_RELEASE]: { ...revision, objects } satisfies HelmRevision };
+    const description = revision.description && this.message(revision.description);
+    return { ...safe, [DECODED_RELEASE]: { ...revision, description, objects } satisfies HelmRevision };
   }
 
   /** One for each log that is followed. */
