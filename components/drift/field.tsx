@@ -5,6 +5,8 @@ import { WrittenBy } from '@/components/audit/written-by';
 import { Described } from '@/components/inspector/described';
 import { FieldPath } from '@/components/inspector/fields';
 import { Age } from '@/components/live/age';
+import { AppLink } from '@/components/navigation/app-link';
+import { useLocation } from '@/components/navigation/use-location';
 import { SideBySide } from '@/components/ui/side-by-side';
 import type {
   DriftReport,
@@ -46,9 +48,24 @@ export function HiddenField({ difference }: { difference: ShownDifference | Igno
   return (
     <Difference difference={difference}>
       <p className="text-xs text-muted wrap-anywhere">
-        {'note' in difference ? difference.note : `Hidden by the rule ${JSON.stringify(difference.rule)}`}
+        {'note' in difference ? difference.note : <Rule {...difference} />}
       </p>
     </Difference>
+  );
+}
+
+function Rule({ rule, by }: IgnoredDifference): ReactNode {
+  const location = useLocation();
+  if (by === undefined) return `Ignored by driftmap.yaml: ${JSON.stringify(rule)}`;
+  return (
+    <>
+      Ignored by{' '}
+      <AppLink href={location.with({ selected: by.object, tab: 'yaml' })} className="font-medium text-ink underline">
+        {by.name}
+      </AppLink>
+      , whose <code>{by.field}</code> names{' '}
+      {rule.field === '' ? 'the whole object' : <code>{rule.field ?? rule.manager}</code>}.
+    </>
   );
 }
 

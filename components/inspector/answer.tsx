@@ -7,11 +7,11 @@ import { ObjectLink } from '@/components/navigation/object-link';
 import { DriftIcon, SeverityIcon } from '@/components/ui/severity-icon';
 import { StateGlyph } from '@/components/ui/state-glyph';
 import { TONES } from '@/components/ui/tone';
-import type { Presence, State } from '@/lib/k8s/vocabulary';
+import { showsState, type Presence, type State } from '@/lib/k8s/vocabulary';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 
 /** Said when the object gives no reason of its own. */
-const MEANINGS: Record<State | Exclude<Presence, 'present'>, string> = {
+const MEANINGS: Partial<Record<State | Presence, string>> = {
   converged: 'Its status matches its spec.',
   progressing: 'Its status is on the way to its spec.',
   degraded: 'Its status falls short of its spec.',
@@ -26,7 +26,7 @@ const MEANINGS: Record<State | Exclude<Presence, 'present'>, string> = {
 
 export function Answer({ detail }: { detail: ObjectDetail }): ReactNode {
   const { id, namespace, state, presence, reason, since, summary } = detail.node;
-  const word = presence === 'present' ? state : presence;
+  const word = showsState(detail.node) ? state : presence;
   const look = presence === 'missing' ? 'degraded' : state;
   // A full quota is in good order, and a person sent here by an alarm would take the green for a wrong turn.
   const troublesOthers = detail.incidents.some(

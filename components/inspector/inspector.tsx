@@ -1,6 +1,6 @@
 'use client';
 import clsx from 'clsx';
-import { Waypoints, X } from 'lucide-react';
+import { Package, Waypoints, X } from 'lucide-react';
 import { Tabs } from 'radix-ui';
 import { useRef, type ReactNode } from 'react';
 import { ExplainLink } from '@/components/learn/explain-links';
@@ -8,6 +8,7 @@ import { Age } from '@/components/live/age';
 import { useScreen, useSourceStatus } from '@/components/live/live-screen';
 import { Waiting } from '@/components/live/waiting';
 import { AppLink } from '@/components/navigation/app-link';
+import { ReleaseLink } from '@/components/navigation/release-link';
 import { withKey } from '@/components/navigation/shortcuts';
 import { useLocation } from '@/components/navigation/use-location';
 import { useShortcut } from '@/components/navigation/use-shortcut';
@@ -18,6 +19,7 @@ import { KindIcon } from '@/components/ui/kind-icon';
 import { Notice } from '@/components/ui/notice';
 import { Field } from '@/lib/k8s/field';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { RELEASE_KINDS } from '@/lib/k8s/kind-keys';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 import { FieldDescriptions } from './described';
 import { TABS } from './tabs';
@@ -51,7 +53,7 @@ function OpenInspector({ id }: { id: ObjectId }): ReactNode {
   };
   useShortcut('closeInspector', close);
   const hasHistory = useSourceStatus()?.history !== undefined;
-  const { kind, namespace, name } = parseId(id);
+  const { kind, kindKey, namespace, name } = parseId(id);
   const created = new Field(detail?.object).get('metadata', 'creationTimestamp').time;
   return (
     <aside
@@ -78,6 +80,12 @@ function OpenInspector({ id }: { id: ObjectId }): ReactNode {
               </>
             )}
           </span>
+          {detail && RELEASE_KINDS.includes(kindKey) && location.get('release') !== id && (
+            <AppLink href={location.to('/releases', { release: id })} className={clsx(BUTTON, 'text-ink')}>
+              <Package size={13} aria-hidden />
+              Release
+            </AppLink>
+          )}
           {detail && location.get('focus') !== id && (
             <AppLink href={location.toObject(id)} className={clsx(BUTTON, 'text-ink')}>
               <Waypoints size={13} aria-hidden />
@@ -97,6 +105,11 @@ function OpenInspector({ id }: { id: ObjectId }): ReactNode {
           <span className="grow" />
           {detail && <ExplainLink of="selected" />}
         </div>
+        {detail?.release && (
+          <p className="flex items-center gap-1.5 pb-0.5 text-xs whitespace-nowrap text-muted">
+            Deployed by <ReleaseLink node={detail.release} />
+          </p>
+        )}
       </header>
       {detail === undefined && <Waiting />}
       {detail === null && (

@@ -5,6 +5,7 @@ import { DriftTab } from '@/components/drift/drift-tab';
 import { ObjectHistory } from '@/components/timeline/object-history';
 import { TONES } from '@/components/ui/tone';
 import { isSubject } from '@/lib/k8s/subjects';
+import { showsState } from '@/lib/k8s/vocabulary';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 import { EventsTab } from './events-tab';
 import { ImpactTab } from './impact-tab';
@@ -41,7 +42,7 @@ function badge(count: number, tone: keyof typeof TONES): ReactNode {
 export const TABS: readonly Tab[] = [
   { name: 'state', title: 'State', Content: StateTab },
   { name: 'relations', title: 'Relations', Content: RelationsTab },
-  { name: 'impact', title: 'Impact', Content: ImpactTab, applies: isPresent },
+  { name: 'impact', title: 'Impact', Content: ImpactTab, applies: ({ node }) => showsState(node) },
   {
     name: 'access',
     title: 'Access',
@@ -67,7 +68,7 @@ export const TABS: readonly Tab[] = [
     name: 'history',
     title: 'History',
     Content: ({ detail }) => <ObjectHistory id={detail.node.id} />,
-    applies: ({ node }) => node.presence !== 'implied',
+    applies: ({ node }) => node.presence !== 'implied' || showsState(node),
   },
   { name: 'logs', title: 'Logs', Content: LogsTab, applies: hasPods },
 ];

@@ -5,6 +5,7 @@ import { useScreen } from '@/components/live/live-screen';
 import { useLocation } from '@/components/navigation/use-location';
 import type { Viewport } from '@/lib/layout/viewport';
 import { CardNode } from './card-node';
+import { FRAME_PREFIX, FrameNode } from './frame-node';
 import { Legend } from './legend';
 import { LinkEdge, type LinkEdgeType } from './link-edge';
 import { LinkTip, type PointedLink } from './link-tip';
@@ -14,7 +15,7 @@ import type { LaidOut } from './use-layout';
 import { keyOf, LEAST_ZOOM, useMapViewport } from './use-map-viewport';
 import { ZoomControls } from './zoom-controls';
 
-const NODE_TYPES = { card: CardNode };
+const NODE_TYPES = { card: CardNode, frame: FrameNode };
 const EDGE_TYPES = { link: LinkEdge };
 /** Links follow the layout's routes, but React Flow draws none until it knows the handles at their ends. */
 const HANDLES: NodeHandle[] = [
@@ -40,11 +41,24 @@ export function MapCanvas({ structure, layout }: LaidOut): ReactNode {
   const activeCard = pointedCard ?? selectedCard;
 
   const nodes = useMemo(
-    () =>
-      [...layout.boxes].map(([id, { x, y, width, height }]): Node => {
+    () => [
+      ...[...layout.frames].map(([key, { x, y, ...size }]): Node => {
+        const look = { zIndex: -1, style: { pointerEvents: 'none' } } as const;
+        return {
+          id: FRAME_PREFIX + key,
+          type: 'frame',
+          position: { x, y },
+          ...size,
+          measured: size,
+          ...look,
+          data: {},
+        };
+      }),
+      ...[...layout.boxes].map(([id, { x, y, width, height }]): Node => {
         const size = { width, height };
         return { id, type: 'card', position: { x, y }, ...size, measured: size, handles: HANDLES, data: {} };
       }),
+    ],
     [layout],
   );
   const pointedKey = pointedLink?.key;
@@ -89,7 +103,7 @@ export function MapCanvas({ structure, layout }: LaidOut): ReactNode {
             zoomOnDoubleClick={false}
             deleteKeyCode={null}
             onMoveStart={(event) => event && viewport.onUserMove()}
-            onNodeMouseEnter={(_, { id }) => setPointedCard(id)}
+            onNodeMouseEnter={(_, { id, type }) => type === 'card' && setPointedCard(id)}
             onNodeMouseLeave={() => setPointedCard(undefined)}
             onEdgeMouseEnter={pointAt}
             onEdgeMouseMove={pointAt}

@@ -1,4 +1,14 @@
-import { Cog, Diff, GraduationCap, History, LayoutDashboard, Network, Waypoints, type LucideIcon } from 'lucide-react';
+import {
+  Cog,
+  Diff,
+  GraduationCap,
+  History,
+  LayoutDashboard,
+  Network,
+  Package,
+  Waypoints,
+  type LucideIcon,
+} from 'lucide-react';
 import type { ScreenQuery } from '@/lib/views/screen-query';
 
 type Page = {
@@ -12,7 +22,7 @@ type Page = {
 
 export const PAGES: readonly Page[] = [
   { path: '/', title: 'Overview', icon: LayoutDashboard, view: 'overview', params: [] },
-  { path: '/map', title: 'Map', icon: Waypoints, view: 'map', params: ['focus', 'lens', 'limit'] },
+  { path: '/map', title: 'Map', icon: Waypoints, view: 'map', params: ['focus', 'lens', 'limit', 'group'] },
   {
     path: '/hierarchy',
     title: 'Hierarchy',
@@ -20,6 +30,7 @@ export const PAGES: readonly Page[] = [
     view: 'hierarchy',
     params: ['category', 'kind', 'q', 'sort', 'order', 'row'],
   },
+  { path: '/releases', title: 'Releases', icon: Package, view: 'releases', params: ['release', 'q', 'limit'] },
   { path: '/drift', title: 'Drift', icon: Diff, view: 'drift', params: ['show', 'first', 'baseline', 'q', 'limit'] },
   { path: '/timeline', title: 'Timeline', icon: History, view: 'timeline', params: [] },
   {

@@ -5,7 +5,7 @@ import { WrittenBy } from '@/components/audit/written-by';
 import { useSourceStatus } from '@/components/live/live-screen';
 import { SeverityIcon } from '@/components/ui/severity-icon';
 import { parseId } from '@/lib/k8s/identity';
-import { counted, formatDuration } from '@/lib/k8s/text';
+import { counted, formatDuration, shortRevision } from '@/lib/k8s/text';
 import type { ChangePage, EventEntry, ObjectChange, TimelineEntry, Unwatched } from '@/lib/views/timeline/timeline';
 import { BriefFields, FullFields } from './field-diffs';
 import { GapNote } from './gap-note';
@@ -72,7 +72,10 @@ function Row({ entry, within, events }: RowProps): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const change = entry.type === 'event' ? undefined : entry;
   return (
-    <li data-entry={change?.rollout ? 'rollout' : entry.type} className="flex items-start gap-x-3 py-2 pr-2 pl-4">
+    <li
+      data-entry={change?.revision ? 'revision' : change?.rollout ? 'rollout' : entry.type}
+      className="flex items-start gap-x-3 py-2 pr-2 pl-4"
+    >
       <time title={new Date(entry.at).toString()} className="w-13 shrink-0 leading-5 text-muted tabular-nums">
         {clockOf(entry.at)}
       </time>
@@ -97,9 +100,11 @@ function Row({ entry, within, events }: RowProps): ReactNode {
             )}
             {change && <Transition before={change.state.before} after={change.rollout?.state ?? change.state.after} />}
           </div>
-          {change && change.fields.length > 0 ? (
+          {change && (change.fields.length > 0 || change.rollout) ? (
             <Expander
-              label={change.rollout ? 'Steps of the rollout' : 'Fields in full'}
+              label={
+                change.revision ? 'Changes of the revision' : change.rollout ? 'Steps of the rollout' : 'Fields in full'
+              }
               isOpen={isOpen}
               onToggle={() => setOpen(!isOpen)}
             />
@@ -126,12 +131,22 @@ function EventHeadline({ event: { warning, reason, count, reporter } }: { event:
   );
 }
 
-function ChangeHeadline({ change: { type, rollout, managers, audit, at } }: { change: ObjectChange }): ReactNode {
+function ChangeHeadline({
+  change: { type, rollout, revision, managers, audit, at },
+}: {
+  change: ObjectChange;
+}): ReactNode {
   return (
     <>
-      {rollout ? (
+      {revision ? (
         <span className="rounded-full bg-tint px-2 font-medium text-tone tone-accent">
-          rollout, {counted(rollout.entries, 'step')} in {formatDuration(rollout.lastAt - at)}
+          {revision.name === undefined ? 'uninstall' : `revision ${shortRevision(revision.name)}`},{' '}
+          {counted(rollout?.entries ?? 0, 'change')}
+        </span>
+      ) : rollout ? (
+        <span className="rounded-full bg-tint px-2 font-medium text-tone tone-accent">
+          {type === 'created' ? type : 'rollout'}, {counted(rollout.entries, 'step')} in{' '}
+          {formatDuration(rollout.lastAt - at)}
         </span>
       ) : (
         <span className={type === 'changed' ? 'text-muted' : 'font-semibold'}>{type}</span>
@@ -149,7 +164,7 @@ function Details({ change, events }: { change: ObjectChange; events?: string }):
   const isCut = change.moreFields !== undefined || change.fields.some(({ clipped }) => clipped);
   return (
     <div className="pr-2">
-      {isCut ? <WholeFields change={change} /> : <FullFields {...change} />}
+      {isCut ? <WholeFields change={change} /> : change.fields.length > 0 && <FullFields {...change} />}
       {change.rollout && <RolloutSteps change={change} events={events} />}
     </div>
   );

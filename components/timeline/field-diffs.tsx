@@ -10,9 +10,9 @@ const LONGEST_BRIEF = 56;
 type Props = { fields: ShownField[]; moreFields?: number };
 
 /** A line for each of the first few fields. */
-export function BriefFields({ fields, moreFields = 0 }: Props): ReactNode {
-  const more = fields.length + moreFields - MOST_BRIEF;
-  return fields.slice(0, MOST_BRIEF).map(({ field, before, after }, index) => (
+export function BriefFields({ fields, moreFields = 0, most = MOST_BRIEF }: Props & { most?: number }): ReactNode {
+  const more = fields.length + moreFields - most;
+  return fields.slice(0, most).map(({ field, before, after }, index) => (
     <p key={field} data-field={field} className="font-mono text-2xs leading-[18px] wrap-anywhere">
       <span className="mr-1 text-muted">
         <FieldPath field={field} />
@@ -29,7 +29,7 @@ export function BriefFields({ fields, moreFields = 0 }: Props): ReactNode {
           {brief(after, before)}
         </ins>
       )}
-      {more > 0 && index === MOST_BRIEF - 1 && (
+      {more > 0 && index === most - 1 && (
         <span className="ml-2 font-sans whitespace-nowrap text-muted">and {counted(more, 'more field')}</span>
       )}
     </p>

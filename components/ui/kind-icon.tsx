@@ -21,6 +21,7 @@ import {
   ListChecks,
   ListOrdered,
   Network,
+  Package,
   Puzzle,
   Route,
   Scaling,
@@ -84,6 +85,11 @@ const KIND_ICONS: Record<string, LucideIcon> = {
   Namespace: Folder,
   ResourceQuota: Gauge,
   CustomResourceDefinition: Puzzle,
+  Release: Package,
+  'Helm release': Package,
+  HelmRelease: Package,
+  Application: Package,
+  Kustomization: Package,
 };
 
 /** The shape tells the kind and the hue its category. Without a kind it is the category's own icon. */

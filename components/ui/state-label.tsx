@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import type { Presence, State } from '@/lib/k8s/vocabulary';
+import { showsState, type Presence, type State } from '@/lib/k8s/vocabulary';
 import { StateGlyph } from './state-glyph';
 import { TONES } from './tone';
 
@@ -9,7 +9,7 @@ type Props = { state: State; presence?: Presence; count?: number; className?: st
 /** A shape and a word. An object that is not there shows its presence, and a static one shows nothing. */
 export function StateLabel({ state, presence = 'present', count, className }: Props): ReactNode {
   const base = clsx('inline-flex shrink-0 items-center gap-1 whitespace-nowrap', className);
-  if (presence !== 'present') {
+  if (!showsState({ presence, state })) {
     return (
       <span className={clsx(base, presence === 'missing' ? 'font-medium text-degraded' : 'text-muted')}>
         {presence}

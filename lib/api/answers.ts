@@ -11,6 +11,8 @@ import type { Incomplete } from '@/lib/views/completeness';
 import type { Impact } from '@/lib/views/impact/impact';
 import type { LogChoices } from '@/lib/views/logs/choices';
 import type { ObjectDetail } from '@/lib/views/object-detail';
+import type { Releases } from '@/lib/views/releases/releases';
+import type { Revisions } from '@/lib/views/releases/revisions';
 import type { SearchResults } from '@/lib/views/search';
 import type { ChangePage, Comparison, Timeline } from '@/lib/views/timeline/timeline';
 import type { UnfoldedGraph } from '@/lib/views/unfolded-graph';
@@ -33,6 +35,8 @@ export type JsonAnswers = {
   'who-can': WhoCanReport & Incomplete;
   permissions: IdentityReport & Incomplete;
   controllers: { controllers: Controller[] } & Incomplete;
+  releases: Releases & Incomplete;
+  revisions: Revisions & Incomplete;
   usage: Usage;
   containers: LogChoices & Incomplete;
   /** Newest first. Only a viewer who may read everything is told `objects`. */

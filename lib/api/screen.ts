@@ -12,6 +12,8 @@ import { mapView } from '@/lib/views/map/map';
 import type { MapView } from '@/lib/views/map/map-view';
 import { objectDetail, type ObjectDetail } from '@/lib/views/object-detail';
 import { overview, type Overview } from '@/lib/views/overview';
+import { release, type Release } from '@/lib/views/releases/releases';
+import { releasesView, type ReleasesView } from '@/lib/views/releases/releases-view';
 import type { ScreenQuery } from '@/lib/views/screen-query';
 
 /** Everything that one browser tab shows, which is what one stream carries. */
@@ -22,6 +24,9 @@ export type Screen = LearnScreen & {
   map?: MapView;
   hierarchy?: Hierarchy;
   table?: Table;
+  releases?: ReleasesView;
+  /** The release whose page is open, with its members as `map`. Null when it is gone. */
+  release?: Release | null;
   drift?: DriftView;
   controllers?: ControllersView;
   /** In the ownership lens: that of the focus. */
@@ -36,10 +41,13 @@ export function screen(
   query: ScreenQuery,
   setting: LearnSetting = { stage: 'other', team: NO_TEAM_WALKTHROUGHS },
 ): Screen {
+  const open = query.view === 'releases' ? query.release : undefined;
   return {
     attention: incidentsIn(db, query.namespace).length,
     overview: query.view === 'overview' ? overview(db, query.namespace) : undefined,
-    map: query.view === 'map' ? mapView(db, query) : undefined,
+    map: query.view === 'map' || open !== undefined ? mapView(db, { ...query, release: open }) : undefined,
+    releases: query.view === 'releases' && open === undefined ? releasesView(db, query) : undefined,
+    release: open === undefined ? undefined : (release(db, open) ?? null),
     hierarchy: query.view === 'hierarchy' && !query.kind ? hierarchy(db, query.namespace, query.category) : undefined,
     table: query.view === 'hierarchy' && query.kind ? table(db, query) : undefined,
     drift: query.view === 'drift' ? driftView(db, query) : undefined,

@@ -1,4 +1,4 @@
-import type { Presence, State } from '@/lib/k8s/vocabulary';
+import { showsState, type Presence, type State } from '@/lib/k8s/vocabulary';
 import type { MapView } from '@/lib/views/map/map-view';
 import type { UnfoldedGraph } from '@/lib/views/unfolded-graph';
 
@@ -60,6 +60,6 @@ function labelOf(type: string, inferred: boolean): string {
 }
 
 function statusOf(state: State, presence: Presence): string[] {
-  if (presence !== 'present') return [presence];
+  if (!showsState({ presence, state })) return [presence];
   return state === 'static' ? [] : [state];
 }

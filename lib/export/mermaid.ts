@@ -1,12 +1,12 @@
 import { printable } from '@/lib/k8s/printable';
-import { STATES } from '@/lib/k8s/vocabulary';
+import { showsState, STATES } from '@/lib/k8s/vocabulary';
 import { STATE_OUTLINES, type Diagram } from './diagram';
 
 export function toMermaid({ boxes, arrows }: Diagram): string {
   const ids = new Map(boxes.map(({ key }, index) => [key, `n${index}`]));
   const lines = [
     ...boxes.map(({ lines: text, state, presence }, index) => {
-      return `n${index}["${text.map(escape).join('<br/>')}"]:::${presence === 'present' ? state : 'absent'}`;
+      return `n${index}["${text.map(escape).join('<br/>')}"]:::${showsState({ presence, state }) ? state : 'absent'}`;
     }),
     ...arrows.map(
       ({ from, to, label, dashed }) =>

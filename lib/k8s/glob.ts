@@ -6,3 +6,14 @@ export function globPattern(globs: readonly string[], flags = ''): RegExp {
 export function globSource(glob: string): string {
   return glob.replace(/[.+?^${}()|[\]\\]/g, '\\$&').replace(/\*+/g, '.*');
 }
+
+/** A regular expression from a cluster. Undefined if it is invalid, or has the repetition that can make a match endless. */
+export function boundedPattern(source: string): RegExp | undefined {
+  if (/\)[*+{]|\\\d/.test(source) || source.split(/[*+?{|]/).length > 12 || source.split(/[*+{]/).length > 4)
+    return undefined;
+  try {
+    return new RegExp(source);
+  } catch {
+    return undefined;
+  }
+}

@@ -33,6 +33,17 @@ export class Ownership {
     return this.claims.map(({ writer }) => writer);
   }
 
+  /** Of a whole object: the writers of more than a status, a finalizer or Argo CD's sync request. Only they may have applied it. */
+  get contentWriters(): Writer[] {
+    const isContent = ([step, inner]: [string, Json | undefined]): boolean =>
+      step === 'f:metadata'
+        ? new Field(inner).keys.some((key) => key !== 'f:finalizers')
+        : step !== 'f:status' && step !== 'f:operation';
+    return this.claims
+      .filter(({ writer, fields }) => !writer.subresource && Object.entries(fields).some(isContent))
+      .map(({ writer }) => writer);
+  }
+
   /** The writers of the position itself: of a value, or of a struct's or item's being there. */
   get owners(): Writer[] {
     return this.claims.filter(({ fields }) => isLeaf(fields) || '.' in fields).map(({ writer }) => writer);

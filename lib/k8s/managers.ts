@@ -21,6 +21,18 @@ const KNOWN: Known[] = [
   { managers: /^nginx-ingress-controller$/, name: 'nginx-ingress-controller', workloads: ['ingress-nginx-controller'] },
 ];
 
+/** Helm's manager is named after the program that embeds it. */
+const HELM = /^(helm\d?(\.exe)?|helm-controller|helm-dashboard|helmfile|terraform-provider-helm.*)$/;
+
+export function isHelm(manager: string): boolean {
+  return HELM.test(manager);
+}
+
+/** Helm, Argo CD or Flux, which apply whole manifests. */
+export function isDeployTool(manager: string): boolean {
+  return isHelm(manager) || isGitOps(usualName(manager));
+}
+
 export function isAnonymous(manager: string): boolean {
   return ANONYMOUS.test(manager);
 }

@@ -53,6 +53,21 @@ export function requiredPairs(selector: Selector): string[] {
   );
 }
 
+/** The inverse of `formatSelector`. Undefined for text that is no selector. */
+export function parseSelector(text: string): Selector | undefined {
+  const terms = text.split(/,(?![^(]*\))/).filter((term) => term.trim() !== '');
+  const requirements = terms.flatMap((term): Requirement[] => {
+    const [, not, key, sign, value = '', set, values = ''] =
+      /^(!?)([\w./-]+)(?: *(==?|!=) *([\w.-]*)| +(in|notin) *\(([^()]*)\))?$/.exec(term.trim()) ?? [];
+    if (key === undefined || (not && (sign ?? set))) return [];
+    if (sign) return [{ key, operator: sign === '!=' ? 'NotIn' : 'In', values: [value] }];
+    if (set)
+      return [{ key, operator: set === 'in' ? 'In' : 'NotIn', values: values.split(',').map((each) => each.trim()) }];
+    return [{ key, operator: not ? 'DoesNotExist' : 'Exists', values: [] }];
+  });
+  return requirements.length === terms.length ? requirements : undefined;
+}
+
 /** The selector as kubectl's `-l` takes it. */
 export function formatSelector(selector: Selector): string {
   const format = ({ key, operator, values }: Requirement): string => {

@@ -33,6 +33,11 @@ export type State = (typeof STATES)[number];
 
 export type Presence = 'present' | 'missing' | 'unseen' | 'implied';
 
+/** A node that is not there has no state to show. Of the implied ones, a Helm release has one. */
+export function showsState({ presence, state }: { presence: Presence; state: State }): boolean {
+  return presence === 'present' || (presence === 'implied' && state !== 'static');
+}
+
 /** Worst first. */
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];

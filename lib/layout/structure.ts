@@ -4,7 +4,7 @@ import { CATEGORIES } from '@/lib/k8s/vocabulary';
 import type { Card, MapView } from '@/lib/views/map/map-view';
 import { cardSize, type CardSize } from './card-size';
 
-export type Block = CardSize & { key: string; /** Rolls up others. */ isFold: boolean };
+export type Block = CardSize & { key: string; /** Rolls up others. */ isFold: boolean; frame?: string };
 /** Wires with the same `from` and `bundle` share their way out of the card. `reversed` ones point leftwards. */
 export type Wire = { key: string; from: string; to: string; bundle: string; reversed: boolean };
 
@@ -16,7 +16,7 @@ const SHAPE_ORDER: readonly Card['shape'][] = ['namespace', 'application', 'obje
 export function structureOf({ cards, links, anchor }: MapView): Structure {
   const blocks = Object.values(cards)
     .sort(compareCards)
-    .map((card): Block => ({ key: card.key, isFold: card.shape === 'fold', ...cardSize(card) }));
+    .map((card): Block => ({ key: card.key, isFold: card.shape === 'fold', frame: card.frame, ...cardSize(card) }));
   const wires = Object.values(links)
     .sort((a, b) => compareText(a.key, b.key))
     .map(({ key, from, to, type, inferred }): Wire => {

@@ -23,6 +23,7 @@ const STYLES: Record<EdgeType, WireStyle> = {
   governs: { colour: 'security', width: 1.75, dash: DOTS },
   'runs-on': { colour: 'infrastructure', width: 1.25 },
   uses: { colour: 'wire', width: 1.25 },
+  deploys: { colour: 'configuration', width: 1.25, dash: DASH_DOT },
   scales: { colour: 'wire', width: 1.75, dash: DOTS },
   defines: { colour: 'observability', width: 1.25 },
   'operated-by': { colour: 'observability', width: 1.25, dash: DASH_DOT },

@@ -2,6 +2,7 @@ import { chainOfControl, type ChainOfControl } from '@/lib/analysis/controllers/
 import { driftReport, type DriftReport } from '@/lib/analysis/drift/report';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { incidents } from '@/lib/analysis/incidents/findings';
+import { releaseAbove } from '@/lib/analysis/releases/membership';
 import { groupBy } from '@/lib/k8s/collections';
 import { EDGE_TYPES, type EdgeType } from '@/lib/k8s/edge-types';
 import type { ObjectEvent } from '@/lib/k8s/events';
@@ -43,6 +44,8 @@ export type ObjectDetail = {
   relations: Relation[];
   drift?: DriftReport;
   chain?: ChainOfControl;
+  /** The release that deploys it, or the owner above it. */
+  release?: Node;
   events: ObjectEvent[];
   /** False when Events cannot be listed there, so that having none says nothing. */
   eventsSeen: boolean;
@@ -54,13 +57,15 @@ export function objectDetail(db: ClusterView, id: ObjectId): ObjectDetail | unde
   const summary = topology.get(id);
   const relations = relationsOf(db, id);
   const drift = driftReport(db, id);
-  const isSpokenOf = drift !== undefined || relations.length > 0 || db.findingsOf(id).length > 0;
+  const isSpokenOf =
+    drift !== undefined || db.implied(id) !== undefined || relations.length > 0 || db.findingsOf(id).length > 0;
   if (summary === undefined && !isSpokenOf) return undefined;
   const node = db.node(id);
   const object = topology.body(id) ?? null;
   const involved = incidents(db).filter(
     ({ culprit, findings }) => culprit === id || findings.some(({ object }) => object === id),
   );
+  const above = releaseAbove(topology, id);
   const comparisons = comparisonsOf(new Field(object), node.gaps ?? []);
   const shownFields = [
     ...comparisons.flatMap(({ specField, statusField }) => [specField, statusField]),
@@ -78,6 +83,7 @@ export function objectDetail(db: ClusterView, id: ObjectId): ObjectDetail | unde
     relations,
     drift,
     chain: chainOfControl(db, id),
+    release: above === undefined ? undefined : db.node(above),
     events: summary ? eventsOf(db, summary) : [],
     eventsSeen: topology.covers(EVENT, node.namespace),
   };

@@ -2,18 +2,24 @@ import { z } from 'zod';
 import { isObjectId } from '@/lib/k8s/identity';
 import { driftQuerySchema } from './drift/query';
 import { hierarchyQuerySchema } from './hierarchy/query';
-import { DEFAULT_CARD_LIMIT, LENSES, MOST_CARDS } from './map/map-view';
+import { DEFAULT_CARD_LIMIT, GROUPINGS, LENSES, MOST_CARDS } from './map/map-view';
 
 export const objectIdSchema = z.string().refine(isObjectId, 'must look like apps/Deployment/shop/web');
 
 /** The part of a page's URL that decides what it shows. */
 export const screenQuerySchema = z.object({
-  view: z.enum(['overview', 'map', 'hierarchy', 'drift', 'timeline', 'controllers', 'learn', 'frame']).default('map'),
+  view: z
+    .enum(['overview', 'map', 'hierarchy', 'releases', 'drift', 'timeline', 'controllers', 'learn', 'frame'])
+    .default('map'),
   namespace: z.string().optional(),
   focus: objectIdSchema.optional(),
   selected: objectIdSchema.optional(),
   lens: z.enum(LENSES).default('relationships'),
   limit: z.coerce.number().int().min(10).max(MOST_CARDS).default(DEFAULT_CARD_LIMIT),
+  /** What the cards of a namespace's map are framed by. */
+  group: z.enum(GROUPINGS).optional(),
+  /** The release whose page is open. */
+  release: objectIdSchema.optional(),
   section: z.enum(['controllers', 'posture']).default('controllers'),
   /** The key of the controller that is open. */
   controller: z.string().optional(),

@@ -5,6 +5,7 @@ import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import { POD } from '@/lib/k8s/kind-keys';
 import { printable } from '@/lib/k8s/printable';
 import { counted } from '@/lib/k8s/text';
+import { showsState } from '@/lib/k8s/vocabulary';
 import type { Edge } from '@/lib/k8s/wire';
 import type { Summary } from '@/lib/kinds/definition';
 import { containerRows } from '@/lib/kinds/workloads/pod/pod';
@@ -21,7 +22,7 @@ export function treeText(db: ClusterView, subject: Summary): string {
   const describe = (id: ObjectId): string => {
     const { kind, namespace, name, presence, state, reason, summary } = db.node(id);
     const place = namespace !== null && (id === subject.id || namespace !== subject.namespace) ? `${namespace}/` : '';
-    const word = presence === 'present' ? state : presence;
+    const word = showsState({ presence, state }) ? state : presence;
     const status = word === 'static' ? '' : `  [${reason === undefined ? word : `${word}: ${reason}`}]`;
     return `${kind} ${place}${name}${status}${summary === undefined || summary === reason ? '' : `  ${summary}`}`;
   };

@@ -66,7 +66,8 @@ export type FormerItem = { item: number; key: ObjectId; kind: KindKey; uids: str
 /** Items with their `until`, before which the viewer is told nothing of them. */
 export type Cuts = [item: number, until: number][];
 
-export type ChangeType = ObjectChange['type'] | 'event' | 'warning';
+/** `record` is the deletion of one of Helm's records, which is no entry of the timeline. */
+export type ChangeType = ObjectChange['type'] | 'event' | 'warning' | 'record';
 
 export type EntryFilter = Pick<TimelineFilter, 'namespace' | 'object' | 'manager' | 'events'> & {
   after: number;

@@ -71,7 +71,7 @@ async function expectForetold(expect: ExpectStatic, id: string, args: string[], 
       .map((summary) => summary.id)
       .filter(isWatched);
   const db = admin.read();
-  const foretold = [id, ...collection(db, db.topology.get(id)!).deleted.map((fate) => fate.id)];
+  const foretold = [id, ...collection(db, id).deleted.map((fate) => fate.id)];
   const survivors = watched().filter((other) => !foretold.includes(other));
   const { deletion } = (await admin.json('impact', `id=${id}`)) as Impact;
   await lab.kubectl(['delete', '--wait=false', ...args]);

@@ -5,6 +5,7 @@ import { graphOperation } from './operations/graph';
 import { logsOperation } from './operations/logs';
 import { recordingOperation } from './operations/recording';
 import { reportOperation } from './operations/report';
+import { revisionsOperation } from './operations/revisions';
 import { streamOperation } from './operations/stream';
 import { TIMELINE_OPERATIONS } from './operations/timeline';
 import { usageOperation } from './operations/usage';
@@ -16,6 +17,7 @@ export type OperationTable = readonly Operation<RouteContext>[];
 export const ALL_OPERATIONS: OperationTable = [
   ...OPERATIONS,
   ...[graphOperation, usageOperation, logsOperation, streamOperation, recordingOperation, reportOperation],
+  revisionsOperation,
   ...TIMELINE_OPERATIONS,
   ...BASELINE_OPERATIONS,
 ];

@@ -5,7 +5,9 @@ import { isLoud } from '@/components/map/card-state';
 import { KindIcon } from '@/components/ui/kind-icon';
 import { StateGlyph } from '@/components/ui/state-glyph';
 import { groupBy } from '@/lib/k8s/collections';
+import { nameWithKind } from '@/lib/k8s/identity';
 import { printable } from '@/lib/k8s/printable';
+import { showsState } from '@/lib/k8s/vocabulary';
 import { FOOTER_ROW_HEIGHT, shortKind, textWidth } from '@/lib/layout/card-size';
 import type { Layout } from '@/lib/layout/layout';
 import { wireStyle } from '@/lib/layout/wire-style';
@@ -27,7 +29,7 @@ type Palette = { colourOf: (token: string) => string };
 
 /** The map as a self-contained SVG of shapes and text, with no HTML in it. */
 export function MapPicture({ map, layout, colourOf }: { map: MapView; layout: Layout } & Palette): ReactNode {
-  const { bounds, boxes, routes } = layout;
+  const { bounds, boxes, routes, frames } = layout;
   const [x, y] = [bounds.x - MARGIN, bounds.y - MARGIN];
   const legend = [...groupBy(Object.values(map.links), labelOf)];
   const columns = Math.max(1, Math.floor(bounds.width / LEGEND_ENTRY.width));
@@ -43,6 +45,14 @@ export function MapPicture({ map, layout, colourOf }: { map: MapView; layout: La
       fontSize={11}
     >
       <rect x={x} y={y} width={width} height={height} fill={colourOf('canvas')} />
+      {[...frames].map(([id, box]) => (
+        <g key={id} transform={`translate(${box.x} ${box.y})`}>
+          <rect width={box.width} height={box.height} rx={16} fill="none" stroke={colourOf('line-strong')} />
+          <text x={PADDING + 2} y={22} fontSize={12} fontWeight={600} fill={colourOf('ink')}>
+            {fitted(nameWithKind(id), box.width - 2 * PADDING, 12)}
+          </text>
+        </g>
+      ))}
       {Object.values(map.links).map((link) => {
         const style = wireStyle(link);
         return (
@@ -81,7 +91,7 @@ function labelOf({ type, inferred, cause }: MapView['links'][string]): string {
 
 function CardPicture({ card, box, colourOf }: { card: Card; box: Box } & Palette): ReactNode {
   const { state, presence, pods } = card;
-  const word = presence === 'present' ? state : presence;
+  const word = showsState(card) ? state : presence;
   const tone = isMissing(card) ? 'degraded' : state;
   const trouble = troubleOf(card);
   const rows =

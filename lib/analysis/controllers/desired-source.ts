@@ -50,7 +50,7 @@ export function sourceOf(db: ClusterView, id: ObjectId): DesiredSource {
     hasSourceWriter || shares.some(({ profile }) => isGitOps(profile.name)) ? undefined : shares[0]?.profile;
   if (maker && declared?.type !== 'file' && declared?.type !== 'helm') return madeBy(maker);
 
-  const gitOps = gitOpsStatus(id, object, topology);
+  const gitOps = gitOpsStatus(id, topology);
   if (gitOps) return { type: 'gitops', ...gitOps };
   if (declared?.type === 'file')
     return { type: 'file', file: declared.file, line: declared.line, commit: declared.commit };

@@ -14,6 +14,7 @@ import type { Difference, Excuse } from './compare/difference';
 import { lastApplied } from './declaration-of';
 import { Declarations, DESIRED, hasHandEdits, policyOf } from './declarations';
 import { EXCUSE_NOTES, plainDifference } from './describe';
+import { ToolIgnores } from './ignored/tool-ignores';
 import { originOf } from './origins';
 import type { DriftPolicy } from './policy';
 import { declarationOf, isDeclared, type Declaration } from './providers';
@@ -86,6 +87,8 @@ export class DriftComparer {
     if (!this.topology.cache.reached(watchedAt + MISSING_GRACE_MS)) return result;
     const difference: FieldDifference = { change: 'absent', managers: [] };
     if (source.type === 'file') difference.location = { file: source.file, line: source.line };
+    const hider = new ToolIgnores(this.topology, id, object).hidingAbsence();
+    if (hider) return { ...result, ignored: [{ ...difference, ...hider }] };
     const policy = policyOf(this.topology);
     const release = declarationOf(this.topology, id, undefined, { recordsOnly: true })?.source;
     const likely = release ? undefined : this.likelyApplier(id, result);
@@ -109,7 +112,10 @@ export class DriftComparer {
     const applied = declaration && declaration.source.type !== 'last-applied' ? lastApplied(live) : undefined;
     const schema = this.topology.graph.schemas.of(live);
     const drifted: Drifted[] = [];
-    for (const difference of compare({ declared: declaration?.object, live, applied }, schema, policy)) {
+    const sides = { declared: declaration?.object, live, applied, isWhole: declaration?.source.type === 'file' };
+    const rewriting = declaration && { topology: this.topology, id, live, declaration, isBuiltIn: schema.isBuiltIn };
+    const ignores = new ToolIgnores(this.topology, id, live);
+    for (const difference of compare(sides, schema, policy)) {
       const plain = plainDifference(difference, declaration, isSecret);
       const origin = originOf(declaration?.origins ?? [], difference.place);
       if (origin) plain.location = origin;
@@ -118,10 +124,12 @@ export class DriftComparer {
         result.shown.push({ ...plain, excuse: 'autoscaler', note: autoscaler });
       } else if (difference.excuse) {
         result.shown.push({ ...plain, excuse: difference.excuse, note: EXCUSE_NOTES[difference.excuse] });
-      } else if (declaration && wasRewritten(difference, declaration.source, schema.isBuiltIn)) {
+      } else if (rewriting && wasRewritten(difference, rewriting)) {
         result.shown.push({ ...plain, excuse: 'admission', note: REWRITE_NOTE });
       } else {
-        const drift = enterDrift(policy, id, result, plain);
+        const hider = ignores.hiding(difference);
+        if (hider) result.ignored.push({ ...plain, ...hider });
+        const drift = hider ? undefined : enterDrift(policy, id, result, plain);
         if (drift) drifted.push({ drift, difference });
       }
     }

@@ -5,6 +5,7 @@ import { Field } from '@/lib/k8s/field';
 import { kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { isRecord, type JsonObject } from '@/lib/k8s/json';
 import { latestFirst, Ownership } from '@/lib/k8s/managed-fields';
+import { isDeployTool, isHelm } from '@/lib/k8s/managers';
 import { parseRecord } from '@/lib/k8s/nesting';
 import type { Topology } from '@/lib/store/topology';
 import { Declarations } from './declarations';
@@ -12,8 +13,6 @@ import type { Declaration, DesiredStateProvider } from './providers';
 
 /** In any other status Helm is at work on the objects, or has removed them. */
 const SETTLED = new Set(['deployed', 'failed']);
-/** They apply whole manifests, and leave an older annotation as it was. */
-const SUCCESSOR = /^(helm|helm-controller|argocd-controller|kustomize-controller)$/;
 
 export function isSettled({ status }: HelmRecord): boolean {
   return SETTLED.has(status);
@@ -36,7 +35,7 @@ export const helmRecords: DesiredStateProvider = {
   ids: (graph) => graph.index(HelmIndex).ids(),
   has: (graph, id) => graph.index(HelmIndex).has(id),
   declarationOf(topology, id, live) {
-    const record = releaseOf(id, live, topology);
+    const record = live && wasTakenOver(live) ? undefined : releaseOf(id, live, topology);
     return record && (isSettled(record) ? fromHelm(id, record) : null);
   },
 };
@@ -51,6 +50,12 @@ export const lastAppliedAnnotation: DesiredStateProvider = {
     return applied && { source: { type: 'last-applied' }, object: applied };
   },
 };
+
+/** Argo CD or a Kustomization has applied it since Helm did, so a record that was left behind no longer declares it. */
+function wasTakenOver(live: KubeObject): boolean {
+  const [latest] = latestFirst(Ownership.of(live).contentWriters).filter(({ manager }) => isDeployTool(manager));
+  return latest !== undefined && !isHelm(latest.manager);
+}
 
 /** Of two releases that list an object, the one that the object names. */
 function releaseOf(id: ObjectId, live: KubeObject | undefined, topology: Topology): HelmRecord | undefined {
@@ -99,9 +104,9 @@ function isOutdated(live: KubeObject): boolean {
   const ownership = Ownership.of(live);
   const [author] = ownership.field('metadata').field('annotations', false).field(LAST_APPLIED, false).owners;
   if (author === undefined) return false;
-  const successors = ownership.writers.filter(
-    ({ manager, operation }) =>
-      SUCCESSOR.test(manager) && (manager !== author.manager || operation !== author.operation),
+  // These tools leave an older annotation as it was.
+  const successors = ownership.contentWriters.filter(
+    ({ manager, operation }) => isDeployTool(manager) && (manager !== author.manager || operation !== author.operation),
   );
   return latestFirst([author, ...successors])[0] !== author;
 }

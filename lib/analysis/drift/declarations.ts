@@ -68,6 +68,6 @@ export function policyOf({ graph }: Topology): DriftPolicy {
 /** A Node is nobody's manifest, though agents apply parts of it, and cordoning or labelling one is routine. */
 export function hasHandEdits(object: KubeObject, policy: DriftPolicy): boolean {
   if (kindKeyOf(object.apiVersion, object.kind) === NODE) return false;
-  const { writers } = Ownership.of(object);
-  return writers.some(isApplier) && writers.some((writer) => isHandEdit(writer, policy));
+  const { writers, contentWriters } = Ownership.of(object);
+  return contentWriters.some(isApplier) && writers.some((writer) => isHandEdit(writer, policy));
 }

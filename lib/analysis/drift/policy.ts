@@ -6,11 +6,22 @@ import { DEFAULT_DRIFT_SETTINGS, type DriftSettings, type IgnoreRule } from './s
 const HAND_MANAGERS = [
   ...['kubectl', 'kubectl-*', 'kubectl.exe', 'oc', 'k9s', 'k9s.exe', 'curl'],
   ...['dashboard', 'dashboard-api', 'headlamp*', 'lens', 'freelens', 'node-fetch', 'Mozilla', 'GoogleCloudConsole'],
+  // The commands and UIs of Argo CD and Flux. Flux's docs give the last name to edits that it is to leave in place.
+  ...[
+    'argocd',
+    'argocd.exe',
+    'argocd-server',
+    'flux',
+    'flux.exe',
+    'gitops-server',
+    'capacitor',
+    'flux-client-side-apply',
+  ],
 ];
 
 /** They write when someone runs them. */
 const INSTALLER =
-  /^(helm|helmfile|terraform.*|tofu|pulumi.*|kapp|tanka|skaffold|tilt|kustomize|kubeadm|minikube|kops|eksctl|istioctl|flux|argocd|argocd-server|before-first-apply)$/i;
+  /^(helm|helmfile|terraform.*|tofu|pulumi.*|kapp|tanka|skaffold|tilt|kustomize|kubeadm|minikube|kops|eksctl|istioctl|before-first-apply)$/i;
 
 export type DriftOptions = {
   settings?: DriftSettings;

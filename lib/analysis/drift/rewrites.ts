@@ -1,27 +1,122 @@
+// Admission runs after ownership is recorded, so what it rewrites stays the applier's. That proves a rewrite only where
+// there is also a record of what the applier sent.
+import { isNeverApplied } from '@/lib/analysis/releases/exemptions';
+import { deployedBy } from '@/lib/analysis/releases/membership';
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
-import { deepEqual } from '@/lib/k8s/json';
+import { Field } from '@/lib/k8s/field';
+import { isOfKind, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { deepEqual, type Json } from '@/lib/k8s/json';
+import { ARGO_APPLICATION, FLUX_KUSTOMIZATION } from '@/lib/k8s/kind-keys';
 import type { Writer } from '@/lib/k8s/managed-fields';
+import { isHelm, usualName } from '@/lib/k8s/managers';
+import { parseRecord } from '@/lib/k8s/nesting';
+import { conditionIs } from '@/lib/kinds/conditions';
+import { revisionsAt } from '@/lib/kinds/vendors/argo-cd';
+import type { Topology } from '@/lib/store/topology';
 import type { Difference } from './compare/difference';
-import type { DeclarationSource } from './types';
+import type { FieldCursor } from './compare/field-cursor';
+import { isSameValue } from './compare/values';
+import { isHandEdit } from './compare/writers';
+import { policyOf } from './declarations';
+import { declarationOf, type Declaration } from './providers';
 
 export const REWRITE_NOTE = 'Its applier sent the declared value and is its only writer, so admission rewrote it.';
 
-/**
- * Admission runs after ownership is recorded, so what it rewrites stays the applier's. That proves a rewrite only where
- * the applier also left a record of what it sent.
- */
-export function wasRewritten({ change, place }: Difference, source: DeclarationSource, isBuiltIn: boolean): boolean {
+/** They write an object with whatever annotation it had, which need not be what they sent. */
+const COPIER = /^(kubectl-create|velero.*)$/;
+
+type Subject = { topology: Topology; id: ObjectId; live: KubeObject; declaration: Declaration; isBuiltIn: boolean };
+
+export function wasRewritten({ change, place }: Difference, subject: Subject): boolean {
   const { owners } = place.ownership;
-  if (change !== 'changed' || owners.length === 0) return false;
-  if (source.type === 'helm') {
-    // Helm 3 patches a custom resource without looking at it, and so may leave what a failed upgrade wrote.
-    const isConverging = ({ manager, operation }: Writer): boolean =>
-      manager === 'helm' && (isBuiltIn || operation === 'Apply');
-    return source.status === 'deployed' && owners.every(isConverging);
-  }
+  if (change !== 'changed' || owners.some((writer) => isHandEdit(writer, policyOf(subject.topology)))) return false;
+  if (isAutopilotInput(place, subject)) return true;
+  return owners.length > 0 && [sentByHelm, sentByLastApplied, sentFromCommit].some((isSent) => isSent(place, subject));
+}
+
+function sentByHelm(place: FieldCursor, { topology, id, live, declaration, isBuiltIn }: Subject): boolean {
+  const { owners } = place.ownership;
+  // Helm 3 patches a custom resource without looking at it, and so may leave what a failed upgrade wrote.
+  if (!owners.every(({ manager, operation }) => isHelm(manager) && (isBuiltIn || operation === 'Apply'))) return false;
+  const record =
+    declaration.source.type === 'helm' ? declaration : declarationOf(topology, id, live, { recordsOnly: true });
+  if (record?.source.type !== 'helm' || record.source.status !== 'deployed') return false;
+  return record === declaration || deepEqual(valueAt(record.object, place.lineage), place.declared);
+}
+
+function sentByLastApplied(place: FieldCursor, { declaration }: Subject): boolean {
   const authors = place.root.ownership.field('metadata', false).field('annotations', false).field(LAST_APPLIED, false);
-  return (
-    (source.type === 'last-applied' || deepEqual(place.applied, place.declared)) &&
-    owners.every((writer) => writer.manager === 'kubectl-client-side-apply' && authors.owners.includes(writer))
+  const isAuthor = (writer: Writer): boolean => authors.owners.includes(writer) && !COPIER.test(writer.manager);
+  const isRecorded = declaration.source.type === 'last-applied' || deepEqual(place.applied, place.declared);
+  return isRecorded && place.ownership.owners.every(isAuthor);
+}
+
+/** Argo CD and Flux say which commit they applied, and the file is as that commit has it. */
+function sentFromCommit({ ownership }: FieldCursor, { topology, id, declaration: { source } }: Subject): boolean {
+  if (source.type !== 'file' || source.commit === undefined || source.uncommitted) return false;
+  const { commit } = source;
+  return deployedBy(topology, id).some(({ from }) => {
+    const isFlux = isOfKind(from, FLUX_KUSTOMIZATION);
+    const applier = isFlux ? 'kustomize-controller' : 'argocd-application-controller';
+    if (!ownership.owners.every(({ manager }) => usualName(manager) === applier)) return false;
+    const release = new Field(topology.body(from));
+    const applied = isFlux
+      ? appliedByFlux(release, new Field(topology.body(id)))
+      : isOfKind(from, ARGO_APPLICATION) && appliedByArgo(release);
+    return typeof applied === 'string' && applied.includes(commit);
+  });
+}
+
+function appliedByFlux(kustomization: Field, member: Field): string | undefined {
+  const status = kustomization.get('status');
+  const isCurrent = status.get('observedGeneration').number === kustomization.get('metadata', 'generation').number;
+  const isApplied = isCurrent && conditionIs(kustomization, 'Ready', 'True') && !isNeverApplied(member);
+  return isApplied ? status.get('lastAppliedRevision').string : undefined;
+}
+
+/** A sync may be of some resources alone, or of other parameters than the Application has now. */
+function appliedByArgo(application: Field): string | undefined {
+  const operation = application.get('status', 'operationState');
+  const result = operation.get('syncResult');
+  const isWhole =
+    operation.get('phase').string === 'Succeeded' && !operation.get('operation', 'sync', 'resources').exists;
+  const isCurrent = ['source', 'sources'].every(
+    (key) =>
+      !application.get('spec', key).exists ||
+      !result.get(key).exists ||
+      deepEqual(result.get(key).value, application.get('spec', key).value),
   );
+  return isWhole && isCurrent ? revisionsAt(result) : undefined;
+}
+
+/** GKE Autopilot notes each container's resources as they were sent, and as it left them. */
+function isAutopilotInput(place: FieldCursor, { live, isBuiltIn }: Subject): boolean {
+  const [container, resources, ...rest] = place.lineage.slice(-4);
+  if (container === undefined || resources?.step !== 'resources') return false;
+  const note = new Field(live).get('metadata', 'annotations', 'autopilot.gke.io/resource-adjustment').string;
+  const name = new Field(container.live).get('name').string;
+  const noted = (side: string): Json | undefined => {
+    const containers = new Field(parseRecord(note)).get(side, stepName(container.parent)).items();
+    return containers.find((each) => each.get('name').string === name)?.get(...rest.map(stepName)).value;
+  };
+  const isSame = (declared: Json | undefined, value: Json | undefined): boolean =>
+    value !== undefined && isSameValue(place.with({ declared, live: value }), isBuiltIn) === true;
+  return isSame(place.declared, noted('input')) && isSame(place.live, noted('output'));
+}
+
+function stepName(place: FieldCursor | undefined): string {
+  return typeof place?.step === 'string' ? place.step : '';
+}
+
+/** The value at the same place in another version of the object. */
+function valueAt(object: Json, lineage: readonly FieldCursor[]): Json | undefined {
+  return lineage.reduce((field, { step }) => {
+    if (typeof step === 'string') return field.get(step);
+    const keys = Object.entries(step?.key ?? {});
+    const items = field.items();
+    const byKey = items.find((item) =>
+      keys.every(([key, value]) => !item.get(key).exists || item.get(key).value === value),
+    );
+    return (keys.length > 0 ? byKey : items[step?.declaredIndex ?? -1]) ?? new Field(undefined);
+  }, new Field(object)).value;
 }

@@ -44,7 +44,11 @@ export type FieldDrift = FieldDifference & {
 
 /** `note` is a whole sentence. */
 export type ShownDifference = FieldDifference & { excuse: Excuse; note: string };
-export type IgnoredDifference = FieldDifference & { rule: IgnoreRule };
+export type IgnoredDifference = FieldDifference & {
+  rule: IgnoreRule;
+  /** Set for a rule of Argo CD's or Flux's, whose `field` is then a JSON pointer or a jq path. Others are in `driftmap.yaml`. */
+  by?: { object: ObjectId; name: string; field: string };
+};
 
 export type DriftNotice = {
   code: 'blame-unavailable' | 'helm-unavailable' | 'helm-unsettled' | 'not-comparable' | 'unseen' | 'unreadable';

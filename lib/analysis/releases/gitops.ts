@@ -1,14 +1,24 @@
+// What Argo CD or Flux itself says of one of its releases, or of a member.
 import { Field } from '@/lib/k8s/field';
-import { objectId, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
-import type { Topology } from '@/lib/store/topology';
+import { isOfKind, objectId, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { ARGO_APPLICATION, FLUX_KUSTOMIZATION, HELM_RELEASE } from '@/lib/k8s/kind-keys';
+import { conditionOf } from '@/lib/kinds/conditions';
+import { revisionsAt } from '@/lib/kinds/vendors/argo-cd';
+import { query } from '@/lib/query/query';
+import type { Topology, TopologyDb } from '@/lib/store/topology';
+import { isExempt } from './exemptions';
+import { MemberIndex } from './member-index';
+import { deployedBy } from './membership';
 
-/** What Argo CD or Flux itself says of the object. Without `owner`, its own resource cannot be seen. */
+export type ReleaseSource = { url?: string; path?: string; chart?: string; targetRevision?: string };
+
+/** Without `owner`, the release's own resource cannot be seen. */
 export type GitOpsStatus = {
   tool: 'Argo CD' | 'Flux';
   kind: 'Application' | 'Kustomization' | 'HelmRelease';
   name: string;
   owner?: ObjectId;
-  sources: { url?: string; path?: string; chart?: string; targetRevision?: string }[];
+  sources: ReleaseSource[];
   /** The revision last synced. */
   revision?: string;
   /** In the tool's own word: Synced, OutOfSync, Ready, Suspended, BuildFailed. */
@@ -18,22 +28,34 @@ export type GitOpsStatus = {
   selfHeals: boolean;
 };
 
-const APPLICATION = 'argoproj.io/Application';
-const FLUX_OWNERS = [
-  { kind: 'HelmRelease', group: 'helm.toolkit.fluxcd.io' },
-  { kind: 'Kustomization', group: 'kustomize.toolkit.fluxcd.io' },
-] as const;
+/** With these reasons Flux has nothing to apply. */
+const CANNOT_APPLY = /^(BuildFailed|ArtifactFailed|DependencyNotReady|SourceNotReady|AccessDenied)$/;
 
-/** What Argo CD or Flux says of an object that bears its mark. */
-export function gitOpsStatus(id: ObjectId, live: KubeObject, topology: Topology): GitOpsStatus | undefined {
-  const metadata = new Field(live).get('metadata');
-  return fluxStatus(metadata, topology) ?? argoStatus(id, metadata, topology);
+/** The status of the release that deploys an object. */
+export function gitOpsStatus(id: ObjectId, topology: Topology): GitOpsStatus | undefined {
+  return gitOpsClaims(id, topology).at(-1);
 }
 
-/** The same from each tool, since both may claim it. */
-export function gitOpsClaims(id: ObjectId, live: KubeObject, topology: Topology): GitOpsStatus[] {
-  const metadata = new Field(live).get('metadata');
-  return [argoStatus(id, metadata, topology), fluxStatus(metadata, topology)].filter((claim) => claim !== undefined);
+/** The same from each release that claims it, Argo CD's first. */
+export function gitOpsClaims(id: ObjectId, topology: Topology): GitOpsStatus[] {
+  const { marks, listings } = MemberIndex.of(topology).claimsOn(topology, id);
+  const releases = deployedBy(topology, id).flatMap(({ from }) => (isOfKind(from, HELM_RELEASE) ? [] : from));
+  const hasApplication = releases.some((release) => isOfKind(release, ARGO_APPLICATION));
+  // Without an inventory to check them against, its marks are all there is to go by.
+  const unchecked = [marks.kustomization, marks.fluxHelmRelease].filter(
+    (release): release is ObjectId =>
+      release !== undefined &&
+      releases.length === 0 &&
+      topology.get(id)?.owners.length === 0 &&
+      !hasInventory(topology, release),
+  );
+  const claims = [...releases, ...unchecked].map((release) => {
+    const status = statusOf(topology, release);
+    const sync = listings.find((listing) => listing.release === release)?.status ?? status.sync;
+    return { ...status, sync, selfHeals: status.selfHeals && !isExempt(release, new Field(topology.body(id))) };
+  });
+  if (hasApplication || !marks.application) return claims;
+  return [{ tool: 'Argo CD', kind: 'Application', name: marks.application, sources: [], selfHeals: false }, ...claims];
 }
 
 /** "Argo CD Application shop", for sentences. */
@@ -41,97 +63,64 @@ export function gitOpsName({ tool, kind, name }: GitOpsStatus): string {
   return `${tool} ${kind} ${name}`;
 }
 
-function argoStatus(id: ObjectId, metadata: Field, topology: Topology): GitOpsStatus | undefined {
-  const self = parseId(id);
-  // The annotation names its object, so that a copy on another object claims nothing.
-  const [, tracked, kind, trackedName] =
-    /^([^:]+):[^/]*\/([^:]+):[^/]*\/(.+)$/.exec(
-      metadata.get('annotations', 'argocd.argoproj.io/tracking-id').string ?? '',
-    ) ?? [];
-  const isTracked = kind === self.kind && trackedName === self.name;
-  const { 'argocd.argoproj.io/instance': own, 'app.kubernetes.io/instance': common } = metadata.get('labels').stringMap;
-  const instance = isTracked ? tracked : (own ?? common);
-  if (instance === undefined) return undefined;
+const hasInventory = query(({ topology }: TopologyDb, release: ObjectId) => {
+  const body = new Field(topology.body(release));
+  return isOfKind(release, FLUX_KUSTOMIZATION) ? body.get('status', 'inventory').exists : body.exists;
+});
 
-  for (const candidate of topology.list(APPLICATION, null)) {
-    if (instance !== candidate.name && instance !== `${candidate.namespace ?? ''}_${candidate.name}`) continue;
-    const application = new Field(topology.body(candidate.id));
-    const entry = application
-      .get('status', 'resources')
-      .items()
-      .find((resource) => {
-        const { group, kind, namespace = null, name } = resource.stringMap;
-        return (
-          (group || 'core') === self.group &&
-          kind === self.kind &&
-          name === self.name &&
-          (self.namespace ?? namespace) === namespace
-        );
-      });
-    // Helm charts set the common label too, so that alone proves nothing.
-    if (entry || isTracked) return fromApplication(candidate.id, application, entry);
-  }
-  return isTracked
-    ? { tool: 'Argo CD', kind: 'Application', name: instance, sources: [], selfHeals: false }
-    : undefined;
-}
+/** Of an Application, a Kustomization or a HelmRelease. */
+export const statusOf = query(({ topology }: TopologyDb, release: ObjectId): GitOpsStatus => {
+  const { kind, name } = parseId(release);
+  const body = new Field(topology.body(release));
+  if (kind === 'Application') return { tool: 'Argo CD', kind, name, owner: release, ...argoStatus(body) };
+  const identity = { tool: 'Flux', kind: kind === 'HelmRelease' ? kind : 'Kustomization', name } as const;
+  if (!body.exists) return { ...identity, sources: [], selfHeals: false };
+  return { ...identity, owner: release, ...fluxStatus(release, body, topology) };
+});
 
-function fromApplication(owner: ObjectId, application: Field, entry: Field | undefined): GitOpsStatus {
+type Status = Omit<GitOpsStatus, 'tool' | 'kind' | 'name' | 'owner'>;
+
+function argoStatus(application: Field): Status {
   const [spec, sync] = [application.get('spec'), application.get('status', 'sync')];
   const several = spec.get('sources').items();
   const automated = spec.get('syncPolicy', 'automated');
+  const isSkipped = application.get('metadata', 'annotations', 'argocd.argoproj.io/skip-reconcile').string === 'true';
+  const isAutomated = automated.get('enabled').value !== false && !isSkipped && sync.get('status').string !== 'Unknown';
   return {
-    tool: 'Argo CD',
-    kind: 'Application',
-    name: parseId(owner).name,
-    owner,
     sources: (several.length > 0 ? several : [spec.get('source')]).map((source) => {
       const { repoURL, path, chart, targetRevision } = source.stringMap;
       return { url: withoutCredentials(repoURL), path, chart, targetRevision };
     }),
-    revision: sync.get('revision').string ?? sync.get('revisions').strings[0],
-    sync: entry?.get('status').string ?? sync.get('status').string,
+    // While it is out of sync, `sync` has the revision that it has yet to reach.
+    revision: (sync.get('status').string === 'Synced' ? undefined : lastDeployed(application)) ?? revisionsAt(sync),
+    sync: sync.get('status').string,
     message: application.get('status', 'conditions').items()[0]?.get('message').string,
-    selfHeals: automated.get('selfHeal').isTrue && automated.get('enabled').value !== false,
+    selfHeals: automated.get('selfHeal').isTrue && isAutomated,
   };
 }
 
-function fluxStatus(metadata: Field, topology: Topology): GitOpsStatus | undefined {
-  for (const { kind, group } of FLUX_OWNERS) {
-    const name = metadata.get('labels', `${group}/name`).string;
-    const namespace = metadata.get('labels', `${group}/namespace`).string;
-    if (name === undefined || namespace === undefined) continue;
-    const owner = objectId(`${group}/${kind}`, namespace, name);
-    const status: GitOpsStatus = { tool: 'Flux', kind, name, sources: [], selfHeals: false };
-    const body = new Field(topology.body(owner));
-    if (!body.exists) return status;
-
-    const spec = body.get('spec');
-    const ready = body
-      .get('status', 'conditions')
-      .items()
-      .find((condition) => condition.get('type').string === 'Ready');
-    const isReady = ready?.get('status').string === 'True';
-    const isSuspended = spec.get('suspend').isTrue;
-    const isExempt =
-      metadata.get('annotations', `${group}/${kind === 'HelmRelease' ? 'driftDetection' : 'reconcile'}`).string ===
-      'disabled';
-    const corrects = kind === 'Kustomization' || spec.get('driftDetection', 'mode').string === 'enabled';
-    return {
-      ...status,
-      owner,
-      sources: [fluxSource(spec, namespace, topology)],
-      revision: body.get('status', 'lastAppliedRevision').string ?? body.get('status', 'lastAttemptedRevision').string,
-      sync: isSuspended ? 'Suspended' : isReady ? 'Ready' : ready?.get('reason').string,
-      // On success it only repeats the revision.
-      message: isReady ? undefined : ready?.get('message').string,
-      selfHeals: corrects && !isSuspended && !isExempt,
-    };
-  }
-  return undefined;
+function lastDeployed(application: Field): string | undefined {
+  const last = application.get('status', 'history').items().at(-1);
+  return last && revisionsAt(last);
 }
 
-function fluxSource(spec: Field, home: string, topology: Topology): GitOpsStatus['sources'][number] {
+function fluxStatus(release: ObjectId, body: Field, topology: Topology): Status {
+  const [spec, status] = [body.get('spec'), body.get('status')];
+  const ready = conditionOf(body, 'Ready');
+  const isReady = ready?.status === 'True';
+  const isSuspended = spec.get('suspend').isTrue;
+  const corrects = isOfKind(release, FLUX_KUSTOMIZATION) || spec.get('driftDetection', 'mode').string === 'enabled';
+  return {
+    sources: [fluxSource(spec, parseId(release).namespace ?? '', topology)],
+    revision: status.get('lastAppliedRevision').string ?? status.get('lastAttemptedRevision').string,
+    sync: isSuspended ? 'Suspended' : isReady ? 'Ready' : ready?.reason,
+    // On success it only repeats the revision.
+    message: isReady ? undefined : ready?.message,
+    selfHeals: corrects && !isSuspended && !CANNOT_APPLY.test(ready?.reason ?? ''),
+  };
+}
+
+function fluxSource(spec: Field, home: string, topology: Topology): ReleaseSource {
   const chart = spec.get('chart', 'spec');
   const reference = [spec.get('sourceRef'), chart.get('sourceRef'), spec.get('chartRef')].find(({ exists }) => exists);
   const { kind = '', name = '', namespace = home } = reference?.stringMap ?? {};

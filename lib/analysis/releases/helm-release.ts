@@ -25,7 +25,10 @@ export const helmReleaseIds = query(({ topology }: TopologyDb): ObjectId[] => {
     .sort();
 });
 
-export function describeHelmRelease({ topology }: TopologyDb, id: ObjectId): Pick<Summary, 'health' | 'line'> | undefined {
+export function describeHelmRelease(
+  { topology }: TopologyDb,
+  id: ObjectId,
+): Pick<Summary, 'health' | 'line'> | undefined {
   if (!isOfKind(id, HELM_RELEASE) || !helmReleaseExists(topology, id)) return undefined;
   const [record] = activeRecordsOf(topology, id);
   if (record) return { health: healthOf(topology, record), line: dotted(record.chart, `revision ${record.revision}`) };

@@ -30,7 +30,8 @@ export function inventoryOf(id: ObjectId, object: KubeObject, catalog: KindCatal
     .items()
     .flatMap((entry) => {
       // `NAMESPACE_NAME_GROUP_KIND`, where a colon in an RBAC name is written as two underscores.
-      const [, namespace, name, group, kind] = /^([^_]*)_(.+)_([^_]*)_([^_]+)$/.exec(entry.get('id').string ?? '') ?? [];
+      const [, namespace, name, group, kind] =
+        /^([^_]*)_(.+)_([^_]*)_([^_]+)$/.exec(entry.get('id').string ?? '') ?? [];
       return name ? [place(group, kind, namespace, name.replaceAll('__', ':'))] : [];
     });
   if (parseId(id).kindKey === FLUX_HELM_RELEASE) listed.push(helmReleaseOf(root));
@@ -44,7 +45,10 @@ export const HOOK = 'Hook';
 export function otherClusterOf(release: Field): string | undefined {
   const kubeConfig = release.get('spec', 'kubeConfig');
   if (kubeConfig.exists)
-    return (kubeConfig.get('secretRef').exists ? kubeConfig.get('secretRef') : kubeConfig.get('configMapRef')).get('name').string ?? 'another cluster';
+    return (
+      (kubeConfig.get('secretRef').exists ? kubeConfig.get('secretRef') : kubeConfig.get('configMapRef')).get('name')
+        .string ?? 'another cluster'
+    );
   const { server, name } = release.get('spec', 'destination').stringMap;
   if (server) return IN_CLUSTER.test(server) ? undefined : server;
   return name && name !== 'in-cluster' ? name : undefined;

@@ -38,9 +38,11 @@ export function instanceNames(application: ObjectId): [bare: string, qualified: 
 
 /** The id is `APP:group/Kind:namespace/name`. For a cluster-scoped object, the namespace is the destination's. */
 function trackedBy(trackingId: string, id: ObjectId): string | null {
-  const [, application, group, kind = '', namespace, name] = /^([^:]+):([^/]*)\/([^:]+):([^/]*)\/(.+)$/.exec(trackingId) ?? [];
+  const [, application, group, kind = '', namespace, name] =
+    /^([^:]+):([^/]*)\/([^:]+):([^/]*)\/(.+)$/.exec(trackingId) ?? [];
   const self = parseId(id);
-  const isOwn = kindKey(group, kind) === self.kindKey && name === self.name && (self.namespace ?? namespace) === namespace;
+  const isOwn =
+    kindKey(group, kind) === self.kindKey && name === self.name && (self.namespace ?? namespace) === namespace;
   return isOwn ? (application ?? null) : null;
 }
 

@@ -13,7 +13,7 @@ import {
 } from '@/lib/k8s/kind-keys';
 import type { Edge } from '@/lib/k8s/wire';
 import { entryOf, query } from '@/lib/query/query';
-import { roleOf } from '@/lib/store/family';
+import { ancestorsOf, roleOf } from '@/lib/store/family';
 import type { Topology, TopologyDb } from '@/lib/store/topology';
 import { activeRecordsOf, recordsDeploying, releaseIdOf } from './helm-index';
 import { helmReleaseOf, HOOK, otherClusterOf } from './inventory';
@@ -85,7 +85,8 @@ function application(topology: Topology, id: ObjectId, { marks, listings }: Clai
   if (marks.application !== undefined) {
     const named = applicationsCalled(topology, marks.application) ?? [];
     const found =
-      named.find((each) => listers.some(({ release }) => release === each.id)) ?? named.find(({ isCertain }) => isCertain);
+      named.find((each) => listers.some(({ release }) => release === each.id)) ??
+      named.find(({ isCertain }) => isCertain);
     if (found) return [{ release: found.id, field: annotation(TRACKING_ID) }];
     // Only what a deleted Application left behind can be another's.
     if (!topology.covers(ARGO_APPLICATION, null)) return [];
@@ -137,7 +138,10 @@ const applicationsCalled = entryOf(
 function helm(topology: Topology, id: ObjectId, claims: Claims): Deployer[] {
   const { helmRelease: annotated, fluxHelmRelease: labelled } = claims.marks;
   const record = recordsDeploying(topology, id).find(
-    (each) => annotated === undefined || annotated === objectId(HELM_RELEASE, each.targetNamespace ?? each.namespace, each.release) || (each.targetNamespace === undefined && parseId(annotated).name === each.release),
+    (each) =>
+      annotated === undefined ||
+      annotated === objectId(HELM_RELEASE, each.targetNamespace ?? each.namespace, each.release) ||
+      (each.targetNamespace === undefined && parseId(annotated).name === each.release),
   );
   if (record) {
     const release = releaseIdOf(record);
@@ -158,4 +162,28 @@ function helm(topology: Topology, id: ObjectId, claims: Claims): Deployer[] {
     ...(isMade ? [{ release: maker, field: keyPath('metadata.labels', `${HELM_GROUP}/name`) }] : listers),
     ...(isUnread ? [{ release, field: annotation(HELM_RELEASE_NAME) }] : []),
   ];
+}
+
+/** Whether a release deploys it, or may: one that its marks name cannot be listed. */
+export function mayBeDeployed(topology: Topology, id: ObjectId): boolean {
+  const { application, kustomization, fluxHelmRelease } = MemberIndex.of(topology).claimsOn(topology, id).marks;
+  const isUnseen = (release: ObjectId | undefined): boolean =>
+    release !== undefined &&
+    !topology.covers(parseId(release).kindKey, parseId(release).namespace) &&
+    !topology.get(release);
+  return (
+    deployedBy(topology, id).length > 0 ||
+    (Boolean(application) && !topology.covers(ARGO_APPLICATION, null)) ||
+    [kustomization, fluxHelmRelease].some(isUnseen)
+  );
+}
+
+/** The release that deploys an object or the owner above it. For a chart under Flux, that is the HelmRelease. */
+export function releaseAbove(topology: Topology, id: ObjectId): ObjectId | undefined {
+  const summary = topology.get(id);
+  for (const member of [id, ...(summary ? ancestorsOf(topology, summary) : []).map((owner) => owner.id)]) {
+    const [edge] = deployedBy(topology, member);
+    if (edge) return edge.from;
+  }
+  return undefined;
 }

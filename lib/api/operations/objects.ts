@@ -8,6 +8,7 @@ import { impact } from '@/lib/views/impact/impact';
 import { logChoices } from '@/lib/views/logs/choices';
 import { objectDetail } from '@/lib/views/object-detail';
 import { LONGEST_SEARCH } from '@/lib/views/object-filter';
+import { releases } from '@/lib/views/releases/releases';
 import { search } from '@/lib/views/search';
 import { namespaceNames } from '@/lib/views/tallies';
 
@@ -26,7 +27,8 @@ export const OBJECT_OPERATIONS = [
     input: objectQuerySchema,
     needsObjects: true,
     tenantCheck: { queries: byId },
-    answer: ({ db, source }, { id }) => impact(db, known(id, db.topology.get(id)), source.type),
+    answer: ({ db, source }, { id }) =>
+      impact(db, known(id, (db.topology.get(id) ?? db.implied(id)) && id), source.type),
   }),
   operation({
     name: 'controllers',
@@ -35,6 +37,16 @@ export const OBJECT_OPERATIONS = [
     needsObjects: true,
     tenantCheck: { queries: byNamespace },
     answer: ({ db }, { namespace }) => ({ controllers: controllers(db, namespace) }),
+  }),
+  operation({
+    name: 'releases',
+    summary: 'Each release with its source, revision, state and members, and the workloads that none deploys',
+    input: namespacesQuerySchema,
+    // An Application lives in another namespace than its members.
+    history: () => undefined,
+    needsObjects: true,
+    tenantCheck: { queries: byNamespace },
+    answer: ({ db }, { namespace }) => releases(db, namespace),
   }),
   operation({
     name: 'containers',

@@ -16,6 +16,9 @@ export const VENDORS: Explanations = {
   'source.toolkit.fluxcd.io/Bucket': {
     text: 'A Bucket has Flux fetch files from object storage at an interval. It applies nothing itself: Kustomizations and charts use what it fetched.',
   },
+  'source.toolkit.fluxcd.io/ExternalArtifact': {
+    text: 'An ExternalArtifact holds files that another controller has put together for Flux, often from parts of several sources. Kustomizations and HelmReleases use it as they would a repository.',
+  },
   'source.toolkit.fluxcd.io/HelmChart': {
     text: 'A HelmChart has Flux fetch or package one version of a chart from a source. Flux usually creates it on behalf of a HelmRelease.',
   },
@@ -39,6 +42,9 @@ export const VENDORS: Explanations = {
   },
   'notification.toolkit.fluxcd.io/Alert': {
     text: 'An Alert picks events of Flux objects by their source and severity. It sends those that match to one Provider.',
+  },
+  'helm.sh/Release': {
+    text: 'A Helm release is one installation of a chart, with a numbered revision for each upgrade or rollback. It is no API object: Helm keeps a record of each revision in a Secret.',
   },
   'argoproj.io/Application': {
     text: 'An Application tells Argo CD which manifests belong in which cluster and namespace. Argo CD reports whether the two match, and applies the difference on request or automatically.',

@@ -48,7 +48,12 @@ function healthOfApplication(object: Field): Health {
     OutOfSync: 'progressing',
     Unknown: 'unknown',
   });
-  const failure = { state: 'degraded', reason: 'Sync failed', detail, since: operation.get('finishedAt').time } as const;
+  const failure = {
+    state: 'degraded',
+    reason: 'Sync failed',
+    detail,
+    since: operation.get('finishedAt').time,
+  } as const;
   const hasFailed = phase === 'Failed' || phase === 'Error';
   // A hook that fails after all was applied leaves the Application Synced.
   if (hasFailed && sync?.state === 'converged' && isAtRevisionOf(status.get('sync'), operation)) return failure;

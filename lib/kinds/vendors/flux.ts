@@ -127,7 +127,12 @@ function healthIfReported(object: Field): Health {
 export const FLUX_KINDS: readonly KindDefinition[] = [
   flux(
     FLUX_KUSTOMIZATION,
-    [sourceAt(['spec', 'sourceRef']), dependsOn(FLUX_KUSTOMIZATION), valuesAt('spec', 'postBuild', 'substituteFrom'), deploys('`status.inventory`')],
+    [
+      sourceAt(['spec', 'sourceRef']),
+      dependsOn(FLUX_KUSTOMIZATION),
+      valuesAt('spec', 'postBuild', 'substituteFrom'),
+      deploys('`status.inventory`'),
+    ],
     {
       shortNames: ['ks'],
       describe: (object) =>

@@ -11,5 +11,5 @@ export const helmRelease: KindDefinition = {
   category: 'configuration',
   namespaced: true,
   implied: true,
-  relationships: [deploys("the manifest in its record, or without one the `meta.helm.sh` annotations")],
+  relationships: [deploys('the manifest in its record, or without one the `meta.helm.sh` annotations')],
 };

@@ -1,12 +1,12 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { gitOpsName, gitOpsStatus } from '@/lib/analysis/releases/gitops';
 import { unique } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
-import { splitKindKey } from '@/lib/k8s/identity';
+import { parseId, splitKindKey, type ObjectId } from '@/lib/k8s/identity';
 import { CONFIG_MAP, NAMESPACE, SECRET, VOLUME } from '@/lib/k8s/kind-keys';
 import { EVERY_KIND } from '@/lib/k8s/source-event';
 import type { SourceInfo } from '@/lib/k8s/source-info';
 import { listed } from '@/lib/k8s/text';
-import type { Summary } from '@/lib/kinds/definition';
 
 const MOST_NAMED = 8;
 const IMMORTAL_NAMESPACES = ['default', 'kube-system', 'kube-public'];
@@ -31,7 +31,8 @@ export function caveatsOf({ topology }: ClusterView, source: SourceInfo['type'])
 }
 
 /** What there is to know about changing the subject itself. */
-export function changeNotes({ topology }: ClusterView, { id, kindKey }: Summary): string[] {
+export function changeNotes({ topology }: ClusterView, id: ObjectId): string[] {
+  const { kindKey } = parseId(id);
   const isImmutable = [CONFIG_MAP, SECRET].includes(kindKey) && new Field(topology.body(id)).get('immutable').isTrue;
   return isImmutable
     ? [
@@ -41,7 +42,10 @@ export function changeNotes({ topology }: ClusterView, { id, kindKey }: Summary)
 }
 
 /** What there is to know about deleting the subject itself. */
-export function deletionNotes({ topology }: ClusterView, subject: Summary): string[] {
+export function deletionNotes({ topology }: ClusterView, id: ObjectId): string[] {
+  const subject = topology.get(id);
+  if (subject === undefined) return ['A Helm release is deleted with helm uninstall.'];
+  const release = gitOpsStatus(id, topology);
   const object = new Field(topology.body(subject.id));
   const controller = subject.owners.find((owner) => owner.controller);
   const isBound = subject.kindKey === VOLUME && object.get('status', 'phase').string === 'Bound';
@@ -56,6 +60,7 @@ export function deletionNotes({ topology }: ClusterView, subject: Summary): stri
     controller !== undefined &&
       !subject.facts.dormant &&
       `${splitKindKey(controller.kind).kind} ${controller.name} controls it, and may make another.`,
+    release?.selfHeals === true && `${gitOpsName(release)} will create it again, unless it leaves its source too.`,
     isBound && 'It stays terminating for as long as its claim exists.',
     finalizers.length > 0 && `The deletion waits for the finalizer ${listed(finalizers)}.`,
   ].filter((note) => note !== false);

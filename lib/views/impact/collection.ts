@@ -1,12 +1,14 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { deletionOf } from '@/lib/analysis/releases/deletion';
 import { Field } from '@/lib/k8s/field';
-import type { ObjectId } from '@/lib/k8s/identity';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import {
   CLAIM,
   CRD,
   NAMESPACE,
   NODE,
   POD,
+  RELEASE_KINDS,
   SECRET,
   SERVICE,
   SERVICE_ACCOUNT,
@@ -28,14 +30,15 @@ export type Collection = {
   spared: Fate[];
 };
 
-/** What Kubernetes itself removes after an ordinary, cascading delete of the subject. */
-export function collection(db: ClusterView, subject: Summary): Collection {
-  const gone = new Set([subject.id]);
+/** What Kubernetes and releases remove after an ordinary, cascading delete of the subject. */
+export function collection(db: ClusterView, subject: ObjectId): Collection {
+  const gone = new Set([subject]);
   const deleted: Fate[] = [];
   const spared = new Map<ObjectId, Fate>();
   for (const id of gone) {
     const summary = db.topology.get(id);
-    for (const fate of summary ? [...owned(db, summary, gone), ...followers(db, summary)] : []) {
+    const byKubernetes = summary ? [...owned(db, summary, gone), ...followers(db, summary)] : [];
+    for (const fate of [...byKubernetes, ...members(db, id)]) {
       if (gone.has(fate.id)) continue;
       if (SPARING.has(fate.effect)) {
         spared.set(fate.id, fate);
@@ -48,7 +51,15 @@ export function collection(db: ClusterView, subject: Summary): Collection {
   return { deleted, spared: [...spared.values()].filter(({ id }) => !gone.has(id)) };
 }
 
-const SPARING = new Set<Effect>(['other-owner', 'unseen-owner', 'retained', 'recycled', 'unseen-volume', 'claim-kept']);
+const SPARING = new Set<Effect>([
+  'other-owner',
+  'unseen-owner',
+  'retained',
+  'recycled',
+  'unseen-volume',
+  'claim-kept',
+  'unpruned',
+]);
 
 /** The collector takes an object only when none of its owners is left. Each owner that goes asks again. */
 function owned(db: ClusterView, owner: Summary, gone: ReadonlySet<ObjectId>): Fate[] {
@@ -59,6 +70,13 @@ function owned(db: ClusterView, owner: Summary, gone: ReadonlySet<ObjectId>): Fa
     const unseen = left.find(({ from }) => db.presence(from) === 'unseen');
     const effect = present ? 'other-owner' : unseen ? 'unseen-owner' : 'collected';
     return { id, effect, through: owner.id, edge: present ?? unseen ?? edges.find(({ from }) => from === owner.id) };
+  });
+}
+
+function members({ topology }: ClusterView, release: ObjectId): Fate[] {
+  if (!RELEASE_KINDS.includes(parseId(release).kindKey)) return [];
+  return deletionOf(topology, release).map(({ edge, isDeleted }) => {
+    return { id: edge.to, effect: isDeleted ? 'pruned' : 'unpruned', through: release, edge };
   });
 }
 

@@ -7,7 +7,7 @@ import type { Dependency } from './effect-of';
 import type { Effect } from './effects';
 
 /** An object depends on what it names, except that with these verbs the target depends on the holder. */
-const RULING = new Set<EdgeType>(['owns', 'governs', 'allows', 'grants', 'defines', 'scales', 'monitors']);
+const RULING = new Set<EdgeType>(['owns', 'deploys', 'governs', 'allows', 'grants', 'defines', 'scales', 'monitors']);
 /** These bind both ways: an autoscaler needs its target as well. */
 const MUTUAL = new Set<EdgeType>(['scales', 'grants', 'monitors']);
 /** After these the dependent works as before, so nothing behind it notices. */
@@ -19,6 +19,7 @@ const HARMLESS = new Set<Effect>([
   'fewer-backends',
   'template-kept',
   'redefined',
+  'redeployed',
 ]);
 
 function dependenciesOn(db: ClusterView, through: ObjectId): Dependency[] {

@@ -40,6 +40,8 @@ export function effectsOfChange(db: ClusterView, dependency: Dependency, subject
       if (!runsPods(db.topology, subject) || !runsPods(db.topology, id)) return ['reconciled'];
       if (ROLLING.includes(parseId(subject).kindKey)) return ['rolled-out'];
       return [db.topology.get(subject)?.facts.customWorkload ? 'reconciled' : 'template-kept'];
+    case 'deploys':
+      return ['redeployed'];
     case 'defines':
       return ['redefined'];
     case 'routes':

@@ -13,6 +13,7 @@ export const EFFECTS = {
   contained: effect('deleted', 'Deleted with the Namespace', 'Everything in it goes.'),
   instance: effect('deleted', 'Deleted with their definition', 'Every object of the kind goes, in every namespace.'),
   collected: effect('deleted', 'Garbage collected', 'No owner is left. Only --cascade=orphan keeps them.'),
+  pruned: effect('deleted', 'Deleted with their release', 'The tool that deployed them removes them.'),
   stranded: effect(
     'deleted',
     'Lose their pods on this Node',
@@ -37,6 +38,7 @@ export const EFFECTS = {
     'Kept with their data',
     'The reclaim policy is Retain. The volume is released, and not reused.',
   ),
+  unpruned: effect('spared', 'Left behind by their release', 'They keep running, and nothing deploys them any more.'),
   'claim-kept': effect('spared', 'Claims are kept', 'They were made from its templates, and it does not own them.'),
 
   'env-stale': effect('direct', 'Need a restart', 'Environment variables are read when a container starts.'),
@@ -60,6 +62,11 @@ export const EFFECTS = {
     'direct',
     'Keep their old template',
     'A change to the pod template reaches only what is made afterwards.',
+  ),
+  redeployed: effect(
+    'direct',
+    'Deployed by it',
+    'A change of its source or settings reaches them when it next applies.',
   ),
   reconciled: effect('direct', 'Owned by it', 'Its controller may change them to match.'),
   redefined: effect(

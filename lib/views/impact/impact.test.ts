@@ -57,7 +57,7 @@ const INGRESS = doc('Ingress', 'front', 'spec: {defaultBackend: {service: {name:
 
 function impactOf(input: string | ReturnType<typeof clusterOf>, id: string, source: SourceInfo['type'] = 'cluster') {
   const db = (typeof input === 'string' ? clusterOf(input) : input).read();
-  return impact(db, db.topology.get(id)!, source);
+  return impact(db, id, source);
 }
 
 function outline({ groups }: Scenario) {

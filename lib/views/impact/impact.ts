@@ -4,7 +4,6 @@ import { parseId, splitKindKey, type ObjectId } from '@/lib/k8s/identity';
 import type { SourceInfo } from '@/lib/k8s/source-info';
 import { compareText } from '@/lib/k8s/text';
 import type { Node } from '@/lib/k8s/wire';
-import type { Summary } from '@/lib/kinds/definition';
 import { caveatsOf, changeNotes, deletionNotes } from './caveats';
 import { collection, type Fate } from './collection';
 import { directDependents, indirectDependents } from './dependents';
@@ -22,19 +21,19 @@ export type Impact = {
   caveats: string[];
 };
 
-export function impact(db: ClusterView, subject: Summary, source: SourceInfo['type']): Impact {
+export function impact(db: ClusterView, subject: ObjectId, source: SourceInfo['type']): Impact {
   return {
-    node: db.node(subject.id),
+    node: db.node(subject),
     change: ifChanged(db, subject),
     deletion: ifDeleted(db, subject),
     caveats: caveatsOf(db, source),
   };
 }
 
-function ifChanged(db: ClusterView, subject: Summary): Scenario {
+function ifChanged(db: ClusterView, subject: ObjectId): Scenario {
   const { topology } = db;
-  const origins = new Set([subject.id]);
-  const direct = directDependents(db, origins, (dependency) => effectsOfChange(db, dependency, subject.id));
+  const origins = new Set([subject]);
+  const direct = directDependents(db, origins, (dependency) => effectsOfChange(db, dependency, subject));
   // What happens to a ReplicaSet happens to its pods.
   const inherited = direct
     .filter(({ edge }) => edge?.type === 'owns')
@@ -43,15 +42,15 @@ function ifChanged(db: ClusterView, subject: Summary): Scenario {
       return (owned ? topology.descendants(owned) : []).map(({ id }) => ({ ...fate, id, through: fate.id }));
     });
   const firstHand = [...direct, ...inherited].filter(
-    ({ id, edge }) => id !== subject.id && !(edge?.type === 'owns' && topology.get(id)?.facts.dormant),
+    ({ id, edge }) => id !== subject && !(edge?.type === 'owns' && topology.get(id)?.facts.dormant),
   );
   const fates = [...firstHand, ...indirectDependents(db, origins, firstHand)];
-  return { notes: changeNotes(db, subject), groups: groupsOf(db, subject.id, fates) };
+  return { notes: changeNotes(db, subject), groups: groupsOf(db, subject, fates) };
 }
 
-function ifDeleted(db: ClusterView, subject: Summary): Impact['deletion'] {
+function ifDeleted(db: ClusterView, subject: ObjectId): Impact['deletion'] {
   const { deleted, spared } = collection(db, subject);
-  const gone = new Set([subject.id, ...deleted.map(({ id }) => id)]);
+  const gone = new Set([subject, ...deleted.map(({ id }) => id)]);
   const services = new Map<ObjectId, boolean>();
   const keepsPods = (service: ObjectId): boolean =>
     getOrCreate(services, service, () =>
@@ -61,12 +60,12 @@ function ifDeleted(db: ClusterView, subject: Summary): Impact['deletion'] {
     );
   const direct = directDependents(db, gone, (dependency) =>
     // The collection has said what becomes of these.
-    ['owns', 'defines'].includes(dependency.edge.type) ? [] : [effectOfDeletion(dependency, keepsPods)],
+    ['owns', 'defines', 'deploys'].includes(dependency.edge.type) ? [] : [effectOfDeletion(dependency, keepsPods)],
   );
   const fates = [...deleted, ...spared, ...direct, ...indirectDependents(db, gone, direct)];
   return {
     notes: deletionNotes(db, subject),
-    groups: groupsOf(db, subject.id, fates),
+    groups: groupsOf(db, subject, fates),
     deleted: [...groupBy(deleted, ({ id }) => parseId(id).kindKey)]
       .map(([key, { length }]) => ({ kind: splitKindKey(key).kind, count: length }))
       .sort((a, b) => b.count - a.count || compareText(a.kind, b.kind)),

@@ -2,9 +2,13 @@ import type { EdgeType } from '@/lib/k8s/edge-types';
 import type { ObjectId } from '@/lib/k8s/identity';
 import type { StateCounts } from '@/lib/k8s/state-counts';
 import { CATEGORIES, type Category, type Presence, type State } from '@/lib/k8s/vocabulary';
+import type { Node } from '@/lib/k8s/wire';
 
 export const LENSES = ['relationships', 'ownership', ...CATEGORIES] as const;
 export type Lens = (typeof LENSES)[number];
+
+export const GROUPINGS = ['release'] as const;
+export type Grouping = (typeof GROUPINGS)[number];
 
 export const DEFAULT_CARD_LIMIT = 40;
 export const MOST_CARDS = 300;
@@ -12,7 +16,7 @@ export const MOST_CARDS = 300;
 export const MOST_PODS_OUT = 3;
 
 /** A place on the map, as its URL says it. */
-export type MapPlace = { namespace?: string; focus?: ObjectId; lens?: Lens; limit?: number };
+export type MapPlace = { namespace?: string; focus?: ObjectId; lens?: Lens; limit?: number; group?: Grouping };
 
 export type Pod = { id: ObjectId; name: string; state: State; reason?: string };
 
@@ -43,6 +47,8 @@ export type Card = {
   parts?: { kind: string; category: Category; names: string[]; count: number; missing: boolean }[];
   /** It leads to the focus, so it is never folded together with what the focus leads to. */
   upstream?: true;
+  /** The key of the frame that it is drawn in. */
+  frame?: string;
   opens?: MapPlace;
 };
 
@@ -62,7 +68,9 @@ export type Link = {
 };
 
 export type MapView = {
-  level: 'cluster' | 'namespace' | 'focus';
+  level: 'cluster' | 'namespace' | 'focus' | 'release';
+  /** On a map that is grouped: the release that each frame stands for. */
+  frames?: Record<string, Node>;
   cards: Record<string, Card>;
   links: Record<string, Link>;
   /** The card that a focus is on. */

@@ -1,5 +1,6 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { unique } from '@/lib/k8s/collections';
+import { releaseAbove } from '@/lib/analysis/releases/membership';
+import { groupBy, unique } from '@/lib/k8s/collections';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import { causeEdges, linksByRule } from './cause-chains';
 import { clusterMap } from './cluster-map';
@@ -7,20 +8,29 @@ import { focusMap } from './focus-map';
 import { foldToLimit } from './fold';
 import { cardsHolding } from './lighting';
 import { linksOf, withoutShortcuts } from './links';
-import type { Card, Lens, MapView } from './map-view';
+import type { Card, Grouping, Lens, MapView } from './map-view';
 import { namespaceMap } from './namespace-map';
+import { releaseMap } from './release-map';
 import type { Sketch } from './sketch';
 
-export type MapQuery = { namespace?: string; focus?: ObjectId; lens: Lens; limit: number };
+export type MapQuery = {
+  namespace?: string;
+  focus?: ObjectId;
+  lens: Lens;
+  limit: number;
+  group?: Grouping;
+  release?: ObjectId;
+};
 
-/** The map at one of its three levels: choose the objects, put them on cards, link the cards, fold to the limit. */
+/** The map at one of its levels: choose the objects, put them on cards, link the cards, fold to the limit. */
 export function mapView(
   db: ClusterView,
-  { namespace, focus, lens, limit }: MapQuery,
+  { namespace, focus, lens, limit, group, release }: MapQuery,
   lit: readonly ObjectId[] = [],
 ): MapView {
-  const [level, sketch] = sketchOf(db, { namespace, focus, lens, limit });
-  const home = focus === undefined ? namespace : parseId(focus).namespace;
+  const [level, sketch] = sketchOf(db, { namespace, focus, lens, limit, group, release });
+  const home =
+    focus === undefined ? (release === undefined ? namespace : commonestNamespace(sketch)) : parseId(focus).namespace;
   const anchor = focus === undefined ? undefined : sketch.cardOf.get(focus);
   const cardOf = (id: ObjectId): string => sketch.cardOf.get(id) ?? id;
   const litCards = cardsHolding(db, sketch, lit);
@@ -31,11 +41,13 @@ export function mapView(
     const optional = (card.presence !== 'present' && named.has(card.key) && !needed.has(card.key)) || undefined;
     return namespace === card.namespace && !optional ? card : { ...card, namespace, optional };
   };
-  const finished = [...sketch.cards.values()].map(finish);
+  const framed = (card: Card): Card => ({ ...card, frame: card.frame ?? frameOf(db, card) });
+  const isGrouped = group !== undefined && level === 'namespace';
+  const finished = [...sketch.cards.values()].map((card) => finish(isGrouped ? framed(card) : card));
   const { cards, foldOf } = foldToLimit(
     finished,
     finished.length > limit ? linksOf(sketch.edges, cardOf) : [],
-    { namespace, focus, lens, limit },
+    release === undefined ? { namespace, focus, lens, limit, group } : { focus: release, limit },
     anchor,
     new Set(litCards),
   );
@@ -47,6 +59,9 @@ export function mapView(
   ];
   return {
     level,
+    frames: isGrouped
+      ? Object.fromEntries(cards.flatMap(({ frame }) => (frame ? [[frame, db.node(frame)]] : [])))
+      : undefined,
     cards: Object.fromEntries(cards.map((card) => [card.key, card])),
     links: Object.fromEntries(links.map((link) => [link.key, link])),
     anchor,
@@ -55,8 +70,24 @@ export function mapView(
   };
 }
 
-export function sketchOf(db: ClusterView, { namespace, focus, lens, limit }: MapQuery): [MapView['level'], Sketch] {
+/** A strip of pods has no object of its own, and goes with its first pod. */
+function frameOf({ topology }: ClusterView, { id, pods }: Card): ObjectId | undefined {
+  const subject = id ?? (pods?.dots[0] ?? pods?.out[0])?.id;
+  return subject && releaseAbove(topology, subject);
+}
+
+function commonestNamespace({ cards }: Sketch): string | undefined {
+  const groups = [...groupBy(cards.values(), ({ namespace }) => namespace)].filter(([namespace]) => namespace);
+  return groups.sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
+}
+
+export function sketchOf(
+  db: ClusterView,
+  { namespace, focus, release, ...options }: MapQuery,
+): [MapView['level'], Sketch] {
+  const { lens } = options;
+  if (release !== undefined) return ['release', releaseMap(db, release)];
   if (focus !== undefined) return ['focus', focusMap(db, focus, lens)];
-  if (namespace !== undefined) return ['namespace', namespaceMap(db, namespace, { lens, limit })];
+  if (namespace !== undefined) return ['namespace', namespaceMap(db, namespace, options)];
   return ['cluster', clusterMap(db, lens)];
 }

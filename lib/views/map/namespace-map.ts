@@ -1,4 +1,5 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { releaseAbove } from '@/lib/analysis/releases/membership';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
 import type { Summary } from '@/lib/kinds/definition';
@@ -8,21 +9,23 @@ import { restCard } from './cards';
 import { categoryMap } from './category-map';
 import { quietEquivalentPodsAmong } from './equivalent-pods';
 import { categoryOf } from './lens';
-import type { Lens } from './map-view';
+import type { Grouping, Lens } from './map-view';
 import { Sketch } from './sketch';
 
 export function namespaceMap(
   db: ClusterView,
   namespace: string,
-  { lens, limit }: { lens: Lens; limit: number },
+  { lens, limit, group }: { lens: Lens; limit: number; group?: Grouping },
 ): Sketch {
   const category = categoryOf(lens);
   if (category !== undefined) return categoryMap(db, namespace, category, limit);
-  return lens === 'ownership' ? ownershipMap(db, db.topology.everythingIn(namespace)) : architectureMap(db, namespace);
+  return lens === 'ownership'
+    ? ownershipMap(db, db.topology.everythingIn(namespace))
+    : architectureMap(db, namespace, group);
 }
 
 /** A card per application, joined by traffic, so that it reads as an architecture diagram. */
-function architectureMap(db: ClusterView, namespace: string): Sketch {
+function architectureMap(db: ClusterView, namespace: string, grouping?: Grouping): Sketch {
   const { cards, cardOf, loose, standalone, traffic: all } = architectureOf(db, namespace);
   const sketch = new Sketch(db, cardOf);
   for (const card of cards) sketch.add(card, []);
@@ -32,7 +35,17 @@ function architectureMap(db: ClusterView, namespace: string): Sketch {
     for (const { from, to } of traffic) for (const id of [from, to]) sketch.addLifted(id);
   sketch.connect(traffic);
 
-  const rest = loose.filter(({ id }) => !sketch.cardOf.has(id));
+  const frameOf = ({ id }: Summary): string | undefined => grouping && releaseAbove(db.topology, id);
+  const unplaced = groupBy(
+    loose.filter(({ id }) => !sketch.cardOf.has(id)),
+    frameOf,
+  );
+  for (const [frame, members] of unplaced) {
+    if (frame === undefined) continue;
+    const card = restCard(db, members, { name: 'Other members', category: 'configuration', opens: { focus: frame } });
+    sketch.add({ ...card, key: `${card.key} ${frame}`, frame }, []);
+  }
+  const rest = unplaced.get(undefined) ?? [];
   for (const [category, group] of groupBy(rest, ({ kindKey }) => db.category(kindKey))) {
     // What no one application has to itself is rolled up by category. Its lens shows each object.
     const name = `${namespace === CLUSTER_SCOPE ? 'Cluster' : 'Other'} ${category}`;

@@ -1,4 +1,5 @@
 // The JSON of the timeline's routes. Times are in milliseconds, as in the stream's `coverage`.
+import type { Outcome } from '@/lib/analysis/releases/attempts';
 import type { FieldChange } from '@/lib/k8s/changes/field-changes';
 import type { KindKey, ObjectId } from '@/lib/k8s/identity';
 import type { Problem } from '@/lib/k8s/source-event';
@@ -68,8 +69,10 @@ export type ObjectChange = Entry &
     audit?: Attribution;
     /** By the object's own spec and status. A created object has no `before`, and a deleted one no `after`. */
     state: { before?: State; after?: State };
-    /** On the change to a pod template that began a rollout. */
+    /** On the change to a pod template that began a rollout, and on a revision that changed something. */
     rollout?: Rollout;
+    /** `object` is a release, and this entry is one revision of it. A Helm uninstall has no name. */
+    revision?: { name?: string; outcome: Outcome };
   };
 
 export type EventEntry = Entry & {

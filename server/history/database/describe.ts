@@ -1,4 +1,5 @@
 // What the timeline needs to know of a change, worked out once when it is written.
+import { attemptBegun, recordedRelease } from '@/lib/analysis/releases/attempts';
 import { creatorsOf, fieldChanges, type FieldChange } from '@/lib/k8s/changes/field-changes';
 import { unique } from '@/lib/k8s/collections';
 import { isEventId, readEvent } from '@/lib/k8s/events';
@@ -7,7 +8,7 @@ import { CLUSTER_SCOPE, kindKeyOf, parseId, type KindKey, type KubeObject, type 
 import type { ChangeType } from '@/server/history/protocol';
 import { ownerKey } from './rollouts';
 
-/** Where an item is filed. An Event is filed with the object that it is about, which counts as its owner. */
+/** Where an item is filed. An Event is filed with the object that it is about, which counts as its owner, and a Helm record with its release. */
 export type Filing = { kind: KindKey; namespace: string; owner: string | null };
 
 export const NOT_AN_OBJECT: Filing = { kind: '', namespace: CLUSTER_SCOPE, owner: null };
@@ -15,7 +16,8 @@ export const NOT_AN_OBJECT: Filing = { kind: '', namespace: CLUSTER_SCOPE, owner
 export function filingOf(id: ObjectId, object: KubeObject): Filing {
   const subject = isEventId(id) ? readEvent(object).object : id;
   const { kindKey, namespace } = parseId(subject);
-  const owner = subject === id ? controllerOf(object) : ownerKey(subject);
+  const parent = subject === id ? recordedRelease(id, object) : subject;
+  const owner = parent === undefined ? controllerOf(object) : ownerKey(parent);
   return { kind: kindKey, namespace: namespace ?? CLUSTER_SCOPE, owner };
 }
 
@@ -36,6 +38,8 @@ export const NO_ENTRY: Description = { managers: [], fields: [] };
 
 export function describe(id: ObjectId, before: KubeObject | undefined, after: KubeObject | undefined): Description {
   if (isEventId(id)) return after ? describeEvent(before, after) : NO_ENTRY;
+  const either = after ?? before;
+  if (either && recordedRelease(id, either)) return describeRecord(id, before, after);
   if (after === undefined) return { ...NO_ENTRY, type: 'deleted' };
   if (before === undefined) return { type: 'created', managers: creatorsOf(after), fields: [] };
   if (before.metadata.uid !== after.metadata.uid) return { type: 'recreated', managers: creatorsOf(after), fields: [] };
@@ -43,6 +47,14 @@ export function describe(id: ObjectId, before: KubeObject | undefined, after: Ku
   // An autoscaler notes its readings every 15 seconds, which would bury all else.
   if (fields.every(({ field }) => field.startsWith('status.currentMetrics['))) return NO_ENTRY;
   return { type: 'changed', managers: unique(fields.flatMap(({ managers }) => managers ?? [])), fields };
+}
+
+/** The write that begins a revision stands for it. All else is Helm's bookkeeping. */
+function describeRecord(id: ObjectId, before: KubeObject | undefined, after: KubeObject | undefined): Description {
+  if (after === undefined) return { ...NO_ENTRY, type: 'record' };
+  const isNew = before?.metadata.uid !== after.metadata.uid;
+  if (!attemptBegun(id, isNew ? undefined : before, after)) return NO_ENTRY;
+  return { type: isNew ? 'created' : 'changed', managers: creatorsOf(after), fields: [] };
 }
 
 function describeEvent(before: KubeObject | undefined, after: KubeObject): Description {

@@ -16,6 +16,7 @@ import type {
   StoredEntry,
 } from '@/server/history/protocol';
 import { attributionOf, hasWrites } from './audited-writes';
+import { asRevision, revisionsReaching } from './revision-entries';
 import { patchIn, requireKept, valueAt } from './rewind';
 import { ownerKey } from './rollouts';
 import type { Blob, Sqlite, SqlValue } from './sqlite';
@@ -37,10 +38,12 @@ const BEFORE_CUTS = `(SELECT old.seq FROM json_each(?) AS cut CROSS JOIN changes
 type Sql = { text: string; values: SqlValue[] };
 
 /** A condition on a row of `changes`. */
-function matching(filter: EntryFilter): Sql {
+function matching(filter: EntryFilter, revisions: readonly number[] = []): Sql {
   const { after, upTo, namespace, kinds, places, cuts, object, manager, events } = filter;
-  const parts: [string, ...SqlValue[]][] = [['type IS NOT NULL AND seq > ? AND seq <= ?', after, upTo]];
-  if (namespace !== undefined) parts.push([object === undefined ? 'namespace = ?' : '+namespace = ?', namespace]);
+  const parts: [string, ...SqlValue[]][] = [["type <> 'record' AND seq > ? AND seq <= ?", after, upTo]];
+  if (namespace !== undefined && revisions.length > 0)
+    parts.push([`(namespace = ? OR seq IN ${LIST})`, namespace, JSON.stringify(revisions)]);
+  else if (namespace !== undefined) parts.push([object === undefined ? 'namespace = ?' : '+namespace = ?', namespace]);
   if (kinds) parts.push([`kind IN ${LIST}`, JSON.stringify(kinds)]);
   if (places) {
     parts.push([`kind || ' ' || namespace IN ${LIST}`, JSON.stringify(places.objects)]);
@@ -70,19 +73,21 @@ type Row = {
   seq: number;
   at: number;
   item: number;
-  type: ChangeType;
+  type: Exclude<ChangeType, 'record'>;
   found_later: number;
   managers: string | null;
   state_before: State | null;
   state_after: State | null;
+  rollout: number | null;
   patch: Blob | null;
 };
 
 /** Newest first. An entry is folded into its rollout only where the rollout's own entry passes the filter too. */
 export function listEntries(db: Sqlite, filter: EntryFilter, listing: Listing): StoredEntry[] {
   const { from, before, limit, rollout, isWhole } = listing;
-  const whole = matching(filter);
-  const page = matching({ ...filter, after: from, upTo: before - 1 });
+  const revisions = revisionsReaching(db, filter);
+  const whole = matching(filter, revisions);
+  const page = matching({ ...filter, after: from, upTo: before - 1 }, revisions);
   const fold: Sql =
     rollout === undefined
       ? {
@@ -91,7 +96,7 @@ export function listEntries(db: Sqlite, filter: EntryFilter, listing: Listing): 
         }
       : { text: 'rollout = ?', values: [rollout] };
   const rows = db.all<Row>(
-    `SELECT seq, at, item, type, found_later, managers, state_before, state_after, patch FROM changes AS entry
+    `SELECT seq, at, item, type, found_later, managers, state_before, state_after, rollout, patch FROM changes AS entry
      WHERE seq IN (SELECT seq FROM changes AS entry WHERE ${page.text} AND ${fold.text} ORDER BY seq DESC LIMIT ?)
      ORDER BY seq DESC`,
     ...[...page.values, ...fold.values, limit],
@@ -104,8 +109,9 @@ export function listEntries(db: Sqlite, filter: EntryFilter, listing: Listing): 
       ? { ...stored, type: 'created', state_before: null, patch: null }
       : stored;
     const entry = entryOf(db, row, isWhole, isAudited);
-    const folded = entry.type === 'changed' ? rolloutOf(db, row, whole) : undefined;
-    return folded ? { ...entry, rollout: folded } : entry;
+    if (entry.type === 'event' || entry.type === 'deleted') return entry;
+    const folded = rolloutOf(db, row, whole);
+    return asRevision(db, row.item, folded ? { ...entry, rollout: folded } : entry, row.rollout !== null);
   });
 }
 

@@ -38,9 +38,9 @@ export class Rollouts {
 
   constructor(private readonly db: Sqlite) {}
 
-  /** Call once the step is stored as `seq`. */
-  begin({ key, kind, fields }: Step, seq: number, at: number): void {
-    if (!ROLLS_OUT.has(kind) || !fields.some(({ field }) => field.startsWith('spec.template'))) return;
+  /** Call once the step is stored as `seq`. With `isInstalled`, a release has created the workload, and its first pods are a rollout too. */
+  begin({ key, kind, fields }: Step, seq: number, at: number, isInstalled = false): void {
+    if (!ROLLS_OUT.has(kind) || !(isInstalled || fields.some(({ field }) => field.startsWith('spec.template')))) return;
     this.open.set(key, { seq, endsAt: at + LONGEST_MS, isDone: false });
   }
 

@@ -12,12 +12,13 @@ import type { CoverageLog } from './coverage-log';
 import { describe, filingOf, NO_ENTRY, NOT_AN_OBJECT, type Description, type Filing } from './describe';
 import { getMark, raiseMark, seqAt } from './marks';
 import { PATCHES_PER_CHECKPOINT } from './rewind';
+import { Revisions } from './revisions';
 import { Rollouts } from './rollouts';
 import { pack, unpackText, type Blob, type Sqlite } from './sqlite';
 import { lastKnown, unseenKeys } from './unseen';
 
 type Item = Filing & { id: number; state: State | null; last_seq: number; patches: number; body: Blob | null };
-type Transition = { item?: Item; patch?: Patch };
+type Transition = { item?: Item; patch?: Patch; before?: KubeObject; after?: KubeObject };
 
 /**
  * An item's row holds its latest value, and each change says how to get back to the value before. So the oldest changes
@@ -26,6 +27,7 @@ type Transition = { item?: Item; patch?: Patch };
 export class Writer {
   private readonly coverageHistory: CoverageHistory;
   private readonly rollouts: Rollouts;
+  private readonly revisions: Revisions;
   private seq: number;
   /** Never goes back, even when the clock is set back. */
   private time: number;
@@ -39,6 +41,7 @@ export class Writer {
   ) {
     this.coverageHistory = new CoverageHistory(db, coverage);
     this.rollouts = new Rollouts(db);
+    this.revisions = new Revisions(db);
     this.seq = seqAt(db);
     this.time = Math.max(db.number('SELECT max(at) FROM changes') ?? 0, getMark(db, 'watched') ?? 0);
   }
@@ -50,6 +53,7 @@ export class Writer {
       this.markWatched();
     });
     this.rollouts.forgetEnded(this.time);
+    this.revisions.forgetEnded(this.time);
   }
 
   private take(entry: Entry): void {
@@ -114,7 +118,13 @@ export class Writer {
       version.restated === true ||
       !this.coverageHistory.isWatched(kindKey, namespace);
     const filing = now ? filingOf(key, now) : (item ?? NOT_AN_OBJECT);
-    this.store(version, { item, patch }, filing, isNews ? describe(key, old, now) : NO_ENTRY, isFoundLater);
+    this.store(
+      version,
+      { item, patch, before: old, after: now },
+      filing,
+      isNews ? describe(key, old, now) : NO_ENTRY,
+      isFoundLater,
+    );
   }
 
   /** Gives an unseen object its last known value again, so that what became of it is an ordinary change. */
@@ -130,7 +140,7 @@ export class Writer {
 
   private store(
     { key, json, state }: Version,
-    { item, patch }: Transition,
+    { item, patch, before, after }: Transition,
     { kind, namespace, owner }: Filing,
     { type, managers, fields }: Description,
     isFoundLater: boolean,
@@ -152,18 +162,25 @@ export class Writer {
 
     const step = { key, kind, namespace, owner, state, fields, json };
     const isWatchedEntry = type !== undefined && !isFoundLater;
+    // A first list brings no news, though it may bring Helm's records.
+    const isHeard = !isFoundLater && (type ?? before) !== undefined;
+    const revision = isHeard
+      ? this.revisions.place({ key, before, after, type, managers, fields }, seq, this.time)
+      : undefined;
+    const rollout = isWatchedEntry ? this.rollouts.join(step, this.time) : undefined;
     this.db.run(
       'INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
       ...[seq, this.time, id, kind, namespace, type ?? null, Number(isFoundLater)],
       managers.length > 0 ? JSON.stringify(managers) : null,
       item?.state ?? null,
       state ?? null,
-      isWatchedEntry ? (this.rollouts.join(step, this.time) ?? null) : null,
+      revision === seq ? null : (revision ?? rollout ?? null),
       patch ? pack(JSON.stringify(patch)) : null,
       patches === 0 && item?.body ? Buffer.from(new Uint8Array(item.body)) : null,
     );
     // A rollout that began in a gap may still be under way.
-    if (isWatchedEntry || (type !== undefined && state === 'progressing')) this.rollouts.begin(step, seq, this.time);
+    if (isWatchedEntry || (type !== undefined && state === 'progressing'))
+      this.rollouts.begin(step, seq, this.time, type === 'created' && revision !== undefined);
   }
 
   private noteCoverage(before: Json | undefined, after: Json | undefined): void {

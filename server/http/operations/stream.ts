@@ -14,8 +14,10 @@ export const streamOperation = serverOperation({
   input: screenQuerySchema,
   history(params) {
     const view = params.get('view');
-    // A walkthrough may find its example in any namespace.
-    return view === 'learn' ? undefined : namespacesNamed(params, view === 'timeline' || view === 'frame');
+    // A walkthrough may find its example in any namespace, and a release may live in any.
+    return view === 'learn' || view === 'releases' || params.has('group')
+      ? undefined
+      : namespacesNamed(params, view === 'timeline' || view === 'frame');
   },
   tenantCheck: { queries: everyScreen },
   answer(context, query) {
@@ -36,6 +38,8 @@ function everyScreen(tenant: Tenant): string[] {
     ...view.unwrap().options.flatMap((each) => places.flatMap((place) => alsoWithBaseline(`view=${each}&${place}`))),
     ...section.unwrap().options.map((each) => `view=controllers&section=${each}`),
     ...LENSES.flatMap((lens) => places.map((place) => `view=map&lens=${lens}&${place}`)),
+    ...places.map((place) => `view=map&group=release&${place}`),
+    `view=releases&release=helm.sh/Release/${name}/${name}`,
     ...places.map((place) => `view=hierarchy&kind=all&${place}`),
     ...tenantIds(tenant).map((id) => `view=map&focus=${id}&selected=${id}`),
     ...[...STORIES, ...CATEGORY_WALKTHROUGHS, ...explained].flatMap(({ id, steps }) =>

@@ -6,7 +6,7 @@ import { changes, timeline, type Viewing } from '@/server/history/timeline';
 import { historyOf } from '@/server/http/past';
 import { serverOperation, type RouteContext } from '@/server/http/route';
 
-function viewing({ cluster, scope, signal }: RouteContext): Viewing {
+export function viewing({ cluster, scope, signal }: RouteContext): Viewing {
   return {
     history: historyOf(cluster),
     scope,

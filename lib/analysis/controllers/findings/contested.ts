@@ -38,8 +38,8 @@ function overField({ topology }: ClusterView, summary: Summary, { managers, fiel
   const actors = managers.map((manager) => actorOf({ manager, part: 'spec' }, kindKey, undefined));
   // Kubernetes' own share fields by design, and one operator may write under several names.
   if (actors.some(({ isBuiltIn }) => isBuiltIn) || actors[0]?.name === actors[1]?.name) return undefined;
-  const object = actors.every(({ name }) => isGitOps(name)) ? topology.body(id) : undefined;
-  const claims = object ? gitOpsClaims(id, object, topology).filter(({ owner }) => owner !== undefined) : [];
+  const areGitOps = actors.every(({ name }) => isGitOps(name));
+  const claims = areGitOps ? gitOpsClaims(id, topology).filter(({ owner }) => owner !== undefined) : [];
   if (claims.length > 1) {
     const names = listed(claims.map(gitOpsName));
     const message = `${names} both apply ${nameWithKind(id)}, and each will undo the other's changes`;

@@ -2,6 +2,7 @@ import type { DriftPolicy } from '@/lib/analysis/drift/policy';
 import { Field } from '@/lib/k8s/field';
 import { isRecord, own } from '@/lib/k8s/json';
 import type { Writer } from '@/lib/k8s/managed-fields';
+import { isHelm } from '@/lib/k8s/managers';
 import { isDefault } from './defaults';
 import type { Difference, Excuse } from './difference';
 import { areSeveral, type FieldCursor } from './field-cursor';
@@ -24,6 +25,7 @@ export class Additions {
     private readonly isBuiltIn: boolean,
     private readonly policy: DriftPolicy,
     private readonly hasAnnotation: boolean,
+    private readonly earlierAppliers: readonly Writer[],
   ) {}
 
   at(place: FieldCursor): Difference[] {
@@ -73,7 +75,7 @@ export class Additions {
     const { owners } = place.ownership;
     const isController = owners.length > 0 && !owners.some((writer) => this.wroteTheObject(writer));
     if (!TOOL_MARK.test(place.trail)) {
-      if (place.applied !== undefined || this.isForeignApply(place)) return undefined;
+      if (place.applied !== undefined || this.isForeignApply(place) || this.wasLeftBehind(place)) return undefined;
       if (!isController && (this.wasAppliedServerSide(place) || this.isLeftoverKey(place))) return undefined;
     }
     if (isController) return 'controller';
@@ -81,7 +83,7 @@ export class Additions {
   }
 
   private wroteTheObject(writer: Writer): boolean {
-    return writer === this.mainWriter() || writer.manager === 'helm' || this.policy.isPersonsTool(writer.manager);
+    return writer === this.mainWriter() || isHelm(writer.manager) || this.policy.isPersonsTool(writer.manager);
   }
 
   private mainWriter(): Writer | undefined {
@@ -98,6 +100,12 @@ export class Additions {
   private isForeignApply({ ownership }: FieldCursor): boolean {
     const applier = ownership.owners.find(({ manager }) => manager === 'kubectl-client-side-apply');
     return applier !== undefined && applier !== this.mainWriter() && !this.hasAnnotation;
+  }
+
+  /** A new applier removes only what it once sent itself. What admission gave the earlier one is no leftover. */
+  private wasLeftBehind({ ownership: { owners, isInherited }, trail }: FieldCursor): boolean {
+    const isEarlier = owners.length > 0 && owners.every((writer) => this.earlierAppliers.includes(writer));
+    return isEarlier && !isInherited && !ADMISSION_LIST.test(trail);
   }
 
   /** Such an applier owns just what it sent, so this was in another version of the manifest. */

@@ -12,7 +12,7 @@ import { areSeveral, FieldCursor } from './field-cursor';
 import { isPlainList, pairItems } from './lists';
 import { comparable } from './normalize';
 import { isSameValue } from './values';
-import { isHandEdit } from './writers';
+import { earlierAppliers, isHandEdit } from './writers';
 
 const SHORTEST_CERTIFICATE = 100;
 
@@ -22,10 +22,16 @@ type Sides = {
   live: JsonObject;
   /** The last-applied annotation, where a stronger declaration is compared. */
   applied?: JsonObject;
+  /** The declaration is a whole manifest, as a file is. A last-applied annotation may come from applying only a part. */
+  isWhole?: boolean;
 };
 
 /** Every difference between a declaration and a live object, whether it is drift or has an excuse. */
-export function compare({ declared, live, applied }: Sides, schema: KindSchema, policy: DriftPolicy): Difference[] {
+export function compare(
+  { declared, live, applied, isWhole }: Sides,
+  schema: KindSchema,
+  policy: DriftPolicy,
+): Difference[] {
   const values = {
     declared: declared && comparable(declared, live),
     live: comparable(live, live),
@@ -37,6 +43,7 @@ export function compare({ declared, live, applied }: Sides, schema: KindSchema, 
     schema.isBuiltIn,
     policy,
     new Field(live).get('metadata', 'annotations', LAST_APPLIED).exists,
+    earlierAppliers(root.ownership, isWhole),
   );
   if (declared === undefined) return additions.handEdits();
   const isConverted = declared.apiVersion !== live.apiVersion && !schema.versionsAgree;

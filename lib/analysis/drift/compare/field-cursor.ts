@@ -60,6 +60,11 @@ export class FieldCursor {
     return this.schema.isMap || (!this.schema.isStruct && (this.step === 'labels' || this.step === 'annotations'));
   }
 
+  /** The same position with other values. */
+  with(values: Values): FieldCursor {
+    return new FieldCursor(values, this.schema, this.ownership, this.parent, this.step);
+  }
+
   child(key: string): FieldCursor {
     const pick = (value: Json | undefined): Json | undefined => (isRecord(value) ? own(value, key) : undefined);
     const { schema } = this;

@@ -9,6 +9,8 @@ const BOOKKEEPING = new Set([
   'kubernetes.io/change-cause',
   'deployment.kubernetes.io/revision',
   'deprecated.daemonset.template.generation',
+  ...['requestedAt', 'forceAt', 'resetAt'].map((name) => `reconcile.fluxcd.io/${name}`),
+  ...['refresh', 'hydrate'].map((name) => `argocd.argoproj.io/${name}`),
 ]);
 
 /** Where built-in kinds keep a pod's spec. */
@@ -26,6 +28,8 @@ export function comparable(object: JsonObject, live: JsonObject): JsonObject {
     const { data, stringData, ...secret } = result;
     return { ...secret, data: { ...(isRecord(data) && data), ...(isRecord(stringData) && stringData) } };
   }
+  // Asking Argo CD for a sync writes the request into the Application.
+  if (live.kind === 'Application') result.operation = undefined;
   if (live.kind === 'ClusterRole' && new Field(live).get('aggregationRule').exists) result.rules = undefined;
   if (object.apiVersion === 'autoscaling/v1' && live.apiVersion !== object.apiVersion) {
     return update(result, ['spec'], withMetrics);

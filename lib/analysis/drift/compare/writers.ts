@@ -1,6 +1,7 @@
 import type { DriftPolicy } from '@/lib/analysis/drift/policy';
 import { isRecord, type Json } from '@/lib/k8s/json';
-import type { Ownership, Writer } from '@/lib/k8s/managed-fields';
+import { latestFirst, type Ownership, type Writer } from '@/lib/k8s/managed-fields';
+import { isDeployTool, isHelm, usualName } from '@/lib/k8s/managers';
 
 /** These write whole objects, and so own what defaulting and admission add to them. */
 const WHOLE_OBJECT_COMMAND = /^kubectl-(client-side-apply|last-applied|create|run|expose|autoscale)$/;
@@ -11,9 +12,22 @@ export function isHandEdit({ manager, operation }: Writer, policy: DriftPolicy):
   return operation !== 'Apply' && policy.isPersonsTool(manager) && !WHOLE_OBJECT_COMMAND.test(manager);
 }
 
-/** Whether the writer put a declaration in place, although none may be at hand. Helm 3 does so by an update. */
+/** Whether the writer put a declaration in place, although none may be at hand. Helm 3 and Argo CD do so by an update. */
 export function isApplier({ manager, operation, subresource }: Writer): boolean {
-  return (operation === 'Apply' || manager === 'helm') && !subresource && !PARTIAL_APPLIER.test(manager);
+  return (operation === 'Apply' || isDeployTool(manager)) && !subresource && !PARTIAL_APPLIER.test(manager);
+}
+
+/** Those that applied the object before another tool took it over. With `mayBeKubectl`, that tool may be kubectl. */
+export function earlierAppliers({ contentWriters }: Ownership, mayBeKubectl = false): Writer[] {
+  const isKubectlApply = ({ manager, operation }: Writer): boolean =>
+    manager === 'kubectl-client-side-apply' || (manager === 'kubectl' && operation === 'Apply');
+  const [latest, ...earlier] = latestFirst(contentWriters).filter(
+    (writer) => isDeployTool(writer.manager) || isKubectlApply(writer),
+  );
+  if (latest === undefined || (isKubectlApply(latest) && !mayBeKubectl)) return [];
+  // Helm's command and Flux's controller share one record, and Argo CD's controller has had two names.
+  const toolOf = ({ manager }: Writer): string => (isHelm(manager) ? 'helm' : usualName(manager));
+  return earlier.filter((writer) => toolOf(writer) !== toolOf(latest) && writer.time !== latest.time);
 }
 
 /** The writer that owns most of what is declared. */

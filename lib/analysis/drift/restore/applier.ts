@@ -4,7 +4,7 @@ import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import type { ObjectId } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
 import { latestFirst, Ownership, type Writer } from '@/lib/k8s/managed-fields';
-import { isGitOps, usualName } from '@/lib/k8s/managers';
+import { isGitOps, isHelm, usualName } from '@/lib/k8s/managers';
 import type { Topology } from '@/lib/store/topology';
 
 /** The field manager that puts the declaration in place. */
@@ -26,15 +26,14 @@ export function applierOf(
   isSuspect: (writer: Writer) => boolean = () => false,
 ): Applier | undefined {
   const ownership = Ownership.of(object);
-  const writers = ownership.writers.filter(({ subresource, manager }) => !subresource && PLAIN_NAME.test(manager));
+  const writers = ownership.contentWriters.filter(({ manager }) => PLAIN_NAME.test(manager));
   const annotations = ownership.field('metadata', false).field('annotations', false);
   const authorsOf = (key: string): Writer[] =>
     writers.filter((writer) => annotations.field(key, false).owners.includes(writer));
   // Helm's manager is named after the program that embeds it, so it is known by its annotation.
-  const helm = [
-    ...authorsOf('meta.helm.sh/release-name'),
-    ...writers.filter(({ manager }) => manager === 'helm'),
-  ].filter(({ manager }) => !manager.startsWith('kubectl'));
+  const helm = [...authorsOf('meta.helm.sh/release-name'), ...writers.filter(({ manager }) => isHelm(manager))].filter(
+    ({ manager }) => !manager.startsWith('kubectl'),
+  );
   const gitOps = writers.filter(({ manager }) => isGitOps(usualName(manager)));
   const serverSide = writers.filter(
     (writer) => isApplier(writer) && writer.manager !== 'kubectl-last-applied' && !isSuspect(writer),

@@ -1,12 +1,13 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { readinessOf } from '@/lib/analysis/health/readiness';
 import { groupBy, unique } from '@/lib/k8s/collections';
-import { isOfKind, type ObjectId } from '@/lib/k8s/identity';
-import { POD, SERVICE } from '@/lib/k8s/kind-keys';
+import { isOfKind, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { POD, RELEASE_KINDS, SERVICE } from '@/lib/k8s/kind-keys';
 import { compareText } from '@/lib/k8s/text';
 import type { Finding } from '@/lib/k8s/wire';
 import { runsPods } from '@/lib/store/family';
 import { consequenceOf } from './operators';
+import { failedRevisions } from './releases';
 import { sentenceFor, type Share } from './sentence';
 import type { Trace } from './trace';
 import { isSymptom, type Tracer } from './tracer';
@@ -31,7 +32,7 @@ export function describeFailure(db: ClusterView, tracer: Tracer, group: readonly
     cause: causeAmong(db, findings, chain) ?? finding,
     sentence:
       summary && trace && isSymptom(finding)
-        ? sentenceFor(db, summary, trace, share) + consequenceOf(db, findings, top)
+        ? sentenceFor(db, summary, trace, share) + consequenceOf(db, findings, top) + failedRevisions(db, findings, top)
         : finding.message,
     chain,
     affected: unique([...sufferers.sort(byRank).map((each) => each.top), ...routesTo(db, findings)]),
@@ -55,6 +56,8 @@ function suffererOf(db: ClusterView, tracer: Tracer, top: ObjectId, own: readonl
     Number(symptoms.length === 0),
     Number(workloads[0] !== top),
     workloads.length,
+    // A release suffers at second hand, so the sentence is about its member or its own cause.
+    chain.slice(0, -1).filter((id) => RELEASE_KINDS.includes(parseId(id).kindKey)).length,
     readiness ? readiness.ready / Math.max(1, readiness.wanted) : 1,
     -chain.length,
   ];

@@ -11,19 +11,20 @@ import { traceFault } from './faults';
 import { lacksIn, traceLack } from './lacks';
 import { traceNeighbours, traceToItself } from './neighbours';
 import { traceToOperator } from './operators';
+import { isHelmFinding, traceHelmRelease, traceMembers } from './releases';
 import { passTo, type Suspect, type Trace } from './trace';
 
 /** No real cause lies this far away, and the stack is finite. */
 const LONGEST_WAY = 32;
 
 /** The rules that say only that something is wrong. Every other says what. */
-export function isSymptom({ rule }: Finding): boolean {
-  return rule === 'degraded' || rule === 'stalled';
+export function isSymptom(finding: Finding): boolean {
+  return finding.rule === 'degraded' || finding.rule === 'stalled' || isHelmFinding(finding);
 }
 
 /** Follows the graph from objects in trouble to their root causes. It visits each once, and no healthy ones. */
 export class Tracer {
-  private readonly traces = new Map<ObjectId, Trace>();
+  private readonly traces = new Map<ObjectId, Trace | undefined>();
   private readonly controllers = new Map<ObjectId, ObjectId[]>();
   /** Siblings come one after another, and share one list of owners. */
   private last?: { summary: Summary; controllers: ObjectId[] };
@@ -71,11 +72,12 @@ export class Tracer {
   }
 
   private readonly trace = (id: ObjectId): Trace | undefined => {
-    const summary = this.db.topology.get(id);
-    if (summary === undefined || this.underway.has(id) || this.underway.size >= LONGEST_WAY) return undefined;
+    const { db, isTroubled } = this;
+    const summary = db.topology.get(id);
+    if (this.underway.has(id) || this.underway.size >= LONGEST_WAY) return undefined;
     return getOrCreate(this.traces, id, () => {
       this.underway.add(id);
-      const trace = this.examine(summary);
+      const trace = summary ? this.examine(summary) : traceHelmRelease(id, { db, isTroubled, trace: this.trace });
       this.underway.delete(id);
       return trace;
     });
@@ -91,6 +93,7 @@ export class Tracer {
       (via === undefined ? undefined : this.descend(summary, via)) ??
       traceFault(suspect) ??
       this.traceDependents(suspect) ??
+      traceMembers(summary.id, suspect) ??
       traceNeighbours(suspect) ??
       traceToItself(suspect)
     );

@@ -1,0 +1,70 @@
+// The timeline's entries that stand for a revision of a release.
+import {
+  attemptBegun,
+  attemptOf,
+  mayTellOfAttempts,
+  OUTCOME_STATES,
+  type Attempt,
+} from '@/lib/analysis/releases/attempts';
+import { applyPatch } from '@/lib/k8s/changes/patch';
+import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
+import { HELM_RELEASE, RELEASE_KINDS } from '@/lib/k8s/kind-keys';
+import type { ObjectChange } from '@/lib/views/timeline/timeline';
+import type { EntryFilter } from '@/server/history/protocol';
+import { patchIn, valueAt } from './rewind';
+import type { Blob, Sqlite } from './sqlite';
+
+/** A sync of many waves writes its status for each. */
+const MOST_WRITES_TO_END = 200;
+
+type Change = Omit<ObjectChange, 'category'>;
+
+/** The entry as its release's, if it began a revision. One that is folded repeats what a Helm record had told. */
+export function asRevision(db: Sqlite, item: number, entry: Change, isFolded: boolean): Change {
+  const { id, object, type } = entry;
+  if (isFolded || !mayTellOfAttempts(object)) return entry;
+  const versionAt = (seq: number): KubeObject | undefined => valueAt(db, item, seq) as KubeObject | undefined;
+  const after = versionAt(id);
+  const begun = attemptBegun(object, type === 'changed' ? versionAt(id - 1) : undefined, after);
+  if (begun === undefined || after === undefined) return entry;
+  const sql = `SELECT patch FROM changes WHERE item = ? AND seq > ? ORDER BY seq LIMIT ${MOST_WRITES_TO_END}`;
+  const { revision: name, outcome } = endOf(object, begun, after, db.all(sql, item, id));
+  const { moreFields, ...rest } = entry;
+  return {
+    ...rest,
+    type: 'changed',
+    object: begun.release,
+    revision: { name, outcome },
+    state: { after: OUTCOME_STATES[outcome] },
+    fields: entry.fields.filter(({ field }) => field.startsWith('spec')),
+    ...(entry.rollout && { rollout: { ...entry.rollout, state: OUTCOME_STATES[outcome] } }),
+  };
+}
+
+/** Flux tries a failed revision again, so only success is final. */
+function endOf(id: ObjectId, begun: Attempt, object: KubeObject, later: readonly { patch: Blob | null }[]): Attempt {
+  let [attempt, value] = [begun, object];
+  for (const { patch } of later) {
+    if (patch === null || attempt.outcome === 'deployed') break;
+    value = applyPatch(value, patchIn(patch)) as KubeObject;
+    const next = attemptOf(id, value);
+    if (next === undefined || next.id !== begun.id) break;
+    // Helm marks a failed revision as superseded when it rolls back.
+    if (attempt.outcome === 'failed' && begun.release !== id) break;
+    attempt = next;
+  }
+  return attempt;
+}
+
+/** The revisions that changed something in the filter's namespace, of releases that live in another, as Applications do. */
+export function revisionsReaching(db: Sqlite, { namespace, object, after, upTo }: EntryFilter): number[] {
+  if (namespace === undefined || object !== undefined) return [];
+  const items = RELEASE_KINDS.map((kind) => {
+    const column = kind === HELM_RELEASE ? 'owner' : 'key';
+    return `SELECT id FROM items WHERE ${column} > '${kind}/' AND ${column} < '${kind}0' AND +namespace <> ?1`;
+  });
+  const sql = `SELECT seq FROM changes AS head INDEXED BY changes_by_item
+    WHERE item IN (${items.join(' UNION ALL ')}) AND seq > ?2 AND seq <= ?3
+    AND EXISTS (SELECT 1 FROM changes INDEXED BY changes_by_rollout WHERE rollout = head.seq AND namespace = ?1)`;
+  return db.all<{ seq: number }>(sql, namespace, after, upTo).map(({ seq }) => seq);
+}
