@@ -16,9 +16,9 @@ import { revisionsAt } from '@/lib/kinds/vendors/argo-cd';
 import { helmReleaseOf } from './inventory';
 import { instanceNames } from './marks';
 
-export type Outcome = 'running' | 'deployed' | 'failed' | 'uninstalled';
+export type RevisionOutcome = 'running' | 'deployed' | 'failed' | 'uninstalled';
 
-export const OUTCOME_STATES: Record<Outcome, State> = {
+export const OUTCOME_STATES: Record<RevisionOutcome, State> = {
   running: 'progressing',
   deployed: 'converged',
   failed: 'degraded',
@@ -33,7 +33,7 @@ export type Attempt = {
   id?: string;
   /** A number of Helm's, or a commit. */
   revision?: string;
-  outcome: Outcome;
+  outcome: RevisionOutcome;
 };
 
 const RECORD_NAME = /\/sh\.helm\.release\.v1\.[^/]+$/;
@@ -125,7 +125,7 @@ function ofRecord(root: Field): Attempt | undefined {
   return { release, names, id: String(revision), revision: String(revision), outcome: helmOutcome(status) };
 }
 
-export function helmOutcome(status: string): Outcome {
+export function helmOutcome(status: string): RevisionOutcome {
   if (status.startsWith('uninstall')) return 'uninstalled';
   return status === 'deployed' || status === SUPERSEDED ? 'deployed' : status === 'failed' ? 'failed' : 'running';
 }

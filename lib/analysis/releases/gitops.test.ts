@@ -80,7 +80,7 @@ it("shows Flux's word, or only its name where its resources cannot be seen", () 
 
 it('says of a hand edit that Flux reverts it, and speaks of no restore', () => {
   const labels = { 'kustomize.toolkit.fluxcd.io/name': 'web', 'kustomize.toolkit.fluxcd.io/namespace': 'shop' };
-  const managedFields = [owns('kustomize-controller', ['data>a'], { operation: 'Apply' }), owns('k9s', ['data>b'])];
+  const managedFields = [owns('kustomize-controller', ['data>a'], { operation: 'Apply' }), owns('kubectl-edit', ['data>b'])];
   const live = object('v1/ConfigMap', 'data: {a: a, b: b}', { labels, managedFields });
   const ready = object(
     'kustomize.toolkit.fluxcd.io/v1/Kustomization',
@@ -88,6 +88,6 @@ it('says of a hand edit that Flux reverts it, and speaks of no restore', () => {
   );
   expect(driftReport(clusterOf([live, ready]).read(), idOf(live))).toMatchObject({
     gitOps: { sync: 'Ready', message: undefined },
-    fields: [{ undo: { reason: 'Flux Kustomization web puts its own source back over any edit.' } }],
+    fields: [{ undo: { reason: 'Flux Kustomization web will undo this edit.' } }],
   });
 });

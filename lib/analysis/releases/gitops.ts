@@ -45,7 +45,7 @@ export function gitOpsClaims(id: ObjectId, topology: Topology): GitOpsStatus[] {
   const unchecked = [marks.kustomization, marks.fluxHelmRelease].filter(
     (release): release is ObjectId =>
       release !== undefined &&
-      releases.length === 0 &&
+      releases.length === Number(hasApplication) &&
       topology.get(id)?.owners.length === 0 &&
       !hasInventory(topology, release),
   );

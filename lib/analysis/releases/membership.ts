@@ -1,5 +1,5 @@
 // Which release deploys an object, by each tool's own rules. docs/releases.md lists them.
-import { unique } from '@/lib/k8s/collections';
+import { groupBy, unique } from '@/lib/k8s/collections';
 import { Field, keyPath } from '@/lib/k8s/field';
 import { isOfKind, objectId, parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import {
@@ -119,19 +119,21 @@ function namesOf(topology: Topology, application: ObjectId): string[] {
   return home === undefined || home === parseId(application).namespace ? [bare, qualified] : [qualified];
 }
 
-/** A bare name is certain only beside the controller: a tenant's Application may have the same. */
+/** A bare name means the Application beside the controller: a tenant's may have the same. */
 const applicationsCalled = entryOf(
   query(({ topology }: TopologyDb) => {
-    const byName = new Map<string, { id: ObjectId; isCertain: boolean }[]>();
-    for (const { id, namespace, name } of topology.list(ARGO_APPLICATION, null)) {
-      const isBesideController =
-        settingsOf(topology, id).home !== undefined ||
-        namespace === 'argocd' ||
-        topology.get(objectId(CONFIG_MAP, namespace, 'argocd-cm')) !== undefined;
-      for (const each of namesOf(topology, id))
-        byName.set(each, [...(byName.get(each) ?? []), { id, isCertain: each !== name || isBesideController }]);
-    }
-    return byName;
+    const applications = topology.list(ARGO_APPLICATION, null);
+    const homes = new Set(
+      applications.flatMap(({ id, namespace }) => {
+        const hasSettings = namespace === 'argocd' || topology.get(objectId(CONFIG_MAP, namespace, 'argocd-cm'));
+        return settingsOf(topology, id).home ?? (hasSettings ? namespace : []);
+      }),
+    );
+    const entries = applications.flatMap(({ id, namespace, name }) => {
+      const isBeside = homes.size === 0 ? topology.limitedTo === undefined : homes.has(namespace);
+      return namesOf(topology, id).map((called) => ({ id, called, isCertain: called !== name || isBeside }));
+    });
+    return groupBy(entries, ({ called }) => called);
   }),
 );
 

@@ -4,6 +4,7 @@ import { casesIn, fixture, inspect } from '@/lib/kinds/testing/fixture';
 import { describeRelationships } from '@/lib/kinds/testing/relationship-cases';
 import { SPEC_TEMPLATE } from '@/lib/kinds/workloads/template/template';
 import { VENDOR_KINDS } from '.';
+import { helmRelease } from './helm';
 
 const FLUX_PROVIDER = 'notification.toolkit.fluxcd.io/Provider';
 const FLUX_RELEASE = 'helm.toolkit.fluxcd.io/HelmRelease';
@@ -15,18 +16,22 @@ Kustomization apps:
     sourceRef: {kind: GitRepository, name: main, namespace: flux}
     dependsOn: [{name: base}]
     postBuild: {substituteFrom: [{kind: Secret, name: vars, optional: true}]}
+  status: {inventory: {entries: [{id: shop_web_apps_Deployment}]}}
 ${FLUX_RELEASE} web:
   spec:
     chart: {spec: {sourceRef: {kind: GitRepository, name: main}}}
     dependsOn: [{name: db}]
     valuesFrom: [{kind: ConfigMap, name: vars}]
+  status: {helmChart: shop/web}
+HelmChart flux/web: {}
+Service chart: {metadata: {labels: {helm.toolkit.fluxcd.io/name: web, helm.toolkit.fluxcd.io/namespace: shop}}}
 HelmChart web, ImageUpdateAutomation web: {spec: {sourceRef: {kind: GitRepository, name: main}}}
 ImagePolicy web: {spec: {imageRepositoryRef: {name: web, namespace: flux}}}
 Alert chat: {spec: {providerRef: {name: chat}}}
 GitRepository main, GitRepository flux/main, Kustomization base, Kustomization flux/base, Secret vars, ConfigMap vars: {}
 ${FLUX_RELEASE} db, ImageRepository web, ImageRepository flux/web, ${FLUX_PROVIDER} chat, ${FLUX_PROVIDER} flux/chat: {}
 
-Application web: {spec: {project: team}, status: {controllerNamespace: argocd}}
+Application web: {spec: {project: team}, status: {controllerNamespace: argocd, resources: [{kind: Service, namespace: shop, name: web}]}}
 Rollout web: {spec: {workloadRef: {kind: Deployment, name: web}, strategy: {canary: {stableService: web}}}}
 AppProject team, AppProject argocd/team, Deployment web, Deployment other/web, Service web, Service other/web: {}
 
@@ -56,6 +61,10 @@ describeRelationships(
     },
     [`${FLUX_RELEASE} web uses ${FLUX_RELEASE} db, not Kustomization base`]: { field: 'spec.dependsOn[name=db].name' },
     [`${FLUX_RELEASE} web uses ConfigMap vars, not Secret vars`]: { field: 'spec.valuesFrom[0].name' },
+    [`${FLUX_RELEASE} web uses HelmChart web, not HelmChart flux/web`]: { field: 'status.helmChart' },
+    [`${FLUX_RELEASE} web deploys Service chart, not Service web`]: {},
+    'Kustomization apps deploys Deployment web, not Deployment other/web': { field: 'status.inventory.entries' },
+    'Application web deploys Service web, not Service other/web': { field: 'status.resources' },
     'HelmChart web uses GitRepository main, not GitRepository flux/main': { field: 'spec.sourceRef.name' },
     'ImageUpdateAutomation web uses GitRepository main, not GitRepository flux/main': { field: 'spec.sourceRef.name' },
     'ImagePolicy web uses ImageRepository flux/web, not ImageRepository web': { field: 'spec.imageRepositoryRef.name' },
@@ -69,7 +78,7 @@ describeRelationships(
     'Machine a uses Cluster prod, not Cluster other/prod': { field: 'spec.clusterName' },
     [`Machine a uses ${MACHINE} a, not ${MACHINE} other/a`]: { field: 'spec.infrastructureRef.name' },
   }),
-  { testedElsewhere: [...conventionalNames, ...SPEC_TEMPLATE.relationships] },
+  { testedElsewhere: [...conventionalNames, ...SPEC_TEMPLATE.relationships, ...(helmRelease.relationships ?? [])] },
 );
 
 it("links a Crossplane resource to its provider's configuration", () => {

@@ -1,5 +1,5 @@
 // A release's revisions, with what each one changed.
-import { helmOutcome, type Outcome } from '@/lib/analysis/releases/attempts';
+import { helmOutcome, type RevisionOutcome } from '@/lib/analysis/releases/attempts';
 import { fieldChanges } from '@/lib/k8s/changes/field-changes';
 import { unique } from '@/lib/k8s/collections';
 import type { HelmRevision } from '@/lib/k8s/declaration';
@@ -17,7 +17,7 @@ export type MemberChange = Pick<ObjectChange, 'object' | 'type' | 'fields' | 'mo
 export type Revision = {
   /** A number of Helm's, or a commit. */
   name: string;
-  outcome: Outcome;
+  outcome: RevisionOutcome;
   /** In milliseconds. */
   at?: number;
   /** The chart, or who asked for the sync. */

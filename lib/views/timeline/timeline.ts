@@ -1,5 +1,5 @@
 // The JSON of the timeline's routes. Times are in milliseconds, as in the stream's `coverage`.
-import type { Outcome } from '@/lib/analysis/releases/attempts';
+import type { RevisionOutcome } from '@/lib/analysis/releases/attempts';
 import type { FieldChange } from '@/lib/k8s/changes/field-changes';
 import type { KindKey, ObjectId } from '@/lib/k8s/identity';
 import type { Problem } from '@/lib/k8s/source-event';
@@ -72,7 +72,7 @@ export type ObjectChange = Entry &
     /** On the change to a pod template that began a rollout, and on a revision that changed something. */
     rollout?: Rollout;
     /** `object` is a release, and this entry is one revision of it. A Helm uninstall has no name. */
-    revision?: { name?: string; outcome: Outcome };
+    revision?: { name?: string; outcome: RevisionOutcome };
   };
 
 export type EventEntry = Entry & {
