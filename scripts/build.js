@@ -1,27 +1,54 @@
 // Builds whatever is out of date: the command into dist/, and the pages into .next/ (skipped with --server-only).
 import './install.js';
-import { copyFileSync, mkdirSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root, run, whenChanged } from './shell.js';
 
-await whenChanged('dist/.stamp', ['server', 'lib', 'package.json'], async () => {
-  const { build } = await import('esbuild');
-  await build({
-    absWorkingDir: root,
-    entryPoints: {
-      cli: 'server/cli/main.ts',
-      'cluster-worker': 'server/cli/cluster-thread.ts',
-      'history-worker': 'server/history/worker.ts',
-    },
-    outdir: 'dist',
-    bundle: true,
-    packages: 'external',
-    platform: 'node',
-    target: 'node20',
-    format: 'esm',
-    logLevel: 'warning',
+/** Bundled CommonJS packages call `require` for Node's own modules. */
+const REQUIRE = "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);";
+
+/**
+ * The licence of each package that these files are from.
+ * @param {string[]} files
+ */
+function licencesOf(files) {
+  const packages = new Set(files.flatMap((file) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+  const sections = [...packages].sort().map((folder) => {
+    const names = readdirSync(join(root, folder)).filter((name) => /^(licen[cs]e|notice)/i.test(name));
+    if (names.length === 0) throw new Error(`${folder} has no licence file. List it as external in scripts/build.js.`);
+    const texts = names.map((name) => readFileSync(join(root, folder, name), 'utf8'));
+    return [`==== ${folder.split('node_modules/').at(-1)}`, ...texts].join('\n\n');
   });
-});
+  return sections.join('\n');
+}
+
+await whenChanged(
+  'dist/.stamp',
+  ['server', 'lib', 'package.json', 'package-lock.json', 'scripts/build.js'],
+  async () => {
+    const { build } = await import('esbuild');
+    const { metafile } = await build({
+      absWorkingDir: root,
+      entryPoints: {
+        cli: 'server/cli/main.ts',
+        'cluster-worker': 'server/cli/cluster-thread.ts',
+        'history-worker': 'server/history/worker.ts',
+      },
+      outdir: 'dist',
+      bundle: true,
+      // Loading the dependencies file by file takes as long as all the rest of a start. The first three need their own
+      // files, and the last has no licence text to bundle with it.
+      external: ['next', 'libsql', 'open', 'https-proxy-agent'],
+      banner: { js: REQUIRE },
+      metafile: true,
+      platform: 'node',
+      target: 'node20',
+      format: 'esm',
+      logLevel: 'warning',
+    });
+    writeFileSync(join(root, 'dist/LICENSES.txt'), licencesOf(Object.keys(metafile.inputs)));
+  },
+);
 
 // ELK is served as it is published, beside its licence (EPL-2.0).
 await whenChanged('public/elk/.stamp', ['package-lock.json'], () => {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { objectIdSchema } from '@/lib/views/screen-query';
 import { timeSchema } from '@/lib/views/timeline/query';
 import { HttpError } from './http-error';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { driftSettings } from '@/lib/analysis/drift/settings';
 import { compile, type Expression } from '@/lib/analysis/health/user-rules';
 import { durationOf } from '@/lib/k8s/duration';

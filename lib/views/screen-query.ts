@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isObjectId } from '@/lib/k8s/identity';
 import { driftQuerySchema } from './drift/query';
 import { hierarchyQuerySchema } from './hierarchy/query';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { askWhoCan } from '@/lib/analysis/rbac/ask';
 import { identityReport } from '@/lib/analysis/rbac/identity-report';
 import { objectAccess } from '@/lib/analysis/rbac/object-access';

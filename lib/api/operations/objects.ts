@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { controllers } from '@/lib/analysis/controllers/controllers';
 import { known } from '@/lib/api/http-error';
 import { baselineQuerySchema, namespacesQuerySchema, objectQuerySchema } from '@/lib/api/input';

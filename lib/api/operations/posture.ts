@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { allFindings } from '@/lib/analysis/posture/all-findings';
 import { BadQuestion } from '@/lib/analysis/posture/network/parties';

@@ -1,5 +1,5 @@
 // A walkthrough that is being built from views of the map. The browser keeps it between visits.
-import { z } from 'zod';
+import * as z from 'zod';
 import { Field } from '@/lib/k8s/field';
 import { CLUSTER_SCOPE, nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import type { Json } from '@/lib/k8s/json';

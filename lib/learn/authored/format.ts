@@ -1,5 +1,5 @@
 // The stored format of a team's walkthrough. Version 1 may gain settings, and never loses or changes one.
-import { z } from 'zod';
+import * as z from 'zod';
 import { isObjectId, parseId } from '@/lib/k8s/identity';
 import type { Labels } from '@/lib/k8s/selector';
 import type { Block } from '@/lib/learn/model';

@@ -1,5 +1,5 @@
 import type { Code, Nodes, RootContent } from 'mdast';
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   frontMatterSchema,
   LONGEST_TITLE,

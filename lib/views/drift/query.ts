@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const DRIFT_LISTS = ['all', 'divergence', 'drift', 'undeclared', 'ignored'] as const;
 export type DriftList = (typeof DRIFT_LISTS)[number];

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { CATEGORIES } from '@/lib/k8s/vocabulary';
 import { LONGEST_SEARCH } from '@/lib/views/object-filter';
 

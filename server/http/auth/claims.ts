@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Identity } from '@/lib/api/account';
 import { HttpError } from '@/lib/api/http-error';
 import { identityOf } from './identity';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Baseline, BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
 import { baselineNameSchema } from '@/lib/analysis/drift/baselines/name';
 import type { JsonAnswers } from '@/lib/api/answers';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { HttpError, known } from '@/lib/api/http-error';
 import { objectQuerySchema } from '@/lib/api/input';
 import { Field } from '@/lib/k8s/field';

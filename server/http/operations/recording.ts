@@ -1,6 +1,6 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import { inOrder } from '@/lib/api/input';
 import { namespaceNames } from '@/lib/views/tallies';
 import { timeSchema } from '@/lib/views/timeline/query';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { DesiredSource } from '@/lib/analysis/controllers/desired-source';
 import { HttpError } from '@/lib/api/http-error';
 import { namespacesQuerySchema } from '@/lib/api/input';

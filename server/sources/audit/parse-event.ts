@@ -1,5 +1,5 @@
 // One line of an audit log, reduced to who wrote what and when. Nothing of a body leaves here but an object's name.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AuditedWrite } from '@/lib/analysis/audit/write';
 import { Field } from '@/lib/k8s/field';
 import { tryParseJson, type Json } from '@/lib/k8s/json';

@@ -1,5 +1,5 @@
 // A recording is gzip over lines of JSON: a header, then entries. docs/recordings.md describes it; released files must open.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Lines } from '@/lib/k8s/declaration';
 import { isObjectId, type KubeObject } from '@/lib/k8s/identity';
 import type { Shape } from '@/lib/k8s/schema';

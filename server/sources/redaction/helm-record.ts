@@ -1,5 +1,5 @@
 import { gunzipSync } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DECODED_RELEASE, type HelmRevision } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
 import type { KubeObject } from '@/lib/k8s/identity';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const NAME_RULE = 'up to 63 letters, digits, dots, dashes and underscores, starting with a letter or digit';
 

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
 import { Socket } from 'node:net';
 import { isatty } from 'node:tty';
-import { z } from 'zod';
+import * as z from 'zod';
 import { tryParseJson } from '@/lib/k8s/json';
 import { codeOf } from '@/server/platform/error-code';
 import { decodeText } from '@/server/platform/text/decode-text';

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { isNode, LineCounter, parseDocument, visit, type Document } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { codeOf } from '@/server/platform/error-code';
 import { decodeText } from '@/server/platform/text/decode-text';
 import { parseYaml, YamlError } from '@/server/platform/text/parse-yaml';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Field } from '@/lib/k8s/field';
 import { tryParseJson } from '@/lib/k8s/json';
 import { codeOf } from '@/server/platform/error-code';
