@@ -1,17 +1,18 @@
 import { defineConfig } from 'vitest/config';
 import { ByProfile } from './lab/testing/sequencer.js';
-import { FRUGAL_GO, HUNG_MS, PATIENCE_MS, SLOW_TESTS } from './scripts/test-environment.js';
+import { FRUGAL_GO, FRUGAL_NODE, HUNG_MS, PATIENCE_MS, SLOW_TESTS } from './scripts/test-environment.js';
 
 const NOT_OURS = ['node_modules/**', '.next/**', 'dist/**'];
 const NEEDS_LAB = ['**/*.lab.test.ts'];
 const LEFT_OUT = process.env.DRIFTMAP_TEST_QUICK ? Object.values(SLOW_TESTS).flat() : [];
 
 export default defineConfig({
-  resolve: { alias: { '@': import.meta.dirname } },
   test: {
     globalSetup: 'scripts/vitest-setup.js',
     // No test mocks a module, and loading the kind table afresh for each file takes as long as many a test.
     isolate: false,
+    experimental: { viteModuleRunner: false, nodeLoader: false },
+    execArgv: ['--import', new URL('scripts/register-ts-hooks.js', import.meta.url).href, ...FRUGAL_NODE],
     sequence: { sequencer: ByProfile },
     env: FRUGAL_GO,
     testTimeout: HUNG_MS,

@@ -1,6 +1,9 @@
 /** A test's control plane is small. With one thread and fewer collections, its Go programs need a sixth less CPU. */
 export const FRUGAL_GO = { GOMAXPROCS: '1', GOGC: '300' };
 
+/** The tests make much short-lived garbage, which a larger young generation collects less often. */
+export const FRUGAL_NODE = ['--min-semi-space-size=32', '--max-semi-space-size=64'];
+
 /** Only ends a test that hangs. On a slow, full machine one takes ten times as long as it does alone on a fast one. */
 export const HUNG_MS = 600_000;
 

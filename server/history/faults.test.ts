@@ -4,23 +4,34 @@ import { cpSync } from 'node:fs';
 import { copyFile, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { build } from 'esbuild';
+import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { NOW } from '@/lib/testing/cluster';
 import type { ChangePage, HistoryStatus, Timeline } from '@/lib/views/timeline/timeline';
-import { packageRoot } from '@/server/platform/package-root';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { Sqlite, unpack, unpackText, type Blob } from './database/sqlite';
 import { configMap, historyFile, iso, until, watched } from './testing/watched';
 
-/** `limits` is shell, run before the process starts. */
-function startWriter(folder: string, name: string, limits = ':') {
-  const command = [process.execPath, '--import', 'tsx', 'server/history/testing/writer-process.ts', folder, name];
-  const child = spawn('sh', ['-c', `${limits}; exec "$@"`, 'sh', ...command], {
-    cwd: packageRoot,
-    // Its cache would be cut short by a limit on the size of files.
-    env: { ...process.env, ...(limits !== ':' && { TSX_DISABLE_CACHE: '1' }) },
+let writerCode: string;
+
+// Compiling it in each process would take seconds.
+beforeAll(async () => {
+  const { outputFiles } = await build({
+    entryPoints: [join(import.meta.dirname, 'testing', 'writer-process.ts')],
+    // The package's root is found from this.
+    define: { 'import.meta.url': JSON.stringify(import.meta.resolve('@/server/platform/package-root')) },
+    bundle: true,
+    platform: 'node',
+    write: false,
   });
+  writerCode = outputFiles[0]!.text;
+});
+
+/** `limits` is shell, run before the process starts. */
+async function startWriter(folder: string, name: string, limits = ':') {
+  const script = join(await folderWith({ 'writer.cjs': writerCode }), 'writer.cjs');
+  const child = spawn('sh', ['-c', `${limits}; exec "$@"`, 'sh', process.execPath, script, folder, name]);
   const exited = once(child, 'exit');
   const writer = {
     stderr: '',
@@ -73,7 +84,7 @@ async function someHistory(objects = [configMap('a', { n: '1' })]) {
 describe('another process', () => {
   it('loses nothing that it had written to kill -9, and leaves a sound file', async () => {
     const folder = await folderWith({});
-    const writer = startWriter(folder, 'one');
+    const writer = await startWriter(folder, 'one');
     await until(() => writer.last.from !== undefined && writer.last.n > 100);
     // Nobody asks for these to be written: they get there by themselves.
     const { n } = writer.last;
@@ -86,9 +97,9 @@ describe('another process', () => {
 
   it('reads what the first one writes, and takes over when that is killed', async () => {
     const folder = await folderWith({});
-    const first = startWriter(folder, 'one');
+    const first = await startWriter(folder, 'one');
     await until(() => first.last.from !== undefined);
-    const second = startWriter(folder, 'two');
+    const second = await startWriter(folder, 'two');
     await until(() => second.last.from !== undefined && second.last.n > 50);
     expect([second.last.from, second.last.problem]).toEqual([first.last.from, undefined]);
     expect(second.stderr).toContain('Another Driftmap is writing');
@@ -106,7 +117,7 @@ describe('another process', () => {
 
   it('stays live and warns when the disk takes no more', async () => {
     const folder = await folderWith({});
-    const writer = startWriter(folder, 'one', 'ulimit -f 4000');
+    const writer = await startWriter(folder, 'one', 'ulimit -f 4000');
     await until(() => writer.last.problem !== undefined && writer.stderr.includes('warning: History cannot be'));
     const { n } = writer.last;
     await until(() => writer.last.live > n + 20);
@@ -116,7 +127,7 @@ describe('another process', () => {
 
   it('may save a baseline while the first one writes', async () => {
     const folder = await folderWith({});
-    const writer = startWriter(folder, 'one');
+    const writer = await startWriter(folder, 'one');
     await until(() => writer.last.from !== undefined);
     stderrOfThisProcess();
     const second = watched({ folder });
