@@ -1,6 +1,9 @@
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
+import { ANALYSES } from '@/lib/analysis';
+import type { DesiredStateProvider } from '@/lib/analysis/drift/providers';
 import { idOf } from '@/lib/k8s/identity';
 import { EVERYTHING } from '@/lib/k8s/scope';
+import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { Engine } from './engine';
 import { manualSource } from './testing/manual-source';
 
@@ -16,4 +19,33 @@ it.each([secret, wrapper])("does not keep a source's own text of a $kind that re
   const stored = engine.feed.laterText(idOf(object))?.();
   expect(stored).toContain('"key"');
   expect(stored).not.toContain(VALUE);
+});
+
+it('computes no drift in a first sync, nor for states, until findings are asked for', async () => {
+  const settings = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'settings', namespace: 'a' } };
+  const id = idOf(settings);
+  const compared: string[] = [];
+  const provider: DesiredStateProvider = {
+    ids: () => [id],
+    has: (_, each) => each === id,
+    declarationOf(_, each) {
+      compared.push(each);
+      return { source: { type: 'file', file: 'policy', line: 1 }, object: { ...settings, data: { mode: 'safe' } } };
+    },
+  };
+  const plugins = [{ name: 'toy', desiredState: [provider] }, ...ANALYSES];
+  const { source, emit } = manualSource();
+  // Only the first sync of a source with an API server computes anything unasked.
+  const engine = new Engine({ ...source, api: {} as ClusterClient }, { plugins }).start();
+  onTestFinished(() => engine.stop());
+  emit({ type: 'upsert', object: { ...settings, data: { mode: 'fast' } } });
+  emit({ type: 'coverage', coverage: { kind: '*', namespace: null, status: 'synced' } });
+  emit({ type: 'connection', connection: { status: 'connected' } });
+
+  expect(await engine.firstSync()).toBeUndefined();
+  expect(await engine.unreadable()).toEqual([]);
+  expect(engine.readStates(EVERYTHING).topology.get(id)).toBeDefined();
+  expect(compared).toEqual([]);
+  expect(engine.read(EVERYTHING).findingsOf(id)).toMatchObject([{ rule: 'drift', field: 'data.mode' }]);
+  expect(compared).toContain(id);
 });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createGraph } from '@/lib/analysis';
+import { ANALYSES, createGraph } from '@/lib/analysis';
 import { AuditTrail } from '@/lib/analysis/audit/trail';
 import { Declarations } from '@/lib/analysis/drift/declarations';
 import type { DriftOptions } from '@/lib/analysis/drift/policy';
@@ -12,7 +12,7 @@ import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
 import { errorMessage } from '@/lib/k8s/text';
 import type { KindCatalog } from '@/lib/kinds/catalog';
-import type { Graph } from '@/lib/store/graph';
+import type { Graph, Plugin } from '@/lib/store/graph';
 import { DECLARED } from '@/lib/store/inputs';
 import type { GraphChange } from '@/lib/store/plugin';
 import { EventFeed } from '@/server/history/event-feed';
@@ -32,6 +32,7 @@ export type EngineOptions = {
   digestKey?: DigestKey;
   masking?: MaskingSettings;
   catalog?: KindCatalog;
+  plugins?: readonly Plugin[];
   drift?: DriftOptions;
   desired?: DesiredOptions;
   /** The path of the cluster's audit log. */
@@ -59,18 +60,13 @@ export class Engine {
 
   constructor(
     readonly source: Source,
-    { digestKey, masking, catalog, drift, desired, auditLog }: EngineOptions = {},
+    { digestKey, masking, catalog, plugins = ANALYSES, drift, desired, auditLog }: EngineOptions = {},
   ) {
     this.redactor = new Redactor(digestKey, masking);
     const audit = auditLog === undefined ? undefined : new AuditTrail();
-    this.emptyGraph = () => createGraph({ compressor: ZLIB, catalog, drift, audit, hasHeartbeats: false });
-    this.graph = createGraph({
-      compressor: ZLIB,
-      catalog,
-      drift,
-      audit,
-      hasHeartbeats: source.info.type !== 'recording',
-    });
+    const options = { compressor: ZLIB, catalog, plugins, drift, audit };
+    this.emptyGraph = () => createGraph({ ...options, hasHeartbeats: false });
+    this.graph = createGraph({ ...options, hasHeartbeats: source.info.type !== 'recording' });
     if (audit && auditLog !== undefined) this.audit = new AuditFeed(auditLog, this.graph, audit);
     this.feed = new EventFeed(this.graph);
     this.reader = new GraphReader(this.graph);
