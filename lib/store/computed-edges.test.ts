@@ -1,5 +1,5 @@
-import { expect, it, vi } from 'vitest';
-import { clusterOf } from '@/lib/testing/cluster';
+import { expect, it } from 'vitest';
+import { packedCluster } from '@/lib/testing/packed-cluster';
 
 const pod = (namespace: string) => `{ apiVersion: v1, kind: Pod, metadata: { name: p, namespace: ${namespace} } }`;
 const policy = (namespace: string, name: string, peer: string) =>
@@ -9,14 +9,14 @@ const policy = (namespace: string, name: string, peer: string) =>
 it('finds the policies that allow a pod without working out those that stay in another namespace', () => {
   const toA = '{ namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: a } } }';
   const local = ['a', 'b'].flatMap((each) => [pod(each), policy(each, 'local', '{ podSelector: {} }')]);
-  const { graph, read } = clusterOf([...local, policy('a', 'named', toA), policy('b', 'distant', toA)].join('\n---\n'));
+  const yaml = [...local, policy('a', 'named', toA), policy('b', 'distant', toA)].join('\n---\n');
+  const { read, unpackedBy } = packedCluster(yaml);
   const db = read();
-  const body = vi.spyOn(graph, 'body');
-  const allowing = db.incoming('core/Pod/a/p').filter(({ type }) => type === 'allows');
-  expect(allowing.map(({ from }) => from.split('NetworkPolicy/')[1]).sort()).toEqual([
-    'a/local',
-    'a/named',
-    'b/distant',
-  ]);
-  expect(body).not.toHaveBeenCalledWith('networking.k8s.io/NetworkPolicy/b/local');
+  const unpacked = unpackedBy(() => {
+    const allowing = db.incoming('core/Pod/a/p').filter(({ type }) => type === 'allows');
+    const policies = allowing.map(({ from }) => from.split('NetworkPolicy/')[1]);
+    expect(policies.sort()).toEqual(['a/local', 'a/named', 'b/distant']);
+  });
+  expect(unpacked).toContain('networking.k8s.io/NetworkPolicy/b/distant');
+  expect(unpacked).not.toContain('networking.k8s.io/NetworkPolicy/b/local');
 });

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { createGraph } from '@/lib/analysis';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
@@ -10,6 +10,7 @@ import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import type { Coverage, SourceEvent } from '@/lib/k8s/source-event';
 import { MISSING_GRACE_MS } from '@/lib/store/rule-context';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
+import { packedCluster } from '@/lib/testing/packed-cluster';
 import { driftReport, driftSummary } from './report';
 import { driftSettings } from './settings';
 import { desire, helmRecord, object, owns } from './testing/drifting';
@@ -144,20 +145,21 @@ it('counts what ignore rules hide', () => {
   expect(driftSummary(db, 'other').ignored.fields).toBe(0);
 });
 
-it('parses one object for one event, and no pod of a workload', () => {
+it('decompresses one object for one event, and no pod of a workload', () => {
   const config = (index: number, value: string) => object('v1/ConfigMap', `data: {a: ${value}}`, { name: `c${index}` });
   const configs = Array.from({ length: 50 }, (_, index) => config(index, 'a'));
-  const cluster = clusterOf(configs);
+  const cluster = packedCluster(configs);
   cluster.graph.apply(desire(...configs), NOW);
   cluster.read();
-  const parse = vi.spyOn(cluster.graph, 'body');
   const ownerReferences = [{ apiVersion: 'apps/v1', kind: 'ReplicaSet', name: 'web' }];
-  cluster.upsert([
-    config(7, 'b'),
-    object('v1/Pod', '{}', { ownerReferences, managedFields: [owns('kubelet', ['status'])] }),
-  ]);
-  expect(cluster.read().findingsOf('core/ConfigMap/shop/c7')).toHaveLength(1);
-  expect(parse).toHaveBeenCalledOnce();
+  const unpacked = cluster.unpackedBy(() => {
+    cluster.upsert([
+      config(7, 'b'),
+      object('v1/Pod', '{}', { ownerReferences, managedFields: [owns('kubelet', ['status'])] }),
+    ]);
+    expect(cluster.read().findingsOf('core/ConfigMap/shop/c7')).toHaveLength(1);
+  });
+  expect(unpacked).toEqual(['core/ConfigMap/shop/c7']);
 });
 
 it('gives the same answer step by step as from scratch, in any order', () => {

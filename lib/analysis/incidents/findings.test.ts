@@ -4,6 +4,7 @@ import type { Rule } from '@/lib/analysis/health/cluster-view';
 import type { KubeObject } from '@/lib/k8s/identity';
 import type { Finding } from '@/lib/k8s/wire';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
+import { packedCluster } from '@/lib/testing/packed-cluster';
 import { findings, incidents } from './findings';
 import {
   app,
@@ -230,28 +231,32 @@ describe('a narrow scope', () => {
   });
 });
 
-it('looks at no healthy object, and parses no more bodies for more failing pods', () => {
+it('looks at no healthy object, and decompresses no more bodies for more failing pods', () => {
   const work = (healthy: number, failing: number) => {
     const objects = [
       ...app('shop/fine', { replicas: healthy }),
       ...app('shop/web', { status: CRASHING, replicas: failing }),
     ];
-    const db = clusterOf([...objects, service('shop/web')]).read();
-    const [get, body] = [vi.spyOn(db.topology, 'get'), vi.spyOn(db.topology, 'body')];
-    expect(incidents(db)).toHaveLength(1);
-    return { lookups: get.mock.calls.length, parses: body.mock.calls.length };
+    const { reader, unpackedBy } = packedCluster([...objects, service('shop/web')]);
+    // The viewer's scope is asked about each object that is looked up.
+    const allows = vi.fn(() => true);
+    const db = reader.read({ key: 'counted', allows }, NOW);
+    allows.mockClear();
+    const unpacked = unpackedBy(() => expect(incidents(db)).toHaveLength(1));
+    return { lookups: allows.mock.calls.length, unpacked: unpacked.length };
   };
   const small = work(1, 10);
   expect(work(1000, 10)).toEqual(small);
   const large = work(1, 1000);
-  expect(large.parses).toBe(small.parses);
+  expect(large.unpacked).toBe(small.unpacked);
   expect(large.lookups).toBeLessThanOrEqual(small.lookups * 100);
 });
 
-it('parses each Node once, however many workloads fit on none', () => {
+it('decompresses each Node once, however many workloads fit on none', () => {
   const tooBig = { container: { resources: { requests: { cpu: '64' } } }, status: unschedulable('1 Insufficient cpu') };
-  const db = clusterOf([node('node-1'), ...['a', 'b', 'c'].flatMap((name) => app(`shop/${name}`, tooBig))]).read();
-  const body = vi.spyOn(db.topology, 'body');
-  expect(incidents(db)).toHaveLength(3);
-  expect(body.mock.calls.filter(([id]) => id.startsWith('core/Node/'))).toHaveLength(1);
+  const workloads = ['a', 'b', 'c'].flatMap((name) => app(`shop/${name}`, tooBig));
+  const { read, unpackedBy } = packedCluster([node('node-1'), node('node-2'), ...workloads]);
+  const db = read();
+  const unpacked = unpackedBy(() => expect(incidents(db)).toHaveLength(3));
+  expect(unpacked.filter((id) => id.startsWith('core/Node/'))).toEqual(['core/Node/_/node-1', 'core/Node/_/node-2']);
 });

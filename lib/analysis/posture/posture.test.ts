@@ -1,10 +1,11 @@
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { incidents } from '@/lib/analysis/incidents/findings';
 import { app, CRASHING, make, node, service } from '@/lib/analysis/incidents/root-cause/testing/objects';
 import type { KubeObject } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
+import { packedCluster } from '@/lib/testing/packed-cluster';
 import { controlsFor } from './controls';
 import { postureCaveats, postureFindings, postureRules } from './posture';
 import { postureView } from './posture-view';
@@ -112,15 +113,15 @@ describe('Pod Security', () => {
     expect(findings.filter(({ field }) => field?.includes('runAs'))).toHaveLength(violates ? 2 : 0);
   });
 
-  it('parses only what was written since, even when its summary stayed the same', () => {
-    const cluster = clusterOf([BASELINE, ...app('shop/web')]);
+  it('decompresses only what was written since, even when its summary stayed the same', () => {
+    const cluster = packedCluster([BASELINE, ...app('shop/web')]);
     expect(of('pod-security', cluster.read())).toEqual([]);
     cluster.upsert(app('shop/web', PRIVILEGED).slice(0, 1));
     const db = cluster.read();
-    const parse = vi.spyOn(JSON, 'parse');
-    onTestFinished(() => parse.mockRestore());
-    expect(of('pod-security', db)).toMatchObject([{ object: WEB, related: undefined }]);
-    expect(parse.mock.results).toMatchObject([{ value: { kind: 'Deployment', metadata: { name: 'web' } } }]);
+    const unpacked = cluster.unpackedBy(() =>
+      expect(of('pod-security', db)).toMatchObject([{ object: WEB, related: undefined }]),
+    );
+    expect(unpacked).toEqual([WEB]);
     cluster.upsert([namespace('shop', { enforce: 'restricted' })]);
     expect(of('pod-security', cluster.read())).toHaveLength(5);
   });

@@ -1,6 +1,6 @@
-import { expect, it, vi } from 'vitest';
+import { expect, it } from 'vitest';
 import { incidents } from '@/lib/analysis/incidents/findings';
-import { clusterOf } from '@/lib/testing/cluster';
+import { packedCluster } from '@/lib/testing/packed-cluster';
 
 const node = (cpu: number) => `{ apiVersion: v1, kind: Node, metadata: { name: n1 },
   status: { allocatable: { cpu: "${cpu}" }, conditions: [{ type: Ready, status: "True" }] } }`;
@@ -9,16 +9,19 @@ const WAITING = `{ apiVersion: v1, kind: Pod, metadata: { name: p, namespace: a,
   status: { phase: Pending, conditions: [{ type: PodScheduled, status: "False", reason: Unschedulable,
     lastTransitionTime: "2025-01-01T00:00:00Z", message: "0/1 nodes are available: 1 Insufficient cpu." }] } }`;
 
-it('parses a Node for its room once for each write to it, not at each reading', () => {
-  const { graph, read, upsert } = clusterOf([node(2), WAITING].join('\n---\n'));
+it('decompresses a Node for its room once for each write to it, not at each reading', () => {
+  const { read, upsert, unpackedBy } = packedCluster([node(2), WAITING].join('\n---\n'));
   const sentences = () =>
     incidents(read())
       .map(({ sentence }) => sentence)
       .join();
   expect(sentences()).toContain('more than any node has');
-  const body = vi.spyOn(graph, 'body');
-  expect(sentences()).toContain('more than any node has');
-  expect(body).not.toHaveBeenCalledWith('core/Node/_/n1');
+  const unpacked = unpackedBy(() => {
+    // The pod's incident has to be worked out again.
+    upsert(WAITING.replace('cpu: "4"', 'cpu: "5"'));
+    expect(sentences()).toContain('more than any node has');
+  });
+  expect(unpacked).not.toContain('core/Node/_/n1');
   upsert(node(8));
   expect(sentences()).toContain('no eligible node has that much free');
 });
