@@ -1,7 +1,13 @@
 import { expect, it } from 'vitest';
 import { compileJq } from './jq-paths';
 
-const OBJECT = { 'a.b/c': 1, items: [{ name: 'app', port: 80 }, { name: 'istio-proxy', on: true }] };
+const OBJECT = {
+  'a.b/c': 1,
+  items: [
+    { name: 'app', port: 80 },
+    { name: 'istio-proxy', on: true },
+  ],
+};
 
 it.each([
   ['.items', ['items']],
@@ -18,7 +24,14 @@ it.each([
   expect(compileJq(expression)?.(OBJECT).map((path) => path.join(' '))).toEqual(paths);
 });
 
-it.each(['..', '.a | map(.b)', '.a[', 'def f: f; f', '.a[1:2]', 'select(test("(a+)+$"))', '', '.a // .b', '('.repeat(2000)])(
-  'refuses %.40s',
-  (expression) => expect(compileJq(expression)).toBeUndefined(),
-);
+it.each([
+  '..',
+  '.a | map(.b)',
+  '.a[',
+  'def f: f; f',
+  '.a[1:2]',
+  'select(test("(a+)+$"))',
+  '',
+  '.a // .b',
+  '('.repeat(2000),
+])('refuses %.40s', (expression) => expect(compileJq(expression)).toBeUndefined());

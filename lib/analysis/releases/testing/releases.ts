@@ -17,7 +17,13 @@ export const BY_KUSTOMIZATION = {
   'kustomize.toolkit.fluxcd.io/namespace': 'flux-system',
 };
 
-const made = (type: string, namespace: string, spec: JsonObject, status: JsonObject, metadata: JsonObject): KubeObject => ({
+const made = (
+  type: string,
+  namespace: string,
+  spec: JsonObject,
+  status: JsonObject,
+  metadata: JsonObject,
+): KubeObject => ({
   ...object(type, '{}', { name: 'shop', namespace, uid: type, ...metadata }),
   spec,
   status,
@@ -26,7 +32,12 @@ const READY = [{ type: 'Ready', status: 'True' }];
 
 /** Each is called shop, is healthy, and lists the ConfigMap and the Deployment shop/web. */
 export function application(spec: JsonObject = {}, status: JsonObject = {}, metadata: JsonObject = {}) {
-  const resources = [{ kind: 'ConfigMap' }, { group: 'apps', kind: 'Deployment' }].map((kind) => ({ ...kind, namespace: 'shop', name: 'web', status: 'Synced' }));
+  const resources = [{ kind: 'ConfigMap' }, { group: 'apps', kind: 'Deployment' }].map((kind) => ({
+    ...kind,
+    namespace: 'shop',
+    name: 'web',
+    status: 'Synced',
+  }));
   return made(
     'argoproj.io/v1alpha1/Application',
     'argocd',
@@ -38,7 +49,13 @@ export function application(spec: JsonObject = {}, status: JsonObject = {}, meta
 
 export function kustomization(spec: JsonObject = {}, status: JsonObject = {}, metadata: JsonObject = {}) {
   const inventory = { entries: [{ id: 'shop_web__ConfigMap' }, { id: 'shop_web_apps_Deployment' }] };
-  return made('kustomize.toolkit.fluxcd.io/v1/Kustomization', 'flux-system', spec, { conditions: READY, inventory, ...status }, metadata);
+  return made(
+    'kustomize.toolkit.fluxcd.io/v1/Kustomization',
+    'flux-system',
+    spec,
+    { conditions: READY, inventory, ...status },
+    metadata,
+  );
 }
 
 export function fluxRelease(spec: JsonObject = {}, status: JsonObject = {}, metadata: JsonObject = {}) {
