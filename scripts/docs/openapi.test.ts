@@ -93,6 +93,7 @@ function questions(ids: string[], earlier: string): Record<string, string[]> {
     access: each,
     usage: [`id=${web}`],
     containers: [`id=${web}`],
+    revisions: ['id=helm.sh/Release/shop/shop'],
     controllers: [''],
     search: ['q=web'],
     'who-can': ['verb=get&resource=secrets', 'verb=update&resource=leases', 'verb=get&resource=/metrics'],

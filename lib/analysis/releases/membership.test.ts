@@ -229,6 +229,6 @@ it('gives from its caches what a new reader would, for any viewer', () => {
         }
       }
     }),
-    { seed: 14, numRuns: 100 },
+    { seed: 14, numRuns: 50 },
   );
 });

@@ -87,9 +87,7 @@ function application(topology: Topology, id: ObjectId, { marks, listings }: Clai
     const found =
       named.find((each) => listers.some(({ release }) => release === each.id)) ??
       named.find(({ isCertain }) => isCertain);
-    if (found) return [{ release: found.id, field: annotation(TRACKING_ID) }];
-    // Only what a deleted Application left behind can be another's.
-    if (!topology.covers(ARGO_APPLICATION, null)) return [];
+    return found ? [{ release: found.id, field: annotation(TRACKING_ID) }] : [];
   }
   const local = listers.filter(({ release }) => settingsOf(topology, release).isLocal);
   if (local.length === 0) return [];
@@ -175,10 +173,15 @@ export function mayBeDeployed(topology: Topology, id: ObjectId): boolean {
     !topology.get(release);
   return (
     deployedBy(topology, id).length > 0 ||
-    (Boolean(application) && !topology.covers(ARGO_APPLICATION, null)) ||
+    (Boolean(application) && isArgoElsewhere(topology)) ||
     [kustomization, fluxHelmRelease].some(isUnseen)
   );
 }
+
+/** Argo CD often runs in another cluster than the one that it deploys to. */
+const isArgoElsewhere = query(
+  ({ topology }: TopologyDb) => !topology.covers(ARGO_APPLICATION, null) || topology.runs(ARGO_APPLICATION, null).length === 0,
+);
 
 /** The release that deploys an object or the owner above it. For a chart under Flux, that is the HelmRelease. */
 export function releaseAbove(topology: Topology, id: ObjectId): ObjectId | undefined {
