@@ -4,6 +4,7 @@ import { Validator } from '@seriousme/openapi-schema-validator';
 import { Ajv2020 } from 'ajv/dist/2020';
 import { createParser } from 'eventsource-parser';
 import { expect, it, onTestFinished } from 'vitest';
+import { APP, application, record, RELEASE, settings } from '@/lib/analysis/releases/testing/releases';
 import { z } from 'zod';
 import { isRecord } from '@/lib/k8s/json';
 import { EVERYTHING } from '@/lib/k8s/scope';
@@ -93,7 +94,7 @@ function questions(ids: string[], earlier: string): Record<string, string[]> {
     access: each,
     usage: [`id=${web}`],
     containers: [`id=${web}`],
-    revisions: ['id=helm.sh/Release/shop/shop'],
+    revisions: [`id=${RELEASE}`, `id=${APP}`],
     controllers: [''],
     search: ['q=web'],
     'who-can': ['verb=get&resource=secrets', 'verb=update&resource=leases', 'verb=get&resource=/metrics'],
@@ -105,6 +106,8 @@ function questions(ids: string[], earlier: string): Record<string, string[]> {
       ...views.flatMap((view) => [`view=${view}`, `view=${view}&namespace=shop&selected=${web}`]),
       ...LENSES.map((lens) => `focus=${web}&lens=${lens}`),
       'view=hierarchy&kind=all',
+      `view=releases&release=${RELEASE}&selected=${RELEASE}`,
+      'namespace=shop&group=release',
       `view=drift&baseline=end&at=${earlier}`,
     ],
     report: ['', 'format=markdown'],
@@ -129,6 +132,9 @@ it('describes what the demo answers', async () => {
   await engine.start().firstSync();
   await history.open();
   const backend = createBackend(clusters);
+  // The demo has no release.
+  const chart = [record(1, 'superseded', [settings()]), record(2, 'deployed', [settings({}, { mode: 'b' })])];
+  for (const object of [...chart, application()]) engine.graph.apply({ type: 'upsert', object }, engine.source.now());
 
   const { topology, now } = engine.read(EVERYTHING);
   const inShop = topology.everythingIn('shop');

@@ -180,7 +180,8 @@ export function mayBeDeployed(topology: Topology, id: ObjectId): boolean {
 
 /** Argo CD often runs in another cluster than the one that it deploys to. */
 const isArgoElsewhere = query(
-  ({ topology }: TopologyDb) => !topology.covers(ARGO_APPLICATION, null) || topology.runs(ARGO_APPLICATION, null).length === 0,
+  ({ topology }: TopologyDb) =>
+    !topology.covers(ARGO_APPLICATION, null) || topology.runs(ARGO_APPLICATION, null).length === 0,
 );
 
 /** The release that deploys an object or the owner above it. For a chart under Flux, that is the HelmRelease. */
