@@ -55,7 +55,7 @@ test('a failed helm upgrade is one incident, one entry of the timeline, and a re
 
     await page.getByRole('link', { name: 'Releases' }).click();
     const row = page.locator(`[data-release="${RELEASE}"]`);
-    await expect(row).toContainText(/store-1.0.0.*3.*degraded.*3 members.*0 drifted.*Revision 3 failed/);
+    await expect(row).toContainText(/store-1.0.0.*3.*degraded.*3 members.*0 drifted.*Revision 3 failed/s);
     await expect(page.getByRole('region', { name: 'Workloads that no release deploys' }).getByRole('link')).toHaveText([
       'Deployment by-hand',
     ]);
@@ -63,7 +63,7 @@ test('a failed helm upgrade is one incident, one entry of the timeline, and a re
     await row.click();
     await expect(card(page, API)).toBeVisible();
     await expect(page.locator('[data-revision]')).toHaveText([
-      /^3failed.*api:2 → .*api:does-not-exist/,
+      /^3failed.*api:2 → .*api:does-not-exist/s,
       /^2deployed/,
       /^1deployed/,
     ]);

@@ -1,10 +1,8 @@
 'use client';
 import clsx from 'clsx';
-import { Package } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation } from '@/components/navigation/use-location';
 import { Breadcrumbs, type Crumb } from '@/components/ui/breadcrumbs';
-import { Button } from '@/components/ui/button';
 import { KindIcon } from '@/components/ui/kind-icon';
 import { Segments } from '@/components/ui/segments';
 import { Toolbar } from '@/components/ui/toolbar';
@@ -18,7 +16,6 @@ export function MapToolbar({ children }: { children?: ReactNode }): ReactNode {
     <Toolbar>
       <Levels />
       <Lenses />
-      <GroupSwitch />
       {children}
     </Toolbar>
   );
@@ -36,22 +33,6 @@ function Levels(): ReactNode {
   if (focus !== undefined) crumbs.push({ title: parseId(focus).name, href: location.to('/map', { focus, lens }) });
   const current = crumbs.pop();
   return <Breadcrumbs label="Levels of the map" above={crumbs} title={current?.title ?? ''} />;
-}
-
-function GroupSwitch(): ReactNode {
-  const location = useLocation();
-  if (location.get('namespace') === undefined || location.get('focus') !== undefined) return null;
-  const isGrouped = location.get('group') === 'release';
-  return (
-    <Button
-      aria-pressed={isGrouped}
-      onClick={() => location.go(location.with({ group: isGrouped ? undefined : 'release' }))}
-      className={clsx(isGrouped ? 'bg-tint text-accent tone-accent' : 'text-ink')}
-    >
-      <Package size={13} aria-hidden />
-      Group by release
-    </Button>
-  );
 }
 
 function Lenses(): ReactNode {

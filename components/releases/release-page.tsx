@@ -54,7 +54,7 @@ export function ReleasePage({ id }: { id: ObjectId }): ReactNode {
       {release && (
         <div className="@container flex min-h-0 grow flex-col">
           <Summary release={release} />
-          <div className="flex min-h-0 grow @max-4xl:flex-col">
+          <div className="flex min-h-0 grow @max-6xl:flex-col">
             <ReactFlowProvider key={viewKey}>
               <MapBody empty={<NoMembers release={release} />} />
             </ReactFlowProvider>
@@ -82,7 +82,7 @@ function Summary({ release }: { release: Release }): ReactNode {
         <Fact title={`${kindOf(release)} in ${node.namespace ?? ''}`}>
           <span className="flex items-center gap-2">
             <StateLabel state={node.state} />
-            {sync !== undefined && <span className="text-muted">says {sync}</span>}
+            {sync !== undefined && <span className="text-muted">· {sync}</span>}
           </span>
         </Fact>
         {sources.length > 0 && (

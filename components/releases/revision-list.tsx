@@ -32,7 +32,7 @@ export function RevisionList({ release: { node, revision, sync } }: { release: R
   return (
     <section
       aria-label="Revisions"
-      className="flex shrink-0 flex-col bg-surface text-xs @max-4xl:h-2/5 @max-4xl:border-t @4xl:w-96 @4xl:border-l"
+      className="flex shrink-0 flex-col bg-surface text-xs @max-6xl:h-2/5 @max-6xl:border-t @6xl:w-96 @6xl:border-l"
     >
       <h2 className="shrink-0 border-b px-4 py-2.5 text-sm font-semibold">Revisions</h2>
       {error && <p className="p-4 text-muted">They cannot be shown. {error.message}</p>}

@@ -34,7 +34,7 @@ export async function arrange(engine: LayoutEngine, { blocks, wires, anchor }: S
   };
   const loose = blocks.filter(({ key }) => !whole.boxes.has(key));
   const width = gridWidth(loose, extentOf(whole, blocks));
-  for (const section of groupBy(loose, ({ isFold }) => isFold).values()) {
+  for (const section of groupBy(loose, ({ isFold, isFrame }) => (isFrame ? 'frames' : isFold)).values()) {
     const { height } = extentOf(whole, blocks);
     for (const [key, box] of grid(section, { x: 0, y: height + (height > 0 ? PIECE_GAP.y : 0) }, width)) {
       whole.boxes.set(key, box);

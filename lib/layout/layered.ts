@@ -29,7 +29,7 @@ export async function layered(engine: LayoutEngine, blocks: Block[], wires: Wire
   const { children = [], edges = [] } = await engine.layout(elkGraph(blocks, wires));
   const boxes = new Map(children.map(({ id, x = 0, y = 0, width = 0, height = 0 }) => [id, { x, y, width, height }]));
   const sections = new Map(edges.map(({ id, sections: [section] = [] }) => [id, section]));
-  evenColumns(boxes.values());
+  evenColumns(blocks.flatMap(({ key, isFrame }) => (isFrame ? [] : (boxes.get(key) ?? []))));
   const routes = new Map<string, Point[]>();
   for (const wire of wires) {
     const section = sections.get(wireId(wire));

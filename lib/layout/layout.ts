@@ -7,7 +7,7 @@ import type { Structure, Wire } from './structure';
 export type Layout = Arrangement & { frames: Map<string, Box> };
 
 /** The room around a frame's cards, with its title above them. */
-const FRAME = { top: 38, side: 14, bottom: 2, leastWidth: 300 };
+const FRAME = { top: 38, side: 14, bottom: 8, leastWidth: 300 };
 
 /** Each frame is laid out by itself, and then as one block. A wire to a card in another frame ends at that frame. */
 export async function layOut(engine: LayoutEngine, { blocks, wires, anchor }: Structure): Promise<Layout> {
@@ -23,9 +23,10 @@ export async function layOut(engine: LayoutEngine, { blocks, wires, anchor }: St
     const content = await arrange(engine, { blocks: members, wires: own });
     const [width, height] = [content.bounds.width + 2 * FRAME.side, content.bounds.height + FRAME.top + FRAME.bottom];
     contents.set(`frame ${frame}`, content);
-    outer.push({
+    outer.splice(contents.size - 1, 0, {
       key: `frame ${frame}`,
       isFold: false,
+      isFrame: true,
       width: Math.max(width, FRAME.leastWidth),
       height,
       below: FRAME.side,

@@ -4,7 +4,12 @@ import { CATEGORIES } from '@/lib/k8s/vocabulary';
 import type { Card, MapView } from '@/lib/views/map/map-view';
 import { cardSize, type CardSize } from './card-size';
 
-export type Block = CardSize & { key: string; /** Rolls up others. */ isFold: boolean; frame?: string };
+export type Block = CardSize & {
+  key: string;
+  /** Rolls up others. */ isFold: boolean;
+  frame?: string;
+  /** Holds other blocks. */ isFrame?: true;
+};
 /** Wires with the same `from` and `bundle` share their way out of the card. `reversed` ones point leftwards. */
 export type Wire = { key: string; from: string; to: string; bundle: string; reversed: boolean };
 

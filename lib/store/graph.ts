@@ -1,4 +1,4 @@
-import { DECODED_RELEASE } from '@/lib/k8s/declaration';
+import { DECODED_RELEASE, helmRecordLabels } from '@/lib/k8s/declaration';
 import { isEventId } from '@/lib/k8s/events';
 import { idOf, kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { SECRET } from '@/lib/k8s/kind-keys';
@@ -239,10 +239,10 @@ export class Graph {
     return JSON.parse(this.bodies.read(body)) as KubeObject;
   }
 
-  /** A heartbeat is no news. Only configuration changes without its summary changing. */
-  private isNews({ kindKey }: Summary, hasNewSummary: boolean): boolean {
+  /** A heartbeat is no news, nor is Helm's record. Only configuration changes without its summary changing. */
+  private isNews({ kindKey, labels }: Summary, hasNewSummary: boolean): boolean {
     const { role, category } = this.catalog.get(kindKey);
-    return role !== 'bookkeeping' && (hasNewSummary || category === 'configuration');
+    return role !== 'bookkeeping' && !helmRecordLabels(labels) && (hasNewSummary || category === 'configuration');
   }
 
   private reindex(before: Summary | undefined, after: Summary | undefined, isWatched: boolean): void {

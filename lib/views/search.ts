@@ -1,4 +1,5 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { ObjectId } from '@/lib/k8s/identity';
 import type { Node } from '@/lib/k8s/wire';
 import type { Role, Summary } from '@/lib/kinds/definition';
 import { objectFilter } from './object-filter';
@@ -7,6 +8,8 @@ import { indexFor, type RunIndex } from './search-index';
 
 const MOST_RESULTS = 40;
 const PROMINENCE: Partial<Record<Role, number>> = { workload: 3, service: 2 };
+/** A few Helm releases follow the best objects. */
+const [BEFORE_IMPLIED, MOST_IMPLIED] = [2, 5];
 const BURIED = -45;
 
 export type SearchResults = { total: number; results: { node: Node; by?: string }[] };
@@ -37,7 +40,19 @@ export function search(db: ClusterView, text: string): SearchResults {
     }
   }
   const filter = objectFilter(db, text);
-  return { total, results: best.map(({ summary }) => ({ node: db.node(summary.id), by: filter(summary)?.by })) };
+  const results: SearchResults['results'] = best.map(({ summary }) => ({
+    node: db.node(summary.id),
+    by: filter(summary)?.by,
+  }));
+  const implied = impliedMatches(db, text);
+  results.splice(BEFORE_IMPLIED, 0, ...implied.slice(0, MOST_IMPLIED).map((id) => ({ node: db.node(id) })));
+  return { total: total + implied.length, results: results.slice(0, MOST_RESULTS) };
+}
+
+/** A Helm release has no summary to index, so it is found by its id alone. */
+function impliedMatches(db: ClusterView, text: string): ObjectId[] {
+  const words = text.toLowerCase().split(/\s+/).filter(Boolean);
+  return db.impliedIds().filter((id) => words.length > 0 && words.every((word) => id.toLowerCase().includes(word)));
 }
 
 /** Among equal matches, a person is after the Deployment rather than its EndpointSlice. */

@@ -13,7 +13,7 @@ const MOST_CARDS_IN_FULL = 16;
 /** Every object around one, left to right: what leads to its pods, the pods, then what they use. */
 export function focusMap(db: ClusterView, focus: ObjectId, lens: Lens): Sketch {
   const walk = walkFrom(db, focus, lens);
-  if (db.topology.get(focus) === undefined && walk.edges.length === 0) return new Sketch(db);
+  if ((db.topology.get(focus) ?? db.implied(focus)) === undefined && walk.edges.length === 0) return new Sketch(db);
   const reached = new Set([...walk.family, ...walk.upstream, ...walk.downstream]);
   const callers = callersIn(walk);
   const ownCards = [...reached].filter((id) => !isOfKind(id, POD) && !callers.has(id)).length;
