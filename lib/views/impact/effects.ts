@@ -12,8 +12,8 @@ export const EFFECTS = {
   reclaimed: effect('deleted', 'Deleted with their data', 'The reclaim policy is Delete, so the disk goes too.'),
   contained: effect('deleted', 'Deleted with the Namespace', 'Everything in it goes.'),
   instance: effect('deleted', 'Deleted with their definition', 'Every object of the kind goes, in every namespace.'),
-  collected: effect('deleted', 'Garbage collected', 'No owner is left. Only --cascade=orphan keeps them.'),
   pruned: effect('deleted', 'Deleted with their release', 'The tool that deployed them removes them.'),
+  collected: effect('deleted', 'Garbage collected', 'No owner is left. Only --cascade=orphan keeps them.'),
   stranded: effect(
     'deleted',
     'Lose their pods on this Node',

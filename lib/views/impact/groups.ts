@@ -62,9 +62,11 @@ export function groupsOf(db: ClusterView, subject: ObjectId, fates: readonly Fat
   // A workload is shown for its nearest reason: not again for its old revisions, nor for what comes round to it.
   const isFaint = ({ effect }: Fate): boolean => effect === 'dormant' || effect === 'downstream';
   const firstHand = new Set(fates.filter((fate) => !isFaint(fate)).map(({ id }) => holderOf(id)));
+  // The pods of a workload that its release deletes are told with it.
+  const pruned = new Set(fates.flatMap(({ id, effect }) => (effect === 'pruned' ? id : [])));
   const byEffect = groupBy(
     fates.filter((fate) => !isFaint(fate) || !firstHand.has(holderOf(fate.id))),
-    ({ effect }) => effect,
+    ({ id, effect }) => (effect === 'collected' && pruned.has(holderOf(id)) ? 'pruned' : effect),
   );
   return (Object.keys(EFFECTS) as Effect[]).flatMap((effect) => {
     const holders = [...groupBy(byEffect.get(effect) ?? [], ({ id }) => holderOf(id))];
