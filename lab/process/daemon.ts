@@ -19,8 +19,8 @@ export class Daemon {
     const log = openSync(this.logFile, 'a');
     try {
       // A bare environment keeps the user's proxy, ETCD_* and KUBECONFIG settings out.
-      const { NODE_ENV, GOGC, GOMAXPROCS } = process.env;
-      const env = { HOME: folder, TMPDIR: folder, NODE_ENV, GOGC, GOMAXPROCS };
+      const { NODE_ENV, GOGC, GOMAXPROCS, GOMEMLIMIT } = process.env;
+      const env = { HOME: folder, TMPDIR: folder, NODE_ENV, GOGC, GOMAXPROCS, GOMEMLIMIT };
       this.child = janitor.spawn(program, args, { cwd: folder, env, stdio: ['ignore', log, log] });
     } finally {
       closeSync(log);

@@ -128,8 +128,10 @@ describe.each([
           expect(answer.status, query).toBe(ghost.status);
           echoes = mentions(await textOf(ghost), GHOST.name);
         }
-        const around = text.match(new RegExp(`.{0,100}${name}.{0,60}`, 'g'))?.join('\n');
-        expect(mentions(text, name), `${query}${when} tells:\n${around ?? ''}`).toBe(echoes);
+        const count = mentions(text, name);
+        // Finding the excerpts takes longer than the answer did, so it is left for a failure.
+        const around = count === echoes ? [] : text.match(new RegExp(`.{0,100}${name}.{0,60}`, 'g'));
+        expect(count, `${query}${when} tells:\n${around?.join('\n') ?? ''}`).toBe(echoes);
         if (check.nameless || isSeenByOwner) continue;
         const control = await ask(backend, owner, route, query + when);
         expect(control.status, `the owner's ${query}`).toBeLessThan(500);
