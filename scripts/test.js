@@ -42,19 +42,15 @@ async function runStage(name, args) {
   return { hasPassed, verdict };
 }
 
-async function unitThenBrowser() {
-  return [
-    await runStage('unit', [VITEST, 'run', '--project=unit']),
-    await runStage('browser', [PLAYWRIGHT, 'test', ...(hasLab ? [] : ['--project=offline'])]),
-  ];
-}
-
 await installBrowser();
 // Fetched here, so that the download does not count against the first test's time limit.
 if (hasLab) run(process.execPath, ['--import', 'tsx', 'scripts/lab-binaries.ts']);
-// The lab tests mostly wait for controllers, so the other stages use the cores meanwhile.
-const stages = await Promise.all([hasLab ? runStage('lab', [VITEST, 'run', '--project=lab']) : [], unitThenBrowser()]);
-const results = stages.flat();
+// The browser and lab tests often wait, so they run side by side. The unit tests only compute and come in small pieces, so
+// they start when either ends, and keep every core busy to the end.
+const waiting = [runStage('browser', [PLAYWRIGHT, 'test', ...(hasLab ? [] : ['--project=offline'])])];
+if (hasLab) waiting.push(runStage('lab', [VITEST, 'run', '--project=lab']));
+await Promise.race(waiting);
+const results = await Promise.all([...waiting, runStage('unit', [VITEST, 'run', '--project=unit'])]);
 console.log(`\n${results.map(({ verdict }) => verdict).join('\n')}`);
 
 if (!hasLab) {
