@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { root, run, whenChanged } from './shell.js';
 
 /** Bundled CommonJS packages call `require` for Node's own modules. */
-const REQUIRE = "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);";
+const REQUIRE = "import { createRequire as requireAt } from 'node:module'; const require = requireAt(import.meta.url);";
 
 /**
  * The licence of each package that these files are from.
