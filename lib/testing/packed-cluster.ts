@@ -36,7 +36,7 @@ export function packedCluster(input: string | KubeObject[]) {
     ...cluster,
     upsert: (more: string | KubeObject[]) => write(more, PAST_LOOSE),
     /** The objects that are decompressed during the work, in order. */
-    unpackedBy(work: () => void) {
+    unpackedBy: (work: () => void) => {
       // The store keeps the block that it read last.
       cluster.graph.body(idOf(FILLER));
       unpacked = [];

@@ -36,6 +36,7 @@ it('computes no drift in a first sync, nor for states, until findings are asked 
   const plugins = [{ name: 'toy', desiredState: [provider] }, ...ANALYSES];
   const { source, emit } = manualSource();
   // Only the first sync of a source with an API server computes anything unasked.
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- no schema is fetched here
   const engine = new Engine({ ...source, api: {} as ClusterClient }, { plugins }).start();
   onTestFinished(() => engine.stop());
   emit({ type: 'upsert', object: { ...settings, data: { mode: 'fast' } } });
