@@ -12,7 +12,7 @@ import { edgeFor, type Topology, type TopologyDb } from './topology';
 export type EdgeProvider = {
   targets(topology: Topology, holder: ObjectId): NamedTarget[];
   /** For a provider with a reverse index. Without it, every holder's targets are worked out to find the edges to one. */
-  incoming?(topology: Topology, id: ObjectId): Edge[];
+  incoming?: (topology: Topology, id: ObjectId) => Edge[];
 };
 
 export type EdgePlugin = Plugin & { edgeProviders?: Readonly<Record<string, EdgeProvider>> };
