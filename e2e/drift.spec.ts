@@ -115,7 +115,7 @@ test('--desired shows file and line, what is absent or undeclared, and what rule
   await page.goto(`${url}/drift?namespace=wanted`);
   const entries = page.getByRole('article');
   await expect(entries).toHaveCount(2);
-  await expect(entries.filter({ hasText: 'limits' })).toContainText(/wanted\.yaml:1.*Declared, line 5/);
+  await expect(entries.filter({ hasText: 'limits' })).toContainText(/wanted\.yaml:1.*In .*wanted\.yaml:5/);
   await expect(entries.filter({ hasText: 'forgotten' })).toContainText('does not exist in the cluster');
   await page.getByRole('link', { name: 'Ignore rules hide 1 field' }).click();
   await expect(entries).toHaveText([/data\.note/]);

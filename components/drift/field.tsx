@@ -72,7 +72,6 @@ function Rule({ rule, by }: IgnoredDifference): ReactNode {
 function Difference({ difference, children }: { difference: FieldDifference; children: ReactNode }): ReactNode {
   const { change, field, declared, live, secret, managers, audit, noLaterThan, location, baseline } = difference;
   const isBaseline = baseline !== undefined;
-  const title = location ? `Declared, line ${location.line}` : 'Declared';
   return (
     <div data-field={field} className="space-y-1.5 px-4 py-3">
       <div className="flex flex-wrap items-baseline justify-between gap-x-4 gap-y-0.5 text-xs">
@@ -99,11 +98,19 @@ function Difference({ difference, children }: { difference: FieldDifference; chi
           </p>
         )}
       </div>
+      {location && (
+        <p className="text-xs text-muted">
+          In{' '}
+          <code className="wrap-anywhere">
+            {location.file}:{location.line}
+          </code>
+        </p>
+      )}
       {secret && <p className="text-xs text-muted">The values are masked, since they may hold a credential.</p>}
       {field !== undefined && !secret && (
         <SideBySide
           before={{
-            title: isBaseline ? 'Baseline' : title,
+            title: isBaseline ? 'Baseline' : 'Declared',
             value: declared,
             otherwise: isBaseline ? 'absent' : change === 'edited' ? 'not known' : 'not declared',
           }}

@@ -1,6 +1,6 @@
 // What a cluster should hold, in the redacted form in which it reaches the graph.
 import type { Field } from './field';
-import type { KubeObject } from './identity';
+import type { KubeObject, ObjectId } from './identity';
 import type { Labels } from './selector';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -12,7 +12,7 @@ export function firstLine(lines: Lines): number {
   return typeof lines === 'number' ? lines : lines[0];
 }
 
-/** One file that a kustomization reads, with the lines of just those fields that reach the built object unchanged. */
+/** One file that a kustomization or a chart reads, with the lines of just those fields that it gives the object. */
 export type Origin = { file: string; lines: Lines };
 
 /** One object of `--desired`. It has a namespace unless its kind is known to have none. */
@@ -20,15 +20,29 @@ export type DesiredObject = {
   object: KubeObject;
   file: string;
   lines: Lines;
-  /** The file is a kustomization, and the object is what that builds. */
+  /** The file is a kustomization or a Chart.yaml, and the object is what that renders. */
   kustomized?: true;
   /** The strongest comes first: an overlay before its base. */
   origins?: Origin[];
   /** The checkout's HEAD. */
   commit?: string;
-  /** The file differs from that commit. */
+  /** One of the files that went into the object differs from that commit. */
   uncommitted?: true;
+  /** The Kustomization, Application or HelmRelease whose settings it was rendered with. */
+  release?: ObjectId;
+  /** Its namespace also holds what the repository does not declare, such as the GitOps tool itself. */
+  sharesNamespace?: true;
+  /** Its template calls `lookup`, so Helm may have rendered other values on the cluster. */
+  usesLookup?: true;
 };
+
+export const PROBLEM_LEVELS = ['uncompared', 'omitted', 'note'] as const;
+
+/**
+ * Without a level, something could not be read or built. `uncompared` cannot be known, `omitted` could be with a fuller
+ * source, and a `note` leaves the comparison whole.
+ */
+export type DesiredProblem = { message: string; fix?: string; level?: (typeof PROBLEM_LEVELS)[number] };
 
 /** Redaction puts what it keeps of a Helm record under this key of the record. The graph takes it out again. */
 export const DECODED_RELEASE = 'driftmap.decodedRelease';

@@ -18,6 +18,10 @@ export function isDigest(value: Json | undefined): value is string {
   return typeof value === 'string' && WHOLE_DIGEST.test(value);
 }
 
+export function keyIdOf(digest: string): string | undefined {
+  return WHOLE_DIGEST.exec(digest)?.[1];
+}
+
 export function replaceDigests(text: string, replace: (digest: string, keyId: string) => string): string {
   return text.replace(DIGESTS, replace);
 }

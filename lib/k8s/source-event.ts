@@ -1,4 +1,4 @@
-import type { DesiredObject } from './declaration';
+import type { DesiredObject, DesiredProblem } from './declaration';
 import type { KindKey, KubeObject, ObjectId } from './identity';
 import type { Schema } from './schema';
 
@@ -44,6 +44,6 @@ export type SourceEvent =
   /** A part of the input that could not be read, such as one bad file. The rest still loads. */
   | { type: 'unreadable'; problem: Problem }
   /** What changed in `--desired`, already redacted. `problems` replaces the earlier ones. */
-  | { type: 'desired'; changed: DesiredObject[]; removed: ObjectId[]; problems: Problem[] }
+  | { type: 'desired'; changed: DesiredObject[]; removed: ObjectId[]; problems: DesiredProblem[] }
   /** The cluster's own schema for one API version. */
   | { type: 'schema'; apiVersion: string; schema: Schema };

@@ -1,5 +1,6 @@
 import { baselineSummary } from '@/lib/analysis/drift/baselines/summary';
-import { incomparable, uncompared } from '@/lib/analysis/drift/uncompared';
+import { incomparable } from '@/lib/analysis/drift/incomparable';
+import { uncompared } from '@/lib/analysis/drift/uncompared';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { findings } from '@/lib/analysis/incidents/findings';
 import { unique } from '@/lib/k8s/collections';
@@ -11,7 +12,7 @@ import type { SourceInfo } from '@/lib/k8s/source-info';
 export type Unchecked = {
   /** These make `check` exit 2. */
   failures: string[];
-  /** What a dump or a baseline was made without, which is how they are meant to be used. */
+  /** What a dump or a baseline was made without, which is how they are meant to be used, and SOPS ciphertext. */
   omissions: string[];
 };
 
@@ -24,8 +25,8 @@ export function unchecked(db: ClusterView, namespaces: readonly string[], source
     if (code === 'unreadable') failures.push(message);
     else if (code === 'unseen') omissions.push(message);
   }
-  for (const { message, isOmitted } of (baseline ? incomparable : uncompared)(db, namespaces)) {
-    (isOmitted && source !== 'cluster' ? omissions : failures).push(message);
+  for (const { message, isOmitted, isExpected } of (baseline ? incomparable : uncompared)(db, namespaces)) {
+    (isExpected || (isOmitted && source !== 'cluster') ? omissions : failures).push(message);
   }
   return { failures: unique(failures), omissions };
 }

@@ -100,5 +100,6 @@ async function read(options: CheckOptions): Promise<{ db: ClusterView; source: S
 /** Such as that Helm drift is unavailable, where nothing shows that there is a release. */
 function driftWarnings(db: ClusterView, namespaces: readonly string[]): string[] {
   const notices = (namespaces.length > 0 ? namespaces : [null]).flatMap((name) => driftSummary(db, name).notices);
-  return notices.map(({ message }) => message);
+  // What is not comparable has been told for all the namespaces at once.
+  return notices.filter(({ code }) => code !== 'not-comparable').map(({ message }) => message);
 }

@@ -103,7 +103,7 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
 
 async function startClusters(options: DashboardOptions): Promise<{ first: ClusterWorker; clusters: Clusters }> {
   const { kubeconfig, serviceAccountDir, namespace, config, dataDir, tours } = options;
-  const { context, from, complete, demo, desired, auditLog } = options;
+  const { context, from, complete, demo, desired, values, release, auditLog } = options;
   const secret = (await digestKeyIn(dataDir)).secret.toString('hex');
   const retention = options.history ? { maxAgeMs: options.historyMaxAge, maxBytes: options.historyMaxSize } : undefined;
   const open = (own: Partial<ClusterSettings>): Promise<ClusterWorker> =>
@@ -112,7 +112,7 @@ async function startClusters(options: DashboardOptions): Promise<{ first: Cluste
       readsStdin: [own.from, own.desired].flat().includes('-'),
     });
   // --desired and --audit-log are meant for the cluster that was named, not for every context.
-  const first = await open({ context, from, complete, demo, desired, auditLog, isFirst: true });
+  const first = await open({ context, from, complete, demo, desired, values, release, auditLog, isFirst: true });
   requireReviewer(options, first.info);
   const others = await offeredContexts(options, first.info);
   const clusters = new Clusters(first.start(), others, async (name, isDemo) =>

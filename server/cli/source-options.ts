@@ -1,4 +1,5 @@
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { catalogFor } from '@/lib/config/catalog-for';
 import { maskingFor } from '@/lib/config/masking';
@@ -7,6 +8,7 @@ import { loadConfig } from '@/server/cli/config/load-config';
 import { Engine, type EngineOptions } from '@/server/engine/engine';
 import { openCluster } from '@/server/sources/cluster/cluster-source';
 import type { Target } from '@/server/sources/cluster/connect/target';
+import { CHART_FILE } from '@/server/sources/files/charts';
 import { openFiles } from '@/server/sources/files/files-source';
 import { openDemo } from '@/server/sources/recording/demo';
 import type { Source } from '@/server/sources/source';
@@ -22,6 +24,8 @@ export type SourceOptions = {
   complete?: true;
   demo?: true;
   desired?: string[];
+  values?: string[];
+  release?: string;
   config?: string;
   /** Not a flag: the only kinds that a command needs of a cluster. */
   kinds?: readonly KindKey[];
@@ -50,9 +54,11 @@ export function withSourceOptions(command: Command): Command {
     .addOption(new Option('--demo', 'replay a recording of a small shop').conflicts([...cluster, 'from']))
     .option(
       '--desired <path>',
-      'manifests or a kustomization that the cluster should match, or - for stdin (repeatable)',
+      'a checkout, manifests, a kustomization or a chart that the cluster should match, or - for stdin (repeatable)',
       repeated,
     )
+    .option('--values <file>', 'values for a --desired chart (repeatable)', repeated)
+    .option('--release <name>', "the release name of a --desired chart (default: the live release's, or the chart's)")
     .option('--config <file>', 'settings (default: ./driftmap.yaml, if there is one)')
     .optionsGroup('Options:');
 }
@@ -67,9 +73,15 @@ export async function createEngine(
   options: SourceOptions,
   { digestKey }: Pick<EngineOptions, 'digestKey'> = {},
 ): Promise<Engine | undefined> {
-  const { desired: paths, namespace: namespaces = [] } = options;
+  const { desired: paths, values, release, namespace: namespaces = [] } = options;
   if (paths?.includes('-') && options.from?.includes('-')) {
     throw new SourceError({ message: '--from and --desired cannot both read stdin.', fix: 'Give one of them a file.' });
+  }
+  if ((values ?? release) !== undefined && !paths?.some(isChart)) {
+    throw new SourceError({
+      message: `${values ? '--values' : '--release'} is for a Helm chart, and no --desired path is one.`,
+      fix: 'Give --desired the folder that holds Chart.yaml.',
+    });
   }
   const config = await loadConfig(options.config);
   const source = await openSource(options);
@@ -81,9 +93,13 @@ export async function createEngine(
     masking: maskingFor(config),
     catalog: catalogFor(config),
     drift: { settings: config.drift, kubectlFlags: target && kubectlFlags(target, options) },
-    desired: paths && { paths, namespaces, defaultNamespace },
+    desired: paths && { paths, namespaces, defaultNamespace, values, release },
     auditLog: options.auditLog,
   });
+}
+
+function isChart(path: string): boolean {
+  return basename(path) === CHART_FILE || existsSync(join(path, CHART_FILE));
 }
 
 /** A pasted command must reach the cluster on screen, whatever the current context is by then. */

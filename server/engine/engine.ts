@@ -64,7 +64,8 @@ export class Engine {
   ) {
     this.redactor = new Redactor(digestKey, masking);
     const audit = auditLog === undefined ? undefined : new AuditTrail();
-    const options = { compressor: ZLIB, catalog, plugins, drift, audit };
+    const digest: DriftOptions['digest'] = (secret, key, value) => this.redactor.key.digest(secret, key, value);
+    const options = { compressor: ZLIB, catalog, plugins, drift: { ...drift, digest }, audit };
     this.emptyGraph = () => createGraph({ ...options, hasHeartbeats: false });
     this.graph = createGraph({ ...options, hasHeartbeats: source.info.type !== 'recording' });
     if (audit && auditLog !== undefined) this.audit = new AuditFeed(auditLog, this.graph, audit);
@@ -75,7 +76,9 @@ export class Engine {
       this.hasOpened = true;
       this.advance();
     });
-    this.desired = desired && new DesiredFeed(desired, this.redactor);
+    this.desired =
+      desired &&
+      new DesiredFeed(desired, this.redactor, { graph: this.graph, api: source.api, listed: this.sourceListed() });
     if (source.api) {
       this.schemas = new SchemaFeed(source.api, (event) => this.ingest(event), this.stopping.signal);
       this.graph.subscribe((change) => this.followSchemas(change));
@@ -152,6 +155,17 @@ export class Engine {
       };
       this.waiting.add(check);
       check();
+    });
+  }
+
+  private sourceListed(): Promise<void> {
+    return new Promise((resolve) => {
+      const check = (): void => {
+        if (!this.hasOpened || !this.feed.isListed) return;
+        this.waiting.delete(check);
+        resolve();
+      };
+      this.waiting.add(check);
     });
   }
 

@@ -15,7 +15,7 @@ import { lastApplied } from './declaration-of';
 import { Declarations, DESIRED, hasHandEdits, policyOf } from './declarations';
 import { EXCUSE_NOTES, plainDifference } from './describe';
 import { ToolIgnores } from './ignored/tool-ignores';
-import { originOf } from './origins';
+import { homeOf, originOf } from './origins';
 import type { DriftPolicy } from './policy';
 import { declarationOf, isDeclared, type Declaration } from './providers';
 import { applierBeside, type Applier } from './restore/applier';
@@ -24,11 +24,18 @@ import { recreateDeclared } from './restore/recreate';
 import { restoreFields, type Drifted } from './restore/restore-fields';
 import { REWRITE_NOTE, wasRewritten } from './rewrites';
 import type { DriftResult, DeclarationSource, FieldDifference, FieldDrift, Restore } from './types';
-import { isAccountedFor, isTransient, mayBeStray, undeclared } from './undeclared';
+import { isAccountedFor, isOfOtherRepository, isTransient, mayBeStray, undeclared } from './undeclared';
+import { settleUnknown } from './unknown-values';
 
+/** An object is listed under the first cause that it has, so those that fail no check come last. */
 export const INCOMPARABLE: Partial<Record<Excuse, string>> = {
   'other-key': 'the digests were made under different keys',
   'other-version': 'the declaration is in another API version',
+  'from-secret': 'a declared value comes from a Secret',
+  generated: 'the chart makes up a value at each render, or looks it up in the cluster',
+  masked: 'a declared value comes from a masked credential',
+  unresolved: 'a variable has no known value',
+  ciphertext: 'a declared value is encrypted with SOPS',
 };
 
 /** Compares one object at a time, as one viewer sees it. */
@@ -60,7 +67,10 @@ export class DriftComparer {
 
     const isCompared = declaration !== undefined || hasHandEdits(live, policyOf(this.topology));
     const isUndeclared =
-      isCandidate && (declaration?.source.type ?? 'last-applied') === 'last-applied' && !isAccountedFor(live);
+      isCandidate &&
+      (declaration?.source.type ?? 'last-applied') === 'last-applied' &&
+      !isAccountedFor(live) &&
+      !isOfOtherRepository(live, topology);
     if (!isCompared && !isUndeclared) return undefined;
     const result = blank(declaration?.source);
     const isStray = isUndeclared && enterDrift(policyOf(this.topology), id, result, undeclared(live));
@@ -86,7 +96,8 @@ export class DriftComparer {
     if (!this.topology.covers(kindKey, namespace)) return { ...result, isUnseen: true };
     if (!this.topology.cache.reached(watchedAt + MISSING_GRACE_MS)) return result;
     const difference: FieldDifference = { change: 'absent', managers: [] };
-    if (source.type === 'file') difference.location = { file: source.file, line: source.line };
+    if (source.type === 'file')
+      difference.location = homeOf(declaration.origins) ?? { file: source.file, line: source.line };
     const hider = new ToolIgnores(this.topology, id, object).hidingAbsence();
     if (hider) return { ...result, ignored: [{ ...difference, ...hider }] };
     const policy = policyOf(this.topology);
@@ -115,7 +126,7 @@ export class DriftComparer {
     const sides = { declared: declaration?.object, live, applied, isWhole: declaration?.source.type === 'file' };
     const rewriting = declaration && { topology: this.topology, id, live, declaration, isBuiltIn: schema.isBuiltIn };
     const ignores = new ToolIgnores(this.topology, id, live);
-    for (const difference of compare(sides, schema, policy)) {
+    for (const difference of settleUnknown(compare(sides, schema, policy), declaration, this.topology)) {
       const plain = plainDifference(difference, declaration, isSecret);
       const origin = originOf(declaration?.origins ?? [], difference.place);
       if (origin) plain.location = origin;
@@ -168,10 +179,10 @@ export function whyIncomparable(
   id: ObjectId,
   { failure, shown }: DriftResult,
 ): string | undefined {
-  const first = shown.find(
-    ({ excuse, field, managers }) => excuse in INCOMPARABLE && !policy.ruleHiding(id, field, managers),
+  const excuses = shown.flatMap(({ excuse, field, managers }) =>
+    excuse in INCOMPARABLE && !policy.ruleHiding(id, field, managers) ? excuse : [],
   );
-  return failure ?? (first && INCOMPARABLE[first.excuse]);
+  return failure ?? Object.entries(INCOMPARABLE).find(([excuse]) => excuses.includes(excuse as Excuse))?.[1];
 }
 
 /** Enters a difference as drift and returns the entry, unless a rule hides it. */

@@ -10,6 +10,7 @@ import { parseRecord } from '@/lib/k8s/nesting';
 import type { Topology } from '@/lib/store/topology';
 import { Declarations } from './declarations';
 import type { Declaration, DesiredStateProvider } from './providers';
+import { withUnresolvedVariables } from './unknown-values';
 
 /** In any other status Helm is at work on the objects, or has removed them. */
 const SETTLED = new Set(['deployed', 'failed']);
@@ -21,12 +22,18 @@ export function isSettled({ status }: HelmRecord): boolean {
 export const desiredFiles: DesiredStateProvider = {
   ids: (graph) => graph.index(Declarations).desired.ids(),
   has: (graph, id) => graph.index(Declarations).desired.has(id),
-  declarationOf(topology, id) {
+  declarationOf(topology, id, live) {
     const entries = topology.graph.index(Declarations).desired.at(id);
     const desired = entries.find(({ candidateIds }) => resolvedId(candidateIds, topology) === id);
     if (desired === undefined) return undefined;
-    const { object, lines, candidateIds, origins, ...file } = desired;
-    return { source: { type: 'file', ...file, line: firstLine(lines) }, object, lines, origins };
+    const { object, lines, candidateIds, origins, release, sharesNamespace, usesLookup, ...file } = desired;
+    return {
+      source: { type: 'file', ...file, line: firstLine(lines) },
+      object: release === undefined ? withUnresolvedVariables(object, live) : object,
+      lines,
+      origins,
+      usesLookup,
+    };
   },
 };
 

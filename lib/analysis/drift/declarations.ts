@@ -19,6 +19,7 @@ export const DESIRED = Symbol('desired');
 export class Declarations implements Indexer {
   readonly policy: DriftPolicy;
   readonly desired: DesiredIndex;
+  readonly digest: DriftOptions['digest'];
   /** The objects that carry their own evidence: a last-applied annotation, or hand edits beside an applier. */
   readonly selfDeclared = new Set<ObjectId>();
 
@@ -26,6 +27,7 @@ export class Declarations implements Indexer {
     private readonly graph: Graph,
     options?: DriftOptions,
   ) {
+    this.digest = options?.digest;
     this.policy = new DriftPolicy(options);
     this.desired = new DesiredIndex(graph.catalog);
   }

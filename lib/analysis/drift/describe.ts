@@ -5,6 +5,7 @@ import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
 import { deepEqual, own, type Json } from '@/lib/k8s/json';
 import { latestFirst } from '@/lib/k8s/managed-fields';
 import { holdsDigest, isDigest, maskDigests, maskDigestsIn } from '@/lib/k8s/redaction';
+import { holdsUnknown } from '@/lib/k8s/unknown-value';
 import type { Finding } from '@/lib/k8s/wire';
 import type { Difference, Excuse } from './compare/difference';
 import type { FieldCursor } from './compare/field-cursor';
@@ -22,6 +23,11 @@ export const EXCUSE_NOTES: Record<Excuse, string> = {
   'unknown-field': 'The kind has no such field, so the API server drops it.',
   'other-version': 'It is declared in another API version, so it is not comparable.',
   'other-key': 'The two values were not digested under the same key, so they are not comparable.',
+  'from-secret': 'Its declared value comes from a Secret, so it is not comparable.',
+  generated: 'The chart does not give it the same value at each render, so it is not comparable.',
+  masked: 'Its declared value comes from a masked credential, so it is not comparable.',
+  unresolved: 'Its declared value holds a variable whose value is not known, so it is not comparable.',
+  ciphertext: 'Its declared value is encrypted with SOPS, so it is not comparable.',
 };
 
 /** A difference as plain JSON, without any credential or digest. */
@@ -48,6 +54,8 @@ export function plainDifference(
 /** The readable part of a masked value is shown if it differs, as the host of a URL with a password may. */
 function valuesAt(place: FieldCursor): Pick<FieldDifference, 'declared' | 'live' | 'secret'> {
   const values = defined({ declared: place.declared, live: place.live });
+  // The live value may be the very one that a Secret gave.
+  if (holdsUnknown(place.declared)) return { secret: true };
   if (!holdsDigest(values)) return values;
   const masked = maskDigests(values);
   return Object.values(values).every(isDigest) || deepEqual(masked.declared, masked.live) ? { secret: true } : masked;
@@ -72,7 +80,9 @@ function lineOf(root: Lines, place: FieldCursor): number {
 export function findingOf(object: ObjectId, source: DeclarationSource, drift: FieldDrift): Finding {
   const { id, change, field, declared, live, managers, audit, noLaterThan: since, location } = drift;
   const predicate =
-    source.type === 'baseline' ? sinceBaseline(drift, source.name) : predicateOf(drift, declarerOf(source));
+    source.type === 'baseline'
+      ? sinceBaseline(drift, source.name)
+      : predicateOf(drift, location?.file ?? declarerOf(source));
   return {
     id,
     rule: 'drift',

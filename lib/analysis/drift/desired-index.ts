@@ -1,9 +1,9 @@
 import { candidateIdsOf } from '@/lib/analysis/releases/candidate-ids';
 import { MultiMap } from '@/lib/k8s/collections';
-import type { DesiredObject } from '@/lib/k8s/declaration';
+import type { DesiredObject, DesiredProblem } from '@/lib/k8s/declaration';
 import { idOf, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { NAMESPACE } from '@/lib/k8s/kind-keys';
-import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
+import type { SourceEvent } from '@/lib/k8s/source-event';
 import type { KindCatalog } from '@/lib/kinds/catalog';
 
 type DesiredEntry = DesiredObject & { candidateIds: ObjectId[] };
@@ -11,11 +11,14 @@ type DesiredEntry = DesiredObject & { candidateIds: ObjectId[] };
 /** The objects of `--desired`. */
 export class DesiredIndex {
   /** Undefined when no `--desired` was given. */
-  problems?: readonly Problem[];
+  problems?: readonly DesiredProblem[];
   /** The ids, as the files state them, of what is declared in each namespace, and of the Namespace itself. */
   private readonly byNamespace = new MultiMap<string, ObjectId>();
   private readonly entries = new Map<ObjectId, DesiredEntry>();
   private readonly byHome = new MultiMap<ObjectId, ObjectId>();
+  /** What claims each namespace in full: by a plain manifest, and through a release. */
+  private readonly claims = { plain: new MultiMap<string, ObjectId>(), released: new MultiMap<string, ObjectId>() };
+  private readonly byRelease = new MultiMap<ObjectId, ObjectId>();
 
   constructor(private readonly catalog: KindCatalog) {}
 
@@ -57,7 +60,18 @@ export class DesiredIndex {
 
   /** Whether all that belongs in the namespace is known. A file that cannot be read may declare anything. */
   declaresAllOf(namespace: string): boolean {
-    return this.problems?.length === 0 && this.byNamespace.has(namespace);
+    const { plain, released } = this.claims;
+    const isWhole = this.problems?.every(({ level }) => level === 'note') ?? false;
+    return isWhole && (plain.has(namespace) || released.has(namespace));
+  }
+
+  /** Whether only releases declare the namespace. Other releases, of other repositories, may then deploy there too. */
+  isSharedWithOtherReleases(namespace: string): boolean {
+    return !this.claims.plain.has(namespace);
+  }
+
+  renders(release: ObjectId): boolean {
+    return this.byRelease.has(release);
   }
 
   private wholeNamespaces(): Set<string> {
@@ -65,11 +79,15 @@ export class DesiredIndex {
   }
 
   private index(operation: 'add' | 'delete', id: ObjectId): ObjectId[] {
-    const candidateIds = this.entries.get(id)?.candidateIds ?? [];
+    const { candidateIds = [], release, sharesNamespace } = this.entries.get(id) ?? {};
+    if (release !== undefined) this.byRelease[operation](release, id);
     for (const home of candidateIds) this.byHome[operation](home, id);
     const namespace = namespaceOf(id);
     // An object that may turn out to be cluster-scoped claims no namespace.
-    if (namespace !== null && candidateIds.length === 1) this.byNamespace[operation](namespace, id);
+    if (namespace !== null && candidateIds.length === 1) {
+      this.byNamespace[operation](namespace, id);
+      if (!sharesNamespace) this.claims[release === undefined ? 'plain' : 'released'][operation](namespace, id);
+    }
     if (operation === 'delete') this.entries.delete(id);
     return candidateIds;
   }

@@ -8,6 +8,7 @@ import { counted, listed } from '@/lib/k8s/text';
 import { INCOMPARABLE } from './comparer';
 import { isSettled, releaseNamedBy } from './declaration-of';
 import { driftOf } from './drift-table';
+import { incomparable, leftOutOfDesired } from './incomparable';
 import { driftProblems } from './problems';
 import type { DriftResult, DriftNotice } from './types';
 import { whyUnseen } from './unseen';
@@ -61,6 +62,8 @@ export function objectNotices(
 export function clusterNotices(db: ClusterView, namespace: string | null, unseenInReleases: number): DriftNotice[] {
   const { topology } = db;
   const notices = driftProblems(db).map(({ message }): DriftNotice => ({ code: 'unreadable', message }));
+  const fields = db.variant === undefined ? incomparable(db, namespace === null ? [] : [namespace]) : [];
+  for (const { message } of [...leftOutOfDesired(db), ...fields]) notices.push({ code: 'not-comparable', message });
   const places =
     namespace === null
       ? unique(

@@ -2,17 +2,37 @@ import { firstLine, type Lines, type Origin } from '@/lib/k8s/declaration';
 import { own } from '@/lib/k8s/json';
 import type { FieldCursor } from './compare/field-cursor';
 
-/** Where a built field is written. An added field has the place of the nearest thing above it that is declared. */
-export function originOf(origins: readonly Origin[], place: FieldCursor): { file: string; line: number } | undefined {
+type Location = { file: string; line: number };
+
+/**
+ * Where a rendered field is written. A value is in the strongest file that gives it. A map or a list is in the weakest,
+ * which patches only add to. An added field has the place of the nearest thing above it that is declared.
+ */
+export function originOf(origins: readonly Origin[], place: FieldCursor): Location | undefined {
   const steps = place.lineage
     .filter(({ declared }) => declared !== undefined)
     .map(({ step }) => String(typeof step === 'object' ? step.declaredIndex : step));
-  for (const { file, lines } of origins) {
-    const found = steps.reduce<Lines | undefined>(
-      (outer, step) => (Array.isArray(outer) ? own(outer[1], step) : undefined),
-      lines,
-    );
-    if (found !== undefined) return { file, line: firstLine(found) };
+  for (let depth = steps.length; depth >= 0; depth--) {
+    const found = origins.flatMap(({ file, lines }) => {
+      const inner = linesAt(lines, steps.slice(0, depth));
+      return inner === undefined ? [] : { file, lines: inner };
+    });
+    const origin = found.find(({ lines }) => typeof lines === 'number') ?? found.at(-1);
+    if (origin) return { file: origin.file, line: firstLine(origin.lines) };
   }
   return undefined;
+}
+
+/** Where the object itself is written. */
+export function homeOf(origins: readonly Origin[] = []): Location | undefined {
+  const base = origins.at(-1);
+  return base && { file: base.file, line: firstLine(base.lines) };
+}
+
+function linesAt(lines: Lines, [first, ...rest]: readonly string[]): Lines | undefined {
+  const below = (steps: readonly string[]): Lines | undefined =>
+    steps.reduce<Lines | undefined>((outer, step) => (Array.isArray(outer) ? own(outer[1], step) : undefined), lines);
+  if (first === undefined) return lines;
+  // A Secret's `stringData` is compared as `data`.
+  return below([first, ...rest]) ?? (first === 'data' ? below(['stringData', ...rest]) : undefined);
 }

@@ -27,6 +27,8 @@ export type DriftOptions = {
   settings?: DriftSettings;
   /** What makes kubectl reach this cluster and no other, such as `--context=prod`. */
   kubectlFlags?: readonly string[];
+  /** The digest that a Secret's key would have with this value. */
+  digest?: (secret: ObjectId, key: string, value: string) => string;
 };
 
 type Matcher = (id: ObjectId, field: string | undefined, managers: readonly string[]) => boolean;

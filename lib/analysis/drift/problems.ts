@@ -23,7 +23,10 @@ export function driftProblems(db: ClusterView): Problem[] {
   const failed = reported.filter(([id, { result }]) => result?.failure !== undefined && desired.has(id));
   const unseen = inFiles.flatMap(([id, { isUnseen }]) => (isUnseen ? [id] : []));
   return [
-    ...problemsFor(topology, desired.problems),
+    ...problemsFor(
+      topology,
+      desired.problems.filter(({ level }) => level === undefined),
+    ),
     ...(finished > 0 && finished === driftOf(db).sums(null).file ? [ONLY_TRANSIENT] : []),
     ...failed.map(([id]) => ({ message: `The declared ${nameWithKind(id)} could not be compared.` })),
     ...(db.connection.status === 'connecting' ? [] : unseenProblems(unseen, topology)),

@@ -12,6 +12,7 @@ export type Declaration = {
   object: JsonObject;
   lines?: Lines;
   origins?: Origin[];
+  usesLookup?: true;
   /** When a Helm record arrived during a watch. Its objects may be a moment behind. */
   watchedAt?: number;
 };

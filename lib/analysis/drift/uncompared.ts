@@ -1,20 +1,17 @@
 // What has a declaration, or shows signs of one, and could not be compared with it. Finding no drift says nothing of it.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { helmReleases } from '@/lib/analysis/releases/helm-index';
-import { groupBy, unique } from '@/lib/k8s/collections';
+import { groupBy } from '@/lib/k8s/collections';
 import { isHook } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
-import { fullName, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { parseId } from '@/lib/k8s/identity';
 import { CONFIG_MAP, SECRET } from '@/lib/k8s/kind-keys';
-import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { isSettled, releaseNamedBy } from './declaration-of';
 import { driftOf } from './drift-table';
+import { incomparable, isWithin, leftOutOfDesired, names, type Uncompared } from './incomparable';
 import { releaseNotices } from './notices';
 import { whyUnseen } from './unseen';
-
-/** `isOmitted` marks what the source was not asked for or does not hold, as when a dump has no Secrets. */
-export type Uncompared = { message: string; isOmitted?: boolean };
 
 const RECORD_NAME = /^sh\.helm\.release\.v1\.(.+)\.v(\d+)$/;
 
@@ -28,22 +25,9 @@ export function uncompared(db: ClusterView, namespaces: readonly string[]): Unco
     ...[...undecoded.values()].map((message) => ({ message })),
     ...releasesWithoutRecord(db, objects, undecoded),
     ...unseenInReleases(db, namespaces),
+    ...leftOutOfDesired(db),
     ...incomparable(db, namespaces),
   ];
-}
-
-/** The objects and fields that tripped the comparison, of any declaration or of a baseline. */
-export function incomparable(db: ClusterView, namespaces: readonly string[]): Uncompared[] {
-  const asked = driftOf(db)
-    .reported()
-    .flatMap(([id, { type, incomparable: cause }]) => {
-      // Like its findings, a cluster-scoped object of --desired counts under -n too.
-      const isAsked = type === 'file' || isWithin(id, namespaces);
-      return cause !== undefined && isAsked ? { id, cause } : [];
-    });
-  return [...groupBy(asked, ({ cause }) => cause)].map(([cause, group]) => ({
-    message: `${names(group)} could not be compared in full: ${cause}.`,
-  }));
 }
 
 /** A release counts where its record is, and where its objects are. */
@@ -132,14 +116,6 @@ function unseenInReleases(db: ClusterView, namespaces: readonly string[]): Uncom
   });
 }
 
-function isWithin(id: ObjectId, namespaces: readonly string[]): boolean {
-  return namespaces.length === 0 || namespaces.includes(parseId(id).namespace ?? '');
-}
-
 function keyOf({ namespace, release }: { namespace: string; release: string }): string {
   return `${namespace}/${release}`;
-}
-
-function names(group: readonly { id: ObjectId }[]): string {
-  return listed(unique(group.map(({ id }) => fullName(id))).sort());
 }

@@ -1,10 +1,13 @@
+import { gitOpsStatus } from '@/lib/analysis/releases/gitops';
 import { unique } from '@/lib/k8s/collections';
 import { isHook } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
-import type { KubeObject } from '@/lib/k8s/identity';
+import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import { latestFirst, Ownership } from '@/lib/k8s/managed-fields';
 import type { Summary } from '@/lib/kinds/definition';
+import type { Topology } from '@/lib/store/topology';
 import { releaseNamedBy } from './declaration-of';
+import { Declarations, DESIRED } from './declarations';
 import type { FieldDifference } from './types';
 
 const SYSTEM_OBJECT = new RegExp(
@@ -37,6 +40,15 @@ export function isAccountedFor(live: KubeObject): boolean {
     root.get('metadata', 'annotations', 'cert-manager.io/certificate-name').exists ||
     (writers.length > 0 && writers.every(({ manager }) => SYSTEM_MANAGER.test(manager)))
   );
+}
+
+/** Argo CD or Flux deploys it, for a release that `--desired` does not render. */
+export function isOfOtherRepository(live: KubeObject, topology: Topology): boolean {
+  const { desired } = topology.graph.index(Declarations);
+  topology.read(DESIRED);
+  if (!desired.isSharedWithOtherReleases(live.metadata.namespace ?? '')) return false;
+  const status = gitOpsStatus(idOf(live), topology);
+  return status !== undefined && (status.owner === undefined || !desired.renders(status.owner));
 }
 
 /** The whole object as one difference, blamed on all who wrote more than its status. */

@@ -2,6 +2,7 @@ import { idOf, type ObjectId } from '@/lib/k8s/identity';
 import { EMPTY_DIGEST, formatDigest } from '@/lib/k8s/redaction';
 import type { SourceEvent } from '@/lib/k8s/source-event';
 import { FORMAT, VERSION, type Entry, type Header, type Marker } from '@/server/sources/recording/format';
+import { isReservedKeyId, unknownCause, unknownValue } from '@/lib/k8s/unknown-value';
 import { DigestKey } from '@/server/sources/redaction/digest-key';
 
 type DesiredEvent = Extract<SourceEvent, { type: 'desired' }>;
@@ -45,7 +46,9 @@ export class Encoder {
 
   /** Works on the text, since digests also sit in the JSON of annotations. Equal digests stay equal. */
   private rekeyed(text: string): string {
-    return text.replace(DIGESTS, (_, keyId: string, digest: string) => {
+    return text.replace(DIGESTS, (whole, keyId: string, digest: string) => {
+      // Such a digest only says that a declared value is not known. What follows the cause names a Secret.
+      if (isReservedKeyId(keyId)) return unknownValue(unknownCause(whole) ?? 'masked');
       const key = this.keys.get(keyId) ?? new DigestKey();
       this.keys.set(keyId, key);
       return key.digest('', '', digest === EMPTY_DIGEST ? '' : digest);

@@ -60,7 +60,10 @@ export class ScopedEvents {
       const { kindKey, namespace } = parseId(idOf(object));
       return this.shows(object) && (this.begun.has(namespace) || !incarnationFor(this.scope, kindKey, namespace));
     });
-    return { ...event, changed, problems: [] };
+    const own = changed.map((each) =>
+      each.release === undefined || this.allows(each.release) ? each : { ...each, release: undefined },
+    );
+    return { ...event, changed: own, problems: [] };
   }
 
   private shows(object: KubeObject): boolean {

@@ -1,90 +1,105 @@
 import { setTimeout } from 'node:timers/promises';
-import type { DesiredObject } from '@/lib/k8s/declaration';
-import type { ObjectId } from '@/lib/k8s/identity';
 import { deepEqual } from '@/lib/k8s/json';
-import type { Problem } from '@/lib/k8s/source-event';
 import { errorMessage } from '@/lib/k8s/text';
+import type { Graph } from '@/lib/store/graph';
+import { TaskGroup, untilAborted } from '@/server/platform/tasks';
+import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { displayPath, STDIN } from '@/server/sources/files/input-files';
 import type { Redactor } from '@/server/sources/redaction/redactor';
 import type { Emit } from '@/server/sources/source';
+import { DesiredPath, type Declared } from './desired-path';
+import { GraphCluster } from './graph-cluster';
 import { limitToNamespaces } from './limit-to-namespaces';
-import { merged, readDesired, type Declared } from './read-desired';
-import { fingerprint, survey } from './survey';
+import { merged, type Desired } from './merged';
+import type { ChartFlags } from './repository/read-chart';
 
-export type DesiredOptions = {
-  /** Files, folders, kustomizations, or `-` for standard input. */
+export type DesiredOptions = ChartFlags & {
+  /** Checkouts, folders, files, kustomizations, charts, or `-` for standard input. */
   paths: readonly string[];
   /** The home of manifests that name no namespace. */
   defaultNamespace: string;
   /** Limits namespaced objects, as it limits the source. */
   namespaces?: readonly string[];
   stdin?: NodeJS.ReadableStream;
-  /** Where `git`, `kustomize` and `kubectl` are found. */
+  /** Where `git`, `kustomize`, `kubectl` and `helm` are found. */
   env?: NodeJS.ProcessEnv;
   pollMs?: number;
+  /** For each run of one of those programs. */
+  timeoutMs?: number;
 };
+
+/** The live side. `listed` resolves once the source has listed every kind, so that its releases are known. */
+export type LiveSide = { graph: Graph; api?: ClusterClient; listed: Promise<void> };
 
 /** Polling sees what file events miss: a swapped symlink, a network mount, a folder that is made later. */
 const POLL_MS = 1000;
 /** A large checkout is looked at less often, so that looking takes a small share of the time. */
-const REST_FACTOR = 20;
+const REST_FACTOR = 10;
 
-/** Reads `--desired`, and again whenever it changes. What it emits is redacted. */
+/** Reads `--desired`, and again whenever its files or the releases that render them change. What it emits is redacted. */
 export class DesiredFeed {
-  private readonly parts = new Map<string, Declared & { stamp: string; gitStamp: string }>();
-  private emitted?: { objects: Map<ObjectId, DesiredObject>; problems: Problem[] };
+  private readonly declared = new Map<string, Declared>();
+  private readonly live: GraphCluster;
+  private emitted?: Desired;
 
   constructor(
     private readonly options: DesiredOptions,
     private readonly redactor: Redactor,
-  ) {}
+    private readonly side: LiveSide,
+  ) {
+    this.live = new GraphCluster(side.graph, side.api);
+  }
 
-  async run(emit: Emit, signal: AbortSignal): Promise<void> {
-    const { paths, pollMs = POLL_MS } = this.options;
+  async run(emit: Emit, stopping: AbortSignal): Promise<void> {
+    const { pollMs = POLL_MS, env = process.env, timeoutMs, namespaces = [] } = this.options;
+    const { signal } = new TaskGroup(stopping);
+    const shared = {
+      ...this.options,
+      namespaces,
+      live: this.live.cluster,
+      redactor: this.redactor,
+      program: { env, signal, timeoutMs },
+    };
+    const paths = this.options.paths.map((path) => new DesiredPath(path, shared));
+    await untilAborted(this.side.listed, signal).catch(() => undefined);
+    await this.live.fetchVersion(signal);
     while (!signal.aborted) {
       const startedAt = performance.now();
-      let hasChanged = false;
-      for (const path of paths) hasChanged = (await this.refresh(path, signal)) || hasChanged;
+      const hasRead = await this.refresh(paths);
       // A build that was cut short is no news.
-      if (hasChanged && !(signal.aborted as boolean)) this.tell(emit);
-      const rest = hasChanged ? 0 : Math.min(performance.now() - startedAt, pollMs / 2) * REST_FACTOR;
+      const hasNews = hasRead && !(signal.aborted as boolean) && this.tell(emit);
+      const rest = hasNews ? 0 : Math.min(performance.now() - startedAt, pollMs / 2) * REST_FACTOR;
       await setTimeout(Math.max(pollMs, rest), undefined, { signal }).catch(() => undefined);
     }
   }
 
-  private async refresh(path: string, signal: AbortSignal): Promise<boolean> {
-    const earlier = this.parts.get(path);
-    if (earlier && path === STDIN) return false;
-    const { defaultNamespace, stdin, env = process.env } = this.options;
-    let stamp = '';
-    let declared: Declared;
-    try {
-      const found = await survey(path);
-      // Taken before reading, so that a write during the read is seen next time.
-      stamp = await fingerprint(found.watched);
-      if (earlier?.stamp === stamp && earlier.gitStamp === (await fingerprint(earlier.watched))) return false;
-      declared = await readDesired(path, found, { redactor: this.redactor, defaultNamespace, stdin, env, signal });
-    } catch (error) {
-      declared = {
+  private async refresh(paths: readonly DesiredPath[]): Promise<boolean> {
+    const changed = paths.filter((each) => !this.declared.has(each.path) || each.haveFilesChanged());
+    if (changed.length === 0 && !this.live.hasChanged) return false;
+    this.live.beginPass();
+    for (const each of paths) {
+      const { path } = each;
+      if (path === STDIN && this.declared.has(path)) continue;
+      const declared = await each.read(changed.includes(each)).catch((error: unknown) => ({
         objects: [],
-        watched: [],
         problems: [{ message: `Cannot read ${displayPath(path)}: ${errorMessage(error)}` }],
-      };
+      }));
+      this.declared.set(path, declared);
     }
-    this.parts.set(path, { ...declared, stamp, gitStamp: await fingerprint(declared.watched) });
     return true;
   }
 
-  private tell(emit: Emit): void {
+  private tell(emit: Emit): boolean {
     const { emitted } = this;
     const { namespaces = [] } = this.options;
-    const { objects, problems } = limitToNamespaces(merged([...this.parts.values()]), namespaces);
+    const { objects, problems } = limitToNamespaces(merged([...this.declared.values()], this.live.cluster), namespaces);
     const changed = [...objects].flatMap(([id, desired]) =>
       deepEqual(emitted?.objects.get(id), desired) ? [] : [desired],
     );
     const removed = [...(emitted?.objects.keys() ?? [])].filter((id) => !objects.has(id));
     this.emitted = { objects, problems };
-    if (changed.length + removed.length > 0 || !deepEqual(emitted?.problems, problems))
-      emit({ type: 'desired', changed, removed, problems });
+    const hasNews = changed.length + removed.length > 0 || !deepEqual(emitted?.problems, problems);
+    if (hasNews) emit({ type: 'desired', changed, removed, problems });
+    return hasNews;
   }
 }

@@ -1,10 +1,8 @@
 import { unique } from '@/lib/k8s/collections';
-import type { DesiredObject } from '@/lib/k8s/declaration';
-import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { parseId } from '@/lib/k8s/identity';
 import type { Problem } from '@/lib/k8s/source-event';
 import { listed } from '@/lib/k8s/text';
-
-type Desired = { objects: Map<ObjectId, DesiredObject>; problems: Problem[] };
+import type { Desired } from './merged';
 
 /**
  * Leaves out the manifests of namespaces other than those of `-n`. If that is every namespaced one, the manifests are

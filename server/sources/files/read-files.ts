@@ -1,6 +1,7 @@
 import { idOf, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import type { Coverage, Problem } from '@/lib/k8s/source-event';
 import { KindCatalog } from '@/lib/kinds/catalog';
+import { withoutTemplates } from './charts';
 import type { Input } from './input-files';
 import { clusterScopedKinds, placed } from './kind-scopes';
 import { readManifests, type Manifest } from './manifests';
@@ -18,7 +19,8 @@ export type FileSet = {
 /** Turns what an InputReader read into objects, each with its file and lines. */
 export function readFiles(inputs: readonly Input[], defaultNamespace: string): FileSet {
   const catalog = new KindCatalog();
-  const read = sortOutBundles(inputs.flatMap(({ files }) => files)).map(({ file, list }) => {
+  const outsideCharts = withoutTemplates(inputs.flatMap(({ files }) => files));
+  const read = sortOutBundles(outsideCharts.files).map(({ file, list }) => {
     const content = readManifests(file, catalog, list?.itemType);
     return { ...content, coverage: list ? coverageOfList(list, content) : [] };
   });
@@ -35,7 +37,7 @@ export function readFiles(inputs: readonly Input[], defaultNamespace: string): F
   }
   return {
     manifests: [...byId.values()],
-    problems: [...inputs, ...read].flatMap(({ problems }) => problems),
+    problems: [...inputs, outsideCharts, ...read].flatMap(({ problems }) => problems),
     coverage: read.flatMap(({ coverage }) => coverage),
     clusterScoped,
   };

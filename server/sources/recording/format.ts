@@ -1,6 +1,6 @@
 // A recording is gzip over lines of JSON: a header, then entries. docs/recordings.md describes it; released files must open.
 import * as z from 'zod';
-import type { Lines } from '@/lib/k8s/declaration';
+import { PROBLEM_LEVELS, type Lines } from '@/lib/k8s/declaration';
 import { isObjectId, type KubeObject } from '@/lib/k8s/identity';
 import type { Shape } from '@/lib/k8s/schema';
 import type { SourceEvent } from '@/lib/k8s/source-event';
@@ -50,6 +50,9 @@ const desiredObject = z.object({
   kustomized: z.literal(true).optional(),
   commit: z.string().optional(),
   uncommitted: z.literal(true).optional(),
+  release: objectId.optional(),
+  sharesNamespace: z.literal(true).optional(),
+  usesLookup: z.literal(true).optional(),
   origins: z.array(z.object({ file: z.string(), lines })).optional(),
 });
 const shapeRef = z.lazy(() => z.union([z.string(), shape]));
@@ -97,7 +100,7 @@ export const entrySchema = z.discriminatedUnion('type', [
     type: z.literal('desired'),
     changed: z.array(desiredObject),
     removed: z.array(objectId),
-    problems: z.array(problem),
+    problems: z.array(problem.extend({ level: z.enum(PROBLEM_LEVELS).optional() })),
   }),
   anyEntrySchema.extend({ type: z.literal('schema'), apiVersion: z.string(), schema }),
   anyEntrySchema.extend({ type: z.literal('ready') }),

@@ -158,6 +158,9 @@ describe('replay', () => {
       kustomized: true,
       commit: 'abc',
       uncommitted: true,
+      release: 'argoproj.io/Application/argocd/shop',
+      sharesNamespace: true,
+      usesLookup: true,
       origins: [{ file: 'base/app.yaml', lines: [1, { data: [4, { a: 5 }] }] }],
     };
     const event: SourceEvent = { type: 'desired', changed: [desired], removed: [], problems: [] };

@@ -11,7 +11,7 @@ import type { Difference } from './difference';
 import { areSeveral, FieldCursor } from './field-cursor';
 import { isPlainList, pairItems } from './lists';
 import { comparable } from './normalize';
-import { isSameValue } from './values';
+import { isSameValue, whyUnknown } from './values';
 import { earlierAppliers, isHandEdit } from './writers';
 
 const SHORTEST_CERTIFICATE = 100;
@@ -64,6 +64,8 @@ class Comparison {
     if (deepEqual(declared, live)) return [];
     if (declared === undefined) return this.additions.at(place);
     if (live === undefined) return this.removed(place);
+    const unknown = whyUnknown(place);
+    if (unknown) return [{ change: 'changed', place, excuse: unknown }];
     if (isRecord(declared) && isRecord(live)) return place.children().flatMap((child) => this.at(child));
     if (Array.isArray(declared) && Array.isArray(live)) {
       if (!isPlainList(place)) return this.items(place).flatMap((item) => this.at(item));
@@ -92,6 +94,8 @@ class Comparison {
     if (saysNothing(place)) return [];
     const { declared, parent, step } = place;
     const whole: Difference = { change: 'removed', place };
+    const unknown = whyUnknown(place);
+    if (unknown) return [{ ...whole, excuse: unknown }];
     if (typeof step === 'string' && parent?.schema.lacks(step)) {
       return [{ ...whole, excuse: this.isConverted ? 'other-version' : 'unknown-field' }];
     }

@@ -1,3 +1,4 @@
+import type { UnknownCause } from '@/lib/k8s/unknown-value';
 import type { FieldCursor } from './field-cursor';
 
 /** `edited` is a hand edit of a field whose declared value is not known. */
@@ -12,7 +13,8 @@ export type Excuse =
   | 'injected'
   | 'unknown-field'
   | 'other-version'
-  | 'other-key';
+  | 'other-key'
+  | UnknownCause;
 
 export type Difference = {
   change: Change;

@@ -1,7 +1,9 @@
-import { deepEqual, type Json } from '@/lib/k8s/json';
+import { deepEqual, isRecord, own, type Json } from '@/lib/k8s/json';
 import { compareQuantities, parseQuantity } from '@/lib/k8s/quantity';
 import { areIncomparable } from '@/lib/k8s/redaction';
+import { unknownCause, type UnknownCause } from '@/lib/k8s/unknown-value';
 import type { FieldCursor } from './field-cursor';
+import { isPlainList, listAt } from './lists';
 
 /** Stands in for the schema where a custom kind has none. */
 const RESOURCE_AMOUNT = /\.resources\.(limits|requests)\.[^[]+$/;
@@ -21,6 +23,25 @@ export function isSameValue(place: FieldCursor, isBuiltIn: boolean): boolean | u
   // A controller that updates its custom resource turns "1h" into "1h0m0s".
   const isRewritten = !isBuiltIn && !parent?.isMap && typeof live === 'string' && GO_DURATION.test(live);
   return isRewritten && secondsOf(declared) === secondsOf(live);
+}
+
+/** Why the declared value cannot be compared. A list cannot if its items would have to be paired by an unknown value. */
+export function whyUnknown(place: FieldCursor): UnknownCause | undefined {
+  const { declared, live, schema, ownership, parent } = place;
+  if (!Array.isArray(declared)) {
+    const cause = unknownCause(declared);
+    // An empty variable leaves its field out, but an encrypted or generated key is there whatever its value.
+    const isLost = live === undefined && parent?.trail === '.data' && (cause === 'ciphertext' || cause === 'generated');
+    return isLost ? undefined : cause;
+  }
+  const keys = schema.shape.keys ?? ownership.itemKeys ?? [];
+  const [cause] = declared
+    .flatMap((item) => (isRecord(item) ? keys.map((key) => own(item, key)) : [item]))
+    .flatMap((value) => unknownCause(value) ?? []);
+  if (cause === undefined || !isPlainList(place)) return cause;
+  const items = listAt(live);
+  const restAgrees = declared.every((item, index) => unknownCause(item) ?? deepEqual(item, items[index]));
+  return restAgrees && items.length === declared.length ? cause : undefined;
 }
 
 /** The API server rounds amounts of resources up to thousandths. */

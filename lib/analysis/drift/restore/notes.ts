@@ -14,6 +14,7 @@ const MOST_NAMED = 6;
 const CAUSES: Record<Obstacle, string> = {
   secret: "Driftmap does not keep a Secret's values",
   masked: 'that would write or drop a masked credential',
+  incomparable: 'a declared value is not known to Driftmap',
   unknown: 'the declared value is not known',
   immutable: 'the API server refuses such a change',
   dependent: 'that works only together with a field that stays drifted',

@@ -3,10 +3,11 @@ import type { Difference } from '@/lib/analysis/drift/compare/difference';
 import type { FieldCursor } from '@/lib/analysis/drift/compare/field-cursor';
 import { Field, overlaps } from '@/lib/k8s/field';
 import { compareQuantities } from '@/lib/k8s/quantity';
+import { holdsUnknown } from '@/lib/k8s/unknown-value';
 import { touchesMask } from './json-patch';
 import { ownedWhole } from './units';
 
-export type Obstacle = 'secret' | 'masked' | 'unknown' | 'immutable' | 'dependent' | 'unsafe-name';
+export type Obstacle = 'secret' | 'masked' | 'incomparable' | 'unknown' | 'immutable' | 'dependent' | 'unsafe-name';
 
 /** Fields of built-in kinds that the server lets nobody change. The pattern is matched against the kind and the trail. */
 const IMMUTABLE = new RegExp(
@@ -36,7 +37,8 @@ const DEPENDENTS: readonly (readonly [RegExp, RegExp])[] = [
 export function obstacleTo({ change }: Difference, unit: FieldCursor, isBuiltIn: boolean): Obstacle | undefined {
   if (change === 'edited') return 'unknown';
   if (isBuiltIn && isImmutable(unit)) return 'immutable';
-  return touchesMask(unit) ? 'masked' : undefined;
+  if (!touchesMask(unit)) return undefined;
+  return holdsUnknown(unit.declared) ? 'incomparable' : 'masked';
 }
 
 /** Whether the unit has to stay as it is for as long as the other does. */

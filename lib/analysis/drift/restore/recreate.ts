@@ -4,6 +4,7 @@ import { Field } from '@/lib/k8s/field';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import { isRecord, type JsonObject } from '@/lib/k8s/json';
 import { SECRET } from '@/lib/k8s/kind-keys';
+import { holdsUnknown } from '@/lib/k8s/unknown-value';
 import type { Applier } from './applier';
 import { isSafeToName, sendObject, setManagers, type Target } from './commands';
 import { holdsMask } from './json-patch';
@@ -41,6 +42,7 @@ export function recreate(
 ): Restore {
   const target: Target = { id, apiVersion: new Field(object).get('apiVersion').string ?? '', flags };
   if (parseId(id).kindKey === SECRET) return { restoreNote: absentNote('secret', origin) };
+  if (holdsUnknown(object)) return { restoreNote: absentNote('incomparable', origin) };
   if (holdsMask(object)) return { restoreNote: absentNote('masked', origin) };
   if (!isSafeToName(target)) return { restoreNote: absentNote('unsafe-name', origin) };
   const { applier } = origin;

@@ -1,0 +1,49 @@
+// A declared value that cannot be known, such as SOPS ciphertext. It is written as a digest under a reserved key id,
+// so that masking leaves it alone, no page shows it, and no restore command writes it.
+import type { Json } from './json';
+import { formatDigest, isDigest } from './redaction';
+
+/** The position of a cause is stored in history and recordings, so add new ones at the end. */
+export const UNKNOWN_CAUSES = ['from-secret', 'generated', 'masked', 'unresolved', 'ciphertext'] as const;
+export type UnknownCause = (typeof UNKNOWN_CAUSES)[number];
+
+/** Text with a Secret's values in it: literal parts, and the Secret and key of each variable. */
+export type SecretTemplate = (string | { secret: string; key: string })[];
+
+/** A real key id has eight digits. */
+const RESERVED = '00000000';
+const PREFIX = formatDigest(RESERVED, '').slice(0, -1);
+const NO_TEMPLATE = 'f';
+
+export function isReservedKeyId(keyId: string): boolean {
+  return keyId.length > RESERVED.length && keyId.startsWith(RESERVED);
+}
+
+export function unknownValue(cause: UnknownCause, template?: SecretTemplate): string {
+  const detail = template ? toHex(JSON.stringify(template)) : NO_TEMPLATE;
+  return formatDigest(`${RESERVED}${UNKNOWN_CAUSES.indexOf(cause)}`, detail);
+}
+
+export function unknownCause(value: Json | undefined): UnknownCause | undefined {
+  if (typeof value !== 'string' || !value.startsWith(PREFIX) || !isDigest(value)) return undefined;
+  return UNKNOWN_CAUSES[Number(value.charAt(PREFIX.length))];
+}
+
+export function holdsUnknown(value: Json | undefined): boolean {
+  if (typeof value !== 'object' || value === null) return unknownCause(value) !== undefined;
+  return Object.values(value).some(holdsUnknown);
+}
+
+export function templateOf(value: Json | undefined): SecretTemplate | undefined {
+  if (typeof value !== 'string' || unknownCause(value) !== 'from-secret') return undefined;
+  const detail = value.slice(value.lastIndexOf(':') + 1);
+  return detail === NO_TEMPLATE ? undefined : (JSON.parse(fromHex(detail)) as SecretTemplate);
+}
+
+function toHex(text: string): string {
+  return text.replace(/[^]/g, (unit) => unit.charCodeAt(0).toString(16).padStart(4, '0'));
+}
+
+function fromHex(hex: string): string {
+  return hex.replace(/.{4}/g, (digits) => String.fromCharCode(parseInt(digits, 16)));
+}

@@ -1,0 +1,254 @@
+import { expect, it } from 'vitest';
+import { driftReport, driftSummary } from '@/lib/analysis/drift/report';
+import type { JsonObject } from '@/lib/k8s/json';
+import { MARKER } from '@/server/sources/desired/testing/manifests';
+import {
+  byFlux,
+  compared,
+  gitRepository,
+  kustomization,
+  NOTHING,
+  object,
+  repository,
+  settings,
+  web,
+} from '@/server/sources/desired/testing/repository';
+
+const CIPHERTEXT = 'ENC[AES256_GCM,data:abc=,iv:x,tag:y,type:str]';
+const secret = (place: string, stringData: JsonObject, more?: JsonObject) =>
+  object('v1', 'Secret', place, { stringData, ...more });
+
+it("builds with a Kustomization's settings, and names the file of each field", async () => {
+  const shop = kustomization('shop', {
+    path: './apps/shop',
+    targetNamespace: 'shop',
+    namePrefix: 'eu-',
+    components: ['../../components/scale'],
+    commonMetadata: { labels: { team: 'a' } },
+    images: [{ name: 'web', newTag: 'v2' }],
+    patches: [{ target: { kind: 'Deployment' }, patch: '- op: add\n  path: /spec/minReadySeconds\n  value: 5\n' }],
+    postBuild: {
+      substitute: { APP: 'web' },
+      substituteFrom: [
+        { kind: 'ConfigMap', name: 'vars' },
+        { kind: 'Secret', name: 'none', optional: true },
+      ],
+    },
+  });
+  const repo = await repository(
+    {
+      'cluster/shop.yaml': shop,
+      'apps/shop/kustomization.yaml': { namePrefix: 'replaced-', resources: ['../../shared/web.yaml'] },
+      'shared/web.yaml': web('web', { image: 'web:v1', workingDir: '/${REGION}/${APP}' }, { replicas: 1 }),
+      'components/scale/kustomization.yaml': {
+        kind: 'Component',
+        resources: ['env.yaml'],
+        patches: [{ path: 'more.yaml' }],
+      },
+      'components/scale/more.yaml': object('apps/v1', 'Deployment', 'web', { spec: { replicas: '${REPLICAS:=3}' } }),
+      'components/scale/env.yaml': [
+        settings('${APP}', { script: 'echo $${HOME}' }),
+        settings(
+          'raw',
+          { script: '${APP}' },
+          { annotations: { 'kustomize.toolkit.fluxcd.io/substitute': 'disabled' } },
+        ),
+      ],
+      'apps/unused/web.yaml': web('unused', {}),
+    },
+    'git@git.example.com:acme/fleet.git',
+  );
+  const marks = byFlux('shop', { team: 'a' });
+  const { drift, said, count, apply } = await compared(repo, [
+    ...[gitRepository(), shop, settings('flux-system/vars', { REGION: 'eu', APP: 'weaker' })],
+    web('shop/eu-web', { image: 'web:v2', workingDir: '/eu/web' }, { replicas: 3, minReadySeconds: 5 }, marks),
+    settings('shop/eu-web', { script: 'echo ${HOME}' }, marks),
+    settings(
+      'shop/eu-raw',
+      { script: '${APP}' },
+      { ...marks, annotations: { 'kustomize.toolkit.fluxcd.io/substitute': 'disabled' } },
+    ),
+    settings('shop/of-another-repository', {}, byFlux('other')),
+  ]);
+  expect([drift(), said(), count()]).toEqual([[], NOTHING, 3]);
+
+  apply(
+    web(
+      'shop/eu-web',
+      { image: 'web:v3', workingDir: '/' },
+      { replicas: 9, minReadySeconds: 0 },
+      byFlux('shop', { team: 'b' }),
+    ),
+  );
+  apply(settings('shop/left-behind', {}, marks));
+  expect(drift()).toEqual([
+    'Deployment eu-web metadata.labels.team <- cluster/shop.yaml: team: a',
+    'Deployment eu-web spec.minReadySeconds <- cluster/shop.yaml: value: 5',
+    'Deployment eu-web spec.replicas <- components/scale/more.yaml: replicas: ${REPLICAS:=3}',
+    'Deployment eu-web spec.template.spec.containers[name=app].image <- cluster/shop.yaml: - name: web',
+    'Deployment eu-web spec.template.spec.containers[name=app].workingDir <- shared/web.yaml: workingDir: /${REGION}/${APP}',
+    'ConfigMap left-behind undeclared',
+  ]);
+});
+
+it('lists the files of a folder that has no kustomization, but for those of .sourceignore', async () => {
+  const repo = await repository({
+    '.sourceignore': '/*\n!/apps/shop\n*.local.yaml\n',
+    'apps/shop/deep/a.yml': settings('shop/a', { value: '${KEPT}' }),
+    'apps/shop/b/kustomization.yaml': { namespace: 'shop', resources: ['b.yaml'] },
+    'apps/shop/b/b.yaml': settings('b', {}),
+    'apps/shop/b/unlisted.yaml': settings('shop/unlisted', {}),
+    'apps/shop/mine.local.yaml': settings('shop/mine', {}),
+    'apps/shop/skipped.yaml': settings(
+      'shop/skipped',
+      {},
+      { annotations: { 'kustomize.toolkit.fluxcd.io/ssa': 'Ignore' } },
+    ),
+    'apps/other/c.yaml': settings('shop/c', {}),
+  });
+  const { drift, said, count } = await compared(repo, [
+    ...[gitRepository(), kustomization('all', { path: './' })],
+    ...[settings('shop/a', { value: '${KEPT}' }, byFlux('all')), settings('shop/b', {}, byFlux('all'))],
+  ]);
+  expect([drift(), said(), count()]).toEqual([[], NOTHING, 2]);
+});
+
+it("compares a Secret's variable by its digest, and shows it nowhere", async () => {
+  const repo = await repository({
+    'app/all.yaml': [
+      settings('shop/app', { host: 'www.${DOMAIN}', dashed: '${DOMAIN/./-}', plain: 'a' }),
+      settings('shop/${DOMAIN}', {}),
+      secret('shop/db', { password: CIPHERTEXT, user: 'shop' }, { sops: { version: '3.9.0' } }),
+    ],
+  });
+  const live = (host: string, plain = 'a') => settings('shop/app', { host, dashed: MARKER, plain }, byFlux('app'));
+  const variables = (DOMAIN: string) => object('v1', 'Secret', 'flux-system/vars', { data: { DOMAIN: btoa(DOMAIN) } });
+  const { drift, said, apply, reports, read } = await compared(repo, [
+    ...[gitRepository(), variables(MARKER), live(`www.${MARKER}`)],
+    kustomization('app', { path: 'app', postBuild: { substituteFrom: [{ kind: 'Secret', name: 'vars' }] } }),
+    secret('shop/db', { password: MARKER, user: 'shop' }, { metadata: byFlux('app') }),
+  ]);
+  expect(drift()).toEqual([]);
+  expect(said()).toEqual({
+    failures: [
+      "Kustomization flux-system/app could not be compared in full: an object's name comes from a Secret.",
+      'ConfigMap shop/app could not be compared in full: a declared value comes from a Secret.',
+    ],
+    warnings: ['Secret shop/db could not be compared in full: a declared value is encrypted with SOPS.'],
+  });
+  expect(driftReport(read(), 'core/ConfigMap/shop/app')?.shown).toMatchObject([{ field: 'data.dashed' }]);
+
+  apply(live('www.elsewhere', 'b'));
+  expect(drift()).toEqual([
+    'ConfigMap app data.host <- app/all.yaml: host: www.${DOMAIN}',
+    'ConfigMap app data.plain <- app/all.yaml: plain: a',
+  ]);
+  expect(reports()[0]?.restore).toContain('/data/plain');
+  expect(reports()[0]?.restore).not.toMatch(/host|dashed/);
+  expect(JSON.stringify([reports(), driftSummary(read())])).not.toMatch(new RegExp(`${MARKER}|digest:|zzunknown`));
+  apply(variables('elsewhere'));
+  expect(drift()).toHaveLength(1);
+});
+
+it('compares what it can when the Secret of the variables is not in the dump', async () => {
+  const repo = await repository({
+    'app/a.yaml': settings('shop/app', { known: '${KNOWN}', other: '${OTHER:=default}' }),
+  });
+  const substituteFrom = [
+    { kind: 'ConfigMap', name: 'vars' },
+    { kind: 'Secret', name: 'vars' },
+  ];
+  const live = [
+    ...[gitRepository(), kustomization('app', { path: 'app', postBuild: { substituteFrom } })],
+    ...[settings('flux-system/vars', { KNOWN: 'a' }), settings('shop/app', { known: 'b', other: 'c' }, byFlux('app'))],
+  ];
+  const { drift, said } = await compared(repo, live, { isComplete: false });
+  expect(drift()).toEqual(['ConfigMap app data.known <- app/a.yaml: known: ${KNOWN}']);
+  expect(said()).toEqual({ failures: [], warnings: [expect.stringContaining('a variable has no known value')] });
+});
+
+it("does not guess the name of a Secret that is generated from SOPS's files", async () => {
+  const repo = await repository({
+    'app/kustomization.yaml': {
+      namespace: 'shop',
+      resources: ['web.yaml'],
+      secretGenerator: [{ name: 'env', envs: ['a.env'] }],
+    },
+    'app/a.env': `PASSWORD=${CIPHERTEXT}\nsops_version=3.9.0\n`,
+    'app/web.yaml': web('web', { envFrom: [{ secretRef: { name: 'env' } }] }),
+  });
+  const { drift, said } = await compared(repo, [
+    ...[gitRepository(), kustomization('app', { path: 'app' })],
+    web('shop/web', { envFrom: [{ secretRef: { name: 'env-abcdefghij' } }] }, {}, byFlux('app')),
+    secret('shop/env-abcdefghij', { PASSWORD: 'x' }, { metadata: byFlux('app') }),
+  ]);
+  expect([drift(), said().failures, said().warnings.length]).toEqual([[], [], 2]);
+});
+
+it('follows an ArtifactGenerator, and an OCI artifact that was made of a folder', async () => {
+  const repo = await repository({
+    'apps/base/a.yaml': settings('shop/a', { value: 'wanted' }),
+    'apps/eu/kustomization.yaml': { resources: ['../common/a.yaml'] },
+    'packed/infra/b.yaml': settings('shop/b', { value: 'wanted' }),
+  });
+  const copy = [
+    { from: '@repo/apps/base/**', to: '@artifact/common/' },
+    { from: '@repo/apps/eu/', to: '@artifact/' },
+  ];
+  const { drift, said } = await compared(repo, [
+    gitRepository(),
+    object('source.extensions.fluxcd.io/v1beta1', 'ArtifactGenerator', 'flux-system/split', {
+      spec: { sources: [{ alias: 'repo', kind: 'GitRepository', name: 'fleet' }], artifacts: [{ name: 'apps', copy }] },
+    }),
+    kustomization('a', { path: './eu', sourceRef: { kind: 'ExternalArtifact', name: 'apps' } }),
+    kustomization('b', { path: './infra', sourceRef: { kind: 'OCIRepository', name: 'packed' } }),
+    kustomization('c', { path: './', sourceRef: { kind: 'OCIRepository', name: 'vendor' } }),
+    ...['a', 'b'].map((name) => settings(`shop/${name}`, { value: 'edited' }, byFlux(name))),
+  ]);
+  expect(drift()).toEqual([
+    'ConfigMap a data.value <- apps/base/a.yaml: value: wanted',
+    'ConfigMap b data.value <- packed/infra/b.yaml: value: wanted',
+  ]);
+  expect(said()).toEqual(NOTHING);
+});
+
+it("renders a HelmRelease's chart with its values", async () => {
+  const release = (name: string, spec: JsonObject) =>
+    object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', `flux-system/${name}`, {
+      spec: { chart: { spec: { chart: './chart', sourceRef: { kind: 'GitRepository', name: 'fleet' } } }, ...spec },
+    });
+  const web = release('web', {
+    targetNamespace: 'shop',
+    values: { a: 'inline' },
+    valuesFrom: [
+      { kind: 'ConfigMap', name: 'values' },
+      { kind: 'Secret', name: 'values', valuesKey: 'c', targetPath: 'c' },
+    ],
+  });
+  const repo = await repository({
+    'web.yaml': web,
+    'chart/Chart.yaml': { apiVersion: 'v2', name: 'web', version: '1.0.0' },
+    'chart/values.yaml': { a: 'default', b: 'default', c: 'default' },
+    'chart/templates/a.yaml': `apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ .Release.Name }}
+data:
+  a: {{ .Values.a }}
+  b: {{ .Values.b }}
+  c: {{ .Values.c | b64enc }}
+`,
+  });
+  const labels = { 'helm.toolkit.fluxcd.io/name': 'web', 'helm.toolkit.fluxcd.io/namespace': 'flux-system' };
+  const { drift, said } = await compared(repo, [
+    ...[gitRepository(), web, release('hidden', { valuesFrom: [{ kind: 'Secret', name: 'values' }] })],
+    settings('flux-system/values', { 'values.yaml': 'a: weaker\nb: from' }),
+    secret('flux-system/values', { c: MARKER, 'values.yaml': `a: ${MARKER}` }),
+    settings('shop/shop-web', { a: 'edited', b: 'from', c: btoa(MARKER) }, { labels }),
+  ]);
+  expect(drift()).toEqual(['ConfigMap shop-web data.a <- web.yaml: a: inline']);
+  expect(said().failures).toEqual([
+    'HelmRelease flux-system/hidden could not be compared in full: its values come from a Secret.',
+    'ConfigMap shop/shop-web could not be compared in full: a declared value comes from a Secret.',
+  ]);
+});

@@ -1,0 +1,84 @@
+// A Flux Kustomization, rendered as kustomize-controller does.
+import { Field } from '@/lib/k8s/field';
+import type { KubeObject } from '@/lib/k8s/identity';
+import type { JsonObject } from '@/lib/k8s/json';
+import { build } from '@/server/sources/desired/kustomize/build';
+import { appended, recordsIn, replacedByName, withCommonEdits } from '@/server/sources/desired/kustomize/edits';
+import { generatedKustomization } from '@/server/sources/desired/kustomize/generated';
+import { commitIn, OTHER_SOURCE, type Deployer } from '@/server/sources/desired/render/deployer';
+import { RenderError } from '@/server/sources/desired/render/errors';
+import { fromRoot } from '@/server/sources/desired/render/paths';
+import { partOf } from '@/server/sources/desired/render/written';
+import { withFluxMetadata } from './metadata';
+import { variablesOf } from './references';
+import { pointersTo, sourceIdOf, treeOf } from './sources';
+import { substitute } from './substitute';
+
+const GROUP = 'kustomize.toolkit.fluxcd.io';
+
+export const fluxKustomization: Deployer = {
+  kind: `${GROUP}/Kustomization`,
+  pointers: ({ spec, namespace }, cluster) =>
+    pointersTo(sourceIdOf(spec.get('sourceRef'), namespace), fromRoot(spec.get('path').string ?? ''), cluster),
+  isForOtherCluster: ({ spec }) => spec.get('kubeConfig').exists,
+  targetNamespace: ({ spec }) => spec.get('targetNamespace').string,
+  whyElsewhere: () => OTHER_SOURCE,
+
+  async render(release, written, context) {
+    const { spec, namespace } = release;
+    const tree = treeOf(sourceIdOf(spec.get('sourceRef'), namespace), context);
+    const folder = fromRoot(spec.get('path').string ?? '');
+    if (!tree.isFolder(folder)) throw new RenderError(`its path ${folder} is not in the checkout`);
+    const variables = variablesOf(spec.get('postBuild'), namespace, context.inputs);
+    const output = await build(
+      {
+        tree,
+        folder,
+        edit: (own) => edited(withCommonEdits(own ?? generatedKustomization(tree, folder), spec, tree, folder), spec),
+        settings: written && partOf(written, 'spec'),
+        postBuild:
+          variables &&
+          ((yaml, object) => (isMarked(object, 'substitute', 'disabled') ? yaml : substitute(yaml, variables))),
+      },
+      context.program,
+    );
+    const applied = output.objects.filter(
+      ({ object }) => !isMarked(object, 'ssa', 'ignore') && !isMarked(object, 'reconcile', 'disabled'),
+    );
+    return { ...output, objects: applied.map((raw) => withFluxMetadata(raw, release, written)) };
+  },
+
+  members: (live) =>
+    live
+      .get('status', 'inventory', 'entries')
+      .items()
+      .map((entry) =>
+        (entry.get('id').string ?? '').replace(/^[^_]*_(.*)_[^_]*_([^_]*)$/, '$2/$1').replaceAll('__', ':'),
+      ),
+
+  deployedCommits({ id }, cluster) {
+    const { lastAppliedOriginRevision, lastAppliedRevision } = new Field(cluster.live(id)).get('status').stringMap;
+    return commitIn(lastAppliedOriginRevision ?? lastAppliedRevision);
+  },
+};
+
+function edited(own: JsonObject, spec: Field): JsonObject {
+  // Before version 1 of the API, a Kustomization had these two lists as well.
+  const merges = recordsIn(spec.get('patchesStrategicMerge')).map((patch) => JSON.stringify(patch));
+  const operations = recordsIn(spec.get('patchesJson6902')).map((each) => ({
+    ...each,
+    patch: JSON.stringify(each.patch),
+  }));
+  return {
+    ...own,
+    namespace: spec.get('targetNamespace').string ?? own.namespace,
+    images: replacedByName(own.images, recordsIn(spec.get('images'))),
+    patchesStrategicMerge: appended(own.patchesStrategicMerge, merges),
+    patchesJson6902: appended(own.patchesJson6902, operations),
+  };
+}
+
+function isMarked(object: KubeObject, key: string, value: string): boolean {
+  const metadata = new Field(object).get('metadata');
+  return ['labels', 'annotations'].some((map) => metadata.get(map, `${GROUP}/${key}`).string?.toLowerCase() === value);
+}

@@ -1,0 +1,30 @@
+import { parseId } from '@/lib/k8s/identity';
+import type { Release } from '@/server/sources/desired/render/deployer';
+import { withMetadata, type RawObject } from '@/server/sources/desired/render/rendered';
+import { joinedByFile, linesTo, partOf, entriesOf, type Written } from '@/server/sources/desired/render/written';
+
+/** Adds `commonMetadata`, and the labels that name the release. Without a live release, Flux may not be the applier. */
+export function withFluxMetadata(raw: RawObject, release: Release, written: Written | undefined): RawObject {
+  const { id, name, namespace, spec, isLive } = release;
+  const { group } = parseId(id);
+  const common = spec.get('commonMetadata');
+  const object = withMetadata(raw.object, {
+    labels: {
+      ...common.get('labels').stringMap,
+      ...(isLive && { [`${group}/name`]: name, [`${group}/namespace`]: namespace }),
+    },
+    annotations: common.get('annotations').stringMap,
+  });
+  const stated = written && partOf(written, 'spec', 'commonMetadata');
+  const origins = entriesOf(stated?.value).flatMap(([map, pairs]) =>
+    entriesOf(pairs).flatMap(([key]) =>
+      stated ? { file: stated.file, lines: linesTo(['metadata', map, key], stated.lineOf([map, key])) } : [],
+    ),
+  );
+  return {
+    ...raw,
+    object,
+    origins: [...joinedByFile(origins), ...(raw.origins ?? [])],
+    inputs: [...raw.inputs, ...origins.map(({ file }) => file)],
+  };
+}

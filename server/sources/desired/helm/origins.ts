@@ -1,0 +1,114 @@
+// Helm says which template an object came from. A field's line is looked for there, and followed to a values file.
+import type { Lines, Origin } from '@/lib/k8s/declaration';
+import { Field } from '@/lib/k8s/field';
+import type { KubeObject } from '@/lib/k8s/identity';
+import { deepEqual, type Json } from '@/lib/k8s/json';
+import type { Steps } from '@/server/platform/text/line-finder';
+import {
+  DEEPEST_LINE,
+  entriesOf,
+  isLeaf,
+  joinedByFile,
+  linesTo,
+  valueAt,
+  type Written,
+} from '@/server/sources/desired/render/written';
+
+/** A reference to values, and the steps of the field below the place at which the template has it. */
+type Reference = { path: Steps; depth: number };
+
+const KEY_LINE = /^(\s*(?:- )?)["']?([\w./-]+)["']?:(?:\s|$)/;
+const VALUES = /\.Values((?:\.\w+)+)/g;
+
+/** `values` are the strongest first. The template comes last. */
+export function chartOrigins(
+  object: KubeObject,
+  template: { file: string; text: string },
+  values: readonly Written[],
+): Origin[] {
+  const rows = template.text.split(/\r?\n/).map((text) => {
+    const [, lead, key] = KEY_LINE.exec(text) ?? [];
+    return { text, key, indent: lead?.length ?? 0 };
+  });
+  const fromValues: Origin[] = [];
+
+  /** The rows that have a key and lie below the row, in its block. */
+  const blockOf = (row: number): number[] => {
+    const end = rows.findIndex(
+      ({ key, indent }, index) => index > row && key !== undefined && indent <= (rows[row]?.indent ?? 0),
+    );
+    return [...rows.keys()].slice(row + 1, end < 0 ? undefined : end);
+  };
+  const referencesIn = (indexes: readonly number[], depth: number): Reference[] =>
+    indexes.flatMap((index) =>
+      [...(rows[index]?.text ?? '').matchAll(VALUES)].map(([, path = '']) => ({
+        path: path.slice(1).split('.'),
+        depth,
+      })),
+    );
+
+  const visit = (
+    value: Json | undefined,
+    steps: Steps,
+    row: number,
+    block: readonly number[],
+    outer: readonly Reference[],
+  ): Lines => {
+    if (isLeaf(value) || steps.length >= DEEPEST_LINE) {
+      const setter = setterOf(value, steps, outer, values);
+      if (setter) fromValues.push({ file: setter.file, lines: linesTo(steps, setter.line) });
+      return row + 1;
+    }
+    const keyed = block.filter((index) => rows[index]?.key !== undefined);
+    const indent = Math.min(...keyed.map((index) => rows[index]?.indent ?? 0));
+    const children = entriesOf(value).map(([step, item]) => {
+      const inner = [...steps, step];
+      if (typeof step === 'number') {
+        // An item starts at the row that has its name, if the template spells that out.
+        const name = new Field(item).get('name').string;
+        const start = block.findIndex(
+          (index) => rows[index]?.text.trim().replaceAll('"', '') === `- name: ${name ?? '\0'}`,
+        );
+        return [step, visit(item, inner, block[start] ?? row, block.slice(Math.max(0, start)), outer)] as const;
+      }
+      const found = keyed.find((index) => rows[index]?.key === step && rows[index].indent === indent);
+      if (found === undefined) return [step, visit(item, inner, row, [], outer)] as const;
+      const below = blockOf(found);
+      const actions = below.filter((index) => rows[index]?.key === undefined);
+      // `with` comes on the row before the key.
+      const before = /\{\{-?\s*with\b/.test(rows[found - 1]?.text ?? '') ? [found - 1] : [];
+      const own = referencesIn([found, ...before, ...actions], inner.length);
+      return [step, visit(item, inner, found, below, isLeaf(item) ? own : [...own, ...outer])] as const;
+    });
+    return [row + 1, Object.fromEntries(children)];
+  };
+
+  const kind = Math.max(
+    0,
+    rows.findIndex(({ text }) => text.trim() === `kind: ${object.kind}`),
+  );
+  const start = rows.findLastIndex(({ text }, index) => index < kind && text.startsWith('---')) + 1;
+  const lines = visit(object, [], kind, [...rows.keys()].slice(start), []);
+  return [...joinedByFile(fromValues), { file: template.file, lines }];
+}
+
+/** The strongest values that hold the field's value, or a part of it such as an image's tag. */
+function setterOf(
+  value: Json | undefined,
+  steps: Steps,
+  references: readonly Reference[],
+  values: readonly Written[],
+): { file: string; line: number } | undefined {
+  for (const written of values) {
+    // Of an image's repository and tag, the tag is the one that changes.
+    for (const { path, depth } of references.toReversed()) {
+      const place = [...path, ...steps.slice(depth)];
+      const given = valueAt(written.value, place);
+      const text = typeof given === 'object' || given === undefined ? '' : String(given);
+      const isPart = text !== '' && typeof value !== 'object' && String(value).includes(text);
+      if (isPart || (given !== undefined && deepEqual(given, value)))
+        return { file: written.file, line: written.lineOf(place) };
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,16 @@
+import { posix, sep } from 'node:path';
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** A path from the root of a source, which is the empty path. As in both tools, `..` stops at the root. */
+export function fromRoot(...parts: string[]): string {
+  return posix.join('/', ...parts).replace(/^\/|\/$/g, '');
+}
+
+/** `path` as seen from `folder`, both from the root of a source. Undefined if it leads out of the source. */
+export function below(folder: string, path: string): string | undefined {
+  const joined = posix.join(folder || '.', path);
+  return posix.isAbsolute(path) || /^\.\.(\/|$)/.test(joined) ? undefined : fromRoot(joined);
+}

@@ -1,0 +1,124 @@
+// Turns what a tool put out into redacted declarations.
+import { unique } from '@/lib/k8s/collections';
+import type { DesiredObject, DesiredProblem, Lines, Origin } from '@/lib/k8s/declaration';
+import { Field } from '@/lib/k8s/field';
+import { idOf, isOfKind, kindKeyOf, type KubeObject } from '@/lib/k8s/identity';
+import { isRecord, type Json } from '@/lib/k8s/json';
+import { EVENT } from '@/lib/k8s/kind-keys';
+import type { UnknownCause } from '@/lib/k8s/unknown-value';
+import { KindCatalog } from '@/lib/kinds/catalog';
+import type { Steps } from '@/server/platform/text/line-finder';
+import { clusterScopedKinds, placed } from '@/server/sources/files/kind-scopes';
+import { readManifests, type FileContent, type Manifest } from '@/server/sources/files/manifests';
+import type { Redactor } from '@/server/sources/redaction/redactor';
+import type { Bounds } from './file-tree';
+import type { Inputs } from './inputs';
+import { causeIn, withUnknownValues } from './placeholders';
+import type { ProgramOptions } from './run-program';
+import { DEEPEST_LINE, entriesOf, valueAt } from './written';
+
+export type RenderContext = { inputs: Inputs; bounds: Bounds; redactor: Redactor; program: ProgramOptions };
+
+/** An object that is not redacted yet. Its files are real paths on disk. */
+export type RawObject = {
+  object: KubeObject;
+  /** The manifest, or else the kustomization or the Chart.yaml. */
+  file: string;
+  lineOf?: Manifest['lineOf'];
+  origins?: Origin[];
+  /** The files that went into it. The one that holds the object comes first. */
+  inputs: string[];
+  usesLookup?: boolean;
+};
+
+/** `reason` continues "It could not be compared in full: …". */
+export type LeftOut = { reason: string; level: NonNullable<DesiredProblem['level']> };
+/** `namespace` is the home of the objects that name none. */
+export type RawOutput = { objects: RawObject[]; leftOut: LeftOut[]; problems?: DesiredProblem[]; namespace?: string };
+export type RenderedObject = { desired: DesiredObject; inputs: string[] };
+export type Rendered = { objects: RenderedObject[]; leftOut: LeftOut[]; problems: DesiredProblem[] };
+
+const CATALOG = new KindCatalog();
+
+const UNKNOWN_NAME: Record<UnknownCause, LeftOut> = {
+  'from-secret': { reason: "an object's name comes from a Secret", level: 'uncompared' },
+  generated: { reason: 'the chart makes up a name at each render', level: 'uncompared' },
+  masked: { reason: "an object's name comes from a masked credential", level: 'uncompared' },
+  unresolved: { reason: "an object's name holds a variable with no known value", level: 'omitted' },
+  ciphertext: { reason: "an object's name depends on what SOPS has encrypted", level: 'omitted' },
+};
+
+export function manifestsIn(path: string, text: string): FileContent {
+  return readManifests({ path, named: false, content: Buffer.from(text) }, CATALOG);
+}
+
+/** Puts each object into its namespace, leaves out what no cluster gets, and redacts the rest. */
+export function redacted(output: RawOutput & { namespace: string }, { inputs, redactor }: RenderContext): Rendered {
+  const raws = output.objects.filter(({ object }) => isForCluster(object));
+  const clusterScoped = clusterScopedKinds(
+    raws.map(({ object }) => object),
+    CATALOG,
+  );
+  for (const kind of unique(raws.map(({ object }) => kindKeyOf(object.apiVersion, object.kind)))) {
+    if (inputs.ask((cluster) => cluster.isNamespaced(kind)) === false) clusterScoped.add(kind);
+  }
+  const leftOut = [...output.leftOut];
+  const objects = raws.flatMap(({ object: written, file, lineOf, origins, inputs: files, usesLookup }) => {
+    const raw = placed(withoutSopsMetadata(written), clusterScoped, output.namespace);
+    const identity = idOf(raw);
+    const cause = causeIn(identity) ?? (/\$\{\w/.test(identity) ? 'unresolved' : undefined);
+    if (cause) {
+      leftOut.push(UNKNOWN_NAME[cause]);
+      return [];
+    }
+    const object = withUnknownValues(redactor.object(raw), raw) as KubeObject;
+    const desired: DesiredObject = { object, file, lines: lineOf ? linesOf(object, [], lineOf) : 1 };
+    if (!lineOf) desired.kustomized = true;
+    if (origins) desired.origins = origins.map((origin) => ({ ...origin, lines: limitedTo(object, origin.lines) }));
+    if (usesLookup) desired.usesLookup = true;
+    return { desired, inputs: files };
+  });
+  return { objects, leftOut, problems: output.problems ?? [] };
+}
+
+export function withMetadata(
+  object: KubeObject,
+  added: { labels?: Record<string, string>; annotations?: Record<string, string> },
+): KubeObject {
+  const metadata = { ...object.metadata };
+  for (const map of ['labels', 'annotations'] as const) {
+    const stated = metadata[map];
+    if (Object.keys(added[map] ?? {}).length > 0) metadata[map] = { ...(isRecord(stated) && stated), ...added[map] };
+  }
+  return { ...object, metadata };
+}
+
+function isForCluster(object: KubeObject): boolean {
+  const isLocal =
+    new Field(object).get('metadata', 'annotations').stringMap['config.kubernetes.io/local-config'] === 'true';
+  return !isLocal && !isOfKind(idOf(object), EVENT);
+}
+
+/** Decryption removes it. */
+function withoutSopsMetadata(object: KubeObject): KubeObject {
+  const { sops, ...rest } = object;
+  return isRecord(sops) && ('mac' in sops || 'version' in sops) ? rest : object;
+}
+
+/** It walks the redacted object, since even a key in a Secret's file may be a value that has slipped. */
+function linesOf(value: Json | undefined, steps: Steps, lineOf: Manifest['lineOf']): Lines {
+  const line = lineOf(steps);
+  if (typeof value !== 'object' || value === null || steps.length >= DEEPEST_LINE) return line;
+  const children = entriesOf(value).map(([step, item]) => [step, linesOf(item, [...steps, step], lineOf)] as const);
+  return [line, Object.fromEntries(children)];
+}
+
+/** For the same reason, drops the keys that the redacted object lacks. */
+function limitedTo(value: Json | undefined, lines: Lines): Lines {
+  if (typeof lines === 'number') return lines;
+  const children = Object.entries(lines[1]).flatMap(([key, inner]) => {
+    const item = valueAt(value, [key]);
+    return item === undefined ? [] : [[key, limitedTo(item, inner)] as const];
+  });
+  return [lines[0], Object.fromEntries(children)];
+}

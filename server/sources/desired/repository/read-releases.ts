@@ -1,0 +1,166 @@
+// What a folder declares through the releases that point into it.
+import { relative, resolve } from 'node:path';
+import { groupBy, reachable, unique } from '@/lib/k8s/collections';
+import type { DesiredProblem } from '@/lib/k8s/declaration';
+import { fullName, idOf, kindKeyOf, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { deepEqual } from '@/lib/k8s/json';
+import { listed } from '@/lib/k8s/text';
+import { isWithin } from '@/server/sources/desired/render/paths';
+import type { LeftOut, RenderedObject } from '@/server/sources/desired/render/rendered';
+import { follow, type Followed } from './follow';
+import { readPlain } from './read-plain';
+import { isGitOpsObject } from './releases';
+import { clusterFolderOf, rootsIn, type Root } from './roots';
+import type { Part, Session } from './session';
+
+const OTHER_CLUSTER: LeftOut = { reason: 'the destination is another cluster', level: 'note' };
+const NOT_EXPANDED: LeftOut = {
+  reason: 'the Applications that an ApplicationSet generates are not known',
+  level: 'uncompared',
+};
+const MOST_NAMED = 6;
+
+/** Undefined when no release, live or declared, points into the folder. */
+export async function readReleases(session: Session): Promise<Part[] | undefined> {
+  const live = inFolder(await follow(session), session.folder);
+  if (live.some(({ part }) => part)) return partsOf(live, session);
+
+  const roots = await rootsIn(session);
+  if (roots.length === 0) return undefined;
+  const clusters = unique(roots.flatMap(({ folder }) => clusterFolderOf(folder) ?? [])).filter((folder) =>
+    isWithin(folder, session.folder),
+  );
+  if (clusters.length > 1) return [whichRoot(clusters, session)];
+  const starts: Part[] = [];
+  for (const { found } of roots) starts.push(...(await readPlain(found, session)));
+  const followed = await follow(session, objectsOf(starts));
+  if (followed.every(({ paths }) => paths.length === 0) && starts.every(({ problems }) => problems.length === 0))
+    return undefined;
+  const parts = [...starts.map((part) => marked(part, { sharesNamespace: true })), ...partsOf(followed, session)];
+  const hasConflict = [starts, followed.flatMap(({ part }) => part ?? [])].some(conflicts);
+  return roots.length > 1 && hasConflict
+    ? [
+        whichRoot(
+          roots.map(({ folder }: Root) => folder),
+          session,
+        ),
+      ]
+    : withoutAbsentTools(parts, session);
+}
+
+function objectsOf(parts: readonly Part[]): KubeObject[] {
+  return parts.flatMap(({ objects }) => objects.map(({ desired }) => desired.object));
+}
+
+/**
+ * A release whose path is in the folder counts whole, and so do the releases that it declares. Of any other, only the
+ * objects that are written in the folder count.
+ */
+function inFolder(followed: readonly Followed[], folder: string): (Followed & { isPartial?: boolean })[] {
+  const byId = new Map(followed.map((each) => [each.release.id, each]));
+  const releasesAmong = (objects: readonly RenderedObject[] = []): Followed[] =>
+    objects.flatMap(({ desired }) => byId.get(idOf(desired.object)) ?? []);
+  const written = ({ part }: Followed): RenderedObject[] =>
+    part?.objects.filter(({ inputs: [home = ''] }) => isWithin(home, folder)) ?? [];
+  const whole = reachable(
+    followed.flatMap((each) =>
+      each.paths.some((path) => isWithin(path, folder)) ? each : releasesAmong(written(each)),
+    ),
+    ({ part }) => releasesAmong(part?.objects),
+  );
+  return followed.flatMap((each) => {
+    if (whole.has(each)) return each;
+    const { part, paths } = each;
+    const objects = written(each);
+    const hasFailed = part?.objects.length === 0 && paths.some((path) => isWithin(folder, path));
+    return part && (objects.length > 0 || hasFailed) ? { ...each, part: { ...part, objects }, isPartial: true } : [];
+  });
+}
+
+function partsOf(followed: readonly (Followed & { isPartial?: boolean })[], session: Session): Part[] {
+  const { namespaces, live } = session;
+  const declared = new Set(
+    followed.flatMap(({ release, part }) =>
+      part
+        ? objectsOf([part])
+            .map(idOf)
+            .filter((id) => id !== release.id)
+        : [],
+    ),
+  );
+  // The tool itself, its keys and its first release are installed there by hand.
+  const homes = new Set(followed.flatMap(({ release }) => (declared.has(release.id) ? [] : release.namespace)));
+  const isPartial = followed.some((each) => each.isPartial);
+  const parts = followed.map(({ release, part }): Part => {
+    const { id, deployer } = release;
+    const target = deployer.targetNamespace(release);
+    const isAsked = namespaces.length === 0 || target === undefined || namespaces.includes(target);
+    const why = deployer.isForOtherCluster(release, live.server) ? OTHER_CLUSTER : deployer.whyElsewhere(release);
+    const { objects, ...rest } = part ?? { subject: fullName(id), objects: [], problems: [], leftOut: [why] };
+    const own = objects.map((each): RenderedObject => {
+      const { kind, metadata } = each.desired.object;
+      const isShared = isPartial || homes.has(kind === 'Namespace' ? metadata.name : (metadata.namespace ?? ''));
+      return { ...each, desired: { ...each.desired, release: id, ...(isShared && { sharesNamespace: true }) } };
+    });
+    return { ...rest, objects: own, ...(!isAsked && { problems: [], leftOut: [] }) };
+  });
+  return [...parts, { subject: '', objects: [], leftOut: [], problems: revisionNotes(followed, session) }];
+}
+
+function marked(part: Part, marks: { sharesNamespace: true }): Part {
+  return { ...part, objects: part.objects.map((each) => ({ ...each, desired: { ...each.desired, ...marks } })) };
+}
+
+function revisionNotes(followed: readonly Followed[], { checkout }: Session): DesiredProblem[] {
+  const others = followed.flatMap(({ release, commits }) =>
+    unique(commits).flatMap((commit) => (commit === checkout?.commit ? [] : { commit, id: release.id })),
+  );
+  if (checkout === undefined || others.length === 0) return [];
+  const deployed = [...groupBy(others, ({ commit }) => commit)].map(
+    ([commit, group]) => `${commit.slice(0, 7)} (${listed(group.map(({ id }) => fullName(id)))})`,
+  );
+  const message = `The checkout is at ${checkout.commit.slice(0, 7)}, which is not the revision that is deployed: ${listed(deployed, MOST_NAMED)}.`;
+  return [{ message, fix: 'What changed between them shows as drift.', level: 'note' }];
+}
+
+/** Several releases may declare one Namespace. */
+function conflicts(parts: readonly Part[]): boolean {
+  const byId = groupBy(
+    objectsOf(parts).filter(({ kind }) => kind !== 'Namespace'),
+    idOf,
+  );
+  return [...byId.values()].some(([first, ...others]) => others.some((other) => !deepEqual(first, other)));
+}
+
+function whichRoot(folders: readonly string[], { folder, path }: Session): Part {
+  const roots = unique(folders.map((each) => resolve(path, relative(folder, each))))
+    .sort()
+    .map((each) => (resolve(path) === path ? each : relative('', each) || '.'));
+  const problem = {
+    message: `${path} holds several clusters, and no live Kustomization or Application says which one this is. Its roots are ${listed(roots, Infinity)}.`,
+    fix: `Give --desired one of them, such as: --desired ${roots[0] ?? ''}`,
+  };
+  return { subject: path, objects: [], leftOut: [], problems: [problem] };
+}
+
+/** A source that holds none of a tool's objects was deployed or dumped without them. That is said once, not for each. */
+function withoutAbsentTools(parts: readonly Part[], { live }: Session): Part[] {
+  const kindOf = ({ apiVersion, kind }: KubeObject): string => kindKeyOf(apiVersion, kind);
+  const own = objectsOf(parts).filter(isGitOpsObject);
+  const absent = new Set(unique(own.map(kindOf)).filter((kind) => live.list(kind).length === 0));
+  const sets = own.filter((object) => object.kind === 'ApplicationSet').map(idOf);
+  const note = (ids: readonly ObjectId[], leftOut: LeftOut): Part[] =>
+    ids.map((id) => ({ subject: fullName(id), objects: [], problems: [], leftOut: [leftOut] }));
+  const reason = "the source holds no object of that kind, so the repository's own settings were followed";
+  return [
+    ...parts.map((part) => ({
+      ...part,
+      objects: part.objects.filter(({ desired }) => !absent.has(kindOf(desired.object))),
+    })),
+    ...note(
+      own.map(idOf).filter((id) => absent.has(parseId(id).kindKey)),
+      { reason, level: 'note' },
+    ),
+    ...note(sets, NOT_EXPANDED),
+  ];
+}

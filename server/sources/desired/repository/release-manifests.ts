@@ -1,0 +1,63 @@
+// The repository's own Kustomizations, Applications and sources, as they are written and before any build.
+import { realpathSync } from 'node:fs';
+import { Field } from '@/lib/k8s/field';
+import { parseId, type KubeObject } from '@/lib/k8s/identity';
+import { deepEqual } from '@/lib/k8s/json';
+import type { Release } from '@/server/sources/desired/render/deployer';
+import { attempt } from '@/server/sources/desired/render/errors';
+import type { Inputs } from '@/server/sources/desired/render/inputs';
+import { isWithin } from '@/server/sources/desired/render/paths';
+import { manifestsIn } from '@/server/sources/desired/render/rendered';
+import { documentsIn, textOf, type Written } from '@/server/sources/desired/render/written';
+import { isGitOpsObject } from './releases';
+import { clusterWith, type Session } from './session';
+import { dataFilesUnder } from './survey';
+
+/** `object` is redacted, `file` is a real path, and `line` is where the object starts. */
+export type ReleaseManifest = { object: KubeObject; file: string; line: number };
+
+const MENTIONS_TOOL = /apiVersion["']?:\s*["']?([\w.]+\.fluxcd\.io|argoproj\.io)\//;
+
+export async function releaseManifestsIn(
+  folder: string,
+  { cache, live, redactor, bounds }: Session,
+): Promise<ReleaseManifest[]> {
+  const cluster = clusterWith(live);
+  const read = (path: string, inputs: Inputs): ReleaseManifest[] => {
+    inputs.watch(path);
+    const file = attempt(() => realpathSync(path)) ?? '';
+    const text =
+      isWithin(file, bounds.folder ?? folder) && !bounds.isHidden(file) ? (attempt(() => textOf(file)) ?? '') : '';
+    return (MENTIONS_TOOL.test(text) ? manifestsIn(file, text).manifests : [])
+      .filter(({ object }) => isGitOpsObject(object))
+      .map(({ object, lineOf }) => ({ object: redactor.object(object), file, line: lineOf() }));
+  };
+  const found: ReleaseManifest[] = [];
+  for (const path of await cache.get(`files in ${folder}`, cluster, (inputs) => dataFilesUnder(folder, inputs))) {
+    found.push(...(await cache.get(`releases in ${path}`, cluster, (inputs) => read(path, inputs))));
+  }
+  return found;
+}
+
+/** A build may give a release its namespace, and each cluster has a manifest of that name, so the most alike is meant. */
+export function manifestOf(release: Release, manifests: readonly ReleaseManifest[]): ReleaseManifest | undefined {
+  const { kind } = parseId(release.id);
+  const likeness = ({ object }: ReleaseManifest): number => {
+    const spec = new Field(object).get('spec');
+    const weights = spec.keys.map((key) =>
+      deepEqual(spec.get(key).value, release.spec.get(key).value) ? 1 : key === 'path' ? -100 : -1,
+    );
+    return weights.reduce(
+      (sum: number, weight) => sum + weight,
+      Number(object.metadata.namespace === release.namespace),
+    );
+  };
+  return manifests
+    .filter(({ object }) => object.kind === kind && object.metadata.name === release.name)
+    .sort((a, b) => likeness(b) - likeness(a))[0];
+}
+
+export function writtenAt({ file, line }: ReleaseManifest, inputs: Inputs): Written | undefined {
+  inputs.watch(file);
+  return documentsIn(file).find(({ lineOf }) => lineOf([]) === line);
+}
