@@ -9,6 +9,7 @@ import type { LabUser } from './control-plane/credentials';
 import { EgressGate } from './control-plane/egress-gate';
 import { type NodeSide, startNodeSide } from './node-side/node-side';
 import { Janitor } from './process/janitor';
+import { linkAs } from './process/link-as';
 import { run } from './process/run';
 import { installShop, setMetrics } from './shop/shop';
 
@@ -48,6 +49,10 @@ export interface Lab {
   /** Gives stdout. Rejects with an error that has `exitCode`, `stdout` and `stderr`. */
   kubectl(args: readonly string[], options?: CommandOptions): Promise<string>;
   helm(args: readonly string[], options?: CommandOptions): Promise<string>;
+  /** Helm 3, where `helm` is Helm 4. It too writes as the field manager `helm`. */
+  helm3(args: readonly string[], options?: CommandOptions): Promise<string>;
+  /** Runs any other program in the lab's environment. */
+  run(program: string, args: readonly string[], options?: CommandOptions): Promise<string>;
   apply(yaml: string): Promise<string>;
   /** Silences a Node's kubelet. Resolves when the control plane has noticed. */
   loseNode(name: string): Promise<void>;
@@ -125,6 +130,8 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
       servingPair: () => servingPair,
       kubectl,
       helm: tool(binaries.helm),
+      helm3: tool(linkAs('helm', binaries.helm3, folder)),
+      run: (program, args, more) => tool(program)(args, more),
       apply: (yaml) => kubectl(['apply', '-f', '-'], { input: yaml }),
       loseNode: async (name) => nodes().setLost(name, true),
       restoreNode: async (name) => nodes().setLost(name, false),

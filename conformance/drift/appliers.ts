@@ -30,22 +30,14 @@ export function withKubectl(...flags: string[]): Apply {
   };
 }
 
-export function withHelm(...flags: string[]): Apply {
+export function withHelm(program: 'helm' | 'helm3'): Apply {
   return async (lab, sets) => {
     // Helm waits on an APIService that never answers, so that comes last.
     const apiServicesIn = ({ objects }: DeclaredSet): KubeObject[] =>
       objects.filter(({ kind }) => kind === 'APIService');
     await lab.kubectl(['delete', '--ignore-not-found', '-f', '-'], { input: yamlOf(sets.flatMap(apiServicesIn)) });
     for (const set of sets.toSorted((a, b) => apiServicesIn(a).length - apiServicesIn(b).length)) {
-      await lab.helm([
-        'upgrade',
-        '--install',
-        set.name,
-        await chartOf(lab, set),
-        '--namespace',
-        set.namespace,
-        ...flags,
-      ]);
+      await lab[program](['upgrade', '--install', set.name, await chartOf(lab, set), '--namespace', set.namespace]);
     }
   };
 }

@@ -8,8 +8,8 @@ const SEED = Number(process.env.DRIFTMAP_SEED ?? 1);
 const METHODS: Omit<Method, 'seed'>[] = [
   { name: 'client-side apply', declaration: 'last-applied', apply: withKubectl() },
   { name: 'server-side apply', declaration: 'file', apply: withKubectl('--server-side') },
-  { name: 'Helm, server-side', declaration: 'helm', apply: withHelm() },
-  { name: 'Helm, client-side', declaration: 'helm', apply: withHelm('--server-side=false') },
+  { name: 'Helm 4', declaration: 'helm', apply: withHelm('helm') },
+  { name: 'Helm 3', declaration: 'helm', apply: withHelm('helm3') },
 ];
 
 export const suite: Suite = {

@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, rename } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { Janitor } from '@/lab/process/janitor';
 import { errorMessage, listed } from '@/lib/k8s/text';
-import { findConda, installFromCondaForge } from './conda';
+import { findConda, installLabFromCondaForge } from './conda';
 import { type Binaries, binariesIn, KUBERNETES_MINOR, programsMissingFrom } from './programs';
 import { installReleases, makersReleases, type Release } from './releases';
 
@@ -30,7 +30,7 @@ export async function findBinaries({
 
   const conda = findConda(env.PATH);
   const installers: Installer[] = [["the makers' releases", (janitor, to) => installReleases(janitor, releases, to)]];
-  if (conda) installers.unshift(['conda-forge', (janitor, to) => installFromCondaForge(janitor, conda, to)]);
+  if (conda) installers.unshift(['conda-forge', (janitor, to) => installLabFromCondaForge(janitor, conda, to)]);
   const failures: string[] = [];
   for (const [origin, install] of installers) {
     report(`Installing Kubernetes ${KUBERNETES_MINOR} for the lab from ${origin} into ${prefix} (once).`);

@@ -10,6 +10,7 @@ const FILE_NAMES = {
   scheduler: 'kube-scheduler',
   kubectl: 'kubectl',
   helm: 'helm',
+  helm3: 'helm3',
   kustomize: 'kustomize',
 };
 

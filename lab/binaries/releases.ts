@@ -18,13 +18,12 @@ export interface Release {
 
 const KUBERNETES = `v${KUBERNETES_MINOR}.3`;
 const ETCD = 'v3.5.21';
-const HELM = 'v4.2.0';
+const HELMS = { helm: 'v4.2.0', helm3: 'v3.19.0' };
 const KUSTOMIZE = 'v5.8.1';
 
 export function makersReleases(): Release[] {
   const arch = process.arch === 'x64' ? 'amd64' : process.arch;
   const etcd = `https://github.com/etcd-io/etcd/releases/download/${ETCD}`;
-  const helm = `https://get.helm.sh/helm-${HELM}-linux-${arch}.tar.gz`;
   const kustomize = `https://github.com/kubernetes-sigs/kustomize/releases/download/kustomize%2F${KUSTOMIZE}`;
   return [
     ...['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubectl'].map((program) => {
@@ -37,7 +36,10 @@ export function makersReleases(): Release[] {
       checksumUrl: `${etcd}/SHA256SUMS`,
       member: `etcd-${ETCD}-linux-${arch}/etcd`,
     },
-    { program: 'helm', url: helm, checksumUrl: `${helm}.sha256sum`, member: `linux-${arch}/helm` },
+    ...Object.entries(HELMS).map(([program, version]) => {
+      const url = `https://get.helm.sh/helm-${version}-linux-${arch}.tar.gz`;
+      return { program, url, checksumUrl: `${url}.sha256sum`, member: `linux-${arch}/helm` };
+    }),
     {
       program: 'kustomize',
       url: `${kustomize}/kustomize_${KUSTOMIZE}_linux_${arch}.tar.gz`,
