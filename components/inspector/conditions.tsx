@@ -5,7 +5,7 @@ import type { Field } from '@/lib/k8s/field';
 
 /** As the controller wrote them. They get no colour: whether True is good depends on the condition. */
 export function Conditions({ object }: { object: Field }): ReactNode {
-  const conditions = object.get('status', 'conditions').items();
+  const conditions = object.itemsAt('status', 'conditions');
   if (conditions.length === 0) return null;
   return (
     <Section title="Conditions">

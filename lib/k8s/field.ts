@@ -61,6 +61,11 @@ export class Field {
       : [];
   }
 
+  /** The items of the list at a path. Their own paths go by position. */
+  itemsAt(...keys: string[]): Field[] {
+    return this.get(...keys).items();
+  }
+
   get keys(): string[] {
     return isRecord(this.value) ? Object.keys(this.value) : [];
   }

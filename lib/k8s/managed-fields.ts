@@ -18,7 +18,7 @@ export class Ownership {
   ) {}
 
   static of(object: Json | undefined): Ownership {
-    const entries = new Field(object).get('metadata', 'managedFields').items();
+    const entries = new Field(object).itemsAt('metadata', 'managedFields');
     return new Ownership(
       entries.flatMap((entry) => {
         const { manager = 'unknown', operation = 'Update', subresource, time } = entry.stringMap;

@@ -18,16 +18,13 @@ export type ResourceAction = { verb: string; group: string; resource: string; su
 export type Action = ResourceAction | { verb: string; path: string };
 
 export function rulesIn(role: Field): Rule[] {
-  return role
-    .get('rules')
-    .items()
-    .map((rule) => ({
-      verbs: rule.get('verbs').strings,
-      apiGroups: rule.get('apiGroups').strings,
-      resources: rule.get('resources').strings,
-      resourceNames: rule.get('resourceNames').strings,
-      nonResourceURLs: rule.get('nonResourceURLs').strings,
-    }));
+  return role.itemsAt('rules').map((rule) => ({
+    verbs: rule.get('verbs').strings,
+    apiGroups: rule.get('apiGroups').strings,
+    resources: rule.get('resources').strings,
+    resourceNames: rule.get('resourceNames').strings,
+    nonResourceURLs: rule.get('nonResourceURLs').strings,
+  }));
 }
 
 export function ruleAllows(rule: Rule, action: Action): boolean {

@@ -13,14 +13,11 @@ export function equalitySelector(labels: Labels): Selector {
 
 /** A LabelSelector: `matchLabels` ANDed with `matchExpressions`. The caller decides what an absent one means. */
 export function labelSelector(field: Field): Selector {
-  const expressions = field
-    .get('matchExpressions')
-    .items()
-    .map((item) => ({
-      key: item.get('key').string ?? '',
-      operator: item.get('operator').string ?? '',
-      values: item.get('values').strings,
-    }));
+  const expressions = field.itemsAt('matchExpressions').map((item) => ({
+    key: item.get('key').string ?? '',
+    operator: item.get('operator').string ?? '',
+    values: item.get('values').strings,
+  }));
   return [...equalitySelector(field.get('matchLabels').stringMap), ...expressions];
 }
 

@@ -14,3 +14,8 @@ export function section(title: string, rows: DetailSection['rows']): DetailSecti
 export function row(label: string, value: string | undefined): DetailSection['rows'] {
   return value ? [{ label, value }] : [];
 }
+
+/** A row for each label that has a value. */
+export function rowsOf(values: Record<string, string | undefined>): DetailSection['rows'] {
+  return Object.entries(values).flatMap(([label, value]) => row(label, value));
+}

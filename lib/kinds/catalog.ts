@@ -1,6 +1,5 @@
 import { getOrCreate } from '@/lib/k8s/collections';
 import type { KindKey } from '@/lib/k8s/identity';
-import { notingStatusPromise } from '@/lib/kinds/generic-health/status-promise';
 import { staleStatus } from './conditions';
 import { CONFIGURATION_KINDS } from './configuration';
 import { customKind } from './custom-kind';
@@ -20,7 +19,7 @@ export const KNOWN_KINDS: readonly KindDefinition[] = [
   ...CONFIGURATION_KINDS,
   ...SECURITY_KINDS,
   ...INFRASTRUCTURE_KINDS,
-  ...OBSERVABILITY_KINDS.map(notingStatusPromise),
+  ...OBSERVABILITY_KINDS,
   ...VENDOR_KINDS,
 ].map(neverGreenWhenStale);
 

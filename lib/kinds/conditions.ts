@@ -1,4 +1,5 @@
 import type { Field } from '@/lib/k8s/field';
+import type { Json } from '@/lib/k8s/json';
 import { compareQuantities } from '@/lib/k8s/quantity';
 import type { State } from '@/lib/k8s/vocabulary';
 import type { StatusGap } from '@/lib/k8s/wire';
@@ -52,9 +53,13 @@ export function readCondition(object: Field, item: Field, typeIfUnstated = ''): 
   };
 }
 
-/** No spec field asks for a condition, so the gap's `specField` is the spec as a whole. */
+/** A gap that no single spec field asks for, such as a phase or a condition. */
+export function specGap(wanted: Json, statusField: string, observed: Json): StatusGap {
+  return { specField: 'spec', wanted, statusField, observed };
+}
+
 export function conditionGap({ field, status }: Condition, wanted: 'True' | 'False' = 'True'): StatusGap {
-  return { specField: 'spec', wanted, statusField: field.get('status').path, observed: status };
+  return specGap(wanted, field.get('status').path, status);
 }
 
 /** A state that rests on one condition. Unless it is converged, it carries the condition's words and its gap. */
@@ -102,10 +107,7 @@ export function staleStatus(object: Field, observedField?: Field): Health | unde
 export function lastSpecWrite(object: Field): number | undefined {
   const metadata = object.get('metadata');
   if (metadata.get('generation').number === 1) return metadata.get('creationTimestamp').time;
-  const writers = metadata
-    .get('managedFields')
-    .items()
-    .filter((entry) => entry.get('fieldsV1', 'f:spec').exists);
+  const writers = metadata.itemsAt('managedFields').filter((entry) => entry.get('fieldsV1', 'f:spec').exists);
   const times = writers.flatMap((entry) => entry.get('time').time ?? []);
   return times.length > 0 && times.length === writers.length ? Math.max(...times) : undefined;
 }
@@ -114,11 +116,12 @@ export const UNOBSERVED = 'No controller has observed it';
 
 /** The health of an applied object whose controller has written nothing yet. */
 export function awaitingController(object: Field): Health {
-  return {
-    state: 'progressing',
-    reason: UNOBSERVED,
-    since: object.get('metadata', 'creationTimestamp').time,
-  };
+  return pendingHealth(object, UNOBSERVED);
+}
+
+/** Progressing ever since the object was created. */
+export function pendingHealth(object: Field, reason: string, gaps?: StatusGap[]): Health {
+  return { state: 'progressing', reason, gaps, since: object.get('metadata', 'creationTimestamp').time };
 }
 
 /** The gap between a wanted count and a status count, which the API leaves out when it is zero. */
@@ -129,13 +132,10 @@ export function countGap(specField: string, wanted: number, observed: Field): St
 
 /** The gap between two quantities, which are compared by value. */
 export function quantityGap(wanted: Field, observed: Field): StatusGap[] {
-  if (!wanted.exists || compareQuantities(wanted.value, observed.value) === 0) return [];
-  return [
-    {
-      specField: wanted.path,
-      wanted: wanted.value ?? null,
-      statusField: observed.path,
-      observed: observed.value ?? null,
-    },
-  ];
+  return !wanted.exists || compareQuantities(wanted.value, observed.value) === 0 ? [] : [fieldGap(wanted, observed)];
+}
+
+export function fieldGap(wanted: Field, observed: Field, read: 'value' | 'string' = 'value'): StatusGap {
+  const [specField, statusField] = [wanted.path, observed.path];
+  return { specField, wanted: wanted[read] ?? null, statusField, observed: observed[read] ?? null };
 }

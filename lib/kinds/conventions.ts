@@ -27,7 +27,7 @@ const MAY_HOLD_A_VALUE = /(?<!existing|pull)secret$/i;
 
 export function podSpecOf(object: Field): Field | undefined {
   const spec = object.get('spec', 'template', 'spec');
-  return spec.get('containers').items().length > 0 ? spec : undefined;
+  return spec.itemsAt('containers').length > 0 ? spec : undefined;
 }
 
 const walked = new WeakMap<Field, Member[]>();

@@ -23,7 +23,7 @@ export function parseProgress(text: string | null): Progress {
   } catch {
     return [];
   }
-  const bookmarks = root.get('version').number === VERSION ? root.get('bookmarks').items() : [];
+  const bookmarks = root.get('version').number === VERSION ? root.itemsAt('bookmarks') : [];
   return bookmarks.flatMap((entry) => {
     const [tour, last] = [entry.get('tour').string, entry.get('last').string];
     if (tour === undefined || last === undefined) return [];

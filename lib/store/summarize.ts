@@ -81,16 +81,13 @@ function terminating(metadata: Field, deletion: number): Health {
 }
 
 function ownersOf(metadata: Field): OwnerReference[] {
-  return metadata
-    .get('ownerReferences')
-    .items()
-    .flatMap((item) => {
-      const kind = item.get('kind').string;
-      const name = item.get('name').string;
-      if (kind === undefined || name === undefined) return [];
-      const key = kindKeyOf(item.get('apiVersion').string ?? '', kind);
-      return [{ kind: key, name, uid: item.get('uid').string, controller: item.get('controller').isTrue }];
-    });
+  return metadata.itemsAt('ownerReferences').flatMap((item) => {
+    const kind = item.get('kind').string;
+    const name = item.get('name').string;
+    if (kind === undefined || name === undefined) return [];
+    const key = kindKeyOf(item.get('apiVersion').string ?? '', kind);
+    return [{ kind: key, name, uid: item.get('uid').string, controller: item.get('controller').isTrue }];
+  });
 }
 
 function referencesOf(root: Field, self: Identity, definition: KindDefinition): Reference[] {

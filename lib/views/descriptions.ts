@@ -72,16 +72,13 @@ function schemaOf(db: ClusterView, crd: ObjectId, apiVersion: string | undefined
 }
 
 function versionsOf(spec: Field): Map<string, Described> {
-  const entries = spec
-    .get('versions')
-    .items()
-    .map((version): [string, Described] => {
-      // Before apiextensions v1, one schema could serve every version.
-      const holder = version.get('schema').exists ? version.get('schema') : spec.get('validation');
-      const root = reduced(holder.get('openAPIV3Schema'));
-      for (const key of UNDESCRIBED) root.properties.delete(key);
-      return [version.get('name').string ?? '', root];
-    });
+  const entries = spec.itemsAt('versions').map((version): [string, Described] => {
+    // Before apiextensions v1, one schema could serve every version.
+    const holder = version.get('schema').exists ? version.get('schema') : spec.get('validation');
+    const root = reduced(holder.get('openAPIV3Schema'));
+    for (const key of UNDESCRIBED) root.properties.delete(key);
+    return [version.get('name').string ?? '', root];
+  });
   return new Map(entries);
 }
 

@@ -43,7 +43,7 @@ export function nodeUsage({ topology }: ClusterView, node: Summary, sample: Fiel
 export const NO_SAMPLE: Usage = { status: 'unmeasured', reason: 'The metrics API has no sample of it.' };
 
 function containerRows(pod: Field, sample: Field): UsageRow[] {
-  const measured = sample.get('containers').items();
+  const measured = sample.itemsAt('containers');
   return containersOf(pod.get('spec')).flatMap((container) => {
     const usage = measured.find((item) => item.get('name').string === container.name)?.get('usage');
     // During a resize in place, the status has what is in force.

@@ -61,7 +61,7 @@ function progressStart(subject: Summary, health: Health, object: Field): number 
 }
 
 function lastWrite(object: Field): number | undefined {
-  const entries = object.get('metadata', 'managedFields').items();
+  const entries = object.itemsAt('metadata', 'managedFields');
   const times = entries.flatMap((entry) => entry.get('time').time ?? []);
   return times.length > 0 ? Math.max(...times) : undefined;
 }

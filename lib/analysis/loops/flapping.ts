@@ -55,7 +55,7 @@ function healthOf({ kindKey, facts, health: { state } }: Summary): { word: strin
 function epochOf(object: KubeObject): string {
   const root = new Field(object);
   const restarts = ['initContainerStatuses', 'containerStatuses']
-    .flatMap((list) => root.get('status', list).items())
+    .flatMap((list) => root.itemsAt('status', list))
     .map((status) => status.get('restartCount').number);
   return [object.metadata.uid, root.get('metadata', 'generation').number, ...restarts].join();
 }

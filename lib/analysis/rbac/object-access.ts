@@ -85,7 +85,7 @@ function waysOf(db: ClusterView, { id, kindKey, applied }: Summary): { change: W
   const crd = crdOf(db, kindKey);
   const spec = new Field(crd && topology.body(crd.id)).get('spec');
   const defines = (subresource: string): boolean =>
-    [spec, ...spec.get('versions').items()].some((each) => each.get('subresources', subresource).exists);
+    [spec, ...spec.itemsAt('versions')].some((each) => each.get('subresources', subresource).exists);
   const change = [
     ...writes(),
     { word: 'delete', verb: 'delete' },

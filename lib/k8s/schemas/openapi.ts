@@ -26,7 +26,7 @@ export function schemaOfOpenApi(document: Json): Schema {
   for (const name of definitions.keys) {
     const metadata = definitions.get(name, 'properties', 'metadata');
     if (!referenceOf(metadata)?.endsWith('.ObjectMeta')) continue;
-    for (const served of definitions.get(name, 'x-kubernetes-group-version-kind').items()) {
+    for (const served of definitions.itemsAt(name, 'x-kubernetes-group-version-kind')) {
       const { group, version, kind } = served.stringMap;
       schema.kinds[[group, version, kind].filter(Boolean).join('/')] = resolve(name);
     }
@@ -40,7 +40,7 @@ export function shapeOfCustomKind(definition: Field): Shape {
 }
 
 function referenceOf(node: Field): string | undefined {
-  return (node.get('$ref').string ?? node.get('allOf').items()[0]?.get('$ref').string)?.slice(REF_PREFIX.length);
+  return (node.get('$ref').string ?? node.itemsAt('allOf')[0]?.get('$ref').string)?.slice(REF_PREFIX.length);
 }
 
 /** A CRD has no references, and so no `resolve`. */

@@ -79,8 +79,7 @@ export class Schemas {
     return getOrCreate(this.custom, kind, () => {
       const spec = new Field(this.bodyOf(crd)).get('spec');
       const versions = spec
-        .get('versions')
-        .items()
+        .itemsAt('versions')
         .map(
           (version) =>
             [version.get('name').string ?? '', shapeOfCustomKind(version.get('schema', 'openAPIV3Schema'))] as const,

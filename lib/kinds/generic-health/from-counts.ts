@@ -1,5 +1,5 @@
 import type { Field } from '@/lib/k8s/field';
-import { countGap } from '@/lib/kinds/conditions';
+import { countGap, specGap } from '@/lib/kinds/conditions';
 import type { Evidence } from './evidence';
 
 /** `readyReplicas`, `availableNodes`, `updatedMembers`; `numberReady`, `tasksReady`. */
@@ -68,7 +68,7 @@ function fromOmittedZero(holder: Field): Evidence[] {
 /** A count that needs no other: `unavailableReplicas: 2`, `ready: 1/3`, `starting: [a, b]`. */
 function fromTally(key: string, field: Field): Evidence[] {
   const short = (reason: string, wanted: number, observed: number): Evidence[] => {
-    const gaps = [{ specField: 'spec', wanted, statusField: field.path, observed }];
+    const gaps = [specGap(wanted, field.path, observed)];
     return [{ weight: 'short', health: { state: 'progressing', reason, gaps } }];
   };
   if (/^(unavailable|unready|notReady)/.test(key) && field.number)

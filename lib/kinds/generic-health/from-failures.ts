@@ -1,5 +1,6 @@
 // Signs of failure that may be left over from an earlier try. They outweigh hints of health, and never a Ready.
 import type { Field } from '@/lib/k8s/field';
+import { specGap } from '@/lib/kinds/conditions';
 import type { Evidence } from './evidence';
 import { toneOf } from './vocabulary';
 
@@ -14,7 +15,7 @@ export function fromFailures(status: Field): Evidence[] {
     const field = status.get(key);
     const reason = failureIn(key, field);
     if (reason === undefined) return [];
-    const gaps = [{ specField: 'spec', wanted: 'no failure', statusField: field.path, observed: reason }];
+    const gaps = [specGap('no failure', field.path, reason)];
     return [{ weight: 'doubt', health: { state: 'degraded', reason, gaps } }];
   });
 }

@@ -1,6 +1,7 @@
 // Phases, flags and error fields: what statuses said before there were conditions, and many still do.
 import type { Field } from '@/lib/k8s/field';
 import type { State } from '@/lib/k8s/vocabulary';
+import { specGap } from '@/lib/kinds/conditions';
 import type { Health } from '@/lib/kinds/health';
 import type { Evidence, Weight } from './evidence';
 import { toneOf, type Tone } from './vocabulary';
@@ -45,9 +46,7 @@ function fromWord(phase: string | undefined, field: Field, isMain: boolean, deta
   if (tone === undefined)
     return isMain ? [{ weight: 'veto', health: { state: 'unknown', reason: phase, detail } }] : [];
   const { state, main, other } = BY_TONE[tone];
-  const gaps = [
-    { specField: 'spec', wanted: 'a settled state', statusField: field.path, observed: field.value ?? null },
-  ];
+  const gaps = [specGap('a settled state', field.path, field.value ?? null)];
   const health: Health =
     state === 'converged' ? { state } : { state, reason: phase, detail, ...(state !== 'suspended' && { gaps }) };
   return [{ weight: isMain ? main : other, health }];
@@ -57,7 +56,7 @@ function fromFlag(field: Field, key: string, detail: string | undefined): Eviden
   const word = (typeof field.value === 'boolean' ? String(field.value) : field.string)?.toLowerCase();
   if (word === 'true') return [{ weight: 'proof', health: { state: 'converged' } }];
   if (word !== 'false') return [];
-  const gaps = [{ specField: 'spec', wanted: true, statusField: field.path, observed: false }];
+  const gaps = [specGap(true, field.path, false)];
   const evidence = { reason: `${key} is false`, detail, gaps };
   // Any other flag that is false without a word may be a feature that nobody has set up.
   const isWeak = detail === undefined && !/ready/i.test(key);
@@ -70,7 +69,7 @@ function fromError(field: Field): Evidence[] {
   const first = field.items()[0] ?? field;
   const text = first.string ?? first.get('message').string;
   if (text === undefined) return [];
-  const gaps = [{ specField: 'spec', wanted: 'no error', statusField: field.path, observed: text }];
+  const gaps = [specGap('no error', field.path, text)];
   const reason = /^\w+$/.test(text) ? text : 'Reports an error';
   return [
     { weight: 'failed', health: { state: 'degraded', reason, detail: text, gaps, since: first.get('time').time } },

@@ -1,4 +1,5 @@
 import type { Field } from '@/lib/k8s/field';
+import { fieldGap } from '@/lib/kinds/conditions';
 import type { Evidence } from './evidence';
 import { updatesOnlySome } from './from-counts';
 
@@ -10,14 +11,7 @@ function releaseOf({ string }: Field): string | undefined {
 }
 
 function mismatch(wanted: Field, observed: Field): Evidence {
-  const gaps = [
-    {
-      specField: wanted.path,
-      wanted: wanted.value ?? null,
-      statusField: observed.path,
-      observed: observed.value ?? null,
-    },
-  ];
+  const gaps = [fieldGap(wanted, observed)];
   // The two may only look like a pair, so no deadline applies.
   return {
     weight: 'short',

@@ -16,7 +16,7 @@ const RUN_KINDS = /(Run|Job|Workflow|Experiment|Backup|Restore|Migration|Build)$
 const USUAL_GENERATION = 'observedGeneration';
 const OTHER_GENERATION = /(observed|reconciled)Generation$/i;
 
-/** Judges any kind by the API conventions and the words that operators share. Without evidence it is unknown. */
+/** The health of any kind, by the API conventions and the words that operators share. Without evidence it is unknown. */
 export function genericHealth(object: Field): Health {
   // A suspended controller does not observe the spec that suspends it, so this comes before staleness.
   const suspended = suspension(object);

@@ -4,7 +4,7 @@ import { objectId } from '@/lib/k8s/identity';
 import { CRD } from '@/lib/k8s/kind-keys';
 import { pluralOf } from '@/lib/k8s/text';
 import { UNOBSERVED } from '@/lib/kinds/conditions';
-import type { KindDefinition, RuleContext, Summary } from '@/lib/kinds/definition';
+import type { RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
 
 export const NO_STATUS = 'No status';
@@ -12,10 +12,10 @@ export const NO_STATUS = 'No status';
 /** Their CRDs have room for a status that is written only on request, or only when something is wrong. */
 const SILENT_GROUPS = /(^|\.)(istio\.io|cilium\.io|monitoring\.coreos\.com|linkerd\.io)$/;
 
-function promisesStatus(crd: Field): boolean {
+export function promisesStatus(crd: Field): boolean {
   const spec = crd.get('spec');
   if (SILENT_GROUPS.test(spec.get('group').string ?? '')) return false;
-  const versions = spec.get('versions').items();
+  const versions = spec.itemsAt('versions');
   const version = versions.find((each) => each.get('storage').isTrue) ?? spec;
   if (![version, spec].some((holder) => holder.get('subresources', 'status').exists)) return false;
   // Scaffolding tools give every kind a status, which stays without fields where the author had no use for it.
@@ -25,15 +25,6 @@ function promisesStatus(crd: Field): boolean {
     schema.get('properties').keys.length > 0 ||
     schema.get('x-kubernetes-preserve-unknown-fields').isTrue
   );
-}
-
-/** Has the definition of CRDs note the promise, so that no object needs to parse its CRD. */
-export function notingStatusPromise(definition: KindDefinition): KindDefinition {
-  if (definition.key !== CRD) return definition;
-  return {
-    ...definition,
-    facts: (crd) => ({ ...definition.facts?.(crd), ...(promisesStatus(crd) && { promisesStatus: true }) }),
-  };
 }
 
 function definitionOf({ kind, group, kindKey }: Summary, ctx: RuleContext): Summary | undefined {

@@ -4,15 +4,15 @@ import { objectId, type Identity } from '@/lib/k8s/identity';
 import { LEASE, POD } from '@/lib/k8s/kind-keys';
 import { countStates, worstOf } from '@/lib/k8s/state-counts';
 import { counted, listed } from '@/lib/k8s/text';
-import { dotted, section } from '@/lib/kinds/card-text';
+import { dotted, rowsOf, section } from '@/lib/kinds/card-text';
 import { conditionOf, conditionHealth } from '@/lib/kinds/conditions';
 import type { DetailSection, KindDefinition, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
-import { named } from '@/lib/kinds/targets';
+import { localName } from '@/lib/kinds/targets';
 
 export const SYSTEM_NAMESPACE = 'kube-system';
 const COMPONENTS = ['kube-apiserver', 'etcd', 'kube-controller-manager', 'kube-scheduler', 'cloud-controller-manager'];
 
-/** A Lease is never judged: an uninstalled controller leaves an expired one behind, which harms nothing. */
+/** A Lease has no health: an uninstalled controller leaves an expired one behind, which harms nothing. */
 export const lease: KindDefinition = {
   key: LEASE,
   category: 'infrastructure',
@@ -25,15 +25,12 @@ export const lease: KindDefinition = {
   },
   details: ({ id }, ctx) => {
     const object = ctx.body(id);
-    const rows = [
-      { label: 'Holder', value: object.get('spec', 'holderIdentity').string ?? 'nobody' },
-      { label: 'Last renewed', value: object.get('spec', 'renewTime').string ?? 'never' },
-      {
-        label: 'Expired',
-        value: !ctx.seesHeartbeats ? 'not known: renewals are not kept' : hasExpired(object, ctx) ? 'yes' : 'no',
-      },
-      { label: 'Changes of holder', value: String(object.get('spec', 'leaseTransitions').number ?? 0) },
-    ];
+    const rows = rowsOf({
+      Holder: object.get('spec', 'holderIdentity').string ?? 'nobody',
+      'Last renewed': object.get('spec', 'renewTime').string ?? 'never',
+      Expired: !ctx.seesHeartbeats ? 'not known: renewals are not kept' : hasExpired(object, ctx) ? 'yes' : 'no',
+      'Changes of holder': String(object.get('spec', 'leaseTransitions').number ?? 0),
+    });
     return [{ title: 'Lease', rows }];
   },
 };
@@ -100,14 +97,7 @@ export const leaseCandidate: KindDefinition = {
   category: 'infrastructure',
   namespaced: true,
   role: 'bookkeeping',
-  relationships: [
-    {
-      type: 'uses',
-      to: [LEASE],
-      declaredBy: '`spec.leaseName`',
-      declared: (object, { namespace }) => named(object.get('spec', 'leaseName'), LEASE, namespace, { optional: true }),
-    },
-  ],
+  relationships: [localName('uses', LEASE, 'spec.leaseName', { optional: true })],
   describe: (object) => object.get('spec', 'binaryVersion').string,
 };
 

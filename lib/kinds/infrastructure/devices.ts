@@ -4,7 +4,7 @@ import { DEVICE_CLAIM, DEVICE_CLAIM_TEMPLATE, NODE } from '@/lib/k8s/kind-keys';
 import { counted, listed } from '@/lib/k8s/text';
 import type { KindDefinition, RuleContext, Relationship, Summary } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
-import { named, podsUsing } from '@/lib/kinds/targets';
+import { clusterName, named, podsUsing } from '@/lib/kinds/targets';
 
 const DEVICE_CLASS = 'resource.k8s.io/DeviceClass';
 
@@ -63,7 +63,7 @@ export const deviceClass: KindDefinition = {
   category: 'infrastructure',
   namespaced: false,
   isHub: () => true,
-  describe: (object) => counted(object.get('spec', 'selectors').items().length, 'selector'),
+  describe: (object) => counted(object.itemsAt('spec', 'selectors').length, 'selector'),
 };
 
 export const deviceSlice: KindDefinition = {
@@ -71,16 +71,9 @@ export const deviceSlice: KindDefinition = {
   category: 'infrastructure',
   namespaced: false,
   role: 'bookkeeping',
-  relationships: [
-    {
-      type: 'runs-on',
-      to: [NODE],
-      declaredBy: '`spec.nodeName`',
-      declared: (object) => named(object.get('spec', 'nodeName'), NODE, null, { optional: true }),
-    },
-  ],
+  relationships: [clusterName('runs-on', NODE, 'spec.nodeName', { optional: true })],
   describe: (object) =>
-    `${counted(object.get('spec', 'devices').items().length, 'device')} of ${object.get('spec', 'driver').string ?? 'no driver'}`,
+    `${counted(object.itemsAt('spec', 'devices').length, 'device')} of ${object.get('spec', 'driver').string ?? 'no driver'}`,
 };
 
 export const deviceTaintRule: KindDefinition = {
@@ -88,14 +81,6 @@ export const deviceTaintRule: KindDefinition = {
   category: 'infrastructure',
   namespaced: false,
   role: 'policy',
-  relationships: [
-    {
-      type: 'governs',
-      to: [DEVICE_CLASS],
-      declaredBy: '`spec.deviceSelector.deviceClassName`',
-      declared: (object) =>
-        named(object.get('spec', 'deviceSelector', 'deviceClassName'), DEVICE_CLASS, null, { optional: true }),
-    },
-  ],
+  relationships: [clusterName('governs', DEVICE_CLASS, 'spec.deviceSelector.deviceClassName', { optional: true })],
   describe: (object) => ['key', 'effect'].flatMap((key) => object.get('spec', 'taint', key).string ?? []).join(':'),
 };

@@ -8,14 +8,9 @@ import { awaitingController, quantityGap, STALE } from '@/lib/kinds/conditions';
 import type { DetailSection, KindDefinition, Relationship } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
 import { formatResource, formatResources } from '@/lib/kinds/resources';
-import { named } from '@/lib/kinds/targets';
+import { clusterName } from '@/lib/kinds/targets';
 
-const GOVERNS_NAMESPACE: Relationship = {
-  type: 'governs',
-  to: [NAMESPACE],
-  declaredBy: '`metadata.namespace`',
-  declared: (object) => named(object.get('metadata', 'namespace'), NAMESPACE, null, { optional: true }),
-};
+const GOVERNS_NAMESPACE: Relationship = clusterName('governs', NAMESPACE, 'metadata.namespace', { optional: true });
 
 type Usage = { resource: string; text: string; share: number };
 
@@ -80,17 +75,13 @@ export const limitRange: KindDefinition = {
   role: 'policy',
   relationships: [GOVERNS_NAMESPACE],
   describe: (object) => {
-    const types = object
-      .get('spec', 'limits')
-      .items()
-      .flatMap((item) => item.get('type').string ?? []);
+    const types = object.itemsAt('spec', 'limits').flatMap((item) => item.get('type').string ?? []);
     return types.length > 0 ? `Limits each ${listed(unique(types))}` : 'No limits';
   },
   details: ({ id }, ctx) => {
     const rows = ctx
       .body(id)
-      .get('spec', 'limits')
-      .items()
+      .itemsAt('spec', 'limits')
       .flatMap((item) =>
         Object.entries(LIMIT_LABELS)
           .filter(([key]) => item.get(key).exists)

@@ -1,7 +1,7 @@
 import type { Field } from '@/lib/k8s/field';
 import { NODE, POD } from '@/lib/k8s/kind-keys';
 import { listed } from '@/lib/k8s/text';
-import { dotted } from '@/lib/kinds/card-text';
+import { dotted, rowsOf, section } from '@/lib/kinds/card-text';
 import { awaitingController, conditionGap, conditionOf, conditionsOf } from '@/lib/kinds/conditions';
 import type { DetailSection, KindDefinition, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
@@ -86,12 +86,10 @@ function joining(object: Field): TimedHealth | undefined {
 function facts(object: Field): Facts {
   const addresses = (suffix: RegExp): string[] =>
     object
-      .get('status', 'addresses')
-      .items()
+      .itemsAt('status', 'addresses')
       .flatMap((item) => (suffix.test(item.get('type').string ?? '') ? (item.get('address').string ?? []) : []));
   const taints = object
-    .get('spec', 'taints')
-    .items()
+    .itemsAt('spec', 'taints')
     .map((taint) => ({
       key: taint.get('key').string ?? '',
       value: taint.get('value').string ?? '',
@@ -111,21 +109,16 @@ function details(subject: Summary, ctx: RuleContext): DetailSection[] {
     .map((row) =>
       row.label === 'pods' && ctx.covers(POD, null) ? { ...row, value: `${pods.length} of ${row.value} in use` } : row,
     );
-  const system = Object.entries({
-    Kubelet: 'kubeletVersion',
-    Runtime: 'containerRuntimeVersion',
-    'Operating system': 'osImage',
-    Architecture: 'architecture',
-  })
-    .map(([label, key]) => ({ label, value: status.get('nodeInfo', key).string ?? '' }))
-    .filter(({ value }) => value !== '');
+  const { kubeletVersion, containerRuntimeVersion: runtime, osImage, architecture } = status.get('nodeInfo').stringMap;
+  const system = rowsOf({
+    Kubelet: kubeletVersion,
+    Runtime: runtime,
+    'Operating system': osImage,
+    Architecture: architecture,
+  });
   const taints = (subject.facts.taints ?? []).map(({ key, value, effect }) => ({
     label: value === '' ? key : `${key}=${value}`,
     value: effect,
   }));
-  return [
-    { title: 'Allocatable', rows: room },
-    { title: 'Taints', rows: taints },
-    { title: 'System', rows: system },
-  ].filter(({ rows }) => rows.length > 0);
+  return [...section('Allocatable', room), ...section('Taints', taints), ...section('System', system)];
 }

@@ -52,7 +52,6 @@ function controllersOf(field: Field, ctx: RuleContext): NamedTarget[] {
 
 function argumentsOf(workload: Field): string[] {
   return workload
-    .get('spec', 'template', 'spec', 'containers')
-    .items()
+    .itemsAt('spec', 'template', 'spec', 'containers')
     .flatMap((container) => [...container.get('command').strings, ...container.get('args').strings]);
 }

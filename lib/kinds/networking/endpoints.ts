@@ -14,23 +14,19 @@ const SERVICE_NAME_LABEL = 'kubernetes.io/service-name';
 type Endpoint = { addresses: string[]; ready: boolean; targetRef: Field };
 
 function sliceEndpoints(object: Field): Endpoint[] {
-  return object
-    .get('endpoints')
-    .items()
-    .map((item) => ({
-      addresses: item.get('addresses').strings,
-      // The API defines an absent condition as ready.
-      ready: item.get('conditions', 'ready').value !== false,
-      targetRef: item.get('targetRef'),
-    }));
+  return object.itemsAt('endpoints').map((item) => ({
+    addresses: item.get('addresses').strings,
+    // The API defines an absent condition as ready.
+    ready: item.get('conditions', 'ready').value !== false,
+    targetRef: item.get('targetRef'),
+  }));
 }
 
 function subsetEndpoints(object: Field): Endpoint[] {
   const read = (list: Field, ready: boolean): Endpoint[] =>
     list.items().map((item) => ({ addresses: [item.get('ip').string ?? ''], ready, targetRef: item.get('targetRef') }));
   return object
-    .get('subsets')
-    .items()
+    .itemsAt('subsets')
     .flatMap((subset) => [...read(subset.get('addresses'), true), ...read(subset.get('notReadyAddresses'), false)]);
 }
 

@@ -23,7 +23,7 @@ export function kindNamedBy(entry: Field): KindKey {
 
 export function grantPermits(grant: Field, holder: Summary, target: ObjectId): boolean {
   const { kindKey: kind, namespace, name } = parseId(target);
-  const [from, to] = [grant.get('spec', 'from').items(), grant.get('spec', 'to').items()];
+  const [from, to] = [grant.itemsAt('spec', 'from'), grant.itemsAt('spec', 'to')];
   return (
     namespace === grant.get('metadata', 'namespace').string &&
     from.some((entry) => kindNamedBy(entry) === holder.kindKey && entry.get('namespace').string === holder.namespace) &&

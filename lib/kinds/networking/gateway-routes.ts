@@ -20,7 +20,7 @@ import { shareOf } from './weights';
 type Backend = { reference: Field; match: string; share?: string };
 
 function rulesOf(object: Field): Field[] {
-  return object.get('spec', 'rules').items();
+  return object.itemsAt('spec', 'rules');
 }
 
 function hostsOf(object: Field): string[] {
@@ -28,26 +28,26 @@ function hostsOf(object: Field): string[] {
 }
 
 function filtersOf(rule: Field): Field[] {
-  return [rule, ...rule.get('backendRefs').items()].flatMap((holder) => holder.get('filters').items());
+  return [rule, ...rule.itemsAt('backendRefs')].flatMap((holder) => holder.itemsAt('filters'));
 }
 
 function describeMatch(match: Field): string {
   const method = ['service', 'method'].flatMap((key) => match.get('method', key).string ?? []);
   const path = match.get('path', 'value').string ?? `/${method.join('/')}`;
-  const headers = match.get('headers').items();
+  const headers = match.itemsAt('headers');
   return headers.length > 0 ? `${path} with ${listed(headers.flatMap((each) => each.get('name').string ?? []))}` : path;
 }
 
 function backendsOf(object: Field): Backend[] {
   const [host = ''] = hostsOf(object);
   return rulesOf(object).flatMap((rule) => {
-    const paths = rule.get('matches').items().map(describeMatch);
+    const paths = rule.itemsAt('matches').map(describeMatch);
     const match =
       listed(
         paths.map((path) => host + path),
         2,
       ) || host;
-    const references = rule.get('backendRefs').items();
+    const references = rule.itemsAt('backendRefs');
     const mirrors = filtersOf(rule).map((filter) => filter.get('requestMirror', 'backendRef'));
     return [
       ...references.map((reference) => ({ reference, match, share: shareOf(reference, references, 1) })),
@@ -63,15 +63,12 @@ function targetOf({ reference, match, share }: Backend, namespace: string | null
 }
 
 function parentsOf(object: Field, namespace: string | null): (NamedTarget & { reference: Field })[] {
-  return object
-    .get('spec', 'parentRefs')
-    .items()
-    .flatMap((reference) =>
-      objectReference(reference, GATEWAY, namespace, { note: reference.get('sectionName').string }).map((target) => ({
-        ...target,
-        reference,
-      })),
-    );
+  return object.itemsAt('spec', 'parentRefs').flatMap((reference) =>
+    objectReference(reference, GATEWAY, namespace, { note: reference.get('sectionName').string }).map((target) => ({
+      ...target,
+      reference,
+    })),
+  );
 }
 
 const RELATIONSHIPS: readonly Relationship[] = [

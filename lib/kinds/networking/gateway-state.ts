@@ -71,21 +71,18 @@ export function healthOfRoute(object: Field): Health {
   const home = object.get('metadata', 'namespace').string;
   const identify = (parent: Field): string =>
     [parent.get('namespace').string ?? home, parent.get('name').string].join('/');
-  const reports = object.get('status', 'parents').items();
-  const healths = object
-    .get('spec', 'parentRefs')
-    .items()
-    .flatMap((parent) => {
-      const section = parent.get('sectionName').string;
-      const own = reports.filter(
-        (report) =>
-          identify(report.get('parentRef')) === identify(parent) &&
-          (section === undefined || (report.get('parentRef', 'sectionName').string ?? section) === section),
-      );
-      const found = own.map((report) => healthOfConditions(object, report, 'Accepted'));
-      const place = `parent ${parent.get('name').string ?? '?'}`;
-      return (found.length > 0 ? found : [awaitingController(object)]).map((health) => about(place, health));
-    });
+  const reports = object.itemsAt('status', 'parents');
+  const healths = object.itemsAt('spec', 'parentRefs').flatMap((parent) => {
+    const section = parent.get('sectionName').string;
+    const own = reports.filter(
+      (report) =>
+        identify(report.get('parentRef')) === identify(parent) &&
+        (section === undefined || (report.get('parentRef', 'sectionName').string ?? section) === section),
+    );
+    const found = own.map((report) => healthOfConditions(object, report, 'Accepted'));
+    const place = `parent ${parent.get('name').string ?? '?'}`;
+    return (found.length > 0 ? found : [awaitingController(object)]).map((health) => about(place, health));
+  });
   return worst(healths) ?? healthOfReports(object, reports) ?? { state: 'static', detail: 'It names no parent.' };
 }
 
@@ -95,6 +92,6 @@ function healthOfReports(object: Field, reports: Field[]): Health | undefined {
 
 /** A policy has a report from each Gateway that it affects, and none while no route leads to its target. */
 export function healthOfPolicy(object: Field): Health {
-  const reports = object.get('status', 'ancestors').items();
+  const reports = object.itemsAt('status', 'ancestors');
   return healthOfReports(object, reports) ?? { state: 'unknown', reason: 'No Gateway has reported on it' };
 }

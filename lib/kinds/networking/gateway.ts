@@ -12,7 +12,7 @@ import type {
   Summary,
   Target,
 } from '@/lib/kinds/definition';
-import { named } from '@/lib/kinds/targets';
+import { clusterName, named } from '@/lib/kinds/targets';
 import { classController } from './class-controller';
 import { checkGrants, grantPermits, kindNamedBy, objectReference } from './gateway-references';
 import { healthOfGateway, healthOfGatewayClass, healthOfListener, healthOfPolicy } from './gateway-state';
@@ -28,8 +28,7 @@ function protocolAndPort(listener: Field): string {
 
 function addressesOf(object: Field, type?: string): string[] {
   return object
-    .get('status', 'addresses')
-    .items()
+    .itemsAt('status', 'addresses')
     .filter((address) => type === undefined || (address.get('type').string ?? 'IPAddress') === type)
     .flatMap((address) => address.get('value').string ?? []);
 }
@@ -43,8 +42,8 @@ function certificatesOf(object: Field, namespace: string | null): NamedTarget[] 
       .items('port')
       .map((each) => each.get('tls')),
   ];
-  const authorities = validations.flatMap((each) => each.get('validation', 'caCertificateRefs').items());
-  const served = listenersOf(object).flatMap((listener) => listener.get('tls', 'certificateRefs').items());
+  const authorities = validations.flatMap((each) => each.itemsAt('validation', 'caCertificateRefs'));
+  const served = listenersOf(object).flatMap((listener) => listener.itemsAt('tls', 'certificateRefs'));
   return [
     ...served.flatMap((each) => objectReference(each, SECRET, namespace, { note: 'TLS certificate' })),
     ...objectReference(tls.get('backend', 'clientCertificateRef'), SECRET, namespace, { note: 'client certificate' }),
@@ -54,7 +53,7 @@ function certificatesOf(object: Field, namespace: string | null): NamedTarget[] 
 
 function listenerDetails(subject: Summary, ctx: RuleContext): DetailSection[] {
   const object = ctx.body(subject.id);
-  const statuses = object.get('status', 'listeners').items();
+  const statuses = object.itemsAt('status', 'listeners');
   const rows = listenersOf(object).map((listener) => {
     const label = listener.get('name').string ?? '?';
     const status = statuses.find((each) => each.get('name').string === label);
@@ -96,12 +95,7 @@ const gateway: KindDefinition = {
   key: GATEWAY,
   shortNames: ['gtw'],
   relationships: [
-    {
-      type: 'uses',
-      to: [GATEWAY_CLASS],
-      declaredBy: '`spec.gatewayClassName`',
-      declared: (object) => named(object.get('spec', 'gatewayClassName'), GATEWAY_CLASS, null),
-    },
+    clusterName('uses', GATEWAY_CLASS, 'spec.gatewayClassName'),
     certificates,
     {
       type: 'uses',
@@ -155,15 +149,12 @@ function grantees(subject: Summary, ctx: RuleContext): NamedTarget[] {
   const grant = ctx.body(subject.id);
   const reliesOnGrant = (holder: Summary): boolean =>
     holder.references.some((each) => 'id' in each && each.type !== 'attaches' && grantPermits(grant, holder, each.id));
-  return grant
-    .get('spec', 'from')
-    .items()
-    .flatMap((entry) =>
-      ctx
-        .list(kindNamedBy(entry), entry.get('namespace').string ?? subject.namespace)
-        .filter(reliesOnGrant)
-        .map(({ id }) => ({ id, field: entry.path })),
-    );
+  return grant.itemsAt('spec', 'from').flatMap((entry) =>
+    ctx
+      .list(kindNamedBy(entry), entry.get('namespace').string ?? subject.namespace)
+      .filter(reliesOnGrant)
+      .map(({ id }) => ({ id, field: entry.path })),
+  );
 }
 
 const referenceGrant: KindDefinition = {
@@ -179,8 +170,7 @@ const referenceGrant: KindDefinition = {
       declaredBy: '`spec.to`',
       declared: (object, { namespace }) =>
         object
-          .get('spec', 'to')
-          .items()
+          .itemsAt('spec', 'to')
           .flatMap((entry): Target[] =>
             entry.get('name').string === undefined
               ? [{ kind: kindNamedBy(entry), namespace, selector: [], field: entry.path }]
@@ -190,7 +180,7 @@ const referenceGrant: KindDefinition = {
     { type: 'allows', to: [], declaredBy: '`spec.from`, for the objects that rely on it', computed: grantees },
   ],
   describe: (object) => {
-    const from = object.get('spec', 'from').items();
+    const from = object.itemsAt('spec', 'from');
     return `From ${listed(unique(from.flatMap((entry) => entry.get('namespace').string ?? [])))}`;
   },
 };
@@ -207,10 +197,7 @@ const backendTlsPolicy: KindDefinition = {
       to: [SERVICE],
       declaredBy: '`spec.targetRefs`',
       declared: (object, { namespace }) =>
-        object
-          .get('spec', 'targetRefs')
-          .items()
-          .flatMap((each) => objectReference(each, SERVICE, namespace)),
+        object.itemsAt('spec', 'targetRefs').flatMap((each) => objectReference(each, SERVICE, namespace)),
     },
     {
       type: 'uses',
@@ -218,8 +205,7 @@ const backendTlsPolicy: KindDefinition = {
       declaredBy: '`spec.validation.caCertificateRefs`',
       declared: (object, { namespace }) =>
         object
-          .get('spec', 'validation', 'caCertificateRefs')
-          .items()
+          .itemsAt('spec', 'validation', 'caCertificateRefs')
           .flatMap((each) => objectReference(each, CONFIG_MAP, namespace, { note: 'CA certificate' })),
     },
   ],

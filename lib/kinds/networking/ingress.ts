@@ -18,18 +18,12 @@ type Path = { match: string; backend: Field; service: Field; port: Field };
 /** Also reads the v1beta1 form, which old dumps hold. */
 function pathsOf(object: Field): Path[] {
   const spec = object.get('spec');
-  const ruled = spec
-    .get('rules')
-    .items()
-    .flatMap((rule) =>
-      rule
-        .get('http', 'paths')
-        .items()
-        .map((path) => ({
-          match: `${rule.get('host').string ?? '*'}${path.get('path').string ?? '/'}`,
-          backend: path.get('backend'),
-        })),
-    );
+  const ruled = spec.itemsAt('rules').flatMap((rule) =>
+    rule.itemsAt('http', 'paths').map((path) => ({
+      match: `${rule.get('host').string ?? '*'}${path.get('path').string ?? '/'}`,
+      backend: path.get('backend'),
+    })),
+  );
   const fallback = ['defaultBackend', 'backend'].map((key) => ({ match: 'default backend', backend: spec.get(key) }));
   return [...ruled, ...fallback]
     .filter(({ backend }) => backend.exists)
@@ -56,13 +50,13 @@ function typed(reference: Field, namespace: string | null, extra?: Partial<Named
 }
 
 function hostsOf(object: Field): string[] {
-  const rules = object.get('spec', 'rules').items();
+  const rules = object.itemsAt('spec', 'rules');
   return unique(rules.flatMap((rule) => rule.get('host').string ?? []));
 }
 
 function hasAddress(object: Field): boolean {
   // Some controllers publish an entry with no address in it, to say that they serve the Ingress.
-  return object.get('status', 'loadBalancer', 'ingress').items().length > 0;
+  return object.itemsAt('status', 'loadBalancer', 'ingress').length > 0;
 }
 
 function isDefaultClass(object: Field): boolean {
@@ -103,8 +97,7 @@ export const ingress: KindDefinition = {
       declaredBy: '`spec.tls[].secretName`',
       declared: (object, { namespace }) =>
         object
-          .get('spec', 'tls')
-          .items()
+          .itemsAt('spec', 'tls')
           .flatMap((tls) => named(tls.get('secretName'), SECRET, namespace, { note: 'TLS certificate' })),
     },
     {
@@ -127,7 +120,7 @@ export const ingress: KindDefinition = {
       serviceOf(path, subject.namespace).flatMap(({ id }) => checkBackendPort(subject, id, path.port, ctx)),
     ),
   describe: (object) =>
-    dotted(listed(hostsOf(object), 2) || 'Any host', object.get('spec', 'tls').items().length > 0 && 'TLS'),
+    dotted(listed(hostsOf(object), 2) || 'Any host', object.itemsAt('spec', 'tls').length > 0 && 'TLS'),
   facts: (object) => {
     const { ips, hosts } = loadBalancerAddresses(object);
     return { ips, hosts: [...hostsOf(object), ...hosts] };

@@ -9,7 +9,7 @@ import { objectReference } from './gateway-references';
 import { GATEWAY, SERVICE_ENTRY } from './keys';
 
 function targetRefsOf(spec: Field): Field[] {
-  return [spec.get('targetRef'), ...spec.get('targetRefs').items()];
+  return [spec.get('targetRef'), ...spec.itemsAt('targetRefs')];
 }
 
 function workloadLabelsOf(spec: Field): Field | undefined {

@@ -14,7 +14,7 @@ import { ARRIVAL_GRACE_MS } from './service-backing';
 const WORKLOAD_ENTRY = 'networking.istio.io/WorkloadEntry';
 
 function serversOf(object: Field): Field[] {
-  return object.get('spec', 'servers').items();
+  return object.itemsAt('spec', 'servers');
 }
 
 function protocolAndPort(server: Field): string {

@@ -13,7 +13,7 @@ import { shareOf } from './weights';
 type Destination = { field: Field; host: string; subset?: string; match?: string; share?: string };
 
 function rulesOf(object: Field): Field[] {
-  return ['http', 'tls', 'tcp'].flatMap((protocol) => object.get('spec', protocol).items());
+  return ['http', 'tls', 'tcp'].flatMap((protocol) => object.itemsAt('spec', protocol));
 }
 
 function describeMatch(match: Field): string {
@@ -31,15 +31,9 @@ function describeMatch(match: Field): string {
 
 function destinationsOf(object: Field): Destination[] {
   return rulesOf(object).flatMap((rule) => {
-    const match = listed(rule.get('match').items().map(describeMatch).filter(Boolean), 2) || undefined;
-    const routes = rule.get('route').items();
-    const mirrors = [
-      rule.get('mirror'),
-      ...rule
-        .get('mirrors')
-        .items()
-        .map((each) => each.get('destination')),
-    ];
+    const match = listed(rule.itemsAt('match').map(describeMatch).filter(Boolean), 2) || undefined;
+    const routes = rule.itemsAt('route');
+    const mirrors = [rule.get('mirror'), ...rule.itemsAt('mirrors').map((each) => each.get('destination'))];
     return [
       ...routes.map((route) => ({ field: route.get('destination'), share: shareOf(route, routes, 0) })),
       ...mirrors.map((field) => ({ field, share: 'mirror' })),
@@ -56,9 +50,9 @@ function edgeOf({ field, match, subset, share }: Destination): Omit<NamedTarget,
 
 /** A gateway is `name`, `namespace/name` or, in old files, a DNS name. `mesh` means the sidecars. */
 function gatewaysOf(object: Field, home: string | null): NamedTarget[] {
-  const holders = [object.get('spec'), ...rulesOf(object).flatMap((rule) => rule.get('match').items())];
+  const holders = [object.get('spec'), ...rulesOf(object).flatMap((rule) => rule.itemsAt('match'))];
   return holders
-    .flatMap((holder) => holder.get('gateways').items())
+    .flatMap((holder) => holder.itemsAt('gateways'))
     .flatMap(({ string: text, path }) => {
       if (text === undefined || text === 'mesh') return [];
       const [name = text, namespace = '.'] = text.includes('/') ? text.split('/').reverse() : text.split('.');

@@ -18,7 +18,7 @@ export type Direction = (typeof DIRECTIONS)[number] & { rules: Field[] };
 /** Rules in a direction that `policyTypes` leaves out have no effect. */
 export function directionsOf(object: Field): Direction[] {
   const types = object.get('spec', 'policyTypes').strings;
-  return DIRECTIONS.map((direction) => ({ ...direction, rules: object.get('spec', direction.key).items() })).filter(
+  return DIRECTIONS.map((direction) => ({ ...direction, rules: object.itemsAt('spec', direction.key) })).filter(
     ({ type, rules }) => (types.length > 0 ? types.includes(type) : type === 'Ingress' || rules.length > 0),
   );
 }
@@ -28,7 +28,7 @@ export function portsOf(rule: Field): string {
     const range = [port.get('port').intOrString ?? 'any', port.get('endPort').number].filter(Boolean).join('-');
     return `${range}/${protocolOf(port)}`;
   };
-  return rule.get('ports').items().map(describe).join(', ') || 'any port';
+  return rule.itemsAt('ports').map(describe).join(', ') || 'any port';
 }
 
 function peersOf(peer: Field, policy: Summary, ctx: RuleContext): Summary[] {
@@ -43,13 +43,10 @@ function peersOf(peer: Field, policy: Summary, ctx: RuleContext): Summary[] {
 function allowedPeers(policy: Summary, ctx: RuleContext): NamedTarget[] {
   return directionsOf(ctx.body(policy.id)).flatMap(({ key, peers, rules }) =>
     rules.flatMap((rule) =>
-      rule
-        .get(peers)
-        .items()
-        .flatMap((peer) => {
-          const edge = { field: peer.path, note: dotted(key, portsOf(rule)) };
-          return peersOf(peer, policy, ctx).map(({ id }) => ({ id, ...edge }));
-        }),
+      rule.itemsAt(peers).flatMap((peer) => {
+        const edge = { field: peer.path, note: dotted(key, portsOf(rule)) };
+        return peersOf(peer, policy, ctx).map(({ id }) => ({ id, ...edge }));
+      }),
     ),
   );
 }
@@ -89,7 +86,7 @@ export const networkPolicy: KindDefinition = {
   ],
   facts: (object) => ({
     hasDistantPeers: directionsOf(object)
-      .flatMap(({ peers, rules }) => rules.flatMap((rule) => rule.get(peers).items()))
+      .flatMap(({ peers, rules }) => rules.flatMap((rule) => rule.itemsAt(peers)))
       .some((peer) => peer.get('namespaceSelector').exists),
   }),
   describe: (object) =>
@@ -102,7 +99,7 @@ export const networkPolicy: KindDefinition = {
     const object = ctx.body(subject.id);
     const allowed = directionsOf(object).flatMap(({ type, peers, rules }) => {
       const rows = rules.flatMap((rule) =>
-        row(portsOf(rule), `${peers} ${rule.get(peers).items().map(describePeer).join('; ') || 'anywhere'}`),
+        row(portsOf(rule), `${peers} ${rule.itemsAt(peers).map(describePeer).join('; ') || 'anywhere'}`),
       );
       return section(`${type} allowed`, rows.length > 0 ? rows : row('Nothing', 'unless another policy allows it'));
     });

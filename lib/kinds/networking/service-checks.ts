@@ -66,8 +66,8 @@ function checkTargetPorts(service: Summary, backends: Summary[], ctx: RuleContex
  */
 function undeclaredPortSeverity(port: number, spec: Field, reachesAnother: boolean): 'warning' | 'info' | undefined {
   const podSpec = spec.get('template').exists ? spec.get('template', 'spec') : spec;
-  const containers = podSpec.get('containers').items();
-  if (containers.length === 0 || containers.some((container) => container.get('ports').items().length === 0)) {
+  const containers = podSpec.itemsAt('containers');
+  if (containers.length === 0 || containers.some((container) => container.itemsAt('ports').length === 0)) {
     return undefined;
   }
   const mentions = containers.flatMap((container) =>

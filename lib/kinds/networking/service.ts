@@ -4,7 +4,7 @@ import { nameWithKind, objectId } from '@/lib/k8s/identity';
 import { own } from '@/lib/k8s/json';
 import { POD, SERVICE } from '@/lib/k8s/kind-keys';
 import { listed } from '@/lib/k8s/text';
-import { dotted, row, section } from '@/lib/kinds/card-text';
+import { dotted, row, rowsOf, section } from '@/lib/kinds/card-text';
 import type { DetailSection, KindDefinition, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
 import { protocolOf } from '@/lib/kinds/protocol';
@@ -81,8 +81,7 @@ function describe(object: Field): string | undefined {
   const type = typeOf(object);
   if (type === 'ExternalName') return dotted(type, object.get('spec', 'externalName').string);
   const ports = object
-    .get('spec', 'ports')
-    .items()
+    .itemsAt('spec', 'ports')
     .map((port) => [port.get('port').number, type === 'NodePort' ? port.get('nodePort').number : undefined])
     .map((numbers) => numbers.filter(Boolean).join(':'));
   const { ips, hosts } = loadBalancerAddresses(object);
@@ -96,7 +95,7 @@ function clusterAddresses(spec: Field): string[] {
 
 function facts(object: Field): Facts {
   const spec = object.get('spec');
-  const ports = spec.get('ports').items();
+  const ports = spec.itemsAt('ports');
   const { ips, hosts } = loadBalancerAddresses(object);
   return {
     ports: ports.map((port) => ({ port: port.get('port').number ?? 0, name: port.get('name').string })),
@@ -111,24 +110,22 @@ function details(subject: Summary, ctx: RuleContext): DetailSection[] {
   const object = ctx.body(subject.id);
   const spec = object.get('spec');
   const { ips, hosts } = loadBalancerAddresses(object);
-  const ports = spec
-    .get('ports')
-    .items()
-    .flatMap((port) => {
-      const nodePort = port.get('nodePort').number;
-      const label = dotted(port.get('name').string, `${port.get('port').number ?? '?'}/${protocolOf(port)}`) ?? '';
-      const target = `to ${targetPortOf(port).intOrString ?? '?'}`;
-      return row(label, dotted(target, nodePort !== undefined && `node port ${nodePort}`));
-    });
+  const ports = spec.itemsAt('ports').flatMap((port) => {
+    const nodePort = port.get('nodePort').number;
+    const label = dotted(port.get('name').string, `${port.get('port').number ?? '?'}/${protocolOf(port)}`) ?? '';
+    const target = `to ${targetPortOf(port).intOrString ?? '?'}`;
+    return row(label, dotted(target, nodePort !== undefined && `node port ${nodePort}`));
+  });
+  const exposure = rowsOf({
+    [typeOf(object)]: own(EXPOSURE, typeOf(object)),
+    'DNS name': `${subject.name}.${subject.namespace ?? 'default'}.svc`,
+    'Alias of': spec.get('externalName').string,
+    'Cluster address': clusterAddresses(spec).join(', '),
+    'External address': [...spec.get('externalIPs').strings, ...ips, ...hosts].join(', '),
+    'Allowed sources': spec.get('loadBalancerSourceRanges').strings.join(', '),
+  });
   return [
-    ...section('Exposure', [
-      ...row(typeOf(object), own(EXPOSURE, typeOf(object))),
-      ...row('DNS name', `${subject.name}.${subject.namespace ?? 'default'}.svc`),
-      ...row('Alias of', spec.get('externalName').string),
-      ...row('Cluster address', clusterAddresses(spec).join(', ')),
-      ...row('External address', [...spec.get('externalIPs').strings, ...ips, ...hosts].join(', ')),
-      ...row('Allowed sources', spec.get('loadBalancerSourceRanges').strings.join(', ')),
-    ]),
+    ...section('Exposure', exposure),
     ...section('Ports', ports),
     ...section('Selected pods', selectedPods(subject, ctx)),
   ];
@@ -142,14 +139,7 @@ function selectedPods(service: Summary, ctx: RuleContext): DetailSection['rows']
     if (!facts.ips?.length) return 'No endpoint: no address';
     return facts.ready ? 'Ready' : 'Not ready';
   };
-  return [...groupBy(selector ? ctx.list(POD, service.namespace, selector.selector) : [], standing)].flatMap(
-    ([label, pods]) =>
-      row(
-        label,
-        listed(
-          pods.map(({ name }) => name),
-          5,
-        ),
-      ),
-  );
+  const pods = selector ? ctx.list(POD, service.namespace, selector.selector) : [];
+  const names = (group: Summary[]): string[] => group.map(({ name }) => name);
+  return [...groupBy(pods, standing)].flatMap(([label, group]) => row(label, listed(names(group), 5)));
 }

@@ -5,6 +5,7 @@ import { dotted, row, section } from '@/lib/kinds/card-text';
 import { awaitingController, conditionIs, conditionOf, conditionHealth } from '@/lib/kinds/conditions';
 import type { KindDefinition } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
+import { promisesStatus } from '@/lib/kinds/generic-health/status-promise';
 import type { Health } from '@/lib/kinds/health';
 import { checkBackendPort } from '@/lib/kinds/networking/backend-ports';
 import { referenced } from '@/lib/kinds/targets';
@@ -44,6 +45,7 @@ function definitionFacts(object: Field): Facts {
     },
     categories: names.get('categories').strings,
     definesWorkload: versionsOf(object).some((version) => containersIn(version).exists) || undefined,
+    promisesStatus: promisesStatus(object) || undefined,
   };
 }
 

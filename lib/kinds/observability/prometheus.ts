@@ -42,8 +42,7 @@ function monitored(holder: Field, kind: KindKey, home: string | null): SelectedT
 }
 
 function monitor(kind: string, shortName: string, target: KindKey, path: string[], endpoints?: string): KindDefinition {
-  const endpointsOf = (object: Field): Field[] =>
-    endpoints === undefined ? [] : object.get('spec', endpoints).items();
+  const endpointsOf = (object: Field): Field[] => (endpoints === undefined ? [] : object.itemsAt('spec', endpoints));
   const portOf = (endpoint: Field): string =>
     String(
       ['port', 'portNumber', 'targetPort'].map((key) => endpoint.get(key).intOrString).find(Boolean) ?? 'every port',
@@ -101,8 +100,7 @@ const SERVER_RELATIONSHIPS: readonly Relationship[] = [
     declaredBy: '`spec.alerting.alertmanagers`',
     declared: (object, { namespace }) =>
       object
-        .get('spec', 'alerting', 'alertmanagers')
-        .items()
+        .itemsAt('spec', 'alerting', 'alertmanagers')
         .flatMap((each) => referenced(each, SERVICE, namespace, { note: 'alerts' })),
   },
   {
@@ -110,14 +108,8 @@ const SERVER_RELATIONSHIPS: readonly Relationship[] = [
     to: [SECRET, CONFIG_MAP],
     declaredBy: '`spec.secrets` and `spec.configMaps`',
     declared: (object, { namespace }) => [
-      ...object
-        .get('spec', 'secrets')
-        .items()
-        .flatMap((name) => named(name, SECRET, namespace)),
-      ...object
-        .get('spec', 'configMaps')
-        .items()
-        .flatMap((name) => named(name, CONFIG_MAP, namespace)),
+      ...object.itemsAt('spec', 'secrets').flatMap((name) => named(name, SECRET, namespace)),
+      ...object.itemsAt('spec', 'configMaps').flatMap((name) => named(name, CONFIG_MAP, namespace)),
     ],
   },
   ...conventionalNames,
@@ -194,8 +186,8 @@ function describeDiscovery(object: Field): string {
 }
 
 function describeRules(object: Field): string {
-  const groups = object.get('spec', 'groups').items();
-  return counted(groups.flatMap((group) => group.get('rules').items()).length, 'rule');
+  const groups = object.itemsAt('spec', 'groups');
+  return counted(groups.flatMap((group) => group.itemsAt('rules')).length, 'rule');
 }
 
 export const PROMETHEUS_KINDS: readonly KindDefinition[] = [
@@ -208,7 +200,7 @@ export const PROMETHEUS_KINDS: readonly KindDefinition[] = [
   monitor('Probe', 'prb', INGRESS, ['spec', 'targets', 'ingress']),
   configuration('ScrapeConfig', 'scfg', describeDiscovery),
   configuration('AlertmanagerConfig', 'amcfg', (object) =>
-    counted(object.get('spec', 'receivers').items().length, 'receiver'),
+    counted(object.itemsAt('spec', 'receivers').length, 'receiver'),
   ),
   configuration('PrometheusRule', 'promrule', describeRules),
 ];

@@ -9,7 +9,7 @@ import { resourcesIn } from './resource-rules';
 // A "scope" is whatever holds rules and selectors: a webhook, a policy's matchConstraints, a binding's matchResources.
 
 export function rulesIn(scope: Field): Field[] {
-  return [...scope.get('rules').items(), ...scope.get('resourceRules').items()];
+  return [...scope.itemsAt('rules'), ...scope.itemsAt('resourceRules')];
 }
 
 /** Built-in kinds have no object to end an edge at, so only CRDs, and Namespaces chosen by a selector, get one. */
@@ -40,15 +40,9 @@ export function scopeRows(scope: Field): DetailSection['rows'] {
     row(dotted(prefix, rule.get('operations').strings.join(', ')) ?? '', resourcesIn(rule).join(', '));
   return [
     ...rulesIn(scope).flatMap((rule) => ruleRow(rule)),
-    ...scope
-      .get('excludeResourceRules')
-      .items()
-      .flatMap((rule) => ruleRow(rule, 'Except')),
+    ...scope.itemsAt('excludeResourceRules').flatMap((rule) => ruleRow(rule, 'Except')),
     ...selection('namespaces', 'namespaceSelector'),
     ...selection('objects', 'objectSelector'),
-    ...scope
-      .get('matchConditions')
-      .items()
-      .flatMap((condition) => row('Only if', condition.get('expression').string)),
+    ...scope.itemsAt('matchConditions').flatMap((condition) => row('Only if', condition.get('expression').string)),
   ];
 }

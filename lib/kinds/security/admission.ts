@@ -83,10 +83,10 @@ function scopeOf(object: Field): Field {
   return constraints.exists ? constraints : object.get('spec', 'matchResources');
 }
 
-/** A type-checking warning does not stop a policy, so it is told and not judged. */
+/** A type-checking warning does not stop a policy, so it is shown and leaves the policy converged. */
 function healthOfPolicy(object: Field): Health {
   if (!object.get('status', 'observedGeneration').exists) return { state: 'unknown', reason: 'Not type-checked yet' };
-  const warnings = object.get('status', 'typeChecking', 'expressionWarnings').items();
+  const warnings = object.itemsAt('status', 'typeChecking', 'expressionWarnings');
   const detail = warnings.flatMap((each) => each.get('warning').string ?? []).join('\n') || undefined;
   return staleStatus(object) ?? { state: 'converged', detail };
 }
@@ -100,7 +100,7 @@ function policy(kind: string, health?: KindDefinition['health']): KindDefinition
     describe: (object) => describeResources([scopeOf(object)]),
     details: (subject, ctx) => {
       const object = ctx.body(subject.id);
-      const rules = object.get('spec', 'validations').items();
+      const rules = object.itemsAt('spec', 'validations');
       return [
         ...section('Intercepts', scopeRows(scopeOf(object))),
         ...section(

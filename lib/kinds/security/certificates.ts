@@ -1,9 +1,9 @@
 import type { Field } from '@/lib/k8s/field';
 import { POD } from '@/lib/k8s/kind-keys';
-import { conditionIs, conditionHealth } from '@/lib/kinds/conditions';
+import { conditionHealth, conditionIs, pendingHealth } from '@/lib/kinds/conditions';
 import type { KindDefinition } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
-import { named } from '@/lib/kinds/targets';
+import { localName } from '@/lib/kinds/targets';
 
 function healthOfRequest(object: Field, certificate: Field, waitingFor: string): Health {
   const failed = conditionIs(object, 'Failed', 'True');
@@ -12,12 +12,8 @@ function healthOfRequest(object: Field, certificate: Field, waitingFor: string):
   const denied = conditionIs(object, 'Denied', 'True');
   if (denied) return { state: 'suspended', reason: 'Denied', detail: denied.message, since: denied.since };
   if (certificate.exists) return { state: 'converged' };
-  return {
-    state: 'progressing',
-    reason: `Waiting for ${waitingFor}`,
-    gaps: [{ specField: 'spec.signerName', wanted: 'a certificate', statusField: certificate.path, observed: null }],
-    since: object.get('metadata', 'creationTimestamp').time,
-  };
+  const gap = { specField: 'spec.signerName', wanted: 'a certificate', statusField: certificate.path, observed: null };
+  return pendingHealth(object, `Waiting for ${waitingFor}`, [gap]);
 }
 
 function signerOf(object: Field): string | undefined {
@@ -41,14 +37,7 @@ export const CERTIFICATE_KINDS: readonly KindDefinition[] = [
     category: 'security',
     namespaced: true,
     role: 'bookkeeping',
-    relationships: [
-      {
-        type: 'binds',
-        to: [POD],
-        declaredBy: '`spec.podName`',
-        declared: (object, { namespace }) => named(object.get('spec', 'podName'), POD, namespace, { optional: true }),
-      },
-    ],
+    relationships: [localName('binds', POD, 'spec.podName', { optional: true })],
     health: (object) => healthOfRequest(object, object.get('status', 'certificateChain'), 'its signer'),
     describe: signerOf,
   },

@@ -38,7 +38,7 @@ export function hasStockLabel(labels: Labels): boolean {
 }
 
 function ruleDetails(subject: Summary, ctx: RuleContext): DetailSection[] {
-  const rules = ctx.body(subject.id).get('rules').items();
+  const rules = ctx.body(subject.id).itemsAt('rules');
   const rows = rules.flatMap((rule) => {
     const names = rule.get('resourceNames').strings.join(', ');
     const what = [...resourcesIn(rule), ...rule.get('nonResourceURLs').strings].join(', ');
@@ -51,7 +51,7 @@ const role: KindDefinition = {
   key: ROLE,
   category: 'security',
   namespaced: true,
-  describe: (object) => counted(object.get('rules').items().length, 'rule'),
+  describe: (object) => counted(object.itemsAt('rules').length, 'rule'),
   facts: (object) => ({ rules: rulesIn(object) }),
   details: ruleDetails,
 };
@@ -67,20 +67,17 @@ const clusterRole: KindDefinition = {
       to: [CLUSTER_ROLE],
       declaredBy: '`aggregationRule.clusterRoleSelectors`',
       declared: (object) =>
-        object
-          .get('aggregationRule', 'clusterRoleSelectors')
-          .items()
-          .map((field) => ({
-            kind: CLUSTER_ROLE,
-            namespace: null,
-            selector: labelSelector(field),
-            field: field.path,
-            note: 'aggregates its rules',
-          })),
+        object.itemsAt('aggregationRule', 'clusterRoleSelectors').map((field) => ({
+          kind: CLUSTER_ROLE,
+          namespace: null,
+          selector: labelSelector(field),
+          field: field.path,
+          note: 'aggregates its rules',
+        })),
     },
   ],
   describe: (object) =>
-    dotted(counted(object.get('rules').items().length, 'rule'), object.get('aggregationRule').exists && 'aggregated'),
+    dotted(counted(object.itemsAt('rules').length, 'rule'), object.get('aggregationRule').exists && 'aggregated'),
   facts: (object) => ({ rules: rulesIn(object) }),
   details: ruleDetails,
 };
@@ -110,11 +107,7 @@ const BINDING_RELATIONSHIPS: readonly Relationship[] = [
     type: 'grants',
     to: [SERVICE_ACCOUNT, USER, GROUP],
     declaredBy: '`subjects`',
-    declared: (object, { namespace }) =>
-      object
-        .get('subjects')
-        .items()
-        .flatMap((subject) => subjectOf(subject, namespace)),
+    declared: (object, { namespace }) => object.itemsAt('subjects').flatMap((subject) => subjectOf(subject, namespace)),
   },
 ];
 
@@ -139,7 +132,7 @@ function binding(key: KindKey, namespaced: boolean): KindDefinition {
     relationships: BINDING_RELATIONSHIPS,
     check: absentSubjects,
     describe: (object) =>
-      dotted(object.get('roleRef', 'name').string, counted(object.get('subjects').items().length, 'subject')),
+      dotted(object.get('roleRef', 'name').string, counted(object.itemsAt('subjects').length, 'subject')),
   };
 }
 

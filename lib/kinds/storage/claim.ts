@@ -3,10 +3,10 @@ import { kindKey, parseId, type Identity } from '@/lib/k8s/identity';
 import { CLAIM, STORAGE_CLASS, VOLUME } from '@/lib/k8s/kind-keys';
 import { compareQuantities } from '@/lib/k8s/quantity';
 import { dotted } from '@/lib/kinds/card-text';
-import { conditionIs, conditionHealth, quantityGap } from '@/lib/kinds/conditions';
+import { conditionHealth, conditionIs, pendingHealth, quantityGap, specGap } from '@/lib/kinds/conditions';
 import type { KindDefinition, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
-import { named, namedIds, podsUsing, referenced } from '@/lib/kinds/targets';
+import { clusterName, named, namedIds, podsUsing, referenced } from '@/lib/kinds/targets';
 import { ATTRIBUTES_CLASS } from './keys';
 
 /** How long a volume may take to be provisioned or attached before that is a fault. */
@@ -20,12 +20,7 @@ export const claim: KindDefinition = {
   namespaced: true,
   shortNames: ['pvc'],
   relationships: [
-    {
-      type: 'binds',
-      to: [VOLUME],
-      declaredBy: '`spec.volumeName`',
-      declared: (object) => named(object.get('spec', 'volumeName'), VOLUME, null),
-    },
+    clusterName('binds', VOLUME, 'spec.volumeName'),
     {
       type: 'uses',
       to: [STORAGE_CLASS],
@@ -36,12 +31,7 @@ export const claim: KindDefinition = {
         return named(className(object), STORAGE_CLASS, null, isNeeded ? {} : { optional: true });
       },
     },
-    {
-      type: 'uses',
-      to: [ATTRIBUTES_CLASS],
-      declaredBy: '`spec.volumeAttributesClassName`',
-      declared: (object) => named(object.get('spec', 'volumeAttributesClassName'), ATTRIBUTES_CLASS, null),
-    },
+    clusterName('uses', ATTRIBUTES_CLASS, 'spec.volumeAttributesClassName'),
     { type: 'uses', to: [], declaredBy: '`spec.dataSourceRef` or `spec.dataSource`', declared: dataSource },
   ],
   health,
@@ -77,9 +67,9 @@ function dataSource(object: Field, { namespace }: Identity): NamedTarget[] {
 function health(object: Field): Health {
   const phase = object.get('status', 'phase').string ?? 'Pending';
   if (phase === 'Bound') return healthOfBound(object);
-  const gaps = [{ specField: 'spec', wanted: 'Bound', statusField: 'status.phase', observed: phase }];
+  const gaps = [specGap('Bound', 'status.phase', phase)];
   if (phase === 'Lost') return { state: 'degraded', reason: 'Its volume is lost', gaps };
-  return { state: 'progressing', reason: UNBOUND, gaps, since: object.get('metadata', 'creationTimestamp').time };
+  return pendingHealth(object, UNBOUND, gaps);
 }
 
 function healthOfBound(object: Field): Health {

@@ -2,17 +2,12 @@ import type { Field } from '@/lib/k8s/field';
 import { CSI_DRIVER, SECRET, STORAGE_CLASS } from '@/lib/k8s/kind-keys';
 import { dotted } from '@/lib/kinds/card-text';
 import type { KindDefinition, NamedTarget, Relationship } from '@/lib/kinds/definition';
-import { named } from '@/lib/kinds/targets';
+import { clusterName, named } from '@/lib/kinds/targets';
 import { ATTRIBUTES_CLASS } from './keys';
 
 /** Built-in provisioners, and many external ones, have no CSIDriver object. */
-export function usesDriver(...path: string[]): Relationship {
-  return {
-    type: 'uses',
-    to: [CSI_DRIVER],
-    declaredBy: `\`${path.join('.')}\``,
-    declared: (object) => named(object.get(...path), CSI_DRIVER, null, { optional: true, ifPresent: true }),
-  };
+export function usesDriver(path: string): Relationship {
+  return clusterName('uses', CSI_DRIVER, path, { optional: true, ifPresent: true });
 }
 
 export const PARAMETER_SECRETS: Relationship = {

@@ -1,10 +1,11 @@
 import type { Field } from '@/lib/k8s/field';
 import { CSI_DRIVER, NODE, STORAGE_CLASS, VOLUME } from '@/lib/k8s/kind-keys';
 import { counted } from '@/lib/k8s/text';
+import { pendingHealth, specGap } from '@/lib/kinds/conditions';
 import type { KindDefinition } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
 import { formatResource } from '@/lib/kinds/resources';
-import { named } from '@/lib/kinds/targets';
+import { clusterName, named } from '@/lib/kinds/targets';
 import { VOLUME_GRACE_MS } from './claim';
 import { usesDriver } from './classes';
 
@@ -22,12 +23,7 @@ export const csiNode: KindDefinition = {
   namespaced: false,
   role: 'bookkeeping',
   relationships: [
-    {
-      type: 'runs-on',
-      to: [NODE],
-      declaredBy: '`metadata.name`',
-      declared: (object) => named(object.get('metadata', 'name'), NODE, null, { optional: true }),
-    },
+    clusterName('runs-on', NODE, 'metadata.name', { optional: true }),
     {
       type: 'uses',
       to: [CSI_DRIVER],
@@ -39,7 +35,7 @@ export const csiNode: KindDefinition = {
           .flatMap((driver) => named(driver.get('name'), CSI_DRIVER, null, { optional: true })),
     },
   ],
-  describe: (object) => counted(object.get('spec', 'drivers').items().length, 'driver'),
+  describe: (object) => counted(object.itemsAt('spec', 'drivers').length, 'driver'),
 };
 
 export const storageCapacity: KindDefinition = {
@@ -47,14 +43,7 @@ export const storageCapacity: KindDefinition = {
   category: 'storage',
   namespaced: true,
   role: 'bookkeeping',
-  relationships: [
-    {
-      type: 'uses',
-      to: [STORAGE_CLASS],
-      declaredBy: '`storageClassName`',
-      declared: (object) => named(object.get('storageClassName'), STORAGE_CLASS, null, { optional: true }),
-    },
-  ],
+  relationships: [clusterName('uses', STORAGE_CLASS, 'storageClassName', { optional: true })],
   describe: (object) => `${formatResource('storage', object.get('capacity'))} free`,
 };
 
@@ -64,19 +53,9 @@ export const volumeAttachment: KindDefinition = {
   namespaced: false,
   role: 'bookkeeping',
   relationships: [
-    {
-      type: 'binds',
-      to: [VOLUME],
-      declaredBy: '`spec.source.persistentVolumeName`',
-      declared: (object) => named(object.get('spec', 'source', 'persistentVolumeName'), VOLUME, null),
-    },
-    {
-      type: 'runs-on',
-      to: [NODE],
-      declaredBy: '`spec.nodeName`',
-      declared: (object) => named(object.get('spec', 'nodeName'), NODE, null, { optional: true }),
-    },
-    usesDriver('spec', 'attacher'),
+    clusterName('binds', VOLUME, 'spec.source.persistentVolumeName'),
+    clusterName('runs-on', NODE, 'spec.nodeName', { optional: true }),
+    usesDriver('spec.attacher'),
   ],
   health: healthOfAttachment,
   // A first try often fails while the volume is still leaving another node.
@@ -89,11 +68,6 @@ export const volumeAttachment: KindDefinition = {
 
 function healthOfAttachment(object: Field): Health {
   if (object.get('status', 'attached').isTrue) return { state: 'converged' };
-  return {
-    state: 'progressing',
-    reason: 'Attaching',
-    detail: object.get('status', 'attachError', 'message').string,
-    gaps: [{ specField: 'spec', wanted: true, statusField: 'status.attached', observed: false }],
-    since: object.get('metadata', 'creationTimestamp').time,
-  };
+  const health = pendingHealth(object, 'Attaching', [specGap(true, 'status.attached', false)]);
+  return { ...health, detail: object.get('status', 'attachError', 'message').string };
 }

@@ -2,7 +2,7 @@ import type { Field } from '@/lib/k8s/field';
 import { CLAIM } from '@/lib/k8s/kind-keys';
 import { labelSelector } from '@/lib/k8s/selector';
 import { dotted } from '@/lib/kinds/card-text';
-import { awaitingController } from '@/lib/kinds/conditions';
+import { awaitingController, pendingHealth, specGap } from '@/lib/kinds/conditions';
 import type { KindDefinition, Relationship } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
 import { formatResource } from '@/lib/kinds/resources';
@@ -79,7 +79,7 @@ function kindsOf({ group, kind, shortNames, source }: Family): KindDefinition[] 
       key: contentKey,
       namespaced: false,
       shortNames: shortNames[1],
-      relationships: [usesClass, usesDriver('spec', 'driver')],
+      relationships: [usesClass, usesDriver('spec.driver')],
     },
     {
       key: classKey,
@@ -104,17 +104,12 @@ function health(object: Field): Health {
   const status = object.get('status');
   if (status.get('readyToUse').isTrue) return { state: 'converged' };
   if (status.keys.length === 0) return awaitingController(object);
-  const gaps = [{ specField: 'spec', wanted: true, statusField: 'status.readyToUse', observed: false }];
+  const gaps = [specGap(true, 'status.readyToUse', false)];
   const error = status.get('error');
   const detail = error.get('message').string;
   // The controllers also report their own write conflicts here, and retry them at once.
   if (error.exists && !detail?.includes('the object has been modified')) {
     return { state: 'degraded', reason: 'Snapshot failed', detail, gaps, since: error.get('time').time };
   }
-  return {
-    state: 'progressing',
-    reason: 'Not ready to use yet',
-    gaps,
-    since: object.get('metadata', 'creationTimestamp').time,
-  };
+  return pendingHealth(object, 'Not ready to use yet', gaps);
 }

@@ -1,9 +1,10 @@
 import type { Field } from '@/lib/k8s/field';
 import { CLAIM, CSI_DRIVER, SECRET, STORAGE_CLASS, VOLUME } from '@/lib/k8s/kind-keys';
 import { dotted } from '@/lib/kinds/card-text';
+import { specGap } from '@/lib/kinds/conditions';
 import type { KindDefinition, NamedTarget } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
-import { named } from '@/lib/kinds/targets';
+import { clusterName, named } from '@/lib/kinds/targets';
 import { accessModes } from './claim';
 import { ATTRIBUTES_CLASS } from './keys';
 
@@ -22,12 +23,7 @@ export const volume: KindDefinition = {
         ...named(object.get('spec', 'volumeAttributesClassName'), ATTRIBUTES_CLASS, null, { optional: true }),
       ],
     },
-    {
-      type: 'uses',
-      to: [CSI_DRIVER],
-      declaredBy: '`spec.csi.driver`',
-      declared: (object) => named(object.get('spec', 'csi', 'driver'), CSI_DRIVER, null, { optional: true }),
-    },
+    clusterName('uses', CSI_DRIVER, 'spec.csi.driver', { optional: true }),
     {
       type: 'uses',
       to: [SECRET],
@@ -78,7 +74,7 @@ function health(object: Field): Health {
   if (phase === 'Released' && policy === 'Retain') {
     return { ...evidence, state: 'suspended', reason: 'Retained after its claim was deleted' };
   }
-  const gaps = [{ specField: 'spec', wanted: 'Available', statusField: 'status.phase', observed: phase }];
+  const gaps = [specGap('Available', 'status.phase', phase)];
   if (phase === 'Failed') return { ...evidence, state: 'degraded', reason: 'Could not be reclaimed', gaps };
   return { ...evidence, state: 'progressing', reason: phase === 'Released' ? 'Being reclaimed' : phase, gaps };
 }

@@ -13,7 +13,7 @@ import {
   describeReplicas,
   healthOfCounts,
   replicaCounts,
-  replicaFacts,
+  REPLICATED,
   unobserved,
 } from '@/lib/kinds/workloads/replicas';
 import { SPEC_TEMPLATE } from '@/lib/kinds/workloads/template/template';
@@ -61,7 +61,7 @@ function withoutPhase(object: Field, byCounts: Health): Health {
   if (progress && /^(RolloutAborted|ProgressDeadlineExceeded)$/.test(progress.reason ?? '')) {
     return conditionHealth('degraded', progress);
   }
-  if (object.get('spec', 'paused').isTrue || status.get('pauseConditions').items().length > 0) {
+  if (object.get('spec', 'paused').isTrue || status.itemsAt('pauseConditions').length > 0) {
     return { state: 'suspended', reason: 'Paused' };
   }
   const serving = [
@@ -101,20 +101,16 @@ function run(kind: string, shortName: string): KindDefinition {
 
 function describeStrategy(object: Field): string | undefined {
   const strategy = object.get('spec', 'strategy');
-  const [step, steps] = [
-    object.get('status', 'currentStepIndex').number,
-    strategy.get('canary', 'steps').items().length,
-  ];
+  const [step, steps] = [object.get('status', 'currentStepIndex').number, strategy.itemsAt('canary', 'steps').length];
   if (step !== undefined && step < steps) return `canary step ${step + 1} of ${steps}`;
   return strategy.get('blueGreen').exists ? 'blue-green' : 'canary';
 }
 
 export const ARGO_ROLLOUTS_KINDS: readonly KindDefinition[] = [
   vendorKind({
+    ...REPLICATED,
     key: 'argoproj.io/Rollout',
-    category: 'workloads',
     shortNames: ['ro'],
-    role: 'workload',
     relationships: [
       ...SPEC_TEMPLATE.relationships,
       {
@@ -139,8 +135,6 @@ export const ARGO_ROLLOUTS_KINDS: readonly KindDefinition[] = [
     health: (object) => unobserved(object) ?? staleWorkload(object) ?? healthOfRollout(object),
     healthInContext: (subject, ctx) => healthByPods(subject, ctx, currentPods(ctx)),
     describe: (object) => dotted(describeReplicas(object), describeStrategy(object)),
-    facts: replicaFacts,
-    details: ({ id }, ctx) => SPEC_TEMPLATE.sections(ctx.body(id)),
   }),
   run('AnalysisRun', 'ar'),
   run('Experiment', 'exp'),
@@ -154,6 +148,6 @@ function analysisTemplate(kind: string, shortName: string, namespaced: boolean):
     category: 'workloads',
     namespaced,
     shortNames: [shortName],
-    describe: (object) => counted(object.get('spec', 'metrics').items().length, 'metric'),
+    describe: (object) => counted(object.itemsAt('spec', 'metrics').length, 'metric'),
   };
 }

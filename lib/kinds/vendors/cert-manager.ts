@@ -6,7 +6,7 @@ import { dotted } from '@/lib/kinds/card-text';
 import { conditionIs, conditionOf, conditionHealth } from '@/lib/kinds/conditions';
 import type { KindDefinition, Relationship } from '@/lib/kinds/definition';
 import type { Health, TimedHealth } from '@/lib/kinds/health';
-import { named } from '@/lib/kinds/targets';
+import { localName, named } from '@/lib/kinds/targets';
 import { timedHealthOf } from '@/lib/kinds/timed-health';
 import { healthReconciled, phaseHealth, vendorKind } from './vendor-kind';
 
@@ -103,14 +103,8 @@ export const CERT_MANAGER_KINDS: readonly KindDefinition[] = [
     shortNames: ['cert', 'certs'],
     relationships: [
       issuer,
-      {
-        type: 'defines',
-        to: [SECRET],
-        declaredBy: '`spec.secretName`',
-        // The Secret is the result, and is absent until the first issuance.
-        declared: (object, { namespace }) =>
-          named(object.get('spec', 'secretName'), SECRET, namespace, { optional: true }),
-      },
+      // The Secret is the result, and is absent until the first issuance.
+      localName('defines', SECRET, 'spec.secretName', { optional: true }),
     ],
     health: healthOfCertificate,
     healthInContext: timedHealthOf,

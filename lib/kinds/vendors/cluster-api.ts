@@ -12,7 +12,7 @@ import {
 } from '@/lib/kinds/conditions';
 import type { KindDefinition, NamedTarget, Relationship } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
-import { named, referenced } from '@/lib/kinds/targets';
+import { localName, referenced } from '@/lib/kinds/targets';
 import { describeReplicas } from '@/lib/kinds/workloads/replicas';
 import { healthReconciled, phaseHealth, vendorKind } from './vendor-kind';
 
@@ -90,12 +90,7 @@ const RELATIONSHIPS: readonly Relationship[] = [
       return holders.flatMap((holder) => PROVIDER_FIELDS.flatMap((path) => providerAt(holder.get(...path), namespace)));
     },
   },
-  {
-    type: 'uses',
-    to: [CLUSTER],
-    declaredBy: '`spec.clusterName`',
-    declared: (object, { namespace }) => named(object.get('spec', 'clusterName'), CLUSTER, namespace),
-  },
+  localName('uses', CLUSTER, 'spec.clusterName'),
 ];
 
 function clusterApiKind(key: string, more: Partial<KindDefinition>): KindDefinition {

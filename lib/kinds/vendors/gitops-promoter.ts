@@ -1,6 +1,6 @@
 import type { Field } from '@/lib/k8s/field';
 import { compareStates } from '@/lib/k8s/state-counts';
-import { conditionIs, conditionHealth, STALE } from '@/lib/kinds/conditions';
+import { conditionHealth, conditionIs, fieldGap, STALE } from '@/lib/kinds/conditions';
 import type { KindDefinition } from '@/lib/kinds/definition';
 import { genericHealth } from '@/lib/kinds/generic-health/generic';
 import type { Health } from '@/lib/kinds/health';
@@ -13,15 +13,7 @@ function promotion(environment: Field): Health[] {
   const [proposed, active] = [environment.get('proposed', 'dry', 'sha'), environment.get('active', 'dry', 'sha')];
   if (!environment.get('proposed').exists || (proposed.string !== undefined && proposed.string === active.string))
     return [];
-  const gaps = [
-    {
-      specField: proposed.path,
-      wanted: proposed.string ?? null,
-      statusField: active.path,
-      observed: active.string ?? null,
-    },
-  ];
-  return [{ state: 'progressing', reason: 'A change awaits promotion', gaps }];
+  return [{ state: 'progressing', reason: 'A change awaits promotion', gaps: [fieldGap(proposed, active, 'string')] }];
 }
 
 /** Argo's GitOps Promoter. Ready says only that it has reconciled; how a promotion stands is kept per environment. */

@@ -1,7 +1,7 @@
 import type { Field } from '@/lib/k8s/field';
 import { own } from '@/lib/k8s/json';
 import type { State } from '@/lib/k8s/vocabulary';
-import { awaitingController } from '@/lib/kinds/conditions';
+import { awaitingController, specGap } from '@/lib/kinds/conditions';
 import { conventionalNames } from '@/lib/kinds/conventions';
 import type { KindDefinition } from '@/lib/kinds/definition';
 import { genericHealth } from '@/lib/kinds/generic-health/generic';
@@ -36,6 +36,6 @@ export function phaseHealth(phase: Field, states: Record<string, State>, detail?
     state,
     reason: word,
     detail,
-    gaps: [{ specField: 'spec', wanted, statusField: phase.path, observed: word }],
+    gaps: [specGap(wanted, phase.path, word)],
   };
 }

@@ -15,7 +15,7 @@ import {
 import type { KindDefinition, LocalFinding, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Health, TimedHealth } from '@/lib/kinds/health';
 import { formatResources } from '@/lib/kinds/resources';
-import { named } from '@/lib/kinds/targets';
+import { localName, named } from '@/lib/kinds/targets';
 import { timedHealthOf } from '@/lib/kinds/timed-health';
 import { metricsSources } from './metrics-server';
 
@@ -140,7 +140,7 @@ export const verticalAutoscaler: KindDefinition = {
     return mode.string === 'Off' || mode.value === false ? 'Recommends only' : `Mode ${mode.string ?? 'Auto'}`;
   },
   details: ({ id }, ctx) => {
-    const recommendations = ctx.body(id).get('status', 'recommendation', 'containerRecommendations').items();
+    const recommendations = ctx.body(id).itemsAt('status', 'recommendation', 'containerRecommendations');
     const rows = recommendations.map((item) => ({
       label: item.get('containerName').string ?? '',
       value: formatResources(item.get('target')),
@@ -165,14 +165,6 @@ export const verticalAutoscalerCheckpoint: KindDefinition = {
   namespaced: true,
   shortNames: ['vpacheckpoint'],
   role: 'bookkeeping',
-  relationships: [
-    {
-      type: 'uses',
-      to: [VPA],
-      declaredBy: '`spec.vpaObjectName`',
-      declared: (object, { namespace }) =>
-        named(object.get('spec', 'vpaObjectName'), VPA, namespace, { optional: true }),
-    },
-  ],
+  relationships: [localName('uses', VPA, 'spec.vpaObjectName', { optional: true })],
   describe: (object) => object.get('spec', 'containerName').string,
 };

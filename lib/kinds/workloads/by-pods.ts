@@ -1,16 +1,14 @@
-import { POD } from '@/lib/k8s/kind-keys';
 import type { StatusGap } from '@/lib/k8s/wire';
 import type { RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
+import { isRunningPod } from '@/lib/kinds/targets';
 import { creationFailure } from './creation-failure';
 import { podHealth } from './pod/health-in-context';
 import { ROLLING_OUT } from './replicas';
 
 /** The pods under a workload that are neither finished nor on their way out. */
 export function livePods(ctx: RuleContext): Summary[] {
-  return ctx
-    .descendants()
-    .filter(({ kindKey, facts, health }) => kindKey === POD && !facts.dormant && health.state !== 'terminating');
+  return ctx.descendants().filter((each) => isRunningPod(each) && each.health.state !== 'terminating');
 }
 
 /**

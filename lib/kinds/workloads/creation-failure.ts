@@ -19,7 +19,7 @@ export function replicaFailure(object: Field): Health | undefined {
   return health && { ...health, gaps, since };
 }
 
-/** The same for the controllers that tell of it only in Events. */
+/** The same for the controllers that report it only in Events. */
 export function creationFailure(workload: Summary, ctx: RuleContext): Health | undefined {
   if (!workload.facts.lacksPods) return undefined;
   const latest = ctx.events(workload).find(({ reason }) => reason === 'FailedCreate' || reason === 'SuccessfulCreate');

@@ -19,23 +19,20 @@ export const cronJob: KindDefinition = {
   health,
   healthInContext,
   describe: (object) => {
-    const active = object.get('status', 'active').items().length;
+    const active = object.itemsAt('status', 'active').length;
     return dotted(object.get('spec', 'schedule').string, active > 0 && `${active} running`);
   },
   facts: (object) => ({ ...TEMPLATE.facts(object), lastSuccess: object.get('status', 'lastSuccessfulTime').time }),
   details: ({ id }, ctx) => {
     const object = ctx.body(id);
     const spec = object.get('spec');
-    const rows = [
-      {
-        label: 'Schedule',
-        value: [spec.get('schedule').string, spec.get('timeZone').string].filter(Boolean).join(' '),
-      },
-      { label: 'Pattern', value: patternOf(spec.get('jobTemplate', 'spec')) },
-      { label: 'Overlapping runs', value: spec.get('concurrencyPolicy').string ?? 'Allow' },
-      { label: 'Last scheduled', value: object.get('status', 'lastScheduleTime').string ?? 'never' },
-      { label: 'Last success', value: object.get('status', 'lastSuccessfulTime').string ?? 'none recorded' },
-    ];
+    const rows = Object.entries({
+      Schedule: [spec.get('schedule').string, spec.get('timeZone').string].filter(Boolean).join(' '),
+      Pattern: patternOf(spec.get('jobTemplate', 'spec')),
+      'Overlapping runs': spec.get('concurrencyPolicy').string ?? 'Allow',
+      'Last scheduled': object.get('status', 'lastScheduleTime').string ?? 'never',
+      'Last success': object.get('status', 'lastSuccessfulTime').string ?? 'none recorded',
+    }).map(([label, value]) => ({ label, value }));
     return [{ title: 'Schedule', rows }, ...TEMPLATE.sections(object)];
   },
 };
@@ -45,7 +42,7 @@ function health(object: Field): Health {
   if (object.get('spec', 'suspend').isTrue) return { state: 'suspended', reason: 'Suspended' };
   const status = object.get('status');
   const [scheduled, succeeded] = [status.get('lastScheduleTime').time, status.get('lastSuccessfulTime').time];
-  const hasEnded = scheduled !== undefined && status.get('active').items().length === 0;
+  const hasEnded = scheduled !== undefined && status.itemsAt('active').length === 0;
   if (!hasEnded || (succeeded ?? 0) >= scheduled) return { state: 'converged' };
   return { state: 'unknown', reason: 'No success is recorded for the last run', since: scheduled };
 }

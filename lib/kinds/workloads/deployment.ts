@@ -7,21 +7,16 @@ import { agentBackends } from '@/lib/kinds/workloads/agents/agents';
 import { livePods, healthByPods } from './by-pods';
 import { replicaFailure } from './creation-failure';
 import { byCreation } from './job-history';
-import { describeReplicas, healthOfCounts, replicaCounts, replicaFacts, unobserved } from './replicas';
+import { healthOfCounts, replicaCounts, REPLICATED, unobserved } from './replicas';
 import { SPEC_TEMPLATE } from './template/template';
 
 export const deployment: KindDefinition = {
+  ...REPLICATED,
   key: DEPLOYMENT,
-  category: 'workloads',
-  namespaced: true,
   shortNames: ['deploy'],
-  role: 'workload',
   relationships: [...SPEC_TEMPLATE.relationships, agentBackends],
   health: (object) => unobserved(object) ?? health(object),
   healthInContext: (subject, ctx) => healthByPods(subject, ctx, currentPods(ctx)),
-  describe: describeReplicas,
-  facts: replicaFacts,
-  details: ({ id }, ctx) => SPEC_TEMPLATE.sections(ctx.body(id)),
 };
 
 function health(object: Field): Health {

@@ -1,6 +1,7 @@
 import type { Field } from '@/lib/k8s/field';
 import { JOB, POD } from '@/lib/k8s/kind-keys';
 import { counted } from '@/lib/k8s/text';
+import { rowsOf } from '@/lib/kinds/card-text';
 import { conditionGap, conditionIs } from '@/lib/kinds/conditions';
 import type { KindDefinition, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
@@ -28,15 +29,12 @@ export const job: KindDefinition = {
   details: ({ id }, ctx) => {
     const object = ctx.body(id);
     const spec = object.get('spec');
-    const rows = [
-      { label: 'Pattern', value: patternOf(spec) },
-      { label: 'Completions', value: String(completionsOf(spec) ?? 'until the queue is empty') },
-      { label: 'Parallelism', value: String(spec.get('parallelism').number ?? 1) },
-      {
-        label: 'Pods',
-        value: ['active', 'succeeded', 'failed'].map((key) => `${statusCount(object, key)} ${key}`).join(', '),
-      },
-    ];
+    const rows = rowsOf({
+      Pattern: patternOf(spec),
+      Completions: String(completionsOf(spec) ?? 'until the queue is empty'),
+      Parallelism: String(spec.get('parallelism').number ?? 1),
+      Pods: ['active', 'succeeded', 'failed'].map((key) => `${statusCount(object, key)} ${key}`).join(', '),
+    });
     return [{ title: 'Job', rows }, ...SPEC_TEMPLATE.sections(object)];
   },
 };
@@ -92,7 +90,7 @@ function facts(object: Field): Facts {
   return result;
 }
 
-/** `around` may be that of the Job or of its CronJob. */
+/** `ctx` may be that of the Job or of its CronJob. */
 export function jobHealth(subject: Summary, ctx: RuleContext): Health {
   const isOwn = ({ kindKey, owners }: Summary): boolean =>
     kindKey === POD && owners.some(({ name }) => name === subject.name);

@@ -20,7 +20,7 @@ const APIS_BY_METRIC_TYPE = new Map([
 
 /** An autoscaler that lists no metric goes by CPU, and so does a vertical one. */
 function metricsApisOf(autoscaler: Field): NamedTarget[] {
-  const metrics = autoscaler.get('spec', 'metrics').items();
+  const metrics = autoscaler.itemsAt('spec', 'metrics');
   const needs = metrics.flatMap((metric) =>
     (APIS_BY_METRIC_TYPE.get(metric.get('type').string ?? '') ?? []).map((id) => ({
       id,

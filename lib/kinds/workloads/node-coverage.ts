@@ -20,7 +20,7 @@ export function podsByNode(pods: Summary[]): Map<ObjectId, Summary> {
   return new Map(readyLast.flatMap((pod) => namedIds(pod, NODE).map((node) => [node, pod] as const)));
 }
 
-/** How each Node stands with a DaemonSet, which must be the subject of `around`. */
+/** How each Node stands with a DaemonSet, which must be the subject of `ctx`. */
 export function nodeCoverage(daemonSet: Summary, ctx: RuleContext): NodeCoverage[] {
   const spec = ctx.body(daemonSet.id).get('spec', 'template', 'spec');
   const pods = podsByNode(livePods(ctx));
@@ -36,11 +36,14 @@ export function nodeCoverage(daemonSet: Summary, ctx: RuleContext): NodeCoverage
 function exclusion(spec: Field, node: Summary): string | undefined {
   if (!matches(equalitySelector(spec.get('nodeSelector').stringMap), node.labels))
     return 'does not match the node selector';
-  const terms = spec
-    .get('affinity', 'nodeAffinity', 'requiredDuringSchedulingIgnoredDuringExecution', 'nodeSelectorTerms')
-    .items();
+  const terms = spec.itemsAt(
+    'affinity',
+    'nodeAffinity',
+    'requiredDuringSchedulingIgnoredDuringExecution',
+    'nodeSelectorTerms',
+  );
   if (terms.length > 0 && !terms.some((term) => matchesTerm(term, node))) return 'does not match the node affinity';
-  const tolerations = spec.get('tolerations').items();
+  const tolerations = spec.itemsAt('tolerations');
   const taint = node.facts.taints?.find(({ key, value, effect }) => {
     if (TOLERATED.test(key)) return false;
     if (key === 'node.kubernetes.io/network-unavailable' && spec.get('hostNetwork').isTrue) return false;
@@ -55,14 +58,8 @@ function exclusion(spec: Field, node: Summary): string | undefined {
 
 function matchesTerm(term: Field, node: Summary): boolean {
   const results = [
-    ...term
-      .get('matchExpressions')
-      .items()
-      .map((item) => holds(item, node.labels)),
-    ...term
-      .get('matchFields')
-      .items()
-      .map((item) => holds(item, { 'metadata.name': node.name })),
+    ...term.itemsAt('matchExpressions').map((item) => holds(item, node.labels)),
+    ...term.itemsAt('matchFields').map((item) => holds(item, { 'metadata.name': node.name })),
   ];
   return results.length > 0 && results.every(Boolean);
 }

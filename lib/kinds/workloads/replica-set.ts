@@ -5,21 +5,17 @@ import type { Facts } from '@/lib/kinds/facts';
 import type { Health } from '@/lib/kinds/health';
 import { healthByPods } from './by-pods';
 import { replicaFailure } from './creation-failure';
-import { describeReplicas, healthOfCounts, replicaCounts, replicaFacts, unobserved } from './replicas';
+import { healthOfCounts, replicaCounts, replicaFacts, REPLICATED, unobserved } from './replicas';
 import { SPEC_TEMPLATE } from './template/template';
 
 export const replicaSet: KindDefinition = {
+  ...REPLICATED,
   key: REPLICA_SET,
-  category: 'workloads',
-  namespaced: true,
   shortNames: ['rs'],
-  role: 'workload',
   relationships: SPEC_TEMPLATE.relationships,
   health: (object) => unobserved(object) ?? health(object),
   healthInContext: healthByPods,
-  describe: describeReplicas,
   facts,
-  details: ({ id }, ctx) => SPEC_TEMPLATE.sections(ctx.body(id)),
 };
 
 export const replicationController: KindDefinition = { ...replicaSet, key: REPLICATION_CONTROLLER, shortNames: ['rc'] };
@@ -36,6 +32,6 @@ function facts(object: Field): Facts {
   const revision = Number(metadata.get('annotations', 'deployment.kubernetes.io/revision').intOrString);
   if (Number.isInteger(revision)) result.revision = revision;
   const isEmpty = result.wantsNoPods && !object.get('status', 'replicas').number;
-  if (isEmpty && metadata.get('ownerReferences').items().length > 0) result.dormant = true;
+  if (isEmpty && metadata.itemsAt('ownerReferences').length > 0) result.dormant = true;
   return result;
 }

@@ -1,6 +1,7 @@
 import type { Field } from '@/lib/k8s/field';
 import { counted } from '@/lib/k8s/text';
 import { awaitingController, countGap, staleStatus } from '@/lib/kinds/conditions';
+import type { KindDefinition } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
 import type { Health } from '@/lib/kinds/health';
 import { SPEC_TEMPLATE } from './template/template';
@@ -16,6 +17,16 @@ type Counts = {
   available?: Field;
   /** A strategy may update only some of the pods. */
   updated?: { field: Field; wanted: number };
+};
+
+/** What the kinds with `spec.replicas` and `spec.template` share. */
+export const REPLICATED: Omit<KindDefinition, 'key'> = {
+  category: 'workloads',
+  namespaced: true,
+  role: 'workload',
+  describe: describeReplicas,
+  facts: replicaFacts,
+  details: ({ id }, ctx) => SPEC_TEMPLATE.sections(ctx.body(id)),
 };
 
 function wantedReplicas(object: Field): number {

@@ -1,47 +1,37 @@
 import type { Field } from '@/lib/k8s/field';
 import { CLAIM, SERVICE, STATEFUL_SET, STORAGE_CLASS } from '@/lib/k8s/kind-keys';
+import { fieldGap } from '@/lib/kinds/conditions';
 import type { KindDefinition, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
-import { named } from '@/lib/kinds/targets';
+import { localName } from '@/lib/kinds/targets';
 import { healthByPods } from './by-pods';
-import { describeReplicas, healthOfCounts, replicaCounts, replicaFacts, ROLLING_OUT, unobserved } from './replicas';
+import { healthOfCounts, replicaCounts, REPLICATED, ROLLING_OUT, unobserved } from './replicas';
 import { SPEC_TEMPLATE } from './template/template';
 import { claimTemplateClass } from './template/volumes';
 
 export const statefulSet: KindDefinition = {
+  ...REPLICATED,
   key: STATEFUL_SET,
-  category: 'workloads',
-  namespaced: true,
   shortNames: ['sts'],
-  role: 'workload',
   relationships: [
     ...SPEC_TEMPLATE.relationships,
-    {
-      type: 'uses',
-      to: [SERVICE],
-      declaredBy: '`spec.serviceName`',
-      // Many charts fill in the name and make no Service: the pods then only lack DNS names of their own.
-      declared: (object, { namespace }) =>
-        named(object.get('spec', 'serviceName'), SERVICE, namespace, { optional: true, note: 'pod DNS names' }),
-    },
+    // Many charts fill in the name and make no Service: the pods then only lack DNS names of their own.
+    localName('uses', SERVICE, 'spec.serviceName', { optional: true, note: 'pod DNS names' }),
     {
       type: 'uses',
       to: [STORAGE_CLASS],
       declaredBy: '`spec.volumeClaimTemplates[].spec.storageClassName`',
-      declared: (object) => object.get('spec', 'volumeClaimTemplates').items().flatMap(claimTemplateClass),
+      declared: (object) => object.itemsAt('spec', 'volumeClaimTemplates').flatMap(claimTemplateClass),
     },
     { type: 'defines', to: [CLAIM], declaredBy: '`spec.volumeClaimTemplates`', computed: claimsFromTemplates },
   ],
   health: (object) => unobserved(object) ?? health(object),
   healthInContext: healthByPods,
-  describe: describeReplicas,
-  facts: replicaFacts,
-  details: ({ id }, ctx) => SPEC_TEMPLATE.sections(ctx.body(id)),
 };
 
 /** Claims are named `TEMPLATE-SET-ORDINAL`, and stay after a scale-down. */
 function claimsFromTemplates({ id, name, namespace }: Summary, ctx: RuleContext): NamedTarget[] {
-  const templates = ctx.body(id).get('spec', 'volumeClaimTemplates').items();
+  const templates = ctx.body(id).itemsAt('spec', 'volumeClaimTemplates');
   return templates.flatMap((template) => {
     const prefix = `${template.get('metadata', 'name').string ?? ''}-${name}-`;
     return ctx
@@ -70,11 +60,6 @@ function health(object: Field): Health {
         : undefined,
   });
   if (!hasNewRevision || !isRolling || partition > 0 || counts.wanted === 0) return health;
-  const gap = {
-    specField: next.path,
-    wanted: next.string ?? null,
-    statusField: current.path,
-    observed: current.string ?? null,
-  };
+  const gap = fieldGap(next, current, 'string');
   return { state: 'progressing', reason: health.reason ?? ROLLING_OUT, gaps: [...(health.gaps ?? []), gap] };
 }

@@ -144,7 +144,7 @@ const quota: Lesson = {
     const isQuota = found.kindKey === RESOURCE_QUOTA;
     const rows = isQuota ? usageRows(bodyOf(db, found.id)) : [];
     const [range] = idsOf(db.topology.list(LIMIT_RANGE, found.namespace));
-    const limits = range === undefined ? [] : bodyOf(db, range).get('spec', 'limits').items();
+    const limits = range === undefined ? [] : bodyOf(db, range).itemsAt('spec', 'limits');
     const defaults = limits.map((limit) => formatResources(limit.get('defaultRequest'))).find(Boolean);
     return {
       text: [

@@ -206,13 +206,13 @@ function allowance({ key, peers, rules }: Direction): Words {
   const traffic = key === 'ingress' ? 'incoming' : 'outgoing';
   if (rules.length === 0) return [`It allows no ${traffic} connections.`];
   const parties = rules.flatMap((rule) => {
-    const named = rule.get(peers).items().map(describePeer);
+    const named = rule.itemsAt(peers).map(describePeer);
     return named.length > 0 ? named : ['anywhere'];
   });
   const plain = unique(parties).map((party) =>
     party.replace(/namespaces with kubernetes\.io\/metadata\.name=([\w-]+)$/, 'namespace $1'),
   );
-  const isLimited = rules.every((rule) => rule.get('ports').items().length > 0);
+  const isLimited = rules.every((rule) => rule.itemsAt('ports').length > 0);
   return say`It allows ${traffic} connections ${peers} ${series(plain, 3)}${isLimited && ', on the ports that it lists'}.`;
 }
 

@@ -202,12 +202,12 @@ const admissionPolicy: Lesson = {
     const found = choose.best([POLICY], ({ id }) => 1 + Number(db.topology.isNamed(id)));
     if (!found) return undefined;
     const spec = bodyOf(db, found.id).get('spec');
-    const message = spec.get('validations').items()[0]?.get('message').string;
+    const message = spec.itemsAt('validations')[0]?.get('message').string;
     const [bound] = idsOf(db.topology.referrers(found.id).filter(({ kindKey }) => kindKey === `${POLICY}Binding`));
     const denies = bound && bodyOf(db, bound).get('spec', 'validationActions').strings.includes('Deny');
     return {
       text: paragraph(
-        say`${called(found.id)} checks ${intercepts(spec.get('matchConstraints', 'resourceRules').items())}.`,
+        say`${called(found.id)} checks ${intercepts(spec.itemsAt('matchConstraints', 'resourceRules'))}.`,
         bound && say`Its binding, ${link(bound)}, ${denies ? 'refuses' : 'only reports'} a write that fails.`,
         message && say`The message is: ${{ emphasis: message }}`,
       ),
@@ -226,13 +226,13 @@ const webhook: Lesson = {
   example(db, choose) {
     const found = choose.best(WEBHOOK_CONFIGURATIONS, (each) => 1 + Math.min(namedBy(each, 'uses', SERVICE).length, 1));
     if (!found) return undefined;
-    const hooks = bodyOf(db, found.id).get('webhooks').items();
+    const hooks = bodyOf(db, found.id).itemsAt('webhooks');
     const [hook] = hooks;
     const server = hook?.get('clientConfig', 'service').exists ? namedBy(found, 'uses', SERVICE)[0]?.id : undefined;
     const ignores = hook?.get('failurePolicy').string === 'Ignore';
     return {
       text: paragraph(
-        say`${called(found.id)} asks ${server ? placed(server) : 'a server at a URL'} about ${intercepts(hook?.get('rules').items() ?? [])}${hooks.length > 1 && ', among others'}.`,
+        say`${called(found.id)} asks ${server ? placed(server) : 'a server at a URL'} about ${intercepts(hook?.itemsAt('rules') ?? [])}${hooks.length > 1 && ', among others'}.`,
         hook && `If that does not answer, the write ${ignores ? 'goes through unchecked' : 'is refused'}.`,
       ),
       place: { focus: found.id },

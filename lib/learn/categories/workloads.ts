@@ -101,7 +101,7 @@ const statefulSet: Lesson = {
     const found = choose.best([STATEFUL_SET], ({ facts }) => (facts.wantsNoPods ? 1 : 2));
     if (!found) return undefined;
     const pods = podsOf(db, found);
-    const templates = bodyOf(db, found.id).get('spec', 'volumeClaimTemplates').items();
+    const templates = bodyOf(db, found.id).itemsAt('spec', 'volumeClaimTemplates');
     const disks = templates.flatMap((template) => template.get('metadata', 'name').string ?? []);
     return {
       text: paragraph(
@@ -215,18 +215,15 @@ const cronJob: Lesson = {
 function aimsOf(spec: Field): Words[] {
   const legacy = spec.get('targetCPUUtilizationPercentage').number;
   if (legacy !== undefined) return [[`CPU use near ${legacy}% of what the pods request`]];
-  return spec
-    .get('metrics')
-    .items()
-    .flatMap((metric) => {
-      const source = ['resource', 'containerResource', 'pods', 'object', 'external'].map((key) => metric.get(key));
-      const own = source.find(({ exists }) => exists);
-      const name = own?.get('name').string ?? own?.get('metric', 'name').string;
-      const share = own?.get('target', 'averageUtilization').number;
-      if (name === undefined) return [];
-      if (share === undefined) return [say`${code(name)} near its target`];
-      return [[`${name === 'cpu' ? 'CPU' : name} use near ${share}% of what the pods request`]];
-    });
+  return spec.itemsAt('metrics').flatMap((metric) => {
+    const source = ['resource', 'containerResource', 'pods', 'object', 'external'].map((key) => metric.get(key));
+    const own = source.find(({ exists }) => exists);
+    const name = own?.get('name').string ?? own?.get('metric', 'name').string;
+    const share = own?.get('target', 'averageUtilization').number;
+    if (name === undefined) return [];
+    if (share === undefined) return [say`${code(name)} near its target`];
+    return [[`${name === 'cpu' ? 'CPU' : name} use near ${share}% of what the pods request`]];
+  });
 }
 
 const autoscaler: Lesson = {

@@ -47,7 +47,7 @@ function doorsTo(subject: Subject, service: Summary, roots: ObjectId[]): Door[] 
   });
   const { serviceType } = service.facts;
   const hasAddress = (): boolean =>
-    bodyOf(subject.db, service.id).get('status', 'loadBalancer', 'ingress').items().length > 0;
+    bodyOf(subject.db, service.id).itemsAt('status', 'loadBalancer', 'ingress').length > 0;
   const how =
     serviceType === 'LoadBalancer'
       ? `${hasAddress() ? 'has' : 'asks for'} a load balancer`

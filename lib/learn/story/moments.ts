@@ -49,6 +49,6 @@ function isSettled(root: Field): boolean {
 }
 
 function backsOff(pod: KubeObject): boolean {
-  const containers = new Field(pod).get('status', 'containerStatuses').items();
+  const containers = new Field(pod).itemsAt('status', 'containerStatuses');
   return containers.some((container) => container.get('state', 'waiting', 'reason').string?.endsWith('BackOff'));
 }

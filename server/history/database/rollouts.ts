@@ -67,7 +67,7 @@ export class Rollouts {
   private workloadBehind({ kind, namespace, json }: Step): ObjectId | undefined {
     if (json === undefined || !ENDPOINT_KINDS.has(kind)) return undefined;
     const object = new Field(JSON.parse(json) as Json);
-    const subsets = object.get('subsets').items();
+    const subsets = object.itemsAt('subsets');
     const lists = [
       object.get('endpoints'),
       ...subsets.flatMap((each) => [each.get('addresses'), each.get('notReadyAddresses')]),

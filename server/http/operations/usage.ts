@@ -34,9 +34,7 @@ async function measure(context: RouteContext, subject: Summary): Promise<Usage> 
   // Always a list, so that a 404 can only mean that there is no metrics API.
   const list = async (path: string, query: Record<string, string>): Promise<Field[]> => {
     const url = `${METRICS}/${path}?${new URLSearchParams(query).toString()}`;
-    return new Field(await client.json(url, { signal, timeoutMs: TIMEOUT_MS, throttleRetries: 0 }))
-      .get('items')
-      .items();
+    return new Field(await client.json(url, { signal, timeoutMs: TIMEOUT_MS, throttleRetries: 0 })).itemsAt('items');
   };
   if (subject.kindKey === NODE) {
     if (!scope.allows(NODE_METRICS, null)) return FORBIDDEN;

@@ -31,8 +31,7 @@ export class Leases {
       summary,
       holder: root.get('spec', 'holderIdentity').string?.split('_')[0],
       managers: root
-        .get('metadata', 'managedFields')
-        .items()
+        .itemsAt('metadata', 'managedFields')
         .flatMap((entry) => entry.get('manager').string ?? [])
         .sort(),
       renewedAt,

@@ -110,8 +110,7 @@ const configurationsByWebhook = query(({ topology }: ClusterView): Map<string | 
   return new Map(
     configurations.flatMap((configuration) =>
       new Field(topology.body(configuration.id))
-        .get('webhooks')
-        .items()
+        .itemsAt('webhooks')
         .map((webhook) => [webhook.get('name').string, configuration] as const),
     ),
   );

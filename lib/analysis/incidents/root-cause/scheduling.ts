@@ -54,7 +54,7 @@ function findObstacle({ db, summary, health }: Suspect): Obstacle | undefined {
       );
   }
   const hasAffinity = spec.get('affinity', 'nodeAffinity', 'requiredDuringSchedulingIgnoredDuringExecution').exists;
-  return hasAffinity ? undefined : taintsOn(nodes, spec.get('tolerations').items());
+  return hasAffinity ? undefined : taintsOn(nodes, spec.itemsAt('tolerations'));
 }
 
 function shortage(db: ClusterView, spec: Field, resource: string): Obstacle | undefined {

@@ -46,7 +46,7 @@ export function partyOf({ topology }: ClusterView, summary: Summary): Party {
   const spec = podIn(new Field(topology.body(id)), summary).get('spec');
   const ports = containersOf(spec)
     .filter(isLongRunning)
-    .flatMap(({ field }) => field.get('ports').items())
+    .flatMap(({ field }) => field.itemsAt('ports'))
     .map((item) => ({
       name: item.get('name').string,
       port: item.get('containerPort').number,

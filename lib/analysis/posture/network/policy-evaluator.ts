@@ -42,7 +42,7 @@ export class PolicyEvaluator {
   asPeer(party: Party, namespaces: readonly (string | null)[]): string {
     const matches = namespaces.flatMap((namespace) =>
       this.isolatorsIn(namespace)
-        .flatMap(({ direction }) => direction.rules.flatMap((rule) => rule.get(direction.peers).items()))
+        .flatMap(({ direction }) => direction.rules.flatMap((rule) => rule.itemsAt(direction.peers)))
         .map((peer) => matchesPeer(this.topology, peer, namespace, party)),
     );
     return matches.join();
@@ -94,7 +94,7 @@ export class PolicyEvaluator {
     return rules
       .filter((rule) => matchesPort(rule, target))
       .flatMap((rule): Attempt[] => {
-        const listedPeers = rule.get(peers).items();
+        const listedPeers = rule.itemsAt(peers);
         if (listedPeers.length === 0) return [{ policy, rule, peers, match: true }];
         return listedPeers.map((peer) => ({
           policy,

@@ -15,7 +15,7 @@ export type Match = boolean | string;
 
 /** A name is looked up in the receiving pod, also by an egress rule. */
 export function matchesPort(rule: Field, { party, port, protocol }: Target): boolean {
-  const entries = rule.get('ports').items();
+  const entries = rule.itemsAt('ports');
   return (
     entries.length === 0 ||
     entries.some((entry) => {

@@ -76,15 +76,12 @@ function throughService(db: ClusterView, service: Summary, asked: Port | undefin
       `${label} is only another name for ${spec.get('externalName').string ?? 'a host'}. Ask about that address.`,
     );
   }
-  const ports = spec
-    .get('ports')
-    .items()
-    .map((field) => ({
-      name: field.get('name').string,
-      port: field.get('port').number,
-      protocol: protocolOf(field),
-      to: targetPortOf(field).intOrString,
-    }));
+  const ports = spec.itemsAt('ports').map((field) => ({
+    name: field.get('name').string,
+    port: field.get('port').number,
+    protocol: protocolOf(field),
+    to: targetPortOf(field).intOrString,
+  }));
   // A headless Service gives out the pods' own addresses, so nothing translates a number.
   const { name, port, protocol, to } =
     spec.get('clusterIP').string === 'None' && typeof asked?.port === 'number'
@@ -115,7 +112,7 @@ function listedTargets(db: ClusterView, service: Summary, name: string | undefin
   const { topology } = db;
   return endpointListsOf(service, db.context()).flatMap(({ id, facts, references }) => {
     const object = new Field(topology.body(id));
-    const ports = [object, ...object.get('subsets').items()].flatMap((holder) => holder.get('ports').items());
+    const ports = [object, ...object.itemsAt('subsets')].flatMap((holder) => holder.itemsAt('ports'));
     const port = ports.find((each) => each.get('name').string === name)?.get('port').number;
     const pods = references.flatMap((each) => topology.targets(each)).filter(({ kindKey }) => kindKey === POD);
     const others = (facts.ips ?? []).filter((ip) => !pods.some((pod) => pod.facts.ips?.includes(ip)));

@@ -11,6 +11,7 @@ import type {
   Relationship,
   Summary,
 } from '@/lib/kinds/definition';
+import { isRunningPod } from '@/lib/kinds/targets';
 import { podsByNode } from '@/lib/kinds/workloads/node-coverage';
 import { agentIn } from './agent-catalog';
 import { backendInArgument, backendInVariable, backendsInFile } from './backend-settings';
@@ -41,10 +42,6 @@ function containersOf(workload: Field): Field[] {
   return workload.get('spec', 'template', 'spec', 'containers').items('name');
 }
 
-function unfinishedPods(ctx: RuleContext): Summary[] {
-  return ctx.descendants().filter(({ kindKey, facts }) => kindKey === POD && !facts.dormant);
-}
-
 /** For DaemonSets. */
 export const agentNodes: Relationship = {
   type: 'monitors',
@@ -52,7 +49,7 @@ export const agentNodes: Relationship = {
   declaredBy: 'running a known metrics or log agent: the nodes of its pods (inferred)',
   computed: (workload, ctx) => {
     if (!isNodeAgent(workload, ctx)) return [];
-    return [...podsByNode(unfinishedPods(ctx))].map(([id, { facts }]) => ({
+    return [...podsByNode(ctx.descendants().filter(isRunningPod))].map(([id, { facts }]) => ({
       id,
       field: 'spec.template',
       inferred: true,
@@ -69,17 +66,11 @@ export function agentDetails(workload: Summary, ctx: RuleContext): DetailSection
   if (nodes.length === 0 || !ctx.covers(POD, workload.namespace)) {
     return section(title, row('Unknown', 'Its pods or the nodes cannot be seen'));
   }
-  const pods = podsByNode(unfinishedPods(ctx));
-  const missed = nodes.filter(({ id }) => !pods.get(id)?.facts.ready);
+  const pods = podsByNode(ctx.descendants().filter(isRunningPod));
+  const missed = nodes.filter(({ id }) => !pods.get(id)?.facts.ready).map(({ name }) => name);
   return section(title, [
     ...row('Collects from', `${nodes.length - missed.length} of ${counted(nodes.length, 'node')}`),
-    ...row(
-      'No data from',
-      listed(
-        missed.map(({ name }) => name),
-        20,
-      ),
-    ),
+    ...row('No data from', listed(missed, 20)),
   ]);
 }
 
@@ -96,20 +87,14 @@ function settingsOf(container: Field, podSpec: Field, configMap: (name: Field) =
         : variable.get('value');
       return { name: variable.get('name').string ?? '', value: value.string, field: variable.path };
     });
-  const imported = container
-    .get('envFrom')
-    .items()
-    .flatMap((source) =>
-      Object.entries(configMap(source.get('configMapRef', 'name')).stringMap).map(([name, value]) => ({
-        name: `${source.get('prefix').string ?? ''}${name}`,
-        value,
-        field: source.path,
-      })),
-    );
-  const mounted = container
-    .get('volumeMounts')
-    .items()
-    .map((mount) => mount.get('name').string);
+  const imported = container.itemsAt('envFrom').flatMap((source) =>
+    Object.entries(configMap(source.get('configMapRef', 'name')).stringMap).map(([name, value]) => ({
+      name: `${source.get('prefix').string ?? ''}${name}`,
+      value,
+      field: source.path,
+    })),
+  );
+  const mounted = container.itemsAt('volumeMounts').map((mount) => mount.get('name').string);
   const files = podSpec
     .get('volumes')
     .items('name')
@@ -117,13 +102,12 @@ function settingsOf(container: Field, podSpec: Field, configMap: (name: Field) =
   const all = [...variables, ...imported];
   const usesDefaultSite =
     agentIn(container.get('image').string) === 'Datadog' &&
-    container.get('envFrom').items().length === 0 &&
+    container.itemsAt('envFrom').length === 0 &&
     !all.some(({ name }) => /^DD_(SITE|DD_URL|URL)$/.test(name));
   return [
     ...all.map(({ name, value, field }) => ({ host: backendInVariable(name, value), field })),
     ...container
-      .get('args')
-      .items()
+      .itemsAt('args')
       .map((argument) => ({ host: backendInArgument(argument.string), field: argument.path })),
     ...files.flatMap((volume) =>
       Object.values(configMap(volume.get('configMap', 'name')).stringMap)

@@ -1,6 +1,6 @@
 import type { Field } from '@/lib/k8s/field';
 import { counted } from '@/lib/k8s/text';
-import { conditionOf } from '@/lib/kinds/conditions';
+import { conditionOf, fieldGap } from '@/lib/kinds/conditions';
 import type { Health, Fault, TimedHealth } from '@/lib/kinds/health';
 import { isLongRunning, statusOf, type Container } from '@/lib/kinds/workloads/template/containers';
 
@@ -50,12 +50,7 @@ export function containerFailure(pod: Field, container: Container): Health | und
   if (code === 'missing-config' && detail?.includes('runAsNonRoot')) fault.code = 'cannot-start';
   if (code !== 'bad-image') return { state: 'degraded', reason, detail, fault };
   const image = container.field.get('image');
-  const gap = {
-    specField: image.path,
-    wanted: image.string ?? null,
-    statusField: status.get('imageID').path,
-    observed: status.get('imageID').string ?? null,
-  };
+  const gap = fieldGap(image, status.get('imageID'), 'string');
   return { state: 'degraded', reason, detail, gaps: [gap], fault: { ...fault, culprit: image.string } };
 }
 

@@ -1,6 +1,6 @@
 import type { Field } from '@/lib/k8s/field';
 import { listed } from '@/lib/k8s/text';
-import { conditionGap, conditionOf, quantityGap, staleStatus, type Condition } from '@/lib/kinds/conditions';
+import { conditionGap, conditionOf, quantityGap, specGap, staleStatus, type Condition } from '@/lib/kinds/conditions';
 import type { Health, TimedHealth } from '@/lib/kinds/health';
 import { VOLUME_GRACE_MS } from '@/lib/kinds/storage/claim';
 import { containersOf, statusOf, type Container } from '@/lib/kinds/workloads/template/containers';
@@ -71,10 +71,7 @@ function unscheduled(pod: Field, scheduled: Condition | undefined): Health {
     gaps: scheduled ? [conditionGap(scheduled)] : [],
     since: scheduled?.since ?? pod.get('metadata', 'creationTimestamp').time,
   };
-  const gates = pod
-    .get('spec', 'schedulingGates')
-    .items()
-    .flatMap((gate) => gate.get('name').string ?? []);
+  const gates = pod.itemsAt('spec', 'schedulingGates').flatMap((gate) => gate.get('name').string ?? []);
   if (gates.length > 0) return { ...evidence, state: 'suspended', reason: `Held by gate ${listed(gates)}` };
   const waiting = (reason: string): Health => ({ ...evidence, state: 'progressing', reason });
   if (WAITS_FOR_CLAIM.test(scheduled?.message ?? '')) return waiting('Waiting for its claim');
@@ -85,7 +82,7 @@ function unscheduled(pod: Field, scheduled: Condition | undefined): Health {
 
 function failed(pod: Field, ready: Condition | undefined): Health {
   const status = pod.get('status');
-  const gaps = [{ specField: 'spec', wanted: 'Succeeded', statusField: 'status.phase', observed: 'Failed' }];
+  const gaps = [specGap('Succeeded', 'status.phase', 'Failed')];
   const health: Health = {
     state: 'degraded',
     reason: status.get('reason').string,

@@ -73,13 +73,7 @@ function describe(object: Field): string | undefined {
 function facts(object: Field): Facts {
   const containers = containersOf(object.get('spec'));
   const status = object.get('status');
-  const addresses = [
-    status.get('podIP'),
-    ...status
-      .get('podIPs')
-      .items()
-      .map((item) => item.get('ip')),
-  ];
+  const addresses = [status.get('podIP'), ...status.itemsAt('podIPs').map((item) => item.get('ip'))];
   const result = containerFacts(containers);
   result.containers = containers.map(({ name }) => name);
   result.ips = unique(addresses.flatMap((address) => address.string ?? []));

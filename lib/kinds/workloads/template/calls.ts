@@ -57,7 +57,7 @@ function settingsOf({ field: container }: Container, namespace: string | null): 
     }
   }
   let flag = '';
-  for (const field of [...container.get('command').items(), ...container.get('args').items()]) {
+  for (const field of [...container.itemsAt('command'), ...container.itemsAt('args')]) {
     const value = expand(field.string ?? '');
     settings.push(...split({ name: flag, value, field }));
     flag = isFlag(value) ? value : '';

@@ -32,8 +32,7 @@ export function environmentSources(spec: Field, namespace: string | null): Named
         ];
       });
     const whole = field
-      .get('envFrom')
-      .items()
+      .itemsAt('envFrom')
       .flatMap((from) => [
         ...source(from.get('configMapRef'), CONFIG_MAP, 'every key'),
         ...source(from.get('secretRef'), SECRET, 'every key'),

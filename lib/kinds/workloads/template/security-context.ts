@@ -1,4 +1,5 @@
 import type { Field } from '@/lib/k8s/field';
+import { rowsOf } from '@/lib/kinds/card-text';
 import type { DetailSection } from '@/lib/kinds/definition';
 import { containersOf, type Container } from './containers';
 
@@ -7,7 +8,7 @@ export function securitySections(spec: Field): DetailSection[] {
   return containersOf(spec).map((container) => ({
     title: `Security context of ${container.name || 'the container'}`,
     folded: true,
-    rows: Object.entries(effectiveContext(container, spec)).map(([label, value]) => ({ label, value })),
+    rows: rowsOf(effectiveContext(container, spec)),
   }));
 }
 

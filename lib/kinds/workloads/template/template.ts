@@ -38,7 +38,7 @@ export const SPEC_TEMPLATE = podTemplateAt(['spec', 'template']);
 export function containerFacts(containers: Container[]): Facts {
   const ports = containers
     .filter(isLongRunning)
-    .flatMap(({ field }) => field.get('ports').items())
+    .flatMap(({ field }) => field.itemsAt('ports'))
     .flatMap((item) => {
       const port = item.get('containerPort').number;
       return port === undefined ? [] : [{ port, name: item.get('name').string, protocol: protocolOf(item) }];

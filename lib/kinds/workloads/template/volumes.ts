@@ -11,8 +11,7 @@ export const SECRET_PROVIDER_CLASS = 'secrets-store.csi.x-k8s.io/SecretProviderC
 /** A pod spec's volumes, less those that a StatefulSet replaces with a claim template of the same name. */
 export function volumesOf(spec: Field, holder: Field): Field[] {
   const replaced = holder
-    .get('spec', 'volumeClaimTemplates')
-    .items()
+    .itemsAt('spec', 'volumeClaimTemplates')
     .map((template) => template.get('metadata', 'name').string);
   return spec
     .get('volumes')
@@ -24,7 +23,7 @@ export function volumesOf(spec: Field, holder: Field): Field[] {
 function mountNote(volume: Field, spec: Field): string {
   const volumeName = volume.get('name').string;
   const places = containersOf(spec).flatMap(({ name, field }) =>
-    [...field.get('volumeMounts').items(), ...field.get('volumeDevices').items()]
+    [...field.itemsAt('volumeMounts'), ...field.itemsAt('volumeDevices')]
       .filter((mount) => mount.get('name').string === volumeName)
       .map((mount) => `${mount.get('mountPath').string ?? mount.get('devicePath').string ?? '?'} in ${name}`),
   );
@@ -44,8 +43,7 @@ export function mountedFiles(volume: Field, spec: Field, { namespace }: Identity
     );
   };
   const projected = volume
-    .get('projected', 'sources')
-    .items()
+    .itemsAt('projected', 'sources')
     .flatMap((source) => [
       ...files(source.get('configMap'), 'name', CONFIG_MAP),
       ...files(source.get('secret'), 'name', SECRET),
@@ -70,7 +68,7 @@ export function ephemeralClaim(volume: Field, spec: Field, pod: Identity): Named
   return [{ id, field: source.path, note: mountNote(volume, spec), optional: true }];
 }
 
-/** A class may be only a name that matches claims to volumes made by hand, so the claim judges its absence. */
+/** A class may be only a name that matches claims to volumes made by hand, so only the claim reports its absence. */
 export function claimTemplateClass(template: Field): NamedTarget[] {
   return named(template.get('spec', 'storageClassName'), STORAGE_CLASS, null, { optional: true });
 }

@@ -37,7 +37,7 @@ export async function discover(client: ClusterClient, clock: Clock, signal: Abor
     const path = group === '' ? `/api/${version}` : `/apis/${group}/${version}`;
     try {
       const list = await limiter.run(RANK.core, signal, () => get(path));
-      return { group, version, entries: list.get('resources').items() };
+      return { group, version, entries: list.itemsAt('resources') };
     } catch (error) {
       if (group === '' || signal.aborted) throw error;
       return { group, version, entries: [], failure: statusOf(error) === 404 ? undefined : errorMessage(error) };
@@ -46,11 +46,10 @@ export async function discover(client: ClusterClient, clock: Clock, signal: Abor
 
   async function readRoot(path: string): Promise<GroupVersion[]> {
     const root = await get(path, AGGREGATED);
-    if (root.get('kind').string === 'APIGroupDiscoveryList') return root.get('items').items().flatMap(readAggregated);
+    if (root.get('kind').string === 'APIGroupDiscoveryList') return root.itemsAt('items').flatMap(readAggregated);
     const core = root.get('versions').strings.map((version) => readLegacy('', version));
     const named = root
-      .get('groups')
-      .items()
+      .itemsAt('groups')
       .flatMap((group) => legacyVersions(group).map((version) => readLegacy(group.get('name').string ?? '', version)));
     return Promise.all([...core, ...named]);
   }
@@ -63,19 +62,16 @@ export async function discover(client: ClusterClient, clock: Clock, signal: Abor
 /** Versions come in order of preference. */
 function readAggregated(item: Field): GroupVersion[] {
   const group = item.get('metadata', 'name').string ?? '';
-  return item
-    .get('versions')
-    .items()
-    .map((entry) => {
-      const version = entry.get('version').string ?? '';
-      return entry.get('freshness').string === 'Stale'
-        ? { group, version, entries: [], failure: 'the server behind its APIService does not answer' }
-        : { group, version, entries: entry.get('resources').items() };
-    });
+  return item.itemsAt('versions').map((entry) => {
+    const version = entry.get('version').string ?? '';
+    return entry.get('freshness').string === 'Stale'
+      ? { group, version, entries: [], failure: 'the server behind its APIService does not answer' }
+      : { group, version, entries: entry.itemsAt('resources') };
+  });
 }
 
 function legacyVersions(group: Field): string[] {
-  const entries = [group.get('preferredVersion'), ...group.get('versions').items()];
+  const entries = [group.get('preferredVersion'), ...group.itemsAt('versions')];
   return unique(entries.flatMap((entry) => entry.get('version').string ?? []));
 }
 
