@@ -5,7 +5,7 @@ import { useLocation } from '@/components/navigation/use-location';
 import { Picker } from '@/components/ui/picker';
 import { Segments } from '@/components/ui/segments';
 import { unique } from '@/lib/k8s/collections';
-import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { fullName, type ObjectId } from '@/lib/k8s/identity';
 import { formatTime } from '@/lib/k8s/text';
 import { CATEGORIES, CATEGORY_TITLES } from '@/lib/k8s/vocabulary';
 import { parseTime, type Span } from './times';
@@ -36,11 +36,6 @@ function Choice({ param, label, icon, all, values, labelOf = String }: ChoicePro
   );
 }
 
-function labelOfObject(id: ObjectId): string {
-  const { kind, namespace, name } = parseId(id);
-  return `${kind} ${namespace === null ? '' : `${namespace}/`}${name}`;
-}
-
 /** A comparison has no managers and no Events. */
 export function Filters({ objects, managers }: { objects: ObjectId[]; managers?: string[] }): ReactNode {
   const location = useLocation();
@@ -55,7 +50,7 @@ export function Filters({ objects, managers }: { objects: ObjectId[]; managers?:
         values={CATEGORIES}
         labelOf={(category) => titles[category] ?? category}
       />
-      <Choice param="object" label="Object" icon={Box} all="All objects" values={objects} labelOf={labelOfObject} />
+      <Choice param="object" label="Object" icon={Box} all="All objects" values={objects} labelOf={fullName} />
       {managers && (
         <>
           <Choice param="manager" label="Manager" icon={PenLine} all="All managers" values={managers} />

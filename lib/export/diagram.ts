@@ -5,8 +5,9 @@ import type { UnfoldedGraph } from '@/lib/views/unfolded-graph';
 /** What the text formats draw. Its strings come from a cluster, and each format must keep them text. */
 export type Diagram = {
   boxes: { key: string; lines: string[]; state: State; presence: Presence }[];
-  arrows: { from: string; to: string; label: string; dashed: boolean }[];
+  arrows: Arrow[];
 };
+type Arrow = { from: string; to: string; label: string; dashed: boolean };
 
 export const STATE_OUTLINES: Record<State, string> = {
   degraded: '#d92d20',
@@ -19,12 +20,7 @@ export const STATE_OUTLINES: Record<State, string> = {
 };
 
 export function diagramOfGraph({ nodes, edges }: UnfoldedGraph): Diagram {
-  const arrows = edges.map(({ from, to, type, inferred = false }) => ({
-    from,
-    to,
-    label: labelOf(type, inferred),
-    dashed: inferred,
-  }));
+  const arrows = edges.map(arrowOf);
   return {
     boxes: nodes.map(({ id, kind, namespace, name, state, presence }) => {
       const lines = [kind, namespace === null ? name : `${namespace}/${name}`, ...statusOf(state, presence)];
@@ -46,17 +42,22 @@ export function diagramOfMap({ cards, links }: MapView): Diagram {
       ];
       return { key, lines: lines.filter((text) => text !== ''), state, presence };
     }),
-    arrows: Object.values(links).map(({ from, to, type, inferred }) => ({
-      from,
-      to,
-      label: labelOf(type, inferred),
-      dashed: inferred,
-    })),
+    arrows: Object.values(links).map(arrowOf),
   };
 }
 
-function labelOf(type: string, inferred: boolean): string {
-  return inferred ? `${type} (inferred)` : type;
+function arrowOf({
+  from,
+  to,
+  type,
+  inferred = false,
+}: {
+  from: string;
+  to: string;
+  type: string;
+  inferred?: boolean;
+}): Arrow {
+  return { from, to, label: inferred ? `${type} (inferred)` : type, dashed: inferred };
 }
 
 function statusOf(state: State, presence: Presence): string[] {

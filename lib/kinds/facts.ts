@@ -3,6 +3,8 @@ import type { Rule } from '@/lib/k8s/rbac-rule';
 import type { Labels } from '@/lib/k8s/selector';
 import type { TimedHealth } from './health';
 
+export type Taint = { key: string; value: string; effect: string };
+
 /** What other objects' rules, views and search need to know about an object without parsing its body. */
 export type Facts = {
   /** A NetworkPolicy that has a peer with a namespace selector. */
@@ -45,7 +47,7 @@ export type Facts = {
   /** A StorageClass that binds a claim only once a pod uses it. */
   bindsLate?: true;
   /** The taints that keep pods off a Node. */
-  taints?: readonly { key: string; value: string; effect: string }[];
+  taints?: readonly Taint[];
   /** What a Role or ClusterRole lists. */
   rules?: readonly Rule[];
   /** A custom resource with a pod template. */

@@ -1,7 +1,7 @@
 // What a person has seen of each walkthrough, and the text in which a browser keeps it.
 import { unique } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
-import type { Json } from '@/lib/k8s/json';
+import { tryParseJson } from '@/lib/k8s/json';
 
 const VERSION = 1;
 /** Each namespace and workload that is explained adds one. */
@@ -17,12 +17,7 @@ export type Standing = { seen: ReadonlySet<string>; finished: boolean; /** The s
 
 /** Whatever is not understood counts as not seen. */
 export function parseProgress(text: string | null): Progress {
-  let root: Field;
-  try {
-    root = new Field(JSON.parse(text ?? '') as Json);
-  } catch {
-    return [];
-  }
+  const root = new Field(tryParseJson(text ?? ''));
   const bookmarks = root.get('version').number === VERSION ? root.itemsAt('bookmarks') : [];
   return bookmarks.flatMap((entry) => {
     const [tour, last] = [entry.get('tour').string, entry.get('last').string];

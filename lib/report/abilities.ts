@@ -73,10 +73,10 @@ export function abilitiesIn(
   db: ClusterView,
   namespaces: readonly string[],
 ): { abilities: Abilities[]; unseen: Unseen } {
-  const homes = namespaces.length > 0 ? namespaces : [null];
+  const places = namespaces.length > 0 ? namespaces : [null];
   const bindings = [
     ...db.topology.list(CLUSTER_ROLE_BINDING, null),
-    ...homes.flatMap((home) => db.topology.list(ROLE_BINDING, home)),
+    ...places.flatMap((home) => db.topology.list(ROLE_BINDING, home)),
   ];
   const levelsByRole = new Map<string, number[]>();
   const given = bindings.flatMap((binding) => {
@@ -94,14 +94,8 @@ export function abilitiesIn(
       grants: same.map(({ grant }) => grant),
     }),
   );
-  return {
-    abilities,
-    unseen: unseenBehind(
-      db,
-      given.map(({ grant }) => grant),
-      homes,
-    ),
-  };
+  const grants = given.map(({ grant }) => grant);
+  return { abilities, unseen: unseenBehind(db, grants, places) };
 }
 
 function levelsOf(db: ClusterView, { role, namespace }: Grant): number[] {

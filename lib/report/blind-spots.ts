@@ -51,8 +51,8 @@ function unseenKinds({ topology }: ClusterView, namespaces: readonly string[]): 
     .filter(({ namespace }) => namespace === null || namespaces.length === 0 || namespaces.includes(namespace));
   return [...groupBy(asked, ({ status }) => CAUSES[status])].flatMap(([cause, entries]) => {
     const kinds = unique(entries.map(({ kind }) => kindLabel(kind))).sort();
-    const homes = unique(entries.map(({ namespace }) => namespace));
-    const where = homes.includes(null) ? '' : ` in ${listed(homes.map(String).sort())}`;
+    const places = unique(entries.map(({ namespace }) => namespace));
+    const where = places.includes(null) ? '' : ` in ${listed(places.map(String).sort())}`;
     return cause === undefined
       ? []
       : `${counted(kinds.length, 'kind')} ${cause}${where}: ${listed(kinds, MOST_KINDS_NAMED)}.`;

@@ -122,12 +122,12 @@ function writesCell({ writes, diverging, loops }: ControllerSummary): Inline[] {
 function reachCell(reach: ControllerReach | undefined): Inline[] {
   if (reach === undefined) return ['not known'];
   const { rights, risks, caveat } = reach;
-  const homes = unique(rights.flatMap(({ namespaces }) => namespaces ?? [])).sort();
+  const places = unique(rights.flatMap(({ namespaces }) => namespaces ?? [])).sort();
   const everywhere = unique(rights.filter(({ namespaces }) => namespaces === null).map(({ resource }) => resource));
   const locally = unique(rights.filter(({ namespaces }) => namespaces !== null).map(({ resource }) => resource));
   const parts = [
     ...(everywhere.length > 0 ? [`${listed(everywhere, 4)}, cluster-wide`] : []),
-    ...(locally.length > 0 ? [`${listed(locally, 4)}, in ${listed(homes)}`] : []),
+    ...(locally.length > 0 ? [`${listed(locally, 4)}, in ${listed(places)}`] : []),
   ];
   const broad = listed(
     risks.map(({ risk }) => risk),

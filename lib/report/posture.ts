@@ -13,8 +13,8 @@ export function postureSection(findings: readonly Finding[], caveats: RuleCaveat
   const quiet = rules
     .filter(({ id: name }) => !byRule.has(name) && !caveats.get(name)?.length)
     .map(({ title }) => title);
-  const homeOf = ({ object }: Finding): string | undefined => parseId(object).namespace ?? undefined;
-  const textOf = (finding: Finding): Text => [homeOf(finding)?.concat(': ') ?? '', finding.message];
+  const namespaceOf = ({ object }: Finding): string | undefined => parseId(object).namespace ?? undefined;
+  const textOf = (finding: Finding): Text => [namespaceOf(finding)?.concat(': ') ?? '', finding.message];
   return {
     title: 'Posture',
     figures: [figure(findings.length, `${findings.length === 1 ? 'note' : 'notes'} on posture`)],
@@ -26,14 +26,14 @@ export function postureSection(findings: readonly Finding[], caveats: RuleCaveat
         const [found, notes] = [byRule.get(name), (caveats.get(name) ?? []).map(note)];
         if (found === undefined) return notes.length > 0 ? [heading(`${title} (not fully checked)`), ...notes] : [];
         const rest = (others: readonly Finding[]): string => {
-          const homes = unique(others.map((finding) => homeOf(finding) ?? 'the cluster scope')).sort();
-          return `in ${listed(homes, 5)}`;
+          const namespaces = unique(others.map((finding) => namespaceOf(finding) ?? 'the cluster scope')).sort();
+          return `in ${listed(namespaces, 5)}`;
         };
         return [
           heading(`${title} (${found.length.toLocaleString('en-US')})`),
           paragraph(`${summary} ${help}`),
           ...list(
-            found.toSorted((a, b) => compareText(homeOf(a) ?? '', homeOf(b) ?? '')),
+            found.toSorted((a, b) => compareText(namespaceOf(a) ?? '', namespaceOf(b) ?? '')),
             textOf,
             { noun: 'finding', most: 15, rest },
           ),

@@ -89,11 +89,11 @@ export function sourcesSection(
 function sourceRow(db: ClusterView, group: readonly [Sourced, ...Sourced[]]): Text[] {
   const [{ title, detail }] = group;
   const ids = group.map(({ id }) => id);
-  const homes = unique(ids.flatMap((id) => parseId(id).namespace ?? [])).sort();
+  const namespaces = unique(ids.flatMap((id) => parseId(id).namespace ?? [])).sort();
   const drifted = ids.filter((id) => driftOf(db).get(id)?.findings.length).length;
   return [
     [strong(title), ...aside(detail)],
-    listed(homes) || 'cluster-scoped',
+    listed(namespaces) || 'cluster-scoped',
     kindsAmong(ids),
     drifted > 0 ? { style: 'warning', text: drifted.toLocaleString('en-US') } : '–',
   ];

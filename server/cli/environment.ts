@@ -1,9 +1,7 @@
 import { InvalidArgumentError, type Command, type Option } from 'commander';
+import { z } from 'zod';
 
-const TRUTHS = new Map([
-  ...['true', '1', 'yes', 'on'].map((word) => [word, true] as const),
-  ...['false', '0', 'no', 'off'].map((word) => [word, false] as const),
-]);
+const truthSchema = z.stringbool({ truthy: ['true', '1', 'yes', 'on'], falsy: ['false', '0', 'no', 'off'] });
 
 /** Kubernetes gives each pod NAME_PORT=tcp://… for every Service beside it, and one may well be called driftmap. */
 const SERVICE_LINK = /^DRIFTMAP_(\w+_)?PORT=(tcp|udp|sctp):\/\//;
@@ -76,7 +74,7 @@ function areExclusive(a: Option, b: Option): boolean {
 function valueOf({ option, variable, text }: Setting, command: Command): unknown {
   try {
     if (option.required || option.optional) return parsed(option, text);
-    const truth = TRUTHS.get(text.toLowerCase());
+    const truth = truthSchema.safeParse(text).data;
     if (truth === undefined) throw new InvalidArgumentError('It must be true or false.');
     const isGiven = variable === option.envVar ? truth : !truth;
     return isGiven ? !option.negate : undefined;

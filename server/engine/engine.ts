@@ -82,13 +82,9 @@ export class Engine {
     }
   }
 
-  /** The source was reached, every kind has been listed or is known to be unavailable, and drift can be told. */
+  /** The source was reached, every kind has been listed or is known to be unavailable, and drift can be computed. */
   get isReady(): boolean {
     return this.phase === 'ready';
-  }
-
-  get isStopped(): boolean {
-    return this.stopping.signal.aborted;
   }
 
   start(): this {
@@ -131,9 +127,9 @@ export class Engine {
   }
 
   /** Does in slices the work that the next read would do all at once, which after a large list takes seconds. */
-  settle(scope: Scope): Promise<void> {
+  settle(scope: Scope, work: 'catchUp' | 'catchUpOnStates' = 'catchUp'): Promise<void> {
     const { reader, source, stopping } = this;
-    return inTurns((mustStop) => stopping.signal.aborted || reader.catchUp(scope, source.now(), mustStop));
+    return inTurns((mustStop) => stopping.signal.aborted || reader[work](scope, source.now(), mustStop));
   }
 
   /** The listener is called for every single change, so it should only take note. */
@@ -157,8 +153,7 @@ export class Engine {
 
   /** A first sync works out states and counts alone. All else waits until it is asked for. */
   private settleStates(): Promise<void> {
-    const { reader, source, stopping } = this;
-    return inTurns((mustStop) => stopping.signal.aborted || reader.catchUpOnStates(EVERYTHING, source.now(), mustStop));
+    return this.settle(EVERYTHING, 'catchUpOnStates');
   }
 
   private async keepStatesCurrent(): Promise<void> {

@@ -14,7 +14,7 @@ type Waiting = Entry & { text?: () => string };
 
 /**
  * What is still to be written. When that is too much, or writing fails, it stops taking events. Once there is room it
- * tells the whole graph again, and the store makes a gap of the time between.
+ * restates the whole graph, and the store makes a gap of the time between.
  */
 export class Backlog {
   private entries: Waiting[] = [];
@@ -29,7 +29,7 @@ export class Backlog {
 
   /** It must hear the engine's first event. */
   constructor(
-    private readonly present: EventFeed,
+    private readonly feed: EventFeed,
     private readonly mostCharacters: number,
     private readonly onOverflow: () => void,
   ) {}
@@ -53,10 +53,10 @@ export class Backlog {
   add(event: SourceEvent, at: number): void {
     if (this.phase.name === 'behind') return;
     if (!this.hasBegun) this.push({ type: 'begin', at, reason: 'stopped', isFirstList: true });
-    const isListed = this.isListing && event.type === 'upsert' && this.present.isBeingListed(event.object);
+    const isListed = this.isListing && event.type === 'upsert' && this.feed.isBeingListed(event.object);
     this.push(isListed ? this.listedVersionOf(event, at) : this.versionOf(event, at));
     const mayEndList = event.type === 'coverage' || event.type === 'connection';
-    if (this.phase.name === 'listing' && mayEndList && this.present.isListed) this.catchUp(at);
+    if (this.phase.name === 'listing' && mayEndList && this.feed.isListed) this.catchUp(at);
     if (this.characters <= this.mostCharacters) return;
     this.phase = { name: 'behind', reason: 'unwritten' };
     this.onOverflow();
@@ -72,9 +72,9 @@ export class Backlog {
   /** Call before each round of writing. */
   refill(at: number): void {
     if (this.phase.name === 'following') this.push({ type: 'alive', at });
-    if (this.phase.name === 'behind' && this.length === 0 && this.present.isListed) {
+    if (this.phase.name === 'behind' && this.length === 0 && this.feed.isListed) {
       this.push({ type: 'begin', at, reason: this.phase.reason, isFirstList: false });
-      this.phase = { name: 'restating', events: this.present.events() };
+      this.phase = { name: 'restating', events: this.feed.events() };
     }
     if (this.phase.name !== 'restating') return;
     const room = Math.min(BATCH.characters, this.mostCharacters / 2);
@@ -117,15 +117,15 @@ export class Backlog {
   private listedVersionOf(event: SourceEvent, at: number): Waiting {
     const key = keyOf(event);
     const listed = (this.listed ??= new BodyStore(ZLIB));
-    const text = this.present.laterText(key) ?? listed.reader(listed.add(JSON.stringify(valueOf(event)), true));
-    return { type: 'version', at, key, text, state: this.present.stateOf(key) };
+    const text = this.feed.laterText(key) ?? listed.reader(listed.add(JSON.stringify(valueOf(event)), true));
+    return { type: 'version', at, key, text, state: this.feed.stateOf(key) };
   }
 
   private versionOf(event: SourceEvent, at: number): Version {
     const [key, value] = [keyOf(event), valueOf(event)];
     if (value === undefined) return { type: 'version', at, key, uid: event.type === 'delete' ? event.uid : undefined };
-    const json = this.present.laterText(key)?.() ?? JSON.stringify(value);
-    return { type: 'version', at, key, json, state: this.present.stateOf(key) };
+    const json = this.feed.laterText(key)?.() ?? JSON.stringify(value);
+    return { type: 'version', at, key, json, state: this.feed.stateOf(key) };
   }
 }
 

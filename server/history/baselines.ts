@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { Baseline, type BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
@@ -21,8 +22,7 @@ export class UnknownBaseline extends Error {}
 
 /** Named states of one cluster. They outlive retention. Every method rejects with a StoreError if the file fails. */
 export class Baselines {
-  /** The last used comes last. */
-  private readonly opened = new Map<string, Baseline>();
+  private readonly opened = new LRUCache<string, Baseline>({ max: MOST_KEPT_OPEN });
   /** Viewers who ask for one baseline at once share one reading of it. */
   private readonly oneAtATime = pLimit(1);
 
@@ -67,7 +67,6 @@ export class Baselines {
       this.opened.delete(name);
       const baseline = kept && kept.info.at === current?.at ? kept : await this.load(name, engine);
       this.opened.set(name, baseline);
-      for (const old of [...this.opened.keys()].slice(0, -MOST_KEPT_OPEN)) this.opened.delete(old);
       return baseline;
     });
   }

@@ -21,12 +21,12 @@ export type Version = {
   /** Ends only that incarnation. */
   uid?: string;
   state?: State;
-  /** Read back from the graph after a gap, and not heard as it happened. */
+  /** Read back from the graph after a gap, and not from a watch event. */
   restated?: true;
 };
 
 /**
- * Between `begin` and `caught-up` every item that exists is told, and those that are not have gone. `isFirstList` says
+ * Between `begin` and `caught-up` every item that exists is sent, and those that are not have gone. `isFirstList` says
  * that they come straight from the source, so that a synced kind is complete. `alive` only moves the time on.
  */
 export type Entry =
@@ -63,7 +63,7 @@ export type ItemText = { key: string; json?: string };
 export const NEVER = Number.MAX_SAFE_INTEGER;
 /** An item that held objects of an earlier namespace, with these `uids`, up to but not including the change `until`. */
 export type FormerItem = { item: number; key: ObjectId; kind: KindKey; uids: string[]; until: number };
-/** Items with their `until`, before which the viewer is told nothing of them. */
+/** Items with their `until`, before which the viewer sees nothing of them. */
 export type Cuts = [item: number, until: number][];
 
 export type ChangeType = ObjectChange['type'] | 'event' | 'warning';

@@ -9,6 +9,5 @@ export async function startPages(dev: boolean): Promise<RequestHandler> {
   const { default: next } = await import('next');
   const app = next({ dev, dir: packageRoot, quiet: !dev });
   await app.prepare();
-  const handle = app.getRequestHandler();
-  return (request, response) => handle(request, response);
+  return app.getRequestHandler();
 }

@@ -3,29 +3,68 @@ import { parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import type { Connection, Problem } from '@/lib/k8s/source-event';
 import type { StateCounts } from '@/lib/k8s/state-counts';
 import { formatTime } from '@/lib/k8s/text';
-import type { Category, Presence } from '@/lib/k8s/vocabulary';
+import type { Category, Presence, Severity } from '@/lib/k8s/vocabulary';
 import type { Edge, Finding, Node } from '@/lib/k8s/wire';
 import type { RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
 import type { QueryCache } from '@/lib/query/cache';
 import { query } from '@/lib/query/query';
 import { categoryOf } from '@/lib/store/category';
-import { computedIncoming, computedOutgoing } from '@/lib/store/computed-edges';
+import { computedIncoming, computedOutgoing, type EdgePlugin } from '@/lib/store/computed-edges';
 import { SOURCE } from '@/lib/store/inputs';
 import { problemsFor, withoutCause } from '@/lib/store/problems';
 import { StoreRuleContext } from '@/lib/store/rule-context';
 import type { Topology } from '@/lib/store/topology';
 import { WiringTopology } from '@/lib/store/wiring-topology';
-import { findingsBy, type AnalysisOf, type RuleOf } from './analysis';
 import { healthTable } from './health-table';
-
-export type Rule = RuleOf<ClusterView>;
-export type Analysis = AnalysisOf<ClusterView>;
 
 type CountsByKind = ReadonlyMap<KindKey, Readonly<StateCounts>>;
 
 /** The variant of the queries that are called with `db.wiring`, since they see less. */
 const WIRING_ONLY = {};
+
+/** A finding without its id, rule and severity, which are added for it. */
+export type Observation = Pick<Finding, 'object' | 'message' | 'field' | 'declared' | 'live' | 'related'> & {
+  /** Tells apart several observations on one object and field. */
+  key?: string;
+};
+
+/** What was asked for. A rule needs it only to save work. */
+export type Focus = {
+  /** Empty for all. */
+  namespaces: readonly string[];
+  includeSystem: boolean;
+};
+
+export type Rule = {
+  /** The `rule` of its findings. */
+  id: string;
+  /** The highest that its findings have. */
+  severity: Severity;
+  /** A heading: "Pods that no NetworkPolicy covers". */
+  title: string;
+  /** One sentence on what it means, and one on what to do. */
+  summary: string;
+  help: string;
+  /**
+   * `object`: its findings are their object's own, and mark its card. `cluster`: it runs after those, and may read them.
+   * Both make incidents. `posture`: it runs only when asked for, and never needs attention.
+   */
+  level: 'object' | 'cluster' | 'posture';
+  /** Absent for a rule that the kinds' own definitions raise. */
+  find?(db: ClusterView, focus: Focus): readonly (Observation | Finding)[];
+  /** Why finding nothing may prove nothing: what the rule could not see. */
+  caveats?(db: ClusterView, focus: Focus): string[];
+};
+
+/** What an analysis registers. */
+export type Analysis = EdgePlugin & {
+  rules?: readonly Rule[];
+  /** Creates its eager tables, so that they are filled in slices before an answer needs them. */
+  prepare?(db: ClusterView): void;
+  /** What it was asked to check and could not. */
+  problems?(db: ClusterView): readonly Problem[];
+};
 
 /**
  * A graph as one scope sees it at one time: the `db` of every query. A query takes nothing else of the cluster, so none
@@ -157,10 +196,25 @@ export class ClusterView {
   }
 }
 
-const allObjectFindings = query((db: ClusterView) => findingsBy(db, db.rules, 'object'));
+const allObjectFindings = query((db: ClusterView) => findingsBy(db, 'object'));
 
 const objectFindings = query((db: ClusterView) => groupBy(allObjectFindings(db), ({ object }) => object));
 
 const notable = query((db: ClusterView) =>
   unique([...healthTable(db).notableIds(), ...objectFindings(db).keys()]).sort(),
 );
+
+export function findingsBy(db: ClusterView, level: Rule['level']): Finding[] {
+  return db.rules
+    .filter((rule) => rule.level === level)
+    .flatMap(
+      (rule) => rule.find?.(db, { namespaces: [], includeSystem: true }).map((each) => findingOf(rule, each)) ?? [],
+    );
+}
+
+export function findingOf({ id: rule, severity, level }: Rule, found: Observation | Finding): Finding {
+  if ('id' in found) return found;
+  const { key, ...observation } = found;
+  const id = [rule, found.object, found.field, key].filter(Boolean).join(' ');
+  return { id, rule, severity, ...(level === 'posture' && { posture: true }), ...observation };
+}

@@ -1,6 +1,5 @@
 // Groups findings by root cause. Each step is a query, so a change traces one namespace and rewords one incident.
-import { findingsBy } from '@/lib/analysis/health/analysis';
-import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { findingsBy, type ClusterView } from '@/lib/analysis/health/cluster-view';
 import { groupBy } from '@/lib/k8s/collections';
 import type { Finding } from '@/lib/k8s/wire';
 import { entryOf, query } from '@/lib/query/query';
@@ -10,14 +9,14 @@ import { describeFailure, type Traced } from './root-cause/failure';
 import { ownCause } from './root-cause/trace';
 import { Tracer } from './root-cause/tracer';
 
-const clusterFindings = query((db: ClusterView) => findingsBy(db, db.rules, 'cluster'));
+const clusterFindings = query((db: ClusterView) => findingsBy(db, 'cluster'));
 
 export const everyFinding = query((db: ClusterView) => [
   ...db.notable().flatMap((id) => db.findingsOf(id)),
   ...clusterFindings(db),
 ]);
 
-/** Drift and loops are no failures, and are told on their own. */
+/** Drift and loops are no failures, and get incidents of their own. */
 const failing = query((db: ClusterView) => everyFinding(db).filter(({ rule, loop }) => rule !== 'drift' && !loop));
 
 const failingIn = entryOf(query((db: ClusterView) => groupBy(failing(db), ({ object }) => groupOf(object))));

@@ -79,17 +79,17 @@ export class LoopStories {
   /** A namespace takes its content with it, a Service its Endpoints, and a Node the readiness of its pods. */
   private outerCause({ rule, object }: Finding): Finding | undefined {
     const { kindKey, namespace, name } = parseId(object);
-    const ctx: ObjectId[] = [];
-    if (rule === 'recreation' && namespace !== null) ctx.push(objectId(NAMESPACE, null, namespace));
-    if (rule === 'recreation' && kindKey === ENDPOINTS) ctx.push(objectId(SERVICE, namespace, name));
+    const causes: ObjectId[] = [];
+    if (rule === 'recreation' && namespace !== null) causes.push(objectId(NAMESPACE, null, namespace));
+    if (rule === 'recreation' && kindKey === ENDPOINTS) causes.push(objectId(SERVICE, namespace, name));
     if (rule === 'flapping' && kindKey === POD) {
-      ctx.push(...this.db.topology.outgoing(object).flatMap(({ to }) => (isOfKind(to, NODE) ? to : [])));
+      causes.push(...this.db.topology.outgoing(object).flatMap(({ to }) => (isOfKind(to, NODE) ? to : [])));
     }
-    return ctx.flatMap((id) => this.byObject.get(id) ?? []).find((outer) => outer.rule === rule);
+    return causes.flatMap((id) => this.byObject.get(id) ?? []).find((outer) => outer.rule === rule);
   }
 }
 
-/** Within one family. The same writers at several fields are one story, and other writers another. */
+/** Under one top-level owner, fights between the same managers are one incident, whichever fields they touch. */
 function explains(cause: Finding, loop: Finding): boolean {
   if (loop.rule !== 'fight' && loop.rule !== 'revert') return cause.rule !== 'revert';
   return cause.rule === loop.rule && cause.managers?.join() === loop.managers?.join();

@@ -72,7 +72,7 @@ export class LoopDetector implements Indexer {
   private noticeUpdate(summary: Summary, hasNews: boolean, old: KubeObject, object: KubeObject, at: number): void {
     const { id, kindKey } = summary;
     if (old.metadata.generation !== object.metadata.generation) this.recreations.noticeSpec(summary, at);
-    // The kubelet and the node controller take turns at these of right.
+    // The kubelet and the node controller both write these statuses by design.
     const isMachinery = kindKey === POD || kindKey === NODE;
     if (isMachinery && hasNews && isStatusOnly(old, object)) {
       this.hotLoops.forget(id);

@@ -4,7 +4,7 @@ import { LONGEST_PAUSE_MS, Trail, type Loop } from './loop';
 import { Recent } from './recent';
 import { ABSENT, type Flip } from './writes';
 
-/** Alone, these go back and forth of right: endpoints, taints, the replicas of a rollout or an autoscaler. */
+/** Alone, these go back and forth by design: endpoints, taints, the replicas of a rollout or an autoscaler. */
 const CONTROL_PLANE = /^(kube-apiserver|kube-controller-manager|kube-scheduler|kubelet|kubelite|k3s.*)$/;
 /** With one name on both sides only the pace shows a fight, and it must be beyond a person's or an autoscaler's. */
 const QUICK = { flips: 3, withinMs: 20_000 };

@@ -31,7 +31,7 @@ export class Flapping {
     const health = healthOf(after);
     if (health === undefined || FOLLOWS_PODS.has(after.kindKey)) return undefined;
     const known = this.trails.get(after.id);
-    // A story begins with a fall, so an object that comes up and stays up costs nothing.
+    // A trail starts with a failure, so an object that comes up and stays up costs nothing.
     if (known === undefined && health.isWell) return undefined;
     const epoch = epochOf(object);
     const trail = known?.epoch === epoch && known.trail.isOpenAt(at) ? known.trail : new Trail();

@@ -1,7 +1,7 @@
 import type { ObjectId } from '@/lib/k8s/identity';
 import type { Json } from '@/lib/k8s/json';
 
-/** After a longer pause, a change begins a new story. */
+/** After a longer pause, a change starts a new trail. */
 export const LONGEST_PAUSE_MS = 5 * 60_000;
 const SHORTEST_HOLD_MS = 30_000;
 const STEPS_KEPT = 12;

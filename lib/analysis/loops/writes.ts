@@ -25,7 +25,7 @@ export function changesBetween(before: KubeObject, after: KubeObject): FieldChan
     .map((change) => ({ ...change, field: maskDigestsIn(change.field) }));
 }
 
-/** A status with one writer reports what happens, and so goes back and forth of right. */
+/** A status with one writer reports what happens, and so goes back and forth by design. */
 export function sharesStatus(before: KubeObject, after: KubeObject): boolean {
   const writers = [before, after].flatMap((object) => Ownership.of(object).field('status', false).writers);
   return writers.some(({ manager }) => manager !== writers[0]?.manager);

@@ -1,5 +1,4 @@
-import type { Observation } from '@/lib/analysis/health/analysis';
-import type { Rule } from '@/lib/analysis/health/cluster-view';
+import type { Observation, Rule } from '@/lib/analysis/health/cluster-view';
 import { groupBy } from '@/lib/k8s/collections';
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';

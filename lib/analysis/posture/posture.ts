@@ -1,5 +1,10 @@
-import { findingOf, type Focus, type Observation } from '@/lib/analysis/health/analysis';
-import type { Rule, ClusterView } from '@/lib/analysis/health/cluster-view';
+import {
+  findingOf,
+  type ClusterView,
+  type Focus,
+  type Observation,
+  type Rule,
+} from '@/lib/analysis/health/cluster-view';
 import { homeOf, isSystem } from '@/lib/analysis/rbac/kubernetes-own';
 import { unique } from '@/lib/k8s/collections';
 import { compareText } from '@/lib/k8s/text';
@@ -43,8 +48,8 @@ export function postureSteps(db: ClusterView, focus: Focus): ((db: ClusterView) 
 function isInFocus(db: ClusterView, { object, related = [] }: Observation, focus: Focus): boolean {
   if (!focus.includeSystem && isSystem(db, object)) return false;
   if (focus.namespaces.length === 0) return true;
-  const homes = (homeOf(object) === null ? related : [object]).map(homeOf);
-  return homes.some((home) => home !== null && focus.namespaces.includes(home));
+  const namespaces = (homeOf(object) === null ? related : [object]).map(homeOf);
+  return namespaces.some((name) => name !== null && focus.namespaces.includes(name));
 }
 
 /** What the rules could not see, in sentences. */

@@ -1,5 +1,4 @@
-import type { Focus } from '@/lib/analysis/health/analysis';
-import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { ClusterView, Focus } from '@/lib/analysis/health/cluster-view';
 import { isSystemNamespace } from '@/lib/analysis/rbac/kubernetes-own';
 import { getOrCreate, groupBy } from '@/lib/k8s/collections';
 import type { Field } from '@/lib/k8s/field';

@@ -4,6 +4,7 @@ import { own } from '@/lib/k8s/json';
 import { NODE } from '@/lib/k8s/kind-keys';
 import { equalitySelector, matches, type Labels } from '@/lib/k8s/selector';
 import type { RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Taint } from '@/lib/kinds/facts';
 import { namedIds } from '@/lib/kinds/targets';
 import { livePods } from './by-pods';
 
@@ -44,14 +45,11 @@ function exclusion(spec: Field, node: Summary): string | undefined {
   );
   if (terms.length > 0 && !terms.some((term) => matchesTerm(term, node))) return 'does not match the node affinity';
   const tolerations = spec.itemsAt('tolerations');
-  const taint = node.facts.taints?.find(({ key, value, effect }) => {
+  const taint = node.facts.taints?.find((each) => {
+    const { key } = each;
     if (TOLERATED.test(key)) return false;
     if (key === 'node.kubernetes.io/network-unavailable' && spec.get('hostNetwork').isTrue) return false;
-    return !tolerations.some((toleration) => {
-      const read = (name: string): string | undefined => toleration.get(name).string;
-      const fits = (read('key') ?? key) === key && (read('effect') ?? effect) === effect;
-      return fits && (read('operator') === 'Exists' || (read('value') ?? '') === value);
-    });
+    return !tolerations.some((toleration) => tolerates(toleration, each));
   });
   return taint && `has the taint ${taint.key}:${taint.effect}`;
 }
@@ -71,4 +69,10 @@ function holds(requirement: Field, labels: Labels): boolean {
   if (operator === 'Gt') return Number(own(labels, key)) > Number(values[0]);
   if (operator === 'Lt') return Number(own(labels, key)) < Number(values[0]);
   return matches([{ key, operator, values }], labels);
+}
+
+export function tolerates(toleration: Field, { key, value, effect }: Taint): boolean {
+  const { operator, ...given } = toleration.stringMap;
+  const isAbout = (given.key || key) === key && (given.effect || effect) === effect;
+  return isAbout && (operator === 'Exists' || (given.value ?? '') === value);
 }

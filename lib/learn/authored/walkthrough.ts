@@ -48,8 +48,8 @@ function placeOf({ map, namespace }: AuthoredStep, shown: Found[], centre: Found
   const ids = shown.find(({ lack }) => !lack)?.ids;
   if (ids === undefined) return { namespace };
   if (ids.length === 1) return { focus: ids[0] };
-  const homes = unique(ids.map((id) => parseId(id).namespace ?? CLUSTER_SCOPE));
-  return homes.length === 1 ? { namespace: homes[0] } : {};
+  const namespaces = unique(ids.map((id) => parseId(id).namespace ?? CLUSTER_SCOPE));
+  return namespaces.length === 1 ? { namespace: namespaces[0] } : {};
 }
 
 /** Code that spells `name` or `Kind/name` of exactly one of the step's objects opens it. */

@@ -1,4 +1,3 @@
-import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { CLAIM, CSI_DRIVER, POD, STORAGE_CLASS, VOLUME } from '@/lib/k8s/kind-keys';
 import type { Summary } from '@/lib/kinds/definition';
 import { podsUsing } from '@/lib/kinds/targets';
@@ -23,10 +22,6 @@ function chooseClaim(choose: Chooser): Summary | undefined {
   return choose.best([CLAIM], (each) => 1 + links(each));
 }
 
-function mounting({ topology }: ClusterView, { id }: Summary): Summary[] {
-  return podsUsing(id, topology);
-}
-
 const claim: Lesson = {
   key: 'claim',
   title: 'A pod claims storage',
@@ -39,7 +34,7 @@ const claim: Lesson = {
     const spec = bodyOf(db, found.id).get('spec');
     const size = spec.get('resources', 'requests', 'storage').intOrString?.toString();
     const access = ACCESS.get(spec.get('accessModes').strings[0] ?? '');
-    const pods = mounting(db, found);
+    const pods = podsUsing(found.id, db.topology);
     const mount = pods[0] && namedBy(pods[0], 'mounts', CLAIM).find(({ id }) => id === found.id);
     const path = mount && mountPathOf(mount);
     return {

@@ -2,8 +2,9 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { getOrCreate, unique } from '@/lib/k8s/collections';
 import type { EdgeType } from '@/lib/k8s/edge-types';
 import { parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
-import { NAMESPACE, POD } from '@/lib/k8s/kind-keys';
+import { NAMESPACE } from '@/lib/k8s/kind-keys';
 import type { Summary } from '@/lib/kinds/definition';
+import { isRunningPod } from '@/lib/kinds/targets';
 import type { Shown } from '@/lib/learn/model';
 import { canSee, namedBy } from '@/lib/learn/telling/objects';
 import { paragraph } from '@/lib/learn/telling/words';
@@ -86,7 +87,7 @@ export class Subject {
 }
 
 export function livePods({ members }: App): Summary[] {
-  return members.filter(({ kindKey, facts }) => kindKey === POD && !facts.dormant);
+  return members.filter(isRunningPod);
 }
 
 /** For a namespace in which nothing can be seen to run. `what` is such as "there are no calls". */
@@ -107,7 +108,7 @@ function appAt(db: ClusterView, id: ObjectId): App[] {
   const { topology } = db;
   const summary = topology.get(id);
   if (summary) return [appAround(db, summary)];
-  // An owner that is out of sight is still told by the pods and workloads that it owns.
+  // An owner that is out of sight is still known by the pods and workloads that it owns.
   const { kindKey, namespace } = parseId(id);
   const owned = topology.covers(kindKey, namespace) ? [] : topology.dependents(id);
   if (!owned.some((each) => runsPods(topology, each.id) && !isOldRevision(topology, each))) return [];

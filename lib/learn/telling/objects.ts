@@ -8,6 +8,7 @@ import { isOfKind, objectId, type KindKey, type ObjectId } from '@/lib/k8s/ident
 import { CRD, CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, SERVICE, STATEFUL_SET } from '@/lib/k8s/kind-keys';
 import { totalOf } from '@/lib/k8s/state-counts';
 import type { NamedTarget, Summary } from '@/lib/kinds/definition';
+import { isRunningPod } from '@/lib/kinds/targets';
 import { topOf } from '@/lib/store/family';
 import { templateEdges } from '@/lib/views/map/workload-groups';
 
@@ -54,9 +55,7 @@ export function idsOf(objects: readonly { id: ObjectId }[]): ObjectId[] {
 
 /** Those that have not finished. */
 export function podsOf({ topology }: ClusterView, workload: Summary): Summary[] {
-  return [workload, ...topology.descendants(workload)].filter(
-    ({ kindKey, facts }) => kindKey === POD && !facts.dormant,
-  );
+  return [workload, ...topology.descendants(workload)].filter(isRunningPod);
 }
 
 export function somePods(pods: readonly Summary[]): ObjectId[] {

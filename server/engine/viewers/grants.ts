@@ -42,8 +42,8 @@ export function scopeOf(
   // A scope is asked at each lookup in the graph, so each kind's places are worked out once.
   const places = new Map<KindKey, true | ReadonlySet<string | null>>();
   const placesOf = (kind: KindKey): true | ReadonlySet<string | null> => {
-    const homes = clusterScoped.has(kind) ? [] : [...within].filter(([, granted]) => includes(granted, kind));
-    const found = includes(everywhere, kind) || new Set(homes.map(([name]) => name));
+    const namespaced = clusterScoped.has(kind) ? [] : [...within].filter(([, granted]) => includes(granted, kind));
+    const found = includes(everywhere, kind) || new Set(namespaced.map(([name]) => name));
     if (places.size < MOST_KINDS) places.set(kind, found);
     return found;
   };

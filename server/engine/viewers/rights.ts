@@ -21,7 +21,7 @@ const QUESTIONS_AT_ONCE = 8;
 export type Admission = { scope: Scope; outdated: AbortSignal };
 export type Standing = Admission | { refused: 'nothing-allowed' } | { refused: 'unanswered'; cause: unknown };
 
-export type Court = { review: Review; targets: RbacProbeTargets; clock: Clock };
+export type Probing = { review: Review; targets: RbacProbeTargets; clock: Clock };
 
 /** Keeps one viewer's scope current, for as long as it is not closed. */
 export class Rights {
@@ -40,7 +40,7 @@ export class Rights {
 
   constructor(
     private readonly identity: Identity,
-    private readonly court: Court,
+    private readonly probing: Probing,
   ) {
     this.start();
   }
@@ -56,7 +56,7 @@ export class Rights {
 
   /** Asks about what is new, and again where these roles and bindings bear on the viewer. */
   reconsider(changedRbac: readonly Summary[], hasGrown: boolean): void {
-    const touched = this.court.targets.placesTouched(this.identity, changedRbac);
+    const touched = this.probing.targets.placesTouched(this.identity, changedRbac);
     if (touched.size === 0 && !hasGrown) return;
     for (const place of touched) this.doubted.add(place);
     this.wanted.survey = true;
@@ -100,7 +100,7 @@ export class Rights {
 
   private async round(isRenewal: boolean, { signal }: TaskGroup): Promise<void> {
     const { identity, answers } = this;
-    const { review, targets, clock } = this.court;
+    const { review, targets, clock } = this.probing;
     const began = clock.now();
     if (isRenewal) {
       this.renewIn(RENEW_MS);
@@ -125,7 +125,7 @@ export class Rights {
 
   private renewIn(milliseconds: number): void {
     this.cancelNext?.();
-    this.cancelNext = this.court.clock.after(milliseconds, () => {
+    this.cancelNext = this.probing.clock.after(milliseconds, () => {
       this.wanted = { survey: true, renewal: true };
       this.start();
     });
@@ -138,7 +138,7 @@ export class Rights {
       this.settle({ refused: 'unanswered', cause: new Error('its answers take more than a minute') });
     };
     this.cancelLapse?.();
-    if (milliseconds > 0) this.cancelLapse = this.court.clock.after(milliseconds, lapse);
+    if (milliseconds > 0) this.cancelLapse = this.probing.clock.after(milliseconds, lapse);
     else lapse();
   }
 

@@ -10,7 +10,7 @@ import { log } from '@/server/platform/log';
 import { SYSTEM_CLOCK, type Clock } from '@/server/platform/timing';
 import { rbacIn, RbacProbeTargets } from './probe-targets';
 import { asAuthenticated, type Answer, type Review } from './reviews';
-import { Rights, type Court, type Standing } from './rights';
+import { Rights, type Probing, type Standing } from './rights';
 
 const QUESTIONS_AT_ONCE = 24;
 /** Gathers a burst of changes, and lets the API server's own authorizer hear of them first. */
@@ -23,7 +23,7 @@ type Known = { rights: Rights; visits: number; leftAt: number };
 /** Who is looking at one cluster, and what it allows each of them to see. */
 export class Viewers {
   private readonly known = new Map<string, Known>();
-  private readonly court: Court;
+  private readonly probing: Probing;
   private readonly unsubscribe: () => void;
   private changedRbac: Summary[] = [];
   private hasGrown = false;
@@ -39,7 +39,7 @@ export class Viewers {
     private readonly clock: Clock = SYSTEM_CLOCK,
   ) {
     const limit = pLimit(QUESTIONS_AT_ONCE);
-    this.court = {
+    this.probing = {
       review: (identity, question, signal) => limit(() => this.logging(review(identity, question, signal), signal)),
       targets: new RbacProbeTargets(engine),
       clock,
@@ -51,7 +51,7 @@ export class Viewers {
   visit(given: Identity, left: AbortSignal): Promise<Standing> {
     const identity = asAuthenticated(given);
     const viewer = getOrCreate(this.known, JSON.stringify([identity.user, identity.groups]), () => ({
-      rights: new Rights(identity, this.court),
+      rights: new Rights(identity, this.probing),
       visits: 0,
       leftAt: 0,
     }));
@@ -91,7 +91,7 @@ export class Viewers {
   }
 
   private notice(change: GraphChange): void {
-    const hasGrown = this.court.targets.notice(change);
+    const hasGrown = this.probing.targets.notice(change);
     if (this.known.size === 0) return;
     const rbac = rbacIn(change);
     this.changedRbac.push(...rbac);
@@ -112,7 +112,7 @@ export class Viewers {
     try {
       const opened = await this.history?.open();
       if (opened === undefined) return;
-      this.court.targets.remember(await opened.store.places());
+      this.probing.targets.remember(await opened.store.places());
       if (this.known.size > 0) this.reconsiderSoon(true);
     } catch {
       // History has not begun yet. The next visit tries again.

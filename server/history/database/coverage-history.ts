@@ -11,7 +11,7 @@ import type { Sqlite } from './sqlite';
 
 /** What could be seen when, which tells a change that was watched from one found later and from a first list. */
 export class CoverageHistory {
-  /** As this run's source has told it. */
+  /** As this run's source has reported it. */
   private readonly present = new CoverageTable();
   /** For each kind, the namespaces of which history holds a whole list, however old. Null stands for all. */
   private readonly listed = new Map<KindKey, ReadonlySet<string | null>>();
@@ -44,7 +44,7 @@ export class CoverageHistory {
     return coverage ? hasList(coverage) : !this.mayBeServed(kind);
   }
 
-  /** A source that is listing a kind again tells of deletions before the list is complete. */
+  /** A relist emits deletions before the list is complete. */
   isDeletion(kind: KindKey, namespace: string | null): boolean {
     return this.present.lookup(kind, namespace)?.status === 'syncing' || this.provesAbsence(kind, namespace);
   }

@@ -116,7 +116,7 @@ function entryOf(db: Sqlite, row: Row, isWhole: boolean, isAudited: boolean): St
     const { object, warning, reason, message, count, reporter } = readEvent(valueAt(db, item, id) as KubeObject);
     return { ...common, type: 'event', object, warning, reason, message, count, reporter };
   }
-  const object = db.first<{ key: string }>('SELECT key FROM items WHERE id = ?', item)?.key ?? '';
+  const object = keyOfItem(db, item);
   const versionAt = (seq: number): KubeObject | undefined =>
     row.patch || isAudited ? (valueAt(db, item, seq) as KubeObject | undefined) : undefined;
   const before = type === 'created' ? undefined : versionAt(id - 1);
@@ -164,10 +164,14 @@ export function differences(
     const [before, after] = [first, second].map((seq) =>
       seq < (until.get(item) ?? 0) ? undefined : (knownAt(db, item, seq) as KubeObject | undefined),
     );
-    const object = db.first<{ key: string }>('SELECT key FROM items WHERE id = ?', item)?.key ?? '';
+    const object = keyOfItem(db, item);
     if (!before || !after) return before === after ? [] : [{ object, type: after ? 'added' : 'removed', fields: [] }];
     const fields = fieldChanges(before, after);
     const type = before.metadata.uid === after.metadata.uid ? 'changed' : 'recreated';
     return fields.length === 0 ? [] : [{ object, type, ...shownFields(fields) }];
   });
+}
+
+function keyOfItem(db: Sqlite, item: number): string {
+  return db.first<{ key: string }>('SELECT key FROM items WHERE id = ?', item)?.key ?? '';
 }

@@ -4,8 +4,9 @@ import { patchBetween, undoPatch, type Patch } from '@/lib/k8s/changes/patch';
 import type { KubeObject } from '@/lib/k8s/identity';
 import { deepEqual, type Json } from '@/lib/k8s/json';
 import type { SourceEvent } from '@/lib/k8s/source-event';
+import { NEVER } from '@/server/history/protocol';
 import type { Redactor } from '@/server/sources/redaction/redactor';
-import { pack, unpack, type Blob, type Sqlite } from './sqlite';
+import { pack, paged, unpack, type Blob, type Sqlite } from './sqlite';
 
 const ITEMS_PER_QUERY = 500;
 const CHANGES_PER_QUERY = 200;
@@ -15,11 +16,7 @@ type Change = { seq: number; patch: Blob | null; checkpoint: Blob | null };
 
 export function maskHistory(db: Sqlite, redactor: Redactor): void {
   const sql = `SELECT id, key, body FROM items WHERE id > ? ORDER BY id LIMIT ${ITEMS_PER_QUERY}`;
-  for (let after: number | undefined = 0; after !== undefined;) {
-    const items: Item[] = db.all(sql, after);
-    for (const item of items) maskItem(db, item, redactor);
-    after = items.at(-1)?.id;
-  }
+  for (const item of paged<Item>((last) => db.all(sql, last?.id ?? 0))) maskItem(db, item, redactor);
 }
 
 /** A patch holds only a field's two values, without the name that makes them credentials. So each version is rebuilt. */
@@ -32,7 +29,8 @@ function maskItem(db: Sqlite, { id, key, body }: Item, redactor: Redactor): void
   if (after && after.masked !== after.stored)
     db.run('UPDATE items SET body = ? WHERE id = ?', packed(after.masked), id);
 
-  for (const { seq, patch, checkpoint } of changesBackwards(db, id)) {
+  const sql = `SELECT seq, patch, checkpoint FROM changes WHERE item = ? AND seq < ? ORDER BY seq DESC LIMIT ${CHANGES_PER_QUERY}`;
+  for (const { seq, patch, checkpoint } of paged<Change>((last) => db.all(sql, id, last?.seq ?? NEVER))) {
     const stored = checkpoint
       ? (unpack(checkpoint) as Json)
       : patch && after && undoPatch(after.stored, unpack(patch) as Patch);
@@ -45,15 +43,6 @@ function maskItem(db: Sqlite, { id, key, body }: Item, redactor: Redactor): void
       db.run('UPDATE changes SET patch = ? WHERE seq = ?', packed(patchBetween(before.masked, after.masked)), seq);
     }
     after = before;
-  }
-}
-
-function* changesBackwards(db: Sqlite, item: number): Generator<Change> {
-  const sql = `SELECT seq, patch, checkpoint FROM changes WHERE item = ? AND seq < ? ORDER BY seq DESC LIMIT ${CHANGES_PER_QUERY}`;
-  for (let before: number | undefined = Number.MAX_SAFE_INTEGER; before !== undefined;) {
-    const changes: Change[] = db.all(sql, item, before);
-    yield* changes;
-    before = changes.length === CHANGES_PER_QUERY ? changes.at(-1)?.seq : undefined;
   }
 }
 

@@ -69,6 +69,11 @@ export class Sqlite {
   }
 }
 
+/** Keyset paging, so that rows may be written along the way. `page` gets the last row of the page before. */
+export function* paged<Row>(page: (last?: Row) => Row[]): Generator<Row> {
+  for (let rows = page(); rows.length > 0; rows = page(rows.at(-1))) yield* rows;
+}
+
 export function pack(json: string): Buffer {
   return deflateRawSync(json, json.length < SMALL.characters ? SMALL.options : { level: 1 });
 }

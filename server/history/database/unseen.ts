@@ -3,7 +3,7 @@
 import type { Json } from '@/lib/k8s/json';
 import type { State } from '@/lib/k8s/vocabulary';
 import { valueAt } from './rewind';
-import { unpack, unpackText, type Blob, type Sqlite } from './sqlite';
+import { paged, unpack, unpackText, type Blob, type Sqlite } from './sqlite';
 
 const PAGE = 2000;
 
@@ -14,16 +14,12 @@ export function lastKnown(db: Sqlite, seq: number): { json: string; state?: Stat
   return row && { json: unpackText(row.checkpoint), state: row.state_before ?? undefined };
 }
 
-/** The keys of the unseen objects that begin with the prefix, Events aside. They may be written along the way. */
-export function* unseenKeys(db: Sqlite, prefix: string): Generator<string> {
+/** The unseen objects whose keys begin with the prefix, Events aside. */
+export function unseenItems(db: Sqlite, prefix: string): Iterable<{ key: string }> {
   const sql = `SELECT key FROM items JOIN changes ON seq = last_seq
     WHERE key > ? AND key < ? AND body IS NULL AND type IS NULL AND items.kind <> '' AND key NOT GLOB '*/Event/*'
     ORDER BY key LIMIT ${PAGE}`;
-  for (let after: string | undefined = prefix; after !== undefined;) {
-    const keys: string[] = db.all<{ key: string }>(sql, after, `${prefix}\u{10ffff}`).map(({ key }) => key);
-    yield* keys;
-    after = keys.length === PAGE ? keys.at(-1) : undefined;
-  }
+  return paged((last) => db.all(sql, last?.key ?? prefix, `${prefix}\u{10ffff}`));
 }
 
 /** As `valueAt`, but an object that was only unseen has its last known value, or else its first. */

@@ -13,8 +13,8 @@ import { describe, filingOf, NO_ENTRY, NOT_AN_OBJECT, type Description, type Fil
 import { getMark, raiseMark, seqAt } from './marks';
 import { PATCHES_PER_CHECKPOINT } from './rewind';
 import { Rollouts } from './rollouts';
-import { pack, unpackText, type Blob, type Sqlite } from './sqlite';
-import { lastKnown, unseenKeys } from './unseen';
+import { pack, paged, unpackText, type Blob, type Sqlite } from './sqlite';
+import { lastKnown, unseenItems } from './unseen';
 
 type Item = Filing & { id: number; state: State | null; last_seq: number; patches: number; body: Blob | null };
 type Transition = { item?: Item; patch?: Patch };
@@ -29,7 +29,7 @@ export class Writer {
   private seq: number;
   /** Never goes back, even when the clock is set back. */
   private time: number;
-  /** Set from the beginning of a gap until history has caught up. `told` holds the items that are known to be there. */
+  /** Set from the beginning of a gap until history has caught up. `listed` holds the items that are known to be there. */
   private catchUp?: { listed: Set<number>; isFirstList: boolean };
   private hasCaughtUp = false;
 
@@ -172,7 +172,7 @@ export class Writer {
     const coverage: Coverage = after === undefined ? { ...stored.coverage, status: 'removed' } : stored.coverage;
     const isWholeList = coverage.status === 'synced' && !this.coverageHistory.hasList(coverage);
     this.coverageHistory.note(coverage, this.time);
-    // When the graph is told again, its objects may still follow.
+    // When the graph is restated, its objects may still follow.
     if (!isWholeList || this.catchUp?.isFirstList === false) return;
     const prefix = coverage.namespace === null ? `${coverage.kind}/` : `${coverage.kind}/${coverage.namespace}/`;
     if (this.catchUp) this.sweep(prefix);
@@ -181,22 +181,21 @@ export class Writer {
 
   /** Records the deletion of each unseen object that a whole list now lacks. */
   private sweepUnseen(prefix: string): void {
-    for (const key of unseenKeys(this.db, prefix)) {
+    for (const { key } of unseenItems(this.db, prefix)) {
       const { kindKey, namespace } = parseId(key);
       const item = this.coverageHistory.provesAbsence(kindKey, namespace) ? this.find(key) : undefined;
       if (item && this.restore(key, item)) this.put({ type: 'version', at: this.time, key }, true);
     }
   }
 
-  /** Ends the items that the source has not told of since the gap. */
+  /** Ends the items that the source has not listed since the gap. */
   private sweep(prefix: string): void {
     const sql = 'SELECT id, key FROM items WHERE key > ? AND key < ? AND body IS NOT NULL ORDER BY key LIMIT 2000';
-    for (let after: string | undefined = prefix; after !== undefined;) {
-      const items: { id: number; key: string }[] = this.db.all(sql, after, `${prefix}\u{10ffff}`);
-      for (const { id, key } of items) {
-        if (this.catchUp?.listed.has(id) === false) this.put({ type: 'version', at: this.time, key }, true);
-      }
-      after = items.at(-1)?.key;
+    const items = paged<{ id: number; key: string }>((last) =>
+      this.db.all(sql, last?.key ?? prefix, `${prefix}\u{10ffff}`),
+    );
+    for (const { id, key } of items) {
+      if (this.catchUp?.listed.has(id) === false) this.put({ type: 'version', at: this.time, key }, true);
     }
   }
 }

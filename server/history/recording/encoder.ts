@@ -1,3 +1,4 @@
+import { getOrCreate } from '@/lib/k8s/collections';
 import { idOf, type ObjectId } from '@/lib/k8s/identity';
 import { EMPTY_DIGEST, formatDigest } from '@/lib/k8s/redaction';
 import type { SourceEvent } from '@/lib/k8s/source-event';
@@ -46,8 +47,7 @@ export class Encoder {
   /** Works on the text, since digests also sit in the JSON of annotations. Equal digests stay equal. */
   private rekeyed(text: string): string {
     return text.replace(DIGESTS, (_, keyId: string, digest: string) => {
-      const key = this.keys.get(keyId) ?? new DigestKey();
-      this.keys.set(keyId, key);
+      const key = getOrCreate(this.keys, keyId, () => new DigestKey());
       return key.digest('', '', digest === EMPTY_DIGEST ? '' : digest);
     });
   }

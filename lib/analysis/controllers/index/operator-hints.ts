@@ -52,7 +52,7 @@ export class OperatorHints {
   readonly byHint = new MultiMap<string, ObjectId>();
   private readonly byObject = new Map<ObjectId, string[]>();
 
-  /** Returns whether the object's clues have changed. */
+  /** Returns whether the object's hints have changed. */
   follow(id: ObjectId, summary: Summary | undefined): boolean {
     const old = this.byObject.get(id);
     const hints = summary && hintsOf(summary);

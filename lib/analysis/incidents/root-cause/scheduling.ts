@@ -7,14 +7,13 @@ import { parseQuantity } from '@/lib/k8s/quantity';
 import { equalitySelector, formatSelector } from '@/lib/k8s/selector';
 import { counted, listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import type { Facts } from '@/lib/kinds/facts';
+import type { Taint } from '@/lib/kinds/facts';
 import { formatResource } from '@/lib/kinds/resources';
+import { tolerates } from '@/lib/kinds/workloads/node-coverage';
 import { containersOf, isLongRunning } from '@/lib/kinds/workloads/template/containers';
 import { query } from '@/lib/query/query';
 import { endAt, leadTo, type Obstacle, type Suspect, type Trace } from './trace';
 import { does, quoting, WHICH } from './wording';
-
-type Taint = NonNullable<Facts['taints']>[number];
 
 /** The scheduler gives each node's first objection, and tries these first. Any other comes from a node that passed. */
 const WRONG_NODE = /taint|node affinity|node selector|were unschedulable|NodeAffinity/;
@@ -114,12 +113,6 @@ function taintsOn(nodes: readonly Summary[], tolerations: readonly Field[]): Obs
   const where = only && nodes.length === 1 ? nameWithKind(only.id) : `all ${counted(nodes.length, 'eligible node')}`;
   const what = `${names.length === 1 ? 'taint' : 'taints'} ${listed(names)} on ${where}`;
   return (pod) => endAt(pod.summary, `taints ${names.join()}`, (who) => `${does(who, 'do')} not tolerate the ${what}`);
-}
-
-function tolerates(toleration: Field, { key, value, effect }: Taint): boolean {
-  const { operator, ...given } = toleration.stringMap;
-  const isAbout = (given.key || key) === key && (given.effect || effect) === effect;
-  return isAbout && (operator === 'Exists' || (given.value ?? '') === value);
 }
 
 function formatTaint({ key, value, effect }: Taint): string {

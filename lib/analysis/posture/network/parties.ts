@@ -8,6 +8,7 @@ import type { Labels } from '@/lib/k8s/selector';
 import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { protocolOf } from '@/lib/kinds/protocol';
+import { isRunningPod } from '@/lib/kinds/targets';
 import { containersOf, isLongRunning } from '@/lib/kinds/workloads/template/containers';
 import { kindAliases } from '@/lib/store/kind-names';
 import { isAddress } from './addresses';
@@ -59,7 +60,7 @@ export function partyOf({ topology }: ClusterView, summary: Summary): Party {
 /** A workload stands for its pods, which have addresses and more labels than its template. Without any, that does. */
 export function partiesOf(db: ClusterView, named: Summary | string): Party[] {
   if (typeof named === 'string') return [outsider(named)];
-  const pods = db.topology.descendants(named).filter(({ kindKey, facts }) => kindKey === POD && !facts.dormant);
+  const pods = db.topology.descendants(named).filter(isRunningPod);
   return (pods.length > 0 ? pods : [named]).map((each) => partyOf(db, each));
 }
 

@@ -1,5 +1,4 @@
-import type { Observation } from '@/lib/analysis/health/analysis';
-import type { Rule } from '@/lib/analysis/health/cluster-view';
+import type { Observation, Rule } from '@/lib/analysis/health/cluster-view';
 import { namespacesIn, workloadsIn, type Workload } from '@/lib/analysis/posture/workloads';
 import { nameWithKind } from '@/lib/k8s/identity';
 import { POD } from '@/lib/k8s/kind-keys';

@@ -1,5 +1,4 @@
-import type { Observation } from '@/lib/analysis/health/analysis';
-import type { Rule, ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { ClusterView, Observation, Rule } from '@/lib/analysis/health/cluster-view';
 import { namespacesIn, podIn, workloadsIn, type Workload } from '@/lib/analysis/posture/workloads';
 import { getOrCreate, groupBy } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';

@@ -1,5 +1,4 @@
-import type { Focus } from '@/lib/analysis/health/analysis';
-import type { Rule, ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { ClusterView, Focus, Rule } from '@/lib/analysis/health/cluster-view';
 import { namespacesIn } from '@/lib/analysis/posture/workloads';
 import { objectId } from '@/lib/k8s/identity';
 import { NAMESPACE } from '@/lib/k8s/kind-keys';
