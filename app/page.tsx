@@ -1,6 +1,1 @@
-import type { ReactNode } from 'react';
-import { OverviewPage } from '@/components/overview/overview-page';
-
-export default function Page(): ReactNode {
-  return <OverviewPage />;
-}
+export { OverviewPage as default } from '@/components/overview/overview-page';
