@@ -1,9 +1,4 @@
 import type { Metadata } from 'next';
-import type { ReactNode } from 'react';
-import { ReleasesPage } from '@/components/releases/releases-page';
 
 export const metadata: Metadata = { title: 'Releases' };
-
-export default function Page(): ReactNode {
-  return <ReleasesPage />;
-}
+export { ReleasesPage as default } from '@/components/releases/releases-page';

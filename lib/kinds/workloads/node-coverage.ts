@@ -4,6 +4,7 @@ import { own } from '@/lib/k8s/json';
 import { NODE } from '@/lib/k8s/kind-keys';
 import { equalitySelector, matches, type Labels } from '@/lib/k8s/selector';
 import type { RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Taint } from '@/lib/kinds/facts';
 import { namedIds } from '@/lib/kinds/targets';
 import { livePods } from './by-pods';
 
@@ -20,7 +21,7 @@ export function podsByNode(pods: Summary[]): Map<ObjectId, Summary> {
   return new Map(readyLast.flatMap((pod) => namedIds(pod, NODE).map((node) => [node, pod] as const)));
 }
 
-/** How each Node stands with a DaemonSet, which must be the subject of `around`. */
+/** How each Node stands with a DaemonSet, which must be the subject of `ctx`. */
 export function nodeCoverage(daemonSet: Summary, ctx: RuleContext): NodeCoverage[] {
   const spec = ctx.body(daemonSet.id).get('spec', 'template', 'spec');
   const pods = podsByNode(livePods(ctx));
@@ -36,33 +37,27 @@ export function nodeCoverage(daemonSet: Summary, ctx: RuleContext): NodeCoverage
 function exclusion(spec: Field, node: Summary): string | undefined {
   if (!matches(equalitySelector(spec.get('nodeSelector').stringMap), node.labels))
     return 'does not match the node selector';
-  const terms = spec
-    .get('affinity', 'nodeAffinity', 'requiredDuringSchedulingIgnoredDuringExecution', 'nodeSelectorTerms')
-    .items();
+  const terms = spec.itemsAt(
+    'affinity',
+    'nodeAffinity',
+    'requiredDuringSchedulingIgnoredDuringExecution',
+    'nodeSelectorTerms',
+  );
   if (terms.length > 0 && !terms.some((term) => matchesTerm(term, node))) return 'does not match the node affinity';
-  const tolerations = spec.get('tolerations').items();
-  const taint = node.facts.taints?.find(({ key, value, effect }) => {
+  const tolerations = spec.itemsAt('tolerations');
+  const taint = node.facts.taints?.find((each) => {
+    const { key } = each;
     if (TOLERATED.test(key)) return false;
     if (key === 'node.kubernetes.io/network-unavailable' && spec.get('hostNetwork').isTrue) return false;
-    return !tolerations.some((toleration) => {
-      const read = (name: string): string | undefined => toleration.get(name).string;
-      const fits = (read('key') ?? key) === key && (read('effect') ?? effect) === effect;
-      return fits && (read('operator') === 'Exists' || (read('value') ?? '') === value);
-    });
+    return !tolerations.some((toleration) => tolerates(toleration, each));
   });
   return taint && `has the taint ${taint.key}:${taint.effect}`;
 }
 
 function matchesTerm(term: Field, node: Summary): boolean {
   const results = [
-    ...term
-      .get('matchExpressions')
-      .items()
-      .map((item) => holds(item, node.labels)),
-    ...term
-      .get('matchFields')
-      .items()
-      .map((item) => holds(item, { 'metadata.name': node.name })),
+    ...term.itemsAt('matchExpressions').map((item) => holds(item, node.labels)),
+    ...term.itemsAt('matchFields').map((item) => holds(item, { 'metadata.name': node.name })),
   ];
   return results.length > 0 && results.every(Boolean);
 }
@@ -74,4 +69,10 @@ function holds(requirement: Field, labels: Labels): boolean {
   if (operator === 'Gt') return Number(own(labels, key)) > Number(values[0]);
   if (operator === 'Lt') return Number(own(labels, key)) < Number(values[0]);
   return matches([{ key, operator, values }], labels);
+}
+
+export function tolerates(toleration: Field, { key, value, effect }: Taint): boolean {
+  const { operator, ...given } = toleration.stringMap;
+  const isAbout = (given.key || key) === key && (given.effect || effect) === effect;
+  return isAbout && (operator === 'Exists' || (given.value ?? '') === value);
 }

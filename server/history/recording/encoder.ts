@@ -1,3 +1,4 @@
+import { getOrCreate } from '@/lib/k8s/collections';
 import { idOf, type ObjectId } from '@/lib/k8s/identity';
 import { EMPTY_DIGEST, formatDigest } from '@/lib/k8s/redaction';
 import type { SourceEvent } from '@/lib/k8s/source-event';
@@ -49,8 +50,7 @@ export class Encoder {
     return text.replace(DIGESTS, (whole, keyId: string, digest: string) => {
       // Such a digest only says that a declared value is not known. What follows the cause names a Secret.
       if (isReservedKeyId(keyId)) return unknownValue(unknownCause(whole) ?? 'masked');
-      const key = this.keys.get(keyId) ?? new DigestKey();
-      this.keys.set(keyId, key);
+      const key = getOrCreate(this.keys, keyId, () => new DigestKey());
       return key.digest('', '', digest === EMPTY_DIGEST ? '' : digest);
     });
   }
