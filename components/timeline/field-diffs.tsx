@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { SideBySide } from '@/components/ui/side-by-side';
 import type { Json } from '@/lib/k8s/json';
-import { counted, listed } from '@/lib/k8s/text';
+import { counted, excerpt, listed } from '@/lib/k8s/text';
 import type { ShownField } from '@/lib/views/timeline/timeline';
 
 const MOST_BRIEF = 3;
@@ -46,12 +46,7 @@ function brief(value: Json, other: Json | undefined): string {
   const textOf = (each: Json): string => (typeof each === 'string' && each !== '' ? each : JSON.stringify(each));
   const [text, otherText] = [textOf(value), other === undefined ? '' : textOf(other)];
   if (text === otherText && value !== other) return JSON.stringify(value).slice(0, LONGEST_BRIEF);
-  if (text.length <= LONGEST_BRIEF) return text;
-  let same = 0;
-  while (same < text.length && text[same] === otherText[same]) same++;
-  const start = Math.max(0, same - LONGEST_BRIEF / 2);
-  const end = start + LONGEST_BRIEF;
-  return `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;
+  return excerpt(text, otherText, LONGEST_BRIEF);
 }
 
 export function FullFields({ fields, moreFields }: Props): ReactNode {

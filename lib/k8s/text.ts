@@ -43,3 +43,13 @@ export function errorMessage(error: unknown): string {
 export function shortRevision(revision: string): string {
   return revision.replace(/(sha\d+:)?([0-9a-f]{7})[0-9a-f]{33,}/g, '$2');
 }
+
+/** A long text, cut around the place where it first differs from the other. */
+export function excerpt(text: string, other: string, longest: number): string {
+  if (Math.max(text.length, other.length) <= longest) return text;
+  let same = 0;
+  while (same < text.length && text[same] === other[same]) same++;
+  const start = Math.max(0, same - Math.floor(longest / 2));
+  const end = start + longest;
+  return `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;
+}

@@ -1,8 +1,13 @@
-// Replicas that an autoscaler sets are no drift.
+// Replicas are no drift while something scales the workload.
+import { Field } from '@/lib/k8s/field';
 import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
+import { HPA } from '@/lib/k8s/kind-keys';
 import type { Writer } from '@/lib/k8s/managed-fields';
 import type { Summary } from '@/lib/kinds/definition';
 import type { Topology } from '@/lib/store/topology';
+import type { FieldCursor } from './compare/field-cursor';
+
+const SCALING_MANAGER = /^(keda(-operator)?|flagger)$/;
 
 /** The workloads whose replicas the object sets. A vertical autoscaler sets none. */
 function scaledBy({ kind, references }: Summary): ObjectId[] {
@@ -10,10 +15,24 @@ function scaledBy({ kind, references }: Summary): ObjectId[] {
   return references.flatMap((reference) => (reference.type === 'scales' && 'id' in reference ? [reference.id] : []));
 }
 
-/** A sentence that names the workload's autoscaler, if one can be seen. */
-export function autoscalerNote(topology: Topology, id: ObjectId): string | undefined {
-  const autoscaler = topology.referrers(id).find((referrer) => scaledBy(referrer).includes(id));
-  return autoscaler && `${nameWithKind(autoscaler.id)} sets the replicas.`;
+export function scalersOf(topology: Topology, id: ObjectId): Summary[] {
+  return topology.referrers(id).filter((referrer) => scaledBy(referrer).includes(id));
+}
+
+/** A sentence that names what sets the replicas. One that has stopped still accounts for the number that it left. */
+export function autoscalerNote(topology: Topology, id: ObjectId, replicas: FieldCursor): string | undefined {
+  const wroteThem = replicas.ownership.owners.some(
+    (writer) => isAutoscaling(writer) || SCALING_MANAGER.test(writer.manager),
+  );
+  const scaler = scalersOf(topology, id).find((each) => wroteThem || isActing(topology, each, replicas));
+  return scaler && `${nameWithKind(scaler.id)} sets the replicas.`;
+}
+
+/** Zero replicas switch a HorizontalPodAutoscaler off, unless it may scale to zero itself. */
+function isActing(topology: Topology, { id, kindKey, health }: Summary, { live }: FieldCursor): boolean {
+  if (kindKey === HPA && live === 0) return new Field(topology.body(id)).get('spec', 'minReplicas').number === 0;
+  // Flagger keeps the target at zero after a failed release too.
+  return kindKey === 'flagger.app/Canary' || (health.state !== 'suspended' && health.state !== 'degraded');
 }
 
 /** Whether a write is that of Kubernetes' own autoscaler. */

@@ -8,7 +8,7 @@ import type { Summary } from '@/lib/kinds/definition';
 import { MISSING_GRACE_MS } from '@/lib/store/rule-context';
 import type { Topology } from '@/lib/store/topology';
 import { withUsers } from './attribution';
-import { autoscalerNote, isAutoscaling } from './autoscalers';
+import { autoscalerNote, isAutoscaling, scalersOf } from './autoscalers';
 import { compare } from './compare/compare';
 import type { Difference, Excuse } from './compare/difference';
 import { lastApplied } from './declaration-of';
@@ -160,8 +160,9 @@ export class DriftComparer {
 
   private scalingNote(id: ObjectId, { place, change }: Difference): string | undefined {
     if (place.trail !== '.spec.replicas') return undefined;
-    const named = autoscalerNote(this.topology, id);
-    if (named !== undefined || this.topology.covers(HPA, parseId(id).namespace)) return named;
+    const named = autoscalerNote(this.topology, id, place);
+    const areSeen = scalersOf(this.topology, id).length > 0 || this.topology.covers(HPA, parseId(id).namespace);
+    if (named !== undefined || areSeen) return named;
     // Where autoscalers cannot be listed, their writes still show.
     if (place.ownership.owners.some(isAutoscaling)) return EXCUSE_NOTES.autoscaler;
     const isUnrecorded = change === 'added' && place.ownership.writers.length === 0;

@@ -8,6 +8,7 @@ import { latestFirst, Ownership } from '@/lib/k8s/managed-fields';
 import { isDeployTool, isHelm } from '@/lib/k8s/managers';
 import { parseRecord } from '@/lib/k8s/nesting';
 import type { Topology } from '@/lib/store/topology';
+import { wasReplaced } from './compare/writers';
 import { Declarations } from './declarations';
 import type { Declaration, DesiredStateProvider } from './providers';
 import { withUnresolvedVariables } from './unknown-values';
@@ -95,7 +96,7 @@ function fromHelm(id: ObjectId, record: HelmRecord): Declaration {
   return { source: { type: 'helm', release, namespace, revision, status, record: record.id }, object, watchedAt };
 }
 
-/** Undefined as well for an annotation that was copied from another object, or that a later applier has outdated. */
+/** Undefined as well for an annotation that was copied from another object, or that a later applier or `kubectl replace` has outdated. */
 export function lastApplied(live: KubeObject): JsonObject | undefined {
   const applied = parseRecord(new Field(live).get('metadata', 'annotations', LAST_APPLIED).string);
   const { apiVersion = '', kind = '' } = new Field(applied).stringMap;
@@ -111,6 +112,7 @@ function isOutdated(live: KubeObject): boolean {
   const ownership = Ownership.of(live);
   const [author] = ownership.field('metadata').field('annotations', false).field(LAST_APPLIED, false).owners;
   if (author === undefined) return false;
+  if (wasReplaced(ownership)) return true;
   // These tools leave an older annotation as it was.
   const successors = ownership.contentWriters.filter(
     ({ manager, operation }) => isDeployTool(manager) && (manager !== author.manager || operation !== author.operation),

@@ -8,7 +8,7 @@ import type { Graph } from '@/lib/store/graph';
 import { DECLARED } from '@/lib/store/inputs';
 import type { Indexer, Write } from '@/lib/store/plugin';
 import type { Topology } from '@/lib/store/topology';
-import { isApplier, isHandEdit } from './compare/writers';
+import { isApplier, isHandEdit, wasReplaced } from './compare/writers';
 import { DesiredIndex } from './desired-index';
 import { DriftPolicy, type DriftOptions } from './policy';
 
@@ -70,6 +70,9 @@ export function policyOf({ graph }: Topology): DriftPolicy {
 /** A Node is nobody's manifest, though agents apply parts of it, and cordoning or labelling one is routine. */
 export function hasHandEdits(object: KubeObject, policy: DriftPolicy): boolean {
   if (kindKeyOf(object.apiVersion, object.kind) === NODE) return false;
-  const { writers, contentWriters } = Ownership.of(object);
-  return contentWriters.some(isApplier) && writers.some((writer) => isHandEdit(writer, policy));
+  const ownership = Ownership.of(object);
+  const { writers, contentWriters } = ownership;
+  return (
+    (contentWriters.some(isApplier) || wasReplaced(ownership)) && writers.some((writer) => isHandEdit(writer, policy))
+  );
 }

@@ -6,9 +6,11 @@ import { deepEqual, own, type Json } from '@/lib/k8s/json';
 import { latestFirst } from '@/lib/k8s/managed-fields';
 import { holdsDigest, isDigest, maskDigests, maskDigestsIn } from '@/lib/k8s/redaction';
 import { holdsUnknown } from '@/lib/k8s/unknown-value';
+import { excerpt } from '@/lib/k8s/text';
 import type { Finding } from '@/lib/k8s/wire';
 import type { Difference, Excuse } from './compare/difference';
 import type { FieldCursor } from './compare/field-cursor';
+import { namesIn } from './compare/order';
 import type { Declaration } from './providers';
 import type { DeclarationSource, FieldDifference, FieldDrift } from './types';
 
@@ -32,18 +34,25 @@ export const EXCUSE_NOTES: Record<Excuse, string> = {
 
 /** A difference as plain JSON, without any credential or digest. */
 export function plainDifference(
-  { change, place }: Difference,
+  { change, place, isOrder }: Difference,
   declaration: Declaration | undefined,
   isSecret: boolean,
 ): FieldDifference {
   const { owners, writers } = place.ownership;
-  const latest = change === 'removed' ? [] : latestFirst(owners.length > 0 ? owners : writers);
+  const latest = change === 'removed' || isOrder ? [] : latestFirst(owners.length > 0 ? owners : writers);
   const plain: FieldDifference = {
     change,
     field: maskDigestsIn(place.field),
     managers: unique(latest.map(({ manager }) => manager)),
   };
-  Object.assign(plain, isSecret ? { secret: true } : valuesAt(place));
+  Object.assign(
+    plain,
+    isSecret
+      ? { secret: true }
+      : isOrder
+        ? { declared: namesIn(place.declared), live: namesIn(place.live) }
+        : valuesAt(place),
+  );
   if (latest[0]?.time !== undefined) plain.noLaterThan = latest[0].time;
   if (declaration?.source.type === 'file' && declaration.lines !== undefined) {
     plain.location = { file: declaration.source.file, line: lineOf(declaration.lines, place) };
@@ -109,7 +118,7 @@ function predicateOf(drift: FieldDifference, declarer: string): string {
     case 'changed':
       return declared === undefined
         ? `has ${field} changed${by} from what ${declarer} declares`
-        : `has ${field}${value(' set to ', live)}${by}, but ${declarer} declares ${quote(declared)}`;
+        : `has ${field}${live === undefined ? '' : ` set to ${quote(live, declared)}`}${by}, but ${declarer} declares ${quote(declared, live)}`;
     case 'removed':
       return `lacks ${field}, which ${declarer} declares${value(' as ', declared)}${by && `; it was removed${by}`}`;
     case 'added':
@@ -125,10 +134,10 @@ function sinceBaseline(drift: FieldDifference, name: string): string {
   const since = `since baseline ${name}`;
   if (change === 'absent') return `was deleted${by} ${since}`;
   if (change === 'undeclared') return `was created${by} ${since}`;
-  const was = declared === undefined ? '' : `, where it was ${quote(declared)}`;
+  const was = declared === undefined ? '' : `, where it was ${quote(declared, live)}`;
   if (change === 'removed') return `has lost ${field} ${since}${was}${by && `; it was removed${by}`}`;
   const isQuoted = live !== undefined && (change === 'changed' || typeof live !== 'object');
-  return `has ${field} ${isQuoted ? `set to ${quote(live)}` : change}${by} ${since}${was}`;
+  return `has ${field} ${isQuoted ? `set to ${quote(live, declared)}` : change}${by} ${since}${was}`;
 }
 
 function declarerOf(source: DeclarationSource): string {
@@ -138,9 +147,8 @@ function declarerOf(source: DeclarationSource): string {
   return `Helm release ${source.release} (revision ${source.revision}${status})`;
 }
 
-function quote(value: Json): string {
-  const text = JSON.stringify(value);
-  return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE - 1)}…` : text;
+function quote(value: Json, other?: Json): string {
+  return excerpt(JSON.stringify(value), other === undefined ? '' : JSON.stringify(other), LONGEST_QUOTE - 1);
 }
 
 function defined<T extends object>(record: T): Partial<T> {

@@ -27,11 +27,7 @@ export function objectNotices(
     const cause = whyUnseen(id, db.topology)?.message ?? 'its kind is still being listed';
     notices.push({ code: 'unseen', message: `It is declared, but could not be checked: ${cause}.` });
   }
-  if (
-    live &&
-    Ownership.of(live).writers.length === 0 &&
-    (declaration.type !== 'none' || !('managedFields' in live.metadata))
-  ) {
+  if (live && lacksManagers(live) && (declaration.type !== 'none' || !('managedFields' in live.metadata))) {
     const message =
       'Blame is unavailable, since the object has no managedFields. For a dump, give kubectl --show-managed-fields.';
     notices.push({ code: 'blame-unavailable', message });
@@ -102,7 +98,7 @@ export function blameNotices(db: ClusterView, drifted: readonly ObjectId[]): Dri
     )
       return false;
     const live = db.topology.body(id);
-    return live !== undefined && Ownership.of(live).writers.length === 0;
+    return live !== undefined && lacksManagers(live);
   });
   const message =
     'Without managedFields, blame is unavailable and fields added by hand are not reported. For a dump, give kubectl --show-managed-fields.';
@@ -119,4 +115,13 @@ export function releaseNotices(record: HelmRecord): DriftNotice[] {
     return [{ code: 'helm-unsettled', message: `${subject} is ${status}, so it is not compared yet.` }];
   const message = `${subject} failed. It is the one compared, so parts of it may never have been applied.`;
   return status === 'failed' ? [{ code: 'helm-unsettled', message }] : [];
+}
+
+/** An object with no content, such as an empty ConfigMap, has no managedFields even in a cluster. */
+function lacksManagers(live: KubeObject): boolean {
+  const { apiVersion, kind, status, metadata, ...content } = live;
+  const hasContent = [...Object.values(content), metadata.labels, metadata.annotations].some(
+    (value) => Object.keys(value ?? {}).length > 0,
+  );
+  return hasContent && Ownership.of(live).writers.length === 0;
 }

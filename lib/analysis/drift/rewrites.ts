@@ -27,9 +27,10 @@ const COPIER = /^(kubectl-create|velero.*)$/;
 
 type Subject = { topology: Topology; id: ObjectId; live: KubeObject; declaration: Declaration; isBuiltIn: boolean };
 
-export function wasRewritten({ change, place }: Difference, subject: Subject): boolean {
+export function wasRewritten({ change, place, isOrder }: Difference, subject: Subject): boolean {
   const { owners } = place.ownership;
-  if (change !== 'changed' || owners.some((writer) => isHandEdit(writer, policyOf(subject.topology)))) return false;
+  if (change !== 'changed' || isOrder || owners.some((writer) => isHandEdit(writer, policyOf(subject.topology))))
+    return false;
   if (isAutopilotInput(place, subject)) return true;
   return owners.length > 0 && [sentByHelm, sentByLastApplied, sentFromCommit].some((isSent) => isSent(place, subject));
 }

@@ -85,7 +85,8 @@ export class BaselineComparer {
       const plain = plainDifference(difference, undefined, kindKey === SECRET);
       const show = (excuse: NonNullable<Difference['excuse']>, note: string): unknown =>
         result.shown.push({ ...plain, baseline: this.baseline.info.name, excuse, note });
-      const scaling = difference.place.trail === '.spec.replicas' ? autoscalerNote(this.topology, id) : undefined;
+      const scaling =
+        difference.place.trail === '.spec.replicas' ? autoscalerNote(this.topology, id, difference.place) : undefined;
       if (scaling !== undefined) show('autoscaler', scaling);
       else if (difference.excuse) show(difference.excuse, EXCUSE_NOTES[difference.excuse]);
       else if (isBookkeeping(difference, saved, policy)) show('controller', BOOKKEEPING_NOTE);

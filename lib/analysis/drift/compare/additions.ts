@@ -3,7 +3,7 @@ import { Field } from '@/lib/k8s/field';
 import { isRecord, own } from '@/lib/k8s/json';
 import type { Writer } from '@/lib/k8s/managed-fields';
 import { isHelm } from '@/lib/k8s/managers';
-import { isDefault } from './defaults';
+import { isDefault, isEmptySelector } from './defaults';
 import type { Difference, Excuse } from './difference';
 import { areSeveral, type FieldCursor } from './field-cursor';
 import { isPlainList, pairItems } from './lists';
@@ -129,6 +129,6 @@ export class Additions {
 
 /** Undefined for a value that has no parts. */
 function partsOf(place: FieldCursor): FieldCursor[] | undefined {
-  if (isRecord(place.live)) return place.children();
+  if (isRecord(place.live)) return isEmptySelector(place, 'live') ? undefined : place.children();
   return Array.isArray(place.live) && !isPlainList(place) ? pairItems(place, () => false) : undefined;
 }

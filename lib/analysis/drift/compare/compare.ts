@@ -6,11 +6,12 @@ import { Ownership, type Writer } from '@/lib/k8s/managed-fields';
 import { isEmptyDigest } from '@/lib/k8s/redaction';
 import type { KindSchema } from '@/lib/k8s/schemas/schemas';
 import { Additions } from './additions';
-import { asksForDefault, isDefault, saysNothing } from './defaults';
+import { asksForDefault, isDefault, isEmptySelector, saysNothing } from './defaults';
 import type { Difference } from './difference';
 import { areSeveral, FieldCursor } from './field-cursor';
 import { isPlainList, pairItems } from './lists';
 import { comparable } from './normalize';
+import { reordering } from './order';
 import { isSameValue, whyUnknown } from './values';
 import { earlierAppliers, isHandEdit } from './writers';
 
@@ -68,7 +69,7 @@ class Comparison {
     if (unknown) return [{ change: 'changed', place, excuse: unknown }];
     if (isRecord(declared) && isRecord(live)) return place.children().flatMap((child) => this.at(child));
     if (Array.isArray(declared) && Array.isArray(live)) {
-      if (!isPlainList(place)) return this.items(place).flatMap((item) => this.at(item));
+      if (!isPlainList(place)) return [...this.items(place).flatMap((item) => this.at(item)), ...reordering(place)];
       if (declared.length === 0) return this.additions.at(place);
     }
     return this.changed(place);
@@ -104,7 +105,7 @@ class Comparison {
     }
     if (place.isItem) return [whole];
     if (Array.isArray(declared) && !isPlainList(place)) return this.items(place).flatMap((item) => this.removed(item));
-    if (!isRecord(declared)) return [whole];
+    if (!isRecord(declared) || isEmptySelector(place, 'declared')) return [whole];
     // A probe that is gone is one difference, and two labels that are gone are two.
     const inner = place.children().flatMap((child) => this.removed(child));
     const lost = inner.filter(({ excuse }) => !excuse).map((difference) => difference.place);

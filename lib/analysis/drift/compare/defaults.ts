@@ -113,7 +113,7 @@ const DEFAULTS: readonly (readonly [RegExp, Rule])[] = [
 export function isDefault(place: FieldCursor, isBuiltIn: boolean): boolean {
   if (deepEqual(place.schema.shape.default, place.live)) return true;
   if (!isBuiltIn) return false;
-  const path = (new Field(place.root.live).get('kind').string ?? '') + place.trail;
+  const path = place.kindTrail;
   const rule = DEFAULTS.find(([pattern]) => pattern.test(path))?.[1];
   return typeof rule === 'function' ? rule(place) : deepEqual(rule, place.live);
 }
@@ -124,11 +124,37 @@ const MEANINGFUL_ZERO =
 /** Numbers for which zero asks for the default. */
 const ZERO_IS_UNSET = /Probe\.\w+$|\.(nodePort|targetPort|healthCheckNodePort|priority)$/;
 
+/** Selectors that match everything when empty, and nothing or less when absent. In other built-in ones the two are the same. */
+const OPTIONAL_SELECTOR =
+  /^NetworkPolicy\..*\.(from|to)\[]\.\w+Selector$|^PodDisruptionBudget\.spec\.selector$|(Affinity\..*|\.topologySpreadConstraints\[])\.(label|namespace)Selector$/;
+
+export function isEmptySelector(place: FieldCursor, side: 'declared' | 'live'): boolean {
+  const [value, { step }] = [place[side], place];
+  if (!isRecord(value) || typeof step !== 'string' || !/^selector$|Selector$/.test(step)) return false;
+  // Built-in groups have no dot, or end in k8s.io.
+  const isCustom = /^(?!.*\.k8s\.io\/).*\..*\//.test(new Field(place.root.live).get('apiVersion').string ?? '');
+  const isEmpty = Object.values(value).every(
+    (part) => Object.keys(part ?? {}).length === 0 && typeof part === 'object',
+  );
+  return isEmpty && (OPTIONAL_SELECTOR.test(place.kindTrail) || (isCustom && step !== 'nodeSelector' && !place.isMap));
+}
+
+/** Fields that the API server drops where another gives them no meaning. */
+function isDropped(place: FieldCursor): boolean {
+  const [, field] =
+    /^Service\.spec\.(sessionAffinityConfig|ipFamilies|ipFamilyPolicy|internalTrafficPolicy)$/.exec(place.kindTrail) ??
+    [];
+  const { sessionAffinity = 'None', type } = specOf(place).stringMap;
+  return (
+    field !== undefined && (field === 'sessionAffinityConfig' ? sessionAffinity === 'None' : type === 'ExternalName')
+  );
+}
+
 /** Whether a declared value says nothing, so that the live object is right to lack it. */
 export function saysNothing(place: FieldCursor): boolean {
   const { declared } = place;
-  if (declared === undefined) return true;
-  if (place.isItem) return false;
+  if (declared === undefined || isDropped(place)) return true;
+  if (place.isItem || isEmptySelector(place, 'declared')) return false;
   if (Array.isArray(declared)) return declared.length === 0;
   if (isRecord(declared)) return place.children().every(saysNothing);
   return !declared && !place.parent?.isMap && !MEANINGFUL_ZERO.test(place.trail);

@@ -20,6 +20,8 @@ export type Difference = {
   change: Change;
   place: FieldCursor;
   excuse?: Excuse;
+  /** The items of a list have another order. No manager owns an order, so nothing says who changed it. */
+  isOrder?: true;
   /** The struct that was made to hold an added field, and has to go with it. */
   holder?: FieldCursor;
 };

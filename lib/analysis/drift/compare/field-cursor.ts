@@ -42,6 +42,12 @@ export class FieldCursor {
     return this.parent.trail + (typeof this.step === 'string' ? `.${this.step}` : '[]');
   }
 
+  /** The trail after the object's kind: `Service.spec.ports[].protocol`. */
+  get kindTrail(): string {
+    const { live } = this.root;
+    return (isRecord(live) && typeof live.kind === 'string' ? live.kind : '') + this.trail;
+  }
+
   get root(): FieldCursor {
     return this.parent?.root ?? this;
   }

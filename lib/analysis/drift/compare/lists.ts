@@ -1,8 +1,6 @@
 import { deepEqual, isRecord, own, type Json, type JsonObject } from '@/lib/k8s/json';
 import type { FieldCursor } from './field-cursor';
-
-/** The API server, or admission, is free to put these in another order. */
-const UNORDERED = /\.tolerations$|^\.subsets($|\[)/;
+import { isUnordered } from './order';
 
 export function listAt(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
@@ -61,15 +59,24 @@ function byPosition(list: FieldCursor, agree: (item: FieldCursor) => boolean): F
   const [declared, live] = [listAt(list.declared), listAt(list.live)];
   const pair = (declaredIndex: number | undefined, liveIndex: number | undefined): FieldCursor =>
     list.item({ declaredIndex, liveIndex }, listAt(list.applied)[liveIndex ?? -1]);
-  const isOrdered = !UNORDERED.test(list.trail);
+  const isOrdered = !isUnordered(list);
   if (isOrdered && declared.length === live.length) return declared.map((_, index) => pair(index, index));
 
   const spare = new Set(live.keys());
   const paired: FieldCursor[] = [];
   const lost: number[] = [];
   let from = 0;
+  const equalOf = (index: number): number | undefined =>
+    [...spare].find((other) => deepEqual(declared[index], live[other]));
+  // Equal items go first, or a looser item could take the one that a stricter item needs.
+  const equal = new Map<number, number>();
+  for (const index of isOrdered ? [] : declared.keys()) {
+    const match = equalOf(index);
+    if (match !== undefined && spare.delete(match)) equal.set(index, match);
+  }
   for (const index of declared.keys()) {
-    const match = [...spare].find((candidate) => candidate >= from && agree(pair(index, candidate)));
+    const match =
+      equal.get(index) ?? [...spare].find((candidate) => candidate >= from && agree(pair(index, candidate)));
     if (match === undefined) lost.push(index);
     else {
       spare.delete(match);

@@ -4,6 +4,7 @@ import { areIncomparable } from '@/lib/k8s/redaction';
 import { unknownCause, type UnknownCause } from '@/lib/k8s/unknown-value';
 import type { FieldCursor } from './field-cursor';
 import { isPlainList, listAt } from './lists';
+import { isUnordered } from './order';
 
 /** Stands in for the schema where a custom kind has none. */
 const RESOURCE_AMOUNT = /\.resources\.(limits|requests)\.[^[]+$/;
@@ -15,6 +16,13 @@ const GO_DURATION = /^(\d+h)?\d+m\d+s$/;
 export function isSameValue(place: FieldCursor, isBuiltIn: boolean): boolean | undefined {
   const { declared, live, schema, parent } = place;
   if (deepEqual(declared, live)) return true;
+  if (
+    Array.isArray(declared) &&
+    Array.isArray(live) &&
+    isUnordered(place) &&
+    deepEqual(declared.toSorted(), live.toSorted())
+  )
+    return true;
   if (areIncomparable(declared, live)) return undefined;
   const isUndescribed = !isBuiltIn && !parent?.schema.isMap && !parent?.schema.isStruct;
   if (schema.shape.quantity || (isUndescribed && RESOURCE_AMOUNT.test(place.trail))) {

@@ -1,4 +1,5 @@
 import type { DriftPolicy } from '@/lib/analysis/drift/policy';
+import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { isRecord, type Json } from '@/lib/k8s/json';
 import { latestFirst, type Ownership, type Writer } from '@/lib/k8s/managed-fields';
 import { isDeployTool, isHelm, usualName } from '@/lib/k8s/managers';
@@ -15,6 +16,15 @@ export function isHandEdit({ manager, operation }: Writer, policy: DriftPolicy):
 /** Whether the writer put a declaration in place, although none may be at hand. Helm 3 and Argo CD do so by an update. */
 export function isApplier({ manager, operation, subresource }: Writer): boolean {
   return (operation === 'Apply' || isDeployTool(manager)) && !subresource && !PARTIAL_APPLIER.test(manager);
+}
+
+/** `kubectl replace` writes its own edit into the last-applied annotation, which then no longer says what was applied. */
+export function wasReplaced(ownership: Ownership): boolean {
+  const { owners } = ownership.field('metadata', false).field('annotations', false).field(LAST_APPLIED, false);
+  const wasApplied = ownership.contentWriters.some(
+    (writer) => isApplier(writer) || writer.manager === 'kubectl-client-side-apply',
+  );
+  return wasApplied && owners.length > 0 && owners.every(({ manager }) => manager === 'kubectl-replace');
 }
 
 /** Those that applied the object before another tool took it over. With `mayBeKubectl`, that tool may be kubectl. */
