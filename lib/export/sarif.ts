@@ -58,9 +58,8 @@ function resultOf(finding: Finding, ruleIndex: number): JsonObject {
     ruleIndex,
     level: LEVELS[severity],
     message: messageOf(message),
-    locations: [{ ...(location && { physicalLocation: physical(location) }), logicalLocations: [logical(object)] }],
-    relatedLocations:
-      related && unique(related).map((each, index) => ({ id: index, logicalLocations: [logical(each)] })),
+    locations: [locationOf(object, location)],
+    relatedLocations: related && unique(related).map((each, index) => ({ id: index, ...locationOf(each) })),
     // An id is made of rule, object and field, and so outlasts a change of message, value or line.
     partialFingerprints: { 'driftmapFinding/v1': id },
     properties: evidence,
@@ -70,6 +69,11 @@ function resultOf(finding: Finding, ruleIndex: number): JsonObject {
 /** In a SARIF message, braces mark placeholders and `[text](target)` is a link. */
 function messageOf(text: string): JsonObject {
   return { text: text.replace(/[{}]/g, '$&$&').replaceAll('](', '] (') };
+}
+
+/** GitHub refuses a whole upload for one result without a file, so an object of the cluster stands for its own. */
+function locationOf(id: ObjectId, location: Finding['location'] = { file: `cluster/${id}`, line: 1 }): JsonObject {
+  return { physicalLocation: physical(location), logicalLocations: [logical(id)] };
 }
 
 function logical(id: ObjectId): JsonObject {

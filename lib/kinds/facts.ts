@@ -17,6 +17,8 @@ export type Facts = {
   ready?: true;
   /** The entries of a ConfigMap or Secret. */
   keys?: readonly string[];
+  /** Those of a ConfigMap's `binaryData`, which a volume can have and a variable cannot. */
+  binaryKeys?: readonly string[];
   /** An object other than a Secret in which something was masked. */
   hasCredentials?: true;
   /** The container names of a pod, in the order init, ordinary, ephemeral. */

@@ -1,9 +1,9 @@
 import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
 import { listed } from '@/lib/k8s/text';
-import type { LocalFinding, NamedTarget, RuleContext, Summary } from './definition';
+import type { LocalFinding, NamedTarget, Reference, RuleContext, Summary } from './definition';
 
 /** What a reference needs and cannot have: a whole object, or one key of an object that is there. */
-export type Lack = { target: ObjectId; key?: string; field: string; objectExists: boolean };
+export type Lack = { target: ObjectId; key?: string; field: string; objectExists: boolean; isBinary?: boolean };
 
 /** The required references that provably fail. A guess, an optional reference or a dormant holder has none. */
 export function lacksOf(subject: Summary, ctx: RuleContext): Lack[] {
@@ -13,19 +13,24 @@ export function lacksOf(subject: Summary, ctx: RuleContext): Lack[] {
   );
 }
 
-function lackOf(reference: NamedTarget, ctx: RuleContext): Lack[] {
+function lackOf(reference: NamedTarget & Pick<Reference, 'type'>, ctx: RuleContext): Lack[] {
   const { id, key, field } = reference;
   const [target] = ctx.targets(reference);
+  const isBinary = reference.type === 'reads-env' && target?.facts.binaryKeys?.includes(key ?? '') === true;
   const fails = target
-    ? key !== undefined && target.facts.keys?.includes(key) === false
+    ? key !== undefined && (target.facts.keys?.includes(key) === false || isBinary)
     : ctx.presence(id) === 'missing';
-  return fails ? [{ target: id, key, field, objectExists: target !== undefined }] : [];
+  return fails ? [{ target: id, key, field, objectExists: target !== undefined, isBinary }] : [];
 }
 
 /** "key url in ConfigMap web-config, which does not exist". `keys` may name more that are lacking there. */
-export function describeLack({ target, key, objectExists }: Lack, keys = key === undefined ? [] : [key]): string {
+export function describeLack(
+  { target, key, objectExists, isBinary }: Lack,
+  keys = key === undefined ? [] : [key],
+): string {
   const noun = keys.length === 1 ? 'key' : 'keys';
   const what = keys.length === 0 ? nameWithKind(target) : `${noun} ${listed(keys)} in ${nameWithKind(target)}`;
+  if (isBinary) return `${what}, which has it only in binaryData, where a variable cannot read it`;
   return `${what}, which ${objectExists ? `has no such ${noun}` : 'does not exist'}`;
 }
 

@@ -1,12 +1,13 @@
 // Every subject's rights, boiled down to a few areas of the cluster.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { grantOf, rulesOf, subjectsOf, unseenBehind, type Grant, type Unseen } from '@/lib/analysis/rbac/bindings';
+import { effectiveRule } from '@/lib/analysis/rbac/effective-rule';
 import { getOrCreate, groupBy } from '@/lib/k8s/collections';
 import type { ObjectId } from '@/lib/k8s/identity';
 import { CLUSTER_ROLE_BINDING, ROLE_BINDING } from '@/lib/k8s/kind-keys';
 import { ruleAllows, ruleAllowsSomeName, WRITE_VERBS, type ResourceAction } from '@/lib/k8s/rbac-rule';
 
-/** Each resource is `resource.group`, as kubectl spells it. Without `verbs`, the area is about changing them. */
+/** Each resource is `resource.group/subresource`, as kubectl spells it. Without `verbs`, the area is about changing them. */
 type Area = { title: string; resources: string[]; clusterResources?: string[]; verbs?: string[] };
 
 export const AREAS: readonly Area[] = [
@@ -20,6 +21,8 @@ export const AREAS: readonly Area[] = [
       'daemonsets.apps',
       'jobs.batch',
       'cronjobs.batch',
+      ...['deployments', 'replicasets', 'statefulsets'].map((name) => `${name}.apps/scale`),
+      ...['exec', 'attach', 'eviction', 'ephemeralcontainers', 'resize'].map((name) => `pods/${name}`),
     ],
   },
   { title: 'ConfigMaps', resources: ['configmaps'] },
@@ -38,6 +41,11 @@ export const AREAS: readonly Area[] = [
     title: 'RBAC',
     resources: ['roles.rbac.authorization.k8s.io', 'rolebindings.rbac.authorization.k8s.io'],
     clusterResources: ['clusterroles.rbac.authorization.k8s.io', 'clusterrolebindings.rbac.authorization.k8s.io'],
+  },
+  {
+    title: 'Namespaces, Nodes, volumes',
+    resources: ['persistentvolumeclaims'],
+    clusterResources: ['namespaces', 'nodes', 'persistentvolumes'],
   },
   {
     title: 'Webhooks',
@@ -60,7 +68,14 @@ export const AREAS: readonly Area[] = [
       'helmreleases.helm.toolkit.fluxcd.io',
     ],
   },
+  { title: 'Other', resources: ['*'] },
 ];
+
+/** Creating one of these asks a question, and changes nothing. */
+const QUESTION = /^(token|(self|local)?subject\w*)reviews$/;
+const LISTED = new Set(
+  AREAS.flatMap(({ resources, clusterResources = [], verbs }) => (verbs ? [] : [...resources, ...clusterResources])),
+);
 
 /** From least to most. `named`: only to objects of certain names. */
 export const LEVELS = ['–', 'named', 'yes'] as const;
@@ -99,9 +114,18 @@ export function abilitiesIn(
 }
 
 function levelsOf(db: ClusterView, { role, namespace }: Grant): number[] {
-  const rules = rulesOf(db, role);
-  return AREAS.map(({ resources, clusterResources = [], verbs = WRITE_VERBS }) => {
-    const within = namespace === null ? [...resources, ...clusterResources] : resources;
+  const rules = rulesOf(db, role).flatMap((rule) => effectiveRule(db, rule, namespace) ?? []);
+  const others = rules
+    .flatMap(({ apiGroups, resources }) =>
+      apiGroups.flatMap((group) =>
+        resources.map((each) => each.replace(/^[^/]*/, (name) => (group ? `${name}.${group}` : name))),
+      ),
+    )
+    .filter((spelling) => (spelling === '*' || !LISTED.has(spelling)) && !QUESTION.test(spelling.split('.')[0] ?? ''));
+  return AREAS.map(({ title, resources, clusterResources = [], verbs = WRITE_VERBS }) => {
+    // Of the cluster-scoped resources, a RoleBinding reaches only its own Namespace.
+    const reached = clusterResources.filter((each) => namespace === null || each === 'namespaces');
+    const within = title === 'Other' ? others : [...resources, ...reached];
     const actions = actionsOn(within, verbs);
     const may = (test: typeof ruleAllows): boolean =>
       actions.some((action) => rules.some((rule) => test(rule, action)));
@@ -111,7 +135,8 @@ function levelsOf(db: ClusterView, { role, namespace }: Grant): number[] {
 
 function actionsOn(resources: readonly string[], verbs: readonly string[]): ResourceAction[] {
   return resources.flatMap((spelling) => {
-    const [resource = '', ...group] = spelling.split('.');
-    return verbs.map((verb) => ({ verb, resource, group: group.join('.') }));
+    const [name = '', subresource] = spelling.split('/');
+    const [resource = '', ...group] = name.split('.');
+    return verbs.map((verb) => ({ verb, resource, subresource, group: group.join('.') }));
   });
 }

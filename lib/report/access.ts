@@ -24,9 +24,10 @@ const GITOPS_GROUP = /^(argoproj\.io|\w+\.toolkit\.fluxcd\.io)\//;
 export function accessSection(db: ClusterView, namespaces: readonly string[]): Section {
   const { abilities, unseen } = abilitiesIn(db, namespaces);
   const hasGitOps = [...db.counts.values()].some((kinds) => [...kinds.keys()].some((kind) => GITOPS_GROUP.test(kind)));
-  const areas = AREAS.flatMap(({ title }, index) => (title !== 'GitOps' || hasGitOps ? index : []));
-  const shown = abilities.filter(({ levels }) => areas.some((area) => levels[area]));
-  const byOwnership = groupBy(shown, ({ subject, grants }) =>
+  const isShown = (area: number): boolean =>
+    hasGitOps || abilities.some(({ levels }) => levels[area] && levels.filter(Boolean).length === 1);
+  const areas = AREAS.flatMap(({ title }, index) => (title !== 'GitOps' || isShown(index) ? index : []));
+  const byOwnership = groupBy(abilities, ({ subject, grants }) =>
     isKubernetesOwn(
       db,
       subject,

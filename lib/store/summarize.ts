@@ -5,6 +5,7 @@ import { maskDigestsIn } from '@/lib/k8s/redaction';
 import { errorMessage, listed } from '@/lib/k8s/text';
 import type { KindDefinition, OwnerReference, Reference, Summary } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
+import { withoutStatus } from '@/lib/kinds/stripped-status';
 
 export const NOT_EVALUATED = 'Could not be judged';
 
@@ -69,7 +70,7 @@ function health(root: Field, definition: KindDefinition, applied: boolean): Heal
   if (deletion !== undefined) return terminating(root.get('metadata'), deletion);
   if (definition.health === undefined && definition.healthInContext === undefined) return { state: 'static' };
   if (!applied) return { state: 'unknown', reason: 'Never applied', detail: 'A manifest has no status to judge.' };
-  return definition.health?.(root) ?? { state: 'static' };
+  return withoutStatus(root, definition.key, definition.health?.(root) ?? { state: 'static' });
 }
 
 function terminating(metadata: Field, deletion: number): Health {

@@ -134,7 +134,8 @@ it('describes what the demo answers', async () => {
   const backend = createBackend(clusters);
   // The demo has no release.
   const chart = [record(1, 'superseded', [settings()]), record(2, 'deployed', [settings({}, { mode: 'b' })])];
-  for (const object of [...chart, application()]) engine.graph.apply({ type: 'upsert', object }, engine.source.now());
+  const { graph } = engine.read(EVERYTHING).topology;
+  for (const object of [...chart, application()]) graph.apply({ type: 'upsert', object }, engine.source.now());
 
   const { topology, now } = engine.read(EVERYTHING);
   const inShop = topology.everythingIn('shop');

@@ -4,6 +4,7 @@ import type { Finding } from '@/lib/k8s/wire';
 import type { KindDefinition, LocalFinding, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
 import { missingReferences } from '@/lib/kinds/missing-references';
+import { isFromBackup, STRIPPED } from '@/lib/kinds/stripped-status';
 import { NOT_EVALUATED, unreadable } from '@/lib/store/summarize';
 import { stalled } from './stalled';
 
@@ -17,7 +18,8 @@ export function evaluate(subject: Summary, definition: KindDefinition, ctx: Rule
   try {
     const { state, reason, configured } = subject.health;
     const usesContext = subject.applied && state !== 'terminating' && !configured && reason !== NOT_EVALUATED;
-    const health = (usesContext ? definition.healthInContext?.(subject, ctx) : undefined) ?? subject.health;
+    const found = (usesContext ? definition.healthInContext?.(subject, ctx) : undefined) ?? subject.health;
+    const health = isFromBackup(subject, found, ctx) ? STRIPPED : found;
     const findings = [
       ...degraded(subject, health),
       ...stalled(subject, health, definition, ctx),

@@ -6,6 +6,7 @@ import type { Rule } from '@/lib/k8s/rbac-rule';
 import { MASTERS } from '@/lib/k8s/subjects';
 import type { Grant, Unseen } from './bindings';
 import { incompleteness, OTHER_AUTHORIZERS } from './caveats';
+import { effectiveRule } from './effective-rule';
 import { isStockObject } from './kubernetes-own';
 import { permissionsOf, type Permission } from './permissions';
 
@@ -47,13 +48,15 @@ export function doubtsAbout(db: ClusterView, subject: ObjectId): string[] {
 }
 
 function heldRole(db: ClusterView, permissions: [Permission, ...Permission[]]): HeldRole {
-  const [{ role, through, binding: first }] = permissions;
+  const [{ role, through, binding: first, namespace: place }] = permissions;
   const byBinding = groupBy(permissions, ({ binding }) => binding);
   return {
     role,
     through,
     stock: through !== undefined && [...byBinding.keys()].every((binding) => isStockObject(db, binding)),
     via: [...byBinding.values()].map(([{ binding, namespace }]) => ({ binding, namespace })),
-    rules: unique(permissions.filter(({ binding }) => binding === first).map(({ rule }) => rule)),
+    rules: unique(permissions.filter(({ binding }) => binding === first).map(({ rule }) => rule)).flatMap(
+      (rule) => effectiveRule(db, rule, place) ?? [],
+    ),
   };
 }

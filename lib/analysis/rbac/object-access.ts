@@ -108,7 +108,7 @@ function writersOf(
   ways: readonly Way[],
 ): { writers: Writer[]; unseen?: Unseen } {
   const answers = ways.map(({ word, verb, subresource }) => {
-    const action = { verb, group, resource, subresource, name };
+    const action = { verb, group, resource, subresource, name: verb === 'deletecollection' ? undefined : name };
     const namespaces = namespacesFor({ group, resource, namespaced }, action, namespace === null ? [] : [namespace]);
     return { word, ...whoCan(db, { ...action, namespaces }) };
   });

@@ -43,7 +43,12 @@ export function whoCan(db: ClusterView, question: Question): Answer {
     const rules = rulesOf(db, grant.role).filter((rule) => ruleAllowsSomeName(rule, question));
     if (rules.some((rule) => ruleAllows(rule, question))) {
       for (const id of subjectsOf(binding)) getOrCreate(subjects, id, () => []).push(grant);
-    } else if (rules.length > 0 && !('path' in question) && question.name === undefined) {
+    } else if (
+      rules.length > 0 &&
+      !('path' in question) &&
+      question.name === undefined &&
+      question.verb !== 'deletecollection'
+    ) {
       const names = unique(rules.flatMap((rule) => rule.resourceNames));
       for (const id of subjectsOf(binding)) getOrCreate(namedOnly, id, () => []).push({ ...grant, names });
     }

@@ -19,7 +19,10 @@ export const configMap: KindDefinition = {
   shortNames: ['cm'],
   isHub: ({ name }) => ROOT_CERTIFICATES.has(name),
   describe: (object) => counted(keysOf(object).length, 'key'),
-  facts: (object) => ({ keys: keysOf(object) }),
+  facts: (object) => ({
+    keys: keysOf(object),
+    ...(object.get('binaryData').exists && { binaryKeys: object.get('binaryData').keys }),
+  }),
 };
 
 export const secret: KindDefinition = {

@@ -135,8 +135,8 @@ function fromWorkType(condition: Condition): Evidence[] {
 }
 
 function fromBadType(condition: Condition, polarity: Tone, summary: Condition | undefined): Evidence[] {
-  if (condition.status === 'False') return polarity === 'failure' ? evidence('echo', 'converged', condition) : [];
-  if (condition.status === 'Unknown') return [];
+  // That one thing is not wrong is no evidence that all is well.
+  if (condition.status !== 'True') return [];
   if (polarity === 'pause') return evidence('paused', 'suspended', condition, 'False');
   if (polarity === 'failure') return evidence('failed', 'degraded', condition, 'False');
   if (polarity === 'unready' && causeOf(condition) === 'work') {
@@ -154,6 +154,8 @@ function fromUnknownType(condition: Condition): Evidence[] {
   const cause = toneOf(condition.reason);
   const { reason, message: detail, since } = condition;
   const isBad = cause === 'failure' || (cause === 'trouble' && condition.status === 'True');
-  if (isBad) return [{ weight: 'doubt', health: { state: 'degraded', reason, detail, since } }];
+  // A failure that the controller names counts beside a true Ready too, as when a database's backups fail.
+  const weight = cause === 'failure' && condition.status === 'False' ? 'denied' : 'doubt';
+  if (isBad) return [{ weight, health: { state: 'degraded', reason, detail, since } }];
   return cause === 'success' && condition.status === 'True' ? evidence('hint', 'converged', condition) : [];
 }

@@ -14,7 +14,7 @@ const MOST_PARTS = 100;
 const AS_A_PART: Record<Weight, Weight | undefined> = {
   paused: undefined,
   failed: 'denied',
-  denied: 'doubt',
+  denied: 'denied',
   unexplained: 'doubt',
   doubt: 'doubt',
   working: 'short',

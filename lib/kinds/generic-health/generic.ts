@@ -1,4 +1,5 @@
 import type { Field } from '@/lib/k8s/field';
+import { deepEqual } from '@/lib/k8s/json';
 import { conditionIs, staleStatus, type Condition } from '@/lib/kinds/conditions';
 import type { Health } from '@/lib/kinds/health';
 import { byWeight } from './evidence';
@@ -9,7 +10,7 @@ import { fromFields } from './from-fields';
 import { fromParts } from './from-parts';
 import { fromVersions } from './from-versions';
 import { NO_STATUS } from './status-promise';
-import { suspension } from './suspension';
+import { onPurpose, suspension } from './suspension';
 
 const MOST_GAPS = 6;
 const RUN_KINDS = /(Run|Job|Workflow|Experiment|Backup|Restore|Migration|Build)$/;
@@ -24,7 +25,11 @@ export function genericHealth(object: Field): Health {
   const status = object.get('status');
   if (status.keys.length === 0 && status.string === undefined) return { state: 'unknown', reason: NO_STATUS };
   const conditions = latestConditions(object, status);
-  return staleGeneration(object) ?? staleConditions(object, conditions) ?? asRun(object, weigh(object, conditions));
+  return (
+    staleGeneration(object) ??
+    staleConditions(object, conditions) ??
+    onPurpose(object, asRun(object, weigh(object, conditions)))
+  );
 }
 
 function staleGeneration(object: Field): Health | undefined {
@@ -72,6 +77,9 @@ function weigh(object: Field, conditions: readonly Condition[]): Health {
       ? found.find(({ state, openEnded }) => state === 'progressing' && !openEnded)
       : undefined;
   const health = work ?? found[0];
+  const isAwaited = ['conditions', 'ancestors', 'parents'].some((key) => deepEqual(status.get(key).value, []));
+  if (health === undefined && isAwaited)
+    return { state: 'progressing', reason: 'No condition is reported yet', openEnded: true };
   if (health === undefined) return { state: 'unknown', reason: 'Its status does not say' };
   if (health.state === 'converged' || health.state === 'suspended') return { ...health, gaps: undefined };
   const gaps = found.flatMap((each) => each.gaps ?? []).slice(0, MOST_GAPS);

@@ -1,5 +1,6 @@
 import type { Field } from '@/lib/k8s/field';
 import type { Health } from '@/lib/kinds/health';
+import { toneOf } from './vocabulary';
 
 const SWITCHES = [
   ['suspend'],
@@ -28,4 +29,37 @@ export function suspension(object: Field): Health | undefined {
   return key === undefined
     ? undefined
     : { state: 'suspended', reason: 'Paused', detail: `It has the annotation ${key}.` };
+}
+
+/** Settings that stop a workload or hold its rollout, each with the values that do. */
+const HOLDS: readonly (readonly [path: string, value: RegExp])[] = [
+  ['replicas size instances', /^0$/],
+  ['running enabled enable', /^false$/],
+  ['stop shutdown disabled halted sleep', /^true$/],
+  ['updateStrategy.paused updateStrategy.rollingUpdate.paused strategy.paused strategy.rollingUpdate.paused', /^true$/],
+  [
+    'state desiredState desiredPhase lifecycle.desiredPhase powerState runStrategy managementState',
+    /^(stopped|paused|suspended|halted|hibernat\w+|off|unmanaged|removed)$/i,
+  ],
+];
+const AWAITS_A_PERSON = /approv|manual|first ?consumer|promotion/i;
+
+/** An object that falls short because its spec says so is not failing, and one that waits for a person is not stalled. */
+export function onPurpose(object: Field, health: Health): Health {
+  if (health.state !== 'degraded' && health.state !== 'progressing') return health;
+  const words = `${health.reason ?? ''} ${health.detail ?? ''}`;
+  const [hold] = HOLDS.flatMap(([paths, pattern]) =>
+    paths
+      .split(' ')
+      .map((path) => object.get('spec', ...path.split('.')))
+      .filter(({ value }) => typeof value !== 'object' && pattern.test(String(value))),
+  );
+  // A named failure is not explained by a stop.
+  if (hold && toneOf(health.reason) !== 'failure')
+    return {
+      state: 'suspended',
+      reason: 'Stopped or paused',
+      detail: `${hold.path} is ${JSON.stringify(hold.value)}.`,
+    };
+  return health.state === 'progressing' && AWAITS_A_PERSON.test(words) ? { ...health, openEnded: true } : health;
 }

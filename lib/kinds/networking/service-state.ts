@@ -51,6 +51,17 @@ function healthOfBackends(service: Summary, ctx: RuleContext): Health {
 }
 
 function healthOfPods(service: Summary, pods: Summary[], ctx: RuleContext): Health {
+  const { targetPorts = [] } = service.facts;
+  // A pod is an endpoint of a named port only if it has a port of that name.
+  const isReached = ({ facts: { ports = [] } }: Summary): boolean =>
+    targetPorts.some(({ port }) => typeof port === 'number' || ports.some(({ name }) => name === port));
+  if (
+    targetPorts.length > 0 &&
+    service.facts.serviceType !== 'Headless' &&
+    pods.every(({ applied }) => applied) &&
+    !pods.some(isReached)
+  )
+    return { state: 'degraded', reason: 'No pod has the port that it names', gaps: noReadyPods() };
   if (pods.some(({ facts, health }) => facts.ready && health.state !== 'terminating')) return { state: 'converged' };
   const staying = pods.filter(({ health }) => health.state !== 'terminating');
   if (staying.length === 0) return { state: 'progressing', reason: 'Its pods are being deleted' };

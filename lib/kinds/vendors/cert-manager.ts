@@ -4,13 +4,14 @@ import { formatTime, listed } from '@/lib/k8s/text';
 import type { State } from '@/lib/k8s/vocabulary';
 import { dotted } from '@/lib/kinds/card-text';
 import { conditionIs, conditionOf, conditionHealth } from '@/lib/kinds/conditions';
-import type { KindDefinition, Relationship } from '@/lib/kinds/definition';
+import type { KindDefinition, Relationship, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Health, TimedHealth } from '@/lib/kinds/health';
 import { localName, named } from '@/lib/kinds/targets';
 import { timedHealthOf } from '@/lib/kinds/timed-health';
 import { healthReconciled, phaseHealth, vendorKind } from './vendor-kind';
 
 const GROUP = 'cert-manager.io';
+const RENEWAL_GRACE_MS = 60 * 60_000;
 
 const issuer: Relationship = {
   type: 'uses',
@@ -51,6 +52,16 @@ function expiry(object: Field): TimedHealth | undefined {
       since: end,
     },
   };
+}
+
+/** cert-manager begins to issue at `renewalTime`. If it has not, nothing will renew the certificate. */
+function overdueRenewal({ id, health }: Summary, ctx: RuleContext): Health | undefined {
+  if (health.state !== 'converged') return undefined;
+  const status = ctx.body(id).get('status');
+  const due = status.get('renewalTime').time;
+  if (due === undefined || !ctx.reached(due + RENEWAL_GRACE_MS)) return undefined;
+  const detail = `It was due at ${formatTime(due) ?? ''}, and expires at ${status.get('notAfter').string ?? 'an unknown time'}.`;
+  return { state: 'degraded', reason: 'Renewal is overdue', detail, since: due };
 }
 
 function healthOfRequest(object: Field): Health {
@@ -107,7 +118,7 @@ export const CERT_MANAGER_KINDS: readonly KindDefinition[] = [
       localName('defines', SECRET, 'spec.secretName', { optional: true }),
     ],
     health: healthOfCertificate,
-    healthInContext: timedHealthOf,
+    healthInContext: (subject, ctx) => timedHealthOf(subject, ctx) ?? overdueRenewal(subject, ctx),
     facts: (object) => ({ hosts: object.get('spec', 'dnsNames').strings, timed: expiry(object) }),
     describe: (object) => {
       const end = object.get('status', 'notAfter').string;

@@ -62,7 +62,9 @@ describeRelationships(
     [`${FLUX_RELEASE} web uses ${FLUX_RELEASE} db, not Kustomization base`]: { field: 'spec.dependsOn[name=db].name' },
     [`${FLUX_RELEASE} web uses ConfigMap vars, not Secret vars`]: { field: 'spec.valuesFrom[0].name' },
     [`${FLUX_RELEASE} web uses HelmChart web, not HelmChart flux/web`]: { field: 'status.helmChart' },
-    [`${FLUX_RELEASE} web deploys Service chart, not Service web`]: {},
+    [`${FLUX_RELEASE} web deploys Service chart, not Service web`]: {
+      field: 'metadata.labels["helm.toolkit.fluxcd.io/name"]',
+    },
     'Kustomization apps deploys Deployment web, not Deployment other/web': { field: 'status.inventory.entries' },
     'Application web deploys Service web, not Service other/web': { field: 'status.resources' },
     'HelmChart web uses GitRepository main, not GitRepository flux/main': { field: 'spec.sourceRef.name' },

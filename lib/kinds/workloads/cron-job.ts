@@ -9,6 +9,8 @@ import { podTemplateAt } from './template/template';
 
 const TEMPLATE = podTemplateAt(['spec', 'jobTemplate', 'spec', 'template']);
 
+const CANNOT_START = /^(FailedCreate|MissSchedule|UnknownTimeZone|UnparseableSchedule|InvalidSchedule)$/;
+
 export const cronJob: KindDefinition = {
   key: CRON_JOB,
   category: 'workloads',
@@ -47,8 +49,19 @@ function health(object: Field): Health {
   return { state: 'unknown', reason: 'No success is recorded for the last run', since: scheduled };
 }
 
+/** The controller tells only in Events that it could not start a run. */
+function failureToStart(subject: Summary, ctx: RuleContext): Health | undefined {
+  const latest = ctx.events(subject).find(({ reason }) => reason === 'SuccessfulCreate' || CANNOT_START.test(reason));
+  if (latest === undefined || !CANNOT_START.test(latest.reason) || latest.message.includes('already exists'))
+    return undefined;
+  if (latest.lastSeen <= (ctx.body(subject.id).get('status', 'lastScheduleTime').time ?? 0)) return undefined;
+  return { state: 'degraded', reason: `Cannot start a run: ${latest.reason}`, detail: latest.message };
+}
+
 function healthInContext(subject: Summary, ctx: RuleContext): Health | undefined {
   if (subject.health.state === 'suspended') return undefined;
+  const refused = failureToStart(subject, ctx);
+  if (refused) return refused;
   const jobs = ctx
     .descendants()
     .filter(({ kindKey, health }) => kindKey === JOB && health.state !== 'terminating')
@@ -65,9 +78,17 @@ function healthInContext(subject: Summary, ctx: RuleContext): Health | undefined
       fault: fault && { ...fault, via: latest.id },
     };
   }
-  if (state === 'progressing' && jobs.at(-2)?.health.state === 'degraded') {
-    const hasSucceededSince = (subject.facts.lastSuccess ?? 0) > (jobs.at(-2)?.createdAt ?? 0);
-    if (!hasSucceededSince) return { state, reason: 'Running again after a failed run', since, openEnded: true };
+  const previous = jobs.at(-2);
+  const hasSucceededSince = (subject.facts.lastSuccess ?? 0) > (previous?.createdAt ?? 0);
+  // Until a run succeeds, the last one that finished is the news.
+  if (state === 'progressing' && previous?.health.state === 'degraded' && !hasSucceededSince) {
+    const { reason: why = 'failed', since: failedAt } = previous.health;
+    return {
+      state: 'degraded',
+      reason: `Last run failed: ${why}`,
+      detail: `Job ${previous.name} failed, and the next is running.`,
+      since: failedAt,
+    };
   }
   // A failed Job may have been cleaned up, which leaves an earlier success as the latest.
   const isLastRun = (latest.createdAt ?? 0) >= (subject.health.since ?? 0);

@@ -1,10 +1,11 @@
 import type { Field } from '@/lib/k8s/field';
-import { POD } from '@/lib/k8s/kind-keys';
-import { labelSelector } from '@/lib/k8s/selector';
+import { DAEMON_SET, DEPLOYMENT, POD, REPLICA_SET, STATEFUL_SET } from '@/lib/k8s/kind-keys';
+import { labelSelector, matches } from '@/lib/k8s/selector';
 import { counted } from '@/lib/k8s/text';
 import { awaitingController, conditionIs, conditionHealth, countGap, staleStatus } from '@/lib/kinds/conditions';
-import type { KindDefinition } from '@/lib/kinds/definition';
+import type { KindDefinition, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
+import { selectorOf } from '@/lib/kinds/targets';
 import { isObserved } from './replicas';
 
 export const disruptionBudget: KindDefinition = {
@@ -29,6 +30,7 @@ export const disruptionBudget: KindDefinition = {
     },
   ],
   health: (object) => (isObserved(object) ? (staleStatus(object) ?? health(object)) : awaitingController(object)),
+  healthInContext: selectsNothing,
   describe: (object) => {
     const least = object.get('spec', 'minAvailable').intOrString;
     const most = object.get('spec', 'maxUnavailable').intOrString ?? 0;
@@ -47,4 +49,25 @@ function health(object: Field): Health {
   if (!status.get('expectedPods').number || (healthy.number ?? 0) >= wanted) return { state: 'converged' };
   const reason = `${healthy.number ?? 0} of the ${counted(wanted, 'pod')} it needs ${wanted === 1 ? 'is' : 'are'} healthy`;
   return { state: 'progressing', reason, gaps: countGap('status.desiredHealthy', wanted, healthy) };
+}
+
+/** A budget that wants pods protects nothing if its selector fits no pod and no workload. */
+function selectsNothing(budget: Summary, ctx: RuleContext): Health | undefined {
+  const { id, namespace, owners, health } = budget;
+  const target = selectorOf(budget);
+  // An operator may keep a budget for a role that no pod has at present.
+  if (target === undefined || health.state !== 'converged' || owners.length > 0) return undefined;
+  if (![POD, DEPLOYMENT].every((kind) => ctx.covers(kind, namespace)) || ctx.targets(target).length > 0)
+    return undefined;
+  const object = ctx.body(id);
+  const wanted = object.get('status', 'desiredHealthy').number ?? 0;
+  const workloads = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET].flatMap((kind) => ctx.list(kind, namespace));
+  if (wanted === 0 || workloads.some(({ facts }) => matches(target.selector, facts.templateLabels ?? {})))
+    return undefined;
+  return {
+    state: 'progressing',
+    reason: 'Selects no pods',
+    gaps: countGap('status.desiredHealthy', wanted, object.get('status', 'currentHealthy')),
+    since: conditionIs(object, 'DisruptionAllowed', 'False')?.since ?? budget.createdAt,
+  };
 }

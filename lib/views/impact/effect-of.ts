@@ -16,6 +16,7 @@ import {
 } from '@/lib/k8s/kind-keys';
 import type { Edge } from '@/lib/k8s/wire';
 import { containersOf } from '@/lib/kinds/workloads/template/containers';
+import { UNMOUNTED } from '@/lib/kinds/workloads/template/volumes';
 import { runsPods } from '@/lib/store/family';
 import type { Effect } from './effects';
 
@@ -67,6 +68,7 @@ export function effectOfDeletion(dependency: Dependency, keepsPods: (service: Ob
   if (edge.type === 'selects') return keepsPods(id) ? 'fewer-backends' : 'no-backends';
   if (edge.type === 'routes' || edge.type === 'calls') return 'unreachable';
   if (kindKey === PRIORITY_CLASS || kindKey === RUNTIME_CLASS) return 'cannot-create';
+  if (edge.type === 'mounts' && edge.note === UNMOUNTED) return 'unmounted';
   if (edge.type === 'reads-env' || edge.type === 'mounts') return edge.optional ? 'optional' : 'cannot-start';
   return edge.optional ? 'still-named' : 'dangling';
 }

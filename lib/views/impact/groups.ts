@@ -9,6 +9,7 @@ import { EFFECTS, type Effect } from './effects';
 
 const MOST_ENTRIES = 200;
 const MOST_EDGES = 10;
+const HARMLESS_AT_START = new Set<Effect>(['optional', 'unmounted', 'still-named']);
 
 export type ImpactEntry = {
   node: Node;
@@ -62,10 +63,13 @@ export function groupsOf(db: ClusterView, subject: ObjectId, fates: readonly Fat
   // A workload is shown for its nearest reason: not again for its old revisions, nor for what comes round to it.
   const isFaint = ({ effect }: Fate): boolean => effect === 'dormant' || effect === 'downstream';
   const firstHand = new Set(fates.filter((fate) => !isFaint(fate)).map(({ id }) => holderOf(id)));
+  // One required reference decides it, whatever others the workload has.
+  const stopped = new Set(fates.flatMap(({ id, effect }) => (effect === 'cannot-start' ? holderOf(id) : [])));
+  const isOutdone = ({ id, effect }: Fate): boolean => HARMLESS_AT_START.has(effect) && stopped.has(holderOf(id));
   // The pods of a workload that its release deletes are told with it.
   const pruned = new Set(fates.flatMap(({ id, effect }) => (effect === 'pruned' ? id : [])));
   const byEffect = groupBy(
-    fates.filter((fate) => !isFaint(fate) || !firstHand.has(holderOf(fate.id))),
+    fates.filter((fate) => !isOutdone(fate) && (!isFaint(fate) || !firstHand.has(holderOf(fate.id)))),
     ({ id, effect }) => (effect === 'collected' && pruned.has(holderOf(id)) ? 'pruned' : effect),
   );
   return (Object.keys(EFFECTS) as Effect[]).flatMap((effect) => {

@@ -15,6 +15,7 @@ const DEPENDENCIES = new Set<EdgeType>(['mounts', 'reads-env', 'binds', 'uses', 
 /** The findings that account for their object's being degraded. */
 const EXPLANATIONS = new Map([
   ['selects-nothing', 'selects no pods'],
+  ['missing-port', 'names a port that does not exist'],
   ['missing-grant', 'lacks a ReferenceGrant'],
 ]);
 

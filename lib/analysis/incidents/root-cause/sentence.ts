@@ -40,6 +40,7 @@ function describeSymptom(
     case JOB:
       return `Job ${name} ${facts.dormant ? 'has failed' : 'cannot finish'}`;
     case CRON_JOB:
+      if (reason?.startsWith('Cannot start')) return `CronJob ${name} cannot start its runs`;
       return `CronJob ${name} ${reason?.startsWith('Last run') ? 'failed its last run' : 'cannot finish its run'}`;
     case HPA:
       return `Autoscaler ${name} cannot scale`;

@@ -49,7 +49,12 @@ export function containerFailure(pod: Field, container: Container): Health | und
   // The kubelet gives the same reason for a root image under runAsNonRoot.
   if (code === 'missing-config' && detail?.includes('runAsNonRoot')) fault.code = 'cannot-start';
   if (code !== 'bad-image') return { state: 'degraded', reason, detail, fault };
-  const image = container.field.get('image');
+  // The kubelet reports a volume's image on the container that mounts it, and only its message tells them apart.
+  const volumeImages = pod
+    .get('spec', 'volumes')
+    .items('name')
+    .map((volume) => volume.get('image', 'reference'));
+  const image = volumeImages.find(({ string }) => string && detail?.includes(string)) ?? container.field.get('image');
   const gap = fieldGap(image, status.get('imageID'), 'string');
   return { state: 'degraded', reason, detail, gaps: [gap], fault: { ...fault, culprit: image.string } };
 }

@@ -19,6 +19,8 @@ export function volumesOf(spec: Field, holder: Field): Field[] {
     .filter((volume) => replaced.length === 0 || !replaced.includes(volume.get('name').string));
 }
 
+export const UNMOUNTED = 'not mounted by any container';
+
 /** "/etc/web in app". */
 function mountNote(volume: Field, spec: Field): string {
   const volumeName = volume.get('name').string;
@@ -27,14 +29,16 @@ function mountNote(volume: Field, spec: Field): string {
       .filter((mount) => mount.get('name').string === volumeName)
       .map((mount) => `${mount.get('mountPath').string ?? mount.get('devicePath').string ?? '?'} in ${name}`),
   );
-  return places.length > 0 ? listed(places) : 'not mounted by any container';
+  return places.length > 0 ? listed(places) : UNMOUNTED;
 }
 
 /** The ConfigMaps and Secrets of one volume: a target for each key that it lists, else one for the whole object. */
 export function mountedFiles(volume: Field, spec: Field, { namespace }: Identity): NamedTarget[] {
   const files = (source: Field, nameKey: string, kind: KindKey): NamedTarget[] => {
     if (!source.exists) return [];
-    const extra = { note: mountNote(volume, spec), ...(source.get('optional').isTrue && { optional: true as const }) };
+    const note = mountNote(volume, spec);
+    // The kubelet skips a volume that no container mounts.
+    const extra = { note, ...((source.get('optional').isTrue || note === UNMOUNTED) && { optional: true as const }) };
     const items = source.get('items').items('path');
     return named(source.get(nameKey), kind, namespace, extra).flatMap((target) =>
       items.length === 0
