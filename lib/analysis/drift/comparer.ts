@@ -134,7 +134,10 @@ export class DriftComparer {
       if (autoscaler !== undefined) {
         result.shown.push({ ...plain, excuse: 'autoscaler', note: autoscaler });
       } else if (difference.excuse) {
-        result.shown.push({ ...plain, excuse: difference.excuse, note: EXCUSE_NOTES[difference.excuse] });
+        // What the tool itself ignores, such as a chart's random password, need not be comparable.
+        const hider = difference.excuse in INCOMPARABLE ? ignores.hiding(difference) : undefined;
+        if (hider) result.ignored.push({ ...plain, ...hider });
+        else result.shown.push({ ...plain, excuse: difference.excuse, note: EXCUSE_NOTES[difference.excuse] });
       } else if (rewriting && wasRewritten(difference, rewriting)) {
         result.shown.push({ ...plain, excuse: 'admission', note: REWRITE_NOTE });
       } else {

@@ -53,11 +53,8 @@ export class DesiredPath {
     }
     const { checkout } = this;
     const bounds = { folder: checkout?.top, isHidden: hiddenIn(checkout, folder) };
-    const parts = await this.partsOf(
-      { ...options, path, folder, checkout, bounds, cache },
-      entry?.isDirectory() ?? false,
-    );
-    cache.sweep();
+    const session = { ...options, path, folder, checkout, bounds, cache };
+    const parts = await this.partsOf(session, entry?.isDirectory() ?? false).finally(() => cache.sweep());
 
     // Paths are shown from the one that the user gave.
     const shown = (file: string): string =>

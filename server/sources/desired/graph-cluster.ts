@@ -35,6 +35,7 @@ export class GraphCluster {
         return this.all(kind).flatMap((summary) => (isWanted(summary) ? (live(summary.id) ?? []) : []));
       },
       isMissing: (id) => live(id) === undefined && graph.coverage.isSynced(parseId(id).kindKey, parseId(id).namespace),
+      isRefused: (kind) => graph.coverage.all().some((entry) => entry.kind === kind && entry.status !== 'synced'),
       isNamespaced: (kind) => this.isNamespaced(kind),
       capabilities: () => (this.served ??= this.capabilities()),
     };

@@ -18,9 +18,9 @@ export function withoutTemplates(all: readonly InputFile[]): Input {
   const files = all.filter((_, index) => owners[index] === undefined);
   const [first] = skipped;
   if (first === undefined) return { files, problems: [] };
-  const problem = {
-    message: `Passed over ${counted(skipped.length, 'Helm template')} in ${listed(unique(skipped))}.`,
-    fix: `To see a chart's objects: helm template ${first} | driftmap --from -`,
+  const what = `${counted(skipped.length, 'Helm template')} in ${listed(unique(skipped))}`;
+  return {
+    files,
+    problems: [{ message: `Passed over ${what}. To see a chart: helm template ${first} | driftmap --from -` }],
   };
-  return { files, problems: [problem] };
 }

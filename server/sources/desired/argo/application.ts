@@ -3,6 +3,7 @@ import { isHook } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
 import { idOf, kindKeyOf } from '@/lib/k8s/identity';
 import { isRecord, own, type JsonObject } from '@/lib/k8s/json';
+import { ARGO_APPLICATION } from '@/lib/k8s/kind-keys';
 import { isChart } from '@/server/sources/desired/helm/chart-files';
 import { renderChart } from '@/server/sources/desired/helm/template';
 import { mergedValues } from '@/server/sources/desired/helm/values';
@@ -34,10 +35,9 @@ type Job = { release: Release; index: number; instance: string; written?: Writte
 
 const TOOLS = ['plugin', 'helm', 'kustomize', 'directory'] as const;
 const REMOTE_CHART = 'a remote chart is not fetched';
-const IN_CLUSTER = /^https:\/\/kubernetes\.default(\.svc(\.cluster\.local)?)?(:443)?\/?$/;
 
 export const argoApplication: Deployer = {
-  kind: 'argoproj.io/Application',
+  kind: ARGO_APPLICATION,
 
   pointers: ({ spec }) =>
     sourcesOf(spec).flatMap((source): Pointer[] => {
@@ -53,12 +53,6 @@ export const argoApplication: Deployer = {
         ...values,
       ];
     }),
-
-  isForOtherCluster({ spec }, server) {
-    const { name, server: destination } = spec.get('destination').stringMap;
-    if (!destination) return Boolean(name) && name !== 'in-cluster';
-    return !IN_CLUSTER.test(destination) && destination.replace(/\/$/, '') !== server;
-  },
 
   targetNamespace: ({ spec }) => spec.get('destination', 'namespace').string,
 
@@ -108,12 +102,6 @@ export const argoApplication: Deployer = {
     };
   },
 
-  members: (live) =>
-    live
-      .get('status', 'resources')
-      .items()
-      .map(({ stringMap: { kind = '', name = '' } }) => `${kind}/${name}`),
-
   deployedCommits: (release, cluster) =>
     sourcesOf(release.spec).flatMap((source, index) =>
       cluster.rootOf(pointerTo(source, '').source) === undefined
@@ -161,7 +149,7 @@ function treeOf(source: Field, { inputs, bounds }: RenderContext): FileTree {
 }
 
 async function renderSource(stated: Field, job: Job): Promise<RawOutput> {
-  const { release, context } = job;
+  const { context } = job;
   if (stated.get('chart').string) throw new NotComparable(REMOTE_CHART);
   const tree = treeOf(stated, context);
   const folder = fromRoot(stated.get('path').string ?? '');
@@ -169,15 +157,25 @@ async function renderSource(stated: Field, job: Job): Promise<RawOutput> {
   const overrides = ['.argocd-source.yaml', `.argocd-source-${job.instance}.yaml`]
     .flatMap((name) => tree.file(fromRoot(folder, name)) ?? [])
     .map(documentIn);
+  const output = await renderWith(overrides, stated, tree, folder, job);
+  const files = overrides.map(({ file }) => file);
+  return { ...output, objects: output.objects.map((raw) => ({ ...raw, inputs: [...raw.inputs, ...files] })) };
+}
+
+/** `overrides` are the folder's `.argocd-source` files, which are merged over the source's own settings. */
+async function renderWith(
+  overrides: readonly Written[],
+  stated: Field,
+  tree: FileTree,
+  folder: string,
+  job: Job,
+): Promise<RawOutput> {
+  const { release, context } = job;
   const source = new Field(
     [stated, ...overrides].map(({ value }): JsonObject => (isRecord(value) ? value : {})).reduce(mergedValues),
   );
   const expand = (text: string): string => expanded(text, stated, job);
-  const detected = isChart(tree, folder)
-    ? 'helm'
-    : kustomizationIn(tree, folder) === undefined
-      ? 'directory'
-      : 'kustomize';
+  const detected = detectedTool(tree, folder, job);
   const tool = TOOLS.find((each) => source.get(each).exists) ?? detected;
   const settings = source.get(tool);
   const written = [job.written ?? [], overrides]
@@ -203,6 +201,17 @@ async function renderSource(stated: Field, job: Job): Promise<RawOutput> {
     chartRequest({ tree, folder, settings, written, referenced, expand }, release.name, destination),
     context,
   );
+}
+
+/** Only the Application's status shows that a plugin has claimed the folder. A kustomization wins over a chart. */
+function detectedTool(tree: FileTree, folder: string, { release, index, context }: Job): (typeof TOOLS)[number] {
+  const isPlugin = context.inputs.ask((cluster) => {
+    const status = new Field(cluster.live(release.id)).get('status');
+    return (status.get('sourceTypes').strings[index] ?? status.get('sourceType').string) === 'Plugin';
+  });
+  if (isPlugin) return 'plugin';
+  if (kustomizationIn(tree, folder) !== undefined) return 'kustomize';
+  return isChart(tree, folder) ? 'helm' : 'directory';
 }
 
 /** Fills in the build environment. Any other variable is empty, and `$$` is a dollar. */

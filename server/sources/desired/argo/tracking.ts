@@ -1,4 +1,5 @@
 // The label or the annotation by which Argo CD marks what an Application deploys.
+import { TRACKING_ID } from '@/lib/analysis/releases/marks';
 import { Field } from '@/lib/k8s/field';
 import { kindKey, kindKeyOf, objectId, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { CONFIG_MAP, CRD } from '@/lib/k8s/kind-keys';
@@ -8,7 +9,6 @@ import { withMetadata } from '@/server/sources/desired/render/rendered';
 /** `instance` is the Application's name as the marks spell it. */
 export type Tracking = { instance: string; label?: string; isAnnotated: boolean };
 
-const ANNOTATION = 'argocd.argoproj.io/tracking-id';
 const DEFAULT_LABEL = 'app.kubernetes.io/instance';
 const MEMBERS_ASKED = 5;
 
@@ -29,7 +29,7 @@ export function trackingOf(id: ObjectId, cluster: Cluster): Tracking {
     .map((member) => new Field(cluster.live(member)).get('metadata'));
   const qualified = `${namespace ?? ''}_${name}`;
   const isAnnotatedAs = (each: string): boolean =>
-    members.some((member) => member.get('annotations', ANNOTATION).string?.startsWith(`${each}:`));
+    members.some((member) => member.get('annotations', TRACKING_ID).string?.startsWith(`${each}:`));
   const instance = (home === undefined ? isAnnotatedAs(qualified) : home !== namespace) ? qualified : name;
   if (!status.exists) return { instance, isAnnotated: false };
   if (method)
@@ -56,6 +56,6 @@ export function withTracking(
   const id = `${instance}:${apiVersion.replace(/\/?[^/]*$/, '')}/${kind}:${namespace ?? ''}/${metadata.name}`;
   return withMetadata(object, {
     labels: label === undefined ? {} : { [label]: instance.slice(0, 63).replace(/[^a-z\d]+$/i, '') },
-    annotations: isAnnotated && namespace !== undefined ? { [ANNOTATION]: id } : {},
+    annotations: isAnnotated && namespace !== undefined ? { [TRACKING_ID]: id } : {},
   });
 }

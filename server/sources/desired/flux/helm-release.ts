@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { Field } from '@/lib/k8s/field';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import { own, type JsonObject } from '@/lib/k8s/json';
+import { FLUX_HELM_RELEASE } from '@/lib/k8s/kind-keys';
 import { CHART_FILE } from '@/server/sources/files/charts';
 import { renderChart, type ChartRequest } from '@/server/sources/desired/helm/template';
 import { mergedValues, valuesIn } from '@/server/sources/desired/helm/values';
@@ -27,12 +28,11 @@ const LONGEST_NAME = 53;
 const HASH_LENGTH = 12;
 
 export const fluxHelmRelease: Deployer = {
-  kind: 'helm.toolkit.fluxcd.io/HelmRelease',
+  kind: FLUX_HELM_RELEASE,
   pointers(release, cluster) {
     const chart = chartOf(release, cluster);
     return chart ? pointersTo(chart.source, chart.folder, cluster) : [];
   },
-  isForOtherCluster: ({ spec }) => spec.get('kubeConfig').exists,
   targetNamespace: ({ spec, namespace }) => spec.get('targetNamespace').string ?? namespace,
   whyElsewhere: () => ({ reason: "a remote chart is not fetched, so Helm's own record is compared", level: 'note' }),
 
@@ -70,8 +70,6 @@ export const fluxHelmRelease: Deployer = {
     );
     return { ...output, objects: output.objects.map((raw) => withFluxMetadata(raw, release, written)) };
   },
-
-  members: () => [],
 
   deployedCommits(release, cluster) {
     const source = chartOf(release, cluster)?.source;

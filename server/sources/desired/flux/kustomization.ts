@@ -1,7 +1,10 @@
 // A Flux Kustomization, rendered as kustomize-controller does.
+import { hasSetting } from '@/lib/analysis/releases/exemptions';
+import { KUSTOMIZE_GROUP } from '@/lib/analysis/releases/marks';
 import { Field } from '@/lib/k8s/field';
 import type { KubeObject } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
+import { FLUX_KUSTOMIZATION } from '@/lib/k8s/kind-keys';
 import { build } from '@/server/sources/desired/kustomize/build';
 import { appended, recordsIn, replacedByName, withCommonEdits } from '@/server/sources/desired/kustomize/edits';
 import { generatedKustomization } from '@/server/sources/desired/kustomize/generated';
@@ -14,13 +17,10 @@ import { variablesOf } from './references';
 import { pointersTo, sourceIdOf, treeOf } from './sources';
 import { substitute } from './substitute';
 
-const GROUP = 'kustomize.toolkit.fluxcd.io';
-
 export const fluxKustomization: Deployer = {
-  kind: `${GROUP}/Kustomization`,
+  kind: FLUX_KUSTOMIZATION,
   pointers: ({ spec, namespace }, cluster) =>
     pointersTo(sourceIdOf(spec.get('sourceRef'), namespace), fromRoot(spec.get('path').string ?? ''), cluster),
-  isForOtherCluster: ({ spec }) => spec.get('kubeConfig').exists,
   targetNamespace: ({ spec }) => spec.get('targetNamespace').string,
   whyElsewhere: () => OTHER_SOURCE,
 
@@ -48,14 +48,6 @@ export const fluxKustomization: Deployer = {
     return { ...output, objects: applied.map((raw) => withFluxMetadata(raw, release, written)) };
   },
 
-  members: (live) =>
-    live
-      .get('status', 'inventory', 'entries')
-      .items()
-      .map((entry) =>
-        (entry.get('id').string ?? '').replace(/^[^_]*_(.*)_[^_]*_([^_]*)$/, '$2/$1').replaceAll('__', ':'),
-      ),
-
   deployedCommits({ id }, cluster) {
     const { lastAppliedOriginRevision, lastAppliedRevision } = new Field(cluster.live(id)).get('status').stringMap;
     return commitIn(lastAppliedOriginRevision ?? lastAppliedRevision);
@@ -72,6 +64,7 @@ function edited(own: JsonObject, spec: Field): JsonObject {
   return {
     ...own,
     namespace: spec.get('targetNamespace').string ?? own.namespace,
+    buildMetadata: appended(own.buildMetadata, spec.get('buildMetadata').strings),
     images: replacedByName(own.images, recordsIn(spec.get('images'))),
     patchesStrategicMerge: appended(own.patchesStrategicMerge, merges),
     patchesJson6902: appended(own.patchesJson6902, operations),
@@ -79,6 +72,5 @@ function edited(own: JsonObject, spec: Field): JsonObject {
 }
 
 function isMarked(object: KubeObject, key: string, value: string): boolean {
-  const metadata = new Field(object).get('metadata');
-  return ['labels', 'annotations'].some((map) => metadata.get(map, `${GROUP}/${key}`).string?.toLowerCase() === value);
+  return hasSetting(new Field(object), `${KUSTOMIZE_GROUP}/${key}`, value);
 }

@@ -16,7 +16,7 @@ import { withoutIgnored } from './sourceignore';
 /** One `copy` of an ArtifactGenerator, with its paths from the roots of the source and of the artifact. */
 type Copy = { source: ObjectId; from: string; to: string; exclude: string[]; strategy?: string };
 
-export const ARTIFACT_GENERATOR = 'source.extensions.fluxcd.io/ArtifactGenerator';
+const ARTIFACT_GENERATOR = 'source.extensions.fluxcd.io/ArtifactGenerator';
 const HOLDS_FILES = /^(GitRepository|OCIRepository|Bucket)$/;
 
 export function sourceIdOf(reference: Field, home: string): ObjectId {

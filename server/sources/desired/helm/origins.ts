@@ -34,10 +34,13 @@ export function chartOrigins(
 
   /** The rows that have a key and lie below the row, in its block. */
   const blockOf = (row: number): number[] => {
-    const end = rows.findIndex(
-      ({ key, indent }, index) => index > row && key !== undefined && indent <= (rows[row]?.indent ?? 0),
-    );
-    return [...rows.keys()].slice(row + 1, end < 0 ? undefined : end);
+    const block: number[] = [];
+    for (let index = row + 1; index < rows.length; index++) {
+      const { key, indent = 0 } = rows[index] ?? {};
+      if (key !== undefined && indent <= (rows[row]?.indent ?? 0)) break;
+      block.push(index);
+    }
+    return block;
   };
   const referencesIn = (indexes: readonly number[], depth: number): Reference[] =>
     indexes.flatMap((index) =>
@@ -60,7 +63,7 @@ export function chartOrigins(
       return row + 1;
     }
     const keyed = block.filter((index) => rows[index]?.key !== undefined);
-    const indent = Math.min(...keyed.map((index) => rows[index]?.indent ?? 0));
+    const indent = keyed.reduce((least, index) => Math.min(least, rows[index]?.indent ?? 0), Infinity);
     const children = entriesOf(value).map(([step, item]) => {
       const inner = [...steps, step];
       if (typeof step === 'number') {

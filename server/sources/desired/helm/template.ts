@@ -1,4 +1,5 @@
 import { join, posix } from 'node:path';
+import { getOrCreate } from '@/lib/k8s/collections';
 import { isHook } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
@@ -13,7 +14,7 @@ import {
   type RenderContext,
 } from '@/server/sources/desired/render/rendered';
 import { runStaged, type StagedFiles } from '@/server/sources/desired/render/staging';
-import { documentIn, documentsIn, textOf, type Written } from '@/server/sources/desired/render/written';
+import { documentIn, documentsIn, partOf, textOf, type Written } from '@/server/sources/desired/render/written';
 import { CHART_FILE } from '@/server/sources/files/charts';
 import { chartFiles } from './chart-files';
 import { chartOrigins } from './origins';
@@ -45,6 +46,8 @@ export type ChartRequest = {
 type Output = { object: KubeObject; template: string }[];
 
 const HOME = 'chart';
+/** Helm overwrites this label, whatever the chart says. */
+const MANAGED_BY = 'app.kubernetes.io/managed-by';
 const TEMPLATE = /(^|\/)templates\//;
 
 export async function renderChart(request: ChartRequest, context: RenderContext): Promise<RawOutput> {
@@ -56,37 +59,42 @@ export async function renderChart(request: ChartRequest, context: RenderContext)
   const stable = await withoutUnstable(first, request, files, templates, context);
 
   const chart = files.get(`${HOME}/${CHART_FILE}`)?.file ?? '';
-  const defaults = files.get(`${HOME}/values.yaml`)?.file;
-  const values = [
-    ...(request.written ?? []),
-    ...[defaults ?? [], request.valueFiles]
-      .flat()
-      .reverse()
-      .flatMap((file) => documentsIn(file)),
-  ];
+  const given = [...(request.written ?? []), ...request.valueFiles.toReversed().flatMap((file) => documentsIn(file))];
+  const byChart = new Map<string, Written[]>();
+  /** The strongest first. A subchart gets the part of its parent's values that has its name. */
+  const valuesOf = (folder: string): Written[] =>
+    getOrCreate(byChart, folder, () => {
+      const defaults = files.get(`${folder}/values.yaml`)?.file;
+      const [, parent, name = ''] = /^(.*)\/charts\/([^/]+)$/.exec(folder) ?? [];
+      const inherited = parent === undefined ? given : valuesOf(parent).map((each) => partOf(each, name));
+      return [...inherited, ...(defaults === undefined ? [] : documentsIn(defaults))];
+    });
   const shared = [...files].flatMap(([path, { file }]) =>
     file && !(TEMPLATE.test(path) && /\.ya?ml$/.test(path)) ? file : [],
   );
   const callers = request.isInstalledByHelm ? callersOfLookup(templates) : new Set();
   const objects = stable.map(({ object, template: path }) => {
     const file = files.get(path)?.file;
-    const origins = file === undefined ? [] : chartOrigins(object, { file, text: textOf(file) }, values);
+    const text = file === undefined ? '' : textOf(file);
+    const values = valuesOf(path.replace(/\/templates\/.*/, ''));
+    const origins = file === undefined ? [] : chartOrigins(object, { file, text }, values);
+    // A checksum annotation is made of another template.
+    const included = text.includes('.Template.BasePath')
+      ? [...files.values()].flatMap((each) => each.file ?? [])
+      : shared;
     const isLabelled = request.isInstalledByHelm && new Field(object).get('metadata', 'labels', MANAGED_BY).exists;
     return {
       object: isLabelled ? withMetadata(object, { labels: { [MANAGED_BY]: 'Helm' } }) : object,
       file: chart,
       origins,
-      inputs: [file ?? chart, ...shared, ...origins.map((origin) => origin.file)],
-      // The templates of a packed chart are not read, so any of them may call it.
-      usesLookup: callers.has(path) || (request.isInstalledByHelm && file === undefined),
+      inputs: [file ?? chart, ...included, ...origins.map((origin) => origin.file)],
+      // The templates of a packed chart are not read, and its Secrets are what usually calls it.
+      usesLookup: callers.has(path) || (request.isInstalledByHelm && file === undefined && object.kind === 'Secret'),
     };
   });
   const reason = 'the chart does not give the same objects at each render';
   return { objects, leftOut: stable.length < first.length ? [{ reason, level: 'uncompared' }] : [] };
 }
-
-/** Helm overwrites this label, whatever the chart says. */
-const MANAGED_BY = 'app.kubernetes.io/managed-by';
 
 function stagedFor({
   tree,

@@ -22,16 +22,12 @@ export type Pointer = {
 export type Deployer = {
   kind: KindKey;
   pointers(release: Release, cluster: Cluster): Pointer[];
-  /** `server` is the address of the cluster that is read. */
-  isForOtherCluster(release: Release, server: string | undefined): boolean;
   /** Where its objects go unless they say otherwise. */
   targetNamespace(release: Release): string | undefined;
   /** What to say of a release that the checkout declares, and whose own source is elsewhere. */
   whyElsewhere(release: Release): LeftOut;
   /** `written` is the release's own manifest, if the repository has it. */
   render(release: Release, written: Written | undefined, context: RenderContext): Promise<RawOutput>;
-  /** From the live object's status: the kind and name of each member, as `Kind/name`. */
-  members(live: Field): string[];
   /** The Git commits that are deployed, of the sources that are this checkout. */
   deployedCommits(release: Release, cluster: Cluster): string[];
 };

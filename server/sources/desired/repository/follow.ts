@@ -2,13 +2,13 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { Field } from '@/lib/k8s/field';
-import { fullName, idOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { getOrCreate } from '@/lib/k8s/collections';
+import { fullName, idOf, nameWithKind, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import type { Pointer } from '@/server/sources/desired/render/deployer';
 import type { Cluster } from '@/server/sources/desired/render/inputs';
 import { matchSources, type Match } from './match-sources';
-import { manifestOf, releaseManifestsIn, writtenAt } from './release-manifests';
-import { liveReleases, releaseOf, type KnownRelease } from './releases';
+import { manifestOf, releaseManifestsIn, writtenAt, type ReleaseManifest } from './release-manifests';
+import { isForOtherCluster, liveReleases, membersOf, releaseOf, type KnownRelease } from './releases';
 import { clusterWith, renderPart, type Part, type Session } from './session';
 
 export type Followed = {
@@ -30,6 +30,9 @@ const MOST_AT_ONCE = 4;
 export async function follow(session: Session, roots?: readonly KubeObject[]): Promise<Followed[]> {
   const live = liveReleases(session.live);
   const foreign = new Set<string>();
+  const scans = new Map<string, Promise<ReleaseManifest[]>>();
+  const manifestsIn = (root: string): Promise<ReleaseManifest[]> =>
+    getOrCreate(scans, root, () => releaseManifestsIn(root, session));
   let followed: Followed[] = [];
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const declared = [
@@ -51,7 +54,7 @@ export async function follow(session: Session, roots?: readonly KubeObject[]): P
     );
 
     const limit = pLimit(Math.min(availableParallelism(), MOST_AT_ONCE));
-    const next = await limit.map(pointers, ([release, own]) => rendered(release, own, cluster, session));
+    const next = await limit.map(pointers, ([release, own]) => rendered(release, own, cluster, session, manifestsIn));
     const mistaken = mistakenSources(matches, next, session);
     for (const source of mistaken) foreign.add(source);
     const isSettled =
@@ -84,6 +87,7 @@ async function rendered(
   pointers: Pointer[],
   cluster: Cluster,
   session: Session,
+  manifestsIn: (root: string) => Promise<ReleaseManifest[]>,
 ): Promise<Followed> {
   const { id, deployer, spec, isLive } = release;
   const rooted = pointers.flatMap(({ source, path }) => {
@@ -92,9 +96,8 @@ async function rendered(
   });
   const paths = rooted.map(({ path }) => path);
   const [first] = rooted;
-  if (!first || deployer.isForOtherCluster(release, session.live.server))
-    return { release, pointers, paths, commits: [] };
-  const manifest = manifestOf(release, await releaseManifestsIn(session.checkout?.top ?? first.root, session));
+  if (!first || isForOtherCluster(release, session.live)) return { release, pointers, paths, commits: [] };
+  const manifest = manifestOf(release, await manifestsIn(session.checkout?.top ?? first.root));
   const task = {
     key: JSON.stringify([id, spec.value, isLive, manifest?.file, manifest?.line]),
     subject: fullName(id),
@@ -119,10 +122,9 @@ function mistakenSources(
   const verdicts = [...matches].map(([source, match]) => {
     if (match.isByRemote) return { source, match, isRight: true };
     const own = followed.filter(({ pointers, part }) => part && pointers.some((pointer) => pointer.source === source));
-    const members = new Set(own.flatMap(({ release }) => release.deployer.members(new Field(live.live(release.id)))));
+    const members = new Set(own.flatMap(({ release }) => membersOf(release, live)));
     const objects = own.flatMap(({ part }) => part?.objects ?? []).map(({ desired }) => desired.object);
-    if (objects.some(({ kind, metadata }) => members.has(`${kind}/${metadata.name}`)))
-      return { source, match, isRight: true };
+    if (objects.some((object) => members.has(nameWithKind(idOf(object))))) return { source, match, isRight: true };
     const isGuess = match.paths === 0 && (members.size > 0 || matches.size > 1 || Boolean(checkout?.remotes.length));
     return { source, match, isRight: isGuess || (members.size > 0 && objects.length > 0) ? false : undefined };
   });

@@ -9,8 +9,8 @@ import { isWithin } from '@/server/sources/desired/render/paths';
 import type { LeftOut, RenderedObject } from '@/server/sources/desired/render/rendered';
 import { follow, type Followed } from './follow';
 import { readPlain } from './read-plain';
-import { isGitOpsObject } from './releases';
-import { clusterFolderOf, rootsIn, type Root } from './roots';
+import { isForOtherCluster, isGitOpsObject } from './releases';
+import { clusterFolderOf, rootsIn } from './roots';
 import type { Part, Session } from './session';
 
 const OTHER_CLUSTER: LeftOut = { reason: 'the destination is another cluster', level: 'note' };
@@ -23,7 +23,7 @@ const MOST_NAMED = 6;
 /** Undefined when no release, live or declared, points into the folder. */
 export async function readReleases(session: Session): Promise<Part[] | undefined> {
   const live = inFolder(await follow(session), session.folder);
-  if (live.some(({ part }) => part)) return partsOf(live, session);
+  if (live.length > 0) return partsOf(live, session);
 
   const roots = await rootsIn(session);
   if (roots.length === 0) return undefined;
@@ -36,16 +36,11 @@ export async function readReleases(session: Session): Promise<Part[] | undefined
   const followed = await follow(session, objectsOf(starts));
   if (followed.every(({ paths }) => paths.length === 0) && starts.every(({ problems }) => problems.length === 0))
     return undefined;
-  const parts = [...starts.map((part) => marked(part, { sharesNamespace: true })), ...partsOf(followed, session)];
+  const parts = [...starts.map((part) => sharingNamespaces(part)), ...partsOf(followed, session)];
   const hasConflict = [starts, followed.flatMap(({ part }) => part ?? [])].some(conflicts);
-  return roots.length > 1 && hasConflict
-    ? [
-        whichRoot(
-          roots.map(({ folder }: Root) => folder),
-          session,
-        ),
-      ]
-    : withoutAbsentTools(parts, session);
+  const folders = roots.map(({ folder }) => folder);
+  if (folders.length > 1 && hasConflict) return [whichRoot(folders, session)];
+  return followed.some(({ release }) => release.isLive) ? parts : withoutAbsentTools(parts, session);
 }
 
 function objectsOf(parts: readonly Part[]): KubeObject[] {
@@ -95,7 +90,7 @@ function partsOf(followed: readonly (Followed & { isPartial?: boolean })[], sess
     const { id, deployer } = release;
     const target = deployer.targetNamespace(release);
     const isAsked = namespaces.length === 0 || target === undefined || namespaces.includes(target);
-    const why = deployer.isForOtherCluster(release, live.server) ? OTHER_CLUSTER : deployer.whyElsewhere(release);
+    const why = isForOtherCluster(release, live) ? OTHER_CLUSTER : deployer.whyElsewhere(release);
     const { objects, ...rest } = part ?? { subject: fullName(id), objects: [], problems: [], leftOut: [why] };
     const own = objects.map((each): RenderedObject => {
       const { kind, metadata } = each.desired.object;
@@ -107,8 +102,11 @@ function partsOf(followed: readonly (Followed & { isPartial?: boolean })[], sess
   return [...parts, { subject: '', objects: [], leftOut: [], problems: revisionNotes(followed, session) }];
 }
 
-function marked(part: Part, marks: { sharesNamespace: true }): Part {
-  return { ...part, objects: part.objects.map((each) => ({ ...each, desired: { ...each.desired, ...marks } })) };
+function sharingNamespaces(part: Part): Part {
+  return {
+    ...part,
+    objects: part.objects.map((each) => ({ ...each, desired: { ...each.desired, sharesNamespace: true } })),
+  };
 }
 
 function revisionNotes(followed: readonly Followed[], { checkout }: Session): DesiredProblem[] {
@@ -147,7 +145,9 @@ function whichRoot(folders: readonly string[], { folder, path }: Session): Part 
 function withoutAbsentTools(parts: readonly Part[], { live }: Session): Part[] {
   const kindOf = ({ apiVersion, kind }: KubeObject): string => kindKeyOf(apiVersion, kind);
   const own = objectsOf(parts).filter(isGitOpsObject);
-  const absent = new Set(unique(own.map(kindOf)).filter((kind) => live.list(kind).length === 0));
+  const absent = new Set(
+    unique(own.map(kindOf)).filter((kind) => live.list(kind).length === 0 && !live.isRefused(kind)),
+  );
   const sets = own.filter((object) => object.kind === 'ApplicationSet').map(idOf);
   const note = (ids: readonly ObjectId[], leftOut: LeftOut): Part[] =>
     ids.map((id) => ({ subject: fullName(id), objects: [], problems: [], leftOut: [leftOut] }));

@@ -63,9 +63,9 @@ function rootsOf(holders: readonly Holder[], given: string, inputs: Inputs): Roo
     (file) => dirname(file),
   );
   const roots = [...loose].map(([folder, plain]): Root => {
-    const holdsOnlyRoot =
-      !targets.some((path) => isWithin(path, folder)) &&
-      !starts.some((file) => isWithin(dirname(dirname(file)), folder) && !isWithin(file, join(folder, 'flux-system')));
+    // All of a folder such as clusters/prod is applied. One that also holds other roots, or what they deploy, is not.
+    const others = starts.filter((file) => dirname(file) !== folder && !isWithin(file, join(folder, 'flux-system')));
+    const holdsOnlyRoot = ![...targets, ...others].some((path) => isWithin(path, folder));
     const found = holdsOnlyRoot ? survey(folder, inputs) : undefined;
     return {
       folder,

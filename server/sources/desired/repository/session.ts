@@ -1,5 +1,5 @@
 import type { DesiredProblem } from '@/lib/k8s/declaration';
-import { idOf, kindKeyOf, type KubeObject } from '@/lib/k8s/identity';
+import { idOf, kindKeyOf, type KindKey, type KubeObject } from '@/lib/k8s/identity';
 import { errorMessage } from '@/lib/k8s/text';
 import { NotComparable, RenderError } from '@/server/sources/desired/render/errors';
 import type { Bounds } from '@/server/sources/desired/render/file-tree';
@@ -10,8 +10,8 @@ import type { ProgramOptions } from '@/server/sources/desired/render/run-program
 import type { Redactor } from '@/server/sources/redaction/redactor';
 import type { Checkout } from './checkout';
 
-/** The source of the dashboard or the command. `server` is a cluster's address. */
-export type LiveCluster = Omit<Cluster, 'get' | 'rootOf'> & { server?: string };
+/** The source of the dashboard or the command. `server` is a cluster's address. A refused kind could not be listed. */
+export type LiveCluster = Omit<Cluster, 'get' | 'rootOf'> & { server?: string; isRefused(kind: KindKey): boolean };
 
 /** All that one pass over one `--desired` path works with. */
 export type Session = {
