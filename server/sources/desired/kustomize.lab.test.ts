@@ -42,7 +42,8 @@ it('points at the line that gives each value', async () => {
   const web = (replicas: number, image: string, value: string) =>
     `apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec:\n  replicas: ${replicas}\n  template:\n    spec:\n      containers:\n        - name: app\n          image: ${image}\n          workingDir: ${value}\n`;
   const folder = await folderWith({
-    'base/kustomization.yaml': 'resources: [web.yaml]',
+    'base/kustomization.yaml': '{resources: [web.yaml], transformers: [labels.yaml]}',
+    'base/labels.yaml': 'apiVersion: builtin\nkind: LabelTransformer\nmetadata: {name: a}\nlabels: {team: a}\nfieldSpecs: [{path: metadata/labels, create: true}]',
     'base/web.yaml': web(1, 'web:1', '/base'),
     'prod/kustomization.yaml':
       'namePrefix: prod-\nresources: [../base]\npatches: [{path: more.yaml}]\nimages:\n  - {name: web, newTag: v2}',
@@ -57,6 +58,7 @@ it('points at the line that gives each value', async () => {
   await engine.start().firstSync();
   const findings = engine.read(EVERYTHING).findingsOf('apps/Deployment/default/prod-web');
   expect(findings.filter(({ rule }) => rule === 'drift')).toMatchObject([
+    { declared: 'a', location: { file: join(folder, 'base/labels.yaml'), line: 4 } },
     { declared: 3, location: { file: join(folder, 'prod/more.yaml'), line: 4 } },
     { declared: 'web:v2', location: { file: join(folder, 'prod/kustomization.yaml'), line: 5 } },
     { declared: '/base', location: { file: join(folder, 'base/web.yaml'), line: 11 } },

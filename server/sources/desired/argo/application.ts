@@ -181,7 +181,7 @@ async function renderWith(
   const written = [job.written ?? [], overrides]
     .flat()
     .map((each) => partOf(each, tool))
-    .findLast(({ value }) => value !== undefined);
+    .reverse();
 
   if (tool === 'plugin') throw new NotComparable('a config management plugin is not run');
   if (tool === 'directory') return readDirectory(tree, folder, settings);

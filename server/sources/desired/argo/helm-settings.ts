@@ -13,7 +13,8 @@ export type HelmSource = {
   tree: FileTree;
   folder: string;
   settings: Field;
-  written?: Written;
+  /** Where the repository states the settings, the strongest first. */
+  written: Written[];
   /** The tree of the source that has this `ref`. Undefined if none has. */
   referenced(ref: string): FileTree | undefined;
   expand(text: string): string;
@@ -46,11 +47,7 @@ export function chartRequest(source: HelmSource, name: string, destination: stri
       .flatMap(({ stringMap: { name: key = '', path = '' } }) =>
         filesAt(path, source, false).map((file) => ({ name: key, file })),
       ),
-    written: written && [
-      ...itemsOf(written, 'parameters').map(asValues),
-      partOf(written, 'valuesObject'),
-      ...embeddedIn(partOf(written, 'values')),
-    ],
+    written: written.flatMap((each) => [...itemsOf(each, 'parameters').map(asValues), partOf(each, 'valuesObject'), ...embeddedIn(partOf(each, 'values'))]),
     kubeVersion: settings.get('kubeVersion').string,
     apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
     isInstalledByHelm: false,

@@ -35,7 +35,7 @@ export const fluxKustomization: Deployer = {
         tree,
         folder,
         edit: (own) => edited(withCommonEdits(own ?? generatedKustomization(tree, folder), spec, tree, folder), spec),
-        settings: written && partOf(written, 'spec'),
+        settings: written && [partOf(written, 'spec')],
         postBuild:
           variables &&
           ((yaml, object) => (isMarked(object, 'substitute', 'disabled') ? yaml : substitute(yaml, variables))),

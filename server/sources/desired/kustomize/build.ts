@@ -19,8 +19,8 @@ export type BuildRequest = {
   folder: string;
   /** Gives the kustomization to build. `own` is undefined in a folder that has none. */
   edit?: (own: JsonObject | undefined) => JsonObject;
-  /** Where the repository states what `edit` adds. */
-  settings?: Written;
+  /** Where the repository states what `edit` adds, the strongest first. */
+  settings?: Written[];
   isRestricted?: boolean;
   /** Changes the YAML of one built object. */
   postBuild?: (yaml: string, object: KubeObject) => string;
@@ -31,7 +31,7 @@ const ORIGIN_OPTION = 'originAnnotations';
 const HASHED_NAME = /-[a-z\d]{10}$/;
 
 export async function build(request: BuildRequest, program: ProgramOptions): Promise<RawOutput> {
-  const { tree, folder, edit = (own) => own ?? {}, settings, isRestricted = false, postBuild } = request;
+  const { tree, folder, edit = (own) => own ?? {}, settings = [], isRestricted = false, postBuild } = request;
   const files = new KustomizationFiles(tree, isRestricted);
   const asked = { origins: false };
   files.add(folder, (own) => {

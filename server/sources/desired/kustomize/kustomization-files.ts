@@ -7,6 +7,7 @@ import type { FileTree } from '@/server/sources/desired/render/file-tree';
 import { below, fromRoot, isWithin } from '@/server/sources/desired/render/paths';
 import type { StagedFiles } from '@/server/sources/desired/render/staging';
 import { documentIn, documentsIn, type Written } from '@/server/sources/desired/render/written';
+import { asKustomization } from './transformers';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -28,7 +29,7 @@ export function kustomizationIn(tree: FileTree, folder: string): string | undefi
 
 export class KustomizationFiles {
   readonly staged: StagedFiles = new Map();
-  /** As written, the strongest first: an overlay, its components from last to first, and then its bases. */
+  /** As written, the strongest first: transformers, an overlay, its components from last to first, and then its bases. */
   readonly kustomizations: { folder: string; written: Written }[] = [];
   /** The real paths of the files that hold objects, as opposed to patches and settings. */
   readonly resources = new Set<string>();
@@ -134,6 +135,9 @@ export class KustomizationFiles {
     if (!isBuiltIn && !mayBeLeftOut) throw new NotComparable(PLUGIN);
     if (!isBuiltIn) this.leftOut.add(PLUGIN);
     else for (const path of documents.flatMap(({ value }) => pathsIn(value))) this.file(folder, path);
+    if (isBuiltIn && file !== undefined) {
+      this.kustomizations.unshift(...documents.flatMap(asKustomization).map((written) => ({ folder, written })));
+    }
     return isBuiltIn;
   }
 

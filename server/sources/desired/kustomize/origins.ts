@@ -42,9 +42,9 @@ export class OriginFinder {
   constructor(
     private readonly tree: FileTree,
     private readonly files: KustomizationFiles,
-    settings?: Written,
+    settings: readonly Written[],
   ) {
-    const all = [...(settings ? [{ folder: '', written: settings }] : []), ...files.kustomizations];
+    const all = [...settings.map((written) => ({ folder: '', written })), ...files.kustomizations];
     this.layers = all.map(({ folder, written }) => ({ folder, written, patches: this.patchesOf(folder, written) }));
   }
 
