@@ -20,6 +20,8 @@ it.each(['prod', 'in-cluster'])('aims the commands that it shows at the context 
 
 it('refuses --values and --release without a chart', async () => {
   const desired = [await folderWith({ 'app.yaml': '' })];
-  await expect(createEngine({ demo: true, desired, values: ['a.yaml'] })).rejects.toThrow('--values is for a Helm chart');
+  await expect(createEngine({ demo: true, desired, values: ['a.yaml'] })).rejects.toThrow(
+    '--values is for a Helm chart',
+  );
   await expect(createEngine({ demo: true, desired, release: 'web' })).rejects.toThrow('--release is for a Helm chart');
 });

@@ -43,7 +43,8 @@ it('points at the line that gives each value', async () => {
     `apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec:\n  replicas: ${replicas}\n  template:\n    spec:\n      containers:\n        - name: app\n          image: ${image}\n          workingDir: ${value}\n`;
   const folder = await folderWith({
     'base/kustomization.yaml': '{resources: [web.yaml], transformers: [labels.yaml]}',
-    'base/labels.yaml': 'apiVersion: builtin\nkind: LabelTransformer\nmetadata: {name: a}\nlabels: {team: a}\nfieldSpecs: [{path: metadata/labels, create: true}]',
+    'base/labels.yaml':
+      'apiVersion: builtin\nkind: LabelTransformer\nmetadata: {name: a}\nlabels: {team: a}\nfieldSpecs: [{path: metadata/labels, create: true}]',
     'base/web.yaml': web(1, 'web:1', '/base'),
     'prod/kustomization.yaml':
       'namePrefix: prod-\nresources: [../base]\npatches: [{path: more.yaml}]\nimages:\n  - {name: web, newTag: v2}',

@@ -47,7 +47,11 @@ export function chartRequest(source: HelmSource, name: string, destination: stri
       .flatMap(({ stringMap: { name: key = '', path = '' } }) =>
         filesAt(path, source, false).map((file) => ({ name: key, file })),
       ),
-    written: written.flatMap((each) => [...itemsOf(each, 'parameters').map(asValues), partOf(each, 'valuesObject'), ...embeddedIn(partOf(each, 'values'))]),
+    written: written.flatMap((each) => [
+      ...itemsOf(each, 'parameters').map(asValues),
+      partOf(each, 'valuesObject'),
+      ...embeddedIn(partOf(each, 'values')),
+    ]),
     kubeVersion: settings.get('kubeVersion').string,
     apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
     isInstalledByHelm: false,

@@ -31,11 +31,11 @@ const ORIGIN_OPTION = 'originAnnotations';
 const HASHED_NAME = /-[a-z\d]{10}$/;
 
 export async function build(request: BuildRequest, program: ProgramOptions): Promise<RawOutput> {
-  const { tree, folder, edit = (own) => own ?? {}, settings = [], isRestricted = false, postBuild } = request;
+  const { tree, folder, edit, settings = [], isRestricted = false, postBuild } = request;
   const files = new KustomizationFiles(tree, isRestricted);
   const asked = { origins: false };
   files.add(folder, (own) => {
-    const edited = edit(own);
+    const edited = edit ? edit(own) : (own ?? {});
     asked.origins = new Field(edited).get('buildMetadata').strings.includes(ORIGIN_OPTION);
     return { ...edited, buildMetadata: appended(edited.buildMetadata, asked.origins ? [] : [ORIGIN_OPTION]) };
   });

@@ -16,5 +16,7 @@ export function asKustomization(settings: Written): Written[] {
   const { field, from = [], isList } = own(SHORTHANDS, new Field(settings.value).get('kind').string ?? '') ?? {};
   if (field === undefined) return [];
   const { file, value = null, lineOf } = partOf(settings, ...from);
-  return [{ file, value: { [field]: isList ? [value] : value }, lineOf: (steps) => lineOf(steps.slice(isList ? 2 : 1)) }];
+  return [
+    { file, value: { [field]: isList ? [value] : value }, lineOf: (steps) => lineOf(steps.slice(isList ? 2 : 1)) },
+  ];
 }
