@@ -44,7 +44,7 @@ export class DesiredPath {
     const { path, options, cache } = this;
     const entry = path === STDIN ? undefined : attempt(() => statSync(path));
     const given = entry?.isDirectory() ? path : dirname(path);
-    const folder = attempt(() => realpathSync(given)) ?? given;
+    const folder = attempt(() => realpathSync.native(given)) ?? given;
     if (hasNewFiles) {
       // Taken before Git is asked, so that a commit made meanwhile is seen next time.
       const stamp = this.checkout && this.stampOfGit();
@@ -78,7 +78,7 @@ export class DesiredPath {
     const found = await cache.get('survey', clusterWith(session.live), (inputs) =>
       path === STDIN ? { kustomizations: [], plain: [path], charts: [] } : survey(path, inputs),
     );
-    const chart = found.charts.find((each) => attempt(() => realpathSync(each)) === session.folder);
+    const chart = found.charts.find((each) => attempt(() => realpathSync.native(each)) === session.folder);
     const isGivenByHand = chart !== undefined && (values.length > 0 || release !== undefined);
     const released = isFolder && !isGivenByHand ? await readReleases(session) : undefined;
     if (released) return released;

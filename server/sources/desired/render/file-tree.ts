@@ -22,7 +22,7 @@ export function diskTree(root: string, bounds: Bounds, inputs: Inputs): FileTree
   const entryAt = (path: string): { real: string; isFolder: boolean } | undefined => {
     const full = join(root, path);
     inputs.watch(full);
-    const real = attempt(() => realpathSync(full));
+    const real = attempt(() => realpathSync.native(full));
     if (real === undefined) return undefined;
     if (!isWithin(real, bounds.folder ?? root))
       throw new RenderError(`${path} is a link that leads out of the checkout`);

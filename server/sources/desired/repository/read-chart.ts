@@ -25,7 +25,7 @@ export function readChart(chart: string, flags: ChartFlags, session: Session): P
     const { inputs } = context;
     const valueFiles = (flags.values ?? []).map((file) => {
       inputs.watch(file);
-      if (attempt(() => statSync(file).isFile())) return realpathSync(file);
+      if (attempt(() => statSync(file).isFile())) return realpathSync.native(file);
       throw new RenderError(`${file} is no file`, 'Check --values.');
     });
     inputs.watch(join(folder, CHART_FILE));

@@ -52,7 +52,10 @@ function readFiles(
     return {
       objects: contents
         .flatMap(({ manifests }) => manifests)
-        .map((manifest) => ({ ...manifest, inputs: [attempt(() => realpathSync(manifest.file)) ?? manifest.file] })),
+        .map((manifest) => ({
+          ...manifest,
+          inputs: [attempt(() => realpathSync.native(manifest.file)) ?? manifest.file],
+        })),
       problems: [...read, ...contents].flatMap(({ problems }) => problems),
       leftOut: [],
     };
@@ -63,7 +66,7 @@ function readFiles(
 function buildKustomization(file: string, session: Session): Promise<Part> {
   return renderPart(session, { key: `kustomization ${file}`, subject: file }, ({ inputs, program }) => {
     inputs.watch(file);
-    const real = realpathSync(dirname(file));
+    const real = realpathSync.native(dirname(file));
     const { root } = parse(real);
     const tree = diskTree(root, { isHidden: () => false }, inputs);
     return build({ tree, folder: relative(root, real).replaceAll(sep, '/'), isRestricted: true }, program);

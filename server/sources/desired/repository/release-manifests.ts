@@ -25,7 +25,7 @@ export async function releaseManifestsIn(
   const cluster = clusterWith(live);
   const read = (path: string, inputs: Inputs): ReleaseManifest[] => {
     inputs.watch(path);
-    const file = attempt(() => realpathSync(path)) ?? '';
+    const file = attempt(() => realpathSync.native(path)) ?? '';
     const text =
       isWithin(file, bounds.folder ?? folder) && !bounds.isHidden(file) ? (attempt(() => textOf(file)) ?? '') : '';
     return (MENTIONS_TOOL.test(text) ? manifestsIn(file, text).manifests : [])

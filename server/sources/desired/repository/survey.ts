@@ -60,7 +60,7 @@ export function namedByAll(kustomizations: readonly string[], inputs: Inputs): S
 
 /** Of a chart it gives only the Chart.yaml. */
 export function dataFilesUnder(folder: string, inputs: Inputs, seen = new Set<string>()): string[] {
-  const real = attempt(() => realpathSync(folder)) ?? folder;
+  const real = attempt(() => realpathSync.native(folder)) ?? folder;
   if (seen.has(real)) return [];
   seen.add(real);
   inputs.watchNames(folder);
