@@ -7,12 +7,14 @@ import type { KindDefinition } from './definition';
 import { INFRASTRUCTURE_KINDS } from './infrastructure';
 import { NETWORKING_KINDS } from './networking';
 import { OBSERVABILITY_KINDS } from './observability';
+import { operatorKinds } from './operators/operator-kinds';
 import { SECURITY_KINDS } from './security';
 import { STORAGE_KINDS } from './storage';
 import { VENDOR_KINDS, withFamilyRules } from './vendors';
 import { WORKLOADS_KINDS } from './workloads';
 
-export const KNOWN_KINDS: readonly KindDefinition[] = [
+/** The kinds that have code of their own, and not only a row in an operator's table. */
+export const CODED_KINDS: readonly KindDefinition[] = [
   ...WORKLOADS_KINDS,
   ...NETWORKING_KINDS,
   ...STORAGE_KINDS,
@@ -22,6 +24,11 @@ export const KNOWN_KINDS: readonly KindDefinition[] = [
   ...OBSERVABILITY_KINDS,
   ...VENDOR_KINDS,
 ].map(neverGreenWhenStale);
+
+export const KNOWN_KINDS: readonly KindDefinition[] = [
+  ...CODED_KINDS,
+  ...operatorKinds(CODED_KINDS).map(neverGreenWhenStale),
+];
 
 /** Kinds gain an `observedGeneration` from one release to the next, so this holds for all, whatever their own rule. */
 function neverGreenWhenStale(definition: KindDefinition): KindDefinition {

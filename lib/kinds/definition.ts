@@ -76,6 +76,8 @@ export type NamedTarget = TargetBase &
     id: ObjectId;
     /** A guess that makes an edge only if the object is there. */
     ifPresent?: true;
+    /** Another object that would do as well, so that the target is missed only when both are absent. */
+    alternative?: ObjectId;
   };
 /** A null namespace searches them all. */
 export type SelectedTarget = TargetBase & {

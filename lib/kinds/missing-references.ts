@@ -1,6 +1,7 @@
 import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
 import { listed } from '@/lib/k8s/text';
 import type { LocalFinding, NamedTarget, RuleContext, Summary } from './definition';
+import { hasSubstitute } from './substitutes';
 
 /** What a reference needs and cannot have: a whole object, or one key of an object that is there. */
 export type Lack = { target: ObjectId; key?: string; field: string; objectExists: boolean };
@@ -18,7 +19,7 @@ function lackOf(reference: NamedTarget, ctx: RuleContext): Lack[] {
   const [target] = ctx.targets(reference);
   const fails = target
     ? key !== undefined && target.facts.keys?.includes(key) === false
-    : ctx.presence(id) === 'missing';
+    : ctx.presence(id) === 'missing' && !hasSubstitute(reference, ctx);
   return fails ? [{ target: id, key, field, objectExists: target !== undefined }] : [];
 }
 

@@ -3,13 +3,20 @@ import { getOrCreate } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
 import { idOf, parseId, splitKindKey, type KubeObject } from '@/lib/k8s/identity';
 import { isRecord } from '@/lib/k8s/json';
-import { KindCatalog, KNOWN_KINDS } from '@/lib/kinds/catalog';
+import { CODED_KINDS, KindCatalog } from '@/lib/kinds/catalog';
 
 /** The fields that a kind's rules were seen to read. Learning them spares a schema for each kind. */
 type Shape = { members: Map<string, Shape>; item?: Shape };
 const blank = (): Shape => ({ members: new Map() });
 
-const KINDS = [...KNOWN_KINDS.filter(({ implied }) => !implied), new KindCatalog().get('example.com/Widget')];
+/** One interpreter reads all of the operators' tables, so a few of their kinds stand for the rest. */
+const SAMPLES = [
+  'example.com/Widget',
+  'keda.sh/ScaledObject',
+  'cilium.io/CiliumNetworkPolicy',
+  'projectcalico.org/GlobalNetworkPolicy',
+];
+const KINDS = [...CODED_KINDS.filter(({ implied }) => !implied), ...SAMPLES.map((key) => new KindCatalog().get(key))];
 const SEED = 20260101;
 /** Deep enough for an item of a projected volume in a CronJob. */
 const LEARNING_ROUNDS = 16;

@@ -1,5 +1,6 @@
 import type { KindKey } from '@/lib/k8s/identity';
 import { own } from '@/lib/k8s/json';
+import { OPERATOR_ROWS } from '@/lib/kinds/operators/tables';
 import { CONFIGURATION } from './configuration';
 import type { Explanation, Explanations } from './explanation';
 import { INFRASTRUCTURE } from './infrastructure';
@@ -20,6 +21,7 @@ export const EXPLANATIONS: Explanations = {
   ...INFRASTRUCTURE,
   ...OBSERVABILITY,
   ...VENDORS,
+  ...Object.fromEntries(OPERATOR_ROWS.map(({ key, row }) => [key, { text: row.about }])),
 };
 
 export function explanationOf(kind: KindKey): Explanation | undefined {

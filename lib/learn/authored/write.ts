@@ -1,7 +1,7 @@
 import { parseId, splitKindKey, type ObjectId } from '@/lib/k8s/identity';
 import type { Labels } from '@/lib/k8s/selector';
 import { yamlScalar } from '@/lib/k8s/yaml-scalar';
-import { KNOWN_KINDS } from '@/lib/kinds/catalog';
+import { CODED_KINDS } from '@/lib/kinds/catalog';
 import { DEFAULT_CARD_LIMIT } from '@/lib/views/map/map-view';
 import { viewLabel, type Draft, type DraftStep } from './draft';
 import { LONGEST_SUMMARY, LONGEST_TITLE, SETTINGS_MARK, slugOf, VERSION } from './format';
@@ -47,7 +47,7 @@ function settingsOf({ view: { focus, selected, lens, limit, ...view }, labels }:
 /** `Kind/name` where that can mean nothing else, and otherwise the whole id. */
 function nameOf(id: ObjectId, stepNamespace: string | undefined): string {
   const { kind, kindKey, namespace, name } = parseId(id);
-  const [known, rival] = KNOWN_KINDS.filter(({ key }) => splitKindKey(key).kind === kind);
+  const [known, rival] = CODED_KINDS.filter(({ key }) => splitKindKey(key).kind === kind);
   const isPlaced = known?.namespaced ? namespace === stepNamespace : namespace === null;
   return yamlScalar(known?.key === kindKey && !rival && isPlaced && !name.includes('/') ? `${kind}/${name}` : id);
 }

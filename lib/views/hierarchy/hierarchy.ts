@@ -6,7 +6,7 @@ import { EVENT, POD } from '@/lib/k8s/kind-keys';
 import { EVERY_KIND } from '@/lib/k8s/source-event';
 import { totalOf } from '@/lib/k8s/state-counts';
 import { CATEGORIES, type Category } from '@/lib/k8s/vocabulary';
-import { KNOWN_KINDS } from '@/lib/kinds/catalog';
+import { CODED_KINDS } from '@/lib/kinds/catalog';
 import { countKind, coverageByKind, type KindCount } from './census';
 import { CATEGORY_DIAGRAMS } from './diagrams';
 import { observedLinks, type KindLink } from './observed-links';
@@ -24,7 +24,7 @@ export type CategoryLink = { other: Category; type: EdgeType; from: KindKey[]; t
 
 export type Hierarchy = { kinds: Record<KindKey, KindEntry>; links: CategoryLink[] };
 
-const KNOWN = new Set(KNOWN_KINDS.map(({ key }) => key));
+const KNOWN = new Set(CODED_KINDS.map(({ key }) => key));
 const DRAWN = [POSTER, ...Object.values(CATEGORY_DIAGRAMS)].flatMap(({ cards }) => cards.map(({ kind }) => kind));
 /** Events are kept beside the graph, so a count of them would always say none. */
 const UNCOUNTED = new Set([EVERY_KIND, EVENT, 'events.k8s.io/Event']);
@@ -53,7 +53,7 @@ function linksOf(category: Category, kinds: Hierarchy['kinds']): CategoryLink[] 
     return entry && totalOf(entry.counts) > 0 ? entry.category : undefined;
   };
   const custom = Object.entries(kinds).flatMap(([key, { links }]) => (links ? [{ key, relationships: links }] : []));
-  const links = [...KNOWN_KINDS, ...custom].flatMap(({ key: from, relationships = [] }) => {
+  const links = [...CODED_KINDS, ...custom].flatMap(({ key: from, relationships = [] }) => {
     const start = categoryInUse(from);
     const ends = relationships.flatMap(({ type, to: targets }) =>
       targets.flatMap((to) => {

@@ -1,0 +1,89 @@
+// The shape of an operator's table. Every path is a JSONPath, in which `[]` stands for each item of a list.
+import type { EdgeType } from '@/lib/k8s/edge-types';
+import type { Category, State } from '@/lib/k8s/vocabulary';
+import type { Relationship, Role } from '@/lib/kinds/definition';
+
+export type OperatorTable = {
+  /** The API groups that serve these kinds. With several, a reference from one may resolve in any. */
+  groups: readonly string[];
+  category: Category;
+  kinds: Readonly<Record<string, KindRow>>;
+};
+
+export type KindRow = {
+  /** Two sentences for the inspector. */
+  about: string;
+  category?: Category;
+  clusterScoped?: true;
+  role?: Role;
+  /** The paths of the values on its card. */
+  card?: readonly string[];
+  /** The path of its host names, for search. */
+  hosts?: string;
+  /** These replace the guesses that conventions make of the same fields. */
+  references?: readonly ReferenceRow[];
+  /** For an edge that a path cannot express. */
+  computed?: Relationship;
+  /** The first row that holds decides. If none does, the generic health does. */
+  states?: readonly StateRow[];
+  /** Pairs of an observed and a wanted count. It is not converged while one falls short. */
+  counts?: readonly (readonly [observed: string, wanted: string])[];
+  /** Its controller writes no status, or not in every version, so having none is `static`. */
+  statusOptional?: true;
+  /** Its `observedGeneration` catches up only when a person restarts it, so trailing has no deadline. */
+  observedOnRestart?: true;
+  /** The label that the runs of one schedule share. A failure is history once a later run has succeeded. */
+  series?: string;
+};
+
+export type ReferenceRow = {
+  /** Where the name is, or `{name, namespace, kind, key}`. */
+  path: string;
+  /** The path of the name to use when `path` is unset. */
+  orElse?: string;
+  /** A path at which any value cancels the reference. */
+  unless?: string;
+  /** Kind keys, or bare kinds of the table's own group. A `kind` beside the name chooses; the default is the first. */
+  to: readonly string[];
+  /** `allowed`: a group or `apiVersion` beside the name may give any other kind. `required`: there is no default either. */
+  otherKinds?: 'allowed' | 'required';
+  /** The path of the target's namespace, where that is not beside the name. */
+  namespace?: string;
+  /** `uses` by default. */
+  type?: EdgeType;
+  note?: string;
+  /** The target may rightly be absent. */
+  optional?: true;
+  /** The target may be elsewhere, so there is an edge only if it is found. */
+  ifPresent?: true;
+  /** Traefik's `name@provider` is defined outside the API server. */
+  providerQualified?: true;
+};
+
+/** `running` is progress that may rightly take any time. */
+export type Outcome = Exclude<State, 'terminating'> | 'running';
+
+export type StateRow = { state: Outcome; reason?: string } & (
+  | {
+      /** `Type=Status` or `Type=Status/Reason`. */
+      condition: string;
+      /** The path of the conditions, if not `status.conditions[]`. */
+      at?: string;
+    }
+  | {
+      path: string;
+      /** The values that count, as text. Without it, any does. */
+      is?: readonly string[] | RegExp;
+    }
+);
+
+/** A row for each outcome of one field, in the order given. */
+export function phases(path: string, outcomes: Partial<Record<Outcome, readonly string[] | RegExp>>): StateRow[] {
+  return Object.entries(outcomes).map(([state, is]) => ({ path, is, state: state as Outcome }));
+}
+
+/** For a kind whose `Ready` sums up all that matters, so that its other conditions are only information. */
+export const READY_DECIDES: readonly StateRow[] = [
+  { condition: 'Ready=True', state: 'converged' },
+  { condition: 'Ready=False', state: 'degraded' },
+];
