@@ -1,12 +1,13 @@
-import { getOrCreate } from '@/lib/k8s/collections';
+import { getOrCreate, unique } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
-import type { ObjectId } from '@/lib/k8s/identity';
+import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
 import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { NETWORK_POLICY } from '@/lib/kinds/networking/keys';
 import { describePeer, directionsOf, portsOf, type Direction } from '@/lib/kinds/networking/network-policy';
 import type { Topology } from '@/lib/store/topology';
 import type { Party } from './parties';
+import { PluginPolicies, type PluginPolicy } from './plugin-policies';
 import { governs, policiesIn } from './policies';
 import { matchesPeer, matchesPort, type Match } from './rules';
 import type { Target } from './targets';
@@ -27,15 +28,19 @@ type Attempt = { policy: Summary; rule: Field; peers: Direction['peers']; peer?:
 /** The policies of one direction: at the sender for egress, at the receiver for ingress. */
 export class PolicyEvaluator {
   private readonly isolators = new Map<string | null, Isolator[]>();
+  private readonly plugins: PluginPolicies;
 
   constructor(
     private readonly topology: Topology,
     private readonly key: Direction['key'],
-  ) {}
+  ) {
+    this.plugins = new PluginPolicies(topology);
+  }
 
   /** Equal for two pods at this gate that it cannot tell apart. */
   asGuarded(party: Party): string {
-    return [party.namespace, party.hostNetwork, ...this.isolating(party).map(({ policy }) => policy.name)].join();
+    const policies = [...this.isolating(party), ...this.ofPlugins(party)].map(({ policy }) => policy.id);
+    return [party.namespace, party.hostNetwork, ...policies].join();
   }
 
   /** Equal for two pods at the far end that no policy of these namespaces tells apart. */
@@ -48,8 +53,29 @@ export class PolicyEvaluator {
     return matches.join();
   }
 
-  /** Policies only add: one that allows settles it, whatever else cannot be seen. */
+  /** A plugin's own policy can deny what NetworkPolicies allow, and allow what they do not. */
   decide(guarded: Party, other: Party, target: Target): Decision {
+    const decision = this.byNetworkPolicies(guarded, other, target);
+    const plugins = this.ofPlugins(guarded);
+    if (plugins.length === 0) return decision;
+    const names = unique(plugins.map(({ policy }) => nameWithKind(policy.id)));
+    const [verb, whose] = names.length > 1 ? ['apply', 'their'] : ['applies', 'its'];
+    const alone =
+      decision.verdict === 'unknown' ? '' : `. By Kubernetes' NetworkPolicies alone it is ${decision.verdict}`;
+    return {
+      verdict: 'unknown',
+      reason: `${listed(names)} ${verb} to this ${this.key}, and ${whose} rules are not evaluated${alone}`,
+      policies: [...plugins.map(({ policy, scope }) => ({ id: policy.id, field: scope.field })), ...decision.policies],
+    };
+  }
+
+  private ofPlugins({ id }: Party): PluginPolicy[] {
+    const subject = id === undefined ? undefined : this.topology.get(id);
+    return subject ? this.plugins.selecting(subject).filter(({ scope }) => scope.directions.includes(this.key)) : [];
+  }
+
+  /** NetworkPolicies only add: one that allows settles it, whatever else cannot be seen. */
+  private byNetworkPolicies(guarded: Party, other: Party, target: Target): Decision {
     const { key } = this;
     const end = key === 'egress' ? 'sender' : 'receiver';
     const { namespace } = guarded;
