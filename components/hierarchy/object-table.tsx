@@ -94,7 +94,7 @@ export function ObjectTable({ table, title }: { table: Table; title: string }): 
       className="group/grid min-h-0 grow overflow-y-auto bg-surface text-xs outline-none [overflow-anchor:none]"
     >
       <div role="rowgroup" className="relative" style={{ height: virtualizer.getTotalSize() }}>
-        <HeaderRow hasKind={table.kind === undefined} />
+        <HeaderRow hasKind={table.kind === undefined} columns={table.columns} />
         {items.map(({ index, start }) => (
           <ObjectRow
             key={index}

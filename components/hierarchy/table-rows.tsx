@@ -21,11 +21,12 @@ const CELLS = {
   namespace: 'min-w-0 flex-[2]',
   state: 'w-24 shrink-0',
   summary: 'hidden min-w-0 flex-[5] @4xl:block',
+  custom: 'hidden min-w-0 flex-[2] truncate @5xl:block',
   age: 'w-11 shrink-0',
   map: 'w-6 shrink-0',
 };
 
-export function HeaderRow({ hasKind }: { hasKind: boolean }): ReactNode {
+export function HeaderRow({ hasKind, columns = [] }: { hasKind: boolean; columns?: readonly string[] }): ReactNode {
   return (
     <div
       role="row"
@@ -37,6 +38,11 @@ export function HeaderRow({ hasKind }: { hasKind: boolean }): ReactNode {
       {hasKind && <SortHeader column="kind" />}
       <SortHeader column="namespace" />
       <SortHeader column="state" />
+      {columns.map((name, index) => (
+        <span key={index} role="columnheader" title={name} className={CELLS.custom}>
+          {name}
+        </span>
+      ))}
       <span role="columnheader" className={CELLS.summary}>
         Summary
       </span>
@@ -101,7 +107,7 @@ export function ObjectRow({ index, top, row, hasKind, isCursor, onOpen }: Props)
   );
 }
 
-function Cells({ row: { node, createdAt, by }, hasKind }: { row: Row; hasKind: boolean }): ReactNode {
+function Cells({ row: { node, createdAt, by, cells = [] }, hasKind }: { row: Row; hasKind: boolean }): ReactNode {
   const location = useLocation();
   const summary = unique([node.reason, node.summary, by]).filter(Boolean).join(' · ');
   return (
@@ -125,6 +131,11 @@ function Cells({ row: { node, createdAt, by }, hasKind }: { row: Row; hasKind: b
       <span role="gridcell" className={clsx(CELLS.state, 'flex')}>
         <StateLabel state={node.state} />
       </span>
+      {cells.map((text, index) => (
+        <span key={index} role="gridcell" title={text} className={CELLS.custom}>
+          {text}
+        </span>
+      ))}
       <span role="gridcell" title={summary} className={clsx(CELLS.summary, 'truncate text-muted')}>
         {summary}
       </span>

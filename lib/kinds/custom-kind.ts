@@ -4,6 +4,7 @@ import { counted } from '@/lib/k8s/text';
 import { genericHealth } from '@/lib/kinds/generic-health/generic';
 import { healthWithoutStatus } from '@/lib/kinds/generic-health/status-promise';
 import { dotted } from './card-text';
+import { healthByColumns } from './column-health';
 import { conventionalKindAndName, conventionalNames, podSpecOf } from './conventions';
 import { categoryOfGroup } from './custom-category';
 import type { KindDefinition, Relationship } from './definition';
@@ -28,7 +29,7 @@ export function customKind(key: KindKey, known: readonly KindDefinition[]): Kind
     namespaced: true,
     relationships: [...conventionalNames, conventionalKindAndName(known), ...podTemplateRelationships],
     health: genericHealth,
-    healthInContext: healthWithoutStatus,
+    healthInContext: (subject, ctx) => healthWithoutStatus(subject, ctx) ?? healthByColumns(subject, ctx),
     describe,
     facts: (object) => {
       if (podSpecOf(object) === undefined) return {};

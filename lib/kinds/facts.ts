@@ -2,6 +2,7 @@ import type { KindKey } from '@/lib/k8s/identity';
 import type { Rule } from '@/lib/k8s/rbac-rule';
 import type { Labels } from '@/lib/k8s/selector';
 import type { TimedHealth } from './health';
+import type { PrinterColumn } from './printer-columns';
 
 export type Taint = { key: string; value: string; effect: string };
 
@@ -58,6 +59,8 @@ export type Facts = {
   promisesStatus?: true;
   /** A CRD's kind, and the plural and short names that kubectl takes for it. */
   defines?: { kind: KindKey; names: readonly string[] };
+  /** What `kubectl get` shows of a CRD's objects. */
+  printerColumns?: readonly PrinterColumn[];
   /** The kubectl categories that a CRD puts its kind in. */
   categories?: readonly string[];
 };

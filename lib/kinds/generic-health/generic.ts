@@ -12,7 +12,7 @@ import { NO_STATUS } from './status-promise';
 import { suspension } from './suspension';
 
 const MOST_GAPS = 6;
-const RUN_KINDS = /(Run|Job|Workflow|Experiment|Backup|Restore|Migration|Build)$/;
+export const RUN_KINDS = /(Run|Job|Workflow|Experiment|Backup|Restore|Migration|Build)$/;
 const USUAL_GENERATION = 'observedGeneration';
 const OTHER_GENERATION = /(observed|reconciled)Generation$/i;
 

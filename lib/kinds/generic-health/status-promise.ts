@@ -27,7 +27,7 @@ export function promisesStatus(crd: Field): boolean {
   );
 }
 
-function definitionOf({ kind, group, kindKey }: Summary, ctx: RuleContext): Summary | undefined {
+export function definitionOf({ kind, group, kindKey }: Summary, ctx: RuleContext): Summary | undefined {
   const defines = ({ references }: Summary): boolean =>
     references.some((each) => 'kind' in each && each.kind === kindKey);
   return ctx.get(objectId(CRD, null, `${pluralOf(kind.toLowerCase())}.${group}`)) ?? ctx.list(CRD, null).find(defines);

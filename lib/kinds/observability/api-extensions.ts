@@ -8,6 +8,7 @@ import type { Facts } from '@/lib/kinds/facts';
 import { promisesStatus } from '@/lib/kinds/generic-health/status-promise';
 import type { Health } from '@/lib/kinds/health';
 import { checkBackendPort } from '@/lib/kinds/networking/backend-ports';
+import { printerColumnsOf } from '@/lib/kinds/printer-columns';
 import { referenced } from '@/lib/kinds/targets';
 
 /** An API is registered together with its server, which then has to pull an image and start. */
@@ -44,6 +45,7 @@ function definitionFacts(object: Field): Facts {
       names: [names.get('plural').string ?? [], names.get('shortNames').strings].flat(),
     },
     categories: names.get('categories').strings,
+    printerColumns: printerColumnsOf(object),
     definesWorkload: versionsOf(object).some((version) => containersIn(version).exists) || undefined,
     promisesStatus: promisesStatus(object) || undefined,
   };

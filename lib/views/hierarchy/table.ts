@@ -11,12 +11,20 @@ import { runScorer } from '@/lib/views/run-scorer';
 import { indexFor } from '@/lib/views/search-index';
 import { sortedSlice } from '@/lib/views/sorted-slice';
 import { countKind, coverageByKind, placeOf, type KindCount } from './census';
+import { customColumns } from './custom-columns';
 import { ALL_KINDS, DEFAULT_SORT, type Column, type HierarchyQuery } from './query';
 
 const ROWS_BEFORE = 60;
 const ROWS_SENT = 200;
 
-export type Row = { node: Node; createdAt?: number; /** What the filter matched, if not the name. */ by?: string };
+export type Row = {
+  node: Node;
+  createdAt?: number;
+  /** What the filter matched, if not the name. */
+  by?: string;
+  /** One for each of the table's `columns`. */
+  cells?: string[];
+};
 
 export type Table = {
   /** The objects that pass the filter, and all of them. */
@@ -28,6 +36,8 @@ export type Table = {
   rows: Record<ObjectId, Row>;
   /** Set in the table of one kind. */
   kind?: KindCount;
+  /** The names of the CRD's printer columns, in the table of one custom kind. */
+  columns?: string[];
   /** The kinds that belong in this table and could not be listed in full. */
   unseen: KindKey[];
 };
@@ -57,10 +67,12 @@ export function table(db: ClusterView, query: HierarchyQuery): Table {
   const end = Math.min(total, start + ROWS_SENT);
   const shown =
     order === 'desc' ? slice(stretches, total - end, total - start).reverse() : slice(stretches, start, end);
+  const custom = isOneKind ? customColumns(db.topology, kind) : undefined;
   const rowOf = (summary: Summary): Row => ({
     node: db.node(summary.id),
     createdAt: summary.createdAt,
     by: filter?.(summary)?.by,
+    cells: custom?.cellsOf(summary.id),
   });
   return {
     matching,
@@ -69,6 +81,7 @@ export function table(db: ClusterView, query: HierarchyQuery): Table {
     ids: shown.map(({ id }) => id),
     rows: Object.fromEntries(shown.map((summary) => [summary.id, rowOf(summary)])),
     kind: isOneKind ? countKind(db, kind, query.namespace) : undefined,
+    columns: custom?.columns,
     unseen: [...coverageByKind(db)]
       .filter(([, lists]) => lists.some(({ status }) => status === 'forbidden' || status === 'unavailable'))
       .map(([key]) => key)
