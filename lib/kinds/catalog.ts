@@ -1,5 +1,6 @@
 import { getOrCreate } from '@/lib/k8s/collections';
 import type { KindKey } from '@/lib/k8s/identity';
+import { withAnnotationReferences } from './annotation-references';
 import { staleStatus } from './conditions';
 import { CONFIGURATION_KINDS } from './configuration';
 import { customKind } from './custom-kind';
@@ -23,7 +24,9 @@ export const CODED_KINDS: readonly KindDefinition[] = [
   ...INFRASTRUCTURE_KINDS,
   ...OBSERVABILITY_KINDS,
   ...VENDOR_KINDS,
-].map(neverGreenWhenStale);
+]
+  .map(withAnnotationReferences)
+  .map(neverGreenWhenStale);
 
 export const KNOWN_KINDS: readonly KindDefinition[] = [
   ...CODED_KINDS,

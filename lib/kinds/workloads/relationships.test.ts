@@ -9,6 +9,7 @@ const POD_SPEC = `{
   initContainers: [{name: setup, envFrom: [{configMapRef: {name: env}}]}],
   containers: [{
     name: app,
+    args: [--configmap=other/flags],
     env: [{name: PASSWORD, valueFrom: {secretKeyRef: {name: db, key: password}}}, {name: DB_ADDR, value: "db:5432"}],
     volumeMounts: [{name: files, mountPath: /etc/web}]}],
   volumes: [
@@ -20,6 +21,7 @@ const POD_SPEC = `{
     {name: vault, csi: {driver: vault.example, nodePublishSecretRef: {name: vault}}}]}`;
 
 const BYSTANDERS = `
+ConfigMap flags, ConfigMap other/flags: {}
 Node n2, ServiceAccount default, PriorityClass sandbox, RuntimeClass high, Secret other/registry, ResourceClaim nic: {}
 ResourceClaimTemplate gpu, Secret env, ConfigMap db, Service other/db, Service db, ConfigMap env, ConfigMap tls: {}
 ConfigMap token, PersistentVolumeClaim other/data, StorageClass scratch, Secret other/vault, CSIDriver vault: {}
@@ -80,6 +82,10 @@ const podSpecs = Object.entries(HOLDERS).flatMap(([kind, path]) => {
     },
     [`${kind} web uses ResourceClaimTemplate nic, not ResourceClaim nic`]: {
       field: 'resourceClaims[name=b].resourceClaimTemplateName',
+    },
+    [`${kind} web uses ConfigMap other/flags, not ConfigMap flags`]: {
+      field: 'containers[name=app].args[0]',
+      inferred: true,
     },
     [`${kind} web calls Service db, not Service other/db`]: {
       field: 'containers[name=app].env[name=DB_ADDR].value',

@@ -36,7 +36,7 @@ export function calledServices(spec: Field, namespace: string | null): NamedTarg
   return [...targets.values()];
 }
 
-function settingsOf({ field: container }: Container, namespace: string | null): Setting[] {
+export function settingsOf({ field: container }: Container, namespace: string | null): Setting[] {
   const known = new Map<string, string>();
   const expand = (text: string): string =>
     text

@@ -17,6 +17,7 @@ import {
 } from '@/lib/k8s/kind-keys';
 import type { NamedTarget, Relationship } from '@/lib/kinds/definition';
 import { named } from '@/lib/kinds/targets';
+import { namedInArguments } from './arguments';
 import { calledServices } from './calls';
 import { environmentSources } from './environment';
 import {
@@ -100,6 +101,12 @@ const ROWS: Row[] = [
   ['uses', [PRIORITY_CLASS], '`priorityClassName`', priorityClass],
   ['uses', [RUNTIME_CLASS], '`runtimeClassName`', (spec) => named(spec.get('runtimeClassName'), RUNTIME_CLASS, null)],
   ['uses', [DEVICE_CLAIM, DEVICE_CLAIM_TEMPLATE], '`resourceClaims`', deviceClaims],
+  [
+    'uses',
+    [CONFIG_MAP, SECRET, SERVICE],
+    "flags such as `--configmap` in a container's `command` and `args` (inferred)",
+    (spec, { namespace }) => namedInArguments(spec, namespace),
+  ],
   [
     'calls',
     [SERVICE],
