@@ -30,6 +30,8 @@ export type Facts = {
   serviceType?: string;
   /** The subsets that a DestinationRule defines. */
   subsets?: readonly string[];
+  /** The namespaces that can see an Istio object, where `.` is its own. All can if there are none. */
+  exportTo?: readonly string[];
   images?: readonly string[];
   ips?: readonly string[];
   hosts?: readonly string[];

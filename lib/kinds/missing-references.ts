@@ -10,16 +10,16 @@ export type Lack = { target: ObjectId; key?: string; field: string; objectExists
 export function lacksOf(subject: Summary, ctx: RuleContext): Lack[] {
   if (subject.facts.dormant || subject.health.state === 'terminating') return [];
   return subject.references.flatMap((reference) =>
-    'id' in reference && !reference.optional && !reference.inferred ? lackOf(reference, ctx) : [],
+    'id' in reference && !reference.optional && !reference.inferred ? lackOf(subject, reference, ctx) : [],
   );
 }
 
-function lackOf(reference: NamedTarget, ctx: RuleContext): Lack[] {
+function lackOf(subject: Summary, reference: NamedTarget, ctx: RuleContext): Lack[] {
   const { id, key, field } = reference;
   const [target] = ctx.targets(reference);
   const fails = target
     ? key !== undefined && target.facts.keys?.includes(key) === false
-    : ctx.presence(id) === 'missing' && !hasSubstitute(reference, ctx);
+    : ctx.presence(id) === 'missing' && !hasSubstitute(subject, reference, ctx);
   return fails ? [{ target: id, key, field, objectExists: target !== undefined }] : [];
 }
 

@@ -45,6 +45,14 @@ export const health: Analysis = {
       help: "Add a ReferenceGrant in the target's namespace.",
     },
     {
+      id: 'unattached-route',
+      severity: 'warning',
+      level: 'object',
+      title: 'Routes that no listener accepts',
+      summary: "No listener of a route's Gateway accepts its namespace, kind, port or host names.",
+      help: "Change the listener's allowedRoutes or hostname, or the route's parentRefs.",
+    },
+    {
       id: 'missing-subset',
       severity: 'warning',
       level: 'object',

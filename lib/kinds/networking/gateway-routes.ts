@@ -12,6 +12,7 @@ import type {
   Summary,
 } from '@/lib/kinds/definition';
 import { checkBackendPort, listPorts } from './backend-ports';
+import { checkAttachment } from './gateway-attachment';
 import { checkGrants, objectReference } from './gateway-references';
 import { healthOfRoute } from './gateway-state';
 import { GATEWAY, GATEWAY_API, LISTENER_SET } from './keys';
@@ -95,15 +96,21 @@ const RELATIONSHIPS: readonly Relationship[] = [
   },
 ];
 
-function checkListener(route: Summary, parent: Summary | undefined, reference: Field): LocalFinding[] {
+function checkListener(
+  route: Summary,
+  parent: Summary | undefined,
+  reference: Field,
+  ctx: RuleContext,
+): LocalFinding[] {
   const listeners = parent?.facts.ports;
   if (parent === undefined || !listeners?.length) return [];
-  return [reference.get('sectionName'), reference.get('port')].flatMap((field) => {
+  const absent = [reference.get('sectionName'), reference.get('port')].flatMap((field) => {
     const wanted = field.intOrString;
     if (wanted === undefined || listeners.some(({ name, port }) => name === wanted || port === wanted)) return [];
     const message = `${nameWithKind(route.id)} attaches to ${wanted} on ${nameWithKind(parent.id)}, which has only ${listPorts(listeners)}`;
     return [{ rule: 'missing-port', severity: 'warning' as const, message, field: field.path, related: [parent.id] }];
   });
+  return absent.length > 0 ? absent : checkAttachment(route, parent, reference, ctx);
 }
 
 function check(route: Summary, ctx: RuleContext): LocalFinding[] {
@@ -117,7 +124,7 @@ function check(route: Summary, ctx: RuleContext): LocalFinding[] {
   // A mesh route, whose parents are Services, may cross namespaces without a grant.
   const needsGrants = parents.some(({ id }) => parseId(id).kindKey !== SERVICE);
   return [
-    ...parents.flatMap(({ id, reference }) => checkListener(route, ctx.get(id), reference)),
+    ...parents.flatMap(({ id, reference }) => checkListener(route, ctx.get(id), reference, ctx)),
     ...backends.flatMap(({ id, port }) => checkBackendPort(route, id, port, ctx)),
     ...(needsGrants ? checkGrants(route, backends, ctx) : []),
   ];

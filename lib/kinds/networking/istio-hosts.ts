@@ -1,8 +1,10 @@
 import { objectId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import { SERVICE } from '@/lib/k8s/kind-keys';
 import type { RuleContext, Summary } from '@/lib/kinds/definition';
+import { namedIds, selectorOf } from '@/lib/kinds/targets';
+import { ISTIO_GATEWAY } from './keys';
 
-const SERVICE_HOST = /^([^.*]+)\.([^.*]+)\.svc\./;
+const SERVICE_HOST = /^([^.*]+)\.([^.*]+)\.svc\.(?!clusterset\.local$)/;
 
 /** Istio completes a name only if it has no dot at all, and then in the namespace of the rule. */
 function fullHost(host: string, namespace: string | null): string {
@@ -27,4 +29,24 @@ export function serving(kind: KindKey, host: string, namespace: string | null, c
   return ctx
     .list(kind, null)
     .filter((each) => each.facts.hosts?.some((pattern) => matchesHost(fullHost(pattern, each.namespace), wanted)));
+}
+
+/** As `serving`, less the objects whose `exportTo` hides them from the proxies that follow a VirtualService. */
+export function servingFor(route: Summary, kind: KindKey, host: string, ctx: RuleContext): Summary[] {
+  return serving(kind, host, route.namespace, ctx).filter(({ facts: { exportTo = [] }, namespace }) => {
+    if (exportTo.length === 0 || exportTo.includes('*')) return true;
+    const clients = clientNamespaces(route, ctx);
+    return clients === undefined || exportTo.some((place) => clients.includes(place === '.' ? namespace : place));
+  });
+}
+
+/** Its own namespace, those that it is exported to, and its gateways'. Undefined if a gateway's pods cannot be found. */
+function clientNamespaces(route: Summary, ctx: RuleContext): (string | null)[] | undefined {
+  const proxies = namedIds(route, ISTIO_GATEWAY).map((id) => {
+    const gateway = ctx.get(id);
+    const selector = gateway && selectorOf(gateway);
+    return selector ? ctx.targets(selector) : [];
+  });
+  if (proxies.some((pods) => pods.length === 0)) return undefined;
+  return [route.namespace, ...(route.facts.exportTo ?? []), ...proxies.flat().map(({ namespace }) => namespace)];
 }

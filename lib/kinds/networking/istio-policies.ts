@@ -6,6 +6,7 @@ import { listed } from '@/lib/k8s/text';
 import type { Category } from '@/lib/k8s/vocabulary';
 import type { KindDefinition, Relationship, Target } from '@/lib/kinds/definition';
 import { objectReference } from './gateway-references';
+import { isRootNamespace } from './istio-root-namespace';
 import { GATEWAY, SERVICE_ENTRY } from './keys';
 
 function targetRefsOf(spec: Field): Field[] {
@@ -46,8 +47,37 @@ const governedProxies: Relationship = {
   },
 };
 
+/** Only these apply a workload selector across the mesh. The other kinds are mesh-wide only without one. */
+const SELECTS_ACROSS_MESH = ['AuthorizationPolicy', 'RequestAuthentication', 'EnvoyFilter', 'WasmPlugin'];
+
+const governedMesh: Relationship = {
+  type: 'governs',
+  to: [POD, NAMESPACE],
+  declaredBy: "being in Istio's root namespace, which extends it to all others",
+  computed: ({ kind, namespace: home, references }, ctx) => {
+    const [own] = references;
+    if (home === null || own === undefined || !isRootNamespace(home, ctx)) return [];
+    const { field } = own;
+    const others =
+      'selector' in own
+        ? ctx
+            .list(POD, null, own.selector)
+            .filter(({ namespace }) => namespace !== home && SELECTS_ACROSS_MESH.includes(kind))
+        : ctx.list(NAMESPACE, null).filter(({ name }) => name !== home && field === 'metadata.namespace');
+    return others.map(({ id }) => ({ id, field, note: 'mesh-wide' }));
+  },
+};
+
 export function istioPolicy(key: KindKey, category: Category, more?: Partial<KindDefinition>): KindDefinition {
-  return { key, category, namespaced: true, role: 'policy', relationships: [governedProxies], describe, ...more };
+  return {
+    key,
+    category,
+    namespaced: true,
+    role: 'policy',
+    relationships: [governedProxies, governedMesh],
+    describe,
+    ...more,
+  };
 }
 
 export const ISTIO_PROXY_KINDS = [

@@ -135,6 +135,7 @@ const destinationRule: KindDefinition = {
   facts: (object) => ({
     hosts: [object.get('spec', 'host').string ?? []].flat(),
     subsets: subsetsOf(object).map(({ name }) => name),
+    exportTo: object.get('spec', 'exportTo').strings,
   }),
   details: (subject, ctx) =>
     section(
@@ -163,7 +164,11 @@ const serviceEntry: KindDefinition = {
     },
   ],
   describe: (object) => listed(object.get('spec', 'hosts').strings, 2),
-  facts: (object) => ({ hosts: object.get('spec', 'hosts').strings, ips: object.get('spec', 'addresses').strings }),
+  facts: (object) => ({
+    hosts: object.get('spec', 'hosts').strings,
+    ips: object.get('spec', 'addresses').strings,
+    exportTo: object.get('spec', 'exportTo').strings,
+  }),
 };
 
 const workloadEntry: KindDefinition = {

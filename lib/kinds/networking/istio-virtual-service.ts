@@ -6,9 +6,12 @@ import { dotted, row, section } from '@/lib/kinds/card-text';
 import type { KindDefinition, LocalFinding, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
 import { referenced } from '@/lib/kinds/targets';
 import { checkBackendPort } from './backend-ports';
-import { serviceAt, serving } from './istio-hosts';
+import { serviceAt, serving, servingFor } from './istio-hosts';
 import { DESTINATION_RULE, ISTIO_GATEWAY, SERVICE_ENTRY, VIRTUAL_SERVICE } from './keys';
 import { shareOf } from './weights';
+
+/** Another cluster of the mesh may supply these. */
+const OTHER_CLUSTERS = /\.(global|clusterset\.local)$/;
 
 type Destination = { field: Field; host: string; subset?: string; match?: string; share?: string };
 
@@ -62,22 +65,39 @@ function gatewaysOf(object: Field, home: string | null): NamedTarget[] {
 
 function rulesDefining({ host, subset }: Destination, subject: Summary, ctx: RuleContext): Summary[] {
   if (subset === undefined) return [];
-  return serving(DESTINATION_RULE, host, subject.namespace, ctx).filter(({ facts }) => facts.subsets?.includes(subset));
+  return servingFor(subject, DESTINATION_RULE, host, ctx).filter(({ facts }) => facts.subsets?.includes(subset));
 }
 
 function checkSubset(destination: Destination, subject: Summary, ctx: RuleContext): LocalFinding[] {
   const { host, subset, field } = destination;
   if (subset === undefined || !ctx.covers(DESTINATION_RULE, null)) return [];
   if (rulesDefining(destination, subject, ctx).length > 0) return [];
+  const rules = serving(DESTINATION_RULE, host, subject.namespace, ctx);
+  const isHidden = rules.some(({ facts }) => facts.subsets?.includes(subset));
+  const lack = isHidden
+    ? `whose DestinationRule is not exported to ${subject.namespace ?? ''}`
+    : 'which no DestinationRule defines';
   return [
     {
       rule: 'missing-subset',
       severity: 'warning',
-      message: `VirtualService ${subject.name} routes to subset ${subset} of ${host}, which no DestinationRule defines`,
+      message: `VirtualService ${subject.name} routes to subset ${subset} of ${host}, ${lack}`,
       field: field.get('subset').path,
-      related: serving(DESTINATION_RULE, host, subject.namespace, ctx).map(({ id }) => id),
+      related: rules.map(({ id }) => id),
     },
   ];
+}
+
+/** A host that is not a Service's full name exists only if a ServiceEntry supplies it. `web.shop` is such a host. */
+function checkHost({ host, field }: Destination, subject: Summary, ctx: RuleContext): LocalFinding[] {
+  if (OTHER_CLUSTERS.test(host) || !ctx.covers(SERVICE_ENTRY, null)) return [];
+  if (servingFor(subject, SERVICE_ENTRY, host, ctx).length > 0) return [];
+  const fullName = `${host.replace(/\.svc$/, '')}.svc.cluster.local`;
+  const meant = serviceAt(fullName, null);
+  const advice =
+    meant !== undefined && ctx.get(meant) ? `. Istio does not complete a name with a dot: write ${fullName}` : '';
+  const message = `VirtualService ${subject.name} routes to ${host}, which no Service or ServiceEntry supplies${advice}`;
+  return [{ rule: 'missing-reference', severity: 'warning', message, field: field.get('host').path }];
 }
 
 export const virtualService: KindDefinition = {
@@ -109,7 +129,7 @@ export const virtualService: KindDefinition = {
       declaredBy: '`destination.host`',
       computed: (subject, ctx) =>
         destinationsOf(ctx.body(subject.id)).flatMap((each) =>
-          serving(SERVICE_ENTRY, each.host, subject.namespace, ctx).map(({ id }) => ({ id, ...edgeOf(each) })),
+          servingFor(subject, SERVICE_ENTRY, each.host, ctx).map(({ id }) => ({ id, ...edgeOf(each) })),
         ),
     },
     {
@@ -138,12 +158,14 @@ export const virtualService: KindDefinition = {
       const service = serviceAt(destination.host, subject.namespace);
       const port = destination.field.get('port', 'number');
       return [
-        ...(service === undefined ? [] : checkBackendPort(subject, service, port, ctx)),
+        ...(service === undefined
+          ? checkHost(destination, subject, ctx)
+          : checkBackendPort(subject, service, port, ctx)),
         ...checkSubset(destination, subject, ctx),
       ];
     }),
   describe: (object) => dotted(listed(object.get('spec', 'hosts').strings, 2), counted(rulesOf(object).length, 'rule')),
-  facts: (object) => ({ hosts: object.get('spec', 'hosts').strings }),
+  facts: (object) => ({ hosts: object.get('spec', 'hosts').strings, exportTo: object.get('spec', 'exportTo').strings }),
   details: (subject, ctx) =>
     section(
       'Rules',

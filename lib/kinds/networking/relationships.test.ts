@@ -93,6 +93,7 @@ DestinationRule web, DestinationRule other/web: {spec: {host: web, subsets: [{na
 DestinationRule pay: {spec: {host: api.pay.example}}
 ServiceEntry pay: {spec: {hosts: ["*.pay.example"], workloadSelector: {labels: {app: web}}}}
 ServiceEntry repay: {spec: {hosts: [api.repay.example]}}
+EnvoyFilter istio-system/web: {spec: {workloadSelector: {labels: {app: web}}}}
 Sidecar web: {spec: {workloadSelector: {labels: {app: web}}}}
 EnvoyFilter all: {}
 WasmPlugin auth: {spec: {targetRefs: [{group: gateway.networking.k8s.io, kind: Gateway, name: public}]}}
@@ -236,6 +237,7 @@ describeRelationships(NETWORKING_KINDS, [
       note: 'subset v1',
     },
     'ServiceEntry pay routes WorkloadEntry vm, not WorkloadEntry other/vm': { field: 'spec.workloadSelector.labels' },
+    'EnvoyFilter istio-system/web governs Pod v1, not Pod edge/proxy': { field: 'spec.workloadSelector.labels' },
     'Sidecar web governs Pod v1, not Pod stranger': { field: 'spec.workloadSelector.labels' },
     'EnvoyFilter all governs Namespace shop, not Namespace other': { field: 'metadata.namespace' },
     'WasmPlugin auth governs Gateway public, not Namespace shop': { field: 'spec.targetRefs[0].name' },

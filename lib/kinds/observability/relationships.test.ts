@@ -13,6 +13,7 @@ Deployment example-operator: {}
 Deployment example-ui: {}
 APIService v1.example.net: {spec: {service: {name: api, namespace: other}}}
 FlowSchema batch: {spec: {priorityLevelConfiguration: {name: low}}}
+Telemetry istio-system/all, Namespace mesh-member: {}
 Telemetry web: {spec: {selector: {matchLabels: {app: web}}}}
 Pod web, Pod other/web: {labels: {app: web}}
 example.com/Widget one, example.org/Widget one, Service api, Service other/api: {}
@@ -53,6 +54,7 @@ describeRelationships(OBSERVABILITY_KINDS, [
     'FlowSchema batch uses PriorityLevelConfiguration low, not PriorityLevelConfiguration batch': {
       field: 'spec.priorityLevelConfiguration.name',
     },
+    'Telemetry istio-system/all governs Namespace mesh-member, not Pod web': { field: 'metadata.namespace' },
     'Telemetry web governs Pod web, not Pod other/web': { field: 'spec.selector.matchLabels' },
   }),
   ...casesIn(prometheus, {

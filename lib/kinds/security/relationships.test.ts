@@ -15,6 +15,7 @@ ClusterRole all: {aggregationRule: {clusterRoleSelectors: [{matchLabels: {aggreg
 ClusterRole reader, Role reader: {labels: {aggregate: "true"}}
 ClusterRole writer: {labels: {aggregate: "false"}}
 PodCertificateRequest web: {spec: {podName: web}}
+PeerAuthentication istio-system/all, Namespace mesh-member: {}
 AuthorizationPolicy web: {spec: {selector: {matchLabels: {app: web}}}}
 Pod web, Pod other/web: {labels: {app: web}}
 ServiceAccount other/web, Secret token, Secret other/token, Secret registry, Secret other/registry: {}
@@ -74,6 +75,7 @@ describeRelationships(SECURITY_KINDS, [
       field: 'aggregationRule.clusterRoleSelectors[0]',
     },
     'PodCertificateRequest web binds Pod web, not Pod other/web': { field: 'spec.podName' },
+    'PeerAuthentication istio-system/all governs Namespace mesh-member, not Pod web': { field: 'metadata.namespace' },
     'AuthorizationPolicy web governs Pod web, not Pod other/web': { field: 'spec.selector.matchLabels' },
   }),
 ]);
