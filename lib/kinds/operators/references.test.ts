@@ -29,6 +29,7 @@ it.each([
     '',
   ],
   ['traefik.containo.us/ServersTransport a: {spec: {rootCAsSecrets: [ca]}}', 'uses Secret shop/ca'],
+  ['Middleware a: {spec: {basicAuth: {secret: (redacted)}, digestAuth: {secret: users}}}', 'uses Secret shop/users'],
   ['TLSOption a: {spec: {clientAuth: {secretNames: [ca]}}}', 'uses Secret shop/ca'],
   ['TLSStore a: {spec: {defaultCertificate: {secretName: tls}}}', 'uses Secret shop/tls'],
   [

@@ -13,6 +13,9 @@ export type Surroundings = {
   isNamespaced: (kind: KindKey) => boolean | undefined;
 };
 
+/** A value that was masked as a credential, or that holds a variable such as `${APP}`, names nothing that can be found. */
+const NOT_LITERAL = /[(){}$]/;
+
 function reader(path: string | undefined): (object: Field) => Field[] {
   return path === undefined ? () => [] : compileJsonPath(path);
 }
@@ -32,7 +35,7 @@ export function relationshipOf(row: ReferenceRow, { group, twins, isNamespaced }
   const targetsOf = (reference: Field, object: Field, self: Identity): NamedTarget[] => {
     const { string: name, path: field } = nameIn(reference);
     const key = kindOf(reference, kinds, row);
-    if (name === undefined || key === undefined) return [];
+    if (name === undefined || NOT_LITERAL.test(name) || key === undefined) return [];
     const { kind, group: targetGroup } = splitKindKey(key);
     if (row.providerQualified && name.includes('@')) {
       return traefikCandidates(name, row.to.includes('TraefikService') ? 'TraefikService' : kind).map((id) => ({
@@ -52,7 +55,7 @@ export function relationshipOf(row: ReferenceRow, { group, twins, isNamespaced }
       id: objectId(key, namespace, name),
       field,
       ...extra,
-      ...(entry !== undefined && { key: entry }),
+      ...(entry !== undefined && !NOT_LITERAL.test(entry) && { key: entry }),
       // A backend with no weight takes no traffic.
       ...((reference.get('optional').isTrue || reference.get('weight').number === 0) && { optional: true }),
     };
