@@ -9,7 +9,6 @@ import type { LabUser } from './control-plane/credentials';
 import { EgressGate } from './control-plane/egress-gate';
 import { type NodeSide, startNodeSide } from './node-side/node-side';
 import { Janitor } from './process/janitor';
-import { linkAs } from './process/link-as';
 import { run } from './process/run';
 import { installShop, setMetrics } from './shop/shop';
 
@@ -26,6 +25,7 @@ interface CommandOptions {
   input?: string;
   user?: LabUser;
   env?: Record<string, string>;
+  cwd?: string;
 }
 
 export interface Lab {
@@ -49,7 +49,7 @@ export interface Lab {
   /** Gives stdout. Rejects with an error that has `exitCode`, `stdout` and `stderr`. */
   kubectl(args: readonly string[], options?: CommandOptions): Promise<string>;
   helm(args: readonly string[], options?: CommandOptions): Promise<string>;
-  /** Helm 3, where `helm` is Helm 4. It too writes as the field manager `helm`. */
+  /** Helm 3, where `helm` is Helm 4. */
   helm3(args: readonly string[], options?: CommandOptions): Promise<string>;
   /** Runs any other program in the lab's environment. */
   run(program: string, args: readonly string[], options?: CommandOptions): Promise<string>;
@@ -113,8 +113,8 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
     const env = toolEnvironment(folder, binaries, kubeconfigFor('admin'));
     const tool =
       (program: string): Lab['kubectl'] =>
-      async (args, { input, user = 'admin', env: more } = {}) =>
-        run(janitor, program, args, { input, env: { ...env, ...more, KUBECONFIG: kubeconfigFor(user) } });
+      async (args, { input, cwd, user = 'admin', env: more } = {}) =>
+        run(janitor, program, args, { input, cwd, env: { ...env, ...more, KUBECONFIG: kubeconfigFor(user) } });
     const kubectl = tool(binaries.kubectl);
     if (options.shop) await installShop({ client, kubectl });
     return {
@@ -130,7 +130,7 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
       servingPair: () => servingPair,
       kubectl,
       helm: tool(binaries.helm),
-      helm3: tool(linkAs('helm', binaries.helm3, folder)),
+      helm3: tool(binaries.helm3),
       run: (program, args, more) => tool(program)(args, more),
       apply: (yaml) => kubectl(['apply', '-f', '-'], { input: yaml }),
       loseNode: async (name) => nodes().setLost(name, true),

@@ -5,6 +5,7 @@ import type { Janitor } from './janitor';
 interface RunOptions {
   input?: string;
   env?: NodeJS.ProcessEnv;
+  cwd?: string;
 }
 
 /** Runs a program to its end and gives its output. A failure carries what the program said. */
@@ -12,9 +13,9 @@ export async function run(
   janitor: Janitor,
   program: string,
   args: readonly string[],
-  { input, env }: RunOptions = {},
+  { input, env, cwd }: RunOptions = {},
 ): Promise<string> {
-  const child = janitor.spawn(program, args, { env, stdio: ['pipe', 'pipe', 'pipe'] });
+  const child = janitor.spawn(program, args, { env, cwd, stdio: ['pipe', 'pipe', 'pipe'] });
   let stdout = '';
   let stderr = '';
   child.stdout?.setEncoding('utf8').on('data', (text: string) => (stdout += text));
