@@ -102,7 +102,7 @@ export const EDITS: Record<string, (object: KubeObject, pick: Random) => Edit | 
   },
 };
 
-function replacement(steps: Steps, value: Json | undefined): Json {
+export function replacement(steps: Steps, value: Json | undefined): Json {
   const edited =
     typeof value === 'string'
       ? value.replace(/^(\d+)|$/, (_, digits?: string) => (digits ? `${digits}1` : 'x'))
@@ -113,7 +113,7 @@ function replacement(steps: Steps, value: Json | undefined): Json {
 }
 
 /** A list of plain values is one field. */
-function fieldAt(steps: Steps): Steps {
+export function fieldAt(steps: Steps): Steps {
   return typeof steps.at(-1) === 'number' ? steps.slice(0, -1) : steps;
 }
 
@@ -154,7 +154,7 @@ function jsonPatch(...operations: Json[]): string[] {
 }
 
 /** Everything that is declared, but the object's identity and empty values, whose absence is no drift. */
-function partsOf({ apiVersion, kind, status, metadata, ...content }: KubeObject): [Steps, Json][] {
+export function partsOf({ apiVersion, kind, status, metadata, ...content }: KubeObject): [Steps, Json][] {
   const walk = (value: Json | undefined, steps: Steps): [Steps, Json][] => {
     if (!value || ITEM_KEYS.has(String(steps.at(-1)))) return [];
     if (typeof value !== 'object') return [[steps, value]];
