@@ -65,6 +65,8 @@ export function attemptBegun(
 
 export function attemptOf(id: ObjectId, object: KubeObject): Attempt | undefined {
   const root = new Field(object);
+  // Argo CD clears operationState when a sync is asked for, which begins no attempt yet.
+  if (root.get('operation').exists && !root.get('status', 'operationState').exists) return undefined;
   switch (parseId(id).kindKey) {
     case ARGO_APPLICATION:
       return ofApplication(id, root.get('status'));
