@@ -37,6 +37,7 @@ export function isAccountedFor(live: KubeObject): boolean {
     releaseNamedBy(live) !== undefined ||
     root.get('type').string === 'kubernetes.io/service-account-token' ||
     isHook(root) ||
+    (live.kind === 'HelmChart' && writers.some(({ manager }) => manager === 'helm-controller')) ||
     root.get('metadata', 'annotations', 'cert-manager.io/certificate-name').exists ||
     (writers.length > 0 && writers.every(({ manager }) => SYSTEM_MANAGER.test(manager)))
   );
