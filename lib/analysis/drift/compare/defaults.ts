@@ -105,6 +105,10 @@ const DEFAULTS: readonly (readonly [RegExp, Rule])[] = [
   [/^CustomResourceDefinition\.spec\.conversion\.strategy$/, 'None'],
   [/^CustomResourceDefinition\.spec\.names\.(listKind|singular)$/, allocated],
   [/^PriorityClass\.preemptionPolicy$/, 'PreemptLowerPriority'],
+  [
+    /^HorizontalPodAutoscaler\.spec\.metrics$/,
+    [{ type: 'Resource', resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 80 } } }],
+  ],
   [/^HorizontalPodAutoscaler\.spec\.behavior\.scale(Up|Down)\.selectPolicy$/, 'Max'],
   [/^HorizontalPodAutoscaler\.spec\.behavior\.scaleUp\.stabilizationWindowSeconds$/, 0],
 ];
