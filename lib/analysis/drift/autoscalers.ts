@@ -29,8 +29,15 @@ export function autoscalerNote(topology: Topology, id: ObjectId, replicas: Field
 }
 
 /** Zero replicas switch a HorizontalPodAutoscaler off, unless it may scale to zero itself. */
-function isActing(topology: Topology, { id, kindKey, health }: Summary, { live }: FieldCursor): boolean {
+function isActing(topology: Topology, { id, kindKey, health }: Summary, { live, ownership }: FieldCursor): boolean {
   if (kindKey === HPA && live === 0) return new Field(topology.body(id)).get('spec', 'minReplicas').number === 0;
+  // Scaling replicas that had no manager is not recorded, so only its status shows that it set them.
+  if (
+    kindKey === HPA &&
+    ownership.writers.length === 0 &&
+    new Field(topology.body(id)).get('status', 'desiredReplicas').number === live
+  )
+    return true;
   // Flagger keeps the target at zero after a failed release too.
   return kindKey === 'flagger.app/Canary' || (health.state !== 'suspended' && health.state !== 'degraded');
 }
