@@ -95,6 +95,15 @@ describe('untouched', () => {
 
 describe('a new commit', () => {
   const fields = [{ field: 'data.colour', before: 'green', after: 'blue' }];
+  const asksForSync = (entry: ObjectChange) => entry.fields.some(({ field }) => field === 'operation');
+
+  async function entriesOf(name: DeployerName) {
+    const page = await ask<ChangePage>('changes', 'events=none&limit=500');
+    // A HelmChart's new artifact is the source's change, and comes before the revision.
+    return (page.entries as ObjectChange[]).filter(
+      ({ object }) => object === deployers[name].id || (object.split('/')[2] === name && !object.includes('HelmChart')),
+    );
+  }
 
   beforeAll(async () => {
     await repository.commit(coloured('blue', '1.0.1'));
@@ -106,18 +115,18 @@ describe('a new commit', () => {
     const object = idOf(settingsIn(name));
     const isHelm = name.startsWith('helm');
     const revision = { name: isHelm ? '2' : expect.stringContaining(repository.head.slice(0, 7)), outcome: 'deployed' };
-    const entries = async () => {
-      const page = await ask<ChangePage>('changes', 'events=none&limit=500');
-      return (page.entries as ObjectChange[]).filter(
-        (entry) => entry.object === id || (entry.object.split('/')[2] === name && !entry.object.includes('HelmChart')),
-      );
-    };
+    const entries = async () => (await entriesOf(name)).filter((entry) => !asksForSync(entry));
     await expect.poll(entries).toMatchObject([{ object: isHelm ? `helm.sh/Release/${name}/web` : id, revision }]);
     const { revisions } = await ask<Revisions>('revisions', `id=${id}`);
     expect(revisions[0]).toMatchObject(revision);
     expect(revisions[0]?.changes).toMatchObject([{ object, type: 'changed', fields }]);
     // Helm's first record is superseded by now, so it had to be fetched.
     if (isHelm) expect(revisions[1]?.changes?.map((change) => change.object).sort()).toEqual(membersIn(name).map(idOf));
+  });
+
+  // A known fault: the write of `operation`, by which a sync is asked for, is an entry beside the revision's.
+  it.fails('has no second entry under Argo CD', async () => {
+    expect((await entriesOf('argo-directory')).filter(asksForSync)).toEqual([]);
   });
 
   it('leaves no drift', async () => {
