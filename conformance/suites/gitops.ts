@@ -84,7 +84,7 @@ async function driftIn(
   const args = ['check', '--kubeconfig', lab.kubeconfig, '--no-posture', '--output', 'json', '--desired', ...desired];
   const { code, stdout, stderr } = await runCli(args, {
     cwd: folder,
-    env: { PATH: lab.env.PATH } as NodeJS.ProcessEnv,
+    env: lab.env,
   });
   if (stdout === '') throw new Error(`driftmap ${args.join(' ')} exited ${code}: ${stderr}`);
   const { findings, unchecked = [] } = JSON.parse(stdout) as { findings: Finding[]; unchecked?: unknown[] };

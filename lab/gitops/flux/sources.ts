@@ -10,7 +10,7 @@ import type { JsonObject } from '@/lib/k8s/json';
 import { FluxObject } from './status';
 
 export const SOURCE_API = 'source.toolkit.fluxcd.io/v1';
-export const GENERATOR_API = 'source.extensions.fluxcd.io/v1beta1';
+const GENERATOR_API = 'source.extensions.fluxcd.io/v1beta1';
 
 /** `folder` is the caller's own copy. `origin` is the commit behind a generated artifact. */
 export type Artifact = { revision: string; origin?: string; folder: string };
