@@ -102,6 +102,7 @@ export function ObjectTable({ table, title }: { table: Table; title: string }): 
             top={start}
             row={table.rows[idAt(index) ?? '']}
             hasKind={table.kind === undefined}
+            columns={table.columns}
             isCursor={index === cursor}
             onOpen={() => open(index)}
           />

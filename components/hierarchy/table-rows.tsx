@@ -9,6 +9,7 @@ import { useLocation } from '@/components/navigation/use-location';
 import { KindIcon } from '@/components/ui/kind-icon';
 import { StateLabel } from '@/components/ui/state-label';
 import { unique } from '@/lib/k8s/collections';
+import type { CustomColumn } from '@/lib/views/hierarchy/custom-columns';
 import { DEFAULT_SORT, type Column } from '@/lib/views/hierarchy/query';
 import type { Row } from '@/lib/views/hierarchy/table';
 
@@ -18,15 +19,21 @@ const ROW = 'flex w-full items-center gap-3 border-b pr-2 pl-4';
 const CELLS = {
   name: 'min-w-0 flex-[5]',
   kind: 'min-w-0 flex-[2.5]',
-  namespace: 'min-w-0 flex-[2]',
+  namespace: 'min-w-22 flex-[2]',
   state: 'w-24 shrink-0',
   summary: 'hidden min-w-0 flex-[5] @4xl:block',
-  custom: 'hidden min-w-0 flex-[2] truncate @5xl:block',
   age: 'w-11 shrink-0',
   map: 'w-6 shrink-0',
 };
 
-export function HeaderRow({ hasKind, columns = [] }: { hasKind: boolean; columns?: readonly string[] }): ReactNode {
+type Layout = { hasKind: boolean; columns?: readonly CustomColumn[] };
+
+/** A width that follows the cells' text would move with every change of state. */
+function customCell({ isShort }: CustomColumn): string {
+  return clsx('hidden min-w-0 truncate @5xl:block', isShort ? 'flex-[1.5]' : 'flex-[3.5]');
+}
+
+export function HeaderRow({ hasKind, columns = [] }: Layout): ReactNode {
   return (
     <div
       role="row"
@@ -38,9 +45,9 @@ export function HeaderRow({ hasKind, columns = [] }: { hasKind: boolean; columns
       {hasKind && <SortHeader column="kind" />}
       <SortHeader column="namespace" />
       <SortHeader column="state" />
-      {columns.map((name, index) => (
-        <span key={index} role="columnheader" title={name} className={CELLS.custom}>
-          {name}
+      {columns.map((column, index) => (
+        <span key={index} role="columnheader" title={column.name} className={customCell(column)}>
+          {column.name}
         </span>
       ))}
       <span role="columnheader" className={CELLS.summary}>
@@ -76,10 +83,10 @@ function SortHeader({ column }: { column: Column }): ReactNode {
   );
 }
 
-type Props = { index: number; top: number; row?: Row; hasKind: boolean; isCursor: boolean; onOpen: () => void };
+type Props = Layout & { index: number; top: number; row?: Row; isCursor: boolean; onOpen: () => void };
 
 /** Without a `row` it stands in for one that is on its way. */
-export function ObjectRow({ index, top, row, hasKind, isCursor, onOpen }: Props): ReactNode {
+export function ObjectRow({ index, top, row, hasKind, columns, isCursor, onOpen }: Props): ReactNode {
   const isSelected = useLocation().get('selected') === (row?.node.id ?? null);
   return (
     <div
@@ -99,7 +106,7 @@ export function ObjectRow({ index, top, row, hasKind, isCursor, onOpen }: Props)
       )}
     >
       {row ? (
-        <Cells row={row} hasKind={hasKind} />
+        <Cells row={row} hasKind={hasKind} columns={columns} />
       ) : (
         <span role="gridcell" aria-label="Loading" className="h-2 w-56 rounded bg-sunken" />
       )}
@@ -107,7 +114,7 @@ export function ObjectRow({ index, top, row, hasKind, isCursor, onOpen }: Props)
   );
 }
 
-function Cells({ row: { node, createdAt, by, cells = [] }, hasKind }: { row: Row; hasKind: boolean }): ReactNode {
+function Cells({ row: { node, createdAt, by, cells = [] }, hasKind, columns = [] }: Layout & { row: Row }): ReactNode {
   const location = useLocation();
   const summary = unique([node.reason, node.summary, by]).filter(Boolean).join(' · ');
   return (
@@ -131,9 +138,9 @@ function Cells({ row: { node, createdAt, by, cells = [] }, hasKind }: { row: Row
       <span role="gridcell" className={clsx(CELLS.state, 'flex')}>
         <StateLabel state={node.state} />
       </span>
-      {cells.map((text, index) => (
-        <span key={index} role="gridcell" title={text} className={CELLS.custom}>
-          {text}
+      {columns.map((column, index) => (
+        <span key={index} role="gridcell" title={cells[index]} className={customCell(column)}>
+          {cells[index]}
         </span>
       ))}
       <span role="gridcell" title={summary} className={clsx(CELLS.summary, 'truncate text-muted')}>

@@ -7,6 +7,8 @@ export type PrinterColumn = {
   path: string;
   /** kubectl shows it only with `-o wide`. */
   isWide: boolean;
+  /** It holds a number, a boolean or a condition's status. */
+  isShort: boolean;
 };
 
 const LONGEST_CELL = 200;
@@ -20,7 +22,8 @@ export function printerColumnsOf(crd: Field): PrinterColumn[] {
     .flatMap((column): PrinterColumn[] => {
       const [name, path] = [column.get('name').string, column.get('jsonPath').string ?? column.get('JSONPath').string];
       if (name === undefined || path === undefined || path === '.metadata.creationTimestamp') return [];
-      return [{ name, path, isWide: Boolean(column.get('priority').number) }];
+      const isShort = /^(integer|number|boolean)$/.test(column.get('type').string ?? '') || path.endsWith(')].status');
+      return [{ name, path, isShort, isWide: Boolean(column.get('priority').number) }];
     });
 }
 

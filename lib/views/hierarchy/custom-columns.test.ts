@@ -16,7 +16,7 @@ CustomResourceDefinition widgets.example.com:
       - name: v1
         storage: true
         additionalPrinterColumns:
-          - {name: Size, jsonPath: .spec.size}
+          - {name: Size, type: integer, jsonPath: .spec.size}
           - {name: Zones, jsonPath: .spec.zones}
           - {name: Token, jsonPath: .spec.token}
           - {name: Synced, type: date, jsonPath: .status.syncedAt}
@@ -26,7 +26,8 @@ CustomResourceDefinition widgets.example.com:
 
 it("shows a CRD's printer columns in the table of its kind, with credentials masked", () => {
   const { columns, rows } = table(db, { kind: 'example.com/Widget' });
-  expect(columns).toEqual(['Size', 'Zones', 'Token', 'Synced']);
+  expect(columns?.map(({ name }) => name)).toEqual(['Size', 'Zones', 'Token', 'Synced']);
+  expect(columns?.filter(({ isShort }) => isShort)).toEqual([{ name: 'Size', isShort: true }]);
   expect(rows[id('example.com/Widget a')]?.cells).toEqual(['0', 'east, west', '(redacted)', '']);
 });
 

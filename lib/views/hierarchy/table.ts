@@ -11,7 +11,7 @@ import { runScorer } from '@/lib/views/run-scorer';
 import { indexFor } from '@/lib/views/search-index';
 import { sortedSlice } from '@/lib/views/sorted-slice';
 import { countKind, coverageByKind, placeOf, type KindCount } from './census';
-import { customColumns } from './custom-columns';
+import { customColumns, type CustomColumn } from './custom-columns';
 import { ALL_KINDS, DEFAULT_SORT, type Column, type HierarchyQuery } from './query';
 
 const ROWS_BEFORE = 60;
@@ -36,8 +36,8 @@ export type Table = {
   rows: Record<ObjectId, Row>;
   /** Set in the table of one kind. */
   kind?: KindCount;
-  /** The names of the CRD's printer columns, in the table of one custom kind. */
-  columns?: string[];
+  /** The CRD's printer columns, in the table of one custom kind. */
+  columns?: CustomColumn[];
   /** The kinds that belong in this table and could not be listed in full. */
   unseen: KindKey[];
 };
