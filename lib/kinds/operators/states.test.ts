@@ -40,6 +40,13 @@ it.each([
   ['kafka.strimzi.io/KafkaConnector', 'spec: {state: stopped}', c('Ready=True'), 'suspended'],
   [RABBIT, '', c('AllReplicasReady=True ClusterAvailable=True NoWarnings=False ReconcileSuccess=True'), 'converged'],
   [RABBIT, '', c('AllReplicasReady=True ReconcileSuccess=False/Error'), 'degraded'],
+  [RABBIT, '', c('AllReplicasReady=True ReconcileSuccess=Unknown/Initialising'), 'progressing'],
+  [
+    CLONES,
+    'spec: {replicas: 4, updateStrategy: {partition: 100%}}',
+    'readyReplicas: 4, updatedReplicas: 0',
+    'converged',
+  ],
   [RABBIT, 'spec: {replicas: 0}', c('ClusterAvailable=False/NoEndpointsAvailable'), 'suspended'],
   ['karpenter.sh/NodePool', '', c('Ready=True NodeRegistrationHealthy=Unknown'), 'converged'],
   ['karpenter.sh/NodeClaim', '', c('Ready=True Drifted=True'), 'converged'],

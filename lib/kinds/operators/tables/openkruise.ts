@@ -20,6 +20,8 @@ export const OPENKRUISE: OperatorTable = {
         { condition: 'Progressing=False/ProgressDeadlineExceeded', state: 'degraded' },
         // The controller takes the partition off this count, so the counts below decide.
         { path: 'status.expectedUpdatedReplicas', state: 'converged' },
+        // That count is left out when the partition holds every pod back.
+        { path: 'spec.updateStrategy.partition', is: /^[1-9]/, state: 'converged' },
       ],
       counts: [
         ['status.readyReplicas', 'spec.replicas'],

@@ -27,7 +27,7 @@ export const RABBITMQ: OperatorTable = {
           reason: 'Paused',
         },
         { path: 'spec.replicas', is: ['0'], state: 'suspended', reason: 'Scaled to zero' },
-        { condition: 'ReconcileSuccess=False/Initialising', state: 'progressing' },
+        { condition: 'ReconcileSuccess=Unknown', state: 'progressing' },
         { condition: 'ReconcileSuccess=False', state: 'degraded' },
         // A new cluster has no endpoints either, so only the deadline tells an outage from a start.
         { condition: 'ClusterAvailable=False', state: 'progressing' },
