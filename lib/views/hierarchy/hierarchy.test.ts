@@ -114,6 +114,7 @@ it('links a category to the others through the kinds in use', () => {
   expect(hierarchy(clusterOf(CLUSTER).read(), undefined, 'configuration').links).toEqual([
     { other: 'workloads', type: 'reads-env', from: ['core/Pod'], to: ['core/ConfigMap'] },
     { other: 'workloads', type: 'mounts', from: ['core/Pod'], to: ['core/ConfigMap'] },
+    { other: 'workloads', type: 'uses', from: ['core/Pod'], to: ['core/ConfigMap'] },
   ]);
 });
 
