@@ -15,8 +15,8 @@ function pathLines({ from, to, port, egress, ingress }: Path): string[] {
   const decisionLines = (label: string, { verdict, reason, policies }: Decision): string[] => [
     `  ${label.padEnd(9)}${verdict.padEnd(9)}${reason}`,
     ...policies.map(({ id, field }) => {
-      const { namespace, name } = parseId(id);
-      return `${' '.repeat(20)}NetworkPolicy ${namespace ?? ''}/${name}, ${field}`;
+      const { kind, namespace, name } = parseId(id);
+      return `${' '.repeat(20)}${kind} ${namespace === null ? '' : `${namespace}/`}${name}, ${field}`;
     }),
   ];
   return [
