@@ -1,5 +1,6 @@
 import { getOrCreate } from '@/lib/k8s/collections';
 import type { KindKey } from '@/lib/k8s/identity';
+import { withAnnotationReferences } from './annotation-references';
 import { staleStatus } from './conditions';
 import { CONFIGURATION_KINDS } from './configuration';
 import { customKind } from './custom-kind';
@@ -7,12 +8,14 @@ import type { KindDefinition } from './definition';
 import { INFRASTRUCTURE_KINDS } from './infrastructure';
 import { NETWORKING_KINDS } from './networking';
 import { OBSERVABILITY_KINDS } from './observability';
+import { operatorKinds } from './operators/operator-kinds';
 import { SECURITY_KINDS } from './security';
 import { STORAGE_KINDS } from './storage';
 import { VENDOR_KINDS, withFamilyRules } from './vendors';
 import { WORKLOADS_KINDS } from './workloads';
 
-export const KNOWN_KINDS: readonly KindDefinition[] = [
+/** The kinds that have code of their own, and not only a row in an operator's table. */
+export const CODED_KINDS: readonly KindDefinition[] = [
   ...WORKLOADS_KINDS,
   ...NETWORKING_KINDS,
   ...STORAGE_KINDS,
@@ -21,7 +24,14 @@ export const KNOWN_KINDS: readonly KindDefinition[] = [
   ...INFRASTRUCTURE_KINDS,
   ...OBSERVABILITY_KINDS,
   ...VENDOR_KINDS,
-].map(neverGreenWhenStale);
+]
+  .map(withAnnotationReferences)
+  .map(neverGreenWhenStale);
+
+export const KNOWN_KINDS: readonly KindDefinition[] = [
+  ...CODED_KINDS,
+  ...operatorKinds(CODED_KINDS).map(neverGreenWhenStale),
+];
 
 /** Kinds gain an `observedGeneration` from one release to the next, so this holds for all, whatever their own rule. */
 function neverGreenWhenStale(definition: KindDefinition): KindDefinition {

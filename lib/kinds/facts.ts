@@ -2,6 +2,7 @@ import type { KindKey } from '@/lib/k8s/identity';
 import type { Rule } from '@/lib/k8s/rbac-rule';
 import type { Labels } from '@/lib/k8s/selector';
 import type { TimedHealth } from './health';
+import type { PrinterColumn } from './printer-columns';
 
 export type Taint = { key: string; value: string; effect: string };
 
@@ -31,6 +32,8 @@ export type Facts = {
   serviceType?: string;
   /** The subsets that a DestinationRule defines. */
   subsets?: readonly string[];
+  /** The namespaces that can see an Istio object, where `.` is its own. All can if there are none. */
+  exportTo?: readonly string[];
   images?: readonly string[];
   ips?: readonly string[];
   hosts?: readonly string[];
@@ -60,6 +63,8 @@ export type Facts = {
   promisesStatus?: true;
   /** A CRD's kind, and the plural and short names that kubectl takes for it. */
   defines?: { kind: KindKey; names: readonly string[] };
+  /** What `kubectl get` shows of a CRD's objects. */
+  printerColumns?: readonly PrinterColumn[];
   /** The kubectl categories that a CRD puts its kind in. */
   categories?: readonly string[];
 };

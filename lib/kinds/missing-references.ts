@@ -1,6 +1,7 @@
 import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
 import { listed } from '@/lib/k8s/text';
 import type { LocalFinding, NamedTarget, Reference, RuleContext, Summary } from './definition';
+import { hasSubstitute } from './substitutes';
 
 /** What a reference needs and cannot have: a whole object, or one key of an object that is there. */
 export type Lack = { target: ObjectId; key?: string; field: string; objectExists: boolean; isBinary?: boolean };
@@ -9,17 +10,17 @@ export type Lack = { target: ObjectId; key?: string; field: string; objectExists
 export function lacksOf(subject: Summary, ctx: RuleContext): Lack[] {
   if (subject.facts.dormant || subject.health.state === 'terminating') return [];
   return subject.references.flatMap((reference) =>
-    'id' in reference && !reference.optional && !reference.inferred ? lackOf(reference, ctx) : [],
+    'id' in reference && !reference.optional && !reference.inferred ? lackOf(subject, reference, ctx) : [],
   );
 }
 
-function lackOf(reference: NamedTarget & Pick<Reference, 'type'>, ctx: RuleContext): Lack[] {
+function lackOf(subject: Summary, reference: NamedTarget & Pick<Reference, 'type'>, ctx: RuleContext): Lack[] {
   const { id, key, field } = reference;
   const [target] = ctx.targets(reference);
   const isBinary = reference.type === 'reads-env' && target?.facts.binaryKeys?.includes(key ?? '') === true;
   const fails = target
     ? key !== undefined && (target.facts.keys?.includes(key) === false || isBinary)
-    : ctx.presence(id) === 'missing';
+    : ctx.presence(id) === 'missing' && !hasSubstitute(subject, reference, ctx);
   return fails ? [{ target: id, key, field, objectExists: target !== undefined, isBinary }] : [];
 }
 

@@ -13,7 +13,7 @@ import { NO_STATUS } from './status-promise';
 import { onPurpose, suspension } from './suspension';
 
 const MOST_GAPS = 6;
-const RUN_KINDS = /(Run|Job|Workflow|Experiment|Backup|Restore|Migration|Build)$/;
+export const RUN_KINDS = /(Run|Job|Workflow|Experiment|Backup|Restore|Migration|Build)$/;
 const USUAL_GENERATION = 'observedGeneration';
 const OTHER_GENERATION = /(observed|reconciled)Generation$/i;
 
