@@ -52,6 +52,14 @@ export type LoopEvidence = {
   steps: { at: string; value?: Json; manager?: string; subresource?: string; audit?: Attribution }[];
 };
 
+/** Something that a finding rests on: a change to it would bring the finding about. */
+export type FindingEvidence = {
+  /** It may be absent, such as a Service that was deleted. */
+  object: ObjectId;
+  /** Prefixes of field paths, such as `spec.ports`. Without them: any field of its spec or data, its creation or deletion. */
+  fields?: string[];
+};
+
 export type Finding = {
   /** Stable for as long as the finding holds. */
   id: string;
@@ -66,6 +74,8 @@ export type Finding = {
   /** On drift, with `--audit-log`. */
   audit?: Attribution;
   related?: ObjectId[];
+  /** On a hazard: what it rests on, most telling first. */
+  evidence?: FindingEvidence[];
   /** RFC 3339. */
   since?: string;
   /** On drift from `--desired`: where the field or object is declared. */

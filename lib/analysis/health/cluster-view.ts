@@ -24,7 +24,12 @@ type CountsByKind = ReadonlyMap<KindKey, Readonly<StateCounts>>;
 const WIRING_ONLY = {};
 
 /** A finding without its id, rule and severity, which are added for it. */
-export type Observation = Pick<Finding, 'object' | 'message' | 'field' | 'declared' | 'live' | 'related' | 'since'> & {
+export type Observation = Pick<
+  Finding,
+  'object' | 'message' | 'field' | 'declared' | 'live' | 'related' | 'evidence' | 'since'
+> & {
+  /** Lower than the rule's own. */
+  severity?: Severity;
   /** Tells apart several observations on one object and field. */
   key?: string;
 };
