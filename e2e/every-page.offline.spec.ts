@@ -23,6 +23,7 @@ const SCREENS: Record<string, string> = {
   '/hierarchy?category=networking': '[data-kind="discovery.k8s.io/EndpointSlice"]',
   [`/hierarchy?kind=core/Service&selected=${WEB}&tab=impact`]: '[role=row][data-object-id]',
   [`/drift?selected=apps/Deployment/shop/cart&tab=drift`]: 'main :text("spec.replicas")',
+  '/releases': 'main :text("web")',
   [`/timeline?object=${WEB}&selected=${WEB}&tab=events`]: 'main :text("rollout")',
   [`/controllers?q=statefulset&controller=statefulset-controller&selected=${WEB}&tab=access`]:
     '[aria-label="What it writes"]',

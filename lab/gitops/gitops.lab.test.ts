@@ -95,7 +95,6 @@ describe('untouched', () => {
 
 describe('a new commit', () => {
   const fields = [{ field: 'data.colour', before: 'green', after: 'blue' }];
-  const asksForSync = (entry: ObjectChange) => entry.fields.some(({ field }) => field === 'operation');
 
   async function entriesOf(name: DeployerName) {
     const page = await ask<ChangePage>('changes', 'events=none&limit=500');
@@ -115,18 +114,14 @@ describe('a new commit', () => {
     const object = idOf(settingsIn(name));
     const isHelm = name.startsWith('helm');
     const revision = { name: isHelm ? '2' : expect.stringContaining(repository.head.slice(0, 7)), outcome: 'deployed' };
-    const entries = async () => (await entriesOf(name)).filter((entry) => !asksForSync(entry));
-    await expect.poll(entries).toMatchObject([{ object: isHelm ? `helm.sh/Release/${name}/web` : id, revision }]);
+    await expect
+      .poll(() => entriesOf(name))
+      .toMatchObject([{ object: isHelm ? `helm.sh/Release/${name}/web` : id, revision }]);
     const { revisions } = await ask<Revisions>('revisions', `id=${id}`);
     expect(revisions[0]).toMatchObject(revision);
     expect(revisions[0]?.changes).toMatchObject([{ object, type: 'changed', fields }]);
     // Helm's first record is superseded by now, so it had to be fetched.
     if (isHelm) expect(revisions[1]?.changes?.map((change) => change.object).sort()).toEqual(membersIn(name).map(idOf));
-  });
-
-  // A known fault: the write of `operation`, by which a sync is asked for, is an entry beside the revision's.
-  it.fails('has no second entry under Argo CD', async () => {
-    expect((await entriesOf('argo-directory')).filter(asksForSync)).toEqual([]);
   });
 
   it('leaves no drift', async () => {
@@ -211,8 +206,7 @@ describe('an upgrade that fails with a message that quotes a Secret', () => {
     expect(db().node(idOf(release)).state).toMatch(/degraded|stalled/);
   });
 
-  // A known leak: helm-controller copies Helm's message into the conditions, and `object` answers with them as they are.
-  it.fails("keeps the value out of a HelmRelease's status", () => expectInNoAnswer('helmrelease-3'));
+  it("keeps the value out of a HelmRelease's status", () => expectInNoAnswer('helmrelease-3'));
 });
 
 it.each(DEPLOYERS)('foretells what deleting %s deletes', async (name) => {

@@ -95,7 +95,7 @@ ConfigMap c: {binaryData: {k: YQ==}}`).messages;
 
 it("blames a volume's image where the kubelet's message names it", () => {
   const yaml = `Pod a:
-  spec: {containers: [{name: a, image: web}], volumes: [{name: v, image: {reference: "weights:typo"}}]}
+  spec: {nodeName: n, containers: [{name: a, image: web, volumeMounts: [{name: v, mountPath: /v}]}], volumes: [{name: v, image: {reference: "weights:typo"}}]}
   status: {phase: Pending, containerStatuses: [{name: a, state: {waiting: {reason: ErrImagePull, message: "weights:typo: not found"}}}]}`;
   expect(inspect(yaml).gaps).toContainEqual(expect.objectContaining({ wanted: 'weights:typo' }));
 });

@@ -22,7 +22,10 @@ describe('a required object or key', () => {
     expect(inspect(`${reads()}ConfigMap env: {data: {URL: x}}`).messages).toEqual([
       expect.stringMatching(/key url .* no such key/),
     ]);
-    const mounts = scaledDown('', 'volumes: [{name: v, secret: {secretName: tls, items: [{key: ca, path: p}]}}]');
+    const mounts = scaledDown(
+      'volumeMounts: [{name: v, mountPath: /v}]',
+      'volumes: [{name: v, secret: {secretName: tls, items: [{key: ca, path: p}]}}]',
+    );
     expect(inspect(`${mounts}Secret tls: {}`).findings).toEqual([
       'warning missing-reference spec.template.spec.volumes[name=v].secret.items[path=p].key',
     ]);
@@ -41,8 +44,11 @@ describe('a required object or key', () => {
     expect(inspect(gateway('tls')).findings).toEqual([]);
   });
 
-  it.each(['data', 'binaryData'])('is found in %s', (section) => {
-    expect(inspect(`${reads()}ConfigMap env: {${section}: {url: ""}}`).findings).toEqual([]);
+  it('is found in data, but not in binaryData, which the kubelet does not read for a variable', () => {
+    expect(inspect(`${reads()}ConfigMap env: {data: {url: ""}}`).findings).toEqual([]);
+    expect(inspect(`${reads()}ConfigMap env: {binaryData: {url: ""}}`).findings).toEqual([
+      `warning missing-reference ${FIELD}`,
+    ]);
   });
 
   it('is unseen, not missing, where its kind is not fully listed', () => {
@@ -121,8 +127,9 @@ Pod web: {labels: {app: web}, spec: {containers: [{name: app, ${container}}]}, $
     ['', 'spec.ports[port=80].port'],
   ])('{%s} is one that no pod has', (port, field) => {
     const { findings, messages } = inspect(cluster(port, HTTP));
-    expect(findings).toEqual([`warning missing-port ${field}`]);
-    expect(messages[0]).toContain('they have http (8080)');
+    // A name that no pod has leaves the Service without endpoints.
+    expect(findings).toEqual([...(port.includes('web') ? ['error degraded'] : []), `warning missing-port ${field}`]);
+    expect(messages.at(-1)).toContain('they have http (8080)');
   });
 
   it('is not reached by its name over another protocol', () => {

@@ -70,7 +70,7 @@ it('tells sources, access and drift', () => {
   expect(rowOf(markdown, 'shop/adhoc')).toEqual(['kubectl-create']);
   expect(rowOf(markdown, 'shop/web')).toEqual(['`spec.replicas`', '`2`', '`3`', 'kubectl-edit']);
 
-  expect(rowOf(markdown, 'root')).toEqual(Array(8).fill('**yes**'));
+  expect(rowOf(markdown, 'root')).toEqual(Array(10).fill('**yes**'));
   expect(rowOf(markdown, 'alice')).toEqual(['bank and shop', ...Array<string>(7).fill('**yes**')]);
   expect(rowOf(markdown, 'teller')).toEqual(['bank', '–', '–', '–', 'named', '–', '–', '–']);
   expect(rowOf(markdown, 'visitor')).toBeUndefined();

@@ -14,6 +14,7 @@ import type { Difference, Excuse } from './compare/difference';
 import { lastApplied } from './declaration-of';
 import { Declarations, DESIRED, hasHandEdits, policyOf } from './declarations';
 import { EXCUSE_NOTES, plainDifference } from './describe';
+import { exceptUnapplied } from './failed-upgrade';
 import { ToolIgnores } from './ignored/tool-ignores';
 import { homeOf, originOf } from './origins';
 import type { DriftPolicy } from './policy';
@@ -94,6 +95,7 @@ export class DriftComparer {
     const { kindKey, namespace } = parseId(id);
     if (isTransient(new Field(object))) return { ...result, hasRun: true };
     if (!this.topology.covers(kindKey, namespace)) return { ...result, isUnseen: true };
+    if (declaration.afterFailure && !declaration.afterFailure.deployed) return result;
     if (!this.topology.cache.reached(watchedAt + MISSING_GRACE_MS)) return result;
     const difference: FieldDifference = { change: 'absent', managers: [] };
     if (source.type === 'file')
@@ -126,7 +128,12 @@ export class DriftComparer {
     const sides = { declared: declaration?.object, live, applied, isWhole: declaration?.source.type === 'file' };
     const rewriting = declaration && { topology: this.topology, id, live, declaration, isBuiltIn: schema.isBuiltIn };
     const ignores = new ToolIgnores(this.topology, id, live);
-    for (const difference of settleUnknown(compare(sides, schema, policy), declaration, this.topology)) {
+    const deployed = declaration?.afterFailure?.deployed;
+    const found = compare(sides, schema, policy);
+    const differences = deployed
+      ? exceptUnapplied(found, compare({ ...sides, declared: deployed }, schema, policy))
+      : found;
+    for (const difference of settleUnknown(differences, declaration, this.topology)) {
       const plain = plainDifference(difference, declaration, isSecret);
       const origin = originOf(declaration?.origins ?? [], difference.place);
       if (origin) plain.location = origin;

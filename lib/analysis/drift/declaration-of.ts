@@ -1,5 +1,5 @@
 import { resolvedId } from '@/lib/analysis/releases/candidate-ids';
-import { HelmIndex, type HelmRecord } from '@/lib/analysis/releases/helm-index';
+import { activeRecordsOf, HelmIndex, releaseIdOf, type HelmRecord } from '@/lib/analysis/releases/helm-index';
 import { firstLine, LAST_APPLIED } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
 import { kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
@@ -44,7 +44,10 @@ export const helmRecords: DesiredStateProvider = {
   has: (graph, id) => graph.index(HelmIndex).has(id),
   declarationOf(topology, id, live) {
     const record = live && wasTakenOver(live) ? undefined : releaseOf(id, live, topology);
-    return record && (isSettled(record) ? fromHelm(id, record) : null);
+    if (record?.status !== 'failed') return record && (isSettled(record) ? fromHelm(id, record) : null);
+    const [, deployed] = activeRecordsOf(topology, releaseIdOf(record));
+    const earlier = deployed?.manifests.has(id) ? fromHelm(id, deployed) : undefined;
+    return { ...fromHelm(id, record), afterFailure: { deployed: earlier?.object } };
   },
 };
 

@@ -22,6 +22,7 @@ export const EXCUSE_NOTES: Record<Excuse, string> = {
   unattributed: 'It is not declared, and without managedFields it cannot be told who added it.',
   autoscaler: 'An autoscaler sets the replicas.',
   injected: 'A certificate injector fills it in.',
+  unapplied: 'It is as the last deployed revision declares it. The failed upgrade did not reach it.',
   'unknown-field': 'The kind has no such field, so the API server drops it.',
   'other-version': 'It is declared in another API version, so it is not comparable.',
   'other-key': 'The two values were not digested under the same key, so they are not comparable.',

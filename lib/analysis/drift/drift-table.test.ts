@@ -57,6 +57,13 @@ describe('declarations', () => {
     expect(driftSummary(db).notices.map(({ code }) => code)).toEqual(codes);
   });
 
+  it('take neither revision for drift after a failed upgrade, and miss nothing that only the failed one has', () => {
+    const added = { ...web(1), metadata: { ...web(1).metadata, name: 'added' } };
+    const records = [helmRecord(2, 'failed', [web(3), added]), helmRecord(1, 'deployed', [web(2)])];
+    const drifted = (replicas: number) => driftSummary(clusterOf([...records, web(replicas)]).read()).drifted.length;
+    expect([2, 3, 9].map(drifted)).toEqual([0, 0, 1]);
+  });
+
   it('leave out an annotation that was copied, or that a later applier outdated', () => {
     const managedFields = [
       owns('kubectl-client-side-apply', [`metadata>annotations>${LAST_APPLIED}`]),

@@ -113,7 +113,7 @@ export function releaseNotices(record: HelmRecord): DriftNotice[] {
     return [{ code: 'helm-unavailable', message: `${subject} could not be read in full: ${problem}.` }];
   if (!isSettled(record))
     return [{ code: 'helm-unsettled', message: `${subject} is ${status}, so it is not compared yet.` }];
-  const message = `${subject} failed. It is the one compared, so parts of it may never have been applied.`;
+  const message = `${subject} failed, so only what differs from both it and the last deployed revision is drift.`;
   return status === 'failed' ? [{ code: 'helm-unsettled', message }] : [];
 }
 

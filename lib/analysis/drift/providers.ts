@@ -15,6 +15,8 @@ export type Declaration = {
   usesLookup?: true;
   /** When a Helm record arrived during a watch. Its objects may be a moment behind. */
   watchedAt?: number;
+  /** After a failed upgrade, the object as it was last deployed, if it was. The upgrade may never have reached it. */
+  afterFailure?: { deployed?: JsonObject };
 };
 
 export type DesiredStateProvider = {

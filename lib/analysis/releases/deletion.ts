@@ -1,7 +1,7 @@
 // What becomes of a release's members when it is deleted, by each tool's own rules.
 import { Field } from '@/lib/k8s/field';
-import { isOfKind, parseId, type ObjectId } from '@/lib/k8s/identity';
-import { ARGO_APPLICATION, CRD, FLUX_KUSTOMIZATION, HELM_RELEASE } from '@/lib/k8s/kind-keys';
+import { isOfKind, objectId, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { ARGO_APPLICATION, CRD, FLUX_KUSTOMIZATION, HELM_RELEASE, SERVICE_ACCOUNT } from '@/lib/k8s/kind-keys';
 import type { Edge } from '@/lib/k8s/wire';
 import type { Topology } from '@/lib/store/topology';
 import { hasSetting } from './exemptions';
@@ -12,7 +12,7 @@ const CASCADE = /^resources-finalizer\.argocd\.argoproj\.io(\/(background|foregr
 
 /** The edges to its members that exist. On those that stay, `note` says why. */
 export function deletionOf(topology: Topology, release: ObjectId): { edge: Edge; isDeleted: boolean }[] {
-  const whyAllStay = whyNothingIsDeleted(release, new Field(topology.body(release)));
+  const whyAllStay = whyNothingIsDeleted(topology, release);
   return memberEdges(topology, release).flatMap((edge) => {
     if (!topology.get(edge.to) && !isOfKind(edge.to, HELM_RELEASE)) return [];
     const note = whyAllStay ?? whyKept(edge, new Field(topology.body(edge.to)));
@@ -20,13 +20,23 @@ export function deletionOf(topology: Topology, release: ObjectId): { edge: Edge;
   });
 }
 
-function whyNothingIsDeleted(release: ObjectId, body: Field): string | undefined {
+function whyNothingIsDeleted(topology: Topology, release: ObjectId): string | undefined {
+  const body = new Field(topology.body(release));
   const spec = body.get('spec');
   if (isOfKind(release, ARGO_APPLICATION)) {
     const hasFinalizer = body.get('metadata', 'finalizers').strings.some((name) => CASCADE.test(name));
-    return hasFinalizer ? undefined : 'no resources finalizer, which only the UI and the argocd command would add';
+    if (!hasFinalizer) return 'no resources finalizer, which only the UI and the argocd command would add';
+    return spec.get('syncPolicy', 'syncOptions').strings.find((option) => option === 'Delete=false');
   }
   if (spec.get('suspend').isTrue) return 'suspended';
+  const account = spec.get('serviceAccountName').string;
+  const { namespace } = parseId(release);
+  if (
+    account &&
+    topology.covers(SERVICE_ACCOUNT, namespace) &&
+    !topology.get(objectId(SERVICE_ACCOUNT, namespace, account))
+  )
+    return `its ServiceAccount ${account} is gone`;
   if (!isOfKind(release, FLUX_KUSTOMIZATION)) return undefined;
   const policy = spec.get('deletionPolicy').string ?? 'MirrorPrune';
   if (policy === 'Orphan') return 'deletionPolicy: Orphan';
@@ -42,8 +52,10 @@ function whyKept({ from, to, field }: Edge, member: Field): string | undefined {
       ['ssa', 'ignore'],
     ] as const;
     const found = settings.find(([key, value]) => hasSetting(member, `${KUSTOMIZE_GROUP}/${key}`, value));
-    const labelled = member.get('metadata', 'labels', `${KUSTOMIZE_GROUP}/name`).string;
-    return found?.join(': ') ?? (labelled && labelled !== parseId(from).name ? `labelled for ${labelled}` : undefined);
+    const labels = member.get('metadata', 'labels').stringMap;
+    const [name, namespace] = [labels[`${KUSTOMIZE_GROUP}/name`], labels[`${KUSTOMIZE_GROUP}/namespace`]];
+    const isOwn = name === parseId(from).name && namespace === parseId(from).namespace;
+    return found?.join(': ') ?? (isOwn ? undefined : name ? `labelled for ${name}` : "without Flux's labels");
   }
   if (annotations.get('helm.sh/resource-policy').string?.toLowerCase() === 'keep') return 'resource-policy: keep';
   if (!isOfKind(from, ARGO_APPLICATION))

@@ -28,8 +28,9 @@ export type GitOpsStatus = {
   selfHeals: boolean;
 };
 
-/** With these reasons Flux has nothing to apply. */
-const CANNOT_APPLY = /^(BuildFailed|ArtifactFailed|DependencyNotReady|SourceNotReady|AccessDenied)$/;
+/** With these reasons Flux has nothing to apply, or one failed dry run holds back the other objects too. */
+const CANNOT_APPLY =
+  /^(BuildFailed|ArtifactFailed|DependencyNotReady|SourceNotReady|AccessDenied|ReconciliationFailed)$/;
 
 /** The status of the release that deploys an object. */
 export function gitOpsStatus(id: ObjectId, topology: Topology): GitOpsStatus | undefined {
@@ -95,8 +96,15 @@ function argoStatus(application: Field): Status {
     revision: (sync.get('status').string === 'Synced' ? undefined : lastDeployed(application)) ?? revisionsAt(sync),
     sync: sync.get('status').string,
     message: application.get('status', 'conditions').items()[0]?.get('message').string,
-    selfHeals: automated.get('selfHeal').isTrue && isAutomated,
+    selfHeals: automated.get('selfHeal').isTrue && isAutomated && !hasFailedAt(application, revisionsAt(sync)),
   };
+}
+
+/** Argo CD does not sync a revision again by itself once that has failed. */
+function hasFailedAt(application: Field, revision: string | undefined): boolean {
+  const operation = application.get('status', 'operationState');
+  const hasFailed = /^(Failed|Error)$/.test(operation.get('phase').string ?? '');
+  return hasFailed && (revisionsAt(operation.get('syncResult')) ?? revision) === revision;
 }
 
 function lastDeployed(application: Field): string | undefined {
@@ -109,7 +117,10 @@ function fluxStatus(release: ObjectId, body: Field, topology: Topology): Status 
   const ready = conditionOf(body, 'Ready');
   const isReady = ready?.status === 'True';
   const isSuspended = spec.get('suspend').isTrue;
-  const corrects = isOfKind(release, FLUX_KUSTOMIZATION) || spec.get('driftDetection', 'mode').string === 'enabled';
+  // helm-controller looks for drift only while the newest revision is deployed.
+  const isDeployed = (status.get('history').items()[0]?.get('status').string ?? 'deployed') === 'deployed';
+  const corrects =
+    isOfKind(release, FLUX_KUSTOMIZATION) || (spec.get('driftDetection', 'mode').string === 'enabled' && isDeployed);
   return {
     sources: [fluxSource(spec, parseId(release).namespace ?? '', topology)],
     revision: status.get('lastAppliedRevision').string ?? status.get('lastAttemptedRevision').string,

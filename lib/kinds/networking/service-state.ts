@@ -59,7 +59,8 @@ function healthOfPods(service: Summary, pods: Summary[], ctx: RuleContext): Heal
     targetPorts.length > 0 &&
     service.facts.serviceType !== 'Headless' &&
     pods.every(({ applied }) => applied) &&
-    !pods.some(isReached)
+    !pods.some(isReached) &&
+    ctx.covers(POD, service.namespace)
   )
     return { state: 'degraded', reason: 'No pod has the port that it names', gaps: noReadyPods() };
   if (pods.some(({ facts, health }) => facts.ready && health.state !== 'terminating')) return { state: 'converged' };

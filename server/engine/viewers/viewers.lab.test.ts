@@ -73,7 +73,9 @@ function writeDesired(): string {
 
 beforeAll(async () => {
   lab = await sharedLab('cluster');
-  const applied = lab.apply(documents(...NAMES.map(tenant), helmRecord('maple', NAMES), RIGHTS));
+  const applied = lab.apply(
+    documents(...NAMES.map(tenant), helmRecord('maple', NAMES), helmRecord('birch', []), RIGHTS),
+  );
   await Promise.all([applied, lab.setMetrics(true)]);
   engine = (await createEngine({ kubeconfig: lab.kubeconfigFor('driftmap'), desired: [writeDesired()] }))!;
   const history = historyFor(engine, join(lab.folder, 'data'), { maxAgeMs: 1e9, maxBytes: 1e9 })!;

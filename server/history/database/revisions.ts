@@ -45,15 +45,21 @@ export class Revisions {
       if (!isKnown && attemptBegun(key, before, after)) return this.begin(attempt, seq, at);
     }
     if (type === undefined || type === 'record') return undefined;
-    const isProgress =
-      attempt !== undefined && type === 'changed' && write.fields.every(({ field }) => PROGRESS.test(field));
+    const isProgress = type === 'changed' && write.fields.every(({ field }) => PROGRESS.test(field));
+    // A sync that is asked for has no attempt yet, and belongs to the one that follows.
+    const asked = isProgress && !attempt && before && mayTellOfAttempts(key) ? attemptOf(key, before) : undefined;
+    if (asked) {
+      this.waiting.push({ seq, at, names: asked.names, isTaken: false });
+      return undefined;
+    }
     const about = after && isEventId(key) ? this.namesByRelease.get(readEvent(after).object) : undefined;
     if (attempt) this.namesByRelease.set(key, attempt.names);
     else this.namesByRelease.delete(key);
-    const names = isProgress ? attempt.names : (about ?? deployerNames(write));
+    const isOwnProgress = isProgress && attempt !== undefined;
+    const names = isOwnProgress ? attempt.names : (about ?? deployerNames(write));
     if (names.length === 0) return undefined;
     const open = this.find(names);
-    const grace = isProgress || about || open?.attempt.outcome === 'uninstalled' ? AFTERMATH_MS : LATE_MS;
+    const grace = isOwnProgress || about || open?.attempt.outcome === 'uninstalled' ? AFTERMATH_MS : LATE_MS;
     const isTaken = open !== undefined && at <= Math.min(open.endsAt, (open.doneAt ?? Infinity) + grace);
     if (!isTaken || (open.doneAt !== undefined && grace === LATE_MS)) this.waiting.push({ seq, at, names, isTaken });
     return isTaken ? open.seq : undefined;

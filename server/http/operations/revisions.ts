@@ -34,7 +34,7 @@ export const revisionsOperation = serverOperation({
   summary: "A release's latest revisions, with the fields that each one changed",
   input: objectQuerySchema,
   needsObjects: true,
-  tenantCheck: { queries: ({ name }) => [`id=${objectId(HELM_RELEASE, name, name)}`] },
+  tenantCheck: { queries: ({ name }) => [`id=${objectId(HELM_RELEASE, name, `${name}-chart`)}`] },
   async answer(context, { id }) {
     const { topology } = context.db;
     known(id, release(context.db, id));

@@ -39,7 +39,7 @@ function everyScreen(tenant: Tenant): string[] {
     ...section.unwrap().options.map((each) => `view=controllers&section=${each}`),
     ...LENSES.flatMap((lens) => places.map((place) => `view=map&lens=${lens}&${place}`)),
     ...places.map((place) => `view=map&group=release&${place}`),
-    `view=releases&release=helm.sh/Release/${name}/${name}`,
+    `view=releases&release=helm.sh/Release/${name}/${name}-chart`,
     ...places.map((place) => `view=hierarchy&kind=all&${place}`),
     ...tenantIds(tenant).map((id) => `view=map&focus=${id}&selected=${id}`),
     ...[...STORIES, ...CATEGORY_WALKTHROUGHS, ...explained].flatMap(({ id, steps }) =>

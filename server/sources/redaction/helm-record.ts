@@ -12,6 +12,7 @@ import { formatBytes } from '@/server/platform/text/limits';
 import { placed } from '@/server/sources/files/kind-scopes';
 import { readManifests } from '@/server/sources/files/manifests';
 import { spellingsOf } from './redact-secret';
+import { withoutRefusedValues } from './refusals';
 
 /** A record holds at most 1 MiB, and real ones grow about tenfold. */
 export const MAX_RELEASE_BYTES = 32 * 1024 * 1024;
@@ -98,6 +99,6 @@ function contentOf(bytes: Buffer, home: string): Omit<HelmRevision, 'release' | 
 /** The API server's refusal, which Helm notes, may quote a whole patch or the value of a Secret. */
 function withoutValues(description: string, objects: readonly KubeObject[]): string {
   const values = objects.flatMap((object) => (object.kind === 'Secret' ? spellingsOf(object) : []));
-  const masked = values.reduce((text, value) => text.replaceAll(value, REDACTED), description);
+  const masked = values.reduce((text, value) => text.replaceAll(value, REDACTED), withoutRefusedValues(description));
   return masked.replace(/"?(map\[|[\w.&[\]]*\{).*/s, '…').slice(0, LONGEST_DESCRIPTION);
 }

@@ -15,9 +15,10 @@ import type { Mask } from './credentials/values';
 import { DigestKey } from './digest-key';
 import { revisionIn } from './helm-record';
 import { redactSecret, VALUE_SECTIONS } from './redact-secret';
+import { withoutRefusals } from './refusals';
 
 /** Raise it when the built-in rules find more, so that stored history and baselines are masked again. */
-const RULES_VERSION = 2;
+const RULES_VERSION = 3;
 const DEFAULT_SETTINGS: MaskingSettings = { names: [], exempt: [], references: {} };
 /** The API groups of workloads and their configuration. */
 const WORKLOAD_API = /^(v1$|(apps|batch)\/)/;
@@ -102,7 +103,7 @@ export class Redactor {
     // Events are never compared, so their messages need no digests.
     const mask = isEventId(`${kind}/`) ? hide : this.maskFor(object, kind);
     const job = { mask, references: own(this.settings.references, kind), replace: this.embedded };
-    if (!isSecret(object) && !isHelmRecord(object)) return this.masker.mask(object, job) as KubeObject;
+    if (!isSecret(object) && !isHelmRecord(object)) return this.masker.mask(withoutRefusals(object), job) as KubeObject;
     const id = idOf(object);
     const safe = redactSecret(object, (entry, value) => this.key.digest(id, entry, value));
     return this.masker.mask(safe, job) as KubeObject;

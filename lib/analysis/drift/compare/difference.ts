@@ -11,6 +11,7 @@ export type Excuse =
   | 'unattributed'
   | 'autoscaler'
   | 'injected'
+  | 'unapplied'
   | 'unknown-field'
   | 'other-version'
   | 'other-key'
