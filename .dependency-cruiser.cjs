@@ -1,5 +1,16 @@
 // The layers of docs/architecture.md. A folder may import only those before it. Type imports count too.
-const ANALYSES = ['health', 'rbac', 'audit', 'releases', 'drift', 'loops', 'controllers', 'incidents', 'posture'];
+const ANALYSES = [
+  'health',
+  'rbac',
+  'audit',
+  'releases',
+  'drift',
+  'loops',
+  'controllers',
+  'incidents',
+  'posture',
+  'hazards',
+];
 const LIB = [
   ...['k8s', 'query', 'kinds', 'store', ...ANALYSES.map((name) => `analysis/${name}`)].map((name) => `lib/${name}/`),
   'lib/analysis/[^/]+$',

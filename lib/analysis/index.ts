@@ -5,6 +5,7 @@ import { controllers } from './controllers';
 import { drift } from './drift';
 import type { DriftOptions } from './drift/policy';
 import type { DriftAnalysis } from './drift/providers';
+import { hazards } from './hazards';
 import { health } from './health';
 import type { Rule } from './health/cluster-view';
 import { loops } from './loops';
@@ -12,7 +13,17 @@ import { posture } from './posture';
 import { rbac } from './rbac';
 import { releases } from './releases';
 
-export const ANALYSES: readonly DriftAnalysis[] = [health, rbac, audit, releases, drift, loops, controllers, posture];
+export const ANALYSES: readonly DriftAnalysis[] = [
+  health,
+  rbac,
+  audit,
+  releases,
+  drift,
+  loops,
+  controllers,
+  posture,
+  hazards,
+];
 
 export const RULES: readonly Rule[] = ANALYSES.flatMap(({ rules = [] }) => rules);
 

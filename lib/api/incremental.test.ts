@@ -1,11 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { createGraph } from '@/lib/analysis';
+import { ANALYSES, createGraph } from '@/lib/analysis';
 import { directoryOf } from '@/lib/analysis/controllers/directory';
 import { COLLECTION_MS } from '@/lib/analysis/controllers/findings/orphans';
 import { against } from '@/lib/analysis/drift/baselines/against';
 import { Baseline } from '@/lib/analysis/drift/baselines/baseline';
 import { driftSummary } from '@/lib/analysis/drift/report';
+import { hazards } from '@/lib/analysis/hazards';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
 import { findings, incidents } from '@/lib/analysis/incidents/findings';
@@ -15,6 +16,7 @@ import { isEventId } from '@/lib/k8s/events';
 import { idOf } from '@/lib/k8s/identity';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import type { SourceEvent } from '@/lib/k8s/source-event';
+import type { Plugin } from '@/lib/store/graph';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { randomEvents } from '@/lib/testing/random-cluster';
 import { applyDelta, diff } from '@/lib/views/delta';
@@ -43,6 +45,14 @@ const QUERIES = [
 
 const overTheWire = <T>(value: T) => JSON.parse(JSON.stringify(value)) as T;
 
+/** A hazard's severity depends on the changes that were seen, by design. Here every hazard is as at first sight. */
+const forgetful: Plugin = {
+  ...hazards,
+  indexers: (graph, options) =>
+    (hazards.indexers?.(graph, options) ?? []).map((indexer) => Object.assign(indexer, { follow: undefined })),
+};
+const WITHOUT_PAST = { plugins: ANALYSES.map((each) => (each === hazards ? forgetful : each)) };
+
 /** A graph given only what the events left standing, in another order. */
 function rebuilt(events: SourceEvent[]) {
   const last = new Map<string, SourceEvent>();
@@ -51,7 +61,7 @@ function rebuilt(events: SourceEvent[]) {
     else if (event.type === 'delete') last.delete(event.id);
     else if (event.type === 'coverage') last.set(event.coverage.kind, event);
   }
-  const cluster = clusterOf([]);
+  const cluster = clusterOf([], WITHOUT_PAST);
   for (const event of [...last.values()].reverse()) cluster.graph.apply(event, NOW);
   return cluster;
 }
@@ -130,7 +140,9 @@ describe('what queries keep', () => {
       },
     );
     fc.assert(property, { seed: SEED, numRuns: 200 });
-    expect([...seen]).toEqual(expect.arrayContaining(['degraded', 'stalled', 'missing-reference', 'drift', 'orphan']));
+    expect([...seen]).toEqual(
+      expect.arrayContaining(['degraded', 'stalled', 'missing-reference', 'drift', 'orphan', 'broken-call']),
+    );
   });
 
   it('is as it was after an overlay, under which it equals the graph with those changes', () => {
@@ -232,7 +244,7 @@ describe('after any order of upserts and deletes', () => {
   it('the graph equals one built from scratch', () => {
     const seen = new Set<string>();
     const property = fc.property(randomEvents, (events) => {
-      const live = clusterOf([]);
+      const live = clusterOf([], WITHOUT_PAST);
       for (const [step, event] of events.entries()) {
         live.graph.apply(event, NOW + step * STEP_MS);
         live.read(NOW + step * STEP_MS);
@@ -249,7 +261,7 @@ describe('after any order of upserts and deletes', () => {
 
   it('a snapshot plus its deltas equals a fresh view', () => {
     const property = fc.property(randomEvents, fc.constantFrom(...QUERIES), (events, query) => {
-      const live = clusterOf([]);
+      const live = clusterOf([], WITHOUT_PAST);
       let sent = screen(live.read(), query);
       let held = overTheWire(sent);
       const update = (now: number) => {

@@ -26,6 +26,8 @@ export type Facts = {
   containers?: readonly string[];
   /** The ports that a pod or template declares, or that a Service exposes. Only a container's has a protocol. */
   ports?: readonly { port: number; name?: string; protocol?: string }[];
+  /** A pod or template that uses its Node's network. */
+  hostNetwork?: true;
   /** The container ports, by number or name, that a Service forwards to. */
   targetPorts?: readonly { port: number | string; protocol: string }[];
   /** The type of a Service, or `Headless`. */

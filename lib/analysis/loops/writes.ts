@@ -48,7 +48,7 @@ function replicasSubresource(object: KubeObject, manager: string | undefined): s
 }
 
 /** FNV-1a, cut to a size that needs no allocation. */
-function fingerprint(value: Json | undefined): number {
+export function fingerprint(value: Json | undefined): number {
   if (value === undefined) return ABSENT;
   const text = JSON.stringify(value);
   let hash = 0x811c9dc5;

@@ -1,8 +1,8 @@
 import type { ClusterView, Focus } from '@/lib/analysis/health/cluster-view';
 import { isSystemNamespace } from '@/lib/analysis/rbac/kubernetes-own';
 import { getOrCreate, groupBy } from '@/lib/k8s/collections';
-import type { Field } from '@/lib/k8s/field';
-import { CLUSTER_SCOPE, type ObjectId } from '@/lib/k8s/identity';
+import { Field } from '@/lib/k8s/field';
+import { CLUSTER_SCOPE, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { CRON_JOB, POD } from '@/lib/k8s/kind-keys';
 import type { Summary } from '@/lib/kinds/definition';
 import { query } from '@/lib/query/query';
@@ -25,17 +25,26 @@ export function hasTemplate(topology: Topology, summary: Summary): boolean {
 }
 
 /** What has a pod's `metadata` and `spec`: a workload's template, or the pod itself. */
-export function podIn(object: Field, { kindKey }: Summary): Field {
+export function podIn(object: Field, { kindKey }: Pick<Summary, 'kindKey'>): Field {
   if (kindKey === POD) return object;
   return object.get('spec', ...(kindKey === CRON_JOB ? ['jobTemplate', 'spec'] : []), 'template');
+}
+
+/** The paths of some fields of a workload's pod template, or of a pod. Each is given as `spec.dnsPolicy` is. */
+export function podFields(id: ObjectId, ...paths: string[]): string[] {
+  const pod = podIn(new Field(undefined), parseId(id));
+  return paths.map((path) => pod.get(...path.split('.')).path);
+}
+
+/** The highest workload above a pod or workload, or else the object itself. */
+export function workloadOf(topology: Topology, summary: Summary): Summary {
+  return ancestorsOf(topology, summary).findLast((each) => hasTemplate(topology, each)) ?? summary;
 }
 
 export const workloadsIn = query(findWorkloads);
 
 function findWorkloads(db: ClusterView, namespace: string): Workload[] {
   const { topology } = db;
-  const topOf = (summary: Summary): Summary =>
-    ancestorsOf(topology, summary).findLast((each) => hasTemplate(topology, each)) ?? summary;
   const workloads = new Map<ObjectId, Workload>();
   const entryOf = (top: Summary): Workload => getOrCreate(workloads, top.id, () => ({ top, pods: [] }));
 
@@ -43,13 +52,13 @@ function findWorkloads(db: ClusterView, namespace: string): Workload[] {
     // A kind without a role may be a custom one with a template.
     if ((topology.definition(kind).role ?? 'workload') !== 'workload') continue;
     for (const summary of topology.list(kind, namespace)) {
-      if (!summary.facts.dormant && hasTemplate(topology, summary)) entryOf(topOf(summary));
+      if (!summary.facts.dormant && hasTemplate(topology, summary)) entryOf(workloadOf(topology, summary));
     }
   }
   const pods = topology.list(POD, namespace).filter(({ facts }) => !facts.dormant);
   // Siblings have the same ancestors, which are looked up once.
   for (const siblings of groupBy(pods, ({ owners }) => owners.map((each) => each.uid ?? each.name).join()).values()) {
-    const top = topOf(siblings[0]);
+    const top = workloadOf(topology, siblings[0]);
     for (const pod of siblings) entryOf(top === siblings[0] ? pod : top).pods.push(pod);
   }
   return [...workloads.values()];

@@ -25,7 +25,7 @@ export function checkService(service: Summary, ctx: RuleContext): LocalFinding[]
   return backing.by === 'workloads' ? checkTargetPorts(service, backing.workloads, ctx) : [];
 }
 
-function checkTargetPorts(service: Summary, backends: Summary[], ctx: RuleContext): LocalFinding[] {
+export function checkTargetPorts(service: Summary, backends: Summary[], ctx: RuleContext): LocalFinding[] {
   const declared = backends.flatMap(({ facts }) => facts.ports ?? []);
   // A name is looked up among the ports of its own protocol only.
   const isDeclared = (target: Target): boolean =>

@@ -1,15 +1,12 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { hasTemplate, podIn } from '@/lib/analysis/posture/workloads';
+import { hasTemplate } from '@/lib/analysis/posture/workloads';
 import { unique } from '@/lib/k8s/collections';
-import { Field } from '@/lib/k8s/field';
 import { objectId, type ObjectId } from '@/lib/k8s/identity';
 import { POD, SERVICE } from '@/lib/k8s/kind-keys';
 import type { Labels } from '@/lib/k8s/selector';
 import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { protocolOf } from '@/lib/kinds/protocol';
 import { isRunningPod } from '@/lib/kinds/targets';
-import { containersOf, isLongRunning } from '@/lib/kinds/workloads/template/containers';
 import { kindAliases } from '@/lib/store/kind-names';
 import { isAddress } from './addresses';
 import { spell } from './spell';
@@ -42,26 +39,17 @@ export function outsider(ip: string): Party {
   return { namespace: null, labels: {}, ips: [ip], hostNetwork: false, ports: [] };
 }
 
-export function partyOf({ topology }: ClusterView, summary: Summary): Party {
-  const { id, namespace, facts, labels } = summary;
-  const spec = podIn(new Field(topology.body(id)), summary).get('spec');
-  const ports = containersOf(spec)
-    .filter(isLongRunning)
-    .flatMap(({ field }) => field.itemsAt('ports'))
-    .map((item) => ({
-      name: item.get('name').string,
-      port: item.get('containerPort').number,
-      protocol: protocolOf(item),
-    }));
-  const hostNetwork = spec.get('hostNetwork').isTrue;
-  return { id, namespace, labels: facts.templateLabels ?? labels, ips: facts.ips ?? [], hostNetwork, ports };
+export function partyOf({ id, namespace, facts, labels }: Summary): Party {
+  const ports = (facts.ports ?? []).map(({ name, port, protocol = 'TCP' }) => ({ name, port, protocol }));
+  const { templateLabels, ips = [], hostNetwork = false } = facts;
+  return { id, namespace, labels: templateLabels ?? labels, ips, hostNetwork, ports };
 }
 
 /** A workload stands for its pods, which have addresses and more labels than its template. Without any, that does. */
 export function partiesOf(db: ClusterView, named: Summary | string): Party[] {
   if (typeof named === 'string') return [outsider(named)];
   const pods = db.topology.descendants(named).filter(isRunningPod);
-  return (pods.length > 0 ? pods : [named]).map((each) => partyOf(db, each));
+  return (pods.length > 0 ? pods : [named]).map(partyOf);
 }
 
 /** The object that a person's words name, or an address that is no pod's or Service's. */
@@ -106,5 +94,5 @@ function ownerOfAddress(db: ClusterView, ip: string): Summary | undefined {
   return [SERVICE, POD]
     .flatMap((kind) => db.topology.list(kind, null))
     .filter(({ facts }) => !facts.dormant && facts.ips?.includes(ip))
-    .find((each) => each.kindKey === SERVICE || !partyOf(db, each).hostNetwork);
+    .find((each) => each.kindKey === SERVICE || !each.facts.hostNetwork);
 }

@@ -5,7 +5,8 @@ import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { NETWORK_POLICY } from '@/lib/kinds/networking/keys';
 import { describePeer, directionsOf, portsOf, type Direction } from '@/lib/kinds/networking/network-policy';
-import type { Topology } from '@/lib/store/topology';
+import { query } from '@/lib/query/query';
+import type { Topology, TopologyDb } from '@/lib/store/topology';
 import type { Party } from './parties';
 import { PluginPolicies, type PluginPolicy } from './plugin-policies';
 import { governs, policiesIn } from './policies';
@@ -138,14 +139,19 @@ export class PolicyEvaluator {
 
   private isolatorsIn(namespace: string | null): Isolator[] {
     return getOrCreate(this.isolators, namespace, () =>
-      policiesIn(this.topology, namespace).flatMap((policy) =>
-        directionsOf(new Field(this.topology.body(policy.id)))
-          .filter(({ key }) => key === this.key)
-          .map((direction) => ({ policy, direction })),
-      ),
+      namespace === null
+        ? []
+        : directionsIn(this.topology, namespace).filter(({ direction }) => direction.key === this.key),
     );
   }
 }
+
+/** Cached, since every call of a namespace is checked against its policies. */
+const directionsIn = query(({ topology }: TopologyDb, namespace: string): Isolator[] =>
+  policiesIn(topology, namespace).flatMap((policy) =>
+    directionsOf(new Field(topology.body(policy.id))).map((direction) => ({ policy, direction })),
+  ),
+);
 
 function placeOf({ policy, rule, peer }: Attempt): Decision['policies'][number] {
   return { id: policy.id, field: (peer ?? rule).path };

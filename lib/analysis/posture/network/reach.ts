@@ -58,7 +58,7 @@ export function canReach(db: ClusterView, question: Question): Reach {
 }
 
 /** One pod of each sort is asked about, so that two large workloads do not cost the product of their sizes. */
-function pathsBetween({ topology }: ClusterView, senders: Party[], targets: Target[], isItself: boolean): Path[] {
+export function pathsBetween({ topology }: ClusterView, senders: Party[], targets: Target[], isItself = false): Path[] {
   const [out, into] = [new PolicyEvaluator(topology, 'egress'), new PolicyEvaluator(topology, 'ingress')];
   const origins = unique(senders.map(({ namespace }) => namespace));
   const destinations = unique(targets.map(({ party }) => party.namespace));

@@ -101,7 +101,7 @@ function throughService(db: ClusterView, service: Summary, asked: Port | undefin
   const backing = backingOf(service, selector, ctx);
   if (backing.by === 'unseen') return found([], 'has no pods that can be seen', true);
   const backends = backing.by === 'pods' ? backing.pods : backing.by === 'workloads' ? backing.workloads : [];
-  const parties = backends.map((each) => partyOf(db, each));
+  const parties = backends.map(partyOf);
   const dead =
     backends.length > 0 ? `forwards to the port ${String(to)}, which none of its pods names` : 'selects no pods';
   return found(targetsAt(parties, to, protocol), dead, false);
@@ -116,6 +116,6 @@ function listedTargets(db: ClusterView, service: Summary, name: string | undefin
     const port = ports.find((each) => each.get('name').string === name)?.get('port').number;
     const pods = references.flatMap((each) => topology.targets(each)).filter(({ kindKey }) => kindKey === POD);
     const others = (facts.ips ?? []).filter((ip) => !pods.some((pod) => pod.facts.ips?.includes(ip)));
-    return targetsAt([...pods.map((pod) => partyOf(db, pod)), ...others.map(outsider)], port, protocol);
+    return targetsAt([...pods.map(partyOf), ...others.map(outsider)], port, protocol);
   });
 }

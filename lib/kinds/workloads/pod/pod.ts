@@ -11,7 +11,7 @@ import { named } from '@/lib/kinds/targets';
 import { containersOf, isLongRunning, statusOf, type Container } from '@/lib/kinds/workloads/template/containers';
 import { eachVolume, podSpecRelationships } from '@/lib/kinds/workloads/template/relationships';
 import { securitySections } from '@/lib/kinds/workloads/template/security-context';
-import { containerFacts, containerLabel } from '@/lib/kinds/workloads/template/template';
+import { containerLabel, podSpecFacts } from '@/lib/kinds/workloads/template/template';
 import { ephemeralClaim } from '@/lib/kinds/workloads/template/volumes';
 import { containerFailure } from './container-faults';
 import { isFinished, healthOfPod, timedPodHealth } from './health';
@@ -74,7 +74,7 @@ function facts(object: Field): Facts {
   const containers = containersOf(object.get('spec'));
   const status = object.get('status');
   const addresses = [status.get('podIP'), ...status.itemsAt('podIPs').map((item) => item.get('ip'))];
-  const result = containerFacts(containers);
+  const result = podSpecFacts(object.get('spec'), containers);
   result.containers = containers.map(({ name }) => name);
   result.ips = unique(addresses.flatMap((address) => address.string ?? []));
   const timed = timedPodHealth(object);

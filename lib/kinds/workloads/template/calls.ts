@@ -1,5 +1,7 @@
+import { groupBy } from '@/lib/k8s/collections';
 import type { Field } from '@/lib/k8s/field';
 import { objectId, type ObjectId } from '@/lib/k8s/identity';
+import { own } from '@/lib/k8s/json';
 import { SERVICE } from '@/lib/k8s/kind-keys';
 import type { NamedTarget } from '@/lib/kinds/definition';
 import { containersOf, type Container } from './containers';
@@ -16,24 +18,58 @@ const ADDRESS =
   /^(?<scheme>[a-z][\w+.:-]*:\/{2,3})?(?:[^/]*@)?(?:tcp\()?(?<host>[a-z][a-z\d.-]*)(?<port>:\d{2,5})?(?<rest>[/?#)].*)?$/i;
 /** Datadog gives the name of the cluster agent's Service to its callers, and to the cluster agent itself. */
 const CLUSTER_AGENT_SERVICE = 'DD_CLUSTER_AGENT_KUBERNETES_SERVICE_NAME';
+const SCHEME_PORTS = { 'http://': 80, 'https://': 443, 'ws://': 80, 'wss://': 443 };
 const ORDINAL = /-\d+$/;
 /** Longer text is a script or a document, in which a word that looks like an address proves little. */
 const LONGEST_VALUE = 4096;
 
+/** An address in a pod spec that may be a Service's. */
+export type Call = {
+  service: ObjectId;
+  /** In lower case, as it was written. */
+  host: string;
+  port?: number;
+  /** Where the host is written, and then where the port is, if that is elsewhere. */
+  fields: [string, ...string[]];
+  note: string;
+};
+
 /** The Services whose DNS names appear in a pod spec's variables and arguments. All are guesses. */
 export function calledServices(spec: Field, namespace: string | null): NamedTarget[] {
-  const targets = new Map<ObjectId, NamedTarget>();
-  for (const container of containersOf(spec)) {
-    for (const { name, value, field } of settingsOf(container, namespace)) {
-      for (const id of servicesAt(value, name, namespace)) {
-        if (targets.has(id)) continue;
-        // The value stays out of the note: a URL may hold a password.
-        const note = `${name || 'an argument'} in ${container.name}`;
-        targets.set(id, { id, field: field.path, note, inferred: true, ifPresent: true });
-      }
-    }
-  }
-  return [...targets.values()];
+  return [...groupBy(callsIn(spec, namespace), ({ service }) => service)].map(([id, [{ fields, note }]]) => ({
+    id,
+    field: fields[0],
+    note,
+    inferred: true,
+    ifPresent: true,
+  }));
+}
+
+export function callsIn(spec: Field, namespace: string | null): Call[] {
+  return containersOf(spec).flatMap((container) => {
+    const settings = settingsOf(container, namespace);
+    return settings.flatMap(({ name, value, field }) =>
+      servicesAt(value, name, namespace).map((service): Call => {
+        const { scheme = '', host = '', port } = ADDRESS.exec(value)?.groups ?? {};
+        const beside = port === undefined ? portBeside(name, settings) : undefined;
+        const written = port?.slice(1) ?? beside?.value;
+        return {
+          service,
+          host: host.toLowerCase(),
+          port: written === undefined ? own(SCHEME_PORTS, scheme.toLowerCase()) : Number(written),
+          fields: beside ? [field.path, beside.field.path] : [field.path],
+          // The value stays out of the note: a URL may hold a password.
+          note: `${name || 'an argument'} in ${container.name}`,
+        };
+      }),
+    );
+  });
+}
+
+/** DB_PORT for DB_HOST. */
+function portBeside(hostSetting: string, settings: readonly Setting[]): Setting | undefined {
+  const wanted = hostSetting.toLowerCase().replace(/host(name)?$/, 'port');
+  return settings.find(({ name, value }) => name.toLowerCase() === wanted && /^\d{1,5}$/.test(value));
 }
 
 export function settingsOf({ field: container }: Container, namespace: string | null): Setting[] {

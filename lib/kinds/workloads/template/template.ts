@@ -19,7 +19,7 @@ export function podTemplateAt(path: readonly string[]): PodTemplate {
     relationships: podSpecRelationships([...path, 'spec']),
     facts: (object) => ({
       templateLabels: object.get(...path, 'metadata', 'labels').stringMap,
-      ...containerFacts(containersOf(object.get(...path, 'spec'))),
+      ...podSpecFacts(object.get(...path, 'spec')),
     }),
     sections: (object) => {
       const spec = object.get(...path, 'spec');
@@ -35,7 +35,7 @@ export function podTemplateAt(path: readonly string[]): PodTemplate {
 /** Where most workloads keep it. */
 export const SPEC_TEMPLATE = podTemplateAt(['spec', 'template']);
 
-export function containerFacts(containers: Container[]): Facts {
+export function podSpecFacts(spec: Field, containers: Container[] = containersOf(spec)): Facts {
   const ports = containers
     .filter(isLongRunning)
     .flatMap(({ field }) => field.itemsAt('ports'))
@@ -43,7 +43,8 @@ export function containerFacts(containers: Container[]): Facts {
       const port = item.get('containerPort').number;
       return port === undefined ? [] : [{ port, name: item.get('name').string, protocol: protocolOf(item) }];
     });
-  return { ports, images: unique(containers.flatMap(({ field }) => field.get('image').string ?? [])) };
+  const images = unique(containers.flatMap(({ field }) => field.get('image').string ?? []));
+  return spec.get('hostNetwork').isTrue ? { ports, images, hostNetwork: true } : { ports, images };
 }
 
 export function containerLabel({ name, role }: Container): string {

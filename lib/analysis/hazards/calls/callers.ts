@@ -1,0 +1,55 @@
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { hasTemplate, podIn } from '@/lib/analysis/posture/workloads';
+import { groupBy } from '@/lib/k8s/collections';
+import { Field } from '@/lib/k8s/field';
+import type { ObjectId } from '@/lib/k8s/identity';
+import { POD } from '@/lib/k8s/kind-keys';
+import { callsIn, type Call } from '@/lib/kinds/workloads/template/calls';
+import { query } from '@/lib/query/query';
+
+/** What a workload's template, or a bare pod, says about its calls. */
+export type Caller = {
+  id: ObjectId;
+  /** One for each host and port. */
+  calls: Call[];
+  /** False when it is scaled to zero, suspended or being deleted. */
+  isActive: boolean;
+  dnsPolicy: string;
+  hostNetwork: boolean;
+  nameservers: string[];
+  searches: string[];
+};
+
+/** The top-level workloads and bare pods that may call a Service. No change of status affects it. */
+export const callersIn = query(({ wiring: { topology } }: ClusterView, namespace: string): ObjectId[] =>
+  topology
+    .everythingIn(namespace)
+    .filter(({ facts, references }) => !facts.dormant && references.some(({ type }) => type === 'calls'))
+    .filter((each) => each.kindKey === POD || hasTemplate(topology, each))
+    .filter((each) => !topology.owners(each).some((owner) => hasTemplate(topology, owner)))
+    .map(({ id }) => id),
+);
+
+export const callerOf = query(({ topology }: ClusterView, id: ObjectId): Caller | undefined => {
+  const summary = topology.get(id);
+  if (summary === undefined) return undefined;
+  const object = new Field(topology.body(id));
+  const spec = podIn(object, summary).get('spec');
+  // A name in /etc/hosts never reaches DNS.
+  const aliases = spec.itemsAt('hostAliases').flatMap((alias) => alias.get('hostnames').strings);
+  const calls = callsIn(spec, summary.namespace).filter(({ host }) => !aliases.includes(host));
+  const isIdle = summary.facts.wantsNoPods ?? object.get('spec', 'suspend').isTrue;
+  return {
+    id,
+    calls: [...groupBy(calls, keyOf).values()].map(([first]) => first),
+    isActive: !isIdle && summary.health.state !== 'terminating',
+    dnsPolicy: spec.get('dnsPolicy').string ?? 'ClusterFirst',
+    hostNetwork: summary.facts.hostNetwork ?? false,
+    nameservers: spec.get('dnsConfig', 'nameservers').strings,
+    searches: spec.get('dnsConfig', 'searches').strings,
+  };
+});
+
+export function keyOf({ service, host, port }: Call): string {
+  return [service, host, port].join(' ');
+}

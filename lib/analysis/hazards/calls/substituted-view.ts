@@ -1,0 +1,61 @@
+import { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { reachable } from '@/lib/k8s/collections';
+import type { KindKey, KubeObject, ObjectId } from '@/lib/k8s/identity';
+import { matches, type Selector } from '@/lib/k8s/selector';
+import { compareText } from '@/lib/k8s/text';
+import type { Summary } from '@/lib/kinds/definition';
+import { QueryCache } from '@/lib/query/cache';
+import type { Input } from '@/lib/query/inputs';
+import { Topology } from '@/lib/store/topology';
+import type { Version } from './routing-changes';
+
+type Versions = ReadonlyMap<ObjectId, Version | undefined>;
+
+/**
+ * The cluster with other versions of a few objects, where undefined stands for none. Unlike an overlay it changes
+ * nothing, so a query can use it. What those objects own is left out, so that a workload's template stands for its pods.
+ * It has no health table.
+ */
+export function substituted({ topology }: ClusterView, versions: Versions): ClusterView {
+  const owned = reachable(versions.keys(), (id) => topology.dependents(id).map((dependent) => dependent.id));
+  const cache = new QueryCache();
+  // No grace period is left to wait for.
+  cache.advanceTo(Number.MAX_SAFE_INTEGER);
+  return new ClusterView(
+    new SubstitutedTopology(topology, new Map([...owned].map((id) => [id, versions.get(id)])), cache),
+  );
+}
+
+class SubstitutedTopology extends Topology {
+  constructor(
+    private readonly real: Topology,
+    private readonly versions: Versions,
+    cache: QueryCache,
+  ) {
+    super(real.graph, real.scope, cache);
+  }
+
+  /** Its own cache is thrown away, so each read counts as one of the query that made it. */
+  override read(input: Input, group?: string, key?: string): void {
+    this.real.read(input, group, key);
+  }
+
+  override get(id: ObjectId): Summary | undefined {
+    return this.versions.has(id) ? this.versions.get(id)?.summary : super.get(id);
+  }
+
+  override body(id: ObjectId): KubeObject | undefined {
+    return this.versions.has(id) ? this.versions.get(id)?.object : super.body(id);
+  }
+
+  protected override select(kind: KindKey, namespace: string | null, selector: Selector): Summary[][] {
+    const kept = super
+      .select(kind, namespace, selector)
+      .flatMap((run) => run.filter(({ id }) => !this.versions.has(id)));
+    const added = [...this.versions.values()]
+      .flatMap((version) => version?.summary ?? [])
+      .filter((each) => each.kindKey === kind && (namespace ?? each.namespace) === each.namespace)
+      .filter(({ labels }) => matches(selector, labels));
+    return [[...kept, ...added].sort((a, b) => compareText(a.id, b.id))];
+  }
+}

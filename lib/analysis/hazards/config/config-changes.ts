@@ -1,0 +1,79 @@
+import { isObserved, WriteLog } from '@/lib/analysis/hazards/write-log';
+import { fingerprint } from '@/lib/analysis/loops/writes';
+import { writersBetween } from '@/lib/k8s/changes/field-changes';
+import { Field } from '@/lib/k8s/field';
+import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
+import { deepEqual } from '@/lib/k8s/json';
+import { CONFIG_MAP, POD, SECRET } from '@/lib/k8s/kind-keys';
+import { latestFirst, Ownership } from '@/lib/k8s/managed-fields';
+import type { Graph } from '@/lib/store/graph';
+import { groupOf } from '@/lib/store/inputs';
+import type { Indexer, Write } from '@/lib/store/plugin';
+import type { Topology } from '@/lib/store/topology';
+import { entriesOf, provenEdits, type ProvenEdit } from './entries';
+
+/** A hash of each entry, by its field path. A Secret's is made from its digest. */
+export type Contents = Record<string, number>;
+
+export type ConfigChange = {
+  /** When Driftmap saw it. */
+  at: number;
+  /** By the API server's clock where that is known, and in whole seconds, as a container's start is. */
+  writtenAt: number;
+  /** The uids of the pods that were already running although they may have started in the same second. */
+  justStarted: string[];
+  before: Contents;
+  /** Undefined for a deletion. */
+  after?: Contents;
+  /** What the managedFields of the version before prove about the time before that. */
+  earlier: ProvenEdit[];
+};
+
+const CONFIG_CHANGES = Symbol('config changes');
+const NEW_POD_MS = 5 * 60_000;
+
+/** Keeps what each ConfigMap and Secret in use held before each change. It ignores an overlay. */
+export class ConfigChanges implements Indexer {
+  private readonly log = new WriteLog<ConfigChange>((id) => this.graph.invalidate(CONFIG_CHANGES, groupOf(id), id));
+
+  constructor(private readonly graph: Graph) {}
+
+  follow(write: Write): void {
+    const { id, before, after, object, at } = write;
+    const kind = (after ?? before)?.kindKey;
+    if ((kind !== CONFIG_MAP && kind !== SECRET) || !isObserved(this.graph, write)) return;
+    if (!this.graph.references.byName.has(id)) {
+      this.log.forget(id);
+      return;
+    }
+    const old = write.previous();
+    const was = old ? contentsOf(old) : {};
+    const is = object && contentsOf(object);
+    if (deepEqual(was, is)) return;
+    const writtenAt = (object && writeTime(old, object)) ?? Math.floor(at / 1000) * 1000;
+    const justStarted = this.newPodsUsing(id, writtenAt);
+    this.log.add(id, { at, writtenAt, justStarted, before: was, after: is, earlier: old ? provenEdits(old) : [] });
+  }
+
+  /** Oldest first. */
+  of(topology: Topology, id: ObjectId): ConfigChange[] {
+    topology.read(CONFIG_CHANGES, groupOf(id), id);
+    return this.log.of(id).filter(({ at }) => topology.allowsAt(id, at));
+  }
+
+  private newPodsUsing(id: ObjectId, time: number): string[] {
+    return [...this.graph.references.byName.get(id)].flatMap((referrer) => {
+      const { kindKey, uid, facts, createdAt = -Infinity } = this.graph.get(referrer) ?? {};
+      return kindKey === POD && facts?.ready && createdAt > time - NEW_POD_MS ? (uid ?? []) : [];
+    });
+  }
+}
+
+function contentsOf(object: KubeObject): Contents {
+  return Object.fromEntries(entriesOf(new Field(object)).map(({ path, value }) => [path, fingerprint(value)]));
+}
+
+function writeTime(old: KubeObject | undefined, object: KubeObject): number | undefined {
+  if (old?.metadata.uid !== object.metadata.uid || !old) return new Field(object.metadata.creationTimestamp).time;
+  return new Field(latestFirst(writersBetween(old, Ownership.of(object)))[0]?.time).time;
+}
