@@ -11,6 +11,8 @@ export type BadDocument = { cause: string; line: number };
 type Piece = { text: string; line: number };
 
 const SEPARATOR = /^(?:---|\.\.\.)(?=\s|$)/m;
+/** A list's items, or metadata that only an API server sets. */
+const DUMP_LINE = /^(items| {2}uid| {2}resourceVersion):/m;
 const CONTENT_LINE = /^[ \t]*[^\s#%]/m;
 
 /** Reads the YAML or JSON documents of a file one by one, so that a bad one costs no other. Empty ones are left out. */
@@ -21,8 +23,9 @@ export function* parseDocuments(content: string): Generator<ParsedDocument | Bad
   for (const piece of numbered(text.split(SEPARATOR), 1)) {
     const looksLikeJson = /^\s*[{[]/.test(piece.text);
     const whole = looksLikeJson ? tryParseJson(piece.text) : undefined;
-    const parts = looksLikeJson && whole === undefined ? jsonValues(piece) : [{ ...piece, json: whole }];
-    for (const part of parts) yield* parsePiece(part, part.json, budget);
+    if (whole !== undefined) yield* parsePiece(piece, whole, budget);
+    else if (looksLikeJson) for (const part of jsonValues(piece)) yield* parsePiece(part, part.json, budget);
+    else for (const part of appendedDumps(piece)) yield* parsePiece(part, undefined, budget);
   }
 }
 
@@ -42,7 +45,22 @@ function* parsePiece(piece: Piece, json: Json | undefined, budget: Budget): Gene
   }
 }
 
-/** Dumps appended with `>>` make one mapping with every key twice, of which only the last object survives. */
+/** Dumps appended with `>>` have no separator. Each starts where a top-level key comes again. */
+function appendedDumps(piece: Piece): Iterable<Piece> {
+  if (!DUMP_LINE.test(piece.text)) return [piece];
+  const [starts, seen] = [[0], new Set<string>()];
+  for (const { 0: key, index } of piece.text.matchAll(/^\w+:/gm)) {
+    if (seen.has(key) && seen.has('kind:')) {
+      starts.push(index);
+      seen.clear();
+    }
+    seen.add(key);
+  }
+  const texts = starts.map((start, at) => piece.text.slice(start, starts[at + 1]));
+  return numbered(texts, piece.line);
+}
+
+/** Manifests with no separator make one mapping with every key twice, of which kubectl and Helm apply the last. */
 function swallowedObject({ text, line }: Piece): BadDocument[] {
   const second = (key: RegExp): number | undefined => [...text.matchAll(key)][1]?.index;
   const kind = second(/^kind:/gm);

@@ -6,6 +6,7 @@ import type { JsonObject } from '@/lib/k8s/json';
 import { SourceError } from '@/server/sources/source-error';
 import { InputReader } from './input-files';
 import { readFiles } from './read-files';
+import { zipOf } from './testing/archives';
 import { readPaths, readStdin } from './testing/drain';
 import { folderWith } from './testing/folder';
 
@@ -27,6 +28,7 @@ describe('shapes of input', () => {
     ['CRLF in UTF-16', Buffer.from(`\ufeff${TWO.replaceAll('\n', '\r\n')}`, 'utf16le')],
     ['joined files with marks', `\ufeff${yaml('a')}\ufeff---\n\ufeff${yaml('b')}`],
     ['gzip', gzipSync(TWO)],
+    ['a zip with odd paths', zipOf({ '../a.yaml': yaml('a'), 'in\\b.yml': yaml('b'), '__MACOSX\\a.yaml': '[' })],
     ['a List in a List', json({ apiVersion: 'v1', kind: 'List', items: [A, { kind: 'List', items: [B] }] })],
     ['a typed list', json({ apiVersion: 'v1', kind: 'ConfigMapList', items: [{ metadata: A.metadata }, B] })],
     ['a list under any other kind, as kubectl does', json({ apiVersion: 'v1', kind: 'list', items: [A, B] })],
@@ -157,7 +159,8 @@ describe('bad input', () => {
     ['', 'No Kubernetes objects were found in stdin.'],
     ['kind: List\nitems: []', 'No Kubernetes objects'],
     ['a: [', 'stdin:1: '],
-    ['PK\x03\x04', 'zip archive'],
+    [zipOf({ 'a.yaml': TWO }).subarray(0, 80), 'stdin: it is damaged'],
+    [zipOf({ 'a.yaml': TWO }, 1), 'stdin: it is encrypted'],
     [gzipSync(TWO).subarray(0, 40), 'stdin: it is cut short'],
   ])('refuses input without objects (%#)', async (content, expected) => {
     await expect(readStdin(content)).rejects.toThrow(expected);

@@ -2,11 +2,9 @@ import { createReadStream } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import { extract } from 'tar-stream';
 import type { Problem } from '@/lib/k8s/source-event';
 import { compareText } from '@/lib/k8s/text';
-import { causeOf, collect, decompressed, limited, type Bytes } from '@/server/platform/text/byte-stream';
+import { causeOf, collect, decompressed, type Bytes } from '@/server/platform/text/byte-stream';
 import {
   formatBytes,
   InputError,
@@ -17,6 +15,7 @@ import {
 } from '@/server/platform/text/limits';
 import { isRecording } from '@/server/sources/recording/format';
 import { SourceError } from '@/server/sources/source-error';
+import { isTar, isZip, visitTar, visitZip, type ArchivedFile } from './archives';
 
 /** `named`: the user asked for this very file, rather than for a folder or archive that holds it. */
 export type InputFile = { path: string; named: boolean; content: Buffer };
@@ -73,7 +72,8 @@ export class InputReader {
       // A pipe is read only when named: one met in a folder would block for ever.
       if (!entry || !(named || entry.isDirectory() || (isWanted && entry.isFile()))) return;
       if (!this.isNew(await realpath(path).catch(() => path))) return;
-      if (!entry.isDirectory()) return this.readStream(path, createReadStream(path), named, input, entry.size);
+      if (!entry.isDirectory())
+        return this.readStream(path, createReadStream(path), named, input, entry.isFile() ? entry.size : 0);
       for (const name of (await readdir(path)).sort(compareText)) {
         if (!SKIPPED_NAME.test(name)) await this.visit(join(path, name), false, input);
       }
@@ -88,40 +88,27 @@ export class InputReader {
     size = 0,
   ): Promise<void> {
     const { head, bytes } = await decompressed(stream);
+    const close = (): unknown => stream instanceof Readable && stream.destroy();
+    const visit = (file: ArchivedFile): Promise<void> => this.readArchived(path, file, input);
     if (named && isRecording(head)) input.recording = bytes;
-    else if (named && head.toString('latin1', 257, 263).match(/^ustar[\0 ]/))
-      await this.readArchive(path, bytes, input);
-    else if (size > this.limits.file) {
+    else if (named && isTar(head)) await visitTar(bytes, this.limits.archive, visit);
+    else if (named && isZip(head)) {
+      // A pipe has no size, and cannot be opened again.
+      const source = size > 0 ? path : await collect(bytes, this.limits.file);
+      close();
+      await visitZip(source, this.limits.archive, visit);
+    } else if (size > this.limits.file) {
       // Refused by its size on disk, without reading up to the limit first.
-      if (stream instanceof Readable) stream.destroy();
+      close();
       throw tooLarge(this.limits.file);
-    } else {
-      const content = await this.keep(bytes);
-      if (head.toString('latin1', 0, 4) === 'PK\x03\x04') throw new InputError('it is a zip archive; unpack it first');
-      input.files.push({ path, named, content });
-    }
+    } else input.files.push({ path, named, content: await this.keep(bytes) });
   }
 
-  /** Nothing is unpacked to disk, so the paths and links in an archive can do no harm. */
-  private async readArchive(path: string, bytes: Bytes, input: Input): Promise<void> {
-    const archive = extract();
-    const readEntries = async (): Promise<void> => {
-      for await (const entry of archive) {
-        const { name, type, size } = entry.header;
-        const inner = `${path}/${name.replace(/^\.?\//, '')}`;
-        if (type !== 'file' || !DATA_FILE.test(name) || name.split('/').some((part) => SKIPPED_NAME.test(part))) {
-          entry.resume();
-        } else if (size > this.limits.file) {
-          input.problems.push({ message: `${inner}: ${tooLarge(this.limits.file).message}.` });
-          entry.resume();
-        } else input.files.push({ path: inner, named: false, content: await this.keep(entry as Bytes) });
-      }
-    };
-    const outcomes = await Promise.allSettled([
-      pipeline(limited(bytes, this.limits.archive), archive as unknown as NodeJS.WritableStream),
-      readEntries(),
-    ]);
-    for (const outcome of outcomes.reverse()) if (outcome.status === 'rejected') throw outcome.reason;
+  private async readArchived(archive: string, { name, size, open }: ArchivedFile, input: Input): Promise<void> {
+    if (!DATA_FILE.test(name) || name.split('/').some((part) => SKIPPED_NAME.test(part))) return;
+    const path = `${archive}/${name.replace(/^\.?\//, '')}`;
+    if (size > this.limits.file) input.problems.push({ message: `${path}: ${tooLarge(this.limits.file).message}.` });
+    else input.files.push({ path, named: false, content: await this.keep(await open()) });
   }
 
   private async keep(bytes: Bytes): Promise<Buffer> {

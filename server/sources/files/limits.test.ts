@@ -1,25 +1,17 @@
 import { truncate } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
-import { pack } from 'tar-stream';
 import { expect, it } from 'vitest';
 import { readRecording } from '@/server/sources/recording/read-recording';
 import { InputReader } from './input-files';
+import { tarOf, zipOf } from './testing/archives';
 import { readPaths } from './testing/drain';
 import { folderWith } from './testing/folder';
 
 const MIB = 1 << 20;
 const SMALL = { file: 2 * MIB, total: 3 * MIB, archive: 4 * MIB };
 const blank = (mebibytes: number) => Buffer.alloc(mebibytes * MIB, ' ');
-
-function archiveOf(name: string, content: Buffer) {
-  const archive = pack();
-  archive.entry({ name }, content);
-  archive.finalize();
-  return buffer(archive as AsyncIterable<Buffer>);
-}
 
 it('refuses a file above 500 MiB, and reads the one beside it', async () => {
   const folder = await folderWith({
@@ -34,8 +26,10 @@ it('refuses a file above 500 MiB, and reads the one beside it', async () => {
 
 it.each([
   ['a file that unpacks to too much', () => gzipSync(blank(3)), 'input: it holds more than the limit of 2 MiB'],
-  ['a large file in an archive', () => archiveOf('a.json', blank(3)), 'a.json: it holds more than the limit of 2 MiB'],
-  ['an archive with large logs', () => archiveOf('a.log', blank(5)), 'input: it holds more than the limit of 4 MiB'],
+  ['a large file in an archive', () => tarOf({ 'a.json': blank(3) }), 'a.json: it holds more than the limit of 2 MiB'],
+  ['an archive with large logs', () => tarOf({ 'a.log': blank(5) }), 'input: it holds more than the limit of 4 MiB'],
+  ['a large file in a zip', () => zipOf({ 'a.json': blank(3) }), 'a.json: it holds more than the limit of 2 MiB'],
+  ['a zip with large logs', () => zipOf({ 'a.log': blank(5) }), 'input: it holds more than the limit of 4 MiB'],
 ])('refuses %s', async (_, content, message) => {
   const folder = await folderWith({ input: await content() });
   const input = await new InputReader(undefined, SMALL).read(join(folder, 'input'));

@@ -6,7 +6,9 @@ import type { KindCatalog } from '@/lib/kinds/catalog';
 import { decodeText } from '@/server/platform/text/decode-text';
 import { parseDocuments, type ParsedDocument } from '@/server/platform/text/documents';
 import type { Steps } from '@/server/platform/text/line-finder';
+import { withoutLogs } from './cluster-info-dump';
 import type { InputFile } from './input-files';
+import { insightsType, isInsightsExcerpt } from './insights-archive';
 import { mendSlips } from './slips';
 
 /** An object as a file declares it, not yet redacted. */
@@ -28,13 +30,15 @@ export type FileContent = {
 
 /** Tools whose own settings look like objects. No API server serves them. */
 const TOOL_SETTINGS = /^(kustomize\.config\.k8s\.io|kpt\.dev|skaffold|kind\.x-k8s\.io|k3d\.io|backstage\.io)\//;
+/** Metadata that only an API server sets. */
+const SERVER_SET = ['uid', 'resourceVersion', 'creationTimestamp', 'selfLink'];
 const TEMPLATE_FIX = 'If this is a template, render it first: helm template CHART | driftmap --from -';
 
-/** Finds the objects in one file. `itemType` is for items that do not say what they are. */
+/** Finds the objects in one file. `itemType` is for those that do not say what they are. */
 export function readManifests(file: InputFile, catalog: KindCatalog, itemType: TypeMeta = {}): FileContent {
   const content: FileContent = { manifests: [], problems: [], lists: [] };
-  const text = decodeText(file.content);
-  if (!file.named && isCommentedJson(file.path, text)) return content;
+  const { text, cutAt } = withoutLogs(decodeText(file.content));
+  if (!file.named && (isCommentedJson(file.path, text) || isInsightsExcerpt(file.path))) return content;
   const fix = /\{\{-? *[.$a-z]/.test(text) ? { fix: TEMPLATE_FIX } : {};
   const report = (line: number, cause: string): void => {
     content.problems.push({ message: `${file.path}:${line}: ${cause}.`, ...fix });
@@ -52,7 +56,9 @@ export function readManifests(file: InputFile, catalog: KindCatalog, itemType: T
       });
       return;
     }
-    const typed = isRecord(value) ? { ...value, ...typeOf(value, inherited) } : {};
+    const byPlace =
+      isRecord(value) && value.kind === undefined && isDumped(value) ? insightsType(file.path) : undefined;
+    const typed = isRecord(value) ? { ...value, ...typeOf(value, { ...byPlace, ...inherited }) } : {};
     if (!listed && !resemblesObject(typed, catalog)) {
       if (file.named) report(lineOf(), whyForeign(typed));
       return;
@@ -71,6 +77,7 @@ export function readManifests(file: InputFile, catalog: KindCatalog, itemType: T
     if ('cause' in document) report(document.line, document.cause);
     else visit(document, document.value, [], itemType, false);
   }
+  if (cutAt !== undefined) report(cutAt, 'this log never ends, so the dump is cut short');
   return content;
 }
 
@@ -103,9 +110,14 @@ function asList(value: Json, inherited: TypeMeta): { items: Json[]; type: TypeMe
 function resemblesObject(value: JsonObject, catalog: KindCatalog): boolean {
   const { apiVersion, kind } = typeOf(value, {});
   if (apiVersion !== undefined && TOOL_SETTINGS.test(apiVersion)) return false;
-  if (isRecord(value.metadata)) return apiVersion !== undefined || kind !== undefined;
+  if (isRecord(value.metadata)) return apiVersion !== undefined || kind !== undefined || isDumped(value);
   if (kind === undefined || apiVersion === undefined) return false;
   return 'spec' in value || catalog.find(kindKeyOf(apiVersion, kind)) !== undefined;
+}
+
+function isDumped(value: JsonObject): boolean {
+  const metadata = new Field(value).get('metadata');
+  return metadata.get('name').exists && SERVER_SET.some((key) => metadata.get(key).exists);
 }
 
 function whyForeign(value: JsonObject): string {
@@ -121,8 +133,8 @@ function findFault(value: JsonObject): Fault | undefined {
   const root = new Field(value);
   const hasGeneratedName = !root.get('metadata', 'name').exists && root.get('metadata', 'generateName').string;
   const rules: [steps: string[], isRequired: boolean, shape: RegExp][] = [
-    [['apiVersion'], true, /^([\w.-]+\/)?[\w.-]+$/],
     [['kind'], true, /^[\w-]+$/],
+    [['apiVersion'], true, /^([\w.-]+\/)?[\w.-]+$/],
     [['metadata', 'name'], !hasGeneratedName, /^[^\n]+$/],
     [['metadata', 'namespace'], false, /^(?!_$)[^/\s]+$/],
   ];

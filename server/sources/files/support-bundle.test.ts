@@ -2,6 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
 import { describe, expect, it } from 'vitest';
+import { zipOf } from './testing/archives';
 import { readPaths, readStdin } from './testing/drain';
 import { folderWith } from './testing/folder';
 
@@ -45,6 +46,8 @@ describe('a support bundle', () => {
     ['a folder', async () => readPaths([await folderWith(BUNDLE)])],
     ['a tar', async () => readStdin(await archive())],
     ['a .tar.gz', async () => readPaths([`${await folderWith({ 'b.tgz': gzipSync(await archive()) })}/b.tgz`])],
+    ['a zip', async () => readPaths([`${await folderWith({ 'b.zip': zipOf(BUNDLE) })}/b.zip`])],
+    ['a piped zip', async () => readStdin(zipOf(BUNDLE))],
   ])('as %s covers exactly the lists that it holds whole', async (_, read) => {
     const { ids, coverage, problems } = await read();
     expect(ids.sort()).toEqual([
