@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { Age } from '@/components/live/age';
 import { LoopStrip } from '@/components/loops/loop-strip';
 import { ObjectLink } from '@/components/navigation/object-link';
+import { SuspectList } from '@/components/timeline/suspects';
 import { DriftIcon, SeverityIcon } from '@/components/ui/severity-icon';
 import { StateGlyph } from '@/components/ui/state-glyph';
 import { TONES } from '@/components/ui/tone';
@@ -75,6 +76,7 @@ export function Answer({ detail }: { detail: ObjectDetail }): ReactNode {
             {incident.culprit.id !== id && (
               <ObjectLink node={incident.culprit} within={namespace} className="mt-1.5 max-w-full text-xs" />
             )}
+            <SuspectList {...incident} />
           </div>
         </div>
       ))}

@@ -6,6 +6,7 @@ import { Age } from '@/components/live/age';
 import { AppLink } from '@/components/navigation/app-link';
 import { ObjectLink } from '@/components/navigation/object-link';
 import { useLocation } from '@/components/navigation/use-location';
+import { SuspectLine } from '@/components/timeline/suspects';
 import { DriftIcon, SeverityIcon } from '@/components/ui/severity-icon';
 import { TONES } from '@/components/ui/tone';
 import type { IncidentEntry } from '@/lib/views/incident-entry';
@@ -29,6 +30,7 @@ export function IncidentRow({ incident }: { incident: IncidentEntry }): ReactNod
         >
           {sentence}
         </AppLink>
+        <SuspectLine {...incident} />
         <div className="mt-1 flex flex-wrap items-center gap-x-4 gap-y-1 text-xs text-muted">
           {affected.map((node) => (
             <ObjectLink key={node.id} node={node} href={location.toObject(node.id)} className="relative" />

@@ -6,27 +6,36 @@ import { useSourceStatus } from '@/components/live/live-screen';
 import { SeverityIcon } from '@/components/ui/severity-icon';
 import { parseId } from '@/lib/k8s/identity';
 import { counted, formatDuration, shortRevision } from '@/lib/k8s/text';
+import type { StoredIncident } from '@/lib/views/timeline/incidents';
 import type { ChangePage, EventEntry, ObjectChange, TimelineEntry, Unwatched } from '@/lib/views/timeline/timeline';
 import { BriefFields, FullFields } from './field-diffs';
 import { GapNote } from './gap-note';
-import { Expander, MorePages, NoPages, Subject, Transition } from './row-parts';
-import { clockOf, dayOf } from './times';
-import { useChanges, type Pages } from './use-history';
+import { IncidentRow, momentsOf } from './incident-rows';
+import { Clock, Expander, MorePages, NoPages, Subject, Transition } from './row-parts';
+import { dayOf } from './times';
+import { useChanges, type Filter, type Pages } from './use-history';
 
 type Props = {
   query: Pages<ChangePage>;
   /** The namespace that goes without saying. */
   within?: string | null;
-  events?: string;
+  /** The filter's `events` and `reactions`, for what is folded into an entry. */
+  inner?: Filter;
+  incidents?: StoredIncident[];
+  /** The range that is shown, outside which an incident's opening or closing is left out. */
+  span?: { from: number; to: number };
   gaps?: Unwatched[];
   empty: ReactNode;
 };
 
 /** Newest first, with the gaps where they fell. */
-export function ChangeList({ query, gaps = [], empty, ...rest }: Props): ReactNode {
+export function ChangeList({ query, gaps = [], incidents = [], span, empty, ...rest }: Props): ReactNode {
   const status = useSourceStatus();
-  const entries = query.data?.pages.flatMap((page) => page.entries);
-  if (entries === undefined) return <NoPages error={query.error} />;
+  const changes = query.data?.pages.flatMap((page) => page.entries);
+  if (changes === undefined) return <NoPages error={query.error} />;
+  const from = query.hasNextPage ? (changes.at(-1)?.at ?? 0) : (span?.from ?? 0);
+  const moments = momentsOf(incidents).filter(({ at }) => at >= from && at <= (span?.to ?? Infinity));
+  const entries = [...moments, ...changes].sort((a, b) => b.at - a.at);
   if (entries.length === 0) {
     return (
       <>
@@ -51,7 +60,7 @@ export function ChangeList({ query, gaps = [], empty, ...rest }: Props): ReactNo
               {gapsBetween(entry.at, later ?? Infinity)}
               {later !== undefined && later > shown && entry.at <= shown && <Heading>Up to the moment shown</Heading>}
               {day !== dayOf(later ?? status?.history?.to ?? 0) && <Heading>{day}</Heading>}
-              <Row entry={entry} {...rest} />
+              {'incident' in entry ? <IncidentRow moment={entry} /> : <Row entry={entry} {...rest} />}
             </Fragment>
           );
         })}
@@ -66,9 +75,9 @@ function Heading({ children }: { children: ReactNode }): ReactNode {
   return <li className="bg-sunken px-4 py-1 font-semibold text-muted">{children}</li>;
 }
 
-type RowProps = Pick<Props, 'within' | 'events'> & { entry: TimelineEntry };
+type RowProps = Pick<Props, 'within' | 'inner'> & { entry: TimelineEntry };
 
-function Row({ entry, within, events }: RowProps): ReactNode {
+function Row({ entry, within, inner }: RowProps): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const change = entry.type === 'event' ? undefined : entry;
   return (
@@ -76,9 +85,7 @@ function Row({ entry, within, events }: RowProps): ReactNode {
       data-entry={change?.revision ? 'revision' : change?.rollout ? 'rollout' : entry.type}
       className="flex items-start gap-x-3 py-2 pr-2 pl-4"
     >
-      <time title={new Date(entry.at).toString()} className="w-13 shrink-0 leading-5 text-muted tabular-nums">
-        {clockOf(entry.at)}
-      </time>
+      <Clock at={entry.at} />
       <div className="min-w-0 grow">
         <div className="flex items-start gap-1">
           <div className="flex min-w-0 grow flex-wrap items-center gap-x-2 leading-5">
@@ -98,12 +105,12 @@ function Row({ entry, within, events }: RowProps): ReactNode {
                 found later
               </span>
             )}
-            {change && <Transition before={change.state.before} after={change.rollout?.state ?? change.state.after} />}
+            {change && <Transition before={change.state.before} after={change.rollout?.failed ? 'degraded' : (change.rollout?.state ?? change.state.after)} />}
           </div>
-          {change && (change.fields.length > 0 || change.rollout) ? (
+          {change && (change.fields.length > 0 || change.rollout || change.reactions) ? (
             <Expander
               label={
-                change.revision ? 'Changes of the revision' : change.rollout ? 'Steps of the rollout' : 'Fields in full'
+                change.revision ? 'Changes of the revision' : change.rollout ? 'Steps of the rollout' : change.reactions ? 'Fields and reactions' : 'Fields in full'
               }
               isOpen={isOpen}
               onToggle={() => setOpen(!isOpen)}
@@ -113,7 +120,7 @@ function Row({ entry, within, events }: RowProps): ReactNode {
           )}
         </div>
         {entry.type === 'event' && <p className="pr-8 text-muted wrap-anywhere">{entry.message}</p>}
-        {change && (isOpen ? <Details change={change} events={events} /> : <BriefFields {...change} />)}
+        {change && (isOpen ? <Details change={change} inner={inner} /> : <BriefFields {...change} />)}
       </div>
     </li>
   );
@@ -132,10 +139,11 @@ function EventHeadline({ event: { warning, reason, count, reporter } }: { event:
 }
 
 function ChangeHeadline({
-  change: { type, rollout, revision, managers, audit, at },
+  change: { type, rollout, revision, reactions, fields, managers, audit, at },
 }: {
   change: ObjectChange;
 }): ReactNode {
+  const verb = fields.some(({ field }) => field === 'metadata.deletionTimestamp') ? 'deletion began' : type;
   return (
     <>
       {revision ? (
@@ -144,28 +152,29 @@ function ChangeHeadline({
           {counted(rollout?.entries ?? 0, 'change')}
         </span>
       ) : rollout ? (
-        <span className="rounded-full bg-tint px-2 font-medium text-tone tone-accent">
-          {type === 'created' ? type : 'rollout'}, {counted(rollout.entries, 'step')} in{' '}
+        <span className={clsx('rounded-full bg-tint px-2 font-medium text-tone', rollout.failed ? 'tone-degraded' : 'tone-accent')}>
+          {type === 'created' ? `${type}${rollout.failed ? ' and failed' : ''}` : rollout.failed ? 'rollout failed' : 'rollout'}, {counted(rollout.entries, 'step')} in{' '}
           {formatDuration(rollout.lastAt - at)}
         </span>
       ) : (
-        <span className={type === 'changed' ? 'text-muted' : 'font-semibold'}>{type}</span>
+        <span className={verb === 'changed' ? 'text-muted' : 'font-semibold'}>{verb}</span>
       )}
       {(managers.length > 0 || audit) && (
         <span className="min-w-0 text-muted wrap-anywhere">
           <WrittenBy managers={managers} audit={audit} />
         </span>
       )}
+      {reactions !== undefined && <span className="rounded-full bg-sunken px-2 text-muted">{counted(reactions, 'reaction')}</span>}
     </>
   );
 }
 
-function Details({ change, events }: { change: ObjectChange; events?: string }): ReactNode {
+function Details({ change, inner }: { change: ObjectChange; inner?: Filter }): ReactNode {
   const isCut = change.moreFields !== undefined || change.fields.some(({ clipped }) => clipped);
   return (
     <div className="pr-2">
       {isCut ? <WholeFields change={change} /> : change.fields.length > 0 && <FullFields {...change} />}
-      {change.rollout && <RolloutSteps change={change} events={events} />}
+      {(change.rollout ?? change.reactions) && <Folded change={change} inner={inner} />}
     </div>
   );
 }
@@ -175,12 +184,13 @@ function WholeFields({ change }: { change: ObjectChange }): ReactNode {
   return <FullFields {...(whole === undefined || whole.type === 'event' ? change : whole)} />;
 }
 
-function RolloutSteps({ change, events }: { change: ObjectChange; events?: string }): ReactNode {
-  const query = useChanges({ rollout: change.id, events });
+function Folded({ change, inner }: { change: ObjectChange; inner?: Filter }): ReactNode {
+  const query = useChanges({ ...inner, rollout: change.id });
   return (
     <div className="mt-1 flex flex-col overflow-hidden rounded-md border">
       <ChangeList
         query={query}
+        inner={inner}
         within={parseId(change.object).namespace}
         empty={<p className="p-2 text-muted">Nothing has followed yet.</p>}
       />

@@ -55,6 +55,14 @@ export function Filters({ objects, managers }: { objects: ObjectId[]; managers?:
         <>
           <Choice param="manager" label="Manager" icon={PenLine} all="All managers" values={managers} />
           <Segments
+            label="Reactions"
+            current={location.get('reactions') === 'listed' ? 'listed' : 'folded'}
+            segments={[
+              { key: 'folded', content: 'Changes only', title: 'Reactions are inside the change that set them off', href: location.with({ reactions: undefined }) },
+              { key: 'listed', content: 'With reactions', title: 'Statuses, pods, endpoints and Events too', href: location.with({ reactions: 'listed' }) },
+            ]}
+          />
+          <Segments
             label="Events"
             current={location.get('events') ?? 'all'}
             segments={Object.entries({ all: 'All Events', warnings: 'Warnings', none: 'None' }).map(

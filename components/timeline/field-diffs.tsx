@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { SideBySide } from '@/components/ui/side-by-side';
 import type { Json } from '@/lib/k8s/json';
 import { counted, excerpt, listed } from '@/lib/k8s/text';
-import type { ShownField } from '@/lib/views/timeline/timeline';
+import type { ShownField } from '@/lib/k8s/changes/shown-fields';
 
 const MOST_BRIEF = 3;
 const LONGEST_BRIEF = 56;

@@ -6,9 +6,11 @@ import { Notice } from '@/components/ui/notice';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import { ChangeList } from './change-list';
 import { HistoryGate } from './history-gate';
-import { useActivity, useChanges } from './use-history';
+import { useActivity, useChanges, useIncidents } from './use-history';
 
-/** The changes to an object and to all that it owns. It needs only an id, so the object may be gone. */
+const FOLDED = { events: 'none', reactions: 'folded' };
+
+/** The changes to an object and to all that it owns and uses. It needs only an id, so the object may be gone. */
 export function ObjectHistory({ id }: { id: ObjectId }): ReactNode {
   return (
     <HistoryGate>
@@ -19,12 +21,13 @@ export function ObjectHistory({ id }: { id: ObjectId }): ReactNode {
 
 function Changes({ id }: { id: ObjectId }): ReactNode {
   const location = useLocation();
-  const query = useChanges({ object: id, events: 'none' });
+  const query = useChanges({ ...FOLDED, object: id, uses: 'true' });
+  const incidents = useIncidents({ object: id });
   const gaps = useActivity({ object: id, events: 'none', buckets: 2 }).data?.gaps;
   return (
     <>
       <p className="flex justify-between gap-3 border-b px-4 py-2 text-xs text-muted">
-        This object and all that it owns
+        This object and all that it owns and uses
         <AppLink href={location.to('/timeline', { object: id })} className="text-accent underline">
           Open in the timeline
         </AppLink>
@@ -32,7 +35,8 @@ function Changes({ id }: { id: ObjectId }): ReactNode {
       <ChangeList
         query={query}
         gaps={gaps}
-        events="none"
+        inner={FOLDED}
+        incidents={incidents}
         within={parseId(id).namespace}
         empty={<Notice title="No change was seen">Changes show here as they happen.</Notice>}
       />

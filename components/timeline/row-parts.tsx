@@ -13,7 +13,7 @@ import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import { formatTime } from '@/lib/k8s/text';
 import type { Category } from '@/lib/k8s/vocabulary';
 import type { ComparedObject } from '@/lib/views/timeline/timeline';
-import { momentOf } from './times';
+import { clockOf, momentOf } from './times';
 import type { Pages } from './use-history';
 
 type SubjectProps = { object: ObjectId; category: Category; at: number; within?: string | null };
@@ -35,6 +35,14 @@ export function Subject({ object, category, at, within }: SubjectProps): ReactNo
         <span className="font-medium text-ink group-hover/link:underline">{name}</span>
       </span>
     </AppLink>
+  );
+}
+
+export function Clock({ at }: { at: number }): ReactNode {
+  return (
+    <time title={new Date(at).toString()} className="w-13 shrink-0 leading-5 text-muted tabular-nums">
+      {clockOf(at)}
+    </time>
   );
 }
 

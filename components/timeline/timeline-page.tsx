@@ -17,7 +17,7 @@ import { Filters, RangeEnd } from './controls';
 import { ExportRecording } from './export-recording';
 import { HistoryGate } from './history-gate';
 import { momentOf, parseTime, REACHES, type Span } from './times';
-import { useActivity, useChanges, type Filter } from './use-history';
+import { useActivity, useChanges, useIncidents, type Filter } from './use-history';
 
 const NO_RANGE = { from: undefined, to: undefined, last: undefined };
 const NO_FILTER = { ...NO_RANGE, category: undefined, object: undefined, manager: undefined, events: undefined };
@@ -35,9 +35,11 @@ function History(): ReactNode {
   const isComparing = location.get('show') === 'compare';
   const names = ['namespace', 'category', 'object', 'from', 'to', ...(isComparing ? [] : ['manager', 'events'])];
   const reach = own(REACHES, location.get('last') ?? '');
-  const filter: Filter = { ...Object.fromEntries(names.map((name) => [name, location.get(name)])), reach };
+  const filter: Filter = { ...Object.fromEntries(names.map((name) => [name, location.get(name)])), reach, uses: !isComparing && location.get('object') ? 'true' : undefined };
   const { data: timeline, error } = useActivity(filter);
-  const changes = useChanges(filter);
+  const inner: Filter = { events: filter.events, reactions: location.get('reactions') === 'listed' ? undefined : 'folded' };
+  const changes = useChanges({ ...filter, ...inner });
+  const incidents = useIncidents(filter);
   const [from, to] = [parseTime(location.get('from')), parseTime(location.get('to'))];
   const span = timeline && spanOf(timeline, reach === undefined ? from : timeline.window.to - reach, to);
   const objects = changes.data?.pages.flatMap(({ entries }) => entries.map(({ object }) => object)) ?? [];
@@ -105,7 +107,9 @@ function History(): ReactNode {
               <ChangeList
                 query={changes}
                 gaps={timeline.gaps}
-                events={location.get('events')}
+                inner={inner}
+                incidents={incidents}
+                span={{ from: span.from, to: to ?? Infinity }}
                 empty={<Empty since={timeline.window.from} />}
               />
             </div>

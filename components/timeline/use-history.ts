@@ -13,10 +13,12 @@ import { getJson } from '@/components/live/api';
 import { useSourceStatus } from '@/components/live/live-screen';
 import { useLocation } from '@/components/navigation/use-location';
 import { formatTime } from '@/lib/k8s/text';
+import type { IncidentPage, StoredIncident } from '@/lib/views/timeline/incidents';
 import type { ChangePage, Timeline } from '@/lib/views/timeline/timeline';
 
 /** A busy cluster changes all the time, and is asked no more often than this. */
 const REST_MS = 600;
+const MOST_INCIDENTS = 500;
 
 /** The parameters of a history route. `reach` stands for a `from` that far before the present. */
 export type Filter = { reach?: number } & Record<string, string | number | undefined>;
@@ -96,6 +98,15 @@ export function usePages<Page extends { next?: string | number }>(
     getNextPageParam: (page: Page) => page.next,
     refetchOnWindowFocus: false,
   });
+}
+
+/** Those that were open in the filter's range. A filter by category or manager is about changes alone, and has none. */
+export function useIncidents({ namespace, object, from, to, reach, category, manager }: Filter): StoredIncident[] | undefined {
+  const { key, url } = useRoute('incidents', { namespace, object, from, to, reach, limit: MOST_INCIDENTS });
+  const enabled = (category ?? manager) === undefined;
+  const query = useQuery({ queryKey: key, queryFn: ({ signal }) => getJson<IncidentPage>(url(), signal), enabled });
+  useFreshness(query, enabled);
+  return enabled ? query.data?.incidents : undefined;
 }
 
 export function useChanges(filter: Filter): Pages<ChangePage> {

@@ -1,6 +1,7 @@
 // The one list of analyses. Each may use those before it.
 import { Graph, type GraphOptions } from '@/lib/store/graph';
 import { audit, type AuditOptions } from './audit';
+import { changes } from './changes';
 import { controllers } from './controllers';
 import { drift } from './drift';
 import type { DriftOptions } from './drift/policy';
@@ -12,7 +13,7 @@ import { posture } from './posture';
 import { rbac } from './rbac';
 import { releases } from './releases';
 
-export const ANALYSES: readonly DriftAnalysis[] = [health, rbac, audit, releases, drift, loops, controllers, posture];
+export const ANALYSES: readonly DriftAnalysis[] = [health, rbac, audit, releases, drift, changes, loops, controllers, posture];
 
 export const RULES: readonly Rule[] = ANALYSES.flatMap(({ rules = [] }) => rules);
 

@@ -15,6 +15,8 @@ import type { Releases } from '@/lib/views/releases/releases';
 import type { Revisions } from '@/lib/views/releases/revisions';
 import type { SearchResults } from '@/lib/views/search';
 import type { ChangePage, Comparison, Timeline } from '@/lib/views/timeline/timeline';
+import type { Explanation } from '@/lib/views/explanation';
+import type { IncidentPage } from '@/lib/views/timeline/incidents';
 import type { UnfoldedGraph } from '@/lib/views/unfolded-graph';
 import type { Usage } from '@/lib/views/usage';
 import type { ClusterList } from './clusters';
@@ -27,6 +29,7 @@ export type JsonAnswers = {
   posture: PostureView & Incomplete;
   reach: Reach & Incomplete;
   object: ObjectDetail & Incomplete;
+  explain: Explanation & Incomplete;
   search: SearchResults & Incomplete;
   namespaces: { namespaces: string[] } & Incomplete;
   clusters: ClusterList;
@@ -46,6 +49,7 @@ export type JsonAnswers = {
   timeline: Timeline;
   changes: ChangePage;
   compare: Comparison;
+  incidents: IncidentPage;
 };
 
 /** The routes that answer with server-sent events, and the data of each event. */

@@ -7,12 +7,12 @@ import { counted, formatDuration, listed } from '@/lib/k8s/text';
 import { SEVERITIES } from '@/lib/k8s/vocabulary';
 import type { Finding } from '@/lib/k8s/wire';
 import { postureText } from './posture-text';
+import { row, suspectLines } from './suspects-text';
 
 /** How much was looked at. Having found nothing means only as much as that. `failures` say what was not. */
 export type Extent = { counts: StateCounts; now: number; isPartial: boolean; failures?: readonly string[] };
 
 const INDENT = ' '.repeat('warning  '.length);
-const LABEL_WIDTH = 'symptoms  '.length;
 const MOST_AFFECTED = 6;
 /** These raise no finding, and are no evidence of health either. */
 const UNSETTLED = ['progressing', 'terminating', 'unknown'] as const;
@@ -32,18 +32,15 @@ function linesOf({ severity, sentence, culprit, affected, findings, since }: Inc
   const others = affected.filter((id) => id !== culprit);
   const symptoms = findings.filter(({ cause }) => cause !== undefined);
   const details = findings.filter(({ cause, message }) => cause === undefined && message !== sentence);
-  return [
-    `${severity.padEnd(INDENT.length)}${sentence}`,
+  const rows = [
     ...row('look at', fullName(culprit)),
     ...row('affects', listed(others.map(name), MOST_AFFECTED)),
     ...row('symptoms', symptoms.length > 0 ? describeSymptoms(symptoms) : undefined),
     ...row('since', since && `${since} (${formatDuration(now - Date.parse(since))})`),
-    ...details.map(({ message }) => `${INDENT}- ${message}`),
+    ...suspectLines(findings[0]?.suspects, now),
+    ...details.map(({ message }) => `- ${message}`),
   ];
-}
-
-function row(label: string, value: string | undefined): string[] {
-  return value ? [`${INDENT}${label.padEnd(LABEL_WIDTH)}${value}`] : [];
+  return [`${severity.padEnd(INDENT.length)}${sentence}`, ...rows.map((line) => INDENT + line)];
 }
 
 /** "10 findings on 1 Deployment, 3 Pods and 1 Service". */

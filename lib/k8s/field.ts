@@ -18,6 +18,12 @@ export function itemPath(parent: string, item: Json | undefined, index: number, 
   return `${parent}[${pairs || index}]`;
 }
 
+/** The last key of a path: `mode` of `data.mode`, and `a.b/c` of `labels["a.b/c"]`. */
+export function lastKey(field: string): string {
+  const quoted = /\[("(?:[^"\\]|\\.)*")]$/.exec(field)?.[1];
+  return quoted === undefined ? field.slice(field.lastIndexOf('.') + 1) : (JSON.parse(quoted) as string);
+}
+
 /** Whether a field path is `outer` or lies below it. The empty path is the whole object. */
 export function isWithin(field: string, outer: string): boolean {
   return outer === '' || field === outer || field.startsWith(`${outer}.`) || field.startsWith(`${outer}[`);

@@ -23,6 +23,7 @@ export const CSI_DRIVER = 'storage.k8s.io/CSIDriver';
 export const PRIORITY_CLASS = 'scheduling.k8s.io/PriorityClass';
 export const RUNTIME_CLASS = 'node.k8s.io/RuntimeClass';
 export const RESOURCE_QUOTA = 'core/ResourceQuota';
+export const LIMIT_RANGE = 'core/LimitRange';
 export const DEVICE_CLAIM = 'resource.k8s.io/ResourceClaim';
 export const DEVICE_CLAIM_TEMPLATE = 'resource.k8s.io/ResourceClaimTemplate';
 export const ROLE = 'rbac.authorization.k8s.io/Role';

@@ -1,4 +1,5 @@
 // The JSON that the HTTP API and the CLI promise. Fields may be added; none may change or go.
+import type { ShownField } from './changes/shown-fields';
 import type { EdgeType } from './edge-types';
 import type { Identity, ObjectId } from './identity';
 import type { Json } from './json';
@@ -60,6 +61,31 @@ export type FindingEvidence = {
   fields?: string[];
 };
 
+/** A change that may have caused an incident. */
+export type Suspect = {
+  object: ObjectId;
+  /** RFC 3339. */
+  at: string;
+  type: 'created' | 'changed' | 'deleted';
+  /** The paths of the fields that it changed, those that explain the incident first. */
+  fields: string[];
+  managers: string[];
+  /** Why it is suspected. */
+  why: string;
+  /** Who did what: "kubectl-edit removed key mode from ConfigMap settings". */
+  summary: string;
+  /** Each of `fields` with both its values. */
+  values: ShownField[];
+  /** It is known from `managedFields` alone, which keep no earlier values and only a manager's latest time. */
+  fromManagedFields?: true;
+  /** With `--audit-log`. */
+  audit?: Attribution;
+  /** The release that made it, with Helm's revision or the commit where that is known. */
+  release?: { id: ObjectId; revision?: string };
+  /** One command for a POSIX shell that undoes it. */
+  undo?: string;
+};
+
 export type Finding = {
   /** Stable for as long as the finding holds. */
   id: string;
@@ -88,6 +114,10 @@ export type Finding = {
   loop?: LoopEvidence;
   /** On a symptom: the id of the finding that is its root cause. */
   cause?: string;
+  /** On a symptom that is tied to its cause only by an inferred call. */
+  inferred?: true;
+  /** On the finding that stands for an incident, likeliest first. Empty if no change explains it. */
+  suspects?: Suspect[];
   /** It tells of a safeguard that is weak or absent, not of something wrong now. Its severity is `info`. */
   posture?: true;
 };

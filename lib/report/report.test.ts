@@ -71,8 +71,8 @@ it('tells sources, access and drift', () => {
   expect(rowOf(markdown, 'shop/web')).toEqual(['`spec.replicas`', '`2`', '`3`', 'kubectl-edit']);
 
   expect(rowOf(markdown, 'root')).toEqual(Array(10).fill('**yes**'));
-  expect(rowOf(markdown, 'alice')).toEqual(['bank and shop', ...Array<string>(7).fill('**yes**')]);
-  expect(rowOf(markdown, 'teller')).toEqual(['bank', '–', '–', '–', 'named', '–', '–', '–']);
+  expect(rowOf(markdown, 'alice')).toEqual(['bank and shop', ...Array<string>(9).fill('**yes**')]);
+  expect(rowOf(markdown, 'teller')).toEqual(['bank', '–', '–', '–', 'named', '–', '–', '–', '–', '–']);
   expect(rowOf(markdown, 'visitor')).toBeUndefined();
   expect(rowOf(markdown, 'Drift from a declaration')?.slice(0, 2)).toEqual([
     '1 finding',

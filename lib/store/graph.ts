@@ -220,12 +220,13 @@ export class Graph {
     if (isWatched && this.isNews(summary, before !== after)) this.recent.record(before, after, this.time);
     const kinds = this.schemas.follow(id, object);
 
+    let previous: KubeObject | undefined;
     const write: Write = {
       id,
       before,
       after,
       object,
-      previous: () => old && this.parse(old),
+      previous: () => (previous ??= old && this.parse(old)),
       at: this.time,
       isWatched,
     };

@@ -1,8 +1,9 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { incidents } from '@/lib/analysis/incidents/findings';
+import { incidents, suspectsOf } from '@/lib/analysis/incidents/findings';
 import type { Incident } from '@/lib/analysis/incidents/incident';
+import { whyNoSuspect } from '@/lib/analysis/incidents/suspects/suspects';
 import { isIn } from '@/lib/k8s/identity';
-import type { LoopEvidence, Node } from '@/lib/k8s/wire';
+import type { LoopEvidence, Node, Suspect } from '@/lib/k8s/wire';
 
 const MOST_AFFECTED = 4;
 
@@ -14,6 +15,10 @@ export type IncidentEntry = Pick<Incident, 'id' | 'severity' | 'sentence' | 'sin
   affected: Node[];
   affectedTotal: number;
   findingCount: number;
+  /** Likeliest first. Absent for drift and loops, which are changes themselves. */
+  suspects?: Suspect[];
+  /** A sentence, where `suspects` is empty. */
+  noSuspect?: string;
 };
 
 /** What needs attention in a namespace, or anywhere. Information is not a call for attention. */
@@ -25,6 +30,7 @@ export function incidentsIn(db: ClusterView, namespace: string | undefined): Inc
 
 export function incidentEntry(db: ClusterView, incident: Incident): IncidentEntry {
   const { id, severity, sentence, since, culprit, affected, findings } = incident;
+  const suspects = suspectsOf(db, id);
   return {
     id,
     severity,
@@ -36,5 +42,7 @@ export function incidentEntry(db: ClusterView, incident: Incident): IncidentEntr
     affected: affected.slice(0, MOST_AFFECTED).map((object) => db.node(object)),
     affectedTotal: affected.length,
     findingCount: findings.length,
+    suspects,
+    noSuspect: suspects?.length === 0 ? whyNoSuspect(db, incident) : undefined,
   };
 }

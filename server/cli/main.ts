@@ -6,9 +6,11 @@ import { SourceError } from '@/server/sources/source-error';
 import { permissionsCommand, whoCanCommand } from './access-commands';
 import { baselineCommand } from './baseline-command';
 import { canReachCommand } from './can-reach-command';
+import { changesCommand } from './changes-command';
 import { checkCommand } from './check-command';
 import { withDashboard } from './dashboard-command';
 import { withEnvironment } from './environment';
+import { explainCommand } from './explain-command';
 import { graphCommand } from './graph-command';
 import { recordCommand } from './record-command';
 import { reportCommand } from './report-command';
@@ -26,6 +28,8 @@ function createProgram(): Command {
   for (const command of [
     graphCommand(),
     checkCommand(),
+    explainCommand(),
+    changesCommand(),
     canReachCommand(),
     baselineCommand(),
     treeCommand(),

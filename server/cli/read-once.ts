@@ -3,12 +3,14 @@ import type { z } from 'zod';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import type { Operation, OperationContext } from '@/lib/api/operation';
 import { groupBy, unique } from '@/lib/k8s/collections';
-import { kindLabel, objectId, parseId } from '@/lib/k8s/identity';
+import { kindLabel, objectId, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { NAMESPACE } from '@/lib/k8s/kind-keys';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { listed } from '@/lib/k8s/text';
+import { kindAliases } from '@/lib/store/kind-names';
 import { MISSING_GRACE_MS } from '@/lib/store/rule-context';
 import { whyNothingRead } from '@/lib/views/completeness';
+import { findSubject } from '@/lib/views/tree-subject';
 import type { Engine, EngineOptions } from '@/server/engine/engine';
 import { log, logProblem } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source-error';
@@ -73,6 +75,18 @@ export function requireObjects(db: ClusterView): ClusterView {
   const problem = whyNothingRead(db);
   if (problem) throw new SourceError(problem);
   return db;
+}
+
+/** The id of the object that `deploy/web` names. It may be one of `deleted`. */
+export function subjectIn(db: ClusterView, name: string, deleted: readonly ObjectId[] = []): ObjectId {
+  const subject = findSubject(db, name);
+  if ('id' in subject) return subject.id;
+  const [word = '', ...rest] = name.split('/');
+  const [only, ...others] = unique(deleted).filter(
+    (id) => id === name || (parseId(id).name === rest.join('/') && kindAliases(db, parseId(id).kindKey).has(word.toLowerCase())),
+  );
+  if (only === undefined || others.length > 0) throw new SourceError(subject);
+  return only;
 }
 
 function hasReferenceInGrace(db: ClusterView): boolean {

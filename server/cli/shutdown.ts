@@ -21,8 +21,12 @@ export async function untilSignal(start: (onStop: OnStop) => Promise<void>): Pro
     // Workers get no signals, so a hangup must stop them in order too: one may be saving a refreshed token.
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
   });
-  await Promise.race([signalled, start((close) => closers.push(close)).then(() => signalled)]);
-  await closeWithin(DEADLINE_MS, closers, GRACE_MS);
+  try {
+    await Promise.race([signalled, start((close) => closers.push(close)).then(() => signalled)]);
+  } finally {
+    // Also after a failed start: SQLite aborts the process if its thread is ended in the middle of a call.
+    await closeWithin(DEADLINE_MS, closers, GRACE_MS);
+  }
 }
 
 export async function closeWithin(deadlineMs: number, closers: readonly Closer[], graceMs = 0): Promise<void> {

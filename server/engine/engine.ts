@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ANALYSES, createGraph } from '@/lib/analysis';
 import { AuditTrail } from '@/lib/analysis/audit/trail';
+import type { Change } from '@/lib/analysis/changes/change';
+import { ChangeLog } from '@/lib/analysis/changes/change-log';
 import { Declarations } from '@/lib/analysis/drift/declarations';
 import type { DriftOptions } from '@/lib/analysis/drift/policy';
 import { declaredIds, isDeclared } from '@/lib/analysis/drift/providers';
@@ -122,6 +124,11 @@ export class Engine {
     if (this.desired === undefined) return this.readStates(EVERYTHING).unreadable;
     await this.settle(EVERYTHING);
     return this.read(EVERYTHING).unreadable;
+  }
+
+  /** Adds changes that this engine did not see happen. `since` is when watching began. */
+  restoreChanges(changes: readonly Change[], since?: number): void {
+    this.graph.index(ChangeLog).restore(changes, since);
   }
 
   /** Frees what is kept for every other viewer's scope. */

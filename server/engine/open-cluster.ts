@@ -1,6 +1,7 @@
 import type { History } from '@/server/history/history';
 import type { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
 import type { Engine } from './engine';
+import { IncidentKeeper } from './incident-keeper';
 import { LiveViews } from './live-views';
 import { reviewsBy } from './viewers/reviews';
 import { Viewers } from './viewers/viewers';
@@ -9,6 +10,7 @@ import { Viewers } from './viewers/viewers';
 export class OpenCluster {
   readonly viewers?: Viewers;
   readonly views: LiveViews;
+  private readonly incidents: IncidentKeeper;
 
   constructor(
     readonly engine: Engine,
@@ -18,12 +20,13 @@ export class OpenCluster {
     const { api } = engine.source;
     this.viewers = api && new Viewers(engine, reviewsBy(api), history);
     this.views = new LiveViews(engine.start(), history, team);
+    this.incidents = new IncidentKeeper(engine, history);
   }
 
   async close(): Promise<void> {
     this.views.close();
     this.viewers?.close();
-    await this.engine.stop();
+    await Promise.all([this.incidents.close(), this.engine.stop()]);
     await this.history?.close();
   }
 }

@@ -1,10 +1,11 @@
 // The store's slices, read as source events. The event loop turns between events, however large or costly they are.
+import type { Change } from '@/lib/analysis/changes/change';
 import { isObjectKey } from '@/lib/k8s/changes/items';
 import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
 import type { SourceEvent } from '@/lib/k8s/source-event';
 import { Slice as Turn } from '@/server/platform/slices';
 import type { HistoryStore } from './history-store';
-import type { Extent, ItemText, Slice } from './protocol';
+import type { ChangeRange, Extent, ItemText, Slice } from './protocol';
 
 const IDS_PER_SLICE = 200;
 
@@ -40,6 +41,17 @@ export function changesIn(
 ): AsyncGenerator<TimedEvent> {
   const read = (from: number): Promise<Slice<string>> => store.changeSlice(from, upTo, extent);
   return parsed(after, read, (json) => JSON.parse(json) as TimedEvent);
+}
+
+/** Newest first, up to `most` of them. */
+export async function changesWanted(store: HistoryStore, range: ChangeRange, most = Infinity): Promise<Change[]> {
+  const found: Change[] = [];
+  for (let upTo: number | undefined = range.upTo; upTo !== undefined && found.length < most; ) {
+    const { rows, next }: Slice<Change> = await store.storedChanges({ ...range, upTo });
+    found.push(...rows);
+    upTo = next;
+  }
+  return found;
 }
 
 function eventOf({ key, json }: ItemText): StoredEvent {

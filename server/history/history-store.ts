@@ -1,8 +1,10 @@
 import type { TargetedWrite } from '@/lib/analysis/audit/write';
+import type { Change } from '@/lib/analysis/changes/change';
 import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
 import type { KindKey, ObjectId } from '@/lib/k8s/identity';
 import type { Incarnation } from '@/lib/k8s/scope';
 import type { Coverage } from '@/lib/k8s/source-event';
+import type { IncidentRecord, StoredIncident } from '@/lib/views/timeline/incidents';
 import type * as Stored from './protocol';
 
 /**
@@ -14,6 +16,8 @@ export type HistoryStore = {
   readonly location?: string;
   /** Connects, and takes the write lock if it is free. One process writes a history, and others read it. */
   open(watched: readonly Coverage[]): Promise<Stored.Opened>;
+  /** Connects without the write lock. False if there is no history. */
+  openToRead(): Promise<boolean>;
   /** True if the write lock has gone to a process that watches more of the cluster. */
   handOver(): Promise<boolean>;
   write(entries: readonly Stored.Entry[]): Promise<void>;
@@ -42,6 +46,11 @@ export type HistoryStore = {
   listEntries(filter: Stored.EntryFilter, listing: Stored.Listing): Promise<Stored.StoredEntry[]>;
   changedItems(filter: Stored.EntryFilter): Promise<number[]>;
   differences(items: readonly number[], from: number, to: number, cuts?: Stored.Cuts): Promise<Stored.Difference[]>;
+  storedChanges(range: Stored.ChangeRange): Promise<Stored.Slice<Change>>;
+
+  /** `open` are all that are open now. Gives those that opened, changed or closed. A reader saves nothing. */
+  saveIncidents(open: readonly IncidentRecord[], now: number): Promise<IncidentRecord[]>;
+  listIncidents(range: Stored.IncidentRange): Promise<StoredIncident[]>;
 
   addBaselinePart(draft: number, json: string): Promise<void>;
   saveBaseline(draft: number, info: BaselineInfo, mayReplace: boolean): Promise<boolean>;

@@ -195,7 +195,7 @@ export class HistoryWriter {
     this.tell([]);
   }
 
-  private tell(places: readonly KindNamespace[]): void {
+  tell(places: readonly KindNamespace[]): void {
     for (const listener of this.listeners) listener(places);
   }
 }

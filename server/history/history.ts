@@ -1,7 +1,9 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { CLUSTER_SCOPE, parseId } from '@/lib/k8s/identity';
 import type { Scope } from '@/lib/k8s/scope';
 import { formatTime } from '@/lib/k8s/text';
 import { visibleGaps, type HistoryGap } from '@/lib/views/timeline/gaps';
+import type { IncidentRecord } from '@/lib/views/timeline/incidents';
 import type { HistoryStatus, Timeline, Unwatched } from '@/lib/views/timeline/timeline';
 import { Baselines } from './baselines';
 import type { EngineFeed } from './engine-feed';
@@ -36,6 +38,11 @@ export class History {
 
   get status(): Omit<HistoryStatus, 'revision'> {
     return { from: this.writer.recent.since, to: this.engine.source.now(), problem: this.writer.problem };
+  }
+
+  /** Where the stored changes end. */
+  get position(): { store?: HistoryStore; seq: number } {
+    return { store: this.writer.store, seq: this.writer.recent.seq };
   }
 
   /** Undefined until the cluster has been reached, since that decides which files are its own. */
@@ -98,6 +105,16 @@ export class History {
     const [first, last] = await Promise.all([store.seqAt(from), store.seqAt(to)]);
     for await (const { event } of stateAt(store, first, undefined)) yield { at: from, event };
     yield* changesIn(store, first, last, undefined);
+  }
+
+  /** Stores the incidents that are open now, and so closes all others. */
+  async saveIncidents(open: readonly IncidentRecord[]): Promise<void> {
+    const { store, recent } = this.writer;
+    if (store === undefined || recent.since === undefined) return;
+    const changed = await store.saveIncidents(open, Math.floor(this.engine.source.now()));
+    const places = changed.flatMap(({ affected }) => affected.map(parseId));
+    if (places.length > 0)
+      this.writer.tell(places.map(({ kindKey, namespace }) => ({ kind: kindKey, namespace: namespace ?? CLUSTER_SCOPE })));
   }
 
   /** Call after the engine has stopped. */

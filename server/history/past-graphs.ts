@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { ChangeLog } from '@/lib/analysis/changes/change-log';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
 import { unique } from '@/lib/k8s/collections';
@@ -9,7 +10,7 @@ import type { SourceEvent } from '@/lib/k8s/source-event';
 import { counted } from '@/lib/k8s/text';
 import type { Graph } from '@/lib/store/graph';
 import { inTurns } from '@/server/platform/slices';
-import { changesIn, objectsAt, stateAt } from './events';
+import { changesIn, changesWanted, objectsAt, stateAt } from './events';
 import { formerItems, formerTest, scopeAt } from './former';
 import { HistoryError } from './history-error';
 import type { HistoryStore } from './history-store';
@@ -23,6 +24,8 @@ export type PastSizes = { whole: number; most: number; bulky?: number };
 const SIZES: PastSizes = { whole: 3000, most: 60_000, bulky: 200 };
 /** Where more than this changed during the warm-up, the warm-up is shorter. */
 const MOST_REPLAYED = { whole: 3000, part: 300 };
+/** Of the changes before the warm-up, suspects are looked for among this many. */
+const MOST_EARLIER_CHANGES = 100;
 const IDLE_MS = 2 * 60_000;
 
 export type PastQuery = { at: number; scope: Scope; namespaces: Namespaces; signal?: AbortSignal };
@@ -109,6 +112,8 @@ export class PastGraphs {
     for await (const { event, json } of stateAt(store, start, extent)) {
       if (isShown(event)) graph.apply(event, held.at, json);
     }
+    const earlier = await changesWanted(store, { after: 0, upTo: start, extent }, MOST_EARLIER_CHANGES);
+    graph.index(ChangeLog).restore(earlier.reverse(), (await store.recentChanges(undefined)).since);
     return held;
   }
 }

@@ -73,12 +73,17 @@ export type EntryFilter = Pick<TimelineFilter, 'namespace' | 'object' | 'manager
   after: number;
   upTo: number;
   kinds?: KindKey[];
+  /** Objects whose changes count as those of `object`. */
+  used?: ObjectId[];
   /** What a viewer may see: objects as "KIND NAMESPACE", and the namespaces whose Events too. */
   places?: { objects: string[]; events: string[] };
   cuts?: Cuts;
 };
 /** One page, from the part of a filter's range that lies between two entries. */
-export type Listing = { from: number; before: number; limit: number; rollout?: number; isWhole: boolean };
+export type Listing = { from: number; before: number; limit: number; rollout?: number; isWhole: boolean; foldsReactions?: boolean };
+export type ChangeRange = { after: number; upTo: number; extent?: Extent; onlyFoundLater?: boolean };
+/** `before` is the id below which a page begins. */
+export type IncidentRange = { from: number; to: number; id?: number; before?: number; limit: number };
 export type StoredEntry = Omit<ObjectChange, 'category'> | Omit<EventEntry, 'category'>;
 /** `managers` is a JSON array. */
 export type Activity = Bucket & { managers: string | null };

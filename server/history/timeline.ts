@@ -2,7 +2,7 @@
 import { visibleWithin } from '@/lib/analysis/audit/names';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { unique } from '@/lib/k8s/collections';
-import { CLUSTER_SCOPE, parseId } from '@/lib/k8s/identity';
+import { CLUSTER_SCOPE, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { EVENT } from '@/lib/k8s/kind-keys';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import { compareText } from '@/lib/k8s/text';
@@ -19,7 +19,7 @@ export const CHANGES_PER_CALL = 50_000;
 const MOST_MANAGERS = 100;
 
 /** `categoryOf` is the live graph's, since a kind's category does not change with time. */
-export type Viewing = { history: History; scope: Scope; categoryOf: ClusterView['category']; signal?: AbortSignal };
+export type Viewing = { history: History; scope: Scope; categoryOf: ClusterView['category']; usedBy?: (id: ObjectId) => ObjectId[]; signal?: AbortSignal };
 
 export async function timeline(viewing: Viewing, query: TimelineQuery): Promise<Timeline> {
   const { store, window, from, to, filter } = await rangeOf(viewing, query);
@@ -44,7 +44,7 @@ export async function timeline(viewing: Viewing, query: TimelineQuery): Promise<
 }
 
 export async function changes(viewing: Viewing, query: ChangesQuery): Promise<ChangePage> {
-  const { limit, rollout, change } = query;
+  const { limit, rollout, change, reactions } = query;
   const { store, filter, ...range } = await rangeOf(viewing, query);
   if (change !== undefined)
     Object.assign(filter, { after: Math.max(filter.after, change - 1), upTo: Math.min(filter.upTo, change) });
@@ -55,7 +55,7 @@ export async function changes(viewing: Viewing, query: ChangesQuery): Promise<Ch
   while (found.length <= limit && before > filter.after + 1) {
     viewing.signal?.throwIfAborted();
     const from = Math.max(filter.after, before - 1 - reach);
-    const listing = { from, before, limit: limit + 1 - found.length, rollout, isWhole: change !== undefined };
+    const listing = { from, before, limit: limit + 1 - found.length, rollout, isWhole: change !== undefined, foldsReactions: reactions === 'folded' };
     found.push(...(await store.listEntries(filter, listing)));
     before = from + 1;
   }
@@ -85,11 +85,11 @@ async function rangeOf(viewing: Viewing, query: TimelineFilter): Promise<Range> 
 }
 
 export async function filterOf(
-  { scope, categoryOf }: Viewing,
+  { scope, categoryOf, usedBy }: Viewing,
   store: HistoryStore,
-  { namespace, category, object, manager, events }: TimelineFilter,
+  { namespace, category, object, manager, events, uses }: TimelineFilter,
 ): Promise<Omit<EntryFilter, 'after' | 'upTo'>> {
-  const filter = { namespace, object, manager, events };
+  const filter = { namespace, object, manager, events, used: uses && object ? usedBy?.(object) : undefined };
   if (category === undefined && scope === EVERYTHING) return filter;
   const all = await store.places();
   const kinds = category && unique(all.map(({ kind }) => kind)).filter((kind) => kind && categoryOf(kind) === category);

@@ -7,9 +7,11 @@ import { BaselineFiles } from './database/baseline-files';
 import { changedItems, countEntries, differences, listEntries } from './database/entries';
 import { faultOf } from './database/faults';
 import { HistoryFile } from './database/history-file';
+import { listIncidents } from './database/incidents';
 import { seqAt } from './database/marks';
 import { bulkyKinds, changeSlice, countItems, replayStart, stateOf, stateSlice } from './database/rewind';
 import type { Sqlite } from './database/sqlite';
+import { storedChanges } from './database/stored-changes';
 import { maskUnopenedBaselines, pruneUnopened } from './database/unopened';
 import { SUFFIXES } from './owners';
 import type { Answer, Call, Method, SqliteStore, StoreSettings } from './sqlite-store';
@@ -34,6 +36,10 @@ const operations: {
   [Name in Method]: (...args: Parameters<SqliteStore[Name]>) => Awaited<ReturnType<SqliteStore[Name]>>;
 } = {
   open: (watched) => history.open(watched),
+  openToRead: () => history.openToRead(),
+  saveIncidents: (open, now) => history.saveIncidents(open, now),
+  listIncidents: reading(listIncidents),
+  storedChanges: reading(storedChanges),
   handOver: () => history.handOver(),
   write: (entries) => history.write(entries),
   addWrites: (writes) => history.addWrites(writes),

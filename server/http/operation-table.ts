@@ -2,6 +2,7 @@ import type { Operation } from '@/lib/api/operation';
 import { OPERATIONS } from '@/lib/api/operation-table';
 import { BASELINE_OPERATIONS } from './operations/baselines';
 import { graphOperation } from './operations/graph';
+import { INCIDENT_OPERATIONS } from './operations/incidents';
 import { logsOperation } from './operations/logs';
 import { recordingOperation } from './operations/recording';
 import { reportOperation } from './operations/report';
@@ -19,5 +20,6 @@ export const ALL_OPERATIONS: OperationTable = [
   ...[graphOperation, usageOperation, logsOperation, streamOperation, recordingOperation, reportOperation],
   revisionsOperation,
   ...TIMELINE_OPERATIONS,
+  ...INCIDENT_OPERATIONS,
   ...BASELINE_OPERATIONS,
 ];

@@ -3,12 +3,13 @@ import { groupBy, unique } from '@/lib/k8s/collections';
 import { parseId } from '@/lib/k8s/identity';
 import { compareText } from '@/lib/k8s/text';
 import { SEVERITIES } from '@/lib/k8s/vocabulary';
-import type { Finding } from '@/lib/k8s/wire';
-import { query } from '@/lib/query/query';
+import type { Finding, Suspect } from '@/lib/k8s/wire';
+import { entryOf, query } from '@/lib/query/query';
 import { everyFinding, failures } from './failures';
 import { ledBy, type Incident } from './incident';
 import { LoopStories } from './loop-stories';
 import { driftSentence } from './root-cause/drift';
+import { findSuspects } from './suspects/suspects';
 
 /** Every incident, worst first. */
 export const incidents = query((db: ClusterView): Incident[] => {
@@ -24,10 +25,23 @@ export const incidents = query((db: ClusterView): Incident[] => {
   );
 });
 
+const incidentWith = entryOf(query((db: ClusterView) => new Map(incidents(db).map((each) => [each.id, each]))));
+
+/** They are worked out only for the incidents that are shown. Undefined for one that can have none, such as drift. */
+export const suspectsOf = query((db: ClusterView, id: string): Suspect[] | undefined => {
+  const incident = incidentWith(db, id);
+  return incident && findSuspects(db, incident);
+});
+
+function withSuspects(db: ClusterView, incident: Incident): Incident {
+  const suspects = suspectsOf(db, incident.id);
+  return suspects ? { ...incident, findings: incident.findings.map((each, at) => (at === 0 ? { ...each, suspects } : each)) } : incident;
+}
+
 /** The incidents that touch any of the namespaces, or all for none, each with only its findings there and its cause. */
 export function incidentsWithin(db: ClusterView, namespaces: readonly string[]): Incident[] {
   const all = incidents(db);
-  if (namespaces.length === 0) return all;
+  if (namespaces.length === 0) return all.map((incident) => withSuspects(db, incident));
   const isWithin = ({ object, location }: Finding): boolean => {
     const { namespace } = parseId(object);
     // A cluster-scoped object that `--desired` declares was asked about by name.
@@ -35,6 +49,7 @@ export function incidentsWithin(db: ClusterView, namespaces: readonly string[]):
   };
   return all
     .filter((incident) => incident.findings.some(isWithin))
+    .map((incident) => withSuspects(db, incident))
     .map((incident) => ({
       ...incident,
       findings: incident.findings.filter((finding) => finding.id === incident.id || isWithin(finding)),

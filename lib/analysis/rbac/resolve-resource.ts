@@ -42,11 +42,12 @@ export function resolveResource(db: ClusterView, text: string): Resolved | Probl
   const typedGroup = rest.length === 0 ? undefined : rest.slice(Number(hasVersion)).join('.');
   const group = typedGroup === 'core' ? '' : typedGroup;
   if (word === '*') return { group: group ?? '*', resource: '*', namespaced: true };
-  return (
-    amongKinds(db, group === undefined ? word : `${word}.${group || 'core'}`) ??
-    UNLISTED.find((each) => [word, `${word}s`].includes(each.resource) && (group ?? each.group) === each.group) ??
-    asTyped(db, word, group)
+  const guarded = UNLISTED.find(
+    (each) => [word, `${word}s`].includes(each.resource) && (group ?? each.group) === each.group,
   );
+  // The core group comes first, so `users` are not RabbitMQ's.
+  if (guarded?.group === '') return guarded;
+  return amongKinds(db, group === undefined ? word : `${word}.${group || 'core'}`) ?? guarded ?? asTyped(db, word, group);
 }
 
 function amongKinds(db: ClusterView, alias: string): Resolved | undefined {

@@ -4,6 +4,7 @@ import { known } from '@/lib/api/http-error';
 import { baselineQuerySchema, namespacesQuerySchema, objectQuerySchema } from '@/lib/api/input';
 import { operation } from '@/lib/api/operation';
 import { alsoWithBaseline, byId, byNamespace } from '@/lib/api/tenant-check';
+import { explanation } from '@/lib/views/explanation';
 import { impact } from '@/lib/views/impact/impact';
 import { logChoices } from '@/lib/views/logs/choices';
 import { objectDetail } from '@/lib/views/object-detail';
@@ -20,6 +21,14 @@ export const OBJECT_OPERATIONS = [
     needsObjects: true,
     tenantCheck: { queries: (tenant) => byId(tenant).flatMap(alsoWithBaseline) },
     answer: ({ db }, { id }) => known(id, objectDetail(db, id)),
+  }),
+  operation({
+    name: 'explain',
+    summary: "One object's state, its cause, the suspected changes, its drift and its release",
+    input: objectQuerySchema,
+    needsObjects: true,
+    tenantCheck: { queries: byId },
+    answer: ({ db }, { id }) => explanation(db, known(id, (db.topology.get(id) ?? db.implied(id)) && id)),
   }),
   operation({
     name: 'impact',

@@ -1,6 +1,6 @@
 import { unique } from '@/lib/k8s/collections';
 import type { Field } from '@/lib/k8s/field';
-import { NAMESPACE, RESOURCE_QUOTA } from '@/lib/k8s/kind-keys';
+import { LIMIT_RANGE, NAMESPACE, RESOURCE_QUOTA } from '@/lib/k8s/kind-keys';
 import { parseQuantity } from '@/lib/k8s/quantity';
 import { counted, listed } from '@/lib/k8s/text';
 import { section } from '@/lib/kinds/card-text';
@@ -68,7 +68,7 @@ const LIMIT_LABELS = {
 };
 
 export const limitRange: KindDefinition = {
-  key: 'core/LimitRange',
+  key: LIMIT_RANGE,
   category: 'infrastructure',
   namespaced: true,
   shortNames: ['limits'],

@@ -2,7 +2,7 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { isSystemNamespace } from '@/lib/analysis/rbac/kubernetes-own';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE, objectId } from '@/lib/k8s/identity';
-import { LEASE, NAMESPACE, NODE, POD, PRIORITY_CLASS, RESOURCE_QUOTA, SERVICE } from '@/lib/k8s/kind-keys';
+import { LEASE, LIMIT_RANGE, NAMESPACE, NODE, POD, PRIORITY_CLASS, RESOURCE_QUOTA, SERVICE } from '@/lib/k8s/kind-keys';
 import { counted } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { componentOf, SYSTEM_NAMESPACE } from '@/lib/kinds/infrastructure/control-plane';
@@ -15,7 +15,6 @@ import { agree, bullets, called, code, link, paragraph, placed, say, series } fr
 import { namespaceNames } from '@/lib/views/tallies';
 import type { Course, Example, Lesson } from './lesson';
 
-const LIMIT_RANGE = 'core/LimitRange';
 const ZONE = 'topology.kubernetes.io/zone';
 const MOST_LIMITS = 5;
 /** The map of all nodes reads every pod, so a larger cluster is shown by one node. */

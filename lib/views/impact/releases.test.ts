@@ -11,13 +11,14 @@ import {
   SETTINGS,
   settings,
 } from '@/lib/analysis/releases/testing/releases';
-import type { KubeObject } from '@/lib/k8s/identity';
+import { parseId, type KubeObject } from '@/lib/k8s/identity';
 import { clusterOf } from '@/lib/testing/cluster';
 import { impact } from './impact';
 
 const CASCADING = application({}, {}, { finalizers: ['resources-finalizer.argocd.argoproj.io/background'] });
 const PRUNING = kustomization({ prune: true });
 const CHART = record(1, 'deployed', [settings()]);
+const LABELS = { 'kustomize.toolkit.fluxcd.io/name': parseId(KUSTOMIZATION).name, 'kustomize.toolkit.fluxcd.io/namespace': parseId(KUSTOMIZATION).namespace };
 const marked = (key: string, value: string) => settings({ annotations: { [key]: value } });
 
 it.each<[string, string, KubeObject[], string | undefined]>([
@@ -29,12 +30,13 @@ it.each<[string, string, KubeObject[], string | undefined]>([
     [CASCADING, marked('argocd.argoproj.io/sync-options', 'Prune=false, Delete=false')],
     'Delete=false',
   ],
-  ['a Kustomization that prunes', KUSTOMIZATION, [PRUNING, settings()], undefined],
+  ['a Kustomization that prunes', KUSTOMIZATION, [PRUNING, settings({ labels: LABELS })], undefined],
+  ['a member that has lost its labels', KUSTOMIZATION, [PRUNING, settings()], "without Flux's labels"],
   ['one that does not', KUSTOMIZATION, [kustomization({ prune: false }), settings()], 'prune: false'],
   [
     'one that deletes all the same',
     KUSTOMIZATION,
-    [kustomization({ deletionPolicy: 'Delete' }), settings()],
+    [kustomization({ deletionPolicy: 'Delete' }), settings({ labels: LABELS })],
     undefined,
   ],
   ['one that orphans', KUSTOMIZATION, [kustomization({ prune: true, deletionPolicy: 'Orphan' }), settings()], 'Orphan'],

@@ -1,18 +1,18 @@
 // A release's revisions, with what each one changed.
 import { helmOutcome, type RevisionOutcome } from '@/lib/analysis/releases/attempts';
 import { fieldChanges } from '@/lib/k8s/changes/field-changes';
+import { shownFields, type ShownField } from '@/lib/k8s/changes/shown-fields';
 import { unique } from '@/lib/k8s/collections';
 import type { HelmRevision } from '@/lib/k8s/declaration';
 import type { Field } from '@/lib/k8s/field';
 import { idOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { revisionsAt } from '@/lib/kinds/vendors/argo-cd';
-import { shownFields } from '@/lib/views/timeline/shown-fields';
 import type { ObjectChange } from '@/lib/views/timeline/timeline';
 
 export const MOST_REVISIONS = 10;
 export const MOST_CHANGES = 200;
 
-export type MemberChange = Pick<ObjectChange, 'object' | 'type' | 'fields' | 'moreFields'>;
+export type MemberChange = { object: ObjectId; type: ObjectChange['type']; fields: ShownField[]; moreFields?: number };
 
 export type Revision = {
   /** A number of Helm's, or a commit. */

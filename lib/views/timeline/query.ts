@@ -26,6 +26,7 @@ const filterSchema = z.object({
   to: timeSchema.optional(),
   manager: z.string().max(200).optional(),
   events: z.enum(['all', 'warnings', 'none']).default('all'),
+  uses: z.stringbool().optional().describe('With `object`: also the changes to what it uses.'),
 });
 
 export const timelineQuerySchema = filterSchema.extend({
@@ -36,8 +37,20 @@ export const changesQuerySchema = filterSchema.extend({
   limit: limitSchema,
   before: idSchema.optional().describe('The `next` of the page before.'),
   rollout: idSchema.optional().describe('Only the entries that are folded into this one.'),
+  reactions: z.enum(['listed', 'folded']).optional().describe('With `folded`, only changes are entries, and reactions are inside them. The default is `listed`.'),
   change: idSchema.optional().describe('Only this entry, with nothing clipped.'),
 });
+
+export const incidentsQuerySchema = z.object({
+  namespace: subjects.namespace,
+  object: objectIdSchema.optional().describe('Only the incidents that concern this object.'),
+  from: timeSchema.optional(),
+  to: timeSchema.optional(),
+  limit: limitSchema,
+  before: idSchema.optional().describe('The `next` of the page before.'),
+});
+
+export const postMortemQuerySchema = z.object({ incident: idSchema.describe('The `id` of a stored incident.') });
 
 export const compareQuerySchema = z.object({
   ...subjects,
@@ -50,4 +63,5 @@ export const compareQuerySchema = z.object({
 export type TimelineFilter = z.infer<typeof filterSchema>;
 export type TimelineQuery = z.infer<typeof timelineQuerySchema>;
 export type ChangesQuery = z.infer<typeof changesQuerySchema>;
+export type IncidentsQuery = z.infer<typeof incidentsQuerySchema>;
 export type CompareQuery = z.infer<typeof compareQuerySchema>;

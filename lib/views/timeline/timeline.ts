@@ -1,6 +1,6 @@
 // The JSON of the timeline's routes. Times are in milliseconds, as in the stream's `coverage`.
 import type { RevisionOutcome } from '@/lib/analysis/releases/attempts';
-import type { FieldChange } from '@/lib/k8s/changes/field-changes';
+import type { ShownField } from '@/lib/k8s/changes/shown-fields';
 import type { KindKey, ObjectId } from '@/lib/k8s/identity';
 import type { Problem } from '@/lib/k8s/source-event';
 import type { Category, State } from '@/lib/k8s/vocabulary';
@@ -37,8 +37,6 @@ export type Timeline = {
   managers: string[];
 };
 
-/** With `clipped`, a long value was cut short and made a string. */
-export type ShownField = FieldChange & { clipped?: true };
 type Fields = { fields: ShownField[]; /** How many are left out. */ moreFields?: number };
 
 type Entry = {
@@ -58,6 +56,8 @@ export type Rollout = {
   lastAt: number;
   /** The workload's state after the last of them. */
   state?: State;
+  /** It has not finished, and its pods or the workload became degraded. */
+  failed?: true;
 };
 
 export type ObjectChange = Entry &
@@ -71,6 +71,8 @@ export type ObjectChange = Entry &
     state: { before?: State; after?: State };
     /** On the change to a pod template that began a rollout, and on a revision that changed something. */
     rollout?: Rollout;
+    /** With `reactions=folded`: how many more entries it set off. `changes?reactions=folded&rollout=ID` lists them. */
+    reactions?: number;
     /** `object` is a release, and this entry is one revision of it. A Helm uninstall has no name. */
     revision?: { name?: string; outcome: RevisionOutcome };
   };

@@ -1,4 +1,6 @@
 // What the timeline needs to know of a change, worked out once when it is written.
+import { beginsDeletion, isDerived, isWantedObject, mayChange, wantedFields } from '@/lib/analysis/changes/wanted';
+import { DriftPolicy } from '@/lib/analysis/drift/policy';
 import { attemptBegun, recordedRelease } from '@/lib/analysis/releases/attempts';
 import { creatorsOf, fieldChanges, type FieldChange } from '@/lib/k8s/changes/field-changes';
 import { unique } from '@/lib/k8s/collections';
@@ -6,7 +8,7 @@ import { isEventId, readEvent } from '@/lib/k8s/events';
 import { Field } from '@/lib/k8s/field';
 import { CLUSTER_SCOPE, kindKeyOf, parseId, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import type { ChangeType } from '@/server/history/protocol';
-import { ownerKey } from './rollouts';
+import { ownerKey } from './lineage';
 
 /** Where an item is filed. An Event is filed with the object that it is about, which counts as its owner, and a Helm record with its release. */
 export type Filing = { kind: KindKey; namespace: string; owner: string | null };
@@ -32,7 +34,10 @@ function controllerOf({ metadata }: KubeObject): string | null {
 }
 
 /** Without a type, the change is kept for rebuilding the past but is no entry of the timeline. */
-export type Description = { type?: ChangeType; managers: string[]; fields: FieldChange[] };
+export type Description = { type?: ChangeType; managers: string[]; fields: FieldChange[]; isChange?: boolean };
+
+/** The store does not know the managers that `driftmap.yaml` adds. */
+export const USUAL_POLICY = new DriftPolicy();
 
 export const NO_ENTRY: Description = { managers: [], fields: [] };
 
@@ -40,13 +45,23 @@ export function describe(id: ObjectId, before: KubeObject | undefined, after: Ku
   if (isEventId(id)) return after ? describeEvent(before, after) : NO_ENTRY;
   const either = after ?? before;
   if (either && recordedRelease(id, either)) return describeRecord(id, before, after);
-  if (after === undefined) return { ...NO_ENTRY, type: 'deleted' };
-  if (before === undefined) return { type: 'created', managers: creatorsOf(after), fields: [] };
-  if (before.metadata.uid !== after.metadata.uid) return { type: 'recreated', managers: creatorsOf(after), fields: [] };
+  const isWanted = either !== undefined && mayChange(id, either);
+  if (after === undefined) {
+    const isChange = isWanted && beginsDeletion(either, after) && isWantedObject(id, either, [], USUAL_POLICY);
+    return { ...NO_ENTRY, type: 'deleted', isChange };
+  }
+  if (before === undefined || before.metadata.uid !== after.metadata.uid) {
+    const managers = creatorsOf(after);
+    const isChange = isWanted && isWantedObject(id, after, managers, USUAL_POLICY);
+    return { type: before ? 'recreated' : 'created', managers, fields: [], isChange };
+  }
   const fields = fieldChanges(before, after);
   // An autoscaler notes its readings every 15 seconds, which would bury all else.
   if (fields.every(({ field }) => field.startsWith('status.currentMetrics['))) return NO_ENTRY;
-  return { type: 'changed', managers: unique(fields.flatMap(({ managers }) => managers ?? [])), fields };
+  const isOfDerived = isDerived(id, after);
+  const isChange =
+    isWanted && (wantedFields(fields, isOfDerived, USUAL_POLICY).length > 0 || (!isOfDerived && beginsDeletion(before, after)));
+  return { type: 'changed', managers: unique(fields.flatMap(({ managers }) => managers ?? [])), fields, isChange };
 }
 
 /** The write that begins a revision stands for it. All else is Helm's bookkeeping. */
@@ -54,7 +69,7 @@ function describeRecord(id: ObjectId, before: KubeObject | undefined, after: Kub
   if (after === undefined) return { ...NO_ENTRY, type: 'record' };
   const isNew = before?.metadata.uid !== after.metadata.uid;
   if (!attemptBegun(id, isNew ? undefined : before, after)) return NO_ENTRY;
-  return { type: isNew ? 'created' : 'changed', managers: creatorsOf(after), fields: [] };
+  return { type: isNew ? 'created' : 'changed', managers: creatorsOf(after), fields: [], isChange: true };
 }
 
 function describeEvent(before: KubeObject | undefined, after: KubeObject): Description {

@@ -1,10 +1,10 @@
 // The timeline's entries: counted, listed and compared.
 import { fieldChanges } from '@/lib/k8s/changes/field-changes';
 import { applyPatch } from '@/lib/k8s/changes/patch';
+import { shownFields } from '@/lib/k8s/changes/shown-fields';
 import { readEvent } from '@/lib/k8s/events';
 import { CLUSTER_SCOPE, parseId, type KubeObject } from '@/lib/k8s/identity';
 import type { State } from '@/lib/k8s/vocabulary';
-import { shownFields } from '@/lib/views/timeline/shown-fields';
 import type { Rollout } from '@/lib/views/timeline/timeline';
 import type {
   Activity,
@@ -16,9 +16,9 @@ import type {
   StoredEntry,
 } from '@/server/history/protocol';
 import { attributionOf, hasWrites } from './audited-writes';
+import { ownerKey } from './lineage';
 import { asRevision, revisionsReaching } from './revision-entries';
 import { patchIn, requireKept, valueAt } from './rewind';
-import { ownerKey } from './rollouts';
 import type { Blob, Sqlite, SqlValue } from './sqlite';
 import { knownAt, unseenSince } from './unseen';
 
@@ -32,6 +32,8 @@ const FAMILY = `(WITH RECURSIVE family (id, name, home) AS (
     FROM family JOIN items ON owner = name AND home IN (namespace, '${CLUSTER_SCOPE}')
   ) SELECT id FROM family)`;
 
+const NAMED = `(SELECT id FROM items WHERE key IN ${LIST})`;
+
 const BEFORE_CUTS = `(SELECT old.seq FROM json_each(?) AS cut CROSS JOIN changes AS old
   ON old.item = cut.value ->> 0 AND old.seq < cut.value ->> 1)`;
 
@@ -39,7 +41,7 @@ type Sql = { text: string; values: SqlValue[] };
 
 /** A condition on a row of `changes`. */
 function matching(filter: EntryFilter, revisions: readonly number[] = []): Sql {
-  const { after, upTo, namespace, kinds, places, cuts, object, manager, events } = filter;
+  const { after, upTo, namespace, kinds, places, cuts, object, used = [], manager, events } = filter;
   const parts: [string, ...SqlValue[]][] = [["type <> 'record' AND seq > ? AND seq <= ?", after, upTo]];
   if (namespace !== undefined && revisions.length > 0)
     parts.push([`(namespace = ? OR seq IN ${LIST})`, namespace, JSON.stringify(revisions)]);
@@ -51,7 +53,9 @@ function matching(filter: EntryFilter, revisions: readonly number[] = []): Sql {
   }
   if (cuts?.length) parts.push([`seq NOT IN ${BEFORE_CUTS}`, JSON.stringify(cuts)]);
   if (object !== undefined) {
-    parts.push([`item IN ${FAMILY}`, object, ownerKey(object), parseId(object).namespace ?? CLUSTER_SCOPE]);
+    const family = [object, ownerKey(object), parseId(object).namespace ?? CLUSTER_SCOPE];
+    if (used.length === 0) parts.push([`item IN ${FAMILY}`, ...family]);
+    else parts.push([`(item IN ${FAMILY} OR is_change AND item IN ${NAMED})`, ...family, JSON.stringify(used)]);
   }
   if (manager !== undefined) parts.push(['? IN (SELECT value FROM json_each(managers))', manager]);
   if (events !== 'all') parts.push([events === 'none' ? `NOT ${IS_EVENT}` : "type <> 'event'"]);
@@ -84,17 +88,17 @@ type Row = {
 
 /** Newest first. An entry is folded into its rollout only where the rollout's own entry passes the filter too. */
 export function listEntries(db: Sqlite, filter: EntryFilter, listing: Listing): StoredEntry[] {
-  const { from, before, limit, rollout, isWhole } = listing;
+  const { from, before, limit, rollout, isWhole, foldsReactions = false } = listing;
   const revisions = revisionsReaching(db, filter);
   const whole = matching(filter, revisions);
   const page = matching({ ...filter, after: from, upTo: before - 1 }, revisions);
   const fold: Sql =
     rollout === undefined
       ? {
-          text: `(rollout IS NULL OR NOT EXISTS (SELECT 1 FROM changes NOT INDEXED WHERE seq = entry.rollout AND ${whole.text}))`,
+          text: `${foldsReactions ? 'is_change AND ' : ''}(rollout IS NULL OR NOT EXISTS (SELECT 1 FROM changes NOT INDEXED WHERE seq = entry.rollout AND ${whole.text}))`,
           values: whole.values,
         }
-      : { text: 'rollout = ?', values: [rollout] };
+      : { text: `seq IN (${membersOf(foldsReactions)})`, values: foldsReactions ? [rollout, rollout] : [rollout] };
   const rows = db.all<Row>(
     `SELECT seq, at, item, type, found_later, managers, state_before, state_after, rollout, patch FROM changes AS entry
      WHERE seq IN (SELECT seq FROM changes AS entry WHERE ${page.text} AND ${fold.text} ORDER BY seq DESC LIMIT ?)
@@ -109,10 +113,22 @@ export function listEntries(db: Sqlite, filter: EntryFilter, listing: Listing): 
       ? { ...stored, type: 'created', state_before: null, patch: null }
       : stored;
     const entry = entryOf(db, row, isWhole, isAudited);
-    if (entry.type === 'event' || entry.type === 'deleted') return entry;
+    if (entry.type === 'event') return entry;
+    const reactions = foldsReactions ? reactionsTo(db, row, whole) : 0;
+    const told = reactions > 0 ? { ...entry, reactions } : entry;
+    if (entry.type === 'deleted') return told;
     const folded = rolloutOf(db, row, whole);
-    return asRevision(db, row.item, folded ? { ...entry, rollout: folded } : entry, row.rollout !== null);
+    return asRevision(db, row.item, folded ? { ...told, rollout: folded } : told, row.rollout !== null);
   });
+}
+
+function membersOf(withReactions: boolean): string {
+  const steps = 'SELECT seq FROM changes WHERE rollout = ?';
+  return withReactions ? `${steps} UNION ALL SELECT seq FROM changes WHERE cause = ?` : steps;
+}
+
+function reactionsTo(db: Sqlite, { seq }: Row, { text, values }: Sql): number {
+  return db.number(`SELECT count(*) FROM changes INDEXED BY changes_by_cause WHERE cause = ? AND ${text}`, seq, ...values) ?? 0;
 }
 
 function entryOf(db: Sqlite, row: Row, isWhole: boolean, isAudited: boolean): StoredEntry {
@@ -146,7 +162,11 @@ function rolloutOf(db: Sqlite, { seq, item, state_after }: Row, { text, values }
   const sum = db.first<Rollout>(`SELECT count(*) AS entries, max(at) AS lastAt ${members}`, seq, ...values);
   if (!sum?.entries) return undefined;
   const sql = `SELECT state_after ${members} AND item = ? ORDER BY seq DESC LIMIT 1`;
-  return { ...sum, state: db.first<Row>(sql, seq, ...values, item)?.state_after ?? state_after ?? undefined };
+  const state = db.first<Row>(sql, seq, ...values, item)?.state_after ?? state_after ?? undefined;
+  // A Deployment's own status tells of failing pods only after its deadline.
+  const hasFailed =
+    state !== 'converged' && db.first(`SELECT 1 ${members} AND state_after = 'degraded' LIMIT 1`, seq, ...values) !== undefined;
+  return { ...sum, state, ...(hasFailed && { failed: true }) };
 }
 
 /** The items of the objects that have an entry in the range. */

@@ -3,6 +3,7 @@ import type { TargetedWrite } from '@/lib/analysis/audit/write';
 import { COVERAGE_PREFIX } from '@/lib/k8s/changes/items';
 import type { Incarnation } from '@/lib/k8s/scope';
 import type { Coverage } from '@/lib/k8s/source-event';
+import type { IncidentRecord } from '@/lib/views/timeline/incidents';
 import {
   StoreError,
   type Entry,
@@ -21,6 +22,7 @@ import { faultOf } from './faults';
 import { openToRead, openToWrite, setAside } from './files';
 import { FormerObjects } from './former-objects';
 import { gapsIn } from './gaps';
+import { saveIncidents } from './incidents';
 import { getMark, seqAt, setMark } from './marks';
 import { prune, shrink } from './retention';
 import { HISTORY } from './schema';
@@ -92,6 +94,17 @@ export class HistoryFile {
 
   addWrites(writes: readonly TargetedWrite[]): void {
     this.guarded(() => this.connected().transaction('IMMEDIATE', () => addWrites(this.connected(), writes)));
+  }
+
+  saveIncidents(open: readonly IncidentRecord[], now: number): IncidentRecord[] {
+    if (this.writer === undefined) return [];
+    return this.guarded(() => this.connected().transaction('IMMEDIATE', () => saveIncidents(this.connected(), open, now)));
+  }
+
+  /** For a command, which never writes. False if there is no history that this version can read as it is. */
+  openToRead(): boolean {
+    if (this.path !== undefined) this.follow(this.path);
+    return this.db !== undefined;
   }
 
   prune(retention: Retention, now: number): boolean {

@@ -1,11 +1,13 @@
 // Masks what was stored under other masking rules than today's, or under none.
 import { isObjectKey } from '@/lib/k8s/changes/items';
 import { patchBetween, undoPatch, type Patch } from '@/lib/k8s/changes/patch';
+import { Field } from '@/lib/k8s/field';
 import type { KubeObject } from '@/lib/k8s/identity';
 import { deepEqual, type Json } from '@/lib/k8s/json';
 import type { SourceEvent } from '@/lib/k8s/source-event';
 import { NEVER } from '@/server/history/protocol';
 import type { Redactor } from '@/server/sources/redaction/redactor';
+import { maskIncidents } from './incidents';
 import { pack, paged, unpack, type Blob, type Sqlite } from './sqlite';
 
 const ITEMS_PER_QUERY = 500;
@@ -17,6 +19,9 @@ type Change = { seq: number; patch: Blob | null; checkpoint: Blob | null };
 export function maskHistory(db: Sqlite, redactor: Redactor): void {
   const sql = `SELECT id, key, body FROM items WHERE id > ? ORDER BY id LIMIT ${ITEMS_PER_QUERY}`;
   for (const item of paged<Item>((last) => db.all(sql, last?.id ?? 0))) maskItem(db, item, redactor);
+  // A sentence quotes controllers, as an Event does.
+  const event = { apiVersion: 'v1', kind: 'Event', metadata: { name: 'incident' } };
+  maskIncidents(db, (message) => new Field(redactor.object({ ...event, message })).get('message').string ?? '');
 }
 
 /** A patch holds only a field's two values, without the name that makes them credentials. So each version is rebuilt. */

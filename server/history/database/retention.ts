@@ -1,5 +1,6 @@
 import { WARM_UP_MS, type Retention } from '@/server/history/protocol';
 import { dropOldWrites } from './audited-writes';
+import { dropOldIncidents } from './incidents';
 import { getMark, raiseMark, seqAt } from './marks';
 import type { Sqlite } from './sqlite';
 
@@ -18,6 +19,7 @@ export function prune(db: Sqlite, { maxAgeMs, maxBytes }: Retention, now: number
     if (now - maxAgeMs > (getMark(db, 'since') ?? 0)) raiseMark(db, 'since', Math.floor(now - maxAgeMs));
     db.run("DELETE FROM gaps WHERE ended < (SELECT value FROM marks WHERE name = 'since')");
     dropOldWrites(db);
+    dropOldIncidents(db);
     for (let step = 0; step < MOST_STEPS; step++) {
       const pruned = getMark(db, 'pruned') ?? 0;
       const isTooLarge = usedBytes(db) > maxBytes;

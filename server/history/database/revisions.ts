@@ -85,7 +85,7 @@ export class Revisions {
       (each) => isOwn(each) && each.at >= since && (!each.isTaken || attempt.outcome === 'deployed'),
     );
     this.waiting = this.waiting.filter((each) => !isOwn(each));
-    const sql = 'UPDATE changes SET rollout = ? WHERE seq IN (SELECT value FROM json_each(?))';
+    const sql = 'UPDATE changes SET rollout = ?, cause = NULL WHERE seq IN (SELECT value FROM json_each(?))';
     if (claimed.length > 0) this.db.run(sql, seq, JSON.stringify(claimed.map((each) => each.seq)));
     return seq;
   }

@@ -42,7 +42,7 @@ export function requireKept(db: Sqlite, seq: number): void {
 }
 
 /** Cluster-scoped objects, coverage and declarations come with any namespace. */
-function within(extent: Extent): [condition: string, ...values: string[]] {
+export function within(extent: Extent): [condition: string, ...values: string[]] {
   if (extent === undefined) return ['true'];
   return [
     'namespace IN (SELECT value FROM json_each(?)) AND kind NOT IN (SELECT value FROM json_each(?))',

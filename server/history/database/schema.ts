@@ -44,6 +44,19 @@ export const HISTORY: Schema = {
      ) STRICT, WITHOUT ROWID;
      CREATE INDEX writes_by_time ON writes (ended);`,
     MASKING,
+    // Earlier rows do not say which fields changed, so they are judged by their object and managers.
+    `ALTER TABLE changes ADD COLUMN is_change INTEGER NOT NULL DEFAULT 0;
+     ALTER TABLE changes ADD COLUMN cause INTEGER;
+     UPDATE changes SET is_change = 1 WHERE type IN ('created', 'changed', 'recreated', 'deleted')
+       AND kind NOT IN ('core/Endpoints', 'coordination.k8s.io/Lease')
+       AND (managers GLOB '*"kubectl*' OR kind = 'helm.sh/Release' OR item IN (SELECT id FROM items WHERE owner IS NULL)
+         AND ifnull(managers, '') NOT IN ('["kube-controller-manager"]', '["kubelet"]', '["kube-apiserver"]'));
+     CREATE INDEX changes_wanted ON changes (seq) WHERE is_change;
+     CREATE INDEX changes_by_cause ON changes (cause) WHERE cause IS NOT NULL;
+     CREATE TABLE incidents (
+       id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL, opened INTEGER NOT NULL, closed INTEGER, body BLOB NOT NULL
+     ) STRICT;
+     CREATE INDEX incidents_by_end ON incidents (closed);`,
   ],
   mask: maskHistory,
 };

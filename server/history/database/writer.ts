@@ -10,10 +10,9 @@ import type { Entry, Version } from '@/server/history/protocol';
 import { CoverageHistory } from './coverage-history';
 import type { CoverageLog } from './coverage-log';
 import { describe, filingOf, NO_ENTRY, NOT_AN_OBJECT, type Description, type Filing } from './describe';
+import { Folding } from './folding';
 import { getMark, raiseMark, seqAt } from './marks';
 import { PATCHES_PER_CHECKPOINT } from './rewind';
-import { Revisions } from './revisions';
-import { Rollouts } from './rollouts';
 import { pack, paged, unpackText, type Blob, type Sqlite } from './sqlite';
 import { lastKnown, unseenItems } from './unseen';
 
@@ -26,8 +25,7 @@ type Transition = { item?: Item; patch?: Patch; before?: KubeObject; after?: Kub
  */
 export class Writer {
   private readonly coverageHistory: CoverageHistory;
-  private readonly rollouts: Rollouts;
-  private readonly revisions: Revisions;
+  private readonly folding: Folding;
   private seq: number;
   /** Never goes back, even when the clock is set back. */
   private time: number;
@@ -40,8 +38,7 @@ export class Writer {
     coverage: CoverageLog,
   ) {
     this.coverageHistory = new CoverageHistory(db, coverage);
-    this.rollouts = new Rollouts(db);
-    this.revisions = new Revisions(db);
+    this.folding = new Folding(db);
     this.seq = seqAt(db);
     this.time = Math.max(db.number('SELECT max(at) FROM changes') ?? 0, getMark(db, 'watched') ?? 0);
   }
@@ -52,8 +49,7 @@ export class Writer {
       for (const entry of entries) this.take(entry);
       this.markWatched();
     });
-    this.rollouts.forgetEnded(this.time);
-    this.revisions.forgetEnded(this.time);
+    this.folding.forgetEnded(this.time);
   }
 
   private take(entry: Entry): void {
@@ -142,7 +138,7 @@ export class Writer {
     { key, json, state }: Version,
     { item, patch, before, after }: Transition,
     { kind, namespace, owner }: Filing,
-    { type, managers, fields }: Description,
+    description: Description,
     isFoundLater: boolean,
   ): void {
     const seq = ++this.seq;
@@ -160,27 +156,21 @@ export class Writer {
       );
     this.catchUp?.listed.add(id);
 
-    const step = { key, kind, namespace, owner, state, fields, json };
-    const isWatchedEntry = type !== undefined && !isFoundLater;
-    // A first list brings no news, though it may bring Helm's records.
-    const isHeard = !isFoundLater && (type ?? before) !== undefined;
-    const revision = isHeard
-      ? this.revisions.place({ key, before, after, type, managers, fields }, seq, this.time)
-      : undefined;
-    const rollout = isWatchedEntry ? this.rollouts.join(step, this.time) : undefined;
+    const { type, managers } = description;
+    const write = { ...description, key, kind, namespace, owner, state, json, before, after, isFoundLater };
+    const { isChange, rollout, cause } = this.folding.place(write, seq, this.time);
     this.db.run(
-      'INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+      'INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
       ...[seq, this.time, id, kind, namespace, type ?? null, Number(isFoundLater)],
       managers.length > 0 ? JSON.stringify(managers) : null,
       item?.state ?? null,
       state ?? null,
-      revision === seq ? null : (revision ?? rollout ?? null),
+      rollout ?? null,
       patch ? pack(JSON.stringify(patch)) : null,
       patches === 0 && item?.body ? Buffer.from(new Uint8Array(item.body)) : null,
+      Number(isChange),
+      cause ?? null,
     );
-    // A rollout that began in a gap may still be under way.
-    if (isWatchedEntry || (type !== undefined && state === 'progressing'))
-      this.rollouts.begin(step, seq, this.time, type === 'created' && revision !== undefined);
   }
 
   private noteCoverage(before: Json | undefined, after: Json | undefined): void {

@@ -1,6 +1,7 @@
 import { inOrder } from '@/lib/api/input';
 import { byNamespace, tenantIds, type Tenant } from '@/lib/api/tenant-check';
 import { changesQuerySchema, compareQuerySchema, timelineQuerySchema } from '@/lib/views/timeline/query';
+import { usedBy } from '@/lib/views/timeline/uses';
 import { compare } from '@/server/history/compare';
 import { changes, timeline, type Viewing } from '@/server/history/timeline';
 import { historyOf } from '@/server/http/past';
@@ -12,6 +13,7 @@ export function viewing({ cluster, scope, signal }: RouteContext): Viewing {
     scope,
     signal,
     categoryOf: (kind) => cluster.engine.readStates(scope).category(kind),
+    usedBy: (id) => usedBy(cluster.engine.readStates(scope), id),
   };
 }
 
@@ -33,7 +35,7 @@ export const TIMELINE_OPERATIONS = [
     summary: 'Changes with their fields, and Events, newest first',
     input: changesQuerySchema,
     history: 'none',
-    tenantCheck: { queries: (tenant) => filters(tenant).map((query) => `${query}&limit=500`) },
+    tenantCheck: { queries: (tenant) => filters(tenant).flatMap((query) => [`${query}&limit=500`, `${query}&limit=500&reactions=folded&uses=true`]) },
     answer: (context, query) => changes(viewing(context), inOrder(query)),
   }),
   serverOperation({

@@ -14,7 +14,7 @@ const LONGEST_ARGUMENT = 40_000;
 /** A patch under the given field manager, or under kubectl's own. */
 export function patchCommand(target: Target, patch: readonly Operation[], manager?: string, ...more: string[]): string {
   const words = [
-    ...patchWords(target),
+    ...wordsOf('patch', target),
     '--type=json',
     ...(manager === undefined ? [] : [`--field-manager=${manager}`]),
     ...more,
@@ -44,7 +44,7 @@ export function patchAndReassign(
 export function setManagers(target: Target, entries: readonly JsonObject[], more = ''): string {
   const opening = `{"metadata":{"managedFields":[${entries.map(jsonText).join(',')}`;
   const body = more === '' ? shellCommand([`${opening}]}}`]) : `${shellCommand([opening])}${more}']}}'`;
-  const words = [...patchWords(target), '--type=merge'];
+  const words = [...wordsOf('patch', target), '--type=merge'];
   if (opening.length <= LONGEST_ARGUMENT / 2) return `${shellCommand([...words, '-p'])} ${body}`;
   return `printf %s ${body} | ${shellCommand([...words, '--patch-file=/dev/stdin'])}`;
 }
@@ -59,11 +59,15 @@ export function isSafeToName({ id }: Target): boolean {
   return printable(id) === id;
 }
 
-function patchWords({ id, apiVersion, flags }: Target): string[] {
+export function deleteCommand(target: Target): string {
+  return shellCommand(wordsOf('delete', target));
+}
+
+function wordsOf(verb: string, { id, apiVersion, flags }: Target): string[] {
   const { kind, namespace, name } = parseId(id);
   const [group, version] = apiVersion.split('/');
   const resource = version === undefined ? kind.toLowerCase() : `${kind.toLowerCase()}.${version}.${group}`;
-  return ['kubectl', ...flags, ...(namespace === null ? [] : ['-n', namespace]), 'patch', `${resource}/${name}`];
+  return ['kubectl', ...flags, ...(namespace === null ? [] : ['-n', namespace]), verb, `${resource}/${name}`];
 }
 
 function piped(input: string, words: readonly string[]): string {

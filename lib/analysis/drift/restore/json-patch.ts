@@ -57,7 +57,7 @@ function operationsAt(place: FieldCursor): Operation[] {
  * Leaves alone whatever is equal, such as the masked `--password=…` beside an edited argument. Each value that goes is
  * tested first, which is also how `touchesMask` sees that a masked one would go.
  */
-function leastChange(path: string, live: Json | undefined, declared: Json | undefined): Operation[] {
+export function leastChange(path: string, live: Json | undefined, declared: Json | undefined): Operation[] {
   if (deepEqual(live, declared)) return [];
   if (live === undefined) return [{ op: 'add', path, value: declared }];
   if (Array.isArray(live) && Array.isArray(declared)) return leastListChange(path, live, declared);

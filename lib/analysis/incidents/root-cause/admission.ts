@@ -6,21 +6,21 @@ import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { query } from '@/lib/query/query';
 import { absenceOf, traceNamedLack } from './lacks';
-import { endAt, leadTo, passTo, type Suspect, type Trace } from './trace';
+import { endAt, leadTo, passTo, type Subject, type Trace } from './trace';
 import { quoting, voiceOf } from './wording';
 
 // Each of these speaks of a workload whose pods the API server refuses. What refuses them applies by rule and not by
 // reference, so the step to it is the one kind in a chain that has no edge.
 
-export function traceQuota(suspect: Suspect): Trace {
-  const { fault, detail = '' } = suspect.health;
+export function traceQuota(subject: Subject): Trace {
+  const { fault, detail = '' } = subject.health;
   const quota = fault?.via ?? '';
   const usage = /requested: (\S+), used: (\S+), limited: (\S+)/.exec(detail);
   const say: Trace['say'] = (who) =>
     usage
       ? `${nameWithKind(quota)} has no room for another pod: ${describeUsage(usage.slice(1).map(amountsIn))}`
       : `${nameWithKind(quota)} refuses ${who.possessive} pods${quoting(/failed quota: \S+ (.*)/s.exec(detail)?.[1])}`;
-  return blame(suspect, `quota ${quota}`, say, quota);
+  return blame(subject, `quota ${quota}`, say, quota);
 }
 
 /** "limits.cpu=2,pods=1" */
@@ -36,25 +36,25 @@ function describeUsage([requested, used, limited]: Map<string, string>[]): strin
   return listed(parts);
 }
 
-export function tracePodSecurity(suspect: Suspect): Trace {
-  const { summary, health } = suspect;
+export function tracePodSecurity(subject: Subject): Trace {
+  const { summary, health } = subject;
   const namespace = summary.namespace ?? '';
   const level = health.fault?.culprit?.replace(/:.*/, '') ?? '';
   // Each check is followed by its particulars in brackets.
   const checks = /violates PodSecurity "[^"]+": (.*)/s.exec(health.detail ?? '')?.[1]?.replace(/ \([^)]*\)/g, '');
   const say: Trace['say'] = (who) =>
     `${who.possessive} pods break the ${level} Pod Security level of namespace ${namespace}${quoting(checks)}`;
-  return blame(suspect, `pod-security ${namespace}`, say, objectId(NAMESPACE, null, namespace));
+  return blame(subject, `pod-security ${namespace}`, say, objectId(NAMESPACE, null, namespace));
 }
 
-export function traceRefusal(suspect: Suspect): Trace {
-  const { summary, db, health } = suspect;
+export function traceRefusal(subject: Subject): Trace {
+  const { summary, db, health } = subject;
   const { fault, detail = '' } = health;
   const name = fault?.culprit;
   if (name === undefined) {
     const why = quoting(detail.replace(/^.*?is (forbidden|invalid): /s, ''));
     const say: Trace['say'] = (who) => `the API server refuses ${who.possessive} pods${why}`;
-    return traceNamedLack(suspect) ?? endAt(summary, `refused ${suspect.top}`, say);
+    return traceNamedLack(subject) ?? endAt(summary, `refused ${subject.top}`, say);
   }
   const isPolicy = detail.includes('ValidatingAdmissionPolicy');
   const culprit = isPolicy
@@ -65,12 +65,12 @@ export function traceRefusal(suspect: Suspect): Trace {
   // One webhook may stand for a whole engine of policies, so its words tell its causes apart.
   const key = isPolicy
     ? refuser
-    : `${refuser} ${why.replaceAll(parseId(suspect.top).name, '').replace(/-[a-z\d]{5,10}\b/g, '')}`;
-  return blame(suspect, key, (who) => `${refuser} refuses ${who.possessive} pods${why}`, culprit);
+    : `${refuser} ${why.replaceAll(parseId(subject.top).name, '').replace(/-[a-z\d]{5,10}\b/g, '')}`;
+  return blame(subject, key, (who) => `${refuser} refuses ${who.possessive} pods${why}`, culprit);
 }
 
-export function traceDeadWebhook(suspect: Suspect): Trace {
-  const { summary, db, health } = suspect;
+export function traceDeadWebhook(subject: Subject): Trace {
+  const { summary, db, health } = subject;
   const name = health.fault?.culprit ?? '';
   const link: Trace['say'] = (who) => `${who.possessive} pods must pass webhook ${name}`;
   const configuration = configurationsByWebhook(db).get(name);
@@ -83,8 +83,8 @@ export function traceDeadWebhook(suspect: Suspect): Trace {
       return leadTo(summary, absent, link, voice);
     }
     // A webhook that refuses its own pods is its own cause.
-    const isDeeper = suspect.isTroubled(service) && db.health(service).fault?.code !== 'dead-webhook';
-    const next = isDeeper ? suspect.trace(service) : undefined;
+    const isDeeper = subject.isTroubled(service) && db.health(service).fault?.code !== 'dead-webhook';
+    const next = isDeeper ? subject.trace(service) : undefined;
     if (next) return leadTo(summary, passTo([configuration.id], next), link, voice);
   }
   const why = quoting(
@@ -93,7 +93,7 @@ export function traceDeadWebhook(suspect: Suspect): Trace {
     )?.[1],
   );
   return blame(
-    suspect,
+    subject,
     `dead-webhook ${name}`,
     (who) => `${link(who)}, which does not answer${why}`,
     configuration?.id,
@@ -101,7 +101,7 @@ export function traceDeadWebhook(suspect: Suspect): Trace {
 }
 
 /** The refused workload stands in for a culprit that cannot be seen. */
-function blame({ summary, db }: Suspect, key: string, say: Trace['say'], culprit: ObjectId | undefined): Trace {
+function blame({ summary, db }: Subject, key: string, say: Trace['say'], culprit: ObjectId | undefined): Trace {
   return endAt(summary, key, say, culprit === undefined ? undefined : db.topology.get(culprit)?.id);
 }
 

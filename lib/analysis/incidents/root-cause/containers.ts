@@ -1,27 +1,27 @@
 import { Field } from '@/lib/k8s/field';
 import { containersOf, statusOf } from '@/lib/kinds/workloads/template/containers';
-import { endAt, type Suspect, type Trace } from './trace';
+import { endAt, type Subject, type Trace } from './trace';
 import { does, quoting, type Voice } from './wording';
 
 type FailingContainer = { label: string; spec: Field; exit: Field };
 
 /** A container that crashes also fails its probes, and sibling pods are caught at different moments of that. */
-export function traceContainer(suspect: Suspect): Trace {
-  const { fault } = suspect.health;
-  const key = `${fault?.code === 'oom' ? 'memory' : 'container'} ${suspect.top} ${fault?.container ?? ''}`;
-  return endAt(suspect.summary, key, (who) => describeFault(suspect, who));
+export function traceContainer(subject: Subject): Trace {
+  const { fault } = subject.health;
+  const key = `${fault?.code === 'oom' ? 'memory' : 'container'} ${subject.top} ${fault?.container ?? ''}`;
+  return endAt(subject.summary, key, (who) => describeFault(subject, who));
 }
 
-function describeFault(suspect: Suspect, who: Voice): string {
-  const { fault, detail, reason } = suspect.health;
-  const container = failingContainer(new Field(suspect.db.topology.body(suspect.summary.id)), fault?.container ?? '');
+function describeFault(subject: Subject, who: Voice): string {
+  const { fault, detail, reason } = subject.health;
+  const container = failingContainer(new Field(subject.db.topology.body(subject.summary.id)), fault?.container ?? '');
   const { label, spec, exit } = container;
   const code = exit.get('exitCode').number;
   const withCode = code === undefined ? '' : ` with code ${code}`;
   switch (fault?.code) {
     case 'oom': {
       const limit = spec.get('resources', 'limits', 'memory').intOrString;
-      const what = suspect.summary.facts.dormant ? `${who.subject} ran` : `${does(who, 'keep')} running`;
+      const what = subject.summary.facts.dormant ? `${who.subject} ran` : `${does(who, 'keep')} running`;
       return `${what} out of memory: ${label} has ${limit === undefined ? 'no limit of its own' : `a limit of ${limit}`}`;
     }
     case 'probe':

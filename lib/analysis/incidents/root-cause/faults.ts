@@ -7,9 +7,9 @@ import { traceMissingConfig } from './lacks';
 import { traceMetrics } from './metrics';
 import { traceClaim, traceEviction, traceNode, traceSetUp, traceToClaim, traceToNode } from './nodes-and-volumes';
 import { traceUnschedulable } from './scheduling';
-import type { Suspect, Trace } from './trace';
+import type { Subject, Trace } from './trace';
 
-const TRACERS: Record<Fault['code'], (suspect: Suspect) => Trace | undefined> = {
+const TRACERS: Record<Fault['code'], (subject: Subject) => Trace | undefined> = {
   'missing-config': traceMissingConfig,
   'bad-image': traceImage,
   'cannot-start': traceContainer,
@@ -26,7 +26,7 @@ const TRACERS: Record<Fault['code'], (suspect: Suspect) => Trace | undefined> = 
   'pod-security': tracePodSecurity,
   'dead-webhook': traceDeadWebhook,
   admission: traceRefusal,
-  'lost-node': (suspect) => (suspect.summary.kindKey === NODE ? traceNode(suspect) : traceToNode(suspect, 'lost-node')),
+  'lost-node': (subject) => (subject.summary.kindKey === NODE ? traceNode(subject) : traceToNode(subject, 'lost-node')),
   'node-pressure': traceNode,
   'no-metrics': traceMetrics,
   'missing-class': traceClaim,
@@ -34,7 +34,7 @@ const TRACERS: Record<Fault['code'], (suspect: Suspect) => Trace | undefined> = 
 };
 
 /** The trace of an object whose health names a fault of its own. A Service only repeats that of what it selects. */
-export function traceFault(suspect: Suspect): Trace | undefined {
-  const { summary, health } = suspect;
-  return health.fault === undefined || summary.kindKey === SERVICE ? undefined : TRACERS[health.fault.code](suspect);
+export function traceFault(subject: Subject): Trace | undefined {
+  const { summary, health } = subject;
+  return health.fault === undefined || summary.kindKey === SERVICE ? undefined : TRACERS[health.fault.code](subject);
 }

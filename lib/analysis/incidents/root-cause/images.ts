@@ -1,7 +1,7 @@
 import { isOfKind, nameWithKind, type ObjectId } from '@/lib/k8s/identity';
 import { SECRET } from '@/lib/k8s/kind-keys';
 import { absenceOf } from './lacks';
-import { endAt, type Suspect, type Trace } from './trace';
+import { endAt, type Subject, type Trace } from './trace';
 import { quoting } from './wording';
 
 const DENIED = /unauthorized|authoriz\w+ failed|failed to authorize|denied|forbidden|no basic auth/i;
@@ -19,8 +19,8 @@ const WHY_NOT: readonly [RegExp, string][] = [
   [/i\/o timeout|connection refused|deadline exceeded/, 'whose registry does not answer'],
 ];
 
-export function traceImage(suspect: Suspect): Trace {
-  const { summary, health, db } = suspect;
+export function traceImage(subject: Subject): Trace {
+  const { summary, health, db } = subject;
   const image = health.fault?.culprit ?? '';
   // While it backs off, an older kubelet keeps the registry's answer only in an Event.
   const pull = db.topology.events(summary).find(({ message }) => message.startsWith(`Failed to pull image "${image}"`));
@@ -28,7 +28,7 @@ export function traceImage(suspect: Suspect): Trace {
   const [pattern, why] = WHY_NOT.find(([each]) => each.test(evidence)) ?? [];
   const cannotPull: Trace['say'] = (who) => `${who.subject} cannot pull image ${image}`;
 
-  const secret = pattern === DENIED ? missingPullSecret(suspect) : undefined;
+  const secret = pattern === DENIED ? missingPullSecret(subject) : undefined;
   if (secret !== undefined) {
     const lack = `without ${nameWithKind(secret)}, which does not exist`;
     return endAt(summary, absenceOf(secret), (who) => `${cannotPull(who)} ${lack}`, secret);
@@ -37,7 +37,7 @@ export function traceImage(suspect: Suspect): Trace {
   return endAt(summary, `image ${image}`, (who) => `${cannotPull(who)}${ending}`);
 }
 
-function missingPullSecret({ summary, db }: Suspect): ObjectId | undefined {
+function missingPullSecret({ summary, db }: Subject): ObjectId | undefined {
   return summary.references
     .flatMap((reference) => ('id' in reference && reference.field.includes('imagePullSecrets') ? reference.id : []))
     .find((id) => isOfKind(id, SECRET) && db.presence(id) === 'missing');

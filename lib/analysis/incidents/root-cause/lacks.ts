@@ -3,7 +3,7 @@ import { unique } from '@/lib/k8s/collections';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import type { Summary } from '@/lib/kinds/definition';
 import { describeLack, lacksOf, type Lack } from '@/lib/kinds/missing-references';
-import { endAt, type Suspect, type Trace } from './trace';
+import { endAt, type Subject, type Trace } from './trace';
 import { does, quoting } from './wording';
 
 /** The key that everything shares which suffers from the absence of one object. */
@@ -25,7 +25,7 @@ export function traceLack(summary: Summary, lacks: readonly Lack[], target: Obje
 }
 
 /** The lack that a kubelet or the API server complains of. Its message has the name between quotes or after a slash. */
-export function traceNamedLack({ db, summary, health }: Suspect): Trace | undefined {
+export function traceNamedLack({ db, summary, health }: Subject): Trace | undefined {
   const lacks = lacksIn(db, summary);
   if (lacks.length === 0) return undefined;
   const words = health.detail?.split(/[\s"/]+/) ?? [];
@@ -36,11 +36,11 @@ export function traceNamedLack({ db, summary, health }: Suspect): Trace | undefi
 }
 
 /** Where the object that is needed cannot be seen, the complaint is all the evidence there is. */
-export function traceMissingConfig(suspect: Suspect): Trace {
-  const { summary, health } = suspect;
+export function traceMissingConfig(subject: Subject): Trace {
+  const { summary, health } = subject;
   const complaint = /(configmap|secret|serviceaccount) "[^"]+" not found|couldn't find key.*/.exec(health.detail ?? '');
-  const key = complaint ? `config ${summary.namespace ?? ''} ${complaint[0]}` : `config ${suspect.top}`;
+  const key = complaint ? `config ${summary.namespace ?? ''} ${complaint[0]}` : `config ${subject.top}`;
   const say: Trace['say'] = (who) =>
     `${who.subject} cannot start${quoting(complaint?.[0], health.detail, health.reason)}`;
-  return traceNamedLack(suspect) ?? endAt(summary, key, say);
+  return traceNamedLack(subject) ?? endAt(summary, key, say);
 }

@@ -1,12 +1,12 @@
 import { nameWithKind, parseId } from '@/lib/k8s/identity';
 import { API_SERVICE, SERVICE } from '@/lib/k8s/kind-keys';
 import { namedIds } from '@/lib/kinds/targets';
-import { endAt, leadTo, passTo, type Suspect, type Trace } from './trace';
+import { endAt, leadTo, passTo, type Subject, type Trace } from './trace';
 import { does, quoting, WHICH } from './wording';
 
 /** An autoscaler that gets no metrics. */
-export function traceMetrics(suspect: Suspect): Trace {
-  const { summary, db, health } = suspect;
+export function traceMetrics(subject: Subject): Trace {
+  const { summary, db, health } = subject;
   const { detail = '' } = health;
   const [target] = summary.references.flatMap((each) => (each.type === 'scales' ? db.topology.targets(each) : []));
   const key = `metrics ${summary.id}`;
@@ -18,15 +18,15 @@ export function traceMetrics(suspect: Suspect): Trace {
   }
   // Pods that are not ready have no metrics.
   const isTargetDown =
-    target && /did not receive metrics|no metrics returned/.test(detail) && suspect.isTroubled(target.id);
-  const next = isTargetDown ? suspect.trace(target.id) : undefined;
+    target && /did not receive metrics|no metrics returned/.test(detail) && subject.isTroubled(target.id);
+  const next = isTargetDown ? subject.trace(target.id) : undefined;
   if (next) return passTo([summary.id], next);
   const why = quoting(detail.replace(/^the HPA was unable to compute the replica count: /, ''), health.reason);
-  return traceMetricsApi(suspect) ?? endAt(summary, key, (who) => `${does(who, 'get')} no metrics${why}`);
+  return traceMetricsApi(subject) ?? endAt(summary, key, (who) => `${does(who, 'get')} no metrics${why}`);
 }
 
-function traceMetricsApi(suspect: Suspect): Trace | undefined {
-  const { summary, db, health } = suspect;
+function traceMetricsApi(subject: Subject): Trace | undefined {
+  const { summary, db, health } = subject;
   const type = /from (resource|custom|external) metrics API/.exec(health.detail ?? '')?.[1];
   if (type === undefined) return undefined;
   const group = `${type === 'resource' ? '' : `${type}.`}metrics.k8s.io`;
@@ -35,12 +35,12 @@ function traceMetricsApi(suspect: Suspect): Trace | undefined {
     return endAt(summary, `unserved ${group}`, () => `nothing serves the metrics API ${group}`);
   }
   const broken = apis.find((id) => db.topology.get(id)?.health.state === 'degraded');
-  const next = broken === undefined ? undefined : suspect.trace(broken);
+  const next = broken === undefined ? undefined : subject.trace(broken);
   return next && leadTo(summary, next, (who) => `${does(who, 'read')} the metrics API ${group}`, WHICH);
 }
 
 /** An aggregated API whose server was scaled to zero, which is no fault of the server's or its Service's own. */
-export function traceIdleServer({ summary, db }: Suspect): Trace | undefined {
+export function traceIdleServer({ summary, db }: Subject): Trace | undefined {
   if (summary.kindKey !== API_SERVICE) return undefined;
   const service = namedIds(summary, SERVICE).find((id) => db.health(id).state === 'suspended');
   if (service === undefined) return undefined;

@@ -7,7 +7,7 @@ import { selectorOf } from '@/lib/kinds/targets';
 import { lacksIn, traceLack } from './lacks';
 import { traceIdleServer } from './metrics';
 import { traceToNode } from './nodes-and-volumes';
-import { endAt, leadTo, ownCause, passTo, type Suspect, type Trace } from './trace';
+import { endAt, leadTo, ownCause, passTo, type Subject, type Trace } from './trace';
 import { does, quoting, WHICH } from './wording';
 
 /** An object cannot converge without what it reaches by these. */
@@ -20,20 +20,20 @@ const EXPLANATIONS = new Map([
 ]);
 
 /** For trouble that names no fault: something that the object depends on, and that is missing or in trouble too. */
-export function traceNeighbours(suspect: Suspect): Trace | undefined {
-  const onLostNode = traceToNode(suspect, 'lost-node');
-  if (onLostNode || suspect.health.state === 'terminating') return onLostNode;
-  return traceSelected(suspect) ?? traceExplanation(suspect) ?? traceDependencies(suspect) ?? traceIdleServer(suspect);
+export function traceNeighbours(subject: Subject): Trace | undefined {
+  const onLostNode = traceToNode(subject, 'lost-node');
+  if (onLostNode || subject.health.state === 'terminating') return onLostNode;
+  return traceSelected(subject) ?? traceExplanation(subject) ?? traceDependencies(subject) ?? traceIdleServer(subject);
 }
 
 /** A Service or a disruption budget is as well as its pods are. */
-function traceSelected(suspect: Suspect): Trace | undefined {
-  const culprit = suspect.health.fault?.via ?? selected(suspect).find(suspect.isTroubled);
-  const next = culprit === undefined ? undefined : suspect.trace(culprit);
-  return next && passTo([suspect.summary.id], next);
+function traceSelected(subject: Subject): Trace | undefined {
+  const culprit = subject.health.fault?.via ?? selected(subject).find(subject.isTroubled);
+  const next = culprit === undefined ? undefined : subject.trace(culprit);
+  return next && passTo([subject.summary.id], next);
 }
 
-function selected({ summary, db }: Suspect): ObjectId[] {
+function selected({ summary, db }: Subject): ObjectId[] {
   const selector = selectorOf(summary);
   if (selector?.kind !== POD) return [];
   if (summary.kindKey !== SERVICE) {
@@ -47,15 +47,15 @@ function selected({ summary, db }: Suspect): ObjectId[] {
   );
 }
 
-function traceExplanation({ summary, health, db }: Suspect): Trace | undefined {
+function traceExplanation({ summary, health, db }: Subject): Trace | undefined {
   const finding = db.findingsOf(summary.id).find(({ rule }) => EXPLANATIONS.has(rule));
   if (finding === undefined || health.state !== 'degraded') return undefined;
   const say: Trace['say'] = (who) => `${who.subject} ${EXPLANATIONS.get(finding.rule) ?? ''}`;
   return { ...endAt(summary, ownCause(finding), say), alone: finding.message };
 }
 
-function traceDependencies(suspect: Suspect): Trace | undefined {
-  const { summary, db, health } = suspect;
+function traceDependencies(subject: Subject): Trace | undefined {
+  const { summary, db, health } = subject;
   // A route reports a backend that is absent. It does not wait for one, and knows nothing of its health.
   const blocks = ({ type }: Reference): boolean => DEPENDENCIES.has(type);
   const lacks = lacksIn(db, summary);
@@ -66,14 +66,14 @@ function traceDependencies(suspect: Suspect): Trace | undefined {
   if (lack) return traceLack(summary, lacks, lack.target);
   const needed = summary.references
     .flatMap((each) => ('id' in each && blocks(each) && !each.optional && !each.inferred ? each.id : []))
-    .find(suspect.isTroubled);
-  const next = needed === undefined ? undefined : suspect.trace(needed);
+    .find(subject.isTroubled);
+  const next = needed === undefined ? undefined : subject.trace(needed);
   if (needed === undefined || next === undefined) return undefined;
   return leadTo(summary, next, (who) => `${does(who, 'need')} ${nameWithKind(needed)}`, WHICH);
 }
 
 /** Nothing deeper is known, so the object's own words are the cause. Sibling pods that agree have the same one. */
-export function traceToItself({ summary, health, db, top }: Suspect): Trace {
+export function traceToItself({ summary, health, db, top }: Subject): Trace {
   const { state, reason, detail } = health;
   const key = summary.kindKey === POD ? `pods ${top} ${state} ${reason ?? ''}` : `object ${summary.id}`;
   const stalled = db.findingsOf(summary.id).find(({ rule }) => rule === 'stalled');

@@ -2,7 +2,7 @@ import { nameWithKind, parseId } from '@/lib/k8s/identity';
 import { NODE, STORAGE_CLASS } from '@/lib/k8s/kind-keys';
 import { namedIds } from '@/lib/kinds/targets';
 import { absenceOf, traceNamedLack } from './lacks';
-import { endAt, leadTo, type Suspect, type Trace } from './trace';
+import { endAt, leadTo, type Subject, type Trace } from './trace';
 import { does, quoting, WHICH } from './wording';
 
 const SHORT_OF = new Map<string | undefined, string>([
@@ -11,7 +11,7 @@ const SHORT_OF = new Map<string | undefined, string>([
   ['PIDPressure', 'process ids'],
 ]);
 
-export function traceNode({ summary, health: { fault, gaps, reason, detail } }: Suspect): Trace {
+export function traceNode({ summary, health: { fault, gaps, reason, detail } }: Subject): Trace {
   return endAt(summary, `node ${summary.id}`, (who) => {
     if (fault?.code === 'node-pressure') {
       const resource = SHORT_OF.get(fault.culprit);
@@ -23,33 +23,33 @@ export function traceNode({ summary, health: { fault, gaps, reason, detail } }: 
 }
 
 /** For a pod whose trouble is its Node's, if that has the given fault. */
-export function traceToNode(suspect: Suspect, code: 'lost-node' | 'node-pressure'): Trace | undefined {
-  const { summary, db } = suspect;
+export function traceToNode(subject: Subject, code: 'lost-node' | 'node-pressure'): Trace | undefined {
+  const { summary, db } = subject;
   const node = namedIds(summary, NODE).find((id) => db.health(id).fault?.code === code);
-  const next = node === undefined ? undefined : suspect.trace(node);
+  const next = node === undefined ? undefined : subject.trace(node);
   if (node === undefined || next === undefined) return undefined;
   const link: Trace['say'] = (who) =>
     `${code === 'lost-node' ? `${does(who, 'are')} on` : `${who.subject} got evicted from`} ${nameWithKind(node)}`;
   return leadTo(summary, next, link, WHICH);
 }
 
-export function traceEviction(suspect: Suspect): Trace {
-  const say: Trace['say'] = (who) => `${who.subject} got evicted${quoting(suspect.health.detail)}`;
-  return traceToNode(suspect, 'node-pressure') ?? endAt(suspect.summary, `evicted ${suspect.top}`, say);
+export function traceEviction(subject: Subject): Trace {
+  const say: Trace['say'] = (who) => `${who.subject} got evicted${quoting(subject.health.detail)}`;
+  return traceToNode(subject, 'node-pressure') ?? endAt(subject.summary, `evicted ${subject.top}`, say);
 }
 
-export function traceToClaim(suspect: Suspect): Trace {
-  const { summary, health } = suspect;
+export function traceToClaim(subject: Subject): Trace {
+  const { summary, health } = subject;
   const claim = health.fault?.via;
-  const next = claim === undefined ? undefined : suspect.trace(claim);
+  const next = claim === undefined ? undefined : subject.trace(claim);
   if (claim !== undefined && next !== undefined) {
     return leadTo(summary, next, (who) => `${does(who, 'need')} claim ${parseId(claim).name}`, WHICH);
   }
   const say: Trace['say'] = (who) => `${does(who, 'wait')} for a claim that is not bound`;
-  return traceNamedLack(suspect) ?? endAt(summary, `claim ${suspect.top}`, say);
+  return traceNamedLack(subject) ?? endAt(summary, `claim ${subject.top}`, say);
 }
 
-export function traceClaim({ summary, health: { fault, detail, reason }, db }: Suspect): Trace {
+export function traceClaim({ summary, health: { fault, detail, reason }, db }: Subject): Trace {
   const storageClass = fault?.code === 'missing-class' ? fault.via : undefined;
   if (storageClass !== undefined && db.presence(storageClass) === 'missing') {
     const say: Trace['say'] = (who) => `${who.possessive} ${nameWithKind(storageClass)} does not exist`;
@@ -62,11 +62,11 @@ export function traceClaim({ summary, health: { fault, detail, reason }, db }: S
 }
 
 /** A volume that does not mount or attach, or a pod network that cannot be set up. */
-export function traceSetUp(suspect: Suspect): Trace {
-  const { summary, health } = suspect;
+export function traceSetUp(subject: Subject): Trace {
+  const { summary, health } = subject;
   const isNetwork = health.fault?.code === 'sandbox';
   const what = isNetwork ? 'get a sandbox' : `${/attach/i.test(health.reason ?? '') ? 'attach' : 'mount'} a volume`;
   const say: Trace['say'] = (who) => `${who.subject} cannot ${what}${quoting(health.detail)}`;
-  const key = isNetwork ? `sandbox ${namedIds(summary, NODE).join()}` : `mount ${suspect.top}`;
-  return traceNamedLack(suspect) ?? endAt(summary, key, say);
+  const key = isNetwork ? `sandbox ${namedIds(summary, NODE).join()}` : `mount ${subject.top}`;
+  return traceNamedLack(subject) ?? endAt(summary, key, say);
 }

@@ -2,11 +2,11 @@ import { outageAwaitedBy, outages } from '@/lib/analysis/controllers/findings/ou
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import type { ObjectId } from '@/lib/k8s/identity';
 import type { Finding } from '@/lib/k8s/wire';
-import { endAt, ownCause, type Suspect, type Trace } from './trace';
+import { endAt, ownCause, type Subject, type Trace } from './trace';
 import { voiceOf, type Voice } from './wording';
 
 /** For an object that waits for an operator that is down. If the operator's workload is failing, the trace goes on. */
-export function traceToOperator({ summary, db, isTroubled, trace }: Suspect): Trace | undefined {
+export function traceToOperator({ summary, db, isTroubled, trace }: Subject): Trace | undefined {
   const outage = outageAwaitedBy(db, summary);
   if (outage === undefined) return undefined;
   const { name, evidence, finding } = outage;

@@ -5,10 +5,10 @@ import { isOfKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { HELM_RELEASE, RELEASE_KINDS } from '@/lib/k8s/kind-keys';
 import type { Finding } from '@/lib/k8s/wire';
 import { runsPods } from '@/lib/store/family';
-import { ownCause, passTo, type Suspect, type Trace } from './trace';
+import { ownCause, passTo, type Subject, type Trace } from './trace';
 import { does, quoting } from './wording';
 
-type Means = Pick<Suspect, 'db' | 'isTroubled' | 'trace'>;
+type Means = Pick<Subject, 'db' | 'isTroubled' | 'trace'>;
 
 /** The release could not be rendered or applied, which no member's health explains. */
 const OWN_FAULT =

@@ -12,19 +12,19 @@ import { formatResource } from '@/lib/kinds/resources';
 import { tolerates } from '@/lib/kinds/workloads/node-coverage';
 import { containersOf, isLongRunning } from '@/lib/kinds/workloads/template/containers';
 import { query } from '@/lib/query/query';
-import { endAt, leadTo, type Obstacle, type Suspect, type Trace } from './trace';
+import { endAt, leadTo, type Obstacle, type Subject, type Trace } from './trace';
 import { does, quoting, WHICH } from './wording';
 
 /** The scheduler gives each node's first objection, and tries these first. Any other comes from a node that passed. */
 const WRONG_NODE = /taint|node affinity|node selector|were unschedulable|NodeAffinity/;
 const SET_BY_CONDITION = /^node\.kubernetes\.io\/(unreachable|not-ready|(disk|memory|pid)-pressure)$/;
 
-export function traceUnschedulable(suspect: Suspect): Trace {
-  const { summary, health, top } = suspect;
+export function traceUnschedulable(subject: Subject): Trace {
+  const { summary, health, top } = subject;
   const siblings = `${top} ${summary.owners[0]?.name ?? ''} ${health.detail ?? ''}`;
-  const obstacle = getOrCreate(suspect.obstacles, siblings, () => findObstacle(suspect));
+  const obstacle = getOrCreate(subject.obstacles, siblings, () => findObstacle(subject));
   const say: Trace['say'] = (who) => `${does(who, 'fit')} on no node${quoting(objectionsIn(health.detail))}`;
-  return obstacle?.(suspect) ?? endAt(summary, `unschedulable ${top}`, say);
+  return obstacle?.(subject) ?? endAt(summary, `unschedulable ${top}`, say);
 }
 
 /** "0/3 nodes are available: 1 Insufficient cpu, 2 node(s) had … . preemption: …" without its beginning and end. */
@@ -34,7 +34,7 @@ function objectionsIn(message = ''): string {
     .replace(/\.? (no new claims to deallocate|preemption:).*/s, '');
 }
 
-function findObstacle({ db, summary, health }: Suspect): Obstacle | undefined {
+function findObstacle({ db, summary, health }: Subject): Obstacle | undefined {
   const spec = new Field(db.topology.body(summary.id)).get('spec');
   const objections = objectionsIn(health.detail).split(/, (?=\d+ )/);
   const resource = objections.map((each) => /Insufficient (\S+?)\.?$/.exec(each)?.[1]).find(Boolean);

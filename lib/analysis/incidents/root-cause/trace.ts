@@ -17,10 +17,12 @@ export type Trace = {
   say(who: Voice): string;
   /** Where nothing deeper is known: the sentence, if the culprit is all there is to speak of. */
   alone?: string;
+  /** The way leads over an inferred call. */
+  isInferred?: true;
 };
 
 /** One object under examination, and the means to look further. */
-export type Suspect = {
+export type Subject = {
   summary: Summary;
   health: Health;
   db: ClusterView;
@@ -35,21 +37,22 @@ export type Suspect = {
 };
 
 /** Why no node will take a pod. */
-export type Obstacle = (pod: Suspect) => Trace | undefined;
+export type Obstacle = (pod: Subject) => Trace | undefined;
 
 /** The key of a finding that is its own cause. */
 export function ownCause({ id }: Finding): string {
   return `finding ${id}`;
 }
 
-/** A trace that ends at the suspect, or one step from it. */
+/** A trace that ends at the subject, or one step from it. */
 export function endAt({ id }: Summary, key: string, say: Trace['say'], culprit: ObjectId = id): Trace {
   return { key, chain: culprit === id ? [id] : [id, culprit], speaker: id, say };
 }
 
-/** A trace that goes on as `next` does. `link` says how the suspect depends on it, and is followed by its clause. */
+/** A trace that goes on as `next` does. `link` says how the subject depends on it, and is followed by its clause. */
 export function leadTo({ id }: Summary, next: Trace, link: Trace['say'], voice: Voice): Trace {
-  return { key: next.key, chain: [id, ...next.chain], speaker: id, say: (who) => `${link(who)}, ${next.say(voice)}` };
+  const { key, chain, isInferred } = next;
+  return { key, chain: [id, ...chain], speaker: id, say: (who) => `${link(who)}, ${next.say(voice)}`, isInferred };
 }
 
 /** A trace that has nothing to add to that of `next`: a workload's to its pod's. */

@@ -7,12 +7,13 @@ import type { Summary } from '@/lib/kinds/definition';
 import type { Lack } from '@/lib/kinds/missing-references';
 import { ancestorsOf } from '@/lib/store/family';
 import { groupOf } from '@/lib/store/inputs';
+import { isBrokenCall, traceBrokenCall, traceCalls } from './calls';
 import { traceFault } from './faults';
 import { lacksIn, traceLack } from './lacks';
 import { traceNeighbours, traceToItself } from './neighbours';
 import { traceToOperator } from './operators';
 import { isHelmFinding, traceHelmRelease, traceMembers } from './releases';
-import { passTo, type Suspect, type Trace } from './trace';
+import { passTo, type Subject, type Trace } from './trace';
 
 /** No real cause lies this far away, and the stack is finite. */
 const LONGEST_WAY = 32;
@@ -33,7 +34,7 @@ export class Tracer {
   private readonly troubled = new Map<string, Set<ObjectId>>();
   /** The troubled objects under each controller, however far down, for the namespaces that were asked about. */
   private readonly troubledUnder = new Map<string | null, Map<ObjectId, Summary[]>>();
-  private readonly obstacles: Suspect['obstacles'] = new Map();
+  private readonly obstacles: Subject['obstacles'] = new Map();
   private readonly underway = new Set<ObjectId>();
 
   constructor(
@@ -65,6 +66,7 @@ export class Tracer {
   traceFinding(finding: Finding): Trace | undefined {
     const followsFailure = finding.rule === CONTROLLER_DOWN && this.isTroubled(finding.object);
     if (isSymptom(finding) || followsFailure) return this.trace(finding.object);
+    if (isBrokenCall(finding)) return traceBrokenCall(finding, { db: this.db, isTroubled: this.isTroubled, trace: this.trace });
     const summary = this.db.topology.get(finding.object);
     if (summary === undefined || finding.rule !== 'missing-reference') return undefined;
     const lacks = getOrCreate(this.lacks, summary.id, () => lacksIn(this.db, summary));
@@ -86,21 +88,22 @@ export class Tracer {
   private examine(summary: Summary): Trace {
     const { db, isTroubled, trace, obstacles } = this;
     const health = db.health(summary.id);
-    const suspect: Suspect = { summary, health, db, top: this.topOf(summary.id), isTroubled, trace, obstacles };
+    const subject: Subject = { summary, health, db, top: this.topOf(summary.id), isTroubled, trace, obstacles };
     const via = health.fault?.via;
     return (
-      traceToOperator(suspect) ??
+      traceToOperator(subject) ??
       (via === undefined ? undefined : this.descend(summary, via)) ??
-      traceFault(suspect) ??
-      this.traceDependents(suspect) ??
-      traceMembers(summary.id, suspect) ??
-      traceNeighbours(suspect) ??
-      traceToItself(suspect)
+      traceCalls(subject) ??
+      traceFault(subject) ??
+      this.traceDependents(subject) ??
+      traceMembers(summary.id, subject) ??
+      traceNeighbours(subject) ??
+      traceToItself(subject)
     );
   }
 
   /** What is being deleted waits only for dependents that are being deleted too. */
-  private traceDependents({ summary, health }: Suspect): Trace | undefined {
+  private traceDependents({ summary, health }: Subject): Trace | undefined {
     const stateOf = ({ id }: Summary): string => this.db.health(id).state;
     const dependents = (this.troubleIn(summary.namespace).get(summary.id) ?? []).filter(
       (each) => (stateOf(each) === 'terminating') === (health.state === 'terminating'),

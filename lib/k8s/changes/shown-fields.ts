@@ -1,9 +1,13 @@
-import type { FieldChange } from '@/lib/k8s/changes/field-changes';
 import type { Json } from '@/lib/k8s/json';
-import type { ShownField } from './timeline';
+import { excerpt } from '@/lib/k8s/text';
+import type { FieldChange } from './field-changes';
+
+/** With `clipped`, a long value was cut short and made a string. */
+export type ShownField = FieldChange & { clipped?: true };
 
 const MOST_FIELDS = 50;
 const LONGEST_VALUE = 2000;
+const LONGEST_IN_LINE = 70;
 
 /** Keeps a page of changes small, however large its objects are. What was asked for comes before what followed. */
 export function shownFields(changes: readonly FieldChange[]): { fields: ShownField[]; moreFields?: number } {
@@ -13,6 +17,13 @@ export function shownFields(changes: readonly FieldChange[]): { fields: ShownFie
     .slice(0, MOST_FIELDS)
     .map(clip);
   return changes.length > MOST_FIELDS ? { fields, moreFields: changes.length - MOST_FIELDS } : { fields };
+}
+
+/** `data.mode: "a" -> (none)`. A long value is shown around the place where it differs. */
+export function fieldLine({ field, before, after }: ShownField, isBeforeUnknown = false): string {
+  const spelt = (value: Json | undefined): string => (value === undefined ? '(none)' : JSON.stringify(value));
+  const [old, now] = [spelt(before), spelt(after)];
+  return `${field}: ${isBeforeUnknown ? '(unknown)' : excerpt(old, now, LONGEST_IN_LINE)} -> ${excerpt(now, old, LONGEST_IN_LINE)}`;
 }
 
 /** Both sides are cut at the same place, a little before they first differ. */

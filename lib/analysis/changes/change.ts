@@ -1,0 +1,109 @@
+import type { DriftPolicy } from '@/lib/analysis/drift/policy';
+import { holdsMask, leastChange, type Operation } from '@/lib/analysis/drift/restore/json-patch';
+import { creatorsOf, fieldChanges, isStatusOnly, writersBetween } from '@/lib/k8s/changes/field-changes';
+import { shownFields, type ShownField } from '@/lib/k8s/changes/shown-fields';
+import { unique } from '@/lib/k8s/collections';
+import { LAST_APPLIED } from '@/lib/k8s/declaration';
+import { Field } from '@/lib/k8s/field';
+import { parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import type { JsonObject } from '@/lib/k8s/json';
+import { CONFIG_MAP, SECRET } from '@/lib/k8s/kind-keys';
+import { Ownership } from '@/lib/k8s/managed-fields';
+import { maskDigests } from '@/lib/k8s/redaction';
+import type { Suspect } from '@/lib/k8s/wire';
+import { beginsDeletion, isDerived, isWantedObject, mayChange, wantedFields } from './wanted';
+
+/** In characters of JSON. A larger patch or deleted object is not kept, so there is no command to undo that change. */
+const LARGEST_UNDO = 40_000;
+/** A time in an object is rounded down to the second. */
+export const SECOND_MS = 1000;
+
+/** A write to what is wanted. Its credentials are masked. */
+export type Change = {
+  object: ObjectId;
+  apiVersion: string;
+  at: number;
+  type: Suspect['type'];
+  fields: ShownField[];
+  managers: string[];
+  /** The JSON patch that undoes it. */
+  undo?: Operation[];
+  /** What was deleted. */
+  former?: KubeObject;
+  /** It was worked out from what the objects hold now. */
+  heldIn?: 'revisions' | 'declaration' | 'managedFields';
+  /** That of the release which made it, if history tells. */
+  revision?: string;
+};
+
+/** Undefined for a reaction. `seenAt` is when the write was noticed, which after a gap is long after it was made. */
+export function changeBetween(
+  id: ObjectId,
+  before: KubeObject | undefined,
+  after: KubeObject | undefined,
+  seenAt: number,
+  policy: Pick<DriftPolicy, 'isPersonsTool'>,
+): Change | undefined {
+  const object = after ?? before;
+  if (object === undefined || !mayChange(id, object)) return undefined;
+  const common = { object: id, apiVersion: object.apiVersion, fields: [], managers: [] };
+  // A rotated Secret breaks its users, whether a person or its operator wrote it.
+  const isData = [CONFIG_MAP, SECRET].includes(parseId(id).kindKey);
+  if (after && before?.metadata.uid !== after.metadata.uid) {
+    const managers = creatorsOf(after);
+    if (!isWantedObject(id, after, managers, policy)) return undefined;
+    const at = timeOf([new Field(after.metadata.creationTimestamp).string], seenAt);
+    return { ...common, type: 'created', at, managers, fields: before ? replacedFields(before, after) : [] };
+  }
+  if (before === undefined) return undefined;
+  if (beginsDeletion(before, after)) {
+    if (!isData && isDerived(id, before)) return undefined;
+    const former = maskDigests(wantedPart(before));
+    return { ...common, type: 'deleted', at: seenAt, ...(isSmall(former) && { former }) };
+  }
+  if (after === undefined || before.apiVersion !== after.apiVersion || isStatusOnly(before, after)) return undefined;
+  const fields = wantedFields(fieldChanges(before, after), !isData && isDerived(id, after), policy);
+  if (fields.length === 0) return undefined;
+  const times = writersBetween(before, Ownership.of(after)).map(({ time }) => time);
+  return { ...updateOf(id, before, after, fields), at: timeOf(times, seenAt) };
+}
+
+/** The change between two versions of an object, but for its time. */
+export function updateOf(id: ObjectId, before: KubeObject, after: KubeObject, fields: ShownField[]): Omit<Change, 'at'> {
+  const undo = leastChange('', wantedPart(after), wantedPart(before));
+  return {
+    object: id,
+    apiVersion: after.apiVersion,
+    type: 'changed',
+    fields: shownFields(fields).fields,
+    managers: unique(fields.flatMap(({ managers = [] }) => managers)),
+    ...(isSmall(undo) && !holdsMask(undo) && { undo }),
+  };
+}
+
+/** How an object differs from the one whose name it took. */
+export function replacedFields(former: KubeObject, object: KubeObject): ShownField[] {
+  return shownFields(fieldChanges(wantedPart(maskDigests(former)), wantedPart(maskDigests(object)))).fields;
+}
+
+/** As a manifest would have it. */
+function wantedPart({ status, metadata, ...rest }: KubeObject): KubeObject {
+  const { name, namespace, labels } = metadata;
+  const {
+    [LAST_APPLIED]: applied,
+    'deployment.kubernetes.io/revision': revision,
+    ...annotations
+  } = new Field(metadata.annotations).stringMap;
+  const kept: JsonObject = { ...(namespace && { namespace }), ...(labels !== undefined && { labels }) };
+  return { ...rest, metadata: { name, ...kept, ...(Object.keys(annotations).length > 0 && { annotations }) } };
+}
+
+/** The API server's time where that is earlier, since a symptom's time is on its clock too. */
+function timeOf(times: readonly (string | undefined)[], seenAt: number): number {
+  const known = times.map((time) => new Field(time).time ?? Infinity);
+  return known.length === 0 ? seenAt : Math.min(seenAt, Math.max(...known) + SECOND_MS - 1);
+}
+
+function isSmall(value: object): boolean {
+  return JSON.stringify(value).length <= LARGEST_UNDO;
+}

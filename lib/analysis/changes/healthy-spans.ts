@@ -1,0 +1,45 @@
+import type { ObjectId } from '@/lib/k8s/identity';
+import type { Graph } from '@/lib/store/graph';
+import { groupOf } from '@/lib/store/inputs';
+import type { Indexer, Write } from '@/lib/store/plugin';
+import type { Topology } from '@/lib/store/topology';
+
+const MOST_SPANS = 6;
+const SPANS = Symbol('healthy spans');
+
+type Span = { from: number; to?: number };
+
+/** The longest time for which a workload had converged, in a span that began after `time`. One that lasts counts as 0. */
+export function healthyAfter(topology: Topology, id: ObjectId, time: number): number | undefined {
+  topology.read(SPANS, groupOf(id), id);
+  const spans = topology.allows(id) ? topology.graph.index(HealthySpans).of(id) : [];
+  const span = spans.find(({ from }) => from >= time);
+  return span && (span.to ?? span.from) - span.from;
+}
+
+/** When each top-level workload was seen converged. A template that it ran well on did not break it. */
+export class HealthySpans implements Indexer {
+  /** Oldest and longest first: a span is dropped once a later one is as long, since that proves more. */
+  private readonly spans = new Map<ObjectId, Span[]>();
+
+  constructor(private readonly graph: Graph) {}
+
+  of(id: ObjectId): readonly Span[] {
+    return this.spans.get(id) ?? [];
+  }
+
+  follow({ id, before, after, at, isWatched }: Write): void {
+    if (after === undefined) this.spans.delete(id);
+    if (!isWatched || !after?.facts.templateLabels || after.owners.length > 0) return;
+    const [was, is] = [before, after].map((summary) => summary?.health.state === 'converged');
+    if (was === is) return;
+    const ended = this.of(id).filter(({ to }) => to !== undefined);
+    const open = this.of(id).find(({ to }) => to === undefined);
+    if (is) this.spans.set(id, [...ended, { from: at }]);
+    else if (open) {
+      const longer = ended.filter(({ from, to = from }) => to - from > at - open.from);
+      this.spans.set(id, [...longer.slice(0, MOST_SPANS - 1), { from: open.from, to: at }]);
+    }
+    this.graph.invalidate(SPANS, groupOf(id), id);
+  }
+}

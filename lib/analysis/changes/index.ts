@@ -1,0 +1,14 @@
+import { Declarations } from '@/lib/analysis/drift/declarations';
+import type { Analysis } from '@/lib/analysis/health/cluster-view';
+import { ChangeLog } from './change-log';
+import { HealthySpans } from './healthy-spans';
+import { ReleaseAttempts } from './release-attempts';
+
+export const changes: Analysis = {
+  name: 'changes',
+  indexers: (graph) => [
+    new ChangeLog(graph, () => graph.index(Declarations).policy),
+    new HealthySpans(graph),
+    new ReleaseAttempts(graph),
+  ],
+};

@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import { incidentRecords, type IncidentRecord } from '@/lib/views/timeline/incidents';
+import { changesWanted } from '@/server/history/events';
+import type { History } from '@/server/history/history';
+import { StoreError } from '@/server/history/protocol';
+import type { Engine } from './engine';
+
+/** Of the changes before this process began, suspects are looked for among this many. */
+export const MOST_RESTORED = 5000;
+const ROUND_MS = 1000;
+/** A round is followed by a rest this many times as long, so that a large cluster spends little on it. */
+const REST_FACTOR = 20;
+/** The store is asked again now and then, since it may have been replaced or this process may have become its writer. */
+const RESAVE_MS = 30_000;
+
+/** Joins an engine's incidents to its history: earlier changes become suspects, and incidents are stored. */
+export class IncidentKeeper {
+  private readonly stopping = new AbortController();
+  private readonly startedAt: number;
+  private readonly running: Promise<void>;
+  private restoredTo?: number;
+  private busyMs = 0;
+  private saved?: { records: IncidentRecord[]; at: number };
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly history: History | undefined,
+  ) {
+    this.startedAt = engine.source.now();
+    this.running = this.run();
+  }
+
+  async close(): Promise<void> {
+    this.stopping.abort();
+    await this.running;
+  }
+
+  private async run(): Promise<void> {
+    const { engine, history } = this;
+    const { signal } = this.stopping;
+    if (engine.source.api) engine.restoreChanges([], this.startedAt);
+    for (let rest = ROUND_MS; history && !signal.aborted; ) {
+      await sleep(rest, undefined, { signal, ref: false }).catch(() => undefined);
+      // History tells of its own failures.
+      await this.round(history).catch((error: unknown) => {
+        if (!(error instanceof StoreError)) throw error;
+      });
+      rest = Math.max(ROUND_MS, REST_FACTOR * this.busyMs);
+    }
+  }
+
+  private async round(history: History): Promise<void> {
+    const { engine } = this;
+    if (this.stopping.signal.aborted || !engine.isReady || history.status.from === undefined) return;
+    await this.restore(history);
+    await engine.settle(EVERYTHING);
+    const start = performance.now();
+    const db = engine.read(EVERYTHING);
+    // What cannot be seen has not closed.
+    if (db.connection.status !== 'connected' || db.topology.coverage().some(({ status }) => status === 'stale' || status === 'syncing')) return;
+    const [records, at] = [incidentRecords(db), performance.now()];
+    this.busyMs = at - start;
+    if (records === this.saved?.records && at - this.saved.at < RESAVE_MS) return;
+    await history.saveIncidents(records);
+    this.saved = { records, at };
+  }
+
+  /** The engine has seen each change since it began, but for those in a gap. A recording replays all of its own. */
+  private async restore(history: History): Promise<void> {
+    const { store, seq } = history.position;
+    if (store === undefined || seq === this.restoredTo) return;
+    const isFirst = this.restoredTo === undefined;
+    const start = this.restoredTo ?? (await store.seqAt(this.startedAt - 1));
+    const isCluster = this.engine.source.api !== undefined;
+    const earlier = isCluster && isFirst ? await changesWanted(store, { after: 0, upTo: start }, MOST_RESTORED) : [];
+    const missed = isCluster ? await changesWanted(store, { after: start, upTo: seq, onlyFoundLater: true }, MOST_RESTORED) : [];
+    if (isFirst || missed.length > 0) this.engine.restoreChanges([...missed, ...earlier].reverse(), history.status.from);
+    this.restoredTo = seq;
+  }
+}
