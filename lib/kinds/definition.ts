@@ -90,6 +90,9 @@ export type SelectedTarget = TargetBase & {
 export type Target = NamedTarget | SelectedTarget;
 export type Reference = Target & { type: EdgeType };
 
+/** What a rule's context and the topology both offer. */
+export type Lookups = Pick<RuleContext, 'get' | 'list' | 'targets'>;
+
 export type OwnerReference = { kind: KindKey; name: string; uid?: string; controller: boolean };
 
 /** The small part of an object that the graph keeps parsed. It is a pure function of the object. */

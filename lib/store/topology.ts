@@ -5,6 +5,7 @@ import { matches } from '@/lib/k8s/selector';
 import { compareText } from '@/lib/k8s/text';
 import type { Edge } from '@/lib/k8s/wire';
 import type { OwnerReference, Reference, Summary, Target } from '@/lib/kinds/definition';
+import { isReplaced } from '@/lib/kinds/substitutes';
 import type { Db } from '@/lib/query/cache';
 import { CROSS_NAMESPACE, groupOf, NAMED_BY, SELECTORS } from './inputs';
 import { VisibleObjects } from './visible-objects';
@@ -94,9 +95,11 @@ export class Topology extends VisibleObjects {
   }
 
   /** The edges that an object's own references make, less those that a selector would make to `spared`. */
-  declared({ id, references }: Summary, spared?: ReadonlySet<ObjectId>): Edge[] {
+  declared(summary: Summary, spared?: ReadonlySet<ObjectId>): Edge[] {
+    const { id, references } = summary;
     const edges: Edge[] = [];
     for (const reference of references) {
+      if ('id' in reference && isReplaced(summary, reference, this)) continue;
       if ('id' in reference && !reference.ifPresent) edges.push(edgeFor(id, reference.id, reference));
       else {
         const targets = this.targets(reference).filter((target) => 'id' in reference || !spared?.has(target.id));
@@ -114,8 +117,11 @@ export class Topology extends VisibleObjects {
     const selecting = summary ? [...this.graph.references.selectorsOf(summary)] : [];
     const declared: Edge[] = [];
     for (const from of [...named, ...selecting.filter((each) => !named.has(each))]) {
-      for (const reference of this.get(from)?.references ?? []) {
-        if (isWanted(reference.type) && endsAt(reference, id, summary)) declared.push(edgeFor(from, id, reference));
+      const holder = this.get(from);
+      if (holder === undefined) continue;
+      for (const reference of holder.references) {
+        if (!isWanted(reference.type) || !endsAt(reference, id, summary)) continue;
+        if (!('id' in reference && isReplaced(holder, reference, this))) declared.push(edgeFor(from, id, reference));
       }
     }
     return [...this.ownerEdges(id), ...declared.sort((a, b) => compareText(a.from, b.from))];

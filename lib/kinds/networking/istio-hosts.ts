@@ -1,6 +1,6 @@
 import { objectId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import { SERVICE } from '@/lib/k8s/kind-keys';
-import type { RuleContext, Summary } from '@/lib/kinds/definition';
+import type { Lookups, Summary } from '@/lib/kinds/definition';
 import { namedIds, selectorOf } from '@/lib/kinds/targets';
 import { ISTIO_GATEWAY } from './keys';
 
@@ -24,7 +24,7 @@ function matchesHost(pattern: string, host: string): boolean {
 }
 
 /** The objects of a kind, in any namespace, whose `hosts` fact takes in the host. */
-export function serving(kind: KindKey, host: string, namespace: string | null, ctx: RuleContext): Summary[] {
+export function serving(kind: KindKey, host: string, namespace: string | null, ctx: Lookups): Summary[] {
   const wanted = fullHost(host, namespace);
   return ctx
     .list(kind, null)
@@ -32,7 +32,7 @@ export function serving(kind: KindKey, host: string, namespace: string | null, c
 }
 
 /** As `serving`, less the objects whose `exportTo` hides them from the proxies that follow a VirtualService. */
-export function servingFor(route: Summary, kind: KindKey, host: string, ctx: RuleContext): Summary[] {
+export function servingFor(route: Summary, kind: KindKey, host: string, ctx: Lookups): Summary[] {
   return serving(kind, host, route.namespace, ctx).filter(({ facts: { exportTo = [] }, namespace }) => {
     if (exportTo.length === 0 || exportTo.includes('*')) return true;
     const clients = clientNamespaces(route, ctx);
@@ -41,7 +41,7 @@ export function servingFor(route: Summary, kind: KindKey, host: string, ctx: Rul
 }
 
 /** Its own namespace, those that it is exported to, and its gateways'. Undefined if a gateway's pods cannot be found. */
-function clientNamespaces(route: Summary, ctx: RuleContext): (string | null)[] | undefined {
+function clientNamespaces(route: Summary, ctx: Lookups): (string | null)[] | undefined {
   const proxies = namedIds(route, ISTIO_GATEWAY).map((id) => {
     const gateway = ctx.get(id);
     const selector = gateway && selectorOf(gateway);

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { inspect } from '@/lib/kinds/testing/fixture';
+import { fixture, inspect } from '@/lib/kinds/testing/fixture';
+import { clusterOf } from '@/lib/testing/cluster';
 
 const entry = (host: string, more = ''): string => `ServiceEntry other/e: {spec: {hosts: ["${host}"], ${more}}}`;
 const rule = (exportTo: string): string =>
@@ -21,6 +22,15 @@ it.each([
 ])('a route to {%s} with {%s}, beside %s', (destination, more, others, rules) => {
   const yaml = `VirtualService r: {spec: {http: [{route: [{destination: {${destination}}}]}], ${more}}}\nService web: {}\n${others}`;
   expect(inspect(yaml, undefined, { complete: true }).findings.map((text) => text.split(' ')[1])).toEqual(rules);
+});
+
+it.each([
+  ['', ['routes Service vm'], ['governs Service vm']],
+  [entry('vm.shop.svc.cluster.local'), ['routes ServiceEntry e'], ['governs ServiceEntry e']],
+])('a host that no Service has, beside %s', (others, routed, governed) => {
+  const yaml = `VirtualService r: {spec: {http: [{route: [{destination: {host: vm}}]}]}}\nDestinationRule d: {spec: {host: vm}}\n${others}`;
+  expect([inspect(yaml).edges, inspect(yaml, 'DestinationRule d').edges]).toEqual([routed, governed]);
+  expect(clusterOf(fixture(yaml)).read().incoming('core/Service/shop/vm')).toHaveLength(others ? 0 : 2);
 });
 
 const WEB = '{spec: {selector: {matchLabels: {app: web}}}}';

@@ -44,6 +44,12 @@ it.each([
   ['ExternalSecret a: {spec: {secretStoreRef: {name: vault}}}', 'defines Secret shop/a?, uses SecretStore shop/vault'],
   ['ExternalSecret a: {spec: {target: {name: b}}}', 'defines Secret shop/b?'],
   ['ExternalSecret a: {spec: {target: {creationPolicy: None}}}', ''],
+  ['ExternalSecret a: {spec: {target: {creationPolicy: Merge}}}', 'uses Secret shop/a?'],
+  [
+    'Middleware a: {spec: {rateLimit: {redis: {secret: r, tls: {caSecret: ca}}}}}',
+    'uses Secret shop/r, uses Secret shop/ca',
+  ],
+  ['TraefikService a: {spec: {highestRandomWeight: {services: [{name: web}]}}}', 'routes Service shop/web'],
   ['ClusterExternalSecret a: {spec: {externalSecretSpec: {secretStoreRef: {name: local}}}}', ''],
   ['SealedSecret a: {}', 'defines Secret shop/a?'],
   [
@@ -102,6 +108,10 @@ describe('an absent target', () => {
       edges: expect.arrayContaining(edges),
       findings,
     });
+  });
+
+  it('has no edge when the object is in the other API group', () => {
+    expect(inspect(`${route('gzip')}traefik.containo.us/Middleware gzip: {}`).edges).toEqual(['uses Middleware gzip']);
   });
 
   it.each([

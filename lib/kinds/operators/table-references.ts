@@ -27,7 +27,8 @@ function nameIn(reference: Field): Field {
 /** The relationship that a row describes. */
 export function relationshipOf(row: ReferenceRow, { group, twins, isNamespaced }: Surroundings): Relationship {
   const kinds = row.to.map((kind) => (kind.includes('/') ? kind : kindKey(group, kind)));
-  const [read, orElse, unless] = [reader(row.path), reader(row.orElse), reader(row.unless)];
+  const [read, orElse, onlyIf] = [reader(row.path), reader(row.orElse), reader(row.onlyIf)];
+  const unless = (row.unless ?? []).map(reader);
   const readNamespace = reader(row.namespace);
   const { note, optional, ifPresent } = row;
   const extra: Partial<NamedTarget> = { note, optional: optional ?? ifPresent, ifPresent };
@@ -73,7 +74,7 @@ export function relationshipOf(row: ReferenceRow, { group, twins, isNamespaced }
     to: row.otherKinds ? [] : kinds,
     declaredBy: `\`${row.path}\`${row.orElse ? `, else \`${row.orElse}\`` : ''}`,
     declared: (object, self) => {
-      if (unless(object).length > 0) return [];
+      if (unless.some((each) => each(object).length > 0) || (row.onlyIf && onlyIf(object).length === 0)) return [];
       const stated = read(object).filter(({ value }) => value !== '');
       return (stated.length > 0 ? stated : orElse(object)).flatMap((each) => targetsOf(each, object, self));
     },

@@ -41,8 +41,10 @@ export type ReferenceRow = {
   path: string;
   /** The path of the name to use when `path` is unset. */
   orElse?: string;
-  /** A path at which any value cancels the reference. */
-  unless?: string;
+  /** Paths at which any value cancels the reference. */
+  unless?: readonly string[];
+  /** A path that must have a value. */
+  onlyIf?: string;
   /** Kind keys, or bare kinds of the table's own group. A `kind` beside the name chooses; the default is the first. */
   to: readonly string[];
   /** `allowed`: a group or `apiVersion` beside the name may give any other kind. `required`: there is no default either. */

@@ -7,6 +7,7 @@ import { own, type JsonObject } from '@/lib/k8s/json';
 import { CONFIG_MAP } from '@/lib/k8s/kind-keys';
 import { REDACTED } from '@/lib/k8s/redaction';
 import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
+import { REFERENCE_FIELDS } from '@/lib/kinds/operators/reference-fields';
 import { LogMasker } from './credentials/log-masker';
 import { CredentialNames } from './credentials/names';
 import { ObjectMasker } from './credentials/object-masker';
@@ -102,7 +103,12 @@ export class Redactor {
     const kind = kindKeyOf(object.apiVersion, object.kind);
     // Events are never compared, so their messages need no digests.
     const mask = isEventId(`${kind}/`) ? hide : this.maskFor(object, kind);
-    const job = { mask, references: own(this.settings.references, kind), replace: this.embedded };
+    const job = {
+      mask,
+      references: own(this.settings.references, kind),
+      referenceFields: REFERENCE_FIELDS.get(kind),
+      replace: this.embedded,
+    };
     if (!isSecret(object) && !isHelmRecord(object)) return this.masker.mask(withoutRefusals(object), job) as KubeObject;
     const id = idOf(object);
     const safe = redactSecret(object, (entry, value) => this.key.digest(id, entry, value));

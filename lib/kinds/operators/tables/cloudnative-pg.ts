@@ -40,7 +40,9 @@ export const CLOUDNATIVE_PG: OperatorTable = {
         },
         // A JSON list of instance names, which may be empty.
         { path: 'metadata.annotations["cnpg.io/fencedInstances"]', is: /"/, state: 'suspended', reason: 'Fenced' },
-        ...phases('status.phase', { degraded: /unrecoverable|cannot|invalid|^Unable|^Failing over|^Not enough disk/ }),
+        ...phases('status.phase', {
+          degraded: /unrecoverable|cannot|[Ii]nvalid|^Unable|^Failing over|^Not enough disk/,
+        }),
         { condition: 'ContinuousArchiving=False', state: 'degraded' },
         { condition: 'LastBackupSucceeded=False/LastBackupFailed', state: 'degraded' },
         ...phases('status.phase', {
@@ -76,7 +78,10 @@ export const CLOUDNATIVE_PG: OperatorTable = {
       card: ['spec.type', 'spec.pgbouncer.poolMode'],
       statusOptional: true,
       references: [CLUSTER],
-      states: [{ path: 'spec.pgbouncer.paused', is: ['true'], state: 'suspended', reason: 'Paused' }],
+      states: [
+        { path: 'spec.pgbouncer.paused', is: ['true'], state: 'suspended', reason: 'Paused' },
+        ...phases('status.phase', { converged: ['active'], degraded: ['failed'], progressing: ['inactive'] }),
+      ],
     },
     Database: {
       about:

@@ -1,7 +1,10 @@
 import { SECRET } from '@/lib/k8s/kind-keys';
-import type { OperatorTable } from '@/lib/kinds/operators/table';
+import type { OperatorTable, ReferenceRow } from '@/lib/kinds/operators/table';
 
 const STORES = ['SecretStore', 'ClusterSecretStore'];
+const TARGET: ReferenceRow = { path: 'spec.target.name', orElse: 'metadata.name', to: [SECRET], optional: true };
+
+const policyIs = (policy: string): string => `spec.target[?(@.creationPolicy=="${policy}")]`;
 
 export const EXTERNAL_SECRETS: OperatorTable = {
   groups: ['external-secrets.io'],
@@ -12,14 +15,9 @@ export const EXTERNAL_SECRETS: OperatorTable = {
         'An ExternalSecret copies values from an outside store, such as Vault, into a Secret. When a refresh fails, the Secret keeps its old values.',
       card: ['spec.secretStoreRef.name', 'spec.refreshInterval'],
       references: [
-        {
-          path: 'spec.target.name',
-          orElse: 'metadata.name',
-          unless: 'spec.target[?(@.creationPolicy=="None")]',
-          to: [SECRET],
-          type: 'defines',
-          optional: true,
-        },
+        { ...TARGET, unless: [policyIs('None'), policyIs('Merge')], type: 'defines' },
+        // Merge writes into a Secret that something else has made.
+        { ...TARGET, onlyIf: policyIs('Merge') },
         { path: 'spec.secretStoreRef', to: STORES },
         { path: 'spec.data[].sourceRef.storeRef', to: STORES },
         { path: 'spec.dataFrom[].sourceRef.storeRef', to: STORES },

@@ -36,6 +36,9 @@ export const KARPENTER: OperatorTable = {
       // Drifted and Consolidatable only mark it for replacement.
       states: [
         { condition: 'Launched=False', state: 'degraded' },
+        // Since version 1 a failed launch is retried, and stays Unknown with the cloud's reason.
+        { condition: 'Launched=Unknown/AwaitingReconciliation', state: 'progressing' },
+        { condition: 'Launched=Unknown', state: 'degraded' },
         { condition: 'Ready=True', state: 'converged' },
       ],
     },

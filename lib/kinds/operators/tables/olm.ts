@@ -68,7 +68,11 @@ export const OLM: OperatorTable = {
         'An OperatorGroup sets which namespaces the operators in its own namespace serve. OLM installs nothing in a namespace that has none, or several.',
       card: ['spec.targetNamespaces[]'],
       statusOptional: true,
-      states: [{ condition: 'MultipleOperatorGroup=True', state: 'degraded' }],
+      states: [
+        { condition: 'MultipleOperatorGroup=True', state: 'degraded' },
+        // True means that the account was not found.
+        { condition: 'OperatorGroupServiceAccount=True', state: 'degraded' },
+      ],
     },
   },
 };

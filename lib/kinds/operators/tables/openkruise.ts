@@ -86,7 +86,12 @@ export const OPENKRUISE_ROLLOUTS: OperatorTable = {
         paused('spec.strategy.paused'),
         ...phases('status[?(@.phase=="Progressing")].*.currentStepState', { suspended: ['StepPaused'] }),
         { condition: 'Succeeded=False', state: 'degraded' },
-        ...phases('status.phase', { converged: ['Healthy'], suspended: ['Disabled'], running: ['Progressing'] }),
+        ...phases('status.phase', {
+          converged: ['Healthy'],
+          suspended: ['Disabled'],
+          running: ['Progressing'],
+          progressing: ['Initial', 'Disabling'],
+        }),
       ],
     },
   },

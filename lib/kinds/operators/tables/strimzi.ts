@@ -44,7 +44,7 @@ export const STRIMZI: OperatorTable = {
         {
           path: 'status.secret',
           orElse: 'metadata.name',
-          unless: 'spec[?(!@.authentication)]',
+          onlyIf: 'spec.authentication',
           to: [SECRET],
           type: 'defines',
           ifPresent: true,
@@ -77,6 +77,7 @@ export const STRIMZI: OperatorTable = {
       references: [memberOf('Kafka')],
       states: [
         { condition: 'ProposalReady=True', state: 'suspended', reason: 'Waiting for approval' },
+        { condition: 'Stopped=True', state: 'suspended', reason: 'Stopped' },
         { condition: 'Rebalancing=True', state: 'running', reason: 'Rebalancing' },
         { condition: 'PendingProposal=True', state: 'running', reason: 'Preparing a proposal' },
       ],

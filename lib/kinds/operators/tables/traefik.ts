@@ -67,7 +67,12 @@ export const TRAEFIK: OperatorTable = {
         'A TraefikService splits or mirrors requests among Services. A route names it in place of a single Service.',
       role: 'route',
       statusOptional: true,
-      references: ['spec.weighted.services[]', 'spec.mirroring', 'spec.mirroring.mirrors[]'].flatMap(backend),
+      references: [
+        'spec.weighted.services[]',
+        'spec.highestRandomWeight.services[]',
+        'spec.mirroring',
+        'spec.mirroring.mirrors[]',
+      ].flatMap(backend),
     },
     Middleware: {
       about:
@@ -76,9 +81,11 @@ export const TRAEFIK: OperatorTable = {
       references: [
         own('spec.chain.middlewares[]', 'Middleware'),
         ...backend('spec.errors.service'),
-        ...['basicAuth.secret', 'digestAuth.secret', 'forwardAuth.tls.caSecret', 'forwardAuth.tls.certSecret'].map(
-          (path) => secret(`spec.${path}`),
-        ),
+        ...['basicAuth', 'digestAuth', 'rateLimit.redis'].map((path) => secret(`spec.${path}.secret`)),
+        ...['forwardAuth', 'rateLimit.redis'].flatMap((path) => [
+          secret(`spec.${path}.tls.caSecret`),
+          secret(`spec.${path}.tls.certSecret`),
+        ]),
       ],
     },
     MiddlewareTCP: {

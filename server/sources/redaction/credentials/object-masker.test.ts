@@ -4,8 +4,10 @@ import { maskingFor } from '@/lib/config/masking';
 import { configSchema } from '@/lib/config/schema';
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
-import type { KubeObject } from '@/lib/k8s/identity';
+import { splitKindKey, type KubeObject } from '@/lib/k8s/identity';
+import type { Json, JsonObject } from '@/lib/k8s/json';
 import { holdsDigest, maskDigests } from '@/lib/k8s/redaction';
+import { OPERATOR_ROWS } from '@/lib/kinds/operators/tables';
 import { DigestKey } from '@/server/sources/redaction/digest-key';
 import { Redactor } from '@/server/sources/redaction/redactor';
 
@@ -137,6 +139,35 @@ describe('an object', () => {
     expect(digestIn(holder('Pod', 'other'))).not.toBe(digest);
     expect(digestIn(holder('Pod', 'shop', 'b'))).not.toBe(digest);
   });
+});
+
+describe("a reference in an operator's table", () => {
+  /** The smallest object with a value at a path. */
+  const holding = (path: string, leaf: Json): Json =>
+    (path.replace(/\[\?.*?\)\]/g, '').match(/\[\]|[^.[\]]+/g) ?? []).reduceRight<Json>(
+      (inner, step) => (step === '[]' ? [inner] : { [step === '*' ? 'secretAccessKey' : step]: inner }),
+      leaf,
+    );
+
+  it('keeps its name, however like a password that is', () => {
+    const name = 'zq7x1bv4k9m2p8w5';
+    const lost = OPERATOR_ROWS.flatMap(({ key, row }) =>
+      (row.references ?? []).flatMap(({ path }) => {
+        const { group, kind } = splitKindKey(key);
+        const isMap = /\*$|Ref(erence)?$|credential$/.test(path);
+        const fields = holding(path, isMap ? { name, key: name } : name) as JsonObject;
+        const object = { ...fields, apiVersion: `${group}/v1`, kind, metadata: { name: 'a' } };
+        return redactorFor().object(object) === object ? [] : `${key} ${path}`;
+      }),
+    );
+    expect(lost).toEqual([]);
+  });
+
+  it.each([
+    "spec: {digestAuth: {secret: users7x1bv4}, plugin: {jwt: {secret: '«users7x1bv4»'}}}",
+    "spec: {basicAuth: {secret: '«admin:$apr1$Zq7x1Bv4»'}}",
+    `metadata: {annotations: {${LAST_APPLIED}: '{"spec":{"digestAuth":{"secret":"users7x1bv4"}}}'}}`,
+  ])('%s', (marked) => expectMasks(`apiVersion: traefik.io/v1alpha1\nkind: Middleware\n${marked}`));
 });
 
 describe('driftmap.yaml', () => {

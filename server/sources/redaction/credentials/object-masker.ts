@@ -25,6 +25,8 @@ export type MaskJob = {
   mask: Mask;
   /** The keys whose values `driftmap.yaml` declares to be references to other objects. */
   references?: readonly string[];
+  /** The fields, as `parent.key`, that are references in this kind. The same key elsewhere may hold a credential. */
+  referenceFields?: ReadonlySet<string>;
   /** Gives a replacement for a map that has rules of its own, as an embedded Secret does. */
   replace(map: JsonObject): JsonObject;
 };
@@ -138,7 +140,8 @@ export class ObjectMasker {
     const namesSomething =
       (name === 'key' && !parent.entries && KEY_SIBLINGS.some(has)) ||
       (key.kind === 'credential' && typeof value === 'string' && isReference(name, value, parent.name, has)) ||
-      job.references?.includes(name);
+      job.references?.includes(name) ||
+      (job.referenceFields?.has(`${parent.name}.${name}`) && [value].flat().every(isObjectName));
     return isOpaque || namesSomething ? { ...key, kind: undefined } : key;
   }
 
@@ -159,6 +162,11 @@ export class ObjectMasker {
     }
     return info;
   }
+}
+
+/** A credential that was pasted where a name belongs is seldom a valid name. */
+function isObjectName(value: Json | undefined): boolean {
+  return typeof value === 'string' && /^[a-z\d]([a-z\d.-]*[a-z\d])?$/.test(value);
 }
 
 function isCommand(items: readonly Json[]): items is string[] {
