@@ -7,6 +7,7 @@ import { sharedLab } from '@/lab/testing/shared-lab';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import type { WhoCanReport } from '@/lib/analysis/rbac/ask';
 import { rulesOf } from '@/lib/analysis/rbac/bindings';
+import { objectAccess } from '@/lib/analysis/rbac/object-access';
 import { allows, permissionsOf } from '@/lib/analysis/rbac/permissions';
 import { GROUPS, NAMESPACES, randomRbac, randomRequests, USERS } from '@/lib/analysis/rbac/testing/random-rbac';
 import { whoCan } from '@/lib/analysis/rbac/who-can';
@@ -123,6 +124,53 @@ it.each(SEEDS)('agrees with SubjectAccessReview on random roles and bindings, se
   const bindings = manifests.filter(({ kind }) => kind.endsWith('Binding'));
   await Promise.all(bindings.map((object) => client.delete(`${collectionOf(object)}/${object.metadata.name}`)));
   await expect.poll(present).toBe(manifests.length - bindings.length);
+});
+
+it('shows on the Access tab only the rights that the server honours', async () => {
+  const rbac = (kind: string, rest: string, namespace = '') =>
+    `---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: ${kind}, metadata: {name: tab, ${namespace}}, ${rest}}\n`;
+  const binding = (user: string) => `roleRef: {kind: ClusterRole, name: tab}, subjects: [{kind: User, name: ${user}}]`;
+  const rules = `rules: [{apiGroups: [""], resources: [nodes, services], verbs: [delete]},
+    {apiGroups: [""], resources: [nodes, configmaps], verbs: [patch, deletecollection], resourceNames: [one]}]`;
+  const yaml =
+    rbac('ClusterRole', rules) +
+    rbac('RoleBinding', binding('local'), 'namespace: red') +
+    rbac('ClusterRoleBinding', binding('global'));
+  await lab.apply(yaml);
+  const places = { nodes: ['Node', null], services: ['Service', 'red'], configmaps: ['ConfigMap', 'red'] } as const;
+  const objects = Object.values(places).map(
+    ([kind, namespace]) => `---\n{apiVersion: v1, kind: ${kind}, metadata: {name: one, namespace: ${namespace}}}\n`,
+  );
+  const db = clusterOf(yaml + objects.join('')).read();
+
+  for (const [user, count] of [
+    ['local', 2],
+    ['global', 4],
+  ] as const) {
+    const id = subjectOfUser(user);
+    const honoured = async () => {
+      const requests = Object.entries(places).flatMap(([resource, [, namespace]]) =>
+        ['patch', 'delete', 'deletecollection'].map(async (verb) => {
+          const action = { verb, group: '', resource, name: verb === 'deletecollection' ? undefined : 'one' };
+          return (await review({ id, user, groups: [] }, action, namespace)) ? `${verb} ${resource}` : [];
+        }),
+      );
+      return (await Promise.all(requests)).flat().sort();
+    };
+    const held = objectAccess(db, id)!.identity!.roles.flatMap((role) => role.rules);
+    const ofIdentity = held.flatMap(({ verbs, resources }) =>
+      verbs.flatMap((verb) => resources.map((each) => `${verb} ${each}`)),
+    );
+    const ofObjects = Object.entries(places).flatMap(([resource, [kind, namespace]]) => {
+      const writer = objectAccess(db, objectId(`core/${kind}`, namespace, 'one'))!.change!.find(
+        (each) => each.id === id,
+      );
+      return (writer?.can ?? []).map((verb) => `${verb} ${resource}`);
+    });
+    expect(ofIdentity).toHaveLength(count);
+    await expect.poll(honoured).toEqual(ofIdentity.sort());
+    expect(ofObjects.sort()).toEqual(ofIdentity);
+  }
 });
 
 it('answers from RBAC and discovery alone, and says when bindings are forbidden', async () => {

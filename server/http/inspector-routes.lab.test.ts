@@ -136,6 +136,61 @@ describe.concurrent('what a deletion takes, against the real controllers', () =>
       .toEqual(['Retained after its claim was deleted']);
   });
 
+  it('a Secret stops exactly the workloads that were said not to start', async ({ expect }) => {
+    const secret = 'core/Secret/needs/s';
+    const env = (optional: boolean) => `envFrom: [{secretRef: {name: s, optional: ${optional}}}]`;
+    const volume = (optional: boolean) => `volumes: [{name: v, secret: {secretName: s, optional: ${optional}}}]`;
+    const MOUNT = 'volumeMounts: [{name: v, mountPath: /s}]';
+    const workloads: Record<string, [container: string, pod: string]> = {
+      'env-needed': [`${env(false)}, ${MOUNT}`, volume(true)],
+      'file-needed': [`${env(true)}, ${MOUNT}`, volume(false)],
+      optional: [`${env(true)}, ${MOUNT}`, volume(true)],
+      unmounted: ['', volume(false)],
+    };
+    const names = Object.keys(workloads);
+    const manifests = Object.entries(workloads).map(
+      ([
+        name,
+        [container, rest],
+      ]) => `{apiVersion: apps/v1, kind: Deployment, metadata: {name: ${name}, namespace: needs},
+        spec: {selector: {matchLabels: {app: ${name}}}, template: {metadata: {labels: {app: ${name}}},
+          spec: {${rest}, containers: [{name: app, image: nginx, ${container}}]}}}}\n---\n`,
+    );
+    await lab.apply(`${namespace('needs')}{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: needs}}
+---\n${manifests.join('')}{apiVersion: networking.k8s.io/v1, kind: Ingress, spec: {defaultBackend: {service: {name: web, port: {number: 80}}}},
+      metadata: {name: front, namespace: needs, annotations: {nginx.ingress.kubernetes.io/auth-secret: s}}}`);
+    const pods = () => admin.read().topology.list('core/Pod', 'needs');
+    const outcomes = (earlier: string[]) =>
+      Object.fromEntries(
+        pods()
+          .filter(({ id }) => !earlier.includes(id))
+          .map(({ id, labels, facts }) => [labels.app, facts.ready ? 'ready' : admin.read().node(id).reason]),
+      );
+    await expect.poll(() => outcomes([])).toEqual(Object.fromEntries(names.map((name) => [name, 'ready'])));
+    const foretold = async () => {
+      const { deletion } = (await admin.json('impact', `id=${secret}`)) as Impact;
+      return deletion.groups.map(({ effect, entries }) => [effect, ...entries.map(({ node }) => node.name)]);
+    };
+    await expect.poll(foretold).toEqual([
+      ['cannot-start', 'env-needed', 'file-needed'],
+      ['dangling', 'front'],
+      ['optional', 'optional'],
+      ['unmounted', 'unmounted'],
+    ]);
+
+    await expectForetold(expect, secret, ['-n', 'needs', 'secret/s'], (id) => id.includes('/needs/'));
+    const earlier = pods().map(({ id }) => id);
+    await lab.kubectl(['-n', 'needs', 'delete', 'pods', '--all', '--wait=false']);
+    await expect
+      .poll(() => outcomes(earlier))
+      .toEqual({
+        'env-needed': 'CreateContainerConfigError',
+        'file-needed': 'FailedMount',
+        optional: 'ready',
+        unmounted: 'ready',
+      });
+  });
+
   it("a CRD's instances", async ({ expect }) => {
     await lab.apply(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com},
       spec: {group: example.com, scope: Cluster, names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`);

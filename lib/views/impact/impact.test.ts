@@ -105,6 +105,28 @@ describe('a Secret', () => {
     });
   });
 
+  it('never says of one workload that it cannot start and that it can', () => {
+    const uses = [true, false].flatMap((optional) => [
+      { required: !optional, env: `{secretRef: {name: s, optional: ${optional}}}` },
+      { required: !optional, volume: `secret: {secretName: s, optional: ${optional}}`, isMounted: true },
+      { required: false, volume: `secret: {secretName: s, optional: ${optional}}` },
+    ]);
+    for (const pair of uses.flatMap((first) => uses.map((second) => [first, second]))) {
+      const volumes = pair.flatMap(({ volume }, at) => (volume ? `{name: v${at}, ${volume}}` : []));
+      const mounts = pair.flatMap(({ isMounted }, at) => (isMounted ? `{name: v${at}, mountPath: /${at}}` : []));
+      const envFrom = pair.flatMap(({ env }) => env ?? []);
+      const spec = `volumes: [${volumes.join()}], containers: [{name: c, envFrom: [${envFrom.join()}], volumeMounts: [${mounts.join()}]}]`;
+      const effects = Object.keys(outline(impactOf(SECRET + app('web', spec), 'core/Secret/a/s').deletion));
+      const harmless = [
+        envFrom.length + mounts.length > 0 && 'optional',
+        volumes.length > mounts.length && 'unmounted',
+      ];
+      expect(effects, spec).toEqual(
+        pair.some(({ required }) => required) ? ['cannot-start', 'downstream'] : harmless.filter(Boolean),
+      );
+    }
+  });
+
   it('asks for no restart of a workload that is scaled to zero', () => {
     const idle = doc('Deployment', 'idle', `spec: {replicas: 0, template: {spec: {${mounting('mountPath: /s')}}}}`);
     expect(outline(impactOf(SECRET + idle, 'core/Secret/a/s').change)).toEqual({ 'next-start': ['Deployment idle'] });
