@@ -164,7 +164,10 @@ describe.concurrent('what a deletion takes, against the real controllers', () =>
       Object.fromEntries(
         pods()
           .filter(({ id }) => !earlier.includes(id))
-          .map(({ id, labels, facts }) => [labels.app, facts.ready ? 'ready' : admin.read().node(id).reason]),
+          .map(
+            ({ id, labels, facts }) =>
+              [labels.app ?? '', facts.ready ? 'ready' : admin.read().node(id).reason] as const,
+          ),
       );
     await expect.poll(() => outcomes([])).toEqual(Object.fromEntries(names.map((name) => [name, 'ready'])));
     const foretold = async () => {
