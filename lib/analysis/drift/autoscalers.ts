@@ -1,11 +1,13 @@
 // Replicas are no drift while something scales the workload.
 import { Field } from '@/lib/k8s/field';
-import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
+import { isOfKind, nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { HPA } from '@/lib/k8s/kind-keys';
 import type { Writer } from '@/lib/k8s/managed-fields';
 import type { Summary } from '@/lib/kinds/definition';
 import type { Topology } from '@/lib/store/topology';
 import type { FieldCursor } from './compare/field-cursor';
+import { Declarations, DESIRED } from './declarations';
+import { declarationOf } from './providers';
 
 const SCALING_MANAGER = /^(keda(-operator)?|flagger)$/;
 
@@ -25,7 +27,23 @@ export function autoscalerNote(topology: Topology, id: ObjectId, replicas: Field
     (writer) => isAutoscaling(writer) || SCALING_MANAGER.test(writer.manager),
   );
   const scaler = scalersOf(topology, id).find((each) => wroteThem || isActing(topology, each, replicas));
-  return scaler && `${nameWithKind(scaler.id)} sets the replicas.`;
+  if (scaler) return `${nameWithKind(scaler.id)} sets the replicas.`;
+  const isLeft = (wroteThem || replicas.declared === undefined) && replicas.ownership.owners.every(isAutoscaling);
+  const former = isLeft ? displacedScaler(topology, id) : undefined;
+  return former && `${nameWithKind(former)} is declared to set the replicas.`;
+}
+
+/** One that is declared for the workload, and was deleted or aimed elsewhere. That is the drift, and not the number it left. */
+function displacedScaler(topology: Topology, id: ObjectId): ObjectId | undefined {
+  const { kind, namespace, name } = parseId(id);
+  topology.read(DESIRED);
+  const declared = [...topology.graph.index(Declarations).desired.beside(id)].filter((each) => isOfKind(each, HPA));
+  return [...declared, ...topology.list(HPA, namespace).map((each) => each.id)].find((scaler) => {
+    if (!topology.allows(scaler) || scalersOf(topology, id).some((each) => each.id === scaler)) return false;
+    const declaration = declarationOf(topology, scaler, topology.storedBody(scaler));
+    const target = new Field(declaration?.object).get('spec', 'scaleTargetRef').stringMap;
+    return target.kind === kind && target.name === name;
+  });
 }
 
 /** Zero replicas switch a HorizontalPodAutoscaler off, unless it may scale to zero itself. */
