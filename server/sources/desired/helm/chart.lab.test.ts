@@ -97,3 +97,41 @@ it("gives Helm's own message, and stops a render that takes too long", async () 
     expect.stringContaining('helm did not finish within'),
   ]);
 });
+
+it('follows a value through with, range and a variable', async () => {
+  const rows = `{{- $db := .Values.db }}
+  {{- with .Values.probe }}
+  first: {{ .first | quote }}
+  {{- if .second }}
+  second: {{ .second | default "x" | quote }}
+  {{- end }}
+  third: {{ .third | quote }}
+  {{- end }}
+  {{- with .Values.unset }}{{ else }}
+  fixed: one
+  {{- end }}
+  {{- range .Values.hosts }}
+  host: {{ .name }}
+  {{- end }}
+  user: {{ $db.user }}`;
+  const repo = await repository({
+    'Chart.yaml': chart('web'),
+    'values.yaml': {
+      probe: { first: 'one', second: 'two', third: 'three' },
+      hosts: [{ name: 'h' }],
+      db: { user: 'u' },
+    },
+    'templates/a.yaml': configMap('a', rows),
+  });
+  const edited = Object.fromEntries(
+    ['first', 'second', 'third', 'fixed', 'host', 'user'].map((key) => [key, 'edited']),
+  );
+  expect((await compared(repo, [settings('default/a', edited)])).drift().map((line) => line.split(' <- ')[1])).toEqual([
+    'values.yaml: first: one',
+    'templates/a.yaml: fixed: one',
+    'values.yaml: - name: h',
+    'values.yaml: second: two',
+    'values.yaml: third: three',
+    'values.yaml: user: u',
+  ]);
+});

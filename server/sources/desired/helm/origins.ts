@@ -13,12 +13,12 @@ import {
   valueAt,
   type Written,
 } from '@/server/sources/desired/render/written';
+import { ANY_ITEM, valuePathsByRow } from './value-paths';
 
 /** A reference to values, and the steps of the field below the place at which the template has it. */
 type Reference = { path: Steps; depth: number };
 
 const KEY_LINE = /^(\s*(?:- )?)["']?([\w./-]+)["']?:(?:\s|$)/;
-const VALUES = /\.Values((?:\.\w+)+)/g;
 
 /** `values` are the strongest first. The template comes last. */
 export function chartOrigins(
@@ -30,6 +30,7 @@ export function chartOrigins(
     const [, lead, key] = KEY_LINE.exec(text) ?? [];
     return { text, key, indent: lead?.length ?? 0 };
   });
+  const paths = valuePathsByRow(template.text);
   const fromValues: Origin[] = [];
 
   /** The rows that have a key and lie below the row, in its block. */
@@ -43,12 +44,7 @@ export function chartOrigins(
     return block;
   };
   const referencesIn = (indexes: readonly number[], depth: number): Reference[] =>
-    indexes.flatMap((index) =>
-      [...(rows[index]?.text ?? '').matchAll(VALUES)].map(([, path = '']) => ({
-        path: path.slice(1).split('.'),
-        depth,
-      })),
-    );
+    indexes.flatMap((index) => (paths.get(index) ?? []).map((path) => ({ path, depth })));
 
   const visit = (
     value: Json | undefined,
@@ -105,13 +101,24 @@ function setterOf(
   for (const written of values) {
     // Of an image's repository and tag, the tag is the one that changes.
     for (const { path, depth } of references.toReversed()) {
-      const place = [...path, ...steps.slice(depth)];
-      const given = valueAt(written.value, place);
-      const text = typeof given === 'object' || given === undefined ? '' : String(given);
-      const isPart = text !== '' && typeof value !== 'object' && String(value).includes(text);
-      if (isPart || (given !== undefined && deepEqual(given, value)))
-        return { file: written.file, line: written.lineOf(place) };
+      const places = placesOf([...path, ...steps.slice(depth)], written.value);
+      const isPart = (given: Json | undefined): boolean => {
+        const text = typeof given === 'object' || given === undefined ? '' : String(given);
+        return text !== '' && typeof value !== 'object' && String(value).includes(text);
+      };
+      const place =
+        places.find((each) => deepEqual(valueAt(written.value, each), value)) ??
+        places.find((each) => isPart(valueAt(written.value, each)));
+      if (place) return { file: written.file, line: written.lineOf(place) };
     }
   }
   return undefined;
+}
+
+/** The places in the values that a path leads to. */
+function placesOf([step, ...rest]: Steps, values: Json | undefined): Steps[] {
+  if (values === undefined) return [];
+  if (step === undefined) return [[]];
+  const keys = step === ANY_ITEM ? entriesOf(values).map(([key]) => key) : [step];
+  return keys.flatMap((key) => placesOf(rest, valueAt(values, [key])).map((place) => [key, ...place]));
 }
