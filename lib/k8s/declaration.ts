@@ -30,6 +30,10 @@ export type DesiredObject = {
   uncommitted?: true;
   /** The Kustomization, Application or HelmRelease whose settings it was rendered with. */
   release?: ObjectId;
+  /** The live release reads other paths, so the repository's own manifest of it was followed. */
+  hasOwnSettings?: true;
+  /** The fields that hold a variable of `substituteFrom`, which changes without a commit. Each is a list of keys and indexes. */
+  substituted?: string[][];
   /** Its namespace also holds what the repository does not declare, such as the GitOps tool itself. */
   sharesNamespace?: true;
   /** Its template calls `lookup`, so Helm may have rendered other values on the cluster. */

@@ -24,7 +24,7 @@ import { recreateDeclared } from './restore/recreate';
 import { restoreFields, type Drifted } from './restore/restore-fields';
 import { REWRITE_NOTE, wasRewritten } from './rewrites';
 import type { DriftResult, DeclarationSource, FieldDifference, FieldDrift, Restore } from './types';
-import { isAccountedFor, isOfOtherRepository, isTransient, mayBeStray, undeclared } from './undeclared';
+import { isAccountedFor, isLeftAlone, isOfOtherRepository, isTransient, mayBeStray, undeclared } from './undeclared';
 import { settleUnknown } from './unknown-values';
 
 /** An object is listed under the first cause that it has, so those that fail no check come last. */
@@ -70,6 +70,7 @@ export class DriftComparer {
       isCandidate &&
       (declaration?.source.type ?? 'last-applied') === 'last-applied' &&
       !isAccountedFor(live) &&
+      !isLeftAlone(live, topology) &&
       !isOfOtherRepository(live, topology);
     if (!isCompared && !isUndeclared) return undefined;
     const result = blank(declaration?.source);

@@ -1,9 +1,11 @@
 import { resolvedId } from '@/lib/analysis/releases/candidate-ids';
+import { isSkippedByFlux } from '@/lib/analysis/releases/exemptions';
 import { HelmIndex, type HelmRecord } from '@/lib/analysis/releases/helm-index';
 import { firstLine, LAST_APPLIED } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
-import { kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { isOfKind, kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { isRecord, type JsonObject } from '@/lib/k8s/json';
+import { FLUX_KUSTOMIZATION } from '@/lib/k8s/kind-keys';
 import { latestFirst, Ownership } from '@/lib/k8s/managed-fields';
 import { isDeployTool, isHelm } from '@/lib/k8s/managers';
 import { parseRecord } from '@/lib/k8s/nesting';
@@ -27,13 +29,18 @@ export const desiredFiles: DesiredStateProvider = {
     const entries = topology.graph.index(Declarations).desired.at(id);
     const desired = entries.find(({ candidateIds }) => resolvedId(candidateIds, topology) === id);
     if (desired === undefined) return undefined;
-    const { object, lines, candidateIds, origins, release, sharesNamespace, usesLookup, ...file } = desired;
+    const { object, lines, candidateIds, origins, release, sharesNamespace, usesLookup, ...rest } = desired;
+    const { hasOwnSettings, substituted, ...file } = rest;
+    if (release !== undefined && isOfKind(release, FLUX_KUSTOMIZATION) && isSkippedByFlux(new Field(object)))
+      return undefined;
     return {
       source: { type: 'file', ...file, line: firstLine(lines) },
       object: release === undefined ? withUnresolvedVariables(object, live) : object,
       lines,
       origins,
       usesLookup,
+      renderedAs: hasOwnSettings ? undefined : release,
+      substituted,
     };
   },
 };

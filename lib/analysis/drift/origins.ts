@@ -9,9 +9,7 @@ type Location = { file: string; line: number };
  * which patches only add to. An added field has the place of the nearest thing above it that is declared.
  */
 export function originOf(origins: readonly Origin[], place: FieldCursor): Location | undefined {
-  const steps = place.lineage
-    .filter(({ declared }) => declared !== undefined)
-    .map(({ step }) => String(typeof step === 'object' ? step.declaredIndex : step));
+  const steps = declaredSteps(place);
   for (let depth = steps.length; depth >= 0; depth--) {
     const found = origins.flatMap(({ file, lines }) => {
       const inner = linesAt(lines, steps.slice(0, depth));
@@ -21,6 +19,13 @@ export function originOf(origins: readonly Origin[], place: FieldCursor): Locati
     if (origin) return { file: origin.file, line: firstLine(origin.lines) };
   }
   return undefined;
+}
+
+/** The keys and indexes that lead to the place in the declaration, as far as it is declared. */
+export function declaredSteps(place: FieldCursor): string[] {
+  return place.lineage
+    .filter(({ declared }) => declared !== undefined)
+    .map(({ step }) => String(typeof step === 'object' ? step.declaredIndex : step));
 }
 
 /** Where the object itself is written. */

@@ -13,6 +13,9 @@ export type Declaration = {
   lines?: Lines;
   origins?: Origin[];
   usesLookup?: true;
+  /** The release with whose live settings it was rendered. */
+  renderedAs?: ObjectId;
+  substituted?: string[][];
   /** When a Helm record arrived during a watch. Its objects may be a moment behind. */
   watchedAt?: number;
 };

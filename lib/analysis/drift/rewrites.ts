@@ -1,18 +1,14 @@
 // Admission runs after ownership is recorded, so what it rewrites stays the applier's. That proves a rewrite only where
 // there is also a record of what the applier sent.
-import { isNeverApplied } from '@/lib/analysis/releases/exemptions';
-import { deployedBy } from '@/lib/analysis/releases/membership';
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
-import { isOfKind, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { deepEqual, type Json } from '@/lib/k8s/json';
-import { ARGO_APPLICATION, FLUX_KUSTOMIZATION } from '@/lib/k8s/kind-keys';
 import type { Writer } from '@/lib/k8s/managed-fields';
-import { isHelm, usualName } from '@/lib/k8s/managers';
+import { isHelm } from '@/lib/k8s/managers';
 import { parseRecord } from '@/lib/k8s/nesting';
-import { conditionIs } from '@/lib/kinds/conditions';
-import { revisionsAt } from '@/lib/kinds/vendors/argo-cd';
 import type { Topology } from '@/lib/store/topology';
+import { sentFromCommit } from './applied-commit';
 import type { Difference } from './compare/difference';
 import type { FieldCursor } from './compare/field-cursor';
 import { isSameValue } from './compare/values';
@@ -50,44 +46,6 @@ function sentByLastApplied(place: FieldCursor, { declaration }: Subject): boolea
   const isAuthor = (writer: Writer): boolean => authors.owners.includes(writer) && !COPIER.test(writer.manager);
   const isRecorded = declaration.source.type === 'last-applied' || deepEqual(place.applied, place.declared);
   return isRecorded && place.ownership.owners.every(isAuthor);
-}
-
-/** Argo CD and Flux say which commit they applied, and the file is as that commit has it. */
-function sentFromCommit({ ownership }: FieldCursor, { topology, id, declaration: { source } }: Subject): boolean {
-  if (source.type !== 'file' || source.commit === undefined || source.uncommitted) return false;
-  const { commit } = source;
-  return deployedBy(topology, id).some(({ from }) => {
-    const isFlux = isOfKind(from, FLUX_KUSTOMIZATION);
-    const applier = isFlux ? 'kustomize-controller' : 'argocd-application-controller';
-    if (!ownership.owners.every(({ manager }) => usualName(manager) === applier)) return false;
-    const release = new Field(topology.body(from));
-    const applied = isFlux
-      ? appliedByFlux(release, new Field(topology.body(id)))
-      : isOfKind(from, ARGO_APPLICATION) && appliedByArgo(release);
-    return typeof applied === 'string' && applied.includes(commit);
-  });
-}
-
-function appliedByFlux(kustomization: Field, member: Field): string | undefined {
-  const status = kustomization.get('status');
-  const isCurrent = status.get('observedGeneration').number === kustomization.get('metadata', 'generation').number;
-  const isApplied = isCurrent && conditionIs(kustomization, 'Ready', 'True') && !isNeverApplied(member);
-  return isApplied ? status.get('lastAppliedRevision').string : undefined;
-}
-
-/** A sync may be of some resources alone, or of other parameters than the Application has now. */
-function appliedByArgo(application: Field): string | undefined {
-  const operation = application.get('status', 'operationState');
-  const result = operation.get('syncResult');
-  const isWhole =
-    operation.get('phase').string === 'Succeeded' && !operation.get('operation', 'sync', 'resources').exists;
-  const isCurrent = ['source', 'sources'].every(
-    (key) =>
-      !application.get('spec', key).exists ||
-      !result.get(key).exists ||
-      deepEqual(result.get(key).value, application.get('spec', key).value),
-  );
-  return isWhole && isCurrent ? revisionsAt(result) : undefined;
 }
 
 /** GKE Autopilot notes each container's resources as they were sent, and as it left them. */

@@ -6,17 +6,18 @@ import {
   BY_HELM,
   BY_KUSTOMIZATION,
   fluxRelease,
+  KUSTOMIZATION,
   kustomization,
   record,
   settings,
   tracked,
 } from '@/lib/analysis/releases/testing/releases';
-import { LAST_APPLIED } from '@/lib/k8s/declaration';
+import { LAST_APPLIED, type DesiredObject } from '@/lib/k8s/declaration';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { driftReport } from './report';
-import { object, owns, reportOf } from './testing/drifting';
+import { desire, object, owns, reportOf } from './testing/drifting';
 
 const LATER = { time: '2026-01-01T11:00:00Z' };
 const APPLY = { operation: 'Apply' };
@@ -255,15 +256,23 @@ describe('an admission rewrite', () => {
     });
   const applied = (sent: KubeObject) => ({ annotations: { [LAST_APPLIED]: JSON.stringify(sent) } });
   const OTHER = deployment('[{name: app, image: older}]');
-  const synced = (revision: string, more: JsonObject = {}) =>
+  const source = { path: 'a' };
+  const synced = (revision: string, more: JsonObject = {}, sync: JsonObject = {}) =>
     application(
-      { source: { path: 'a' } },
-      { operationState: { phase: 'Succeeded', syncResult: { revision, ...more } } },
+      { source },
+      { operationState: { phase: 'Succeeded', operation: { sync }, syncResult: { revision, source, ...more } } },
     );
+  const reconciled = kustomization(
+    { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'vars' }] } },
+    { lastAppliedRevision: `main@sha1:${COMMIT}` },
+  );
+  const variables = (time: string) =>
+    settings({ name: 'vars', namespace: 'flux-system', managedFields: [owns('script', ['data>mode'], { time })] });
+  const IN_IMAGE = { substituted: [['spec', 'template', 'spec', 'containers', '0', 'image']] };
   const byFlux = rewritten('kustomize-controller', { labels: BY_KUSTOMIZATION }, APPLY);
   const byArgo = rewritten('argocd-controller', { annotations: tracked('shop:apps/Deployment:shop/web') }, APPLY);
 
-  it.each<[string, KubeObject, KubeObject[], boolean]>([
+  it.each<[string, KubeObject, KubeObject[], boolean, Partial<DesiredObject>?]>([
     ["Argo CD's annotation", rewritten('argocd-controller', applied(SENT)), [], true],
     ['an annotation with another value', rewritten('argocd-controller', applied(OTHER)), [], false],
     ['an annotation that a restore copied', rewritten('velero', applied(SENT)), [], false],
@@ -273,9 +282,20 @@ describe('an admission rewrite', () => {
     ['another commit', byFlux, [kustomization({}, { lastAppliedRevision: 'main@sha1:other' })], false],
     ['the commit that Argo CD synced', byArgo, [synced(COMMIT)], true],
     ['a sync with other parameters', byArgo, [synced(COMMIT, { source: { path: 'b' } })], false],
-  ])('by %s', (_, live, beside, isRewrite) => {
+    ['a sync with unknown parameters', byArgo, [synced(COMMIT, { source: undefined })], false],
+    ['a sync of local files', byArgo, [synced(COMMIT, {}, { manifests: ['{}'] })], false],
+    ['a dry run', byArgo, [synced(COMMIT, {}, { dryRun: true })], false],
+    ['a sync of another overlay or other values', byArgo, [synced(COMMIT)], false, { release: undefined }],
+    ['a Kustomization of another overlay', byFlux, [reconciled], false, { release: undefined }],
+    ["a Kustomization of another cluster's folder", byFlux, [reconciled], false, { hasOwnSettings: true }],
+    ['a variable that has changed since', byFlux, [reconciled, variables(LATER.time)], false, IN_IMAGE],
+    ['a variable of unknown age', byFlux, [reconciled], false, IN_IMAGE],
+    ['a variable that is older', byFlux, [reconciled, variables('2026-01-01T09:00:00Z')], true, IN_IMAGE],
+    ['a variable in another field', byFlux, [reconciled], true, { substituted: [['spec', 'replicas']] }],
+  ])('by %s', (_, live, beside, isRewrite, rendering = {}) => {
     const cluster = clusterOf([live, ...beside]);
-    const changed = [{ object: SENT, file: 'web.yaml', lines: 1, commit: COMMIT }];
+    const release = live === byFlux ? KUSTOMIZATION : APP;
+    const changed = [{ object: SENT, file: 'web.yaml', lines: 1, commit: COMMIT, release, ...rendering }];
     cluster.graph.apply({ type: 'desired', changed, removed: [], problems: [] }, NOW);
     const { fields, shown } = driftReport(cluster.read(), idOf(live))!;
     expect([fields.length, shown.map(({ excuse }) => excuse)]).toEqual(isRewrite ? [0, ['admission']] : [1, []]);
@@ -293,5 +313,25 @@ describe('an admission rewrite', () => {
     expect(
       reportOf(withCpu(cpu), withCpu('250m', { annotations: { 'autopilot.gke.io/resource-adjustment': note } })).fields,
     ).toHaveLength(drifted);
+  });
+});
+
+describe('replicas that an autoscaler left', () => {
+  const scaler = (name: string) =>
+    object(
+      'autoscaling/v2/HorizontalPodAutoscaler',
+      `spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: ${name}}}`,
+    );
+  it.each<[string, KubeObject[], JsonObject[], string[]]>([
+    ['are no second drift when it was aimed elsewhere', [scaler('other')], [], []],
+    ['nor when it was deleted', [], [owns('kube-controller-manager', ['spec>replicas'], { subresource: 'scale' })], []],
+    ['are drift when a person has set them since', [], [owns('kubectl-edit', ['spec>replicas'])], ['spec.replicas']],
+  ])('%s', (_, beside, writers, expected) => {
+    const live = object('apps/v1/Deployment', 'spec: {replicas: 2, paused: true}', {
+      managedFields: [owns('kustomize-controller', ['spec>paused'], APPLY), ...writers],
+    });
+    const cluster = clusterOf([live, ...beside]);
+    cluster.graph.apply(desire(object('apps/v1/Deployment', 'spec: {paused: true}'), scaler('web')), NOW);
+    expect(fieldsOf(driftReport(cluster.read(), idOf(live))!.fields)).toEqual(expected);
   });
 });

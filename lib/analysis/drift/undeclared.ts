@@ -1,3 +1,4 @@
+import { isSkippedByFlux } from '@/lib/analysis/releases/exemptions';
 import { gitOpsStatus } from '@/lib/analysis/releases/gitops';
 import { unique } from '@/lib/k8s/collections';
 import { isHook } from '@/lib/k8s/declaration';
@@ -50,6 +51,17 @@ export function isOfOtherRepository(live: KubeObject, topology: Topology): boole
   if (!desired.isSharedWithOtherReleases(live.metadata.namespace ?? '')) return false;
   const status = gitOpsStatus(idOf(live), topology);
   return status !== undefined && (status.owner === undefined || !desired.renders(status.owner));
+}
+
+/** Flux is told to leave it alone, by its manifest or by the object itself. */
+export function isLeftAlone(live: KubeObject, topology: Topology): boolean {
+  const { desired } = topology.graph.index(Declarations);
+  topology.read(DESIRED);
+  const objects = [live, ...desired.at(idOf(live)).map(({ object }) => object)];
+  return (
+    desired.isSharedWithOtherReleases(live.metadata.namespace ?? '') &&
+    objects.some((object) => isSkippedByFlux(new Field(object)))
+  );
 }
 
 /** The whole object as one difference, blamed on all who wrote more than its status. */

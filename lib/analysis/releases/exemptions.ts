@@ -11,12 +11,17 @@ export function hasSetting(member: Field, key: string, ...values: string[]): boo
   );
 }
 
-/** Flux never writes to the object again once it exists. */
-export function isNeverApplied(member: Field): boolean {
+/** A Kustomization neither creates, changes nor prunes the object. */
+export function isSkippedByFlux(member: Field): boolean {
   return (
     hasSetting(member, `${KUSTOMIZE_GROUP}/reconcile`, 'disabled') ||
-    hasSetting(member, `${KUSTOMIZE_GROUP}/ssa`, 'ignore', 'ifnotpresent')
+    hasSetting(member, `${KUSTOMIZE_GROUP}/ssa`, 'ignore')
   );
+}
+
+/** Flux never writes to the object again once it exists. */
+export function isNeverApplied(member: Field): boolean {
+  return isSkippedByFlux(member) || hasSetting(member, `${KUSTOMIZE_GROUP}/ssa`, 'ifnotpresent');
 }
 
 /** Its release leaves edits to it alone, even if it corrects the other members. */

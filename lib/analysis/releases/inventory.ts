@@ -1,8 +1,11 @@
 // What an Application, a Kustomization or a HelmRelease says that it deploys.
 import { Field } from '@/lib/k8s/field';
-import { kindKey, objectId, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { isOfKind, kindKey, objectId, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { ARGO_APPLICATION, FLUX_HELM_RELEASE, HELM_RELEASE } from '@/lib/k8s/kind-keys';
+import { Ownership } from '@/lib/k8s/managed-fields';
+import { usualName } from '@/lib/k8s/managers';
 import type { KindCatalog } from '@/lib/kinds/catalog';
+import { instanceNames, marksOf } from './marks';
 
 /** Each listed object, with Argo CD's sync status for it. */
 export type Inventory = ReadonlyMap<ObjectId, string | undefined>;
@@ -41,7 +44,7 @@ export function inventoryOf(id: ObjectId, object: KubeObject, catalog: KindCatal
 /** Stands for the sync status of a hook, which has none, and which is no member once it has gone. */
 export const HOOK = 'Hook';
 
-/** The name of the cluster that it deploys to, unless that is its own. */
+/** The name of the cluster that it deploys to, unless that is its own by the usual name or address. */
 export function otherClusterOf(release: Field): string | undefined {
   const kubeConfig = release.get('spec', 'kubeConfig');
   if (kubeConfig.exists)
@@ -52,6 +55,29 @@ export function otherClusterOf(release: Field): string | undefined {
   const { server, name } = release.get('spec', 'destination').stringMap;
   if (server) return IN_CLUSTER.test(server) ? undefined : server;
   return name && name !== 'in-cluster' ? name : undefined;
+}
+
+/** Argo CD may know its own cluster by any name or address. An object here that bears the Application's mark proves it. */
+export function hasMemberHere(
+  application: ObjectId,
+  bodyOf: (id: ObjectId) => KubeObject | undefined,
+  catalog: KindCatalog,
+): boolean {
+  const body = isOfKind(application, ARGO_APPLICATION) ? bodyOf(application) : undefined;
+  const home = new Field(body).get('status', 'controllerNamespace').string;
+  const names = instanceNames(application).slice(home === undefined || home === parseId(application).namespace ? 0 : 1);
+  return [...(body ? inventoryOf(application, body, catalog).keys() : [])].some((id) => {
+    const member = bodyOf(id);
+    if (member === undefined) return false;
+    const tracked = marksOf(id, member)?.application;
+    if (tracked !== undefined) return tracked !== null && names.includes(tracked);
+    // A chart sets the tracking label too, so the label counts only on what Argo CD has written.
+    const labels = new Field(member).get('metadata', 'labels').stringMap;
+    return (
+      Object.entries(labels).some(([key, value]) => key.endsWith('/instance') && names.includes(value)) &&
+      Ownership.of(member).writers.some(({ manager }) => usualName(manager) === 'argocd-application-controller')
+    );
+  });
 }
 
 /** The Helm release that a Flux HelmRelease makes. Its history has the name as Flux shortened it. */

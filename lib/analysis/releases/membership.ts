@@ -16,7 +16,7 @@ import { entryOf, query } from '@/lib/query/query';
 import { ancestorsOf, roleOf } from '@/lib/store/family';
 import type { Topology, TopologyDb } from '@/lib/store/topology';
 import { activeRecordsOf, recordsDeploying, releaseIdOf } from './helm-index';
-import { helmReleaseOf, HOOK, otherClusterOf } from './inventory';
+import { hasMemberHere, helmReleaseOf, HOOK, otherClusterOf } from './inventory';
 import { HELM_GROUP, HELM_RELEASE_NAME, instanceNames, TRACKING_ID } from './marks';
 import { MemberIndex } from './member-index';
 
@@ -101,11 +101,19 @@ function application(topology: Topology, id: ObjectId, { marks, listings }: Clai
   return found ? [{ release: found.release, field: 'status.resources' }] : [];
 }
 
+/** The cluster that a release deploys to, unless that is this one. */
+export function remoteClusterOf(topology: Topology, release: ObjectId): string | undefined {
+  const other = otherClusterOf(new Field(topology.body(release)));
+  return other === undefined || hasMemberHere(release, (id) => topology.body(id), topology.graph.catalog)
+    ? undefined
+    : other;
+}
+
 /** `home` is the namespace of its controller, which older versions do not tell. */
 const settingsOf = query(({ topology }: TopologyDb, release: ObjectId) => {
   const body = new Field(topology.body(release));
   return {
-    isLocal: body.exists && otherClusterOf(body) === undefined,
+    isLocal: body.exists && remoteClusterOf(topology, release) === undefined,
     home: body.get('status', 'controllerNamespace').string,
     helmRelease: isOfKind(release, FLUX_HELM_RELEASE) && body.exists ? helmReleaseOf(body) : undefined,
   };

@@ -2,9 +2,7 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { statusOf, type GitOpsStatus, type ReleaseSource } from '@/lib/analysis/releases/gitops';
 import { activeRecordsOf } from '@/lib/analysis/releases/helm-index';
 import { helmReleaseIds } from '@/lib/analysis/releases/helm-release';
-import { otherClusterOf } from '@/lib/analysis/releases/inventory';
-import { deployedBy, mayBeDeployed, memberEdges } from '@/lib/analysis/releases/membership';
-import { Field } from '@/lib/k8s/field';
+import { deployedBy, mayBeDeployed, memberEdges, remoteClusterOf } from '@/lib/analysis/releases/membership';
 import { isIn, isOfKind, parseId, splitKindKey, type ObjectId } from '@/lib/k8s/identity';
 import { HELM_RELEASE, NODE, RELEASE_KINDS, SECRET } from '@/lib/k8s/kind-keys';
 import { compareStates, countStates, worstOf, type StateCounts } from '@/lib/k8s/state-counts';
@@ -104,7 +102,7 @@ function helmStatus({ topology }: ClusterView, id: ObjectId): Status {
 
 function toolStatus(db: ClusterView, id: ObjectId): Status {
   const { tool, sources, revision, sync, message, selfHeals } = statusOf(db.topology, id);
-  const cluster = otherClusterOf(new Field(db.topology.body(id)));
+  const cluster = remoteClusterOf(db.topology, id);
   return { tool, sources, revision, sync, message: db.health(id).detail ?? message, selfHeals, cluster };
 }
 

@@ -51,6 +51,8 @@ const desiredObject = z.object({
   commit: z.string().optional(),
   uncommitted: z.literal(true).optional(),
   release: objectId.optional(),
+  hasOwnSettings: z.literal(true).optional(),
+  substituted: z.array(z.array(z.string())).optional(),
   sharesNamespace: z.literal(true).optional(),
   usesLookup: z.literal(true).optional(),
   origins: z.array(z.object({ file: z.string(), lines })).optional(),

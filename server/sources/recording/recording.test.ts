@@ -159,6 +159,8 @@ describe('replay', () => {
       commit: 'abc',
       uncommitted: true,
       release: 'argoproj.io/Application/argocd/shop',
+      hasOwnSettings: true,
+      substituted: [['data', 'a']],
       sharesNamespace: true,
       usesLookup: true,
       origins: [{ file: 'base/app.yaml', lines: [1, { data: [4, { a: 5 }] }] }],

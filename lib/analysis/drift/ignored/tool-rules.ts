@@ -113,9 +113,13 @@ function fluxSelects(target: Field, id: ObjectId, object: Field): boolean {
     const pattern = target.get(key).string;
     return pattern === undefined || boundedPattern(`^(?:${pattern})$`)?.test(value);
   });
-  const isSelected = ['label', 'annotation'].every((section) => {
+  return isNamed && hasSelectedMetadata(target, object);
+}
+
+/** By the `labelSelector` and the `annotationSelector` of a kustomize selector. */
+export function hasSelectedMetadata(target: Field, object: Field): boolean {
+  return ['label', 'annotation'].every((section) => {
     const selector = parseSelector(target.get(`${section}Selector`).string ?? '');
     return selector && matches(selector, object.get('metadata', `${section}s`).stringMap);
   });
-  return isNamed && isSelected;
 }

@@ -31,7 +31,7 @@ import { withArgoEdits } from './kustomize-settings';
 import { trackingOf, withTracking } from './tracking';
 
 /** One source of an Application, with all that its render needs. */
-type Job = { release: Release; index: number; instance: string; written?: Written; context: RenderContext };
+type Job = { release: Release; index: number; instance: string; written: Written[]; context: RenderContext };
 
 const TOOLS = ['plugin', 'helm', 'kustomize', 'directory'] as const;
 const REMOTE_CHART = 'a remote chart is not fetched';
@@ -72,7 +72,7 @@ export const argoApplication: Deployer = {
         release,
         index,
         instance: tracking.instance,
-        written: written && partOf(written, 'spec', ...place),
+        written: written.map((each) => partOf(each, 'spec', ...place)),
         context,
       };
       outputs.push(await renderSource(source, job).catch(leftOut));
@@ -110,7 +110,7 @@ export const argoApplication: Deployer = {
     ),
 };
 
-function sourcesOf(spec: Field): Field[] {
+export function sourcesOf(spec: Field): Field[] {
   const several = spec.get('sources').items();
   return several.length > 0 ? several : [spec.get('source')].filter(({ exists }) => exists);
 }
@@ -121,9 +121,9 @@ function hasManifests(source: Field): boolean {
   return !ref || Boolean(path) || Boolean(chart);
 }
 
-function pointerTo(source: Field, path: string): Pointer {
+export function pointerTo(source: Field, path: string): Pointer {
   const repository = repositoryOf(source.get('repoURL').string ?? '');
-  return { source: repository, repository, path: fromRoot(path) };
+  return { source: repository, repository, path: fromRoot(path), branch: source.get('targetRevision').string };
 }
 
 /** `status.sync` has the revision that was compared, which is the deployed one only while they agree. */
@@ -178,10 +178,7 @@ async function renderWith(
   const detected = detectedTool(tree, folder, job);
   const tool = TOOLS.find((each) => source.get(each).exists) ?? detected;
   const settings = source.get(tool);
-  const written = [job.written ?? [], overrides]
-    .flat()
-    .map((each) => partOf(each, tool))
-    .reverse();
+  const written = [...overrides.toReversed(), ...job.written].map((each) => partOf(each, tool));
 
   if (tool === 'plugin') throw new NotComparable('a config management plugin is not run');
   if (tool === 'directory') return readDirectory(tree, folder, settings);

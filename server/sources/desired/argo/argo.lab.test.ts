@@ -1,4 +1,6 @@
 import { expect, it } from 'vitest';
+import { owns } from '@/lib/analysis/drift/testing/drifting';
+import type { JsonObject } from '@/lib/k8s/json';
 import {
   application,
   compared,
@@ -157,4 +159,81 @@ it('says once what it does not run or fetch', async () => {
     ],
     warnings: ['Application argocd/far could not be compared in full: the destination is another cluster.'],
   });
+});
+
+it.each([
+  ['in-cluster', {}],
+  ['prod', { annotations: { 'argocd.argoproj.io/tracking-id': 'a:/ConfigMap:shop/a' } }],
+  [
+    'prod',
+    { labels: { 'app.kubernetes.io/instance': 'a' }, managedFields: [owns('argocd-controller', ['data>value'])] },
+  ],
+])('takes the destination %s for this cluster, where a member has %j', async (name, marks) => {
+  const repo = await repository({ 'a/a.yaml': settings('a', { value: 'wanted' }), 'b/b.yaml': settings('b', {}) });
+  const deploying = (app: string, path: string, cluster: string) =>
+    application(
+      app,
+      { path },
+      { destination: { name: cluster, namespace: 'shop' } },
+      { resources: [{ kind: 'ConfigMap', namespace: 'shop', name: path }] },
+    );
+  const { drift, said } = await compared(repo, [
+    ...[deploying('a', 'a', name), deploying('b', 'b', name), deploying('far', 'a', 'edge')],
+    settings('shop/a', { value: 'edited' }, marks),
+  ]);
+  expect(drift()).toEqual([
+    'ConfigMap a data.value <- a/a.yaml: value: wanted',
+    'ConfigMap b absent <- b/b.yaml: apiVersion: v1',
+  ]);
+  expect(said().warnings).toEqual([expect.stringMatching(/^Application argocd\/far could .* another cluster/)]);
+});
+
+const git = (settings: JsonObject) => ({ git: { repoURL: REMOTE, ...settings } });
+const FOLDERS = git({ directories: [{ path: 'apps/*' }, { path: 'apps/off', exclude: true }] });
+const applicationSet = (generator: JsonObject, name: string, path: string, goTemplate = false) => {
+  const template = { metadata: { name }, spec: application('any', { path }).spec };
+  return object('argoproj.io/v1alpha1', 'ApplicationSet', 'argocd/all', {
+    spec: { goTemplate, generators: [generator], template },
+  });
+};
+const APPS = Object.fromEntries(['a', 'b', 'off'].map((name) => [`apps/${name}/all.yaml`, settings(name, {})]));
+
+it.each([
+  ['a list', applicationSet({ list: { elements: [{ app: 'a' }, { app: 'b' }] } }, '{{app}}', 'apps/{{ app }}')],
+  ['folders', applicationSet(FOLDERS, '{{path.basename}}', '{{path}}')],
+  [
+    'folders and a Go template',
+    applicationSet(FOLDERS, '{{index .path.segments 1 | lower}}', '{{ .path.path }}', true),
+  ],
+  ['files', applicationSet(git({ files: [{ path: 'config/**/app.json' }] }), '{{app.name}}', 'apps/{{app.name}}')],
+  [
+    'a matrix',
+    applicationSet(
+      {
+        matrix: {
+          generators: [{ list: { elements: [{ in: 'apps' }] } }, git({ directories: [{ path: '{{.in}}/?' }] })],
+        },
+      },
+      '{{.path.basename}}',
+      '{{.in}}/{{.path.basename}}',
+      true,
+    ),
+  ],
+])('generates the Applications of an ApplicationSet from %s', async (_, set) => {
+  const config = JSON.stringify(['a', 'b'].map((name) => ({ app: { name } })));
+  const repo = await repository({ ...APPS, 'argocd/set.yaml': set, 'config/eu/app.json': config });
+  const { drift, said, count } = await compared(repo, [settings('shop/a', {})]);
+  expect([drift(), said().failures, count()]).toEqual([
+    ['ConfigMap b absent <- apps/b/all.yaml: apiVersion: v1'],
+    [],
+    2,
+  ]);
+});
+
+it.each([
+  ['another generator', applicationSet({ clusters: {} }, '{{name}}', 'apps/{{name}}')],
+  ['a template with logic', applicationSet(FOLDERS, '{{if .x}}a{{end}}', '{{.path.path}}', true)],
+])('says once that an ApplicationSet with %s is not comparable', async (_, set) => {
+  const { drift, said } = await compared(await repository({ ...APPS, 'set.yaml': set }), []);
+  expect([drift(), said().failures]).toEqual([[], [expect.stringMatching(/^ApplicationSet argocd\/all could not/)]]);
 });

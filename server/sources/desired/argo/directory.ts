@@ -17,7 +17,9 @@ export function readDirectory(tree: FileTree, folder: string, settings: Field): 
   const [include, exclude] = [settings.get('include').string, settings.get('exclude').string];
   const paths = all.filter((path) => {
     const inner = posix.relative(`/${folder}`, `/${path}`);
-    return MANIFEST.test(path) && (!include || matches(inner, include)) && !(exclude && matches(inner, exclude));
+    return (
+      MANIFEST.test(path) && (!include || matchesGlob(inner, include)) && !(exclude && matchesGlob(inner, exclude))
+    );
   });
   const contents = paths.flatMap((path) => {
     const file = path.endsWith('.jsonnet') ? undefined : tree.file(path);
@@ -36,7 +38,7 @@ export function readDirectory(tree: FileTree, folder: string, settings: Field): 
 }
 
 /** In Argo CD's globs a slash is a character like any other, and one alternative may stand in braces. */
-function matches(path: string, glob: string): boolean {
+export function matchesGlob(path: string, glob: string): boolean {
   const flat = (text: string): string => text.replaceAll('/', '\u2215');
   return picomatch.isMatch(
     flat(path),

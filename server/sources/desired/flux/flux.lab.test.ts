@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
+import { stringify } from 'yaml';
 import { driftReport, driftSummary } from '@/lib/analysis/drift/report';
+import { owns } from '@/lib/analysis/drift/testing/drifting';
 import type { JsonObject } from '@/lib/k8s/json';
 import { MARKER } from '@/server/sources/desired/testing/manifests';
 import {
@@ -15,6 +17,7 @@ import {
 } from '@/server/sources/desired/testing/repository';
 
 const CIPHERTEXT = 'ENC[AES256_GCM,data:abc=,iv:x,tag:y,type:str]';
+const IGNORE = { 'kustomize.toolkit.fluxcd.io/ssa': 'Ignore' };
 const secret = (place: string, stringData: JsonObject, more?: JsonObject) =>
   object('v1', 'Secret', place, { stringData, ...more });
 
@@ -99,16 +102,14 @@ it('lists the files of a folder that has no kustomization, but for those of .sou
     'apps/shop/b/b.yaml': settings('b', {}),
     'apps/shop/b/unlisted.yaml': settings('shop/unlisted', {}),
     'apps/shop/mine.local.yaml': settings('shop/mine', {}),
-    'apps/shop/skipped.yaml': settings(
-      'shop/skipped',
-      {},
-      { annotations: { 'kustomize.toolkit.fluxcd.io/ssa': 'Ignore' } },
-    ),
+    'apps/shop/skipped.yaml': settings('shop/skipped', { a: 'unused' }, { annotations: IGNORE }),
+    'apps/shop/never-made.yaml': settings('shop/never-made', {}, { labels: IGNORE }),
     'apps/other/c.yaml': settings('shop/c', {}),
   });
   const { drift, said, count } = await compared(repo, [
     ...[gitRepository(), kustomization('all', { path: './' })],
     ...[settings('shop/a', { value: '${KEPT}' }, byFlux('all')), settings('shop/b', {}, byFlux('all'))],
+    ...[settings('shop/skipped', { a: 'by hand' }), settings('shop/opted-out', {}, { annotations: IGNORE })],
   ]);
   expect([drift(), said(), count()]).toEqual([[], NOTHING, 2]);
 });
@@ -251,4 +252,62 @@ data:
     'HelmRelease flux-system/hidden could not be compared in full: its values come from a Secret.',
     'ConfigMap shop/shop-web could not be compared in full: a declared value comes from a Secret.',
   ]);
+});
+
+it("names the parent's file for what its patch of the children sets", async () => {
+  const inner = [{ target: { kind: 'ConfigMap' }, patch: stringify(settings('any', { mode: 'shared' })) }];
+  const common = { patches: inner, commonMetadata: { labels: { team: 'a' } } };
+  const target = { kind: 'Kustomization', labelSelector: '!own' };
+  const root = kustomization('root', {
+    path: 'apps',
+    patches: [{ target, patch: stringify(kustomization('any', common)) }],
+  });
+  const child = (name: string, spec: JsonObject, metadata?: JsonObject) => {
+    const each = kustomization(name, { path: name, ...spec });
+    return { ...each, metadata: { ...each.metadata, ...metadata } };
+  };
+  const repo = await repository({
+    'cluster/ks.yaml': root,
+    'apps/a.yaml': child('a', {}),
+    'apps/b.yaml': child('b', common, { labels: { own: 'yes' } }),
+    ...Object.fromEntries(['a', 'b'].map((name) => [`${name}/all.yaml`, settings(`shop/${name}`, { mode: 'base' })])),
+  });
+  const { drift } = await compared(repo, [
+    ...[gitRepository(), root, child('a', common, byFlux('root')), child('b', common, byFlux('root', { own: 'yes' }))],
+    ...['a', 'b'].map((name) => settings(`shop/${name}`, { mode: 'edited' }, byFlux(name, { team: 'x' }))),
+  ]);
+  expect(drift()).toEqual([
+    'ConfigMap a data.mode <- cluster/ks.yaml: mode: shared',
+    'ConfigMap a metadata.labels.team <- cluster/ks.yaml: team: a',
+    'ConfigMap b data.mode <- apps/b.yaml: mode: shared',
+    'ConfigMap b metadata.labels.team <- apps/b.yaml: team: a',
+  ]);
+});
+
+it('takes only what the same overlay and variables gave for a rewrite by admission', async () => {
+  const variables = { substituteFrom: [{ kind: 'ConfigMap', name: 'vars' }] };
+  const spec = (name: string) => ({ path: `apps/${name}`, postBuild: variables });
+  const repo = await repository(
+    Object.fromEntries(
+      ['prod', 'staging'].flatMap((name) => [
+        [`apps/${name}/a.yaml`, settings('shop/a', { plain: name, zone: '${ZONE}' })],
+        [`clusters/${name}/apps.yaml`, kustomization('apps', spec(name))],
+      ]),
+    ),
+  );
+  const status = {
+    lastAppliedRevision: `main@sha1:${repo.git('rev-parse', 'HEAD')}`,
+    conditions: [{ type: 'Ready', status: 'True' }],
+    inventory: { entries: [{ id: 'shop_a__ConfigMap' }] },
+  };
+  const managedFields = [owns('kustomize-controller', ['data>plain', 'data>zone'], { operation: 'Apply' })];
+  const live = [
+    ...[gitRepository(), kustomization('apps', spec('staging'), status), settings('flux-system/vars', { ZONE: 'new' })],
+    settings('shop/a', { plain: 'rewritten', zone: 'old' }, { ...byFlux('apps'), managedFields }),
+  ];
+  const fieldsIn = async (path: string) =>
+    (await compared(repo, live, { path })).reports().flatMap(({ fields }) => fields.map(({ field }) => field));
+  expect(await fieldsIn('')).toEqual(['data.zone']);
+  expect(await fieldsIn('apps/prod')).toContain('data.plain');
+  expect(await fieldsIn('clusters/prod')).toEqual(['data.plain', 'data.zone', 'spec.path']);
 });

@@ -62,7 +62,7 @@ export const fluxHelmRelease: Deployer = {
         valueFiles,
         replacesDefaults: valueFiles.length > 0,
         ...valuesOf(release, context.inputs),
-        written: written && [partOf(written, 'spec', 'values')],
+        written: written.map((each) => partOf(each, 'spec', 'values')),
         chartVersion: version && suffix && version.replace(/(\+.*)?$/, suffix),
         isInstalledByHelm: true,
       },

@@ -35,17 +35,14 @@ export const fluxKustomization: Deployer = {
         tree,
         folder,
         edit: (own) => edited(withCommonEdits(own ?? generatedKustomization(tree, folder), spec, tree, folder), spec),
-        settings: written && [partOf(written, 'spec')],
+        settings: written.map((each) => partOf(each, 'spec')),
         postBuild:
           variables &&
           ((yaml, object) => (isMarked(object, 'substitute', 'disabled') ? yaml : substitute(yaml, variables))),
       },
       context.program,
     );
-    const applied = output.objects.filter(
-      ({ object }) => !isMarked(object, 'ssa', 'ignore') && !isMarked(object, 'reconcile', 'disabled'),
-    );
-    return { ...output, objects: applied.map((raw) => withFluxMetadata(raw, release, written)) };
+    return { ...output, objects: output.objects.map((raw) => withFluxMetadata(raw, release, written)) };
   },
 
   deployedCommits({ id }, cluster) {

@@ -4,7 +4,7 @@ import { withMetadata, type RawObject } from '@/server/sources/desired/render/re
 import { joinedByFile, linesTo, partOf, entriesOf, type Written } from '@/server/sources/desired/render/written';
 
 /** Adds `commonMetadata`, and the labels that name the release. Without a live release, Flux may not be the applier. */
-export function withFluxMetadata(raw: RawObject, release: Release, written: Written | undefined): RawObject {
+export function withFluxMetadata(raw: RawObject, release: Release, written: readonly Written[]): RawObject {
   const { id, name, namespace, spec, isLive } = release;
   const { group } = parseId(id);
   const common = spec.get('commonMetadata');
@@ -15,12 +15,13 @@ export function withFluxMetadata(raw: RawObject, release: Release, written: Writ
     },
     annotations: common.get('annotations').stringMap,
   });
-  const stated = written && partOf(written, 'spec', 'commonMetadata');
-  const origins = entriesOf(stated?.value).flatMap(([map, pairs]) =>
-    entriesOf(pairs).flatMap(([key]) =>
-      stated ? { file: stated.file, lines: linesTo(['metadata', map, key], stated.lineOf([map, key])) } : [],
-    ),
-  );
+  const origins = written
+    .map((each) => partOf(each, 'spec', 'commonMetadata'))
+    .flatMap(({ file, value, lineOf }) =>
+      entriesOf(value).flatMap(([map, pairs]) =>
+        entriesOf(pairs).map(([key]) => ({ file, lines: linesTo(['metadata', map, key], lineOf([map, key])) })),
+      ),
+    );
   return {
     ...raw,
     object,

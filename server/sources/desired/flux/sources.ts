@@ -61,7 +61,9 @@ function pointerTo(id: ObjectId, path: string, cluster: Cluster): Pointer[] {
   const url = isArtifact
     ? source.get('status', 'artifact', 'metadata', 'org.opencontainers.image.source')
     : source.get('spec', 'url');
-  return [{ source: id, repository: url.string && repositoryOf(url.string), isArtifact, path }];
+  const { commit, name, semver, tag, branch: plain } = source.get('spec', 'ref').stringMap;
+  const branch = commit ?? name ?? semver ?? tag ?? plain;
+  return [{ source: id, repository: url.string && repositoryOf(url.string), isArtifact, path, branch }];
 }
 
 function sourceTree(id: ObjectId, { inputs, bounds }: RenderContext): FileTree {

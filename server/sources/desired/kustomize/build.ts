@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { Field } from '@/lib/k8s/field';
 import type { KubeObject } from '@/lib/k8s/identity';
-import { isRecord, type JsonObject } from '@/lib/k8s/json';
+import { deepEqual, isRecord, type Json, type JsonObject } from '@/lib/k8s/json';
+import type { Steps } from '@/server/platform/text/line-finder';
 import { NotComparable, RenderError } from '@/server/sources/desired/render/errors';
 import type { FileTree } from '@/server/sources/desired/render/file-tree';
 import { fromRoot } from '@/server/sources/desired/render/paths';
@@ -9,7 +10,7 @@ import { causeIn, placeholder } from '@/server/sources/desired/render/placeholde
 import { manifestsIn, type RawObject, type RawOutput } from '@/server/sources/desired/render/rendered';
 import type { ProgramOptions } from '@/server/sources/desired/render/run-program';
 import { runStaged, type Command } from '@/server/sources/desired/render/staging';
-import { documentsIn, type Written } from '@/server/sources/desired/render/written';
+import { documentsIn, entriesOf, isLeaf, valueAt, type Written } from '@/server/sources/desired/render/written';
 import { appended } from './edits';
 import { KustomizationFiles, kustomizationIn } from './kustomization-files';
 import { OriginFinder } from './origins';
@@ -54,7 +55,7 @@ export async function build(request: BuildRequest, program: ProgramOptions): Pro
     const home = origins.at(-1)?.file ?? kustomization ?? '';
     const object = withoutSopsKeys(asked.origins ? final : withoutOrigin(final));
     const inputs = [home, ...shared, ...origins.map(({ file }) => file)];
-    return [{ object, file: kustomization ?? home, origins, inputs }];
+    return [{ object, file: kustomization ?? home, origins, inputs, substituted: changedFields(built, final) }];
   });
   return { objects, leftOut: [...files.leftOut].map((reason) => ({ reason, level: 'uncompared' })) };
 }
@@ -64,6 +65,8 @@ async function run(files: KustomizationFiles, folder: string, program: ProgramOp
   const command = (name: string, verb: string): Command => ({
     program: name,
     args: (staging) => [verb, join(staging, folder), '--load-restrictor=LoadRestrictionsNone'],
+    // Most builds are over before they need Go's garbage collector, which would run several times during start-up.
+    env: () => ({ GOGC: '400' }),
   });
   const commands = [command('kustomize', 'build'), command('kubectl', 'kustomize')];
   const output = await runStaged(files.staged, commands, program).catch((error: unknown) => {
@@ -73,6 +76,18 @@ async function run(files: KustomizationFiles, folder: string, program: ProgramOp
   });
   if (output !== undefined) return output;
   throw new RenderError('a kustomization needs kustomize or kubectl, and neither is on PATH', 'Install one of them.');
+}
+
+/** A map whose keys have changed counts as one field. */
+function changedFields(before: Json | undefined, after: Json | undefined, steps: Steps = []): Steps[] {
+  if (deepEqual(before, after)) return [];
+  const keysOf = (value: Json | undefined): string =>
+    entriesOf(value)
+      .map(([key]) => key)
+      .sort()
+      .join();
+  if (isLeaf(before) || keysOf(before) !== keysOf(after)) return [steps];
+  return entriesOf(before).flatMap(([key, item]) => changedFields(item, valueAt(after, [key]), [...steps, key]));
 }
 
 function objectIn(yaml: string, built: KubeObject): KubeObject {

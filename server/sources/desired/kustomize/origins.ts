@@ -1,5 +1,6 @@
 // kustomize says which file an object came from, but not its fields. Those are looked for, by value, in what it read.
 import { basename } from 'node:path';
+import { hasSelectedMetadata } from '@/lib/analysis/drift/ignored/tool-rules';
 import { getOrCreate } from '@/lib/k8s/collections';
 import type { Lines, Origin } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
@@ -177,6 +178,7 @@ function isSelected(subject: Subject, target: Field): boolean {
   };
   const name = target.get('name').string;
   return (
+    hasSelectedMetadata(target, new Field(built)) &&
     matches(target.get('kind').string, built.kind) &&
     (matches(name, built.metadata.name, writtenName) || isNamed(subject, name ?? ''))
   );

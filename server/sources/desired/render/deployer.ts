@@ -16,6 +16,8 @@ export type Pointer = {
   /** An OCI artifact or a bucket, which may have been made of any folder of a repository. */
   isArtifact?: boolean;
   path: string;
+  /** The branch, tag or commit that it follows. */
+  branch?: string;
 };
 
 /** One tool's rules for one kind of release. */
@@ -26,8 +28,8 @@ export type Deployer = {
   targetNamespace(release: Release): string | undefined;
   /** What to say of a release that the checkout declares, and whose own source is elsewhere. */
   whyElsewhere(release: Release): LeftOut;
-  /** `written` is the release's own manifest, if the repository has it. */
-  render(release: Release, written: Written | undefined, context: RenderContext): Promise<RawOutput>;
+  /** `written` is where the repository states the release, the strongest first: patches, then its own manifest. */
+  render(release: Release, written: readonly Written[], context: RenderContext): Promise<RawOutput>;
   /** The Git commits that are deployed, of the sources that are this checkout. */
   deployedCommits(release: Release, cluster: Cluster): string[];
 };

@@ -1,4 +1,4 @@
-import { posix, sep } from 'node:path';
+import { dirname, posix, sep } from 'node:path';
 
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
@@ -13,4 +13,10 @@ export function fromRoot(...parts: string[]): string {
 export function below(folder: string, path: string): string | undefined {
   const joined = posix.join(folder || '.', path);
   return posix.isAbsolute(path) || /^\.\.(\/|$)/.test(joined) ? undefined : fromRoot(joined);
+}
+
+/** An absolute path and each folder above it. Looking these up replaces a test of `isWithin` against every folder. */
+export function selfAndParents(path: string): string[] {
+  const parent = dirname(path);
+  return parent === path ? [path] : [path, ...selfAndParents(parent)];
 }

@@ -29,6 +29,8 @@ export type RawObject = {
   /** The files that went into it. The one that holds the object comes first. */
   inputs: string[];
   usesLookup?: boolean;
+  /** The fields that a variable has changed. */
+  substituted?: Steps[];
 };
 
 /** `reason` continues "It could not be compared in full: …". */
@@ -63,21 +65,28 @@ export function redacted(output: RawOutput & { namespace: string }, { inputs, re
     if (inputs.ask((cluster) => cluster.isNamespaced(kind)) === false) clusterScoped.add(kind);
   }
   const leftOut = [...output.leftOut];
-  const objects = raws.flatMap(({ object: written, file, lineOf, origins, inputs: files, usesLookup }) => {
-    const raw = placed(withoutSopsMetadata(written), clusterScoped, output.namespace);
-    const identity = idOf(raw);
-    const cause = causeIn(identity) ?? (/\$\{\w/.test(identity) ? 'unresolved' : undefined);
-    if (cause) {
-      leftOut.push(UNKNOWN_NAME[cause]);
-      return [];
-    }
-    const object = withUnknownValues(redactor.object(raw), raw) as KubeObject;
-    const desired: DesiredObject = { object, file, lines: lineOf ? linesOf(object, [], lineOf) : 1 };
-    if (!lineOf) desired.kustomized = true;
-    if (origins) desired.origins = origins.map((origin) => ({ ...origin, lines: limitedTo(object, origin.lines) }));
-    if (usesLookup) desired.usesLookup = true;
-    return { desired, inputs: files };
-  });
+  const objects = raws.flatMap(
+    ({ object: written, file, lineOf, origins, inputs: files, usesLookup, substituted = [] }) => {
+      const raw = placed(withoutSopsMetadata(written), clusterScoped, output.namespace);
+      const identity = idOf(raw);
+      const cause = causeIn(identity) ?? (/\$\{\w/.test(identity) ? 'unresolved' : undefined);
+      if (cause) {
+        leftOut.push(UNKNOWN_NAME[cause]);
+        return [];
+      }
+      const object = withUnknownValues(redactor.object(raw), raw) as KubeObject;
+      const desired: DesiredObject = { object, file, lines: lineOf ? linesOf(object, [], lineOf) : 1 };
+      if (!lineOf) desired.kustomized = true;
+      if (origins) desired.origins = origins.map((origin) => ({ ...origin, lines: limitedTo(object, origin.lines) }));
+      if (usesLookup) desired.usesLookup = true;
+      // A Secret's `stringData` is compared as `data`.
+      const fields = substituted
+        .filter((steps) => valueAt(object, steps) !== undefined)
+        .map((steps) => steps.map((step, depth) => (depth === 0 && step === 'stringData' ? 'data' : String(step))));
+      if (fields.length > 0) desired.substituted = fields;
+      return { desired, inputs: files };
+    },
+  );
   return { objects, leftOut, problems: output.problems ?? [] };
 }
 

@@ -1,6 +1,6 @@
 // Documents as they are written in the repository, and the lines at which a rendered object's fields come from them.
 import { readFileSync, statSync } from 'node:fs';
-import type { Lines, Origin } from '@/lib/k8s/declaration';
+import { firstLine, type Lines, type Origin } from '@/lib/k8s/declaration';
 import { getOrCreate } from '@/lib/k8s/collections';
 import { isRecord, own, type Json } from '@/lib/k8s/json';
 import { decodeText } from '@/server/platform/text/decode-text';
@@ -79,6 +79,18 @@ export function entriesOf(value: Json | undefined): [string | number, Json | und
 export function linesTo(steps: Steps, lines: Lines): Lines {
   const line = typeof lines === 'number' ? lines : lines[0];
   return steps.reduceRight<Lines>((inner, step) => [line, { [step]: inner }], lines);
+}
+
+/** The fields that one origin gives an object, as a document with that file's lines. List items keep their indexes. */
+export function writtenBy({ file, lines }: Origin, object: Json): Written {
+  const given = (value: Json | undefined, at: Lines | undefined): Json | undefined => {
+    if (at === undefined || typeof at === 'number') return at === undefined ? undefined : value;
+    if (Array.isArray(value)) return value.map((item, index) => given(item, at[1][index]) ?? null);
+    return Object.fromEntries(Object.entries(at[1]).map(([key, inner]) => [key, given(valueAt(value, [key]), inner)]));
+  };
+  const below = (at: Lines, step: string | number): Lines =>
+    typeof at === 'number' ? at : (own(at[1], String(step)) ?? at[0]);
+  return { file, value: given(object, lines), lineOf: (steps) => firstLine(steps.reduce(below, lines)) };
 }
 
 /** Joins the origins in one file. Where two give the same field, the first stays. */

@@ -7,6 +7,8 @@ import { runProgram, type ProgramOptions } from '@/server/sources/desired/render
 export type Checkout = {
   top: string;
   commit: string;
+  /** `HEAD` when it is detached. */
+  branch: string;
   /** As `repositoryOf` gives them, so without any token. */
   remotes: string[];
   /** The files that differ from the commit, and the files and folders that Git ignores. */
@@ -32,8 +34,8 @@ export async function checkoutAt(folder: string, options: ProgramOptions): Promi
     return (await runProgram('git', [...flags, ...args], { ...options, env, cwd: folder })).toString();
   };
   try {
-    const [top = '', gitFolder = '', commit = ''] = (
-      await git('rev-parse', '--show-toplevel', '--absolute-git-dir', 'HEAD')
+    const [top = '', gitFolder = '', commit = '', branch = ''] = (
+      await git('rev-parse', '--show-toplevel', '--absolute-git-dir', 'HEAD', '--abbrev-ref', 'HEAD')
     ).split('\n');
     // `git status` runs the clean filter of each file whose time has changed.
     const keys = (await git('config', '--list', '--name-only', '-z')).split('\0');
@@ -54,6 +56,7 @@ export async function checkoutAt(folder: string, options: ProgramOptions): Promi
     return {
       top: resolve(top),
       commit,
+      branch,
       remotes: unique(urls.map(repositoryOf)),
       changed: pathsOf(status.filter((entry) => !entry.startsWith('!!'))),
       ignored: pathsOf(status.filter((entry) => entry.startsWith('!!'))),

@@ -2,13 +2,18 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { getOrCreate } from '@/lib/k8s/collections';
+import { getOrCreate, groupBy, reachable } from '@/lib/k8s/collections';
+import type { DesiredObject } from '@/lib/k8s/declaration';
 import { fullName, idOf, nameWithKind, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import type { Pointer } from '@/server/sources/desired/render/deployer';
 import type { Cluster } from '@/server/sources/desired/render/inputs';
+import type { LeftOut } from '@/server/sources/desired/render/rendered';
+import { writtenBy } from '@/server/sources/desired/render/written';
+import { applicationsOfSets } from './application-sets';
+import { onOtherBranch } from './branches';
 import { matchSources, type Match } from './match-sources';
-import { manifestOf, releaseManifestsIn, writtenAt, type ReleaseManifest } from './release-manifests';
-import { isForOtherCluster, liveReleases, membersOf, releaseOf, type KnownRelease } from './releases';
+import { manifestOf, scanForReleases, writtenAt, type ReleaseManifest } from './release-manifests';
+import { forOtherCluster, liveReleases, membersOf, parentsOf, releaseOf, type KnownRelease } from './releases';
 import { clusterWith, renderPart, type Part, type Session } from './session';
 
 export type Followed = {
@@ -16,8 +21,10 @@ export type Followed = {
   pointers: Pointer[];
   /** Where its paths lie on disk. Empty if it does not point into the checkout. */
   paths: string[];
-  /** Undefined if it is not rendered: it deploys another repository, or to another cluster. */
+  /** Undefined if it is not rendered: it deploys another repository or branch, or to another cluster. */
   part?: Part;
+  /** Why it is not rendered, where its source is not the reason. */
+  skipped?: LeftOut;
   /** The Git commits that it has deployed. */
   commits: string[];
 };
@@ -25,22 +32,38 @@ export type Followed = {
 /** Each round goes one level deeper into the releases, or fills in variables that the last one declared. */
 const MOST_ROUNDS = 20;
 const MOST_AT_ONCE = 4;
+const OTHER_CLUSTER: LeftOut = { reason: 'the destination is another cluster', level: 'note' };
+const OTHER_BRANCH: LeftOut = { reason: 'its path is in another branch or tag than this checkout', level: 'note' };
+
+/** What the renders of one round share. `declarations` has the releases that the renders so far have declared. */
+type Round = {
+  session: Session;
+  cluster: Cluster;
+  declarations: ReadonlyMap<ObjectId, DesiredObject>;
+  whySkipped: (release: KnownRelease, pointers: readonly Pointer[]) => LeftOut | undefined;
+  manifestsIn: (root: string) => Promise<ReleaseManifest[]>;
+};
 
 /** From the live releases, or from `roots`, which are objects of the repository. */
 export async function follow(session: Session, roots?: readonly KubeObject[]): Promise<Followed[]> {
   const live = liveReleases(session.live);
+  const parents = parentsOf(live, session.live);
+  const depthOf = ({ id }: KnownRelease): number => reachable([id], (each) => [parents.get(each) ?? []].flat()).size;
+  const isForOtherCluster = forOtherCluster(session.live);
+  const declarations = new Map<ObjectId, DesiredObject>();
   const foreign = new Set<string>();
   const scans = new Map<string, Promise<ReleaseManifest[]>>();
   const manifestsIn = (root: string): Promise<ReleaseManifest[]> =>
-    getOrCreate(scans, root, () => releaseManifestsIn(root, session));
+    getOrCreate(scans, root, async () => (await scanForReleases(root, session)).manifests);
   let followed: Followed[] = [];
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const declared = [
       ...(roots ?? []),
       ...followed.flatMap(({ part }) => part?.objects.map(({ desired }) => desired.object) ?? []),
     ];
-    const releases = releasesOf(declared, live, session, roots !== undefined);
+    const generated = [...(await applicationsOfSets(declared, session)).values()].flatMap((each) => each ?? []);
     const unrooted = clusterWith(session.live, declared);
+    const releases = releasesOf([...declared, ...generated], live, unrooted, roots !== undefined);
     const pointers = new Map(releases.map((release) => [release, release.deployer.pointers(release, unrooted)]));
     const claims = [...pointers.values()].flat().filter(({ source }) => !foreign.has(source));
     const matches = matchSources(
@@ -53,8 +76,21 @@ export async function follow(session: Session, roots?: readonly KubeObject[]): P
       new Map([...matches].map(([source, { root }]) => [source, root])),
     );
 
+    const isOnOtherBranch = onOtherBranch(claims, cluster, session.checkout);
+    const whySkipped: Round['whySkipped'] = (release, own) =>
+      isForOtherCluster(release) ? OTHER_CLUSTER : own.some(isOnOtherBranch) ? OTHER_BRANCH : undefined;
+    const shared = { session, cluster, declarations, whySkipped, manifestsIn };
+
     const limit = pLimit(Math.min(availableParallelism(), MOST_AT_ONCE));
-    const next = await limit.map(pointers, ([release, own]) => rendered(release, own, cluster, session, manifestsIn));
+    const done = new Map<KnownRelease, Followed>();
+    // Parents go first, since a child would be rendered again once the patches of its parent are known.
+    for (const [, level] of [...groupBy(releases, depthOf)].sort(([a], [b]) => a - b)) {
+      for (const each of await limit.map(level, (release) => rendered(release, pointers.get(release) ?? [], shared))) {
+        done.set(each.release, each);
+        for (const { desired } of each.part?.objects ?? []) declarations.set(idOf(desired.object), desired);
+      }
+    }
+    const next = releases.flatMap((release) => done.get(release) ?? []);
     const mistaken = mistakenSources(matches, next, session);
     for (const source of mistaken) foreign.add(source);
     const isSettled =
@@ -69,26 +105,28 @@ export async function follow(session: Session, roots?: readonly KubeObject[]): P
 function releasesOf(
   declared: readonly KubeObject[],
   live: readonly KnownRelease[],
-  session: Session,
+  cluster: Cluster,
   isFromRoots: boolean,
 ): KnownRelease[] {
   const liveById = new Map(live.map((release) => [release.id, release]));
   const releases = new Map<ObjectId, KnownRelease>(isFromRoots ? [] : liveById);
-  for (const object of declared) {
-    const release = liveById.get(idOf(object)) ?? releaseOf(object, false);
-    if (release && (release.isLive || isFromRoots || !session.live.isMissing(release.id)))
-      releases.set(release.id, release);
+  const pathsOf = (release: KnownRelease): string =>
+    release.deployer
+      .pointers(release, cluster)
+      .map(({ path }) => path)
+      .join('\n');
+  for (const own of declared.flatMap((object) => releaseOf(object, false) ?? [])) {
+    const running = liveById.get(own.id);
+    // The folder of one cluster is compared with another, whose release of that name deploys other overlays.
+    if (running && isFromRoots && pathsOf(running) !== pathsOf(own))
+      releases.set(own.id, { ...own, isLive: true, hasOwnSettings: true });
+    else if (running || isFromRoots || !cluster.isMissing(own.id)) releases.set(own.id, running ?? own);
   }
   return [...releases.values()];
 }
 
-async function rendered(
-  release: KnownRelease,
-  pointers: Pointer[],
-  cluster: Cluster,
-  session: Session,
-  manifestsIn: (root: string) => Promise<ReleaseManifest[]>,
-): Promise<Followed> {
+async function rendered(release: KnownRelease, pointers: Pointer[], round: Round): Promise<Followed> {
+  const { session, cluster, declarations, whySkipped, manifestsIn } = round;
   const { id, deployer, spec, isLive } = release;
   const rooted = pointers.flatMap(({ source, path }) => {
     const root = cluster.rootOf(source);
@@ -96,16 +134,20 @@ async function rendered(
   });
   const paths = rooted.map(({ path }) => path);
   const [first] = rooted;
-  if (!first || isForOtherCluster(release, session.live)) return { release, pointers, paths, commits: [] };
+  const skipped = whySkipped(release, pointers);
+  if (!first || skipped) return { release, pointers, paths, skipped, commits: [] };
+  const { object = {}, origins = [] } = declarations.get(id) ?? {};
+  const patches = origins.slice(0, -1).filter(({ lines }) => Array.isArray(lines) && 'spec' in lines[1]);
+  const patched = patches.map((origin) => writtenBy(origin, object));
   const manifest = manifestOf(release, await manifestsIn(session.checkout?.top ?? first.root));
   const task = {
-    key: JSON.stringify([id, spec.value, isLive, manifest?.file, manifest?.line]),
+    key: JSON.stringify([id, spec.value, isLive, manifest?.file, manifest?.line, patches, patched]),
     subject: fullName(id),
     namespace: deployer.targetNamespace(release) ?? 'default',
     cluster,
   };
   const part = await renderPart(session, task, (context) =>
-    deployer.render(release, manifest && writtenAt(manifest, context.inputs), context),
+    deployer.render(release, [patched, (manifest && writtenAt(manifest, context.inputs)) ?? []].flat(), context),
   );
   return { release, pointers, paths, part, commits: deployer.deployedCommits(release, cluster) };
 }
@@ -122,7 +164,7 @@ function mistakenSources(
   const verdicts = [...matches].map(([source, match]) => {
     if (match.isByRemote) return { source, match, isRight: true };
     const own = followed.filter(({ pointers, part }) => part && pointers.some((pointer) => pointer.source === source));
-    const members = new Set(own.flatMap(({ release }) => membersOf(release, live)));
+    const members = new Set(own.flatMap(({ release }) => membersOf(release, live).map(nameWithKind)));
     const objects = own.flatMap(({ part }) => part?.objects ?? []).map(({ desired }) => desired.object);
     if (objects.some((object) => members.has(nameWithKind(idOf(object))))) return { source, match, isRight: true };
     const isGuess = match.paths === 0 && (members.size > 0 || matches.size > 1 || Boolean(checkout?.remotes.length));

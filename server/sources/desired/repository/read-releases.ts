@@ -4,16 +4,17 @@ import { groupBy, reachable, unique } from '@/lib/k8s/collections';
 import type { DesiredProblem } from '@/lib/k8s/declaration';
 import { fullName, idOf, kindKeyOf, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { deepEqual } from '@/lib/k8s/json';
+import { ARGO_APPLICATION } from '@/lib/k8s/kind-keys';
 import { listed } from '@/lib/k8s/text';
 import { isWithin } from '@/server/sources/desired/render/paths';
 import type { LeftOut, RenderedObject } from '@/server/sources/desired/render/rendered';
+import { applicationsOfSets, isApplicationSet } from './application-sets';
 import { follow, type Followed } from './follow';
 import { readPlain } from './read-plain';
-import { isForOtherCluster, isGitOpsObject } from './releases';
+import { isGitOpsObject, parentsOf } from './releases';
 import { clusterFolderOf, rootsIn } from './roots';
 import type { Part, Session } from './session';
 
-const OTHER_CLUSTER: LeftOut = { reason: 'the destination is another cluster', level: 'note' };
 const NOT_EXPANDED: LeftOut = {
   reason: 'the Applications that an ApplicationSet generates are not known',
   level: 'uncompared',
@@ -22,8 +23,8 @@ const MOST_NAMED = 6;
 
 /** Undefined when no release, live or declared, points into the folder. */
 export async function readReleases(session: Session): Promise<Part[] | undefined> {
-  const live = inFolder(await follow(session), session.folder);
-  if (live.length > 0) return partsOf(live, session);
+  const live = inFolder(await follow(session), session);
+  if (live.length > 0) return withUnknownSets(partsOf(live, session), session);
 
   const roots = await rootsIn(session);
   if (roots.length === 0) return undefined;
@@ -34,9 +35,9 @@ export async function readReleases(session: Session): Promise<Part[] | undefined
   const starts: Part[] = [];
   for (const { found } of roots) starts.push(...(await readPlain(found, session)));
   const followed = await follow(session, objectsOf(starts));
-  if (followed.every(({ paths }) => paths.length === 0) && starts.every(({ problems }) => problems.length === 0))
-    return undefined;
-  const parts = [...starts.map((part) => sharingNamespaces(part)), ...partsOf(followed, session)];
+  const leadsNowhere = followed.every(({ paths }) => paths.length === 0) && !objectsOf(starts).some(isApplicationSet);
+  if (leadsNowhere && starts.every(({ problems }) => problems.length === 0)) return undefined;
+  const parts = await withUnknownSets([...starts.map(asRoot), ...partsOf(followed, session)], session);
   const hasConflict = [starts, followed.flatMap(({ part }) => part ?? [])].some(conflicts);
   const folders = roots.map(({ folder }) => folder);
   if (folders.length > 1 && hasConflict) return [whichRoot(folders, session)];
@@ -51,17 +52,25 @@ function objectsOf(parts: readonly Part[]): KubeObject[] {
  * A release whose path is in the folder counts whole, and so do the releases that it declares. Of any other, only the
  * objects that are written in the folder count.
  */
-function inFolder(followed: readonly Followed[], folder: string): (Followed & { isPartial?: boolean })[] {
+function inFolder(followed: readonly Followed[], { folder, live }: Session): (Followed & { isPartial?: boolean })[] {
   const byId = new Map(followed.map((each) => [each.release.id, each]));
+  const bySet = groupBy(followed, ({ release }) => release.generatedBy);
+  const parents = parentsOf(
+    followed.map(({ release }) => release),
+    live,
+  );
+  const byParent = groupBy(followed, ({ release }) => parents.get(release.id));
   const releasesAmong = (objects: readonly RenderedObject[] = []): Followed[] =>
-    objects.flatMap(({ desired }) => byId.get(idOf(desired.object)) ?? []);
+    objects.flatMap(({ desired }) => byId.get(idOf(desired.object)) ?? bySet.get(idOf(desired.object)) ?? []);
   const written = ({ part }: Followed): RenderedObject[] =>
     part?.objects.filter(({ inputs: [home = ''] }) => isWithin(home, folder)) ?? [];
   const whole = reachable(
     followed.flatMap((each) =>
       each.paths.some((path) => isWithin(path, folder)) ? each : releasesAmong(written(each)),
     ),
-    ({ part }) => releasesAmong(part?.objects),
+    // Where a release does not build, the cluster tells which releases it deploys.
+    ({ release, part }) =>
+      part?.objects.length === 0 ? (byParent.get(release.id) ?? []) : releasesAmong(part?.objects),
   );
   return followed.flatMap((each) => {
     if (whole.has(each)) return each;
@@ -73,7 +82,7 @@ function inFolder(followed: readonly Followed[], folder: string): (Followed & { 
 }
 
 function partsOf(followed: readonly (Followed & { isPartial?: boolean })[], session: Session): Part[] {
-  const { namespaces, live } = session;
+  const { namespaces } = session;
   const declared = new Set(
     followed.flatMap(({ release, part }) =>
       part
@@ -86,27 +95,45 @@ function partsOf(followed: readonly (Followed & { isPartial?: boolean })[], sess
   // The tool itself, its keys and its first release are installed there by hand.
   const homes = new Set(followed.flatMap(({ release }) => (declared.has(release.id) ? [] : release.namespace)));
   const isPartial = followed.some((each) => each.isPartial);
-  const parts = followed.map(({ release, part }): Part => {
-    const { id, deployer } = release;
+  const parts = followed.map(({ release, part, skipped }): Part => {
+    const { id, deployer, hasOwnSettings } = release;
     const target = deployer.targetNamespace(release);
     const isAsked = namespaces.length === 0 || target === undefined || namespaces.includes(target);
-    const why = isForOtherCluster(release, live) ? OTHER_CLUSTER : deployer.whyElsewhere(release);
+    const why = skipped ?? deployer.whyElsewhere(release);
     const { objects, ...rest } = part ?? { subject: fullName(id), objects: [], problems: [], leftOut: [why] };
     const own = objects.map((each): RenderedObject => {
       const { kind, metadata } = each.desired.object;
       const isShared = isPartial || homes.has(kind === 'Namespace' ? metadata.name : (metadata.namespace ?? ''));
-      return { ...each, desired: { ...each.desired, release: id, ...(isShared && { sharesNamespace: true }) } };
+      const flags = { ...(hasOwnSettings && { hasOwnSettings }), ...(isShared && { sharesNamespace: true as const }) };
+      return { ...each, desired: { ...each.desired, release: id, ...flags } };
     });
     return { ...rest, objects: own, ...(!isAsked && { problems: [], leftOut: [] }) };
   });
   return [...parts, { subject: '', objects: [], leftOut: [], problems: revisionNotes(followed, session) }];
 }
 
-function sharingNamespaces(part: Part): Part {
+/** A root is applied beside the tool itself, so it does not declare all of a namespace. */
+function asRoot(part: Part): Part {
+  const fix = 'It is a root, so the releases below it are not compared until it can be read.';
   return {
     ...part,
+    problems: part.problems.map((problem) => ({ fix, ...problem })),
     objects: part.objects.map((each) => ({ ...each, desired: { ...each.desired, sharesNamespace: true } })),
   };
+}
+
+/** Adds a part for each ApplicationSet whose Applications are neither live nor generated here. */
+async function withUnknownSets(parts: readonly Part[], session: Session): Promise<Part[]> {
+  const { live } = session;
+  const unknown = [...(await applicationsOfSets(objectsOf(parts), session))].filter(
+    // A live one may well generate nothing.
+    ([id, applications]) => !applications && !(live.live(id) && live.list(ARGO_APPLICATION).length > 0),
+  );
+  return [...parts, ...unknown.map(([id]) => leftOutPart(id, NOT_EXPANDED))];
+}
+
+function leftOutPart(id: ObjectId, leftOut: LeftOut): Part {
+  return { subject: fullName(id), objects: [], problems: [], leftOut: [leftOut] };
 }
 
 function revisionNotes(followed: readonly Followed[], { checkout }: Session): DesiredProblem[] {
@@ -148,19 +175,15 @@ function withoutAbsentTools(parts: readonly Part[], { live }: Session): Part[] {
   const absent = new Set(
     unique(own.map(kindOf)).filter((kind) => live.list(kind).length === 0 && !live.isRefused(kind)),
   );
-  const sets = own.filter((object) => object.kind === 'ApplicationSet').map(idOf);
-  const note = (ids: readonly ObjectId[], leftOut: LeftOut): Part[] =>
-    ids.map((id) => ({ subject: fullName(id), objects: [], problems: [], leftOut: [leftOut] }));
   const reason = "the source holds no object of that kind, so the repository's own settings were followed";
   return [
     ...parts.map((part) => ({
       ...part,
       objects: part.objects.filter(({ desired }) => !absent.has(kindOf(desired.object))),
     })),
-    ...note(
-      own.map(idOf).filter((id) => absent.has(parseId(id).kindKey)),
-      { reason, level: 'note' },
-    ),
-    ...note(sets, NOT_EXPANDED),
+    ...own
+      .map(idOf)
+      .filter((id) => absent.has(parseId(id).kindKey))
+      .map((id) => leftOutPart(id, { reason, level: 'note' })),
   ];
 }

@@ -6,7 +6,7 @@ import { deepEqual } from '@/lib/k8s/json';
 import type { Release } from '@/server/sources/desired/render/deployer';
 import { attempt } from '@/server/sources/desired/render/errors';
 import type { Inputs } from '@/server/sources/desired/render/inputs';
-import { isWithin } from '@/server/sources/desired/render/paths';
+import { fromRoot, isWithin } from '@/server/sources/desired/render/paths';
 import { manifestsIn } from '@/server/sources/desired/render/rendered';
 import { documentsIn, textOf, type Written } from '@/server/sources/desired/render/written';
 import { isGitOpsObject } from './releases';
@@ -18,25 +18,34 @@ export type ReleaseManifest = { object: KubeObject; file: string; line: number }
 
 const MENTIONS_TOOL = /apiVersion["']?:\s*["']?([\w.]+\.fluxcd\.io|argoproj\.io)\//;
 
-export async function releaseManifestsIn(
-  folder: string,
-  { cache, live, redactor, bounds }: Session,
-): Promise<ReleaseManifest[]> {
+/** A file with a release that cannot be parsed. `paths` are what its text seems to deploy. */
+export type BrokenFile = { file: string; paths: string[] };
+type Scan = { manifests: ReleaseManifest[]; broken: BrokenFile[] };
+
+const MENTIONS_SOURCE = /\b(sourceRef|repoURL)\b/;
+const PATH = /\bpath["']?:\s*["']?([\w./-]+)/g;
+
+export async function scanForReleases(folder: string, { cache, live, redactor, bounds }: Session): Promise<Scan> {
   const cluster = clusterWith(live);
-  const read = (path: string, inputs: Inputs): ReleaseManifest[] => {
+  const read = (path: string, inputs: Inputs): Scan => {
     inputs.watch(path);
     const file = attempt(() => realpathSync.native(path)) ?? '';
     const text =
       isWithin(file, bounds.folder ?? folder) && !bounds.isHidden(file) ? (attempt(() => textOf(file)) ?? '') : '';
-    return (MENTIONS_TOOL.test(text) ? manifestsIn(file, text).manifests : [])
-      .filter(({ object }) => isGitOpsObject(object))
-      .map(({ object, lineOf }) => ({ object: redactor.object(object), file, line: lineOf() }));
+    const { manifests = [], problems = [] } = MENTIONS_TOOL.test(text) ? manifestsIn(file, text) : {};
+    const isBroken = problems.length > 0 && MENTIONS_SOURCE.test(text);
+    return {
+      manifests: manifests
+        .filter(({ object }) => isGitOpsObject(object))
+        .map(({ object, lineOf }) => ({ object: redactor.object(object), file, line: lineOf() })),
+      broken: isBroken ? [{ file, paths: [...text.matchAll(PATH)].map(([, each = '']) => fromRoot(each)) }] : [],
+    };
   };
-  const found: ReleaseManifest[] = [];
+  const scans: Scan[] = [];
   for (const path of await cache.get(`files in ${folder}`, cluster, (inputs) => dataFilesUnder(folder, inputs))) {
-    found.push(...(await cache.get(`releases in ${path}`, cluster, (inputs) => read(path, inputs))));
+    scans.push(await cache.get(`releases in ${path}`, cluster, (inputs) => read(path, inputs)));
   }
-  return found;
+  return { manifests: scans.flatMap(({ manifests }) => manifests), broken: scans.flatMap(({ broken }) => broken) };
 }
 
 /** A build may give a release its namespace, and each cluster has a manifest of that name, so the most alike is meant. */

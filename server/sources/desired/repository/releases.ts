@@ -1,16 +1,19 @@
-import { inventoryOf, otherClusterOf } from '@/lib/analysis/releases/inventory';
+import { hasMemberHere, inventoryOf, otherClusterOf } from '@/lib/analysis/releases/inventory';
+import { marksOf } from '@/lib/analysis/releases/marks';
 import { Field } from '@/lib/k8s/field';
-import { idOf, isOfKind, kindKeyOf, nameWithKind, type KubeObject } from '@/lib/k8s/identity';
-import { HELM_RELEASE } from '@/lib/k8s/kind-keys';
+import { idOf, isOfKind, kindKeyOf, objectId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { ARGO_APPLICATION, HELM_RELEASE } from '@/lib/k8s/kind-keys';
 import { KindCatalog } from '@/lib/kinds/catalog';
 import { argoApplication } from '@/server/sources/desired/argo/application';
+import { APPLICATION_SET } from '@/server/sources/desired/argo/application-set';
 import { fluxHelmRelease } from '@/server/sources/desired/flux/helm-release';
 import { fluxKustomization } from '@/server/sources/desired/flux/kustomization';
 import type { Deployer, Release } from '@/server/sources/desired/render/deployer';
 import { withPlaceholders } from '@/server/sources/desired/render/placeholders';
 import type { LiveCluster } from './session';
 
-export type KnownRelease = Release & { deployer: Deployer };
+/** `generatedBy` is an ApplicationSet. With `hasOwnSettings` it is live, and its spec is the repository's. */
+export type KnownRelease = Release & { deployer: Deployer; generatedBy?: ObjectId; hasOwnSettings?: true };
 
 const CATALOG = new KindCatalog();
 const DEPLOYERS = [fluxKustomization, fluxHelmRelease, argoApplication];
@@ -18,27 +21,51 @@ const DEPLOYERS = [fluxKustomization, fluxHelmRelease, argoApplication];
 /** Undefined for an object of any other kind. */
 export function releaseOf(object: KubeObject, isLive: boolean): KnownRelease | undefined {
   const deployer = DEPLOYERS.find(({ kind }) => kind === kindKeyOf(object.apiVersion, object.kind));
+  if (deployer === undefined) return undefined;
   const { name, namespace = '' } = object.metadata;
-  return (
-    deployer && { deployer, id: idOf(object), name, namespace, spec: new Field(withPlaceholders(object.spec)), isLive }
-  );
+  const spec = new Field(withPlaceholders(object.spec));
+  return { deployer, id: idOf(object), name, namespace, spec, isLive, generatedBy: generatorOf(object) };
+}
+
+export function generatorOf(application: KubeObject): ObjectId | undefined {
+  const owners = new Field(application).itemsAt('metadata', 'ownerReferences');
+  const name = owners.find((owner) => owner.get('kind').string === 'ApplicationSet')?.get('name').string;
+  return name && objectId(APPLICATION_SET, application.metadata.namespace, name);
 }
 
 export function liveReleases(live: LiveCluster): KnownRelease[] {
   return DEPLOYERS.flatMap(({ kind }) => live.list(kind)).flatMap((object) => releaseOf(object, true) ?? []);
 }
 
-/** An Application may also name its own cluster by the address that Driftmap reads it at. */
-export function isForOtherCluster({ spec }: Release, { server }: LiveCluster): boolean {
-  const other = otherClusterOf(new Field({ spec: spec.value }));
-  return other !== undefined && other.replace(/\/$/, '') !== server;
+/** Tells the releases for other clusters. This one also goes by its address, and by any name under which a member is here. */
+export function forOtherCluster(live: LiveCluster): (release: Release) => boolean {
+  const destinationOf = (spec: Field): string | undefined =>
+    otherClusterOf(new Field({ spec: spec.value }))?.replace(/\/$/, '');
+  const own = new Set([undefined, live.server]);
+  for (const application of live.list(ARGO_APPLICATION)) {
+    const destination = destinationOf(new Field(application.spec));
+    if (!own.has(destination) && hasMemberHere(idOf(application), (id) => live.live(id), CATALOG)) own.add(destination);
+  }
+  return ({ spec }) => !own.has(destinationOf(spec));
 }
 
-/** The kind and name of each object that the live release lists. */
-export function membersOf({ id }: Release, live: LiveCluster): string[] {
+/** The objects that the live release lists. */
+export function membersOf({ id }: Release, live: Pick<LiveCluster, 'live'>): ObjectId[] {
   const object = live.live(id);
-  const listed = object ? [...inventoryOf(id, object, CATALOG).keys()] : [];
-  return listed.filter((member) => !isOfKind(member, HELM_RELEASE)).map(nameWithKind);
+  return (object ? [...inventoryOf(id, object, CATALOG).keys()] : []).filter(
+    (member) => !isOfKind(member, HELM_RELEASE),
+  );
+}
+
+/** For each live release, the one that deploys it, by that one's inventory or by its own labels. */
+export function parentsOf(releases: readonly Release[], live: LiveCluster): Map<ObjectId, ObjectId> {
+  const labelled = releases.flatMap(({ id }) => {
+    const object = live.live(id);
+    const parent = object && marksOf(id, object)?.kustomization;
+    return parent === undefined ? [] : [[id, parent] as const];
+  });
+  const listed = releases.flatMap((release) => membersOf(release, live).map((id) => [id, release.id] as const));
+  return new Map([...listed, ...labelled].filter(([id, parent]) => id !== parent));
 }
 
 /** An object that configures Flux or Argo CD. */

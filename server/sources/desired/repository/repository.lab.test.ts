@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { symlink, utimes, writeFile } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
+import { stringify } from 'yaml';
 import { findBinaries } from '@/lab/binaries/binaries';
 import { driftSummary } from '@/lib/analysis/drift/report';
 import type { JsonObject } from '@/lib/k8s/json';
@@ -14,6 +15,7 @@ import {
   kustomization,
   NOTHING,
   object,
+  REMOTE,
   repository,
   settings,
   toolsPath,
@@ -250,4 +252,35 @@ it("gives kustomize's own message, without a Secret's value", async () => {
     expect.stringContaining('unable to parse SM or JSON patch'),
   ]);
   expect(failures.join()).not.toContain(MARKER);
+});
+
+it('tells a path in another branch from one that is gone', async () => {
+  const repo = await repository({ 'a/a.yaml': wanted('a') });
+  repo.git('checkout', '-b', 'pull-request');
+  const tenant = { ...gitRepository('tenant'), spec: { url: REMOTE, ref: { branch: 'tenant' } } };
+  const { said } = await compared(repo, [
+    ...[gitRepository(), tenant, kustomization('a', { path: 'a' }), kustomization('gone', { path: 'gone' })],
+    kustomization('tenant', { path: 'staging', sourceRef: { kind: 'GitRepository', name: 'tenant' } }),
+  ]);
+  expect(said()).toEqual({
+    failures: [expect.stringContaining('gone does not build')],
+    warnings: [expect.stringMatching(/tenant could not .* another branch/)],
+  });
+});
+
+it('names a broken root, and still compares the live releases below it', async () => {
+  const root = kustomization('root', { path: 'apps' });
+  const child = kustomization('a', { path: 'a' });
+  const files = { 'cluster/ks.yaml': root, 'apps/ks.yaml': child, 'a/a.yaml': wanted('a') };
+  const broken = (release: JsonObject) => `${stringify(release)}  prune: [\n`;
+  const edited = settings('shop/a', { value: 'edited' }, byFlux('a'));
+
+  const alone = await compared(await repository({ ...files, 'cluster/ks.yaml': broken(root) }), [edited]);
+  expect([alone.drift(), alone.said().failures]).toEqual([[], [expect.stringMatching(/^cluster\/ks.yaml:\d+: /)]]);
+
+  const repo = await repository({ ...files, 'apps/other.yaml': broken(child) });
+  const live = [gitRepository(), root, { ...child, metadata: { ...child.metadata, ...byFlux('root') } }, edited];
+  const { drift, said } = await compared(repo, live, { path: 'apps' });
+  expect(drift()).toEqual(['ConfigMap a data.value <- a/a.yaml: value: wanted']);
+  expect(said().failures).toEqual([expect.stringMatching(/root does not build: .*other.yaml/)]);
 });

@@ -1,11 +1,15 @@
 // Where a repository's own releases start, for a cluster that has none of them.
-import { dirname, join } from 'node:path';
-import { groupBy, unique } from '@/lib/k8s/collections';
+import { basename, dirname, join } from 'node:path';
+import { getOrCreate, groupBy, MultiMap, unique } from '@/lib/k8s/collections';
+import { idOf } from '@/lib/k8s/identity';
+import { pointersOfSet } from '@/server/sources/desired/argo/application-set';
 import { isKustomization } from '@/server/sources/desired/kustomize/kustomization-files';
+import type { Pointer } from '@/server/sources/desired/render/deployer';
 import type { Inputs } from '@/server/sources/desired/render/inputs';
-import { isWithin } from '@/server/sources/desired/render/paths';
-import { matchSources } from './match-sources';
-import { releaseManifestsIn } from './release-manifests';
+import { selfAndParents } from '@/server/sources/desired/render/paths';
+import { applicationsOfSets, isApplicationSet } from './application-sets';
+import { matchSources, type Claim } from './match-sources';
+import { scanForReleases } from './release-manifests';
 import { releaseOf } from './releases';
 import { clusterWith, type Session } from './session';
 import { dataFilesUnder, namedByAll, survey, type Survey } from './survey';
@@ -13,27 +17,40 @@ import { dataFilesUnder, namedByAll, survey, type Survey } from './survey';
 /** A folder, and what in it is applied by hand or by a bootstrap command. */
 export type Root = { folder: string; found: Survey };
 
-/** A file that holds a release, and the paths that the release deploys. */
-type Holder = { file: string; paths: string[] };
+/** A file that holds a release, and the paths that it deploys. An ApplicationSet `isVague`: it deploys parts of them. */
+type Holder = { file: string; paths: string[]; isVague?: boolean };
 
 /** A root holds releases that point into the checkout, and that no other release deploys. */
 export async function rootsIn(session: Session): Promise<Root[]> {
-  const manifests = await releaseManifestsIn(session.folder, session);
+  const { manifests, broken } = await scanForReleases(session.folder, session);
   const objects = manifests.map(({ object }) => object);
   const cluster = clusterWith(session.live, objects);
-  const releases = manifests.flatMap(({ object, file }) => {
-    const release = releaseOf(object, false);
-    return release ? { file, pointers: release.deployer.pointers(release, cluster) } : [];
-  });
-  const claims = releases.flatMap(({ pointers }) => pointers.map((pointer) => ({ ...pointer, isOwn: true })));
-  const matches = matchSources(claims, session);
-  const holders = releases.flatMap(({ file, pointers }): Holder[] => {
-    const paths = pointers.flatMap(({ source, path }) => {
-      const root = matches.get(source)?.root;
+  const releases: { file: string; pointers: Pointer[]; isVague?: boolean }[] = [];
+  for (const { object, file } of manifests) {
+    const generated = (await applicationsOfSets([object], session)).get(idOf(object));
+    if (isApplicationSet(object)) releases.push({ file, pointers: pointersOfSet(object), isVague: true });
+    for (const release of (generated ?? [object]).flatMap((each) => releaseOf(each, false) ?? []))
+      releases.push({ file, pointers: release.deployer.pointers(release, cluster) });
+  }
+  const claimsOf = (pointers: readonly Pointer[]): Claim[] => pointers.map((pointer) => ({ ...pointer, isOwn: true }));
+  const matches = matchSources(claimsOf(releases.flatMap(({ pointers }) => pointers)), session);
+  const pathsOf = (pointers: readonly Pointer[], matched: typeof matches): string[] =>
+    pointers.flatMap(({ source, path }) => {
+      const root = matched.get(source)?.root;
       return root === undefined ? [] : join(root, path);
     });
-    return paths.length > 0 ? [{ file, paths }] : [];
-  });
+  const holders = [
+    ...releases.flatMap(({ file, pointers, isVague }): Holder[] => {
+      const paths = pathsOf(pointers, matches);
+      return paths.length > 0 ? [{ file, paths, isVague }] : [];
+    }),
+    // Were a broken root left out, the releases below it would pass for roots, and be rendered without its patches.
+    ...broken.flatMap(({ file, paths: written }): Holder[] => {
+      const pointers = written.map((path) => ({ source: file, path })).filter(({ path }) => path !== '');
+      const paths = pathsOf(pointers, matchSources(claimsOf(pointers), session));
+      return paths.length > 0 ? [{ file, paths }] : [];
+    }),
+  ];
   if (holders.length === 0) return [];
   return session.cache.get(`roots ${JSON.stringify(holders)}`, cluster, (inputs) =>
     rootsOf(holders, session.folder, inputs),
@@ -41,18 +58,26 @@ export async function rootsIn(session: Session): Promise<Root[]> {
 }
 
 function rootsOf(holders: readonly Holder[], given: string, inputs: Inputs): Root[] {
-  const reaches = holders.map(({ file, paths }) => {
-    const named = namedByAll(paths.flatMap((path) => dataFilesUnder(path, inputs)).filter(isKustomization), inputs);
-    return { file, has: (other: string): boolean => named.has(other) || paths.some((path) => isWithin(other, path)) };
-  });
-  const deploys = (from: string, to: string): boolean => reaches.some(({ file, has }) => file === from && has(to));
-  const files = unique(holders.map(({ file }) => file));
+  const files = new Set(holders.map(({ file }) => file));
+  const deployed = deployedFiles(holders, files, inputs);
   // A release that deploys its own file is a root, and so are two that deploy each other.
-  const starts = files.filter((file) => !files.some((other) => deploys(other, file) && !deploys(file, other)));
-  const overlays = survey(given, inputs).kustomizations.map((file) => ({ file, named: namedByAll([file], inputs) }));
-  const overlaysOf = (file: string): string[] =>
-    overlays.filter(({ named }) => named.has(file)).map((overlay) => overlay.file);
-  const targets = holders.flatMap(({ paths }) => paths);
+  const inner = new Set(
+    [...files].flatMap((file) => [...deployed.get(file)].filter((other) => !deployed.get(other).has(file))),
+  );
+  const starts = [...files].filter((file) => !inner.has(file));
+  const overlays = new MultiMap<string, string>();
+  for (const overlay of survey(given, inputs).kustomizations) {
+    for (const named of namedByAll([overlay], inputs)) overlays.add(named, overlay);
+  }
+  const overlaysOf = (file: string): string[] => [...overlays.get(file)];
+  /** The folders that hold what a release deploys, or a root of a folder below them. */
+  const shared = new Set([
+    ...holders.flatMap(({ paths }) => paths).flatMap(selfAndParents),
+    ...starts.flatMap((file) => {
+      const above = selfAndParents(dirname(file));
+      return above.slice(1).filter((_, index) => basename(above[index] ?? '') !== 'flux-system');
+    }),
+  ]);
 
   const built = unique(starts.flatMap(overlaysOf)).map((file): Root => ({
     folder: dirname(file),
@@ -64,9 +89,7 @@ function rootsOf(holders: readonly Holder[], given: string, inputs: Inputs): Roo
   );
   const roots = [...loose].map(([folder, plain]): Root => {
     // All of a folder such as clusters/prod is applied. One that also holds other roots, or what they deploy, is not.
-    const others = starts.filter((file) => dirname(file) !== folder && !isWithin(file, join(folder, 'flux-system')));
-    const holdsOnlyRoot = ![...targets, ...others].some((path) => isWithin(path, folder));
-    const found = holdsOnlyRoot ? survey(folder, inputs) : undefined;
+    const found = shared.has(folder) ? undefined : survey(folder, inputs);
     return {
       folder,
       found: {
@@ -77,6 +100,27 @@ function rootsOf(holders: readonly Holder[], given: string, inputs: Inputs): Roo
     };
   });
   return [...roots, ...built];
+}
+
+/** For each file with a release, those of the `files` that its releases deploy. */
+function deployedFiles(
+  holders: readonly Holder[],
+  files: ReadonlySet<string>,
+  inputs: Inputs,
+): MultiMap<string, string> {
+  const within = new MultiMap<string, string>();
+  for (const file of files) for (const folder of selfAndParents(file)) within.add(folder, file);
+  const byPath = new Map<string, string[]>();
+  const reachedFrom = (path: string): string[] => {
+    const named = namedByAll(dataFilesUnder(path, inputs).filter(isKustomization), inputs);
+    return [...within.get(path), ...[...named].filter((file) => files.has(file))];
+  };
+  const deployed = new MultiMap<string, string>();
+  for (const { file, paths } of holders.filter(({ isVague }) => !isVague)) {
+    for (const other of paths.flatMap((path) => getOrCreate(byPath, path, () => reachedFrom(path))))
+      deployed.add(file, other);
+  }
+  return deployed;
 }
 
 /** `clusters/staging/flux-system` is part of the cluster `clusters/staging`. */

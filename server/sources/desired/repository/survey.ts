@@ -6,7 +6,7 @@ import { CHART_FILE } from '@/server/sources/files/charts';
 import { isKustomization, KUSTOMIZATION_NAMES } from '@/server/sources/desired/kustomize/kustomization-files';
 import { attempt } from '@/server/sources/desired/render/errors';
 import type { Inputs } from '@/server/sources/desired/render/inputs';
-import { isWithin } from '@/server/sources/desired/render/paths';
+import { selfAndParents } from '@/server/sources/desired/render/paths';
 import { documentsIn, entriesOf } from '@/server/sources/desired/render/written';
 import { isDataFile } from '@/server/sources/files/input-files';
 import type { Json } from '@/lib/k8s/json';
@@ -36,10 +36,10 @@ export function survey(path: string, inputs: Inputs): Survey {
   const kustomizations = files.filter(isKustomization);
   const named = namedByAll(kustomizations, inputs);
   const isIncluded = (file: string): boolean => named.has(resolve(file)) || named.has(resolve(dirname(file)));
-  const folders = kustomizations.map((file) => resolve(dirname(file)));
+  const folders = new Set(kustomizations.map((file) => resolve(dirname(file))));
   // Beside a kustomization lie patches, which look like manifests and are not.
   const rest = files.filter(
-    (file) => !named.has(resolve(file)) && !folders.some((folder) => isWithin(resolve(file), folder)),
+    (file) => !named.has(resolve(file)) && !selfAndParents(resolve(file)).some((folder) => folders.has(folder)),
   );
   return {
     kustomizations: kustomizations.filter((file) => !isIncluded(file)),
