@@ -40,7 +40,7 @@ function hasApplied(kustomization: Field, commit: string): boolean {
   const status = kustomization.get('status');
   return (
     status.get('observedGeneration').number === kustomization.get('metadata', 'generation').number &&
-    conditionIs(kustomization, 'Ready', 'True') === true &&
+    conditionIs(kustomization, 'Ready', 'True') !== undefined &&
     (status.get('lastAppliedRevision').string ?? '').includes(commit)
   );
 }

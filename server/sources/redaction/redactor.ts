@@ -7,6 +7,7 @@ import { own, type JsonObject } from '@/lib/k8s/json';
 import { CONFIG_MAP } from '@/lib/k8s/kind-keys';
 import { REDACTED } from '@/lib/k8s/redaction';
 import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
+import { REFERENCE_FIELDS } from '@/lib/kinds/operators/reference-fields';
 import { LogMasker } from './credentials/log-masker';
 import { CredentialNames } from './credentials/names';
 import { ObjectMasker } from './credentials/object-masker';
@@ -15,9 +16,10 @@ import type { Mask } from './credentials/values';
 import { DigestKey } from './digest-key';
 import { revisionIn } from './helm-record';
 import { redactSecret, VALUE_SECTIONS } from './redact-secret';
+import { withoutRefusals } from './refusals';
 
 /** Raise it when the built-in rules find more, so that stored history and baselines are masked again. */
-const RULES_VERSION = 2;
+const RULES_VERSION = 3;
 const DEFAULT_SETTINGS: MaskingSettings = { names: [], exempt: [], references: {} };
 /** The API groups of workloads and their configuration. */
 const WORKLOAD_API = /^(v1$|(apps|batch)\/)/;
@@ -101,8 +103,13 @@ export class Redactor {
     const kind = kindKeyOf(object.apiVersion, object.kind);
     // Events are never compared, so their messages need no digests.
     const mask = isEventId(`${kind}/`) ? hide : this.maskFor(object, kind);
-    const job = { mask, references: own(this.settings.references, kind), replace: this.embedded };
-    if (!isSecret(object) && !isHelmRecord(object)) return this.masker.mask(object, job) as KubeObject;
+    const job = {
+      mask,
+      references: own(this.settings.references, kind),
+      referenceFields: REFERENCE_FIELDS.get(kind),
+      replace: this.embedded,
+    };
+    if (!isSecret(object) && !isHelmRecord(object)) return this.masker.mask(withoutRefusals(object), job) as KubeObject;
     const id = idOf(object);
     const safe = redactSecret(object, (entry, value) => this.key.digest(id, entry, value));
     return this.masker.mask(safe, job) as KubeObject;
