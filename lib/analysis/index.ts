@@ -1,6 +1,7 @@
 // The one list of analyses. Each may use those before it.
 import { Graph, type GraphOptions } from '@/lib/store/graph';
 import { audit, type AuditOptions } from './audit';
+import { changes } from './changes';
 import { controllers } from './controllers';
 import { drift } from './drift';
 import type { DriftOptions } from './drift/policy';
@@ -19,6 +20,7 @@ export const ANALYSES: readonly DriftAnalysis[] = [
   audit,
   releases,
   drift,
+  changes,
   loops,
   controllers,
   posture,
