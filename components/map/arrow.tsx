@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { WireStyle } from '@/lib/layout/wire-style';
-import { arrowAlong, type Point } from '@/lib/views/geometry';
+import { arrowAlong, crossOn, type Point } from '@/lib/views/geometry';
 
 type Props = { route: readonly Point[]; style: WireStyle; colour?: string };
 
@@ -10,6 +10,7 @@ export function Arrow({ route, style, colour = `var(--color-${style.colour})` }:
     <g style={{ color: colour }} stroke="currentColor" strokeLinejoin="round">
       <path d={line} fill="none" strokeWidth={style.width} strokeDasharray={style.dash} strokeLinecap="round" />
       <path d={head} fill="currentColor" />
+      {style.isCut && <path d={crossOn(route)} strokeWidth={2.25} strokeLinecap="round" />}
     </g>
   );
 }

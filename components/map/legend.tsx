@@ -3,7 +3,8 @@ import type { ReactNode } from 'react';
 import { useScreen } from '@/components/live/live-screen';
 import type { Screen } from '@/lib/api/screen';
 import { EDGE_TYPES, type EdgeType } from '@/lib/k8s/edge-types';
-import { wireStyle, type WireStyle } from '@/lib/layout/wire-style';
+import { SEVERITIES } from '@/lib/k8s/vocabulary';
+import { wireLabel, wireStyle, type WireStyle } from '@/lib/layout/wire-style';
 import { Arrow } from './arrow';
 
 const SAMPLE = [
@@ -15,11 +16,14 @@ function selectEntries({ map }: Screen): { label: string; style: WireStyle }[] {
   const links = Object.values(map?.links ?? {});
   const entries = (Object.keys(EDGE_TYPES) as EdgeType[]).flatMap((type) =>
     [false, true]
-      .filter((inferred) => links.some((link) => link.type === type && link.inferred === inferred && !link.cause))
-      .map((inferred) => ({ label: inferred ? `${type} (inferred)` : type, style: wireStyle({ type, inferred }) })),
+      .filter((inferred) =>
+        links.some((link) => link.type === type && link.inferred === inferred && !link.cause && !link.broken),
+      )
+      .map((inferred) => ({ type, inferred })),
   );
-  const cause = { label: 'leads to the cause', style: wireStyle({ type: 'uses', inferred: false, cause: true }) };
-  return links.some((link) => link.cause) ? [cause, ...entries] : entries;
+  const broken = SEVERITIES.flatMap((severity) => links.find((link) => link.broken?.severity === severity) ?? []);
+  const cause = links.some((link) => link.cause) ? [{ type: 'uses', inferred: false, cause: true } as const] : [];
+  return [...cause, ...broken, ...entries].map((link) => ({ label: wireLabel(link), style: wireStyle(link) }));
 }
 
 /** The line styles that this map uses. */

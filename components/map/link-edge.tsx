@@ -19,6 +19,7 @@ export const LinkEdge = memo(function LinkEdge({ id, data }: EdgeProps<LinkEdgeT
     <g
       data-edge-type={link.type}
       data-cause={link.cause}
+      data-broken={link.broken?.severity}
       opacity={OPACITY[isDim && data.emphasis === 'plain' ? 'dim' : data.emphasis]}
       className="transition-opacity"
     >

@@ -34,6 +34,7 @@ export function LinkTip({ pointed: { key, x, y } }: { pointed: PointedLink }): R
         <b className="font-semibold">{to}</b>
         {link.inferred && <span className="text-muted"> (inferred)</span>}
       </p>
+      {link.broken && <p className="mt-1 text-degraded wrap-anywhere">The call cannot succeed: {link.broken.reason}</p>}
       {link.evidence.map(({ type, field, note }) => (
         <p key={`${type} ${field}`} className="mt-1 text-2xs text-muted wrap-anywhere">
           {type !== link.type && `${type}: `}

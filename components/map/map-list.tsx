@@ -113,7 +113,7 @@ function Row({ card, isLit, relations }: ListedCard): ReactNode {
         <dl className="grid grid-cols-[6rem_minmax(0,1fr)] gap-x-2">
           {relations.map(({ verb, links }) => (
             <Relation key={verb} verb={verb}>
-              {links.map(({ card: other, inferred, leadsToCause, fields }) => (
+              {links.map(({ card: other, inferred, leadsToCause, broken, fields }) => (
                 <span
                   key={other.key}
                   title={fields.join('\n')}
@@ -121,6 +121,11 @@ function Row({ card, isLit, relations }: ListedCard): ReactNode {
                 >
                   <CardName card={other} />
                   {inferred && <Inferred />}
+                  {broken && (
+                    <span className={clsx('text-2xs', broken.severity === 'info' ? 'text-muted' : 'text-degraded')}>
+                      broken: {broken.reason}
+                    </span>
+                  )}
                   {leadsToCause && <span className="text-2xs text-degraded">leads to the cause</span>}
                 </span>
               ))}

@@ -1,5 +1,6 @@
 import { showsState, type Presence, type State } from '@/lib/k8s/vocabulary';
-import type { MapView } from '@/lib/views/map/map-view';
+import type { Edge } from '@/lib/k8s/wire';
+import type { Link, MapView } from '@/lib/views/map/map-view';
 import type { UnfoldedGraph } from '@/lib/views/unfolded-graph';
 
 /** What the text formats draw. Its strings come from a cluster, and each format must keep them text. */
@@ -7,7 +8,14 @@ export type Diagram = {
   boxes: { key: string; lines: string[]; state: State; presence: Presence }[];
   arrows: Arrow[];
 };
-type Arrow = { from: string; to: string; label: string; dashed: boolean };
+type Arrow = {
+  from: string;
+  to: string;
+  label: string;
+  dashed: boolean;
+  /** The colour of a call that cannot succeed, which ends in a cross or a bar. */
+  broken?: string;
+};
 
 export const STATE_OUTLINES: Record<State, string> = {
   degraded: '#d92d20',
@@ -46,18 +54,16 @@ export function diagramOfMap({ cards, links }: MapView): Diagram {
   };
 }
 
-function arrowOf({
-  from,
-  to,
-  type,
-  inferred = false,
-}: {
-  from: string;
-  to: string;
-  type: string;
-  inferred?: boolean;
-}): Arrow {
-  return { from, to, label: inferred ? `${type} (inferred)` : type, dashed: inferred };
+function arrowOf({ from, to, type, inferred = false, broken }: Link | Edge): Arrow {
+  const label = broken ? 'broken call' : type;
+  const colour = broken && STATE_OUTLINES[broken.severity === 'info' ? 'unknown' : 'degraded'];
+  return {
+    from,
+    to,
+    label: inferred ? `${label} (inferred)` : label,
+    dashed: inferred,
+    ...(colour && { broken: colour }),
+  };
 }
 
 function statusOf(state: State, presence: Presence): string[] {

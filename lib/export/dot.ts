@@ -11,8 +11,8 @@ export function toDot({ boxes, arrows }: Diagram): string {
       return `"${escape(key)}" [label="${text.map(escapeLabel).join('\\n')}", color="${STATE_OUTLINES[state]}"${style}];`;
     }),
     ...arrows.map(
-      ({ from, to, label, dashed }) =>
-        `"${escape(from)}" -> "${escape(to)}" [label="${escapeLabel(label)}"${dashed ? ', style=dashed' : ''}];`,
+      ({ from, to, label, dashed, broken }) =>
+        `"${escape(from)}" -> "${escape(to)}" [label="${escapeLabel(label)}"${dashed ? ', style=dashed' : ''}${broken ? `, color="${broken}", arrowhead=tee` : ''}];`,
     ),
   ];
   return `digraph driftmap {\n${lines.map((line) => `  ${line}\n`).join('')}}\n`;

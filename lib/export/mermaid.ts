@@ -9,9 +9,10 @@ export function toMermaid({ boxes, arrows }: Diagram): string {
       return `n${index}["${text.map(escape).join('<br/>')}"]:::${showsState({ presence, state }) ? state : 'absent'}`;
     }),
     ...arrows.map(
-      ({ from, to, label, dashed }) =>
-        `${ids.get(from) ?? ''} ${dashed ? '-.->' : '-->'}|"${escape(label)}"| ${ids.get(to) ?? ''}`,
+      ({ from, to, label, dashed, broken }) =>
+        `${ids.get(from) ?? ''} ${dashed ? '-.-' : '--'}${broken ? 'x' : '>'}|"${escape(label)}"| ${ids.get(to) ?? ''}`,
     ),
+    ...arrows.flatMap(({ broken }, index) => (broken ? `linkStyle ${index} stroke:${broken}` : [])),
     ...STATES.map((state) => `classDef ${state} stroke:${STATE_OUTLINES[state]}`),
     'classDef absent stroke-dasharray:4 3',
   ];

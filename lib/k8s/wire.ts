@@ -33,6 +33,8 @@ export type Edge = {
   key?: string;
   /** A few words of detail: a container, a host and path, a weight. */
   note?: string;
+  /** On a call that cannot succeed. Only maps and diagrams have it. */
+  broken?: { reason: string; severity: Severity };
 };
 
 /** `name` authenticated. `as` is whom it impersonated. */

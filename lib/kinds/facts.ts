@@ -1,3 +1,4 @@
+import type { CertificateInfo } from '@/lib/k8s/certificate';
 import type { KindKey } from '@/lib/k8s/identity';
 import type { Rule } from '@/lib/k8s/rbac-rule';
 import type { Labels } from '@/lib/k8s/selector';
@@ -32,6 +33,8 @@ export type Facts = {
   targetPorts?: readonly { port: number | string; protocol: string }[];
   /** The type of a Service, or `Headless`. */
   serviceType?: string;
+  /** The dates and names of a Secret's `tls.crt`, or of each `caBundle`. */
+  certificates?: readonly CertificateInfo[];
   /** The subsets that a DestinationRule defines. */
   subsets?: readonly string[];
   /** The namespaces that can see an Istio object, where `.` is its own. All can if there are none. */

@@ -1,7 +1,8 @@
 import type { EdgeType } from '@/lib/k8s/edge-types';
 import type { Category } from '@/lib/k8s/vocabulary';
+import type { Link } from '@/lib/views/map/map-view';
 
-export type WireStyle = { colour: Category | 'wire' | 'degraded'; width: number; dash?: string };
+export type WireStyle = { colour: Category | 'wire' | 'degraded'; width: number; dash?: string; isCut?: true };
 
 const DOTS = '0.1 4.5';
 const DASH_DOT = '9 4 0.1 4';
@@ -30,7 +31,26 @@ const STYLES: Record<EdgeType, WireStyle> = {
   monitors: { colour: 'observability', width: 1.75, dash: DOTS },
 };
 
-export function wireStyle({ type, inferred, cause }: { type: EdgeType; inferred: boolean; cause?: true }): WireStyle {
+export function wireStyle({
+  type,
+  inferred,
+  cause,
+  broken,
+}: Pick<Link, 'type' | 'inferred' | 'cause' | 'broken'>): WireStyle {
   const style = inferred ? { ...STYLES[type], width: 1.25, dash: INFERRED } : STYLES[type];
+  if (broken?.severity === 'info') return { ...style, colour: 'wire', isCut: true };
+  if (broken) return { ...style, colour: 'degraded', width: 1.75, isCut: true };
   return cause ? { ...style, colour: 'degraded', width: 2.25 } : style;
+}
+
+/** What a legend calls a line. */
+export function wireLabel({
+  type,
+  inferred,
+  cause,
+  broken,
+}: Pick<Link, 'type' | 'inferred' | 'cause' | 'broken'>): string {
+  if (broken) return broken.severity === 'info' ? 'may be broken' : 'broken call';
+  if (cause) return 'leads to the cause';
+  return inferred ? `${type} (inferred)` : type;
 }

@@ -1,3 +1,4 @@
+import { DECODED_CERTIFICATES, type CertificateInfo } from '@/lib/k8s/certificate';
 import { DECODED_RELEASE, helmRecordLabels } from '@/lib/k8s/declaration';
 import { isEventId } from '@/lib/k8s/events';
 import { idOf, kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
@@ -204,6 +205,8 @@ export class Graph {
     // No rule reads a Secret's values.
     const isMasked = definition.key !== SECRET && holdsDigest(text);
     const fresh = isMasked ? summarizeMasked(text, definition) : summarize(object, definition);
+    if (DECODED_CERTIFICATES in object)
+      fresh.facts = { ...fresh.facts, certificates: object[DECODED_CERTIFICATES] as CertificateInfo[] };
     const summary = share(fresh, before ?? this.objects.mostLike(fresh));
     return { summary, body: this.bodies.add(text, isListed), apiVersion, resourceVersion: metadata.resourceVersion };
   }
@@ -270,8 +273,13 @@ export class Graph {
   }
 }
 
+/** Whether redaction has added something to the object that its stored body leaves out. */
+export function holdsDecoded(object: KubeObject): boolean {
+  return DECODED_RELEASE in object || DECODED_CERTIFICATES in object;
+}
+
 function servedText(object: KubeObject, json?: string): string {
-  if (!(DECODED_RELEASE in object)) return json ?? JSON.stringify(object);
-  const { [DECODED_RELEASE]: decoded, ...served } = object;
+  if (!holdsDecoded(object)) return json ?? JSON.stringify(object);
+  const { [DECODED_RELEASE]: release, [DECODED_CERTIFICATES]: certificates, ...served } = object;
   return JSON.stringify(served);
 }

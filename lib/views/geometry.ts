@@ -5,6 +5,7 @@ export type Box = Point & Size;
 const CORNER_RADIUS = 9;
 const HEAD_LENGTH = 7;
 const HEAD_HALF_WIDTH = 3.5;
+const CROSS_ARM = 4.5;
 
 export function boundsOf(boxes: readonly Box[]): Box {
   if (boxes.length === 0) return { x: 0, y: 0, width: 0, height: 0 };
@@ -35,6 +36,17 @@ export function arrowAlong(route: readonly Point[]): { line: string; head: strin
     line: `M${at(first)}${corners.join('')}L${at(base)}`,
     head: `M${at(tip)}L${at({ x: base.x + dx, y: base.y + dy })}L${at({ x: base.x - dx, y: base.y - dy })}Z`,
   };
+}
+
+/** The SVG path of a cross in the middle of a route's longest stretch. */
+export function crossOn(route: readonly Point[]): string {
+  const segments = route.slice(1).map((end, index) => ({ start: route[index] ?? end, end }));
+  const longest = segments.sort((a, b) => distance(b.start, b.end) - distance(a.start, a.end))[0];
+  if (longest === undefined) return '';
+  const { x, y } = toward(longest.start, longest.end, distance(longest.start, longest.end) / 2);
+  const stroke = (dy: number): string =>
+    `M${at({ x: x - CROSS_ARM, y: y - dy })}L${at({ x: x + CROSS_ARM, y: y + dy })}`;
+  return stroke(CROSS_ARM) + stroke(-CROSS_ARM);
 }
 
 function distance(a: Point, b: Point): number {

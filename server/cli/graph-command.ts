@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { diagramOfGraph } from '@/lib/export/diagram';
 import { toDot } from '@/lib/export/dot';
 import { toMermaid } from '@/lib/export/mermaid';
+import { withBrokenCalls } from '@/lib/views/map/broken-calls';
 import { unfoldedGraph, type UnfoldedGraph } from '@/lib/views/unfolded-graph';
 import { print } from '@/server/platform/log';
 import { outputOption } from './output-option';
@@ -19,7 +20,10 @@ export function graphCommand(): Command {
     .description('print every object and every edge')
     .addOption(outputOption(Object.keys(FORMATS)))
     .action(async (options: SourceOptions & { output: keyof typeof FORMATS }) => {
-      const graph = unfoldedGraph(requireObjects(await readOnce(options)), options.namespace ?? []);
+      const db = requireObjects(await readOnce(options));
+      const whole = unfoldedGraph(db, options.namespace ?? []);
+      // The JSON is the same as that of /api/v1/graph, which leaves findings out.
+      const graph = options.output === 'json' ? whole : withBrokenCalls(db, whole);
       print(FORMATS[options.output](graph).trimEnd());
     });
 }

@@ -1,12 +1,12 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { Declarations } from '@/lib/analysis/drift/declarations';
 import { keyOf } from '@/lib/k8s/changes/items';
-import { DECODED_RELEASE, type DesiredObject } from '@/lib/k8s/declaration';
+import type { DesiredObject } from '@/lib/k8s/declaration';
 import { eventObject } from '@/lib/k8s/events';
 import { idOf, kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import type { Coverage, SourceEvent } from '@/lib/k8s/source-event';
 import type { State } from '@/lib/k8s/vocabulary';
-import type { Graph } from '@/lib/store/graph';
+import { holdsDecoded, type Graph } from '@/lib/store/graph';
 
 type Listener = (event: SourceEvent, at: number) => void;
 
@@ -52,7 +52,7 @@ export class EventFeed {
 
   /** Call with each event once the graph has had it. */
   note(event: SourceEvent, at: number): void {
-    if (event.type === 'schema' || (event.type === 'upsert' && DECODED_RELEASE in event.object)) {
+    if (event.type === 'schema' || (event.type === 'upsert' && holdsDecoded(event.object))) {
       this.kept.set(keyOf(event), deflateRawSync(JSON.stringify(event), { level: 1 }));
     } else if (this.kept.size > 0 && event.type === 'upsert') this.kept.delete(keyOf(event));
     else if (event.type === 'delete' && !this.graph.get(event.id)) this.kept.delete(event.id);

@@ -10,7 +10,7 @@ import { printable } from '@/lib/k8s/printable';
 import { showsState } from '@/lib/k8s/vocabulary';
 import { FOOTER_ROW_HEIGHT, shortKind, textWidth } from '@/lib/layout/card-size';
 import type { Layout } from '@/lib/layout/layout';
-import { wireStyle } from '@/lib/layout/wire-style';
+import { wireLabel, wireStyle } from '@/lib/layout/wire-style';
 import type { Box } from '@/lib/views/geometry';
 import { isMissing } from '@/lib/views/map/map-list';
 import type { Card, MapView } from '@/lib/views/map/map-view';
@@ -31,7 +31,8 @@ type Palette = { colourOf: (token: string) => string };
 export function MapPicture({ map, layout, colourOf }: { map: MapView; layout: Layout } & Palette): ReactNode {
   const { bounds, boxes, routes, frames } = layout;
   const [x, y] = [bounds.x - MARGIN, bounds.y - MARGIN];
-  const legend = [...groupBy(Object.values(map.links), labelOf)];
+  // A picture has no hover, so only its legend can say what a line means, and that it is a guess.
+  const legend = [...groupBy(Object.values(map.links), wireLabel)];
   const columns = Math.max(1, Math.floor(bounds.width / LEGEND_ENTRY.width));
   const legendHeight = Math.ceil(legend.length / columns) * LEGEND_ENTRY.height;
   const [width, height] = [Math.ceil(bounds.width + 2 * MARGIN), Math.ceil(bounds.height + legendHeight + 2 * MARGIN)];
@@ -81,12 +82,6 @@ export function MapPicture({ map, layout, colourOf }: { map: MapView; layout: La
       })}
     </svg>
   );
-}
-
-/** A picture has no hover, so only its legend can say what a line means, and that it is a guess. */
-function labelOf({ type, inferred, cause }: MapView['links'][string]): string {
-  if (cause) return 'leads to the cause';
-  return inferred ? `${type} (inferred)` : type;
 }
 
 function CardPicture({ card, box, colourOf }: { card: Card; box: Box } & Palette): ReactNode {

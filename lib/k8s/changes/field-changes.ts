@@ -1,4 +1,5 @@
 // A change as people read it: fields, spelt as findings spell them, with the managers that wrote them.
+import { DECODED_CERTIFICATES } from '@/lib/k8s/certificate';
 import { unique } from '@/lib/k8s/collections';
 import { DECODED_RELEASE, LAST_APPLIED } from '@/lib/k8s/declaration';
 import { itemPath, keyPath } from '@/lib/k8s/field';
@@ -17,6 +18,7 @@ const BOOKKEEPING = new Set([
   'metadata.managedFields',
   keyPath('metadata.annotations', LAST_APPLIED),
   keyPath('', DECODED_RELEASE),
+  keyPath('', DECODED_CERTIFICATES),
 ]);
 /** What tells a list's items apart where `managedFields` does not say. */
 const USUAL_KEYS = [['name'], ['type'], ['mountPath'], ['containerPort', 'protocol'], ['port', 'protocol'], ['key']];

@@ -48,6 +48,11 @@ export function backingOf(service: Summary, target: SelectedTarget, ctx: RuleCon
   return { by: createdAt === undefined || ctx.reached(createdAt + ARRIVAL_GRACE_MS) ? 'nothing' : 'too-new' };
 }
 
+/** Its pods, or else the workloads that would make some. */
+export function membersOf(backing: Backing): Summary[] {
+  return backing.by === 'pods' ? backing.pods : backing.by === 'workloads' ? backing.workloads : [];
+}
+
 function workloadsMatching({ namespace, selector }: SelectedTarget, ctx: RuleContext): Summary[] {
   const ofTemplate = selector.filter(({ key }) => !CONTROLLER_LABELS.test(key));
   const kinds = ofTemplate.length > 0 ? WORKLOAD_KINDS : [STATEFUL_SET];

@@ -11,6 +11,7 @@ import { timedHealthOf } from '@/lib/kinds/timed-health';
 import { healthReconciled, phaseHealth, vendorKind } from './vendor-kind';
 
 const GROUP = 'cert-manager.io';
+export const CERTIFICATE = `${GROUP}/Certificate`;
 const RENEWAL_GRACE_MS = 60 * 60_000;
 
 const issuer: Relationship = {
@@ -109,7 +110,7 @@ function describeIssuer(object: Field): string | undefined {
 
 export const CERT_MANAGER_KINDS: readonly KindDefinition[] = [
   vendorKind({
-    key: `${GROUP}/Certificate`,
+    key: CERTIFICATE,
     category: 'security',
     shortNames: ['cert', 'certs'],
     relationships: [

@@ -1,3 +1,4 @@
+import { brokenCalls } from '@/lib/analysis/hazards/calls/broken-calls';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { isTraffic } from '@/lib/k8s/edge-types';
 import { isIn, parseId, type ObjectId } from '@/lib/k8s/identity';
@@ -6,6 +7,7 @@ import type { Edge } from '@/lib/k8s/wire';
 import type { Summary } from '@/lib/kinds/definition';
 import { query } from '@/lib/query/query';
 import { isOldRevision, roleOf } from '@/lib/store/family';
+import { edgesToAbsent } from './broken-calls';
 import { workloadGroupCard } from './cards';
 import { equivalentPodsAmong } from './equivalent-pods';
 import type { Card } from './map-view';
@@ -34,7 +36,7 @@ export function architectureOf(db: ClusterView, namespace: string): Architecture
     cardOf,
     loose,
     standalone,
-    traffic: [...sent, ...ofTroubled(db, namespace), ...inboundTo(db, namespace)],
+    traffic: [...sent, ...ofTroubled(db, namespace), ...inboundTo(db, namespace), ...toAbsent(db, namespace)],
   };
 }
 
@@ -88,6 +90,10 @@ const ofTroubled = query((db: ClusterView, namespace: string) => {
     .flatMap((id) => [...db.topology.incoming(id), ...db.topology.outgoing(id)])
     .filter((edge) => isIn(edge.from, namespace) && isTraffic(edge));
 });
+
+const toAbsent = query((db: ClusterView, namespace: string) =>
+  edgesToAbsent(brokenCalls(db)).filter(({ from, to }) => isIn(from, namespace) || isIn(to, namespace)),
+);
 
 const inboundTo = query(({ wiring: { topology } }: ClusterView, namespace: string) =>
   topology

@@ -1,3 +1,4 @@
+import { brokenCalls } from '@/lib/analysis/hazards/calls/broken-calls';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { groupBy } from '@/lib/k8s/collections';
 import { isTraffic } from '@/lib/k8s/edge-types';
@@ -7,6 +8,7 @@ import { countStates, sumCounts, totalOf, worstOf, type StateCounts } from '@/li
 import { counted } from '@/lib/k8s/text';
 import { query } from '@/lib/query/query';
 import { namespaceNames, tally } from '@/lib/views/tallies';
+import { edgesToAbsent } from './broken-calls';
 import { agentsIn, categoryOf } from './lens';
 import type { Card, Lens } from './map-view';
 import { Sketch } from './sketch';
@@ -36,7 +38,8 @@ export function clusterMap(db: ClusterView, lens: Lens): Sketch {
     .crossNamespaceReferrers()
     .filter(({ facts, namespace }) => !facts.dormant && namespace !== null)
     .flatMap((referrer) => db.topology.declared(referrer))
-    .filter(isTraffic);
+    .filter(isTraffic)
+    .concat(edgesToAbsent(brokenCalls(db)));
   for (const id of traffic.flatMap(({ from, to }) => [from, to])) {
     const key = namespaceKey(parseId(id).namespace ?? '');
     if (sketch.cards.has(key)) sketch.cardOf.set(id, key);

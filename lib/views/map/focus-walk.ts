@@ -1,3 +1,4 @@
+import { brokenCalls } from '@/lib/analysis/hazards/calls/broken-calls';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { reachable } from '@/lib/k8s/collections';
 import { EDGE_TYPES, runsBackward, type EdgeType } from '@/lib/k8s/edge-types';
@@ -8,6 +9,7 @@ import type { Edge } from '@/lib/k8s/wire';
 import type { Summary } from '@/lib/kinds/definition';
 import { ancestorsOf, isHub, isOldRevision, roleOf, runsPods } from '@/lib/store/family';
 import type { Topology } from '@/lib/store/topology';
+import { edgesToAbsent } from './broken-calls';
 import { wayToCauses } from './cause-chains';
 import { quietEquivalentPodsAmong } from './equivalent-pods';
 import { categoryOf } from './lens';
@@ -45,6 +47,7 @@ export function walkFrom(db: ClusterView, focus: ObjectId, lens: Lens): FocusWal
   const relatives = [...(summary ? ancestorsOf(topology, summary) : []), ...owned];
   const family = new Set([focus, ...relatives.map(({ id }) => id).filter(mayShow)]);
   const standInsAt = standInsIn(topology, parseId(focus).namespace ?? CLUSTER_SCOPE);
+  const toAbsent = edgesToAbsent(brokenCalls(db));
   // Dense relations are worked out for the object itself, and for the rest only in a category's lens.
   const edgesAt = (id: ObjectId, direction: Direction): Edge[] => {
     const isDense = id === focus || category !== undefined;
@@ -55,6 +58,7 @@ export function walkFrom(db: ClusterView, focus: ObjectId, lens: Lens): FocusWal
       ...(isDense ? db.outgoing(id) : topology.outgoing(id)),
       ...(isDense ? db.incoming(id) : isLeaf ? [] : topology.incoming(id, leadsThere)),
       ...standInsAt(id),
+      ...toAbsent.filter(({ from, to }) => from === id || to === id),
     ];
   };
 

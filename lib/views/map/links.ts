@@ -24,6 +24,9 @@ export function linksOf(
       type: first.type,
       inferred: group.every(({ inferred }) => inferred),
       cause: (leadsToCause && group.some(leadsToCause)) || undefined,
+      broken:
+        group.find(({ broken }) => broken?.severity === 'warning')?.broken ??
+        group.find(({ broken }) => broken)?.broken,
       count: declarations.length,
       evidence: declarations.slice(0, MOST_EVIDENCE).map(([{ type, field, note }]) => ({ type, field, note })),
     };

@@ -2,19 +2,25 @@ import { groupBy, unique } from '@/lib/k8s/collections';
 import { EDGE_TYPES } from '@/lib/k8s/edge-types';
 import { compareStates } from '@/lib/k8s/state-counts';
 import { compareText } from '@/lib/k8s/text';
-import type { Card, MapView } from './map-view';
+import type { Card, Link, MapView } from './map-view';
 
 /** The card at the other end of a line. */
-export type ListedLink = { card: Card; inferred: boolean; leadsToCause: boolean; fields: string[] };
+export type ListedLink = {
+  card: Card;
+  inferred: boolean;
+  leadsToCause: boolean;
+  broken?: Link['broken'];
+  fields: string[];
+};
 export type ListedCard = { card: Card; isLit: boolean; relations: { verb: string; links: ListedLink[] }[] };
 
 /** A map in words: what is lit or in focus, then the rest worst first, each with every line that leaves or reaches it. */
 export function listOf({ cards, links, anchor, lit = [] }: MapView): ListedCard[] {
-  const ends = Object.values(links).flatMap(({ from, to, type, inferred, cause, evidence }) => {
+  const ends = Object.values(links).flatMap(({ from, to, type, inferred, cause, broken, evidence }) => {
     const [source, target] = [cards[from], cards[to]];
     if (source === undefined || target === undefined) return [];
     const { forward, backward } = EDGE_TYPES[type];
-    const shared = { inferred, fields: unique(evidence.map(({ field }) => field)) };
+    const shared = { inferred, broken, fields: unique(evidence.map(({ field }) => field)) };
     return [
       { at: from, isIncoming: false, verb: forward, link: { card: target, leadsToCause: !!cause, ...shared } },
       { at: to, isIncoming: true, verb: backward, link: { card: source, leadsToCause: false, ...shared } },

@@ -2,7 +2,7 @@ import type { EdgeType } from '@/lib/k8s/edge-types';
 import type { ObjectId } from '@/lib/k8s/identity';
 import type { StateCounts } from '@/lib/k8s/state-counts';
 import { CATEGORIES, type Category, type Presence, type State } from '@/lib/k8s/vocabulary';
-import type { Node } from '@/lib/k8s/wire';
+import type { Edge, Node } from '@/lib/k8s/wire';
 
 export const LENSES = ['relationships', 'ownership', ...CATEGORIES] as const;
 export type Lens = (typeof LENSES)[number];
@@ -61,6 +61,8 @@ export type Link = {
   inferred: boolean;
   /** It lies on the way from a symptom to its root cause. */
   cause?: true;
+  /** It holds a call that cannot succeed. */
+  broken?: Edge['broken'];
   /** The declarations behind it. A step to a cause that acts by rule has none. */
   count: number;
   /** The first few of the declarations behind it. */

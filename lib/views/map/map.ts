@@ -2,6 +2,8 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { releaseAbove } from '@/lib/analysis/releases/membership';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import type { Edge } from '@/lib/k8s/wire';
+import { markedIfBroken } from './broken-calls';
 import { causeEdges, linksByRule } from './cause-chains';
 import { clusterMap } from './cluster-map';
 import { focusMap } from './focus-map';
@@ -34,7 +36,10 @@ export function mapView(
   const anchor = focus === undefined ? undefined : sketch.cardOf.get(focus);
   const cardOf = (id: ObjectId): string => sketch.cardOf.get(id) ?? id;
   const litCards = cardsHolding(db, sketch, lit);
-  const needed = new Set(sketch.edges.filter((edge) => !(edge.optional ?? edge.inferred)).map(({ to }) => to));
+  const edges = sketch.edges.map((edge) => markedIfBroken(db, edge));
+  const isNeeded = ({ optional, inferred, broken }: Edge): boolean =>
+    broken?.severity === 'warning' || !(optional ?? inferred);
+  const needed = new Set(edges.filter(isNeeded).map(({ to }) => to));
   const named = new Set(sketch.edges.map(({ to }) => to));
   const finish = (card: Card): Card => {
     const namespace = card.namespace === home ? undefined : card.namespace;
@@ -55,7 +60,7 @@ export function mapView(
   const links = [
     // They come first, so that a declared link between the same cards replaces one.
     ...(focus === undefined ? [] : linksByRule(db, focus, (id) => (sketch.cardOf.has(id) ? drawnAs(id) : undefined))),
-    ...withoutShortcuts(linksOf(sketch.edges, drawnAs, causeEdges(db))),
+    ...withoutShortcuts(linksOf(edges, drawnAs, causeEdges(db))),
   ];
   return {
     level,

@@ -1,4 +1,5 @@
 import type { MaskingSettings } from '@/lib/config/masking';
+import { DECODED_CERTIFICATES } from '@/lib/k8s/certificate';
 import { DECODED_RELEASE, type HelmRevision } from '@/lib/k8s/declaration';
 import { isEventId } from '@/lib/k8s/events';
 import { Field } from '@/lib/k8s/field';
@@ -8,6 +9,8 @@ import { CONFIG_MAP } from '@/lib/k8s/kind-keys';
 import { REDACTED } from '@/lib/k8s/redaction';
 import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
 import { REFERENCE_FIELDS } from '@/lib/kinds/operators/reference-fields';
+import { holdsDecoded } from '@/lib/store/graph';
+import { certificatesIn } from './certificates';
 import { LogMasker } from './credentials/log-masker';
 import { CredentialNames } from './credentials/names';
 import { ObjectMasker } from './credentials/object-masker';
@@ -70,9 +73,10 @@ export class Redactor {
     }
   }
 
-  /** Returns the same object if it holds no credential. `withSuperseded` also decodes Helm's old records. */
+  /** Returns the same object if it holds no credential and no certificate. `withSuperseded` also decodes Helm's old records. */
   object(object: KubeObject, withSuperseded = false): KubeObject {
-    const safe = this.values(object);
+    const [masked, certificates] = [this.values(object), certificatesIn(object)];
+    const safe = certificates.length > 0 ? { ...masked, [DECODED_CERTIFICATES]: certificates } : masked;
     const revision = isSecret(object) || isHelmRecord(object) ? revisionIn(object, withSuperseded) : undefined;
     if (revision === undefined) return safe;
     const objects = revision.objects.map((declared) => this.values(declared));
@@ -95,9 +99,9 @@ export class Redactor {
   }
 
   private values(object: KubeObject): KubeObject {
-    if (DECODED_RELEASE in object) {
-      // The graph trusts what it finds under this key, so only a Helm record may have it.
-      const { [DECODED_RELEASE]: decoded, ...rest } = object;
+    if (holdsDecoded(object)) {
+      // The graph trusts what it finds under these keys, so only redaction may put them there.
+      const { [DECODED_RELEASE]: release, [DECODED_CERTIFICATES]: certificates, ...rest } = object;
       return this.values(rest);
     }
     const kind = kindKeyOf(object.apiVersion, object.kind);

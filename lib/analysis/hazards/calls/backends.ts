@@ -7,7 +7,7 @@ import { HPA, NODE, POD } from '@/lib/k8s/kind-keys';
 import { formatSelector } from '@/lib/k8s/selector';
 import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { backingOf } from '@/lib/kinds/networking/service-backing';
+import { backingOf, membersOf } from '@/lib/kinds/networking/service-backing';
 import { checkTargetPorts, targetPortOf } from '@/lib/kinds/networking/service-checks';
 import { protocolOf } from '@/lib/kinds/protocol';
 import { namedIds, selectorOf } from '@/lib/kinds/targets';
@@ -48,7 +48,7 @@ export const backendsOf = query((db: ClusterView, id: ObjectId): Backends => {
     const evidence = [{ object: id, fields: ['spec.selector'] }];
     return { ports: portsOf(), workloads: [], fault: { step: 'backends', reason, evidence } };
   }
-  const members = backing.by === 'pods' ? backing.pods : backing.by === 'workloads' ? backing.workloads : [];
+  const members = membersOf(backing);
   const all: ByWorkload = [...groupBy(members, (member) => workloadOf(topology, member))];
   const running = all.filter(([{ facts }]) => !facts.wantsNoPods);
   const working = members.filter(({ kindKey, health }) => kindKey === POD && health.state !== 'degraded');

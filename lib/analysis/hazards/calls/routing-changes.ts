@@ -1,5 +1,5 @@
-import { podIn } from '@/lib/analysis/posture/workloads';
 import { isObserved, WriteLog } from '@/lib/analysis/hazards/write-log';
+import { podIn } from '@/lib/analysis/posture/workloads';
 import { isStatusOnly, storedFieldChanges, type FieldChange } from '@/lib/k8s/changes/field-changes';
 import { Field, isWithin } from '@/lib/k8s/field';
 import { isIn, type KubeObject, type ObjectId } from '@/lib/k8s/identity';

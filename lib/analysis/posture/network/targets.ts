@@ -5,7 +5,7 @@ import { POD, SERVICE } from '@/lib/k8s/kind-keys';
 import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { endpointListsOf } from '@/lib/kinds/networking/endpoints';
-import { backingOf } from '@/lib/kinds/networking/service-backing';
+import { backingOf, membersOf } from '@/lib/kinds/networking/service-backing';
 import { targetPortOf } from '@/lib/kinds/networking/service-checks';
 import { protocolOf } from '@/lib/kinds/protocol';
 import { selectorOf } from '@/lib/kinds/targets';
@@ -100,7 +100,7 @@ function throughService(db: ClusterView, service: Summary, asked: Port | undefin
   }
   const backing = backingOf(service, selector, ctx);
   if (backing.by === 'unseen') return found([], 'has no pods that can be seen', true);
-  const backends = backing.by === 'pods' ? backing.pods : backing.by === 'workloads' ? backing.workloads : [];
+  const backends = membersOf(backing);
   const parties = backends.map(partyOf);
   const dead =
     backends.length > 0 ? `forwards to the port ${String(to)}, which none of its pods names` : 'selects no pods';
