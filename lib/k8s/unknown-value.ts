@@ -10,17 +10,20 @@ export type UnknownCause = (typeof UNKNOWN_CAUSES)[number];
 /** Text with a Secret's values in it: literal parts, and the Secret and key of each variable. */
 export type SecretTemplate = (string | { secret: string; key: string })[];
 
+/** Keyed digests of a field's value, one for each spelling, and the Secrets whose variables may have gone into it. */
+export type Fingerprint = { secrets: string[]; digests: string[]; isStructure?: true };
+
 /** A real key id has eight digits. */
 const RESERVED = '00000000';
 const PREFIX = formatDigest(RESERVED, '').slice(0, -1);
-const NO_TEMPLATE = 'f';
+const NO_CLUE = 'f';
 
 export function isReservedKeyId(keyId: string): boolean {
   return keyId.length > RESERVED.length && keyId.startsWith(RESERVED);
 }
 
-export function unknownValue(cause: UnknownCause, template?: SecretTemplate): string {
-  const detail = template ? toHex(JSON.stringify(template)) : NO_TEMPLATE;
+export function unknownValue(cause: UnknownCause, clue?: SecretTemplate | Fingerprint): string {
+  const detail = clue ? toHex(JSON.stringify(clue)) : NO_CLUE;
   return formatDigest(`${RESERVED}${UNKNOWN_CAUSES.indexOf(cause)}`, detail);
 }
 
@@ -34,10 +37,11 @@ export function holdsUnknown(value: Json | undefined): boolean {
   return Object.values(value).some(holdsUnknown);
 }
 
-export function templateOf(value: Json | undefined): SecretTemplate | undefined {
+/** What lets a value that comes from a Secret be compared. */
+export function clueIn(value: Json | undefined): SecretTemplate | Fingerprint | undefined {
   if (typeof value !== 'string' || unknownCause(value) !== 'from-secret') return undefined;
   const detail = value.slice(value.lastIndexOf(':') + 1);
-  return detail === NO_TEMPLATE ? undefined : (JSON.parse(fromHex(detail)) as SecretTemplate);
+  return detail === NO_CLUE ? undefined : (JSON.parse(fromHex(detail)) as SecretTemplate | Fingerprint);
 }
 
 function toHex(text: string): string {

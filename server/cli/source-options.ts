@@ -1,11 +1,13 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { Option, type Command } from 'commander';
 import { catalogFor } from '@/lib/config/catalog-for';
 import { maskingFor } from '@/lib/config/masking';
 import type { KindKey } from '@/lib/k8s/identity';
 import { loadConfig } from '@/server/cli/config/load-config';
 import { Engine, type EngineOptions } from '@/server/engine/engine';
+import { MAX_FILE_BYTES } from '@/server/platform/text/limits';
 import { openCluster } from '@/server/sources/cluster/cluster-source';
 import type { Target } from '@/server/sources/cluster/connect/target';
 import { CHART_FILE } from '@/server/sources/files/charts';
@@ -84,8 +86,20 @@ export async function createEngine(
     });
   }
   const config = await loadConfig(options.config);
-  const source = await openSource(options);
+  // The releases that deploy into the namespaces of -n are often outside them, so --desired reads the files whole as well.
+  const whole = paths && namespaces.length > 0 ? options.from?.filter(canBeReadTwice) : undefined;
+  const [stdin, stdinCopy] = whole?.includes('-') ? [copyOfStdin(), copyOfStdin()] : [];
+  const source = await openSource(options, stdin);
   if (source === undefined) return undefined;
+  const unlimited =
+    whole?.length && source.info.type === 'files'
+      ? await openFiles({
+          paths: whole,
+          namespaces: [],
+          complete: Boolean(options.complete) && whole.length === options.from?.length,
+          stdin: stdinCopy,
+        }).catch(() => undefined)
+      : undefined;
   const target = source.api?.target;
   const defaultNamespace = namespaces[0] ?? target?.namespace ?? 'default';
   return new Engine(source, {
@@ -93,9 +107,19 @@ export async function createEngine(
     masking: maskingFor(config),
     catalog: catalogFor(config),
     drift: { settings: config.drift, kubectlFlags: target && kubectlFlags(target, options) },
-    desired: paths && { paths, namespaces, defaultNamespace, values, release },
+    desired: paths && { paths, namespaces, defaultNamespace, values, release, unlimited },
     auditLog: options.auditLog,
   });
+}
+
+/** A named pipe gives its content once. */
+function canBeReadTwice(path: string): boolean {
+  return !statSync(path, { throwIfNoEntry: false })?.isFIFO();
+}
+
+/** It buffers all of the input, since the two copies are read one after the other. */
+function copyOfStdin(): NodeJS.ReadableStream {
+  return process.stdin.pipe(new PassThrough({ highWaterMark: MAX_FILE_BYTES }));
 }
 
 function isChart(path: string): boolean {
@@ -108,9 +132,9 @@ function kubectlFlags({ context, isInCluster }: Target, { kubeconfig }: SourceOp
   return [...(kubeconfig === undefined ? [] : [`--kubeconfig=${resolve(kubeconfig)}`]), `--context=${context}`];
 }
 
-async function openSource(options: SourceOptions): Promise<Source | undefined> {
+async function openSource(options: SourceOptions, stdin?: NodeJS.ReadableStream): Promise<Source | undefined> {
   const { kubeconfig, context, namespace: namespaces = [], from, complete = false, demo } = options;
-  if (from) return openFiles({ paths: from, namespaces, complete });
+  if (from) return openFiles({ paths: from, namespaces, complete, stdin });
   if (complete) {
     throw new SourceError({ message: '--complete says something of files.', fix: 'Give --from as well, or drop it.' });
   }

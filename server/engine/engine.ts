@@ -184,6 +184,7 @@ export class Engine {
     // Helm's superseded records are read from a cluster when they are asked for. Files are read only once.
     const [safe, now] = [this.redactor.event(event, this.source.api === undefined), this.source.now()];
     this.audit?.notice(safe, now);
+    this.desired?.notice(event);
     // The text is as the source had it, so it goes no further if redaction changed anything.
     const isUnchanged = safe.type === 'upsert' && event.type === 'upsert' && safe.object === event.object;
     this.graph.apply(safe, now, isUnchanged ? json : undefined);

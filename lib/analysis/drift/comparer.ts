@@ -24,6 +24,7 @@ import { undeclaredNote } from './restore/notes';
 import { recreateDeclared } from './restore/recreate';
 import { restoreFields, type Drifted } from './restore/restore-fields';
 import { REWRITE_NOTE, wasRewritten } from './rewrites';
+import { SecretValues } from './secret-values';
 import type { DriftResult, DeclarationSource, FieldDifference, FieldDrift, Restore } from './types';
 import { isAccountedFor, isLeftAlone, isOfOtherRepository, isTransient, mayBeStray, undeclared } from './undeclared';
 import { settleUnknown } from './unknown-values';
@@ -126,7 +127,9 @@ export class DriftComparer {
     const applied = declaration && declaration.source.type !== 'last-applied' ? lastApplied(live) : undefined;
     const schema = this.topology.graph.schemas.of(live);
     const drifted: Drifted[] = [];
-    const sides = { declared: declaration?.object, live, applied, isWhole: declaration?.source.type === 'file' };
+    const secrets = new SecretValues(this.topology, live, schema.isBuiltIn);
+    const isWhole = declaration?.source.type === 'file';
+    const sides = { declared: declaration?.object, live, applied, isWhole, identify: secrets.identify };
     const rewriting = declaration && { topology: this.topology, id, live, declaration, isBuiltIn: schema.isBuiltIn };
     const ignores = new ToolIgnores(this.topology, id, live);
     const deployed = declaration?.afterFailure?.deployed;
@@ -134,7 +137,7 @@ export class DriftComparer {
     const differences = deployed
       ? exceptUnapplied(found, compare({ ...sides, declared: deployed }, schema, policy))
       : found;
-    for (const difference of settleUnknown(differences, declaration, this.topology)) {
+    for (const difference of settleUnknown(differences, declaration, this.topology, secrets)) {
       const plain = plainDifference(difference, declaration, isSecret);
       const origin = originOf(declaration?.origins ?? [], difference.place);
       if (origin) plain.location = origin;

@@ -1,7 +1,7 @@
 import type { DriftPolicy } from '@/lib/analysis/drift/policy';
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
-import { deepEqual, isRecord, type JsonObject } from '@/lib/k8s/json';
+import { deepEqual, isRecord, type Json, type JsonObject } from '@/lib/k8s/json';
 import { Ownership, type Writer } from '@/lib/k8s/managed-fields';
 import { isEmptyDigest } from '@/lib/k8s/redaction';
 import type { KindSchema } from '@/lib/k8s/schemas/schemas';
@@ -25,11 +25,13 @@ type Sides = {
   applied?: JsonObject;
   /** The declaration is a whole manifest, as a file is. A last-applied annotation may come from applying only a part. */
   isWhole?: boolean;
+  /** Fills in the unknown values by which a list's items are paired. Undefined if it knows none. */
+  identify?: (list: FieldCursor) => Json | undefined;
 };
 
 /** Every difference between a declaration and a live object, whether it is drift or has an excuse. */
 export function compare(
-  { declared, live, applied, isWhole }: Sides,
+  { declared, live, applied, isWhole, identify }: Sides,
   schema: KindSchema,
   policy: DriftPolicy,
 ): Difference[] {
@@ -48,7 +50,9 @@ export function compare(
   );
   if (declared === undefined) return additions.handEdits();
   const isConverted = declared.apiVersion !== live.apiVersion && !schema.versionsAgree;
-  return new Comparison(schema.isBuiltIn, isConverted, additions, (writer) => isHandEdit(writer, policy)).at(root);
+  return new Comparison(schema.isBuiltIn, isConverted, additions, (writer) => isHandEdit(writer, policy), identify).at(
+    root,
+  );
 }
 
 class Comparison {
@@ -58,6 +62,7 @@ class Comparison {
     private readonly isConverted: boolean,
     private readonly additions: Additions,
     private readonly isHandEdit: (writer: Writer) => boolean,
+    private readonly identify: Sides['identify'],
   ) {}
 
   at(place: FieldCursor): Difference[] {
@@ -66,6 +71,8 @@ class Comparison {
     if (declared === undefined) return this.additions.at(place);
     if (live === undefined) return this.removed(place);
     const unknown = whyUnknown(place);
+    const identified = unknown && this.identify?.(place);
+    if (identified) return this.at(place.with({ declared: identified, live, applied: place.applied }));
     if (unknown) return [{ change: 'changed', place, excuse: unknown }];
     if (isRecord(declared) && isRecord(live)) return place.children().flatMap((child) => this.at(child));
     if (Array.isArray(declared) && Array.isArray(live)) {

@@ -14,7 +14,7 @@ const GO_DURATION = /^(\d+h)?\d+m\d+s$/;
 
 /** Undefined when it cannot be told: a digest says nothing of one that was made under another key. */
 export function isSameValue(place: FieldCursor, isBuiltIn: boolean): boolean | undefined {
-  const { declared, live, schema, parent } = place;
+  const { declared, live } = place;
   if (deepEqual(declared, live)) return true;
   if (
     Array.isArray(declared) &&
@@ -24,25 +24,32 @@ export function isSameValue(place: FieldCursor, isBuiltIn: boolean): boolean | u
   )
     return true;
   if (areIncomparable(declared, live)) return undefined;
-  const isUndescribed = !isBuiltIn && !parent?.schema.isMap && !parent?.schema.isStruct;
-  if (schema.shape.quantity || (isUndescribed && RESOURCE_AMOUNT.test(place.trail))) {
+  if (isQuantity(place, isBuiltIn)) {
     return compareQuantities(declared, live) === 0 || (isBuiltIn && isRoundedUp(declared, live));
   }
-  // A controller that updates its custom resource turns "1h" into "1h0m0s".
-  const isRewritten = !isBuiltIn && !parent?.isMap && typeof live === 'string' && GO_DURATION.test(live);
-  return isRewritten && secondsOf(declared) === secondsOf(live);
+  return isGoDuration(place, isBuiltIn) && secondsOf(declared) === secondsOf(live);
+}
+
+export function isQuantity({ schema, parent, trail }: FieldCursor, isBuiltIn: boolean): boolean {
+  const isUndescribed = !isBuiltIn && !parent?.schema.isMap && !parent?.schema.isStruct;
+  return Boolean(schema.shape.quantity) || (isUndescribed && RESOURCE_AMOUNT.test(trail));
+}
+
+/** A controller that updates its custom resource turns "1h" into "1h0m0s". */
+export function isGoDuration({ parent, live }: FieldCursor, isBuiltIn: boolean): boolean {
+  return !isBuiltIn && !parent?.isMap && typeof live === 'string' && GO_DURATION.test(live);
 }
 
 /** Why the declared value cannot be compared. A list cannot if its items would have to be paired by an unknown value. */
 export function whyUnknown(place: FieldCursor): UnknownCause | undefined {
-  const { declared, live, schema, ownership, parent } = place;
+  const { declared, live, parent } = place;
   if (!Array.isArray(declared)) {
     const cause = unknownCause(declared);
     // An empty variable leaves its field out, but an encrypted or generated key is there whatever its value.
     const isLost = live === undefined && parent?.trail === '.data' && (cause === 'ciphertext' || cause === 'generated');
     return isLost ? undefined : cause;
   }
-  const keys = schema.shape.keys ?? ownership.itemKeys ?? [];
+  const keys = itemKeysOf(place);
   const [cause] = declared
     .flatMap((item) => (isRecord(item) ? keys.map((key) => own(item, key)) : [item]))
     .flatMap((value) => unknownCause(value) ?? []);
@@ -52,6 +59,10 @@ export function whyUnknown(place: FieldCursor): UnknownCause | undefined {
   return restAgrees && items.length === declared.length ? cause : undefined;
 }
 
+export function itemKeysOf({ schema, ownership }: FieldCursor): readonly string[] {
+  return schema.shape.keys ?? ownership.itemKeys ?? [];
+}
+
 /** The API server rounds amounts of resources up to thousandths. */
 function isRoundedUp(declared: Json | undefined, live: Json | undefined): boolean {
   const [wanted = NaN, stored = NaN] = [parseQuantity(declared), parseQuantity(live)];
@@ -59,7 +70,7 @@ function isRoundedUp(declared: Json | undefined, live: Json | undefined): boolea
   return thousandths / 1000 === stored && (thousandths - 1) / 1000 < wanted && wanted < stored;
 }
 
-function secondsOf(value: Json | undefined): number | undefined {
+export function secondsOf(value: Json | undefined): number | undefined {
   const match = typeof value === 'string' ? DURATION.exec(value) : null;
   if (match === null) return undefined;
   const [, hours = 0, minutes = 0, seconds = 0] = match;

@@ -12,12 +12,18 @@ export type Tracking = { instance: string; label?: string; isAnnotated: boolean 
 const DEFAULT_LABEL = 'app.kubernetes.io/instance';
 const MEMBERS_ASKED = 5;
 
+/** The `argocd-cm` of an Application's controller. */
+export function settingsIdOf(id: ObjectId, application: KubeObject | undefined): ObjectId {
+  const home = new Field(application).get('status', 'controllerNamespace').string;
+  return objectId(CONFIG_MAP, home ?? parseId(id).namespace, 'argocd-cm');
+}
+
 /** The default method changed with Argo CD 3, so unless argocd-cm names one, the live members show which is in use. */
 export function trackingOf(id: ObjectId, cluster: Cluster): Tracking {
   const { name, namespace } = parseId(id);
   const status = new Field(cluster.live(id)).get('status');
   const home = status.get('controllerNamespace').string;
-  const settings = new Field(cluster.live(objectId(CONFIG_MAP, home ?? namespace, 'argocd-cm'))).get('data').stringMap;
+  const settings = new Field(cluster.live(settingsIdOf(id, cluster.live(id)))).get('data').stringMap;
   const { 'application.resourceTrackingMethod': method, 'application.instanceLabelKey': key } = settings;
   const members = status
     .get('resources')

@@ -117,27 +117,53 @@ it('lists the files of a folder that has no kustomization, but for those of .sou
 it("compares a Secret's variable by its digest, and shows it nowhere", async () => {
   const repo = await repository({
     'app/all.yaml': [
-      settings('shop/app', { host: 'www.${DOMAIN}', dashed: '${DOMAIN/./-}', plain: 'a' }),
-      settings('shop/${DOMAIN}', {}),
-      secret('shop/db', { password: CIPHERTEXT, user: 'shop' }, { sops: { version: '3.9.0' } }),
+      settings('shop/app', { host: 'www.${DOMAIN}', dashed: '${DOMAIN/-/.}', both: '${DOMAIN}:${PORT}', plain: 'a' }),
+      settings('shop/for-${PORT}', { a: 'a' }),
+      secret('shop/db', { password: CIPHERTEXT, user: 'shop', token: '${TOKEN}' }, { sops: { version: '3.9.0' } }),
+      web('shop/web', {
+        args: ['--host=${DOMAIN}'],
+        env: [{ name: 'DB_PASSWORD', value: '${TOKEN}' }],
+        ports: [{ containerPort: '${PORT}', name: 'http' }],
+        resources: { limits: { cpu: '${CPU}' } },
+      }),
     ],
   });
-  const live = (host: string, plain = 'a') => settings('shop/app', { host, dashed: MARKER, plain }, byFlux('app'));
-  const variables = (DOMAIN: string) => object('v1', 'Secret', 'flux-system/vars', { data: { DOMAIN: btoa(DOMAIN) } });
-  const { drift, said, apply, reports, read } = await compared(repo, [
-    ...[gitRepository(), variables(MARKER), live(`www.${MARKER}`)],
+  const TOKEN = 'hunter2-Zq9-credential';
+  const dashed = MARKER.replace('-', '.');
+  const live = (host: string, plain = 'a') =>
+    settings('shop/app', { host, dashed, both: `${MARKER}:8080`, plain }, byFlux('app'));
+  const running = (host: string, value: string, name: string, cpu: string) =>
+    web(
+      'shop/web',
+      {
+        args: [`--host=${host}`],
+        env: [{ name: 'DB_PASSWORD', value }],
+        ports: [{ containerPort: 8080, name }],
+        resources: { limits: { cpu } },
+      },
+      {},
+      byFlux('app'),
+    );
+  const db = (token: string) =>
+    secret('shop/db', { password: MARKER, user: 'shop', token }, { metadata: byFlux('app') });
+  const variables = (DOMAIN: string, PORT = '8080') =>
+    object('v1', 'Secret', 'flux-system/vars', {
+      data: { DOMAIN: btoa(DOMAIN), TOKEN: btoa(TOKEN), PORT: btoa(PORT), CPU: btoa('0.5') },
+    });
+  const { drift, said, apply, reports, read, engine } = await compared(repo, [
+    ...[gitRepository(), variables(MARKER), live(`www.${MARKER}`), db(TOKEN), running(MARKER, TOKEN, 'http', '500m')],
     kustomization('app', { path: 'app', postBuild: { substituteFrom: [{ kind: 'Secret', name: 'vars' }] } }),
-    secret('shop/db', { password: MARKER, user: 'shop' }, { metadata: byFlux('app') }),
+    settings('shop/for-8080', { a: 'a' }, byFlux('app')),
   ]);
   expect(drift()).toEqual([]);
   expect(said()).toEqual({
-    failures: [
-      "Kustomization flux-system/app could not be compared in full: an object's name comes from a Secret.",
-      'ConfigMap shop/app could not be compared in full: a declared value comes from a Secret.',
-    ],
+    failures: [],
     warnings: ['Secret shop/db could not be compared in full: a declared value is encrypted with SOPS.'],
   });
-  expect(driftReport(read(), 'core/ConfigMap/shop/app')?.shown).toMatchObject([{ field: 'data.dashed' }]);
+  const stored = JSON.stringify([...engine.feed.events()].filter(({ type }) => type === 'desired'));
+  expect(stored).not.toMatch(new RegExp(`${MARKER}|${dashed}|${TOKEN}|${btoa(TOKEN)}`));
+  const tenant = engine.read({ key: 'shop', namespaces: ['shop'], allows: (_, namespace) => namespace === 'shop' });
+  expect(driftReport(tenant, 'core/ConfigMap/shop/app')?.shown).toHaveLength(3);
 
   apply(live('www.elsewhere', 'b'));
   expect(drift()).toEqual([
@@ -146,9 +172,46 @@ it("compares a Secret's variable by its digest, and shows it nowhere", async () 
   ]);
   expect(reports()[0]?.restore).toContain('/data/plain');
   expect(reports()[0]?.restore).not.toMatch(/host|dashed/);
-  expect(JSON.stringify([reports(), driftSummary(read())])).not.toMatch(new RegExp(`${MARKER}|digest:|zzunknown`));
-  apply(variables('elsewhere'));
-  expect(drift()).toHaveLength(1);
+  apply(db('other'));
+  apply(running('other', 'swordfish-Zq9-other', 'web', '1'));
+  const fields = () => reports().flatMap((report) => report.fields.map(({ field }) => field?.replace(/.*app\]\./, '')));
+  expect(fields()).toEqual([
+    ...['args', 'env[name=DB_PASSWORD].value', 'ports[containerPort=8080,protocol=TCP].name', 'resources.limits.cpu'],
+    ...['data.host', 'data.plain', 'data.token'],
+  ]);
+  expect(JSON.stringify([reports(), driftSummary(read())])).not.toMatch(
+    new RegExp(`${MARKER}|${TOKEN}|digest:|zzunknown`),
+  );
+
+  // A name that no live object has would give the Secret's value away.
+  apply(variables('elsewhere', '9090'));
+  await expect.poll(fields).not.toContain('data.host');
+  expect(said().failures).toEqual([
+    "Kustomization flux-system/app could not be compared in full: an object's name comes from a Secret.",
+  ]);
+  expect(JSON.stringify([reports(), driftSummary(read())])).not.toContain('9090');
+});
+
+it('compares a plain variable where the source has only the digests of the Secret', async () => {
+  const repo = await repository({
+    'app/a.yaml': [
+      settings('shop/app', { same: 'www.${DOMAIN}', other: '${DOMAIN}', dashed: '${DOMAIN/./-}' }),
+      web('shop/web', { args: ['${DOMAIN}'] }),
+    ],
+  });
+  const { drift, said, apply, engine } = await compared(repo, [
+    ...[
+      gitRepository(),
+      kustomization('app', { path: 'app', postBuild: { substituteFrom: [{ kind: 'Secret', name: 'vars' }] } }),
+    ],
+    settings('shop/app', { same: 'www.a.b', other: 'x', dashed: 'a-b' }, byFlux('app')),
+    web('shop/web', { args: ['a.b'] }, {}, byFlux('app')),
+  ]);
+  apply(engine.redactor.object(object('v1', 'Secret', 'flux-system/vars', { data: { DOMAIN: btoa('a.b') } })));
+  await expect.poll(drift).toEqual(['ConfigMap app data.other <- app/a.yaml: other: ${DOMAIN}']);
+  expect(said().failures).toEqual([
+    'ConfigMap shop/app could not be compared in full: a declared value comes from a Secret.',
+  ]);
 });
 
 it('compares what it can when the Secret of the variables is not in the dump', async () => {

@@ -13,7 +13,7 @@ import { RenderError } from '@/server/sources/desired/render/errors';
 import { fromRoot } from '@/server/sources/desired/render/paths';
 import { partOf } from '@/server/sources/desired/render/written';
 import { withFluxMetadata } from './metadata';
-import { variablesOf } from './references';
+import { secretsOf, variablesOf } from './references';
 import { pointersTo, sourceIdOf, treeOf } from './sources';
 import { substitute } from './substitute';
 
@@ -30,6 +30,8 @@ export const fluxKustomization: Deployer = {
     const folder = fromRoot(spec.get('path').string ?? '');
     if (!tree.isFolder(folder)) throw new RenderError(`its path ${folder} is not in the checkout`);
     const variables = variablesOf(spec.get('postBuild'), namespace, context.inputs);
+    const secrets = await secretsOf(spec.get('postBuild'), namespace, context);
+    const real = secrets.size > 0 ? variablesOf(spec.get('postBuild'), namespace, context.inputs, secrets) : undefined;
     const output = await build(
       {
         tree,
@@ -39,6 +41,7 @@ export const fluxKustomization: Deployer = {
         postBuild:
           variables &&
           ((yaml, object) => (isMarked(object, 'substitute', 'disabled') ? yaml : substitute(yaml, variables))),
+        reveal: real && { secrets: [...secrets.keys()], postBuild: (yaml) => substitute(yaml, real) },
       },
       context.program,
     );

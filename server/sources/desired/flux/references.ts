@@ -1,16 +1,24 @@
-// The ConfigMaps and Secrets that `substituteFrom` and `valuesFrom` name. A Secret's values are never at hand.
+// The ConfigMaps and Secrets that `substituteFrom` and `valuesFrom` name. A placeholder stands for a Secret's value.
 import { Field } from '@/lib/k8s/field';
-import { objectId } from '@/lib/k8s/identity';
+import { isOfKind, objectId, type ObjectId } from '@/lib/k8s/identity';
 import { CONFIG_MAP, SECRET } from '@/lib/k8s/kind-keys';
 import { isEmptyDigest } from '@/lib/k8s/redaction';
-import type { Inputs } from '@/server/sources/desired/render/inputs';
+import type { Cluster, Inputs } from '@/server/sources/desired/render/inputs';
 import { placeholder, withPlaceholders } from '@/server/sources/desired/render/placeholders';
+import type { RenderContext } from '@/server/sources/desired/render/rendered';
 import type { Variables } from './substitute';
+
+type SecretData = Map<ObjectId, Record<string, string>>;
+
+export function referredId(reference: Field, namespace: string): ObjectId {
+  const { kind, name = '' } = reference.stringMap;
+  return objectId(kind === 'Secret' ? SECRET : CONFIG_MAP, namespace, name);
+}
 
 /** Undefined when the object cannot be seen. One that is optional and provably absent has no keys. */
 export function dataOf(reference: Field, namespace: string, inputs: Inputs): Record<string, string> | undefined {
-  const isSecret = reference.get('kind').string === 'Secret';
-  const id = objectId(isSecret ? SECRET : CONFIG_MAP, namespace, reference.get('name').string ?? '');
+  const id = referredId(reference, namespace);
+  const isSecret = isOfKind(id, SECRET);
   const isOptional = reference.get('optional').isTrue;
   return inputs.ask((cluster) => {
     const object = new Field(cluster.get(id));
@@ -24,13 +32,37 @@ export function dataOf(reference: Field, namespace: string, inputs: Inputs): Rec
 }
 
 /** Undefined when Flux would substitute nothing, as it does without any variable. */
-export function variablesOf(postBuild: Field, namespace: string, inputs: Inputs): Variables | undefined {
+export function variablesOf(
+  postBuild: Field,
+  namespace: string,
+  inputs: Inputs,
+  secrets?: SecretData,
+): Variables | undefined {
   const references = postBuild.get('substituteFrom').items();
-  const sources = references.map((reference) => dataOf(reference, namespace, inputs));
+  const sources = references.map(
+    (reference) => secrets?.get(referredId(reference, namespace)) ?? dataOf(reference, namespace, inputs),
+  );
   const known = new Map(
     [...sources, postBuild.get('substitute').stringMap].flatMap((data) => Object.entries(data ?? {})),
   );
   const isWhole = !sources.includes(undefined);
   if (isWhole && known.size === 0 && postBuild.get('substituteStrategy').string !== 'Always') return undefined;
   return (name) => known.get(name)?.replaceAll('\n', '') ?? (isWhole ? '' : placeholder('unresolved'));
+}
+
+/** The real values of those Secrets of `substituteFrom` that can be read. */
+export async function secretsOf(
+  postBuild: Field,
+  namespace: string,
+  { inputs, readSecret }: RenderContext,
+): Promise<SecretData> {
+  const secrets: SecretData = new Map();
+  for (const id of postBuild.itemsAt('substituteFrom').map((reference) => referredId(reference, namespace))) {
+    // Asking for the digests makes the release render again when a value changes.
+    const digests = (cluster: Cluster): unknown[] =>
+      ['data', 'stringData'].flatMap((key) => cluster.live(id)?.[key] ?? []);
+    const values = isOfKind(id, SECRET) && inputs.ask(digests).length > 0 ? await readSecret(id) : undefined;
+    if (values) secrets.set(id, values);
+  }
+  return secrets;
 }

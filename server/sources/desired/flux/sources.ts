@@ -17,7 +17,11 @@ import { withoutIgnored } from './sourceignore';
 type Copy = { source: ObjectId; from: string; to: string; exclude: string[]; strategy?: string };
 
 const ARTIFACT_GENERATOR = 'source.extensions.fluxcd.io/ArtifactGenerator';
-const HOLDS_FILES = /^(GitRepository|OCIRepository|Bucket)$/;
+const HOLDS_FILES = ['GitRepository', 'OCIRepository', 'Bucket'];
+export const SOURCE_KINDS = [
+  ...[...HOLDS_FILES, 'HelmChart'].map((kind) => `source.toolkit.fluxcd.io/${kind}`),
+  ARTIFACT_GENERATOR,
+];
 
 export function sourceIdOf(reference: Field, home: string): ObjectId {
   const { kind = '', name = '', namespace = home } = reference.stringMap;
@@ -55,7 +59,7 @@ export function treeOf(id: ObjectId, context: RenderContext): FileTree {
 
 function pointerTo(id: ObjectId, path: string, cluster: Cluster): Pointer[] {
   const { kind } = parseId(id);
-  if (!HOLDS_FILES.test(kind)) return [];
+  if (!HOLDS_FILES.includes(kind)) return [];
   const source = new Field(cluster.get(id));
   const isArtifact = kind !== 'GitRepository';
   const url = isArtifact

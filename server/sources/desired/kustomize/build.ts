@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { Field } from '@/lib/k8s/field';
-import type { KubeObject } from '@/lib/k8s/identity';
+import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
 import { deepEqual, isRecord, type Json, type JsonObject } from '@/lib/k8s/json';
 import type { Steps } from '@/server/platform/text/line-finder';
-import { NotComparable, RenderError } from '@/server/sources/desired/render/errors';
+import { attempt, NotComparable, RenderError } from '@/server/sources/desired/render/errors';
 import type { FileTree } from '@/server/sources/desired/render/file-tree';
 import { fromRoot } from '@/server/sources/desired/render/paths';
 import { causeIn, placeholder } from '@/server/sources/desired/render/placeholders';
@@ -25,6 +25,8 @@ export type BuildRequest = {
   isRestricted?: boolean;
   /** Changes the YAML of one built object. */
   postBuild?: (yaml: string, object: KubeObject) => string;
+  /** The same with the real values of these Secrets. */
+  reveal?: { secrets: ObjectId[]; postBuild: (yaml: string) => string };
 };
 
 const ORIGIN = 'config.kubernetes.io/origin';
@@ -32,7 +34,7 @@ const ORIGIN_OPTION = 'originAnnotations';
 const HASHED_NAME = /-[a-z\d]{10}$/;
 
 export async function build(request: BuildRequest, program: ProgramOptions): Promise<RawOutput> {
-  const { tree, folder, edit, settings = [], isRestricted = false, postBuild } = request;
+  const { tree, folder, edit, settings = [], isRestricted = false, postBuild, reveal } = request;
   const files = new KustomizationFiles(tree, isRestricted);
   const asked = { origins: false };
   files.add(folder, (own) => {
@@ -53,9 +55,18 @@ export async function build(request: BuildRequest, program: ProgramOptions): Pro
     const { path, configuredIn } = originOf(built);
     const origins = finder.originsOf(built, tree.file(fromRoot(folder, path ?? configuredIn ?? '')));
     const home = origins.at(-1)?.file ?? kustomization ?? '';
-    const object = withoutSopsKeys(asked.origins ? final : withoutOrigin(final));
+    const finished = (each: KubeObject): KubeObject => withoutSopsKeys(asked.origins ? each : withoutOrigin(each));
+    // An error may quote a Secret's value, so it is dropped, and the placeholders stay.
+    const real =
+      reveal && changed !== yaml && causeIn(changed)
+        ? attempt(() => objectIn(reveal.postBuild(yaml), built))
+        : undefined;
+    const revealed = real && reveal && { object: finished(real), secrets: reveal.secrets };
+    const object = finished(final);
     const inputs = [home, ...shared, ...origins.map(({ file }) => file)];
-    return [{ object, file: kustomization ?? home, origins, inputs, substituted: changedFields(built, final) }];
+    return [
+      { object, file: kustomization ?? home, origins, inputs, substituted: changedFields(built, final), revealed },
+    ];
   });
   return { objects, leftOut: [...files.leftOut].map((reason) => ({ reason, level: 'uncompared' })) };
 }

@@ -2,7 +2,15 @@
 import { Field } from '@/lib/k8s/field';
 import { isRecord, own, tryParseJson, type Json, type JsonObject } from '@/lib/k8s/json';
 import { replaceDigests } from '@/lib/k8s/redaction';
-import { UNKNOWN_CAUSES, unknownCause, unknownValue, type UnknownCause } from '@/lib/k8s/unknown-value';
+import {
+  holdsUnknown,
+  UNKNOWN_CAUSES,
+  unknownCause,
+  unknownValue,
+  type Fingerprint,
+  type UnknownCause,
+} from '@/lib/k8s/unknown-value';
+import { valueAt } from './written';
 
 type SecretKey = { secret: string; key: string };
 
@@ -41,23 +49,34 @@ export function readable(message: string): string {
   return message.replace(PLACEHOLDER, '(unknown)');
 }
 
-/** Marks in a redacted object each value that held a placeholder or ciphertext before redaction. */
-export function withUnknownValues(redacted: JsonObject, raw: JsonObject): JsonObject {
-  return marked(redacted, raw) as JsonObject;
-}
+/** The same object, redacted, with the Secrets' real variables in it. Only fingerprints of it are kept. */
+export type Revealed = { value: Json | undefined; fingerprintOf: (value: Json) => Fingerprint };
 
-function marked(safe: Json | undefined, raw: Json | undefined): Json | undefined {
-  if (typeof raw === 'string') {
-    const cause = causeIn(raw);
-    if (cause === undefined) return safe;
-    // The text around a variable is kept only if redaction found no credential in it.
-    return unknownValue(cause, cause === 'from-secret' && safe === raw ? templateIn(raw) : undefined);
-  }
-  if (Array.isArray(safe) && Array.isArray(raw)) return safe.map((item, index) => marked(item, raw[index]) ?? null);
-  if (!isRecord(safe) || !isRecord(raw)) return safe;
-  const [cause] = Object.keys(raw).flatMap((key) => causeIn(key) ?? []);
-  if (cause) return unknownValue(cause);
-  return Object.fromEntries(Object.entries(safe).map(([key, item]) => [key, marked(item, own(raw, key))]));
+/** Marks in a redacted object each value that held a placeholder or ciphertext before redaction. */
+export function withUnknownValues(redacted: JsonObject, raw: JsonObject, revealed?: Revealed): JsonObject {
+  const marked = (safe: Json | undefined, written: Json | undefined, real: Json | undefined): Json | undefined => {
+    const unknown = (cause: UnknownCause, template?: (string | SecretKey)[]): string => {
+      if (cause !== 'from-secret' || !revealed || real === undefined) return unknownValue(cause, template);
+      return holdsUnknown(real)
+        ? unknownValue(unknownCause(real) ?? cause)
+        : unknownValue(cause, revealed.fingerprintOf(real));
+    };
+    if (typeof written === 'string') {
+      const cause = causeIn(written);
+      if (cause === undefined) return safe;
+      // The text around a variable is kept only if redaction found no credential in it.
+      return unknown(cause, cause === 'from-secret' && safe === written ? templateIn(written) : undefined);
+    }
+    if (Array.isArray(safe) && Array.isArray(written))
+      return safe.map((item, index) => marked(item, written[index], valueAt(real, [index])) ?? null);
+    if (!isRecord(safe) || !isRecord(written)) return safe;
+    const [cause] = Object.keys(written).flatMap((key) => causeIn(key) ?? []);
+    if (cause) return unknown(cause);
+    return Object.fromEntries(
+      Object.entries(safe).map(([key, item]) => [key, marked(item, own(written, key), valueAt(real, [key]))]),
+    );
+  };
+  return marked(redacted, raw, revealed?.value) as JsonObject;
 }
 
 function templateIn(text: string): (string | SecretKey)[] | undefined {

@@ -1,8 +1,9 @@
 // Turns what a tool put out into redacted declarations.
+import { digestsOf } from '@/lib/analysis/drift/secret-values';
 import { unique } from '@/lib/k8s/collections';
 import type { DesiredObject, DesiredProblem, Lines, Origin } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
-import { idOf, isOfKind, kindKeyOf, type KubeObject } from '@/lib/k8s/identity';
+import { idOf, isOfKind, kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { isRecord, type Json } from '@/lib/k8s/json';
 import { EVENT } from '@/lib/k8s/kind-keys';
 import type { UnknownCause } from '@/lib/k8s/unknown-value';
@@ -13,11 +14,18 @@ import { readManifests, type FileContent, type Manifest } from '@/server/sources
 import type { Redactor } from '@/server/sources/redaction/redactor';
 import type { Bounds } from './file-tree';
 import type { Inputs } from './inputs';
-import { causeIn, withUnknownValues } from './placeholders';
+import { causeIn, withUnknownValues, type Revealed } from './placeholders';
 import type { ProgramOptions } from './run-program';
 import { DEEPEST_LINE, entriesOf, valueAt } from './written';
 
-export type RenderContext = { inputs: Inputs; bounds: Bounds; redactor: Redactor; program: ProgramOptions };
+/** `readSecret` gives a live Secret's values, where the source has them. They must not outlast the render. */
+export type RenderContext = {
+  inputs: Inputs;
+  bounds: Bounds;
+  redactor: Redactor;
+  program: ProgramOptions;
+  readSecret: (id: ObjectId) => Promise<Record<string, string> | undefined>;
+};
 
 /** An object that is not redacted yet. Its files are real paths on disk. */
 export type RawObject = {
@@ -31,6 +39,8 @@ export type RawObject = {
   usesLookup?: boolean;
   /** The fields that a variable has changed. */
   substituted?: Steps[];
+  /** The object with the real values of the `secrets` in place of their placeholders. */
+  revealed?: { object: KubeObject; secrets: ObjectId[] };
 };
 
 /** `reason` continues "It could not be compared in full: …". */
@@ -65,29 +75,56 @@ export function redacted(output: RawOutput & { namespace: string }, { inputs, re
     if (inputs.ask((cluster) => cluster.isNamespaced(kind)) === false) clusterScoped.add(kind);
   }
   const leftOut = [...output.leftOut];
-  const objects = raws.flatMap(
-    ({ object: written, file, lineOf, origins, inputs: files, usesLookup, substituted = [] }) => {
-      const raw = placed(withoutSopsMetadata(written), clusterScoped, output.namespace);
-      const identity = idOf(raw);
-      const cause = causeIn(identity) ?? (/\$\{\w/.test(identity) ? 'unresolved' : undefined);
-      if (cause) {
-        leftOut.push(UNKNOWN_NAME[cause]);
-        return [];
-      }
-      const object = withUnknownValues(redactor.object(raw), raw) as KubeObject;
-      const desired: DesiredObject = { object, file, lines: lineOf ? linesOf(object, [], lineOf) : 1 };
-      if (!lineOf) desired.kustomized = true;
-      if (origins) desired.origins = origins.map((origin) => ({ ...origin, lines: limitedTo(object, origin.lines) }));
-      if (usesLookup) desired.usesLookup = true;
-      // A Secret's `stringData` is compared as `data`.
-      const fields = substituted
-        .filter((steps) => valueAt(object, steps) !== undefined)
-        .map((steps) => steps.map((step, depth) => (depth === 0 && step === 'stringData' ? 'data' : String(step))));
-      if (fields.length > 0) desired.substituted = fields;
-      return { desired, inputs: files };
-    },
-  );
+  const inPlace = (object: KubeObject): KubeObject =>
+    placed(withoutSopsMetadata(object), clusterScoped, output.namespace);
+  const objects = raws.flatMap((each) => {
+    const { file, lineOf, origins, inputs: files, usesLookup, substituted = [], revealed } = each;
+    const real = revealed && inPlace(revealed.object);
+    const raw = withLiveName(inPlace(each.object), real, inputs);
+    const identity = idOf(raw);
+    const cause = causeIn(identity) ?? (/\$\{\w/.test(identity) ? 'unresolved' : undefined);
+    if (cause) {
+      leftOut.push(UNKNOWN_NAME[cause]);
+      return [];
+    }
+    const object = withUnknownValues(
+      redactor.object(raw),
+      raw,
+      real && toFingerprint(real, revealed.secrets, redactor),
+    ) as KubeObject;
+    const desired: DesiredObject = { object, file, lines: lineOf ? linesOf(object, [], lineOf) : 1 };
+    if (!lineOf) desired.kustomized = true;
+    if (origins) desired.origins = origins.map((origin) => ({ ...origin, lines: limitedTo(object, origin.lines) }));
+    if (usesLookup) desired.usesLookup = true;
+    // A Secret's `stringData` is compared as `data`.
+    const fields = substituted
+      .filter((steps) => valueAt(object, steps) !== undefined)
+      .map((steps) => steps.map((step, depth) => (depth === 0 && step === 'stringData' ? 'data' : String(step))));
+    if (fields.length > 0) desired.substituted = fields;
+    return { desired, inputs: files };
+  });
   return { objects, leftOut, problems: output.problems ?? [] };
+}
+
+/** A name that comes from a Secret is used only if a live object shows it already. */
+function withLiveName(object: KubeObject, real: KubeObject | undefined, inputs: Inputs): KubeObject {
+  if (real === undefined || causeIn(idOf(object)) === undefined) return object;
+  const id = idOf(real);
+  const { name, namespace } = real.metadata;
+  const isLive = inputs.ask((cluster) => cluster.live(id) !== undefined);
+  return isLive ? { ...object, metadata: { ...object.metadata, name, ...(namespace && { namespace }) } } : object;
+}
+
+/** The live object is redacted, so the fingerprints are of the redacted values too. */
+function toFingerprint(real: KubeObject, secrets: ObjectId[], redactor: Redactor): Revealed {
+  return {
+    value: withUnknownValues(redactor.object(real), real),
+    fingerprintOf: (value) => ({
+      secrets,
+      digests: digestsOf(value, real, (scope, entry, text) => redactor.key.digest(scope, entry, text)),
+      ...(typeof value === 'object' && value !== null && { isStructure: true }),
+    }),
+  };
 }
 
 export function withMetadata(

@@ -11,7 +11,7 @@ import type { LeftOut, RenderedObject } from '@/server/sources/desired/render/re
 import { applicationsOfSets, isApplicationSet } from './application-sets';
 import { follow, type Followed } from './follow';
 import { readPlain } from './read-plain';
-import { isGitOpsObject, parentsOf } from './releases';
+import { isGitOpsObject, mayDeployInto, parentsOf } from './releases';
 import { clusterFolderOf, rootsIn } from './roots';
 import type { Part, Session } from './session';
 
@@ -82,7 +82,11 @@ function inFolder(followed: readonly Followed[], { folder, live }: Session): (Fo
 }
 
 function partsOf(followed: readonly (Followed & { isPartial?: boolean })[], session: Session): Part[] {
-  const { namespaces } = session;
+  const { namespaces, live } = session;
+  const isAsked = ({ release, part }: Followed): boolean =>
+    namespaces.length === 0 ||
+    mayDeployInto(namespaces, release, live) ||
+    objectsOf(part ? [part] : []).some(({ metadata }) => namespaces.includes(metadata.namespace ?? ''));
   const declared = new Set(
     followed.flatMap(({ release, part }) =>
       part
@@ -95,10 +99,9 @@ function partsOf(followed: readonly (Followed & { isPartial?: boolean })[], sess
   // The tool itself, its keys and its first release are installed there by hand.
   const homes = new Set(followed.flatMap(({ release }) => (declared.has(release.id) ? [] : release.namespace)));
   const isPartial = followed.some((each) => each.isPartial);
-  const parts = followed.map(({ release, part, skipped }): Part => {
+  const parts = followed.map((one): Part => {
+    const { release, part, skipped } = one;
     const { id, deployer, hasOwnSettings } = release;
-    const target = deployer.targetNamespace(release);
-    const isAsked = namespaces.length === 0 || target === undefined || namespaces.includes(target);
     const why = skipped ?? deployer.whyElsewhere(release);
     const { objects, ...rest } = part ?? { subject: fullName(id), objects: [], problems: [], leftOut: [why] };
     const own = objects.map((each): RenderedObject => {
@@ -107,9 +110,19 @@ function partsOf(followed: readonly (Followed & { isPartial?: boolean })[], sess
       const flags = { ...(hasOwnSettings && { hasOwnSettings }), ...(isShared && { sharesNamespace: true as const }) };
       return { ...each, desired: { ...each.desired, release: id, ...flags } };
     });
-    return { ...rest, objects: own, ...(!isAsked && { problems: [], leftOut: [] }) };
+    if (isAsked(one)) return { ...rest, objects: own };
+    // Its namespaced objects are left out later, where `-n` is told which namespaces there are.
+    return {
+      ...rest,
+      objects: own.filter(({ desired }) => desired.object.metadata.namespace),
+      problems: [],
+      leftOut: [],
+    };
   });
-  return [...parts, { subject: '', objects: [], leftOut: [], problems: revisionNotes(followed, session) }];
+  return [
+    ...parts,
+    { subject: '', objects: [], leftOut: [], problems: revisionNotes(followed.filter(isAsked), session) },
+  ];
 }
 
 /** A root is applied beside the tool itself, so it does not declare all of a namespace. */

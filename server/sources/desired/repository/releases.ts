@@ -1,8 +1,8 @@
 import { hasMemberHere, inventoryOf, otherClusterOf } from '@/lib/analysis/releases/inventory';
 import { marksOf } from '@/lib/analysis/releases/marks';
 import { Field } from '@/lib/k8s/field';
-import { idOf, isOfKind, kindKeyOf, objectId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
-import { ARGO_APPLICATION, HELM_RELEASE } from '@/lib/k8s/kind-keys';
+import { idOf, isOfKind, kindKeyOf, objectId, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { ARGO_APPLICATION, HELM_RELEASE, NAMESPACE } from '@/lib/k8s/kind-keys';
 import { KindCatalog } from '@/lib/kinds/catalog';
 import { argoApplication } from '@/server/sources/desired/argo/application';
 import { APPLICATION_SET } from '@/server/sources/desired/argo/application-set';
@@ -55,6 +55,18 @@ export function membersOf({ id }: Release, live: Pick<LiveCluster, 'live'>): Obj
   return (object ? [...inventoryOf(id, object, CATALOG).keys()] : []).filter(
     (member) => !isOfKind(member, HELM_RELEASE),
   );
+}
+
+/** By its target namespace or its members. With neither, it may deploy anywhere. */
+export function mayDeployInto(
+  namespaces: readonly string[],
+  release: KnownRelease,
+  live: Pick<LiveCluster, 'live'>,
+): boolean {
+  const members = membersOf(release, live).map(parseId);
+  const target = release.deployer.targetNamespace(release);
+  const places = [target, ...members.map(({ kindKey, namespace, name }) => (kindKey === NAMESPACE ? name : namespace))];
+  return (target === undefined && members.length === 0) || namespaces.some((namespace) => places.includes(namespace));
 }
 
 /** For each live release, the one that deploys it, by that one's inventory or by its own labels. */

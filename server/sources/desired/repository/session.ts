@@ -11,7 +11,10 @@ import type { Redactor } from '@/server/sources/redaction/redactor';
 import type { Checkout } from './checkout';
 
 /** The source of the dashboard or the command. `server` is a cluster's address. A refused kind could not be listed. */
-export type LiveCluster = Omit<Cluster, 'get' | 'rootOf'> & { server?: string; isRefused(kind: KindKey): boolean };
+export type LiveCluster = Omit<Cluster, 'get' | 'rootOf'> & {
+  server?: string;
+  isRefused(kind: KindKey): boolean;
+} & Pick<RenderContext, 'readSecret'>;
 
 /** All that one pass over one `--desired` path works with. */
 export type Session = {
@@ -61,7 +64,7 @@ export function renderPart(
   const { live, cache, bounds, redactor, program, defaultNamespace } = session;
   const { key, subject, namespace = defaultNamespace, cluster = clusterWith(live) } = task;
   return cache.get(key, cluster, async (inputs) => {
-    const context = { inputs, bounds, redactor, program };
+    const context = { inputs, bounds, redactor, program, readSecret: live.readSecret };
     try {
       return { subject, ...redacted({ namespace, ...(await render(context)) }, context) };
     } catch (error) {

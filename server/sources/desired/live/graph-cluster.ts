@@ -1,12 +1,24 @@
 import { getOrCreate, unique } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
-import { apiGroupOf, parseId, splitKindKey, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import {
+  apiGroupOf,
+  idOf,
+  parseId,
+  splitKindKey,
+  type KindKey,
+  type KubeObject,
+  type ObjectId,
+} from '@/lib/k8s/identity';
 import { CRD, NODE } from '@/lib/k8s/kind-keys';
+import { holdsDigest } from '@/lib/k8s/redaction';
+import type { Labels } from '@/lib/k8s/selector';
 import type { Summary } from '@/lib/kinds/definition';
 import type { Graph } from '@/lib/store/graph';
 import type { GraphChange } from '@/lib/store/plugin';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
-import type { LiveCluster } from './repository/session';
+import type { LiveCluster } from '@/server/sources/desired/repository/session';
+import type { ObjectReader } from './object-reader';
+import type { OutsideReleases } from './outside-releases';
 
 /** Answers a render's questions from the graph, and notices when an answer may have changed. */
 export class GraphCluster {
@@ -14,6 +26,7 @@ export class GraphCluster {
   /** What was read in this pass. It also keeps the answers steady while the pass waits for a program. */
   private readonly objects = new Map<ObjectId, KubeObject | undefined>();
   private readonly kinds = new Set<KindKey>();
+  private readonly secrets = new Map<ObjectId, ReturnType<LiveCluster['readSecret']>>();
   private served?: ReturnType<LiveCluster['capabilities']>;
   private version?: string;
 
@@ -21,20 +34,32 @@ export class GraphCluster {
 
   constructor(
     private readonly graph: Graph,
-    private readonly api?: ClusterClient,
+    private readonly api: ClusterClient | undefined,
+    reader: ObjectReader,
+    outside: OutsideReleases,
   ) {
     graph.subscribe((change) => this.notice(change));
-    const live = (id: ObjectId): KubeObject | undefined => getOrCreate(this.objects, id, () => graph.body(id));
+    const live = (id: ObjectId): KubeObject | undefined =>
+      getOrCreate(this.objects, id, () => graph.body(id) ?? outside.get(id));
     this.cluster = {
       server: api?.target.server,
       live,
       list: (kind, labels = {}) => {
         this.kinds.add(kind);
-        const isWanted = (summary: Summary): boolean =>
-          Object.entries(labels).every(([key, value]) => summary.labels[key] === value);
-        return this.all(kind).flatMap((summary) => (isWanted(summary) ? (live(summary.id) ?? []) : []));
+        const isWanted = (has: Labels): boolean => Object.entries(labels).every(([key, value]) => has[key] === value);
+        return [
+          ...this.all(kind).flatMap((summary) => (isWanted(summary.labels) ? (live(summary.id) ?? []) : [])),
+          ...outside
+            .list(kind)
+            .filter(
+              (object) => !graph.get(idOf(object)) && isWanted(new Field(object.metadata).get('labels').stringMap),
+            ),
+        ];
       },
-      isMissing: (id) => live(id) === undefined && graph.coverage.isSynced(parseId(id).kindKey, parseId(id).namespace),
+      isMissing: (id) =>
+        live(id) === undefined &&
+        (outside.isMissing(id) || graph.coverage.isSynced(parseId(id).kindKey, parseId(id).namespace)),
+      readSecret: (id) => getOrCreate(this.secrets, id, () => reader.get(id).then(valuesOf, () => undefined)),
       isRefused: (kind) => graph.coverage.all().some((entry) => entry.kind === kind && entry.status !== 'synced'),
       isNamespaced: (kind) => this.isNamespaced(kind),
       capabilities: () => (this.served ??= this.capabilities()),
@@ -52,6 +77,10 @@ export class GraphCluster {
     this.objects.clear();
     this.kinds.clear();
     this.served = undefined;
+  }
+
+  endPass(): void {
+    this.secrets.clear();
   }
 
   private notice(change: GraphChange): void {
@@ -105,4 +134,12 @@ export class GraphCluster {
       ).sort(),
     };
   }
+}
+
+/** Undefined for a Secret of a recording, which has only digests. */
+function valuesOf(secret: KubeObject | undefined): Record<string, string> | undefined {
+  if (secret === undefined || holdsDigest([secret.data ?? null, secret.stringData ?? null])) return undefined;
+  const encoded = Object.entries(new Field(secret.data).stringMap);
+  const decoded = encoded.map(([key, value]) => [key, Buffer.from(value, 'base64').toString()] as const);
+  return { ...Object.fromEntries(decoded), ...new Field(secret.stringData).stringMap };
 }
