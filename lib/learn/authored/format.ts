@@ -90,5 +90,10 @@ export type Authored = { title: string; summary: string; steps: AuthoredStep[] }
 
 /** A title as it stands in a URL or a file's name. */
 export function slugOf(title: string): string {
-  return (title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join('-');
+  return (
+    title
+      .normalize()
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  ).join('-');
 }

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { slugOf } from './format';
 import { parseAuthored } from './parse';
 
 const FRONT = '---\nversion: 1\ntitle: T\n---\n';
@@ -101,4 +102,8 @@ describe('text', () => {
       authored: { title: 'Orders', steps: [{ title: 'Step' }] },
     });
   });
+});
+
+it('gives a title one slug, however its accents are encoded', () => {
+  expect(slugOf('Café crème'.normalize('NFD'))).toBe('café-crème');
 });

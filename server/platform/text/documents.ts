@@ -20,12 +20,11 @@ export function* parseDocuments(content: string): Generator<ParsedDocument | Bad
   // Files joined with `cat` keep their byte order marks.
   const text = content.replace(/\r+\n?/g, '\n').replace(/^\ufeff/gm, '');
   const budget = { left: ALIAS_ALLOWANCE };
-  for (const piece of numbered(text.split(SEPARATOR), 1)) {
+  for (const piece of [...numbered(text.split(SEPARATOR), 1)].flatMap(appendedDumps)) {
     const looksLikeJson = /^\s*[{[]/.test(piece.text);
     const whole = looksLikeJson ? tryParseJson(piece.text) : undefined;
-    if (whole !== undefined) yield* parsePiece(piece, whole, budget);
-    else if (looksLikeJson) for (const part of jsonValues(piece)) yield* parsePiece(part, part.json, budget);
-    else for (const part of appendedDumps(piece)) yield* parsePiece(part, undefined, budget);
+    const parts = looksLikeJson && whole === undefined ? jsonValues(piece) : [{ ...piece, json: whole }];
+    for (const part of parts) yield* parsePiece(part, part.json, budget);
   }
 }
 
@@ -45,19 +44,19 @@ function* parsePiece(piece: Piece, json: Json | undefined, budget: Budget): Gene
   }
 }
 
-/** Dumps appended with `>>` have no separator. Each starts where a top-level key comes again. */
-function appendedDumps(piece: Piece): Iterable<Piece> {
+/** Dumps appended with `>>` have no separator. Each starts with a brace, or where a top-level key comes again. */
+function appendedDumps(piece: Piece): Piece[] {
   if (!DUMP_LINE.test(piece.text)) return [piece];
   const [starts, seen] = [[0], new Set<string>()];
-  for (const { 0: key, index } of piece.text.matchAll(/^\w+:/gm)) {
-    if (seen.has(key) && seen.has('kind:')) {
+  for (const { 0: key, index } of piece.text.matchAll(/^(\w+:|\{$)/gm)) {
+    if (key === '{' || seen.has('{') || (seen.has(key) && seen.has('kind:'))) {
       starts.push(index);
       seen.clear();
     }
     seen.add(key);
   }
   const texts = starts.map((start, at) => piece.text.slice(start, starts[at + 1]));
-  return numbered(texts, piece.line);
+  return [...numbered(texts, piece.line)];
 }
 
 /** Manifests with no separator make one mapping with every key twice, of which kubectl and Helm apply the last. */

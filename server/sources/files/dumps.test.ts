@@ -54,6 +54,13 @@ describe('dumps appended to one file', () => {
     expect(await readStdin(values.map((value) => stringify(value)).join(''))).toMatchObject({ ids: IDS, problems: [] });
   });
 
+  it('may mix YAML and JSON', async () => {
+    expect(await readStdin(stringify(NODES) + json(PODS) + stringify(SERVICES))).toMatchObject({
+      ids: IDS,
+      problems: [],
+    });
+  });
+
   it('lose only the broken one', async () => {
     const { ids, problems } = await readStdin(`${stringify(NODES)}apiVersion: v1\nkind: a: b\n${stringify(PODS)}`);
     expect([ids, problems]).toEqual([IDS.slice(0, 2), [expect.stringContaining('stdin:9: ')]]);

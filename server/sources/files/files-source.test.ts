@@ -133,6 +133,11 @@ describe('bad input', () => {
     expect(problems).toEqual([expect.stringContaining('stdin:5: metadata.namespace is not a valid name')]);
   });
 
+  it('says so of a dumped object too', async () => {
+    const { problems } = await readStdin(json(object('a', {}, { namespace: 'SHOP', resourceVersion: '7' })));
+    expect(problems).toEqual([expect.stringContaining('metadata.namespace is not a valid name')]);
+  });
+
   it('loses only the torn line of line-delimited JSON', async () => {
     const { ids, problems } = await readStdin(`${JSON.stringify(A)}\n{"kind":"Conf\n${JSON.stringify(B)}`);
     expect([ids, problems]).toEqual([idsOf('a', 'b'), [expect.stringContaining('stdin:2: ')]]);

@@ -11,8 +11,8 @@ export function mendSlips(object: KubeObject, catalog: KindCatalog): Slip[] {
   const unquoted = unquoteValues(object, catalog);
   const { resourceVersion, namespace } = object.metadata;
   // A server accepted what was dumped from it, so any quotes are a converter's.
-  if (resourceVersion !== undefined || unquoted.some(({ steps }) => steps[0] === 'status')) return [];
-  const slips = unquoted.map(({ steps, meant }) => ({
+  const isDumped = resourceVersion !== undefined || unquoted.some(({ steps }) => steps[0] === 'status');
+  const slips = (isDumped ? [] : unquoted).map(({ steps, meant }) => ({
     steps,
     cause: `${steps.at(-1)} must be a ${typeof meant}; remove its quotes`,
   }));
