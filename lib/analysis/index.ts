@@ -1,10 +1,12 @@
 // The one list of analyses. Each may use those before it.
 import { Graph, type GraphOptions } from '@/lib/store/graph';
 import { audit, type AuditOptions } from './audit';
+import { changes } from './changes';
 import { controllers } from './controllers';
 import { drift } from './drift';
 import type { DriftOptions } from './drift/policy';
 import type { DriftAnalysis } from './drift/providers';
+import { hazards } from './hazards';
 import { health } from './health';
 import type { Rule } from './health/cluster-view';
 import { loops } from './loops';
@@ -12,7 +14,18 @@ import { posture } from './posture';
 import { rbac } from './rbac';
 import { releases } from './releases';
 
-export const ANALYSES: readonly DriftAnalysis[] = [health, rbac, audit, releases, drift, loops, controllers, posture];
+export const ANALYSES: readonly DriftAnalysis[] = [
+  health,
+  rbac,
+  audit,
+  releases,
+  drift,
+  changes,
+  loops,
+  controllers,
+  posture,
+  hazards,
+];
 
 export const RULES: readonly Rule[] = ANALYSES.flatMap(({ rules = [] }) => rules);
 
