@@ -23,7 +23,7 @@ export function recordCommand(): Command {
 }
 
 async function recordToFile({ output, duration, ...source }: RecordFlags): Promise<void> {
-  const engine = await createEngine(source);
+  const engine = await createEngine(source, { isStrict: true });
   if (engine === undefined) {
     throw new SourceError({ message: 'There is no kubeconfig, so nothing to record.', fix: 'Give --kubeconfig FILE.' });
   }

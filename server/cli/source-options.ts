@@ -1,13 +1,11 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { PassThrough } from 'node:stream';
 import { Option, type Command } from 'commander';
 import { catalogFor } from '@/lib/config/catalog-for';
 import { maskingFor } from '@/lib/config/masking';
 import type { KindKey } from '@/lib/k8s/identity';
 import { loadConfig } from '@/server/cli/config/load-config';
 import { Engine, type EngineOptions } from '@/server/engine/engine';
-import { MAX_FILE_BYTES } from '@/server/platform/text/limits';
 import { openCluster } from '@/server/sources/cluster/cluster-source';
 import type { Target } from '@/server/sources/cluster/connect/target';
 import { CHART_FILE } from '@/server/sources/files/charts';
@@ -15,6 +13,7 @@ import { openFiles } from '@/server/sources/files/files-source';
 import { openDemo } from '@/server/sources/recording/demo';
 import type { Source } from '@/server/sources/source';
 import { SourceError } from '@/server/sources/source-error';
+import { twoReadings } from './files-twice';
 
 /** The flags that every command has. */
 export type SourceOptions = {
@@ -70,10 +69,13 @@ export function auditLogOption(): Option {
   return new Option('--audit-log <path>', description).conflicts('demo');
 }
 
-/** Undefined when no source is named and there is no kubeconfig. The engine is not started yet. */
+/**
+ * Undefined when no source is named and there is no kubeconfig. The engine is not started yet. With `isStrict`, only
+ * `--desired` has it read the releases outside the namespaces of `-n`.
+ */
 export async function createEngine(
   options: SourceOptions,
-  { digestKey }: Pick<EngineOptions, 'digestKey'> = {},
+  { digestKey, isStrict }: Pick<EngineOptions, 'digestKey'> & { isStrict?: boolean } = {},
 ): Promise<Engine | undefined> {
   const { desired: paths, values, release, namespace: namespaces = [] } = options;
   if (paths?.includes('-') && options.from?.includes('-')) {
@@ -86,20 +88,13 @@ export async function createEngine(
     });
   }
   const config = await loadConfig(options.config);
-  // The releases that deploy into the namespaces of -n are often outside them, so --desired reads the files whole as well.
-  const whole = paths && namespaces.length > 0 ? options.from?.filter(canBeReadTwice) : undefined;
-  const [stdin, stdinCopy] = whole?.includes('-') ? [copyOfStdin(), copyOfStdin()] : [];
-  const source = await openSource(options, stdin);
+  // A command that reads only some kinds looks for no drift.
+  const isLimited = namespaces.length > 0 && options.kinds === undefined && (paths !== undefined || !isStrict);
+  const files = options.from && { paths: options.from, namespaces, complete: options.complete ?? false };
+  const [limited, whole] = files && isLimited ? twoReadings(files) : [files];
+  const source = limited ? await openFiles(limited) : await openSource(options);
   if (source === undefined) return undefined;
-  const unlimited =
-    whole?.length && source.info.type === 'files'
-      ? await openFiles({
-          paths: whole,
-          namespaces: [],
-          complete: Boolean(options.complete) && whole.length === options.from?.length,
-          stdin: stdinCopy,
-        }).catch(() => undefined)
-      : undefined;
+  const openWhole = whole && source.info.type === 'files' ? (): Promise<Source> => openFiles(whole) : undefined;
   const target = source.api?.target;
   const defaultNamespace = namespaces[0] ?? target?.namespace ?? 'default';
   return new Engine(source, {
@@ -107,19 +102,10 @@ export async function createEngine(
     masking: maskingFor(config),
     catalog: catalogFor(config),
     drift: { settings: config.drift, kubectlFlags: target && kubectlFlags(target, options) },
-    desired: paths && { paths, namespaces, defaultNamespace, values, release, unlimited },
+    desired: paths && { paths, namespaces, defaultNamespace, values, release },
+    limit: isLimited ? { namespaces, openWhole } : undefined,
     auditLog: options.auditLog,
   });
-}
-
-/** A named pipe gives its content once. */
-function canBeReadTwice(path: string): boolean {
-  return !statSync(path, { throwIfNoEntry: false })?.isFIFO();
-}
-
-/** It buffers all of the input, since the two copies are read one after the other. */
-function copyOfStdin(): NodeJS.ReadableStream {
-  return process.stdin.pipe(new PassThrough({ highWaterMark: MAX_FILE_BYTES }));
 }
 
 function isChart(path: string): boolean {
@@ -132,9 +118,8 @@ function kubectlFlags({ context, isInCluster }: Target, { kubeconfig }: SourceOp
   return [...(kubeconfig === undefined ? [] : [`--kubeconfig=${resolve(kubeconfig)}`]), `--context=${context}`];
 }
 
-async function openSource(options: SourceOptions, stdin?: NodeJS.ReadableStream): Promise<Source | undefined> {
-  const { kubeconfig, context, namespace: namespaces = [], from, complete = false, demo } = options;
-  if (from) return openFiles({ paths: from, namespaces, complete, stdin });
+async function openSource(options: SourceOptions): Promise<Source | undefined> {
+  const { kubeconfig, context, namespace: namespaces = [], complete = false, demo } = options;
   if (complete) {
     throw new SourceError({ message: '--complete says something of files.', fix: 'Give --from as well, or drop it.' });
   }

@@ -22,6 +22,7 @@ import { ZLIB } from '@/server/platform/compressor';
 import { inTurns } from '@/server/platform/slices';
 import { AuditFeed } from '@/server/sources/audit/audit-feed';
 import { DesiredFeed, type DesiredOptions } from '@/server/sources/desired/desired-feed';
+import { SideReader, type NamespaceLimit } from '@/server/sources/desired/live/side-reader';
 import type { DigestKey } from '@/server/sources/redaction/digest-key';
 import { Redactor } from '@/server/sources/redaction/redactor';
 import { SchemaFeed } from '@/server/sources/schemas/schema-feed';
@@ -37,6 +38,8 @@ export type EngineOptions = {
   plugins?: readonly Plugin[];
   drift?: DriftOptions;
   desired?: DesiredOptions;
+  /** Has the releases that deploy into these namespaces read too, wherever they are. */
+  limit?: NamespaceLimit;
   /** The path of the cluster's audit log. */
   auditLog?: string;
 };
@@ -53,6 +56,7 @@ export class Engine {
   private readonly graph: Graph;
   private readonly reader: GraphReader;
   private readonly desired?: DesiredFeed;
+  private readonly side: SideReader;
   private readonly schemas?: SchemaFeed;
   private readonly stopping = new AbortController();
   private readonly waiting = new Set<() => void>();
@@ -62,7 +66,7 @@ export class Engine {
 
   constructor(
     readonly source: Source,
-    { digestKey, masking, catalog, plugins = ANALYSES, drift, desired, auditLog }: EngineOptions = {},
+    { digestKey, masking, catalog, plugins = ANALYSES, drift, desired, limit, auditLog }: EngineOptions = {},
   ) {
     this.redactor = new Redactor(digestKey, masking);
     const audit = auditLog === undefined ? undefined : new AuditTrail();
@@ -78,9 +82,18 @@ export class Engine {
       this.hasOpened = true;
       this.advance();
     });
+    const live = { graph: this.graph, api: source.api };
+    this.side = new SideReader(
+      { ...live, limit, isForRendering: desired !== undefined, redactor: this.redactor },
+      this.stopping.signal,
+    );
     this.desired =
       desired &&
-      new DesiredFeed(desired, this.redactor, { graph: this.graph, api: source.api, listed: this.sourceListed() });
+      new DesiredFeed(desired, this.redactor, {
+        ...live,
+        reader: this.side,
+        listed: this.sourceListed(() => this.side.isRead),
+      });
     if (source.api) {
       this.schemas = new SchemaFeed(source.api, (event) => this.ingest(event), this.stopping.signal);
       this.graph.subscribe((change) => this.followSchemas(change));
@@ -99,6 +112,7 @@ export class Engine {
         const problem = { message: `Reading ${this.source.info.name} stopped: ${errorMessage(error)}` };
         emit({ type: 'connection', connection: { status: 'failed', problem } });
       }),
+      this.side.run(emit, this.sourceListed(), () => this.advance()),
       this.desired?.run(emit, this.stopping.signal),
       this.audit?.run(() => this.isListed(), this.stopping.signal),
       this.keepStatesCurrent(),
@@ -161,14 +175,15 @@ export class Engine {
     });
   }
 
-  private sourceListed(): Promise<void> {
+  private sourceListed(isRestRead = (): boolean => true): Promise<void> {
     return new Promise((resolve) => {
       const check = (): void => {
-        if (!this.hasOpened || !this.feed.isListed) return;
+        if (!this.hasOpened || !this.feed.isListed || !isRestRead()) return;
         this.waiting.delete(check);
         resolve();
       };
       this.waiting.add(check);
+      check();
     });
   }
 
@@ -191,7 +206,7 @@ export class Engine {
     // Helm's superseded records are read from a cluster when they are asked for. Files are read only once.
     const [safe, now] = [this.redactor.event(event, this.source.api === undefined), this.source.now()];
     this.audit?.notice(safe, now);
-    this.desired?.notice(event);
+    this.side.notice(event);
     // The text is as the source had it, so it goes no further if redaction changed anything.
     const isUnchanged = safe.type === 'upsert' && event.type === 'upsert' && safe.object === event.object;
     this.graph.apply(safe, now, isUnchanged ? json : undefined);
@@ -215,7 +230,7 @@ export class Engine {
 
   private isListed(): boolean {
     if (this.desired && this.graph.index(Declarations).desired.problems === undefined) return false;
-    return this.hasOpened && this.feed.isListed;
+    return this.hasOpened && this.feed.isListed && this.side.isRead;
   }
 
   /** Schemas are large, so only those of the kinds that are compared are fetched, as they come to be known. */

@@ -1,20 +1,16 @@
 import { setTimeout } from 'node:timers/promises';
 import { deepEqual } from '@/lib/k8s/json';
-import { CONFIG_MAP, SECRET } from '@/lib/k8s/kind-keys';
-import type { SourceEvent } from '@/lib/k8s/source-event';
 import { errorMessage } from '@/lib/k8s/text';
 import type { Graph } from '@/lib/store/graph';
 import { TaskGroup, untilAborted } from '@/server/platform/tasks';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { displayPath, STDIN } from '@/server/sources/files/input-files';
 import type { Redactor } from '@/server/sources/redaction/redactor';
-import type { Emit, Source } from '@/server/sources/source';
+import type { Emit } from '@/server/sources/source';
 import { DesiredPath, type Declared } from './desired-path';
 import { limitToNamespaces } from './limit-to-namespaces';
 import { GraphCluster } from './live/graph-cluster';
-import { HeldObjects } from './live/held-objects';
-import { apiReader, type ObjectReader } from './live/object-reader';
-import { GITOPS_KINDS, OutsideReleases } from './live/outside-releases';
+import type { SideReader } from './live/side-reader';
 import { merged, type Desired } from './merged';
 import type { ChartFlags } from './repository/read-chart';
 
@@ -25,8 +21,6 @@ export type DesiredOptions = ChartFlags & {
   defaultNamespace: string;
   /** Limits namespaced objects, as it limits the source. */
   namespaces?: readonly string[];
-  /** With `namespaces`, the same files as the source's without that limit. */
-  unlimited?: Source;
   stdin?: NodeJS.ReadableStream;
   /** Where `git`, `kustomize`, `kubectl` and `helm` are found. */
   env?: NodeJS.ProcessEnv;
@@ -36,20 +30,17 @@ export type DesiredOptions = ChartFlags & {
 };
 
 /** The live side. `listed` resolves once the source has listed every kind, so that its releases are known. */
-export type LiveSide = { graph: Graph; api?: ClusterClient; listed: Promise<void> };
+export type LiveSide = { graph: Graph; api?: ClusterClient; reader: SideReader; listed: Promise<void> };
 
 /** Polling sees what file events miss: a swapped symlink, a network mount, a folder that is made later. */
 const POLL_MS = 1000;
 /** A large checkout is looked at less often, so that looking takes a small share of the time. */
 const REST_FACTOR = 10;
-/** The releases outside `-n` are not watched. They are listed again after this many looks. */
-const LOOKS_PER_LIST = 30;
 
 /** Reads `--desired`, and again whenever its files or the releases that render them change. What it emits is redacted. */
 export class DesiredFeed {
   private readonly declared = new Map<string, Declared>();
-  private readonly held = new HeldObjects();
-  private readonly outside: OutsideReleases;
+  private readonly live: GraphCluster;
   private emitted?: Desired;
 
   constructor(
@@ -57,56 +48,37 @@ export class DesiredFeed {
     private readonly redactor: Redactor,
     private readonly side: LiveSide,
   ) {
-    this.outside = new OutsideReleases(options.namespaces ?? [], redactor);
-  }
-
-  /** Takes the source's events before they are redacted. A cluster is asked for a Secret when a render needs it. */
-  notice(event: SourceEvent): void {
-    if (this.side.api === undefined) this.held.notice(event, [SECRET]);
+    this.live = new GraphCluster(side.graph, side.api, side.reader.objects, side.reader.outside);
   }
 
   async run(emit: Emit, stopping: AbortSignal): Promise<void> {
     const { pollMs = POLL_MS, env = process.env, timeoutMs, namespaces = [] } = this.options;
     const { signal } = new TaskGroup(stopping);
-    const { graph, api } = this.side;
-    const reader = api ? apiReader(api, graph, signal) : this.held;
-    const live = new GraphCluster(graph, api, reader, this.outside);
     const shared = {
       ...this.options,
       namespaces,
-      live: live.cluster,
+      live: this.live.cluster,
       redactor: this.redactor,
       program: { env, signal, timeoutMs },
     };
     const paths = this.options.paths.map((path) => new DesiredPath(path, shared));
     await untilAborted(this.side.listed, signal).catch(() => undefined);
-    await live.fetchVersion(signal);
-    await this.options.unlimited?.run(
-      (event) => this.held.notice(event, [...GITOPS_KINDS, CONFIG_MAP, SECRET]),
-      signal,
-    );
-    for (let look = 0; !signal.aborted; look++) {
-      if (namespaces.length > 0 && (api ? look % LOOKS_PER_LIST : look) === 0)
-        await this.readOutside(reader, live, emit);
+    await this.live.fetchVersion(signal);
+    while (!signal.aborted) {
       const startedAt = performance.now();
-      const hasRead = await this.refresh(paths, live);
-      this.held.forgetUnasked();
+      const hasRead = await this.refresh(paths);
+      this.side.reader.forgetUnasked();
       // A build that was cut short is no news.
-      const hasNews = hasRead && !(signal.aborted as boolean) && this.tell(emit, live);
+      const hasNews = hasRead && !(signal.aborted as boolean) && this.tell(emit);
       const rest = hasNews ? 0 : Math.min(performance.now() - startedAt, pollMs / 2) * REST_FACTOR;
       await setTimeout(Math.max(pollMs, rest), undefined, { signal }).catch(() => undefined);
     }
   }
 
-  private async readOutside(reader: ObjectReader, live: GraphCluster, emit: Emit): Promise<void> {
-    for (const event of await this.outside.refresh(reader)) emit(event);
-    live.hasChanged = true;
-  }
-
-  private async refresh(paths: readonly DesiredPath[], live: GraphCluster): Promise<boolean> {
+  private async refresh(paths: readonly DesiredPath[]): Promise<boolean> {
     const changed = paths.filter((each) => !this.declared.has(each.path) || each.haveFilesChanged());
-    if (changed.length === 0 && !live.hasChanged) return false;
-    live.beginPass();
+    if (changed.length === 0 && !this.live.hasChanged) return false;
+    this.live.beginPass();
     for (const each of paths) {
       const { path } = each;
       if (path === STDIN && this.declared.has(path)) continue;
@@ -116,15 +88,18 @@ export class DesiredFeed {
       }));
       this.declared.set(path, declared);
     }
-    live.endPass();
+    this.live.endPass();
     return true;
   }
 
-  private tell(emit: Emit, live: GraphCluster): boolean {
+  private tell(emit: Emit): boolean {
     const { emitted } = this;
     const { namespaces = [] } = this.options;
     const { objects, problems } = limitToNamespaces(
-      merged([...this.declared.values(), { objects: [], problems: this.outside.problems }], live.cluster),
+      merged(
+        [...this.declared.values(), { objects: [], problems: this.side.reader.outside.problems }],
+        this.live.cluster,
+      ),
       namespaces,
     );
     const changed = [...objects].flatMap(([id, desired]) =>

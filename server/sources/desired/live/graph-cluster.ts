@@ -22,7 +22,8 @@ import type { OutsideReleases } from './outside-releases';
 
 /** Answers a render's questions from the graph, and notices when an answer may have changed. */
 export class GraphCluster {
-  hasChanged = false;
+  private hasGraphChanged = false;
+  private outsideRevision = 0;
   /** What was read in this pass. It also keeps the answers steady while the pass waits for a program. */
   private readonly objects = new Map<ObjectId, KubeObject | undefined>();
   private readonly kinds = new Set<KindKey>();
@@ -36,7 +37,7 @@ export class GraphCluster {
     private readonly graph: Graph,
     private readonly api: ClusterClient | undefined,
     reader: ObjectReader,
-    outside: OutsideReleases,
+    private readonly outside: OutsideReleases,
   ) {
     graph.subscribe((change) => this.notice(change));
     const live = (id: ObjectId): KubeObject | undefined =>
@@ -66,6 +67,10 @@ export class GraphCluster {
     };
   }
 
+  get hasChanged(): boolean {
+    return this.hasGraphChanged || this.outsideRevision !== this.outside.revision;
+  }
+
   /** Charts choose API versions by it. Without it, a Node's version is taken. */
   async fetchVersion(signal: AbortSignal): Promise<void> {
     const answer = await this.api?.json('/version', { signal }).catch(() => undefined);
@@ -73,7 +78,8 @@ export class GraphCluster {
   }
 
   beginPass(): void {
-    this.hasChanged = false;
+    this.hasGraphChanged = false;
+    this.outsideRevision = this.outside.revision;
     this.objects.clear();
     this.kinds.clear();
     this.served = undefined;
@@ -84,10 +90,10 @@ export class GraphCluster {
   }
 
   private notice(change: GraphChange): void {
-    if (change.type === 'coverage') this.hasChanged = true;
+    if (change.type === 'coverage') this.hasGraphChanged = true;
     if (change.type !== 'object') return;
     const kind = (change.after ?? change.before)?.kindKey ?? '';
-    if (this.objects.has(change.id) || this.kinds.has(kind)) this.hasChanged = true;
+    if (this.objects.has(change.id) || this.kinds.has(kind)) this.hasGraphChanged = true;
   }
 
   private all(kind: KindKey): Summary[] {

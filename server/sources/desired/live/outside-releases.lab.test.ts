@@ -3,6 +3,8 @@ import { Cluster } from '@/lab/gitops/cluster';
 import { installLooseCrds } from '@/lab/gitops/crds';
 import { sharedLab } from '@/lab/testing/shared-lab';
 import { driftReport, driftSummary } from '@/lib/analysis/drift/report';
+import { TRACKING_ID } from '@/lib/analysis/releases/marks';
+import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { apiGroupOf, kindKeyOf } from '@/lib/k8s/identity';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { unchecked } from '@/lib/views/unchecked';
@@ -52,7 +54,7 @@ const LIVE = [
 
 async function inShop(options: SourceOptions) {
   const { folder } = await repository(FILES);
-  const engine = (await createEngine({ ...options, namespace: ['shop'], desired: [folder] }))!;
+  const engine = (await createEngine({ namespace: ['shop'], desired: [folder], ...options }))!;
   onTestFinished(() => engine.stop());
   await engine.start().firstSync();
   const db = engine.read(EVERYTHING);
@@ -76,6 +78,15 @@ afterAll(() => void vi.unstubAllEnvs());
 it('follows the releases outside -n in a dump', async () => {
   const folder = await folderWith({ 'live.json': JSON.stringify(LIVE) });
   expect(await inShop({ from: [folder], complete: true })).toEqual(EXPECTED);
+});
+
+it("honours an Application's ignore rules under -n without --desired", async () => {
+  const marks = (data: Record<string, string>) => ({
+    annotations: { [TRACKING_ID]: 'a:/ConfigMap:shop/a', [LAST_APPLIED]: JSON.stringify(settings('shop/a', data)) },
+  });
+  const edited = settings('shop/a', { tuned: 'live', edited: 'live' }, marks({ tuned: 'git', edited: 'git' }));
+  const folder = await folderWith({ 'live.json': JSON.stringify([...RELEASES, edited]) });
+  expect(await inShop({ from: [folder], desired: undefined })).toEqual(EXPECTED);
 });
 
 it('follows them in a cluster, and says when they may not be listed', async () => {

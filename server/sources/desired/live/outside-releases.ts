@@ -24,21 +24,26 @@ import type { Redactor } from '@/server/sources/redaction/redactor';
 import type { ObjectReader } from './object-reader';
 
 const DEPLOYING_KINDS = [ARGO_APPLICATION, FLUX_KUSTOMIZATION, FLUX_HELM_RELEASE];
-export const GITOPS_KINDS = [...DEPLOYING_KINDS, APPLICATION_SET, ...SOURCE_KINDS];
 /** Tried where a kind may not be listed in all namespaces. */
 const USUAL_HOMES = ['argocd', 'flux-system'];
 
 /** Renders see all of these objects. The graph gets only the releases that deploy into the namespaces, and `argocd-cm`. */
 export class OutsideReleases {
   problems: DesiredProblem[] = [];
+  /** Counts the refreshes. */
+  revision = 0;
+  readonly kinds: KindKey[];
   /** Redacted. Undefined for one that is provably absent. */
   private objects = new Map<ObjectId, KubeObject | undefined>();
   private shown = new Set<ObjectId>();
 
   constructor(
     private readonly namespaces: readonly string[],
+    private readonly isForRendering: boolean,
     private readonly redactor: Redactor,
-  ) {}
+  ) {
+    this.kinds = [...DEPLOYING_KINDS, ...(isForRendering ? [APPLICATION_SET, ...SOURCE_KINDS] : [])];
+  }
 
   get(id: ObjectId): KubeObject | undefined {
     return this.objects.get(id);
@@ -56,7 +61,7 @@ export class OutsideReleases {
   async refresh(reader: ObjectReader): Promise<SourceEvent[]> {
     const objects = new Map<ObjectId, KubeObject | undefined>();
     const unread = new Map<KindKey, unknown>();
-    for (const kind of GITOPS_KINDS) {
+    for (const kind of this.kinds) {
       const found = await listAll(reader, kind).catch((error: unknown) => {
         unread.set(kind, error);
         // A passing failure must not turn into drift, so what was last read stays.
@@ -71,7 +76,7 @@ export class OutsideReleases {
     const settings = releases.flatMap(({ id }) =>
       isOfKind(id, ARGO_APPLICATION) ? settingsIdOf(id, objects.get(id)) : [],
     );
-    const variables = releases.flatMap(({ spec, namespace }) =>
+    const variables = (this.isForRendering ? releases : []).flatMap(({ spec, namespace }) =>
       [...spec.itemsAt('postBuild', 'substituteFrom'), ...spec.itemsAt('valuesFrom')].map((each) =>
         referredId(each, namespace),
       ),
@@ -104,6 +109,7 @@ export class OutsideReleases {
         : [];
     });
     [this.objects, this.shown] = [objects, shown];
+    this.revision++;
     return [...gone, ...changed];
   }
 
