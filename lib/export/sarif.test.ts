@@ -75,6 +75,11 @@ it.each([
   ]);
 });
 
+it('gives a finding without a file a physical location, as GitHub requires', () => {
+  const locations = [{ physicalLocation: { artifactLocation: { uri: `cluster/${WEB}` }, region: { startLine: 1 } } }];
+  expect(resultOf({ related: [WEB] }).value).toMatchObject({ locations, relatedLocations: locations });
+});
+
 it('lets no text from a cluster become a placeholder or a link', () => {
   const { string } = resultOf({ message: 'taint {0}: [here](https://example.com)' }).get('message', 'text');
   expect(string).toBe('taint {{0}}: [here] (https://example.com)');
