@@ -105,12 +105,23 @@ function Row({ entry, within, inner }: RowProps): ReactNode {
                 found later
               </span>
             )}
-            {change && <Transition before={change.state.before} after={change.rollout?.failed ? 'degraded' : (change.rollout?.state ?? change.state.after)} />}
+            {change && (
+              <Transition
+                before={change.state.before}
+                after={change.rollout?.failed ? 'degraded' : (change.rollout?.state ?? change.state.after)}
+              />
+            )}
           </div>
           {change && (change.fields.length > 0 || change.rollout || change.reactions) ? (
             <Expander
               label={
-                change.revision ? 'Changes of the revision' : change.rollout ? 'Steps of the rollout' : change.reactions ? 'Fields and reactions' : 'Fields in full'
+                change.revision
+                  ? 'Changes of the revision'
+                  : change.rollout
+                    ? 'Steps of the rollout'
+                    : change.reactions
+                      ? 'Fields and reactions'
+                      : 'Fields in full'
               }
               isOpen={isOpen}
               onToggle={() => setOpen(!isOpen)}
@@ -152,9 +163,18 @@ function ChangeHeadline({
           {counted(rollout?.entries ?? 0, 'change')}
         </span>
       ) : rollout ? (
-        <span className={clsx('rounded-full bg-tint px-2 font-medium text-tone', rollout.failed ? 'tone-degraded' : 'tone-accent')}>
-          {type === 'created' ? `${type}${rollout.failed ? ' and failed' : ''}` : rollout.failed ? 'rollout failed' : 'rollout'}, {counted(rollout.entries, 'step')} in{' '}
-          {formatDuration(rollout.lastAt - at)}
+        <span
+          className={clsx(
+            'rounded-full bg-tint px-2 font-medium text-tone',
+            rollout.failed ? 'tone-degraded' : 'tone-accent',
+          )}
+        >
+          {type === 'created'
+            ? `${type}${rollout.failed ? ' and failed' : ''}`
+            : rollout.failed
+              ? 'rollout failed'
+              : 'rollout'}
+          , {counted(rollout.entries, 'step')} in {formatDuration(rollout.lastAt - at)}
         </span>
       ) : (
         <span className={verb === 'changed' ? 'text-muted' : 'font-semibold'}>{verb}</span>
@@ -164,7 +184,9 @@ function ChangeHeadline({
           <WrittenBy managers={managers} audit={audit} />
         </span>
       )}
-      {reactions !== undefined && <span className="rounded-full bg-sunken px-2 text-muted">{counted(reactions, 'reaction')}</span>}
+      {reactions !== undefined && (
+        <span className="rounded-full bg-sunken px-2 text-muted">{counted(reactions, 'reaction')}</span>
+      )}
     </>
   );
 }

@@ -58,8 +58,18 @@ export function Filters({ objects, managers }: { objects: ObjectId[]; managers?:
             label="Reactions"
             current={location.get('reactions') === 'listed' ? 'listed' : 'folded'}
             segments={[
-              { key: 'folded', content: 'Changes only', title: 'Reactions are inside the change that set them off', href: location.with({ reactions: undefined }) },
-              { key: 'listed', content: 'With reactions', title: 'Statuses, pods, endpoints and Events too', href: location.with({ reactions: 'listed' }) },
+              {
+                key: 'folded',
+                content: 'Changes only',
+                title: 'Reactions are inside the change that set them off',
+                href: location.with({ reactions: undefined }),
+              },
+              {
+                key: 'listed',
+                content: 'With reactions',
+                title: 'Statuses, pods, endpoints and Events too',
+                href: location.with({ reactions: 'listed' }),
+              },
             ]}
           />
           <Segments

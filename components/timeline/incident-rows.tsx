@@ -29,7 +29,8 @@ export function IncidentRow({ moment: { type, at, incident } }: { moment: Incide
   const [isOpen, setOpen] = useState(false);
   const { id, severity, sentence, opened, closed, suspects, affected, culprit } = incident;
   const isOpening = type === 'opened';
-  const lasted = closed === undefined ? 'still open' : `${isOpening ? 'lasted' : 'after'} ${formatDuration(closed - opened)}`;
+  const lasted =
+    closed === undefined ? 'still open' : `${isOpening ? 'lasted' : 'after'} ${formatDuration(closed - opened)}`;
   // Its symptoms were all there in the middle of it.
   const moment = closed === undefined ? undefined : formatTime(Math.round((opened + closed) / 2));
   const told = { suspects, noSuspect: 'No known change explains it.' };
@@ -42,7 +43,11 @@ export function IncidentRow({ moment: { type, at, incident } }: { moment: Incide
       <div className="min-w-0 grow leading-5">
         <p className="wrap-anywhere">
           <span className="mr-1.5 inline-block align-[-2px]">
-            {isOpening ? <SeverityIcon severity={severity} size={14} /> : <CircleCheck size={14} aria-hidden className="text-converged" />}
+            {isOpening ? (
+              <SeverityIcon severity={severity} size={14} />
+            ) : (
+              <CircleCheck size={14} aria-hidden className="text-converged" />
+            )}
           </span>
           <span className="mr-2 font-semibold">Incident {type}</span>
           <AppLink
@@ -57,7 +62,11 @@ export function IncidentRow({ moment: { type, at, incident } }: { moment: Incide
         {isOpen && (
           <div className="max-w-3xl space-y-2 pb-1">
             <SuspectList {...told} />
-            <a href={location.to('/api/v1/post-mortem', { incident: String(id), namespace: undefined, at: undefined })} download className={BUTTON}>
+            <a
+              href={location.to('/api/v1/post-mortem', { incident: String(id), namespace: undefined, at: undefined })}
+              download
+              className={BUTTON}
+            >
               <Download size={13} aria-hidden />
               Export post-mortem
             </a>

@@ -14,7 +14,14 @@ type Props = { suspects?: Suspect[]; noSuspect?: string };
 /** The likeliest change, in one line. */
 export function SuspectLine({ suspects, noSuspect }: Props): ReactNode {
   const [first] = suspects ?? [];
-  if (first === undefined) return noSuspect && <p data-no-suspect className="mt-0.5 text-muted">{noSuspect}</p>;
+  if (first === undefined)
+    return (
+      noSuspect && (
+        <p data-no-suspect className="mt-0.5 text-muted">
+          {noSuspect}
+        </p>
+      )
+    );
   return (
     <p data-suspect={first.object} className="mt-0.5 wrap-anywhere">
       <History size={13} aria-hidden className="mr-1.5 inline align-[-2px] text-muted" />
@@ -52,7 +59,11 @@ function SuspectCard({ suspect, title }: { suspect: Suspect; title?: string }): 
     <div data-suspect={object} className="space-y-1.5 rounded-md border bg-surface p-2.5">
       {title && <h3 className="text-2xs font-semibold tracking-wide text-muted uppercase">{title}</h3>}
       <p className="text-sm wrap-anywhere">
-        <AppLink href={location.to('/timeline', { object })} title="Show it in the timeline" className="font-medium hover:underline">
+        <AppLink
+          href={location.to('/timeline', { object })}
+          title="Show it in the timeline"
+          className="font-medium hover:underline"
+        >
           {summary}
         </AppLink>
         <When suspect={suspect} />
@@ -85,7 +96,10 @@ function SuspectCard({ suspect, title }: { suspect: Suspect; title?: string }): 
 function When({ suspect: { at, audit } }: { suspect: Suspect }): ReactNode {
   return (
     <span className="text-muted">
-      {audit && ` (${namesOf(audit)})`}, <span className="whitespace-nowrap"><Age time={at} /> ago</span>
+      {audit && ` (${namesOf(audit)})`},{' '}
+      <span className="whitespace-nowrap">
+        <Age time={at} /> ago
+      </span>
     </span>
   );
 }

@@ -35,9 +35,16 @@ function History(): ReactNode {
   const isComparing = location.get('show') === 'compare';
   const names = ['namespace', 'category', 'object', 'from', 'to', ...(isComparing ? [] : ['manager', 'events'])];
   const reach = own(REACHES, location.get('last') ?? '');
-  const filter: Filter = { ...Object.fromEntries(names.map((name) => [name, location.get(name)])), reach, uses: !isComparing && location.get('object') ? 'true' : undefined };
+  const filter: Filter = {
+    ...Object.fromEntries(names.map((name) => [name, location.get(name)])),
+    reach,
+    uses: !isComparing && location.get('object') ? 'true' : undefined,
+  };
   const { data: timeline, error } = useActivity(filter);
-  const inner: Filter = { events: filter.events, reactions: location.get('reactions') === 'listed' ? undefined : 'folded' };
+  const inner: Filter = {
+    events: filter.events,
+    reactions: location.get('reactions') === 'listed' ? undefined : 'folded',
+  };
   const changes = useChanges({ ...filter, ...inner });
   const incidents = useIncidents(filter);
   const [from, to] = [parseTime(location.get('from')), parseTime(location.get('to'))];

@@ -101,7 +101,15 @@ export function usePages<Page extends { next?: string | number }>(
 }
 
 /** Those that were open in the filter's range. A filter by category or manager is about changes alone, and has none. */
-export function useIncidents({ namespace, object, from, to, reach, category, manager }: Filter): StoredIncident[] | undefined {
+export function useIncidents({
+  namespace,
+  object,
+  from,
+  to,
+  reach,
+  category,
+  manager,
+}: Filter): StoredIncident[] | undefined {
   const { key, url } = useRoute('incidents', { namespace, object, from, to, reach, limit: MOST_INCIDENTS });
   const enabled = (category ?? manager) === undefined;
   const query = useQuery({ queryKey: key, queryFn: ({ signal }) => getJson<IncidentPage>(url(), signal), enabled });

@@ -13,7 +13,17 @@ import { posture } from './posture';
 import { rbac } from './rbac';
 import { releases } from './releases';
 
-export const ANALYSES: readonly DriftAnalysis[] = [health, rbac, audit, releases, drift, changes, loops, controllers, posture];
+export const ANALYSES: readonly DriftAnalysis[] = [
+  health,
+  rbac,
+  audit,
+  releases,
+  drift,
+  changes,
+  loops,
+  controllers,
+  posture,
+];
 
 export const RULES: readonly Rule[] = ANALYSES.flatMap(({ rules = [] }) => rules);
 

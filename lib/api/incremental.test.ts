@@ -25,7 +25,7 @@ import { search } from '@/lib/views/search';
 import { indexFor } from '@/lib/views/search-index';
 import { tally } from '@/lib/views/tallies';
 import { unfoldedGraph } from '@/lib/views/unfolded-graph';
-import { screen, type Screen } from './screen';
+import { screen } from './screen';
 
 const SEED = 20260101;
 const STEP_MS = 100;
@@ -57,12 +57,14 @@ function rebuilt(events: SourceEvent[]) {
 }
 
 function everything(db: ClusterView) {
-  return { ...unfoldedGraph(db, []), findings: findings(db, []), counts: tally(db, undefined) };
+  return { ...unfoldedGraph(db, []), findings: timeless(findings(db, [])), counts: tally(db, undefined) };
 }
 
-/** Recent changes are the one thing that does depend on how the graph came about. */
-function timeless(view: Screen) {
-  return overTheWire({ ...view, overview: view.overview && { ...view.overview, changes: [] } });
+/** Recent changes and suspects are the things that do depend on how the graph came about. */
+function timeless(view: unknown): unknown {
+  return JSON.parse(JSON.stringify(view), (key, value: unknown) =>
+    /^(changes|suspects|noSuspect)$/.test(key) ? undefined : value,
+  );
 }
 
 const SEARCHES = ['', 'a', 'app=a', 'app', 'deploy/b', 'one b', 'state:degraded', 'converged pod', 'two/a', '10.0.0.1'];

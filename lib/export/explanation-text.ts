@@ -14,7 +14,10 @@ export function explanationText(told: Explanation, now: number): string {
     ...row('cause', cause?.sentence),
     ...row('look at', cause && cause.culprit !== object ? fullName(cause.culprit) : undefined),
     ...(suspects.length > 0 ? suspectLines(suspects, now) : row('suspect', noSuspect)),
-    ...otherCauses.flatMap((other) => [...row('also', other.sentence), ...(other.suspects.length > 0 ? suspectLines(other.suspects, now) : [])]),
+    ...otherCauses.flatMap((other) => [
+      ...row('also', other.sentence),
+      ...(other.suspects.length > 0 ? suspectLines(other.suspects, now) : []),
+    ]),
     ...drift.flatMap(({ message }, index) => row(index === 0 ? 'drift' : '', message)),
     ...row('restore', drift[0]?.restore),
     ...row('release', release && `${fullName(release.node.id)}${revision}`),

@@ -24,7 +24,8 @@ const KNOWN: Known[] = [
 /** Helm's manager is named after the program that embeds it. */
 const HELM = /^(helm\d?(\.exe)?|helm-controller|helm-dashboard|helmfile|terraform-provider-helm.*)$/;
 
-const CONTROL_PLANE = /^(kube-controller-manager|kube-scheduler|kube-apiserver|kubelet|(\w+-)?cloud-controller-manager|k3s)$/;
+const CONTROL_PLANE =
+  /^(kube-controller-manager|kube-scheduler|kube-apiserver|kubelet|(\w+-)?cloud-controller-manager|k3s)$/;
 
 export function isControlPlane(manager: string): boolean {
   return CONTROL_PLANE.test(manager);

@@ -19,7 +19,9 @@ export function postMortem({ incident, changes, gaps }: Story, cluster: string):
   const { sentence, severity, opened, closed, suspects, affected } = incident;
   const moments: Moment[] = [
     ...changes.map((change) => ({ at: change.at, what: describe(change, suspects[0]) })),
-    ...gaps.map(({ from, to }) => ({ at: from, what: `Not fully watched${to ? ` for ${formatDuration(to - from)}` : ''}` })),
+    ...gaps
+      .filter(({ from }) => from < (closed ?? Infinity))
+      .map(({ from, to }) => ({ at: from, what: `Not fully watched${to ? ` for ${formatDuration(to - from)}` : ''}` })),
     { at: opened, what: [strong('The incident opened')] },
     ...(closed === undefined ? [] : [{ at: closed, what: [strong('The incident closed')] }]),
   ];
@@ -32,7 +34,9 @@ export function postMortem({ incident, changes, gaps }: Story, cluster: string):
         title: 'Affected',
         figures: [
           { value: severity, label: `from ${timeOf(opened)}` },
-          closed === undefined ? { value: 'Still open', label: '' } : { value: formatDuration(closed - opened), label: `until ${timeOf(closed)}` },
+          closed === undefined
+            ? { value: 'Still open', label: '' }
+            : { value: formatDuration(closed - opened), label: `until ${timeOf(closed)}` },
         ],
         blocks: list(affected, fullName, { noun: 'object' }),
       },
@@ -44,7 +48,10 @@ export function postMortem({ incident, changes, gaps }: Story, cluster: string):
       {
         title: 'Timeline',
         figures: [],
-        blocks: table(['Time', 'What happened'], rows, ({ at, what }) => [timeOf(at), what], { noun: 'entry', most: MOST_ROWS }),
+        blocks: table(['Time', 'What happened'], rows, ({ at, what }) => [timeOf(at), what], {
+          noun: 'entry',
+          most: MOST_ROWS,
+        }),
       },
     ],
   };
@@ -61,15 +68,21 @@ function suspectBlocks({ summary, at, why, values, undo, audit, managers, fromMa
 
 function describe(change: ObjectChange, suspect: Suspect | undefined): Text {
   const { object, type, at, fields, managers, audit, revision, rollout } = change;
-  if (revision) return `${fullName(object)}: ${revision.name ? `revision ${shortRevision(revision.name)}, ` : ''}${revision.outcome}`;
+  if (revision)
+    return `${fullName(object)}: ${revision.name ? `revision ${shortRevision(revision.name)}, ` : ''}${revision.outcome}`;
   const isDeletion = fields.some(({ field }) => field === 'metadata.deletionTimestamp');
   const what = { object, type: isDeletion ? 'deleted' : type === 'recreated' ? 'created' : type } as const;
   const summary = summaryOf(what, fields, writtenBy(managers, audit));
-  const isSuspect = suspect?.object === object && Math.abs(Date.parse(suspect.at) - at) < 2000 && suspect.fields.every((path) => fields.some(({ field }) => field === path));
+  const isSuspect =
+    suspect?.object === object &&
+    Math.abs(Date.parse(suspect.at) - at) < 2000 &&
+    suspect.fields.every((path) => fields.some(({ field }) => field === path));
   return [
     isSuspect ? strong(`${summary} (the suspect)`) : summary,
     rollout?.failed ? '. Its rollout failed' : '',
-    ...(isDeletion ? [] : fields).slice(0, MOST_FIELDS).flatMap((field) => [' ', code(fieldLine(field))]),
+    ...(isDeletion ? [] : fields)
+      .slice(0, MOST_FIELDS)
+      .flatMap((field, index) => [index === 0 ? ': ' : '; ', code(fieldLine(field))]),
   ];
 }
 

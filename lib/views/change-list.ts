@@ -10,11 +10,19 @@ import { usedBy } from './timeline/uses';
 export type ChangeFilter = { from: number; namespaces: readonly string[]; object?: ObjectId };
 
 /** Newest first: the changes that were seen, and those that the objects hold. An object's include what it owns and uses. */
-export function changeList(db: ClusterView, seen: readonly Change[], { from, namespaces, object }: ChangeFilter): DescribedChange[] {
+export function changeList(
+  db: ClusterView,
+  seen: readonly Change[],
+  { from, namespaces, object }: ChangeFilter,
+): DescribedChange[] {
   const { topology } = db;
-  const byObject = groupBy(seen.toSorted((a, b) => a.at - b.at), (change) => change.object);
+  const byObject = groupBy(
+    seen.toSorted((a, b) => a.at - b.at),
+    (change) => change.object,
+  );
   const summary = object === undefined ? undefined : topology.get(object);
-  const isWithin = (id: ObjectId): boolean => namespaces.length === 0 || namespaces.includes(parseId(id).namespace ?? '');
+  const isWithin = (id: ObjectId): boolean =>
+    namespaces.length === 0 || namespaces.includes(parseId(id).namespace ?? '');
   const ids =
     object === undefined
       ? [...topology.everythingIn(null).map(({ id }) => id), ...byObject.keys()].filter(isWithin)

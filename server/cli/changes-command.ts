@@ -16,7 +16,9 @@ export function changesCommand(): Command {
   return withSourceOptions(new Command('changes'))
     .description('print what was changed, newest first, without the reactions of controllers')
     .argument('[kind/name]', 'only this object, with what it owns and uses: deploy/web')
-    .addOption(new Option('--since <duration>', 'how far back to look').argParser(parseReach).default(durationOf('1h'), '1h'))
+    .addOption(
+      new Option('--since <duration>', 'how far back to look').argParser(parseReach).default(durationOf('1h'), '1h'),
+    )
     .addOption(outputOption(['text', 'json']))
     .addOption(dataDirOption())
     .action(async (name: string | undefined, options: ChangesOptions) => {
@@ -26,8 +28,14 @@ export function changesCommand(): Command {
       const from = db.now - options.since;
       const changes = changeList(db, seen, { from, namespaces: options.namespace ?? [], object });
       if (note !== undefined) log(`warning: ${note}`);
-      if (options.output === 'json') print(JSON.stringify({ from: formatTime(from), changes, incomplete: note }, undefined, 2));
-      else print(changes.length > 0 ? changesText(changes) : `No change is known in the last ${formatDuration(options.since)}.`);
+      if (options.output === 'json')
+        print(JSON.stringify({ from: formatTime(from), changes, incomplete: note }, undefined, 2));
+      else
+        print(
+          changes.length > 0
+            ? changesText(changes)
+            : `No change is known in the last ${formatDuration(options.since)}.`,
+        );
     });
 }
 

@@ -35,11 +35,13 @@ describe('text', () => {
          affects   Deployment web and Service web
          symptoms  4 findings on 1 ReplicaSet, 2 Pods and 1 Service
          since     2026-01-01T11:30:00Z (0s)
+         suspect   no known change explains it
 
 warning  Deployment blog needs Secret keys, which does not exist
          look at   Secret shop/keys
          affects   Deployment blog
          symptoms  3 findings on 1 ReplicaSet and 2 Pods
+         suspect   no known change explains it
 
 1 error and 1 warning in 9 objects.
 

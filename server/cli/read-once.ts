@@ -83,7 +83,9 @@ export function subjectIn(db: ClusterView, name: string, deleted: readonly Objec
   if ('id' in subject) return subject.id;
   const [word = '', ...rest] = name.split('/');
   const [only, ...others] = unique(deleted).filter(
-    (id) => id === name || (parseId(id).name === rest.join('/') && kindAliases(db, parseId(id).kindKey).has(word.toLowerCase())),
+    (id) =>
+      id === name ||
+      (parseId(id).name === rest.join('/') && kindAliases(db, parseId(id).kindKey).has(word.toLowerCase())),
   );
   if (only === undefined || others.length > 0) throw new SourceError(subject);
   return only;

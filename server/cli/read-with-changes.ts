@@ -23,7 +23,10 @@ export async function readWithChanges(options: HistoryReadOptions, reachMs?: num
   const engine = await openEngine(options);
   const { now } = requireObjects(await readOnce(options, engine));
   const from = reachMs === undefined ? undefined : now - reachMs;
-  const kept = await readChanges(engine, options.dataDir, { from, most: from === undefined ? MOST_RESTORED : undefined }).catch((error: unknown) => {
+  const kept = await readChanges(engine, options.dataDir, {
+    from,
+    most: from === undefined ? MOST_RESTORED : undefined,
+  }).catch((error: unknown) => {
     log(`warning: The history in ${options.dataDir} cannot be read: ${errorMessage(error)}.`);
     return undefined;
   });
@@ -32,7 +35,11 @@ export async function readWithChanges(options: HistoryReadOptions, reachMs?: num
   if (kept) engine.restoreChanges(kept.changes.toReversed(), isCurrent ? kept.since : undefined);
   const db = engine.read(EVERYTHING);
   if (kept === undefined)
-    return { db, seen: replayed, note: engine.source.info.type === 'recording' ? undefined : `There is no history, so ${HELD}` };
+    return {
+      db,
+      seen: replayed,
+      note: engine.source.info.type === 'recording' ? undefined : `There is no history, so ${HELD}`,
+    };
   const isWhole = isCurrent && kept.since <= (from ?? Infinity);
   const range = `History runs from ${formatTime(kept.since) ?? ''} to ${formatTime(kept.watched) ?? ''}.`;
   return { db, seen: kept.changes, note: isWhole ? undefined : `${range} Outside it, ${HELD}` };

@@ -39,8 +39,8 @@ export class IncidentKeeper {
   private async run(): Promise<void> {
     const { engine, history } = this;
     const { signal } = this.stopping;
-    if (engine.source.api) engine.restoreChanges([], this.startedAt);
-    for (let rest = ROUND_MS; history && !signal.aborted; ) {
+    if (engine.source.info.type === 'cluster') engine.restoreChanges([], this.startedAt);
+    for (let rest = ROUND_MS; history && !signal.aborted;) {
       await sleep(rest, undefined, { signal, ref: false }).catch(() => undefined);
       // History tells of its own failures.
       await this.round(history).catch((error: unknown) => {
@@ -58,7 +58,11 @@ export class IncidentKeeper {
     const start = performance.now();
     const db = engine.read(EVERYTHING);
     // What cannot be seen has not closed.
-    if (db.connection.status !== 'connected' || db.topology.coverage().some(({ status }) => status === 'stale' || status === 'syncing')) return;
+    if (
+      db.connection.status !== 'connected' ||
+      db.topology.coverage().some(({ status }) => status === 'stale' || status === 'syncing')
+    )
+      return;
     const [records, at] = [incidentRecords(db), performance.now()];
     this.busyMs = at - start;
     if (records === this.saved?.records && at - this.saved.at < RESAVE_MS) return;
@@ -72,10 +76,13 @@ export class IncidentKeeper {
     if (store === undefined || seq === this.restoredTo) return;
     const isFirst = this.restoredTo === undefined;
     const start = this.restoredTo ?? (await store.seqAt(this.startedAt - 1));
-    const isCluster = this.engine.source.api !== undefined;
+    const isCluster = this.engine.source.info.type === 'cluster';
     const earlier = isCluster && isFirst ? await changesWanted(store, { after: 0, upTo: start }, MOST_RESTORED) : [];
-    const missed = isCluster ? await changesWanted(store, { after: start, upTo: seq, onlyFoundLater: true }, MOST_RESTORED) : [];
-    if (isFirst || missed.length > 0) this.engine.restoreChanges([...missed, ...earlier].reverse(), history.status.from);
+    const missed = isCluster
+      ? await changesWanted(store, { after: start, upTo: seq, onlyFoundLater: true }, MOST_RESTORED)
+      : [];
+    if (isFirst || missed.length > 0)
+      this.engine.restoreChanges([...missed, ...earlier].reverse(), history.status.from);
     this.restoredTo = seq;
   }
 }

@@ -46,7 +46,7 @@ export function changesIn(
 /** Newest first, up to `most` of them. */
 export async function changesWanted(store: HistoryStore, range: ChangeRange, most = Infinity): Promise<Change[]> {
   const found: Change[] = [];
-  for (let upTo: number | undefined = range.upTo; upTo !== undefined && found.length < most; ) {
+  for (let upTo: number | undefined = range.upTo; upTo !== undefined && found.length < most;) {
     const { rows, next }: Slice<Change> = await store.storedChanges({ ...range, upTo });
     found.push(...rows);
     upTo = next;

@@ -114,7 +114,9 @@ export class History {
     const changed = await store.saveIncidents(open, Math.floor(this.engine.source.now()));
     const places = changed.flatMap(({ affected }) => affected.map(parseId));
     if (places.length > 0)
-      this.writer.tell(places.map(({ kindKey, namespace }) => ({ kind: kindKey, namespace: namespace ?? CLUSTER_SCOPE })));
+      this.writer.tell(
+        places.map(({ kindKey, namespace }) => ({ kind: kindKey, namespace: namespace ?? CLUSTER_SCOPE })),
+      );
   }
 
   /** Call after the engine has stopped. */

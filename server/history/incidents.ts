@@ -12,14 +12,19 @@ const LEAD_IN_MS = 30 * 60_000;
 const MOST_OBJECTS = 10;
 const MOST_CHANGES_EACH = 100;
 
-export async function storedIncidents({ history, scope, signal }: Viewing, query: IncidentsQuery): Promise<IncidentPage> {
+export async function storedIncidents(
+  { history, scope, signal }: Viewing,
+  query: IncidentsQuery,
+): Promise<IncidentPage> {
   const { store } = await history.open();
   const { namespace, object, limit, from = 0, to = Number.MAX_SAFE_INTEGER } = query;
   const found: StoredIncident[] = [];
-  for (let { before } = query, isLast = false; found.length <= limit && !isLast; ) {
+  for (let { before } = query, isLast = false; found.length <= limit && !isLast;) {
     signal?.throwIfAborted();
     const page = await store.listIncidents({ from, to, before, limit: INCIDENTS_PER_CALL });
-    found.push(...page.flatMap((each) => visibleIncident(scope, each) ?? []).filter((each) => concerns(each, namespace, object)));
+    found.push(
+      ...page.flatMap((each) => visibleIncident(scope, each) ?? []).filter((each) => concerns(each, namespace, object)),
+    );
     [before, isLast] = [page.at(-1)?.id, page.length < INCIDENTS_PER_CALL];
   }
   const incidents = found.slice(0, limit);
@@ -39,11 +44,23 @@ export async function incidentWithChanges(
   const { opened, closed = window.to, suspects, affected, culprit } = incident;
   const from = Math.min(opened - LEAD_IN_MS, ...suspects.map(({ at }) => Date.parse(at) - 1000));
   const objects = unique([...suspects.map(({ object }) => object), culprit, ...affected]).slice(0, MOST_OBJECTS);
-  const range = { from, to: closed, events: 'none', reactions: 'folded', uses: true, limit: MOST_CHANGES_EACH } as const;
+  const range = {
+    from,
+    to: closed,
+    events: 'none',
+    reactions: 'folded',
+    uses: true,
+    limit: MOST_CHANGES_EACH,
+  } as const;
   const entries = new Map<number, ObjectChange>();
   for (const object of objects)
     for (const entry of (await changes(viewing, { ...range, object })).entries)
       if (entry.type !== 'event') entries.set(entry.id, entry);
-  const gaps = await history.unwatched(Math.max(from, window.from), closed, scope, parseId(culprit).namespace ?? undefined);
+  const gaps = await history.unwatched(
+    Math.max(from, window.from),
+    closed,
+    scope,
+    parseId(culprit).namespace ?? undefined,
+  );
   return { incident, changes: [...entries.values()].sort((a, b) => a.id - b.id), gaps };
 }

@@ -80,7 +80,14 @@ export type EntryFilter = Pick<TimelineFilter, 'namespace' | 'object' | 'manager
   cuts?: Cuts;
 };
 /** One page, from the part of a filter's range that lies between two entries. */
-export type Listing = { from: number; before: number; limit: number; rollout?: number; isWhole: boolean; foldsReactions?: boolean };
+export type Listing = {
+  from: number;
+  before: number;
+  limit: number;
+  rollout?: number;
+  isWhole: boolean;
+  foldsReactions?: boolean;
+};
 export type ChangeRange = { after: number; upTo: number; extent?: Extent; onlyFoundLater?: boolean };
 /** `before` is the id below which a page begins. */
 export type IncidentRange = { from: number; to: number; id?: number; before?: number; limit: number };

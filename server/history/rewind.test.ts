@@ -19,7 +19,8 @@ function contentOf(db: ClusterView) {
   const all = db.topology.everythingIn(null);
   return structuredClone({
     graph: unfoldedGraph(db, []),
-    findings: findings(db, []),
+    // History knows the changes of a gap, which the live graph of that time had not yet been told.
+    findings: findings(db, []).map(({ suspects, ...finding }) => finding),
     bodies: all.map(({ id }) => db.topology.body(id)),
     events: all.map((summary) => db.topology.events(summary)),
     coverage: db.topology.coverage(),

@@ -19,7 +19,13 @@ export const CHANGES_PER_CALL = 50_000;
 const MOST_MANAGERS = 100;
 
 /** `categoryOf` is the live graph's, since a kind's category does not change with time. */
-export type Viewing = { history: History; scope: Scope; categoryOf: ClusterView['category']; usedBy?: (id: ObjectId) => ObjectId[]; signal?: AbortSignal };
+export type Viewing = {
+  history: History;
+  scope: Scope;
+  categoryOf: ClusterView['category'];
+  usedBy?: (id: ObjectId) => ObjectId[];
+  signal?: AbortSignal;
+};
 
 export async function timeline(viewing: Viewing, query: TimelineQuery): Promise<Timeline> {
   const { store, window, from, to, filter } = await rangeOf(viewing, query);
@@ -55,7 +61,14 @@ export async function changes(viewing: Viewing, query: ChangesQuery): Promise<Ch
   while (found.length <= limit && before > filter.after + 1) {
     viewing.signal?.throwIfAborted();
     const from = Math.max(filter.after, before - 1 - reach);
-    const listing = { from, before, limit: limit + 1 - found.length, rollout, isWhole: change !== undefined, foldsReactions: reactions === 'folded' };
+    const listing = {
+      from,
+      before,
+      limit: limit + 1 - found.length,
+      rollout,
+      isWhole: change !== undefined,
+      foldsReactions: reactions === 'folded',
+    };
     found.push(...(await store.listEntries(filter, listing)));
     before = from + 1;
   }

@@ -71,7 +71,8 @@ export class ChangeLog implements Indexer {
     const earlier = this.of(id);
     const former = change.type === 'created' ? earlier.at(-1)?.former : undefined;
     // Deleted and made again, as by `kubectl replace --force`, is one change.
-    if (former && object) this.put(id, [...earlier.slice(0, -1), { ...change, fields: replacedFields(former, object) }]);
+    if (former && object)
+      this.put(id, [...earlier.slice(0, -1), { ...change, fields: replacedFields(former, object) }]);
     else this.put(id, [...earlier, change]);
   }
 
@@ -123,7 +124,9 @@ function withinLimit(changes: Change[]): Change[] {
   if (changes.length <= MOST_PER_OBJECT) return changes;
   const isOverwritten = ({ type, fields }: Change, index: number): boolean =>
     type === 'changed' &&
-    fields.every(({ field }) => changes.slice(index + 1).some((later) => later.fields.some((it) => it.field === field)));
+    fields.every(({ field }) =>
+      changes.slice(index + 1).some((later) => later.fields.some((it) => it.field === field)),
+    );
   return changes.toSpliced(Math.max(0, changes.findIndex(isOverwritten)), 1);
 }
 

@@ -69,7 +69,12 @@ export function changeBetween(
 }
 
 /** The change between two versions of an object, but for its time. */
-export function updateOf(id: ObjectId, before: KubeObject, after: KubeObject, fields: ShownField[]): Omit<Change, 'at'> {
+export function updateOf(
+  id: ObjectId,
+  before: KubeObject,
+  after: KubeObject,
+  fields: ShownField[],
+): Omit<Change, 'at'> {
   const undo = leastChange('', wantedPart(after), wantedPart(before));
   return {
     object: id,

@@ -13,7 +13,11 @@ import { summaryOf } from './summary';
 export type DescribedChange = Omit<Suspect, 'why'>;
 
 /** `telling` are the fields to lead with. */
-export function describeChange(db: ClusterView, change: Change, telling: readonly FieldChange[] = change.fields): DescribedChange {
+export function describeChange(
+  db: ClusterView,
+  change: Change,
+  telling: readonly FieldChange[] = change.fields,
+): DescribedChange {
   const { object, type, at, managers, heldIn } = change;
   const values = unique([...telling, ...(heldIn === 'managedFields' ? [] : change.fields)]);
   const release = releaseOf(db, change);

@@ -31,9 +31,12 @@ export const changesOf = query((db: ClusterView, id: ObjectId) => withHeld(db, i
 export function withHeld(db: ClusterView, id: ObjectId, seen: readonly Change[]): Change[] {
   const watched = watchedSince(db.topology) ?? Infinity;
   const isCovered = ({ type, at, fields, heldIn }: Change): boolean => {
-    if (heldIn === 'managedFields' && at > watched) return true;
+    const isSameWrite = (other: Change): boolean => Math.abs(other.at - at) <= SECOND_MS;
+    if (heldIn === 'managedFields' && (at > watched || seen.some(isSameWrite))) return true;
     const since = seen.filter((other) => other.at >= at - REVISION_LAG_MS);
-    return type === 'created' ? since.some((other) => other.type === type) : fields.some(({ field }) => touches(since, field));
+    return type === 'created'
+      ? since.some((other) => other.type === type)
+      : fields.some(({ field }) => touches(since, field));
   };
   return [...heldChanges(db, id).filter((change) => !isCovered(change)), ...seen].sort((a, b) => a.at - b.at);
 }
@@ -58,7 +61,8 @@ function heldChanges(db: ClusterView, id: ObjectId): Change[] {
   const { createdAt: at } = summary;
   const { apiVersion } = object;
   const managers = creatorsOf(object).slice(0, 1);
-  if (at !== undefined) found.unshift({ object: id, apiVersion, at, type: 'created', fields: [], managers, heldIn: 'revisions' });
+  if (at !== undefined)
+    found.unshift({ object: id, apiVersion, at, type: 'created', fields: [], managers, heldIn: 'revisions' });
   return found.sort((a, b) => a.at - b.at);
 }
 
@@ -114,7 +118,10 @@ function withTemplate(workload: KubeObject, revision: Field): KubeObject {
   const template = stored.get('spec', 'template');
   const { 'pod-template-hash': hash, ...labels } = template.get('metadata', 'labels').stringMap;
   const metadata = { labels, annotations: template.get('metadata', 'annotations').value };
-  return { ...workload, spec: { ...recordOf(workload.spec), template: { metadata, spec: template.get('spec').value } } };
+  return {
+    ...workload,
+    spec: { ...recordOf(workload.spec), template: { metadata, spec: template.get('spec').value } },
+  };
 }
 
 /** A field that differs from its declaration was changed, and the declaration has its earlier value. */
@@ -132,7 +139,15 @@ function driftedFields(db: ClusterView, { id, createdAt }: Summary, object: Kube
     // A removal leaves no time, so it is no earlier than the last write that did.
     const at = new Field(since).time ?? Math.max(createdAt ?? 0, ...times);
     const { apiVersion } = object;
-    return { object: id, apiVersion, at, type: 'changed', managers, fields: shownFields(fields).fields, heldIn: 'declaration' };
+    return {
+      object: id,
+      apiVersion,
+      at,
+      type: 'changed',
+      managers,
+      fields: shownFields(fields).fields,
+      heldIn: 'declaration',
+    };
   });
 }
 

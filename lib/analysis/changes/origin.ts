@@ -9,7 +9,16 @@ import { deployedBy } from '@/lib/analysis/releases/membership';
 import { helmRecordLabels } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
 import { isOfKind, parseId, type ObjectId } from '@/lib/k8s/identity';
-import { ADMISSION, ARGO_APPLICATION, CONFIG_MAP, FLUX_HELM_RELEASE, HELM_RELEASE, LIMIT_RANGE, RESOURCE_QUOTA, SECRET } from '@/lib/k8s/kind-keys';
+import {
+  ADMISSION,
+  ARGO_APPLICATION,
+  CONFIG_MAP,
+  FLUX_HELM_RELEASE,
+  HELM_RELEASE,
+  LIMIT_RANGE,
+  RESOURCE_QUOTA,
+  SECRET,
+} from '@/lib/k8s/kind-keys';
 import { isGitOps, isHelm, usualName } from '@/lib/k8s/managers';
 import { equalitySelector } from '@/lib/k8s/selector';
 import { shellCommand } from '@/lib/k8s/shell';
@@ -33,7 +42,9 @@ export function releaseOf(db: ClusterView, change: Change): Release | undefined 
   if (helm !== undefined) return { id: helm, revision: change.revision ?? helmRevisionAt(db, helm, at)?.name };
   const isFromGit = managers.some((manager) => isGitOps(usualName(manager)));
   const id = isFromGit ? releases.find((each) => !isOfKind(each, HELM_RELEASE)) : undefined;
-  return id === undefined ? undefined : { id, revision: change.revision ?? commitAt(db.topology, id, at) ?? syncedAt(db, id, at) };
+  return id === undefined
+    ? undefined
+    : { id, revision: change.revision ?? commitAt(db.topology, id, at) ?? syncedAt(db, id, at) };
 }
 
 /** A deletion has no manager. It is a release's if that no longer has the object, and was applying a revision just then. */
@@ -46,15 +57,23 @@ function pruningRelease(db: ClusterView, { object, former, at, revision }: Chang
     return latest && isDropped && at - latest.at <= PRUNE_MS ? { id: helmRelease, revision: latest.name } : undefined;
   }
   const isMeant = (each: ObjectId): boolean => instanceNames(each).includes(application ?? '');
-  const id = kustomization ?? (application ? db.topology.list(ARGO_APPLICATION, null).find((each) => isMeant(each.id))?.id : undefined);
+  const id =
+    kustomization ??
+    (application ? db.topology.list(ARGO_APPLICATION, null).find((each) => isMeant(each.id))?.id : undefined);
   const commit = id === undefined ? undefined : (revision ?? commitAt(db.topology, id, at));
   return id === undefined || commit === undefined || !db.topology.allows(id) ? undefined : { id, revision: commit };
 }
 
 /** Helm writes a revision's record before its objects, and the labels of a superseded record can still be read. */
-function helmRevisionAt({ topology }: ClusterView, release: ObjectId, time: number): { name: string; at: number } | undefined {
+function helmRevisionAt(
+  { topology }: ClusterView,
+  release: ObjectId,
+  time: number,
+): { name: string; at: number } | undefined {
   const { namespace, name } = parseId(release);
-  const records = [SECRET, CONFIG_MAP].flatMap((kind) => topology.list(kind, namespace, equalitySelector({ owner: 'helm', name })));
+  const records = [SECRET, CONFIG_MAP].flatMap((kind) =>
+    topology.list(kind, namespace, equalitySelector({ owner: 'helm', name })),
+  );
   const [latest] = records
     .map(({ labels, createdAt = Infinity }) => ({ number: helmRecordLabels(labels)?.revision ?? 0, at: createdAt }))
     .filter(({ at }) => at <= time)
@@ -66,7 +85,11 @@ function helmRevisionAt({ topology }: ClusterView, release: ObjectId, time: numb
 function syncedAt(db: ClusterView, release: ObjectId, time: number): string | undefined {
   const sync = new Field(db.topology.body(release))
     .itemsAt('status', 'history')
-    .findLast((each) => (each.get('deployStartedAt').time ?? Infinity) <= time && time <= (each.get('deployedAt').time ?? 0) + SECOND_MS);
+    .findLast(
+      (each) =>
+        (each.get('deployStartedAt').time ?? Infinity) <= time &&
+        time <= (each.get('deployedAt').time ?? 0) + SECOND_MS,
+    );
   return sync && revisionsAt(sync);
 }
 
@@ -78,9 +101,13 @@ export function undoOf(db: ClusterView, change: Change, release: Release | undef
   if (!isSafeToName(target)) return undefined;
   if (release) return isOfKind(release.id, HELM_RELEASE) ? rollback(db, change, release, flags) : revert(release);
   if (undo) return patchCommand(target, undo);
-  if (former) return isOfKind(id, SECRET) || holdsMask(former) || db.topology.get(id) ? undefined : sendObject(target, former, ['create']);
+  if (former)
+    return isOfKind(id, SECRET) || holdsMask(former) || db.topology.get(id)
+      ? undefined
+      : sendObject(target, former, ['create']);
   const { kindKey, group } = parseId(id);
-  const isNewRule = type === 'created' && change.fields.length === 0 && (RULES.includes(kindKey) || group === ADMISSION);
+  const isNewRule =
+    type === 'created' && change.fields.length === 0 && (RULES.includes(kindKey) || group === ADMISSION);
   return isNewRule ? deleteCommand(target) : undefined;
 }
 
@@ -89,13 +116,20 @@ function revert({ revision = '' }: Release): string | undefined {
   return commit && shellCommand(['git', 'revert', commit]);
 }
 
-function rollback(db: ClusterView, { object }: Change, { id, revision }: Release, flags: readonly string[]): string | undefined {
+function rollback(
+  db: ClusterView,
+  { object }: Change,
+  { id, revision }: Release,
+  flags: readonly string[],
+): string | undefined {
   const previous = Number(revision) - 1;
   if (!(previous > 0)) return undefined;
   const { name, namespace } = parseId(id);
   const helmFlags = flags.map((flag) => flag.replace(/^--context\b/, '--kube-context'));
   const command = shellCommand(['helm', ...helmFlags, '-n', namespace ?? '', 'rollback', name, String(previous)]);
-  const flux = [id, object].flatMap((each) => deployedBy(db.topology, each)).find(({ from }) => isOfKind(from, FLUX_HELM_RELEASE));
+  const flux = [id, object]
+    .flatMap((each) => deployedBy(db.topology, each))
+    .find(({ from }) => isOfKind(from, FLUX_HELM_RELEASE));
   if (flux === undefined) return command;
   // helm-controller would upgrade again at once.
   const owner = parseId(flux.from);

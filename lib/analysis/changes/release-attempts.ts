@@ -49,7 +49,10 @@ export class ReleaseAttempts implements Indexer {
     const earlier = this.of(id)
       .slice(-MOST_ATTEMPTS, isSame ? -1 : undefined)
       .map((each) => ({ ...each, to: each.to ?? time }));
-    this.seen.set(id, [...earlier, { id: attempt.id, revision: attempt.revision, from: isSame ? last.from : time, to }]);
+    this.seen.set(id, [
+      ...earlier,
+      { id: attempt.id, revision: attempt.revision, from: isSame ? last.from : time, to },
+    ]);
     this.graph.invalidate(ATTEMPTS, groupOf(id), id);
   }
 }

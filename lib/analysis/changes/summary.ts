@@ -5,7 +5,11 @@ import { counted } from '@/lib/k8s/text';
 import type { Change } from './change';
 
 /** "kubectl-edit removed key mode from ConfigMap settings". It holds no value that could be a credential. */
-export function summaryOf({ object, type, heldIn }: Pick<Change, 'object' | 'type' | 'heldIn'>, fields: readonly FieldChange[], author: string): string {
+export function summaryOf(
+  { object, type, heldIn }: Pick<Change, 'object' | 'type' | 'heldIn'>,
+  fields: readonly FieldChange[],
+  author: string,
+): string {
   const name = nameWithKind(object);
   const [first, ...others] = fields;
   const told = (verb: string, what: string, rest = ''): string =>
@@ -17,10 +21,13 @@ export function summaryOf({ object, type, heldIn }: Pick<Change, 'object' | 'typ
   if (field === 'spec.unschedulable' && after === true) return told('cordoned', name);
   if (field.endsWith('.restartedAt"]')) return told('restarted', name);
   const more = others.length > 0 ? `, and ${counted(others.length, 'more field')}` : '';
-  if (field.endsWith('.image') && typeof after === 'string') return told('set', `the image of ${name}`, ` to ${after}${more}`);
+  if (field.endsWith('.image') && typeof after === 'string')
+    return told('set', `the image of ${name}`, ` to ${after}${more}`);
   if (heldIn === 'managedFields') return told('set', `${labelOf(field)} of ${name}`, more);
   if (after === undefined) return told('removed', labelOf(field), ` from ${name}${more}`);
-  return before === undefined ? told('added', labelOf(field), ` to ${name}${more}`) : told('changed', `${labelOf(field)} of ${name}`, more);
+  return before === undefined
+    ? told('added', labelOf(field), ` to ${name}${more}`)
+    : told('changed', `${labelOf(field)} of ${name}`, more);
 }
 
 /** A field as a person would call it, without the way down to a pod's container. */

@@ -23,8 +23,8 @@ export function mayChange(id: ObjectId, object: KubeObject): boolean {
 
 /** Whether a controller makes the object from another one. */
 export function isDerived(id: ObjectId, { metadata }: KubeObject): boolean {
-  const isControlled = new Field(metadata.ownerReferences).items().some((owner) => owner.get('controller').isTrue);
-  return isControlled || parseId(id).kindKey === 'core/Endpoints' || AUTOMATIC.test(id);
+  const isOwned = new Field(metadata.ownerReferences).items().length > 0;
+  return isOwned || parseId(id).kindKey === 'core/Endpoints' || AUTOMATIC.test(id);
 }
 
 /** Whether a creation or deletion is a change. A deletion has no managers. */

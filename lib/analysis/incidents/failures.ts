@@ -48,7 +48,11 @@ const failure = query((db: ClusterView, key: string): Incident | undefined => {
   const { cause, sentence, chain, affected } = describeFailure(db, tracer, [first, ...rest]);
   const symptoms = [first, ...rest]
     .filter(({ finding }) => finding !== cause)
-    .map(({ finding, trace }) => ({ ...finding, cause: cause.id, ...(trace?.isInferred && { inferred: true as const }) }));
+    .map(({ finding, trace }) => ({
+      ...finding,
+      cause: cause.id,
+      ...(trace?.isInferred && { inferred: true as const }),
+    }));
   return {
     sentence,
     culprit: chain.at(-1) ?? cause.object,

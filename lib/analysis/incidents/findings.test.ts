@@ -204,7 +204,7 @@ it('groups the drift of an object, apart from its failures and from rules that i
     { sentence: `Of drift ${absent}`, culprit: absent },
     { sentence: `Of novel ${WEB}`, culprit: WEB },
   ]);
-  expect(findings(db, []).slice(-4)).toEqual(added);
+  expect(findings(db, []).slice(-4)).toEqual([...added.slice(0, 3), { ...added[3], suspects: [] }]);
 });
 
 describe('a narrow scope', () => {

@@ -35,7 +35,9 @@ export const suspectsOf = query((db: ClusterView, id: string): Suspect[] | undef
 
 function withSuspects(db: ClusterView, incident: Incident): Incident {
   const suspects = suspectsOf(db, incident.id);
-  return suspects ? { ...incident, findings: incident.findings.map((each, at) => (at === 0 ? { ...each, suspects } : each)) } : incident;
+  return suspects
+    ? { ...incident, findings: incident.findings.map((each, at) => (at === 0 ? { ...each, suspects } : each)) }
+    : incident;
 }
 
 /** The incidents that touch any of the namespaces, or all for none, each with only its findings there and its cause. */

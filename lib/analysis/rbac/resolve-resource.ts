@@ -47,7 +47,9 @@ export function resolveResource(db: ClusterView, text: string): Resolved | Probl
   );
   // The core group comes first, so `users` are not RabbitMQ's.
   if (guarded?.group === '') return guarded;
-  return amongKinds(db, group === undefined ? word : `${word}.${group || 'core'}`) ?? guarded ?? asTyped(db, word, group);
+  return (
+    amongKinds(db, group === undefined ? word : `${word}.${group || 'core'}`) ?? guarded ?? asTyped(db, word, group)
+  );
 }
 
 function amongKinds(db: ClusterView, alias: string): Resolved | undefined {

@@ -18,7 +18,10 @@ import { impact } from './impact';
 const CASCADING = application({}, {}, { finalizers: ['resources-finalizer.argocd.argoproj.io/background'] });
 const PRUNING = kustomization({ prune: true });
 const CHART = record(1, 'deployed', [settings()]);
-const LABELS = { 'kustomize.toolkit.fluxcd.io/name': parseId(KUSTOMIZATION).name, 'kustomize.toolkit.fluxcd.io/namespace': parseId(KUSTOMIZATION).namespace };
+const LABELS = {
+  'kustomize.toolkit.fluxcd.io/name': parseId(KUSTOMIZATION).name,
+  'kustomize.toolkit.fluxcd.io/namespace': parseId(KUSTOMIZATION).namespace,
+};
 const marked = (key: string, value: string) => settings({ annotations: { [key]: value } });
 
 it.each<[string, string, KubeObject[], string | undefined]>([

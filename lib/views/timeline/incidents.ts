@@ -43,9 +43,16 @@ export const incidentRecords = query((db: ClusterView): IncidentRecord[] =>
     .slice(0, MOST_STORED)
     .map(({ id, severity, sentence, culprit, affected, chain, since, findings }) => {
       const told = findings.filter(
-        (each, index) => index === 0 || RELEASE_KINDS.includes(parseId(each.object).kindKey) || (!isSymptom(each) && chain.includes(each.object)),
+        (each, index) =>
+          index === 0 ||
+          RELEASE_KINDS.includes(parseId(each.object).kindKey) ||
+          (!isSymptom(each) && chain.includes(each.object)),
       );
-      const named = told.flatMap(({ object, related = [], evidence = [] }) => [object, ...related, ...evidence.map((each) => each.object)]);
+      const named = told.flatMap(({ object, related = [], evidence = [] }) => [
+        object,
+        ...related,
+        ...evidence.map((each) => each.object),
+      ]);
       return {
         key: id,
         rule: findings[0]?.rule ?? '',
@@ -67,15 +74,25 @@ export function visibleIncident(scope: Scope, incident: StoredIncident): StoredI
     return scope.allows(kindKey, namespace) && time >= (incarnationFor(scope, kindKey, namespace)?.createdAt ?? 0);
   };
   const allows = (id: ObjectId): boolean => allowsAt(id, incident.opened);
-  const allowsEvents = (id: ObjectId): boolean => parseId(id).namespace === null || scope.allows(EVENT, parseId(id).namespace);
+  const allowsEvents = (id: ObjectId): boolean =>
+    parseId(id).namespace === null || scope.allows(EVENT, parseId(id).namespace);
   if (!incident.restsOn.every((id) => allows(id) && allowsEvents(id))) return undefined;
   const suspects = incident.suspects
-    .filter(({ object, at, release }) => allowsAt(object, Date.parse(at)) && (release === undefined || allows(release.id)))
+    .filter(
+      ({ object, at, release }) => allowsAt(object, Date.parse(at)) && (release === undefined || allows(release.id)),
+    )
     .map((suspect) => (suspect.audit ? { ...suspect, audit: visibleWithin(scope, suspect.audit) } : suspect));
   return { ...incident, affected: incident.affected.filter(allows), suspects };
 }
 
-export function concerns({ affected, restsOn }: IncidentRecord, namespace: string | undefined, object: ObjectId | undefined): boolean {
+export function concerns(
+  { affected, restsOn }: IncidentRecord,
+  namespace: string | undefined,
+  object: ObjectId | undefined,
+): boolean {
   const ids = [...affected, ...restsOn];
-  return (namespace === undefined || ids.some((id) => parseId(id).namespace === namespace)) && (object === undefined || ids.includes(object));
+  return (
+    (namespace === undefined || ids.some((id) => parseId(id).namespace === namespace)) &&
+    (object === undefined || ids.includes(object))
+  );
 }

@@ -37,7 +37,10 @@ export const changesQuerySchema = filterSchema.extend({
   limit: limitSchema,
   before: idSchema.optional().describe('The `next` of the page before.'),
   rollout: idSchema.optional().describe('Only the entries that are folded into this one.'),
-  reactions: z.enum(['listed', 'folded']).optional().describe('With `folded`, only changes are entries, and reactions are inside them. The default is `listed`.'),
+  reactions: z
+    .enum(['listed', 'folded'])
+    .optional()
+    .describe('With `folded`, only changes are entries, and reactions are inside them. The default is `listed`.'),
   change: idSchema.optional().describe('Only this entry, with nothing clipped.'),
 });
 

@@ -60,7 +60,8 @@ export function describe(id: ObjectId, before: KubeObject | undefined, after: Ku
   if (fields.every(({ field }) => field.startsWith('status.currentMetrics['))) return NO_ENTRY;
   const isOfDerived = isDerived(id, after);
   const isChange =
-    isWanted && (wantedFields(fields, isOfDerived, USUAL_POLICY).length > 0 || (!isOfDerived && beginsDeletion(before, after)));
+    isWanted &&
+    (wantedFields(fields, isOfDerived, USUAL_POLICY).length > 0 || (!isOfDerived && beginsDeletion(before, after)));
   return { type: 'changed', managers: unique(fields.flatMap(({ managers }) => managers ?? [])), fields, isChange };
 }
 

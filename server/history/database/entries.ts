@@ -128,7 +128,10 @@ function membersOf(withReactions: boolean): string {
 }
 
 function reactionsTo(db: Sqlite, { seq }: Row, { text, values }: Sql): number {
-  return db.number(`SELECT count(*) FROM changes INDEXED BY changes_by_cause WHERE cause = ? AND ${text}`, seq, ...values) ?? 0;
+  return (
+    db.number(`SELECT count(*) FROM changes INDEXED BY changes_by_cause WHERE cause = ? AND ${text}`, seq, ...values) ??
+    0
+  );
 }
 
 function entryOf(db: Sqlite, row: Row, isWhole: boolean, isAudited: boolean): StoredEntry {
@@ -165,7 +168,8 @@ function rolloutOf(db: Sqlite, { seq, item, state_after }: Row, { text, values }
   const state = db.first<Row>(sql, seq, ...values, item)?.state_after ?? state_after ?? undefined;
   // A Deployment's own status tells of failing pods only after its deadline.
   const hasFailed =
-    state !== 'converged' && db.first(`SELECT 1 ${members} AND state_after = 'degraded' LIMIT 1`, seq, ...values) !== undefined;
+    state !== 'converged' &&
+    db.first(`SELECT 1 ${members} AND state_after = 'degraded' LIMIT 1`, seq, ...values) !== undefined;
   return { ...sum, state, ...(hasFailed && { failed: true }) };
 }
 

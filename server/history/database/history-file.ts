@@ -98,7 +98,9 @@ export class HistoryFile {
 
   saveIncidents(open: readonly IncidentRecord[], now: number): IncidentRecord[] {
     if (this.writer === undefined) return [];
-    return this.guarded(() => this.connected().transaction('IMMEDIATE', () => saveIncidents(this.connected(), open, now)));
+    return this.guarded(() =>
+      this.connected().transaction('IMMEDIATE', () => saveIncidents(this.connected(), open, now)),
+    );
   }
 
   /** For a command, which never writes. False if there is no history that this version can read as it is. */

@@ -16,11 +16,14 @@ export function saveIncidents(db: Sqlite, open: readonly IncidentRecord[], now: 
     rows.delete(record.key);
     const old = row && (unpack(row.body) as IncidentRecord);
     // While an incident is being mended it loses its symptoms and its suspect, and those are what is worth keeping.
-    const isWaning = old !== undefined && ((old.suspects.length > 0 && record.suspects.length === 0) || old.affected.length > record.affected.length);
+    const isWaning =
+      old !== undefined &&
+      ((old.suspects.length > 0 && record.suspects.length === 0) || old.affected.length > record.affected.length);
     if (isWaning || deepEqual(old, record)) continue;
     const body = pack(JSON.stringify(record));
     if (row) db.run('UPDATE incidents SET body = ? WHERE id = ?', body, row.id);
-    else db.run('INSERT INTO incidents (key, opened, body) VALUES (?, ?, ?)', record.key, openedAt(db, record, now), body);
+    else
+      db.run('INSERT INTO incidents (key, opened, body) VALUES (?, ?, ?)', record.key, openedAt(db, record, now), body);
     changed.push(record);
   }
   for (const { id, body } of rows.values()) {
@@ -33,7 +36,8 @@ export function saveIncidents(db: Sqlite, open: readonly IncidentRecord[], now: 
 /** A status rounds its times down, and an incident cannot have opened before its cause or its last end. */
 function openedAt(db: Sqlite, { key, since, suspects: [first] }: IncidentRecord, now: number): number {
   if (since === undefined) return now;
-  const lastEnd = db.number('SELECT max(closed) FROM incidents WHERE closed >= ? AND key = ?', Date.parse(since), key) ?? 0;
+  const lastEnd =
+    db.number('SELECT max(closed) FROM incidents WHERE closed >= ? AND key = ?', Date.parse(since), key) ?? 0;
   const cause = first ? Date.parse(first.at) + 1000 : 0;
   return Math.min(now, Math.max(Date.parse(since), lastEnd, cause));
 }

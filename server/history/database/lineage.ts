@@ -27,7 +27,6 @@ export function ownerKey(id: ObjectId): string {
   return `${kindKey}/${name}`;
 }
 
-
 /** The object and its owners, nearest first. A Service's endpoints change with its pods, so they have a pod's owners too. */
 export function lineageOf(db: Sqlite, { key, kind, namespace, owner, json }: Step): ObjectId[] {
   const own = withOwners(db, key, namespace, owner);
@@ -35,7 +34,10 @@ export function lineageOf(db: Sqlite, { key, kind, namespace, owner, json }: Ste
   if (kind === 'core/Endpoints') own.push(objectId(SERVICE, namespace, parseId(key).name));
   const object = new Field(JSON.parse(json) as Json);
   const subsets = object.itemsAt('subsets');
-  const lists = [object.get('endpoints'), ...subsets.flatMap((each) => [each.get('addresses'), each.get('notReadyAddresses')])];
+  const lists = [
+    object.get('endpoints'),
+    ...subsets.flatMap((each) => [each.get('addresses'), each.get('notReadyAddresses')]),
+  ];
   const name = lists
     .flatMap((list) => list.items())
     .map((entry) => entry.get('targetRef', 'name').string)
@@ -47,7 +49,7 @@ export function lineageOf(db: Sqlite, { key, kind, namespace, owner, json }: Ste
 
 function withOwners(db: Sqlite, key: ObjectId, namespace: string, first: string | null): ObjectId[] {
   const ids = [key];
-  for (let owner = first; owner !== null && ids.length <= MOST_STEPS_UP; ) {
+  for (let owner = first; owner !== null && ids.length <= MOST_STEPS_UP;) {
     const [group, kind, ...name] = owner.split('/');
     const id = objectId(`${group ?? ''}/${kind ?? ''}`, namespace, name.join('/'));
     ids.push(id);

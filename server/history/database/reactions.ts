@@ -24,7 +24,8 @@ export class Reactions {
     const paths = fields.map(({ field }) => field);
     const isDeletion = json === undefined || paths.includes('metadata.deletionTimestamp');
     if (!isDeletion && paths.length > 0 && paths.every((path) => path.startsWith('metadata'))) return;
-    const removesPods = objects.length === 1 && (isDeletion || paths.some((path) => /^spec\.(replicas|template|suspend)/.test(path)));
+    const removesPods =
+      objects.length === 1 && (isDeletion || paths.some((path) => /^spec\.(replicas|template|suspend)/.test(path)));
     const open = { seq, at, endsAt: at + LONGEST_MS, removesPods };
     for (const id of objects) this.open.set(id, open);
     this.latestIn.set(namespace, open);
@@ -46,6 +47,7 @@ export class Reactions {
   }
 
   forgetEnded(now: number): void {
-    for (const map of [this.open, this.latestIn]) for (const [key, { endsAt }] of map) if (endsAt < now) map.delete(key);
+    for (const map of [this.open, this.latestIn])
+      for (const [key, { endsAt }] of map) if (endsAt < now) map.delete(key);
   }
 }

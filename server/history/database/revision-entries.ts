@@ -37,7 +37,9 @@ export function asRevision(db: Sqlite, item: number, entry: Change, isFolded: bo
     revision: { name, outcome },
     state: { after: OUTCOME_STATES[outcome] },
     fields: entry.fields.filter(({ field }) => field.startsWith('spec')),
-    ...(entry.rollout && { rollout: { entries: entry.rollout.entries, lastAt: entry.rollout.lastAt, state: OUTCOME_STATES[outcome] } }),
+    ...(entry.rollout && {
+      rollout: { entries: entry.rollout.entries, lastAt: entry.rollout.lastAt, state: OUTCOME_STATES[outcome] },
+    }),
   };
 }
 

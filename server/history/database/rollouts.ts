@@ -14,7 +14,8 @@ export class Rollouts {
 
   /** True if the step, stored as `seq`, begins a rollout. With `isInstalled`, a release has created the workload, and its first pods are a rollout too. */
   begin({ key, kind, fields }: Step, seq: number, at: number, isInstalled = false): boolean {
-    if (!ROLLS_OUT.has(kind) || !(isInstalled || fields.some(({ field }) => field.startsWith('spec.template')))) return false;
+    if (!ROLLS_OUT.has(kind) || !(isInstalled || fields.some(({ field }) => field.startsWith('spec.template'))))
+      return false;
     this.open.set(key, { seq, endsAt: at + LONGEST_MS, isDone: false });
     return true;
   }

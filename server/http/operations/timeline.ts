@@ -35,7 +35,10 @@ export const TIMELINE_OPERATIONS = [
     summary: 'Changes with their fields, and Events, newest first',
     input: changesQuerySchema,
     history: 'none',
-    tenantCheck: { queries: (tenant) => filters(tenant).flatMap((query) => [`${query}&limit=500`, `${query}&limit=500&reactions=folded&uses=true`]) },
+    tenantCheck: {
+      queries: (tenant) =>
+        filters(tenant).flatMap((query) => [`${query}&limit=500`, `${query}&limit=500&reactions=folded&uses=true`]),
+    },
     answer: (context, query) => changes(viewing(context), inOrder(query)),
   }),
   serverOperation({

@@ -32,7 +32,8 @@ export function traceCalls(subject: Subject): Trace | undefined {
   if (summary.kindKey !== POD || services.length === 0 || !MAY_FOLLOW.has(health.fault?.code)) return undefined;
   const workload = db.topology.get(top);
   // Pods that make the same calls and are well show that the callee is not the reason.
-  if (workload && (readinessOf(db, workload)?.ready ?? 0) > 0 && readinessOf(db, workload)?.isRollingOut) return undefined;
+  if (workload && (readinessOf(db, workload)?.ready ?? 0) > 0 && readinessOf(db, workload)?.isRollingOut)
+    return undefined;
   const isEarlier = (time: number | undefined): boolean => (time ?? 0) <= (health.since ?? Infinity) + PROBE_LAG_MS;
 
   const broken = db.findingsOf(top).find((each) => isBrokenCall(each) && isEarlier(new Field(each.since).time));
@@ -54,7 +55,8 @@ export function traceBrokenCall(finding: Finding, { db, isTroubled, trace }: Mea
   const { object, message, related: [service = object] = [], evidence: [changed] = [] } = finding;
   const own = db.findingsOf(service).find(({ rule }) => rule === 'selects-nothing' || rule === 'missing-port');
   const deeper = isTroubled(service) && !db.health(service).fault ? trace(service)?.key : own && ownCause(own);
-  const key = deeper ?? (db.presence(service) === 'missing' ? absenceOf(service) : `call ${changed?.object ?? service}`);
+  const key =
+    deeper ?? (db.presence(service) === 'missing' ? absenceOf(service) : `call ${changed?.object ?? service}`);
   const say: Trace['say'] = (who) => `${who.subject} ${message.replace(/^.*? (?=cannot )/, '')} (inferred)`;
   return { key, chain: [object, service], speaker: object, say, isInferred: true };
 }

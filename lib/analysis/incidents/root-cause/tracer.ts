@@ -66,7 +66,8 @@ export class Tracer {
   traceFinding(finding: Finding): Trace | undefined {
     const followsFailure = finding.rule === CONTROLLER_DOWN && this.isTroubled(finding.object);
     if (isSymptom(finding) || followsFailure) return this.trace(finding.object);
-    if (isBrokenCall(finding)) return traceBrokenCall(finding, { db: this.db, isTroubled: this.isTroubled, trace: this.trace });
+    if (isBrokenCall(finding))
+      return traceBrokenCall(finding, { db: this.db, isTroubled: this.isTroubled, trace: this.trace });
     const summary = this.db.topology.get(finding.object);
     if (summary === undefined || finding.rule !== 'missing-reference') return undefined;
     const lacks = getOrCreate(this.lacks, summary.id, () => lacksIn(this.db, summary));

@@ -25,8 +25,12 @@ export function quotaLeads(failing: Failing): Lead[] {
     // A quota that has let pods in since was not too tight by itself.
     { ...quota, score: DIRECT, isCleared: (change) => hasAdmittedSince(failing, change, 'namespace') },
     { ...quota, score: POSSIBLE + 0.5 },
-    inTemplate(failing, RESOURCES, DIRECT, isUnstated ? 'The quota requires that value.' : 'The quota has no room for that much.', (leaf) =>
-      named.includes(lastKey(leaf.field)) && (isUnstated ? leaf.after === undefined : isRaised(leaf)),
+    inTemplate(
+      failing,
+      RESOURCES,
+      DIRECT,
+      isUnstated ? 'The quota requires that value.' : 'The quota has no room for that much.',
+      (leaf) => named.includes(lastKey(leaf.field)) && (isUnstated ? leaf.after === undefined : isRaised(leaf)),
     ),
     ...(isUnstated ? [] : [moreReplicas(failing, 'The quota has no room for that many pods.')]),
     {
@@ -57,10 +61,17 @@ export function refusalLeads(failing: Failing, refusers: readonly ObjectId[]): L
   const { db, summary, health } = failing;
   const { detail = '' } = health;
   const binding = /with binding '([^']+)'/.exec(detail)?.[1];
-  const objects = [...refusers, ...(binding ? [objectId(`${ADMISSION}/ValidatingAdmissionPolicyBinding`, null, binding)] : [])];
-  const isLimitRange = /usage per (Container|Pod)|limit to request ratio|must be less than or equal to \w+ limit/.test(detail);
+  const objects = [
+    ...refusers,
+    ...(binding ? [objectId(`${ADMISSION}/ValidatingAdmissionPolicyBinding`, null, binding)] : []),
+  ];
+  const isLimitRange = /usage per (Container|Pod)|limit to request ratio|must be less than or equal to \w+ limit/.test(
+    detail,
+  );
   const isCleared = (change: Change): boolean => hasAdmittedSince(failing, change, 'workload');
-  const rules = objects.map((id) => JSON.stringify({ ...(bodyOf(db, id).value as object), metadata: undefined })).join();
+  const rules = objects
+    .map((id) => JSON.stringify({ ...(bodyOf(db, id).value as object), metadata: undefined }))
+    .join();
   return [
     { objects, score: DIRECT, why: 'The pods must pass it, and do not.', field: IN_CONTENT, created: true, isCleared },
     {
@@ -90,7 +101,11 @@ function namespaceOf({ summary }: Failing): ObjectId {
 }
 
 /** Whether a pod was let in after the change. Admission takes a moment to learn of one. */
-function hasAdmittedSince({ db: { topology }, summary, top }: Failing, { at: time }: Change, of: 'workload' | 'namespace'): boolean {
+function hasAdmittedSince(
+  { db: { topology }, summary, top }: Failing,
+  { at: time }: Change,
+  of: 'workload' | 'namespace',
+): boolean {
   const pods = of === 'namespace' ? topology.list(POD, summary.namespace) : podsOf(topology, top);
   return pods.some(({ createdAt = 0 }) => createdAt > time + SECOND_MS);
 }

@@ -20,18 +20,7 @@ import type { Reference } from '@/lib/kinds/definition';
 import { namedIds } from '@/lib/kinds/targets';
 import { podsOf } from '@/lib/store/family';
 import { hasRunOn, inTemplate, isLongBefore, ofContainer, type Failing } from './failing';
-import {
-  at,
-  bodyOf,
-  candidates,
-  DIRECT,
-  EXACT,
-  isLowered,
-  isOverwrite,
-  LIKELY,
-  mentions,
-  type Lead,
-} from './lead';
+import { at, bodyOf, candidates, DIRECT, EXACT, isLowered, isOverwrite, LIKELY, mentions, type Lead } from './lead';
 
 /** A container without a readiness probe counts as ready until it crashes, so a short healthy span proves nothing. */
 const CRASH_MARGIN_MS = 2000;
@@ -57,7 +46,12 @@ export function imageLeads(failing: Failing): Lead[] {
       // An image that was pulled before is not at fault, unless the registry has lost it.
       isCleared: ({ at: time }) => !isAbsent && healthyAfter(db.topology, failing.top.id, time) !== undefined,
     },
-    inTemplate(failing, /imagePullSecrets|serviceAccountName|.*\.imagePullPolicy/, DIRECT, 'It decides how the image is pulled.'),
+    inTemplate(
+      failing,
+      /imagePullSecrets|serviceAccountName|.*\.imagePullPolicy/,
+      DIRECT,
+      'It decides how the image is pulled.',
+    ),
     { objects: pullSecrets, score: DIRECT, why, field: at(/^data\b/), deleted: true, isCleared },
     { objects: namedIds(summary, SERVICE_ACCOUNT), score: DIRECT, why, field: at(/^imagePullSecrets/), isCleared },
   ];
@@ -95,7 +89,10 @@ export function probeLeads(failing: Failing): Lead[] {
   const target = ofContainer(`${probe}\\.(httpGet|tcpSocket|exec|grpc)`);
   return [
     { ...inTemplate(failing, target, DIRECT, 'It changed what the failing probe asks.', isMine), isCleared },
-    { ...inTemplate(failing, ofContainer(`${probe}|ports`), VERY_LIKELY, 'The failing probe depends on it.', isMine), isCleared },
+    {
+      ...inTemplate(failing, ofContainer(`${probe}|ports`), VERY_LIKELY, 'The failing probe depends on it.', isMine),
+      isCleared,
+    },
     ...programLeads(failing),
   ];
 }
@@ -105,17 +102,33 @@ export function programLeads(failing: Failing): Lead[] {
   const isCleared = (change: Change): boolean => hasRunOn(failing, change, leastProof(failing));
   const words = lastWords(failing);
   const own = (fields: string, score: number, why: string, when?: Lead['field']): Lead => ({
-    ...inTemplate(failing, ofContainer(fields), score, why, (leaf, change) => isOwn(failing, leaf.field) && (when?.(leaf, change) ?? true)),
+    ...inTemplate(
+      failing,
+      ofContainer(fields),
+      score,
+      why,
+      (leaf, change) => isOwn(failing, leaf.field) && (when?.(leaf, change) ?? true),
+    ),
     isCleared,
   });
   const isNamed: Lead['field'] = ({ field, after }) =>
-    [/\[name=([^\]]+)]\.[\w.]+$/.exec(field)?.[1], after].some((each) => typeof each === 'string' && each.length > 3 && mentions(words, each));
+    [/\[name=([^\]]+)]\.[\w.]+$/.exec(field)?.[1], after].some(
+      (each) => typeof each === 'string' && each.length > 3 && mentions(words, each),
+    );
   return [
     own('env|volumeMounts', DIRECT, "The container's last message names it.", isNamed),
     own('command|workingDir|securityContext', DIRECT, 'It changed how the failing container is started.'),
     own('image', LIKELY, 'The container has failed since it runs this image.'),
     own('args|env|volumeMounts', LIKELY, 'The container has failed since it is started this way.', isOverwrite),
-    { ...inTemplate(failing, /securityContext|serviceAccountName|automount|dns|hostAliases|hostNetwork|volumes/, LIKELY, 'The pods have failed since they run this way.'), isCleared },
+    {
+      ...inTemplate(
+        failing,
+        /securityContext|serviceAccountName|automount|dns|hostAliases|hostNetwork|volumes/,
+        LIKELY,
+        'The pods have failed since they run this way.',
+      ),
+      isCleared,
+    },
     ...configLeads(failing, words),
     ...rightsLeads(failing),
   ];
@@ -125,18 +138,28 @@ function configLeads(failing: Failing, words: string): Lead[] {
   const { summary, top } = failing;
   const uses = summary.references.filter(
     (each): each is Reference & { id: ObjectId; key?: string } =>
-      'id' in each && (each.type === 'reads-env' || each.type === 'mounts') && [CONFIG_MAP, SECRET].includes(parseId(each.id).kindKey),
+      'id' in each &&
+      (each.type === 'reads-env' || each.type === 'mounts') &&
+      [CONFIG_MAP, SECRET].includes(parseId(each.id).kindKey),
   );
   return uses.flatMap(({ id, key, type, field: where }): Lead[] => {
-    const isRead = ({ field }: { field: string }): boolean => /^(data|binaryData)\b/.test(field) && (key ?? lastKey(field)) === lastKey(field);
+    const isRead = ({ field }: { field: string }): boolean =>
+      /^(data|binaryData)\b/.test(field) && (key ?? lastKey(field)) === lastKey(field);
     const isCleared = (change: Change): boolean =>
       hasStartedSince(failing, change) ||
       // A variable is read at the start, and a file at any time.
-      (type === 'reads-env' ? change.at > lastStart(failing) : isLongBefore(change, failing.onset) && change.at > (summary.createdAt ?? 0));
+      (type === 'reads-env'
+        ? change.at > lastStart(failing)
+        : isLongBefore(change, failing.onset) && change.at > (summary.createdAt ?? 0));
     const common = { objects: isOwn(failing, where) ? [id] : [], isCleared };
     const use = type === 'reads-env' ? 'reads it when a container starts' : 'mounts it';
     return [
-      { ...common, score: DIRECT, why: "The container's last message names that key.", field: (leaf) => isRead(leaf) && mentions(words, lastKey(leaf.field)) },
+      {
+        ...common,
+        score: DIRECT,
+        why: "The container's last message names that key.",
+        field: (leaf) => isRead(leaf) && mentions(words, lastKey(leaf.field)),
+      },
       {
         ...common,
         score: type === 'reads-env' ? VERY_LIKELY : LIKELY,
@@ -155,11 +178,25 @@ function rightsLeads(failing: Failing): Lead[] {
   if (account === undefined) return [];
   const { name, namespace } = parseId(account);
   const isSubject = (binding: Field): boolean =>
-    binding.itemsAt('subjects').some(({ stringMap: each }) => each.kind === 'ServiceAccount' && each.name === name && (each.namespace ?? namespace) === namespace);
-  const bindings = db.topology.referrers(account).filter(({ kindKey }) => kindKey === ROLE_BINDING || kindKey === CLUSTER_ROLE_BINDING);
+    binding
+      .itemsAt('subjects')
+      .some(
+        ({ stringMap: each }) =>
+          each.kind === 'ServiceAccount' && each.name === name && (each.namespace ?? namespace) === namespace,
+      );
+  const bindings = db.topology
+    .referrers(account)
+    .filter(({ kindKey }) => kindKey === ROLE_BINDING || kindKey === CLUSTER_ROLE_BINDING);
   const roles = bindings.flatMap((binding) => [...namedIds(binding, ROLE), ...namedIds(binding, CLUSTER_ROLE)]);
-  const former = [...candidates(db, [ROLE_BINDING], namespace), ...changedObjects(db.topology, CLUSTER_ROLE_BINDING, null)];
-  const common = { score: LIKELY, why: `It took rights from ${nameWithKind(account)}, which the pods run as.`, isCleared: (change: Change) => hasStartedSince(failing, change) };
+  const former = [
+    ...candidates(db, [ROLE_BINDING], namespace),
+    ...changedObjects(db.topology, CLUSTER_ROLE_BINDING, null),
+  ];
+  const common = {
+    score: LIKELY,
+    why: `It took rights from ${nameWithKind(account)}, which the pods run as.`,
+    isCleared: (change: Change) => hasStartedSince(failing, change),
+  };
   const isTaken: Lead['field'] = ({ field, before, after }) =>
     field.startsWith('rules') && [before ?? []].flat().some((each) => ![after].flat().includes(each));
   const isDropped: Lead['field'] = ({ field, before }) => field.startsWith('subjects') && before === name;

@@ -32,18 +32,29 @@ const refusal = (failing: Failing, chain: readonly ObjectId[]): Lead[] =>
 const none = (): Lead[] => [];
 
 const BY_FAULT: Record<Fault['code'], (failing: Failing, chain: readonly ObjectId[]) => Lead[]> = {
-  'missing-config': (failing) => [inTemplate(failing, /volumes|serviceAccountName|.*\.env(From)?\b.*Ref/, LIKELY, 'The pods cannot start with what it names.')],
+  'missing-config': (failing) => [
+    inTemplate(
+      failing,
+      /volumes|serviceAccountName|.*\.env(From)?\b.*Ref/,
+      LIKELY,
+      'The pods cannot start with what it names.',
+    ),
+  ],
   'bad-image': imageLeads,
   'cannot-start': programLeads,
   'crash-loop': programLeads,
   oom: memoryLeads,
   probe: probeLeads,
   exited: programLeads,
-  evicted: (failing) => [inTemplate(failing, /.*(ephemeral-storage|sizeLimit)/, LIKELY, 'The pods are evicted past that limit.')],
+  evicted: (failing) => [
+    inTemplate(failing, /.*(ephemeral-storage|sizeLimit)/, LIKELY, 'The pods are evicted past that limit.'),
+  ],
   unschedulable: schedulingLeads,
   'unbound-claim': volumeLeads,
   mount: volumeLeads,
-  sandbox: (failing) => [inTemplate(failing, /runtimeClassName|hostNetwork|securityContext/, LIKELY, "It shapes the pod's sandbox.")],
+  sandbox: (failing) => [
+    inTemplate(failing, /runtimeClassName|hostNetwork|securityContext/, LIKELY, "It shapes the pod's sandbox."),
+  ],
   quota: quotaLeads,
   'pod-security': podSecurityLeads,
   'dead-webhook': refusal,
@@ -82,21 +93,26 @@ export function leadsOf(db: ClusterView, { chain, findings }: Incident, onset: n
     ...stated.filter(({ rule }) => rule !== 'missing-reference').flatMap((finding) => findingLeads(db, finding)),
     ...(last?.id === culprit ? backendLeads(db, last) : []),
     ...failing.flatMap((each) => (each.health.fault ? BY_FAULT[each.health.fault.code](each, chain) : [])),
-    ...(failing.length > 0 || last === undefined ? failing : [failingOf(db, last, onset)]).flatMap((each) => generalLeads(each, stated.length > 0)),
+    ...(failing.length > 0 || last === undefined ? failing : [failingOf(db, last, onset)]).flatMap((each) =>
+      generalLeads(each, stated.length > 0),
+    ),
   ];
 }
 
 /** A caller that fails with what it calls has no fault of its own. */
 function callsOn({ topology }: ClusterView, id: ObjectId, chain: readonly ObjectId[]): boolean {
   const next = chain[chain.indexOf(id) + 1];
-  return topology.get(id)?.references.some((each) => each.type === 'calls' && 'id' in each && each.id === next) ?? false;
+  return (
+    topology.get(id)?.references.some((each) => each.type === 'calls' && 'id' in each && each.id === next) ?? false
+  );
 }
 
 /** What holds for any object: it has not worked since it was made, or since its spec changed. */
 function generalLeads(failing: Failing, isExplained: boolean): Lead[] {
   const { db, summary, health, family, top, onset } = failing;
   const { code } = health.fault ?? {};
-  if (health.state === 'terminating') return [{ objects: family, score: EXACT, why: 'Its deletion is what cannot finish.', deleted: true }];
+  if (health.state === 'terminating')
+    return [{ objects: family, score: EXACT, why: 'Its deletion is what cannot finish.', deleted: true }];
   if (FROM_OUTSIDE.has(code) || summary.kindKey === NODE) return [];
   const name = nameWithKind(top.id);
   const created: Lead = {
@@ -115,8 +131,11 @@ function generalLeads(failing: Failing, isExplained: boolean): Lead[] {
   const changed: Lead = {
     objects: family,
     score: isRollout && code !== undefined ? POSSIBLE : LIKELY,
-    why: isRollout ? `The pods of ${name} have failed since this rollout.` : `${name} has failed since its spec changed.`,
-    field: ({ field }) => (isRollout ? /^spec\.(template|jobTemplate)\b/ : /^spec\b/).test(field) && !RESTART.test(field),
+    why: isRollout
+      ? `The pods of ${name} have failed since this rollout.`
+      : `${name} has failed since its spec changed.`,
+    field: ({ field }) =>
+      (isRollout ? /^spec\.(template|jobTemplate)\b/ : /^spec\b/).test(field) && !RESTART.test(field),
     isCleared: (change) => (isRollout ? hasRunOn(failing, change) : isLongBefore(change, onset)),
   };
   return [created, changed];
@@ -131,9 +150,23 @@ function metricsLeads({ db, summary, onset }: Failing): Lead[] {
       objects: lacksRequest ? targets : [],
       score: DIRECT,
       why: 'The autoscaler measures use against that request.',
-      field: ({ field, before, after }) => (request.test(field) && after === undefined) || (/ontainers\[[^\]]*]\.name$/.test(field) && before === undefined),
+      field: ({ field, before, after }) =>
+        (request.test(field) && after === undefined) ||
+        (/ontainers\[[^\]]*]\.name$/.test(field) && before === undefined),
     },
-    { objects: [summary.id], score: LIKELY, why: 'It says which metrics to read.', field: at(/^spec\.(metrics|scaleTargetRef|targetCPU)/), isCleared: (change) => isLongBefore(change, onset) },
-    { objects: lacksRequest ? [] : namedIds(summary, API_SERVICE), score: DIRECT, why: 'The autoscaler reads its metrics there.', field: IN_CONTENT, deleted: true },
+    {
+      objects: [summary.id],
+      score: LIKELY,
+      why: 'It says which metrics to read.',
+      field: at(/^spec\.(metrics|scaleTargetRef|targetCPU)/),
+      isCleared: (change) => isLongBefore(change, onset),
+    },
+    {
+      objects: lacksRequest ? [] : namedIds(summary, API_SERVICE),
+      score: DIRECT,
+      why: 'The autoscaler reads its metrics there.',
+      field: IN_CONTENT,
+      deleted: true,
+    },
   ];
 }

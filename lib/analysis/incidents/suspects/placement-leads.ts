@@ -26,7 +26,13 @@ export function schedulingLeads(failing: Failing): Lead[] {
   const isCrowded = short.length > 0 || /anti-affinity|topology spread|free ports|Too many pods/.test(said);
   return [
     ...OBJECTIONS.flatMap(([words, fields, why]) => (words.test(said) ? inTemplate(failing, fields, DIRECT, why) : [])),
-    inTemplate(failing, ofContainer('resources'), DIRECT, 'No Node has that much free.', (leaf) => isShort(leaf) && isRaised(leaf)),
+    inTemplate(
+      failing,
+      ofContainer('resources'),
+      DIRECT,
+      'No Node has that much free.',
+      (leaf) => isShort(leaf) && isRaised(leaf),
+    ),
     {
       objects: bodyOf(db, summary.id).get('metadata', 'annotations', 'kubernetes.io/limit-ranger').exists
         ? candidates(db, [LIMIT_RANGE], summary.namespace)
@@ -56,7 +62,8 @@ function nodeLeads({ db, summary, onset }: Failing, said: string): Lead[] {
   const spec = bodyOf(db, summary.id).get('spec');
   const selector = Object.entries(spec.get('nodeSelector').stringMap);
   const affinity = JSON.stringify(spec.get('affinity', 'nodeAffinity').value ?? '');
-  const fits = (labels: Readonly<Record<string, string>>): boolean => selector.every(([key, value]) => labels[key] === value);
+  const fits = (labels: Readonly<Record<string, string>>): boolean =>
+    selector.every(([key, value]) => labels[key] === value);
   const nodes = candidates(db, [NODE], null);
   const eligible = nodes.filter((id) => fits(db.topology.get(id)?.labels ?? {}));
   // When some Node is only too full, a pod's own requests explain more than one Node's absence does.
@@ -101,7 +108,14 @@ export function claimLeads({ db, summary, onset }: Failing): Lead[] {
   const isDefault = (former: Field): boolean => former.get('metadata', 'annotations', DEFAULT_CLASS).string === 'true';
   const hasClass = namedIds(summary, STORAGE_CLASS).length > 0;
   return [
-    { objects: claims, score: LIKELY, why: 'No volume is bound to it.', field: at(/^spec\b/), created: true, isCleared: (change) => isLongBefore(change, onset) },
+    {
+      objects: claims,
+      score: LIKELY,
+      why: 'No volume is bound to it.',
+      field: at(/^spec\b/),
+      created: true,
+      isCleared: (change) => isLongBefore(change, onset),
+    },
     {
       objects: [...namedIds(summary, STORAGE_CLASS), ...namedIds(summary, VOLUME)],
       score: DIRECT,
@@ -120,5 +134,12 @@ export function claimLeads({ db, summary, onset }: Failing): Lead[] {
 }
 
 export function volumeLeads(failing: Failing): Lead[] {
-  return [inTemplate(failing, /volumes|volumeClaimTemplates|.*\.volumeMounts/, LIKELY + 0.5, 'The pods wait for that volume.')];
+  return [
+    inTemplate(
+      failing,
+      /volumes|volumeClaimTemplates|.*\.volumeMounts/,
+      LIKELY + 0.5,
+      'The pods wait for that volume.',
+    ),
+  ];
 }

@@ -44,7 +44,8 @@ function matchesOf(lead: Lead, changes: readonly Change[], onset: number | undef
     const isInForce = (leaf: FieldChange): boolean =>
       !later.some((other) =>
         changedLeaves(other).some(
-          ({ field, after }) => field === leaf.field && (isInTime(other) || (after !== REDACTED && deepEqual(after, leaf.before))),
+          ({ field, after }) =>
+            field === leaf.field && (isInTime(other) || (after !== REDACTED && deepEqual(after, leaf.before))),
         ),
       );
     const fields = change.fields.filter((each) =>
@@ -56,7 +57,11 @@ function matchesOf(lead: Lead, changes: readonly Change[], onset: number | undef
     if (!isMatch || isReplaced || lead.isCleared?.(change)) return [];
     if ((isVague || (change.heldIn && change.type === 'created')) && isLongBefore(change, onset)) return [];
     // A change that was seen beats one that is only deduced.
-    const doubt = isVague ? 1 : change.heldIn === 'managedFields' || (change.heldIn && change.type === 'created') ? 0.1 : 0;
+    const doubt = isVague
+      ? 1
+      : change.heldIn === 'managedFields' || (change.heldIn && change.type === 'created')
+        ? 0.1
+        : 0;
     return [{ change, score: Math.max(0.1, lead.score - doubt), why: lead.why, fields }];
   });
 }

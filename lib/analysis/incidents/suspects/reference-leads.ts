@@ -23,7 +23,8 @@ export function lackLeads(family: readonly ObjectId[], { target, key, objectExis
       score: EXACT,
       why: `${user} needs ${objectExists ? 'that key' : 'it'}.`,
       deleted: !objectExists,
-      field: ({ field, after }) => objectExists && after === undefined && /^data\b/.test(field) && lastKey(field) === key,
+      field: ({ field, after }) =>
+        objectExists && after === undefined && /^data\b/.test(field) && lastKey(field) === key,
     },
     {
       objects: family,
@@ -87,7 +88,11 @@ export function backendLeads(db: ClusterView, service: Summary): Lead[] {
   const labelsOf = (id: ObjectId): Summary['labels'] => db.topology.get(id)?.facts.templateLabels ?? {};
   const selected = workloads.filter((id) => matches(selector, labelsOf(id)));
   const wasSelected = (former: Field): boolean =>
-    matches(selector, (former.get('spec', 'template').exists ? former.get('spec', 'template') : former).get('metadata', 'labels').stringMap);
+    matches(
+      selector,
+      (former.get('spec', 'template').exists ? former.get('spec', 'template') : former).get('metadata', 'labels')
+        .stringMap,
+    );
   return [
     stopped(selected, `It runs the pods of ${name}.`),
     {
@@ -105,7 +110,13 @@ export function backendLeads(db: ClusterView, service: Summary): Lead[] {
 }
 
 function stopped(objects: readonly ObjectId[], why: string): Lead {
-  return { objects, score: EXACT, why, field: ({ field, after }) => field === 'spec.replicas' && after === 0, deleted: true };
+  return {
+    objects,
+    score: EXACT,
+    why,
+    field: ({ field, after }) => field === 'spec.replicas' && after === 0,
+    deleted: true,
+  };
 }
 
 export function familyOf({ topology }: ClusterView, id: ObjectId): ObjectId[] {

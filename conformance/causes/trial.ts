@@ -1,0 +1,145 @@
+// Stages one fault among harmless changes, and watches what the overview says of it.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Lab } from '@/lab/lab';
+import { waitUntil } from '@/lab/wait';
+import { parseId } from '@/lib/k8s/identity';
+import { EVERYTHING } from '@/lib/k8s/scope';
+import type { Suspect } from '@/lib/k8s/wire';
+import { incidentEntry, incidentsIn, type IncidentEntry } from '@/lib/views/incident-entry';
+import type { Engine } from '@/server/engine/engine';
+import { application, HARMLESS } from './application';
+import type { Fault, Step } from './faults';
+
+/** Longer than the grace that a readiness probe gets. */
+const PATIENCE_MS = 90_000;
+/** How long the answer is watched after the last step, so that one which changes for the worse is caught. */
+const SETTLE_MS = 12_000;
+const LOOK_EVERY_MS = 200;
+
+export type Outcome = {
+  fault: Fault;
+  /** The sentences of what the harmless changes alone raised. */
+  falseAlarms: string[];
+  /** At the end. */
+  incidents: IncidentEntry[];
+  verdict: 'unnoticed' | 'right' | 'wrong' | 'silent';
+  /** From the first finding to the right suspect. */
+  delayMs?: number;
+};
+
+/** `pick` is seeded, and gives a whole number below its argument. */
+export type Setting = { lab: Lab; engine: Engine; node?: string; pick: (below: number) => number };
+
+export async function trial(fault: Fault, { lab, engine, node = '', pick }: Setting): Promise<Outcome> {
+  const { name: namespace, before = [], change, trigger = [] } = fault;
+  const fill = (text: string): string => text.replaceAll('NAMESPACE', namespace).replaceAll('NODE', node);
+  const kubectl = (command: string, input?: string): Promise<string> =>
+    lab.kubectl(['-n', namespace, ...fill(command).split(' ')], { input });
+  const rolledOut = async (): Promise<void> => {
+    for (const name of ['api', 'web']) await kubectl(`rollout status deployment/${name}`);
+  };
+  const perform = async (step: Step): Promise<unknown> => {
+    if (typeof step === 'string') return kubectl(step);
+    // `create` leaves no last-applied annotation, which would give the earlier values away as drift.
+    if ('apply' in step)
+      return kubectl('create -f -', fill(JSON.stringify({ apiVersion: 'v1', kind: 'List', items: step.apply })));
+    if ('fail' in step) return failPods(lab, namespace, step.fail);
+    const probe =
+      '--overrides={"spec":{"containers":[{"name":"trial","image":"trial","resources":{"limits":{"memory":"128Mi"}}}]}}';
+    return waitUntil(`a refusal in ${namespace}`, () =>
+      kubectl(`run trial --image=trial --dry-run=server ${probe}`).then(
+        () => false,
+        () => true,
+      ),
+    );
+  };
+  let count = 0;
+  const harmless = async (howMany: number, mayRollOut: boolean): Promise<void> => {
+    const choices = HARMLESS.filter(({ rollsOut }) => mayRollOut || !rollsOut);
+    for (let left = howMany; left > 0; left--) {
+      const choice = choices[pick(choices.length)];
+      if (choice) await kubectl(choice.command(++count));
+      if (choice?.rollsOut) await rolledOut();
+    }
+  };
+  const look = (): IncidentEntry[] => {
+    const db = engine.read(EVERYTHING);
+    return incidentsIn(db, namespace).map((incident) => incidentEntry(db, incident));
+  };
+  const isRight = (suspect: Suspect | undefined): boolean => {
+    if (suspect === undefined) return change === undefined;
+    const { kind, name } = parseId(suspect.object);
+    const { object = '', field } = fault;
+    return (
+      `${kind}/${name}` === fill(object) &&
+      (field === undefined || suspect.fields.some((each) => each.startsWith(field)))
+    );
+  };
+
+  await kubectl('create namespace NAMESPACE');
+  if (fault.hasNode) await kubectl('label node NODE pool=NAMESPACE');
+  await perform({ apply: application(fault.hasNode && namespace) });
+  await rolledOut();
+  for (const step of before) await perform(step);
+
+  const falseAlarms = new Set<string>();
+  const seen: { finding?: number; suspect?: number } = {};
+  let isStaged = false;
+  const watching = setInterval(() => {
+    const open = look();
+    if (!isStaged) for (const { sentence } of open) falseAlarms.add(sentence);
+    else if (open.length > 0) seen.finding ??= performance.now();
+    if (isStaged && open.length > 0 && isRight(open[0]?.suspects?.[0])) seen.suspect ??= performance.now();
+  }, LOOK_EVERY_MS);
+  try {
+    await harmless(4, true);
+    isStaged = true;
+    if (change) await perform(change);
+    await harmless(2, false);
+    for (const step of trigger) await perform(step);
+    await harmless(2, false);
+    const done = performance.now();
+    while (
+      performance.now() - (seen.finding === undefined ? done + PATIENCE_MS : Math.max(done, seen.finding) + SETTLE_MS) <
+      0
+    )
+      await sleep(LOOK_EVERY_MS);
+  } finally {
+    clearInterval(watching);
+  }
+
+  const incidents = look();
+  const firsts = incidents.map(({ suspects }) => suspects?.[0]);
+  const verdict =
+    incidents.length === 0
+      ? 'unnoticed'
+      : firsts.some((first) => first && !isRight(first))
+        ? 'wrong'
+        : isRight(firsts[0])
+          ? 'right'
+          : 'silent';
+  const delayMs = seen.suspect !== undefined && seen.finding !== undefined ? seen.suspect - seen.finding : undefined;
+  return { fault, falseAlarms: [...falseAlarms], incidents, verdict, delayMs };
+}
+
+/** As a manager that is no person's tool, since this stands for the program and is no change. */
+async function failPods(lab: Lab, namespace: string, app: string): Promise<void> {
+  const command = [
+    '-n',
+    namespace,
+    'annotate',
+    '--overwrite',
+    '--field-manager=kubelet',
+    'pods',
+    '-l',
+    `app=${app}`,
+    'lab.driftmap/fault=crash',
+  ];
+  // A pod that was just deleted may go between the list and the patch.
+  await waitUntil(`failing pods of ${app}`, () =>
+    lab.kubectl(command).then(
+      (said) => said.includes('annotated'),
+      () => false,
+    ),
+  );
+}

@@ -1,0 +1,78 @@
+import fc from 'fast-check';
+import pLimit from 'p-limit';
+import { FAULTS } from '@/conformance/causes/faults';
+import { trial, type Outcome } from '@/conformance/causes/trial';
+import type { Suite } from '@/conformance/suite';
+import { startLab } from '@/lab/lab';
+import { Engine } from '@/server/engine/engine';
+import { openCluster } from '@/server/sources/cluster/cluster-source';
+
+const SEED = Number(process.env.DRIFTMAP_SEED ?? 1);
+const ONLY = new RegExp(process.env.DRIFTMAP_FAULTS ?? '');
+const AT_ONCE = 10;
+const SHARED_NODES = 4;
+const TARGETS = { noticed: 0.9, right: 0.85, wrong: 0.04, delayMs: 1000 };
+
+export const suite: Suite = {
+  name: 'causes: faults staged in the lab',
+  async run() {
+    const faults = FAULTS.filter(({ name }) => ONLY.test(name));
+    const withNode = faults.filter(({ hasNode }) => hasNode);
+    const lab = await startLab({ nodes: SHARED_NODES + withNode.length });
+    const source = await openCluster({ kubeconfig: lab.kubeconfig, namespaces: [] });
+    if (source === undefined) throw new Error('The lab has no kubeconfig.');
+    const engine = new Engine(source).start();
+    try {
+      await lab.setMetrics(true);
+      await engine.firstSync();
+      const limit = pLimit(AT_ONCE);
+      const outcomes = await Promise.all(
+        faults.map((fault) => {
+          const numbers = fc.sample(fc.noBias(fc.nat()), { seed: SEED * 1000 + FAULTS.indexOf(fault), numRuns: 20 });
+          const node = fault.hasNode && `node-${withNode.indexOf(fault) + 1}`;
+          return limit(() => trial(fault, { lab, engine, node, pick: (below) => (numbers.pop() ?? 0) % below }));
+        }),
+      );
+      return scored(outcomes);
+    } finally {
+      await engine.stop();
+      await lab.stop();
+    }
+  },
+};
+
+function scored(outcomes: readonly Outcome[]): { passed: boolean; lines: string[] } {
+  const total = outcomes.length;
+  const count = (verdict: Outcome['verdict']): number => outcomes.filter((each) => each.verdict === verdict).length;
+  const [noticed, right, wrong] = [total - count('unnoticed'), count('right'), count('wrong')];
+  const alarms = outcomes.flatMap(({ fault, falseAlarms }) =>
+    falseAlarms.map((sentence) => `false alarm in ${fault.name}: ${sentence}`),
+  );
+  const slowest = Math.max(
+    0,
+    ...outcomes.flatMap(({ delayMs, verdict }) => (verdict === 'right' ? (delayMs ?? []) : [])),
+  );
+  const told = ({ fault, verdict, incidents, delayMs = 0 }: Outcome): string[] => [
+    `${verdict} ${fault.name}${delayMs > 0 ? ` after ${Math.round(delayMs)} ms` : ''}`,
+    ...incidents.map(
+      ({ sentence, suspects = [] }) =>
+        `  ${sentence} <- ${suspects.map(({ summary }) => summary).join('; ') || 'no suspect'}`,
+    ),
+  ];
+  const isNotable = ({ verdict, delayMs = 0 }: Outcome): boolean =>
+    process.env.DRIFTMAP_FAULTS !== undefined || verdict !== 'right' || delayMs > TARGETS.delayMs;
+  return {
+    passed:
+      noticed >= TARGETS.noticed * total &&
+      right >= TARGETS.right * total &&
+      wrong <= TARGETS.wrong * total &&
+      alarms.length === 0 &&
+      slowest <= TARGETS.delayMs,
+    lines: [
+      `${total} faults: ${noticed} noticed, ${right} with the right change first, ${wrong} with a wrong one first`,
+      `${alarms.length} findings from harmless changes; the right suspect at most ${Math.round(slowest)} ms after the finding`,
+      ...alarms,
+      ...outcomes.filter(isNotable).flatMap(told),
+    ],
+  };
+}
