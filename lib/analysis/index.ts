@@ -6,6 +6,7 @@ import { controllers } from './controllers';
 import { drift } from './drift';
 import type { DriftOptions } from './drift/policy';
 import type { DriftAnalysis } from './drift/providers';
+import { hazards } from './hazards';
 import { health } from './health';
 import type { Rule } from './health/cluster-view';
 import { loops } from './loops';
@@ -23,6 +24,7 @@ export const ANALYSES: readonly DriftAnalysis[] = [
   loops,
   controllers,
   posture,
+  hazards,
 ];
 
 export const RULES: readonly Rule[] = ANALYSES.flatMap(({ rules = [] }) => rules);
