@@ -18,6 +18,7 @@ import type { DriftView } from '@/lib/views/drift/drift-view';
 import { DRIFT_LISTS, DRIFT_ORDERS, type DriftList } from '@/lib/views/drift/query';
 import { MOST_CARDS } from '@/lib/views/map/map-view';
 import { Notices } from './declaration';
+import { DriftTabs } from './drift-tabs';
 import { Entry } from './entry';
 
 const LISTS: Record<DriftList, { meaning: string; empty: string }> = {
@@ -35,7 +36,8 @@ export function DriftPage(): ReactNode {
   const lists = DRIFT_LISTS.filter((list, index) => index < 3 || list === show || view?.counts[list]);
   return (
     <>
-      <Toolbar title="Drift">
+      <Toolbar>
+        <DriftTabs />
         <Segments
           label="Lists"
           current={show}

@@ -4,7 +4,7 @@ import { SunMoon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useScreen } from '@/components/live/live-screen';
 import { AppLink } from '@/components/navigation/app-link';
-import { PAGES } from '@/components/navigation/pages';
+import { entryOf, PAGES } from '@/components/navigation/pages';
 import { useLocation } from '@/components/navigation/use-location';
 import { useShortcut } from '@/components/navigation/use-shortcut';
 import { IconButton } from '@/components/ui/button';
@@ -33,7 +33,7 @@ export function NavRail(): ReactNode {
         <img src="/icon.svg" alt="Driftmap" width={26} height={26} />
       </AppLink>
       {PAGES.map(({ path, title, icon: Icon }) => {
-        const isCurrent = path === location.pathname;
+        const isCurrent = path === entryOf(location.pathname);
         return (
           <AppLink
             key={path}

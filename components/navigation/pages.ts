@@ -42,3 +42,14 @@ export const PAGES: readonly Page[] = [
   },
   { path: '/learn', title: 'Learn', icon: GraduationCap, view: 'learn', params: ['tour', 'step'] },
 ];
+
+/** The pages that share Drift's entry in the navigation. */
+export const DRIFT_PAGES: readonly Pick<Page, 'path' | 'title'>[] = [
+  { path: '/drift', title: 'Drift' },
+  { path: '/compare', title: 'Compare' },
+];
+
+/** The path of the navigation entry that a page belongs under. */
+export function entryOf(pathname: string): string {
+  return DRIFT_PAGES.some(({ path }) => path === pathname) ? '/drift' : pathname;
+}

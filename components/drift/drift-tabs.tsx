@@ -1,0 +1,31 @@
+'use client';
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { AppLink } from '@/components/navigation/app-link';
+import { DRIFT_PAGES } from '@/components/navigation/pages';
+import { useLocation } from '@/components/navigation/use-location';
+
+/** Stands in for the title in the toolbar of each page under Drift, and switches between them. */
+export function DriftTabs(): ReactNode {
+  const location = useLocation();
+  return (
+    <>
+      <h1 className="sr-only">{DRIFT_PAGES.find(({ path }) => path === location.pathname)?.title}</h1>
+      <nav aria-label="Drift pages" className="-my-[5px] flex shrink-0 gap-4 pr-2">
+        {DRIFT_PAGES.map(({ path, title }) => (
+          <AppLink
+            key={path}
+            href={location.to(path, { namespace: location.namespace })}
+            aria-current={path === location.pathname ? 'page' : undefined}
+            className={clsx(
+              'flex h-[39px] items-center border-y-2 border-transparent font-semibold',
+              path === location.pathname ? 'border-b-accent' : 'text-muted hover:text-ink',
+            )}
+          >
+            {title}
+          </AppLink>
+        ))}
+      </nav>
+    </>
+  );
+}
