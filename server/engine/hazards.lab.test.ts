@@ -38,7 +38,7 @@ it('is quiet about an installation, and sees hazards arise and clear', async () 
   await expect.poll(() => engine.isReady).toBe(true);
   await lab.apply(OBJECTS);
   await lab.kubectl(['-n', 'shop', 'wait', '--for=condition=Available', 'deployment', '--all']);
-  const reader = new GraphReader(engine.graph);
+  const reader = new GraphReader(engine.read(EVERYTHING).topology.graph);
   const found = () =>
     findingsBy(reader.read(EVERYTHING, Date.now() + AHEAD_MS), 'object')
       .flatMap(({ rule, severity, message }) => (RULES.includes(rule) ? `${severity}: ${message}` : []))
