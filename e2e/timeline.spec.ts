@@ -33,10 +33,12 @@ test('changes arrive live with their fields and writers, and can be filtered, co
   await expect(page.locator('[data-entry]')).toHaveText([/api-config/]);
 
   await page.goto(`/timeline?namespace=timed&show=compare&from=${from}`);
-  await expect(page.locator('[data-difference=removed]').filter({ hasText: 'doomed' })).toBeVisible();
-  await expect(page.locator('[data-difference=added]').filter({ hasText: 'ReplicaSet' })).toBeVisible();
-  await expect(page.locator('[data-difference=changed] [data-field="data.mode"]')).toContainText('fast → <slow>');
+  await expect(page).toHaveURL(/\/compare\?namespace=timed&left=at/);
+  await expect(page.locator('[data-difference=only-left]')).toHaveText([/doomed/]);
+  await expect(page.locator('[data-workload]')).toContainText('now: → example.com/api:2');
+  await expect(page.locator('[data-difference=changed] [data-field="data.mode"]')).toContainText(/fast.*now: <slow>/);
 
+  await page.goto(`/timeline?namespace=timed&from=${from}`);
   await page.getByRole('button', { name: 'Export recording' }).click();
   await expect(page.getByRole('dialog')).toContainText('still holds ConfigMap data and env values');
   const href = new URL((await page.getByRole('link', { name: 'Download' }).getAttribute('href'))!, page.url());

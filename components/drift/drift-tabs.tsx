@@ -11,7 +11,7 @@ export function DriftTabs(): ReactNode {
   return (
     <>
       <h1 className="sr-only">{DRIFT_PAGES.find(({ path }) => path === location.pathname)?.title}</h1>
-      <nav aria-label="Drift pages" className="-my-[5px] flex shrink-0 gap-4 pr-2">
+      <nav aria-label="Drift views" className="-my-[5px] flex shrink-0 gap-4 pr-2">
         {DRIFT_PAGES.map(({ path, title }) => (
           <AppLink
             key={path}

@@ -8,7 +8,7 @@ import { unique } from '@/lib/k8s/collections';
 import { fullName, type ObjectId } from '@/lib/k8s/identity';
 import { formatTime } from '@/lib/k8s/text';
 import { CATEGORIES, CATEGORY_TITLES } from '@/lib/k8s/vocabulary';
-import { parseTime, type Span } from './times';
+import { localInputOf, parseTime, type Span } from './times';
 
 type ChoiceProps = {
   param: string;
@@ -36,8 +36,7 @@ function Choice({ param, label, icon, all, values, labelOf = String }: ChoicePro
   );
 }
 
-/** A comparison has no managers and no Events. */
-export function Filters({ objects, managers }: { objects: ObjectId[]; managers?: string[] }): ReactNode {
+export function Filters({ objects, managers }: { objects: ObjectId[]; managers: string[] }): ReactNode {
   const location = useLocation();
   const titles: Partial<Record<string, string>> = CATEGORY_TITLES;
   return (
@@ -51,36 +50,34 @@ export function Filters({ objects, managers }: { objects: ObjectId[]; managers?:
         labelOf={(category) => titles[category] ?? category}
       />
       <Choice param="object" label="Object" icon={Box} all="All objects" values={objects} labelOf={fullName} />
-      {managers && (
-        <>
-          <Choice param="manager" label="Manager" icon={PenLine} all="All managers" values={managers} />
-          <Segments
-            label="Reactions"
-            current={location.get('reactions') === 'listed' ? 'listed' : 'folded'}
-            segments={[
-              {
-                key: 'folded',
-                content: 'Changes only',
-                title: 'Reactions are inside the change that set them off',
-                href: location.with({ reactions: undefined }),
-              },
-              {
-                key: 'listed',
-                content: 'With reactions',
-                title: 'Statuses, pods, endpoints and Events too',
-                href: location.with({ reactions: 'listed' }),
-              },
-            ]}
-          />
-          <Segments
-            label="Events"
-            current={location.get('events') ?? 'all'}
-            segments={Object.entries({ all: 'All Events', warnings: 'Warnings', none: 'None' }).map(
-              ([key, content]) => ({ key, content, href: location.with({ events: key === 'all' ? undefined : key }) }),
-            )}
-          />
-        </>
-      )}
+      <Choice param="manager" label="Manager" icon={PenLine} all="All managers" values={managers} />
+      <Segments
+        label="Reactions"
+        current={location.get('reactions') === 'listed' ? 'listed' : 'folded'}
+        segments={[
+          {
+            key: 'folded',
+            content: 'Changes only',
+            title: 'Reactions are inside the change that set them off',
+            href: location.with({ reactions: undefined }),
+          },
+          {
+            key: 'listed',
+            content: 'With reactions',
+            title: 'Statuses, pods, endpoints and Events too',
+            href: location.with({ reactions: 'listed' }),
+          },
+        ]}
+      />
+      <Segments
+        label="Events"
+        current={location.get('events') ?? 'all'}
+        segments={Object.entries({ all: 'All Events', warnings: 'Warnings', none: 'None' }).map(([key, content]) => ({
+          key,
+          content,
+          href: location.with({ events: key === 'all' ? undefined : key }),
+        }))}
+      />
     </>
   );
 }
@@ -88,8 +85,7 @@ export function Filters({ objects, managers }: { objects: ObjectId[]; managers?:
 /** Edits one end of the range, in the browser's zone. It takes effect on Enter, or when the focus leaves. */
 export function RangeEnd({ end, span }: { end: keyof Span; span: Span }): ReactNode {
   const location = useLocation();
-  const time = span[end];
-  const local = new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+  const local = localInputOf(span[end]);
   const commit = ({ value, defaultValue }: HTMLInputElement): void => {
     const typed = parseTime(value);
     if (typed === undefined || typed === parseTime(defaultValue)) return;

@@ -37,7 +37,7 @@ export function BriefFields({ fields, moreFields = 0, most = MOST_BRIEF }: Props
 }
 
 /** A path that wraps at its dots. */
-function FieldPath({ field }: { field: string }): ReactNode {
+export function FieldPath({ field }: { field: string }): ReactNode {
   return field.split(/(?=\.)/).flatMap((part, index) => [<wbr key={index} />, part]);
 }
 

@@ -12,7 +12,7 @@ import { formatTime } from '@/lib/k8s/text';
 import type { Timeline } from '@/lib/views/timeline/timeline';
 import { ActivityChart } from './activity-chart';
 import { ChangeList } from './change-list';
-import { ComparisonPanel } from './comparison';
+import { CompareRange } from './compare-range';
 import { Filters, RangeEnd } from './controls';
 import { ExportRecording } from './export-recording';
 import { HistoryGate } from './history-gate';
@@ -32,13 +32,12 @@ export function TimelinePage(): ReactNode {
 
 function History(): ReactNode {
   const location = useLocation();
-  const isComparing = location.get('show') === 'compare';
-  const names = ['namespace', 'category', 'object', 'from', 'to', ...(isComparing ? [] : ['manager', 'events'])];
+  const names = ['namespace', 'category', 'object', 'from', 'to', 'manager', 'events'];
   const reach = own(REACHES, location.get('last') ?? '');
   const filter: Filter = {
     ...Object.fromEntries(names.map((name) => [name, location.get(name)])),
     reach,
-    uses: !isComparing && location.get('object') ? 'true' : undefined,
+    uses: location.get('object') ? 'true' : undefined,
   };
   const { data: timeline, error } = useActivity(filter);
   const inner: Filter = {
@@ -55,19 +54,6 @@ function History(): ReactNode {
   return (
     <>
       <Toolbar title="Timeline">
-        <Segments
-          label="Show"
-          current={isComparing ? 'compare' : 'changes'}
-          segments={[
-            { key: 'changes', content: 'Changes', href: location.with({ show: undefined }) },
-            {
-              key: 'compare',
-              content: 'Compare',
-              title: 'What differs between the two ends of the range',
-              href: location.with({ show: 'compare' }),
-            },
-          ]}
-        />
         <span className="grow" />
         <Segments
           label="Range"
@@ -84,6 +70,7 @@ function History(): ReactNode {
               <RangeEnd end="from" span={span} /> <span className="text-muted">to</span>{' '}
               <RangeEnd end="to" span={span} />
             </span>
+            <CompareRange span={span} isOpenEnded={span.to !== to} />
             <ExportRecording span={span} kept={timeline.window} />
           </>
         )}
@@ -92,7 +79,7 @@ function History(): ReactNode {
         <div className="shrink-0 border-b bg-surface px-5 pt-3">
           <ActivityChart timeline={timeline} span={span} at={parseTime(location.get('at'))} onChoose={choose} />
           <div className="-mx-2 flex flex-wrap items-center gap-x-2 pb-1.5 text-xs">
-            <Filters objects={objects} managers={isComparing ? undefined : timeline.managers} />
+            <Filters objects={objects} managers={timeline.managers} />
           </div>
         </div>
       )}
@@ -105,22 +92,18 @@ function History(): ReactNode {
           ) : (
             <Waiting />
           ))}
-        {timeline &&
-          span &&
-          (isComparing ? (
-            <ComparisonPanel filter={{ ...filter, ...endsOf(timeline, span, reach, to) }} />
-          ) : (
-            <div className="flex shrink-0 flex-col overflow-hidden rounded-xl border bg-surface shadow-card">
-              <ChangeList
-                query={changes}
-                gaps={timeline.gaps}
-                inner={inner}
-                incidents={incidents}
-                span={{ from: span.from, to: to ?? Infinity }}
-                empty={<Empty since={timeline.window.from} />}
-              />
-            </div>
-          ))}
+        {timeline && span && (
+          <div className="flex shrink-0 flex-col overflow-hidden rounded-xl border bg-surface shadow-card">
+            <ChangeList
+              query={changes}
+              gaps={timeline.gaps}
+              inner={inner}
+              incidents={incidents}
+              span={{ from: span.from, to: to ?? Infinity }}
+              empty={<Empty since={timeline.window.from} />}
+            />
+          </div>
+        )}
       </div>
     </>
   );
@@ -130,12 +113,6 @@ function History(): ReactNode {
 function spanOf({ window }: Timeline, from = window.from, to = window.to): Span {
   const inside = (time: number): number => Math.min(Math.max(time, window.from), window.to);
   return { from: inside(from), to: inside(to) };
-}
-
-/** The two moments to compare. Ends that move with time are left open, so that the comparison stands still. */
-function endsOf({ window }: Timeline, span: Span, reach: number | undefined, to: number | undefined): Filter {
-  if (reach !== undefined && span.from > window.from) return { reach };
-  return { reach: undefined, from: formatTime(span.from), to: span.to === to ? formatTime(to) : undefined };
 }
 
 function Reset(): ReactNode {

@@ -17,6 +17,11 @@ export function parseTime(text: string | undefined): number | undefined {
   return Number.isNaN(time) ? undefined : time;
 }
 
+/** The value of a `datetime-local` input, in the browser's zone. */
+export function localInputOf(time: number): string {
+  return new Date(time - new Date(time).getTimezoneOffset() * MINUTE).toISOString().slice(0, 19);
+}
+
 /** "14:03:27", in the browser's zone. */
 export function clockOf(time: number): string {
   return CLOCK.format(time);

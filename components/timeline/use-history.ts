@@ -85,11 +85,7 @@ export function useActivity(filter: Filter): UseQueryResult<Timeline> {
 }
 
 /** A route that answers a page at a time. `cursor` is the parameter that takes a page's `next`. */
-export function usePages<Page extends { next?: string | number }>(
-  route: string,
-  cursor: string,
-  filter: Filter,
-): Pages<Page> {
+function usePages<Page extends { next?: string | number }>(route: string, cursor: string, filter: Filter): Pages<Page> {
   const { key, url } = useRoute(route, filter);
   return useInfiniteQuery({
     queryKey: key,

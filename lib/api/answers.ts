@@ -1,5 +1,6 @@
 // The answers of operations, by name. `npm run docs` puts every exported type named `…Answers` in docs/openapi.json.
 import type { Controller } from '@/lib/analysis/controllers/types';
+import type { DiffReport } from '@/lib/analysis/diff/types';
 import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
 import type { Reach } from '@/lib/analysis/posture/network/reach';
 import type { PostureView } from '@/lib/analysis/posture/posture-view';
@@ -49,6 +50,7 @@ export type JsonAnswers = {
   timeline: Timeline;
   changes: ChangePage;
   compare: Comparison;
+  diff: DiffReport;
   incidents: IncidentPage;
 };
 

@@ -15,6 +15,11 @@ export function toMarkdown({ title, subtitle, sections }: ReportDocument): strin
   ].join('\n\n')}\n`;
 }
 
+/** Blocks without a document around them. */
+export function markdownOf(blocks: readonly Block[]): string {
+  return blocks.map(blockOf).join('\n\n');
+}
+
 function blockOf(block: Block): string {
   switch (block.type) {
     case 'heading':

@@ -102,6 +102,7 @@ function questions(ids: string[], earlier: string): Record<string, string[]> {
     timeline: [''],
     changes: ['limit=500'],
     compare: [`from=${earlier}&limit=500`],
+    diff: [`left=at=${earlier}`, 'left=namespace=shop&right=namespace=monitoring,baseline=end'],
     stream: [
       ...views.flatMap((view) => [`view=${view}`, `view=${view}&namespace=shop&selected=${web}`]),
       ...LENSES.map((lens) => `focus=${web}&lens=${lens}`),

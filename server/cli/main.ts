@@ -9,6 +9,7 @@ import { canReachCommand } from './can-reach-command';
 import { changesCommand } from './changes-command';
 import { checkCommand } from './check-command';
 import { withDashboard } from './dashboard-command';
+import { diffCommand } from './diff-command';
 import { withEnvironment } from './environment';
 import { explainCommand } from './explain-command';
 import { graphCommand } from './graph-command';
@@ -30,6 +31,7 @@ function createProgram(): Command {
     checkCommand(),
     explainCommand(),
     changesCommand(),
+    diffCommand(),
     canReachCommand(),
     baselineCommand(),
     treeCommand(),

@@ -6,7 +6,14 @@ const IDLE_MS = 5 * 60_000;
 const SWEEP_MS = 30_000;
 
 /** A signed-in request. A `viewer` with an identity sees what RBAC allows them, and 'unlimited' what the server sees. */
-export type OperationCall = { name: string; query: string; body?: unknown; viewer: Identity | 'unlimited' };
+export type OperationCall = {
+  name: string;
+  query: string;
+  body?: unknown;
+  viewer: Identity | 'unlimited';
+  /** Another cluster's JSON answer to the same viewer. Only the main thread sets it, never a request. */
+  relayed?: string;
+};
 
 /** A running cluster, as the main thread sees it. */
 export type ClusterHandle = {

@@ -34,6 +34,10 @@ class ViewerBaseline extends Baseline {
     return this.isFormer(id) ? this.graph.coverage.isSynced(kindKey, namespace) : this.whole.lacks(id);
   }
 
+  override ownedIds(): ObjectId[] {
+    return this.whole.ownedIds().filter((id) => !this.isFormer(id));
+  }
+
   override hadOwner(id: ObjectId): boolean {
     return !this.isFormer(id) && this.whole.hadOwner(id);
   }

@@ -8,7 +8,7 @@ import { TaskGroup } from '@/server/platform/tasks';
 import { admit, admitToDemo } from './admission';
 import { afterSlices } from './after-slices';
 import { errorResponse } from './error-response';
-import { ALL_OPERATIONS } from './operation-table';
+import { ALL_OPERATIONS, INTERNAL_OPERATIONS } from './operation-table';
 import { baselineFor } from './operations/baselines';
 import { readPast } from './past';
 import type { RouteContext } from './route';
@@ -22,7 +22,7 @@ export async function answer(
   operations = ALL_OPERATIONS,
 ): Promise<Response> {
   try {
-    const operation = operations.find(({ name }) => name === call.name);
+    const operation = [...operations, ...INTERNAL_OPERATIONS].find(({ name }) => name === call.name);
     if (operation === undefined) throw new Error(`No operation is called ${call.name}.`);
     return await run(cluster, operation, call, signal);
   } catch (error) {
@@ -34,7 +34,7 @@ export async function answer(
 async function run(
   cluster: OpenCluster,
   operation: Operation<RouteContext>,
-  { query, body, viewer }: OperationCall,
+  { query, body, viewer, relayed }: OperationCall,
   signal: AbortSignal,
 ): Promise<Response> {
   const { engine } = cluster;
@@ -47,7 +47,7 @@ async function run(
     if (isPresent) await engine.settle(scope);
     const moment = isPresent ? { db: engine.read(scope) } : await readPast(cluster, scope, at, history(params), signal);
     const context: RouteContext = {
-      ...{ cluster, source: engine.source.info, scope, ...moment, baseline, params, body, signal },
+      ...{ cluster, source: engine.source.info, scope, ...moment, baseline, params, body, relayed, signal },
       db: against(moment.db, baseline),
       inSlices: (steps, finish) => afterSlices(context, steps, finish),
     };

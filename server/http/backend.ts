@@ -3,10 +3,12 @@ import { CLUSTERS, type ClusterList } from '@/lib/api/clusters';
 import { HttpError } from '@/lib/api/http-error';
 import { commonQuerySchema, parseQuery } from '@/lib/api/input';
 import { routeOf } from '@/lib/api/operation';
-import type { Clusters } from '@/server/engine/clusters';
+import type { Clusters, OperationCall } from '@/server/engine/clusters';
 import { visitOf } from './auth/identity';
+import { relayDiff } from './diff-relay';
 import { errorResponse } from './error-response';
 import { ALL_OPERATIONS, type OperationTable } from './operation-table';
+import { diffOperation } from './operations/diff';
 
 export type Backend = {
   /** Answers with the operation that the request's method and path name. */
@@ -24,6 +26,13 @@ const requestBehind = new WeakMap<AbortSignal, Request>();
 export function createBackend(clusters: Clusters, options: BackendOptions = {}): Backend {
   const { perViewer = false, operations = ALL_OPERATIONS } = options;
 
+  function requireKnown(cluster: string): void {
+    const { names, demo } = clusters;
+    if (cluster !== demo?.name && !names.includes(cluster)) {
+      throw new HttpError(404, 'unknown-cluster', `No cluster is called ${cluster}. Known: ${names.join(', ')}.`);
+    }
+  }
+
   async function forward(name: string, request: Request): Promise<Response> {
     const viewer = perViewer ? visitOf(request).identity : 'unlimited';
     const { names, defaultName, demo } = clusters;
@@ -36,12 +45,15 @@ export function createBackend(clusters: Clusters, options: BackendOptions = {}):
     }
     const { search: query, searchParams } = new URL(request.url);
     const { cluster = defaultName } = parseQuery(commonQuerySchema, searchParams);
-    if (cluster !== demo?.name && !names.includes(cluster)) {
-      throw new HttpError(404, 'unknown-cluster', `No cluster is called ${cluster}. Known: ${names.join(', ')}.`);
-    }
+    requireKnown(cluster);
     if (viewer === undefined) throw new HttpError(401, 'unauthenticated', 'It is not known who you are. Sign in.');
     const body: unknown = request.body ? await request.json().catch(() => undefined) : undefined;
-    return (await clusters.open(cluster)).respond({ name, query, body, viewer }, request.signal);
+    const ask = async (target: string, call: OperationCall): Promise<Response> => {
+      requireKnown(target);
+      return (await clusters.open(target)).respond(call, request.signal);
+    };
+    const call: OperationCall = { name, query, body, viewer };
+    return name === diffOperation.name ? relayDiff(call, cluster, ask) : ask(cluster, call);
   }
 
   async function respond(name: string, request: Request): Promise<Response> {

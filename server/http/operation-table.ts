@@ -1,6 +1,7 @@
 import type { Operation } from '@/lib/api/operation';
 import { OPERATIONS } from '@/lib/api/operation-table';
 import { BASELINE_OPERATIONS } from './operations/baselines';
+import { diffOperation, leftSideOperation } from './operations/diff';
 import { graphOperation } from './operations/graph';
 import { INCIDENT_OPERATIONS } from './operations/incidents';
 import { logsOperation } from './operations/logs';
@@ -19,7 +20,11 @@ export const ALL_OPERATIONS: OperationTable = [
   ...OPERATIONS,
   ...[graphOperation, usageOperation, logsOperation, streamOperation, recordingOperation, reportOperation],
   revisionsOperation,
+  diffOperation,
   ...TIMELINE_OPERATIONS,
   ...INCIDENT_OPERATIONS,
   ...BASELINE_OPERATIONS,
 ];
+
+/** What only the main thread asks of a cluster. These have no route. */
+export const INTERNAL_OPERATIONS: OperationTable = [leftSideOperation];

@@ -13,6 +13,8 @@ export type RouteContext = OperationContext & {
   params: URLSearchParams;
   /** The request's JSON, if it has any. */
   body?: unknown;
+  /** Another cluster's part of the answer, as JSON. */
+  relayed?: string;
   /** Aborts when the client disconnects. */
   signal: AbortSignal;
 };

@@ -37,6 +37,10 @@ export class Baseline {
     return !this.graph.get(id) && !this.owned.has(id) && this.graph.coverage.isSynced(kindKey, namespace);
   }
 
+  ownedIds(): ObjectId[] {
+    return [...this.owned];
+  }
+
   hadOwner(id: ObjectId): boolean {
     return this.owned.has(id);
   }

@@ -1,7 +1,7 @@
 import { withUsers } from '@/lib/analysis/drift/attribution';
 import { autoscalerNote } from '@/lib/analysis/drift/autoscalers';
 import { compare } from '@/lib/analysis/drift/compare/compare';
-import type { Difference } from '@/lib/analysis/drift/compare/difference';
+import { wholeAddition, type Difference } from '@/lib/analysis/drift/compare/difference';
 import { blank, enterAbsence, enterDrift } from '@/lib/analysis/drift/comparer';
 import { policyOf } from '@/lib/analysis/drift/declarations';
 import { EXCUSE_NOTES, plainDifference } from '@/lib/analysis/drift/describe';
@@ -108,14 +108,4 @@ export class BaselineComparer {
   private blank(): DriftResult {
     return blank({ type: 'baseline', name: this.baseline.info.name });
   }
-}
-
-/** A new probe is one difference, and can only be taken away whole. Two new labels are two. */
-function wholeAddition(difference: Difference): Difference {
-  if (difference.change !== 'added') return difference;
-  const struct = difference.place.lineage.find(
-    ({ declared, live, isMap, step }) =>
-      declared === undefined && !isMap && step !== 'metadata' && !Array.isArray(live),
-  );
-  return struct && struct !== difference.place ? { change: 'added', place: struct } : difference;
 }

@@ -7,6 +7,7 @@ import type { DriftPolicy } from '@/lib/analysis/drift/policy';
 import { isAccountedFor, isTransient, mayBeStray } from '@/lib/analysis/drift/undeclared';
 import { Field } from '@/lib/k8s/field';
 import type { KubeObject } from '@/lib/k8s/identity';
+import type { Json } from '@/lib/k8s/json';
 import { NODE } from '@/lib/k8s/kind-keys';
 import { Ownership, type Writer } from '@/lib/k8s/managed-fields';
 import type { Summary } from '@/lib/kinds/definition';
@@ -21,7 +22,7 @@ const NOTES = /^\.metadata\.(annotations|finalizers)\b/;
 const ASSIGNED = /^\.(metadata\.finalizers|spec\.(clusterIPs?|healthCheckNodePort|ports\[]\.nodePort|nodeName)$)/;
 
 /** From the summary alone: it has no owner, and is neither a record of the cluster's nor one of Helm's. */
-export function isTopLevel({ owners, kindKey, labels }: Summary, topology: Topology): boolean {
+export function isTopLevel({ owners, kindKey, labels }: Summary, topology: Pick<Topology, 'definition'>): boolean {
   const isRecord = topology.definition(kindKey).role === 'bookkeeping' || RECORD_KIND.test(kindKey);
   return owners.length === 0 && !isRecord && labels.owner !== 'helm';
 }
@@ -45,7 +46,7 @@ export function goesByItself(summary: Summary, object: KubeObject, policy: Drift
 }
 
 /** A removal leaves no manager, so it is judged by who had written the field. */
-export function isBookkeeping({ change, place }: Difference, saved: KubeObject, policy: DriftPolicy): boolean {
+export function isBookkeeping({ change, place }: Difference, saved: Json | undefined, policy: DriftPolicy): boolean {
   const { owners, writers } = change === 'removed' ? ownershipIn(saved, place) : place.ownership;
   const authors = owners.length > 0 ? owners : writers;
   const isRoutine = (writer: Writer): boolean =>
@@ -56,7 +57,7 @@ export function isBookkeeping({ change, place }: Difference, saved: KubeObject, 
   return authors.length > 0 ? authors.every(isRoutine) : ASSIGNED.test(place.trail) && !isHeadless;
 }
 
-function ownershipIn(saved: KubeObject, place: FieldCursor): Ownership {
+function ownershipIn(saved: Json | undefined, place: FieldCursor): Ownership {
   return place.lineage.reduce(
     (ownership, { step, declared }, depth) =>
       typeof step === 'string' ? ownership.field(step, depth > 0) : ownership.item(declared),

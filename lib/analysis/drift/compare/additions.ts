@@ -10,7 +10,7 @@ import { isPlainList, pairItems } from './lists';
 import { isApplier, isHandEdit, mainWriter } from './writers';
 
 /** What deployment tools add to the manifests that they apply. */
-const TOOL_MARK =
+export const TOOL_MARK =
   /\.metadata\.(labels|annotations)\.(app\.kubernetes\.io\/(managed-by|instance)$|([\w.]+\.)?(helm\.sh|argoproj\.io|fluxcd\.io|k14s\.io|skaffold\.dev|tanka\.dev|config\.k8s\.io)\/|applyset\.kubernetes\.io\/)/;
 /** Lists that are owned as a whole, and to which admission commonly adds. */
 const ADMISSION_LIST =

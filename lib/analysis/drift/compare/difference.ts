@@ -26,3 +26,13 @@ export type Difference = {
   /** The struct that was made to hold an added field, and has to go with it. */
   holder?: FieldCursor;
 };
+
+/** A new probe is one difference, and can only be taken away whole. Two new labels are two. */
+export function wholeAddition(difference: Difference): Difference {
+  if (difference.change !== 'added') return difference;
+  const struct = difference.place.lineage.find(
+    ({ declared, live, isMap, step }) =>
+      declared === undefined && !isMap && step !== 'metadata' && !Array.isArray(live),
+  );
+  return struct && struct !== difference.place ? { change: 'added', place: struct } : difference;
+}

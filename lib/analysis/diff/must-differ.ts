@@ -1,0 +1,34 @@
+// Fields that two copies of the same manifests cannot be expected to share.
+import { TOOL_MARK } from '@/lib/analysis/drift/compare/additions';
+import type { FieldCursor } from '@/lib/analysis/drift/compare/field-cursor';
+
+/** Each pattern is matched against the kind and the trail: `Service.spec.ports[].nodePort`. */
+const ASSIGNED = new RegExp(
+  [
+    /^Service\.spec\.(clusterIPs?|healthCheckNodePort|loadBalancerIP|ports\[]\.nodePort)$/,
+    /^PersistentVolumeClaim\.spec\.volumeName$/,
+    /^PersistentVolume\.spec\.claimRef\.(uid|resourceVersion)$/,
+    /^Pod\.spec\.nodeName$/,
+    /^ServiceAccount\.secrets\b/,
+    /^Job\..*\.(batch\.kubernetes\.io\/)?(controller-uid|job-name)$/,
+    /\.caBundle$/,
+    /^\w+\.metadata\.finalizers\b/,
+    /\.metadata\.annotations\.((pv|volume|volume\.beta)\.kubernetes\.io\/(bind-|bound-|selected-node|storage-provisioner)|openshift\.io\/sa\.scc\.)/,
+    /\.metadata\.annotations\.(.*[-./_])?(checksum|[cC]hecksums?|hash|sha256)([-./_].*)?$/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
+/** Admission mounts a token into each pod, under a random name. */
+const TOKEN_MOUNT = /name=kube-api-access-|\/var\/run\/secrets\/kubernetes\.io\/serviceaccount/;
+
+export function mustDiffer(place: FieldCursor): boolean {
+  const { kindTrail, declared, live } = place;
+  // A headless Service has no address, which is a choice.
+  if (place.step === 'clusterIP' && (declared === 'None' || live === 'None')) return false;
+  return (
+    ASSIGNED.test(kindTrail) ||
+    TOOL_MARK.test(kindTrail) ||
+    (kindTrail.startsWith('Pod.') && TOKEN_MOUNT.test(place.field))
+  );
+}
