@@ -35,7 +35,7 @@ test('changes arrive live with their fields and writers, and can be filtered, co
   await page.goto(`/timeline?namespace=timed&show=compare&from=${from}`);
   await expect(page).toHaveURL(/\/compare\?namespace=timed&left=at/);
   await expect(page.locator('[data-difference=only-left]')).toHaveText([/doomed/]);
-  await expect(page.locator('[data-workload]')).toContainText('now: → example.com/api:2');
+  await expect(page.locator('[data-workload]')).toContainText(/now: →\s*example\.com\/api:2/);
   await expect(page.locator('[data-difference=changed] [data-field="data.mode"]')).toContainText(/fast.*now: <slow>/);
 
   await page.goto(`/timeline?namespace=timed&from=${from}`);

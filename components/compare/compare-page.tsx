@@ -113,7 +113,7 @@ function Start(): ReactNode {
   );
   return (
     <Notice title="Choose two sides to compare" action={action}>
-      Give one side above another namespace, cluster, time or baseline. To compare with a dump, run{' '}
+      Pick another namespace, cluster, time or baseline for one of them. To compare with a dump, run{' '}
       <code className="font-mono text-xs whitespace-nowrap">driftmap diff</code> with{' '}
       <code className="font-mono text-xs whitespace-nowrap">from=PATH</code>.
     </Notice>

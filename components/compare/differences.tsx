@@ -10,6 +10,7 @@ import { Notice } from '@/components/ui/notice';
 import { Panel } from '@/components/ui/panel';
 import { SeverityIcon } from '@/components/ui/severity-icon';
 import type { DiffReport, DiffSideInfo } from '@/lib/analysis/diff/types';
+import { workloadDiffers } from '@/lib/analysis/diff/workloads';
 import { fullName, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { counted } from '@/lib/k8s/text';
 import { diffHeadline } from '@/lib/views/diff-summary';
@@ -29,7 +30,11 @@ export function Differences({ answer }: { answer: DiffReport }): ReactNode {
     const text = [fullName(id), report.categories[parseId(id).kindKey], ...more].join(' ').toLowerCase();
     return words.every((word) => text.includes(word));
   };
-  const workloads = report.workloads.filter(({ right }) => matches(right));
+  const matching = report.workloads.filter(({ right }) => matches(right));
+  // Equal workloads are folded, so that they do not push the differences off the screen.
+  const notable = matching.filter((row) => workloadDiffers(row) || row.unseenConfig.length > 0);
+  const isUnfolded = location.get('workloads') === 'all';
+  const workloads = isUnfolded ? matching : notable;
   const pairs = report.different
     .map((pair) => ({ ...pair, fields: pair.fields.filter(({ field }) => matches(pair.right, field)) }))
     .filter(({ fields }) => fields.length > 0);
@@ -78,10 +83,10 @@ export function Differences({ answer }: { answer: DiffReport }): ReactNode {
           {message}
         </p>
       ))}
-      {location.get('q') !== undefined && lists.every(({ length }) => length === 0) && (
+      {location.get('q') !== undefined && [matching, ...lists].every(({ length }) => length === 0) && (
         <Notice title="Nothing matches the filter" action={<ClearFilter />} />
       )}
-      {workloads.length > 0 && (
+      {matching.length > 0 && (
         <Panel
           title="Workloads"
           aside={
@@ -91,7 +96,18 @@ export function Differences({ answer }: { answer: DiffReport }): ReactNode {
             </>
           }
         >
-          <WorkloadTable report={report} rows={workloads.slice(0, limit)} />
+          {workloads.length > 0 && <WorkloadTable report={report} rows={workloads.slice(0, limit)} />}
+          {matching.length > notable.length && (
+            <AppLink
+              href={location.with({ workloads: isUnfolded ? undefined : 'all' })}
+              className={clsx(
+                'block px-4 py-2 text-xs text-accent hover:bg-sunken',
+                workloads.length > 0 && 'border-t',
+              )}
+            >
+              {isUnfolded ? 'Hide' : 'Show'} {counted(matching.length - notable.length, 'equal workload')}
+            </AppLink>
+          )}
         </Panel>
       )}
       {objectPanels('only', 'Only in')}

@@ -9,7 +9,7 @@ import { SideLink } from './side-link';
 import { SIDE_TONES } from './workload-table';
 
 const LONGEST_INLINE = 120;
-const ROW = 'grid grid-cols-[minmax(0,4fr)_minmax(0,3fr)_minmax(0,3fr)] gap-x-4 px-4';
+const ROW = 'grid grid-cols-[minmax(0,5fr)_minmax(0,3fr)_minmax(0,3fr)] gap-x-4 px-4';
 
 /** The fields of each pair of objects, in a column for each side. */
 export function FieldList({ report, pairs }: { report: DiffReport; pairs: readonly DiffPair[] }): ReactNode {

@@ -87,12 +87,11 @@ export function SidePicker({ name, side, onChange }: Props): ReactNode {
           type="datetime-local"
           step={1}
           aria-label="Time"
-          defaultValue={localInputOf(time)}
+          // Set in the browser, since the server does not know its zone.
+          ref={(input) => void (input && (input.defaultValue = localInputOf(time)))}
           onBlur={({ currentTarget }) => commit(currentTarget)}
           onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
           className="h-6 rounded-md border bg-surface px-2 text-xs tabular-nums"
-          // The server does not know the browser's zone.
-          suppressHydrationWarning
         />
       )}
     </div>

@@ -6,10 +6,10 @@ import { counted } from '@/lib/k8s/text';
 import { SideLink } from './side-link';
 
 const COLUMNS = {
-  Workload: 'w-[22%]',
-  Image: 'w-[28%]',
+  Workload: 'w-[20%]',
+  Image: 'w-[31%]',
   Replicas: 'w-[11%]',
-  'Requests/limits': 'w-[20%]',
+  'Requests/limits': 'w-[21%]',
   'Config and other': '',
 };
 const CELL = 'px-2 py-2 align-top wrap-anywhere first:pl-4 last:pr-4';
@@ -52,12 +52,12 @@ function Cell({ report, cell }: { report: DiffReport; cell: WorkloadCell }): Rea
   const shared = cell.differs ? cell.right.filter((line) => cell.left.includes(line)) : cell.right;
   const own = (on: 'left' | 'right'): ReactNode => {
     const lines = cell[on].filter((line) => !shared.includes(line));
-    return (lines.length > 0 ? lines : ['none']).map((line) => (
-      <p key={line} title={report[on].label}>
+    return (lines.length > 0 ? lines : ['none']).map((line, index) => (
+      <p key={index} title={report[on].label} className="relative -ml-1">
         <span className="sr-only">{report[on].label}: </span>
-        {on === 'right' && (
-          <span aria-hidden className="text-muted">
-            →{' '}
+        {on === 'right' && index === 0 && (
+          <span aria-hidden className="absolute -left-3 text-muted">
+            →
           </span>
         )}
         <span className={clsx('rounded-xs bg-tint box-decoration-clone px-1 text-tone', SIDE_TONES[on])}>{line}</span>
@@ -68,8 +68,8 @@ function Cell({ report, cell }: { report: DiffReport; cell: WorkloadCell }): Rea
     <td className={clsx(CELL, 'font-mono text-2xs leading-5')}>
       {cell.differs && own('left')}
       {cell.differs && own('right')}
-      {(shared.length > 0 || cell.differs ? shared : ['–']).map((line) => (
-        <p key={line} className="text-muted">
+      {(shared.length > 0 || cell.differs ? shared : ['–']).map((line, index) => (
+        <p key={index} className="text-muted">
           {line}
         </p>
       ))}

@@ -45,6 +45,11 @@ it.each([
     `${WEB}.livenessProbe`,
   ],
   ['{name: settings-c8d9f2g4h5}', '{name: settings-2222222222}', `${WEB}.envFrom[0].configMapRef.name`],
+  [
+    '{checksum/config:',
+    '{upstream-hash-by: $uri, checksum/config:',
+    'spec.template.metadata.annotations["upstream-hash-by"]',
+  ],
   ['mode: fast', 'mode: slow', 'data.mode'],
   ['{password:', '{user: me, password:', 'data.user'],
   ['team: shop', 'team: other', 'metadata.labels.team'],

@@ -1,6 +1,7 @@
 // Fields that two copies of the same manifests cannot be expected to share.
 import { TOOL_MARK } from '@/lib/analysis/drift/compare/additions';
 import type { FieldCursor } from '@/lib/analysis/drift/compare/field-cursor';
+import type { Json } from '@/lib/k8s/json';
 
 /** Each pattern is matched against the kind and the trail: `Service.spec.ports[].nodePort`. */
 const ASSIGNED = new RegExp(
@@ -14,11 +15,13 @@ const ASSIGNED = new RegExp(
     /\.caBundle$/,
     /^\w+\.metadata\.finalizers\b/,
     /\.metadata\.annotations\.((pv|volume|volume\.beta)\.kubernetes\.io\/(bind-|bound-|selected-node|storage-provisioner)|openshift\.io\/sa\.scc\.)/,
-    /\.metadata\.annotations\.(.*[-./_])?(checksum|[cC]hecksums?|hash|sha256)([-./_].*)?$/,
   ]
     .map(({ source }) => source)
     .join('|'),
 );
+const CHECKSUM_KEY = /\.metadata\.annotations\..*(checksum|hash|sha256)/i;
+/** The value decides as well, since `upstream-hash-by: $request_uri` is a setting. */
+const CHECKSUM = /^(sha\d+[:-])?(?=.*\d)[a-z\d+/=]{8,}$/i;
 /** Admission mounts a token into each pod, under a random name. */
 const TOKEN_MOUNT = /name=kube-api-access-|\/var\/run\/secrets\/kubernetes\.io\/serviceaccount/;
 
@@ -29,6 +32,11 @@ export function mustDiffer(place: FieldCursor): boolean {
   return (
     ASSIGNED.test(kindTrail) ||
     TOOL_MARK.test(kindTrail) ||
+    (CHECKSUM_KEY.test(kindTrail) && [declared, live].every(isChecksumOrUnset)) ||
     (kindTrail.startsWith('Pod.') && TOKEN_MOUNT.test(place.field))
   );
+}
+
+function isChecksumOrUnset(value: Json | undefined): boolean {
+  return value === undefined || (typeof value === 'string' && CHECKSUM.test(value));
 }

@@ -12,7 +12,7 @@ export type DiffSource = { source: string; namespace?: string; baseline?: string
 /** `label` holds only what tells the side from the other. */
 export type DiffSideInfo = DiffSource & { label: string };
 
-/** Each side has a line for each container. */
+/** Each side has a line for each image or resource. */
 export type WorkloadCell = { left: string[]; right: string[]; differs: boolean };
 
 /** A workload that both sides have. */

@@ -49,9 +49,9 @@ export function workloadRow(
   return {
     left: left.object.id,
     right: right.object.id,
-    image: cell('image', (member) => perContainer(member, (container) => container.get('image').string)),
+    image: cell('image', (member) => containersIn(member).flatMap(({ field }) => field.get('image').string ?? [])),
     replicas: cell('replicas', replicasOf),
-    resources: cell('resources', (member) => perContainer(member, resourcesOf)),
+    resources: cell('resources', resourcesOf),
     config: unique([...settings, ...used('differs')]),
     unseenConfig: used('unseen'),
     otherFields: fields.filter(({ field }) => !patterns.some((pattern) => pattern.test(field))).length,
@@ -68,13 +68,9 @@ function podSpecIn({ object }: Member): Field | undefined {
   );
 }
 
-function perContainer(member: Member, describe: (container: Field) => string | undefined): string[] {
+function containersIn(member: Member): ReturnType<typeof containersOf> {
   const spec = podSpecIn(member);
-  const containers = spec ? containersOf(spec) : [];
-  return containers.flatMap(({ name, field }) => {
-    const text = describe(field);
-    return text ? (containers.length > 1 ? `${name}: ${text}` : text) : [];
-  });
+  return spec ? containersOf(spec) : [];
 }
 
 function replicasOf({ object, side }: Member): string[] {
@@ -83,12 +79,15 @@ function replicasOf({ object, side }: Member): string[] {
   return replicas === undefined ? [] : [String(replicas)];
 }
 
-/** "cpu 100m/1, memory 64Mi/-": each request, then its limit. */
-function resourcesOf(container: Field): string {
-  const requests = container.get('resources', 'requests').stringMap;
-  const limits = container.get('resources', 'limits').stringMap;
-  return Object.keys({ ...requests, ...limits })
-    .sort()
-    .map((name) => `${name} ${requests[name] ?? '-'}/${limits[name] ?? '-'}`)
-    .join(', ');
+/** A line for each resource: "cpu 100m/1" is its request, then its limit. */
+function resourcesOf(member: Member): string[] {
+  const containers = containersIn(member);
+  return containers.flatMap(({ name, field }) => {
+    const requests = field.get('resources', 'requests').stringMap;
+    const limits = field.get('resources', 'limits').stringMap;
+    const owner = containers.length > 1 ? `${name}: ` : '';
+    return Object.keys({ ...requests, ...limits })
+      .sort()
+      .map((resource) => `${owner}${resource} ${requests[resource] ?? '-'}/${limits[resource] ?? '-'}`);
+  });
 }
