@@ -10,10 +10,18 @@ import { postureText } from './posture-text';
 import { row, suspectLines } from './suspects-text';
 
 /** How much was looked at. Having found nothing means only as much as that. `failures` say what was not. */
-export type Extent = { counts: StateCounts; now: number; isPartial: boolean; failures?: readonly string[] };
+export type Extent = {
+  counts: StateCounts;
+  now: number;
+  isPartial: boolean;
+  failures?: readonly string[];
+  /** Set when only these rules were checked. */
+  rules?: readonly string[];
+};
 
 const INDENT = ' '.repeat('warning  '.length);
 const MOST_AFFECTED = 6;
+const MOST_RULES = 4;
 /** These raise no finding, and are no evidence of health either. */
 const UNSETTLED = ['progressing', 'terminating', 'unknown'] as const;
 
@@ -50,9 +58,12 @@ function describeSymptoms(symptoms: readonly Finding[]): string {
   return `${counted(symptoms.length, 'finding')} on ${listed(counts, MOST_AFFECTED)}`;
 }
 
-function summaryOf(incidents: readonly Incident[], { counts, isPartial }: Extent): string {
+function summaryOf(incidents: readonly Incident[], { counts, isPartial, rules }: Extent): string {
   const among = counted(totalOf(counts), 'object');
-  const caveat = isPartial ? ' Not everything could be seen.' : '';
+  const checked = rules
+    ? ` Checked ${rules.length > MOST_RULES ? counted(rules.length, 'rule') : listed(rules, MOST_RULES)} only.`
+    : '';
+  const caveat = checked + (isPartial ? ' Not everything could be seen.' : '');
   const levels = SEVERITIES.flatMap((level) => {
     const count = incidents.filter(({ severity }) => severity === level).length;
     return count === 0 ? [] : counted(count, level === 'info' ? 'note' : level);
@@ -60,5 +71,5 @@ function summaryOf(incidents: readonly Incident[], { counts, isPartial }: Extent
   if (levels.length > 0) return `${listed(levels)} in ${among}.${caveat}`;
   const unsettled = UNSETTLED.flatMap((state) => (counts[state] ? `${counts[state]} ${state}` : []));
   if (unsettled.length > 0) return `No findings in ${among} (${unsettled.join(', ')}).${caveat}`;
-  return `${isPartial ? 'No' : 'All is well: no'} findings in ${among}.${caveat}`;
+  return `${isPartial || rules ? 'No' : 'All is well: no'} findings in ${among}.${caveat}`;
 }

@@ -1,7 +1,7 @@
 import { baselineSummary } from '@/lib/analysis/drift/baselines/summary';
 import { incomparable } from '@/lib/analysis/drift/incomparable';
 import { uncompared } from '@/lib/analysis/drift/uncompared';
-import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { EVERY_RULE, type ClusterView } from '@/lib/analysis/health/cluster-view';
 import { findings } from '@/lib/analysis/incidents/findings';
 import { unique } from '@/lib/k8s/collections';
 import { objectId, parseId } from '@/lib/k8s/identity';
@@ -17,9 +17,15 @@ export type Unchecked = {
 };
 
 /** In the namespaces, or everywhere for none. */
-export function unchecked(db: ClusterView, namespaces: readonly string[], source: SourceInfo['type']): Unchecked {
-  const failures = [...db.unreadable.map(({ message }) => message), ...unlisted(db, namespaces)];
+export function unchecked(
+  db: ClusterView,
+  namespaces: readonly string[],
+  source: SourceInfo['type'],
+  isChecked = EVERY_RULE,
+): Unchecked {
+  const failures = [...db.unreadableFor(isChecked).map(({ message }) => message), ...unlisted(db, namespaces)];
   const omissions: string[] = [];
+  if (!isChecked('drift')) return { failures: unique(failures), omissions };
   const baseline = baselineSummary(db, namespaces);
   for (const { code, message } of baseline?.notices ?? []) {
     if (code === 'unreadable') failures.push(message);

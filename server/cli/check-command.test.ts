@@ -166,3 +166,35 @@ data:
     expect(absent.stdout).toContain('ConfigMap settings does not exist');
   });
 });
+
+describe('--rule and --skip-rule', () => {
+  it('keeps a crash out of a drift gate, in every format', async () => {
+    const [text, json, sarif, kept] = await Promise.all([
+      check(FAILING, '--rule', 'drift'),
+      check(FAILING, '--rule', 'drift', '-o', 'json'),
+      check(FAILING, '--rule', 'drift', '-o', 'sarif'),
+      check(FAILING, '--rule', 'drift', '--rule', 'degraded'),
+    ]);
+    expect(text).toMatchObject({ code: 0, stdout: 'No findings in 5 objects. Checked drift only.\n' });
+    expect(JSON.parse(json.stdout)).toEqual({ findings: [] });
+    expect(JSON.parse(sarif.stdout)).toMatchObject({ runs: [{ results: [] }] });
+    expect(kept).toMatchObject({ code: 1, stdout: expect.stringContaining('keep crashing') });
+  });
+
+  it('exits 2 for a broken declaration only if drift is checked', async () => {
+    const desired = ['--desired', await folderWith({ 'a.yaml': 'kind: [' })];
+    const results = await Promise.all(
+      ['--rule', '--skip-rule'].map((flag) => check(HEALTHY, ...desired, flag, 'drift')),
+    );
+    expect(results.map(({ code }) => code)).toEqual([2, 0]);
+  });
+
+  it('refuses an unknown rule, and a choice of none', async () => {
+    const [typo, none] = await Promise.all([
+      check(HEALTHY, '--rule', 'drfit', '--skip-rule', 'drift'),
+      check(HEALTHY, '--rule', 'drift', '--skip-rule', 'drift'),
+    ]);
+    expect(typo).toMatchObject({ code: 2, stderr: expect.stringMatching(/no such rule.*drift, /s) });
+    expect(none).toMatchObject({ code: 2, stderr: expect.stringContaining('No rule is left') });
+  });
+});

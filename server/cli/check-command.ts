@@ -1,10 +1,13 @@
 import { Command, Option } from 'commander';
+import { RULES } from '@/lib/analysis';
 import { against } from '@/lib/analysis/drift/baselines/against';
 import type { Baseline } from '@/lib/analysis/drift/baselines/baseline';
 import { driftSummary } from '@/lib/analysis/drift/report';
-import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import type { ClusterView, RuleFilter } from '@/lib/analysis/health/cluster-view';
 import { incidentsWithin } from '@/lib/analysis/incidents/findings';
+import { narrowed } from '@/lib/analysis/incidents/incident';
 import { allFindings, type ListOptions } from '@/lib/analysis/posture/all-findings';
+import { postureRules } from '@/lib/analysis/posture/posture';
 import { findingsText } from '@/lib/export/findings-text';
 import { toSarif } from '@/lib/export/sarif';
 import { unique } from '@/lib/k8s/collections';
@@ -20,26 +23,30 @@ import { log, print } from '@/server/platform/log';
 import { dataDirOption } from './data-dir';
 import { outputOption } from './output-option';
 import { openEngine, readOnce } from './read-once';
+import { ruleFilter, ruleOptions, type RuleOptions } from './rule-options';
 import { auditLogOption, withSourceOptions } from './source-options';
 import { usingBaselines, type BaselineOptions } from './using-baselines';
 
 type CheckOptions = BaselineOptions &
+  RuleOptions &
   ListOptions & { baseline?: string; output: keyof typeof FORMATS; failOn: Severity };
 type Outcome = Unchecked & {
   db: ClusterView;
   namespaces: readonly string[];
   found: readonly Finding[];
+  isChecked: RuleFilter;
 };
 
 const EXIT = { passed: 0, found: 1, unread: 2 };
 
 const FORMATS = {
-  text: ({ db, namespaces, found, failures, omissions }: Outcome): string =>
+  text: ({ db, namespaces, found, failures, omissions, isChecked }: Outcome): string =>
     findingsText(
-      incidentsWithin(db, namespaces),
+      incidentsWithin(db, namespaces).flatMap((incident) => narrowed(incident, ({ rule }) => isChecked(rule)) ?? []),
       {
         counts: sumCounts((namespaces.length > 0 ? namespaces : [undefined]).map((name) => tally(db, name))),
         now: db.now,
+        rules: RULES.every(({ id }) => isChecked(id)) ? undefined : RULES.map(({ id }) => id).filter(isChecked),
         failures,
         isPartial:
           failures.length + omissions.length > 0 || db.topology.coverage().some(({ status }) => status !== 'synced'),
@@ -53,6 +60,7 @@ const FORMATS = {
 };
 
 export function checkCommand(): Command {
+  const [only, skipped] = ruleOptions();
   return withSourceOptions(new Command('check'))
     .description('print what needs attention; exit 1 if anything does, 2 if something could not be checked')
     .addOption(outputOption(Object.keys(FORMATS)))
@@ -62,6 +70,8 @@ export function checkCommand(): Command {
     .addOption(
       new Option('--baseline <name>', 'report drift from this baseline, not from declarations').conflicts('desired'),
     )
+    .addOption(only)
+    .addOption(skipped)
     .addOption(auditLogOption())
     .option('--include-system', "report the posture of Kubernetes' own components too")
     .option('--no-posture', 'leave out posture findings')
@@ -70,21 +80,26 @@ export function checkCommand(): Command {
 }
 
 async function check(options: CheckOptions): Promise<void> {
+  const isChecked = ruleFilter(options);
   const { db, source } = await read(options);
   const namespaces = unique(options.namespace ?? []);
-  const { failures, omissions } = unchecked(db, namespaces, source);
-  const warnings = [...omissions, ...(options.baseline === undefined ? driftWarnings(db, namespaces) : [])];
+  const { failures, omissions } = unchecked(db, namespaces, source, isChecked);
+  const warnings = [
+    ...omissions,
+    ...(options.baseline === undefined && isChecked('drift') ? driftWarnings(db, namespaces) : []),
+  ];
   for (const message of unique(warnings)) if (!failures.includes(message)) log(`warning: ${message}`);
   // What is unreadable has been told already, with its fix.
-  const told = db.unreadable.map(({ message }) => message);
+  const told = db.unreadableFor(isChecked).map(({ message }) => message);
   for (const message of failures) if (!told.includes(message)) log(`error: ${message}`);
   if (told.length > 0) log('error: The check is incomplete, because of what could not be read.');
 
   const failing = SEVERITIES.slice(0, SEVERITIES.indexOf(options.failOn) + 1);
-  const found = allFindings(db, namespaces, options);
+  const posture = options.posture && postureRules(db).some(({ id }) => isChecked(id));
+  const found = allFindings(db, namespaces, { ...options, posture }).filter(({ rule }) => isChecked(rule));
   const hasFound = found.some(({ severity }) => failing.includes(severity));
   process.exitCode = failures.length > 0 ? EXIT.unread : hasFound ? EXIT.found : EXIT.passed;
-  print(FORMATS[options.output]({ db, namespaces, found, failures, omissions }));
+  print(FORMATS[options.output]({ db, namespaces, found, failures, omissions, isChecked }));
 }
 
 async function read(options: CheckOptions): Promise<{ db: ClusterView; source: SourceInfo['type'] }> {

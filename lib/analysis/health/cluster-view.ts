@@ -62,6 +62,11 @@ export type Rule = {
   caveats?(db: ClusterView, focus: Focus): string[];
 };
 
+/** Whether the rule with this id was asked for. */
+export type RuleFilter = (rule: string) => boolean;
+
+export const EVERY_RULE: RuleFilter = () => true;
+
 /** What an analysis registers. */
 export type Analysis = EdgePlugin & {
   rules?: readonly Rule[];
@@ -126,9 +131,16 @@ export class ClusterView {
 
   /** The input that could not be read, and what an analysis could not look at. */
   get unreadable(): readonly Problem[] {
+    return this.unreadableFor(EVERY_RULE);
+  }
+
+  /** The same without the problems of analyses whose rules are all left out. */
+  unreadableFor(isChecked: RuleFilter): readonly Problem[] {
     const { topology } = this;
     topology.read(SOURCE);
-    const unchecked = this.analyses.flatMap((analysis) => analysis.problems?.(this) ?? []);
+    const unchecked = this.analyses
+      .filter(({ rules }) => rules?.some(({ id }) => isChecked(id)) ?? true)
+      .flatMap((analysis) => analysis.problems?.(this) ?? []);
     return [...problemsFor(topology, topology.graph.unreadable), ...unchecked];
   }
 

@@ -38,3 +38,9 @@ export function ledBy(
     since: Number.isFinite(earliest) ? formatTime(earliest) : undefined,
   };
 }
+
+/** The incident with only some of its findings, which then give its severity. Undefined if none is left. */
+export function narrowed(incident: Incident, isKept: (finding: Finding) => boolean): Incident | undefined {
+  const [first, ...rest] = incident.findings.filter(isKept);
+  return first && { ...incident, ...ledBy(first, rest), id: incident.id };
+}
