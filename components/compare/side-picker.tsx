@@ -16,6 +16,7 @@ import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
 import { formatTime } from '@/lib/k8s/text';
 
 type Option = { value: string; label: string };
+type Lists = Partial<JsonAnswers['namespaces'] & JsonAnswers['baselines']>;
 type Props = { name: 'Left' | 'Right'; side: Side; onChange: (side: Side) => void };
 
 const NOW = { value: 'at=now', label: 'Now' };
@@ -29,8 +30,8 @@ export function SidePicker({ name, side, onChange }: Props): ReactNode {
   const status = useSourceStatus();
   const clusters = useClusters().data?.clusters ?? [];
   const cluster = side.context ?? location.get('cluster');
-  const namespaces = useList<'namespaces'>(hrefOf('/api/v1/namespaces', { cluster }));
-  const baselines = useList<'baselines'>(hrefOf(BASELINES, { cluster }));
+  const namespaces = useList(hrefOf('/api/v1/namespaces', { cluster }));
+  const baselines = useList(hrefOf(BASELINES, { cluster }));
   const context = side.context ?? status?.source.name ?? '…';
   const isRelative = durationOf(side.at ?? '') > 0;
   const time = isRelative ? undefined : parseTime(side.at);
@@ -88,7 +89,9 @@ export function SidePicker({ name, side, onChange }: Props): ReactNode {
           step={1}
           aria-label="Time"
           // Set in the browser, since the server does not know its zone.
-          ref={(input) => void (input && (input.defaultValue = localInputOf(time)))}
+          ref={(input) => {
+if (input) input.defaultValue = localInputOf(time);
+}}
           onBlur={({ currentTarget }) => commit(currentTarget)}
           onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
           className="h-6 rounded-md border bg-surface px-2 text-xs tabular-nums"
@@ -103,12 +106,10 @@ function namespaceOption(value: string): Option {
 }
 
 /** Fetched each time its picker opens. */
-function useList<Name extends keyof JsonAnswers>(
-  url: string,
-): { data?: JsonAnswers[Name]; isLoading: boolean; load: () => void } {
+function useList(url: string): { data?: Lists; isLoading: boolean; load: () => void } {
   const { data, isPending, refetch } = useQuery({
     queryKey: [url],
-    queryFn: ({ signal }) => getJson<JsonAnswers[Name]>(url, signal),
+    queryFn: ({ signal }) => getJson<Lists>(url, signal),
     enabled: false,
   });
   return { data, isLoading: isPending, load: () => void refetch() };

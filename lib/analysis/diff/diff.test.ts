@@ -48,7 +48,7 @@ it.each([
   [
     '{checksum/config:',
     '{upstream-hash-by: $uri, checksum/config:',
-    'spec.template.metadata.annotations["upstream-hash-by"]',
+    'spec.template.metadata.annotations.upstream-hash-by',
   ],
   ['mode: fast', 'mode: slow', 'data.mode'],
   ['{password:', '{user: me, password:', 'data.user'],

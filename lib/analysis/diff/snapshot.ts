@@ -107,8 +107,8 @@ function trimmed({ status, ...object }: KubeObject, isSecret: boolean): KubeObje
         annotations: Object.fromEntries(Object.entries(annotations).filter(([key]) => key !== LAST_APPLIED)),
       }
     : object.metadata;
-  if (!isSecret) return { ...object, metadata } as KubeObject;
+  if (!isSecret) return { ...object, metadata };
   const keys = ['data', 'stringData'].flatMap((part) => new Field(object).get(part).keys);
   const { stringData, ...secret } = object;
-  return { ...secret, metadata, data: Object.fromEntries(keys.map((key) => [key, REDACTED])) } as KubeObject;
+  return { ...secret, metadata, data: Object.fromEntries(keys.map((key) => [key, REDACTED])) };
 }

@@ -1,5 +1,5 @@
 /** One application, as a chart or an overlay would render it for a namespace. `hash` is a generated ConfigMap's suffix. */
-export function environment(namespace: string, hash: string): string {
+function environment(namespace: string, hash: string): string {
   const metadata = (name: string, more = '') => `metadata: {name: ${name}, namespace: ${namespace}, ${more}}`;
   return `
 {apiVersion: v1, kind: Namespace, metadata: {name: ${namespace}, labels: {team: shop}}}
