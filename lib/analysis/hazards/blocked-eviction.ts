@@ -1,19 +1,24 @@
 import type { ClusterView, Observation, Rule } from '@/lib/analysis/health/cluster-view';
 import { readinessOf } from '@/lib/analysis/health/readiness';
-import { workloadOf } from '@/lib/analysis/posture/workloads';
+import { cachedBackingOf, selectedPods } from '@/lib/analysis/posture/network/backing';
+import { groupByWorkload } from '@/lib/analysis/posture/workloads';
 import { unique } from '@/lib/k8s/collections';
-import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
+import { isOfKind, nameWithKind, type ObjectId } from '@/lib/k8s/identity';
 import { DAEMON_SET, HPA, POD } from '@/lib/k8s/kind-keys';
 import { counted, listed } from '@/lib/k8s/text';
 import type { FindingEvidence } from '@/lib/k8s/wire';
 import type { Summary } from '@/lib/kinds/definition';
-import { backingOf, membersOf } from '@/lib/kinds/networking/service-backing';
+import { membersOf } from '@/lib/kinds/networking/service-backing';
 import { selectorOf } from '@/lib/kinds/targets';
 import { disruptionBudget } from '@/lib/kinds/workloads/disruption-budget';
 import { query } from '@/lib/query/query';
-import { byNamespace } from './by-namespace';
+import { inEveryNamespace } from './by-namespace';
 
 const BUDGET = disruptionBudget.key;
+
+export const blockedEvictionsIn = query((db: ClusterView, namespace: string): Observation[] =>
+  db.topology.list(BUDGET, namespace).flatMap(({ id }) => findingsOn(db, id)),
+);
 
 export const blockedEviction: Rule = {
   id: 'blocked-eviction',
@@ -22,7 +27,7 @@ export const blockedEviction: Rule = {
   title: 'Disruption budgets that allow no eviction',
   summary: 'A PodDisruptionBudget can never allow an eviction, so draining a Node of its pods never ends.',
   help: 'Add a replica, or let one pod be unavailable. Keep each pod under one budget.',
-  find: byNamespace((db, namespace) => db.topology.list(BUDGET, namespace).flatMap(({ id }) => findingsOn(db, id))),
+  find: inEveryNamespace(blockedEvictionsIn),
 };
 
 const limitsOf = query((db: ClusterView, id: ObjectId) => {
@@ -33,10 +38,10 @@ const limitsOf = query((db: ClusterView, id: ObjectId) => {
 const findingsOn = query((db: ClusterView, id: ObjectId): Observation[] => {
   const budget = db.topology.get(id);
   const selector = budget && selectorOf(budget);
-  if (!budget || !selector) return [];
-  const backing = backingOf(budget, selector, db.context());
+  if (!budget || !selector || leavesRoom(db, id)) return [];
+  const backing = cachedBackingOf(db, budget, selector);
   const members = membersOf(backing);
-  const workloads = unique(members.map((member) => workloadOf(db.topology, member)))
+  const workloads = [...groupByWorkload(db.topology, members).keys()]
     // A drain leaves a DaemonSet's pods alone, and a Job's pods end by themselves.
     .filter(({ kindKey, group, facts }) => !facts.wantsNoPods && kindKey !== DAEMON_SET && group !== 'batch');
   const cause = workloads.length > 0 ? (byLimit(db, budget, workloads) ?? byRival(db, budget, members)) : undefined;
@@ -53,11 +58,28 @@ const findingsOn = query((db: ClusterView, id: ObjectId): Observation[] => {
   ];
 });
 
+/** True of most budgets, and it takes a look at one pod only. */
+function leavesRoom(db: ClusterView, id: ObjectId): boolean {
+  const { least, most } = limitsOf(db, id);
+  const [pod] = selectedPods(db, id);
+  return least === undefined && !isZero(most) && (pod === undefined || rivalsAt(db, id, pod).length === 0);
+}
+
+function isZero(limit: number | string | undefined): boolean {
+  return limit === 0 || limit === '0%';
+}
+
+function rivalsAt({ topology }: ClusterView, budget: ObjectId, pod: ObjectId): ObjectId[] {
+  return topology
+    .incoming(pod, (type) => type === 'governs')
+    .flatMap(({ from }) => (from !== budget && isOfKind(from, BUDGET) ? from : []));
+}
+
 type Cause = { reason: string; evidence: FindingEvidence[] };
 
 function byLimit(db: ClusterView, { id, namespace }: Summary, workloads: readonly Summary[]): Cause | undefined {
   const { least, most } = limitsOf(db, id);
-  if (most === 0 || most === '0%') return { reason: `its maxUnavailable is ${most}`, evidence: [] };
+  if (isZero(most)) return { reason: `its maxUnavailable is ${String(most)}`, evidence: [] };
   if (least === '100%') return { reason: 'its minAvailable is 100%', evidence: [] };
   if (least === undefined || !db.topology.covers(POD, namespace)) return undefined;
   const sizes = workloads.map((workload) => largestSize(db, workload));
@@ -87,14 +109,10 @@ function largestSize(db: ClusterView, workload: Summary): { pods: number; eviden
 }
 
 /** The API server refuses to evict a pod that is under two budgets. */
-function byRival({ topology }: ClusterView, { id }: Summary, members: readonly Summary[]): Cause | undefined {
-  const rivalsAt = (pod: Summary): ObjectId[] =>
-    topology
-      .incoming(pod.id, (type) => type === 'governs')
-      .flatMap(({ from }) => (from !== id && from.startsWith(`${BUDGET}/`) ? from : []));
+function byRival(db: ClusterView, { id }: Summary, members: readonly Summary[]): Cause | undefined {
   const rivals: ObjectId[] = [];
   for (const member of members) {
-    const own = rivalsAt(member);
+    const own = rivalsAt(db, id, member.id);
     if (own.length === 0) return undefined;
     rivals.push(...own);
   }

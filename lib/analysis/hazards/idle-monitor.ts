@@ -6,9 +6,13 @@ import { listed } from '@/lib/k8s/text';
 import type { SelectedTarget, Summary } from '@/lib/kinds/definition';
 import { ARRIVAL_GRACE_MS, backingOf, membersOf } from '@/lib/kinds/networking/service-backing';
 import { query } from '@/lib/query/query';
-import { byNamespace } from './by-namespace';
+import { inEveryNamespace } from './by-namespace';
 
 const MONITORS = ['ServiceMonitor', 'PodMonitor'].map((kind) => `monitoring.coreos.com/${kind}`);
+
+export const idleMonitorsIn = query((db: ClusterView, namespace: string): Observation[] =>
+  MONITORS.flatMap((kind) => db.topology.list(kind, namespace)).flatMap(({ id }) => findingsOn(db, id)),
+);
 
 export const idleMonitor: Rule = {
   id: 'idle-monitor',
@@ -17,9 +21,7 @@ export const idleMonitor: Rule = {
   title: 'Monitors that match nothing',
   summary: 'A ServiceMonitor or PodMonitor matches no Service, pod or port, so Prometheus scrapes nothing for it.',
   help: "Correct its selector, its namespaceSelector or its port's name. A ServiceMonitor goes by the labels of a Service, not by its selector.",
-  find: byNamespace((db, namespace) =>
-    MONITORS.flatMap((kind) => db.topology.list(kind, namespace)).flatMap(({ id }) => findingsOn(db, id)),
-  ),
+  find: inEveryNamespace(idleMonitorsIn),
 };
 
 /** Empty if an endpoint goes by something other than a port's name. */

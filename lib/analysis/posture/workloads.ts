@@ -41,6 +41,16 @@ export function workloadOf(topology: Topology, summary: Summary): Summary {
   return ancestorsOf(topology, summary).findLast((each) => hasTemplate(topology, each)) ?? summary;
 }
 
+/** Siblings share one list of owners, so their workload is looked up once. */
+export function groupByWorkload(topology: Topology, members: readonly Summary[]): Map<Summary, Summary[]> {
+  const above = new Map<Summary['owners'], Summary>();
+  return groupBy(members, (member) => {
+    const workload = above.get(member.owners) ?? workloadOf(topology, member);
+    if (workload !== member) above.set(member.owners, workload);
+    return workload;
+  });
+}
+
 export const workloadsIn = query(findWorkloads);
 
 function findWorkloads(db: ClusterView, namespace: string): Workload[] {

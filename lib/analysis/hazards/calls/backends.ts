@@ -1,13 +1,14 @@
-import { podFields, podIn, workloadOf } from '@/lib/analysis/posture/workloads';
+import { cachedBackingOf } from '@/lib/analysis/posture/network/backing';
+import { groupByWorkload, podFields, podIn } from '@/lib/analysis/posture/workloads';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { groupBy, unique } from '@/lib/k8s/collections';
-import type { Field } from '@/lib/k8s/field';
+import { unique } from '@/lib/k8s/collections';
+import { Field } from '@/lib/k8s/field';
 import { isOfKind, nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { HPA, NODE, POD } from '@/lib/k8s/kind-keys';
 import { formatSelector } from '@/lib/k8s/selector';
 import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
-import { backingOf, membersOf } from '@/lib/kinds/networking/service-backing';
+import { membersOf } from '@/lib/kinds/networking/service-backing';
 import { checkTargetPorts, targetPortOf } from '@/lib/kinds/networking/service-checks';
 import { protocolOf } from '@/lib/kinds/protocol';
 import { namedIds, selectorOf } from '@/lib/kinds/targets';
@@ -29,10 +30,10 @@ export type Backends = {
 
 type ByWorkload = [workload: Summary, members: Summary[]][];
 
-const specOf = query((db: ClusterView, id: ObjectId) => db.context().body(id).get('spec'));
+const specOf = query((db: ClusterView, id: ObjectId) => new Field({ spec: db.topology.body(id)?.spec }).get('spec'));
 
 export const backendsOf = query((db: ClusterView, id: ObjectId): Backends => {
-  const [{ topology }, ctx, spec] = [db, db.context(), specOf(db, id)];
+  const [{ topology }, spec] = [db, specOf(db, id)];
   const service = topology.get(id);
   const selector = service && selectorOf(service);
   const portsOf = (faultOf?: (port: Field) => Fault | undefined): ServicePort[] =>
@@ -42,14 +43,14 @@ export const backendsOf = query((db: ClusterView, id: ObjectId): Backends => {
       .map((port) => ({ port: port.get('port').number ?? 0, protocol: protocolOf(port), fault: faultOf?.(port) }));
   if (!service || !selector || !topology.covers(POD, service.namespace)) return { ports: portsOf(), workloads: [] };
 
-  const backing = backingOf(service, selector, ctx);
+  const backing = cachedBackingOf(db, service, selector);
   if (backing.by === 'nothing') {
     const reason = `its selector ${formatSelector(selector.selector)} matches no pod`;
     const evidence = [{ object: id, fields: ['spec.selector'] }];
     return { ports: portsOf(), workloads: [], fault: { step: 'backends', reason, evidence } };
   }
   const members = membersOf(backing);
-  const all: ByWorkload = [...groupBy(members, (member) => workloadOf(topology, member))];
+  const all: ByWorkload = [...groupByWorkload(topology, members)];
   const running = all.filter(([{ facts }]) => !facts.wantsNoPods);
   const working = members.filter(({ kindKey, health }) => kindKey === POD && health.state !== 'degraded');
   const nodes = unique(working.flatMap((pod) => namedIds(pod, NODE))).sort();

@@ -6,6 +6,7 @@ import type { ObjectId } from '@/lib/k8s/identity';
 import { POD } from '@/lib/k8s/kind-keys';
 import { callsIn, type Call } from '@/lib/kinds/workloads/template/calls';
 import { query } from '@/lib/query/query';
+import { WIRING } from '@/lib/store/inputs';
 
 /** What a workload's template, or a bare pod, says about its calls. */
 export type Caller = {
@@ -21,14 +22,21 @@ export type Caller = {
 };
 
 /** The top-level workloads and bare pods that may call a Service. No change of status affects it. */
-export const callersIn = query(({ wiring: { topology } }: ClusterView, namespace: string): ObjectId[] =>
-  topology
-    .everythingIn(namespace)
-    .filter(({ facts, references }) => !facts.dormant && references.some(({ type }) => type === 'calls'))
-    .filter((each) => each.kindKey === POD || hasTemplate(topology, each))
-    .filter((each) => !topology.owners(each).some((owner) => hasTemplate(topology, owner)))
-    .map(({ id }) => id),
-);
+export const callersIn = query(({ topology, cache }: ClusterView, namespace: string): ObjectId[] => {
+  // It uses only wiring. Reading through `db.wiring` would copy every summary each time that a pod comes or goes.
+  topology.read(WIRING, namespace);
+  return cache.graph.untracked(() => {
+    const candidates = topology
+      .everythingIn(namespace)
+      .filter(({ facts, references }) => !facts.dormant && references.some(({ type }) => type === 'calls'));
+    // Siblings share one list of owners.
+    return [...groupBy(candidates, ({ owners }) => owners).values()]
+      .filter(([first]) => !topology.owners(first).some((owner) => hasTemplate(topology, owner)))
+      .flatMap((tops) => tops.filter((each) => each.kindKey === POD || hasTemplate(topology, each)))
+      .map(({ id }) => id)
+      .sort();
+  });
+});
 
 export const callerOf = query(({ topology }: ClusterView, id: ObjectId): Caller | undefined => {
   const summary = topology.get(id);

@@ -3,7 +3,7 @@ import { podFields } from '@/lib/analysis/posture/workloads';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { BadQuestion, outsider, partiesOf, type Party } from '@/lib/analysis/posture/network/parties';
 import { policiesIn } from '@/lib/analysis/posture/network/policies';
-import { pathsBetween, type Path } from '@/lib/analysis/posture/network/reach';
+import { isDenied, pathsBetween, type Path } from '@/lib/analysis/posture/network/reach';
 import { destinationOf, type Target } from '@/lib/analysis/posture/network/targets';
 import { unique } from '@/lib/k8s/collections';
 import { objectId, parseId, type ObjectId } from '@/lib/k8s/identity';
@@ -11,6 +11,7 @@ import { NAMESPACE } from '@/lib/k8s/kind-keys';
 import { listed } from '@/lib/k8s/text';
 import type { FindingEvidence } from '@/lib/k8s/wire';
 import { query } from '@/lib/query/query';
+import { groupOf } from '@/lib/store/inputs';
 import type { ServicePort } from './backends';
 import type { Caller } from './callers';
 import { CLUSTER_DNS } from './dns';
@@ -19,13 +20,13 @@ import type { Fault } from './fault';
 /** NodeLocal DNSCache's usual address. */
 const NODE_CACHE = '169.254.20.10';
 
-const sendersOf = query((db: ClusterView, id: ObjectId): Party[] => {
+function sendersOf(db: ClusterView, id: ObjectId): Party[] {
   const caller = db.topology.get(id);
   return caller ? partiesOf(db, caller) : [];
-});
+}
 
 /** The key is a Service and a port, such as `core/Service/shop/cart 80/TCP`. */
-const targetsOf = query((db: ClusterView, key: string): Target[] => {
+function targetsOf(db: ClusterView, key: string): Target[] {
   const [id = '', port] = key.split(' ');
   const service = db.topology.get(id);
   try {
@@ -34,7 +35,24 @@ const targetsOf = query((db: ClusterView, key: string): Target[] => {
     if (error instanceof BadQuestion) return [];
     throw error;
   }
-});
+}
+
+// One pair that gets through shows that a call is not cut, which spares looking at the other pods of most calls.
+const firstSender = query((db: ClusterView, id: ObjectId) => sendersOf(db, id)[0]);
+const firstTarget = query((db: ClusterView, key: string) => targetsOf(db, key)[0]);
+
+/** The paths from a caller's pods, if the policies deny them all. */
+function cutPaths(
+  db: ClusterView,
+  caller: ObjectId,
+  first: Target | undefined,
+  all: () => Target[],
+): Path[] | undefined {
+  const sender = firstSender(db, caller);
+  if (!sender || !first || !isDenied(db, sender, first)) return undefined;
+  const paths = pathsBetween(db, sendersOf(db, caller), all());
+  return paths.every(({ verdict }) => verdict === 'denied') ? paths : undefined;
+}
 
 /** Every place where a lookup may go. Where no DNS pod can be seen, the usual ones stand in. */
 const dnsTargets = query((db: ClusterView): Target[] => {
@@ -48,12 +66,12 @@ const dnsTargets = query((db: ClusterView): Target[] => {
   return [...(pods.length > 0 ? pods : usual), ...addresses.map((ip) => at(outsider(ip), 53))];
 });
 
-const lookupsOf = query((db: ClusterView, id: ObjectId): Path[] => pathsBetween(db, sendersOf(db, id), dnsTargets(db)));
+const lookupsOf = query((db: ClusterView, id: ObjectId) => cutPaths(db, id, dnsTargets(db)[0], () => dnsTargets(db)));
 
 export function lookupFault(db: ClusterView, { id, dnsPolicy }: Caller): Fault | undefined {
-  if (dnsPolicy === 'None' || !hasPolicies(db, id)) return undefined;
+  if (dnsPolicy === 'None' || !hasPolicies(db, groupOf(id))) return undefined;
   const paths = lookupsOf(db, id);
-  if (!isCut(paths)) return undefined;
+  if (paths === undefined) return undefined;
   const policies = policiesAt(paths, 'egress');
   return {
     step: 'dns-policy',
@@ -68,10 +86,11 @@ export function policyFault(
   service: ObjectId,
   { ports, workloads }: { ports: readonly ServicePort[]; workloads: readonly ObjectId[] },
 ): Fault | undefined {
-  if (!hasPolicies(db, caller) && !hasPolicies(db, service)) return undefined;
-  const targets = ports.flatMap(({ port, protocol }) => targetsOf(db, `${service} ${port}/${protocol}`));
-  const paths = pathsBetween(db, sendersOf(db, caller), targets);
-  if (!isCut(paths)) return undefined;
+  if (!hasPolicies(db, groupOf(caller)) && !hasPolicies(db, groupOf(service))) return undefined;
+  const keys = ports.map(({ port, protocol }) => `${service} ${port}/${protocol}`);
+  const first = keys.map((key) => firstTarget(db, key)).find(Boolean);
+  const paths = cutPaths(db, caller, first, () => keys.flatMap((key) => targetsOf(db, key)));
+  if (paths === undefined) return undefined;
   const on = listed(unique(paths.map(({ port }) => port)));
   const [egress, ingress] = [policiesAt(paths, 'egress'), policiesAt(paths, 'ingress')];
   const clauses = [
@@ -91,13 +110,7 @@ export function policyFault(
   };
 }
 
-function hasPolicies({ topology }: ClusterView, beside: ObjectId): boolean {
-  return policiesIn(topology, parseId(beside).namespace).length > 0;
-}
-
-function isCut(paths: readonly Path[]): boolean {
-  return paths.length > 0 && paths.every(({ verdict }) => verdict === 'denied');
-}
+const hasPolicies = query(({ topology }: ClusterView, namespace: string) => policiesIn(topology, namespace).length > 0);
 
 function policiesAt(paths: readonly Path[], end: 'egress' | 'ingress'): ObjectId[] {
   return unique(

@@ -1,4 +1,4 @@
-import { byNamespace } from '@/lib/analysis/hazards/by-namespace';
+import { inEveryNamespace } from '@/lib/analysis/hazards/by-namespace';
 import { workloadOf } from '@/lib/analysis/posture/workloads';
 import type { ClusterView, Observation, Rule } from '@/lib/analysis/health/cluster-view';
 import { groupBy, unique } from '@/lib/k8s/collections';
@@ -17,6 +17,10 @@ const ROLLOUT_GRACE_MS = 30_000;
 
 type StalePod = Staleness & { pod: Summary };
 
+export const staleConfigIn = query((db: ClusterView, namespace: string): Observation[] =>
+  changedIn(db, namespace).flatMap((id) => findingsFor(db, id)),
+);
+
 export const staleConfig: Rule = {
   id: 'stale-config',
   severity: 'warning',
@@ -24,7 +28,7 @@ export const staleConfig: Rule = {
   title: 'Pods that run on old configuration',
   summary: 'Pods read a ConfigMap or Secret at their start, it has changed since, and no rollout has followed.',
   help: 'Restart the workload with "kubectl rollout restart", or undo the change. Otherwise the next pod to start gets it unannounced.',
-  find: byNamespace((db, namespace) => changedIn(db, namespace).flatMap((id) => findingsFor(db, id))),
+  find: inEveryNamespace(staleConfigIn),
 };
 
 /** Only one that something names is worth decompressing. */

@@ -1,5 +1,5 @@
-import { getOrCreate } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
+import { CLUSTER_SCOPE, type ObjectId } from '@/lib/k8s/identity';
 import type { Summary } from '@/lib/kinds/definition';
 import {
   endpointOf,
@@ -8,34 +8,41 @@ import {
   scopesOf,
 } from '@/lib/kinds/networking/plugin-policies/plugin-policy';
 import type { Scope } from '@/lib/kinds/networking/plugin-policies/scope';
-import type { Topology } from '@/lib/store/topology';
+import { query } from '@/lib/query/query';
+import type { Topology, TopologyDb } from '@/lib/store/topology';
 
 export type PluginPolicy = { policy: Summary; scope: Scope };
 
-/** Cilium's and Calico's policies, each parsed once for the question at hand. */
+/** Cilium's and Calico's policies, each parsed once. */
 export class PluginPolicies {
-  private readonly byNamespace = new Map<string | null, PluginPolicy[]>();
-
   constructor(private readonly topology: Topology) {}
+
+  /** Whether any could select a pod in the namespace. */
+  existFor(namespace: string | null): boolean {
+    return this.candidatesFor(namespace).length > 0;
+  }
 
   /** Those that select a pod or a workload's template in either direction, or may do so. */
   selecting(subject: Summary): PluginPolicy[] {
-    const candidates = [
-      ...this.in(subject.namespace, NAMESPACED_PLUGIN_POLICIES),
-      ...this.in(null, GLOBAL_PLUGIN_POLICIES),
-    ];
+    const candidates = this.candidatesFor(subject.namespace);
     if (candidates.length === 0) return [];
     const endpoint = endpointOf(subject, this.topology);
     return candidates.filter(({ scope }) => scope.directions.length > 0 && scope.selects(endpoint) !== false);
   }
 
-  private in(namespace: string | null, kinds: readonly string[]): PluginPolicy[] {
-    return getOrCreate(this.byNamespace, namespace, () =>
-      kinds
-        .flatMap((kind) => this.topology.list(kind, namespace))
-        .flatMap((policy) =>
-          scopesOf(policy, new Field(this.topology.body(policy.id))).map((scope) => ({ policy, scope })),
-        ),
-    );
+  private candidatesFor(namespace: string | null): readonly PluginPolicy[] {
+    return candidatesIn(this.topology, namespace ?? CLUSTER_SCOPE);
   }
 }
+
+const candidatesIn = query(({ topology }: TopologyDb, namespace: string): PluginPolicy[] =>
+  [
+    ...NAMESPACED_PLUGIN_POLICIES.flatMap((kind) => topology.list(kind, namespace)),
+    ...GLOBAL_PLUGIN_POLICIES.flatMap((kind) => topology.list(kind, null)),
+  ].flatMap(({ id }) => policiesAt(topology, id)),
+);
+
+const policiesAt = query(({ topology }: TopologyDb, id: ObjectId): PluginPolicy[] => {
+  const policy = topology.get(id);
+  return policy ? scopesOf(policy, new Field(topology.body(id))).map((scope) => ({ policy, scope })) : [];
+});

@@ -1,10 +1,12 @@
-import { getOrCreate, unique } from '@/lib/k8s/collections';
+import { groupBy, unique } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
 import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
-import { listed } from '@/lib/k8s/text';
+import { labelPairs, requiredPairs } from '@/lib/k8s/selector';
+import { compareText, listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { NETWORK_POLICY } from '@/lib/kinds/networking/keys';
 import { describePeer, directionsOf, portsOf, type Direction } from '@/lib/kinds/networking/network-policy';
+import { selectorOf } from '@/lib/kinds/targets';
 import { query } from '@/lib/query/query';
 import type { Topology, TopologyDb } from '@/lib/store/topology';
 import type { Party } from './parties';
@@ -28,7 +30,6 @@ type Attempt = { policy: Summary; rule: Field; peers: Direction['peers']; peer?:
 
 /** The policies of one direction: at the sender for egress, at the receiver for ingress. */
 export class PolicyEvaluator {
-  private readonly isolators = new Map<string | null, Isolator[]>();
   private readonly plugins: PluginPolicies;
 
   constructor(
@@ -44,14 +45,14 @@ export class PolicyEvaluator {
     return [party.namespace, party.hostNetwork, ...policies].join();
   }
 
-  /** Equal for two pods at the far end that no policy of these namespaces tells apart. */
-  asPeer(party: Party, namespaces: readonly (string | null)[]): string {
-    const matches = namespaces.flatMap((namespace) =>
-      this.isolatorsIn(namespace)
-        .flatMap(({ direction }) => direction.rules.flatMap((rule) => rule.itemsAt(direction.peers)))
-        .map((peer) => matchesPeer(this.topology, peer, namespace, party)),
+  /** Gives a text that is equal for two pods at the far end, if no policy of these guarded pods tells them apart. */
+  asPeerOf(guarded: readonly Party[]): (party: Party) => string {
+    const peers = unique(guarded.flatMap((each) => this.isolating(each))).flatMap(({ policy, direction }) =>
+      direction.rules
+        .flatMap((rule) => rule.itemsAt(direction.peers))
+        .map((peer) => ({ peer, home: policy.namespace })),
     );
-    return matches.join();
+    return (party) => peers.map(({ peer, home }) => matchesPeer(this.topology, peer, home, party)).join();
   }
 
   /** A plugin's own policy can deny what NetworkPolicies allow, and allow what they do not. */
@@ -70,8 +71,8 @@ export class PolicyEvaluator {
     };
   }
 
-  private ofPlugins({ id }: Party): PluginPolicy[] {
-    const subject = id === undefined ? undefined : this.topology.get(id);
+  private ofPlugins({ id, namespace }: Party): PluginPolicy[] {
+    const subject = id !== undefined && this.plugins.existFor(namespace) ? this.topology.get(id) : undefined;
     return subject ? this.plugins.selecting(subject).filter(({ scope }) => scope.directions.includes(this.key)) : [];
   }
 
@@ -134,24 +135,28 @@ export class PolicyEvaluator {
   }
 
   private isolating({ namespace, labels }: Party): Isolator[] {
-    return this.isolatorsIn(namespace).filter(({ policy }) => governs(policy, labels));
-  }
-
-  private isolatorsIn(namespace: string | null): Isolator[] {
-    return getOrCreate(this.isolators, namespace, () =>
-      namespace === null
-        ? []
-        : directionsIn(this.topology, namespace).filter(({ direction }) => direction.key === this.key),
-    );
+    const byLabel = namespace === null ? undefined : indexIn(this.topology, namespace);
+    return [ANY_LABEL, ...labelPairs(labels)]
+      .flatMap((pair) => byLabel?.get(pair) ?? [])
+      .filter(({ policy, direction }) => direction.key === this.key && governs(policy, labels))
+      .sort((a, b) => compareText(a.policy.id, b.policy.id));
   }
 }
 
-/** Cached, since every call of a namespace is checked against its policies. */
-const directionsIn = query(({ topology }: TopologyDb, namespace: string): Isolator[] =>
-  policiesIn(topology, namespace).flatMap((policy) =>
-    directionsOf(new Field(topology.body(policy.id))).map((direction) => ({ policy, direction })),
-  ),
+const ANY_LABEL = '';
+
+/** One query for each policy: a query that read many bodies would depend on all those of the namespace. */
+const directionsAt = query(({ topology }: TopologyDb, id: ObjectId) =>
+  directionsOf(new Field({ spec: topology.body(id)?.spec })),
 );
+
+/** By a label that each policy's pods must have. It is cached, since every call in a namespace is checked against it. */
+const indexIn = query(({ topology }: TopologyDb, namespace: string) => {
+  const isolators = policiesIn(topology, namespace).flatMap((policy) =>
+    directionsAt(topology, policy.id).map((direction): Isolator => ({ policy, direction })),
+  );
+  return groupBy(isolators, ({ policy }) => requiredPairs(selectorOf(policy)?.selector ?? [])[0] ?? ANY_LABEL);
+});
 
 function placeOf({ policy, rule, peer }: Attempt): Decision['policies'][number] {
   return { id: policy.id, field: (peer ?? rule).path };

@@ -22,6 +22,8 @@ export type Path = {
   ingress: Decision;
 };
 
+type Outcome = Pick<Path, 'verdict' | 'egress' | 'ingress'>;
+
 export type Reach = {
   /** `partial` when it is allowed between some of the pods and denied between others. */
   verdict: Path['verdict'] | 'partial';
@@ -41,6 +43,7 @@ const PHRASES: Record<Reach['verdict'], string> = {
   unknown: 'may or may not reach',
 };
 const ITSELF: Decision = { verdict: 'allowed', reason: 'A pod can always reach itself', policies: [] };
+const TO_ITSELF: Outcome = { verdict: 'allowed', egress: ITSELF, ingress: ITSELF };
 
 /** Whether the NetworkPolicies let a connection out of one end and into the other. Throws a BadQuestion. */
 export function canReach(db: ClusterView, question: Question): Reach {
@@ -60,23 +63,32 @@ export function canReach(db: ClusterView, question: Question): Reach {
 /** One pod of each sort is asked about, so that two large workloads do not cost the product of their sizes. */
 export function pathsBetween({ topology }: ClusterView, senders: Party[], targets: Target[], isItself = false): Path[] {
   const [out, into] = [new PolicyEvaluator(topology, 'egress'), new PolicyEvaluator(topology, 'ingress')];
-  const origins = unique(senders.map(({ namespace }) => namespace));
-  const destinations = unique(targets.map(({ party }) => party.namespace));
-  const senderSorts = groupBy(senders, (party) => `${out.asGuarded(party)} ${into.asPeer(party, destinations)}`);
+  const [asSender, asTarget] = [into.asPeerOf(targets.map(({ party }) => party)), out.asPeerOf(senders)];
+  const senderSorts = groupBy(senders, (party) => `${out.asGuarded(party)} ${asSender(party)}`);
   const targetSorts = groupBy(targets, ({ party, port }) =>
-    JSON.stringify([port, party.ports, into.asGuarded(party), out.asPeer(party, origins)]),
+    JSON.stringify([port, party.ports, into.asGuarded(party), asTarget(party)]),
   );
   return [...senderSorts.values()].flatMap((from) =>
     [...targetSorts.values()].map((to): Path => {
       const [[sender], [target]] = [from, to];
-      const egress = isItself ? ITSELF : out.decide(sender, target.party, target);
-      const ingress = isItself ? ITSELF : into.decide(target.party, sender, target);
-      const verdicts = [egress.verdict, ingress.verdict];
-      const verdict = verdicts.includes('denied') ? 'denied' : verdicts.includes('unknown') ? 'unknown' : 'allowed';
+      const { verdict, egress, ingress } = isItself ? TO_ITSELF : decide(out, into, sender, target);
       const port = `${target.port}/${target.protocol}`;
       return { verdict, from: from.map(nameOf), to: to.map(({ party }) => nameOf(party)), port, egress, ingress };
     }),
   );
+}
+
+/** For one pair alone, which costs far less than `pathsBetween`. */
+export function isDenied({ topology }: ClusterView, sender: Party, target: Target): boolean {
+  const [out, into] = [new PolicyEvaluator(topology, 'egress'), new PolicyEvaluator(topology, 'ingress')];
+  return decide(out, into, sender, target).verdict === 'denied';
+}
+
+function decide(out: PolicyEvaluator, into: PolicyEvaluator, sender: Party, target: Target): Outcome {
+  const [egress, ingress] = [out.decide(sender, target.party, target), into.decide(target.party, sender, target)];
+  const verdicts = [egress.verdict, ingress.verdict];
+  const verdict = verdicts.includes('denied') ? 'denied' : verdicts.includes('unknown') ? 'unknown' : 'allowed';
+  return { verdict, egress, ingress };
 }
 
 function verdictOf(paths: readonly Path[]): Reach['verdict'] {

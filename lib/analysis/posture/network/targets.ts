@@ -5,10 +5,11 @@ import { POD, SERVICE } from '@/lib/k8s/kind-keys';
 import { listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { endpointListsOf } from '@/lib/kinds/networking/endpoints';
-import { backingOf, membersOf } from '@/lib/kinds/networking/service-backing';
+import { membersOf } from '@/lib/kinds/networking/service-backing';
 import { targetPortOf } from '@/lib/kinds/networking/service-checks';
 import { protocolOf } from '@/lib/kinds/protocol';
 import { selectorOf } from '@/lib/kinds/targets';
+import { cachedBackingOf } from './backing';
 import { BadQuestion, outsider, partiesOf, partyOf, type Party } from './parties';
 
 /** A port as it was asked for. Without a protocol, a name brings its own and a number is TCP. */
@@ -98,7 +99,7 @@ function throughService(db: ClusterView, service: Summary, asked: Port | undefin
     const targets = listedTargets(db, service, name, protocol);
     return found(targets, 'has no endpoints that can be seen', true);
   }
-  const backing = backingOf(service, selector, ctx);
+  const backing = cachedBackingOf(db, service, selector);
   if (backing.by === 'unseen') return found([], 'has no pods that can be seen', true);
   const backends = membersOf(backing);
   const parties = backends.map(partyOf);
