@@ -90,8 +90,8 @@ export function SidePicker({ name, side, onChange }: Props): ReactNode {
           aria-label="Time"
           // Set in the browser, since the server does not know its zone.
           ref={(input) => {
-if (input) input.defaultValue = localInputOf(time);
-}}
+            if (input) input.defaultValue = localInputOf(time);
+          }}
           onBlur={({ currentTarget }) => commit(currentTarget)}
           onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
           className="h-6 rounded-md border bg-surface px-2 text-xs tabular-nums"

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { diffMarkdown } from '@/lib/export/diff-markdown';
 import { diffText } from '@/lib/export/diff-text';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
-import { diffMarkdown } from '@/lib/report/diff-markdown';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { diff } from './diff';
 import { formatSide, momentOf, parseSide, type Side } from './side';

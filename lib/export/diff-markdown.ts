@@ -1,10 +1,10 @@
 import type { DiffReport } from '@/lib/analysis/diff/types';
 import { workloadDiffers } from '@/lib/analysis/diff/workloads';
-import { valuesOf, workloadCells, WORKLOAD_COLUMNS } from '@/lib/export/diff-text';
 import type { ObjectId } from '@/lib/k8s/identity';
+import { code, heading, list, note, paragraph, strong, table, type Block } from '@/lib/report/document';
+import { markdownOf } from '@/lib/report/markdown';
 import { diffHeadline, diffName } from '@/lib/views/diff-summary';
-import { code, heading, list, note, paragraph, strong, table, type Block } from './document';
-import { markdownOf } from './markdown';
+import { valuesOf, workloadCells, WORKLOAD_COLUMNS } from './diff-text';
 
 const MOST_FIELDS = 200;
 
