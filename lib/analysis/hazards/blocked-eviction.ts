@@ -62,7 +62,7 @@ const findingsOn = query((db: ClusterView, id: ObjectId): Observation[] => {
 function leavesRoom(db: ClusterView, id: ObjectId): boolean {
   const { least, most } = limitsOf(db, id);
   const [pod] = selectedPods(db, id);
-  return least === undefined && !isZero(most) && (pod === undefined || rivalsAt(db, id, pod).length === 0);
+  return least === undefined && !isZero(most) && (pod === undefined || rivalsAt(db, id, pod.id).length === 0);
 }
 
 function isZero(limit: number | string | undefined): boolean {

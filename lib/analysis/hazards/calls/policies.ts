@@ -1,15 +1,17 @@
 // Whether NetworkPolicies cut a call or the DNS lookup before it, by the rules of can-reach.
-import { podFields } from '@/lib/analysis/posture/workloads';
+import { podFields, workloadOf } from '@/lib/analysis/posture/workloads';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { BadQuestion, outsider, partiesOf, type Party } from '@/lib/analysis/posture/network/parties';
+import { BadQuestion, outsider, partiesOf, partyOf, type Party } from '@/lib/analysis/posture/network/parties';
 import { policiesIn } from '@/lib/analysis/posture/network/policies';
 import { isDenied, pathsBetween, type Path } from '@/lib/analysis/posture/network/reach';
 import { destinationOf, type Target } from '@/lib/analysis/posture/network/targets';
 import { unique } from '@/lib/k8s/collections';
 import { objectId, parseId, type ObjectId } from '@/lib/k8s/identity';
-import { NAMESPACE } from '@/lib/k8s/kind-keys';
+import { NAMESPACE, POD } from '@/lib/k8s/kind-keys';
+import { equalitySelector } from '@/lib/k8s/selector';
 import { listed } from '@/lib/k8s/text';
 import type { FindingEvidence } from '@/lib/k8s/wire';
+import { isRunningPod } from '@/lib/kinds/targets';
 import { query } from '@/lib/query/query';
 import { groupOf } from '@/lib/store/inputs';
 import type { ServicePort } from './backends';
@@ -38,7 +40,14 @@ function targetsOf(db: ClusterView, key: string): Target[] {
 }
 
 // One pair that gets through shows that a call is not cut, which spares looking at the other pods of most calls.
-const firstSender = query((db: ClusterView, id: ObjectId) => sendersOf(db, id)[0]);
+const firstSender = query((db: ClusterView, id: ObjectId): Party | undefined => {
+  const { topology } = db;
+  const { namespace = null, facts } = topology.get(id) ?? {};
+  // One read of a list takes less memory than one of each pod.
+  const alike = facts?.templateLabels ? topology.list(POD, namespace, equalitySelector(facts.templateLabels)) : [];
+  const pod = alike.find((each) => isRunningPod(each) && workloadOf(topology, each).id === id);
+  return pod ? partyOf(pod) : sendersOf(db, id)[0];
+});
 const firstTarget = query((db: ClusterView, key: string) => targetsOf(db, key)[0]);
 
 /** The paths from a caller's pods, if the policies deny them all. */

@@ -6,14 +6,14 @@ import { isRunningPod, selectorOf } from '@/lib/kinds/targets';
 import { query } from '@/lib/query/query';
 
 /** The unfinished pods that a Service or a disruption budget selects. */
-export const selectedPods = query(({ topology }: ClusterView, id: ObjectId): ObjectId[] => {
+export const selectedPods = query(({ topology }: ClusterView, id: ObjectId): Summary[] => {
   const holder = topology.get(id);
   const selector = holder && selectorOf(holder);
-  return selector ? topology.targets(selector).flatMap((pod) => (isRunningPod(pod) ? pod.id : [])) : [];
+  return selector ? topology.targets(selector).filter(isRunningPod) : [];
 });
 
 /** As `backingOf`, for the holder's own selector. The calling query depends on those pods, and not on all of the namespace's. */
 export function cachedBackingOf(db: ClusterView, holder: Summary, selector: SelectedTarget): Backing {
-  const pods = selectedPods(db, holder.id).flatMap((id) => db.topology.get(id) ?? []);
+  const pods = selectedPods(db, holder.id);
   return pods.length > 0 ? { by: 'pods', pods } : backingOf(holder, selector, db.context());
 }
