@@ -90,6 +90,7 @@ function questions(ids: string[], earlier: string): Record<string, string[]> {
     posture: ['includeSystem=true'],
     reach: ['from=deploy/web&to=svc/cart', 'from=deploy/web&to=shop/sts/postgres&port=5432'],
     object: [...each, `id=${web}&baseline=end`, 'id=core/ConfigMap/shop/recommendations-config'],
+    explain: each,
     impact: each,
     access: each,
     usage: [`id=${web}`],
@@ -100,7 +101,8 @@ function questions(ids: string[], earlier: string): Record<string, string[]> {
     'who-can': ['verb=get&resource=secrets', 'verb=update&resource=leases', 'verb=get&resource=/metrics'],
     permissions: ['id=core/ServiceAccount/kube-system/deployment-controller'],
     timeline: [''],
-    changes: ['limit=500'],
+    changes: ['limit=500', `reactions=folded&object=${web}&uses=true`],
+    'post-mortem': ['incident=1'],
     compare: [`from=${earlier}&limit=500`],
     stream: [
       ...views.flatMap((view) => [`view=${view}`, `view=${view}&namespace=shop&selected=${web}`]),
@@ -136,6 +138,8 @@ it('describes what the demo answers', async () => {
   const chart = [record(1, 'superseded', [settings()]), record(2, 'deployed', [settings({}, { mode: 'b' })])];
   const { graph } = engine.read(EVERYTHING).topology;
   for (const object of [...chart, application()]) graph.apply({ type: 'upsert', object }, engine.source.now());
+
+  await expect.poll(() => ask(backend, undefined, 'post-mortem', 'incident=1').then(({ ok }) => ok)).toBe(true);
 
   const { topology, now } = engine.read(EVERYTHING);
   const inShop = topology.everythingIn('shop');

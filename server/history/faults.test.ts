@@ -287,6 +287,7 @@ describe('the files', () => {
       { type: 'deleted', object: 'core/ConfigMap/shop/old', at: NOW + 2000 },
       { type: 'changed', at: NOW + 1000, fields: [{ field: 'data.mode', before: 'safe', after: 'fast' }] },
     ]);
+    expect((await live.ask<ChangePage>('changes', 'reactions=folded')).entries).toEqual(entries);
     const { topology } = await live.history.read({ at: NOW, scope: EVERYTHING, namespaces: undefined });
     const bodies = topology.everythingIn(null).map(({ id }) => topology.body(id));
     expect(bodies).toEqual([configMap('old', {}), configMap('settings', { mode: 'safe' })]);
