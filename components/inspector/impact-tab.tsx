@@ -4,12 +4,15 @@ import { EyeOff, Info } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { usePolled } from '@/components/live/use-polled';
 import { Waiting } from '@/components/live/waiting';
+import { AppLink } from '@/components/navigation/app-link';
 import { ObjectLink } from '@/components/navigation/object-link';
 import { useLocation } from '@/components/navigation/use-location';
+import { BUTTON } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import { Section } from '@/components/ui/panel';
 import { StateLabel } from '@/components/ui/state-label';
-import { nameWithKind } from '@/lib/k8s/identity';
+import { isOfKind, nameWithKind } from '@/lib/k8s/identity';
+import { NODE } from '@/lib/k8s/kind-keys';
 import { counted, listed } from '@/lib/k8s/text';
 import type { ImpactEntry, ImpactGroup } from '@/lib/views/impact/groups';
 import type { Impact } from '@/lib/views/impact/impact';
@@ -45,6 +48,7 @@ export function ImpactTab({ detail: { node } }: { detail: ObjectDetail }): React
             <Choice label="If deleted" value="deleted" isChosen={isDeletion} />
           </div>
         </div>
+        <PreviewLinks node={node} />
         {total > 0 && (
           <p className="rounded-lg bg-tint px-3 py-2 text-xs leading-5 tone-degraded">
             <strong className="font-semibold text-tone">
@@ -67,6 +71,23 @@ export function ImpactTab({ detail: { node } }: { detail: ObjectDetail }): React
         ))}
       </div>
     </>
+  );
+}
+
+function PreviewLinks({ node: { id, kind, presence } }: { node: ObjectDetail['node'] }): ReactNode {
+  const location = useLocation();
+  if (location.get('at') !== undefined || (presence !== 'present' && kind !== 'Release')) return null;
+  return (
+    <p className="flex gap-2">
+      {isOfKind(id, NODE) && (
+        <AppLink href={location.to('/preview', { drain: id })} className={BUTTON}>
+          Preview drain
+        </AppLink>
+      )}
+      <AppLink href={location.to('/preview', { delete: id })} className={BUTTON}>
+        Preview deletion
+      </AppLink>
+    </p>
   );
 }
 

@@ -3,6 +3,7 @@ import { skipToken, useQuery, useQueryClient } from '@tanstack/react-query';
 import { createContext, use, useEffect, type ReactNode } from 'react';
 import { PAGES } from '@/components/navigation/pages';
 import { useLocation } from '@/components/navigation/use-location';
+import type { MapView } from '@/lib/views/map/map-view';
 import { followScreen, KEYS, type HeldScreen, type HeldStatus, type Link } from './follow-screen';
 import { usePageVisible } from './use-page-visible';
 
@@ -37,6 +38,13 @@ export function LiveScreen({ children }: { children: ReactNode }): ReactNode {
     [client, at],
   );
   return <Following value={{ view, cluster }}>{children}</Following>;
+}
+
+/** Shows a map that is no part of the stream. `name` differs for each map. */
+export function FixedMap({ name, map, children }: { name: string; map: MapView; children: ReactNode }): ReactNode {
+  const { cluster } = use(Following);
+  useQuery({ queryKey: KEYS.screen(name), queryFn: skipToken, initialData: { map }, gcTime: 0 });
+  return <Following value={{ view: name, cluster }}>{children}</Following>;
 }
 
 /** Names the view being shown. It changes when the view does, and not with the selection or the moment. */

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { WorstState } from '@/components/ui/state-bar';
+import { ChangeLabel } from '@/components/ui/change-label';
 import { StateLabel } from '@/components/ui/state-label';
 import type { State } from '@/lib/k8s/vocabulary';
 import { isMissing } from '@/lib/views/map/map-list';
@@ -17,6 +18,7 @@ export function toneOf(card: Card): State | 'warning' {
 
 export function CardState({ card }: { card: Card }): ReactNode {
   const { shape, state, presence } = card;
+  if (card.change) return <ChangeLabel type={card.change} />;
   if (card.optional && presence === 'missing') return <span title="Nothing that names it needs it">missing</span>;
   if (shape === 'pods' || (isRollUp(card) && state !== 'terminating')) return <WorstState counts={card.counts} />;
   // Trouble inside an application matters more than that its owner is unseen.

@@ -11,6 +11,7 @@ import { health } from './health';
 import type { Rule } from './health/cluster-view';
 import { loops } from './loops';
 import { posture } from './posture';
+import { preview } from './preview';
 import { rbac } from './rbac';
 import { releases } from './releases';
 
@@ -25,6 +26,7 @@ export const ANALYSES: readonly DriftAnalysis[] = [
   controllers,
   posture,
   hazards,
+  preview,
 ];
 
 export const RULES: readonly Rule[] = ANALYSES.flatMap(({ rules = [] }) => rules);

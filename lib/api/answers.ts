@@ -16,6 +16,7 @@ import type { Revisions } from '@/lib/views/releases/revisions';
 import type { SearchResults } from '@/lib/views/search';
 import type { ChangePage, Comparison, Timeline } from '@/lib/views/timeline/timeline';
 import type { Explanation } from '@/lib/views/explanation';
+import type { Preview } from '@/lib/views/preview/preview';
 import type { IncidentPage } from '@/lib/views/timeline/incidents';
 import type { UnfoldedGraph } from '@/lib/views/unfolded-graph';
 import type { Usage } from '@/lib/views/usage';
@@ -30,6 +31,8 @@ export type JsonAnswers = {
   reach: Reach & Incomplete;
   object: ObjectDetail & Incomplete;
   explain: Explanation & Incomplete;
+  /** `unchecked` says what of `--desired` could not be read. */
+  preview: Preview & { unchecked?: string[] } & Incomplete;
   search: SearchResults & Incomplete;
   namespaces: { namespaces: string[] } & Incomplete;
   clusters: ClusterList;

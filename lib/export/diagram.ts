@@ -41,11 +41,11 @@ export function diagramOfGraph({ nodes, edges }: UnfoldedGraph): Diagram {
 /** A map as it is on screen, folds and all. */
 export function diagramOfMap({ cards, links }: MapView): Diagram {
   return {
-    boxes: Object.values(cards).map(({ key, kind, namespace, name, line, state, presence }) => {
+    boxes: Object.values(cards).map(({ key, kind, namespace, name, line, state, presence, change }) => {
       const lines = [
         kind,
         namespace === undefined ? name : `${namespace}/${name}`,
-        line ?? '',
+        change ?? line ?? '',
         ...statusOf(state, presence),
       ];
       return { key, lines: lines.filter((text) => text !== ''), state, presence };

@@ -5,6 +5,8 @@ import type { Schema } from './schema';
 /** What discovery says about a kind. */
 export type ResourceInfo = {
   version: string;
+  /** Every version that is served, where discovery has told. */
+  versions?: string[];
   plural: string;
   namespaced: boolean;
   shortNames?: string[];

@@ -15,6 +15,10 @@ export function toMarkdown({ title, subtitle, sections }: ReportDocument): strin
   ].join('\n\n')}\n`;
 }
 
+export function blocksToMarkdown(blocks: readonly Block[]): string {
+  return blocks.map(blockOf).join('\n\n');
+}
+
 function blockOf(block: Block): string {
   switch (block.type) {
     case 'heading':

@@ -16,7 +16,13 @@ export function rulesPage(rules: readonly Rule[]): Promise<string> {
 
 Each [finding](findings.md) names its rule. The severity here is the highest that the rule gives.
 
-${table(rules.filter(({ level }) => level !== 'posture'))}
+${table(rules.filter(({ level }) => level === 'object' || level === 'cluster'))}
+
+## Preview
+
+Only a [preview](preview.md) gives these, beside those above.
+
+${table(rules.filter(({ level }) => level === 'preview'))}
 
 ## Posture
 

@@ -12,6 +12,7 @@ import { withDashboard } from './dashboard-command';
 import { withEnvironment } from './environment';
 import { explainCommand } from './explain-command';
 import { graphCommand } from './graph-command';
+import { previewCommand } from './preview-command';
 import { recordCommand } from './record-command';
 import { reportCommand } from './report-command';
 import { treeCommand } from './tree-command';
@@ -30,6 +31,7 @@ function createProgram(): Command {
     checkCommand(),
     explainCommand(),
     changesCommand(),
+    previewCommand(),
     canReachCommand(),
     baselineCommand(),
     treeCommand(),

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import type { ErrorBody, ProbeAnswer } from '@/lib/api/answers';
+import { bodyLimit } from '@/lib/api/body-limit';
 import { HttpError, unforeseen } from '@/lib/api/http-error';
 import { errorMessage } from '@/lib/k8s/text';
 import { admit } from '@/server/http/auth/admit';
@@ -14,7 +15,6 @@ import { setSecurityHeaders } from './security-headers';
 
 /** The one route that changes anything, and that is Driftmap's own data. */
 const BASELINES = '/api/v1/baselines';
-const MOST_BODY_BYTES = 4096;
 const MOST_LISTENERS = 20;
 
 export type RequestHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
@@ -103,12 +103,13 @@ async function answer(
 }
 
 /** An Origin is the page's own by now. A form cannot send JSON's type, and another page's script may not without asking. */
-function checkWrite({ headers }: IncomingMessage): void {
+function checkWrite(request: IncomingMessage): void {
+  const [{ headers }, limit] = [request, bodyLimit(pathOf(request))];
   if (headers.origin === undefined && !/^application\/json\s*(;|$)/i.test(headers['content-type'] ?? '')) {
     throw new HttpError(403, 'unproven-origin', 'A request without an Origin needs "Content-Type: application/json".');
   }
-  if (headers['transfer-encoding'] !== undefined || Number(headers['content-length'] ?? 0) > MOST_BODY_BYTES) {
-    throw new HttpError(413, 'too-large', `The body needs a Content-Length of at most ${MOST_BODY_BYTES} bytes.`);
+  if (headers['transfer-encoding'] !== undefined || Number(headers['content-length'] ?? 0) > limit) {
+    throw new HttpError(413, 'too-large', `The body needs a Content-Length of at most ${limit} bytes.`);
   }
 }
 

@@ -4,6 +4,7 @@ import { BASELINE_OPERATIONS } from './operations/baselines';
 import { graphOperation } from './operations/graph';
 import { INCIDENT_OPERATIONS } from './operations/incidents';
 import { logsOperation } from './operations/logs';
+import { previewOperation } from './operations/preview';
 import { recordingOperation } from './operations/recording';
 import { reportOperation } from './operations/report';
 import { revisionsOperation } from './operations/revisions';
@@ -19,6 +20,7 @@ export const ALL_OPERATIONS: OperationTable = [
   ...OPERATIONS,
   ...[graphOperation, usageOperation, logsOperation, streamOperation, recordingOperation, reportOperation],
   revisionsOperation,
+  previewOperation,
   ...TIMELINE_OPERATIONS,
   ...INCIDENT_OPERATIONS,
   ...BASELINE_OPERATIONS,

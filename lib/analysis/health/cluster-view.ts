@@ -54,8 +54,9 @@ export type Rule = {
   /**
    * `object`: its findings are their object's own, and mark its card. `cluster`: it runs after those, and may read them.
    * Both make incidents. `posture`: it runs only when asked for, and never needs attention.
+   * `preview`: it foretells what a status would say, so it runs only before and after a proposed change.
    */
-  level: 'object' | 'cluster' | 'posture';
+  level: 'object' | 'cluster' | 'posture' | 'preview';
   /** Absent for a rule that the kinds' own definitions raise. */
   find?(db: ClusterView, focus: Focus): readonly (Observation | Finding)[];
   /** Why finding nothing may prove nothing: what the rule could not see. */

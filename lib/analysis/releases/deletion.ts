@@ -43,7 +43,7 @@ function whyNothingIsDeleted(topology: Topology, release: ObjectId): string | un
   return policy === 'MirrorPrune' && !spec.get('prune').isTrue ? 'prune: false' : undefined;
 }
 
-function whyKept({ from, to, field }: Edge, member: Field): string | undefined {
+export function whyKept({ from, to, field }: Edge, member: Field): string | undefined {
   const annotations = member.get('metadata', 'annotations');
   if (isOfKind(from, FLUX_KUSTOMIZATION)) {
     const settings = [

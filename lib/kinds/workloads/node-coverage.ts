@@ -29,12 +29,13 @@ export function nodeCoverage(daemonSet: Summary, ctx: RuleContext): NodeCoverage
     const pod = pods.get(node.id);
     if (pod?.facts.ready) return { node, status: 'covered' };
     if (pod) return { node, status: 'missed', why: `pod ${pod.name} is not ready` };
-    const why = exclusion(spec, node);
+    const why = exclusion(spec, node, true);
     return why === undefined ? { node, status: 'missed', why: 'no pod' } : { node, status: 'excluded', why };
   });
 }
 
-function exclusion(spec: Field, node: Summary): string | undefined {
+/** Why a pod with this spec may not run on the Node, whatever room that has. */
+export function exclusion(spec: Field, node: Summary, isDaemon: boolean): string | undefined {
   if (!matches(equalitySelector(spec.get('nodeSelector').stringMap), node.labels))
     return 'does not match the node selector';
   const terms = spec.itemsAt(
@@ -47,14 +48,14 @@ function exclusion(spec: Field, node: Summary): string | undefined {
   const tolerations = spec.itemsAt('tolerations');
   const taint = node.facts.taints?.find((each) => {
     const { key } = each;
-    if (TOLERATED.test(key)) return false;
-    if (key === 'node.kubernetes.io/network-unavailable' && spec.get('hostNetwork').isTrue) return false;
+    if (isDaemon && TOLERATED.test(key)) return false;
+    if (isDaemon && key === 'node.kubernetes.io/network-unavailable' && spec.get('hostNetwork').isTrue) return false;
     return !tolerations.some((toleration) => tolerates(toleration, each));
   });
   return taint && `has the taint ${taint.key}:${taint.effect}`;
 }
 
-function matchesTerm(term: Field, node: Summary): boolean {
+export function matchesTerm(term: Field, node: Summary): boolean {
   const results = [
     ...term.itemsAt('matchExpressions').map((item) => holds(item, node.labels)),
     ...term.itemsAt('matchFields').map((item) => holds(item, { 'metadata.name': node.name })),

@@ -31,8 +31,8 @@ export type Collection = {
 };
 
 /** What Kubernetes and releases remove after an ordinary, cascading delete of the subject. */
-export function collection(db: ClusterView, subject: ObjectId): Collection {
-  const gone = new Set([subject]);
+export function collection(db: ClusterView, ...subjects: ObjectId[]): Collection {
+  const gone = new Set(subjects);
   const deleted: Fate[] = [];
   const spared = new Map<ObjectId, Fate>();
   for (const id of gone) {

@@ -38,6 +38,8 @@ export type Card = {
   warning?: string;
   /** Absent, but nothing needs it. */
   optional?: true;
+  /** In a preview: what would happen to it. */
+  change?: 'created' | 'changed' | 'deleted';
   /** How many of its fields have drifted. */
   drift?: number;
   /** Every object inside it, by state. */

@@ -10,7 +10,7 @@ import type { Summary } from '@/lib/kinds/definition';
 import type { Taint } from '@/lib/kinds/facts';
 import { formatResource } from '@/lib/kinds/resources';
 import { tolerates } from '@/lib/kinds/workloads/node-coverage';
-import { containersOf, isLongRunning } from '@/lib/kinds/workloads/template/containers';
+import { podAmount } from '@/lib/kinds/workloads/template/amounts';
 import { query } from '@/lib/query/query';
 import { endAt, leadTo, type Obstacle, type Subject, type Trace } from './trace';
 import { does, quoting, WHICH } from './wording';
@@ -57,7 +57,7 @@ function findObstacle({ db, summary, health }: Subject): Obstacle | undefined {
 }
 
 function shortage(db: ClusterView, spec: Field, resource: string): Obstacle | undefined {
-  const wanted = requestOf(spec, resource);
+  const wanted = podAmount(spec, 'requests', resource);
   if (wanted === 0) return undefined;
   const unit = resource === 'cpu' ? 'CPU' : `of ${resource}`;
   const amount = `${formatResource(resource, new Field(wanted))} ${unit}`;
@@ -87,13 +87,6 @@ const mostOnAnyNode = query((db: ClusterView, resource: string): number => {
 const allocatableOn = query(
   (db: ClusterView, node: string) => new Field(db.topology.body(node)).get('status', 'allocatable').value,
 );
-
-function requestOf(spec: Field, resource: string): number {
-  const amountIn = (holder: Field): number => parseQuantity(holder.get('resources', 'requests', resource).value) ?? 0;
-  const containers = containersOf(spec);
-  const together = containers.filter(isLongRunning).reduce((sum, { field }) => sum + amountIn(field), 0);
-  return Math.max(amountIn(spec), together, ...containers.map(({ field }) => amountIn(field)));
-}
 
 function taintsOn(nodes: readonly Summary[], tolerations: readonly Field[]): Obstacle | undefined {
   const barred = nodes.map((node) => ({

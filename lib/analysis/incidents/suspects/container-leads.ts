@@ -207,7 +207,7 @@ function rightsLeads(failing: Failing): Lead[] {
 }
 
 /** Whether a pod of the workload has started after the change, and ran well. */
-export function hasStartedSince(failing: Failing, change: Change): boolean {
+function hasStartedSince(failing: Failing, change: Change): boolean {
   const { db, top } = failing;
   const isWell = podsOf(db.topology, top).some(
     ({ id, createdAt = 0, facts }) => createdAt > change.at && facts.ready && db.health(id).state === 'converged',

@@ -29,6 +29,11 @@ export function failingOf(db: ClusterView, summary: Summary, onset: number | und
   return { db, summary, health: db.health(summary.id), family: family.map(({ id }) => id), top, onset };
 }
 
+/** What only restarts the pods: `kubectl rollout restart`, a chart's checksum, Reloader. */
+export function isRestart(field: string): boolean {
+  return /\.annotations\b.*(restartedAt|checksum|[hH]ash|reloader)|STAKATER_/.test(field);
+}
+
 export function isLongBefore({ at: time }: Change, onset: number | undefined): boolean {
   return onset === undefined || onset - time > NEAR_MS;
 }
@@ -47,7 +52,7 @@ export function inTemplate(failing: Failing, paths: RegExp, score: number, why: 
     objects: failing.family,
     score,
     why,
-    field: (leaf, change) => isMeant(leaf) && (when?.(leaf, change) ?? true),
+    field: (leaf, change) => isMeant(leaf) && !isRestart(leaf.field) && (when?.(leaf, change) ?? true),
     isCleared: (change) => hasRunOn(failing, change),
   };
 }

@@ -11,15 +11,13 @@ import { namedIds } from '@/lib/kinds/targets';
 import { runsPods } from '@/lib/store/family';
 import { podSecurityLeads, quotaLeads, refusalLeads } from './admission-leads';
 import { imageLeads, memoryLeads, probeLeads, programLeads } from './container-leads';
-import { failingOf, hasRunOn, inTemplate, isLongBefore, ofContainer, type Failing } from './failing';
+import { failingOf, hasRunOn, inTemplate, isLongBefore, isRestart, ofContainer, type Failing } from './failing';
 import { at, DIRECT, EXACT, IN_CONTENT, LIKELY, POSSIBLE, type Lead } from './lead';
 import { claimLeads, schedulingLeads, volumeLeads } from './placement-leads';
 import { backendLeads, familyOf, findingLeads, lackLeads } from './reference-leads';
 
 /** An incident may have thousands of findings, which then say the same. */
 const MOST_FINDINGS = 20;
-/** What only restarts the pods: `kubectl rollout restart`, a chart's checksum, Reloader. */
-const RESTART = /restartedAt|checksum|[hH]ash|reloader|STAKATER_/;
 
 /** A symptom this soon after an object was made has been there from the start. */
 const START_MS = 2 * 60_000;
@@ -135,7 +133,7 @@ function generalLeads(failing: Failing, isExplained: boolean): Lead[] {
       ? `The pods of ${name} have failed since this rollout.`
       : `${name} has failed since its spec changed.`,
     field: ({ field }) =>
-      (isRollout ? /^spec\.(template|jobTemplate)\b/ : /^spec\b/).test(field) && !RESTART.test(field),
+      (isRollout ? /^spec\.(template|jobTemplate)\b/ : /^spec\b/).test(field) && !isRestart(field),
     isCleared: (change) => (isRollout ? hasRunOn(failing, change) : isLongBefore(change, onset)),
   };
   return [created, changed];

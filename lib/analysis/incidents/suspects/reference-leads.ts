@@ -47,7 +47,7 @@ export function findingLeads(db: ClusterView, finding: Finding): Lead[] {
   if (evidence) {
     return evidence.flatMap(({ object: read, fields }, index): Lead[] => {
       const field: Lead['field'] = fields ? (leaf) => fields.some((each) => overlaps(each, leaf.field)) : IN_CONTENT;
-      const score = index === 0 ? DIRECT : LIKELY;
+      const score = index === 0 ? DIRECT : POSSIBLE;
       const isGone = db.topology.get(read) === undefined;
       return [
         { objects: familyOf(db, read), score, why, field, deleted: true, created: fields === undefined },

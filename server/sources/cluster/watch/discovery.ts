@@ -1,4 +1,4 @@
-import { unique } from '@/lib/k8s/collections';
+import { getOrCreate, unique } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
 import { kindKey, type KindKey } from '@/lib/k8s/identity';
 import { errorMessage } from '@/lib/k8s/text';
@@ -84,9 +84,9 @@ function collect(versions: GroupVersion[]): Discovery {
     if (SKIPPED_GROUPS.test(group)) continue;
     for (const entry of entries) {
       const resource = readResource(group, version, entry);
-      if (resource && !SKIPPED_KINDS.has(resource.key) && !discovery.resources.has(resource.key)) {
-        discovery.resources.set(resource.key, resource);
-      }
+      if (resource === undefined || SKIPPED_KINDS.has(resource.key)) continue;
+      const { info } = getOrCreate(discovery.resources, resource.key, () => resource);
+      info.versions = unique([...(info.versions ?? []), version]);
     }
   }
   return discovery;

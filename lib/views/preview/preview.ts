@@ -1,0 +1,109 @@
+// What would it break: the rules on the graph with a change laid over it, less the rules on the graph.
+import { findingOf, type ClusterView } from '@/lib/analysis/health/cluster-view';
+import { everyFinding } from '@/lib/analysis/incidents/failures';
+import { isSymptom } from '@/lib/analysis/incidents/root-cause/tracer';
+import { drain } from '@/lib/analysis/preview/drain';
+import { removedBy, unserved, useOf, type Use } from '@/lib/analysis/preview/removed-apis';
+import { unique } from '@/lib/k8s/collections';
+import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { NAMESPACE, NODE, VOLUME } from '@/lib/k8s/kind-keys';
+import { compareText } from '@/lib/k8s/text';
+import { SEVERITIES } from '@/lib/k8s/vocabulary';
+import type { Finding } from '@/lib/k8s/wire';
+import { workloadsAbove } from '@/lib/store/family';
+import type { MapView } from '@/lib/views/map/map-view';
+import { unknowns } from './unknowns';
+import { planOf, type Plan, type PreviewChange } from './plan';
+import { previewMap, shapeOf } from './preview-map';
+import { desiredManifests, type Manifest, type Proposal } from './proposal';
+import { oldPods, restartsOf } from './restarts';
+
+/** Drift is what a proposal is made of. An unserved API is judged on the manifests themselves. */
+const UNFORESEEABLE = ['drift', 'unserved-api'];
+
+export type Preview = {
+  changes: PreviewChange[];
+  /** Worst first. What was already wrong is not among them. */
+  introduced: Finding[];
+  resolved: Finding[];
+  /** The workloads whose pods would be replaced. */
+  restarts: ObjectId[];
+  /** What objects cannot tell, in whole sentences. */
+  unknown: string[];
+  map: MapView;
+};
+
+/** `read` gives the viewer's db as the graph stands. Nothing waits in here, so nobody else sees the overlay. */
+export function preview(read: () => ClusterView, proposal: Proposal): Preview {
+  const db = read();
+  const { drain: drained = [], upgradeTo, manifests: given = [] } = proposal;
+  const manifests = [...(proposal.desired ? desiredManifests(db) : []), ...given];
+  const plan = planOf(db, manifests, proposal);
+  const { restarts, stale } = restartsOf(db, plan);
+  const evictions = drain(db, drained);
+  const uses = manifests.map(({ id, object, location }): Use => ({ ...useOf(object), id, where: location?.file ?? 'The manifest', location }));
+  const direct = [
+    ...plan.obstacles,
+    ...stale,
+    ...evictions.findings,
+    ...uses.flatMap((use) => unserved(db, use) ?? []),
+    ...(upgradeTo === undefined ? [] : removedBy(db, upgradeTo, uses)),
+  ];
+  const cordons = drained.map((object): PreviewChange => ({ object, type: 'changed', fields: ['spec.unschedulable'], values: [{ field: 'spec.unschedulable', after: true }] }));
+  const changes = [...plan.changes, ...cordons];
+  const unknown = [...plan.unknown, ...unknowns(db, plan, proposal)];
+
+  const namespaces = namespacesTouched(plan);
+  const before = foreseeable(db, namespaces);
+  const was = shapeOf(db, changes, direct);
+  const gone = plan.changes.flatMap(({ object, type }) => (type === 'deleted' ? object : []));
+  const overlay = { upsert: [...plan.upsert.values()], delete: unique([...gone, ...oldPods(db, plan)]) };
+  return db.topology.graph.withOverlay(overlay, () => {
+    const then = read();
+    const after = foreseeable(then, namespaces);
+    const arisen = [...after].flatMap(([key, finding]) => (before.has(key) || isBystander(finding, plan, after) ? [] : located(finding, manifests)));
+    const introduced = worstFirst([...new Map([...direct, ...arisen].map((finding) => [finding.id, finding])).values()]);
+    const resolved = worstFirst([...before].flatMap(([key, finding]) => (after.has(key) ? [] : finding)));
+    const map = previewMap(was, shapeOf(then, changes, introduced), changes, introduced);
+    return { changes, introduced, resolved, restarts: unique([...restarts, ...evictions.restarts]).sort(), unknown, map };
+  });
+}
+
+/** Undefined for all of them. */
+function namespacesTouched({ changes }: Plan): string[] | undefined {
+  const ids = changes.map(({ object }) => parseId(object));
+  if (ids.some(({ kindKey }) => kindKey === NODE || kindKey === VOLUME)) return undefined;
+  return unique(ids.flatMap(({ kindKey, name, namespace }) => (kindKey === NAMESPACE ? name : (namespace ?? []))));
+}
+
+/**
+ * The findings that follow from what is wanted, by what makes two of them the same. A status cannot be foreseen, and a
+ * pod or ReplicaSet only repeats its workload.
+ */
+function foreseeable(db: ClusterView, namespaces: readonly string[] | undefined): Map<string, Finding> {
+  const focus = { namespaces: namespaces ?? [], includeSystem: true };
+  const foretold = db.rules.flatMap((rule) =>
+    rule.level === 'preview' && namespaces?.length !== 0 ? (rule.find?.(db, focus) ?? []).map((each) => findingOf(rule, each)) : [],
+  );
+  const standing = everyFinding(db).filter(
+    (finding) => !isSymptom(finding) && !finding.loop && !UNFORESEEABLE.includes(finding.rule) && workloadsAbove(db.topology, finding.object).length === 0,
+  );
+  const keyOf = ({ id, rule, related, severity }: Finding): string => [id, severity, rule === 'missing-reference' ? related : ''].join(' ');
+  return new Map([...standing, ...foretold].map((finding) => [keyOf(finding), finding]));
+}
+
+/** A quota that one workload outgrows is short for all, but only that workload asks for new pods. */
+function isBystander({ rule, object, related = [] }: Finding, { upsert }: Plan, all: ReadonlyMap<string, Finding>): boolean {
+  if (rule !== 'over-quota' || upsert.has(object) || related.some((id) => upsert.has(id))) return false;
+  return [...all.values()].some((other) => other.rule === rule && other.related?.[0] === related[0] && upsert.has(other.object));
+}
+
+/** At the manifest of its object, or else of one that it names. */
+function located(finding: Finding, manifests: readonly Manifest[]): Finding {
+  const location = [finding.object, ...(finding.related ?? [])].map((id) => manifests.find((each) => each.id === id)?.location).find(Boolean);
+  return location ? { ...finding, location } : finding;
+}
+
+function worstFirst(findings: Finding[]): Finding[] {
+  return findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || compareText(a.id, b.id));
+}

@@ -1,0 +1,13 @@
+import { counted, listed } from '@/lib/k8s/text';
+import type { Preview } from './preview';
+
+/** "It would introduce 2 problems. It changes 3 objects and restarts 1 workload." */
+export function verdictOf({ introduced, resolved, changes, restarts }: Preview): string {
+  const problems = introduced.filter(({ severity }) => severity !== 'info').length;
+  const effects = [
+    changes.length > 0 ? `changes ${counted(changes.length, 'object')}` : 'changes no object',
+    ...(restarts.length > 0 ? [`restarts ${counted(restarts.length, 'workload')}`] : []),
+    ...(resolved.length > 0 ? [`resolves ${counted(resolved.length, 'finding')}`] : []),
+  ];
+  return `${problems > 0 ? `It would introduce ${counted(problems, 'problem')}.` : 'No problem is foreseen.'} It ${listed(effects)}.`;
+}
