@@ -46,6 +46,7 @@ export const PAGES: readonly Page[] = [
 /** The pages that share Drift's entry in the navigation. */
 export const DRIFT_PAGES: readonly Pick<Page, 'path' | 'title'>[] = [
   { path: '/drift', title: 'Drift' },
+  { path: '/preview', title: 'Preview' },
   { path: '/compare', title: 'Compare' },
 ];
 

@@ -323,3 +323,9 @@ export const FAULTS: readonly Fault[] = [
   { name: 'crash-by-itself', trigger: [{ fail: 'web' }] },
   { name: 'callee-by-itself', trigger: [{ fail: 'api' }, { fail: 'web' }] },
 ];
+
+/** No object tells of these: they rest on a registry, a program, a webhook's answer or a policy's expression. */
+export const UNFORESEEABLE = new Set([
+  ...['wrong-image', 'wrong-registry', 'wrong-command', 'failing-init', 'low-memory-limit', 'liveness-path', 'readiness-path'],
+  ...['bad-setting', 'bad-file', 'rights-revoked', 'callee-crashes', 'dead-webhook', 'policy-bound'],
+]);

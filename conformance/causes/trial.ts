@@ -9,6 +9,7 @@ import { incidentEntry, incidentsIn, type IncidentEntry } from '@/lib/views/inci
 import type { Engine } from '@/server/engine/engine';
 import { application, HARMLESS } from './application';
 import type { Fault, Step } from './faults';
+import { foretell } from './foretell';
 
 /** Longer than the grace that a readiness probe gets. */
 const PATIENCE_MS = 90_000;
@@ -18,8 +19,10 @@ const LOOK_EVERY_MS = 200;
 
 export type Outcome = {
   fault: Fault;
-  /** The sentences of what the harmless changes alone raised. */
+  /** The sentences of what the harmless changes alone raised, or what their previews foretold. */
   falseAlarms: string[];
+  /** What a preview of the change said. */
+  foretold: string[];
   /** At the end. */
   incidents: IncidentEntry[];
   verdict: 'unnoticed' | 'right' | 'wrong' | 'silent';
@@ -53,13 +56,17 @@ export async function trial(fault: Fault, { lab, engine, node = '', pick }: Sett
       ),
     );
   };
+  const falseAlarms = new Set<string>();
   let count = 0;
   const harmless = async (howMany: number, mayRollOut: boolean): Promise<void> => {
     const choices = HARMLESS.filter(({ rollsOut }) => mayRollOut || !rollsOut);
     for (let left = howMany; left > 0; left--) {
       const choice = choices[pick(choices.length)];
-      if (choice) await kubectl(choice.command(++count));
-      if (choice?.rollsOut) await rolledOut();
+      if (choice === undefined) continue;
+      const command = choice.command(++count);
+      for (const message of await foretell(engine, kubectl, command)) falseAlarms.add(`foretold: ${message}`);
+      await kubectl(command);
+      if (choice.rollsOut) await rolledOut();
     }
   };
   const look = (): IncidentEntry[] => {
@@ -82,7 +89,7 @@ export async function trial(fault: Fault, { lab, engine, node = '', pick }: Sett
   await rolledOut();
   for (const step of before) await perform(step);
 
-  const falseAlarms = new Set<string>();
+  let foretold: string[] = [];
   const seen: { finding?: number; suspect?: number } = {};
   let isStaged = false;
   const watching = setInterval(() => {
@@ -93,6 +100,8 @@ export async function trial(fault: Fault, { lab, engine, node = '', pick }: Sett
   }, LOOK_EVERY_MS);
   try {
     await harmless(4, true);
+    if (typeof change === 'string') foretold = await foretell(engine, kubectl, change);
+    else if (change && 'apply' in change) foretold = await foretell(engine, kubectl, 'create -f -', fill(JSON.stringify(change.apply[0])));
     isStaged = true;
     if (change) await perform(change);
     await harmless(2, false);
@@ -119,7 +128,7 @@ export async function trial(fault: Fault, { lab, engine, node = '', pick }: Sett
           ? 'right'
           : 'silent';
   const delayMs = seen.suspect !== undefined && seen.finding !== undefined ? seen.suspect - seen.finding : undefined;
-  return { fault, falseAlarms: [...falseAlarms], incidents, verdict, delayMs };
+  return { fault, falseAlarms: [...falseAlarms], foretold, incidents, verdict, delayMs };
 }
 
 /** As a manager that is no person's tool, since this stands for the program and is no change. */

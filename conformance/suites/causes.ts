@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import pLimit from 'p-limit';
-import { FAULTS } from '@/conformance/causes/faults';
+import { FAULTS, UNFORESEEABLE } from '@/conformance/causes/faults';
 import { trial, type Outcome } from '@/conformance/causes/trial';
 import type { Suite } from '@/conformance/suite';
 import { startLab } from '@/lab/lab';
@@ -11,7 +11,7 @@ const SEED = Number(process.env.DRIFTMAP_SEED ?? 1);
 const ONLY = new RegExp(process.env.DRIFTMAP_FAULTS ?? '');
 const AT_ONCE = 10;
 const SHARED_NODES = 4;
-const TARGETS = { noticed: 0.9, right: 0.85, wrong: 0.04, delayMs: 1000 };
+const TARGETS = { noticed: 0.9, right: 0.85, wrong: 0.04, delayMs: 1000, foretold: 0.85 };
 
 export const suite: Suite = {
   name: 'causes: faults staged in the lab',
@@ -52,8 +52,11 @@ function scored(outcomes: readonly Outcome[]): { passed: boolean; lines: string[
     0,
     ...outcomes.flatMap(({ delayMs, verdict }) => (verdict === 'right' ? (delayMs ?? []) : [])),
   );
-  const told = ({ fault, verdict, incidents, delayMs = 0 }: Outcome): string[] => [
+  const knowable = outcomes.filter(({ fault }) => fault.change !== undefined && !UNFORESEEABLE.has(fault.name));
+  const unforetold = knowable.filter(({ foretold }) => foretold.length === 0);
+  const told = ({ fault, verdict, incidents, foretold, delayMs = 0 }: Outcome): string[] => [
     `${verdict} ${fault.name}${delayMs > 0 ? ` after ${Math.round(delayMs)} ms` : ''}`,
+    ...foretold.map((message) => `  foretold: ${message}`),
     ...incidents.map(
       ({ sentence, suspects = [] }) =>
         `  ${sentence} <- ${suspects.map(({ summary }) => summary).join('; ') || 'no suspect'}`,
@@ -67,10 +70,13 @@ function scored(outcomes: readonly Outcome[]): { passed: boolean; lines: string[
       right >= TARGETS.right * total &&
       wrong <= TARGETS.wrong * total &&
       alarms.length === 0 &&
+      unforetold.length <= (1 - TARGETS.foretold) * knowable.length &&
       slowest <= TARGETS.delayMs,
     lines: [
       `${total} faults: ${noticed} noticed, ${right} with the right change first, ${wrong} with a wrong one first`,
       `${alarms.length} findings from harmless changes; the right suspect at most ${Math.round(slowest)} ms after the finding`,
+      `preview foretold ${knowable.length - unforetold.length} of the ${knowable.length} that objects can tell`,
+      ...unforetold.map(({ fault }) => `not foretold: ${fault.name}`),
       ...alarms,
       ...outcomes.filter(isNotable).flatMap(told),
     ],

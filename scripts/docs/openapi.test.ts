@@ -92,6 +92,7 @@ function questions(ids: string[], earlier: string): Record<string, string[]> {
     object: [...each, `id=${web}&baseline=end`, 'id=core/ConfigMap/shop/recommendations-config'],
     explain: each,
     impact: each,
+    preview: [`delete=${web}&drain=core/Node/_/node-1&upgradeTo=1.40`],
     access: each,
     usage: [`id=${web}`],
     containers: [`id=${web}`],
@@ -159,7 +160,7 @@ it('describes what the demo answers', async () => {
         parameters.map((each) => each.name),
         label,
       ).toEqual(expect.arrayContaining([...new URLSearchParams(query).keys()]));
-      const body = requestBody && { name: 'end' };
+      const body = requestBody && (name === 'preview' ? { manifests: JSON.stringify(settings({}, { a: 'b' })) } : { name: 'end' });
       if (requestBody) expectFit(requestBody.content['application/json']?.schema, body, label);
       const response = await ask(backend, undefined, name, query, body);
       const [mediaType = ''] = response.headers.get('Content-Type')!.split(';');

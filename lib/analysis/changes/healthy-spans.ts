@@ -11,10 +11,18 @@ type Span = { from: number; to?: number };
 
 /** The longest time for which a workload had converged, in a span that began after `time`. One that lasts counts as 0. */
 export function healthyAfter(topology: Topology, id: ObjectId, time: number): number | undefined {
-  topology.read(SPANS, groupOf(id), id);
-  const spans = topology.allows(id) ? topology.graph.index(HealthySpans).of(id) : [];
-  const span = spans.find(({ from }) => from >= time);
+  const span = spansOf(topology, id).find(({ from }) => from >= time);
   return span && (span.to ?? span.from) - span.from;
+}
+
+/** When a workload that was seen converged at or after `time` stopped being so. */
+export function healthyUntil(topology: Topology, id: ObjectId, time: number): number | undefined {
+  return spansOf(topology, id).find(({ to = time }) => to > time)?.to;
+}
+
+function spansOf(topology: Topology, id: ObjectId): readonly Span[] {
+  topology.read(SPANS, groupOf(id), id);
+  return topology.allows(id) ? topology.graph.index(HealthySpans).of(id) : [];
 }
 
 /** When each top-level workload was seen converged. A template that it ran well on did not break it. */

@@ -61,7 +61,6 @@ export function previewMap(before: Shape, after: Shape, changes: readonly Previe
     // No state can be foreseen.
     state: 'static',
     change: types.get(id),
-    line: presence === 'missing' && !types.has(id) ? 'Does not exist' : undefined,
     warning: broken.get(id)?.[0].message.replace(`${nameWithKind(id)} `, ''),
     counts: {},
   }));

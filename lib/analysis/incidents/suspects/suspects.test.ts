@@ -126,6 +126,15 @@ describe('a crash', () => {
     expect(live.suspects(12)).toEqual([]);
   });
 
+  it('is put down to a change after the start of a young pod, which was seen to run until then', () => {
+    const mounts = { container: { volumeMounts: [{ name: 'v', mountPath: '/v' }] }, spec: { volumes: [{ name: 'v', configMap: { name: 'settings' } }] } };
+    const live = story([settings({ mode: 'fast' }), ...app('shop/web')]);
+    live.write(1, ...rollout(1, mounts));
+    live.write(2, written(settings({ mode: 'fsat' }), 'kubectl-edit', 2));
+    live.write(3, ...startedAt(1, app('shop/web', { ...mounts, status: crashing(1) })));
+    expect(summaries(live.suspects(4))).toEqual(['kubectl-edit changed key mode of ConfigMap settings']);
+  });
+
   it('joins the incident of what its pods call, as inferred, unless it came first', () => {
     const calls = { env: [{ name: 'API_URL', value: 'http://api:443' }] };
     const live = story([...app('shop/web', { container: calls }), ...app('shop/api'), service('shop/api')]);

@@ -1,16 +1,17 @@
 import { SECOND_MS } from '@/lib/analysis/changes/change';
 import { watchedSince } from '@/lib/analysis/changes/change-log';
 import { describeChange } from '@/lib/analysis/changes/describe';
+import { healthyUntil } from '@/lib/analysis/changes/healthy-spans';
 import { changesOf } from '@/lib/analysis/changes/held-changes';
 import { summaryOf } from '@/lib/analysis/changes/summary';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import type { Incident } from '@/lib/analysis/incidents/incident';
 import { Field } from '@/lib/k8s/field';
-import { parseId } from '@/lib/k8s/identity';
-import { RELEASE_KINDS, SERVICE } from '@/lib/k8s/kind-keys';
+import { isOfKind, parseId } from '@/lib/k8s/identity';
+import { POD, RELEASE_KINDS, SERVICE } from '@/lib/k8s/kind-keys';
 import { listed } from '@/lib/k8s/text';
 import type { Suspect } from '@/lib/k8s/wire';
-import { runsPods } from '@/lib/store/family';
+import { runsPods, topOf } from '@/lib/store/family';
 import { leadsOf } from './leads';
 import { rank, type Match } from './rank';
 
@@ -21,7 +22,7 @@ const TRIGGER_MS = 5 * 60_000;
 export function findSuspects(db: ClusterView, incident: Incident): Suspect[] | undefined {
   const [cause] = incident.findings;
   if (cause === undefined || cause.rule === 'drift' || cause.loop || incident.severity === 'info') return undefined;
-  const onset = onsetOf(incident);
+  const onset = onsetOf(db, incident);
   const matches = rank(db, leadsOf(db, incident, onset), onset);
   return matches.map((match, index) => ({
     ...describeChange(db, match.change, match.fields),
@@ -38,12 +39,15 @@ export function whyNoSuspect({ topology }: ClusterView, { since }: Pick<Incident
     : 'No change since Driftmap began to watch explains it.';
 }
 
-/** A Service or a release may have been unwell before for another reason, so the others' times count first. */
-function onsetOf({ findings, since }: Incident): number | undefined {
+/** A Service, a release or a caller may have been unwell before for another reason, so the others' times count first. */
+function onsetOf({ topology }: ClusterView, { findings, since, chain }: Incident): number | undefined {
   const times = findings
-    .filter(({ object }) => ![SERVICE, ...RELEASE_KINDS].includes(parseId(object).kindKey))
+    .filter(({ object, inferred }) => !inferred && ![SERVICE, ...RELEASE_KINDS].includes(parseId(object).kindKey))
     .flatMap((finding) => new Field(finding.since).time ?? []);
-  return times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) : new Field(since).time;
+  const stated = times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) : new Field(since).time;
+  // No status records a first crash, so a young pod's is dated from its start. What was seen is more exact.
+  const pod = topology.get(chain.findLast((id) => isOfKind(id, POD)) ?? '');
+  return (pod && stated !== undefined ? healthyUntil(topology, topOf(topology, pod).id, stated) : undefined) ?? stated;
 }
 
 /** The rollout or scaling that made an older change show. */
