@@ -5,11 +5,13 @@ const ANALYSES = [
   'audit',
   'releases',
   'drift',
+  'changes',
   'loops',
   'controllers',
   'incidents',
   'posture',
   'hazards',
+  'preview',
 ];
 const LIB = [
   ...['k8s', 'query', 'kinds', 'store', ...ANALYSES.map((name) => `analysis/${name}`)].map((name) => `lib/${name}/`),

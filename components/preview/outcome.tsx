@@ -28,7 +28,11 @@ export function Outcome({ preview, name }: { preview: JsonAnswers['preview']; na
       <div>
         <h2 role="status" className="flex items-start gap-2 text-lg leading-6 font-semibold">
           <span className="mt-0.5">
-            {worst ? <SeverityIcon severity={worst} size={20} /> : <CircleCheck size={20} aria-hidden className={unchecked.length > 0 ? 'text-muted' : 'text-converged'} />}
+            {worst ? (
+              <SeverityIcon severity={worst} size={20} />
+            ) : (
+              <CircleCheck size={20} aria-hidden className={unchecked.length > 0 ? 'text-muted' : 'text-converged'} />
+            )}
           </span>
           {verdictOf(preview)}
         </h2>
@@ -45,7 +49,9 @@ export function Outcome({ preview, name }: { preview: JsonAnswers['preview']; na
           <FixedMap name={name} map={map}>
             <MapBody empty={null} />
           </FixedMap>
-          <p className="flex h-9 shrink-0 items-center border-t bg-surface px-4 text-xs text-muted">What changes, what breaks, and what uses them</p>
+          <p className="flex h-9 shrink-0 items-center border-t bg-surface px-4 text-xs text-muted">
+            What changes, what breaks, and what uses them
+          </p>
         </div>
       )}
       <Rows title="Resolved" items={resolved} row={(finding) => <FindingRow finding={finding} isResolved />} />
@@ -55,7 +61,15 @@ export function Outcome({ preview, name }: { preview: JsonAnswers['preview']; na
   );
 }
 
-function Rows<T>({ title, items, row }: { title: string; items: readonly T[]; row: (item: T) => ReactNode }): ReactNode {
+function Rows<T>({
+  title,
+  items,
+  row,
+}: {
+  title: string;
+  items: readonly T[];
+  row: (item: T) => ReactNode;
+}): ReactNode {
   if (items.length === 0) return null;
   return (
     <Panel title={title} aside={items.length.toLocaleString('en-US')} className="shrink-0">
@@ -65,29 +79,53 @@ function Rows<T>({ title, items, row }: { title: string; items: readonly T[]; ro
             {row(item)}
           </li>
         ))}
-        {items.length > MOST_ROWS && <li className="px-4 py-2 text-muted">and {(items.length - MOST_ROWS).toLocaleString('en-US')} more</li>}
+        {items.length > MOST_ROWS && (
+          <li className="px-4 py-2 text-muted">and {(items.length - MOST_ROWS).toLocaleString('en-US')} more</li>
+        )}
       </ul>
     </Panel>
   );
 }
 
-function FindingRow({ finding: { rule, severity, message, location }, isResolved }: { finding: Finding; isResolved?: true }): ReactNode {
+function FindingRow({
+  finding: { rule, severity, message, location },
+  isResolved,
+}: {
+  finding: Finding;
+  isResolved?: true;
+}): ReactNode {
   return (
     <div data-rule={rule} className="flex items-start gap-2.5">
-      {isResolved ? <CircleCheck size={16} aria-hidden className="mt-0.5 shrink-0 text-converged" /> : <SeverityIcon severity={severity} className="mt-0.5" />}
+      {isResolved ? (
+        <CircleCheck size={16} aria-hidden className="mt-0.5 shrink-0 text-converged" />
+      ) : (
+        <SeverityIcon severity={severity} className="mt-0.5" />
+      )}
       <p className={clsx('min-w-0 grow wrap-anywhere', isResolved ? 'text-muted' : 'font-medium')}>{message}</p>
-      <span className="shrink-0 font-mono text-2xs leading-5 text-muted max-md:hidden">{location ? `${location.file}:${location.line}` : rule}</span>
+      <span className="shrink-0 font-mono text-2xs leading-5 text-muted max-md:hidden">
+        {location ? `${location.file}:${location.line}` : rule}
+      </span>
     </div>
   );
 }
 
-function ChangeRow({ change: { object, type, fields, values, through, pruned } }: { change: PreviewChange }): ReactNode {
+function ChangeRow({
+  change: { object, type, fields, values, through, pruned },
+}: {
+  change: PreviewChange;
+}): ReactNode {
   return (
     <>
       <p className="flex flex-wrap items-center gap-x-2">
         <ChangeLabel type={type} />
-        {type === 'created' ? <span className="font-medium wrap-anywhere">{fullName(object)}</span> : <Name id={object} />}
-        <span className="text-xs text-muted">{pruned ? 'pruned by its release' : through && `with ${nameWithKind(through)}`}</span>
+        {type === 'created' ? (
+          <span className="font-medium wrap-anywhere">{fullName(object)}</span>
+        ) : (
+          <Name id={object} />
+        )}
+        <span className="text-xs text-muted">
+          {pruned ? 'pruned by its release' : through && `with ${nameWithKind(through)}`}
+        </span>
       </p>
       <BriefFields fields={values} moreFields={fields.length - values.length} most={6} />
     </>

@@ -17,12 +17,19 @@ const PROPOSING = ['delete', 'drain', 'upgradeTo', 'desired'];
 export function PreviewPage(): ReactNode {
   const location = useLocation();
   const [sent, setSent] = useState({ manifests: '', count: 0 });
-  const query = new URLSearchParams([...location.params].filter(([name]) => [...PROPOSING, 'namespace', 'cluster'].includes(name)));
+  const query = new URLSearchParams(
+    [...location.params].filter(([name]) => [...PROPOSING, 'namespace', 'cluster'].includes(name)),
+  );
   const hasProposal = sent.manifests.trim() !== '' || PROPOSING.some((name) => query.has(name));
   const { data, error, dataUpdatedAt } = useQuery({
     queryKey: ['preview', String(query), sent.count],
     queryFn: async ({ signal }) => {
-      const init = { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify({ manifests: sent.manifests }), signal };
+      const init = {
+        method: 'POST',
+        headers: { 'Content-Type': 'application/json' },
+        body: JSON.stringify({ manifests: sent.manifests }),
+        signal,
+      };
       return (await (await request(`/api/v1/preview?${String(query)}`, init)).json()) as JsonAnswers['preview'];
     },
     enabled: hasProposal,
@@ -40,8 +47,9 @@ export function PreviewPage(): ReactNode {
         <div className="flex min-w-0 grow flex-col lg:overflow-y-auto">
           {!hasProposal ? (
             <Notice title="What would this change break?">
-              Paste or drop manifests. Driftmap lays them over the cluster as it is now, and runs its rules on the result.
-              Nothing is sent to the cluster. To preview a deletion or a drain, open the Impact tab of an object or a Node.
+              Paste or drop manifests. Driftmap lays them over the cluster as it is now, and runs its rules on the
+              result. Nothing is sent to the cluster. To preview a deletion or a drain, open the Impact tab of an object
+              or a Node.
             </Notice>
           ) : error ? (
             <Notice title="This cannot be previewed">{error.message}</Notice>

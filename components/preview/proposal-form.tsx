@@ -43,7 +43,9 @@ export function ProposalForm({ onPreview }: { onPreview: (manifests: string) => 
       }}
       className="flex shrink-0 flex-col gap-2.5 bg-surface p-4 text-xs max-lg:border-b lg:w-96 lg:border-r"
     >
-      {(['delete', 'drain'] as const).flatMap((verb) => location.params.getAll(verb).map((id) => <Chip key={`${verb} ${id}`} verb={verb} id={id} />))}
+      {(['delete', 'drain'] as const).flatMap((verb) =>
+        location.params.getAll(verb).map((id) => <Chip key={`${verb} ${id}`} verb={verb} id={id} />),
+      )}
       <textarea
         aria-label="Manifests"
         value={text}
@@ -56,7 +58,8 @@ export function ProposalForm({ onPreview }: { onPreview: (manifests: string) => 
         className="min-h-40 grow resize-none rounded-lg border bg-canvas p-2.5 font-mono text-xs leading-5"
       />
       <p className="text-muted">
-        Manifests that name no namespace go to <b className="font-medium text-ink">{location.namespace ?? 'default'}</b>. The text is masked, and never stored.
+        Manifests that name no namespace go to <b className="font-medium text-ink">{location.namespace ?? 'default'}</b>
+        . The text is masked, and never stored.
       </p>
       {problem !== undefined && (
         <p role="alert" className="text-degraded">
@@ -64,12 +67,21 @@ export function ProposalForm({ onPreview }: { onPreview: (manifests: string) => 
         </p>
       )}
       <label className="flex items-center gap-2">
-        <input type="checkbox" checked={isDesired} onChange={() => location.go(location.with({ desired: isDesired ? undefined : 'true' }))} />
+        <input
+          type="checkbox"
+          checked={isDesired}
+          onChange={() => location.go(location.with({ desired: isDesired ? undefined : 'true' }))}
+        />
         Apply the working tree of <code className="font-mono">--desired</code>
       </label>
       <label className="flex items-center gap-2">
         Upgrade Kubernetes to
-        <input value={version} placeholder="1.36" onChange={({ currentTarget }) => setVersion(currentTarget.value.trim())} className="h-7 w-16 rounded-md border bg-canvas px-2" />
+        <input
+          value={version}
+          placeholder="1.36"
+          onChange={({ currentTarget }) => setVersion(currentTarget.value.trim())}
+          className="h-7 w-16 rounded-md border bg-canvas px-2"
+        />
       </label>
       <div className="flex gap-2">
         <button type="submit" title="Ctrl+Enter" className={MAIN_BUTTON}>
@@ -77,7 +89,12 @@ export function ProposalForm({ onPreview }: { onPreview: (manifests: string) => 
         </button>
         <label className={`${BUTTON} cursor-pointer outline-accent focus-within:outline-2`}>
           Choose files
-          <input type="file" multiple className="sr-only" onChange={({ currentTarget }) => void take([...(currentTarget.files ?? [])])} />
+          <input
+            type="file"
+            multiple
+            className="sr-only"
+            onChange={({ currentTarget }) => void take([...(currentTarget.files ?? [])])}
+          />
         </label>
       </div>
     </form>
@@ -92,7 +109,11 @@ function Chip({ verb, id }: { verb: 'delete' | 'drain'; id: string }): ReactNode
     <p className="flex items-center gap-2 rounded-lg bg-tint py-1.5 pr-2 pl-2.5 tone-degraded">
       <b className="font-semibold text-tone capitalize">{verb}</b>
       <span className="min-w-0 grow wrap-anywhere">{isObjectId(id) ? fullName(id) : id}</span>
-      <AppLink href={`${pathname}?${String(rest)}`} aria-label={`Do not ${verb} it`} className="text-muted hover:text-ink">
+      <AppLink
+        href={`${pathname}?${String(rest)}`}
+        aria-label={`Do not ${verb} it`}
+        className="text-muted hover:text-ink"
+      >
         <X size={14} aria-hidden />
       </AppLink>
     </p>

@@ -12,7 +12,13 @@ const LOOKS = {
 export function ChangeLabel({ type }: { type: keyof typeof LOOKS }): ReactNode {
   const { icon: Icon, word, tone } = LOOKS[type];
   return (
-    <span data-change={type} className={clsx('inline-flex shrink-0 items-center gap-1 rounded-full bg-tint px-1.5 text-2xs font-semibold text-tone', tone)}>
+    <span
+      data-change={type}
+      className={clsx(
+        'inline-flex shrink-0 items-center gap-1 rounded-full bg-tint px-1.5 text-2xs font-semibold text-tone',
+        tone,
+      )}
+    >
       <Icon size={10} strokeWidth={3} aria-hidden />
       {word}
     </span>

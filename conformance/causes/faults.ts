@@ -326,6 +326,14 @@ export const FAULTS: readonly Fault[] = [
 
 /** No object tells of these: they rest on a registry, a program, a webhook's answer or a policy's expression. */
 export const UNFORESEEABLE = new Set([
-  ...['wrong-image', 'wrong-registry', 'wrong-command', 'failing-init', 'low-memory-limit', 'liveness-path', 'readiness-path'],
+  ...[
+    'wrong-image',
+    'wrong-registry',
+    'wrong-command',
+    'failing-init',
+    'low-memory-limit',
+    'liveness-path',
+    'readiness-path',
+  ],
   ...['bad-setting', 'bad-file', 'rights-revoked', 'callee-crashes', 'dead-webhook', 'policy-bound'],
 ]);

@@ -12,9 +12,15 @@ export async function foretell(engine: Engine, kubectl: Kubectl, command: string
   const dryRun = command
     .replace(/^scale (\S+) --replicas=(\d+)/, 'patch $1 -p {"spec":{"replicas":$2}}')
     .replace(/^cordon (\S+)/, 'patch node/$1 -p {"spec":{"unschedulable":true}}');
-  const text = await kubectl(`${deleted === undefined ? `${dryRun} --dry-run=server` : `get ${deleted}`} -o json`, input);
+  const text = await kubectl(
+    `${deleted === undefined ? `${dryRun} --dry-run=server` : `get ${deleted}`} -o json`,
+    input,
+  );
   const object = engine.redactor.object(JSON.parse(text) as KubeObject);
   const id = idOf(object);
-  const { introduced } = preview(() => engine.read(EVERYTHING), deleted === undefined ? { manifests: [{ id, object }] } : { delete: [id] });
+  const { introduced } = preview(
+    () => engine.read(EVERYTHING),
+    deleted === undefined ? { manifests: [{ id, object }] } : { delete: [id] },
+  );
   return introduced.flatMap(({ severity, message }) => (severity === 'info' ? [] : message));
 }

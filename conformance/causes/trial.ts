@@ -101,7 +101,8 @@ export async function trial(fault: Fault, { lab, engine, node = '', pick }: Sett
   try {
     await harmless(4, true);
     if (typeof change === 'string') foretold = await foretell(engine, kubectl, change);
-    else if (change && 'apply' in change) foretold = await foretell(engine, kubectl, 'create -f -', fill(JSON.stringify(change.apply[0])));
+    else if (change && 'apply' in change)
+      foretold = await foretell(engine, kubectl, 'create -f -', fill(JSON.stringify(change.apply[0])));
     isStaged = true;
     if (change) await perform(change);
     await harmless(2, false);

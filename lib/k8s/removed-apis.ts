@@ -45,8 +45,9 @@ const ROWS: readonly [number, string, string, string?][] = [
 /** The table is as Kubernetes 1.34 has it. A later release may have announced more. */
 export const KNOWN_UP_TO = 34;
 
-export const REMOVALS: readonly Removal[] = ROWS.flatMap(([minor, apiVersion, kinds, use = apiVersion.replace(/\/.*/, '/v1')]) =>
-  kinds.split(' ').map((kind) => ({ apiVersion, kind, minor, ...(use !== '' && { use }) })),
+export const REMOVALS: readonly Removal[] = ROWS.flatMap(
+  ([minor, apiVersion, kinds, use = apiVersion.replace(/\/.*/, '/v1')]) =>
+    kinds.split(' ').map((kind) => ({ apiVersion, kind, minor, ...(use !== '' && { use }) })),
 );
 
 export function removalOf(apiVersion: string, kind: string): Removal | undefined {

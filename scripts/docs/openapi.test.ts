@@ -160,7 +160,8 @@ it('describes what the demo answers', async () => {
         parameters.map((each) => each.name),
         label,
       ).toEqual(expect.arrayContaining([...new URLSearchParams(query).keys()]));
-      const body = requestBody && (name === 'preview' ? { manifests: JSON.stringify(settings({}, { a: 'b' })) } : { name: 'end' });
+      const body =
+        requestBody && (name === 'preview' ? { manifests: JSON.stringify(settings({}, { a: 'b' })) } : { name: 'end' });
       if (requestBody) expectFit(requestBody.content['application/json']?.schema, body, label);
       const response = await ask(backend, undefined, name, query, body);
       const [mediaType = ''] = response.headers.get('Content-Type')!.split(';');

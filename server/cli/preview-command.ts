@@ -5,7 +5,7 @@ import { NODE } from '@/lib/k8s/kind-keys';
 import { minorOf } from '@/lib/k8s/removed-apis';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { SEVERITIES, type Severity } from '@/lib/k8s/vocabulary';
-import { previewMarkdown, previewText } from '@/lib/report/preview';
+import { previewMarkdown, previewText } from '@/lib/export/preview-text';
 import { preview, type Preview } from '@/lib/views/preview/preview';
 import { unreadDesired } from '@/lib/views/preview/proposal';
 import manifest from '@/package.json' with { type: 'json' };
@@ -29,7 +29,8 @@ const FORMATS = {
   json: ({ map, ...result }: Preview, failures: readonly string[]): string =>
     JSON.stringify({ ...result, ...(failures.length > 0 && { unchecked: failures }) }, undefined, 2),
   markdown: previewMarkdown,
-  sarif: ({ introduced }: Preview, failures: readonly string[]): string => JSON.stringify(toSarif(introduced, manifest.version, failures), undefined, 2),
+  sarif: ({ introduced }: Preview, failures: readonly string[]): string =>
+    JSON.stringify(toSarif(introduced, manifest.version, failures), undefined, 2),
 };
 
 export function previewCommand(): Command {
@@ -40,7 +41,9 @@ export function previewCommand(): Command {
     .option('--drain <node>', 'a Node to drain (repeatable)', repeated)
     .option('--upgrade-to <version>', 'a Kubernetes version to upgrade to, such as 1.36', parseVersion)
     .addOption(outputOption(Object.keys(FORMATS)))
-    .addOption(new Option('--fail-on <severity>', 'exit 1 on a new finding this severe').choices(SEVERITIES).default('warning'))
+    .addOption(
+      new Option('--fail-on <severity>', 'exit 1 on a new finding this severe').choices(SEVERITIES).default('warning'),
+    )
     .action(run);
 }
 
@@ -48,7 +51,10 @@ async function run(options: PreviewOptions): Promise<void> {
   const { filename = [], desired = [], delete: deleted = [], drain = [], upgradeTo, failOn, output } = options;
   const paths = [...desired, ...filename];
   if (paths.length + deleted.length + drain.length === 0 && upgradeTo === undefined)
-    throw new SourceError({ message: 'There is nothing to preview.', fix: 'Give -f, --delete, --drain or --upgrade-to.' });
+    throw new SourceError({
+      message: 'There is nothing to preview.',
+      fix: 'Give -f, --delete, --drain or --upgrade-to.',
+    });
   const source = { ...options, desired: paths.length > 0 ? paths : undefined };
   const engine = await openEngine(source);
   const db = requireObjects(await readOnce(source, engine));
@@ -58,7 +64,12 @@ async function run(options: PreviewOptions): Promise<void> {
     return id;
   };
   const failures = unreadDesired(db);
-  const proposal = { desired: paths.length > 0, delete: deleted.map((name) => subjectIn(db, name)), drain: drain.map(nodeOf), upgradeTo };
+  const proposal = {
+    desired: paths.length > 0,
+    delete: deleted.map((name) => subjectIn(db, name)),
+    drain: drain.map(nodeOf),
+    upgradeTo,
+  };
   const result = preview(() => engine.read(EVERYTHING), proposal);
   if (failures.length > 0) log('error: The preview is incomplete, because of what could not be read.');
   const hasFound = result.introduced.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn));

@@ -44,21 +44,43 @@ export function drain(db: ClusterView, nodes: readonly ObjectId[]): { findings: 
   // kubectl leaves a DaemonSet's pods and static pods where they are.
   const evicted = nodes
     .flatMap((node) => podsUsing(node, topology))
-    .filter(({ owners, health }) => health.state !== 'terminating' && !owners.some(({ kind }) => kind === DAEMON_SET || kind === NODE));
-  const homeless = place(db, evicted.filter(({ owners }) => owners.length > 0), nodes);
+    .filter(
+      ({ owners, health }) =>
+        health.state !== 'terminating' && !owners.some(({ kind }) => kind === DAEMON_SET || kind === NODE),
+    );
+  const homeless = place(
+    db,
+    evicted.filter(({ owners }) => owners.length > 0),
+    nodes,
+  );
   const byWorkload = [...groupBy(evicted, (pod) => workloadOf(topology, pod))];
   const findings = byWorkload.flatMap(([workload, pods]): Finding[] => {
     const name = nameWithKind(workload.id);
     const about = { object: workload.id, related: unique(pods.flatMap((pod) => namedIds(pod, NODE))) };
-    if (pods[0].owners.length === 0) return [findingOf(stranded, { ...about, message: `${name} has no controller, so nothing would make it again` })];
+    if (pods[0].owners.length === 0)
+      return [findingOf(stranded, { ...about, message: `${name} has no controller, so nothing would make it again` })];
     const [why, ...more] = pods.flatMap(({ id }) => homeless.get(id) ?? []);
     const ready = podsOf(topology, workload).filter(({ facts }) => facts.ready);
     const isStopped = ready.length > 0 && ready.every((pod) => pods.includes(pod)) && pods[0].owners[0]?.kind !== JOB;
     // A budget makes the evictions wait for each replacement.
     const isPaced = pods.length > 1 && budgetsOf(db, pods[0]).length > 0;
     return [
-      ...(why === undefined ? [] : [findingOf(stranded, { ...about, message: `${counted(more.length + 1, 'pod')} of ${name} would have nowhere to go: ${why}` })]),
-      ...(isStopped && !isPaced ? [findingOf(outage, { ...about, message: `${name} would have no replica left: ${ready.length > 1 ? `all ${ready.length} of its ready pods are` : 'its only ready pod is'} on ${listed(about.related.map((id) => parseId(id).name))}` })] : []),
+      ...(why === undefined
+        ? []
+        : [
+            findingOf(stranded, {
+              ...about,
+              message: `${counted(more.length + 1, 'pod')} of ${name} would have nowhere to go: ${why}`,
+            }),
+          ]),
+      ...(isStopped && !isPaced
+        ? [
+            findingOf(outage, {
+              ...about,
+              message: `${name} would have no replica left: ${ready.length > 1 ? `all ${ready.length} of its ready pods are` : 'its only ready pod is'} on ${listed(about.related.map((id) => parseId(id).name))}`,
+            }),
+          ]
+        : []),
     ];
   });
   const restarts = byWorkload.flatMap(([{ id }, [pod]]) => (pod.owners.length > 0 ? id : []));
@@ -66,15 +88,22 @@ export function drain(db: ClusterView, nodes: readonly ObjectId[]): { findings: 
 }
 
 function budgetsOf({ topology }: ClusterView, pod: Summary): ObjectId[] {
-  return unique(topology.incoming(pod.id, (type) => type === 'governs').flatMap(({ from }) => (parseId(from).kindKey === BUDGET ? from : [])));
+  return unique(
+    topology
+      .incoming(pod.id, (type) => type === 'governs')
+      .flatMap(({ from }) => (parseId(from).kindKey === BUDGET ? from : [])),
+  );
 }
 
 function blockers(db: ClusterView, evicted: readonly Summary[], homeless: ReadonlyMap<ObjectId, string>): Finding[] {
-  const covered = evicted.flatMap((pod) => budgetsOf(db, pod).map((budget, _, all) => ({ budget, pod, isShared: all.length > 1 })));
+  const covered = evicted.flatMap((pod) =>
+    budgetsOf(db, pod).map((budget, _, all) => ({ budget, pod, isShared: all.length > 1 })),
+  );
   return [...groupBy(covered, ({ budget }) => budget)].flatMap(([budget, group]) => {
     const body = new Field(db.topology.body(budget));
     const allowed = body.get('status', 'disruptionsAllowed').number;
-    const isWhole = (body.get('status', 'currentHealthy').number ?? 0) >= (body.get('status', 'desiredHealthy').number ?? 0);
+    const isWhole =
+      (body.get('status', 'currentHealthy').number ?? 0) >= (body.get('status', 'desiredHealthy').number ?? 0);
     const letsUnreadyGo = isWhole || body.get('spec', 'unhealthyPodEvictionPolicy').string === 'AlwaysAllow';
     const pods = group.map(({ pod }) => pod).filter(({ facts }) => facts.ready ?? !letsUnreadyGo);
     // A pod that finds no Node never gives its share of the budget back.
@@ -87,7 +116,9 @@ function blockers(db: ClusterView, evicted: readonly Summary[], homeless: Readon
           ? `it allows ${counted(allowed, 'disruption')}, and the evicted pods would not come back`
           : undefined;
     const message = `${nameWithKind(budget)} would block the drain: ${why ?? ''}`;
-    return why === undefined ? [] : findingOf(blocked, { object: budget, message, related: group.map(({ pod }) => pod.id) });
+    return why === undefined
+      ? []
+      : findingOf(blocked, { object: budget, message, related: group.map(({ pod }) => pod.id) });
   });
 }
 
@@ -100,17 +131,24 @@ function place(db: ClusterView, pods: readonly Summary[], drained: readonly Obje
     spec: new Field(topology.body(id)).get('spec'),
     owner: `${namespace ?? ''}/${owners[0]?.name ?? id}`,
   });
-  const on = ({ id }: Summary): ReturnType<typeof residentOf>[] => getOrCreate(residents, id, () => podsUsing(id, topology).map(residentOf));
+  const on = ({ id }: Summary): ReturnType<typeof residentOf>[] =>
+    getOrCreate(residents, id, () => podsUsing(id, topology).map(residentOf));
   const homeless = new Map<ObjectId, string>();
   for (const summary of pods) {
     const body = topology.body(summary.id);
     const pod = new Field({ ...body, spec: { ...(isRecord(body?.spec) && body.spec), nodeName: undefined } });
     const [objection, self] = [objector(db, pod, summary.namespace ?? ''), residentOf(summary)];
     const hasSibling = (node: Summary): boolean =>
-      keptApartBy(pod).some((key) => nodes.some((other) => domainOf(other, key) === domainOf(node, key) && on(other).some(({ owner }) => owner === self.owner)));
+      keptApartBy(pod).some((key) =>
+        nodes.some(
+          (other) =>
+            domainOf(other, key) === domainOf(node, key) && on(other).some(({ owner }) => owner === self.owner),
+        ),
+      );
     const refusal = (node: Summary): string | undefined =>
-      objection(node, (resource) => on(node).reduce((sum, { spec }) => sum + podAmount(spec, 'requests', resource), 0)) ??
-      (hasSibling(node) ? 'has a pod that it keeps apart from' : undefined);
+      objection(node, (resource) =>
+        on(node).reduce((sum, { spec }) => sum + podAmount(spec, 'requests', resource), 0),
+      ) ?? (hasSibling(node) ? 'has a pod that it keeps apart from' : undefined);
     const home = nodes.find((node) => refusal(node) === undefined);
     if (home) on(home).push(self);
     else homeless.set(summary.id, tallied(nodes.flatMap((node) => refusal(node) ?? [])) || 'there is no other Node');

@@ -9,5 +9,14 @@ import { REMOVED_API_RULES } from './removed-apis';
 
 export const preview: Analysis = {
   name: 'preview',
-  rules: [quota, limitRange, podSecurityRefusal, noNode, autoscalerRequests, ...APPLY_RULES, ...DRAIN_RULES, ...REMOVED_API_RULES],
+  rules: [
+    quota,
+    limitRange,
+    podSecurityRefusal,
+    noNode,
+    autoscalerRequests,
+    ...APPLY_RULES,
+    ...DRAIN_RULES,
+    ...REMOVED_API_RULES,
+  ],
 };

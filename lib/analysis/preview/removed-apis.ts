@@ -15,7 +15,12 @@ import { DECLARED } from '@/lib/store/inputs';
 import { crdOf } from '@/lib/store/kind-names';
 
 /** `where` begins a sentence: "Helm release shop". */
-export type Use = Pick<Finding, 'location' | 'managers' | 'related'> & { id: ObjectId; apiVersion: string; kind: string; where: string };
+export type Use = Pick<Finding, 'location' | 'managers' | 'related'> & {
+  id: ObjectId;
+  apiVersion: string;
+  kind: string;
+  where: string;
+};
 
 export const unservedApi: Rule = {
   id: 'unserved-api',
@@ -47,8 +52,12 @@ export function unserved(db: ClusterView, use: Use): Finding | undefined {
 
 /** `more` are those of manifests that are not in the graph. */
 export function removedBy(db: ClusterView, minor: number, more: readonly Use[]): Finding[] {
-  const kinds = REMOVALS.filter((each) => each.minor <= minor).flatMap(({ apiVersion, kind, use }) => [apiVersion, use ?? apiVersion].map((each) => kindKeyOf(each, kind)));
-  const recorded = unique(kinds).flatMap((kind) => db.topology.list(kind, null).flatMap(({ id }) => recordedUses(db, id)));
+  const kinds = REMOVALS.filter((each) => each.minor <= minor).flatMap(({ apiVersion, kind, use }) =>
+    [apiVersion, use ?? apiVersion].map((each) => kindKeyOf(each, kind)),
+  );
+  const recorded = unique(kinds).flatMap((kind) =>
+    db.topology.list(kind, null).flatMap(({ id }) => recordedUses(db, id)),
+  );
   return [...more, ...declaredUses(db), ...recorded].flatMap((use) => {
     const removal = removalOf(use.apiVersion, use.kind);
     if (removal === undefined || removal.minor > minor) return [];
@@ -61,9 +70,18 @@ export function removedBy(db: ClusterView, minor: number, more: readonly Use[]):
   });
 }
 
-function findingFor(rule: Rule, { id: object, where, apiVersion, related, location, managers }: Use, message: string): Finding {
+function findingFor(
+  rule: Rule,
+  { id: object, where, apiVersion, related, location, managers }: Use,
+  message: string,
+): Finding {
   const observation: Observation = { object, key: where, field: 'apiVersion', declared: apiVersion, message };
-  return { ...findingOf(rule, observation), ...(related && { related }), ...(location && { location }), ...(managers && { managers }) };
+  return {
+    ...findingOf(rule, observation),
+    ...(related && { related }),
+    ...(location && { location }),
+    ...(managers && { managers }),
+  };
 }
 
 /** True unless something proves otherwise. */
@@ -104,8 +122,15 @@ const declaredUses = query(({ topology }: ClusterView): Use[] => {
     [...record.manifests].flatMap(([id, { candidateIds, text }]): Use[] => {
       const { kindKey, group } = parseId(id);
       const preferred = `${group === 'core' ? '' : `${group}/`}${topology.resourceOf(kindKey)?.version ?? 'v1'}`;
-      if (id !== candidateIds[0] || text.includes(`"apiVersion":"${preferred}","kind":"${parseId(id).kind}"`)) return [];
-      return [{ ...useOf(JSON.parse(text) as KubeObject), where: `Helm release ${record.release}`, related: [releaseIdOf(record)] }];
+      if (id !== candidateIds[0] || text.includes(`"apiVersion":"${preferred}","kind":"${parseId(id).kind}"`))
+        return [];
+      return [
+        {
+          ...useOf(JSON.parse(text) as KubeObject),
+          where: `Helm release ${record.release}`,
+          related: [releaseIdOf(record)],
+        },
+      ];
     }),
   );
   return [...files, ...records].filter(({ id }) => topology.allows(id));
@@ -119,13 +144,19 @@ function recordedUses({ topology }: ClusterView, id: ObjectId): Use[] {
   const object = topology.body(id);
   if (object === undefined) return [];
   const { kind } = object;
-  const writers = new Field(object).itemsAt('metadata', 'managedFields').map(({ stringMap: { manager = 'unknown', apiVersion = '' } }) => ({ manager, apiVersion }));
+  const writers = new Field(object)
+    .itemsAt('metadata', 'managedFields')
+    .map(({ stringMap: { manager = 'unknown', apiVersion = '' } }) => ({ manager, apiVersion }));
   const applied = new Field(lastApplied(object)).get('apiVersion').string;
   const isTold = writers.some(({ apiVersion }) => apiVersion === applied);
   return [
     ...writers.map(({ manager, apiVersion }) => ({ id, kind, apiVersion, where: manager, managers: [manager] })),
-    ...(applied === undefined || isTold ? [] : [{ id, kind, apiVersion: applied, where: 'kubectl apply', managers: ['kubectl'] }]),
+    ...(applied === undefined || isTold
+      ? []
+      : [{ id, kind, apiVersion: applied, where: 'kubectl apply', managers: ['kubectl'] }]),
     // A manifest, or a dump of an old cluster.
-    ...(topology.get(id)?.applied === false || (writers.length === 0 && applied === undefined) ? [{ id, kind, apiVersion: object.apiVersion, where: 'The source' }] : []),
+    ...(topology.get(id)?.applied === false || (writers.length === 0 && applied === undefined)
+      ? [{ id, kind, apiVersion: object.apiVersion, where: 'The source' }]
+      : []),
   ];
 }

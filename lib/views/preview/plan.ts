@@ -43,12 +43,23 @@ export function planOf(db: ClusterView, manifests: readonly Manifest[], proposal
   // Of two manifests for one object, the last counts.
   for (const manifest of new Map(manifests.map((each) => [each.id, each])).values()) apply(db, manifest, plan);
   const { pruned = [], left = [] } = proposal.desired ? pruning(db) : {};
-  if (left.length > 0) plan.unknown.push(`${listed(left.map(nameWithKind))} ${left.length > 1 ? 'are' : 'is'} no longer declared, and would stay unless someone prunes by hand.`);
+  if (left.length > 0)
+    plan.unknown.push(
+      `${listed(left.map(nameWithKind))} ${left.length > 1 ? 'are' : 'is'} no longer declared, and would stay unless someone prunes by hand.`,
+    );
 
   const named = unique([...(proposal.delete ?? []), ...pruned]);
   const deleted = new Map<ObjectId, PreviewChange>();
-  for (const object of named) deleted.set(object, { object, type: 'deleted', fields: [], values: [], ...(pruned.includes(object) && { pruned: true as const }) });
-  for (const { id: object, through } of collection(db, ...named).deleted) deleted.set(object, { object, type: 'deleted', fields: [], values: [], through });
+  for (const object of named)
+    deleted.set(object, {
+      object,
+      type: 'deleted',
+      fields: [],
+      values: [],
+      ...(pruned.includes(object) && { pruned: true as const }),
+    });
+  for (const { id: object, through } of collection(db, ...named).deleted)
+    deleted.set(object, { object, type: 'deleted', fields: [], values: [], through });
   // One that is deleted and declared is made again.
   for (const id of plan.upsert.keys()) deleted.delete(id);
   plan.changes.push(...deleted.values());
@@ -58,13 +69,15 @@ export function planOf(db: ClusterView, manifests: readonly Manifest[], proposal
 function apply(db: ClusterView, { id, object: manifest, location, isFromRelease = false }: Manifest, plan: Plan): void {
   const { topology } = db;
   const live = topology.storedBody(id);
-  const placed = (findings: Finding[]): Finding[] => findings.map((each) => ({ ...each, ...(location && { location }) }));
+  const placed = (findings: Finding[]): Finding[] =>
+    findings.map((each) => ({ ...each, ...(location && { location }) }));
   if (live === undefined) {
     if (isHook(new Field(manifest))) return;
     const { status, metadata, ...rest } = manifest;
     const { name, labels, annotations } = metadata;
     const object = { ...rest, metadata: { name, namespace: parseId(id).namespace ?? undefined, labels, annotations } };
-    if (db.presence(id) === 'unseen') plan.unknown.push(`${nameWithKind(id)} is taken to be new, though its kind cannot be fully seen there.`);
+    if (db.presence(id) === 'unseen')
+      plan.unknown.push(`${nameWithKind(id)} is taken to be new, though its kind cannot be fully seen there.`);
     plan.upsert.set(id, object);
     plan.changes.push({ object: id, type: 'created', fields: [], values: [] });
     plan.obstacles.push(...placed(invalidities(id, object)));
@@ -80,12 +93,26 @@ function apply(db: ClusterView, { id, object: manifest, location, isFromRelease 
   };
   const merged = merge(applying);
   const { object, changed, unknown } = merged;
-  if (unknown.length > 0) plan.unknown.push(`${counted(unknown.length, 'value')} of ${nameWithKind(id)} cannot be known, such as ${maskDigests(unknown[0] ?? '')}.`);
+  if (unknown.length > 0)
+    plan.unknown.push(
+      `${counted(unknown.length, 'value')} of ${nameWithKind(id)} cannot be known, such as ${maskDigests(unknown[0] ?? '')}.`,
+    );
   if (changed.length === 0) return;
   const fields = changed.map(({ field, live: before, declared, trail }) =>
-    maskDigests({ field, before, after: declared ?? (trail === '.spec.replicas' ? new Field(object).get('spec', 'replicas').value : undefined) }),
+    maskDigests({
+      field,
+      before,
+      after: declared ?? (trail === '.spec.replicas' ? new Field(object).get('spec', 'replicas').value : undefined),
+    }),
   );
   plan.upsert.set(id, object);
-  plan.changes.push({ object: id, type: 'changed', fields: fields.map(({ field }) => field), values: shownFields(fields).fields });
-  plan.obstacles.push(...placed([...obstaclesOf(db, id, applying, merged, isFromRelease), ...invalidities(id, object)]));
+  plan.changes.push({
+    object: id,
+    type: 'changed',
+    fields: fields.map(({ field }) => field),
+    values: shownFields(fields).fields,
+  });
+  plan.obstacles.push(
+    ...placed([...obstaclesOf(db, id, applying, merged, isFromRelease), ...invalidities(id, object)]),
+  );
 }

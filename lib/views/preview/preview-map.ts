@@ -24,10 +24,15 @@ export function shapeOf(db: ClusterView, changes: readonly PreviewChange[], find
     return summary ? workloadOf(topology, summary).id : id;
   };
   const named = findings.flatMap(({ object, related = [] }) => [object, ...related.slice(0, MOST_NEIGHBOURS)]);
-  const changed = changes.flatMap(({ object, through }) => (through !== undefined && topology.get(object)?.owners.length !== 0 ? [] : object));
+  const changed = changes.flatMap(({ object, through }) =>
+    through !== undefined && topology.get(object)?.owners.length !== 0 ? [] : object,
+  );
   const core = unique([...named, ...changed].slice(0, 20 * MOST_CARDS).map(lifted)).slice(0, MOST_CARDS);
   const users = core.flatMap((id) =>
-    unique(topology.incoming(id, (type) => type !== 'runs-on').map(({ from }) => lifted(from))).slice(0, MOST_NEIGHBOURS),
+    unique(topology.incoming(id, (type) => type !== 'runs-on').map(({ from }) => lifted(from))).slice(
+      0,
+      MOST_NEIGHBOURS,
+    ),
   );
   const ids = unique([...core, ...users]).slice(0, MOST_CARDS);
   const summaries = ids.flatMap((id) => topology.get(id) ?? []);
@@ -37,16 +42,29 @@ export function shapeOf(db: ClusterView, changes: readonly PreviewChange[], find
       const ends =
         'id' in reference
           ? [reference.id]
-          : summaries.filter(({ namespace, facts: { templateLabels } }) => templateLabels && namespace === reference.namespace && matches(reference.selector, templateLabels)).map(({ id }) => id);
+          : summaries
+              .filter(
+                ({ namespace, facts: { templateLabels } }) =>
+                  templateLabels && namespace === reference.namespace && matches(reference.selector, templateLabels),
+              )
+              .map(({ id }) => id);
       return ends.map((to) => ({ from, to, type, field, inferred }));
     }),
   );
   return { nodes: new Map(ids.map((id) => [id, db.node(id)])), edges };
 }
 
-export function previewMap(before: Shape, after: Shape, changes: readonly PreviewChange[], introduced: readonly Finding[]): MapView {
+export function previewMap(
+  before: Shape,
+  after: Shape,
+  changes: readonly PreviewChange[],
+  introduced: readonly Finding[],
+): MapView {
   const types = new Map(changes.map(({ object, type }) => [object, type]));
-  const broken = groupBy(introduced.filter(({ severity }) => severity !== 'info'), ({ object }) => object);
+  const broken = groupBy(
+    introduced.filter(({ severity }) => severity !== 'info'),
+    ({ object }) => object,
+  );
   const nodes = [...new Map([...after.nodes, ...before.nodes]).values()].slice(0, MOST_CARDS);
   const isOneNamespace = unique(nodes.flatMap(({ namespace }) => namespace ?? [])).length <= 1;
   const cards = nodes.map(({ id, kind, name, namespace, category, presence }): Card => ({
@@ -65,10 +83,15 @@ export function previewMap(before: Shape, after: Shape, changes: readonly Previe
     counts: {},
   }));
   const keys = new Set(cards.map(({ key }) => key));
-  const causes = introduced.flatMap(({ object: from, related = [], field = '' }) => related.map((to): Edge => ({ from, to, type: 'uses', field })));
+  const causes = introduced.flatMap(({ object: from, related = [], field = '' }) =>
+    related.map((to): Edge => ({ from, to, type: 'uses', field })),
+  );
   const declared = [...after.edges, ...before.edges];
-  const isDeclared = ({ from, to }: Edge): boolean => declared.some((each) => [each.from, each.to].includes(from) && [each.from, each.to].includes(to));
-  const edges = [...declared, ...causes.filter((edge) => keys.has(edge.from) && !isDeclared(edge))].filter(({ from, to }) => keys.has(from) && keys.has(to));
+  const isDeclared = ({ from, to }: Edge): boolean =>
+    declared.some((each) => [each.from, each.to].includes(from) && [each.from, each.to].includes(to));
+  const edges = [...declared, ...causes.filter((edge) => keys.has(edge.from) && !isDeclared(edge))].filter(
+    ({ from, to }) => keys.has(from) && keys.has(to),
+  );
   const links = linksOf(edges, String, (edge) => causes.some(({ from, to }) => from === edge.from && to === edge.to));
   return {
     level: 'focus',

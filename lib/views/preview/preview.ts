@@ -41,7 +41,12 @@ export function preview(read: () => ClusterView, proposal: Proposal): Preview {
   const plan = planOf(db, manifests, proposal);
   const { restarts, stale } = restartsOf(db, plan);
   const evictions = drain(db, drained);
-  const uses = manifests.map(({ id, object, location }): Use => ({ ...useOf(object), id, where: location?.file ?? 'The manifest', location }));
+  const uses = manifests.map(({ id, object, location }): Use => ({
+    ...useOf(object),
+    id,
+    where: location?.file ?? 'The manifest',
+    location,
+  }));
   const direct = [
     ...plan.obstacles,
     ...stale,
@@ -49,7 +54,12 @@ export function preview(read: () => ClusterView, proposal: Proposal): Preview {
     ...uses.flatMap((use) => unserved(db, use) ?? []),
     ...(upgradeTo === undefined ? [] : removedBy(db, upgradeTo, uses)),
   ];
-  const cordons = drained.map((object): PreviewChange => ({ object, type: 'changed', fields: ['spec.unschedulable'], values: [{ field: 'spec.unschedulable', after: true }] }));
+  const cordons = drained.map((object): PreviewChange => ({
+    object,
+    type: 'changed',
+    fields: ['spec.unschedulable'],
+    values: [{ field: 'spec.unschedulable', after: true }],
+  }));
   const changes = [...plan.changes, ...cordons];
   const unknown = [...plan.unknown, ...unknowns(db, plan, proposal)];
 
@@ -61,11 +71,22 @@ export function preview(read: () => ClusterView, proposal: Proposal): Preview {
   return db.topology.graph.withOverlay(overlay, () => {
     const then = read();
     const after = foreseeable(then, namespaces);
-    const arisen = [...after].flatMap(([key, finding]) => (before.has(key) || isBystander(finding, plan, after) ? [] : located(finding, manifests)));
-    const introduced = worstFirst([...new Map([...direct, ...arisen].map((finding) => [finding.id, finding])).values()]);
+    const arisen = [...after].flatMap(([key, finding]) =>
+      before.has(key) || isBystander(finding, plan, after) ? [] : located(finding, manifests),
+    );
+    const introduced = worstFirst([
+      ...new Map([...direct, ...arisen].map((finding) => [finding.id, finding])).values(),
+    ]);
     const resolved = worstFirst([...before].flatMap(([key, finding]) => (after.has(key) ? [] : finding)));
     const map = previewMap(was, shapeOf(then, changes, introduced), changes, introduced);
-    return { changes, introduced, resolved, restarts: unique([...restarts, ...evictions.restarts]).sort(), unknown, map };
+    return {
+      changes,
+      introduced,
+      resolved,
+      restarts: unique([...restarts, ...evictions.restarts]).sort(),
+      unknown,
+      map,
+    };
   });
 }
 
@@ -83,27 +104,44 @@ function namespacesTouched({ changes }: Plan): string[] | undefined {
 function foreseeable(db: ClusterView, namespaces: readonly string[] | undefined): Map<string, Finding> {
   const focus = { namespaces: namespaces ?? [], includeSystem: true };
   const foretold = db.rules.flatMap((rule) =>
-    rule.level === 'preview' && namespaces?.length !== 0 ? (rule.find?.(db, focus) ?? []).map((each) => findingOf(rule, each)) : [],
+    rule.level === 'preview' && namespaces?.length !== 0
+      ? (rule.find?.(db, focus) ?? []).map((each) => findingOf(rule, each))
+      : [],
   );
   const standing = everyFinding(db).filter(
-    (finding) => !isSymptom(finding) && !finding.loop && !UNFORESEEABLE.includes(finding.rule) && workloadsAbove(db.topology, finding.object).length === 0,
+    (finding) =>
+      !isSymptom(finding) &&
+      !finding.loop &&
+      !UNFORESEEABLE.includes(finding.rule) &&
+      workloadsAbove(db.topology, finding.object).length === 0,
   );
-  const keyOf = ({ id, rule, related, severity }: Finding): string => [id, severity, rule === 'missing-reference' ? related : ''].join(' ');
+  const keyOf = ({ id, rule, related, severity }: Finding): string =>
+    [id, severity, rule === 'missing-reference' ? related : ''].join(' ');
   return new Map([...standing, ...foretold].map((finding) => [keyOf(finding), finding]));
 }
 
 /** A quota that one workload outgrows is short for all, but only that workload asks for new pods. */
-function isBystander({ rule, object, related = [] }: Finding, { upsert }: Plan, all: ReadonlyMap<string, Finding>): boolean {
+function isBystander(
+  { rule, object, related = [] }: Finding,
+  { upsert }: Plan,
+  all: ReadonlyMap<string, Finding>,
+): boolean {
   if (rule !== 'over-quota' || upsert.has(object) || related.some((id) => upsert.has(id))) return false;
-  return [...all.values()].some((other) => other.rule === rule && other.related?.[0] === related[0] && upsert.has(other.object));
+  return [...all.values()].some(
+    (other) => other.rule === rule && other.related?.[0] === related[0] && upsert.has(other.object),
+  );
 }
 
 /** At the manifest of its object, or else of one that it names. */
 function located(finding: Finding, manifests: readonly Manifest[]): Finding {
-  const location = [finding.object, ...(finding.related ?? [])].map((id) => manifests.find((each) => each.id === id)?.location).find(Boolean);
+  const location = [finding.object, ...(finding.related ?? [])]
+    .map((id) => manifests.find((each) => each.id === id)?.location)
+    .find(Boolean);
   return location ? { ...finding, location } : finding;
 }
 
 function worstFirst(findings: Finding[]): Finding[] {
-  return findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || compareText(a.id, b.id));
+  return findings.sort(
+    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || compareText(a.id, b.id),
+  );
 }

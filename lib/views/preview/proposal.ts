@@ -26,7 +26,14 @@ export function desiredManifests({ topology }: ClusterView): Manifest[] {
     const declaration = desiredFiles.declarationOf(topology, id, topology.storedBody(id));
     if (declaration?.source.type !== 'file') return [];
     const { source, object, renderedAs } = declaration;
-    return [{ id, object: object as KubeObject, location: { file: source.file, line: source.line }, isFromRelease: renderedAs !== undefined }];
+    return [
+      {
+        id,
+        object: object as KubeObject,
+        location: { file: source.file, line: source.line },
+        isFromRelease: renderedAs !== undefined,
+      },
+    ];
   });
 }
 

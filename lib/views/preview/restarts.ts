@@ -24,8 +24,15 @@ export function restartsOf(db: ClusterView, { changes, upsert }: Plan): { restar
   const rolled = changes.filter((change) => {
     const { object } = change;
     const [summary, spec] = [topology.get(object), new Field(upsert.get(object)).get('spec')];
-    const isHeld = spec.get('paused').isTrue || spec.get('updateStrategy', 'type').string === 'OnDelete' || spec.get('replicas').number === 0;
-    return changesTemplate(change) && !isHeld && (ROLLS_OUT.includes(parseId(object).kindKey) || summary?.facts.customWorkload);
+    const isHeld =
+      spec.get('paused').isTrue ||
+      spec.get('updateStrategy', 'type').string === 'OnDelete' ||
+      spec.get('replicas').number === 0;
+    return (
+      changesTemplate(change) &&
+      !isHeld &&
+      (ROLLS_OUT.includes(parseId(object).kindKey) || summary?.facts.customWorkload)
+    );
   });
   // A controller replaces a pod or a ReplicaSet that is deleted under it.
   const replaced = [...gone].flatMap((id) => {
@@ -40,7 +47,9 @@ export function restartsOf(db: ClusterView, { changes, upsert }: Plan): { restar
     const pods = podsUsing(source, topology).filter(({ owners }) => !owners.some(({ kind }) => kind === JOB));
     return [...groupBy(pods, (pod) => workloadOf(topology, pod).id)].flatMap(([workload, [pod]]) => {
       const reads = readsOf(db, pod.id).filter((read) => read.source === source);
-      const entries = values.filter(({ field, after }) => after !== undefined && reads.some((read) => covers(read, field)));
+      const entries = values.filter(
+        ({ field, after }) => after !== undefined && reads.some((read) => covers(read, field)),
+      );
       if (entries.length === 0 || gone.has(workload) || restarts.includes(workload)) return [];
       const annotations = new Field(topology.body(workload)).get('metadata', 'annotations').keys;
       if (annotations.some((key) => key.includes('reloader.stakater.com/'))) restarts.push(workload);
@@ -59,6 +68,8 @@ export function oldPods({ topology }: ClusterView, { changes, upsert }: Plan): O
     const summary = topology.get(change.object);
     const isEmptied = new Field(upsert.get(change.object)).get('spec', 'replicas').number === 0;
     if (summary === undefined || !hasTemplate(topology, summary) || !(changesTemplate(change) || isEmptied)) return [];
-    return topology.descendants(summary).flatMap((each) => (each.kindKey === POD || hasTemplate(topology, each) ? each.id : []));
+    return topology
+      .descendants(summary)
+      .flatMap((each) => (each.kindKey === POD || hasTemplate(topology, each) ? each.id : []));
   });
 }

@@ -22,19 +22,38 @@ export const previewOperation = serverOperation({
   write: { method: 'post', path: 'preview', status: 200, body: previewBodySchema },
   history: 'none',
   needsObjects: true,
-  tenantCheck: { queries: (tenant) => [...tenantIds(tenant).map((id) => `delete=${id}`), 'drain=core/Node/_/node-1', 'desired=true&upgradeTo=1.40'] },
+  tenantCheck: {
+    queries: (tenant) => [
+      ...tenantIds(tenant).map((id) => `delete=${id}`),
+      'drain=core/Node/_/node-1',
+      'desired=true&upgradeTo=1.40',
+    ],
+  },
   answer(context, { namespace, desired = false, delete: deleted, drain, upgradeTo = '' }) {
     const { db, body = {}, params, cluster, scope } = context;
     const parsed = previewBodySchema.safeParse(body);
-    if (!parsed.success) throw new HttpError(400, 'bad-body', 'Send JSON such as {"manifests": "kind: …"}, or no body.');
-    if (params.get('at')) throw new HttpError(400, 'bad-query', 'A preview is of the present, so "at" cannot be given.');
+    if (!parsed.success)
+      throw new HttpError(400, 'bad-body', 'Send JSON such as {"manifests": "kind: …"}, or no body.');
+    if (params.get('at'))
+      throw new HttpError(400, 'bad-query', 'A preview is of the present, so "at" cannot be given.');
     const { manifests = '' } = parsed.data;
     if (desired && db.topology.graph.index(Declarations).desired.problems === undefined)
-      throw new HttpError(404, 'no-desired', 'There is no working tree to preview.', 'Start Driftmap with --desired PATH.');
+      throw new HttpError(
+        404,
+        'no-desired',
+        'There is no working tree to preview.',
+        'Start Driftmap with --desired PATH.',
+      );
     for (const id of deleted) known(id, db.topology.get(id) ?? db.implied(id));
     for (const id of drain) known(id, isOfKind(id, NODE) ? db.topology.get(id) : undefined);
     const unread = desired ? unreadDesired(db) : [];
-    const proposal = { manifests: pasted(context, manifests, namespace), desired, delete: deleted, drain, upgradeTo: minorOf(upgradeTo) };
+    const proposal = {
+      manifests: pasted(context, manifests, namespace),
+      desired,
+      delete: deleted,
+      drain,
+      upgradeTo: minorOf(upgradeTo),
+    };
     const result = preview(() => cluster.engine.read(scope), proposal);
     return { ...result, ...(unread.length > 0 && { unchecked: unread }) };
   },
@@ -48,13 +67,18 @@ function pasted({ db: { topology }, cluster }: RouteContext, text: string, names
   const { manifests, problems } = readManifests({ path: 'The text', named: true, content: Buffer.from(text) }, catalog);
   if (problems[0]) throw refuse(problems[0].message);
   if (manifests.length === 0) throw refuse('The text holds no Kubernetes object.');
-  if (manifests.length > MOST_MANIFESTS) throw refuse(`The text holds over ${MOST_MANIFESTS} objects. Use "driftmap preview -f".`);
-  const clusterScoped = clusterScopedKinds(manifests.map(({ object }) => object), catalog);
+  if (manifests.length > MOST_MANIFESTS)
+    throw refuse(`The text holds over ${MOST_MANIFESTS} objects. Use "driftmap preview -f".`);
+  const clusterScoped = clusterScopedKinds(
+    manifests.map(({ object }) => object),
+    catalog,
+  );
   return manifests.map((manifest) => {
     const object = cluster.engine.redactor.object(placed(manifest.object, clusterScoped, namespace));
     const id = resolvedId(candidateIdsOf(object, catalog), topology) ?? idOf(object);
     // The refusal is the same whether or not the object exists.
-    if (!topology.allows(id)) throw new HttpError(403, 'outside-view', `You may not list ${fullName(id)}, so it cannot be previewed.`);
+    if (!topology.allows(id))
+      throw new HttpError(403, 'outside-view', `You may not list ${fullName(id)}, so it cannot be previewed.`);
     return { id, object };
   });
 }

@@ -132,8 +132,7 @@ function generalLeads(failing: Failing, isExplained: boolean): Lead[] {
     why: isRollout
       ? `The pods of ${name} have failed since this rollout.`
       : `${name} has failed since its spec changed.`,
-    field: ({ field }) =>
-      (isRollout ? /^spec\.(template|jobTemplate)\b/ : /^spec\b/).test(field) && !isRestart(field),
+    field: ({ field }) => (isRollout ? /^spec\.(template|jobTemplate)\b/ : /^spec\b/).test(field) && !isRestart(field),
     isCleared: (change) => (isRollout ? hasRunOn(failing, change) : isLongBefore(change, onset)),
   };
   return [created, changed];

@@ -127,7 +127,10 @@ describe('a crash', () => {
   });
 
   it('is put down to a change after the start of a young pod, which was seen to run until then', () => {
-    const mounts = { container: { volumeMounts: [{ name: 'v', mountPath: '/v' }] }, spec: { volumes: [{ name: 'v', configMap: { name: 'settings' } }] } };
+    const mounts = {
+      container: { volumeMounts: [{ name: 'v', mountPath: '/v' }] },
+      spec: { volumes: [{ name: 'v', configMap: { name: 'settings' } }] },
+    };
     const live = story([settings({ mode: 'fast' }), ...app('shop/web')]);
     live.write(1, ...rollout(1, mounts));
     live.write(2, written(settings({ mode: 'fsat' }), 'kubectl-edit', 2));

@@ -12,13 +12,20 @@ import { Ownership } from '@/lib/k8s/managed-fields';
 import type { KindSchema } from '@/lib/k8s/schemas/schemas';
 
 /** `previous` is what the applier sent last time, where that is on record. */
-export type Applying = { manifest: JsonObject; live: KubeObject; previous?: JsonObject; applier?: Applier; schema: KindSchema };
+export type Applying = {
+  manifest: JsonObject;
+  live: KubeObject;
+  previous?: JsonObject;
+  applier?: Applier;
+  schema: KindSchema;
+};
 
 /** `changed` are the positions that get another value. `unknown` are those whose new value cannot be known. */
 export type Merged = { object: KubeObject; changed: FieldCursor[]; unknown: string[] };
 
 /** The tools put these on what they apply, so a manifest that lacks them does not remove them. */
-const ADDED_BY_TOOLS = /^\.metadata\.(finalizers|labels\.(app\.kubernetes\.io\/(managed-by|instance)|\w+\.toolkit\.fluxcd\.io\/.*)|annotations\.(meta\.helm\.sh|argocd\.argoproj\.io\/tracking-id).*)$/;
+const ADDED_BY_TOOLS =
+  /^\.metadata\.(finalizers|labels\.(app\.kubernetes\.io\/(managed-by|instance)|\w+\.toolkit\.fluxcd\.io\/.*)|annotations\.(meta\.helm\.sh|argocd\.argoproj\.io\/tracking-id).*)$/;
 
 export function replaces(manifest: JsonObject): boolean {
   return new Field(manifest).get('metadata', 'resourceVersion').exists;
@@ -26,13 +33,24 @@ export function replaces(manifest: JsonObject): boolean {
 
 export function merge(applying: Applying): Merged {
   const { manifest, live, previous, schema } = applying;
-  const values = { declared: comparable(manifest, live), live: comparable(live, live), applied: previous && comparable(previous, live) };
+  const values = {
+    declared: comparable(manifest, live),
+    live: comparable(live, live),
+    applied: previous && comparable(previous, live),
+  };
   const merger = new Merger(applying);
   const merged = merger.at(new FieldCursor(values, schema.root, Ownership.of(live)), replaces(manifest));
   const { changed, unknown } = merger;
   if (changed.length === 0 || !isRecord(merged)) return { object: live, changed, unknown };
-  const metadata = { ...live.metadata, ...(isRecord(merged.metadata) && { labels: undefined, annotations: undefined, ...merged.metadata }) };
-  return { object: JSON.parse(JSON.stringify({ ...merged, metadata, status: live.status })) as KubeObject, changed, unknown };
+  const metadata = {
+    ...live.metadata,
+    ...(isRecord(merged.metadata) && { labels: undefined, annotations: undefined, ...merged.metadata }),
+  };
+  return {
+    object: JSON.parse(JSON.stringify({ ...merged, metadata, status: live.status })) as KubeObject,
+    changed,
+    unknown,
+  };
 }
 
 class Merger {
@@ -56,7 +74,9 @@ class Merger {
     if (Array.isArray(declared) && Array.isArray(live) && !isPlainList(place)) return this.items(place, isWhole);
     const isSame = isSameValue(place, isBuiltIn);
     if (isSame === undefined) this.unknown.push(place.field);
-    return isSame !== false || (asksForDefault(place) && isDefault(place, isBuiltIn)) ? live : this.set(place, declared);
+    return isSame !== false || (asksForDefault(place) && isDefault(place, isBuiltIn))
+      ? live
+      : this.set(place, declared);
   }
 
   /** A live value that the manifest does not state. */
@@ -65,7 +85,9 @@ class Merger {
     const { applier, schema } = this.applying;
     if (isDefault(place, schema.isBuiltIn) || ADDED_BY_TOOLS.test(place.trail)) return live;
     const isNull = typeof step === 'string' && isRecord(parent?.declared) && own(parent.declared, step) === null;
-    const isOwn = ownership.writers.length > 0 && ownership.writers.every(({ manager, operation }) => manager === applier?.manager && operation === 'Apply');
+    const isOwn =
+      ownership.writers.length > 0 &&
+      ownership.writers.every(({ manager, operation }) => manager === applier?.manager && operation === 'Apply');
     const goes = isWhole || isNull || isOwn || (!applier?.isServerSide && applied !== undefined);
     // A struct may hold defaults, and a map the keys of others.
     if (isRecord(live) && !place.isItem && (!goes || place.isMap || this.isAllDefault(place))) {
@@ -80,7 +102,12 @@ class Merger {
   }
 
   private isAllDefault(place: FieldCursor): boolean {
-    return isDefault(place, this.applying.schema.isBuiltIn) || (isRecord(place.live) && !isEmptySelector(place, 'live') && place.children().every((child) => this.isAllDefault(child)));
+    return (
+      isDefault(place, this.applying.schema.isBuiltIn) ||
+      (isRecord(place.live) &&
+        !isEmptySelector(place, 'live') &&
+        place.children().every((child) => this.isAllDefault(child)))
+    );
   }
 
   /** A client-side apply merges even those that server-side apply owns as a whole, such as a selector. */
@@ -98,14 +125,17 @@ class Merger {
   private items(list: FieldCursor, isWhole: boolean): Json[] {
     const { keys, set } = list.schema.shape;
     const isMerged = !isWhole && (keys ?? set ?? list.ownership.itemKeys) !== undefined;
-    const order = ({ step }: FieldCursor): number => (typeof step === 'object' ? (step.declaredIndex ?? Number.MAX_SAFE_INTEGER) : 0);
+    const order = ({ step }: FieldCursor): number =>
+      typeof step === 'object' ? (step.declaredIndex ?? Number.MAX_SAFE_INTEGER) : 0;
     const pairs = pairItems(list, (item) => new Merger(this.applying).isSame(item)).sort((a, b) => order(a) - order(b));
     const results = pairs.flatMap((item) => {
       const value = this.at(item, !isMerged);
       return value === undefined ? [] : [value];
     });
     // Of a set, only the items that differ are paired.
-    const common = set ? listAt(list.live).filter((item) => listAt(list.declared).some((other) => deepEqual(item, other))) : [];
+    const common = set
+      ? listAt(list.live).filter((item) => listAt(list.declared).some((other) => deepEqual(item, other)))
+      : [];
     return [...common, ...results];
   }
 

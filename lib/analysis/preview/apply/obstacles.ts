@@ -64,7 +64,13 @@ const IMMUTABLE = [
 ];
 
 /** `isFromRelease`: the manifest was rendered as its release renders it, so that release will apply it. */
-export function obstaclesOf(db: ClusterView, id: ObjectId, applying: Applying, { changed }: Merged, isFromRelease: boolean): Finding[] {
+export function obstaclesOf(
+  db: ClusterView,
+  id: ObjectId,
+  applying: Applying,
+  { changed }: Merged,
+  isFromRelease: boolean,
+): Finding[] {
   const { topology } = db;
   const { policy } = topology.graph.index(Declarations);
   const name = nameWithKind(id);
@@ -80,22 +86,58 @@ export function obstaclesOf(db: ClusterView, id: ObjectId, applying: Applying, {
   const overwritten = edited.flatMap((place) => {
     const owners = place.live === undefined ? [] : place.ownership.writers;
     const managers = unique(owners.filter((each) => isHandEdit(each, policy)).map(({ manager }) => manager));
-    return managers.length > 0 ? found(overwrite, place, `${place.field} of ${name} was set by ${listed(managers)}, and would be overwritten`, { managers }) : [];
+    return managers.length > 0
+      ? found(overwrite, place, `${place.field} of ${name} was set by ${listed(managers)}, and would be overwritten`, {
+          managers,
+        })
+      : [];
   });
 
   const [first] = changed.filter(({ trail }) => !trail.startsWith('.metadata'));
   const replicas = changed.find(({ trail }) => trail === '.spec.replicas');
   const scaler = replicas?.declared === 0 ? undefined : scalersOf(topology, id)[0];
   const owner = topology.get(id)?.owners.find(({ controller }) => controller);
-  const byOwner = owner && changed.find(({ live, ownership }) => live !== undefined && ownership.writers.every(({ manager }) => !policy.isSource(manager) && !isDeployTool(manager)));
+  const byOwner =
+    owner &&
+    changed.find(
+      ({ live, ownership }) =>
+        live !== undefined &&
+        ownership.writers.every(({ manager }) => !policy.isSource(manager) && !isDeployTool(manager)),
+    );
   const gitOps = isFromRelease ? undefined : gitOpsStatus(id, topology);
   return [
     ...fixed.map((place) => found(immutable, place, `${name} would be refused: ${place.field} cannot be changed`)),
     ...overwritten,
-    ...(replicas && scaler ? [found(takenBack, replicas, `${nameWithKind(scaler.id)} sets the replicas of ${name}, and would set them again`, { related: [scaler.id] })] : []),
-    ...(owner && byOwner ? [found(takenBack, byOwner, `${nameWithKind(objectId(owner.kind, null, owner.name))} controls ${name}, and would put ${byOwner.field} back`)] : []),
+    ...(replicas && scaler
+      ? [
+          found(
+            takenBack,
+            replicas,
+            `${nameWithKind(scaler.id)} sets the replicas of ${name}, and would set them again`,
+            { related: [scaler.id] },
+          ),
+        ]
+      : []),
+    ...(owner && byOwner
+      ? [
+          found(
+            takenBack,
+            byOwner,
+            `${nameWithKind(objectId(owner.kind, null, owner.name))} controls ${name}, and would put ${byOwner.field} back`,
+          ),
+        ]
+      : []),
     // The manifest may well be on its way into that release's repository.
-    ...(first && gitOps?.selfHeals ? [found(takenBack, first, `${gitOpsName(gitOps)} would undo this change to ${name}, unless it is made in its source`, { severity: 'info', id: `${takenBack.id} ${id}` })] : []),
+    ...(first && gitOps?.selfHeals
+      ? [
+          found(
+            takenBack,
+            first,
+            `${gitOpsName(gitOps)} would undo this change to ${name}, unless it is made in its source`,
+            { severity: 'info', id: `${takenBack.id} ${id}` },
+          ),
+        ]
+      : []),
   ];
 }
 
@@ -112,9 +154,11 @@ export function invalidities(id: ObjectId, object: KubeObject): Finding[] {
 function isImmutable({ kindTrail, root, declared, live }: FieldCursor): boolean {
   const object = new Field(root.live);
   if (/^(ConfigMap|Secret)\.(data|binaryData|immutable)\b/.test(kindTrail)) return object.get('immutable').isTrue;
-  if (kindTrail === 'PersistentVolumeClaim.spec.resources.requests.storage') return (compareQuantities(declared, live) ?? 0) < 0;
+  if (kindTrail === 'PersistentVolumeClaim.spec.resources.requests.storage')
+    return (compareQuantities(declared, live) ?? 0) < 0;
   // A Service may turn into an alias, and a claim that has no class or volume may be given one.
   if (kindTrail.startsWith('Service.') && (declared === undefined || live === undefined)) return false;
-  if (/^PersistentVolumeClaim\.spec\.(storageClassName|volumeName)$/.test(kindTrail) && live === undefined) return false;
+  if (/^PersistentVolumeClaim\.spec\.(storageClassName|volumeName)$/.test(kindTrail) && live === undefined)
+    return false;
   return IMMUTABLE.some((pattern) => pattern.test(kindTrail));
 }

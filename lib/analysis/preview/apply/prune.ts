@@ -17,15 +17,26 @@ export function pruning(db: ClusterView): { pruned: ObjectId[]; left: ObjectId[]
   // What could not be read may declare anything.
   if (desired.problems?.some(({ level }) => level === undefined)) return { pruned: [], left: [] };
   const entries = desired.ids().flatMap((id) => desired.at(id).map((entry) => ({ id, ...entry })));
-  const charts = [...groupBy(entries.filter(({ file }) => file.endsWith('Chart.yaml')), ({ file }) => file).values()];
+  const charts = [
+    ...groupBy(
+      entries.filter(({ file }) => file.endsWith('Chart.yaml')),
+      ({ file }) => file,
+    ).values(),
+  ];
   const releases = unique([
     ...entries.flatMap(({ release }) => release ?? []),
-    ...charts.flatMap((chart) => chart.flatMap(({ id }) => deployedBy(topology, id)).find(({ from }) => isOfKind(from, HELM_RELEASE))?.from ?? []),
+    ...charts.flatMap(
+      (chart) =>
+        chart.flatMap(({ id }) => deployedBy(topology, id)).find(({ from }) => isOfKind(from, HELM_RELEASE))?.from ??
+        [],
+    ),
   ]);
   const undeclared = releases
     .flatMap((release) => memberEdges(topology, release))
     .filter(({ to }) => topology.get(to) && !desired.has(to) && !isHook(new Field(topology.body(to))));
-  const [pruned, left] = [true, false].map((goes) => unique(undeclared.filter((edge) => isPruned(db, edge) === goes).map(({ to }) => to)));
+  const [pruned, left] = [true, false].map((goes) =>
+    unique(undeclared.filter((edge) => isPruned(db, edge) === goes).map(({ to }) => to)),
+  );
   return { pruned: pruned ?? [], left: left ?? [] };
 }
 

@@ -42,19 +42,33 @@ export const limitRange = aboutNextPods(
   },
   ({ topology }, all, namespace) => {
     const ranges = topology.list(LIMIT_RANGE, namespace);
-    const items = ranges.flatMap(({ id }) => new Field(topology.body(id)).itemsAt('spec', 'limits').map((item) => ({ id, item })));
+    const items = ranges.flatMap(({ id }) =>
+      new Field(topology.body(id)).itemsAt('spec', 'limits').map((item) => ({ id, item })),
+    );
     return all.flatMap(({ id, pod }): Observation[] => {
       const spec = new Field(pod).get('spec');
-      const containers = containersOf(spec).map(({ name, field }): Subject => ({ name: `container ${name}`, amount: (side, resource) => amountIn(field, side, resource), resources: field.get('resources', 'limits').keys }));
-      const whole: Subject = { name: 'the pod', amount: (side, resource) => podAmount(spec, side, resource) || undefined, resources: [] };
+      const containers = containersOf(spec).map(({ name, field }): Subject => ({
+        name: `container ${name}`,
+        amount: (side, resource) => amountIn(field, side, resource),
+        resources: field.get('resources', 'limits').keys,
+      }));
+      const whole: Subject = {
+        name: 'the pod',
+        amount: (side, resource) => podAmount(spec, side, resource) || undefined,
+        resources: [],
+      };
       const subjects: Partial<Record<string, Subject[]>> = { Container: containers, Pod: [whole] };
       const [first] = [
         ...items.flatMap(({ id: range, item }) =>
-          (subjects[item.get('type').string ?? ''] ?? []).flatMap((each) => breaches(each, item)).map((text) => ({ text: `${text} of ${nameWithKind(range)}`, related: [range] })),
+          (subjects[item.get('type').string ?? ''] ?? [])
+            .flatMap((each) => breaches(each, item))
+            .map((text) => ({ text: `${text} of ${nameWithKind(range)}`, related: [range] })),
         ),
         ...containers.flatMap(overLimit).map((text) => ({ text, related: ranges.map((range) => range.id) })),
       ];
-      return first ? [{ object: id, message: `${nameWithKind(id)} would get no new pods: ${first.text}`, related: first.related }] : [];
+      return first
+        ? [{ object: id, message: `${nameWithKind(id)} would get no new pods: ${first.text}`, related: first.related }]
+        : [];
     });
   },
 );
@@ -65,13 +79,20 @@ function breaches({ name, amount }: Subject, item: Field): string[] {
   const check = (key: string, isBroken: (resource: string, bound: number) => boolean, words: string): string[] =>
     item.get(key).keys.flatMap((resource) => {
       const bound = item.get(key, resource);
-      const shown = key === 'maxLimitRequestRatio' ? String(parseQuantity(bound.value)) : formatResource(resource, bound);
-      return isBroken(resource, parseQuantity(bound.value) ?? NaN) ? `the ${resource} of ${name} is ${words} ${shown}` : [];
+      const shown =
+        key === 'maxLimitRequestRatio' ? String(parseQuantity(bound.value)) : formatResource(resource, bound);
+      return isBroken(resource, parseQuantity(bound.value) ?? NaN)
+        ? `the ${resource} of ${name} is ${words} ${shown}`
+        : [];
     });
   return [
     ...check('max', (resource, most) => (amount('limits', resource) ?? Infinity) > most, 'over the maximum'),
     ...check('min', (resource, least) => (amount('requests', resource) ?? 0) < least, 'under the minimum'),
-    ...check('maxLimitRequestRatio', (resource, ratio) => (amount('limits', resource) ?? Infinity) / (amount('requests', resource) ?? 0) > ratio, 'over the ratio'),
+    ...check(
+      'maxLimitRequestRatio',
+      (resource, ratio) => (amount('limits', resource) ?? Infinity) / (amount('requests', resource) ?? 0) > ratio,
+      'over the ratio',
+    ),
   ];
 }
 

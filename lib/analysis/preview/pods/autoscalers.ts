@@ -15,15 +15,28 @@ export const autoscalerRequests = aboutNextPods(
   },
   ({ topology }, all, namespace) =>
     topology.list(HPA, namespace).flatMap(({ id, references }): Observation[] => {
-      const target = all.find((pods) => references.some((each) => each.type === 'scales' && 'id' in each && each.id === pods.id));
+      const target = all.find((pods) =>
+        references.some((each) => each.type === 'scales' && 'id' in each && each.id === pods.id),
+      );
       const spec = new Field(target?.pod).get('spec');
       const [first] = utilizations(new Field(topology.body(id)).get('spec')).flatMap(({ resource, container }) =>
         containersOf(spec)
           .filter((each) => isLongRunning(each) && (container ?? each.name) === each.name)
-          .filter(({ field }) => (amountIn(field, 'requests', resource) ?? amountIn(spec, 'requests', resource)) === undefined)
+          .filter(
+            ({ field }) =>
+              (amountIn(field, 'requests', resource) ?? amountIn(spec, 'requests', resource)) === undefined,
+          )
           .map(({ name }) => `container ${name} of ${nameWithKind(target?.id ?? '')} has no ${resource} request`),
       );
-      return target && first ? [{ object: id, message: `Autoscaler ${topology.get(id)?.name ?? ''} could not scale: ${first}`, related: [target.id] }] : [];
+      return target && first
+        ? [
+            {
+              object: id,
+              message: `Autoscaler ${topology.get(id)?.name ?? ''} could not scale: ${first}`,
+              related: [target.id],
+            },
+          ]
+        : [];
     }),
 );
 

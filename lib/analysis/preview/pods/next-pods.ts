@@ -28,8 +28,17 @@ export const nextPodsOf = query((db: ClusterView, id: ObjectId): NextPods | unde
   const template = podIn(object, summary);
   const limits = containerLimitsIn(db, summary.namespace ?? '');
   const filled = (list: string): Json[] => template.itemsAt('spec', list).map((each) => withDefaults(each, limits));
-  const spec = { ...recordOf(template.get('spec')), containers: filled('containers'), initContainers: filled('initContainers') };
-  return { id, kindKey: summary.kindKey, count: countOf(db, summary, object), pod: { metadata: template.get('metadata').value, spec } };
+  const spec = {
+    ...recordOf(template.get('spec')),
+    containers: filled('containers'),
+    initContainers: filled('initContainers'),
+  };
+  return {
+    id,
+    kindKey: summary.kindKey,
+    count: countOf(db, summary, object),
+    pod: { metadata: template.get('metadata').value, spec },
+  };
 });
 
 /** A rule about those pods. Its findings are cached for each namespace. */
@@ -38,11 +47,17 @@ export function aboutNextPods(
   judge: (db: ClusterView, pods: readonly NextPods[], namespace: string) => Observation[],
 ): Rule {
   const cached = query((db: ClusterView, namespace: string) => judge(db, nextPodsIn(db, namespace), namespace));
-  return { ...rule, severity: 'warning', level: 'preview', find: (db, focus) => namespacesIn(db, focus).flatMap((name) => cached(db, name)) };
+  return {
+    ...rule,
+    severity: 'warning',
+    level: 'preview',
+    find: (db, focus) => namespacesIn(db, focus).flatMap((name) => cached(db, name)),
+  };
 }
 
 function countOf({ topology }: ClusterView, { kindKey }: Summary, object: Field): number {
-  if (kindKey === DAEMON_SET) return object.get('status', 'desiredNumberScheduled').number ?? topology.list(NODE, null).length;
+  if (kindKey === DAEMON_SET)
+    return object.get('status', 'desiredNumberScheduled').number ?? topology.list(NODE, null).length;
   const job = kindKey === CRON_JOB ? object.get('spec', 'jobTemplate') : kindKey === JOB ? object : undefined;
   return (job ? job.get('spec', 'parallelism') : object.get('spec', 'replicas')).number ?? 1;
 }
@@ -57,8 +72,14 @@ const containerLimitsIn = query(({ topology }: ClusterView, namespace: string): 
 /** A request defaults to the container's own limit. A LimitRange's own defaults fall back on its maximum and minimum. */
 function withDefaults(container: Field, ranges: readonly Json[]): JsonObject {
   const stated = (...keys: string[]): JsonObject =>
-    Object.assign({}, ...ranges.toReversed().flatMap((range) => keys.map((key) => recordOf(new Field(range).get(key))))) as JsonObject;
-  const [requests, limits] = [recordOf(container.get('resources', 'requests')), recordOf(container.get('resources', 'limits'))];
+    Object.assign(
+      {},
+      ...ranges.toReversed().flatMap((range) => keys.map((key) => recordOf(new Field(range).get(key)))),
+    ) as JsonObject;
+  const [requests, limits] = [
+    recordOf(container.get('resources', 'requests')),
+    recordOf(container.get('resources', 'limits')),
+  ];
   return {
     ...recordOf(container),
     resources: {

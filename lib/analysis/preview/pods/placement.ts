@@ -28,26 +28,46 @@ export const noNode = aboutNextPods(
   (db, all) => {
     const nodes = db.topology.covers(NODE, null) ? db.topology.list(NODE, null) : [];
     // A DaemonSet with no Node wants no pod, and a bare pod that has a Node is never placed again.
-    const placed = all.filter(({ kindKey, pod }) => kindKey !== DAEMON_SET && !(kindKey === POD && new Field(pod).get('spec', 'nodeName').exists));
+    const placed = all.filter(
+      ({ kindKey, pod }) =>
+        kindKey !== DAEMON_SET && !(kindKey === POD && new Field(pod).get('spec', 'nodeName').exists),
+    );
     return nodes.length === 0 ? [] : placed.flatMap((pods) => judged(db, pods, nodes));
   },
 );
 
 export const nodeBody = query(({ topology }: ClusterView, id: ObjectId) => {
   const node = new Field(topology.body(id));
-  return { allocatable: node.get('status', 'allocatable').stringMap, isCordoned: node.get('spec', 'unschedulable').isTrue };
+  return {
+    allocatable: node.get('status', 'allocatable').stringMap,
+    isCordoned: node.get('spec', 'unschedulable').isTrue,
+  };
 });
 
 /** Tells why a pod may not run on a Node. `used` is what the Node's other pods request. */
-export function objector(db: ClusterView, pod: Field, namespace: string): (node: Summary, used?: (resource: string) => number) => string | undefined {
+export function objector(
+  db: ClusterView,
+  pod: Field,
+  namespace: string,
+): (node: Summary, used?: (resource: string) => number) => string | undefined {
   const spec = pod.get('spec');
-  const requests = requestedResources(spec).map((resource) => ({ resource, amount: podAmount(spec, 'requests', resource) }));
+  const requests = requestedResources(spec).map((resource) => ({
+    resource,
+    amount: podAmount(spec, 'requests', resource),
+  }));
   const volumes = spec.itemsAt('volumes').flatMap((volume) => {
-    const claim = db.topology.get(objectId(CLAIM, namespace, volume.get('persistentVolumeClaim', 'claimName').string ?? ''));
+    const claim = db.topology.get(
+      objectId(CLAIM, namespace, volume.get('persistentVolumeClaim', 'claimName').string ?? ''),
+    );
     const bound = claim ? namedIds(claim, VOLUME) : [];
-    return bound.map((id) => ({ id, terms: new Field(db.topology.body(id)).itemsAt('spec', 'nodeAffinity', 'required', 'nodeSelectorTerms') }));
+    return bound.map((id) => ({
+      id,
+      terms: new Field(db.topology.body(id)).itemsAt('spec', 'nodeAffinity', 'required', 'nodeSelectorTerms'),
+    }));
   });
-  const takesCordoned = spec.itemsAt('tolerations').some(({ stringMap: { key, operator } }) => (key ? key.endsWith('/unschedulable') : operator === 'Exists'));
+  const takesCordoned = spec
+    .itemsAt('tolerations')
+    .some(({ stringMap: { key, operator } }) => (key ? key.endsWith('/unschedulable') : operator === 'Exists'));
   return (node, used) => {
     if ((spec.get('nodeName').string ?? node.name) !== node.name) return 'is not the one that it names';
     const { allocatable, isCordoned } = nodeBody(db, node.id);
@@ -55,14 +75,25 @@ export function objector(db: ClusterView, pod: Field, namespace: string): (node:
     const far = volumes.find(({ terms }) => terms.length > 0 && !terms.some((term) => matchesTerm(term, node)));
     if (excluded !== undefined || far) return excluded ?? `cannot reach ${nameWithKind(far?.id ?? '')}`;
     // A Node of a dump may have no status.
-    const short = Object.keys(allocatable).length === 0 ? undefined : requests.find(({ resource, amount }) => amount > 0 && amount + (used?.(resource) ?? 0) > (parseQuantity(allocatable[resource]) ?? 0));
-    return short && `has less than ${formatResource(short.resource, new Field(short.amount))} of ${short.resource}${used ? ' free' : ''}`;
+    const short =
+      Object.keys(allocatable).length === 0
+        ? undefined
+        : requests.find(
+            ({ resource, amount }) =>
+              amount > 0 && amount + (used?.(resource) ?? 0) > (parseQuantity(allocatable[resource]) ?? 0),
+          );
+    return (
+      short &&
+      `has less than ${formatResource(short.resource, new Field(short.amount))} of ${short.resource}${used ? ' free' : ''}`
+    );
   };
 }
 
 /** "2 Nodes: has the taint a:NoSchedule; 1 Node: is cordoned". */
 export function tallied(objections: readonly string[]): string {
-  const groups = [...groupBy(objections, (text) => text)].map(([text, { length }]) => `${length > 1 ? `each of ${length} Nodes` : 'one Node'} ${text}`);
+  const groups = [...groupBy(objections, (text) => text)].map(
+    ([text, { length }]) => `${length > 1 ? `each of ${length} Nodes` : 'one Node'} ${text}`,
+  );
   return listed(groups);
 }
 
@@ -71,7 +102,12 @@ export function keptApartBy(pod: Field): string[] {
   const labels = pod.get('metadata', 'labels').stringMap;
   const terms = pod.itemsAt('spec', 'affinity', 'podAntiAffinity', 'requiredDuringSchedulingIgnoredDuringExecution');
   const keys = terms
-    .filter((term) => term.get('labelSelector').exists && !term.get('matchLabelKeys').exists && matches(labelSelector(term.get('labelSelector')), labels))
+    .filter(
+      (term) =>
+        term.get('labelSelector').exists &&
+        !term.get('matchLabelKeys').exists &&
+        matches(labelSelector(term.get('labelSelector')), labels),
+    )
     .flatMap((term) => term.get('topologyKey').string ?? []);
   const ports = containersOf(pod.get('spec')).flatMap(({ field }) => field.itemsAt('ports'));
   const takesHostPort = ports.some((port) => port.get('hostPort').number ?? pod.get('spec', 'hostNetwork').isTrue);

@@ -17,7 +17,8 @@ export const quota = aboutNextPods(
   {
     id: 'over-quota',
     title: 'What a quota has no room for',
-    summary: "A namespace's workloads or objects need more than a ResourceQuota allows, or leave out a value that it requires.",
+    summary:
+      "A namespace's workloads or objects need more than a ResourceQuota allows, or leave out a value that it requires.",
     help: 'Raise the quota, or ask for less.',
   },
   (db, all, namespace) =>
@@ -44,7 +45,8 @@ function measureOf(name: string): Measure | undefined {
 
 function ofPods(entry: Entry, all: readonly NextPods[], measure: Measure): Observation[] {
   const specOf = ({ pod }: NextPods): Field => new Field(pod).get('spec');
-  const each = (pods: NextPods): number => (measure === 'count' ? 1 : podAmount(specOf(pods), measure.side, measure.resource));
+  const each = (pods: NextPods): number =>
+    measure === 'count' ? 1 : podAmount(specOf(pods), measure.side, measure.resource);
   const isUnstated = (pods: NextPods): boolean =>
     measure !== 'count' &&
     /^(cpu|memory)$/.test(measure.resource) &&
@@ -54,7 +56,11 @@ function ofPods(entry: Entry, all: readonly NextPods[], measure: Measure): Obser
   return all.flatMap((pods) => {
     const name = nameWithKind(pods.id);
     if (isUnstated(pods))
-      return observed(entry, pods.id, `${name} would get no new pods: ${nameWithKind(entry.quota)} requires ${entry.name}, and a container has none`);
+      return observed(
+        entry,
+        pods.id,
+        `${name} would get no new pods: ${nameWithKind(entry.quota)} requires ${entry.name}, and a container has none`,
+      );
     const isOver = total > entry.hard + ROUNDING && each(pods) > 0;
     return isOver ? observed(entry, pods.id, `${name} would not get all its pods: ${shortage(entry, total)}`) : [];
   });
@@ -67,9 +73,12 @@ function ofObjects(db: ClusterView, entry: Entry, namespace: string): Observatio
     const { group } = splitKindKey(kind);
     return `${resourceNameOf(topology, kind)}${group === 'core' ? '' : `.${group}`}`;
   };
-  const kind = isStorage ? CLAIM : [...(db.countsIn(namespace)?.keys() ?? [])].find((each) => nameOf(each) === entry.name.replace(/^count\//, ''));
+  const kind = isStorage
+    ? CLAIM
+    : [...(db.countsIn(namespace)?.keys() ?? [])].find((each) => nameOf(each) === entry.name.replace(/^count\//, ''));
   const objects = kind === undefined || kind === POD ? [] : topology.list(kind, namespace);
-  const sizeOf = (id: ObjectId): number => (isStorage ? (amountIn(new Field(topology.body(id)).get('spec'), 'requests', 'storage') ?? 0) : 1);
+  const sizeOf = (id: ObjectId): number =>
+    isStorage ? (amountIn(new Field(topology.body(id)).get('spec'), 'requests', 'storage') ?? 0) : 1;
   const total = objects.reduce((sum, { id }) => sum + sizeOf(id), 0);
   // Only one that does not exist yet can be refused.
   const added = total > entry.hard ? objects.filter(({ applied }) => !applied) : [];

@@ -18,5 +18,7 @@ export function podAmount(spec: Field, side: Side, resource: string): number {
 }
 
 export function requestedResources(spec: Field): string[] {
-  return unique([spec, ...containersOf(spec).map(({ field }) => field)].flatMap((each) => each.get('resources', 'requests').keys));
+  return unique(
+    [spec, ...containersOf(spec).map(({ field }) => field)].flatMap((each) => each.get('resources', 'requests').keys),
+  );
 }

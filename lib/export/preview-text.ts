@@ -1,6 +1,6 @@
 // A preview as text for a terminal, and as a comment on a pull request.
-import { diagramOfMap } from '@/lib/export/diagram';
-import { toMermaid } from '@/lib/export/mermaid';
+import { diagramOfMap } from './diagram';
+import { toMermaid } from './mermaid';
 import { fieldLine } from '@/lib/k8s/changes/shown-fields';
 import { fullName, nameWithKind } from '@/lib/k8s/identity';
 import { printable } from '@/lib/k8s/printable';
@@ -9,8 +9,8 @@ import type { Finding } from '@/lib/k8s/wire';
 import type { PreviewChange } from '@/lib/views/preview/plan';
 import type { Preview } from '@/lib/views/preview/preview';
 import { verdictOf } from '@/lib/views/preview/verdict';
-import { code, heading, list, paragraph, strong, type Block, type Text } from './document';
-import { blocksToMarkdown } from './markdown';
+import { code, heading, list, paragraph, strong, type Block, type Text } from '@/lib/report/document';
+import { blocksToMarkdown } from '@/lib/report/markdown';
 
 const MOST_FIELDS = 5;
 /** GitHub takes 65,536 characters in a comment. */
@@ -18,7 +18,8 @@ const MOST_ITEMS = 25;
 
 export function previewText(preview: Preview): string {
   const { introduced, resolved, restarts, changes, unknown } = preview;
-  const finding = ({ severity, message, location }: Finding): string => `${severity.padEnd(8)} ${message}${location ? ` (${location.file}:${location.line})` : ''}`;
+  const finding = ({ severity, message, location }: Finding): string =>
+    `${severity.padEnd(8)} ${message}${location ? ` (${location.file}:${location.line})` : ''}`;
   const change = (each: PreviewChange): string[] => [
     `${each.type.padEnd(8)} ${fullName(each.object)}${reasonOf(each)}`,
     ...each.values.slice(0, MOST_FIELDS).map((value) => `           ${fieldLine(value)}`),
@@ -31,7 +32,9 @@ export function previewText(preview: Preview): string {
     ['Changes', changes.flatMap(change)],
     ['Not known', unknown],
   ];
-  const blocks = sections.flatMap(([title, lines]) => (lines.length > 0 ? [`${title}:`, ...lines.map((line) => `  ${printable(line)}`)].join('\n') : []));
+  const blocks = sections.flatMap(([title, lines]) =>
+    lines.length > 0 ? [`${title}:`, ...lines.map((line) => `  ${printable(line)}`)].join('\n') : [],
+  );
   return [verdictOf(preview), ...blocks].join('\n\n');
 }
 
@@ -39,10 +42,21 @@ export function previewMarkdown(preview: Preview, failures: readonly string[]): 
   const { introduced, resolved, restarts, changes, unknown, map } = preview;
   const section = <T>(title: string, items: readonly T[], textOf: (item: T) => Text): Block[] =>
     items.length > 0 ? [heading(title), ...list(items, textOf, { noun: 'item', most: MOST_ITEMS })] : [];
-  const finding = ({ severity, message, location }: Finding): Text => [strong(severity), ` ${message}`, ...(location ? [' ', code(`${location.file}:${location.line}`)] : [])];
-  const change = (each: PreviewChange): Text => [`${each.type} `, code(fullName(each.object)), reasonOf(each), each.fields.length > 0 ? `: ${listed(each.fields, MOST_FIELDS)}` : ''];
+  const finding = ({ severity, message, location }: Finding): Text => [
+    strong(severity),
+    ` ${message}`,
+    ...(location ? [' ', code(`${location.file}:${location.line}`)] : []),
+  ];
+  const change = (each: PreviewChange): Text => [
+    `${each.type} `,
+    code(fullName(each.object)),
+    reasonOf(each),
+    each.fields.length > 0 ? `: ${listed(each.fields, MOST_FIELDS)}` : '',
+  ];
   const diagram = diagramOfMap(map);
-  const boxes = diagram.boxes.map((box) => (map.cards[box.key]?.warning ? { ...box, lines: [...box.lines, 'breaks'], state: 'degraded' as const } : box));
+  const boxes = diagram.boxes.map((box) =>
+    map.cards[box.key]?.warning ? { ...box, lines: [...box.lines, 'breaks'], state: 'degraded' as const } : box,
+  );
   return [
     blocksToMarkdown([
       paragraph([strong('Driftmap preview:'), ` ${verdictOf(preview)}`]),
