@@ -10,7 +10,7 @@ import type { PreviewChange } from '@/lib/views/preview/plan';
 import type { Preview } from '@/lib/views/preview/preview';
 import { verdictOf } from '@/lib/views/preview/verdict';
 import { code, heading, list, paragraph, strong, type Block, type Text } from '@/lib/report/document';
-import { blocksToMarkdown } from '@/lib/report/markdown';
+import { markdownOf } from '@/lib/report/markdown';
 
 const MOST_FIELDS = 5;
 /** GitHub takes 65,536 characters in a comment. */
@@ -58,7 +58,7 @@ export function previewMarkdown(preview: Preview, failures: readonly string[]): 
     map.cards[box.key]?.warning ? { ...box, lines: [...box.lines, 'breaks'], state: 'degraded' as const } : box,
   );
   return [
-    blocksToMarkdown([
+    markdownOf([
       paragraph([strong('Driftmap preview:'), ` ${verdictOf(preview)}`]),
       ...section('Not checked', failures, String),
       ...section('Introduced', introduced, finding),
@@ -66,7 +66,7 @@ export function previewMarkdown(preview: Preview, failures: readonly string[]): 
       ...section('Restarts', restarts, (id) => code(fullName(id))),
     ]),
     ...(boxes.length > 0 ? [`\`\`\`mermaid\n${toMermaid({ ...diagram, boxes })}\`\`\``] : []),
-    blocksToMarkdown([...section('Changes', changes, change), ...section('Not known', unknown, String)]),
+    markdownOf([...section('Changes', changes, change), ...section('Not known', unknown, String)]),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -15,7 +15,8 @@ export function toMarkdown({ title, subtitle, sections }: ReportDocument): strin
   ].join('\n\n')}\n`;
 }
 
-export function blocksToMarkdown(blocks: readonly Block[]): string {
+/** Blocks without a document around them. */
+export function markdownOf(blocks: readonly Block[]): string {
   return blocks.map(blockOf).join('\n\n');
 }
 

@@ -22,7 +22,7 @@ export type Use = Pick<Finding, 'location' | 'managers' | 'related'> & {
   where: string;
 };
 
-export const unservedApi: Rule = {
+const unservedApi: Rule = {
   id: 'unserved-api',
   severity: 'warning',
   level: 'object',

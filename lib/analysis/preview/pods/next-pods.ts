@@ -11,7 +11,7 @@ import { query } from '@/lib/query/query';
 /** `pod` has the `metadata` and `spec` of a pod, with the requests and limits that admission fills in. */
 export type NextPods = { id: ObjectId; kindKey: Summary['kindKey']; count: number; pod: JsonObject };
 
-export const nextPodsIn = query((db: ClusterView, namespace: string): NextPods[] => {
+const nextPodsIn = query((db: ClusterView, namespace: string): NextPods[] => {
   const { topology } = db.wiring;
   return topology
     .everythingIn(namespace)
@@ -21,7 +21,7 @@ export const nextPodsIn = query((db: ClusterView, namespace: string): NextPods[]
 });
 
 /** Undefined for a workload that wants none, or has finished. */
-export const nextPodsOf = query((db: ClusterView, id: ObjectId): NextPods | undefined => {
+const nextPodsOf = query((db: ClusterView, id: ObjectId): NextPods | undefined => {
   const summary = db.topology.get(id);
   if (summary === undefined || summary.facts.dormant || summary.facts.wantsNoPods) return undefined;
   const object = new Field(db.topology.body(id));

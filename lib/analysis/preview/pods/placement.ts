@@ -16,7 +16,7 @@ import { containersOf } from '@/lib/kinds/workloads/template/containers';
 import { query } from '@/lib/query/query';
 import { aboutNextPods, type NextPods } from './next-pods';
 
-export const HOSTNAME = 'kubernetes.io/hostname';
+const HOSTNAME = 'kubernetes.io/hostname';
 
 export const noNode = aboutNextPods(
   {
@@ -36,7 +36,7 @@ export const noNode = aboutNextPods(
   },
 );
 
-export const nodeBody = query(({ topology }: ClusterView, id: ObjectId) => {
+const nodeBody = query(({ topology }: ClusterView, id: ObjectId) => {
   const node = new Field(topology.body(id));
   return {
     allocatable: node.get('status', 'allocatable').stringMap,
