@@ -13,6 +13,7 @@ import { diffCommand } from './diff-command';
 import { withEnvironment } from './environment';
 import { explainCommand } from './explain-command';
 import { graphCommand } from './graph-command';
+import { previewCommand } from './preview-command';
 import { recordCommand } from './record-command';
 import { reportCommand } from './report-command';
 import { treeCommand } from './tree-command';
@@ -31,6 +32,7 @@ function createProgram(): Command {
     checkCommand(),
     explainCommand(),
     changesCommand(),
+    previewCommand(),
     diffCommand(),
     canReachCommand(),
     baselineCommand(),
