@@ -6,11 +6,13 @@ const ANALYSES = [
   'releases',
   'drift',
   'diff',
+  'changes',
   'loops',
   'controllers',
   'incidents',
   'posture',
   'hazards',
+  'preview',
 ];
 const LIB = [
   ...['k8s', 'query', 'kinds', 'store', ...ANALYSES.map((name) => `analysis/${name}`)].map((name) => `lib/${name}/`),

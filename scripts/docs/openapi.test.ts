@@ -90,7 +90,9 @@ function questions(ids: string[], earlier: string): Record<string, string[]> {
     posture: ['includeSystem=true'],
     reach: ['from=deploy/web&to=svc/cart', 'from=deploy/web&to=shop/sts/postgres&port=5432'],
     object: [...each, `id=${web}&baseline=end`, 'id=core/ConfigMap/shop/recommendations-config'],
+    explain: each,
     impact: each,
+    preview: [`delete=${web}&drain=core/Node/_/node-1&upgradeTo=1.40`],
     access: each,
     usage: [`id=${web}`],
     containers: [`id=${web}`],
@@ -100,7 +102,8 @@ function questions(ids: string[], earlier: string): Record<string, string[]> {
     'who-can': ['verb=get&resource=secrets', 'verb=update&resource=leases', 'verb=get&resource=/metrics'],
     permissions: ['id=core/ServiceAccount/kube-system/deployment-controller'],
     timeline: [''],
-    changes: ['limit=500'],
+    changes: ['limit=500', `reactions=folded&object=${web}&uses=true`],
+    'post-mortem': ['incident=1'],
     compare: [`from=${earlier}&limit=500`],
     diff: [`left=at=${earlier}`, 'left=namespace=shop&right=namespace=monitoring,baseline=end'],
     stream: [
@@ -138,6 +141,8 @@ it('describes what the demo answers', async () => {
   const { graph } = engine.read(EVERYTHING).topology;
   for (const object of [...chart, application()]) graph.apply({ type: 'upsert', object }, engine.source.now());
 
+  await expect.poll(() => ask(backend, undefined, 'post-mortem', 'incident=1').then(({ ok }) => ok)).toBe(true);
+
   const { topology, now } = engine.read(EVERYTHING);
   const inShop = topology.everythingIn('shop');
   const oneOfEachKind = new Map([...topology.everythingIn(null), ...inShop].map(({ kindKey, id }) => [kindKey, id]));
@@ -156,7 +161,8 @@ it('describes what the demo answers', async () => {
         parameters.map((each) => each.name),
         label,
       ).toEqual(expect.arrayContaining([...new URLSearchParams(query).keys()]));
-      const body = requestBody && { name: 'end' };
+      const body =
+        requestBody && (name === 'preview' ? { manifests: JSON.stringify(settings({}, { a: 'b' })) } : { name: 'end' });
       if (requestBody) expectFit(requestBody.content['application/json']?.schema, body, label);
       const response = await ask(backend, undefined, name, query, body);
       const [mediaType = ''] = response.headers.get('Content-Type')!.split(';');
