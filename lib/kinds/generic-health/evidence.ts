@@ -17,6 +17,7 @@ const WEIGHTS = [
   'veto',
   'hint',
   'milestone',
+  'undecided',
   'echo',
 ] as const;
 

@@ -7,7 +7,10 @@ const ADJECTIVE_FIRST = /^(ready|available|healthy|updated|upToDate)(?:Ready|Ava
 const NOUN_FIRST = /^([a-z]\w*?)(Ready|Available|Healthy)$/;
 const WANTED_PREFIXES = ['desired', 'expected', 'total'];
 const SIZES = ['replicas', 'size', 'instances'];
+const POOLS = /^(\w+)(?:Sets|Pools|Groups)$/;
+const POOL_SIZES = [...SIZES, 'count'];
 
+type Wanted = Pick<Field, 'path' | 'number'>;
 type Count = { adjective: string; noun: string; observed: Field };
 
 function countAt(holder: Field, key: string): Count[] {
@@ -88,11 +91,25 @@ export function updatesOnlySome(spec: Field): boolean {
   return strategy.get('type').string === 'OnDelete' || partitions.some(({ intOrString }) => Boolean(intOrString));
 }
 
+/** A spec may split its members into pools, which the status counts together: `nodePools` against `availableNodes`. */
+function pooled({ noun }: Count, spec: Field | undefined): Wanted | undefined {
+  const member = noun.replace(/s$/, '').toLowerCase();
+  const key = spec?.keys.find((each) => POOLS.exec(each)?.[1]?.toLowerCase() === member);
+  if (spec === undefined || key === undefined) return undefined;
+  const pools = spec.get(key);
+  const sizes = pools
+    .items()
+    .map((pool) => POOL_SIZES.map((size) => pool.get(size).number).find((n) => n !== undefined));
+  // A pool without a size may be autoscaled, so the sum is not known.
+  if (sizes.length === 0 || !sizes.every((size) => size !== undefined)) return undefined;
+  return { path: pools.path, number: sizes.reduce((sum, size) => sum + size, 0) };
+}
+
 function fromPairs(holder: Field, spec: Field | undefined): Evidence[] {
   return holder.keys
     .flatMap((key) => countAt(holder, key))
     .flatMap((count): Evidence[] => {
-      const field = wantedFor(count, holder, spec);
+      const field = wantedFor(count, holder, spec) ?? pooled(count, spec);
       if (field?.number === undefined) return [];
       const [wanted, observed] = [field.number, count.observed.number ?? 0];
       const isUpdate = /^up/.test(count.adjective);

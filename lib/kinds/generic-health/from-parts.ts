@@ -24,7 +24,14 @@ const AS_A_PART: Record<Weight, Weight | undefined> = {
   proof: 'echo',
   hint: 'echo',
   milestone: undefined,
+  undecided: undefined,
   echo: undefined,
+};
+
+/** Conditions that do not show health, as those of a parent that has not accepted a route. Healthy parts do not make up for them. */
+export const UNDECIDED: Evidence = {
+  weight: 'undecided',
+  health: { state: 'unknown', reason: 'Its status does not say' },
 };
 
 function partsOf(holder: Field, depth: number): Field[] {
@@ -48,7 +55,7 @@ export function fromParts(object: Field): Evidence[] {
       ...fromFields(part),
       ...fromCounts(part),
     ]);
-    if (strongest === undefined) return [];
+    if (strongest === undefined) return conditions.length > 0 ? [UNDECIDED] : [];
     // A field called health is the exception: "Ready" often means only that the operator has done its work.
     const isIllHealth =
       strongest.health.state === 'degraded' &&

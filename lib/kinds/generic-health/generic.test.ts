@@ -9,6 +9,30 @@ import { genericHealth } from './generic';
 const widget = (body: string) => healthOfObject('example.com/v1', 'Widget', body);
 const status = (text: string, spec = '') => widget(`spec: {${spec}}\nstatus: {${text}}`);
 
+describe('healthy parts', () => {
+  const parent = (list: string) => `{${conditions(list)}}`;
+
+  it.each([
+    [`parents: [${parent('Accepted=True')}, ${parent('Accepted=True')}]`, 'converged'],
+    [`parents: [${parent('Accepted=True')}, ${parent('Frobnicated=True')}]`, 'unknown'],
+    [`${conditions('Degraded=False')}, sources: [{healthy: true}]`, 'unknown'],
+    [`${conditions('Ready=True')}, parents: [${parent('Frobnicated=True')}]`, 'converged'],
+  ])('do not make up for conditions that show no health: %s is %s', (text, state) => {
+    expect(status(text).state).toBe(state);
+  });
+});
+
+describe('pools', () => {
+  it.each([
+    ['workerGroups: [{replicas: 2}, {size: 2}]', 'progressing'],
+    ['workerGroups: [{replicas: 2}, {replicas: 1}]', 'converged'],
+    ['workerGroups: [{replicas: 4}, {min: 1}]', 'converged'],
+    ['diskPools: [{count: 9}]', 'converged'],
+  ])('three ready workers of %s are %s', (spec, state) => {
+    expect(status('phase: Ready, readyWorkers: 3', spec).state).toBe(state);
+  });
+});
+
 describe('conditions', () => {
   it.each([
     ['Ready=True', 'converged'],
@@ -21,6 +45,10 @@ describe('conditions', () => {
     ['Ready=False/UpdateFailed', 'degraded'],
     ['Ready=False/SecretNotFound', 'degraded'],
     ['Ready=False/Gremlins', 'degraded'],
+    ['Ready=False/ScaledToZero', 'suspended'],
+    ['Ready=False/PoweredOff', 'suspended'],
+    ['Ready=False/ShutDown', 'suspended'],
+    ['Ready=False/UnexpectedShutdown', 'degraded'],
     ['Ready=False/Gremlins Reconciling=True', 'progressing'],
     ['Ready=False/SecretNotFound Reconciling=True/ProgressingWithRetry', 'degraded'],
     ['Ready=True MemoryPressure=False', 'converged'],

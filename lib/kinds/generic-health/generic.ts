@@ -7,7 +7,7 @@ import { fromConditions, latestConditions, summaryOf } from './from-conditions';
 import { fromCounts } from './from-counts';
 import { fromFailures } from './from-failures';
 import { fromFields } from './from-fields';
-import { fromParts } from './from-parts';
+import { fromParts, UNDECIDED } from './from-parts';
 import { fromVersions } from './from-versions';
 import { NO_STATUS } from './status-promise';
 import { onPurpose, suspension } from './suspension';
@@ -69,6 +69,7 @@ function weigh(object: Field, conditions: readonly Condition[]): Health {
     ...fromVersions(object),
     ...fromFailures(status),
     ...fromParts(object),
+    ...(conditions.length > 0 ? [UNDECIDED] : []),
   ]);
   const found = evidence.map(({ health }) => health);
   // A bare "not ready" is a failure unless something else shows work under way.
@@ -81,6 +82,7 @@ function weigh(object: Field, conditions: readonly Condition[]): Health {
   if (health === undefined && isAwaited)
     return { state: 'progressing', reason: 'No condition is reported yet', openEnded: true };
   if (health === undefined) return { state: 'unknown', reason: 'Its status does not say' };
+  if (health === UNDECIDED.health) return health;
   if (health.state === 'converged' || health.state === 'suspended') return { ...health, gaps: undefined };
   const gaps = found.flatMap((each) => each.gaps ?? []).slice(0, MOST_GAPS);
   return {

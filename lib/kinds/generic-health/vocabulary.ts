@@ -45,6 +45,9 @@ const PHRASES: readonly (readonly [RegExp, string])[] = [
   [/\btimed? out\b/g, 'timeout'],
   [/\balready exists?\b/g, 'conflict'],
   [/\blimit reached\b/g, 'exceeded'],
+  [/\b(scaled (down )?to zero|(powered|switched|turned) off|shut ?off)\b/g, 'stopped'],
+  // Only as the whole text: "UnexpectedShutdown" is no stop on purpose.
+  [/^shut ?down$/g, 'stopped'],
   [/\bback off\b/g, 'backoff'],
   [/\b(not found|not exists?)\b/g, 'missing'],
   [/\b(not|non) (valid|allowed|supported|permitted|accepted|compliant)\b/g, 'invalid'],
