@@ -16,10 +16,11 @@ const ALWAYS_WITH_STATUS = new Set([
   ...[kinds.SERVICE, 'networking.k8s.io/Ingress'],
 ]);
 
-/** The health of an object that came from a cluster, and whose own rule would take it for one that waits. */
+/** The health of an object that came from a cluster, and whose own rule would wait for its status. */
 export function withoutStatus(object: Field, kind: string, health: Health): Health {
   const isStripped = !object.get('status').exists && object.get('metadata', 'creationTimestamp').exists;
-  return isStripped && health.state === 'progressing' && ALWAYS_WITH_STATUS.has(kind) ? STRIPPED : health;
+  const isAwaited = health.state === 'progressing' || health.state === 'unknown';
+  return isStripped && isAwaited && ALWAYS_WITH_STATUS.has(kind) ? STRIPPED : health;
 }
 
 /** A custom resource may really have no status. Its neighbours tell whether it comes from a backup. */
