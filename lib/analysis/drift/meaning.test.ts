@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { findings } from '@/lib/analysis/incidents/findings';
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
+import type { JsonObject } from '@/lib/k8s/json';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { driftReport, driftSummary } from './report';
 import { desire, object, owns, reportOf } from './testing/drifting';
@@ -103,6 +104,44 @@ it.each([
   const managedFields = [owns('kubectl-edit', ['spec>ingress', 'rules'])];
   const { fields } = reportOf(object(type, declared), object(type, live, { managedFields }));
   expect(fields.map(({ change, field }) => `${change} ${field ?? ''}`)).toEqual(expected);
+});
+
+it.each([
+  [
+    POLICY,
+    'spec: {egress: [{to: [{podSelector: {}}]}]}',
+    'spec: {egress: [{to: [{podSelector: {}, namespaceSelector: {}}]}]}',
+    ['spec.egress[0].to[0].namespaceSelector'],
+  ],
+  [POLICY, 'spec: {podSelector: {}}', 'spec: {podSelector: {}, ingress: [{}]}', ['spec.ingress[0]']],
+  [
+    POLICY,
+    'spec: {egress: [{ports: [{port: 53}]}]}',
+    '{metadata: {labels: {a: b}}, spec: {podSelector: {}, policyTypes: [Ingress, Egress], egress: [{ports: [{port: 53, protocol: TCP}]}]}}',
+    [],
+  ],
+  [
+    'rbac.authorization.k8s.io/v1/Role',
+    'rules: [{verbs: [get]}]',
+    'rules: [{verbs: [get]}, {verbs: ["*"]}]',
+    ['rules[1]'],
+  ],
+  [
+    'rbac.authorization.k8s.io/v1/ClusterRole',
+    'aggregationRule: {clusterRoleSelectors: [{matchLabels: {a: b}}]}',
+    '{aggregationRule: {clusterRoleSelectors: [{matchLabels: {a: b}}]}, rules: [{verbs: [get]}]}',
+    [],
+  ],
+  [
+    'rbac.authorization.k8s.io/v1/RoleBinding',
+    'subjects: [{kind: User, name: ann}]',
+    'subjects: [{kind: User, name: ann, apiGroup: rbac.authorization.k8s.io}]',
+    [],
+  ],
+])('reports added access without managedFields: %s, %s to %s', (type, declared, live, expected) => {
+  const scope: JsonObject = type.endsWith('ClusterRole') ? { namespace: '' } : {};
+  const { fields } = reportOf(object(type, declared, scope), object(type, live, scope));
+  expect(fields.map(({ field }) => field)).toEqual(expected);
 });
 
 describe('replicas', () => {

@@ -101,7 +101,7 @@ export function blameNotices(db: ClusterView, drifted: readonly ObjectId[]): Dri
     return live !== undefined && lacksManagers(live);
   });
   const message =
-    'Without managedFields, blame is unavailable and fields added by hand are not reported. For a dump, give kubectl --show-managed-fields.';
+    'Without managedFields, blame is unavailable and most fields added by hand are not reported. For a dump, give kubectl --show-managed-fields.';
   return isBlind ? [{ code: 'blame-unavailable', message }] : [];
 }
 

@@ -15,6 +15,8 @@ export const TOOL_MARK =
 /** Lists that are owned as a whole, and to which admission commonly adds. */
 const ADMISSION_LIST =
   /\.(tolerations|affinity|envFrom|readinessGates|dnsConfig|sources|namespaceSelector|objectSelector)\b/;
+/** Every default in these is known, so an addition is drift even where no managedFields say who made it. */
+const ACCESS_RULES = /^(NetworkPolicy\.spec|(Cluster)?Role\.rules|(Cluster)?RoleBinding\.subjects)\b/;
 
 /** Judges what the live object has and the declaration lacks, by who wrote it. */
 export class Additions {
@@ -79,7 +81,12 @@ export class Additions {
       if (!isController && (this.wasAppliedServerSide(place) || this.isLeftoverKey(place))) return undefined;
     }
     if (isController) return 'controller';
-    return this.root.ownership.writers.length === 0 ? 'unattributed' : 'admission';
+    if (this.root.ownership.writers.length > 0) return 'admission';
+    return this.changesAccess(place) ? undefined : 'unattributed';
+  }
+
+  private changesAccess({ trail }: FieldCursor): boolean {
+    return this.isBuiltIn && ACCESS_RULES.test(`${new Field(this.root.live).get('kind').string ?? ''}${trail}`);
   }
 
   private wroteTheObject(writer: Writer): boolean {
