@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { isIPv6, type AddressInfo } from 'node:net';
 import type { ErrorBody, ProbeAnswer } from '@/lib/api/answers';
 import { bodyLimit } from '@/lib/api/body-limit';
+import { routeOf } from '@/lib/api/operation';
 import { HttpError, unforeseen } from '@/lib/api/http-error';
 import { errorMessage } from '@/lib/k8s/text';
 import { admit } from '@/server/http/auth/admit';
@@ -12,9 +13,13 @@ import { log } from '@/server/platform/log';
 import { refusalOf } from './allowed-hosts';
 import { refuseUnparsed, RequestLimits } from './request-limits';
 import { setSecurityHeaders } from './security-headers';
+import { ALL_OPERATIONS } from './operation-table';
 
 /** The one route that changes anything, and that is Driftmap's own data. */
-const BASELINES = '/api/v1/baselines';
+/** The routes that take another method than GET, as "POST /api/v1/baselines". */
+const WRITES = ALL_OPERATIONS.filter(({ write }) => write)
+  .map(routeOf)
+  .map(({ method, path }) => `${method.toUpperCase()} ${path}`);
 const MOST_LISTENERS = 20;
 
 export type RequestHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
@@ -82,9 +87,9 @@ async function answer(
   if (refusal) throw refusal;
   const signInRoute = signIn?.routes.get(`${method === 'HEAD' ? 'GET' : method} ${path}`);
   if (method !== 'GET' && method !== 'HEAD') {
-    if (signInRoute || (path === BASELINES && (method === 'POST' || method === 'DELETE'))) checkWrite(request);
+    if (signInRoute || WRITES.includes(`${method} ${path}`)) checkWrite(request);
     else if (!dev) {
-      throw new HttpError(405, 'read-only', `Driftmap answers only GET and HEAD, and POST and DELETE on ${BASELINES}.`);
+      throw new HttpError(405, 'read-only', `Driftmap answers only GET and HEAD, and ${WRITES.join(', ')}.`);
     }
   }
   if (path === '/readyz' && !(await options.isReady()))

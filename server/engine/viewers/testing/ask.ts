@@ -2,13 +2,16 @@ import { gunzipSync } from 'node:zlib';
 import type { Identity } from '@/lib/api/account';
 import { issueTicket, LOCAL_VISIT } from '@/server/http/auth/identity';
 import type { Backend } from '@/server/http/backend';
-
-const METHODS: Record<string, string> = { 'save-baseline': 'POST', 'delete-baseline': 'DELETE' };
+import { ALL_OPERATIONS } from '@/server/http/operation-table';
 
 /** A request as the HTTP server would pass it on, once it knows who sent it. */
 export async function ask(backend: Backend, identity: Identity | undefined, route: string, query = '', body?: object) {
   const { headers, release } = issueTicket({ ...LOCAL_VISIT, identity });
-  const init = { headers, method: METHODS[route], body: body && JSON.stringify(body) };
+  const init = {
+    headers,
+    method: ALL_OPERATIONS.find(({ name }) => name === route)?.write?.method.toUpperCase(),
+    body: body && JSON.stringify(body),
+  };
   return backend.respond(route, new Request(`http://localhost/?${query}`, init)).finally(release);
 }
 
