@@ -14,24 +14,32 @@ test('a preview foretells a fault, and its incident names the change, whose undo
   await page.goto('/preview?namespace=caused');
   await page.getByRole('textbox', { name: 'Manifests' }).fill(manifests);
   await page.getByRole('button', { name: 'Preview' }).click();
-  await expect(page.locator('[data-rule]')).toHaveText([/Deployment api needs key mode in ConfigMap api-config/]);
+  await expect(page.locator('[data-rule]')).toHaveText([
+    /Deployment api needs key mode in ConfigMap api-config/,
+    /would not see the change to mood/,
+  ]);
   await expect(page.locator('[data-object-id="core/ConfigMap/caused/api-config"] [data-change]')).toHaveText('changed');
   await expect(page.locator('[data-field="data.mood"]')).toContainText('<b>fast');
   const cli = await runCli(['preview', '--kubeconfig', lab.kubeconfig, '-n', 'caused', '-f', '-', '-o', 'json'], {
     input: manifests,
   });
-  expect([cli.code, JSON.parse(cli.stdout)]).toMatchObject([1, { introduced: [{ rule: 'missing-reference' }] }]);
+  expect([cli.code, JSON.parse(cli.stdout)]).toMatchObject([
+    1,
+    { introduced: [{ rule: 'missing-reference' }, { rule: 'stale-config' }] },
+  ]);
 
   await page.goto('/?namespace=caused');
   await kubectl('patch configmap/api-config -p {"data":{"mode":null,"mood":"fast"}}');
   await kubectl('rollout restart deployment/api');
   const incident = page.locator('[data-incident]').filter({ hasText: 'cannot finish its rollout' });
-  await expect(incident).toContainText(/since kubectl-patch removed key mode from ConfigMap api-config, \d+s ago/);
+  await expect(incident).toContainText(
+    /since kubectl-patch removed key mode from ConfigMap api-config, and 1 more field, \d+s ago/,
+  );
   await incident.getByRole('link').first().click();
-  await expect(inspector(page).locator('[data-suspect]')).toContainText(
+  await expect(inspector(page).locator('[data-suspect]').first()).toContainText(
     /data\.mode\s*fast → removed.*kubectl-rollout restarted/,
   );
-  const undo = await inspector(page).locator('[data-undo]').innerText();
+  const undo = await inspector(page).locator('[data-undo]').first().innerText();
 
   await page.goto('/timeline?namespace=caused');
   const opened = page.locator('[data-entry=incident-opened]').filter({ hasText: 'key mode' });

@@ -1,4 +1,5 @@
 'use client';
+import { ReactFlowProvider } from '@xyflow/react';
 import clsx from 'clsx';
 import { CircleCheck, EyeOff } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -47,11 +48,10 @@ export function Outcome({ preview, name }: { preview: JsonAnswers['preview']; na
       {Object.keys(map.cards).length > 0 && (
         <div className="flex h-96 shrink-0 flex-col overflow-hidden rounded-xl border">
           <FixedMap name={name} map={map}>
-            <MapBody empty={null} />
+            <ReactFlowProvider key={name}>
+              <MapBody empty={null} />
+            </ReactFlowProvider>
           </FixedMap>
-          <p className="flex h-9 shrink-0 items-center border-t bg-surface px-4 text-xs text-muted">
-            What changes, what breaks, and what uses them
-          </p>
         </div>
       )}
       <Rows title="Resolved" items={resolved} row={(finding) => <FindingRow finding={finding} isResolved />} />

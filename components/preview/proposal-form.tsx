@@ -22,7 +22,10 @@ export function ProposalForm({ onPreview }: { onPreview: (manifests: string) => 
     onPreview(manifests);
   };
   const take = async (files: readonly File[]): Promise<void> => {
-    if (files.reduce((sum, { size }) => sum + size, 0) > MOST_PREVIEW_BYTES) { setProblem(TOO_LARGE); return; }
+    if (files.reduce((sum, { size }) => sum + size, 0) > MOST_PREVIEW_BYTES) {
+      setProblem(TOO_LARGE);
+      return;
+    }
     const manifests = (await Promise.all(files.map((file) => file.text()))).join('\n---\n');
     setText(manifests);
     submit(manifests);

@@ -55,7 +55,7 @@ export function restartsOf(db: ClusterView, { changes, upsert }: Plan): { restar
       if (annotations.some((key) => key.includes('reloader.stakater.com/'))) restarts.push(workload);
       if (restarts.includes(workload)) return [];
       const keys = listed(entries.map(({ field }) => lastKey(field)));
-      const message = `${nameWithKind(workload)} would go on with the old ${keys} of ${nameWithKind(source)} until its pods restart`;
+      const message = `${nameWithKind(workload)} would not see the change to ${keys} in ${nameWithKind(source)} until its pods restart`;
       return findingOf(staleConfig, { object: workload, key: source, message, related: [source] });
     });
   });
