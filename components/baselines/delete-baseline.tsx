@@ -1,10 +1,11 @@
 'use client';
 import { Popover } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
+import { send } from '@/components/live/send';
 import { useLocation } from '@/components/navigation/use-location';
 import { Button } from '@/components/ui/button';
 import { PopoverPanel } from '@/components/ui/floating';
-import { BASELINES, send } from './requests';
+import { BASELINES } from './requests';
 
 export function DeleteBaseline({ name }: { name: string }): ReactNode {
   const location = useLocation();

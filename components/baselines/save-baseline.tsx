@@ -2,12 +2,13 @@
 import { Popover } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import { useSourceStatus } from '@/components/live/live-screen';
+import { send } from '@/components/live/send';
 import { useLocation } from '@/components/navigation/use-location';
 import { Button, BUTTON } from '@/components/ui/button';
 import { PopoverPanel } from '@/components/ui/floating';
 import { baselineNameSchema, NAME_RULE } from '@/lib/analysis/drift/baselines/name';
 import type { ErrorBody } from '@/lib/api/answers';
-import { BASELINES, send } from './requests';
+import { BASELINES } from './requests';
 
 export function SaveBaseline(): ReactNode {
   const [isOpen, setOpen] = useState(false);

@@ -26,6 +26,7 @@ const LISTS: Record<DriftList, { meaning: string; empty: string }> = {
   divergence: { meaning: 'Status falls short of spec', empty: 'No status falls short of its spec' },
   drift: { meaning: 'A live field differs from its declaration', empty: 'No field differs from its declaration' },
   undeclared: { meaning: 'In a declared namespace, and in no manifest', empty: 'No object is undeclared' },
+  accepted: { meaning: 'Known, and in need of no attention for now', empty: 'Nothing is accepted' },
   ignored: { meaning: 'Hidden by the rules of driftmap.yaml, Argo CD or Flux', empty: 'The ignore rules hide nothing' },
 };
 

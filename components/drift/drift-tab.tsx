@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Adopt } from '@/components/decide/adopt';
 import type { IgnoredDifference, ShownDifference } from '@/lib/analysis/drift/report';
 import { counted } from '@/lib/k8s/text';
 import type { ObjectDetail } from '@/lib/views/object-detail';
@@ -28,6 +29,7 @@ export function DriftTab({ detail: { drift } }: { detail: ObjectDetail }): React
       {fields.map((field) => (
         <DriftedField key={field.id} drift={field} report={drift} />
       ))}
+      <Adopt report={drift} />
       <Folded title={`${counted(shown.length, 'other difference')}, not drift`} differences={shown} />
       <Folded title={`${counted(ignored.length, 'field')} hidden by ignore rules`} differences={ignored} />
     </div>

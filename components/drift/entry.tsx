@@ -1,6 +1,8 @@
 'use client';
 import { ChevronRight } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
+import { AcceptedNote } from '@/components/decide/accepted-note';
+import { Adopt } from '@/components/decide/adopt';
 import { SpecBesideStatus } from '@/components/inspector/spec-beside-status';
 import { Age } from '@/components/live/age';
 import { useScreen } from '@/components/live/live-screen';
@@ -39,6 +41,11 @@ function Incident({ incident, chain }: Extract<DriftEntry, { type: 'incident' }>
       <ul>
         <IncidentRow incident={incident} />
       </ul>
+      {incident.accepted && (
+        <div className="px-4 py-2.5">
+          <AcceptedNote finding={incident.id} accepted={incident.accepted} />
+        </div>
+      )}
       {incident.loop && <LoopStrip loop={incident.loop} className="px-4 py-2.5" />}
       {chain.length > 1 && (
         <p
@@ -100,6 +107,7 @@ function Drifted({ node, report, moreFields }: Extract<DriftEntry, { type: 'drif
       {report.ignored.map((difference) => (
         <HiddenField key={difference.field} difference={difference} />
       ))}
+      <Adopt report={report} />
       {moreFields > 0 && (
         <AppLink href={inspect} className="block px-4 py-2 text-xs text-accent hover:underline">
           and {counted(moreFields, 'more field')}

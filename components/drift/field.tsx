@@ -2,6 +2,8 @@
 import { Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { WrittenBy } from '@/components/audit/written-by';
+import { Accept } from '@/components/decide/accept';
+import { AcceptedNote } from '@/components/decide/accepted-note';
 import { Described } from '@/components/inspector/described';
 import { FieldPath } from '@/components/inspector/fields';
 import { Age } from '@/components/live/age';
@@ -28,10 +30,11 @@ const SINCE_BASELINE: typeof WHOLE_OBJECT = {
 };
 
 export function DriftedField({ drift, report }: { drift: FieldDrift; report: DriftReport }): ReactNode {
-  const { restore, undo } = drift;
+  const { id, restore, undo, accepted } = drift;
   const isAbove = report.fields.length > 1 && restore === report.restore;
   return (
-    <Difference difference={drift}>
+    <Difference difference={drift} action={!accepted && <Accept findings={[id]} />}>
+      {accepted && <AcceptedNote finding={id} accepted={accepted} />}
       {restore !== undefined && !isAbove && <RestoreCommand label="Restore" command={restore} />}
       {undo && (
         <p className="flex gap-1.5 text-xs text-progressing wrap-anywhere">
@@ -69,34 +72,45 @@ function Rule({ rule, by }: IgnoredDifference): ReactNode {
   );
 }
 
-function Difference({ difference, children }: { difference: FieldDifference; children: ReactNode }): ReactNode {
+function Difference({
+  difference,
+  action,
+  children,
+}: {
+  difference: FieldDifference;
+  action?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
   const { change, field, declared, live, secret, managers, audit, noLaterThan, location, baseline } = difference;
   const isBaseline = baseline !== undefined;
   return (
     <div data-field={field} className="space-y-1.5 px-4 py-3">
-      <div className="flex flex-wrap items-baseline justify-between gap-x-4 gap-y-0.5 text-xs">
-        {field === undefined ? (
-          <p>{(isBaseline ? SINCE_BASELINE : WHOLE_OBJECT)[change]}</p>
-        ) : (
-          <code className="font-semibold wrap-anywhere">
-            <Described field={field}>
-              <FieldPath path={field} />
-            </Described>
-          </code>
-        )}
-        {(field !== undefined || audit || (isBaseline && change === 'undeclared')) && (
-          <p className="text-muted wrap-anywhere">
-            {field !== undefined ? change : change === 'absent' ? 'deleted' : 'created'}
-            {(managers.length > 0 || audit) && ' '}
-            <WrittenBy managers={managers} audit={audit} emphasis="font-semibold text-ink" />
-            {noLaterThan !== undefined && (
-              <>
-                , no later than <Age time={noLaterThan} /> ago
-              </>
-            )}
-            {change === 'removed' && !audit && ' (a removal leaves no manager)'}
-          </p>
-        )}
+      <div className="flex items-baseline gap-3">
+        <div className="flex min-w-0 grow flex-wrap items-baseline justify-between gap-x-4 gap-y-0.5 text-xs">
+          {field === undefined ? (
+            <p>{(isBaseline ? SINCE_BASELINE : WHOLE_OBJECT)[change]}</p>
+          ) : (
+            <code className="font-semibold wrap-anywhere">
+              <Described field={field}>
+                <FieldPath path={field} />
+              </Described>
+            </code>
+          )}
+          {(field !== undefined || audit || (isBaseline && change === 'undeclared')) && (
+            <p className="text-muted wrap-anywhere">
+              {field !== undefined ? change : change === 'absent' ? 'deleted' : 'created'}
+              {(managers.length > 0 || audit) && ' '}
+              <WrittenBy managers={managers} audit={audit} emphasis="font-semibold text-ink" />
+              {noLaterThan !== undefined && (
+                <>
+                  , no later than <Age time={noLaterThan} /> ago
+                </>
+              )}
+              {change === 'removed' && !audit && ' (a removal leaves no manager)'}
+            </p>
+          )}
+        </div>
+        {action}
       </div>
       {location && (
         <p className="text-xs text-muted">

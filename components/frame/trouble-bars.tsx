@@ -42,7 +42,7 @@ export function TroubleBar(): ReactNode {
   return (
     <Bar
       severity="warning"
-      title={`${counted(unreadable.length, 'part')} of the input could not be read`}
+      title={first.title ?? `${counted(unreadable.length, 'part')} of the input could not be read`}
       onDismiss={() => setDismissed(faults)}
     >
       {first.message} {unreadable.length > 1 && 'The connection light lists them all.'}

@@ -1,6 +1,8 @@
 'use client';
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { Accept } from '@/components/decide/accept';
+import { AcceptedNote } from '@/components/decide/accepted-note';
 import { Age } from '@/components/live/age';
 import { LoopStrip } from '@/components/loops/loop-strip';
 import { ObjectLink } from '@/components/navigation/object-link';
@@ -62,7 +64,7 @@ export function Answer({ detail }: { detail: ObjectDetail }): ReactNode {
           key={incident.id}
           className={clsx(
             'flex gap-2 rounded-lg bg-tint p-3',
-            TONES[incident.rule === 'drift' ? 'drift' : incident.severity],
+            TONES[incident.accepted ? 'static' : incident.rule === 'drift' ? 'drift' : incident.severity],
           )}
         >
           {incident.rule === 'drift' ? (
@@ -77,6 +79,15 @@ export function Answer({ detail }: { detail: ObjectDetail }): ReactNode {
               <ObjectLink node={incident.culprit} within={namespace} className="mt-1.5 max-w-full text-xs" />
             )}
             <SuspectList {...incident} />
+            {(incident.accepted ?? incident.rule !== 'drift') && (
+              <div className="mt-2">
+                {incident.accepted ? (
+                  <AcceptedNote finding={incident.id} accepted={incident.accepted} />
+                ) : (
+                  <Accept findings={[incident.id]} />
+                )}
+              </div>
+            )}
           </div>
         </div>
       ))}

@@ -3,6 +3,7 @@ import clsx from 'clsx';
 import { CircleCheck, CircleDashed } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useSourceStatus } from '@/components/live/live-screen';
+import { AppLink } from '@/components/navigation/app-link';
 import { ObjectLink } from '@/components/navigation/object-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { Panel } from '@/components/ui/panel';
@@ -23,9 +24,24 @@ const QUIET_TITLES: Partial<Record<Light, string>> = {
 
 export function Attention({ overview }: { overview: Overview }): ReactNode {
   const location = useLocation();
-  const { incidents, incidentTotal, progressing, counts } = overview;
+  const { incidents, incidentTotal, acceptedTotal, progressing, counts } = overview;
   return (
-    <Panel title="Needs attention" aside={incidentTotal > 0 && counted(incidentTotal, 'cause')}>
+    <Panel
+      title="Needs attention"
+      aside={
+        <span className="flex gap-3">
+          {incidentTotal > 0 && counted(incidentTotal, 'cause')}
+          {acceptedTotal > 0 && (
+            <AppLink
+              href={location.to('/drift', { show: 'accepted', namespace: location.get('namespace') })}
+              className="text-accent hover:underline"
+            >
+              {acceptedTotal.toLocaleString('en-US')} accepted
+            </AppLink>
+          )}
+        </span>
+      }
+    >
       <ul className="divide-y">
         {incidents.length === 0 && <Quiet counts={counts} />}
         {incidents.map((incident) => (

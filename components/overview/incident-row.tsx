@@ -2,6 +2,7 @@
 import clsx from 'clsx';
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Accept } from '@/components/decide/accept';
 import { Age } from '@/components/live/age';
 import { AppLink } from '@/components/navigation/app-link';
 import { ObjectLink } from '@/components/navigation/object-link';
@@ -41,6 +42,12 @@ export function IncidentRow({ incident }: { incident: IncidentEntry }): ReactNod
       {since !== undefined && (
         <span className="shrink-0 text-xs leading-5 text-muted">
           for <Age time={since} />
+        </span>
+      )}
+      {/* Drift is accepted a field at a time, beside its values. */}
+      {!isDrift && !incident.accepted && (
+        <span className="-my-1">
+          <Accept findings={[incident.id]} />
         </span>
       )}
       <ChevronRight size={16} aria-hidden className="mt-0.5 shrink-0 text-muted" />

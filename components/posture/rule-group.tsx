@@ -1,5 +1,8 @@
 'use client';
+import { useQueryClient } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { Accept } from '@/components/decide/accept';
+import { AcceptedNote } from '@/components/decide/accepted-note';
 import { AppLink } from '@/components/navigation/app-link';
 import { ObjectLink } from '@/components/navigation/object-link';
 import { useLocation } from '@/components/navigation/use-location';
@@ -70,11 +73,17 @@ function Controls({ controls }: { controls: Control[] }): ReactNode {
 
 function Entry({ entry: { node, findings, related, relatedTotal } }: { entry: PostureEntry }): ReactNode {
   const rest = relatedTotal - related.length;
+  const client = useQueryClient();
+  const refresh = (): void => void client.invalidateQueries({ queryKey: ['posture'] });
+  const open = findings.filter(({ accepted }) => !accepted).map(({ id }) => id);
   return (
-    <li data-posture={node.id} className="grid gap-x-4 gap-y-1 px-4 py-2.5 @3xl:grid-cols-[18rem_minmax(0,1fr)]">
+    <li data-posture={node.id} className="grid gap-x-4 gap-y-1 px-4 py-2.5 @3xl:grid-cols-[18rem_minmax(0,1fr)_auto]">
       <ObjectLink node={node} className="self-start" />
       <div className="space-y-1.5">
         <Messages findings={findings} />
+        {findings.map(
+          ({ id, accepted }) => accepted && <AcceptedNote key={id} finding={id} accepted={accepted} onDone={refresh} />,
+        )}
         {related.length > 0 && (
           <p className="flex flex-wrap items-center gap-x-3 gap-y-1 text-xs text-muted">
             {related.map((each) => (
@@ -84,6 +93,11 @@ function Entry({ entry: { node, findings, related, relatedTotal } }: { entry: Po
           </p>
         )}
       </div>
+      {open.length > 0 && (
+        <span className="-my-1">
+          <Accept findings={open} onDone={refresh} />
+        </span>
+      )}
     </li>
   );
 }

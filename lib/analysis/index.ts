@@ -1,5 +1,6 @@
 // The one list of analyses. Each may use those before it.
 import { Graph, type GraphOptions } from '@/lib/store/graph';
+import { acceptances } from './acceptances';
 import { audit, type AuditOptions } from './audit';
 import { changes } from './changes';
 import { controllers } from './controllers';
@@ -20,6 +21,7 @@ export const ANALYSES: readonly DriftAnalysis[] = [
   audit,
   releases,
   drift,
+  acceptances,
   changes,
   loops,
   controllers,

@@ -1,6 +1,8 @@
 // The answers of operations, by name. `npm run docs` puts every exported type named `…Answers` in docs/openapi.json.
+import type { Acceptance } from '@/lib/analysis/acceptances/acceptances';
 import type { Controller } from '@/lib/analysis/controllers/types';
 import type { DiffReport } from '@/lib/analysis/diff/types';
+import type { Adoption } from '@/lib/analysis/drift/adoption';
 import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
 import type { Reach } from '@/lib/analysis/posture/network/reach';
 import type { PostureView } from '@/lib/analysis/posture/posture-view';
@@ -47,6 +49,10 @@ export type JsonAnswers = {
   baselines: { baselines: { name: string; at: number; objects?: number }[] };
   'save-baseline': BaselineInfo;
   'delete-baseline': { deleted: string };
+  adopt: Adoption & Incomplete;
+  acceptances: { acceptances: Acceptance[] };
+  accept: Acceptance;
+  withdraw: { withdrawn: string };
   timeline: Timeline;
   changes: ChangePage;
   compare: Comparison;

@@ -1,8 +1,11 @@
 import * as z from 'zod';
+import { RULES } from '@/lib/analysis';
+import { acceptRule, type AcceptRule } from '@/lib/analysis/acceptances/settings';
 import { driftSettings } from '@/lib/analysis/drift/settings';
 import { compile, type Expression } from '@/lib/analysis/health/user-rules';
 import { durationOf } from '@/lib/k8s/duration';
 import { EDGE_TYPES, type EdgeType } from '@/lib/k8s/edge-types';
+import { globPattern } from '@/lib/k8s/glob';
 import { CATEGORIES, STATES } from '@/lib/k8s/vocabulary';
 import { parsePath } from './path';
 
@@ -87,11 +90,19 @@ const namePatterns = orEmpty(z.array(z.string().regex(/\w/, 'must be a name, in 
 
 const maskingSettings = z.strictObject({ names: namePatterns, exempt: namePatterns });
 
+function namesRule({ rule = '*' }: AcceptRule): boolean {
+  return RULES.some(({ id }) => globPattern([rule]).test(id));
+}
+
 /** `driftmap.yaml`. A setting for one kind goes in `kindSettings`; any other gets a key beside `kinds`. */
 export const configSchema = orEmpty(
   z.strictObject({
     kinds: orEmpty(z.record(kindKey, orEmpty(kindSettings, {})), {}),
     stalledAfter: deadline.optional(),
+    accept: orEmpty(
+      z.array(acceptRule.refine(namesRule, { path: ['rule'], error: 'is no rule; docs/rules.md lists them' })),
+      [],
+    ),
     drift: orEmpty(driftSettings, {}),
     masking: orEmpty(maskingSettings, {}),
   }),

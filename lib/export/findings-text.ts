@@ -6,6 +6,7 @@ import { totalOf, type StateCounts } from '@/lib/k8s/state-counts';
 import { counted, formatDuration, listed } from '@/lib/k8s/text';
 import { SEVERITIES } from '@/lib/k8s/vocabulary';
 import type { Finding } from '@/lib/k8s/wire';
+import { acceptedText } from './accepted-text';
 import { postureText } from './posture-text';
 import { row, suspectLines } from './suspects-text';
 
@@ -17,6 +18,8 @@ export type Extent = {
   failures?: readonly string[];
   /** Set when only these rules were checked. */
   rules?: readonly string[];
+  /** These are listed apart, and belong to none of the incidents. */
+  accepted?: readonly Finding[];
 };
 
 const INDENT = ' '.repeat('warning  '.length);
@@ -31,7 +34,13 @@ export function findingsText(incidents: readonly Incident[], extent: Extent, pos
   const section = posture.length > 0 ? [postureText(posture)] : [];
   const failures = (extent.failures ?? []).map((message) => `  - ${printable(message)}`);
   const unchecked = failures.length > 0 ? [['Not checked:', ...failures].join('\n')] : [];
-  return [...blocks, ...unchecked, summaryOf(incidents, extent), ...section].join('\n\n');
+  return [
+    ...blocks,
+    ...[acceptedText(extent.accepted ?? []) ?? []].flat(),
+    ...unchecked,
+    summaryOf(incidents, extent),
+    ...section,
+  ].join('\n\n');
 }
 
 function linesOf({ severity, sentence, culprit, affected, findings, since }: Incident, now: number): string[] {
@@ -58,18 +67,20 @@ function describeSymptoms(symptoms: readonly Finding[]): string {
   return `${counted(symptoms.length, 'finding')} on ${listed(counts, MOST_AFFECTED)}`;
 }
 
-function summaryOf(incidents: readonly Incident[], { counts, isPartial, rules }: Extent): string {
+function summaryOf(incidents: readonly Incident[], { counts, isPartial, rules, accepted = [] }: Extent): string {
   const among = counted(totalOf(counts), 'object');
   const checked = rules
     ? ` Checked ${rules.length > MOST_RULES ? counted(rules.length, 'rule') : listed(rules, MOST_RULES)} only.`
     : '';
-  const caveat = checked + (isPartial ? ' Not everything could be seen.' : '');
+  const known = accepted.length > 0 ? ` ${accepted.length.toLocaleString('en-US')} accepted.` : '';
+  const none = accepted.length > 0 ? 'No open' : 'No';
+  const caveat = known + checked + (isPartial ? ' Not everything could be seen.' : '');
   const levels = SEVERITIES.flatMap((level) => {
     const count = incidents.filter(({ severity }) => severity === level).length;
     return count === 0 ? [] : counted(count, level === 'info' ? 'note' : level);
   });
   if (levels.length > 0) return `${listed(levels)} in ${among}.${caveat}`;
   const unsettled = UNSETTLED.flatMap((state) => (counts[state] ? `${counts[state]} ${state}` : []));
-  if (unsettled.length > 0) return `No findings in ${among} (${unsettled.join(', ')}).${caveat}`;
-  return `${isPartial || rules ? 'No' : 'All is well: no'} findings in ${among}.${caveat}`;
+  if (unsettled.length > 0) return `${none} findings in ${among} (${unsettled.join(', ')}).${caveat}`;
+  return `${isPartial || rules || known ? none : 'All is well: no'} findings in ${among}.${caveat}`;
 }

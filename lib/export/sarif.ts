@@ -5,6 +5,7 @@ import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
 import type { Severity } from '@/lib/k8s/vocabulary';
 import type { Finding } from '@/lib/k8s/wire';
+import { acceptedSentence } from './accepted-text';
 import { controlsOfRule, taxonomiesOf } from './sarif-controls';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
@@ -62,6 +63,9 @@ function resultOf(finding: Finding, ruleIndex: number): JsonObject {
     relatedLocations: related && unique(related).map((each, index) => ({ id: index, ...locationOf(each) })),
     // An id is made of rule, object and field, and so outlasts a change of message, value or line.
     partialFingerprints: { 'driftmapFinding/v1': id },
+    suppressions: finding.accepted && [
+      { kind: 'external', status: 'accepted', justification: acceptedSentence(finding.accepted) },
+    ],
     properties: evidence,
   };
 }

@@ -29,7 +29,12 @@ export type Coverage = {
 };
 
 /** Something wrong with a source, said so that a person can mend it. */
-export type Problem = { message: string; fix?: string };
+export type Problem = {
+  message: string;
+  fix?: string;
+  /** A heading, for a problem that is no unreadable input. */
+  title?: string;
+};
 
 /** The source as a whole. It is `connected` once it has announced the coverage of every kind that it knows of. */
 export type Connection = { status: 'connecting' | 'connected' | 'failed'; problem?: Problem };

@@ -88,6 +88,16 @@ export type Suspect = {
   undo?: string;
 };
 
+/** A person's decision that a finding is known. */
+export type Accepted = {
+  reason: string;
+  by?: string;
+  /** RFC 3339, or a date, which counts in full and in UTC. */
+  until?: string;
+  /** When it was made on a page (RFC 3339). One from `driftmap.yaml` has none. */
+  at?: string;
+};
+
 export type Finding = {
   /** Stable for as long as the finding holds. */
   id: string;
@@ -112,6 +122,12 @@ export type Finding = {
   restore?: string;
   /** On drift: what no command restores in the object, such as a masked credential, and what to do about it. */
   restoreNote?: string;
+  /** On drift from a file, in `check -o json`: a patch for `git apply` that adopts the object's live values. */
+  adopt?: string;
+  /** The same: why the patch leaves this finding out, or how it must be applied. */
+  adoptNote?: string;
+  /** It needs no attention, and fails no check. */
+  accepted?: Accepted;
   /** On a fight, revert, recreation, hot-loop or flapping. */
   loop?: LoopEvidence;
   /** On a symptom: the id of the finding that is its root cause. */

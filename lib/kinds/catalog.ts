@@ -53,14 +53,20 @@ export function unlistedKind(key: KindKey, known: readonly KindDefinition[]): Ki
 
 /** Gives every kind a definition: its own where it has one, else the generic one. */
 export class KindCatalog {
-  private readonly known: ReadonlyMap<KindKey, KindDefinition>;
+  private known: ReadonlyMap<KindKey, KindDefinition>;
   private readonly custom = new Map<KindKey, KindDefinition>();
 
   constructor(
-    readonly definitions: readonly KindDefinition[] = KNOWN_KINDS,
-    private readonly defineCustom = (key: KindKey): KindDefinition => unlistedKind(key, definitions),
+    public definitions: readonly KindDefinition[] = KNOWN_KINDS,
+    private defineCustom = (key: KindKey): KindDefinition => unlistedKind(key, definitions),
   ) {
     this.known = new Map(definitions.map((definition) => [definition.key, definition]));
+  }
+
+  /** Takes another catalog's definitions, which must give objects the same summaries: only deadlines may differ. */
+  become({ definitions, known, defineCustom }: KindCatalog): void {
+    [this.definitions, this.known, this.defineCustom] = [definitions, known, defineCustom];
+    this.custom.clear();
   }
 
   find(key: KindKey): KindDefinition | undefined {

@@ -7,7 +7,7 @@ import type { LoopEvidence, Node, Suspect } from '@/lib/k8s/wire';
 
 const MOST_AFFECTED = 4;
 
-export type IncidentEntry = Pick<Incident, 'id' | 'severity' | 'sentence' | 'since'> & {
+export type IncidentEntry = Pick<Incident, 'id' | 'severity' | 'sentence' | 'since' | 'accepted'> & {
   /** That of the cause. */
   rule?: string;
   loop?: LoopEvidence;
@@ -21,8 +21,13 @@ export type IncidentEntry = Pick<Incident, 'id' | 'severity' | 'sentence' | 'sin
   noSuspect?: string;
 };
 
-/** What needs attention in a namespace, or anywhere. Information is not a call for attention. */
+/** What needs attention in a namespace, or anywhere. Information is not a call for attention, nor is what is accepted. */
 export function incidentsIn(db: ClusterView, namespace: string | undefined): Incident[] {
+  return problemsIn(db, namespace).filter(({ accepted }) => !accepted);
+}
+
+/** The incidents that are more than information, accepted or not. */
+export function problemsIn(db: ClusterView, namespace: string | undefined): Incident[] {
   return incidents(db).filter(
     ({ severity, findings }) => severity !== 'info' && findings.some(({ object }) => isIn(object, namespace)),
   );
@@ -36,6 +41,7 @@ export function incidentEntry(db: ClusterView, incident: Incident): IncidentEntr
     severity,
     sentence,
     since,
+    accepted: incident.accepted,
     rule: findings[0]?.rule,
     loop: findings[0]?.loop,
     culprit: db.node(culprit),

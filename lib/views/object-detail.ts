@@ -1,5 +1,5 @@
 import { chainOfControl, type ChainOfControl } from '@/lib/analysis/controllers/chain';
-import { driftReport, type DriftReport } from '@/lib/analysis/drift/report';
+import type { DriftReport } from '@/lib/analysis/drift/report';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { incidents } from '@/lib/analysis/incidents/findings';
 import { releaseAbove } from '@/lib/analysis/releases/membership';
@@ -15,6 +15,7 @@ import type { DetailSection, Summary } from '@/lib/kinds/definition';
 import { runsPods } from '@/lib/store/family';
 import { comparisonsOf, type StatusComparison } from './comparisons';
 import { descriptionsOf, type Descriptions } from './descriptions';
+import { decidedReport } from './drift/decided-report';
 import { incidentEntry, type IncidentEntry } from './incident-entry';
 
 const MOST_PER_RELATION = 50;
@@ -56,7 +57,7 @@ export function objectDetail(db: ClusterView, id: ObjectId): ObjectDetail | unde
   const { topology } = db;
   const summary = topology.get(id);
   const relations = relationsOf(db, id);
-  const drift = driftReport(db, id);
+  const drift = decidedReport(db, id);
   const isSpokenOf =
     drift !== undefined || db.implied(id) !== undefined || relations.length > 0 || db.findingsOf(id).length > 0;
   if (summary === undefined && !isSpokenOf) return undefined;

@@ -8,7 +8,7 @@ import { CATEGORIES, STATES, type Category } from '@/lib/k8s/vocabulary';
 import type { Attribution, Node } from '@/lib/k8s/wire';
 import { query } from '@/lib/query/query';
 import { BURST_MS, type RecentChange } from '@/lib/store/recent-changes';
-import { incidentEntry, incidentsIn, type IncidentEntry } from './incident-entry';
+import { incidentEntry, incidentsIn, problemsIn, type IncidentEntry } from './incident-entry';
 import { namespaceNames, tally } from './tallies';
 
 const MOST_INCIDENTS = 25;
@@ -19,6 +19,8 @@ const MOST_CHANGES = 10;
 export type Overview = {
   incidents: IncidentEntry[];
   incidentTotal: number;
+  /** The incidents that would need attention if they were not accepted. */
+  acceptedTotal: number;
   /** Top-level objects on their way to their spec. They need no attention yet. */
   progressing: Node[];
   counts: StateCounts;
@@ -56,13 +58,15 @@ const rankedNamespaces = query((db: ClusterView): { name: string; pods: number }
 
 export function overview(db: ClusterView, namespace: string | undefined): Overview {
   const open = incidentsIn(db, namespace);
+  const all = problemsIn(db, namespace);
   const namespaces = rankedNamespaces(db);
-  const explained = new Set(open.flatMap(({ affected }) => affected));
+  const explained = new Set(all.flatMap(({ affected }) => affected));
   const isOnItsWay = (id: ObjectId): boolean =>
     db.health(id).state === 'progressing' && db.topology.get(id)?.owners.length === 0 && !explained.has(id);
   return {
     incidents: open.slice(0, MOST_INCIDENTS).map((incident) => incidentEntry(db, incident)),
     incidentTotal: open.length,
+    acceptedTotal: all.length - open.length,
     progressing: db
       .notable()
       .filter((id) => isOnItsWay(id) && isIn(id, namespace))

@@ -4,6 +4,7 @@ import { Validator } from '@seriousme/openapi-schema-validator';
 import { Ajv2020 } from 'ajv/dist/2020';
 import { createParser } from 'eventsource-parser';
 import { expect, it, onTestFinished } from 'vitest';
+import { allFindings } from '@/lib/analysis/posture/all-findings';
 import { APP, application, record, RELEASE, settings } from '@/lib/analysis/releases/testing/releases';
 import { z } from 'zod';
 import { isRecord } from '@/lib/k8s/json';
@@ -76,7 +77,7 @@ function eventsIn(stream: string): Record<string, unknown> {
   return events;
 }
 
-function questions(ids: string[], earlier: string): Record<string, string[]> {
+function questions(ids: string[], earlier: string, finding: string): Record<string, string[]> {
   const web = 'apps/Deployment/shop/web';
   const each = ids.map((id) => `id=${id}`);
   const views = screenQuerySchema.shape.view.unwrap().options;
@@ -113,6 +114,10 @@ function questions(ids: string[], earlier: string): Record<string, string[]> {
     ],
     report: ['', 'format=markdown'],
     recording: [`from=${earlier}&to=${earlier}`],
+    accept: [''],
+    acceptances: [''],
+    withdraw: [`finding=${encodeURIComponent(finding)}`],
+    adopt: [`id=${web}`],
     'delete-baseline': ['name=end'],
   };
 }
@@ -142,7 +147,8 @@ it('describes what the demo answers', async () => {
   const inShop = topology.everythingIn('shop');
   const oneOfEachKind = new Map([...topology.everythingIn(null), ...inShop].map(({ kindKey, id }) => [kindKey, id]));
   const ids = [...oneOfEachKind.values(), 'apps/Deployment/shop/cart', 'core/ConfigMap/shop/feature-flags'];
-  const asked = questions(ids, formatTime(now - DEMO_PAST_MS)!);
+  const finding = allFindings(engine.read(EVERYTHING), [], { posture: true }).at(-1)!.id;
+  const asked = questions(ids, formatTime(now - DEMO_PAST_MS)!, finding);
   const routes = operations.filter(({ path }) => path.startsWith('/api/'));
   // An operation without questions is asked with no parameters. A recording has no logs, so that one can only refuse.
   for (const { operationId } of routes) if (operationId !== 'logs') asked[operationId] ??= [''];
@@ -156,7 +162,7 @@ it('describes what the demo answers', async () => {
         parameters.map((each) => each.name),
         label,
       ).toEqual(expect.arrayContaining([...new URLSearchParams(query).keys()]));
-      const body = requestBody && { name: 'end' };
+      const body = requestBody && (name === 'accept' ? { finding, reason: 'Known' } : { name: 'end' });
       if (requestBody) expectFit(requestBody.content['application/json']?.schema, body, label);
       const response = await ask(backend, undefined, name, query, body);
       const [mediaType = ''] = response.headers.get('Content-Type')!.split(';');

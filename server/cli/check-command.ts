@@ -11,7 +11,6 @@ import { postureRules } from '@/lib/analysis/posture/posture';
 import { findingsText } from '@/lib/export/findings-text';
 import { toSarif } from '@/lib/export/sarif';
 import { unique } from '@/lib/k8s/collections';
-import type { SourceInfo } from '@/lib/k8s/source-info';
 import { sumCounts } from '@/lib/k8s/state-counts';
 import { SEVERITIES, type Severity } from '@/lib/k8s/vocabulary';
 import type { Finding } from '@/lib/k8s/wire';
@@ -19,13 +18,16 @@ import { tally } from '@/lib/views/tallies';
 import { unchecked, type Unchecked } from '@/lib/views/unchecked';
 import manifest from '@/package.json' with { type: 'json' };
 import type { Engine } from '@/server/engine/engine';
+import { hasBaselineFiles } from '@/server/history/baselines';
 import { log, print } from '@/server/platform/log';
-import { dataDirOption } from './data-dir';
+import { dataDirOption, digestKeyIn } from './data-dir';
 import { outputOption } from './output-option';
 import { openEngine, readOnce } from './read-once';
 import { ruleFilter, ruleOptions, type RuleOptions } from './rule-options';
 import { auditLogOption, withSourceOptions } from './source-options';
+import { storedAcceptances } from './stored-acceptances';
 import { usingBaselines, type BaselineOptions } from './using-baselines';
+import { withAdoptions } from './with-adoptions';
 
 type CheckOptions = BaselineOptions &
   RuleOptions &
@@ -42,16 +44,19 @@ const EXIT = { passed: 0, found: 1, unread: 2 };
 const FORMATS = {
   text: ({ db, namespaces, found, failures, omissions, isChecked }: Outcome): string =>
     findingsText(
-      incidentsWithin(db, namespaces).flatMap((incident) => narrowed(incident, ({ rule }) => isChecked(rule)) ?? []),
+      incidentsWithin(db, namespaces).flatMap(
+        (incident) => narrowed(incident, ({ rule, accepted }) => isChecked(rule) && !accepted) ?? [],
+      ),
       {
         counts: sumCounts((namespaces.length > 0 ? namespaces : [undefined]).map((name) => tally(db, name))),
         now: db.now,
         rules: RULES.every(({ id }) => isChecked(id)) ? undefined : RULES.map(({ id }) => id).filter(isChecked),
         failures,
+        accepted: found.filter(({ accepted }) => accepted),
         isPartial:
           failures.length + omissions.length > 0 || db.topology.coverage().some(({ status }) => status !== 'synced'),
       },
-      found.filter(({ posture }) => posture),
+      found.filter(({ posture, accepted }) => posture && !accepted),
     ),
   json: ({ found, failures }: Outcome): string =>
     JSON.stringify({ findings: found, ...(failures.length > 0 && { unchecked: failures }) }, undefined, 2),
@@ -81,9 +86,9 @@ export function checkCommand(): Command {
 
 async function check(options: CheckOptions): Promise<void> {
   const isChecked = ruleFilter(options);
-  const { db, source } = await read(options);
+  const { db, engine } = await read(options);
   const namespaces = unique(options.namespace ?? []);
-  const { failures, omissions } = unchecked(db, namespaces, source, isChecked);
+  const { failures, omissions } = unchecked(db, namespaces, engine.source.info.type, isChecked);
   const warnings = [
     ...omissions,
     ...(options.baseline === undefined && isChecked('drift') ? driftWarnings(db, namespaces) : []),
@@ -96,19 +101,26 @@ async function check(options: CheckOptions): Promise<void> {
 
   const failing = SEVERITIES.slice(0, SEVERITIES.indexOf(options.failOn) + 1);
   const posture = options.posture && postureRules(db).some(({ id }) => isChecked(id));
-  const found = allFindings(db, namespaces, { ...options, posture }).filter(({ rule }) => isChecked(rule));
-  const hasFound = found.some(({ severity }) => failing.includes(severity));
+  const asked = allFindings(db, namespaces, { ...options, posture }).filter(({ rule }) => isChecked(rule));
+  const found = options.output === 'json' ? await withAdoptions(db, asked, engine.redactor) : asked;
+  const hasFound = found.some(({ severity, accepted }) => !accepted && failing.includes(severity));
   process.exitCode = failures.length > 0 ? EXIT.unread : hasFound ? EXIT.found : EXIT.passed;
   print(FORMATS[options.output]({ db, namespaces, found, failures, omissions, isChecked }));
 }
 
-async function read(options: CheckOptions): Promise<{ db: ClusterView; source: SourceInfo['type'] }> {
+async function read(options: CheckOptions): Promise<{ db: ClusterView; engine: Engine }> {
   const { baseline: name } = options;
-  const readWith = async (engine: Engine, baseline?: Baseline): ReturnType<typeof read> => ({
-    db: against(await readOnce(options, engine), baseline),
-    source: engine.source.info.type,
-  });
-  if (name === undefined) return readWith(await openEngine(options));
+  // Most checks have no data folder, and must not create one.
+  const hasStored = hasBaselineFiles(options.dataDir);
+  const readWith = async (engine: Engine, baseline?: Baseline): ReturnType<typeof read> => {
+    if (hasStored) engine.accept(await storedAcceptances(engine, options.dataDir));
+    return { db: against(await readOnce(options, engine), baseline), engine };
+  };
+  if (name === undefined) {
+    return readWith(
+      await openEngine(options, { digestKey: hasStored ? await digestKeyIn(options.dataDir) : undefined }),
+    );
+  }
   return usingBaselines(options, async (baselines, engine) => readWith(engine, await baselines.open(name, engine)));
 }
 

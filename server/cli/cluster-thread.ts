@@ -12,6 +12,7 @@ import { responseCalls } from '@/server/http/worker/response-calls';
 import { log, logProblem } from '@/server/platform/log';
 import { DigestKey } from '@/server/sources/redaction/digest-key';
 import { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
+import { watchConfig } from './config/watch-config';
 import { closeWithin, DEADLINE_MS } from './shutdown';
 import { createEngine, type SourceOptions } from './source-options';
 
@@ -55,8 +56,16 @@ const calls: WorkerCalls = {
   async start() {
     const { settings, engine, team } = opened;
     const { retention, dataDir, guestDemo } = settings;
-    cluster = new OpenCluster(engine, retention && historyFor(engine, dataDir, retention), team);
+    cluster = new OpenCluster(engine, retention && historyFor(engine, dataDir, retention), team, dataDir);
     closers.push(() => cluster.close());
+    if (guestDemo === undefined) {
+      const watching = new AbortController();
+      const watched = watchConfig(settings.config, engine, watching.signal);
+      closers.push(() => {
+        watching.abort();
+        return watched;
+      });
+    }
     // The first request may be for a moment in the demo's past.
     if (guestDemo !== undefined) await engine.source.opened;
   },

@@ -98,6 +98,7 @@ export async function createEngine(
   const target = source.api?.target;
   const defaultNamespace = namespaces[0] ?? target?.namespace ?? 'default';
   return new Engine(source, {
+    config,
     digestKey,
     masking: maskingFor(config),
     catalog: catalogFor(config),

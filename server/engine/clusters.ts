@@ -11,6 +11,8 @@ export type OperationCall = {
   query: string;
   body?: unknown;
   viewer: Identity | 'unlimited';
+  /** Who signed in, also where all viewers share Driftmap's rights. */
+  user?: string;
   /** Another cluster's JSON answer to the same viewer. Only the main thread sets it, never a request. */
   relayed?: string;
 };

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ANALYSES, createGraph } from '@/lib/analysis';
+import { Acceptances, type StoredAcceptance } from '@/lib/analysis/acceptances/acceptances';
+import { hasEnded } from '@/lib/analysis/acceptances/settings';
 import { AuditTrail } from '@/lib/analysis/audit/trail';
 import type { Change } from '@/lib/analysis/changes/change';
 import { ChangeLog } from '@/lib/analysis/changes/change-log';
@@ -8,8 +10,11 @@ import type { DriftOptions } from '@/lib/analysis/drift/policy';
 import { declaredIds, isDeclared } from '@/lib/analysis/drift/providers';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
+import { catalogFor } from '@/lib/config/catalog-for';
 import type { MaskingSettings } from '@/lib/config/masking';
+import { DEFAULT_CONFIG, type Config } from '@/lib/config/schema';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { deepEqual } from '@/lib/k8s/json';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
 import { errorMessage } from '@/lib/k8s/text';
@@ -32,6 +37,8 @@ import type { Emit, Source } from '@/server/sources/source';
 const SETTLE_EVERY_MS = { listing: 500, ready: 10_000 };
 
 export type EngineOptions = {
+  /** What `masking`, `catalog` and the settings of `drift` were made from. */
+  config?: Config;
   digestKey?: DigestKey;
   masking?: MaskingSettings;
   catalog?: KindCatalog;
@@ -53,6 +60,10 @@ export class Engine {
   /** With this engine's kinds and settings, for a past time or a baseline. */
   readonly emptyGraph: () => Graph;
   readonly audit?: AuditFeed;
+  /** `driftmap.yaml` as it was at the start. */
+  readonly config: Config;
+  private current: Config;
+  private stored: readonly StoredAcceptance[] = [];
   private readonly graph: Graph;
   private readonly reader: GraphReader;
   private readonly desired?: DesiredFeed;
@@ -66,17 +77,32 @@ export class Engine {
 
   constructor(
     readonly source: Source,
-    { digestKey, masking, catalog, plugins = ANALYSES, drift, desired, limit, auditLog }: EngineOptions = {},
+    {
+      config = DEFAULT_CONFIG,
+      digestKey,
+      masking,
+      catalog,
+      plugins = ANALYSES,
+      drift,
+      desired,
+      limit,
+      auditLog,
+    }: EngineOptions = {},
   ) {
+    this.config = this.current = config;
     this.redactor = new Redactor(digestKey, masking);
     const audit = auditLog === undefined ? undefined : new AuditTrail();
     const digest: DriftOptions['digest'] = (secret, key, value) => this.redactor.key.digest(secret, key, value);
     const options = { compressor: ZLIB, catalog, plugins, drift: { ...drift, digest }, audit };
-    this.emptyGraph = () => createGraph({ ...options, hasHeartbeats: false });
+    this.emptyGraph = () => {
+      const settings = this.current === config ? drift?.settings : this.current.drift;
+      return createGraph({ ...options, drift: { ...options.drift, settings }, hasHeartbeats: false });
+    };
     this.graph = createGraph({ ...options, hasHeartbeats: source.info.type !== 'recording' });
     if (audit && auditLog !== undefined) this.audit = new AuditFeed(auditLog, this.graph, audit);
     this.feed = new EventFeed(this.graph);
     this.reader = new GraphReader(this.graph);
+    if (config.accept.length > 0) this.accept();
     this.hasOpened = source.opened === undefined;
     void source.opened?.then(() => {
       this.hasOpened = true;
@@ -143,6 +169,33 @@ export class Engine {
   /** Adds changes that this engine did not see happen. `since` is when watching began. */
   restoreChanges(changes: readonly Change[], since?: number): void {
     this.graph.index(ChangeLog).restore(changes, since);
+  }
+
+  /** Puts in force the acceptances that have not ended: those of `driftmap.yaml`, and the stored ones. */
+  accept(stored = this.stored): void {
+    this.stored = stored;
+    const isOn = (each: { until?: string }): boolean => !hasEnded(each, Date.now());
+    this.graph.index(Acceptances).replace({ rules: this.current.accept.filter(isOn), stored: stored.filter(isOn) });
+  }
+
+  /** Takes up an edited `driftmap.yaml`, but for `kinds` and `masking`, which shaped the objects that are stored. */
+  reconfigure(config: Config): void {
+    const { current: before, graph } = this;
+    this.current = config;
+    this.accept();
+    if (deepEqual(config.drift, before.drift) && config.stalledAfter === before.stalledAfter) return;
+    graph.index(Declarations).configure(config.drift, before.drift);
+    graph.catalog.become(catalogFor({ ...this.config, stalledAfter: config.stalledAfter }));
+    this.reader.reset();
+    graph.announce({ type: 'source' });
+  }
+
+  /** Shows on every page why the file is not in force, until it is called without a problem. */
+  tellOfSettings(problem: Problem | undefined): void {
+    const acceptances = this.graph.index(Acceptances);
+    if (deepEqual(problem, acceptances.settingsProblem)) return;
+    acceptances.settingsProblem = problem && { ...problem, message: this.redactor.message(problem.message) };
+    this.graph.announce({ type: 'source' });
   }
 
   /** Frees what is kept for every other viewer's scope. */

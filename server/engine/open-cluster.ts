@@ -1,5 +1,6 @@
 import type { History } from '@/server/history/history';
 import type { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
+import { AcceptanceKeeper } from './decisions/acceptance-keeper';
 import type { Engine } from './engine';
 import { IncidentKeeper } from './incident-keeper';
 import { LiveViews } from './live-views';
@@ -10,23 +11,26 @@ import { Viewers } from './viewers/viewers';
 export class OpenCluster {
   readonly viewers?: Viewers;
   readonly views: LiveViews;
+  readonly acceptances: AcceptanceKeeper;
   private readonly incidents: IncidentKeeper;
 
   constructor(
     readonly engine: Engine,
     readonly history?: History,
     team?: WalkthroughFeed,
+    dataDir?: string,
   ) {
     const { api } = engine.source;
     this.viewers = api && new Viewers(engine, reviewsBy(api), history);
     this.views = new LiveViews(engine.start(), history, team);
+    this.acceptances = new AcceptanceKeeper(engine, history, dataDir);
     this.incidents = new IncidentKeeper(engine, history);
   }
 
   async close(): Promise<void> {
     this.views.close();
     this.viewers?.close();
-    await Promise.all([this.incidents.close(), this.engine.stop()]);
+    await Promise.all([this.incidents.close(), this.acceptances.close(), this.engine.stop()]);
     await this.history?.close();
   }
 }

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { Baseline, type BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
@@ -11,6 +12,7 @@ import { SourceError } from '@/server/sources/source-error';
 import type { EngineFeed } from './engine-feed';
 import type { HistoryStore } from './history-store';
 import { locator } from './location';
+import { SUFFIXES } from './owners';
 import { sqliteStore } from './sqlite-store';
 
 const PART_CHARACTERS = 1 << 20;
@@ -102,15 +104,32 @@ export class Baselines {
 
 /** For a command. It asks the cluster who it is, and so rejects if that cannot be reached. A dashboard may be running. */
 export async function withBaselines<T>(
-  { source, redactor }: Pick<EngineFeed, 'source' | 'redactor'>,
+  engine: Pick<EngineFeed, 'source' | 'redactor'>,
   dataDir: string,
   work: (baselines: Baselines) => Promise<T>,
 ): Promise<T> {
-  const store = sqliteStore(redactor, await stemOf(source, dataDir));
+  const store = await storeFor(engine, dataDir);
   try {
     return await work(new Baselines(store));
   } finally {
     await store.close();
+  }
+}
+
+/** The source's store, apart from any history that is being written. The caller closes it. */
+export async function storeFor(
+  { source, redactor }: Pick<EngineFeed, 'source' | 'redactor'>,
+  dataDir: string,
+): Promise<HistoryStore> {
+  return sqliteStore(redactor, await stemOf(source, dataDir));
+}
+
+/** Whether any source has baselines or acceptances there. It creates nothing, and asks no cluster. */
+export function hasBaselineFiles(dataDir: string): boolean {
+  try {
+    return readdirSync(resolve(dataDir, 'history')).some((name) => name.endsWith(SUFFIXES.baselines));
+  } catch {
+    return false;
   }
 }
 

@@ -1,3 +1,4 @@
+import type { StoredAcceptance } from '@/lib/analysis/acceptances/acceptances';
 import type { TargetedWrite } from '@/lib/analysis/audit/write';
 import type { Change } from '@/lib/analysis/changes/change';
 import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
@@ -58,4 +59,9 @@ export type HistoryStore = {
   /** Undefined if no baseline has that name. `events` is a JSON array, and is absent after the last part. */
   baselinePart(name: string, position: number): Promise<{ info: BaselineInfo; events?: string } | undefined>;
   deleteBaseline(name: string): Promise<boolean>;
+
+  /** Replaces any earlier acceptance of the finding, and drops those that have ended by `now`. */
+  saveAcceptance(acceptance: StoredAcceptance, now: number): Promise<void>;
+  listAcceptances(): Promise<StoredAcceptance[]>;
+  deleteAcceptance(finding: string): Promise<void>;
 };

@@ -74,6 +74,9 @@ const operations: {
   listBaselines: () => baselines.list(),
   baselinePart: (name, position) => baselines.holding(name).part(name, position),
   deleteBaseline: (name) => baselines.holding(name).delete(name),
+  saveAcceptance: (acceptance, now) => baselines.saveAcceptance(acceptance, now),
+  listAcceptances: () => baselines.acceptances(),
+  deleteAcceptance: (finding) => baselines.deleteAcceptance(finding),
 };
 
 function answer({ id, name, args }: Call): Answer {

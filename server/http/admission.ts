@@ -38,6 +38,8 @@ export async function admit(
 
 /** The demo holds no real data, so every signed-in viewer sees all of it. They share it, so none may write to it. */
 export function admitToDemo(operation: string): Scope {
+  if (operation === 'accept')
+    throw new HttpError(403, 'forbidden', 'All viewers share the demo, so nothing can be accepted in it.');
   if (operation !== 'save-baseline') return EVERYTHING;
   throw new HttpError(403, 'forbidden', 'All viewers share the demo, so no baseline can be saved in it.');
 }

@@ -34,7 +34,7 @@ export async function answer(
 async function run(
   cluster: OpenCluster,
   operation: Operation<RouteContext>,
-  { query, body, viewer, relayed }: OperationCall,
+  { query, body, viewer, user, relayed }: OperationCall,
   signal: AbortSignal,
 ): Promise<Response> {
   const { engine } = cluster;
@@ -48,6 +48,8 @@ async function run(
     const moment = isPresent ? { db: engine.read(scope) } : await readPast(cluster, scope, at, history(params), signal);
     const context: RouteContext = {
       ...{ cluster, source: engine.source.info, scope, ...moment, baseline, params, body, relayed, signal },
+      viewer,
+      user,
       db: against(moment.db, baseline),
       inSlices: (steps, finish) => afterSlices(context, steps, finish),
     };

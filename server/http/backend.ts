@@ -4,7 +4,7 @@ import { HttpError } from '@/lib/api/http-error';
 import { commonQuerySchema, parseQuery } from '@/lib/api/input';
 import { routeOf } from '@/lib/api/operation';
 import type { Clusters, OperationCall } from '@/server/engine/clusters';
-import { visitOf } from './auth/identity';
+import { signedInUser, visitOf } from './auth/identity';
 import { relayDiff } from './diff-relay';
 import { errorResponse } from './error-response';
 import { ALL_OPERATIONS, type OperationTable } from './operation-table';
@@ -47,12 +47,13 @@ export function createBackend(clusters: Clusters, options: BackendOptions = {}):
     const { cluster = defaultName } = parseQuery(commonQuerySchema, searchParams);
     requireKnown(cluster);
     if (viewer === undefined) throw new HttpError(401, 'unauthenticated', 'It is not known who you are. Sign in.');
+    const user = signedInUser(request);
     const body: unknown = request.body ? await request.json().catch(() => undefined) : undefined;
     const ask = async (target: string, call: OperationCall): Promise<Response> => {
       requireKnown(target);
       return (await clusters.open(target)).respond(call, request.signal);
     };
-    const call: OperationCall = { name, query, body, viewer };
+    const call: OperationCall = { name, query, body, viewer, user };
     return name === diffOperation.name ? relayDiff(call, cluster, ask) : ask(cluster, call);
   }
 

@@ -1,5 +1,7 @@
 import type { Operation } from '@/lib/api/operation';
 import { OPERATIONS } from '@/lib/api/operation-table';
+import { ACCEPTANCE_OPERATIONS } from './operations/acceptances';
+import { adoptOperation } from './operations/adopt';
 import { BASELINE_OPERATIONS } from './operations/baselines';
 import { diffOperation, leftSideOperation } from './operations/diff';
 import { graphOperation } from './operations/graph';
@@ -24,6 +26,8 @@ export const ALL_OPERATIONS: OperationTable = [
   ...TIMELINE_OPERATIONS,
   ...INCIDENT_OPERATIONS,
   ...BASELINE_OPERATIONS,
+  ...ACCEPTANCE_OPERATIONS,
+  adoptOperation,
 ];
 
 /** What only the main thread asks of a cluster. These have no route. */

@@ -17,6 +17,7 @@ import { EXCUSE_NOTES, plainDifference } from './describe';
 import { exceptUnapplied } from './failed-upgrade';
 import { ToolIgnores } from './ignored/tool-ignores';
 import { homeOf, originOf } from './origins';
+import { placesOf } from './places';
 import type { DriftPolicy } from './policy';
 import { declarationOf, isDeclared, type Declaration } from './providers';
 import { applierBeside, type Applier } from './restore/applier';
@@ -159,6 +160,7 @@ export class DriftComparer {
       }
     }
     if (drifted.length === 0) return;
+    result.places = placesOf(drifted, declaration?.origins);
     const source = result.declaration;
     const recorded =
       source.type === 'file' ? declarationOf(this.topology, id, live, { recordsOnly: true })?.object : undefined;

@@ -1,6 +1,6 @@
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
-import { isRecord } from '@/lib/k8s/json';
+import { deepEqual, isRecord } from '@/lib/k8s/json';
 import { NODE } from '@/lib/k8s/kind-keys';
 import { Ownership } from '@/lib/k8s/managed-fields';
 import type { SourceEvent } from '@/lib/k8s/source-event';
@@ -11,6 +11,7 @@ import type { Topology } from '@/lib/store/topology';
 import { isApplier, isHandEdit, wasReplaced } from './compare/writers';
 import { DesiredIndex } from './desired-index';
 import { DriftPolicy, type DriftOptions } from './policy';
+import type { DriftSettings } from './settings';
 
 /** `--desired` as a whole. */
 export const DESIRED = Symbol('desired');
@@ -32,9 +33,16 @@ export class Declarations implements Indexer {
     this.desired = new DesiredIndex(graph.catalog);
   }
 
-  follow({ id, object }: Write): void {
+  follow({ id, object }: Pick<Write, 'id' | 'object'>): void {
     if (object && this.carriesEvidence(object)) this.selfDeclared.add(id);
     else this.selfDeclared.delete(id);
+  }
+
+  /** Takes up new settings. Other managers may now count as hands, and only then is every object read again. */
+  configure(settings: DriftSettings, before: DriftSettings): void {
+    this.policy.configure(settings);
+    if (deepEqual({ ...settings, ignore: [] }, { ...before, ignore: [] })) return;
+    for (const id of this.graph.ids()) this.follow({ id, object: this.graph.body(id) });
   }
 
   followOverlay(write: Write): void {

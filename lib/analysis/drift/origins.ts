@@ -21,6 +21,15 @@ export function originOf(origins: readonly Origin[], place: FieldCursor): Locati
   return undefined;
 }
 
+/** Each file that gives this very field, the strongest first. */
+export function declaringLines(origins: readonly Origin[], place: FieldCursor): Location[] {
+  const steps = declaredSteps(place);
+  return (place.declared === undefined ? [] : origins).flatMap(({ file, lines }) => {
+    const inner = linesAt(lines, steps);
+    return inner === undefined ? [] : { file, line: firstLine(inner) };
+  });
+}
+
 /** The keys and indexes that lead to the place in the declaration, as far as it is declared. */
 export function declaredSteps(place: FieldCursor): string[] {
   return place.lineage

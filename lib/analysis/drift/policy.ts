@@ -36,12 +36,17 @@ type Matcher = (id: ObjectId, field: string | undefined, managers: readonly stri
 /** What the settings say about managers and differences. */
 export class DriftPolicy {
   readonly kubectlFlags: readonly string[];
-  private readonly hands: RegExp;
-  private readonly controllers: RegExp;
-  private readonly rules: { rule: IgnoreRule; matches: Matcher }[];
+  private hands = globPattern([]);
+  private controllers = globPattern([]);
+  private rules: { rule: IgnoreRule; matches: Matcher }[] = [];
 
   constructor({ settings = DEFAULT_DRIFT_SETTINGS, kubectlFlags = [] }: DriftOptions = {}) {
     this.kubectlFlags = kubectlFlags;
+    this.configure(settings);
+  }
+
+  /** The caller must drop what was computed under the old settings. */
+  configure(settings: DriftSettings): void {
     this.hands = globPattern([...HAND_MANAGERS, ...settings.handManagers]);
     this.controllers = globPattern(settings.controllerManagers);
     this.rules = settings.ignore.map((rule) => ({ rule, matches: matcherOf(rule) }));
@@ -62,7 +67,7 @@ export class DriftPolicy {
   }
 }
 
-function matcherOf(rule: IgnoreRule): Matcher {
+export function matcherOf(rule: IgnoreRule): Matcher {
   const glob = (pattern = '*'): RegExp => globPattern([pattern]);
   const [kinds, namespaces, names, writers] = [
     glob(rule.kind),

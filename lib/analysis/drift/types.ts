@@ -2,8 +2,9 @@
 import type { GitOpsStatus } from '@/lib/analysis/releases/gitops';
 import type { ObjectId } from '@/lib/k8s/identity';
 import type { Json } from '@/lib/k8s/json';
-import type { Attribution } from '@/lib/k8s/wire';
+import type { Accepted, Attribution } from '@/lib/k8s/wire';
 import type { Change, Excuse } from './compare/difference';
+import type { DriftedPlace } from './places';
 import type { IgnoreRule } from './settings';
 
 export type DeclarationSource =
@@ -40,6 +41,7 @@ export type FieldDrift = FieldDifference & {
   restore?: string;
   /** Set when a controller would undo the restore. `reason` is a whole sentence. */
   undo?: { by: string; reason: string };
+  accepted?: Accepted;
 };
 
 /** `note` is a whole sentence. */
@@ -88,6 +90,8 @@ export type DriftResult = Pick<DriftReport, 'declaration' | 'fields' | 'shown' |
   isUnseen?: true;
   /** It is declared to run once and go, and has gone. */
   hasRun?: true;
+  /** Of `fields`, by id. They hold digests, and stay on the server. */
+  places?: Record<string, DriftedPlace>;
   /** Why it could not be compared. */
   failure?: string;
 };

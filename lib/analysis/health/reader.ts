@@ -20,6 +20,12 @@ export class GraphReader {
     }
   }
 
+  /** Forgets every cache, for a change of settings that any query may have used. */
+  reset(): void {
+    for (const { cache } of this.scopes.values()) this.graph.caches.delete(cache);
+    this.scopes.clear();
+  }
+
   read(scope: Scope, now: number): ClusterView {
     const db = this.viewAt(scope, now);
     prepare(db);

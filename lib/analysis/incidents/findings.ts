@@ -1,12 +1,13 @@
+import { isAnyAccepted, withAcceptances } from '@/lib/analysis/acceptances/accepted';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { parseId } from '@/lib/k8s/identity';
 import { compareText } from '@/lib/k8s/text';
 import { SEVERITIES } from '@/lib/k8s/vocabulary';
-import type { Finding, Suspect } from '@/lib/k8s/wire';
+import type { Accepted, Finding, Suspect } from '@/lib/k8s/wire';
 import { entryOf, query } from '@/lib/query/query';
 import { everyFinding, failures } from './failures';
-import { ledBy, type Incident } from './incident';
+import { ledBy, narrowed, type Incident } from './incident';
 import { LoopStories } from './loop-stories';
 import { driftSentence } from './root-cause/drift';
 import { findSuspects } from './suspects/suspects';
@@ -17,13 +18,46 @@ export const incidents = query((db: ClusterView): Incident[] => {
   const stories = new LoopStories(db, all);
   const drifts = all.filter((finding) => finding.rule === 'drift' && !stories.takesDrift(finding));
   const failed = failures(db).filter((failure) => !stories.takesFailure(failure));
-  return [...failed, ...loops(stories), ...driftedObjects(drifts)].sort(
-    (a, b) =>
-      SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
-      b.affected.length - a.affected.length ||
-      compareText(a.id, b.id),
+  // An object's accepted drift is an incident apart, so that the sentence of the rest names only what is open.
+  const drifted = [...groupBy(withAcceptances(db, drifts), ({ accepted }) => !accepted).values()].flatMap(
+    driftedObjects,
   );
+  const others = [...failed, ...loops(stories)].map((each) =>
+    isAnyAccepted(db) ? { ...each, findings: withAcceptances(db, each.findings) } : each,
+  );
+  return [...others, ...drifted]
+    .map(decided)
+    .sort(
+      (a, b) =>
+        SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+        b.affected.length - a.affected.length ||
+        compareText(a.id, b.id),
+    );
 });
+
+/** What is still open gives an incident its severity. */
+function decided(incident: Incident): Incident {
+  const { findings: all } = incident;
+  if (!all.some(({ accepted }) => accepted)) return incident;
+  const open = narrowed(incident, ({ accepted }) => !accepted);
+  return open ? { ...incident, severity: open.severity } : { ...incident, accepted: all[0]?.accepted };
+}
+
+const acceptedById = entryOf(
+  query(
+    (db: ClusterView) =>
+      new Map(
+        incidents(db).flatMap((incident) =>
+          incident.findings.flatMap(({ id, accepted }) => (accepted ? [[id, accepted] as const] : [])),
+        ),
+      ),
+  ),
+);
+
+/** The acceptance that covers the finding with this id, itself or through its cause. */
+export function acceptanceFor(db: ClusterView, id: string): Accepted | undefined {
+  return isAnyAccepted(db) ? acceptedById(db, id) : undefined;
+}
 
 const incidentWith = entryOf(query((db: ClusterView) => new Map(incidents(db).map((each) => [each.id, each]))));
 

@@ -2,7 +2,7 @@ import { unique } from '@/lib/k8s/collections';
 import type { ObjectId } from '@/lib/k8s/identity';
 import { formatTime } from '@/lib/k8s/text';
 import { SEVERITIES, type Severity } from '@/lib/k8s/vocabulary';
-import type { Finding } from '@/lib/k8s/wire';
+import type { Accepted, Finding } from '@/lib/k8s/wire';
 
 /** One root cause with all its symptoms: one entry for a person, however many findings it has. */
 export type Incident = {
@@ -20,6 +20,8 @@ export type Incident = {
   findings: Finding[];
   /** The earliest evidence. */
   since?: string;
+  /** Set when all of its findings are accepted. It is that of the first. */
+  accepted?: Accepted;
 };
 
 export function ledBy(

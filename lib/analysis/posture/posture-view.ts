@@ -9,7 +9,7 @@ const MOST_RELATED = 3;
 
 export type PostureEntry = {
   node: Node;
-  findings: Pick<Finding, 'id' | 'message' | 'field' | 'live'>[];
+  findings: Pick<Finding, 'id' | 'message' | 'field' | 'live' | 'accepted'>[];
   /** The first of them, those that the filter matches before the others. */
   related: Node[];
   relatedTotal: number;
@@ -47,7 +47,7 @@ export function postureView(
     const sought = related.filter((each) => words.some((word) => has(each, word)));
     return {
       node: db.node(id),
-      findings: findings.map(({ id, message, field, live }) => ({ id, message, field, live })),
+      findings: findings.map(({ id, message, field, live, accepted }) => ({ id, message, field, live, accepted })),
       related: unique([...sought, ...related])
         .slice(0, MOST_RELATED)
         .map((each) => db.node(each)),

@@ -1,3 +1,4 @@
+import { withAcceptances } from '@/lib/analysis/acceptances/accepted';
 import {
   findingOf,
   type ClusterView,
@@ -28,12 +29,13 @@ export function postureFindings(
   { includeSystem = false }: PostureOptions = {},
 ): Finding[] {
   const focus = { namespaces, includeSystem };
-  return postureRules(db).flatMap((rule) =>
+  const found = postureRules(db).flatMap((rule) =>
     (rule.find?.(db, focus) ?? [])
       .filter((observation) => isInFocus(db, observation, focus))
       .map((observation) => findingOf(rule, observation))
       .sort((a, b) => compareText(a.id, b.id)),
   );
+  return withAcceptances(db, found);
 }
 
 /** The costly part of `postureFindings`, a namespace at a time. What a step works out is kept until its objects change. */

@@ -11,6 +11,7 @@ import type { Node } from '@/lib/k8s/wire';
 import { topOf } from '@/lib/store/family';
 import { incidentEntry, type IncidentEntry } from '@/lib/views/incident-entry';
 import { objectFilter } from '@/lib/views/object-filter';
+import { decidedReport } from './decided-report';
 import type { DriftList, DriftQuery } from './query';
 
 const MOST_FIELDS = 12;
@@ -74,6 +75,7 @@ export function driftView(db: ClusterView, { namespace, q = '', show, first, lim
       divergence: count('divergence'),
       drift: count('drift'),
       undeclared: count('undeclared'),
+      accepted: count('accepted'),
       ignored: count('ignored'),
     },
     order: shown.map(({ key }) => key),
@@ -91,18 +93,20 @@ function byAge(a: Candidate, b: Candidate): number {
 }
 
 function ofIncident(db: ClusterView, incident: Incident): Candidate {
-  const { id, severity, since, culprit, affected, chain, findings, sentence } = incident;
+  const { id, severity, since, culprit, affected, chain, findings, sentence, accepted } = incident;
   const isDrift = findings[0]?.rule === 'drift';
+  const list = isDrift ? (severity === 'info' ? 'undeclared' : 'drift') : 'divergence';
   return {
-    key: isDrift ? `drift ${culprit}` : id,
-    list: isDrift ? (severity === 'info' ? 'undeclared' : 'drift') : 'divergence',
+    key: isDrift ? `${accepted ? 'accepted' : 'drift'} ${culprit}` : id,
+    list: accepted ? 'accepted' : list,
     severity,
     since,
     objects: [...affected, ...chain],
-    text: () => [sentence, ...findings.map(({ message }) => message)].join(' '),
+    text: () =>
+      [sentence, ...findings.flatMap((each) => [each.message, each.accepted?.reason, each.accepted?.by])].join(' '),
     entry: () =>
       isDrift
-        ? driftEntry(db, culprit, 'fields')
+        ? driftEntry(db, culprit, accepted ? 'accepted' : 'open')
         : {
             type: 'incident',
             incident: incidentEntry(db, incident),
@@ -159,12 +163,16 @@ function ofIgnored(db: ClusterView, id: ObjectId): Candidate {
   };
 }
 
-function driftEntry(db: ClusterView, id: ObjectId, part: 'fields' | 'ignored'): DriftEntry {
+function driftEntry(db: ClusterView, id: ObjectId, part: 'open' | 'accepted' | 'ignored'): DriftEntry {
   const node = db.node(id);
-  const whole = driftReport(db, id);
+  const whole = decidedReport(db, id);
   if (whole === undefined) return { type: 'underway', node };
-  const report = { ...whole, fields: [], shown: [], ignored: [], [part]: whole[part].slice(0, MOST_FIELDS) };
-  return { type: 'drift', node, report, moreFields: Math.max(0, whole[part].length - MOST_FIELDS) };
+  const fields = whole.fields.filter(({ accepted }) => part === (accepted ? 'accepted' : 'open'));
+  const ignored = part === 'ignored' ? whole.ignored : [];
+  const report = { ...whole, fields: fields.slice(0, MOST_FIELDS), shown: [], ignored: ignored.slice(0, MOST_FIELDS) };
+  // The object's command would also restore the fields that this entry does not show.
+  const own = fields.length < whole.fields.length ? { ...report, restore: undefined, restoreNote: undefined } : report;
+  return { type: 'drift', node, report: own, moreFields: Math.max(0, fields.length + ignored.length - MOST_FIELDS) };
 }
 
 /** Each word must be in the entry's sentences (a field, a manager), or find one of its objects as search would. */

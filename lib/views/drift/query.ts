@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-export const DRIFT_LISTS = ['all', 'divergence', 'drift', 'undeclared', 'ignored'] as const;
+export const DRIFT_LISTS = ['all', 'divergence', 'drift', 'undeclared', 'accepted', 'ignored'] as const;
 export type DriftList = (typeof DRIFT_LISTS)[number];
 export const DRIFT_ORDERS = ['worst', 'oldest'] as const;
 

@@ -1,10 +1,12 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { acceptanceFor } from '@/lib/analysis/incidents/findings';
 import { groupBy } from '@/lib/k8s/collections';
 import { nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { POD, REPLICA_SET } from '@/lib/k8s/kind-keys';
 import { compareStates, countStates, sumCounts, worstOf, type StateCounts } from '@/lib/k8s/state-counts';
 import { compareText, counted, listed } from '@/lib/k8s/text';
 import { CATEGORIES, STATES } from '@/lib/k8s/vocabulary';
+import type { Finding } from '@/lib/k8s/wire';
 import type { Summary } from '@/lib/kinds/definition';
 import { isOldRevision } from '@/lib/store/family';
 import { MOST_PODS_OUT, type Card, type Pod } from './map-view';
@@ -109,7 +111,7 @@ export function restCard(
   const ids = group.map(({ id }) => id);
   const counts = countsOf(db, ids);
   const kinds = [...groupBy(group, ({ kind }) => kind)].sort(([, a], [, b]) => b.length - a.length);
-  const warned = ids.filter((id) => db.findingsOf(id).some(({ severity }) => severity === 'warning')).length;
+  const warned = ids.filter((id) => openFindings(db, id).some(({ severity }) => severity === 'warning')).length;
   return {
     key: `~rest ${face.name}`,
     shape: 'fold',
@@ -138,8 +140,12 @@ function worstDots(pods: Pod[], most: number): Pod[] {
   return pods.filter((pod) => shown.has(pod));
 }
 
+function openFindings(db: ClusterView, id: ObjectId): Finding[] {
+  return db.findingsOf(id).filter((finding) => !acceptanceFor(db, finding.id));
+}
+
 function marksOf(db: ClusterView, ids: readonly ObjectId[]): Pick<Card, 'warning' | 'drift'> {
-  const findings = ids.flatMap((id) => db.findingsOf(id)).filter(({ severity }) => severity !== 'info');
+  const findings = ids.flatMap((id) => openFindings(db, id)).filter(({ severity }) => severity !== 'info');
   const drift = findings.filter(({ rule }) => rule === 'drift').length;
   const other = findings.find(({ rule }) => rule !== 'drift' && rule !== 'degraded');
   // The card already says whose warning it is.

@@ -10,7 +10,7 @@ import { incarnationFor, type Scope } from '@/lib/k8s/scope';
 import type { Severity } from '@/lib/k8s/vocabulary';
 import type { Suspect } from '@/lib/k8s/wire';
 import { query } from '@/lib/query/query';
-import { incidentsIn } from '@/lib/views/incident-entry';
+import { problemsIn } from '@/lib/views/incident-entry';
 
 const MOST_STORED = 500;
 const MOST_AFFECTED = 50;
@@ -38,7 +38,7 @@ export type IncidentPage = { incidents: StoredIncident[]; next?: number };
 
 /** The worst ones that need attention now. Drift is left out, since its change is in the timeline already. */
 export const incidentRecords = query((db: ClusterView): IncidentRecord[] =>
-  incidentsIn(db, undefined)
+  problemsIn(db, undefined)
     .filter(({ findings }) => findings[0]?.rule !== 'drift')
     .slice(0, MOST_STORED)
     .map(({ id, severity, sentence, culprit, affected, chain, since, findings }) => {

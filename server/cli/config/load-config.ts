@@ -9,7 +9,7 @@ import { parseDocuments, type BadDocument } from '@/server/platform/text/documen
 import { YAML_OPTIONS } from '@/server/platform/text/parse-yaml';
 import { SourceError } from '@/server/sources/source-error';
 
-const DEFAULT_PATH = 'driftmap.yaml';
+export const DEFAULT_PATH = 'driftmap.yaml';
 const FIX = 'Correct the file; docs/configuration.md lists every setting.';
 
 const READ_FAULTS = new Map([

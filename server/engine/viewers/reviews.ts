@@ -8,7 +8,14 @@ import { statusOf } from '@/server/sources/cluster/connect/errors';
 const TIMEOUT_MS = 10_000;
 
 /** The `resourceAttributes` of a SubjectAccessReview. Without a namespace it asks about the whole cluster. */
-export type Question = { verb: string; group: string; resource: string; subresource?: string; namespace?: string };
+export type Question = {
+  verb: string;
+  group: string;
+  resource: string;
+  subresource?: string;
+  namespace?: string;
+  name?: string;
+};
 /** `binding`: how RBAC names the binding that allows it. Absent for a refusal, and for another authorizer's grant. */
 export type Answer = { allowed: boolean; binding?: string };
 export type Review = (identity: Identity, question: Question, signal: AbortSignal) => Promise<Answer>;

@@ -88,6 +88,13 @@ beforeAll(async () => {
   const isSettled = (name: string) => stateOf(name, 'web') === 'converged' && stateOf(name, 'sick') === 'degraded';
   await waitUntil('the tenants', () => NAMES.every(isSettled) && history.status.from !== undefined);
   expect((await ask(backend, ROOT, 'save-baseline', '', { name: 'start' })).status).toBe(201);
+  for (const name of NAMES) {
+    const acceptance = {
+      finding: `drift core/ConfigMap/${name}/${name}-only-desired absent`,
+      reason: `${name}-reason`,
+    };
+    expect((await ask(backend, ROOT, 'accept', '', acceptance)).status).toBe(201);
+  }
   since = new Date().toISOString();
 
   const watch = async (who: Identity) => follow(await ask(backend, who, 'stream', 'view=overview'));
@@ -147,6 +154,18 @@ describe.each([
     await expect.poll(() => watching[name]!.text).toContain(`${name}-doomed`);
     for (const other of NAMES) if (other !== name) expect(watching[other]!.text).not.toContain(name);
   });
+});
+
+it('lets only those who may patch an object accept its findings, or withdraw that', async () => {
+  const status = async (who: Identity, name: string) => {
+    const finding = `drift core/ConfigMap/${name}/${name}-only-desired absent`;
+    const withdrawn = await ask(backend, who, 'withdraw', `finding=${finding}`);
+    return [withdrawn.status, (await ask(backend, who, 'accept', '', { finding, reason: `${name}-again` })).status];
+  };
+  expect(await status(BOB, 'birch')).toEqual([403, 403]);
+  expect(await status(ALICE, 'birch')).toEqual([404, 404]);
+  expect(await status(ALICE, 'maple')).toEqual([200, 201]);
+  expect(await json(ALICE, 'acceptances')).toMatchObject({ acceptances: [{ by: 'alice', reason: 'maple-again' }] });
 });
 
 it('counts only what a viewer may see', async () => {

@@ -1,4 +1,6 @@
 import { existsSync } from 'node:fs';
+import type { StoredAcceptance } from '@/lib/analysis/acceptances/acceptances';
+import { hasEnded } from '@/lib/analysis/acceptances/settings';
 import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
 import { StoreError } from '@/server/history/protocol';
 import type { Redactor } from '@/server/sources/redaction/redactor';
@@ -7,8 +9,10 @@ import { openToWrite, setAside } from './files';
 import { BASELINES } from './schema';
 import { unpackText, type Blob, type Sqlite } from './sqlite';
 
+const DELETE_ACCEPTANCE = 'DELETE FROM acceptances WHERE finding = ?';
+
 /**
- * Baselines have a file of their own, so that neither retention nor damage to the history touches them, and any process
+ * Baselines and acceptances have a file of their own, so that neither retention nor damage to the history touches them, and any process
  * can write one without holding up the dashboard.
  */
 export class BaselineFile {
@@ -58,6 +62,22 @@ export class BaselineFile {
     });
   }
 
+  saveAcceptance(acceptance: StoredAcceptance, now: number): void {
+    this.use('IMMEDIATE', (db) => {
+      for (const { finding } of acceptancesIn(db).filter((each) => hasEnded(each, now)))
+        db.run(DELETE_ACCEPTANCE, finding);
+      db.run('INSERT OR REPLACE INTO acceptances VALUES (?, ?)', acceptance.finding, JSON.stringify(acceptance));
+    });
+  }
+
+  acceptances(): StoredAcceptance[] {
+    return this.isAbsent() ? [] : this.use('DEFERRED', acceptancesIn);
+  }
+
+  deleteAcceptance(finding: string): void {
+    if (!this.isAbsent()) this.use('IMMEDIATE', (db) => db.run(DELETE_ACCEPTANCE, finding));
+  }
+
   close(): void {
     this.db?.close();
     this.db = undefined;
@@ -78,6 +98,11 @@ export class BaselineFile {
       throw new StoreError('damaged', `${fault.message}; the file is now ${setAside(this.path)}`);
     }
   }
+}
+
+function acceptancesIn(db: Sqlite): StoredAcceptance[] {
+  const rows = db.all<{ json: string }>('SELECT json FROM acceptances ORDER BY finding');
+  return rows.map(({ json }) => JSON.parse(json) as StoredAcceptance);
 }
 
 function infoOf(db: Sqlite, name: string): BaselineInfo | undefined {

@@ -1,3 +1,4 @@
+import type { StoredAcceptance } from '@/lib/analysis/acceptances/acceptances';
 import type { BaselineInfo } from '@/lib/analysis/drift/baselines/baseline';
 import { getOrCreate } from '@/lib/k8s/collections';
 import { compareText } from '@/lib/k8s/text';
@@ -40,6 +41,19 @@ export class BaselineFiles {
   /** The file that has a baseline of this name, or that would get it. */
   holding(name: string): BaselineFile {
     return this.files().find((file) => file.list().some((info) => info.name === name)) ?? this.own;
+  }
+
+  saveAcceptance(acceptance: StoredAcceptance, now: number): void {
+    this.own.saveAcceptance(acceptance, now);
+    for (const file of this.files()) if (file !== this.own) file.deleteAcceptance(acceptance.finding);
+  }
+
+  acceptances(): StoredAcceptance[] {
+    return this.files().flatMap((file) => file.acceptances());
+  }
+
+  deleteAcceptance(finding: string): void {
+    for (const file of this.files()) file.deleteAcceptance(finding);
   }
 
   close(): void {

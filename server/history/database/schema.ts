@@ -69,6 +69,7 @@ export const BASELINES: Schema = {
        baseline TEXT NOT NULL, position INTEGER NOT NULL, events BLOB NOT NULL, PRIMARY KEY (baseline, position)
      ) STRICT;`,
     MASKING,
+    'CREATE TABLE acceptances (finding TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;',
   ],
   mask: maskBaselines,
 };

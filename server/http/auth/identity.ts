@@ -33,6 +33,11 @@ export function visitOf(request: Request): Visit {
   return visit;
 }
 
+/** For crediting a write, never for deciding what it may do. */
+export function signedInUser(request: Request): string | undefined {
+  return inFlight.get(request.headers.get(TICKET_HEADER) ?? '')?.identity?.user;
+}
+
 /** Kubernetes keeps `system:` for itself, and `system:masters` passes every review. No outside name may claim it. */
 export function identityOf(user: string, groups: readonly string[]): Identity {
   const isReserved = (name: string): boolean => name.startsWith('system:');

@@ -23,7 +23,7 @@ export async function totalsOf({ engine, history }: OpenCluster): Promise<Cluste
   const status = history?.status;
   return {
     objects: tally(db, undefined),
-    findings: counts(findings(db, []).map(({ severity }) => severity)),
+    findings: counts(findings(db, []).flatMap(({ severity, accepted }) => (accepted ? [] : severity))),
     kinds: counts(coverageOfEachKind(db)),
     history: { [historyState(status)]: 1 },
     changes: engine.applied,

@@ -89,7 +89,8 @@ export class Redactor {
     return new LogMasker(this.names);
   }
 
-  private message(text: string): string {
+  /** Masks the credentials in prose, such as an error or a person's note. */
+  message(text: string): string {
     return maskText(text, { names: this.names, mask: hide, isProse: true });
   }
 

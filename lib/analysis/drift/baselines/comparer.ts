@@ -5,6 +5,7 @@ import { wholeAddition, type Difference } from '@/lib/analysis/drift/compare/dif
 import { blank, enterAbsence, enterDrift } from '@/lib/analysis/drift/comparer';
 import { policyOf } from '@/lib/analysis/drift/declarations';
 import { EXCUSE_NOTES, plainDifference } from '@/lib/analysis/drift/describe';
+import { placesOf } from '@/lib/analysis/drift/places';
 import { declarationOf } from '@/lib/analysis/drift/providers';
 import { undeclaredNote } from '@/lib/analysis/drift/restore/notes';
 import { restoreFields, type Drifted } from '@/lib/analysis/drift/restore/restore-fields';
@@ -98,7 +99,7 @@ export class BaselineComparer {
     if (drifted.length === 0) return result;
     const recorded = declarationOf(this.topology, id, live, { recordsOnly: true })?.object;
     const subject = { id, live, source: result.declaration, declared: saved, recorded, schema, policy };
-    return { ...result, ...restoreFields(subject, drifted) };
+    return { ...result, ...restoreFields(subject, drifted), places: placesOf(drifted) };
   }
 
   private enter(id: ObjectId, result: DriftResult, plain: FieldDifference): FieldDrift | undefined {

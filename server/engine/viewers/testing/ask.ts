@@ -3,7 +3,12 @@ import type { Identity } from '@/lib/api/account';
 import { issueTicket, LOCAL_VISIT } from '@/server/http/auth/identity';
 import type { Backend } from '@/server/http/backend';
 
-const METHODS: Record<string, string> = { 'save-baseline': 'POST', 'delete-baseline': 'DELETE' };
+const METHODS: Record<string, string> = {
+  'save-baseline': 'POST',
+  'delete-baseline': 'DELETE',
+  accept: 'POST',
+  withdraw: 'DELETE',
+};
 
 /** A request as the HTTP server would pass it on, once it knows who sent it. */
 export async function ask(backend: Backend, identity: Identity | undefined, route: string, query = '', body?: object) {

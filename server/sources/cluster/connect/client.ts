@@ -31,7 +31,7 @@ export type RequestOptions = {
   /** Sends it on the one connection that heartbeats keep to themselves. */
   isHeartbeat?: boolean;
 };
-/** Only `reviewAccess` sends a body. */
+/** Only a review sends a body. */
 type SendOptions = RequestOptions & { body?: string };
 type BodyOptions = RequestOptions & { mostBytes?: number };
 /** A stream may be silent for ever, unless `idleMs` is given. */
@@ -69,6 +69,11 @@ export class ClusterClient {
 
   reviewAccess(spec: object, options: RequestOptions = {}): Promise<Json> {
     return this.review('authorization.k8s.io/v1', 'SubjectAccessReview', spec, options);
+  }
+
+  /** Asks what this credential itself may do. */
+  reviewOwnAccess(spec: object, options: RequestOptions = {}): Promise<Json> {
+    return this.review('authorization.k8s.io/v1', 'SelfSubjectAccessReview', spec, options);
   }
 
   /** Asks whose credential this is. */

@@ -1,0 +1,90 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { StoredAcceptance } from '@/lib/analysis/acceptances/acceptances';
+import { HttpError } from '@/lib/api/http-error';
+import type { Engine } from '@/server/engine/engine';
+import { hasBaselineFiles, storeFor } from '@/server/history/baselines';
+import type { History } from '@/server/history/history';
+import type { HistoryStore } from '@/server/history/history-store';
+import { StoreError } from '@/server/history/protocol';
+import { sqliteStore } from '@/server/history/sqlite-store';
+import { SourceError } from '@/server/sources/source-error';
+
+/** Another process may write the file, and an acceptance may end. */
+const POLL_MS = 1000;
+
+/** Keeps an engine's acceptances in step with the store and the clock. */
+export class AcceptanceKeeper {
+  private readonly stopping = new AbortController();
+  private readonly running: Promise<void>;
+  /** For a source without history. It is opened only once there is something to read or write. */
+  private own?: Promise<HistoryStore>;
+
+  /** Without `dataDir` or history, acceptances last as long as the process. */
+  constructor(
+    private readonly engine: Engine,
+    private readonly history?: History,
+    private readonly dataDir?: string,
+  ) {
+    this.running = this.run();
+  }
+
+  async save(acceptance: StoredAcceptance): Promise<void> {
+    const store = await this.store();
+    await store.saveAcceptance(acceptance, Date.now());
+    await this.load(store);
+  }
+
+  async withdraw(finding: string): Promise<void> {
+    const store = await this.store();
+    await store.deleteAcceptance(finding);
+    await this.load(store);
+  }
+
+  async close(): Promise<void> {
+    this.stopping.abort();
+    await this.running;
+    await (await this.own?.catch(() => undefined))?.close();
+  }
+
+  private async run(): Promise<void> {
+    const { signal } = this.stopping;
+    while (!signal.aborted) {
+      this.engine.accept();
+      try {
+        if (this.mayHoldAny()) await this.load(await this.store());
+      } catch (error) {
+        // What was read last stays in force, and a write tells its author of the fault.
+        if (!(error instanceof StoreError || error instanceof SourceError)) throw error;
+      }
+      await sleep(POLL_MS, undefined, { signal, ref: false }).catch(() => undefined);
+    }
+  }
+
+  private mayHoldAny(): boolean {
+    if (this.history) return this.history.position.store !== undefined;
+    return (
+      this.own !== undefined || (this.engine.isReady && this.folder !== undefined && hasBaselineFiles(this.folder))
+    );
+  }
+
+  /** What is decided about a recording is forgotten with it. */
+  private get folder(): string | undefined {
+    return this.engine.source.info.type === 'recording' ? undefined : this.dataDir;
+  }
+
+  private async load(store: HistoryStore): Promise<void> {
+    this.engine.accept(await store.listAcceptances());
+  }
+
+  private async store(): Promise<HistoryStore> {
+    const { engine, history, folder } = this;
+    const kept = history?.position.store;
+    if (kept) return kept;
+    if (history) throw new HttpError(503, 'not-ready', 'Findings can be accepted once the cluster has been reached.');
+    this.own ??= folder === undefined ? Promise.resolve(sqliteStore(engine.redactor)) : storeFor(engine, folder);
+    return this.own.catch((error: unknown) => {
+      this.own = undefined;
+      throw error;
+    });
+  }
+}
