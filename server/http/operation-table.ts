@@ -7,6 +7,7 @@ import { diffOperation, leftSideOperation } from './operations/diff';
 import { graphOperation } from './operations/graph';
 import { INCIDENT_OPERATIONS } from './operations/incidents';
 import { logsOperation } from './operations/logs';
+import { previewOperation } from './operations/preview';
 import { recordingOperation } from './operations/recording';
 import { reportOperation } from './operations/report';
 import { revisionsOperation } from './operations/revisions';
@@ -22,6 +23,7 @@ export const ALL_OPERATIONS: OperationTable = [
   ...OPERATIONS,
   ...[graphOperation, usageOperation, logsOperation, streamOperation, recordingOperation, reportOperation],
   revisionsOperation,
+  previewOperation,
   diffOperation,
   ...TIMELINE_OPERATIONS,
   ...INCIDENT_OPERATIONS,

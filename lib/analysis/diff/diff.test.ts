@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { diffMarkdown } from '@/lib/export/diff-markdown';
 import { diffText } from '@/lib/export/diff-text';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
-import { diffMarkdown } from '@/lib/report/diff-markdown';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { diff } from './diff';
 import { formatSide, momentOf, parseSide, type Side } from './side';
@@ -45,6 +45,11 @@ it.each([
     `${WEB}.livenessProbe`,
   ],
   ['{name: settings-c8d9f2g4h5}', '{name: settings-2222222222}', `${WEB}.envFrom[0].configMapRef.name`],
+  [
+    '{checksum/config:',
+    '{upstream-hash-by: $uri, checksum/config:',
+    'spec.template.metadata.annotations.upstream-hash-by',
+  ],
   ['mode: fast', 'mode: slow', 'data.mode'],
   ['{password:', '{user: me, password:', 'data.user'],
   ['team: shop', 'team: other', 'metadata.labels.team'],
