@@ -168,7 +168,12 @@ it('describes what the demo answers', async () => {
         label,
       ).toEqual(expect.arrayContaining([...new URLSearchParams(query).keys()]));
       const body =
-        requestBody && (name === 'preview' ? { manifests: JSON.stringify(settings({}, { a: 'b' })) } : (name === 'accept' ? { finding, reason: 'Known' } : { name: 'end' }));
+        requestBody &&
+        (name === 'preview'
+          ? { manifests: JSON.stringify(settings({}, { a: 'b' })) }
+          : name === 'accept'
+            ? { finding, reason: 'Known' }
+            : { name: 'end' });
       if (requestBody) expectFit(requestBody.content['application/json']?.schema, body, label);
       const response = await ask(backend, undefined, name, query, body);
       const [mediaType = ''] = response.headers.get('Content-Type')!.split(';');
