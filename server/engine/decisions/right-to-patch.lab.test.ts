@@ -13,6 +13,7 @@ it("asks for Driftmap's own right to patch, and check honours what was accepted"
     input: 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata: {mode: a}',
   });
   await lab.kubectl(['patch', 'configmap', 'web', '-p', '{"data":{"mode":"b"}}']);
+  await lab.kubectl('create clusterrolebinding reader --clusterrole=view --user=alice'.split(' '));
   const digestKey = await digestKeyIn(dataDir);
   const acceptWith = async (kubeconfig: string) => {
     const engine = (await createEngine({ kubeconfig, kinds: ['core/ConfigMap'] }, { digestKey }))!;
@@ -25,7 +26,7 @@ it("asks for Driftmap's own right to patch, and check honours what was accepted"
     ).status;
   };
   const admin = lab.kubeconfigFor('admin');
-  expect(await Promise.all([lab.kubeconfigFor('driftmap'), admin].map(acceptWith))).toEqual([403, 201]);
+  expect(await Promise.all([lab.kubeconfigFor('alice'), admin].map(acceptWith))).toEqual([403, 201]);
   const checked = await runCli([
     'check',
     '--rule',

@@ -142,7 +142,9 @@ export function adoptOnLine(text: string, line: number, place: DriftedPlace): st
     if (node.type === 'BLOCK_LITERAL' && /^patch/.test(key) && spansLine(text, node, line)) {
       edits.push(() => inBlock(text, node, (inner) => adoptOnLine(inner, line - start, place)));
     }
-    const value = start === line ? replacementFor(key, valueOf(node), declared, live, steps.at(-1)) : undefined;
+    // An entry of `images` or `replicas` is known by its first line.
+    const entry = /^(newTag|count)$/.test(key) ? lineAt(text, rangeOf(path.at(-2))[0]) : start;
+    const value = entry === line ? replacementFor(key, valueOf(node), declared, live, steps.at(-1)) : undefined;
     if (value === undefined) return;
     edits.push(() => {
       refuseShared([...path, node]);
