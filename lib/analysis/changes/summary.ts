@@ -19,7 +19,7 @@ export function summaryOf(
   const { field, before, after } = first;
   if (field === 'spec.replicas' && typeof after === 'number') return told('scaled', name, ` to ${after}`);
   if (field === 'spec.unschedulable' && after === true) return told('cordoned', name);
-  if (field.endsWith('.restartedAt"]')) return told('restarted', name);
+  if (field.endsWith('/restartedAt"]')) return told('restarted', name);
   const more = others.length > 0 ? `, and ${counted(others.length, 'more field')}` : '';
   if (field.endsWith('.image') && typeof after === 'string')
     return told('set', `the image of ${name}`, ` to ${after}${more}`);
