@@ -25,6 +25,7 @@ const SCREENS: Record<string, string> = {
   [`/drift?selected=apps/Deployment/shop/cart&tab=drift`]: 'main :text("spec.replicas")',
   '/compare': ':text("Choose two sides")',
   '/compare?namespace=shop&left=at%3D2m': '[data-workload]',
+  [`/preview?delete=${WEB}`]: '[data-change=deleted]',
   '/releases': 'main :text("web")',
   [`/timeline?object=${WEB}&selected=${WEB}&tab=events`]: 'main :text("rollout")',
   [`/controllers?q=statefulset&controller=statefulset-controller&selected=${WEB}&tab=access`]:

@@ -45,7 +45,7 @@ export function Outcome({ preview, name }: { preview: JsonAnswers['preview']; na
         ))}
       </div>
       <Rows title="Introduced" items={introduced} row={(finding) => <FindingRow finding={finding} />} />
-      {Object.keys(map.cards).length > 0 && (
+      {Object.keys(map.cards).length > 1 && (
         <div className="flex h-96 shrink-0 flex-col overflow-hidden rounded-xl border">
           <FixedMap name={name} map={map}>
             <ReactFlowProvider key={name}>

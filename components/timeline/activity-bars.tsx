@@ -8,7 +8,7 @@ export const HATCHED = 'bg-[repeating-linear-gradient(135deg,var(--color-line-st
 export const SERIES: readonly { name: string; look: string; count: (bucket: Bucket) => number }[] = [
   { name: 'Became degraded', look: 'bg-degraded', count: ({ degraded }) => degraded },
   { name: 'Warning Events', look: 'bg-progressing/70', count: ({ warnings }) => warnings },
-  { name: 'Other changes', look: 'bg-accent/60', count: ({ changes, degraded }) => changes - degraded },
+  { name: 'Other writes', look: 'bg-accent/60', count: ({ changes, degraded }) => changes - degraded },
   { name: 'Other Events', look: 'bg-static', count: ({ events, warnings }) => events - warnings },
 ];
 

@@ -27,7 +27,7 @@ export function ActivityChart({ timeline, span, at, onChoose }: Props): ReactNod
   const range = pointer === undefined ? undefined : rangeTo(pointer);
   const counting = buckets.filter(({ from }) => range === undefined || (from >= range.from && from < range.to));
   const sum = (key: 'changes' | 'events'): number => counting.reduce((total, bucket) => total + bucket[key], 0);
-  const totals = `${counted(sum('changes'), 'change')} and ${counted(sum('events'), 'Event')}`;
+  const totals = `${counted(sum('changes'), 'write')} and ${counted(sum('events'), 'Event')}`;
   const gap =
     anchor === undefined &&
     pointer !== undefined &&

@@ -105,7 +105,8 @@ function Row({ entry, within, inner }: RowProps): ReactNode {
                 found later
               </span>
             )}
-            {change && (
+            {/* Its own state at that moment says nothing of where its reactions led. */}
+            {change && change.reactions === undefined && (
               <Transition
                 before={change.state.before}
                 after={change.rollout?.failed ? 'degraded' : (change.rollout?.state ?? change.state.after)}
