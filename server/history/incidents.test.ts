@@ -123,3 +123,19 @@ it('folds reactions under their change, and never a write by a person', async ()
   expect(lines(await live.ask('changes', own))).toEqual(lines(page).slice(0, -1));
   expect(lines(await live.ask('changes', `${own}&uses=true`))).toEqual(lines(page));
 });
+
+it('shows a call as broken by its change at a much later past time', async () => {
+  const live = watched();
+  const api = (port: number) =>
+    make('v1', 'Service', 'shop/api', { spec: { selector: { app: 'api' }, ports: [{ port }] } });
+  await live.list([
+    ...app('shop/web', { container: { env: [{ name: 'URL', value: 'http://api:80' }] } }),
+    ...app('shop/api'),
+    api(80),
+  ]);
+  live.after(MINUTE, api(81));
+  const at = live.after(60 * MINUTE, make('v1', 'ConfigMap', 'shop/other'));
+  expect(findings(await live.history.read({ at, scope: EVERYTHING, namespaces: undefined }), [])).toMatchObject([
+    { rule: 'broken-call', severity: 'warning', suspects: [{ object: idOf(api(81)) }] },
+  ]);
+});

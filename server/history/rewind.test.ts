@@ -19,8 +19,8 @@ function contentOf(db: ClusterView) {
   const all = db.topology.everythingIn(null);
   return structuredClone({
     graph: unfoldedGraph(db, []),
-    // History knows the changes of a gap, which the live graph of that time had not yet been told.
-    findings: findings(db, []).map(({ suspects, ...finding }) => finding),
+    // Suspects and broken calls rest on which changes are known, and a gap or pruning alters that.
+    findings: findings(db, []).flatMap(({ suspects, ...finding }) => (finding.rule === 'broken-call' ? [] : finding)),
     bodies: all.map(({ id }) => db.topology.body(id)),
     events: all.map((summary) => db.topology.events(summary)),
     coverage: db.topology.coverage(),
