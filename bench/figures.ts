@@ -22,6 +22,8 @@ const FIGURES = {
   clicks: { title: 'Clicks to one failing pod', most: 3 },
   coldPage: { title: 'Slowest page, cold (ms)', most: 1500 },
   navigation: { title: 'Slowest page, on navigation (ms)', most: 300 },
+  firstPreview: { title: 'Preview of one manifest, the first (ms)' },
+  preview: { title: 'Preview of one manifest, the slowest of ten more (ms)', most: 300 },
   search: { title: 'Slowest search (ms)', most: 100 },
   heap: { title: 'Browser heap (MB)', most: 100 },
   floorWatch: { title: 'Write to bare watch, median (ms)' },

@@ -14,6 +14,7 @@ import { measureChurn } from './measures/churn';
 import { measureLatency, measureStreams } from './measures/latency';
 import { measureClicks, measureTotals } from './measures/nothing-hidden';
 import { measurePages } from './measures/pages';
+import { measurePreview } from './measures/preview';
 import { measureSlowLink } from './measures/slow-link';
 import { measureFloor, measureStart } from './measures/start';
 import { Probe } from './probe';
@@ -28,8 +29,8 @@ const BRIEF_CHURN_MINUTES = 0.5;
 
 const MEASURES = {
   totals: measureTotals,
-  pages: (stage, probe) =>
-    measurePages(stage, probe, (what, milliseconds) => say(`${what}: ${milliseconds.toFixed(0)} ms`)),
+  pages: (stage) => measurePages(stage, (what, milliseconds) => say(`${what}: ${milliseconds.toFixed(0)} ms`)),
+  preview: measurePreview,
   'slow-link': measureSlowLink,
   clicks: measureClicks,
   latency: measureLatency,

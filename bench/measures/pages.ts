@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test';
 import type { Figures } from '@/bench/figures';
-import { HOME, type Probe } from '@/bench/probe';
+import { HOME } from '@/bench/probe';
 import { whenShown, withTab, type Stage } from '@/bench/stage';
 import { median, timed } from '@/bench/statistics';
 
@@ -24,10 +24,10 @@ const PAGES = [
 export type Detail = (what: string, milliseconds: number) => void;
 
 /** Each time is the median of three, and each figure that of the slowest page. */
-export async function measurePages(stage: Stage, probe: Probe, detail: Detail): Promise<Figures> {
+export async function measurePages(stage: Stage, detail: Detail): Promise<Figures> {
   const { browser, dashboard } = stage;
   // The timeline needs something to list.
-  await probe.pair(() => Promise.resolve({ seen: Promise.resolve(0) }));
+  await stage.lab.kubectl(['-n', HOME, 'annotate', '--overwrite', 'deployment/api-0', `measured=${Date.now()}`]);
   const [cold, warm] = [PAGES.map((): number[] => []), PAGES.map((): number[] => [])];
   let heap = 0;
   for (let round = 0; round < ROUNDS; round++) {
