@@ -2,7 +2,7 @@
 import { diagramOfMap } from './diagram';
 import { toMermaid } from './mermaid';
 import { fieldLine } from '@/lib/k8s/changes/shown-fields';
-import { fullName, nameWithKind } from '@/lib/k8s/identity';
+import { fullName, nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { printable } from '@/lib/k8s/printable';
 import { listed } from '@/lib/k8s/text';
 import type { Finding } from '@/lib/k8s/wire';
@@ -16,10 +16,10 @@ const MOST_FIELDS = 5;
 /** GitHub takes 65,536 characters in a comment. */
 const MOST_ITEMS = 25;
 
-export function previewText(preview: Preview): string {
+export function previewText(preview: Preview, failures: readonly string[]): string {
   const { introduced, resolved, restarts, changes, unknown } = preview;
-  const finding = ({ severity, message, location }: Finding): string =>
-    `${severity.padEnd(8)} ${message}${location ? ` (${location.file}:${location.line})` : ''}`;
+  const finding = ({ severity, object, message, location }: Finding): string =>
+    `${severity.padEnd(8)} ${placeOf(object)}${message}${location ? ` (${location.file}:${location.line})` : ''}`;
   const change = (each: PreviewChange): string[] => [
     `${each.type.padEnd(8)} ${fullName(each.object)}${reasonOf(each)}`,
     ...each.values.slice(0, MOST_FIELDS).map((value) => `           ${fieldLine(value)}`),
@@ -35,16 +35,16 @@ export function previewText(preview: Preview): string {
   const blocks = sections.flatMap(([title, lines]) =>
     lines.length > 0 ? [`${title}:`, ...lines.map((line) => `  ${printable(line)}`)].join('\n') : [],
   );
-  return [verdictOf(preview), ...blocks].join('\n\n');
+  return [verdictOf(preview, failures.length === 0), ...blocks].join('\n\n');
 }
 
 export function previewMarkdown(preview: Preview, failures: readonly string[]): string {
   const { introduced, resolved, restarts, changes, unknown, map } = preview;
   const section = <T>(title: string, items: readonly T[], textOf: (item: T) => Text): Block[] =>
     items.length > 0 ? [heading(title), ...list(items, textOf, { noun: 'item', most: MOST_ITEMS })] : [];
-  const finding = ({ severity, message, location }: Finding): Text => [
+  const finding = ({ severity, object, message, location }: Finding): Text => [
     strong(severity),
-    ` ${message}`,
+    ` ${placeOf(object)}${message}`,
     ...(location ? [' ', code(`${location.file}:${location.line}`)] : []),
   ];
   const change = (each: PreviewChange): Text => [
@@ -59,7 +59,7 @@ export function previewMarkdown(preview: Preview, failures: readonly string[]): 
   );
   return [
     markdownOf([
-      paragraph([strong('Driftmap preview:'), ` ${verdictOf(preview)}`]),
+      paragraph([strong('Driftmap preview:'), ` ${verdictOf(preview, failures.length === 0)}`]),
       ...section('Not checked', failures, String),
       ...section('Introduced', introduced, finding),
       ...section('Resolved', resolved, finding),
@@ -70,6 +70,12 @@ export function previewMarkdown(preview: Preview, failures: readonly string[]): 
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+/** A message names no namespace, and a drain may tell of ten workloads with one name. */
+function placeOf(object: ObjectId): string {
+  const { namespace } = parseId(object);
+  return namespace === null ? '' : `${namespace}: `;
 }
 
 function reasonOf({ through, pruned }: PreviewChange): string {

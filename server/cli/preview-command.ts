@@ -25,7 +25,7 @@ type PreviewOptions = SourceOptions & {
 };
 
 const FORMATS = {
-  text: (result: Preview): string => previewText(result),
+  text: previewText,
   json: ({ map, ...result }: Preview, failures: readonly string[]): string =>
     JSON.stringify({ ...result, ...(failures.length > 0 && { unchecked: failures }) }, undefined, 2),
   markdown: previewMarkdown,

@@ -8,6 +8,7 @@ import { groupOf } from '@/lib/store/inputs';
 import type { Indexer, Write } from '@/lib/store/plugin';
 import type { Topology } from '@/lib/store/topology';
 import { changeBetween, replacedFields, type Change } from './change';
+import { isReplacement, joinReplacements } from './versions';
 
 /** In characters of JSON. Past it, the objects that changed longest ago are forgotten. */
 const MOST_KEPT = 8 << 20;
@@ -15,19 +16,29 @@ const MOST_PER_OBJECT = 16;
 
 /** The group is a namespace, and the key an object's id or a kind. */
 const CHANGES = Symbol('changes');
+const RESTORED = Symbol('restored changes');
 const WATCH_START = Symbol('watch start');
 
 /** The logged changes of an object that the viewer may see, oldest first. */
 export function loggedChanges(topology: Topology, id: ObjectId): Change[] {
   topology.read(CHANGES, groupOf(id), id);
   const changes = topology.graph.index(ChangeLog).of(id);
-  return changes.filter(({ at }) => topology.allowsAt(id, at));
+  const visible = changes.filter(({ at }) => topology.allowsAt(id, at));
+  return visible.some((_, index) => isReplacement(visible, index))
+    ? joinReplacements(topology.storedBody(id), visible)
+    : visible;
 }
 
 /** The objects of a kind that have logged changes, deleted ones included. A null namespace is the cluster scope. */
 export function changedObjects(topology: Topology, kind: KindKey, namespace: string | null): ObjectId[] {
   topology.read(CHANGES, namespace ?? CLUSTER_SCOPE, kind);
   return topology.scope.allows(kind, namespace) ? topology.graph.index(ChangeLog).inPlace(kind, namespace) : [];
+}
+
+/** The objects of a namespace, or of the cluster scope, that have changes from history. */
+export function restoredIn(topology: Topology, group: string): ObjectId[] {
+  topology.read(RESTORED, group);
+  return [...topology.graph.index(ChangeLog).restored.get(group)];
 }
 
 /** Since when changes have been seen. Undefined for files, and for a source that was read once. */
@@ -39,6 +50,8 @@ export function watchedSince(topology: Topology): number | undefined {
 /** The latest changes of each object, kept in memory so that a suspect is named as soon as its finding. */
 export class ChangeLog implements Indexer {
   since?: number;
+  /** By namespace. */
+  readonly restored = new MultiMap<string, ObjectId>();
   /** In the order of each object's latest change. */
   private readonly byObject = new Map<ObjectId, { changes: Change[]; size: number }>();
   private readonly byPlace = new MultiMap<string, ObjectId>();
@@ -78,11 +91,15 @@ export class ChangeLog implements Indexer {
 
   /** Adds what history knows and this process did not see happen. `since` is when history begins. */
   restore(changes: readonly Change[], since = Infinity): void {
-    for (const change of changes)
+    for (const change of changes) {
+      const id = change.object;
+      this.restored.add(groupOf(id), id);
+      this.graph.invalidate(RESTORED, groupOf(id));
       this.put(
-        change.object,
-        [...this.of(change.object), change].sort((a, b) => a.at - b.at),
+        id,
+        [...this.of(id), { ...change, isRestored: true as const }].sort((a, b) => a.at - b.at),
       );
+    }
     if (since < (this.since ?? Infinity)) {
       this.since = since;
       this.graph.invalidate(WATCH_START);
@@ -107,6 +124,7 @@ export class ChangeLog implements Indexer {
     for (const oldest of this.byObject.keys()) {
       if (this.size <= MOST_KEPT) break;
       this.forget(oldest);
+      this.restored.delete(groupOf(oldest), oldest);
     }
   }
 

@@ -9,7 +9,6 @@ import { parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
 import { CONFIG_MAP, SECRET } from '@/lib/k8s/kind-keys';
 import { Ownership } from '@/lib/k8s/managed-fields';
-import { maskDigests } from '@/lib/k8s/redaction';
 import type { Suspect } from '@/lib/k8s/wire';
 import { beginsDeletion, isDerived, isWantedObject, mayChange, wantedFields } from './wanted';
 
@@ -28,10 +27,12 @@ export type Change = {
   managers: string[];
   /** The JSON patch that undoes it. */
   undo?: Operation[];
-  /** What was deleted. */
+  /** What was deleted. Its digests tell whether a replacement has other credentials, and must not be served. */
   former?: KubeObject;
   /** It was worked out from what the objects hold now. */
   heldIn?: 'revisions' | 'declaration' | 'managedFields';
+  /** It comes from history, so no indexer has seen it. */
+  isRestored?: true;
   /** That of the release which made it, if history tells. */
   revision?: string;
 };
@@ -58,7 +59,7 @@ export function changeBetween(
   if (before === undefined) return undefined;
   if (beginsDeletion(before, after)) {
     if (!isData && isDerived(id, before)) return undefined;
-    const former = maskDigests(wantedPart(before));
+    const former = wantedPart(before);
     return { ...common, type: 'deleted', at: seenAt, ...(isSmall(former) && { former }) };
   }
   if (after === undefined || before.apiVersion !== after.apiVersion || isStatusOnly(before, after)) return undefined;
@@ -88,11 +89,11 @@ export function updateOf(
 
 /** How an object differs from the one whose name it took. */
 export function replacedFields(former: KubeObject, object: KubeObject): ShownField[] {
-  return shownFields(fieldChanges(wantedPart(maskDigests(former)), wantedPart(maskDigests(object)))).fields;
+  return shownFields(fieldChanges(wantedPart(former), wantedPart(object))).fields;
 }
 
 /** As a manifest would have it. */
-function wantedPart({ status, metadata, ...rest }: KubeObject): KubeObject {
+export function wantedPart({ status, metadata, ...rest }: KubeObject): KubeObject {
   const { name, namespace, labels } = metadata;
   const {
     [LAST_APPLIED]: applied,

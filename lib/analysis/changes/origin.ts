@@ -101,7 +101,7 @@ export function undoOf(db: ClusterView, change: Change, release: Release | undef
   if (!isSafeToName(target)) return undefined;
   if (release) return isOfKind(release.id, HELM_RELEASE) ? rollback(db, change, release, flags) : revert(release);
   if (undo) return patchCommand(target, undo);
-  if (former)
+  if (former && type === 'deleted')
     return isOfKind(id, SECRET) || holdsMask(former) || db.topology.get(id)
       ? undefined
       : sendObject(target, former, ['create']);

@@ -9,7 +9,8 @@ import { shownFields, type ShownField } from '@/lib/k8s/changes/shown-fields';
 import { unique } from '@/lib/k8s/collections';
 import { isHook } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
-import { nameWithKind, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { nameWithKind, objectId, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { NAMESPACE } from '@/lib/k8s/kind-keys';
 import { maskDigests } from '@/lib/k8s/redaction';
 import { counted, listed } from '@/lib/k8s/text';
 import type { Finding } from '@/lib/k8s/wire';
@@ -42,6 +43,7 @@ export function planOf(db: ClusterView, manifests: readonly Manifest[], proposal
   const plan: Plan = { changes: [], upsert: new Map(), obstacles: [], unknown: [] };
   // Of two manifests for one object, the last counts.
   for (const manifest of new Map(manifests.map((each) => [each.id, each])).values()) apply(db, manifest, plan);
+  plan.unknown.push(...absentNamespaces(db, plan));
   const { pruned = [], left = [] } = proposal.desired ? pruning(db) : {};
   if (left.length > 0)
     plan.unknown.push(
@@ -64,6 +66,17 @@ export function planOf(db: ClusterView, manifests: readonly Manifest[], proposal
   for (const id of plan.upsert.keys()) deleted.delete(id);
   plan.changes.push(...deleted.values());
   return plan;
+}
+
+/** No finding, since `helm --create-namespace` and Argo CD's `CreateNamespace` make one without a manifest. */
+function absentNamespaces(db: ClusterView, { upsert }: Plan): string[] {
+  return unique([...upsert.keys()].flatMap((id) => parseId(id).namespace ?? [])).flatMap((name) => {
+    const id = objectId(NAMESPACE, null, name);
+    const isAbsent = !upsert.has(id) && db.presence(id) === 'missing' && db.topology.everythingIn(name).length === 0;
+    return isAbsent
+      ? `Namespace ${name} does not exist. Its objects would be refused, unless their applier creates it.`
+      : [];
+  });
 }
 
 function apply(db: ClusterView, { id, object: manifest, location, isFromRelease = false }: Manifest, plan: Plan): void {

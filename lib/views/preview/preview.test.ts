@@ -5,7 +5,7 @@ import { kustomization, KUSTOMIZATION, record, settings as member } from '@/lib/
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
-import { previewMarkdown } from '@/lib/export/preview-text';
+import { previewMarkdown, previewText } from '@/lib/export/preview-text';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 import { preview } from './preview';
 import type { Proposal } from './proposal';
@@ -252,4 +252,16 @@ describe('removed APIs', () => {
     const cluster = clusterOf([live, record(1, 'deployed', [old]), running(version)]);
     expect(findings(cluster.read(), []).filter(({ rule }) => rule === 'unserved-api')).toHaveLength(count);
   });
+});
+
+it('names the namespace of each finding, and one that does not exist', () => {
+  const result = previewOf(app('shop/web'), [web({ container: READS }), make('v1', 'ConfigMap', 'shpo/settings')]);
+  expect(previewText(result, [])).toContain('warning  shop: Deployment web needs');
+  expect(result.unknown).toContainEqual(expect.stringContaining('Namespace shpo does not exist'));
+});
+
+it.each([previewText, previewMarkdown])('gives no all-clear when something could not be read', (format) => {
+  const text = format(previewOf([], []), ['web.yaml:6: a quote is never closed']);
+  expect(text).toContain('The preview is incomplete.');
+  expect(text).not.toContain('No problem');
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { watched, without } from '@/lib/analysis/hazards/testing/hazards';
+import { restarted, watched, without } from '@/lib/analysis/hazards/testing/hazards';
 import { app, make } from '@/lib/analysis/incidents/root-cause/testing/objects';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
@@ -28,10 +28,11 @@ const TO_DNS = { to: [{ namespaceSelector: {} }], ports: [{ port: 53, protocol: 
 const FROM_WEB = { ingress: [{ from: [{ podSelector: { matchLabels: { app: 'web' } } }] }] };
 const dnsService = make('v1', 'Service', 'kube-system/kube-dns', { spec: { clusterIP: '10.96.0.10' } });
 
-const shopOf = (changed: KubeObject[] = [], options?: { complete: boolean }) => {
-  const all = new Map([...web(), ...cart(), service(), ...changed].map((each) => [idOf(each), each]));
-  return watched('broken-call', [...all.values()], options);
-};
+const objectsWith = (changed: KubeObject[]) => [
+  ...new Map([...web(), ...cart(), service(), ...changed].map((each) => [idOf(each), each])).values(),
+];
+const shopOf = (changed: KubeObject[] = [], options?: { complete: boolean }) =>
+  watched('broken-call', objectsWith(changed), options);
 
 const FAULTS: [name: string, change: KubeObject[], said: string, lead: string, field?: string][] = [
   ['at zero', cart(0), 'call Service cart: Deployment cart is scaled to zero', CART, 'spec.replicas'],
@@ -138,6 +139,14 @@ describe.each(FAULTS)('a call to a Service %s', (_, change, said, lead, field) =
     shop.remove(POLICY);
     shop.upsert([...web(), ...cart(), service()]);
     expect(shop.found()).toEqual([]);
+  });
+
+  it('stays a warning after a restart', () => {
+    const shop = shopOf();
+    shop.upsert(change);
+    // History dates a creation by the object's own timestamp.
+    const expected = shop.found().map((finding) => ({ ...finding, since: expect.any(String) }));
+    expect(restarted('broken-call', shop, objectsWith(change)).found()).toEqual(expected);
   });
 
   it('is a warning under an overlay, which leaves nothing behind', () => {

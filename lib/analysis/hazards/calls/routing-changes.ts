@@ -1,8 +1,10 @@
+import { loggedChanges, restoredIn } from '@/lib/analysis/changes/change-log';
+import { stepsTo } from '@/lib/analysis/changes/versions';
 import { isObserved, WriteLog } from '@/lib/analysis/hazards/write-log';
 import { podIn } from '@/lib/analysis/posture/workloads';
 import { isStatusOnly, storedFieldChanges, type FieldChange } from '@/lib/k8s/changes/field-changes';
 import { Field, isWithin } from '@/lib/k8s/field';
-import { isIn, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { isIn, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { JOB, NAMESPACE, REPLICA_SET, SERVICE } from '@/lib/k8s/kind-keys';
 import { maskDigests } from '@/lib/k8s/redaction';
 import type { Summary } from '@/lib/kinds/definition';
@@ -10,6 +12,7 @@ import { NETWORK_POLICY } from '@/lib/kinds/networking/keys';
 import type { Graph } from '@/lib/store/graph';
 import { groupOf } from '@/lib/store/inputs';
 import type { Indexer, Write } from '@/lib/store/plugin';
+import { summarize } from '@/lib/store/summarize';
 import type { Topology } from '@/lib/store/topology';
 
 export type Version = { summary: Summary; object: KubeObject };
@@ -17,7 +20,7 @@ export type Version = { summary: Summary; object: KubeObject };
 /** A write that may have changed whether some call succeeds. */
 export type RoutingChange = {
   id: ObjectId;
-  /** Its place among all such writes. */
+  /** Its place among all such writes. Those from history come first. */
   order: number;
   /** Undefined in an overlay, which happens at no time. */
   at?: number;
@@ -55,7 +58,8 @@ export class RoutingChanges implements Indexer {
   seenIn(topology: Topology, namespace: string): RoutingChange[] {
     const logged = [...this.log.ids()].filter((id) => isIn(id, namespace)).flatMap((id) => this.log.of(id));
     const visible = logged.filter(({ id, at = Infinity }) => topology.allowsAt(id, at));
-    return [...visible, ...this.overlaidIn(topology, namespace)];
+    const restored = restoredIn(topology, namespace).flatMap((id) => this.fromHistory(topology, id));
+    return [...restored, ...visible, ...this.overlaidIn(topology, namespace)];
   }
 
   overlaidIn(topology: Topology, namespace: string): RoutingChange[] {
@@ -63,6 +67,24 @@ export class RoutingChanges implements Indexer {
     return [...this.overlaid].flatMap(([id, change]) =>
       change && isIn(id, namespace) && topology.allows(id) ? change : [],
     );
+  }
+
+  /** What happened before this process started. */
+  private fromHistory(topology: Topology, id: ObjectId): RoutingChange[] {
+    const changes = loggedChanges(topology, id);
+    const definition = this.graph.catalog.get(parseId(id).kindKey);
+    const present = topology.get(id);
+    if (present && !bearsOnCalls(present)) return [];
+    return stepsTo(topology.storedBody(id), changes).flatMap(({ change: { at, isRestored }, before, after }) => {
+      const version = before && {
+        summary: { ...summarize(maskDigests(before), definition), applied: true },
+        object: trimmed(before),
+      };
+      const summary = version?.summary ?? present;
+      if (!isRestored || summary === undefined || !bearsOnCalls(summary)) return [];
+      const fields = before && after && routingFields(summary, before, after);
+      return fields?.length === 0 ? [] : [{ id, order: at - Number.MAX_SAFE_INTEGER, at, fields, before: version }];
+    });
   }
 
   private invalidate(id: ObjectId): void {

@@ -1,7 +1,9 @@
+import type { Change } from '@/lib/analysis/changes/change';
+import { holdsMask } from '@/lib/analysis/drift/restore/json-patch';
 import { isObserved, WriteLog } from '@/lib/analysis/hazards/write-log';
 import { fingerprint } from '@/lib/analysis/loops/writes';
 import { writersBetween } from '@/lib/k8s/changes/field-changes';
-import { Field } from '@/lib/k8s/field';
+import { Field, isWithin } from '@/lib/k8s/field';
 import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
 import { deepEqual } from '@/lib/k8s/json';
 import { CONFIG_MAP, POD, SECRET } from '@/lib/k8s/kind-keys';
@@ -10,7 +12,7 @@ import type { Graph } from '@/lib/store/graph';
 import { groupOf } from '@/lib/store/inputs';
 import type { Indexer, Write } from '@/lib/store/plugin';
 import type { Topology } from '@/lib/store/topology';
-import { entriesOf, provenEdits, type ProvenEdit } from './entries';
+import { entriesOf, provenEdits, SECTIONS, type ProvenEdit } from './entries';
 
 /** A hash of each entry, by its field path. A Secret's is made from its digest. */
 export type Contents = Record<string, number>;
@@ -69,7 +71,28 @@ export class ConfigChanges implements Indexer {
   }
 }
 
-function contentsOf(object: KubeObject): Contents {
+/** The changes that history tells of, oldest first, worked back from what the object held after the last of them. */
+export function restoredChanges(changes: readonly Change[], last: Contents): ConfigChange[] {
+  const found: ConfigChange[] = [];
+  let after = last;
+  for (const { at, type, fields } of changes.toReversed()) {
+    if (type !== 'changed' && fields.length === 0) break;
+    const edits = fields.filter(({ field }) => SECTIONS.some((section) => isWithin(field, section)));
+    const kept = Object.entries(after).filter(([path]) => !edits.some(({ field }) => field === path));
+    const earlier = edits.flatMap(({ field, before: value, clipped }): [string, number][] => {
+      if (value === undefined) return [];
+      // Of a masked value, only that it differed is known. A second change may have put it back, so it counts as that.
+      return [[field, clipped || holdsMask(value) ? ~(after[field] ?? 0) : fingerprint(value)]];
+    });
+    const before = Object.fromEntries([...kept, ...earlier]);
+    if (edits.length > 0)
+      found.unshift({ at, writtenAt: Math.floor(at / 1000) * 1000, justStarted: [], before, after, earlier: [] });
+    after = before;
+  }
+  return found;
+}
+
+export function contentsOf(object: KubeObject): Contents {
   return Object.fromEntries(entriesOf(new Field(object)).map(({ path, value }) => [path, fingerprint(value)]));
 }
 

@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { watched, without } from '@/lib/analysis/hazards/testing/hazards';
+import { restarted, watched, without } from '@/lib/analysis/hazards/testing/hazards';
 import { app, condition, make, minutesAgo } from '@/lib/analysis/incidents/root-cause/testing/objects';
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import type { KubeObject } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
+import { formatDigest } from '@/lib/k8s/redaction';
 import { NOW } from '@/lib/testing/cluster';
 
 const SETTINGS = 'core/ConfigMap/shop/settings';
@@ -41,6 +42,22 @@ it('warns 30 seconds after a change, with the key as its evidence', () => {
   ]);
   expect(shop.found(undefined, without('core/ConfigMap'))).toEqual([]);
   expect(shop.found(undefined, without('core/Pod'))).toEqual([]);
+});
+
+const masked = (digit: string) => formatDigest('ab', digit.repeat(32));
+it.each([
+  [['safe', 'fast'], 1],
+  [['safe', 'fast', 'faster'], 1],
+  [['safe', 'fast', 'safe'], 0],
+  [[masked('1'), masked('2')], 1],
+  [[masked('1'), masked('2'), masked('1')], 0],
+])('remembers the values %j after a restart', (modes, count) => {
+  const versions = modes.map((mode) => settings({ mode }));
+  const shop = watched('stale-config', [...versions.slice(0, 1), ...web(MODE)]);
+  shop.upsert(versions.slice(1));
+  const found = restarted('stale-config', shop, [...versions.slice(-1), ...web(MODE)]).found();
+  expect(found).toHaveLength(count);
+  expect(found).toEqual(shop.found());
 });
 
 const ITEMS = [

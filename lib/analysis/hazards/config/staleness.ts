@@ -1,8 +1,9 @@
+import { loggedChanges } from '@/lib/analysis/changes/change-log';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { unique } from '@/lib/k8s/collections';
 import type { ObjectId } from '@/lib/k8s/identity';
 import { query } from '@/lib/query/query';
-import { ConfigChanges, type ConfigChange } from './config-changes';
+import { ConfigChanges, contentsOf, restoredChanges, type ConfigChange } from './config-changes';
 import { provenEdits, type ProvenEdit } from './entries';
 import { covers, type ConfigRead } from './reads';
 
@@ -14,9 +15,15 @@ export type Staleness = { fields: string[]; since: number; isExact: boolean };
 
 /** Undefined for one that is not known to have changed. */
 export const pastOf = query(({ topology }: ClusterView, id: ObjectId): ConfigPast | undefined => {
-  const changes = topology.graph.index(ConfigChanges).of(topology, id);
-  const object = changes.length === 0 ? topology.body(id) : undefined;
-  const edits = changes[0]?.earlier ?? (object ? provenEdits(object) : []);
+  const seen = topology.graph.index(ConfigChanges).of(topology, id);
+  const [first] = seen;
+  const object = first ? undefined : topology.body(id);
+  const edits = first?.earlier ?? (object ? provenEdits(object) : []);
+  const stored = loggedChanges(topology, id).filter(
+    ({ at, isRestored }) => isRestored && at < (first?.writtenAt ?? Infinity),
+  );
+  const last = stored.length > 0 ? (first?.before ?? (object && contentsOf(object))) : undefined;
+  const changes = [...(last ? restoredChanges(stored, last) : []), ...seen];
   return changes.length + edits.length > 0 ? { changes, edits } : undefined;
 });
 

@@ -1,8 +1,10 @@
 import { expect } from 'vitest';
+import { ChangeLog } from '@/lib/analysis/changes/change-log';
 import { findingsBy } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
 import type { KubeObject } from '@/lib/k8s/identity';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
+import type { Graph } from '@/lib/store/graph';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
 
 /** A cluster whose findings of one rule can be asked for. Each answer is also compared with a new reader's. */
@@ -20,3 +22,11 @@ export function watched(rule: string, objects: KubeObject[], options?: { complet
 }
 
 export const without = (kind: string): Scope => ({ key: `no ${kind}`, allows: (each) => each !== kind });
+
+/** As after a restart: these objects at first sight, and the earlier cluster's changes from history. */
+export function restarted(rule: string, { graph }: { graph: Graph }, objects: KubeObject[]) {
+  const next = watched(rule, objects);
+  next.found();
+  next.graph.index(ChangeLog).restore(graph.index(ChangeLog).all());
+  return next;
+}

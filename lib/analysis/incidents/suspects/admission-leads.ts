@@ -7,6 +7,7 @@ import { podsOf } from '@/lib/store/family';
 import { inTemplate, ofContainer, type Failing } from './failing';
 import { at, bodyOf, candidates, DIRECT, IN_CONTENT, isLowered, isRaised, LIKELY, POSSIBLE, type Lead } from './lead';
 import { moreReplicas } from './placement-leads';
+import { backendLeads } from './reference-leads';
 
 const RESOURCES = ofContainer('resources');
 
@@ -89,11 +90,34 @@ export function refusalLeads(failing: Failing, refusers: readonly ObjectId[]): L
       field: ({ field }) => field.startsWith('metadata.labels') && rules.includes(JSON.stringify(lastKey(field))),
       isCleared,
     },
+    ...(health.fault?.code === 'dead-webhook' ? refusers.flatMap((id) => webhookBackendLeads(failing, id)) : []),
     ...(isLimitRange ? [inTemplate(failing, RESOURCES, DIRECT, 'The LimitRange does not allow that value.')] : []),
     ...(health.fault?.code === 'admission'
       ? [inTemplate(failing, /./, LIKELY, 'The API server has refused the pods since this change.')]
       : []),
   ];
+}
+
+/** A Service whose workload is scaled to zero is not unhealthy, so the incident's chain ends before it. */
+function webhookBackendLeads(failing: Failing, configuration: ObjectId): Lead[] {
+  const { db, health } = failing;
+  const { references = [], createdAt = 0 } = db.topology.get(configuration) ?? {};
+  const services = references.flatMap((each) =>
+    'id' in each && each.note === health.fault?.culprit ? (db.topology.get(each.id) ?? []) : [],
+  );
+  // A webhook that was registered without a backend is itself the cause.
+  const isCleared = (change: Change): boolean => change.at < createdAt || hasAdmittedSince(failing, change, 'workload');
+  return services
+    .flatMap((service): Lead[] => [
+      ...backendLeads(db, service),
+      {
+        objects: [service.id],
+        score: DIRECT,
+        why: 'The webhook is called through it.',
+        field: at(/^spec\.(selector|ports)/),
+      },
+    ])
+    .map((lead) => ({ ...lead, isCleared }));
 }
 
 function namespaceOf({ summary }: Failing): ObjectId {

@@ -307,3 +307,31 @@ describe('without history', () => {
     ]);
   });
 });
+
+describe('a webhook whose server is scaled to zero', () => {
+  const refusal = 'Internal error occurred: failed calling webhook "check.example.com": no endpoints available';
+  const webhooks = [
+    { name: 'check.example.com', rules: [{}], clientConfig: { service: { namespace: 'system', name: 'policy' } } },
+  ];
+
+  it.each([
+    [1, 'apps/Deployment/system/policy'],
+    [3, 'admissionregistration.k8s.io/ValidatingWebhookConfiguration/_/policy'],
+  ])('and which was registered at minute %i blames %s', (minutes, object) => {
+    const live = story([service('system/policy'), app('system/policy')[0]!]);
+    const made = { creationTimestamp: iso(minutes) };
+    const hook = make(
+      'admissionregistration.k8s.io/v1',
+      'ValidatingWebhookConfiguration',
+      'policy',
+      { webhooks },
+      made,
+    );
+    if (minutes < 2) live.write(minutes, hook);
+    live.write(2, written(app('system/policy', { replicas: 0 })[0]!, 'kubectl', 2));
+    if (minutes > 2) live.write(minutes, hook);
+    const refused = JSON.stringify(app('shop/web', { refusal })).replaceAll(iso(-30), iso(5));
+    live.write(5, ...(JSON.parse(refused) as KubeObject[]));
+    expect(live.suspects(6)?.[0]?.object).toBe(object);
+  });
+});
