@@ -85,7 +85,10 @@ export class ChangeLog implements Indexer {
     const former = change.type === 'created' ? earlier.at(-1)?.former : undefined;
     // Deleted and made again, as by `kubectl replace --force`, is one change.
     if (former && object)
-      this.put(id, [...earlier.slice(0, -1), { ...change, fields: replacedFields(former, object) }]);
+      this.put(id, [
+        ...earlier.slice(0, -1),
+        { ...change, deletedAt: earlier.at(-1)?.at, fields: replacedFields(former, object) },
+      ]);
     else this.put(id, [...earlier, change]);
   }
 

@@ -31,6 +31,8 @@ export type Change = {
   former?: KubeObject;
   /** It was worked out from what the objects hold now. */
   heldIn?: 'revisions' | 'declaration' | 'managedFields';
+  /** For an object that was deleted and made again. A symptom may date from then. */
+  deletedAt?: number;
   /** It comes from history, so no indexer has seen it. */
   isRestored?: true;
   /** That of the release which made it, if history tells. */

@@ -1,6 +1,7 @@
 import { Declarations } from '@/lib/analysis/drift/declarations';
 import type { Analysis } from '@/lib/analysis/health/cluster-view';
 import { ChangeLog } from './change-log';
+import { FirstFailures } from './first-failures';
 import { HealthySpans } from './healthy-spans';
 import { ReleaseAttempts } from './release-attempts';
 
@@ -9,6 +10,7 @@ export const changes: Analysis = {
   indexers: (graph) => [
     new ChangeLog(graph, () => graph.index(Declarations).policy),
     new HealthySpans(graph),
+    new FirstFailures(graph),
     new ReleaseAttempts(graph),
   ],
 };

@@ -33,7 +33,9 @@ export function joinReplacements(present: KubeObject | undefined, changes: reado
     if (isReplacement(changes, index + 1)) return [];
     const former = isReplacement(changes, index) ? changes[index - 1]?.former : undefined;
     const made = steps.find((step) => step.change === change)?.after;
-    return former ? { ...change, former, fields: made ? replacedFields(former, made) : [] } : change;
+    return former
+      ? { ...change, former, deletedAt: changes[index - 1]?.at, fields: made ? replacedFields(former, made) : [] }
+      : change;
   });
 }
 

@@ -35,8 +35,10 @@ export function rank(db: ClusterView, leads: readonly Lead[], onset: number | un
 
 function matchesOf(lead: Lead, changes: readonly Change[], onset: number | undefined): Match[] {
   // A time in a status is rounded down to the second.
-  const isInTime = ({ at, type }: Change): boolean =>
-    onset === undefined || at < onset + SECOND_MS + (type === 'deleted' ? SECOND_MS : 0) || lead.score >= EXACT;
+  const isInTime = ({ at, type, deletedAt = type === 'deleted' ? at : undefined }: Change): boolean =>
+    onset === undefined ||
+    (deletedAt === undefined ? at : deletedAt - SECOND_MS) < onset + SECOND_MS ||
+    lead.score >= EXACT;
   return changes.flatMap((change, index): Match[] => {
     if (!isInTime(change)) return [];
     const later = changes.slice(index + 1);

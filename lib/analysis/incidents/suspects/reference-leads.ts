@@ -47,7 +47,8 @@ export function findingLeads(db: ClusterView, finding: Finding): Lead[] {
   if (evidence) {
     return evidence.flatMap(({ object: read, fields }, index): Lead[] => {
       const field: Lead['field'] = fields ? (leaf) => fields.some((each) => overlaps(each, leaf.field)) : IN_CONTENT;
-      const score = index === 0 ? DIRECT : POSSIBLE;
+      // Two ends that do not fit, such as a budget and the replicas, are equally to blame, so the later change wins.
+      const score = index === 0 || rule !== 'broken-call' ? DIRECT : POSSIBLE;
       const isGone = db.topology.get(read) === undefined;
       return [
         { objects: familyOf(db, read), score, why, field, deleted: true, created: fields === undefined },

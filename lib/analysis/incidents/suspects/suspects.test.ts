@@ -335,3 +335,19 @@ describe('a webhook whose server is scaled to zero', () => {
     expect(live.suspects(6)?.[0]?.object).toBe(object);
   });
 });
+
+it('does not blame a rollout that came while the pods were failing already', () => {
+  const live = story(app('shop/web'));
+  const args = ['--fast'];
+  live.write(1, ...rollout(1, { container: { args }, status: crashing(1) }));
+  live.write(5, ...rollout(5, { container: { args, env: [{ name: 'COLOUR', value: '1' }] }, status: crashing(5) }));
+  expect(summaries(live.suspects(6))).toEqual(['kubectl-set added args to Deployment web']);
+});
+
+it('blames the scaling that left a budget no room, and not the budget', () => {
+  const live = story(app('shop/web'));
+  const spec = { minAvailable: 1, selector: { matchLabels: { app: 'web' } } };
+  live.write(1, make('policy/v1', 'PodDisruptionBudget', 'shop/web', { spec }, { creationTimestamp: iso(1) }));
+  live.write(2, ...app('shop/web', { replicas: 1 }));
+  expect(summaries(live.suspects(3))?.[0]).toBe('Deployment web was scaled to 1');
+});

@@ -1,6 +1,7 @@
 import { SECOND_MS } from '@/lib/analysis/changes/change';
 import { watchedSince } from '@/lib/analysis/changes/change-log';
 import { describeChange } from '@/lib/analysis/changes/describe';
+import { firstFailure } from '@/lib/analysis/changes/first-failures';
 import { healthyUntil } from '@/lib/analysis/changes/healthy-spans';
 import { changesOf } from '@/lib/analysis/changes/held-changes';
 import { summaryOf } from '@/lib/analysis/changes/summary';
@@ -47,7 +48,10 @@ function onsetOf({ topology }: ClusterView, { findings, since, chain }: Incident
   const stated = times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) : new Field(since).time;
   // No status records a first crash, so a young pod's is dated from its start. What was seen is more exact.
   const pod = topology.get(chain.findLast((id) => isOfKind(id, POD)) ?? '');
-  return (pod && stated !== undefined ? healthyUntil(topology, topOf(topology, pod).id, stated) : undefined) ?? stated;
+  if (pod === undefined || stated === undefined) return stated;
+  const workload = topOf(topology, pod).id;
+  const first = pod.health.fault && firstFailure(topology, workload, pod.health.fault);
+  return Math.min(healthyUntil(topology, workload, stated) ?? stated, first ?? Infinity);
 }
 
 /** The rollout or scaling that made an older change show. */
