@@ -6,6 +6,7 @@ import type { Graph } from '@/lib/store/graph';
 import { groupOf } from '@/lib/store/inputs';
 import type { Indexer, Write } from '@/lib/store/plugin';
 import type { Topology } from '@/lib/store/topology';
+import { isObserved } from './observed';
 
 const FAILURES = Symbol('first failures');
 
@@ -25,11 +26,12 @@ export class FirstFailures implements Indexer {
     return this.times.get(id);
   }
 
-  follow({ id, after, at, isWatched }: Write): void {
+  follow(write: Write): void {
+    const { id, after, at } = write;
     if ((!after || after.health.state === 'converged') && this.times.delete(id))
       this.graph.invalidate(FAILURES, groupOf(id), id);
-    const code = isWatched && after?.kindKey === POD ? after.health.fault?.code : undefined;
-    if (after === undefined || code === undefined) return;
+    const code = after?.kindKey === POD ? after.health.fault?.code : undefined;
+    if (after === undefined || code === undefined || !isObserved(this.graph, write)) return;
     const owner = this.ownerOf(after);
     const workload = (owner && this.ownerOf(owner)) ?? owner;
     if (!workload || workload.health.state === 'converged' || this.times.get(workload.id)?.has(code)) return;

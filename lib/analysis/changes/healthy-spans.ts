@@ -3,6 +3,7 @@ import type { Graph } from '@/lib/store/graph';
 import { groupOf } from '@/lib/store/inputs';
 import type { Indexer, Write } from '@/lib/store/plugin';
 import type { Topology } from '@/lib/store/topology';
+import { isObserved } from './observed';
 
 const MOST_SPANS = 6;
 const SPANS = Symbol('healthy spans');
@@ -36,9 +37,10 @@ export class HealthySpans implements Indexer {
     return this.spans.get(id) ?? [];
   }
 
-  follow({ id, before, after, at, isWatched }: Write): void {
+  follow(write: Write): void {
+    const { id, before, after, at } = write;
     if (after === undefined) this.spans.delete(id);
-    if (!isWatched || !after?.facts.templateLabels || after.owners.length > 0) return;
+    if (!after?.facts.templateLabels || after.owners.length > 0 || !isObserved(this.graph, write)) return;
     const [was, is] = [before, after].map((summary) => summary?.health.state === 'converged');
     if (was === is) return;
     const ended = this.of(id).filter(({ to }) => to !== undefined);

@@ -1,6 +1,4 @@
 import type { ObjectId } from '@/lib/k8s/identity';
-import type { Graph } from '@/lib/store/graph';
-import type { Write } from '@/lib/store/plugin';
 
 const MOST_FOR_ONE_OBJECT = 8;
 const MOST_IN_ALL = 5000;
@@ -40,11 +38,4 @@ export class WriteLog<T> {
     this.size -= this.of(id).length;
     if (this.entries.delete(id)) this.invalidate(id);
   }
-}
-
-/** Whether a write is a change that Driftmap saw: by a watch, or by the list that follows a broken one. */
-export function isObserved({ coverage }: Graph, { before, after, isWatched }: Write): boolean {
-  const summary = after ?? before;
-  if (!summary?.applied) return false;
-  return isWatched || coverage.lookup(summary.kindKey, summary.namespace)?.status === 'stale';
 }

@@ -1,6 +1,7 @@
 import { loggedChanges, restoredIn } from '@/lib/analysis/changes/change-log';
 import { stepsTo } from '@/lib/analysis/changes/versions';
-import { isObserved, WriteLog } from '@/lib/analysis/hazards/write-log';
+import { isObserved } from '@/lib/analysis/changes/observed';
+import { WriteLog } from '@/lib/analysis/hazards/write-log';
 import { podIn } from '@/lib/analysis/posture/workloads';
 import { isStatusOnly, storedFieldChanges, type FieldChange } from '@/lib/k8s/changes/field-changes';
 import { Field, isWithin } from '@/lib/k8s/field';

@@ -1,6 +1,7 @@
 import type { Change } from '@/lib/analysis/changes/change';
 import { holdsMask } from '@/lib/analysis/drift/restore/json-patch';
-import { isObserved, WriteLog } from '@/lib/analysis/hazards/write-log';
+import { isObserved } from '@/lib/analysis/changes/observed';
+import { WriteLog } from '@/lib/analysis/hazards/write-log';
 import { fingerprint } from '@/lib/analysis/loops/writes';
 import { writersBetween } from '@/lib/k8s/changes/field-changes';
 import { Field, isWithin } from '@/lib/k8s/field';
