@@ -37,7 +37,9 @@ export function Adopt({ report }: { report: DriftReport }): ReactNode {
 }
 
 function Patch({ report: { id, fields, declaration } }: { report: DriftReport }): ReactNode {
-  const url = useLocation().to('/api/v1/adopt', { id });
+  // What is accepted is meant to pass, so it joins no patch of open drift.
+  const accepted = String(fields.every((field) => field.accepted));
+  const url = useLocation().to('/api/v1/adopt', { id, accepted });
   const { data, error } = useQuery({
     queryKey: [url, declaration, fields],
     queryFn: ({ signal }) => getJson<Adoption>(url, signal),

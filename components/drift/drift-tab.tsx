@@ -26,10 +26,10 @@ export function DriftTab({ detail: { drift } }: { detail: ObjectDetail }): React
         <Notices notices={notices} />
       </div>
       <RestoreObject report={drift} />
+      <Adopt report={drift} />
       {fields.map((field) => (
         <DriftedField key={field.id} drift={field} report={drift} />
       ))}
-      <Adopt report={drift} />
       <Folded title={`${counted(shown.length, 'other difference')}, not drift`} differences={shown} />
       <Folded title={`${counted(ignored.length, 'field')} hidden by ignore rules`} differences={ignored} />
     </div>

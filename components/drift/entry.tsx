@@ -101,13 +101,13 @@ function Drifted({ node, report, moreFields }: Extract<DriftEntry, { type: 'drif
         {report.gitOps && <GitOps status={report.gitOps} />}
       </header>
       {report.fields.length > 0 && <RestoreObject report={report} />}
+      <Adopt report={report} />
       {report.fields.map((drift) => (
         <DriftedField key={drift.id} drift={drift} report={report} />
       ))}
       {report.ignored.map((difference) => (
         <HiddenField key={difference.field} difference={difference} />
       ))}
-      <Adopt report={report} />
       {moreFields > 0 && (
         <AppLink href={inspect} className="block px-4 py-2 text-xs text-accent hover:underline">
           and {counted(moreFields, 'more field')}

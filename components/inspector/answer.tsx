@@ -79,15 +79,14 @@ export function Answer({ detail }: { detail: ObjectDetail }): ReactNode {
               <ObjectLink node={incident.culprit} within={namespace} className="mt-1.5 max-w-full text-xs" />
             )}
             <SuspectList {...incident} />
-            {(incident.accepted ?? incident.rule !== 'drift') && (
-              <div className="mt-2">
-                {incident.accepted ? (
-                  <AcceptedNote finding={incident.id} accepted={incident.accepted} />
-                ) : (
-                  <Accept findings={[incident.id]} />
-                )}
-              </div>
-            )}
+
+            <div className="mt-2">
+              {incident.accepted ? (
+                <AcceptedNote finding={incident.id} accepted={incident.accepted} />
+              ) : (
+                <Accept findings={incident.toAccept} />
+              )}
+            </div>
           </div>
         </div>
       ))}

@@ -54,7 +54,7 @@ export const TABS: readonly Tab[] = [
     title: 'Drift',
     Content: DriftTab,
     applies: ({ drift }) => drift !== undefined,
-    badge: ({ drift }) => badge(drift?.fields.length ?? 0, 'drift'),
+    badge: ({ drift }) => badge(drift?.fields.filter(({ accepted }) => !accepted).length ?? 0, 'drift'),
   },
   { name: 'yaml', title: 'YAML', Content: YamlTab, applies: isPresent },
   {

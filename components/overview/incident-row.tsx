@@ -44,10 +44,9 @@ export function IncidentRow({ incident }: { incident: IncidentEntry }): ReactNod
           for <Age time={since} />
         </span>
       )}
-      {/* Drift is accepted a field at a time, beside its values. */}
-      {!isDrift && !incident.accepted && (
+      {incident.toAccept.length > 0 && (
         <span className="-my-1">
-          <Accept findings={[incident.id]} />
+          <Accept findings={incident.toAccept} />
         </span>
       )}
       <ChevronRight size={16} aria-hidden className="mt-0.5 shrink-0 text-muted" />

@@ -1,5 +1,6 @@
 'use client';
 import { useQueryClient } from '@tanstack/react-query';
+import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { Accept } from '@/components/decide/accept';
 import { AcceptedNote } from '@/components/decide/accepted-note';
@@ -79,7 +80,7 @@ function Entry({ entry: { node, findings, related, relatedTotal } }: { entry: Po
   return (
     <li data-posture={node.id} className="grid gap-x-4 gap-y-1 px-4 py-2.5 @3xl:grid-cols-[18rem_minmax(0,1fr)_auto]">
       <ObjectLink node={node} className="self-start" />
-      <div className="space-y-1.5">
+      <div className={clsx('space-y-1.5', open.length === 0 && '@3xl:col-span-2')}>
         <Messages findings={findings} />
         {findings.map(
           ({ id, accepted }) => accepted && <AcceptedNote key={id} finding={id} accepted={accepted} onDone={refresh} />,

@@ -15,6 +15,8 @@ export type IncidentEntry = Pick<Incident, 'id' | 'severity' | 'sentence' | 'sin
   affected: Node[];
   affectedTotal: number;
   findingCount: number;
+  /** The findings to accept in order to accept it: its cause, or each drifted field. */
+  toAccept: string[];
   /** Likeliest first. Absent for drift and loops, which are changes themselves. */
   suspects?: Suspect[];
   /** A sentence, where `suspects` is empty. */
@@ -48,6 +50,7 @@ export function incidentEntry(db: ClusterView, incident: Incident): IncidentEntr
     affected: affected.slice(0, MOST_AFFECTED).map((object) => db.node(object)),
     affectedTotal: affected.length,
     findingCount: findings.length,
+    toAccept: findings.flatMap((each) => (each.cause === undefined && !each.accepted ? each.id : [])),
     suspects,
     noSuspect: suspects?.length === 0 ? whyNoSuspect(db, incident) : undefined,
   };

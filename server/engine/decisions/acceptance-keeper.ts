@@ -7,6 +7,7 @@ import type { History } from '@/server/history/history';
 import type { HistoryStore } from '@/server/history/history-store';
 import { StoreError } from '@/server/history/protocol';
 import { sqliteStore } from '@/server/history/sqlite-store';
+import { log } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source-error';
 
 /** Another process may write the file, and an acceptance may end. */
@@ -48,13 +49,17 @@ export class AcceptanceKeeper {
 
   private async run(): Promise<void> {
     const { signal } = this.stopping;
+    let told: string | undefined;
     while (!signal.aborted) {
       this.engine.accept();
       try {
         if (this.mayHoldAny()) await this.load(await this.store());
       } catch (error) {
-        // What was read last stays in force, and a write tells its author of the fault.
         if (!(error instanceof StoreError || error instanceof SourceError)) throw error;
+        // What was read last stays in force. A damaged file has been set aside, and the message says where.
+        if (error.message !== told && !this.stopping.signal.aborted)
+          log(`warning: The baselines and acceptances cannot be read: ${error.message}`);
+        told = error.message;
       }
       await sleep(POLL_MS, undefined, { signal, ref: false }).catch(() => undefined);
     }

@@ -94,6 +94,8 @@ async function read(file: string): Promise<FileChange> {
   if (stats.size > LARGEST_FILE) throw new NotAdoptable(`${file} is over 512 KiB, which is too large to edit.`);
   const bytes = await readFile(path);
   if (!isUtf8(bytes) || bytes.includes(0)) throw new NotAdoptable(`${file} is not UTF-8 text, which a patch must be.`);
+  if (/\r(?!\n)/.test(bytes.toString()))
+    throw new NotAdoptable(`${file} ends lines with a lone CR, which Git does not.`);
   return { path, before: bytes.toString(), after: bytes.toString(), lines: [] };
 }
 
