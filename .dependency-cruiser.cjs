@@ -5,6 +5,7 @@ const ANALYSES = [
   'audit',
   'releases',
   'drift',
+  'acceptances',
   'diff',
   'changes',
   'loops',
