@@ -307,3 +307,47 @@ describe('without history', () => {
     ]);
   });
 });
+
+describe('a webhook whose server is scaled to zero', () => {
+  const refusal = 'Internal error occurred: failed calling webhook "check.example.com": no endpoints available';
+  const webhooks = [
+    { name: 'check.example.com', rules: [{}], clientConfig: { service: { namespace: 'system', name: 'policy' } } },
+  ];
+
+  it.each([
+    [1, 'apps/Deployment/system/policy'],
+    [3, 'admissionregistration.k8s.io/ValidatingWebhookConfiguration/_/policy'],
+  ])('and which was registered at minute %i blames %s', (minutes, object) => {
+    const live = story([service('system/policy'), app('system/policy')[0]!]);
+    const made = { creationTimestamp: iso(minutes) };
+    const hook = make(
+      'admissionregistration.k8s.io/v1',
+      'ValidatingWebhookConfiguration',
+      'policy',
+      { webhooks },
+      made,
+    );
+    if (minutes < 2) live.write(minutes, hook);
+    live.write(2, written(app('system/policy', { replicas: 0 })[0]!, 'kubectl', 2));
+    if (minutes > 2) live.write(minutes, hook);
+    const refused = JSON.stringify(app('shop/web', { refusal })).replaceAll(iso(-30), iso(5));
+    live.write(5, ...(JSON.parse(refused) as KubeObject[]));
+    expect(live.suspects(6)?.[0]?.object).toBe(object);
+  });
+});
+
+it('does not blame a rollout that came while the pods were failing already', () => {
+  const live = story(app('shop/web'));
+  const args = ['--fast'];
+  live.write(1, ...rollout(1, { container: { args }, status: crashing(1) }));
+  live.write(5, ...rollout(5, { container: { args, env: [{ name: 'COLOUR', value: '1' }] }, status: crashing(5) }));
+  expect(summaries(live.suspects(6))).toEqual(['kubectl-set added args to Deployment web']);
+});
+
+it('blames the scaling that left a budget no room, and not the budget', () => {
+  const live = story(app('shop/web'));
+  const spec = { minAvailable: 1, selector: { matchLabels: { app: 'web' } } };
+  live.write(1, make('policy/v1', 'PodDisruptionBudget', 'shop/web', { spec }, { creationTimestamp: iso(1) }));
+  live.write(2, ...app('shop/web', { replicas: 1 }));
+  expect(summaries(live.suspects(3))?.[0]).toBe('Deployment web was scaled to 1');
+});
