@@ -1,5 +1,6 @@
 // What a preview cannot know, told only where the proposal touches it.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { memberEdges } from '@/lib/analysis/releases/membership';
 import { unique } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
 import { kindLabel, nameWithKind, parseId } from '@/lib/k8s/identity';
@@ -7,6 +8,7 @@ import {
   ADMISSION,
   CLAIM,
   CONFIG_MAP,
+  HELM_RELEASE,
   LIMIT_RANGE,
   NODE,
   POD,
@@ -41,6 +43,14 @@ export function unknowns(
   const namespaces = unique(ids.flatMap(({ namespace }) => namespace ?? []));
   const unseen = [
     ...NEEDED.filter((kind) => namespaces.some((namespace) => !topology.covers(kind, namespace))),
+    ...changes
+      .flatMap(({ object, type }) =>
+        type === 'deleted' && RELEASE_KINDS.includes(parseId(object).kindKey) ? memberEdges(topology, object) : [],
+      )
+      .map(({ to }) => parseId(to))
+      .flatMap(({ kindKey, namespace }) =>
+        kindKey === HELM_RELEASE || topology.covers(kindKey, namespace) ? [] : kindKey,
+      ),
     ...((startsPods || drain.length > 0) && !topology.covers(NODE, null) ? [NODE] : []),
     ...(drain.length > 0 ? [POD, 'policy/PodDisruptionBudget'].filter((kind) => !topology.covers(kind, null)) : []),
   ];

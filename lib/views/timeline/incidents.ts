@@ -8,7 +8,7 @@ import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import { EVENT, RELEASE_KINDS } from '@/lib/k8s/kind-keys';
 import { incarnationFor, type Scope } from '@/lib/k8s/scope';
 import type { Severity } from '@/lib/k8s/vocabulary';
-import type { Suspect } from '@/lib/k8s/wire';
+import type { Finding, Suspect } from '@/lib/k8s/wire';
 import { query } from '@/lib/query/query';
 import { problemsIn } from '@/lib/views/incident-entry';
 
@@ -23,8 +23,10 @@ export type IncidentRecord = {
   sentence: string;
   culprit: ObjectId;
   affected: ObjectId[];
-  /** The objects that the sentence rests on. Only a viewer who may see them all gets the incident. */
+  /** The objects that the sentence rests on. Only a viewer who may see them all gets it. */
   restsOn: ObjectId[];
+  /** The affected objects' own findings. Any other viewer is told the incident by the first that they may see. */
+  symptoms: Pick<Finding, 'id' | 'rule' | 'object' | 'message'>[];
   /** The earliest evidence (RFC 3339). */
   since?: string;
   suspects: Suspect[];
@@ -61,6 +63,12 @@ export const incidentRecords = query((db: ClusterView): IncidentRecord[] =>
         culprit,
         affected: affected.slice(0, MOST_AFFECTED),
         restsOn: unique([...chain, ...named]),
+        symptoms: affected.slice(0, MOST_AFFECTED).flatMap((object) => {
+          const own = db
+            .findingsOf(object)
+            .find((each) => isSymptom(each) && findings.some((other) => other.id === each.id));
+          return own ? { id: own.id, rule: own.rule, object, message: own.message } : [];
+        }),
         ...(since !== undefined && { since }),
         suspects: suspectsOf(db, id) ?? [],
       };
@@ -76,13 +84,27 @@ export function visibleIncident(scope: Scope, incident: StoredIncident): StoredI
   const allows = (id: ObjectId): boolean => allowsAt(id, incident.opened);
   const allowsEvents = (id: ObjectId): boolean =>
     parseId(id).namespace === null || scope.allows(EVENT, parseId(id).namespace);
-  if (!incident.restsOn.every((id) => allows(id) && allowsEvents(id))) return undefined;
   const suspects = incident.suspects
     .filter(
       ({ object, at, release }) => allowsAt(object, Date.parse(at)) && (release === undefined || allows(release.id)),
     )
     .map((suspect) => (suspect.audit ? { ...suspect, audit: visibleWithin(scope, suspect.audit) } : suspect));
-  return { ...incident, affected: incident.affected.filter(allows), suspects };
+  const symptoms = incident.symptoms.filter(({ object }) => allows(object) && allowsEvents(object));
+  const seen = { ...incident, affected: incident.affected.filter(allows), symptoms, suspects };
+  if (incident.restsOn.every((id) => allows(id) && allowsEvents(id))) return seen;
+  const [own] = symptoms;
+  if (own === undefined) return undefined;
+  // A suspect's reason names the workload that the sentence is about.
+  const ownSuspects = suspects.map((suspect) => ({ ...suspect, why: 'It explains the same fault.' }));
+  return {
+    ...seen,
+    key: own.id,
+    rule: own.rule,
+    sentence: own.message,
+    culprit: own.object,
+    restsOn: [own.object],
+    suspects: ownSuspects,
+  };
 }
 
 export function concerns(

@@ -74,7 +74,7 @@ function writeDesired(): string {
 beforeAll(async () => {
   lab = await sharedLab('cluster');
   const applied = lab.apply(
-    documents(...NAMES.map(tenant), helmRecord('maple', NAMES), helmRecord('birch', []), RIGHTS),
+    documents(...NAMES.map(tenant), helmRecord('maple', NAMES), helmRecord('birch', ['birch']), RIGHTS),
   );
   await Promise.all([applied, lab.setMetrics(true)]);
   engine = (await createEngine({ kubeconfig: lab.kubeconfigFor('driftmap'), desired: [writeDesired()] }))!;

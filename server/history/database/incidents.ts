@@ -65,7 +65,8 @@ export function maskIncidents(db: Sqlite, maskText: (text: string) => string): v
   for (const { id, body } of db.all<Row>('SELECT id, body FROM incidents')) {
     const record = unpack(body) as IncidentRecord;
     const suspects = record.suspects.map(({ undo, ...suspect }) => ({ ...suspect, values: [] }));
-    const masked = { ...record, sentence: maskText(record.sentence), suspects };
+    const symptoms = record.symptoms.map((each) => ({ ...each, message: maskText(each.message) }));
+    const masked = { ...record, sentence: maskText(record.sentence), suspects, symptoms };
     db.run('UPDATE incidents SET body = ? WHERE id = ?', pack(JSON.stringify(masked)), id);
   }
 }

@@ -67,7 +67,7 @@ export class DesiredPath {
         : problem.message.replaceAll(folder + sep, join(given, sep).replace(/^\.[\\/]$/, '')),
     }));
     if (objects.length === 0 && problems.every(({ level }) => level === 'note')) {
-      problems.push({ message: `No Kubernetes objects were found in ${displayPath(path)}.`, fix: 'Check --desired.' });
+      problems.push({ message: `No Kubernetes objects were found in ${displayPath(path)}.`, fix: 'Check that path.' });
     }
     return { objects, problems };
   }
