@@ -155,21 +155,26 @@ function ChangeHeadline({
 }: {
   change: ObjectChange;
 }): ReactNode {
-  const verb = fields.some(({ field }) => field === 'metadata.deletionTimestamp') ? 'deletion began' : type;
+  const badge = clsx(
+    'rounded-full bg-tint px-2 font-medium text-tone',
+    rollout?.failed ? 'tone-degraded' : 'tone-accent',
+  );
+  // Where reactions are folded, the object's removal is among them.
+  const verb = fields.some(({ field }) => field === 'metadata.deletionTimestamp')
+    ? reactions
+      ? 'deleted'
+      : 'deletion began'
+    : type;
   return (
     <>
       {revision ? (
-        <span className="rounded-full bg-tint px-2 font-medium text-tone tone-accent">
+        <span className={badge}>
           {revision.name === undefined ? 'uninstall' : `revision ${shortRevision(revision.name)}`},{' '}
           {counted(rollout?.entries ?? 0, 'change')}
+          {rollout?.failed && ', rollout failed'}
         </span>
       ) : rollout ? (
-        <span
-          className={clsx(
-            'rounded-full bg-tint px-2 font-medium text-tone',
-            rollout.failed ? 'tone-degraded' : 'tone-accent',
-          )}
-        >
+        <span className={badge}>
           {type === 'created'
             ? `${type}${rollout.failed ? ' and failed' : ''}`
             : rollout.failed

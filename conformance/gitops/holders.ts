@@ -64,14 +64,12 @@ export async function inChart(
   const output = await lab.helm3(['template', 'podinfo', join(root, chart), '--kube-version=1.34', '--values=-'], {
     input,
   });
-  const documents = output
-    .split(/^---$/m)
-    .flatMap((text) =>
-      parseObjects(text).map((document) => ({
-        document,
-        template: join(chart, /^# Source: [^/]+\/(.+)$/m.exec(text)?.[1] ?? ''),
-      })),
-    );
+  const documents = output.split(/^---$/m).flatMap((text) =>
+    parseObjects(text).map((document) => ({
+      document,
+      template: join(chart, /^# Source: [^/]+\/(.+)$/m.exec(text)?.[1] ?? ''),
+    })),
+  );
   return (object, steps, value) => {
     const found = documents.find(({ document }) => isSame(document, object));
     const shown = found && textAt(found.document, steps);

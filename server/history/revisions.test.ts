@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { app, waiting } from '@/lib/analysis/incidents/root-cause/testing/objects';
 import { object, owns } from '@/lib/analysis/drift/testing/drifting';
 import {
   APP,
@@ -74,6 +75,18 @@ it('takes in a write that was heard first, a new workload with its pods, and an 
   expect(await outline(live)).toEqual([
     [RELEASE, undefined, 'uninstalled', [SETTINGS]],
     [RELEASE, '1', 'deployed', [SETTINGS, idOf(web)]],
+  ]);
+});
+
+it('says of a deployed revision that its rollout failed', async () => {
+  const live = watched();
+  const web = (options?: Parameters<typeof app>[1]) =>
+    app('shop/web', { ...options, metadata: { annotations: BY_HELM, managedFields: [owns('helm', ['spec'])] } });
+  await live.list([chart(1, 'deployed'), ...web()]);
+  const broken = web({ container: { image: 'nope' }, status: waiting('ErrImagePull') });
+  live.after(1000, chart(2, 'pending-upgrade'), ...broken, chart(2, 'deployed'));
+  expect((await live.ask<ChangePage>('changes', 'reactions=folded')).entries).toMatchObject([
+    { revision: { name: '2', outcome: 'deployed' }, rollout: { failed: true } },
   ]);
 });
 

@@ -56,7 +56,7 @@ export type Rollout = {
   lastAt: number;
   /** The workload's state after the last of them. */
   state?: State;
-  /** It has not finished, and its pods or the workload became degraded. */
+  /** It has not finished, and its pods or the workload became degraded. On a revision: that holds for one of its rollouts. */
   failed?: true;
 };
 

@@ -118,7 +118,9 @@ export function listEntries(db: Sqlite, filter: EntryFilter, listing: Listing): 
     const told = reactions > 0 ? { ...entry, reactions } : entry;
     if (entry.type === 'deleted') return told;
     const folded = rolloutOf(db, row, whole);
-    return asRevision(db, row.item, folded ? { ...told, rollout: folded } : told, row.rollout !== null);
+    const result = asRevision(db, row.item, folded ? { ...told, rollout: folded } : told, row.rollout !== null);
+    if (!result.revision || !result.rollout || !hasFailedRollout(db, row, whole)) return result;
+    return { ...result, rollout: { ...result.rollout, failed: true } };
   });
 }
 
@@ -171,6 +173,15 @@ function rolloutOf(db: Sqlite, { seq, item, state_after }: Row, { text, values }
     state !== 'converged' &&
     db.first(`SELECT 1 ${members} AND state_after = 'degraded' LIMIT 1`, seq, ...values) !== undefined;
   return { ...sum, state, ...(hasFailed && { failed: true }) };
+}
+
+/** A tool that does not wait calls a revision deployed although a workload's new pods fail. */
+function hasFailedRollout(db: Sqlite, revision: Row, whole: Sql): boolean {
+  const sql = `SELECT seq, item, state_after FROM changes INDEXED BY changes_by_rollout
+    WHERE rollout = ? AND is_change AND item <> ? AND ${whole.text}`;
+  return db
+    .all<Row>(sql, revision.seq, revision.item, ...whole.values)
+    .some((member) => rolloutOf(db, member, whole)?.failed);
 }
 
 /** The items of the objects that have an entry in the range. */

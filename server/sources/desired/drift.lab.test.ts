@@ -259,14 +259,11 @@ describe.concurrent('drift', () => {
       `${deployment().replace('replicas: 2', 'replicas: -1')}\n---\n${GADGET}`,
     );
     await expect(lab.helm(['upgrade', 'shop', refused, '-n', 'helm'])).rejects.toThrow('UPGRADE FAILED');
+    // The server refused that value, so the Deployment is as the last deployed revision left it.
     await expect
-      .poll(
-        () =>
-          read()
-            .findingsOf(web)
-            .find(({ rule }) => rule === 'drift')?.message,
-      )
-      .toContain('Helm release shop (revision 2, failed) declares -1');
+      .poll(() => report(web)?.shown)
+      .toMatchObject([{ field: 'spec.replicas', declared: -1, excuse: 'unapplied' }]);
+    expect(report(web)).toMatchObject({ declaration: { revision: 2, status: 'failed' }, fields: [] });
   });
 
   it("names a Secret's keys, and shows no value or digest anywhere", async ({ expect }) => {
