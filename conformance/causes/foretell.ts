@@ -19,7 +19,7 @@ export async function foretell(engine: Engine, kubectl: Kubectl, command: string
   const object = engine.redactor.object(JSON.parse(text) as KubeObject);
   const id = idOf(object);
   const { introduced } = preview(
-    () => engine.read(EVERYTHING),
+    (now) => engine.read(EVERYTHING, now),
     deleted === undefined ? { manifests: [{ id, object }] } : { delete: [id] },
   );
   return introduced.flatMap(({ severity, message }) => (severity === 'info' ? [] : message));

@@ -70,7 +70,7 @@ async function run(options: PreviewOptions): Promise<void> {
     drain: drain.map(nodeOf),
     upgradeTo,
   };
-  const result = preview(() => engine.read(EVERYTHING), proposal);
+  const result = preview((now) => engine.read(EVERYTHING, now), proposal);
   if (failures.length > 0) log('error: The preview is incomplete, because of what could not be read.');
   const hasFound = result.introduced.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn));
   process.exitCode = failures.length > 0 ? 2 : Number(hasFound);

@@ -151,8 +151,8 @@ export class Engine {
     await Promise.all([this.running, this.schemas?.idle()]);
   }
 
-  read(scope: Scope): ClusterView {
-    return this.reader.read(scope, this.source.now());
+  read(scope: Scope, now = this.source.now()): ClusterView {
+    return this.reader.read(scope, now);
   }
 
   readStates(scope: Scope): ClusterView {

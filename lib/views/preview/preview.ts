@@ -34,8 +34,9 @@ export type Preview = {
 };
 
 /** `read` gives the viewer's db as the graph stands. Nothing waits in here, so nobody else sees the overlay. */
-export function preview(read: () => ClusterView, proposal: Proposal): Preview {
+export function preview(read: (now?: number) => ClusterView, proposal: Proposal): Preview {
   const db = read();
+  const { now } = db;
   const { drain: drained = [], upgradeTo, manifests: given = [] } = proposal;
   const manifests = [...(proposal.desired ? desiredManifests(db) : []), ...given];
   const plan = planOf(db, manifests, proposal);
@@ -69,7 +70,8 @@ export function preview(read: () => ClusterView, proposal: Proposal): Preview {
   const gone = plan.changes.flatMap(({ object, type }) => (type === 'deleted' ? object : []));
   const overlay = { upsert: [...plan.upsert.values()], delete: unique([...gone, ...oldPods(db, plan)]) };
   return db.topology.graph.withOverlay(overlay, () => {
-    const then = read();
+    // At the same time, or a grace that ends meanwhile would count as the change's doing.
+    const then = read(now);
     const after = foreseeable(then, namespaces);
     const arisen = [...after].flatMap(([key, finding]) =>
       before.has(key) || isBystander(finding, plan, after) ? [] : located(finding, manifests),

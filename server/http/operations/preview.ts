@@ -54,7 +54,7 @@ export const previewOperation = serverOperation({
       drain,
       upgradeTo: minorOf(upgradeTo),
     };
-    const result = preview(() => cluster.engine.read(scope), proposal);
+    const result = preview((now) => cluster.engine.read(scope, now), proposal);
     return { ...result, ...(unread.length > 0 && { unchecked: unread }) };
   },
 });
