@@ -1,4 +1,5 @@
 // Previews a step of a staging before it is made.
+import { waitUntil } from '@/lab/wait';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { preview } from '@/lib/views/preview/preview';
@@ -16,8 +17,14 @@ export async function foretell(engine: Engine, kubectl: Kubectl, command: string
     `${deleted === undefined ? `${dryRun} --dry-run=server` : `get ${deleted}`} -o json`,
     input,
   );
-  const object = engine.redactor.object(JSON.parse(text) as KubeObject);
+  const written = JSON.parse(text) as KubeObject;
+  const object = engine.redactor.object(written);
   const id = idOf(object);
+  // The dry run holds every earlier write. Until the engine has those too, they would count as this command's.
+  await waitUntil(`the engine to have ${id}`, () => {
+    const held = engine.read(EVERYTHING).topology.storedBody(id);
+    return Number(held?.metadata.resourceVersion ?? 0) >= Number(written.metadata.resourceVersion ?? 0);
+  });
   const { introduced } = preview(
     (now) => engine.read(EVERYTHING, now),
     deleted === undefined ? { manifests: [{ id, object }] } : { delete: [id] },

@@ -9,7 +9,7 @@ import { openCluster } from '@/server/sources/cluster/cluster-source';
 
 const SEED = Number(process.env.DRIFTMAP_SEED ?? 1);
 const ONLY = new RegExp(process.env.DRIFTMAP_FAULTS ?? '');
-const AT_ONCE = 10;
+const AT_ONCE = 7;
 const SHARED_NODES = 4;
 const TARGETS = { noticed: 0.9, right: 0.85, wrong: 0.04, delayMs: 1000, foretold: 0.85 };
 

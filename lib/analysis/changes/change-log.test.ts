@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { make } from '@/lib/analysis/incidents/root-cause/testing/objects';
+import { CONFIG_MAP } from '@/lib/k8s/kind-keys';
 import { formatDigest, REDACTED } from '@/lib/k8s/redaction';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
@@ -37,5 +38,22 @@ describe('a Secret that is deleted and made again', () => {
     ];
     cluster.graph.index(ChangeLog).restore(stored.flatMap((change) => change ?? []));
     expect(changesIn(cluster)).toMatchObject(ROTATED);
+  });
+});
+
+describe('a change that arrives while its watch is behind', () => {
+  const settings = (mode: string) => make('v1', 'ConfigMap', 'shop/settings', { data: { mode } });
+  const SETTINGS = 'core/ConfigMap/shop/settings';
+
+  it('is logged at once, and only once when history brings it too', () => {
+    const { graph, upsert } = clusterOf([settings('a')]);
+    graph.apply({ type: 'coverage', coverage: { kind: CONFIG_MAP, namespace: null, status: 'stale' } }, NOW);
+    upsert([settings('b')], NOW + 1000);
+    const log = graph.index(ChangeLog);
+    const logged = [{ fields: [{ field: 'data.mode', before: 'a', after: 'b' }] }];
+    expect(log.of(SETTINGS)).toMatchObject(logged);
+    const stored = changeBetween(SETTINGS, settings('a'), settings('b'), NOW + 1005, { isPersonsTool: () => false });
+    log.restore(stored ? [stored] : []);
+    expect(log.of(SETTINGS)).toMatchObject(logged);
   });
 });

@@ -8,11 +8,14 @@ import { groupOf } from '@/lib/store/inputs';
 import type { Indexer, Write } from '@/lib/store/plugin';
 import type { Topology } from '@/lib/store/topology';
 import { changeBetween, replacedFields, type Change } from './change';
+import { isObserved } from './observed';
 import { isReplacement, joinReplacements } from './versions';
 
 /** In characters of JSON. Past it, the objects that changed longest ago are forgotten. */
 const MOST_KEPT = 8 << 20;
 const MOST_PER_OBJECT = 16;
+/** History and this log each read the clock for a write. */
+const SAME_WRITE_MS = 2000;
 
 /** The group is a namespace, and the key an object's id or a kind. */
 const CHANGES = Symbol('changes');
@@ -74,9 +77,10 @@ export class ChangeLog implements Indexer {
     return [...this.byPlace.get(placeOf(kind, namespace))].sort();
   }
 
-  follow({ id, before, after, object, previous, at, isWatched }: Write): void {
+  follow(write: Write): void {
+    const { id, before, after, object, previous, at } = write;
     const summary = after ?? before;
-    if (!isWatched || !summary?.applied) return;
+    if (summary === undefined || !isObserved(this.graph, write)) return;
     // Most writes are to pods, and this spares unpacking their old bodies.
     if (summary.kindKey === POD && summary.owners.length > 0 && !this.hasPersonsFields(object)) return;
     const change = changeBetween(id, previous(), object, at, this.policy());
@@ -96,6 +100,7 @@ export class ChangeLog implements Indexer {
   restore(changes: readonly Change[], since = Infinity): void {
     for (const change of changes) {
       const id = change.object;
+      if (this.of(id).some((logged) => isSameWrite(logged, change))) continue;
       this.restored.add(groupOf(id), id);
       this.graph.invalidate(RESTORED, groupOf(id));
       this.put(
@@ -138,6 +143,11 @@ export class ChangeLog implements Indexer {
     this.byPlace.delete(placeOf(kindKey, namespace), id);
     for (const key of [id, kindKey]) this.graph.invalidate(CHANGES, groupOf(id), key);
   }
+}
+
+/** A change that the list after a broken watch brought is in history too, as one that was found later. */
+function isSameWrite({ isRestored, at, deletedAt }: Change, stored: Change): boolean {
+  return !isRestored && [at, deletedAt].some((time) => time !== undefined && Math.abs(time - stored.at) < SAME_WRITE_MS);
 }
 
 /** An overwritten change goes first, so that an autoscaler's writes cannot push out a change of image. */
