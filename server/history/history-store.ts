@@ -53,6 +53,10 @@ export type HistoryStore = {
   saveIncidents(open: readonly IncidentRecord[], now: number): Promise<IncidentRecord[]>;
   listIncidents(range: Stored.IncidentRange): Promise<StoredIncident[]>;
 
+  listAlerts(): Promise<Stored.StoredAlert[]>;
+  /** All or nothing. Rejects unless this process holds the write lock. */
+  saveAlerts(saved: readonly Stored.StoredAlert[], deleted: readonly string[]): Promise<void>;
+
   addBaselinePart(draft: number, json: string): Promise<void>;
   saveBaseline(draft: number, info: BaselineInfo, mayReplace: boolean): Promise<boolean>;
   listBaselines(): Promise<BaselineInfo[]>;

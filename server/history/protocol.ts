@@ -96,6 +96,9 @@ export type StoredEntry = Omit<ObjectChange, 'category'> | Omit<EventEntry, 'cat
 export type Activity = Bucket & { managers: string | null };
 export type Difference = Pick<ComparedObject, 'type' | 'fields' | 'moreFields'> & { object: ObjectId };
 
+/** What the notifier remembers of one alert, so that the next writer does not send it again. */
+export type StoredAlert = { key: string; json: string };
+
 export class StoreError extends Error {
   constructor(
     readonly code: 'damaged' | 'newer' | 'pruned' | 'failed',

@@ -39,6 +39,8 @@ const operations: {
   openToRead: () => history.openToRead(),
   saveIncidents: (open, now) => history.saveIncidents(open, now),
   listIncidents: reading(listIncidents),
+  listAlerts: reading((db) => db.all('SELECT key, json FROM alerts ORDER BY key')),
+  saveAlerts: (saved, deleted) => history.saveAlerts(saved, deleted),
   storedChanges: reading(storedChanges),
   handOver: () => history.handOver(),
   write: (entries) => history.write(entries),

@@ -13,6 +13,7 @@ import {
   type Opened,
   type KindNamespace,
   type Retention,
+  type StoredAlert,
 } from '@/server/history/protocol';
 import { watchesMore } from '@/server/history/watched-places';
 import type { Redactor } from '@/server/sources/redaction/redactor';
@@ -100,6 +101,17 @@ export class HistoryFile {
     if (this.writer === undefined) return [];
     return this.guarded(() =>
       this.connected().transaction('IMMEDIATE', () => saveIncidents(this.connected(), open, now)),
+    );
+  }
+
+  saveAlerts(saved: readonly StoredAlert[], deleted: readonly string[]): void {
+    if (this.writer === undefined) throw new StoreError('failed', 'it is not open for writing');
+    const db = this.connected();
+    this.guarded(() =>
+      db.transaction('IMMEDIATE', () => {
+        for (const key of deleted) db.run('DELETE FROM alerts WHERE key = ?', key);
+        for (const { key, json } of saved) db.run('INSERT OR REPLACE INTO alerts VALUES (?, ?)', key, json);
+      }),
     );
   }
 

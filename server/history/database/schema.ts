@@ -56,7 +56,8 @@ export const HISTORY: Schema = {
      CREATE TABLE incidents (
        id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL, opened INTEGER NOT NULL, closed INTEGER, body BLOB NOT NULL
      ) STRICT;
-     CREATE INDEX incidents_by_end ON incidents (closed);`,
+     CREATE INDEX incidents_by_end ON incidents (closed);
+     CREATE TABLE alerts (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;`,
   ],
   mask: maskHistory,
 };
