@@ -32,13 +32,14 @@ await whenChanged(
       entryPoints: {
         cli: 'server/cli/main.ts',
         'cluster-worker': 'server/cli/cluster-thread.ts',
-        'history-worker': 'server/history/worker.ts',
+        'history-worker': 'server/history/sqlite/worker.ts',
+        'postgres-worker': 'server/history/postgres/worker.ts',
       },
       outdir: 'dist',
       bundle: true,
       // Loading the dependencies file by file takes as long as all the rest of a start. The first three need their own
-      // files, and the last has no licence text to bundle with it.
-      external: ['next', 'libsql', 'open', 'https-proxy-agent'],
+      // files, and the others lack licence texts to bundle with them.
+      external: ['next', 'libsql', 'open', 'https-proxy-agent', 'pg'],
       banner: { js: REQUIRE },
       metafile: true,
       platform: 'node',

@@ -8,7 +8,7 @@ import { NOW } from '@/lib/testing/cluster';
 import { gapAt } from '@/lib/views/timeline/gaps';
 import type { ChangePage, Comparison, Timeline } from '@/lib/views/timeline/timeline';
 import { folderWith } from '@/server/sources/files/testing/folder';
-import { Sqlite } from './database/sqlite';
+import { Sqlite } from './sqlite/sqlite';
 import { configMap, coverage, historyFile, iso, until, watched } from './testing/watched';
 
 const NAMESPACES = ['a', 'b', 'c'];

@@ -11,9 +11,9 @@ import { Slice } from '@/server/platform/slices';
 import { SourceError } from '@/server/sources/source-error';
 import type { EngineFeed } from './engine-feed';
 import type { HistoryStore } from './history-store';
-import { locator } from './location';
+import { locationOfFiles, locator } from './location';
 import { SUFFIXES } from './owners';
-import { sqliteStore } from './sqlite-store';
+import { storeAt, type Storage } from './storage';
 
 const PART_CHARACTERS = 1 << 20;
 const MOST_KEPT_OPEN = 3;
@@ -105,10 +105,10 @@ export class Baselines {
 /** For a command. It asks the cluster who it is, and so rejects if that cannot be reached. A dashboard may be running. */
 export async function withBaselines<T>(
   engine: Pick<EngineFeed, 'source' | 'redactor'>,
-  dataDir: string,
+  storage: Storage,
   work: (baselines: Baselines) => Promise<T>,
 ): Promise<T> {
-  const store = await storeFor(engine, dataDir);
+  const store = await storeFor(engine, storage);
   try {
     return await work(new Baselines(store));
   } finally {
@@ -119,9 +119,9 @@ export async function withBaselines<T>(
 /** The source's store, apart from any history that is being written. The caller closes it. */
 export async function storeFor(
   { source, redactor }: Pick<EngineFeed, 'source' | 'redactor'>,
-  dataDir: string,
+  storage: Storage,
 ): Promise<HistoryStore> {
-  return sqliteStore(redactor, await stemOf(source, dataDir));
+  return storeAt(await locationOf(source, storage), redactor, storage.historyUrl);
 }
 
 /** Whether any source has baselines or acceptances there. It creates nothing, and asks no cluster. */
@@ -133,11 +133,11 @@ export function hasBaselineFiles(dataDir: string): boolean {
   }
 }
 
-/** Files do not say which cluster they are from, so all of them share one set of baselines. */
-async function stemOf(source: EngineFeed['source'], dataDir: string): Promise<string> {
-  if (source.api === undefined) return resolve(dataDir, 'history', 'files');
+/** Rejects with a SourceError if the cluster cannot be reached. */
+export async function locationOf(source: EngineFeed['source'], storage: Storage): Promise<string> {
+  if (source.api === undefined) return locationOfFiles(storage);
   try {
-    return await locator(source.api, dataDir)();
+    return await locator(source.api, storage)();
   } catch (error) {
     throw new SourceError({
       message: `${source.info.name} cannot be reached, so it is not known which baselines are its own: ${errorMessage(error)}`,

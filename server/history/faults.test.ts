@@ -10,7 +10,8 @@ import { EVERYTHING } from '@/lib/k8s/scope';
 import { NOW } from '@/lib/testing/cluster';
 import type { ChangePage, HistoryStatus, Timeline } from '@/lib/views/timeline/timeline';
 import { folderWith } from '@/server/sources/files/testing/folder';
-import { Sqlite, unpack, unpackText, type Blob } from './database/sqlite';
+import { unpack, unpackText, type Blob } from './database/blobs';
+import { Sqlite } from './sqlite/sqlite';
 import { configMap, historyFile, iso, until, watched } from './testing/watched';
 
 let writerCode: string;

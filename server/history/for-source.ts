@@ -3,9 +3,9 @@ import { History } from './history';
 import { locator } from './location';
 import type { Retention } from './protocol';
 
-/** A cluster's history is kept in the data folder, and a recording's in memory. Files have none. */
-export function historyFor(engine: EngineFeed, dataDir: string, retention: Retention): History | undefined {
+/** A cluster's history is kept in the data folder or at `historyUrl`, and a recording's in memory. Files have none. */
+export function historyFor(engine: EngineFeed, dataDir: string, retention: Retention, historyUrl?: string): History | undefined {
   const { source } = engine;
-  if (source.api) return new History(engine, { locate: locator(source.api, dataDir), retention });
+  if (source.api) return new History(engine, { locate: locator(source.api, { dataDir, historyUrl }), retention, historyUrl });
   return source.info.type === 'recording' ? new History(engine) : undefined;
 }

@@ -12,8 +12,8 @@ import type * as Stored from './protocol';
  * The database of one cluster's history and baselines. Calls take effect in order, and reject with a StoreError. Each
  * is short, so that writes never wait long behind reads. A `seq` is a change's position in the log.
  */
-export type HistoryStore = {
-  /** Where the data is kept. Undefined for memory. */
+export type HistoryStore = BaselineStore & {
+  /** The stem of its files, or its schema in PostgreSQL. Undefined for memory. */
   readonly location?: string;
   /** Connects, and takes the write lock if it is free. One process writes a history, and others read it. */
   open(watched: readonly Coverage[]): Promise<Stored.Opened>;
@@ -56,9 +56,13 @@ export type HistoryStore = {
   listAlerts(): Promise<Stored.StoredAlert[]>;
   /** All or nothing. Rejects unless this process holds the write lock. */
   saveAlerts(saved: readonly Stored.StoredAlert[], deleted: readonly string[]): Promise<void>;
+};
 
+/** The part of a store that any process may write. */
+export type BaselineStore = {
   addBaselinePart(draft: number, json: string): Promise<void>;
   saveBaseline(draft: number, info: BaselineInfo, mayReplace: boolean): Promise<boolean>;
+  /** Newest first. */
   listBaselines(): Promise<BaselineInfo[]>;
   /** Undefined if no baseline has that name. `events` is a JSON array, and is absent after the last part. */
   baselinePart(name: string, position: number): Promise<{ info: BaselineInfo; events?: string } | undefined>;

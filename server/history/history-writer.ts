@@ -9,22 +9,27 @@ import { Backlog } from './backlog';
 import type { EngineFeed } from './engine-feed';
 import type { HistoryStore } from './history-store';
 import type { Locate } from './location';
-import { notWritten, OVERFLOW, overLimit, setAside } from './problems';
+import { notWritten, notWrittenToServer, OVERFLOW, overLimit, setAside } from './problems';
 import { StoreError, type RecentChanges, type Opened, type KindNamespace, type Retention } from './protocol';
 import { sqliteStore } from './sqlite-store';
-import { UnopenedPruner } from './unopened-pruner';
+import { storeAt } from './storage';
+import { tendOtherFiles } from './unopened-files';
+import { Upkeep } from './upkeep';
 
-/** A process that is killed loses the changes of about this long. */
-const ROUND_MS = 250;
+/**
+ * A process that is killed loses the changes of about one round. A database server is shared by all clusters, so it gets
+ * fewer commits, and it tends to come back sooner than disk space does.
+ */
+const PACES = { sqlite: { roundMs: 250, longestRetryMs: 30_000 }, postgres: { roundMs: 500, longestRetryMs: 4000 } };
 const LOCATE_RETRY_MS = 2000;
 const PRUNE_MS = 2000;
-const RETRY_MS = { first: 1000, longest: 30_000 };
+const FIRST_RETRY_MS = 1000;
 /** A large first list is written once it is complete, or after this long, so that it has both cores to itself. */
 const FIRST_LIST = { leastEntries: 2000, longestMs: 120_000 };
 const MOST_WAITING_CHARACTERS = 48 << 20;
 
-/** Without `locate`, history is kept in memory. */
-export type HistoryWriterOptions = { locate?: Locate; retention?: Retention; mostWaitingCharacters?: number };
+/** Without `locate`, history is kept in memory. With `historyUrl`, it is kept in PostgreSQL. */
+export type HistoryWriterOptions = { locate?: Locate; historyUrl?: string; retention?: Retention; mostWaitingCharacters?: number };
 
 /** Keeps a store up to date with an engine. Nothing that happens to the store reaches the engine. */
 export class HistoryWriter {
@@ -39,13 +44,14 @@ export class HistoryWriter {
   private readonly oneAtATime = pLimit(1);
   private readonly bell = new Bell(SYSTEM_CLOCK);
   private readonly stopping = new AbortController();
-  private readonly unopened?: UnopenedPruner;
+  private readonly upkeep = new Upkeep();
+  private readonly pace: typeof PACES.sqlite;
   private readonly running: Promise<void>;
   private readonly problems = new Map<'failure' | 'overflow' | 'size' | 'damage', Problem>();
   private role?: Opened['role'];
   /** Set on each connection, since the cluster at this address may be a new one. Writing waits for the answer. */
   private mustLocate = false;
-  private retry = { at: 0, after: RETRY_MS.first };
+  private retry = { at: 0, after: FIRST_RETRY_MS };
   private prunedAt = -Infinity;
 
   /** The engine must not have started. */
@@ -64,10 +70,7 @@ export class HistoryWriter {
       this.bell.ring();
     });
     engine.audit?.subscribe((writes) => this.audited.add(writes, this.recent.since));
-    const { retention } = options;
-    this.unopened =
-      retention &&
-      new UnopenedPruner(engine.redactor, retention.maxAgeMs, () => engine.source.now(), this.stopping.signal);
+    this.pace = options.historyUrl === undefined ? PACES.sqlite : PACES.postgres;
     this.running = this.run();
   }
 
@@ -84,7 +87,7 @@ export class HistoryWriter {
     this.stopping.abort();
     await this.running;
     await this.flush();
-    await Promise.all([this.store?.close(), this.unopened?.idle()]);
+    await Promise.all([this.store?.close(), this.upkeep.idle()]);
   }
 
   private async run(): Promise<void> {
@@ -92,29 +95,38 @@ export class HistoryWriter {
     const waitUntil = performance.now() + FIRST_LIST.longestMs;
     while (!signal.aborted) {
       const isBusy = this.role === 'writer' && !this.mustLocate && this.backlog.isRestating;
-      await this.bell.wait(isBusy ? 0 : ROUND_MS, signal);
+      await this.bell.wait(isBusy ? 0 : this.pace.roundMs, signal);
       if (this.mustLocate) await this.locate();
       const isListing = this.backlog.isListing && this.backlog.length >= FIRST_LIST.leastEntries;
       if (!isListing || performance.now() > waitUntil) await this.flush();
-      if (this.store?.location !== undefined && !this.backlog.isListing) this.unopened?.startIfDue(this.store.location);
+      if (!this.backlog.isListing) this.startUpkeep();
     }
   }
 
+  /** A PostgreSQL store does its own. */
+  private startUpkeep(): void {
+    const { retention, historyUrl } = this.options;
+    const stem = this.store?.location;
+    if (retention === undefined || stem === undefined || historyUrl !== undefined) return;
+    const { maxAgeMs } = retention;
+    this.upkeep.startIfDue(maxAgeMs, () => tendOtherFiles(this.engine, stem, maxAgeMs, this.stopping.signal));
+  }
+
   private async locate(): Promise<void> {
-    const stem = await this.options.locate?.(this.stopping.signal).catch(() => undefined);
-    if (stem === undefined) {
+    const location = await this.options.locate?.(this.stopping.signal).catch(() => undefined);
+    if (location === undefined) {
       await this.bell.wait(LOCATE_RETRY_MS, this.stopping.signal);
       return;
     }
     await this.oneAtATime(async () => {
       this.mustLocate = false;
-      if (this.store?.location === stem) return;
+      if (this.store?.location === location) return;
       if (this.store) this.backlog.abandon('stopped');
       await this.store?.close();
-      this.store = sqliteStore(this.engine.redactor, stem);
+      this.store = storeAt(location, this.engine.redactor, this.options.historyUrl);
       this.role = undefined;
       this.recent = { seq: 0, places: [] };
-      this.retry = { at: 0, after: RETRY_MS.first };
+      this.retry = { at: 0, after: FIRST_RETRY_MS };
       this.problems.clear();
     });
   }
@@ -148,7 +160,7 @@ export class HistoryWriter {
       this.backlog.abandon('stopped');
       this.report('failure', undefined);
       const isUrgent = isClaiming === true || !isListed;
-      this.retry = { at: isUrgent ? 0 : performance.now() + RETRY_MS.first, after: RETRY_MS.first };
+      this.retry = { at: isUrgent ? 0 : performance.now() + FIRST_RETRY_MS, after: FIRST_RETRY_MS };
     } else if (this.role === 'reader') log('This Driftmap now writes the history of this cluster.');
     this.role = role;
   }
@@ -171,7 +183,7 @@ export class HistoryWriter {
     const named = this.recent.since === undefined ? [] : await this.audited.writeTo(store, this.recent.since);
     if (named.length > 0) this.tell(named);
     if (backlog.isBehind) return;
-    this.retry.after = RETRY_MS.first;
+    this.retry.after = FIRST_RETRY_MS;
     this.report('failure', undefined);
     this.report('overflow', undefined);
   }
@@ -181,9 +193,10 @@ export class HistoryWriter {
     this.role = undefined;
     this.backlog.abandon('unwritten');
     if (isMendedAtOnce) return;
-    this.report('failure', notWritten(fault, this.store?.location));
+    const isInFiles = this.options.historyUrl === undefined;
+    this.report('failure', isInFiles ? notWritten(fault, this.store?.location) : notWrittenToServer(fault));
     const at = fault.code === 'newer' ? Infinity : performance.now() + this.retry.after;
-    this.retry = { at, after: Math.min(this.retry.after * 2, RETRY_MS.longest) };
+    this.retry = { at, after: Math.min(this.retry.after * 2, this.pace.longestRetryMs) };
   }
 
   private report(topic: Parameters<typeof this.problems.get>[0], problem: Problem | undefined): void {

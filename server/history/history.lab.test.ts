@@ -70,7 +70,7 @@ it('keeps a real rollout as one entry, rewinds past it, and finds what changed b
   const changed = await first.entries('events=none&limit=500');
   expect(changed.filter(({ object, type }) => /Lease|Node/.test(object) && type === 'changed')).toEqual([]);
 
-  const saved = await withBaselines(new Engine(await sourceFor(lab.kubeconfig)), dataDir, (baselines) =>
+  const saved = await withBaselines(new Engine(await sourceFor(lab.kubeconfig)), { dataDir }, (baselines) =>
     baselines.save('v2', first.engine),
   );
   expect(await first.history.baselines!.list()).toEqual([saved]);
@@ -187,7 +187,7 @@ describe('one deletion, one edit and two creations', () => {
     const folder = join(dataDir, 'history');
     for (const name of await readdir(folder)) if (name.endsWith('.user')) await rm(join(folder, name));
     const names = async (kubeconfig: string) =>
-      (await withBaselines(new Engine(await sourceFor(kubeconfig)), dataDir, (kept) => kept.list())).map(
+      (await withBaselines(new Engine(await sourceFor(kubeconfig)), { dataDir }, (kept) => kept.list())).map(
         ({ name }) => name,
       );
     expect([await names(lab.kubeconfigFor('driftmap')), await names(lab.kubeconfig)]).toEqual([[], ['v1']]);

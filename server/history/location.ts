@@ -1,4 +1,4 @@
-// Which files hold a cluster's history: those of the user that the cluster takes the credential for.
+// Which files or schema hold a cluster's history: those of the user that the cluster takes the credential for.
 import { createHash, X509Certificate } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
@@ -9,13 +9,36 @@ import { statusOf } from '@/server/sources/cluster/connect/errors';
 import type { UserEntry } from '@/server/sources/cluster/connect/kubeconfig-file';
 import { clusterUser } from './cluster-user';
 import { ownerOf, sameOwner, setOwner, SUFFIXES } from './owners';
+import type { Storage } from './storage';
 
-/** Gives the path of the files without their endings. Rejects while the cluster cannot be reached. */
+/** Gives the path of the files without their endings, or the schema's name. Rejects while the cluster cannot be reached. */
 export type Locate = (signal?: AbortSignal) => Promise<string>;
 
+/** `cluster` is a digest. `username` is undefined if the server names nobody. */
+type Caller = { cluster: string; user: UserEntry; username?: string };
+
 /** A credential that has no history of its own goes on with its user's. */
-export function locator(client: ClusterClient, dataDir: string): Locate {
-  let known: { uid?: string; credential?: string; username?: string; own?: string; stem?: string } = {};
+export function locator(client: ClusterClient, { dataDir, historyUrl }: Storage): Locate {
+  const identify = identifier(client);
+  if (historyUrl !== undefined) return async (signal) => schemaOf(await identify(signal));
+  let known: { own?: string; stem?: string } = {};
+  return async (signal) => {
+    const own = ownStem(dataDir, await identify(signal));
+    const stem = (own === known.own ? known.stem : undefined) ?? historyStem(own);
+    known = { own, stem };
+    const owner = ownerOf(stem);
+    if (owner !== undefined) setOwner(stem, owner);
+    return stem;
+  };
+}
+
+/** Files do not say which cluster they are from, so all of them share one set of baselines. */
+export function locationOfFiles({ dataDir, historyUrl }: Storage): string {
+  return historyUrl === undefined ? resolve(dataDir, 'history', 'files') : 'driftmap_files';
+}
+
+function identifier(client: ClusterClient): (signal?: AbortSignal) => Promise<Caller> {
+  let known: { uid?: string; credential?: string; username?: string } = {};
   return async (signal) => {
     // A server that has just restarted forbids everything for a moment, and is still the same cluster.
     const uid = (await systemUid(client, signal)) ?? known.uid;
@@ -23,13 +46,19 @@ export function locator(client: ClusterClient, dataDir: string): Locate {
     const credential = JSON.stringify(whoIs(user));
     const username =
       (await clusterUser(client, signal)) ?? (credential === known.credential ? known.username : undefined);
-    const own = ownStem(dataDir, digest(uid ?? server), user, username);
-    const stem = (own === known.own ? known.stem : undefined) ?? historyStem(own);
-    known = { uid, credential, username, own, stem };
-    const owner = ownerOf(stem);
-    if (owner !== undefined) setOwner(stem, owner);
-    return stem;
+    known = { uid, credential, username };
+    return { cluster: digest(uid ?? server), user, username };
   };
+}
+
+function schemaOf({ cluster, user, username }: Caller): string {
+  const who = username === undefined ? digest(JSON.stringify(whoIs(user))) : ownerDigest(cluster, user, username);
+  return `driftmap_${cluster}_${who}`;
+}
+
+/** Impersonated groups give other rights than the user's own. */
+function ownerDigest(cluster: string, user: UserEntry, username: string): string {
+  return digest(JSON.stringify([cluster, username, user['as-groups'] ?? []]));
 }
 
 function historyStem(own: string): string {
@@ -37,13 +66,12 @@ function historyStem(own: string): string {
 }
 
 /** Files without an owner go to the first user that their credential is found to be, and never to another. */
-function ownStem(dataDir: string, cluster: string, user: UserEntry, username: string | undefined): string {
+function ownStem(dataDir: string, { cluster, user, username }: Caller): string {
   const stemOf = (who: unknown[]): string => resolve(dataDir, 'history', `${cluster}-${digest(JSON.stringify(who))}`);
   const usual = stemOf(whoIs(user));
   const recorded = ownerOf(usual);
   if (username === undefined) return recorded === undefined || namesOneUser(user) ? usual : stemOf([whoIs(user), null]);
-  // Impersonated groups give other rights than the user's own.
-  const owner = digest(JSON.stringify([cluster, username, user['as-groups'] ?? []]));
+  const owner = ownerDigest(cluster, user, username);
   const stem = (recorded ?? owner) === owner ? usual : stemOf([whoIs(user), owner]);
   setOwner(stem, owner);
   return stem;

@@ -10,7 +10,8 @@ import type { ChangePage } from '@/lib/views/timeline/timeline';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { reopened } from '@/server/sources/recording/testing/reopened';
 import { Redactor } from '@/server/sources/redaction/redactor';
-import { Sqlite, unpackText, type Blob } from './database/sqlite';
+import { unpackText, type Blob } from './database/blobs';
+import { Sqlite } from './sqlite/sqlite';
 import { careless, EDITS, PLAIN, SETTINGS } from './testing/careless';
 import { KEY, until, watched } from './testing/watched';
 

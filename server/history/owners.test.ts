@@ -7,7 +7,7 @@ import { NOW } from '@/lib/testing/cluster';
 import { openWith, serve } from '@/server/sources/cluster/testing/servers';
 import { folderWith } from '@/server/sources/files/testing/folder';
 import { Redactor } from '@/server/sources/redaction/redactor';
-import { Sqlite } from './database/sqlite';
+import { Sqlite } from './sqlite/sqlite';
 import type { HistoryStore } from './history-store';
 import { locator } from './location';
 import { sqliteStore } from './sqlite-store';
@@ -33,7 +33,7 @@ async function cluster(answer: Answer) {
   });
   /** The stem that a dashboard with this credential writes to. */
   const open = async (user: object) => {
-    const stem = await locator((await openWith({ cluster: { server: url }, user })).client, dataDir)();
+    const stem = await locator((await openWith({ cluster: { server: url }, user })).client, { dataDir: dataDir })();
     const store = sqliteStore(new Redactor(), stem);
     await store.open([]);
     await store.close();

@@ -21,6 +21,19 @@ export function notWritten({ code, message }: StoreError, stem: string | undefin
   };
 }
 
+export function notWrittenToServer({ code, message }: StoreError): Problem {
+  if (code === 'newer') {
+    return {
+      message: `History is off: it was written to PostgreSQL by a newer Driftmap (${message}). It has not been touched.`,
+      fix: 'Upgrade Driftmap.',
+    };
+  }
+  return {
+    message: `History cannot be written to PostgreSQL: ${message}. The live view is not affected.`,
+    fix: 'It goes on by itself once the database answers. The time between becomes a gap.',
+  };
+}
+
 export function setAside({ cause, movedTo }: NonNullable<Opened['damage']>): Problem {
   return { message: `The history was damaged (${cause}), so a new one has begun. The old file is now ${movedTo}.` };
 }

@@ -3,19 +3,19 @@ import type { Change } from '@/lib/analysis/changes/change';
 import type { EngineFeed } from './engine-feed';
 import { changesWanted } from './events';
 import { locator } from './location';
-import { sqliteStore } from './sqlite-store';
+import { storeAt, type Storage } from './storage';
 
 /** `changes` are newest first. History runs from `since` to `watched`. */
 export type KeptChanges = { changes: Change[]; since: number; watched: number };
 
-/** Undefined where the source has no history in the data folder. Rejects with a StoreError. */
+/** Undefined where the source has no history. Rejects with a StoreError. */
 export async function readChanges(
   { source, redactor }: Pick<EngineFeed, 'source' | 'redactor'>,
-  dataDir: string,
+  storage: Storage,
   wanted: { from?: number; most?: number },
 ): Promise<KeptChanges | undefined> {
   if (source.api === undefined) return undefined;
-  const store = sqliteStore(redactor, await locator(source.api, dataDir)());
+  const store = storeAt(await locator(source.api, storage)(), redactor, storage.historyUrl);
   try {
     if (!(await store.openToRead())) return undefined;
     const { since, watched = since, seq } = await store.recentChanges(undefined);

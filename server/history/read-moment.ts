@@ -9,7 +9,7 @@ import { HistoryError } from './history-error';
 import { locator } from './location';
 import { PastGraphs } from './past-graphs';
 import type { Namespaces } from './protocol';
-import { sqliteStore } from './sqlite-store';
+import { storageName, storeAt, type Storage } from './storage';
 
 /** A running dashboard marks its history at least this often. */
 const MARKED_EVERY_MS = 30_000;
@@ -19,16 +19,16 @@ export type Moment = { db: ClusterView; isWatched: boolean };
 /** Rejects with a HistoryError or a StoreError. */
 export async function readMoment(
   engine: Pick<EngineFeed, 'redactor' | 'emptyGraph'>,
-  { api, dataDir }: { api: ClusterClient; dataDir: string },
+  { api, storage }: { api: ClusterClient; storage: Storage },
   at: number,
   namespaces: Namespaces,
 ): Promise<Moment> {
-  const store = sqliteStore(engine.redactor, await locator(api, dataDir)());
+  const store = storeAt(await locator(api, storage)(), engine.redactor, storage.historyUrl);
   const graphs = new PastGraphs(() => engine.emptyGraph());
   try {
     const { since, watched = since } = (await store.openToRead()) ? await store.recentChanges(undefined) : {};
     if (since === undefined || watched === undefined) {
-      throw new HistoryError('outside-history', `${dataDir} has no history of this cluster. The dashboard keeps it.`);
+      throw new HistoryError('outside-history', `${storageName(storage)} has no history of this cluster. The dashboard keeps it.`);
     }
     if (at < since || at > watched + MARKED_EVERY_MS) {
       const [asked, from, to] = [at, since, watched].map(formatTime) as [string, string, string];

@@ -11,7 +11,7 @@ import { NOW, objects } from '@/lib/testing/cluster';
 import { randomEvents } from '@/lib/testing/random-cluster';
 import { unfoldedGraph } from '@/lib/views/unfolded-graph';
 import { folderWith } from '@/server/sources/files/testing/folder';
-import { Sqlite } from './database/sqlite';
+import { Sqlite } from './sqlite/sqlite';
 import { configMap, historyFile, iso, until, watched } from './testing/watched';
 
 /** All that a viewer can learn from a ClusterView. */

@@ -1,82 +1,18 @@
-import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
-import type { MaskingSettings } from '@/lib/config/masking';
-import { errorMessage } from '@/lib/k8s/text';
-import { packageRoot } from '@/server/platform/package-root';
 import type { Redactor } from '@/server/sources/redaction/redactor';
+import type { HistoryTable, TableRow } from './database/tables';
 import type { HistoryStore } from './history-store';
-import { StoreError } from './protocol';
+import type { Slice } from './protocol';
+import { storeInThread } from './store-thread';
 
-/** A worker cannot load TypeScript, so `npm run dev` and the tests use the built one too. */
-const WORKER = join(packageRoot, 'dist', 'history-worker.js');
-
-/** The worker keeps nothing between calls, so a larger young generation would only waste memory. */
-const LIMITS = { maxYoungGenerationSizeMb: 12 };
-
-/** With the upkeep of files that no dashboard has open. That does nothing while a process holds the write lock. */
 export type SqliteStore = HistoryStore & {
+  /** The upkeep of files that no dashboard has open. It does nothing while a process holds the write lock. */
   pruneUnopened(maxAgeMs: number, now: number): Promise<void>;
   maskUnopenedBaselines(): Promise<void>;
+  /** For an import. The first slice begins at 0. */
+  tableSlice(table: HistoryTable, after: number): Promise<Slice<TableRow>>;
 };
-export type Method = Exclude<keyof SqliteStore, 'location'>;
 
-/** The worker needs the digest key and the masking settings to mask an older file. */
-export type StoreSettings = { stem?: string; secret: Uint8Array; settings: MaskingSettings };
-export type Call = { id: number; name: Method; args: unknown[] };
-export type Answer = { id: number; result?: unknown; fault?: Pick<StoreError, 'code' | 'message'> };
-
-/** SQLite in a worker thread. `stem` is the path of the files without their endings; without one, all is in memory. */
-export function sqliteStore({ key, settings }: Redactor, stem?: string): SqliteStore {
-  const thread = new StoreThread({ stem, secret: key.secret, settings });
-  // Without `then`, a promise that resolves to the store would take it for another promise.
-  const own: Record<string, unknown> = { location: stem, close: () => thread.close(), then: undefined };
-  return new Proxy(own as SqliteStore, {
-    get: (_, name: Method) => (name in own ? own[name] : (...args: unknown[]) => thread.call(name, args)),
-  });
-}
-
-class StoreThread {
-  private worker?: Worker;
-  private readonly pending = new Map<number, { resolve(result: unknown): void; reject(error: StoreError): void }>();
-  private calls = 0;
-  private isClosed = false;
-
-  constructor(private readonly workerData: StoreSettings) {}
-
-  call(name: Method, args: unknown[]): Promise<unknown> {
-    if (this.isClosed) return Promise.reject(new StoreError('failed', 'it has been closed'));
-    const worker = (this.worker ??= this.start());
-    const id = ++this.calls;
-    worker.ref();
-    worker.postMessage({ id, name, args } satisfies Call);
-    return new Promise((resolve, reject) => this.pending.set(id, { resolve, reject }));
-  }
-
-  async close(): Promise<void> {
-    const { worker } = this;
-    const exited = worker && new Promise((resolve) => worker.once('exit', resolve));
-    if (worker) this.call('close', []).catch(() => undefined);
-    this.isClosed = true;
-    await exited;
-  }
-
-  /** If the thread dies, the next call starts another. */
-  private start(): Worker {
-    const worker = new Worker(WORKER, { workerData: this.workerData, execArgv: [], resourceLimits: LIMITS });
-    let cause = 'its thread stopped';
-    worker.on('message', ({ id, result, fault }: Answer) => {
-      const pending = this.pending.get(id);
-      this.pending.delete(id);
-      if (this.pending.size === 0 && !this.isClosed) worker.unref();
-      if (fault) pending?.reject(new StoreError(fault.code, fault.message));
-      else pending?.resolve(result);
-    });
-    worker.on('error', (error) => (cause = errorMessage(error)));
-    worker.on('exit', () => {
-      this.worker = undefined;
-      for (const pending of this.pending.values()) pending.reject(new StoreError('failed', cause));
-      this.pending.clear();
-    });
-    return worker;
-  }
+/** `stem` is the path of the files without their endings. Without one, all is in memory. */
+export function sqliteStore(redactor: Redactor, stem?: string): SqliteStore {
+  return storeInThread('history-worker.js', redactor, stem) as SqliteStore;
 }

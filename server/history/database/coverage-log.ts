@@ -4,9 +4,11 @@ import { getOrCreate, groupBy } from '@/lib/k8s/collections';
 import { splitKindKey, type KindKey } from '@/lib/k8s/identity';
 import type { Json } from '@/lib/k8s/json';
 import { EVERY_KIND, type Coverage } from '@/lib/k8s/source-event';
-import { getMark } from './marks';
+import type { Blob } from './blobs';
+import { keyRange, mapInTurn, type Queries } from './database';
+import { prunedSeq } from './marks';
 import { patchIn, valueAt } from './rewind';
-import type { Blob, Sqlite } from './sqlite';
+
 
 /** A change in the coverage of one kind in one namespace. `stale` counts as `synced`, since it has a gap of its own. */
 export type CoverageStep = Pick<Coverage, 'kind' | 'namespace' | 'status'> & { seq: number; at: number };
@@ -23,14 +25,14 @@ type Followed = { seq: number; value?: Json; steps: CoverageStep[] };
 export class CoverageLog {
   private items = new Map<number, Followed>();
 
-  constructor(private readonly db: Sqlite) {}
+  constructor(private readonly db: Queries) {}
 
   /** For each kind, its own steps with those of the wildcards that speak for it, oldest first. */
-  read(): { kinds: KindKey[]; stepsOf: (kind: KindKey) => CoverageStep[] } {
-    const pruned = getMark(this.db, 'pruned') ?? 0;
-    const sql = 'SELECT id, last_seq FROM items WHERE key > ? AND key < ?';
-    const rows = this.db.all<{ id: number; last_seq: number }>(sql, COVERAGE_PREFIX, `${COVERAGE_PREFIX}\u{10ffff}`);
-    this.items = new Map(rows.map(({ id, last_seq }) => [id, this.follow(id, last_seq, pruned)]));
+  async read(): Promise<{ kinds: KindKey[]; stepsOf: (kind: KindKey) => CoverageStep[] }> {
+    const pruned = await prunedSeq(this.db);
+    const sql = 'SELECT id, last_seq FROM items WHERE key > ? AND key < ? ORDER BY key';
+    const rows = await this.db.all<{ id: number; last_seq: number }>(sql, ...keyRange(COVERAGE_PREFIX));
+    this.items = new Map(await mapInTurn(rows, async ({ id, last_seq }) => [id, await this.follow(id, last_seq, pruned)] as const));
     const byKind = groupBy(
       [...this.items.values()].flatMap(({ steps }) => steps),
       ({ kind }) => kind,
@@ -42,20 +44,20 @@ export class CoverageLog {
     };
   }
 
-  private follow(item: number, lastSeq: number, pruned: number): Followed {
+  private async follow(item: number, lastSeq: number, pruned: number): Promise<Followed> {
     const followed = getOrCreate(this.items, item, () => ({ seq: -1, steps: [] }));
     if (followed.seq < pruned && (followed.seq < lastSeq || followed.seq === -1)) {
       followed.steps = [];
-      advance(followed, pruned, -Infinity, valueAt(this.db, item, pruned));
+      advance(followed, pruned, -Infinity, await valueAt(this.db, item, pruned));
     }
     if (followed.seq < lastSeq) {
       const sql = 'SELECT seq, at, patch FROM changes WHERE item = ? AND seq > ? ORDER BY seq';
-      for (const { seq, at, patch } of this.db.all<{ seq: number; at: number; patch: Blob | null }>(
+      for (const { seq, at, patch } of await this.db.all<{ seq: number; at: number; patch: Blob | null }>(
         sql,
         item,
         followed.seq,
       )) {
-        const value = patch ? applyPatch(followed.value ?? null, patchIn(patch)) : valueAt(this.db, item, seq);
+        const value = patch ? applyPatch(followed.value ?? null, patchIn(patch)) : await valueAt(this.db, item, seq);
         advance(followed, seq, at, value);
       }
     }

@@ -15,12 +15,15 @@ export type Filing = { kind: KindKey; namespace: string; owner: string | null };
 
 export const NOT_AN_OBJECT: Filing = { kind: '', namespace: CLUSTER_SCOPE, owner: null };
 
+/** Nothing validates the namespace of an Event's subject, and an index entry has a size limit. */
+const LONGEST_NAMESPACE = 253;
+
 export function filingOf(id: ObjectId, object: KubeObject): Filing {
   const subject = isEventId(id) ? readEvent(object).object : id;
   const { kindKey, namespace } = parseId(subject);
   const parent = subject === id ? recordedRelease(id, object) : subject;
   const owner = parent === undefined ? controllerOf(object) : ownerKey(parent);
-  return { kind: kindKey, namespace: namespace ?? CLUSTER_SCOPE, owner };
+  return { kind: kindKey, namespace: namespace?.slice(0, LONGEST_NAMESPACE) ?? CLUSTER_SCOPE, owner };
 }
 
 function controllerOf({ metadata }: KubeObject): string | null {

@@ -16,57 +16,63 @@ import type {
   StoredEntry,
 } from '@/server/history/protocol';
 import { attributionOf, hasWrites } from './audited-writes';
+import type { Blob } from './blobs';
+import { mapInTurn, type Dialect, type Queries, type SqlValue } from './database';
 import { ownerKey } from './lineage';
 import { asRevision, revisionsReaching } from './revision-entries';
-import { patchIn, requireKept, valueAt } from './rewind';
-import type { Blob, Sqlite, SqlValue } from './sqlite';
+import { objectAt, patchIn, requireKept } from './rewind';
 import { knownAt, unseenSince } from './unseen';
 
 const IS_EVENT = "type IN ('event', 'warning')";
-const LIST = '(SELECT value FROM json_each(?))';
+
 /** An object and all that it has owned, with their Events. Only a cluster-scoped owner reaches into other namespaces. */
-const FAMILY = `(WITH RECURSIVE family (id, name, home) AS (
-    SELECT (SELECT id FROM items WHERE key = ?), ?, ?
+function familyIn({ keyText, isEventKey }: Dialect): string {
+  return `(WITH RECURSIVE family (id, name, home) AS (
+    SELECT (SELECT id FROM items WHERE key = ?), ${keyText}, CAST(? AS TEXT)
     UNION
-    SELECT items.id, iif(key GLOB '*/Event/*', NULL, kind || substr(key, length(kind) + length(namespace) + 2)), namespace
+    SELECT items.id, CASE WHEN NOT (${isEventKey}) THEN kind || substr(key, length(kind) + length(namespace) + 2) END, namespace
     FROM family JOIN items ON owner = name AND home IN (namespace, '${CLUSTER_SCOPE}')
   ) SELECT id FROM family)`;
+}
 
-const NAMED = `(SELECT id FROM items WHERE key IN ${LIST})`;
-
-const BEFORE_CUTS = `(SELECT old.seq FROM json_each(?) AS cut CROSS JOIN changes AS old
-  ON old.item = cut.value ->> 0 AND old.seq < cut.value ->> 1)`;
+function changesBeforeCuts({ jsonElements }: Dialect): string {
+  return `(SELECT former.seq FROM ${jsonElements} AS cut CROSS JOIN changes AS former
+    WHERE former.item = CAST(cut.value ->> 0 AS BIGINT) AND former.seq < CAST(cut.value ->> 1 AS BIGINT))`;
+}
 
 type Sql = { text: string; values: SqlValue[] };
 
 /** A condition on a row of `changes`. */
-function matching(filter: EntryFilter, revisions: readonly number[] = []): Sql {
+function matching({ dialect }: Queries, filter: EntryFilter, revisions: readonly number[] = []): Sql {
   const { after, upTo, namespace, kinds, places, cuts, object, used = [], manager, events } = filter;
+  const { inList } = dialect;
+  const unindexed = `${dialect.hint('+')}namespace`;
   const parts: [string, ...SqlValue[]][] = [["type <> 'record' AND seq > ? AND seq <= ?", after, upTo]];
-  if (namespace !== undefined && revisions.length > 0)
-    parts.push([`(namespace = ? OR seq IN ${LIST})`, namespace, JSON.stringify(revisions)]);
-  else if (namespace !== undefined) parts.push([object === undefined ? 'namespace = ?' : '+namespace = ?', namespace]);
-  if (kinds) parts.push([`kind IN ${LIST}`, JSON.stringify(kinds)]);
+  if (namespace !== undefined && revisions.length > 0) parts.push([`(namespace = ? OR seq ${inList})`, namespace, revisions]);
+  else if (namespace !== undefined) parts.push([`${object === undefined ? 'namespace' : unindexed} = ?`, namespace]);
+  if (kinds) parts.push([`kind ${inList}`, kinds]);
   if (places) {
-    parts.push([`kind || ' ' || namespace IN ${LIST}`, JSON.stringify(places.objects)]);
-    parts.push([`(NOT ${IS_EVENT} OR +namespace IN ${LIST})`, JSON.stringify(places.events)]);
+    parts.push([`kind || ' ' || namespace ${inList}`, places.objects]);
+    parts.push([`(NOT ${IS_EVENT} OR ${unindexed} ${inList})`, places.events]);
   }
-  if (cuts?.length) parts.push([`seq NOT IN ${BEFORE_CUTS}`, JSON.stringify(cuts)]);
+  if (cuts?.length) parts.push([`seq NOT IN ${changesBeforeCuts(dialect)}`, JSON.stringify(cuts)]);
   if (object !== undefined) {
     const family = [object, ownerKey(object), parseId(object).namespace ?? CLUSTER_SCOPE];
-    if (used.length === 0) parts.push([`item IN ${FAMILY}`, ...family]);
-    else parts.push([`(item IN ${FAMILY} OR is_change AND item IN ${NAMED})`, ...family, JSON.stringify(used)]);
+    const isOwned = `item IN ${familyIn(dialect)}`;
+    const isUsed = `is_change AND item IN (SELECT id FROM items WHERE key ${inList})`;
+    parts.push(used.length === 0 ? [isOwned, ...family] : [`(${isOwned} OR ${isUsed})`, ...family, used]);
   }
-  if (manager !== undefined) parts.push(['? IN (SELECT value FROM json_each(managers))', manager]);
+  if (manager !== undefined) parts.push([dialect.hasManager, manager]);
   if (events !== 'all') parts.push([events === 'none' ? `NOT ${IS_EVENT}` : "type <> 'event'"]);
   return { text: parts.map(([text]) => text).join(' AND '), values: parts.flatMap(([, ...values]) => values) };
 }
 
-export function countEntries(db: Sqlite, filter: EntryFilter, step: number): Activity[] {
-  const { text, values } = matching(filter);
+export function countEntries(db: Queries, filter: EntryFilter, step: number): Promise<Activity[]> {
+  const { text, values } = matching(db, db, filter);
   return db.all(
-    `SELECT at - at % CAST(? AS INTEGER) AS "from", managers, sum(NOT ${IS_EVENT}) AS changes, sum(${IS_EVENT}) AS events,
-       sum(type = 'warning') AS warnings, sum(state_after IS 'degraded' AND state_before IS NOT 'degraded') AS degraded
+    `SELECT at - at % CAST(? AS BIGINT) AS "from", managers, count(*) FILTER (WHERE NOT ${IS_EVENT}) AS changes,
+       count(*) FILTER (WHERE ${IS_EVENT}) AS events, count(*) FILTER (WHERE type = 'warning') AS warnings,
+       count(*) FILTER (WHERE state_after = 'degraded' AND state_before IS DISTINCT FROM 'degraded') AS degraded
      FROM changes WHERE ${text} GROUP BY 1, 2`,
     step,
     ...values,
@@ -87,39 +93,39 @@ type Row = {
 };
 
 /** Newest first. An entry is folded into its rollout only where the rollout's own entry passes the filter too. */
-export function listEntries(db: Sqlite, filter: EntryFilter, listing: Listing): StoredEntry[] {
+export async function listEntries(db: Queries, filter: EntryFilter, listing: Listing): Promise<StoredEntry[]> {
   const { from, before, limit, rollout, isWhole, foldsReactions = false } = listing;
-  const revisions = revisionsReaching(db, filter);
-  const whole = matching(filter, revisions);
-  const page = matching({ ...filter, after: from, upTo: before - 1 }, revisions);
+  const revisions = await revisionsReaching(db, filter);
+  const whole = matching(db, filter, revisions);
+  const page = matching(db, { ...filter, after: from, upTo: before - 1 }, revisions);
   const fold: Sql =
     rollout === undefined
       ? {
-          text: `${foldsReactions ? 'is_change AND ' : ''}(rollout IS NULL OR NOT EXISTS (SELECT 1 FROM changes NOT INDEXED WHERE seq = entry.rollout AND ${whole.text}))`,
+          text: `${foldsReactions ? 'is_change AND ' : ''}(rollout IS NULL OR NOT EXISTS (SELECT 1 FROM changes ${db.dialect.hint('NOT INDEXED')} WHERE seq = entry.rollout AND ${whole.text}))`,
           values: whole.values,
         }
       : { text: `seq IN (${membersOf(foldsReactions)})`, values: foldsReactions ? [rollout, rollout] : [rollout] };
-  const rows = db.all<Row>(
+  const rows = await db.all<Row>(
     `SELECT seq, at, item, type, found_later, managers, state_before, state_after, rollout, patch FROM changes AS entry
      WHERE seq IN (SELECT seq FROM changes AS entry WHERE ${page.text} AND ${fold.text} ORDER BY seq DESC LIMIT ?)
      ORDER BY seq DESC`,
     ...[...page.values, ...fold.values, limit],
   );
-  const isAudited = hasWrites(db);
+  const isAudited = await hasWrites(db);
   const firstOwn = new Set(filter.cuts?.map(([, until]) => until));
-  return rows.map((stored) => {
+  return mapInTurn(rows, async (stored) => {
     // An object that took the name of one from an earlier namespace is simply new.
     const row: Row = firstOwn.has(stored.seq)
       ? { ...stored, type: 'created', state_before: null, patch: null }
       : stored;
-    const entry = entryOf(db, row, isWhole, isAudited);
+    const entry = await entryOf(db, row, isWhole, isAudited);
     if (entry.type === 'event') return entry;
-    const reactions = foldsReactions ? reactionsTo(db, row, whole) : 0;
+    const reactions = foldsReactions ? await reactionsTo(db, row, whole) : 0;
     const told = reactions > 0 ? { ...entry, reactions } : entry;
     if (entry.type === 'deleted') return told;
-    const folded = rolloutOf(db, row, whole);
-    const result = asRevision(db, row.item, folded ? { ...told, rollout: folded } : told, row.rollout !== null);
-    if (!result.revision || !result.rollout || !hasFailedRollout(db, row, whole)) return result;
+    const folded = await rolloutOf(db, row, whole);
+    const result = await asRevision(db, row.item, folded ? { ...told, rollout: folded } : told, row.rollout !== null);
+    if (!result.revision || !result.rollout || !(await hasFailedRollout(db, row, whole))) return result;
     return { ...result, rollout: { ...result.rollout, failed: true } };
   });
 }
@@ -129,28 +135,26 @@ function membersOf(withReactions: boolean): string {
   return withReactions ? `${steps} UNION ALL SELECT seq FROM changes WHERE cause = ?` : steps;
 }
 
-function reactionsTo(db: Sqlite, { seq }: Row, { text, values }: Sql): number {
-  return (
-    db.number(`SELECT count(*) FROM changes INDEXED BY changes_by_cause WHERE cause = ? AND ${text}`, seq, ...values) ??
-    0
-  );
+async function reactionsTo(db: Queries, { seq }: Row, { text, values }: Sql): Promise<number> {
+  const sql = `SELECT count(*) FROM changes ${db.dialect.hint('INDEXED BY changes_by_cause')} WHERE cause = ? AND ${text}`;
+  return (await db.number(sql, seq, ...values)) ?? 0;
 }
 
-function entryOf(db: Sqlite, row: Row, isWhole: boolean, isAudited: boolean): StoredEntry {
+async function entryOf(db: Queries, row: Row, isWhole: boolean, isAudited: boolean): Promise<StoredEntry> {
   const { seq: id, at, item, type } = row;
   const common = { id, at, ...(row.found_later === 1 && { foundLater: true as const }) };
   if (type === 'event' || type === 'warning') {
-    const { object, warning, reason, message, count, reporter } = readEvent(valueAt(db, item, id) as KubeObject);
+    const { object, warning, reason, message, count, reporter } = readEvent((await objectAt(db, item, id)) as KubeObject);
     return { ...common, type: 'event', object, warning, reason, message, count, reporter };
   }
-  const object = keyOfItem(db, item);
-  const versionAt = (seq: number): KubeObject | undefined =>
-    row.patch || isAudited ? (valueAt(db, item, seq) as KubeObject | undefined) : undefined;
-  const before = type === 'created' ? undefined : versionAt(id - 1);
-  const after = before && row.patch ? (applyPatch(before, patchIn(row.patch)) as KubeObject) : versionAt(id);
+  const object = await keyOfItem(db, item);
+  const versionAt = async (seq: number): Promise<KubeObject | undefined> =>
+    row.patch || isAudited ? objectAt(db, item, seq) : undefined;
+  const before = type === 'created' ? undefined : await versionAt(id - 1);
+  const after = before && row.patch ? (applyPatch(before, patchIn(row.patch)) as KubeObject) : await versionAt(id);
   const fields = before && after ? fieldChanges(before, after) : [];
-  const inGapAt = isAudited && row.found_later === 1 ? (unseenSince(db, item, id) ?? at) : undefined;
-  const audit = isAudited && attributionOf(db, object, { before, after, fields, at }, inGapAt);
+  const inGapAt = isAudited && row.found_later === 1 ? ((await unseenSince(db, item, id)) ?? at) : undefined;
+  const audit = isAudited && await attributionOf(db, object, { before, after, fields, at }, inGapAt);
   return {
     ...common,
     type,
@@ -162,57 +166,58 @@ function entryOf(db: Sqlite, row: Row, isWhole: boolean, isAudited: boolean): St
   };
 }
 
-function rolloutOf(db: Sqlite, { seq, item, state_after }: Row, { text, values }: Sql): Rollout | undefined {
-  const members = `FROM changes INDEXED BY changes_by_rollout WHERE rollout = ? AND ${text}`;
-  const sum = db.first<Rollout>(`SELECT count(*) AS entries, max(at) AS lastAt ${members}`, seq, ...values);
+async function rolloutOf(db: Queries, { seq, item, state_after }: Row, { text, values }: Sql): Promise<Rollout | undefined> {
+  const members = `FROM changes ${db.dialect.hint('INDEXED BY changes_by_rollout')} WHERE rollout = ? AND ${text}`;
+  const sum = await db.first<Rollout>(`SELECT count(*) AS entries, max(at) AS "lastAt" ${members}`, seq, ...values);
   if (!sum?.entries) return undefined;
   const sql = `SELECT state_after ${members} AND item = ? ORDER BY seq DESC LIMIT 1`;
-  const state = db.first<Row>(sql, seq, ...values, item)?.state_after ?? state_after ?? undefined;
+  const state = (await db.first<Row>(sql, seq, ...values, item))?.state_after ?? state_after ?? undefined;
   // A Deployment's own status tells of failing pods only after its deadline.
   const hasFailed =
     state !== 'converged' &&
-    db.first(`SELECT 1 ${members} AND state_after = 'degraded' LIMIT 1`, seq, ...values) !== undefined;
+    (await db.first(`SELECT 1 ${members} AND state_after = 'degraded' LIMIT 1`, seq, ...values)) !== undefined;
   return { ...sum, state, ...(hasFailed && { failed: true }) };
 }
 
 /** A tool that does not wait calls a revision deployed although a workload's new pods fail. */
-function hasFailedRollout(db: Sqlite, revision: Row, whole: Sql): boolean {
-  const sql = `SELECT seq, item, state_after FROM changes INDEXED BY changes_by_rollout
+async function hasFailedRollout(db: Queries, revision: Row, whole: Sql): Promise<boolean> {
+  const sql = `SELECT seq, item, state_after FROM changes ${db.dialect.hint('INDEXED BY changes_by_rollout')}
     WHERE rollout = ? AND is_change AND item <> ? AND ${whole.text}`;
-  return db
-    .all<Row>(sql, revision.seq, revision.item, ...whole.values)
-    .some((member) => rolloutOf(db, member, whole)?.failed);
+  for (const member of await db.all<Row>(sql, revision.seq, revision.item, ...whole.values))
+    if ((await rolloutOf(db, member, whole))?.failed) return true;
+  return false;
 }
 
 /** The items of the objects that have an entry in the range. */
-export function changedItems(db: Sqlite, filter: EntryFilter): number[] {
-  const { text, values } = matching(filter);
-  const rows = db.all<{ item: number }>(`SELECT DISTINCT item FROM changes WHERE ${text}`, ...values);
+export async function changedItems(db: Queries, filter: EntryFilter): Promise<number[]> {
+  const { text, values } = matching(db, filter);
+  const rows = await db.all<{ item: number }>(`SELECT DISTINCT item FROM changes WHERE ${text}`, ...values);
   return rows.map(({ item }) => item);
 }
 
 /** What was changed and changed back, or came and went, is no difference. */
-export function differences(
-  db: Sqlite,
+export async function differences(
+  db: Queries,
   items: readonly number[],
   first: number,
   second: number,
   cuts?: Cuts,
-): Difference[] {
+): Promise<Difference[]> {
   const until = new Map(cuts);
-  requireKept(db, Math.min(first, second));
-  return items.flatMap((item): Difference[] => {
-    const [before, after] = [first, second].map((seq) =>
-      seq < (until.get(item) ?? 0) ? undefined : (knownAt(db, item, seq) as KubeObject | undefined),
+  await requireKept(db, Math.min(first, second));
+  const found = await mapInTurn(items, async (item): Promise<Difference[]> => {
+    const [before, after] = await mapInTurn([first, second], async (seq) =>
+      seq < (until.get(item) ?? 0) ? undefined : ((await knownAt(db, item, seq)) as KubeObject | undefined),
     );
-    const object = keyOfItem(db, item);
+    const object = await keyOfItem(db, item);
     if (!before || !after) return before === after ? [] : [{ object, type: after ? 'added' : 'removed', fields: [] }];
     const fields = fieldChanges(before, after);
     const type = before.metadata.uid === after.metadata.uid ? 'changed' : 'recreated';
     return fields.length === 0 ? [] : [{ object, type, ...shownFields(fields) }];
   });
+  return found.flat();
 }
 
-function keyOfItem(db: Sqlite, item: number): string {
-  return db.first<{ key: string }>('SELECT key FROM items WHERE id = ?', item)?.key ?? '';
+async function keyOfItem(db: Queries, item: number): Promise<string> {
+  return (await db.first<{ key: string }>('SELECT key FROM items WHERE id = ?', item))?.key ?? '';
 }

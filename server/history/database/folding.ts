@@ -1,13 +1,13 @@
 import { beginsDeletion } from '@/lib/analysis/changes/wanted';
 import { Field } from '@/lib/k8s/field';
-import { isOfKind, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { isOfKind, type KubeObject } from '@/lib/k8s/identity';
 import { POD } from '@/lib/k8s/kind-keys';
 import type { Description } from './describe';
 import { lineageOf, type Step } from './lineage';
 import { Reactions } from './reactions';
 import { Revisions } from './revisions';
 import { Rollouts } from './rollouts';
-import type { Sqlite } from './sqlite';
+import type { WriteBuffer } from './write-buffer';
 
 /** `rollout` is the rollout or revision that an entry belongs to, and `cause` the change that set off any other reaction. */
 export type Place = { isChange: boolean; rollout?: number; cause?: number };
@@ -20,17 +20,16 @@ export class Folding {
   private readonly reactions = new Reactions();
   private readonly revisions: Revisions;
 
-  constructor(private readonly db: Sqlite) {
+  constructor(private readonly db: WriteBuffer) {
     this.revisions = new Revisions(db);
   }
 
-  place(write: Write, seq: number, at: number): Place {
+  async place(write: Write, seq: number, at: number): Promise<Place> {
     const { key, type, before, state, isFoundLater } = write;
     // A first list brings no news, though it may bring Helm's records.
-    const revision = !isFoundLater && (type ?? before) !== undefined ? this.revisions.place(write, seq, at) : undefined;
+    const revision = !isFoundLater && (type ?? before) !== undefined ? await this.revisions.place(write, seq, at) : undefined;
     if (type === undefined) return { isChange: false };
-    let owners: ObjectId[] | undefined;
-    const lineage = (): ObjectId[] => (owners ??= lineageOf(this.db, write));
+    const lineage = isFoundLater ? [] : await lineageOf(this.db, write);
     const isPodDeletion = endsRunningPod(write);
     // A change is never a step of a rollout, so that one made meanwhile does not vanish into it.
     const joined = isFoundLater ? undefined : this.rollouts.join(write, lineage, at);
@@ -44,7 +43,7 @@ export class Folding {
     // A deletion names no manager. If no change accounts for a pod's, then a person or an eviction asked for it.
     const isUnexplained = isLoose && cause === undefined && (isPodDeletion || beginsRollout);
     const isChange = write.isChange === true || revision === seq || isUnexplained;
-    if (isChange && !isFoundLater) this.reactions.begin(write, isPodDeletion ? lineage() : [key], seq, at);
+    if (isChange && !isFoundLater) this.reactions.begin(write, isPodDeletion ? lineage : [key], seq, at);
     return { isChange, rollout, cause };
   }
 

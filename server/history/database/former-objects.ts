@@ -6,10 +6,10 @@ import { objectId, type KubeObject } from '@/lib/k8s/identity';
 import { NAMESPACE } from '@/lib/k8s/kind-keys';
 import type { Incarnation } from '@/lib/k8s/scope';
 import { NEVER, type FormerItem } from '@/server/history/protocol';
+import type { Queries } from './database';
 import { gapBegunBy } from './gaps';
-import { getMark, seqAt } from './marks';
+import { prunedSeq, seqAt } from './marks';
 import { valueAt } from './rewind';
-import type { Sqlite } from './sqlite';
 import { unseenSince } from './unseen';
 
 /** An object first stored this long after its namespace was made is not examined. It allows for clocks that differ. */
@@ -26,36 +26,36 @@ type Candidate = Pick<FormerItem, 'item' | 'key' | 'kind'> & { first_seq: number
 export class FormerObjects {
   private readonly scans = new Map<string, Scan>();
 
-  constructor(private readonly db: Sqlite) {}
+  constructor(private readonly db: Queries) {}
 
-  in(namespace: string, present: Incarnation): FormerItem[] {
+  async in(namespace: string, present: Incarnation): Promise<FormerItem[]> {
     const { db } = this;
-    const ending = this.endingOf(namespace, present);
+    const ending = await this.endingOf(namespace, present);
     const key = JSON.stringify([present, ending]);
     const cached = this.scans.get(namespace);
     const scan: Scan = cached?.key === key ? cached : { key, seq: -1, former: new Map() };
-    const bound = Math.max(seqAt(db, Math.min(present.createdAt + SLACK_MS, NEVER)), ending?.seq ?? 0);
+    const bound = Math.max(await seqAt(db, Math.min(present.createdAt + SLACK_MS, NEVER)), ending?.seq ?? 0);
     const columns = 'SELECT id AS item, key, kind, first_seq FROM items WHERE first_seq <= ?';
     const changed = 'id IN (SELECT item FROM changes WHERE namespace = ? AND seq > ?)';
     const candidates =
       scan.seq < 0
-        ? db.all<Candidate>(`${columns} AND namespace = ?`, bound, namespace)
-        : db.all<Candidate>(`${columns} AND ${changed}`, bound, namespace, scan.seq);
+        ? await db.all<Candidate>(`${columns} AND namespace = ?`, bound, namespace)
+        : await db.all<Candidate>(`${columns} AND ${changed}`, bound, namespace, scan.seq);
     for (const candidate of candidates) {
-      const former = this.examine(candidate, present, ending);
+      const former = await this.examine(candidate, present, ending);
       if (former) scan.former.set(candidate.item, former);
     }
-    scan.seq = seqAt(db);
+    scan.seq = await seqAt(db);
     this.scans.set(namespace, scan);
     return [...scan.former.values()];
   }
 
-  private examine({ first_seq, ...item }: Candidate, present: Incarnation, ending?: Ending): FormerItem | undefined {
-    const first = Math.max(first_seq, getMark(this.db, 'pruned') ?? 0);
+  private async examine({ first_seq, ...item }: Candidate, present: Incarnation, ending?: Ending): Promise<FormerItem | undefined> {
+    const first = Math.max(first_seq, await prunedSeq(this.db));
     const sql = `SELECT seq FROM changes WHERE item = ? AND seq > ? AND ${BOUNDARY} ORDER BY seq`;
     const uids: string[] = [];
-    for (const { seq } of [{ seq: first }, ...this.db.all<{ seq: number }>(sql, item.item, first)]) {
-      const object = valueAt(this.db, item.item, seq) as KubeObject | undefined;
+    for (const { seq } of [{ seq: first }, ...(await this.db.all<{ seq: number }>(sql, item.item, first))]) {
+      const object = (await valueAt(this.db, item.item, seq)) as KubeObject | undefined;
       if (object === undefined) continue;
       const { uid = '' } = object.metadata;
       const createdAt =
@@ -71,20 +71,21 @@ export class FormerObjects {
   }
 
   /** Undefined unless history holds a Namespace of this name with another uid. */
-  private endingOf(namespace: string, { uid, createdAt }: Incarnation): Ending | undefined {
+  private async endingOf(namespace: string, { uid, createdAt }: Incarnation): Promise<Ending | undefined> {
     if (uid === undefined) return undefined;
     const { db } = this;
-    const boundaries = db.all<{ item: number; seq: number; at: number; found_later: number }>(
+    const boundaries = await db.all<{ item: number; seq: number; at: number; found_later: number }>(
       `SELECT item, seq, at, found_later FROM changes
        WHERE item = (SELECT id FROM items WHERE key = ?) AND ${BOUNDARY} ORDER BY seq DESC`,
       objectId(NAMESPACE, null, namespace),
     );
     for (const { item, seq, at, found_later } of boundaries) {
-      const before = valueAt(db, item, seq - 1) as KubeObject | undefined;
+      const before = (await valueAt(db, item, seq - 1)) as KubeObject | undefined;
       if (before === undefined || before.metadata.uid === uid) continue;
       const closedAt = timeOf(before, 'deletionTimestamp') ?? createdAt;
       if (found_later === 0) return { seq, closedAt };
-      return { seq: seqAt(db, gapBegunBy(db, unseenSince(db, item, seq) ?? at) ?? 0), closedAt };
+      const unwatchedSince = await gapBegunBy(db, (await unseenSince(db, item, seq)) ?? at);
+      return { seq: await seqAt(db, unwatchedSince ?? 0), closedAt };
     }
     return undefined;
   }

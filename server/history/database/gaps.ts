@@ -5,27 +5,29 @@ import { EVERY_KIND } from '@/lib/k8s/source-event';
 import type { HistoryGap } from '@/lib/views/timeline/gaps';
 import type { KeptGap } from '@/server/history/protocol';
 import type { CoverageLog, CoverageStep } from './coverage-log';
+import type { Queries } from './database';
 import { getMark } from './marks';
-import type { Sqlite } from './sqlite';
 
-export function gapsIn(db: Sqlite, coverage: CoverageLog, from: number, to: number): KeptGap[] {
-  const sql = `SELECT json_patch('{}', json_object(
-      'from', began, 'to', ended, 'reason', reason, 'kind', kind, 'namespace', namespace)) AS json
-    FROM gaps WHERE began <= ? AND (ended IS NULL OR ended >= ? AND ended > began)`;
-  const stored = db.all<{ json: string }>(sql, to, from).map(({ json }) => JSON.parse(json) as HistoryGap);
+
+export async function gapsIn(db: Queries, coverage: CoverageLog, from: number, to: number): Promise<KeptGap[]> {
+  const sql = `SELECT began AS "from", ended AS "to", reason, kind, namespace FROM gaps
+    WHERE began <= ? AND (ended IS NULL OR ended >= ? AND ended > began) ORDER BY began, kind, namespace`;
+  const stored = (await db.all<object>(sql, to, from)).map(
+    (row) => Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)) as HistoryGap,
+  );
   const total = stored.filter(({ kind }) => kind === undefined);
   const isNews = ({ from: began, to: ended = Infinity }: HistoryGap): boolean =>
     began < ended &&
     began <= to &&
     ended >= from &&
     !total.some((gap) => gap.from <= began && ended <= (gap.to ?? Infinity));
-  const since = getMark(db, 'since') ?? Infinity;
-  const { kinds, stepsOf } = coverage.read();
+  const since = (await getMark(db, 'since')) ?? Infinity;
+  const { kinds, stepsOf } = await coverage.read();
   return [...stored, ...kinds.flatMap((kind) => unlistedGaps(kind, stepsOf(kind), since)).filter(isNews)];
 }
 
 /** The start of the earliest stored gap that holds the time. */
-export function gapBegunBy(db: Sqlite, time: number): number | undefined {
+export function gapBegunBy(db: Queries, time: number): Promise<number | undefined> {
   return db.number('SELECT min(began) FROM gaps WHERE began <= ?1 AND (ended IS NULL OR ended >= ?1)', time);
 }
 

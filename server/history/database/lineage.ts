@@ -4,7 +4,6 @@ import { objectId, parseId, type KindKey, type ObjectId } from '@/lib/k8s/identi
 import type { Json } from '@/lib/k8s/json';
 import { POD, SERVICE } from '@/lib/k8s/kind-keys';
 import type { State } from '@/lib/k8s/vocabulary';
-import type { Sqlite } from './sqlite';
 
 const ENDPOINT_KINDS = new Set(['core/Endpoints', 'discovery.k8s.io/EndpointSlice']);
 /** From an Event to its pod, its ReplicaSet, the workload and an operator's resource. */
@@ -22,14 +21,16 @@ export type Step = {
   json?: string;
 };
 
+type Owners = { ownerOf(key: ObjectId): Promise<string | null> };
+
 export function ownerKey(id: ObjectId): string {
   const { kindKey, name } = parseId(id);
   return `${kindKey}/${name}`;
 }
 
 /** The object and its owners, nearest first. A Service's endpoints change with its pods, so they have a pod's owners too. */
-export function lineageOf(db: Sqlite, { key, kind, namespace, owner, json }: Step): ObjectId[] {
-  const own = withOwners(db, key, namespace, owner);
+export async function lineageOf(db: Owners, { key, kind, namespace, owner, json }: Step): Promise<ObjectId[]> {
+  const own = await withOwners(db, key, namespace, owner);
   if (json === undefined || !ENDPOINT_KINDS.has(kind)) return own;
   if (kind === 'core/Endpoints') own.push(objectId(SERVICE, namespace, parseId(key).name));
   const object = new Field(JSON.parse(json) as Json);
@@ -44,20 +45,16 @@ export function lineageOf(db: Sqlite, { key, kind, namespace, owner, json }: Ste
     .find(Boolean);
   if (name === undefined) return own;
   const pod = objectId(POD, namespace, name);
-  return [...own, ...withOwners(db, pod, namespace, ownerOf(db, pod))];
+  return [...own, ...(await withOwners(db, pod, namespace, await db.ownerOf(pod)))];
 }
 
-function withOwners(db: Sqlite, key: ObjectId, namespace: string, first: string | null): ObjectId[] {
+async function withOwners(db: Owners, key: ObjectId, namespace: string, first: string | null): Promise<ObjectId[]> {
   const ids = [key];
   for (let owner = first; owner !== null && ids.length <= MOST_STEPS_UP;) {
     const [group, kind, ...name] = owner.split('/');
     const id = objectId(`${group ?? ''}/${kind ?? ''}`, namespace, name.join('/'));
     ids.push(id);
-    owner = ownerOf(db, id);
+    owner = await db.ownerOf(id);
   }
   return ids;
-}
-
-function ownerOf(db: Sqlite, key: ObjectId): string | null {
-  return db.first<{ owner: string | null }>('SELECT owner FROM items WHERE key = ?', key)?.owner ?? null;
 }

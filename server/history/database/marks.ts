@@ -1,4 +1,4 @@
-import type { Sqlite } from './sqlite';
+import type { Queries } from './database';
 
 /**
  * `since`: the start of the window. `watched`: everything up to this time has been written.
@@ -6,20 +6,31 @@ import type { Sqlite } from './sqlite';
  */
 type Mark = 'since' | 'watched' | 'pruned' | 'max-age';
 
-export function getMark(db: Sqlite, name: Mark): number | undefined {
+const UPSERT = 'INSERT INTO marks VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value';
+
+export function getMark(db: Queries, name: Mark): Promise<number | undefined> {
   return db.number('SELECT value FROM marks WHERE name = ?', name);
 }
 
-export function setMark(db: Sqlite, name: Mark, value: number): void {
-  if (getMark(db, name) !== value) db.run('INSERT OR REPLACE INTO marks VALUES (?, ?)', name, value);
+export async function setMark(db: Queries, name: Mark, value: number): Promise<void> {
+  if ((await getMark(db, name)) !== value) await db.run(UPSERT, name, value);
 }
 
-export function raiseMark(db: Sqlite, name: Mark, value: number): void {
-  db.run('INSERT INTO marks VALUES (?, ?) ON CONFLICT DO UPDATE SET value = max(value, excluded.value)', name, value);
+export function raiseMark(db: Queries, name: Mark, value: number): Promise<void> {
+  return db.run(`${UPSERT} WHERE marks.value < excluded.value`, name, value);
 }
 
 /** The last change at or before a time, or the last of all. A state is named by such a number. */
-export function seqAt(db: Sqlite, time: number = Number.MAX_SAFE_INTEGER): number {
+export async function seqAt(db: Queries, time: number = Number.MAX_SAFE_INTEGER): Promise<number> {
   const sql = 'SELECT seq FROM changes WHERE at <= ? ORDER BY at DESC, seq DESC LIMIT 1';
-  return db.number(sql, time) ?? getMark(db, 'pruned') ?? 0;
+  return (await db.number(sql, time)) ?? (await prunedSeq(db));
+}
+
+export async function prunedSeq(db: Queries): Promise<number> {
+  return (await getMark(db, 'pruned')) ?? 0;
+}
+
+export async function lastWrittenAt(db: Queries): Promise<number | undefined> {
+  const times = [await getMark(db, 'watched'), await db.number('SELECT max(at) FROM changes')].filter((at) => at !== undefined);
+  return times.length > 0 ? Math.max(...times) : undefined;
 }

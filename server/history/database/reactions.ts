@@ -32,11 +32,11 @@ export class Reactions {
   }
 
   /** With `isPodDeletion`, only a change that removes pods counts. */
-  causeOf(step: Step, lineage: () => readonly ObjectId[], at: number, isPodDeletion: boolean): number | undefined {
+  causeOf(step: Step, lineage: readonly ObjectId[], at: number, isPodDeletion: boolean): number | undefined {
     if (this.open.size === 0) return undefined;
     const fits = ({ endsAt, removesPods, doneAt = Infinity }: Open): boolean =>
       at <= endsAt && (!isPodDeletion || (removesPods && at <= doneAt + DELETION_LAG_MS));
-    const [latest] = lineage()
+    const [latest] = lineage
       .flatMap((id) => this.open.get(id) ?? [])
       .filter(fits)
       .sort((a, b) => b.seq - a.seq);

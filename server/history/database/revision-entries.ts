@@ -11,8 +11,10 @@ import type { KubeObject, ObjectId } from '@/lib/k8s/identity';
 import { HELM_RELEASE, RELEASE_KINDS } from '@/lib/k8s/kind-keys';
 import type { ObjectChange } from '@/lib/views/timeline/timeline';
 import type { EntryFilter } from '@/server/history/protocol';
-import { patchIn, valueAt } from './rewind';
-import type { Blob, Sqlite } from './sqlite';
+import type { Blob } from './blobs';
+import type { Queries } from './database';
+import { objectAt, patchIn } from './rewind';
+
 
 /** A sync of many waves writes its status for each. */
 const MOST_WRITES_TO_END = 200;
@@ -20,15 +22,14 @@ const MOST_WRITES_TO_END = 200;
 type Change = Omit<ObjectChange, 'category'>;
 
 /** The entry as its release's, if it began a revision. One that is folded repeats what a Helm record had told. */
-export function asRevision(db: Sqlite, item: number, entry: Change, isFolded: boolean): Change {
+export async function asRevision(db: Queries, item: number, entry: Change, isFolded: boolean): Promise<Change> {
   const { id, object, type } = entry;
   if (isFolded || !mayTellOfAttempts(object)) return entry;
-  const versionAt = (seq: number): KubeObject | undefined => valueAt(db, item, seq) as KubeObject | undefined;
-  const after = versionAt(id);
-  const begun = attemptBegun(object, type === 'changed' ? versionAt(id - 1) : undefined, after);
+  const after = await objectAt(db, item, id);
+  const begun = attemptBegun(object, type === 'changed' ? await objectAt(db, item, id - 1) : undefined, after);
   if (begun === undefined || after === undefined) return entry;
   const sql = `SELECT patch FROM changes WHERE item = ? AND seq > ? ORDER BY seq LIMIT ${MOST_WRITES_TO_END}`;
-  const { revision: name, outcome } = endOf(object, begun, after, db.all(sql, item, id));
+  const { revision: name, outcome } = endOf(object, begun, after, await db.all(sql, item, id));
   const { moreFields, ...rest } = entry;
   return {
     ...rest,
@@ -59,14 +60,15 @@ function endOf(id: ObjectId, begun: Attempt, object: KubeObject, later: readonly
 }
 
 /** The revisions that changed something in the filter's namespace, of releases that live in another, as Applications do. */
-export function revisionsReaching(db: Sqlite, { namespace, object, after, upTo }: EntryFilter): number[] {
+export async function revisionsReaching(db: Queries, { namespace, object, after, upTo }: EntryFilter): Promise<number[]> {
   if (namespace === undefined || object !== undefined) return [];
+  const { dialect } = db;
   const items = RELEASE_KINDS.map((kind) => {
     const column = kind === HELM_RELEASE ? 'owner' : 'key';
-    return `SELECT id FROM items WHERE ${column} > '${kind}/' AND ${column} < '${kind}0' AND +namespace <> ?1`;
+    return `SELECT id FROM items WHERE ${column} > '${kind}/' AND ${column} < '${kind}0' AND ${dialect.hint('+')}namespace <> ?1`;
   });
-  const sql = `SELECT seq FROM changes AS head INDEXED BY changes_by_item
+  const sql = `SELECT seq FROM changes AS head ${dialect.hint('INDEXED BY changes_by_item')}
     WHERE item IN (${items.join(' UNION ALL ')}) AND seq > ?2 AND seq <= ?3
-    AND EXISTS (SELECT 1 FROM changes INDEXED BY changes_by_rollout WHERE rollout = head.seq AND namespace = ?1)`;
-  return db.all<{ seq: number }>(sql, namespace, after, upTo).map(({ seq }) => seq);
+    AND EXISTS (SELECT 1 FROM changes ${dialect.hint('INDEXED BY changes_by_rollout')} WHERE rollout = head.seq AND namespace = ?1)`;
+  return (await db.all<{ seq: number }>(sql, namespace, after, upTo)).map(({ seq }) => seq);
 }

@@ -5,8 +5,9 @@ import { Field } from '@/lib/k8s/field';
 import { isOfKind, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { FLUX_HELM_RELEASE } from '@/lib/k8s/kind-keys';
 import { isDeployTool, isHelm } from '@/lib/k8s/managers';
+import type { Queries } from './database';
 import type { Description } from './describe';
-import type { Sqlite } from './sqlite';
+
 
 /** Each kind has a watch of its own, so a member's write may be heard a little before or after its revision. */
 const EARLY_MS = 15_000;
@@ -32,10 +33,10 @@ export class Revisions {
   private readonly namesByRelease = new Map<ObjectId, string[]>();
   private waiting: Waiting[] = [];
 
-  constructor(private readonly db: Sqlite) {}
+  constructor(private readonly db: Queries) {}
 
   /** The `seq` of the revision that a write belongs to, which is its own if it begins one. */
-  place(write: Write, seq: number, at: number): number | undefined {
+  async place(write: Write, seq: number, at: number): Promise<number | undefined> {
     const { key, before, after, type } = write;
     const attempt = after && mayTellOfAttempts(key) ? attemptOf(key, after) : undefined;
     if (attempt) {
@@ -74,7 +75,7 @@ export class Revisions {
     return names.map((name) => this.open.get(name)).find(Boolean);
   }
 
-  private begin(attempt: Attempt, seq: number, at: number): number {
+  private async begin(attempt: Attempt, seq: number, at: number): Promise<number> {
     const isDone = attempt.outcome !== 'running';
     const open = { seq, attempt, endsAt: at + LONGEST_MS, doneAt: isDone ? at : undefined };
     for (const name of attempt.names) this.open.set(name, open);
@@ -85,8 +86,8 @@ export class Revisions {
       (each) => isOwn(each) && each.at >= since && (!each.isTaken || attempt.outcome === 'deployed'),
     );
     this.waiting = this.waiting.filter((each) => !isOwn(each));
-    const sql = 'UPDATE changes SET rollout = ?, cause = NULL WHERE seq IN (SELECT value FROM json_each(?))';
-    if (claimed.length > 0) this.db.run(sql, seq, JSON.stringify(claimed.map((each) => each.seq)));
+    const sql = `UPDATE changes SET rollout = ?, cause = NULL WHERE seq ${this.db.dialect.inList}`;
+    if (claimed.length > 0) await this.db.run(sql, seq, claimed.map((each) => each.seq));
     return seq;
   }
 }

@@ -21,8 +21,8 @@ export class Rollouts {
   }
 
   /** The `seq` of the change that began the rollout to which this step belongs. */
-  join(step: Step, lineage: () => readonly ObjectId[], at: number): number | undefined {
-    const workload = this.open.size > 0 ? lineage().find((id) => this.open.has(id)) : undefined;
+  join(step: Step, lineage: readonly ObjectId[], at: number): number | undefined {
+    const workload = lineage.find((id) => this.open.has(id));
     const rollout = workload === undefined ? undefined : this.open.get(workload);
     if (rollout === undefined || at > rollout.endsAt) return undefined;
     if (workload !== step.key) return rollout.seq;

@@ -2,42 +2,44 @@
 // change holds its last known value, against which the object is compared when it is listed again.
 import type { Json } from '@/lib/k8s/json';
 import type { State } from '@/lib/k8s/vocabulary';
+import { unpack, unpackText, type Blob } from './blobs';
+import { keyRange, pages, type Queries } from './database';
 import { valueAt } from './rewind';
-import { paged, unpack, unpackText, type Blob, type Sqlite } from './sqlite';
 
-const PAGE = 2000;
+
 
 /** Undefined unless the change `seq`, which ended an item, was no deletion. */
-export function lastKnown(db: Sqlite, seq: number): { json: string; state?: State } | undefined {
+export async function lastKnown(db: Queries, seq: number): Promise<{ json: string; state?: State } | undefined> {
   const sql = 'SELECT checkpoint, state_before FROM changes WHERE seq = ? AND type IS NULL AND checkpoint IS NOT NULL';
-  const row = db.first<{ checkpoint: Blob; state_before: State | null }>(sql, seq);
+  const row = await db.first<{ checkpoint: Blob; state_before: State | null }>(sql, seq);
   return row && { json: unpackText(row.checkpoint), state: row.state_before ?? undefined };
 }
 
 /** The unseen objects whose keys begin with the prefix, Events aside. */
-export function unseenItems(db: Sqlite, prefix: string): Iterable<{ key: string }> {
+export function unseenItems(db: Queries, prefix: string): AsyncIterable<{ key: string }[]> {
   const sql = `SELECT key FROM items JOIN changes ON seq = last_seq
-    WHERE key > ? AND key < ? AND body IS NULL AND type IS NULL AND items.kind <> '' AND key NOT GLOB '*/Event/*'
-    ORDER BY key LIMIT ${PAGE}`;
-  return paged((last) => db.all(sql, last?.key ?? prefix, `${prefix}\u{10ffff}`));
+    WHERE key > ? AND key < ? AND body IS NULL AND type IS NULL AND items.kind <> '' AND NOT (${db.dialect.isEventKey})
+    ORDER BY key LIMIT ${db.dialect.keysPerPage}`;
+  const [from, to] = keyRange(prefix);
+  return pages((last) => db.all(sql, last?.key ?? from, to));
 }
 
 /** As `valueAt`, but an object that was only unseen has its last known value, or else its first. */
-export function knownAt(db: Sqlite, item: number, seq: number): Json | undefined {
-  const value = valueAt(db, item, seq);
+export async function knownAt(db: Queries, item: number, seq: number): Promise<Json | undefined> {
+  const value = await valueAt(db, item, seq);
   if (value !== undefined) return value;
   type Row = { seq: number; type: string | null; checkpoint: Blob | null };
   const columns = 'SELECT seq, type, checkpoint FROM changes WHERE item = ?';
-  const last = db.first<Row>(`${columns} AND seq <= ? ORDER BY seq DESC LIMIT 1`, item, seq);
+  const last = await db.first<Row>(`${columns} AND seq <= ? ORDER BY seq DESC LIMIT 1`, item, seq);
   if (last) return last.type === null && last.checkpoint ? (unpack(last.checkpoint) as Json) : undefined;
-  const next = db.first<Row>(`${columns} AND seq > ? ORDER BY seq LIMIT 1`, item, seq);
+  const next = await db.first<Row>(`${columns} AND seq > ? ORDER BY seq LIMIT 1`, item, seq);
   return next?.type === null ? valueAt(db, item, next.seq) : undefined;
 }
 
 /** When the object went out of sight, if the change `seq` was found on its return. */
-export function unseenSince(db: Sqlite, item: number, seq: number): number | undefined {
-  const sql = `SELECT at, type IS NULL AND patch IS NULL AS isBoundary FROM changes
+export async function unseenSince(db: Queries, item: number, seq: number): Promise<number | undefined> {
+  const sql = `SELECT at, type IS NULL AND patch IS NULL AS "isBoundary" FROM changes
     WHERE item = ? AND seq < ? ORDER BY seq DESC LIMIT 2`;
-  const [back, lost] = db.all<{ at: number; isBoundary: number }>(sql, item, seq);
+  const [back, lost] = await db.all<{ at: number; isBoundary: number }>(sql, item, seq);
   return back?.isBoundary && lost?.isBoundary ? lost.at : undefined;
 }

@@ -5,18 +5,19 @@ import { isEventId } from '@/lib/k8s/events';
 import { parseId, type KubeObject } from '@/lib/k8s/identity';
 import type { Json } from '@/lib/k8s/json';
 import type { Coverage } from '@/lib/k8s/source-event';
-import type { State } from '@/lib/k8s/vocabulary';
 import type { Entry, Version } from '@/server/history/protocol';
+import { bufferOf, pack, unpackText } from './blobs';
 import { CoverageHistory } from './coverage-history';
-import type { CoverageLog } from './coverage-log';
+import { keyRange, pages, type Database } from './database';
 import { describe, filingOf, NO_ENTRY, NOT_AN_OBJECT, type Description, type Filing } from './describe';
 import { Folding } from './folding';
-import { getMark, raiseMark, seqAt } from './marks';
+import { getMark, lastWrittenAt, raiseMark, seqAt } from './marks';
 import { PATCHES_PER_CHECKPOINT } from './rewind';
-import { pack, paged, unpackText, type Blob, type Sqlite } from './sqlite';
 import { lastKnown, unseenItems } from './unseen';
+import { WriteBuffer, type Item } from './write-buffer';
 
-type Item = Filing & { id: number; state: State | null; last_seq: number; patches: number; body: Blob | null };
+const ITEMS_PER_SWEEP = 500;
+
 type Transition = { item?: Item; patch?: Patch; before?: KubeObject; after?: KubeObject };
 
 /**
@@ -24,65 +25,68 @@ type Transition = { item?: Item; patch?: Patch; before?: KubeObject; after?: Kub
  * can be dropped at any time, and nothing is kept in memory per object.
  */
 export class Writer {
+  private readonly buffer: WriteBuffer;
   private readonly coverageHistory: CoverageHistory;
   private readonly folding: Folding;
-  private seq: number;
-  /** Never goes back, even when the clock is set back. */
-  private time: number;
   /** Set from the beginning of a gap until history has caught up. `listed` holds the items that are known to be there. */
   private catchUp?: { listed: Set<number>; isFirstList: boolean };
   private hasCaughtUp = false;
 
-  constructor(
-    private readonly db: Sqlite,
-    coverage: CoverageLog,
+  /** `time` never goes back, even when the clock is set back. */
+  private constructor(
+    private readonly db: Database,
+    private seq: number,
+    private time: number,
+    hasWindow: boolean,
   ) {
-    this.coverageHistory = new CoverageHistory(db, coverage);
-    this.folding = new Folding(db);
-    this.seq = seqAt(db);
-    this.time = Math.max(db.number('SELECT max(at) FROM changes') ?? 0, getMark(db, 'watched') ?? 0);
+    this.buffer = new WriteBuffer(db);
+    this.coverageHistory = new CoverageHistory(this.buffer, hasWindow);
+    this.folding = new Folding(this.buffer);
   }
 
-  /** All or nothing. After a failure this Writer no longer matches the file, and must be replaced. */
-  write(entries: readonly Entry[]): void {
-    this.db.transaction('IMMEDIATE', () => {
-      for (const entry of entries) this.take(entry);
-      this.markWatched();
-    });
+  /** The caller holds the write lock. */
+  static async open(db: Database): Promise<Writer> {
+    return new Writer(db, await seqAt(db), (await lastWrittenAt(db)) ?? 0, (await getMark(db, 'since')) !== undefined);
+  }
+
+  /** All or nothing. After a failure this Writer no longer matches the database, and must be replaced. */
+  async write(entries: readonly Entry[]): Promise<void> {
+    const keys = entries.flatMap((entry) => (entry.type === 'version' ? entry.key : []));
+    await this.db.transaction('write', () =>
+      this.buffer.withItems(keys, async () => {
+        for (const entry of entries) await this.take(entry);
+        await this.markWatched();
+      }),
+    );
     this.folding.forgetEnded(this.time);
   }
 
-  private take(entry: Entry): void {
-    if (entry.type === 'begin') this.markWatched();
+  private async take(entry: Entry): Promise<void> {
+    if (entry.type === 'begin') await this.markWatched();
     this.time = Math.max(this.time, Math.floor(entry.at));
-    if (entry.type === 'version') this.put(entry);
+    if (entry.type === 'version') await this.put(entry);
     else if (entry.type === 'begin') {
-      this.coverageHistory.beginGap(entry.reason);
+      await this.coverageHistory.beginGap(entry.reason);
       this.catchUp = { listed: new Set(), isFirstList: entry.isFirstList };
     } else if (entry.type === 'caught-up') {
-      this.sweep('');
-      this.sweepUnseen('');
-      this.coverageHistory.endGap(this.time);
+      await this.sweep('');
+      await this.sweepUnseen('');
+      await this.coverageHistory.endGap(this.time);
       this.catchUp = undefined;
       this.hasCaughtUp = true;
     }
   }
 
-  private markWatched(): void {
-    if (this.hasCaughtUp && this.catchUp === undefined) raiseMark(this.db, 'watched', this.time);
-  }
-
-  private find(key: string): Item | undefined {
-    const sql = 'SELECT id, kind, namespace, owner, state, last_seq, patches, body FROM items WHERE key = ?';
-    return this.db.first<Item>(sql, key);
+  private async markWatched(): Promise<void> {
+    if (this.hasCaughtUp && this.catchUp === undefined) await raiseMark(this.buffer, 'watched', this.time);
   }
 
   /** `isSwept`: the source has not said that the item is gone, but has left it out. */
-  private put(version: Version, isSwept = false): void {
+  private async put(version: Version, isSwept = false): Promise<void> {
     const { key, json, uid } = version;
-    let item = this.find(key);
-    const isBack = json !== undefined && item?.body === null && this.restore(key, item, version.restated);
-    if (isBack) item = this.find(key);
+    let item = this.buffer.get(key);
+    const isBack = json !== undefined && item?.body === null && (await this.restore(key, item, version.restated));
+    if (isBack) item = this.buffer.get(key);
     const stored = item?.body ? unpackText(item.body) : undefined;
     const isCoverage = key.startsWith(COVERAGE_PREFIX);
     const isUnlisted = item !== undefined && stored !== undefined && this.catchUp?.listed.has(item.id) === false;
@@ -90,11 +94,11 @@ export class Writer {
     if (stored === json && !isCoverage) return;
 
     const [before, after] = [stored, json].map((text) => (text === undefined ? text : (JSON.parse(text) as Json)));
-    if (isCoverage) this.noteCoverage(before, after);
+    if (isCoverage) await this.noteCoverage(before, after);
     if (stored === json) return;
     const patch = before !== undefined && after !== undefined ? patchBetween(before, after) : undefined;
     if (!isObjectKey(key)) {
-      this.store(version, { item, patch }, NOT_AN_OBJECT, NO_ENTRY, false);
+      await this.store(version, { item, patch }, NOT_AN_OBJECT, NO_ENTRY, false);
       return;
     }
 
@@ -102,11 +106,11 @@ export class Writer {
     if (old && now && patch && isHeartbeat(old, now, patch)) return;
     if (uid !== undefined && (old?.metadata.uid ?? uid) !== uid) return;
     const { kindKey, namespace } = parseId(key);
-    const isGone = (): boolean =>
+    const isGone = (): Promise<boolean> =>
       isSwept
         ? this.coverageHistory.provesAbsence(kindKey, namespace)
         : this.coverageHistory.isDeletion(kindKey, namespace);
-    const isNews = now ? old !== undefined || this.coverageHistory.wasListed(kindKey, namespace) : isGone();
+    const isNews = now ? old !== undefined || (await this.coverageHistory.wasListed(kindKey, namespace)) : await isGone();
     const isFoundLater =
       isUnlisted ||
       isBack ||
@@ -114,7 +118,7 @@ export class Writer {
       version.restated === true ||
       !this.coverageHistory.isWatched(kindKey, namespace);
     const filing = now ? filingOf(key, now) : (item ?? NOT_AN_OBJECT);
-    this.store(
+    await this.store(
       version,
       { item, patch, before: old, after: now },
       filing,
@@ -124,85 +128,87 @@ export class Writer {
   }
 
   /** Gives an unseen object its last known value again, so that what became of it is an ordinary change. */
-  private restore(key: string, item: Item, isRestated = false): boolean {
+  private async restore(key: string, item: Item, isRestated = false): Promise<boolean> {
     if (!isObjectKey(key)) return false;
     // The end of an Event never has a type, so one that comes back under a running watch is a new one.
     const { kindKey, namespace } = parseId(key);
     if (isEventId(key) && !isRestated && this.coverageHistory.isWatched(kindKey, namespace)) return false;
-    const known = lastKnown(this.db, item.last_seq);
-    if (known) this.store({ type: 'version', at: this.time, key, ...known }, { item }, item, NO_ENTRY, true);
+    const known = await lastKnown(this.buffer, item.last_seq);
+    if (known) await this.store({ type: 'version', at: this.time, key, ...known }, { item }, item, NO_ENTRY, true);
     return known !== undefined;
   }
 
-  private store(
+  private async store(
     { key, json, state }: Version,
     { item, patch, before, after }: Transition,
     { kind, namespace, owner }: Filing,
     description: Description,
     isFoundLater: boolean,
-  ): void {
+  ): Promise<void> {
     const seq = ++this.seq;
     const patches = patch && item ? (item.patches + 1) % PATCHES_PER_CHECKPOINT : 0;
-    const row = [kind, namespace, owner, state ?? null, seq, patches, json === undefined ? null : pack(json)] as const;
-    const columns = 'kind, namespace, owner, state, last_seq, patches, body';
-    if (item) this.db.run(`UPDATE items SET (${columns}) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?`, ...row, item.id);
-    const id =
-      item?.id ??
-      this.db.run(
-        `INSERT INTO items (${columns}, key, first_seq) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-        ...row,
-        key,
-        seq,
-      );
+    const [id, body] = [item?.id ?? seq, json === undefined ? null : pack(json)];
+    this.buffer.setItem({ id, key, kind, namespace, owner, state: state ?? null, last_seq: seq, patches, body });
     this.catchUp?.listed.add(id);
 
     const { type, managers } = description;
     const write = { ...description, key, kind, namespace, owner, state, json, before, after, isFoundLater };
-    const { isChange, rollout, cause } = this.folding.place(write, seq, this.time);
-    this.db.run(
-      'INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+    const { isChange, rollout, cause } = await this.folding.place(write, seq, this.time);
+    this.buffer.addChange([
       ...[seq, this.time, id, kind, namespace, type ?? null, Number(isFoundLater)],
       managers.length > 0 ? JSON.stringify(managers) : null,
       item?.state ?? null,
       state ?? null,
       rollout ?? null,
       patch ? pack(JSON.stringify(patch)) : null,
-      patches === 0 && item?.body ? Buffer.from(new Uint8Array(item.body)) : null,
+      patches === 0 && item?.body ? bufferOf(item.body) : null,
       Number(isChange),
       cause ?? null,
-    );
+    ]);
   }
 
-  private noteCoverage(before: Json | undefined, after: Json | undefined): void {
+  private async noteCoverage(before: Json | undefined, after: Json | undefined): Promise<void> {
     const stored = (after ?? before) as { coverage: Coverage } | undefined;
     if (stored === undefined) return;
     const coverage: Coverage = after === undefined ? { ...stored.coverage, status: 'removed' } : stored.coverage;
     const isWholeList = coverage.status === 'synced' && !this.coverageHistory.hasList(coverage);
-    this.coverageHistory.note(coverage, this.time);
+    await this.coverageHistory.note(coverage, this.time);
     // When the graph is restated, its objects may still follow.
     if (!isWholeList || this.catchUp?.isFirstList === false) return;
     const prefix = coverage.namespace === null ? `${coverage.kind}/` : `${coverage.kind}/${coverage.namespace}/`;
-    if (this.catchUp) this.sweep(prefix);
-    this.sweepUnseen(prefix);
+    if (this.catchUp) await this.sweep(prefix);
+    await this.sweepUnseen(prefix);
   }
 
   /** Records the deletion of each unseen object that a whole list now lacks. */
-  private sweepUnseen(prefix: string): void {
-    for (const { key } of unseenItems(this.db, prefix)) {
-      const { kindKey, namespace } = parseId(key);
-      const item = this.coverageHistory.provesAbsence(kindKey, namespace) ? this.find(key) : undefined;
-      if (item && this.restore(key, item)) this.put({ type: 'version', at: this.time, key }, true);
+  private async sweepUnseen(prefix: string): Promise<void> {
+    for await (const rows of unseenItems(this.buffer, prefix)) {
+      await this.forEachItem(rows, async (key) => {
+        const { kindKey, namespace } = parseId(key);
+        const item = (await this.coverageHistory.provesAbsence(kindKey, namespace)) ? this.buffer.get(key) : undefined;
+        if (item && (await this.restore(key, item))) await this.put({ type: 'version', at: this.time, key }, true);
+      });
     }
   }
 
   /** Ends the items that the source has not listed since the gap. */
-  private sweep(prefix: string): void {
-    const sql = 'SELECT id, key FROM items WHERE key > ? AND key < ? AND body IS NOT NULL ORDER BY key LIMIT 2000';
-    const items = paged<{ id: number; key: string }>((last) =>
-      this.db.all(sql, last?.key ?? prefix, `${prefix}\u{10ffff}`),
-    );
-    for (const { id, key } of items) {
-      if (this.catchUp?.listed.has(id) === false) this.put({ type: 'version', at: this.time, key }, true);
+  private async sweep(prefix: string): Promise<void> {
+    const { buffer } = this;
+    const [from, to] = keyRange(prefix);
+    const sql = `SELECT id, key FROM items WHERE key > ? AND key < ? AND body IS NOT NULL
+      ORDER BY key LIMIT ${buffer.dialect.keysPerPage}`;
+    for await (const rows of pages<Pick<Item, 'id' | 'key'>>((last) => buffer.all(sql, last?.key ?? from, to))) {
+      const unlisted = rows.filter(({ id }) => this.catchUp?.listed.has(id) === false);
+      await this.forEachItem(unlisted, (key) => this.put({ type: 'version', at: this.time, key }, true));
+    }
+  }
+
+  private async forEachItem(rows: readonly Pick<Item, 'key'>[], work: (key: string) => Promise<void>): Promise<void> {
+    for (let start = 0; start < rows.length; start += ITEMS_PER_SWEEP) {
+      const keys = rows.slice(start, start + ITEMS_PER_SWEEP).map(({ key }) => key);
+      await this.buffer.withItems(keys, async () => {
+        for (const key of keys) await work(key);
+      });
     }
   }
 }

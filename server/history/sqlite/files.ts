@@ -2,11 +2,12 @@
 import { chmodSync, existsSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { faultOf } from '@/server/history/database/faults';
 import { StoreError } from '@/server/history/protocol';
 import type { Redactor } from '@/server/sources/redaction/redactor';
-import { faultOf } from './faults';
 import type { Schema } from './schema';
 import { Sqlite } from './sqlite';
+import { SqliteDatabase } from './sqlite-database';
 
 const OWNER_ONLY = 0o600;
 const SIDE_FILES = ['-wal', '-shm'];
@@ -16,15 +17,15 @@ const LONGEST_LOG_BYTES = 8 << 20;
  * Brings the file up to today's schema, and masks it by the redactor's rules. With `keepsRules`, a file that was masked
  * under other settings stays as it is.
  */
-export function openToWrite(
+export async function openToWrite(
   path: string | undefined,
   schema: Schema,
   redactor: Redactor,
   { keepsRules = false } = {},
-): Sqlite {
+): Promise<SqliteDatabase> {
   if (path !== undefined) {
     // Looked at first without the right to write, so that a file which is not for us stays as it is.
-    if (existsSync(path)) openToRead(path, schema)?.close();
+    if (existsSync(path)) (await openToRead(path, schema))?.sqlite.close();
     createPrivately(path);
   }
   const db = new Sqlite(path ?? ':memory:');
@@ -32,22 +33,24 @@ export function openToWrite(
   db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = ${LONGEST_LOG_BYTES}`);
   const isCurrent = versionOf(db, schema) === schema.migrations.length;
   const rules = isCurrent ? db.first<{ rules: string }>('SELECT rules FROM masking')?.rules : undefined;
-  if (rules === undefined || (rules !== redactor.rules && !keepsRules)) upgrade(db, schema, redactor);
-  return db;
+  const database = new SqliteDatabase(db);
+  if (rules === undefined || (rules !== redactor.rules && !keepsRules)) await upgrade(database, schema, redactor);
+  return database;
 }
 
-function upgrade(db: Sqlite, schema: Schema, redactor: Redactor): void {
+async function upgrade(database: SqliteDatabase, schema: Schema, redactor: Redactor): Promise<void> {
+  const db = database.sqlite;
   const noteRules = (): void => {
     db.run('INSERT INTO masking SELECT ? WHERE NOT EXISTS (SELECT 1 FROM masking)', redactor.rules);
   };
   // In one transaction, so that no reader finds today's schema with unmasked content.
-  const isNew = db.transaction('IMMEDIATE', () => {
+  const isNew = await database.transaction('write', async () => {
     const version = versionOf(db, schema);
     for (const step of schema.migrations.slice(version)) db.exec(step);
     db.exec(`PRAGMA application_id = ${schema.applicationId}; PRAGMA user_version = ${schema.migrations.length}`);
     db.exec('DELETE FROM masking');
     if (version === 0) noteRules();
-    else schema.mask(db, redactor);
+    else await schema.mask(database, redactor);
     return version === 0;
   });
   if (isNew) return;
@@ -63,15 +66,16 @@ function upgrade(db: Sqlite, schema: Schema, redactor: Redactor): void {
 }
 
 /** Undefined until a writer has given the file today's schema. */
-export function openToRead(path: string, schema: Schema): Sqlite | undefined {
+export async function openToRead(path: string, schema: Schema): Promise<SqliteDatabase | undefined> {
   if (!existsSync(path)) return undefined;
-  const db = new Sqlite(`${pathToFileURL(path).href}?mode=ro`);
+  const db = new SqliteDatabase(new Sqlite(`${pathToFileURL(path).href}?mode=ro`));
   let isCurrent = false;
   try {
-    isCurrent = db.transaction('DEFERRED', () => versionOf(db, schema)) === schema.migrations.length;
+    const version = await db.transaction('read', () => Promise.resolve(versionOf(db.sqlite, schema)));
+    isCurrent = version === schema.migrations.length;
     return isCurrent ? db : undefined;
   } finally {
-    if (!isCurrent) db.close();
+    if (!isCurrent) db.sqlite.close();
   }
 }
 

@@ -1,14 +1,14 @@
 // docs/history.md describes these tables. A released step never changes: add another to the end of its list.
 
+import type { Queries } from '@/server/history/database/database';
+import { maskBaselines, maskHistory } from '@/server/history/database/masking';
 import type { Redactor } from '@/server/sources/redaction/redactor';
-import { maskBaselines, maskHistory } from './masking';
-import type { Sqlite } from './sqlite';
 
 export type Schema = {
   applicationId: number;
   migrations: readonly string[];
   /** Masks the credentials in all that is stored. */
-  mask(db: Sqlite, redactor: Redactor): void;
+  mask(db: Queries, redactor: Redactor): Promise<void>;
 };
 
 /** The rules under which the file's content has been masked. */
@@ -57,6 +57,7 @@ export const HISTORY: Schema = {
        id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL, opened INTEGER NOT NULL, closed INTEGER, body BLOB NOT NULL
      ) STRICT;
      CREATE INDEX incidents_by_end ON incidents (closed);
+     DROP INDEX items_gone;
      CREATE TABLE alerts (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;`,
   ],
   mask: maskHistory,
