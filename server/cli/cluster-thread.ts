@@ -3,7 +3,7 @@ import { parentPort } from 'node:worker_threads';
 import type { Engine } from '@/server/engine/engine';
 import { guestDemoEngine } from '@/server/engine/guest-demo';
 import { OpenCluster } from '@/server/engine/open-cluster';
-import { historyFor } from '@/server/history/for-source';
+import { historyFor, historyToRead } from '@/server/history/for-source';
 import type { Retention } from '@/server/history/protocol';
 import { answer } from '@/server/http/answer';
 import { totalsOf } from '@/server/http/metrics/cluster-totals';
@@ -13,6 +13,8 @@ import { log, logProblem } from '@/server/platform/log';
 import { DigestKey } from '@/server/sources/redaction/digest-key';
 import { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
 import { watchConfig } from './config/watch-config';
+import { showProgress } from './progress';
+import { openEngine } from './read-once';
 import { closeWithin, DEADLINE_MS } from './shutdown';
 import { createEngine, type SourceOptions } from './source-options';
 
@@ -27,6 +29,10 @@ export type ClusterSettings = SourceOptions & {
   isFirst?: boolean;
   /** Runs the walkthroughs' demo under this name, in place of the source. */
   guestDemo?: string;
+  /** Set when the first sync's progress can be shown. */
+  terminalWidth?: number;
+  /** For `driftmap mcp`: history is only read, and the demo never stands in for a missing kubeconfig. */
+  isCommand?: true;
 };
 
 // The main thread calls `open`, then `start`, and only then the rest.
@@ -36,7 +42,8 @@ const closers: (() => Promise<void>)[] = [];
 
 async function engineFor(settings: ClusterSettings): Promise<Engine> {
   if (settings.guestDemo !== undefined) return guestDemoEngine(settings.guestDemo);
-  const engine = await createEngine(settings, { digestKey: new DigestKey(Buffer.from(settings.secret, 'hex')) });
+  const digestKey = new DigestKey(Buffer.from(settings.secret, 'hex'));
+  const engine = await (settings.isCommand ? openEngine : createEngine)(settings, { digestKey });
   if (engine) return engine;
   log('There is no kubeconfig, so this is the demo: a recording of a small shop.');
   return engineFor({ ...settings, demo: true });
@@ -55,8 +62,9 @@ const calls: WorkerCalls = {
   },
   async start() {
     const { settings, engine, team } = opened;
-    const { retention, dataDir, guestDemo } = settings;
-    cluster = new OpenCluster(engine, retention && historyFor(engine, dataDir, retention), team, dataDir);
+    const { retention, dataDir, guestDemo, isCommand } = settings;
+    const history = isCommand ? historyToRead(engine, dataDir) : retention && historyFor(engine, dataDir, retention);
+    cluster = new OpenCluster(engine, history, team, dataDir);
     closers.push(() => cluster.close());
     if (guestDemo === undefined) {
       const watching = new AbortController();
@@ -71,7 +79,7 @@ const calls: WorkerCalls = {
   },
   async logFirstSync() {
     const { engine } = cluster;
-    const problem = await engine.firstSync();
+    const problem = await engine.firstSync().finally(showProgress(engine, opened.settings.terminalWidth));
     if (problem) logProblem('error', problem);
     if (problem && engine.source.info.type === 'cluster') log('Driftmap keeps trying.');
     for (const unreadable of await engine.unreadable()) logProblem('warning', unreadable);

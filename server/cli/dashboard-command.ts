@@ -11,12 +11,15 @@ import { startPages } from '@/server/http/pages';
 import { ClusterWorker } from '@/server/http/worker/cluster-worker';
 import { codeOf } from '@/server/platform/error-code';
 import { log } from '@/server/platform/log';
+import { forOtherContexts } from '@/server/sources/cluster/connect/overrides';
 import { SourceError } from '@/server/sources/source-error';
 import { signInFrom, withAuthOptions, type AuthFlags } from './auth-options';
 import type { ClusterSettings } from './cluster-thread';
 import { dataDirOption, digestKeyIn } from './data-dir';
 import { withHistoryOptions, type HistoryFlags } from './history-options';
+import { overridesOf } from './kubectl-options';
 import { isPerViewer, offeredContexts, requireReviewer, type ClusterFlags } from './offered-clusters';
+import { terminalWidth } from './progress';
 import { untilSignal, type OnStop } from './shutdown';
 import { auditLogOption, repeated, withSourceOptions, type SourceOptions } from './source-options';
 
@@ -67,7 +70,7 @@ function parseHost(text: string): string {
 async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   setFlagsFromString(HEAP_GROWTH);
   const { signIn, newToken } = await signInFrom(options);
-  const { first, clusters } = await startClusters(options);
+  const { first, clusters } = await startClusters(options, { terminalWidth: terminalWidth() });
   onStop(() => clusters.close());
   (globalThis as BackendHost)[BACKEND] = createBackend(clusters, { perViewer: isPerViewer(options) });
   const { host, port, metricsPort, publicUrl, dev = false } = options;
@@ -101,22 +104,54 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   if (options.open) void openBrowser(publicUrl?.href ?? localAccess?.openedLink(server.url) ?? server.url);
 }
 
-async function startClusters(options: DashboardOptions): Promise<{ first: ClusterWorker; clusters: Clusters }> {
+type ClustersOptions = SourceOptions &
+  ClusterFlags &
+  Pick<AuthFlags, 'auth'> &
+  HistoryFlags &
+  Pick<DashboardOptions, 'dataDir' | 'tours'>;
+
+/** `more` are settings for every worker. */
+export async function startClusters(
+  options: ClustersOptions,
+  more: Partial<ClusterSettings>,
+): Promise<{ first: ClusterWorker; clusters: Clusters }> {
   const { kubeconfig, serviceAccountDir, namespace, config, dataDir, tours } = options;
   const { context, from, complete, demo, desired, values, release, auditLog } = options;
   const secret = (await digestKeyIn(dataDir)).secret.toString('hex');
   const retention = options.history ? { maxAgeMs: options.historyMaxAge, maxBytes: options.historyMaxSize } : undefined;
   const open = (own: Partial<ClusterSettings>): Promise<ClusterWorker> =>
     ClusterWorker.open({
-      settings: { kubeconfig, serviceAccountDir, namespace, config, dataDir, tours, secret, retention, ...own },
+      settings: {
+        kubeconfig,
+        serviceAccountDir,
+        namespace,
+        config,
+        dataDir,
+        tours,
+        secret,
+        retention,
+        ...more,
+        ...own,
+      },
       readsStdin: [own.from, own.desired].flat().includes('-'),
     });
   // --desired and --audit-log are meant for the cluster that was named, not for every context.
-  const first = await open({ context, from, complete, demo, desired, values, release, auditLog, isFirst: true });
+  const first = await open({
+    ...overridesOf(options),
+    context,
+    from,
+    complete,
+    demo,
+    desired,
+    values,
+    release,
+    auditLog,
+    isFirst: true,
+  });
   requireReviewer(options, first.info);
   const others = await offeredContexts(options, first.info);
   const clusters = new Clusters(first.start(), others, async (name, isDemo) =>
-    (await open(isDemo ? { guestDemo: name } : { context: name })).start(),
+    (await open(isDemo ? { guestDemo: name } : { ...forOtherContexts(options), context: name })).start(),
   );
   return { first, clusters: clusters.inviteDemo(first.info.isDemo === true && namespace === undefined) };
 }

@@ -12,7 +12,9 @@ import { gapAt } from '@/lib/views/timeline/gaps';
 import type { Engine } from '@/server/engine/engine';
 import { History } from '@/server/history/history';
 import { readMoment, type Moment } from '@/server/history/read-moment';
+import { forOtherContexts } from '@/server/sources/cluster/connect/overrides';
 import { SourceError } from '@/server/sources/source-error';
+import { overridesOf } from './kubectl-options';
 import { openEngine, readOnce, requireObjects } from './read-once';
 import { usingBaselines, type BaselineOptions } from './using-baselines';
 
@@ -77,8 +79,9 @@ export class SideSources {
     const shared = { kubeconfig, serviceAccountDir, config, dataDir };
     const namespace = named.includes(CLUSTER_SCOPE) ? [] : unique(named);
     if (side.from !== undefined) return { ...shared, namespace, from: [side.from], complete };
-    if (side.context !== undefined) return { ...shared, namespace, context: side.context };
-    return { ...shared, namespace, context, from, demo, complete: from && complete };
+    if (side.context !== undefined)
+      return { ...shared, ...forOtherContexts(this.options), namespace, context: side.context };
+    return { ...shared, ...overridesOf(this.options), namespace, context, from, demo, complete: from && complete };
   }
 }
 

@@ -1,18 +1,21 @@
+import { basename } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { HttpError } from '@/lib/api/http-error';
 import manifest from '@/package.json' with { type: 'json' };
-import { log, logProblem, stackOf } from '@/server/platform/log';
+import { log, logProblem, print, stackOf } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source-error';
 import { permissionsCommand, whoCanCommand } from './access-commands';
 import { baselineCommand } from './baseline-command';
 import { canReachCommand } from './can-reach-command';
 import { changesCommand } from './changes-command';
 import { checkCommand } from './check-command';
+import { COMPLETE, complete, completionCommand } from './completion';
 import { withDashboard } from './dashboard-command';
 import { diffCommand } from './diff-command';
 import { withEnvironment } from './environment';
 import { explainCommand } from './explain-command';
 import { graphCommand } from './graph-command';
+import { impactCommand } from './impact-command';
 import { previewCommand } from './preview-command';
 import { recordCommand } from './record-command';
 import { reportCommand } from './report-command';
@@ -21,26 +24,44 @@ import { treeCommand } from './tree-command';
 /** 1 is kept for `check` finding something, so every other failure is 2. */
 const FAILED = 2;
 
+const MOST_WANTED: [string, string][] = [
+  ['', 'open the dashboard on the current context'],
+  ['check -n shop', 'what is wrong, and which change did it'],
+  ['explain deploy/web', 'why one object is unhealthy'],
+  ['changes --since 2h', 'what was changed, and by whom'],
+  ['preview -f k8s/', 'what applying these would break'],
+];
+
+function examples(name: string): string {
+  const width = Math.max(...MOST_WANTED.map(([words]) => words.length));
+  const lines = MOST_WANTED.map(([words, purpose]) => `  ${name} ${words.padEnd(width)}  ${purpose}`);
+  return ['Start with one of these. With --demo, none needs a cluster.', ...lines, ''].join('\n');
+}
+
 function createProgram(): Command {
-  const program = new Command('driftmap')
+  const name = basename(process.argv[1] ?? '').startsWith('kubectl-') ? 'kubectl driftmap' : 'driftmap';
+  const program = new Command(name)
+    .addHelpText('before', examples(name))
     .description(`${manifest.description}\nWithout a command, it serves the dashboard.`)
     .version(manifest.version)
     .enablePositionalOptions()
     .exitOverride();
   for (const command of [
-    graphCommand(),
     checkCommand(),
     explainCommand(),
     changesCommand(),
     previewCommand(),
+    impactCommand(),
     diffCommand(),
     canReachCommand(),
     baselineCommand(),
     treeCommand(),
     whoCanCommand(),
     permissionsCommand(),
+    graphCommand(),
     reportCommand(),
     recordCommand(),
+    completionCommand(),
   ])
     program.addCommand(command.exitOverride());
   // `driftmap --context prod graph` must not quietly read the current context instead.
@@ -68,7 +89,9 @@ process.on('uncaughtException', (error: NodeJS.ErrnoException) => {
 });
 
 try {
-  await createProgram().parseAsync();
+  const [first, ...words] = process.argv.slice(2);
+  if (first === COMPLETE) print((await complete(createProgram(), words)).join('\n'));
+  else await createProgram().parseAsync();
 } catch (error) {
   process.exitCode = exitCodeFor(error);
 }

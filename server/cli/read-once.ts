@@ -7,13 +7,13 @@ import { kindLabel, objectId, parseId, type ObjectId } from '@/lib/k8s/identity'
 import { NAMESPACE } from '@/lib/k8s/kind-keys';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { listed } from '@/lib/k8s/text';
-import { kindAliases } from '@/lib/store/kind-names';
 import { MISSING_GRACE_MS } from '@/lib/store/rule-context';
 import { whyNothingRead } from '@/lib/views/completeness';
-import { findSubject } from '@/lib/views/tree-subject';
+import { findObject } from '@/lib/views/find-object';
 import type { Engine, EngineOptions } from '@/server/engine/engine';
 import { log, logProblem } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source-error';
+import { showProgress } from './progress';
 import { createEngine, type SourceOptions } from './source-options';
 
 const MOST_KINDS_NAMED = 8;
@@ -35,7 +35,7 @@ export async function openEngine(options: SourceOptions, more?: Pick<EngineOptio
 export async function readOnce(options: SourceOptions, opened?: Engine): Promise<ClusterView> {
   const engine = opened ?? (await openEngine(options));
   try {
-    const problem = await engine.start().firstSync();
+    const problem = await engine.start().firstSync().finally(showProgress(engine));
     if (problem) throw new SourceError(problem);
     // A check that follows `kubectl apply` must not pass because a new reference is not yet called missing.
     if (engine.source.info.type === 'cluster' && hasReferenceInGrace(engine.read(EVERYTHING)))
@@ -79,16 +79,9 @@ export function requireObjects(db: ClusterView): ClusterView {
 
 /** The id of the object that `deploy/web` names. It may be one of `deleted`. */
 export function subjectIn(db: ClusterView, name: string, deleted: readonly ObjectId[] = []): ObjectId {
-  const subject = findSubject(db, name);
-  if ('id' in subject) return subject.id;
-  const [word = '', ...rest] = name.split('/');
-  const [only, ...others] = unique(deleted).filter(
-    (id) =>
-      id === name ||
-      (parseId(id).name === rest.join('/') && kindAliases(db, parseId(id).kindKey).has(word.toLowerCase())),
-  );
-  if (only === undefined || others.length > 0) throw new SourceError(subject);
-  return only;
+  const found = findObject(db, name, { absent: deleted });
+  if (typeof found !== 'string') throw new SourceError(found);
+  return found;
 }
 
 function hasReferenceInGrace(db: ClusterView): boolean {

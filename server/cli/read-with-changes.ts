@@ -3,14 +3,12 @@ import { ChangeLog } from '@/lib/analysis/changes/change-log';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { errorMessage, formatTime } from '@/lib/k8s/text';
-import { MOST_RESTORED } from '@/server/engine/incident-keeper';
+import { CURRENT_MS, MOST_RESTORED } from '@/server/engine/incident-keeper';
 import { readChanges } from '@/server/history/read-changes';
 import { log } from '@/server/platform/log';
 import { openEngine, readOnce, requireObjects } from './read-once';
 import type { SourceOptions } from './source-options';
 
-/** A running dashboard marks its history at least this often. */
-const CURRENT_MS = 30_000;
 const HELD = 'only the changes that the objects keep a trace of are known, and no deletions.';
 
 export type HistoryReadOptions = SourceOptions & { dataDir: string };

@@ -4,6 +4,7 @@ import { formatDuration } from '@/lib/k8s/text';
 import { record } from '@/server/history/recording/recorder';
 import { log, logProblem } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source-error';
+import { showProgress } from './progress';
 import { createEngine, withSourceOptions, type SourceOptions } from './source-options';
 
 type RecordFlags = SourceOptions & { output: string; duration?: number };
@@ -30,7 +31,9 @@ async function recordToFile({ output, duration, ...source }: RecordFlags): Promi
   const stop = new AbortController();
   // Not `once`: npx passes Ctrl-C on, so it comes twice, and the second must not cut the file short.
   for (const name of STOP_SIGNALS) process.on(name, () => stop.abort());
+  const hideProgress = showProgress(engine);
   const onReady = (): void => {
+    hideProgress();
     const { type, name } = engine.source.info;
     if (type !== 'cluster') {
       stop.abort();
@@ -41,7 +44,7 @@ async function recordToFile({ output, duration, ...source }: RecordFlags): Promi
       `Recording ${name} to ${output} ${duration === undefined ? 'until Ctrl-C' : `for ${formatDuration(duration)}`}.`,
     );
   };
-  const { isFull } = await record(engine, output, { signal: stop.signal, onReady });
+  const { isFull } = await record(engine, output, { signal: stop.signal, onReady }).finally(hideProgress);
   for (const problem of await engine.unreadable()) logProblem('warning', problem);
   if (isFull) log('warning: it was ended early, since a larger recording would not open whole');
   else if (!engine.isReady) log('warning: it was ended before every kind was listed');

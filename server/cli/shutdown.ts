@@ -11,18 +11,20 @@ type Closer = () => Promise<unknown>;
 export type OnStop = (close: Closer) => void;
 
 /**
- * Runs `start`, waits for a stop signal, and closes what was opened. A signal counts while `start` is still at work:
+ * Runs `start`, waits for a stop signal or a call of `stop`, and closes what was opened. A signal counts while `start` is still at work:
  * the first process of a container ignores those that it has no handler for.
  */
-export async function untilSignal(start: (onStop: OnStop) => Promise<void>): Promise<void> {
+export async function untilSignal(start: (onStop: OnStop, stop: () => void) => Promise<void>): Promise<void> {
   const closers: Closer[] = [];
   // The handlers stay, since npm passes on a Ctrl-C that the terminal has sent here too.
-  const signalled = new Promise((resolve) => {
+  let stop = (): void => undefined;
+  const signalled = new Promise<void>((resolve) => {
+    stop = resolve;
     // Workers get no signals, so a hangup must stop them in order too: one may be saving a refreshed token.
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
   });
   try {
-    await Promise.race([signalled, start((close) => closers.push(close)).then(() => signalled)]);
+    await Promise.race([signalled, start((close) => closers.push(close), stop).then(() => signalled)]);
   } finally {
     // Also after a failed start: SQLite aborts the process if its thread is ended in the middle of a call.
     await closeWithin(DEADLINE_MS, closers, GRACE_MS);

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import { Option, type Command } from 'commander';
 import { catalogFor } from '@/lib/config/catalog-for';
 import { maskingFor } from '@/lib/config/masking';
@@ -7,16 +7,19 @@ import type { KindKey } from '@/lib/k8s/identity';
 import { loadConfig } from '@/server/cli/config/load-config';
 import { Engine, type EngineOptions } from '@/server/engine/engine';
 import { openCluster } from '@/server/sources/cluster/cluster-source';
-import type { Target } from '@/server/sources/cluster/connect/target';
+import type { Overrides } from '@/server/sources/cluster/connect/overrides';
 import { CHART_FILE } from '@/server/sources/files/charts';
 import { openFiles } from '@/server/sources/files/files-source';
 import { openDemo } from '@/server/sources/recording/demo';
 import type { Source } from '@/server/sources/source';
 import { SourceError } from '@/server/sources/source-error';
 import { twoReadings } from './files-twice';
+import { kubectlFlags, kubectlOptions, overridesOf, repeated } from './kubectl-options';
+
+export { repeated };
 
 /** The flags that every command has. */
-export type SourceOptions = {
+export type SourceOptions = Overrides & {
   kubeconfig?: string;
   context?: string;
   serviceAccountDir?: string;
@@ -34,18 +37,15 @@ export type SourceOptions = {
   auditLog?: string;
 };
 
-export function repeated(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
-}
-
 export function withSourceOptions(command: Command): Command {
   const cluster = ['kubeconfig', 'context'];
-  return command
+  command
     .optionsGroup('Source:')
     .option('--kubeconfig <file>', 'the kubeconfig to use (default: as kubectl finds it)')
     .option('--context <name>', 'the kubeconfig context to use (default: the current one)')
     .option('--service-account-dir <folder>', "in a pod, its token's folder (default: where Kubernetes mounts it)")
     .option('-n, --namespace <name>', 'limit namespaced kinds to this namespace (repeatable)', repeated)
+    .addOption(new Option('-A, --all-namespaces', 'read every namespace, as is the default, whatever -n says'))
     .addOption(
       new Option('--from <path>', 'read a file, folder, support bundle or recording, or - for stdin (repeatable)')
         .argParser<string[]>(repeated)
@@ -61,7 +61,16 @@ export function withSourceOptions(command: Command): Command {
     .option('--values <file>', 'values for a --desired chart (repeatable)', repeated)
     .option('--release <name>', "the release name of a --desired chart (default: the live release's, or the chart's)")
     .option('--config <file>', 'settings (default: ./driftmap.yaml, if there is one)')
-    .optionsGroup('Options:');
+    .optionsGroup('Connection, as in kubectl:');
+  for (const option of kubectlOptions()) command.addOption(option);
+  return command.optionsGroup('Options:').hook('preAction', (_, running) => applyAllNamespaces(running));
+}
+
+/** As in kubectl, -A wins over -n. A typed -n still wins over the variable of -A. */
+function applyAllNamespaces(command: Command): void {
+  const [all, some] = ['allNamespaces', 'namespace'].map((name) => command.getOptionValueSource(name));
+  if (all === 'cli' || (all === 'env' && some !== 'cli'))
+    command.setOptionValueWithSource('namespace', undefined, 'cli');
 }
 
 export function auditLogOption(): Option {
@@ -113,12 +122,6 @@ function isChart(path: string): boolean {
   return basename(path) === CHART_FILE || existsSync(join(path, CHART_FILE));
 }
 
-/** A pasted command must reach the cluster on screen, whatever the current context is by then. */
-function kubectlFlags({ context, isInCluster }: Target, { kubeconfig }: SourceOptions): string[] {
-  if (isInCluster) return [];
-  return [...(kubeconfig === undefined ? [] : [`--kubeconfig=${resolve(kubeconfig)}`]), `--context=${context}`];
-}
-
 async function openSource(options: SourceOptions): Promise<Source | undefined> {
   const { kubeconfig, context, namespace: namespaces = [], complete = false, demo } = options;
   if (complete) {
@@ -129,6 +132,7 @@ async function openSource(options: SourceOptions): Promise<Source | undefined> {
     kubeconfig,
     context,
     namespaces,
+    overrides: overridesOf(options),
     kinds: options.kinds,
     serviceAccountFolder: options.serviceAccountDir,
   });

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { incidentRecords, type IncidentRecord } from '@/lib/views/timeline/incidents';
 import { changesWanted } from '@/server/history/events';
@@ -8,6 +9,8 @@ import type { Engine } from './engine';
 
 /** Of the changes before this process began, suspects are looked for among this many. */
 export const MOST_RESTORED = 5000;
+/** A running dashboard marks its history at least this often. */
+export const CURRENT_MS = 30_000;
 const ROUND_MS = 1000;
 /** A round is followed by a rest this many times as long, so that a large cluster spends little on it. */
 const REST_FACTOR = 20;
@@ -19,6 +22,7 @@ export class IncidentKeeper {
   private readonly stopping = new AbortController();
   private readonly startedAt: number;
   private readonly running: Promise<void>;
+  private readonly oneAtATime = pLimit(1);
   private restoredTo?: number;
   private busyMs = 0;
   private saved?: { records: IncidentRecord[]; at: number };
@@ -34,6 +38,12 @@ export class IncidentKeeper {
   async close(): Promise<void> {
     this.stopping.abort();
     await this.running;
+  }
+
+  /** Takes up history's changes now, and not in the next round. */
+  async catchUp(): Promise<void> {
+    const { history } = this;
+    if (history?.status.from !== undefined) await this.oneAtATime(() => this.restore(history));
   }
 
   private async run(): Promise<void> {
@@ -53,7 +63,8 @@ export class IncidentKeeper {
   private async round(history: History): Promise<void> {
     const { engine } = this;
     if (this.stopping.signal.aborted || !engine.isReady || history.status.from === undefined) return;
-    await this.restore(history);
+    await this.catchUp();
+    if (history.isReadOnly) return;
     await engine.settle(EVERYTHING);
     const start = performance.now();
     const db = engine.read(EVERYTHING);
@@ -81,8 +92,10 @@ export class IncidentKeeper {
     const missed = isCluster
       ? await changesWanted(store, { after: start, upTo: seq, onlyFoundLater: true }, MOST_RESTORED)
       : [];
+    // Only a writer finds what changed while nobody was watching.
+    const hasGap = history.isReadOnly && (history.watchedUntil ?? 0) < this.startedAt - CURRENT_MS;
     if (isFirst || missed.length > 0)
-      this.engine.restoreChanges([...missed, ...earlier].reverse(), history.status.from);
+      this.engine.restoreChanges([...missed, ...earlier].reverse(), hasGap ? undefined : history.status.from);
     this.restoredTo = seq;
   }
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { History } from '@/server/history/history';
 import type { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
 import { AcceptanceKeeper } from './decisions/acceptance-keeper';
@@ -7,12 +8,16 @@ import { LiveViews } from './live-views';
 import { reviewsBy } from './viewers/reviews';
 import { Viewers } from './viewers/viewers';
 
+/** How long after the first sync an answer waits for history to be found. */
+const HISTORY_WAIT = { tries: 100, eachMs: 50 };
+
 /** Starts an engine, and holds all that the dashboard runs beside it. */
 export class OpenCluster {
   readonly viewers?: Viewers;
   readonly views: LiveViews;
   readonly acceptances: AcceptanceKeeper;
   private readonly incidents: IncidentKeeper;
+  private syncing?: Promise<void>;
 
   constructor(
     readonly engine: Engine,
@@ -25,6 +30,22 @@ export class OpenCluster {
     this.views = new LiveViews(engine.start(), history, team);
     this.acceptances = new AcceptanceKeeper(engine, history, dataDir);
     this.incidents = new IncidentKeeper(engine, history);
+  }
+
+  /** Resolves when the first sync has ended or failed, and what is stored has been taken up: suspects and acceptances. */
+  synced(): Promise<void> {
+    return (this.syncing ??= this.sync());
+  }
+
+  private async sync(): Promise<void> {
+    const { engine, history } = this;
+    if (!engine.isReady && (await engine.firstSync())) return;
+    for (let tries = HISTORY_WAIT.tries; history && !history.position.store && tries > 0; tries--) {
+      await sleep(HISTORY_WAIT.eachMs);
+    }
+    // History and the keepers tell of their own failures.
+    await Promise.allSettled([history?.open()]);
+    await Promise.allSettled([this.incidents.catchUp(), this.acceptances.catchUp()]);
   }
 
   async close(): Promise<void> {

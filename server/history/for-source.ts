@@ -9,3 +9,10 @@ export function historyFor(engine: EngineFeed, dataDir: string, retention: Reten
   if (source.api) return new History(engine, { locate: locator(source.api, dataDir), retention });
   return source.info.type === 'recording' ? new History(engine) : undefined;
 }
+
+/** For a process that is no dashboard. It must not take the write lock, nor prune by another retention than the dashboard's. */
+export function historyToRead(engine: EngineFeed, dataDir: string): History | undefined {
+  const { source } = engine;
+  if (source.api) return new History(engine, { locate: locator(source.api, dataDir), isReadOnly: true });
+  return source.info.type === 'recording' ? new History(engine) : undefined;
+}

@@ -9,7 +9,7 @@ import { Backlog } from './backlog';
 import type { EngineFeed } from './engine-feed';
 import type { HistoryStore } from './history-store';
 import type { Locate } from './location';
-import { notWritten, OVERFLOW, overLimit, setAside } from './problems';
+import { NOT_KEPT, notWritten, OVERFLOW, overLimit, setAside } from './problems';
 import { StoreError, type RecentChanges, type Opened, type KindNamespace, type Retention } from './protocol';
 import { sqliteStore } from './sqlite-store';
 import { UnopenedPruner } from './unopened-pruner';
@@ -24,7 +24,12 @@ const FIRST_LIST = { leastEntries: 2000, longestMs: 120_000 };
 const MOST_WAITING_CHARACTERS = 48 << 20;
 
 /** Without `locate`, history is kept in memory. */
-export type HistoryWriterOptions = { locate?: Locate; retention?: Retention; mostWaitingCharacters?: number };
+export type HistoryWriterOptions = {
+  locate?: Locate;
+  retention?: Retention;
+  isReadOnly?: true;
+  mostWaitingCharacters?: number;
+};
 
 /** Keeps a store up to date with an engine. Nothing that happens to the store reaches the engine. */
 export class HistoryWriter {
@@ -137,7 +142,15 @@ export class HistoryWriter {
     if (hasBegun || this.recent.places.length > 0) this.tell(this.recent.places);
   }
 
+  private async openToRead(store: HistoryStore): Promise<void> {
+    this.backlog.abandon('stopped');
+    this.role = 'reader';
+    this.retry.at = performance.now() + RETRY_MS.first;
+    this.report('failure', (await store.openToRead()) ? undefined : NOT_KEPT);
+  }
+
   private async open(store: HistoryStore): Promise<void> {
+    if (this.options.isReadOnly) return this.openToRead(store);
     const { isListed, coverage } = this.engine.feed;
     const { role, isNew, isClaiming, damage } = await store.open(isListed ? coverage : []);
     if (isNew) this.generation++;

@@ -27,17 +27,24 @@ export class History {
   private readonly writer: HistoryWriter;
   private readonly graphs: PastGraphs;
   private kept?: Baselines;
+  readonly isReadOnly: boolean;
 
   constructor(
     private readonly engine: EngineFeed,
     options: HistoryOptions = {},
   ) {
+    this.isReadOnly = options.isReadOnly ?? false;
     this.writer = new HistoryWriter(engine, options);
     this.graphs = new PastGraphs(() => engine.emptyGraph(), options.pastSizes);
   }
 
   get status(): Omit<HistoryStatus, 'revision'> {
     return { from: this.writer.recent.since, to: this.engine.source.now(), problem: this.writer.problem };
+  }
+
+  /** The last time at which its writer is known to have watched. */
+  get watchedUntil(): number | undefined {
+    return this.writer.recent.watched ?? this.writer.recent.since;
   }
 
   /** Where the stored changes end. */

@@ -31,3 +31,8 @@ export function overLimit(maxBytes: number): Problem {
     fix: 'Raise --history-max-size.',
   };
 }
+
+export const NOT_KEPT: Problem = {
+  message: 'There is no history of this cluster for this user.',
+  fix: 'A dashboard with the same data folder keeps it.',
+};

@@ -1,6 +1,9 @@
 import { printable } from '@/lib/k8s/printable';
 import type { Problem } from '@/lib/k8s/source-event';
 
+const ERASE_LINE = '\r\u001b[K';
+let hasStatus = false;
+
 /** A command's data. In JSON the escapes stand for the same characters, so its value does not change. */
 export function print(text: string): void {
   process.stdout.write(printableLines(text));
@@ -8,7 +11,14 @@ export function print(text: string): void {
 
 /** Logs, progress and warnings go to stderr, so that stdout holds data alone. */
 export function log(message: string): void {
+  showStatus('');
   process.stderr.write(printableLines(message));
+}
+
+/** Replaces the terminal's last line, until the next log. An empty text erases it. */
+export function showStatus(text: string): void {
+  if (hasStatus || text !== '') process.stderr.write(ERASE_LINE + printable(text));
+  hasStatus = text !== '';
 }
 
 export function logProblem(level: 'error' | 'warning', { message, fix }: Problem): void {

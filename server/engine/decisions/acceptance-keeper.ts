@@ -41,6 +41,10 @@ export class AcceptanceKeeper {
     await this.load(store);
   }
 
+  async catchUp(): Promise<void> {
+    if (this.mayHoldAny()) await this.load(await this.store());
+  }
+
   async close(): Promise<void> {
     this.stopping.abort();
     await this.running;
@@ -53,7 +57,7 @@ export class AcceptanceKeeper {
     while (!signal.aborted) {
       this.engine.accept();
       try {
-        if (this.mayHoldAny()) await this.load(await this.store());
+        await this.catchUp();
       } catch (error) {
         if (!(error instanceof StoreError || error instanceof SourceError)) throw error;
         // What was read last stays in force. A damaged file has been set aside, and the message says where.

@@ -6,6 +6,7 @@ import type { Emit, Source } from '@/server/sources/source';
 import { SourceError } from '@/server/sources/source-error';
 import { ClusterClient } from './connect/client';
 import { loadTarget, type KubeconfigOptions } from './connect/kubeconfig';
+import type { Overrides } from './connect/overrides';
 import type { Target } from './connect/target';
 import { Supervisor } from './watch/supervisor';
 
@@ -13,6 +14,7 @@ export type ClusterOptions = {
   kubeconfig?: string;
   context?: string;
   serviceAccountFolder?: string;
+  overrides?: Overrides;
   /** Limits namespaced kinds. Empty for the whole cluster. */
   namespaces: string[];
   /** Reads only these. The others are still discovered. */
@@ -23,7 +25,7 @@ export type ClusterOptions = {
 
 /** Reads the kubeconfig, and does not connect yet. Undefined when there is none; a broken one is a SourceError. */
 export async function openCluster(options: ClusterOptions): Promise<ClusterSource | undefined> {
-  const { kubeconfig, context, namespaces, env = process.env, clock = SYSTEM_CLOCK } = options;
+  const { kubeconfig, context, overrides, namespaces, env = process.env, clock = SYSTEM_CLOCK } = options;
   const misnamed = namespaces.find((namespace) => !isNamespaceName(namespace));
   if (misnamed !== undefined) {
     throw new SourceError({
@@ -31,7 +33,7 @@ export async function openCluster(options: ClusterOptions): Promise<ClusterSourc
       fix: 'A name has lowercase letters, digits and dashes. For several namespaces, repeat -n.',
     });
   }
-  const where = { kubeconfig, context, env, serviceAccountFolder: options.serviceAccountFolder };
+  const where = { kubeconfig, context, overrides, env, serviceAccountFolder: options.serviceAccountFolder };
   const target = await loadTarget(where);
   return target && new ClusterSource(target, where, unique(namespaces), clock, options.kinds);
 }

@@ -64,7 +64,7 @@ export class ClusterClient {
   async bytes(path: string, options: BodyOptions = {}): Promise<Buffer> {
     const encoding = this.target.cluster['disable-compression'] ? 'identity' : 'gzip';
     const exchange = await this.open(path, { 'Accept-Encoding': encoding }, options);
-    return this.readWhole(exchange, options.mostBytes ?? MOST_BYTES, options.timeoutMs);
+    return this.readWhole(exchange, options.mostBytes ?? MOST_BYTES, this.timeoutOf(options));
   }
 
   reviewAccess(spec: object, options: RequestOptions = {}): Promise<Json> {
@@ -130,7 +130,7 @@ export class ClusterClient {
   ): Promise<Json> {
     const [path, body] = [`/apis/${apiVersion}/${kind.toLowerCase()}s`, JSON.stringify({ apiVersion, kind, spec })];
     const exchange = await this.open(path, { 'Content-Type': 'application/json' }, { ...options, body });
-    return parseJson((await this.readWhole(exchange, MOST_REVIEW_BYTES, options.timeoutMs)).toString());
+    return parseJson((await this.readWhole(exchange, MOST_REVIEW_BYTES, this.timeoutOf(options))).toString());
   }
 
   private async open(path: string, headers: OutgoingHttpHeaders, options: SendOptions): Promise<Exchange> {
@@ -146,7 +146,7 @@ export class ClusterClient {
         credentials.accepted();
         return exchange;
       }
-      const body = await this.readWhole(exchange, MOST_ERROR_BYTES, options.timeoutMs).catch(() => '');
+      const body = await this.readWhole(exchange, MOST_ERROR_BYTES, this.timeoutOf(options)).catch(() => '');
       const error = new ApiError(status, tryParseJson(body.toString()), answered['retry-after']);
       if (status === 401 && !hasRenewed && credentials.refused(credential)) hasRenewed = true;
       else if (status !== 429 || throttled.attempts >= throttleRetries) throw error;
@@ -160,7 +160,8 @@ export class ClusterClient {
     headers: OutgoingHttpHeaders,
     options: SendOptions,
   ): Promise<Exchange> {
-    const { accept = 'application/json, */*', timeoutMs = TIMEOUT_MS } = options;
+    const { accept = 'application/json, */*' } = options;
+    const timeoutMs = this.timeoutOf(options);
     options.signal?.throwIfAborted();
     // Concatenated, not resolved, to keep the server's path prefix.
     const url = new URL(this.target.server + (path.startsWith('/') ? path : `/${path}`));
@@ -204,6 +205,12 @@ export class ClusterClient {
     }
   }
 
+  /** `--request-timeout` wins, but a heartbeat's short deadline is how a dead connection is found. */
+  private timeoutOf({ timeoutMs = TIMEOUT_MS, isHeartbeat }: RequestOptions): number {
+    const asked = this.target.timeoutMs ?? timeoutMs;
+    return isHeartbeat ? Math.min(asked, timeoutMs) : asked;
+  }
+
   private secureContextOf(credential: Credential): SecureContext {
     const context = this.secureContexts.get(credential) ?? secureContextFor(credential.options, this.target.env);
     this.secureContexts.set(credential, context);
@@ -231,7 +238,7 @@ export class ClusterClient {
     }
   }
 
-  private async readWhole(exchange: Exchange, mostBytes: number, idleMs = TIMEOUT_MS): Promise<Buffer> {
+  private async readWhole(exchange: Exchange, mostBytes: number, idleMs: number): Promise<Buffer> {
     const tooLarge = (): Error => new TransportError('TOO_LARGE', `the answer is larger than ${mostBytes >> 20} MiB`);
     const parts: Buffer[] = [];
     let size = 0;

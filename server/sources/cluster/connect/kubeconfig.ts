@@ -7,16 +7,20 @@ import { unique } from '@/lib/k8s/collections';
 import { listed } from '@/lib/k8s/text';
 import { SourceError } from '@/server/sources/source-error';
 import { readKubeconfigFile, type KubeconfigFile } from './kubeconfig-file';
+import type { Overrides } from './overrides';
 import { createTarget, type Target } from './target';
 
 const SERVICE_ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
 const MOST_CONTEXTS_NAMED = 20;
+/** What stands for the context's name when `--server` is all there is. */
+const SERVER_CONTEXT = 'server';
 
 export type KubeconfigOptions = {
   kubeconfig?: string;
   context?: string;
   env: NodeJS.Dict<string>;
   serviceAccountFolder?: string;
+  overrides?: Overrides;
 };
 
 type Found = { file: string; config: KubeconfigFile };
@@ -25,6 +29,10 @@ type Found = { file: string; config: KubeconfigFile };
 export async function loadTarget(options: KubeconfigOptions): Promise<Target | undefined> {
   const found = await findFiles(options);
   const isEmpty = found.every(({ config }) => !config.contexts?.length);
+  const { env, overrides, context = SERVER_CONTEXT } = options;
+  if (isEmpty && overrides?.server && context === SERVER_CONTEXT) {
+    return { ...createTarget({ context, cluster: {}, user: {}, env, overrides }), isFromFlags: true };
+  }
   if (isEmpty && !options.kubeconfig && !options.context) {
     const target = await inClusterTarget(options);
     if (target) return target;
@@ -62,7 +70,7 @@ async function findFiles({ kubeconfig, env }: KubeconfigOptions): Promise<Found[
 }
 
 /** Across files, the first definition of a name wins whole. */
-function selectContext(found: Found[], { context: wanted, env }: KubeconfigOptions): Target {
+function selectContext(found: Found[], { context: wanted, env, overrides }: KubeconfigOptions): Target {
   const files = listed(found.map(({ file }) => file));
   const configs = found.map(({ config }) => config);
   const contexts = configs.flatMap((config) => config.contexts ?? []);
@@ -78,10 +86,11 @@ function selectContext(found: Found[], { context: wanted, env }: KubeconfigOptio
     });
   }
 
-  const { cluster: clusterName, user: userName, namespace } = entry.context ?? {};
-  const dangling = (what: string, missing = ''): SourceError =>
+  const { namespace, cluster: ownCluster, user: ownUser } = entry.context ?? {};
+  const { cluster: clusterName = ownCluster, user: userName = ownUser } = overrides ?? {};
+  const dangling = (what: 'cluster' | 'user', missing = ''): SourceError =>
     new SourceError({
-      message: `The context "${entry.name}" names the ${what} "${missing}", which is not defined in ${files}.`,
+      message: `${overrides?.[what] ? `--${what}` : `The context "${entry.name}"`} names the ${what} "${missing}", which is not defined in ${files}.`,
       fix: `Add that ${what}, or choose another context with --context.`,
     });
   const cluster = configs.flatMap((config) => config.clusters ?? []).find((each) => each.name === clusterName);
@@ -98,6 +107,7 @@ function selectContext(found: Found[], { context: wanted, env }: KubeconfigOptio
     user: user?.user ?? {},
     userOrigin,
     env,
+    overrides,
   });
 }
 
@@ -116,6 +126,7 @@ async function inClusterTarget(options: KubeconfigOptions): Promise<Target | und
     },
     user: { tokenFile },
     env,
+    overrides: options.overrides,
   });
   return { ...target, isInCluster: true };
 }

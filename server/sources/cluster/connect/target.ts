@@ -3,6 +3,7 @@ import { codeOf } from '@/server/platform/error-code';
 import { isLoopback } from '@/server/platform/hosts';
 import { SourceError } from '@/server/sources/source-error';
 import type { ClusterEntry, UserEntry } from './kubeconfig-file';
+import { impersonationOf, overriddenCluster, overriddenUser, type Overrides } from './overrides';
 import { proxyFromEnvironment } from './proxy';
 
 /** One context of a kubeconfig, checked: where to connect, by which way, and as whom. */
@@ -10,6 +11,8 @@ export type Target = {
   context: string;
   /** It is the pod's own service account, and no context that kubectl knows. */
   isInCluster?: true;
+  /** `--server` alone names it, without a kubeconfig. */
+  isFromFlags?: true;
   namespace: string;
   /** With its path prefix, if it has one, and no closing slash. */
   server: string;
@@ -19,12 +22,19 @@ export type Target = {
   /** For an auth provider, which saves its tokens: the kubeconfig that defines the user, and the user's name. */
   userOrigin?: { file: string; name: string };
   env: NodeJS.Dict<string>;
+  /** From `--request-timeout`. It replaces the deadline of each request. */
+  timeoutMs?: number;
 };
 
-type Entries = Pick<Target, 'context' | 'cluster' | 'user' | 'userOrigin' | 'env'> & { namespace?: string };
+type Entries = Pick<Target, 'context' | 'cluster' | 'user' | 'userOrigin' | 'env'> & {
+  namespace?: string;
+  overrides?: Overrides;
+};
 type Invalid = (fault: string, fix: string) => SourceError;
 
-export function createTarget({ context, namespace = 'default', cluster, user, userOrigin, env }: Entries): Target {
+export function createTarget(entries: Entries): Target {
+  const { context, namespace = 'default', userOrigin, env, overrides } = entries;
+  const [cluster, user] = [overriddenCluster(entries.cluster, overrides), overriddenUser(entries.user, overrides)];
   const invalid: Invalid = (fault, fix) => new SourceError({ message: `The context "${context}" ${fault}.`, fix });
 
   const authority = cluster['certificate-authority'] ?? cluster['certificate-authority-data'];
@@ -51,6 +61,7 @@ export function createTarget({ context, namespace = 'default', cluster, user, us
     user: isPrivate ? user : impersonationOf(user),
     userOrigin,
     env,
+    ...(overrides?.requestTimeout ? { timeoutMs: overrides.requestTimeout } : {}),
   };
   checkSettings(target, invalid);
   checkFiles(target, invalid);
@@ -62,15 +73,6 @@ function parseUrl(text: string | undefined, defaultScheme: string, protocols: Re
   const full = text.includes('://') ? text : `${defaultScheme}://${text}`;
   const url = URL.canParse(full) ? new URL(full) : undefined;
   return url && protocols.test(url.protocol) ? url : undefined;
-}
-
-function impersonationOf(user: UserEntry): UserEntry {
-  return {
-    as: user.as,
-    'as-uid': user['as-uid'],
-    'as-groups': user['as-groups'],
-    'as-user-extra': user['as-user-extra'],
-  };
 }
 
 function checkSettings({ cluster, user }: Target, invalid: Invalid): void {
@@ -87,7 +89,7 @@ function checkSettings({ cluster, user }: Target, invalid: Invalid): void {
     throw invalid('has a client certificate without its key', 'Add "client-key" or "client-key-data" to its user.');
   }
   if (!user.as && (user['as-uid'] || user['as-groups']?.length || Object.keys(user['as-user-extra'] ?? {}).length)) {
-    throw invalid('impersonates groups, a uid or extras without a user', 'Add "as" to its user.');
+    throw invalid('impersonates groups, a uid or extras without a user', 'Add "as" to its user, or give --as.');
   }
   const provider = user['auth-provider']?.name;
   if (provider !== undefined && provider !== 'oidc') {

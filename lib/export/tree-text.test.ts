@@ -1,8 +1,9 @@
 import { expect, it } from 'vitest';
 import { fixture } from '@/lib/kinds/testing/fixture';
 import { clusterOf } from '@/lib/testing/cluster';
-import { treeText } from './tree';
-import { findSubject } from './tree-subject';
+import { findObject } from '@/lib/views/find-object';
+import { tree as treeOf } from '@/lib/views/tree';
+import { treeText } from './tree-text';
 
 const db = clusterOf(
   fixture(`
@@ -19,8 +20,8 @@ Pod p:
 ).read();
 
 function tree(name: string) {
-  const subject = findSubject(db, name);
-  return 'id' in subject ? treeText(db, subject) : subject.message;
+  const subject = findObject(db, name);
+  return typeof subject === 'string' ? treeText(treeOf(db, subject)) : subject.message;
 }
 
 it("lists a pod's containers with their roles and states", () => {
