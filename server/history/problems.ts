@@ -44,3 +44,8 @@ export function overLimit(maxBytes: number): Problem {
     fix: 'Raise --history-max-size.',
   };
 }
+
+export const NOT_KEPT: Problem = {
+  message: 'There is no history of this cluster for this user.',
+  fix: 'A dashboard with the same data folder or --history-url keeps it.',
+};
