@@ -1,0 +1,133 @@
+import { errorMessage } from '@/lib/k8s/text';
+import { log } from '@/server/platform/log';
+import { TaskGroup } from '@/server/platform/tasks';
+import { sleep, SYSTEM_CLOCK } from '@/server/platform/timing';
+import type { LocalClusters } from './local-clusters';
+import { Membership, type Announcement, type Replica } from './membership';
+import { place } from './placement';
+import type { SharedDatabase } from './shared-database';
+
+const ROUND_MS = 500;
+/** After an outage of the database, the other replicas get this long to come back and take their own clusters again. */
+const GRACE_MS = 5000;
+
+/** Another replica. `presence` is cancelled when it leaves the list. */
+export type Known = { replica: Replica; presence: TaskGroup };
+
+/** Keeps this replica's share of the clusters running, and knows who has the others. PostgreSQL's locks decide. */
+export class Coordinator {
+  /** By public key. While the database is down, they are those that were last seen. */
+  private readonly peers = new Map<string, Known>();
+  private readonly stopping = new TaskGroup();
+  private readonly releasing = new Set<string>();
+  private membership?: Membership;
+  private graceEndsAt = 0;
+  private failure?: string;
+
+  constructor(
+    private readonly database: SharedDatabase,
+    private readonly own: Announcement,
+    private readonly local: LocalClusters,
+  ) {}
+
+  /** False while the database is down. */
+  get isInTouch(): boolean {
+    return this.failure === undefined;
+  }
+
+  isListed(publicKey: string): boolean {
+    return this.peers.has(publicKey);
+  }
+
+  /** The other replica that has the cluster. One that is listed later has taken it from one that is gone. */
+  ownerOf(cluster: string): Known | undefined {
+    return [...this.peers.values()].findLast(({ replica }) => replica.holds.includes(cluster));
+  }
+
+  /** Resolves after the first round, whether or not the database answered. */
+  async start(): Promise<void> {
+    await this.round();
+    this.stopping.spawn(this.run());
+  }
+
+  /** The workers write their last changes before the locks go. */
+  async close(): Promise<void> {
+    this.stopping.cancel();
+    await this.local.close();
+    await this.database.close();
+  }
+
+  private async run(): Promise<void> {
+    const { signal } = this.stopping;
+    while (!signal.aborted) {
+      await sleep(SYSTEM_CLOCK, ROUND_MS, signal);
+      await this.round();
+    }
+  }
+
+  private async round(): Promise<void> {
+    try {
+      const membership = await this.join();
+      await this.follow(membership, await membership.replicas());
+      if (this.failure !== undefined) log('PostgreSQL answers again.');
+      this.failure = undefined;
+    } catch (error) {
+      if (this.stopping.signal.aborted) return;
+      if (this.failure === undefined) log(`warning: PostgreSQL cannot be used: ${errorMessage(error)}. The live view goes on, and Driftmap keeps trying.`);
+      this.failure = errorMessage(error);
+    }
+  }
+
+  private async join(): Promise<Membership> {
+    this.stopping.signal.throwIfAborted();
+    const session = await this.database.connect();
+    if (this.stopping.signal.aborted) await session.connection.close();
+    if (this.membership?.session === session) return this.membership;
+    if (this.membership) this.graceEndsAt = performance.now() + GRACE_MS;
+    return (this.membership = await Membership.join(session, this.own));
+  }
+
+  private async follow(membership: Membership, replicas: readonly Replica[]): Promise<void> {
+    const { own, local } = this;
+    const self = replicas.find(({ publicKey }) => publicKey === own.publicKey);
+    const isInGrace = performance.now() < this.graceEndsAt;
+    this.notePeers(replicas.filter(({ publicKey }) => publicKey !== own.publicKey), isInGrace);
+    const plan = place(replicas);
+    for (const name of own.offers) {
+      if (this.releasing.has(name)) continue;
+      const holder = replicas.find(({ holds }) => holds.includes(name));
+      const isWanted = isInGrace ? local.get(name) !== undefined : plan.get(name) === self;
+      const isTaken = holder === undefined && isWanted && (await membership.take(name));
+      this.stopping.signal.throwIfAborted();
+      if (isTaken) log(`This replica now watches ${name}.`);
+      if (isTaken || (holder === self && isWanted)) local.start(name);
+      else if (holder === self) void this.handOver(membership, name);
+      else if (holder) void local.stop(name);
+    }
+  }
+
+  private async handOver(membership: Membership, name: string): Promise<void> {
+    log(`This replica hands ${name} over to another.`);
+    this.releasing.add(name);
+    await this.local.stop(name);
+    // If that fails the session has ended, and the lock with it.
+    await membership.release(name).catch(() => undefined);
+    this.releasing.delete(name);
+  }
+
+  private notePeers(others: readonly Replica[], keepsAbsent: boolean): void {
+    for (const [key, { presence }] of this.peers) {
+      if (keepsAbsent || others.some(({ publicKey }) => publicKey === key)) continue;
+      presence.cancel();
+      this.peers.delete(key);
+    }
+    for (const replica of others) {
+      const known = this.peers.get(replica.publicKey);
+      if (known === undefined && replica.digestKeyId !== this.own.digestKeyId) {
+        log(`The replica at ${replica.host} has another digest key, so a credential's value cannot be compared across a takeover. --digest-key-file gives all replicas one key.`);
+      }
+      this.peers.delete(replica.publicKey);
+      this.peers.set(replica.publicKey, { replica, presence: known?.presence ?? new TaskGroup() });
+    }
+  }
+}

@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto';
+import type { Peer } from './channel';
+import type { Candidate } from './placement';
+import type { SharedSession } from './shared-database';
+
+/** Replicas share clusters only within one `installation`. Without a `host`, it is the address that reaches the database. */
+export type Announcement = Omit<Peer, 'host'> & Pick<Candidate, 'offers'> & { host?: string; installation: string; digestKeyId: string };
+export type Replica = Peer & Candidate & { digestKeyId: string };
+
+/** One session's entry in the list of replicas, and its locks on clusters. All of that ends with the session. */
+export class Membership {
+  private constructor(
+    readonly session: SharedSession,
+    private readonly installation: string,
+  ) {}
+
+  static async join(session: SharedSession, own: Announcement): Promise<Membership> {
+    const { connection, db } = session;
+    const { installation, port, host = connection.localAddress ?? '' } = own;
+    const lock = `replica ${randomUUID()}`;
+    await connection.tryLock(lock);
+    const more = { public_key: own.publicKey, digest_key_id: own.digestKeyId, clusters: JSON.stringify(own.offers) };
+    await db.insertInto('replicas').values({ lock, installation, host, port, ...more }).execute();
+    return new Membership(session, installation);
+  }
+
+  /** Those that are alive, the oldest first. */
+  async replicas(): Promise<Replica[]> {
+    const { connection, db } = this.session;
+    // In this order. A row is written after its lock is taken, so a row whose lock is free later is that of an ended session.
+    const rows = await db.selectFrom('replicas').selectAll().orderBy('id').execute();
+    const holderOf = await connection.lockHolders();
+    const ended = rows.filter(({ lock, pid }) => holderOf(lock) !== pid);
+    if (ended.length > 0) await db.deleteFrom('replicas').where('id', 'in', ended.map(({ id }) => id)).execute();
+    return rows
+      .filter((row) => row.installation === this.installation && !ended.includes(row))
+      .map(({ pid, host, port, public_key: publicKey, digest_key_id: digestKeyId, clusters }) => {
+        const offers = JSON.parse(clusters) as string[];
+        const holds = offers.filter((name) => holderOf(this.lockOf(name)) === pid);
+        return { host, port, publicKey, digestKeyId, offers, holds };
+      });
+  }
+
+  take(cluster: string): Promise<boolean> {
+    return this.session.connection.tryLock(this.lockOf(cluster));
+  }
+
+  release(cluster: string): Promise<void> {
+    return this.session.connection.unlock(this.lockOf(cluster));
+  }
+
+  private lockOf(cluster: string): string {
+    return `cluster ${this.installation} ${cluster}`;
+  }
+}
