@@ -7,6 +7,7 @@ import { isPrivateChannel } from '@/server/http/auth/provider';
 import { addressRangeOf, proxySignIn, type AddressRange } from '@/server/http/auth/proxy';
 import { randomSecret } from '@/server/http/auth/secrets';
 import type { SignIn } from '@/server/http/auth/sign-in';
+import type { SignInStore } from '@/server/http/auth/sign-in-store';
 import { tokenSignIn } from '@/server/http/auth/token';
 import { isLoopback } from '@/server/platform/hosts';
 import { decodeText } from '@/server/platform/text/decode-text';
@@ -61,9 +62,12 @@ export function withAuthOptions(command: Command): Command {
 }
 
 /** No `signIn` means a local user on loopback. `newToken` is one that was made here, and has to be shown. */
-export async function signInFrom(flags: AuthFlags & { host: string }): Promise<{ signIn?: SignIn; newToken?: string }> {
+export async function signInFrom(
+  flags: AuthFlags & { host: string },
+  store?: SignInStore,
+): Promise<{ signIn?: SignIn; newToken?: string }> {
   refuseStrayFlags(flags);
-  const settings = { maxAgeMs: flags.sessionMaxAge, publicUrl: flags.publicUrl };
+  const settings = { maxAgeMs: flags.sessionMaxAge, publicUrl: flags.publicUrl, store };
   switch (flags.auth) {
     case undefined:
       if (isLoopback(flags.host) && flags.publicUrl === undefined) return {};
@@ -73,6 +77,12 @@ export async function signInFrom(flags: AuthFlags & { host: string }): Promise<{
       );
     case 'token': {
       const given = await secretFrom('--auth-token', flags.authToken, flags.authTokenFile);
+      if (given === undefined && store) {
+        fail(
+          'With --history-url the token must be given, since each replica would make another.',
+          'Give --auth-token-file, or DRIFTMAP_AUTH_TOKEN.',
+        );
+      }
       const token = given ?? randomSecret();
       if (!TOKEN.test(token)) {
         fail('The token must be 16 to 1024 ASCII characters, without spaces.', 'Make one with `openssl rand -hex 32`.');

@@ -4,16 +4,18 @@ import { baselineNameSchema, NAME_RULE } from '@/lib/analysis/drift/baselines/na
 import { counted, formatTime } from '@/lib/k8s/text';
 import { log, print } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source-error';
-import { dataDirOption } from './data-dir';
 import { outputOption } from './output-option';
 import { readOnce } from './read-once';
 import { withSourceOptions } from './source-options';
+import { withStorageOptions } from './storage-options';
 import { usingBaselines, type BaselineOptions } from './using-baselines';
 
 export function baselineCommand(): Command {
   const parent = new Command('baseline').description('name the present state, to see drift from it later');
   const command = (name: string, description: string): Command =>
-    withSourceOptions(parent.command(name)).description(description).addOption(dataDirOption()).exitOverride();
+    withStorageOptions(withSourceOptions(parent.command(name)))
+      .description(description)
+      .exitOverride();
   command('save', 'save the present state under a name')
     .addArgument(new Argument('<name>').argParser(parseName))
     .option('--replace', 'replace a baseline of that name')

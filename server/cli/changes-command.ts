@@ -4,23 +4,22 @@ import { durationOf } from '@/lib/k8s/duration';
 import { formatDuration, formatTime } from '@/lib/k8s/text';
 import { changeList } from '@/lib/views/change-list';
 import { log, print } from '@/server/platform/log';
-import { dataDirOption } from './data-dir';
 import { outputOption } from './output-option';
 import { subjectIn } from './read-once';
 import { readWithChanges, type HistoryReadOptions } from './read-with-changes';
 import { withSourceOptions } from './source-options';
+import { withStorageOptions } from './storage-options';
 
 type ChangesOptions = HistoryReadOptions & { since: number; output: 'text' | 'json' };
 
 export function changesCommand(): Command {
-  return withSourceOptions(new Command('changes'))
+  return withStorageOptions(withSourceOptions(new Command('changes')))
     .description('print what was changed, newest first, without the reactions of controllers')
     .argument('[kind/name]', 'only this object, with what it owns and uses: deploy/web')
     .addOption(
       new Option('--since <duration>', 'how far back to look').argParser(parseReach).default(durationOf('1h'), '1h'),
     )
     .addOption(outputOption(['text', 'json']))
-    .addOption(dataDirOption())
     .action(async (name: string | undefined, options: ChangesOptions) => {
       const { db, seen, note } = await readWithChanges(options, options.since);
       const deleted = seen.flatMap(({ object, type }) => (type === 'deleted' ? object : []));

@@ -20,11 +20,11 @@ import manifest from '@/package.json' with { type: 'json' };
 import type { Engine } from '@/server/engine/engine';
 import { hasBaselineFiles } from '@/server/history/baselines';
 import { log, print } from '@/server/platform/log';
-import { dataDirOption, digestKeyIn } from './data-dir';
 import { outputOption } from './output-option';
 import { openEngine, readOnce } from './read-once';
 import { ruleFilter, ruleOptions, type RuleOptions } from './rule-options';
 import { auditLogOption, withSourceOptions } from './source-options';
+import { digestKeyOf, withStorageOptions } from './storage-options';
 import { storedAcceptances } from './stored-acceptances';
 import { usingBaselines, type BaselineOptions } from './using-baselines';
 import { withAdoptions } from './with-adoptions';
@@ -66,7 +66,7 @@ const FORMATS = {
 
 export function checkCommand(): Command {
   const [only, skipped] = ruleOptions();
-  return withSourceOptions(new Command('check'))
+  return withStorageOptions(withSourceOptions(new Command('check')))
     .description('print what needs attention; exit 1 if anything does, 2 if something could not be checked')
     .addOption(outputOption(Object.keys(FORMATS)))
     .addOption(
@@ -80,7 +80,6 @@ export function checkCommand(): Command {
     .addOption(auditLogOption())
     .option('--include-system', "report the posture of Kubernetes' own components too")
     .option('--no-posture', 'leave out posture findings')
-    .addOption(dataDirOption())
     .action(check);
 }
 
@@ -111,15 +110,13 @@ async function check(options: CheckOptions): Promise<void> {
 async function read(options: CheckOptions): Promise<{ db: ClusterView; engine: Engine }> {
   const { baseline: name } = options;
   // Most checks have no data folder, and must not create one.
-  const hasStored = hasBaselineFiles(options.dataDir);
+  const hasStored = options.historyUrl !== undefined || hasBaselineFiles(options.dataDir);
   const readWith = async (engine: Engine, baseline?: Baseline): ReturnType<typeof read> => {
-    if (hasStored) engine.accept(await storedAcceptances(engine, options.dataDir));
+    if (hasStored) engine.accept(await storedAcceptances(engine, options));
     return { db: against(await readOnce(options, engine), baseline), engine };
   };
   if (name === undefined) {
-    return readWith(
-      await openEngine(options, { digestKey: hasStored ? await digestKeyIn(options.dataDir) : undefined }),
-    );
+    return readWith(await openEngine(options, { digestKey: hasStored ? await digestKeyOf(options) : undefined }));
   }
   return usingBaselines(options, async (baselines, engine) => readWith(engine, await baselines.open(name, engine)));
 }

@@ -20,6 +20,7 @@ import { createEngine, type SourceOptions } from './source-options';
 
 export type ClusterSettings = SourceOptions & {
   dataDir: string;
+  historyUrl?: string;
   /** The digest key, in hex. */
   secret: string;
   /** Without it, no history is kept. */
@@ -57,13 +58,15 @@ const calls: WorkerCalls = {
     opened = { settings, team, engine: await engineFor(settings) };
     const { info, api } = opened.engine.source;
     // The kubeconfig's current context may change before a restart.
-    const context = api?.target.isInCluster ? undefined : api?.target.context;
+    const context = api?.target.isInCluster ? settings.context : api?.target.context;
     return { info, pinned: { context, demo: info.isDemo, isFirst: false } };
   },
   async start() {
     const { settings, engine, team } = opened;
-    const { retention, dataDir, guestDemo, isCommand } = settings;
-    const history = isCommand ? historyToRead(engine, dataDir) : retention && historyFor(engine, dataDir, retention);
+    const { retention, dataDir, historyUrl, guestDemo, isCommand } = settings;
+    const history = isCommand
+      ? historyToRead(engine, dataDir, historyUrl)
+      : retention && historyFor(engine, dataDir, retention, historyUrl);
     cluster = new OpenCluster(engine, history, team, dataDir);
     closers.push(() => cluster.close());
     if (guestDemo === undefined) {

@@ -5,33 +5,34 @@ import { errorMessage } from '@/lib/k8s/text';
 import { Clusters } from '@/server/engine/clusters';
 import { LocalAccess } from '@/server/http/auth/local-access';
 import { createBackend } from '@/server/http/backend';
-import { listen, type HttpServer } from '@/server/http/http-server';
+import { listen } from '@/server/http/http-server';
 import { Metrics } from '@/server/http/metrics/metrics';
 import { startPages } from '@/server/http/pages';
 import { ClusterWorker } from '@/server/http/worker/cluster-worker';
-import { codeOf } from '@/server/platform/error-code';
 import { log } from '@/server/platform/log';
 import { forOtherContexts } from '@/server/sources/cluster/connect/overrides';
-import { SourceError } from '@/server/sources/source-error';
 import { signInFrom, withAuthOptions, type AuthFlags } from './auth-options';
+import { bind } from './bind';
 import type { ClusterSettings } from './cluster-thread';
-import { dataDirOption, digestKeyIn } from './data-dir';
 import { withHistoryOptions, type HistoryFlags } from './history-options';
+import { ALL_HERE, hostingFor, type DefaultCluster, type ReplicaFlags } from './hosting';
 import { overridesOf } from './kubectl-options';
 import { isPerViewer, offeredContexts, requireReviewer, type ClusterFlags } from './offered-clusters';
 import { terminalWidth } from './progress';
 import { untilSignal, type OnStop } from './shutdown';
 import { auditLogOption, repeated, withSourceOptions, type SourceOptions } from './source-options';
+import { digestKeyOf, withStorageOptions, type StorageFlags } from './storage-options';
 
 type DashboardOptions = SourceOptions &
   ClusterFlags &
   AuthFlags &
+  StorageFlags &
+  ReplicaFlags &
   HistoryFlags & {
     port: number;
     metricsPort?: number;
     host: string;
     open: boolean;
-    dataDir: string;
     tours?: string;
     dev?: true;
   };
@@ -40,15 +41,20 @@ type DashboardOptions = SourceOptions &
 const HEAP_GROWTH = '--heap-growing-percent=25';
 
 export function withDashboard(program: Command): Command {
-  return withAuthOptions(withHistoryOptions(withSourceOptions(program)))
+  return withAuthOptions(withHistoryOptions(withStorageOptions(withSourceOptions(program))))
     .option('--port <number>', 'the port to listen on; 0 picks a free one', parsePort, 4380)
     .option('--host <address>', 'the address to listen on; any but loopback needs --auth', parseHost, '127.0.0.1')
     .option('--metrics-port <number>', 'serve /metrics on this port instead, without sign-in', parsePort)
+    .option(
+      '--replica-host <address>',
+      'with --history-url, the address at which other replicas reach this one',
+      parseHost,
+    )
+    .option('--replica-port <number>', 'and the port for them (default: a free one)', parsePort)
     .option('--also-context <name>', 'offer this context too, and no others that are not named (repeatable)', repeated)
     .option('--tours <dir>', "a folder of the team's own walkthroughs, as Markdown files")
     .option('--no-open', 'do not open a browser')
     .addOption(auditLogOption())
-    .addOption(dataDirOption())
     .addOption(new Option('--dev', 'compile pages on demand').hideHelp())
     .allowExcessArguments()
     .action(async (options: DashboardOptions) => {
@@ -69,14 +75,15 @@ function parseHost(text: string): string {
 
 async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   setFlagsFromString(HEAP_GROWTH);
-  const { signIn, newToken } = await signInFrom(options);
-  const { first, clusters } = await startClusters(options, { terminalWidth: terminalWidth() });
+  const hosting = hostingFor(options, onStop);
+  const { signIn, newToken } = await signInFrom(options, hosting.signIns);
+  const { first, clusters } = await startClusters(options, { terminalWidth: terminalWidth() }, hosting);
   onStop(() => clusters.close());
   (globalThis as BackendHost)[BACKEND] = createBackend(clusters, { perViewer: isPerViewer(options) });
   const { host, port, metricsPort, publicUrl, dev = false } = options;
   const pages = await startPages(dev);
   const localAccess = signIn || first.info.isDemo ? undefined : await LocalAccess.open(options.dataDir, host);
-  const metrics = new Metrics(() => first.totals());
+  const metrics = new Metrics(async () => first.totals?.());
   const handle = metricsPort === undefined ? metrics.before(pages, isPerViewer(options)) : pages;
   const server = await bind('--port', host, port, () =>
     listen({
@@ -108,16 +115,19 @@ type ClustersOptions = SourceOptions &
   ClusterFlags &
   Pick<AuthFlags, 'auth'> &
   HistoryFlags &
-  Pick<DashboardOptions, 'dataDir' | 'tours'>;
+  StorageFlags &
+  Pick<DashboardOptions, 'tours'>;
 
 /** `more` are settings for every worker. */
 export async function startClusters(
   options: ClustersOptions,
   more: Partial<ClusterSettings>,
-): Promise<{ first: ClusterWorker; clusters: Clusters }> {
-  const { kubeconfig, serviceAccountDir, namespace, config, dataDir, tours } = options;
+  hosting = ALL_HERE,
+): Promise<{ first: DefaultCluster; clusters: Clusters }> {
+  const { kubeconfig, serviceAccountDir, namespace, config, dataDir, historyUrl, tours } = options;
   const { context, from, complete, demo, desired, values, release, auditLog } = options;
-  const secret = (await digestKeyIn(dataDir)).secret.toString('hex');
+  const digestKey = await digestKeyOf(options);
+  const secret = digestKey.secret.toString('hex');
   const retention = options.history ? { maxAgeMs: options.historyMaxAge, maxBytes: options.historyMaxSize } : undefined;
   const open = (own: Partial<ClusterSettings>): Promise<ClusterWorker> =>
     ClusterWorker.open({
@@ -127,6 +137,7 @@ export async function startClusters(
         namespace,
         config,
         dataDir,
+        historyUrl,
         tours,
         secret,
         retention,
@@ -150,22 +161,16 @@ export async function startClusters(
   });
   requireReviewer(options, first.info);
   const others = await offeredContexts(options, first.info);
-  const clusters = new Clusters(first.start(), others, async (name, isDemo) =>
-    (await open(isDemo ? { guestDemo: name } : { ...forOtherContexts(options), context: name })).start(),
+  const hosted = await hosting.start({
+    first,
+    others,
+    digestKeyId: digestKey.id,
+    open: async (name) => (await open({ ...forOtherContexts(options), context: name })).start(),
+  });
+  const clusters = new Clusters(hosted.first, others, async (name, isDemo) =>
+    isDemo ? (await open({ guestDemo: name })).start() : hosted.open(name),
   );
-  return { first, clusters: clusters.inviteDemo(first.info.isDemo === true && namespace === undefined) };
-}
-
-async function bind(flag: string, host: string, port: number, start: () => Promise<HttpServer>): Promise<HttpServer> {
-  try {
-    return await start();
-  } catch (error) {
-    const isTaken = codeOf(error) === 'EADDRINUSE';
-    throw new SourceError({
-      message: isTaken ? `Port ${port} is in use.` : `Cannot listen on ${host}:${port}: ${errorMessage(error)}`,
-      fix: `Choose another with ${flag}; ${flag} 0 picks a free one.`,
-    });
-  }
+  return { first: hosted.first, clusters: clusters.inviteDemo(first.info.isDemo === true && namespace === undefined) };
 }
 
 async function openBrowser(url: string): Promise<void> {

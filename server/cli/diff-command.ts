@@ -7,10 +7,10 @@ import { diffText } from '@/lib/export/diff-text';
 import { unique } from '@/lib/k8s/collections';
 import { log, print } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source-error';
-import { dataDirOption } from './data-dir';
 import { SideSources } from './diff-sides';
 import { outputOption } from './output-option';
 import { withSourceOptions } from './source-options';
+import { withStorageOptions } from './storage-options';
 import type { BaselineOptions } from './using-baselines';
 
 type DiffOptions = BaselineOptions & { output: keyof typeof FORMATS };
@@ -23,12 +23,11 @@ const FORMATS = {
 };
 
 export function diffCommand(): Command {
-  return withSourceOptions(new Command('diff'))
+  return withStorageOptions(withSourceOptions(new Command('diff')))
     .description('compare two environments; exit 1 if they differ, 2 if something could not be compared')
     .argument('<left>', 'one or more of context=, namespace=, from=, baseline= and at=, joined by commas', sideOf)
     .argument('<right>', 'the same for the other side: namespace=staging namespace=prod', sideOf)
     .addOption(outputOption(Object.keys(FORMATS)))
-    .addOption(dataDirOption())
     .action(compareSides);
 }
 

@@ -72,11 +72,12 @@ export class SideSources {
 
   /** A side's `context=` or `from=` replaces the source of the flags. */
   private optionsFor(side: Side): BaselineOptions {
-    const { kubeconfig, serviceAccountDir, config, dataDir, context, from, demo, complete } = this.options;
+    const { kubeconfig, serviceAccountDir, config, context, from, demo, complete } = this.options;
     const named = this.sides
       .filter((each) => this.sourceKey(each) === this.sourceKey(side))
       .flatMap(({ namespace }) => namespace ?? this.options.namespace ?? []);
-    const shared = { kubeconfig, serviceAccountDir, config, dataDir };
+    const { dataDir, historyUrl, digestKeyFile } = this.options;
+    const shared = { kubeconfig, serviceAccountDir, config, dataDir, historyUrl, digestKeyFile };
     const namespace = named.includes(CLUSTER_SCOPE) ? [] : unique(named);
     if (side.from !== undefined) return { ...shared, namespace, from: [side.from], complete };
     if (side.context !== undefined)
@@ -104,7 +105,7 @@ async function readPast(engine: Engine, options: BaselineOptions, side: Side, na
     }
   };
   try {
-    return await (api ? readMoment(engine, { api, dataDir: options.dataDir }, timeAsked(), namespaces) : replay());
+    return await (api ? readMoment(engine, { api, storage: options }, timeAsked(), namespaces) : replay());
   } catch (error) {
     if (error instanceof SourceError) throw error;
     throw new SourceError({ message: `The past of ${info.name} cannot be read. ${errorMessage(error)}` });

@@ -15,10 +15,12 @@ import { diffCommand } from './diff-command';
 import { withEnvironment } from './environment';
 import { explainCommand } from './explain-command';
 import { graphCommand } from './graph-command';
+import { historyCommand } from './history-command';
 import { impactCommand } from './impact-command';
 import { previewCommand } from './preview-command';
 import { recordCommand } from './record-command';
 import { reportCommand } from './report-command';
+import { checkHistoryUrl } from './storage-options';
 import { treeCommand } from './tree-command';
 
 /** 1 is kept for `check` finding something, so every other failure is 2. */
@@ -55,6 +57,7 @@ function createProgram(): Command {
     diffCommand(),
     canReachCommand(),
     baselineCommand(),
+    historyCommand(),
     treeCommand(),
     whoCanCommand(),
     permissionsCommand(),
@@ -71,7 +74,7 @@ function createProgram(): Command {
       for (const each of [command, ...command.commands]) each.setOptionValueWithSource(name, value, 'cli');
     }
   });
-  return withEnvironment(withDashboard(program));
+  return withEnvironment(withDashboard(program)).hook('preAction', (_, command) => checkHistoryUrl(command.opts()));
 }
 
 function exitCodeFor(error: unknown): number {

@@ -5,13 +5,14 @@ import { EVERYTHING } from '@/lib/k8s/scope';
 import { errorMessage, formatTime } from '@/lib/k8s/text';
 import { CURRENT_MS, MOST_RESTORED } from '@/server/engine/incident-keeper';
 import { readChanges } from '@/server/history/read-changes';
+import { storageName, type Storage } from '@/server/history/storage';
 import { log } from '@/server/platform/log';
 import { openEngine, readOnce, requireObjects } from './read-once';
 import type { SourceOptions } from './source-options';
 
 const HELD = 'only the changes that the objects keep a trace of are known, and no deletions.';
 
-export type HistoryReadOptions = SourceOptions & { dataDir: string };
+export type HistoryReadOptions = SourceOptions & Storage;
 
 /** `note` says which time is known only from what the objects hold. */
 type Read = { db: ClusterView; seen: Change[]; note?: string };
@@ -21,11 +22,11 @@ export async function readWithChanges(options: HistoryReadOptions, reachMs?: num
   const engine = await openEngine(options);
   const { now } = requireObjects(await readOnce(options, engine));
   const from = reachMs === undefined ? undefined : now - reachMs;
-  const kept = await readChanges(engine, options.dataDir, {
+  const kept = await readChanges(engine, options, {
     from,
     most: from === undefined ? MOST_RESTORED : undefined,
   }).catch((error: unknown) => {
-    log(`warning: The history in ${options.dataDir} cannot be read: ${errorMessage(error)}.`);
+    log(`warning: The history in ${storageName(options)} cannot be read: ${errorMessage(error)}.`);
     return undefined;
   });
   const replayed = engine.read(EVERYTHING).topology.graph.index(ChangeLog).all();

@@ -2,15 +2,16 @@ import type { StoredAcceptance } from '@/lib/analysis/acceptances/acceptances';
 import { errorMessage } from '@/lib/k8s/text';
 import type { Engine } from '@/server/engine/engine';
 import { withBaselines } from '@/server/history/baselines';
+import { storageName, type Storage } from '@/server/history/storage';
 import { log } from '@/server/platform/log';
 
 /** What was accepted on a dashboard's pages. Without them a check can only be stricter, so a fault is a warning. */
-export async function storedAcceptances(engine: Engine, dataDir: string): Promise<StoredAcceptance[]> {
+export async function storedAcceptances(engine: Engine, storage: Storage): Promise<StoredAcceptance[]> {
   if (engine.source.info.type === 'recording') return [];
   try {
-    return await withBaselines(engine, dataDir, ({ store }) => store.listAcceptances());
+    return await withBaselines(engine, storage, ({ store }) => store.listAcceptances());
   } catch (error) {
-    log(`warning: The acceptances in ${dataDir} cannot be read: ${errorMessage(error)}`);
+    log(`warning: The acceptances in ${storageName(storage)} cannot be read: ${errorMessage(error)}`);
     return [];
   }
 }

@@ -2,24 +2,27 @@ import { errorMessage } from '@/lib/k8s/text';
 import type { Engine } from '@/server/engine/engine';
 import { UnknownBaseline, withBaselines, type Baselines } from '@/server/history/baselines';
 import { StoreError } from '@/server/history/protocol';
+import { storageName } from '@/server/history/storage';
 import { SourceError } from '@/server/sources/source-error';
-import { digestKeyIn } from './data-dir';
 import { openEngine } from './read-once';
 import type { SourceOptions } from './source-options';
+import { digestKeyOf, type StorageFlags } from './storage-options';
 
-export type BaselineOptions = SourceOptions & { dataDir: string };
+export type BaselineOptions = SourceOptions & StorageFlags;
 
 /** Gives the work an engine that is not started yet, under the data folder's digest key, and its source's baselines. */
 export async function usingBaselines<T>(
   options: BaselineOptions,
   work: (baselines: Baselines, engine: Engine) => Promise<T>,
 ): Promise<T> {
-  const engine = await openEngine(options, { digestKey: await digestKeyIn(options.dataDir) });
+  const engine = await openEngine(options, { digestKey: await digestKeyOf(options) });
   try {
-    return await withBaselines(engine, options.dataDir, (baselines) => work(baselines, engine));
+    return await withBaselines(engine, options, (baselines) => work(baselines, engine));
   } catch (error) {
     if (error instanceof UnknownBaseline) throw new SourceError({ message: error.message });
     if (!(error instanceof StoreError)) throw error;
-    throw new SourceError({ message: `The baselines in ${options.dataDir} cannot be used: ${errorMessage(error)}.` });
+    throw new SourceError({
+      message: `The baselines in ${storageName(options)} cannot be used: ${errorMessage(error)}.`,
+    });
   }
 }

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ANALYSES, createGraph } from '@/lib/analysis';
 import { Acceptances, type StoredAcceptance } from '@/lib/analysis/acceptances/acceptances';
@@ -93,7 +94,8 @@ export class Engine {
     this.redactor = new Redactor(digestKey, masking);
     const audit = auditLog === undefined ? undefined : new AuditTrail();
     const digest: DriftOptions['digest'] = (secret, key, value) => this.redactor.key.digest(secret, key, value);
-    const options = { compressor: ZLIB, catalog, plugins, drift: { ...drift, digest }, audit };
+    const hash: DriftOptions['hash'] = (text) => createHash('sha256').update(text).digest('hex');
+    const options = { compressor: ZLIB, catalog, plugins, drift: { ...drift, digest, hash }, audit };
     this.emptyGraph = () => {
       const settings = this.current === config ? drift?.settings : this.current.drift;
       return createGraph({ ...options, drift: { ...options.drift, settings }, hasHeartbeats: false });

@@ -4,15 +4,22 @@ import { locator } from './location';
 import type { Retention } from './protocol';
 
 /** A cluster's history is kept in the data folder or at `historyUrl`, and a recording's in memory. Files have none. */
-export function historyFor(engine: EngineFeed, dataDir: string, retention: Retention, historyUrl?: string): History | undefined {
+export function historyFor(
+  engine: EngineFeed,
+  dataDir: string,
+  retention: Retention,
+  historyUrl?: string,
+): History | undefined {
   const { source } = engine;
-  if (source.api) return new History(engine, { locate: locator(source.api, { dataDir, historyUrl }), retention, historyUrl });
+  if (source.api)
+    return new History(engine, { locate: locator(source.api, { dataDir, historyUrl }), retention, historyUrl });
   return source.info.type === 'recording' ? new History(engine) : undefined;
 }
 
 /** For a process that is no dashboard. It must not take the write lock, nor prune by another retention than the dashboard's. */
 export function historyToRead(engine: EngineFeed, dataDir: string, historyUrl?: string): History | undefined {
   const { source } = engine;
-  if (source.api) return new History(engine, { locate: locator(source.api, { dataDir, historyUrl }), isReadOnly: true, historyUrl });
+  if (source.api)
+    return new History(engine, { locate: locator(source.api, { dataDir, historyUrl }), isReadOnly: true, historyUrl });
   return source.info.type === 'recording' ? new History(engine) : undefined;
 }

@@ -29,7 +29,13 @@ const FIRST_LIST = { leastEntries: 2000, longestMs: 120_000 };
 const MOST_WAITING_CHARACTERS = 48 << 20;
 
 /** Without `locate`, history is kept in memory. With `historyUrl`, it is kept in PostgreSQL. */
-export type HistoryWriterOptions = { locate?: Locate; historyUrl?: string; retention?: Retention; isReadOnly?: true; mostWaitingCharacters?: number };
+export type HistoryWriterOptions = {
+  locate?: Locate;
+  historyUrl?: string;
+  retention?: Retention;
+  isReadOnly?: true;
+  mostWaitingCharacters?: number;
+};
 
 /** Keeps a store up to date with an engine. Nothing that happens to the store reaches the engine. */
 export class HistoryWriter {
@@ -152,7 +158,7 @@ export class HistoryWriter {
   private async openToRead(store: HistoryStore): Promise<void> {
     this.backlog.abandon('stopped');
     this.role = 'reader';
-    this.retry.at = performance.now() + RETRY_MS.first;
+    this.retry.at = performance.now() + FIRST_RETRY_MS;
     this.report('failure', (await store.openToRead()) ? undefined : NOT_KEPT);
   }
 

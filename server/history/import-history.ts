@@ -16,8 +16,16 @@ export async function importHistory(
   { hasHistory, replace }: { hasHistory: boolean; replace: boolean },
 ): Promise<Partial<Imported>> {
   if (hasHistory) {
-    await lock(target, 'A replica is writing the history of this cluster.', 'Stop the replicas, import, and start them again.');
-    await lock(source, 'A dashboard is writing this history.', 'Stop it first, so that its last changes are copied too.');
+    await lock(
+      target,
+      'A replica is writing the history of this cluster.',
+      'Stop the replicas, import, and start them again.',
+    );
+    await lock(
+      source,
+      'A dashboard is writing this history.',
+      'Stop it first, so that its last changes are copied too.',
+    );
   }
   if (!replace) await refuseToOverwrite(source, target, hasHistory);
   // These come first. Each is whole by itself, and a second run after a failure skips what is there.
@@ -28,7 +36,8 @@ export async function importHistory(
 async function lock(store: HistoryStore, message: string, fix: string): Promise<void> {
   const { role, damage } = await store.open([]);
   if (role === 'reader') throw new SourceError({ message, fix });
-  if (damage) throw new SourceError({ message: `The history is damaged (${damage.cause}). It is now ${damage.movedTo}.` });
+  if (damage)
+    throw new SourceError({ message: `The history is damaged (${damage.cause}). It is now ${damage.movedTo}.` });
 }
 
 async function refuseToOverwrite(source: HistoryStore, target: HistoryStore, hasHistory: boolean): Promise<void> {
@@ -53,7 +62,8 @@ async function copyBaselines(source: HistoryStore, target: HistoryStore, replace
   }
   const acceptances = await source.listAcceptances();
   const decided = new Set(replace ? [] : (await target.listAcceptances()).map(({ finding }) => finding));
-  for (const acceptance of acceptances) if (!decided.has(acceptance.finding)) await target.saveAcceptance(acceptance, 0);
+  for (const acceptance of acceptances)
+    if (!decided.has(acceptance.finding)) await target.saveAcceptance(acceptance, 0);
   return { baselines: baselines.length, acceptances: acceptances.length };
 }
 
@@ -61,7 +71,7 @@ async function copyTables(source: SqliteStore, target: PostgresStore): Promise<P
   const counts: Partial<Imported> = {};
   await target.beginImport();
   for (const table of Object.keys(HISTORY_TABLES) as HistoryTable[]) {
-    for (let after: number | undefined = 0; after !== undefined; ) {
+    for (let after: number | undefined = 0; after !== undefined;) {
       const { rows, next }: Slice<TableRow> = await source.tableSlice(table, after);
       await target.importRows(table, rows);
       counts[table] = (counts[table] ?? 0) + rows.length;

@@ -28,7 +28,10 @@ export async function readMoment(
   try {
     const { since, watched = since } = (await store.openToRead()) ? await store.recentChanges(undefined) : {};
     if (since === undefined || watched === undefined) {
-      throw new HistoryError('outside-history', `${storageName(storage)} has no history of this cluster. The dashboard keeps it.`);
+      throw new HistoryError(
+        'outside-history',
+        `${storageName(storage)} has no history of this cluster. The dashboard keeps it.`,
+      );
     }
     if (at < since || at > watched + MARKED_EVERY_MS) {
       const [asked, from, to] = [at, since, watched].map(formatTime) as [string, string, string];

@@ -16,7 +16,12 @@ export type Call = { id: number; name: string; args: unknown[] };
 export type Answer = { id: number; result?: unknown; fault?: Pick<StoreError, 'code' | 'message'> };
 
 /** A worker cannot load TypeScript, so `entry` is a file in `dist`, also for `npm run dev` and the tests. */
-export function storeInThread(entry: string, { key, settings }: Redactor, location?: string, url?: string): HistoryStore {
+export function storeInThread(
+  entry: string,
+  { key, settings }: Redactor,
+  location?: string,
+  url?: string,
+): HistoryStore {
   const thread = new StoreThread(join(packageRoot, 'dist', entry), { location, url, secret: key.secret, settings });
   // Without `then`, a promise that resolves to the store would take it for another promise.
   const own: Record<string, unknown> = { location, close: () => thread.close(), then: undefined };
@@ -31,7 +36,10 @@ class StoreThread {
   private calls = 0;
   private isClosed = false;
 
-  constructor(private readonly path: string, private readonly workerData: ThreadSettings) {}
+  constructor(
+    private readonly path: string,
+    private readonly workerData: ThreadSettings,
+  ) {}
 
   call(name: string, args: unknown[]): Promise<unknown> {
     if (this.isClosed) return Promise.reject(new StoreError('failed', 'it has been closed'));

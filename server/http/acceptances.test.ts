@@ -9,7 +9,7 @@ import { EVERYTHING } from '@/lib/k8s/scope';
 import type { Finding } from '@/lib/k8s/wire';
 import { overview } from '@/lib/views/overview';
 import { watchConfig } from '@/server/cli/config/watch-config';
-import { digestKeyIn } from '@/server/cli/data-dir';
+import { digestKeyOf } from '@/server/cli/storage-options';
 import { createEngine } from '@/server/cli/source-options';
 import { runCli } from '@/server/cli/testing/run-cli';
 import { OpenCluster } from '@/server/engine/open-cluster';
@@ -39,7 +39,7 @@ async function dashboard(objects: KubeObject[], settings = '') {
     string,
     string,
   ];
-  const engine = (await createEngine({ from: [from], config }, { digestKey: await digestKeyIn(dataDir) }))!;
+  const engine = (await createEngine({ from: [from], config }, { digestKey: await digestKeyOf({ dataDir }) }))!;
   const cluster = new OpenCluster(engine, undefined, undefined, dataDir);
   onTestFinished(() => cluster.close());
   await engine.firstSync();

@@ -98,7 +98,7 @@ async function answer(
   if (isProbe) sendJson(response, 200, { status: 'ok' });
   else if (signInRoute) await signInRoute(exchange);
   else if ((await options.localAccess?.admits(exchange)) !== false && !response.closed) {
-    const visit = admit(exchange, signIn);
+    const visit = await admit(exchange, signIn);
     if (visit === undefined) return;
     limits.admit(request, response, visit.identity?.user);
     // Without a sign-in the browser is on this machine, where compressing costs more time than it saves.

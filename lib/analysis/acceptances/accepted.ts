@@ -38,14 +38,14 @@ function acceptanceOf(db: ClusterView, finding: Finding): Accepted | undefined {
   return { reason, ...(by && { by }), ...(until && { until }), ...(holds && { at: stored.at }) };
 }
 
-/** Of what a person saw when they accepted it. A masked value counts by its own digest. */
+/** Of what a person saw when they accepted it. It has no key, so that it holds on every replica. A masked value counts by its own keyed digest. */
 export function valueDigest(db: ClusterView, finding: Finding): string {
   const { id, rule, object, severity, loop } = finding;
   const place = rule === 'drift' ? driftOf(db).get(object)?.result?.places?.[id] : undefined;
   // The value in a loop changes all the time, and that is what was accepted.
   const { declared, live } = loop ? { declared: null, live: null } : (place ?? finding);
   const value = JSON.stringify([severity, declared, live]);
-  return db.topology.graph.index(Declarations).digest?.(object, id, value) ?? value;
+  return db.topology.graph.index(Declarations).hash?.(value) ?? value;
 }
 
 /** The page's acceptances of the objects that the viewer may see, without their digests. */

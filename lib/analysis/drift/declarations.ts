@@ -21,6 +21,7 @@ export class Declarations implements Indexer {
   readonly policy: DriftPolicy;
   readonly desired: DesiredIndex;
   readonly digest: DriftOptions['digest'];
+  readonly hash: DriftOptions['hash'];
   /** The objects that carry their own evidence: a last-applied annotation, or hand edits beside an applier. */
   readonly selfDeclared = new Set<ObjectId>();
 
@@ -29,6 +30,7 @@ export class Declarations implements Indexer {
     options?: DriftOptions,
   ) {
     this.digest = options?.digest;
+    this.hash = options?.hash;
     this.policy = new DriftPolicy(options);
     this.desired = new DesiredIndex(graph.catalog);
   }

@@ -29,6 +29,8 @@ export type DriftOptions = {
   kubectlFlags?: readonly string[];
   /** The digest that a Secret's key would have with this value. */
   digest?: (secret: ObjectId, key: string, value: string) => string;
+  /** A hash without a key, for text that has been masked. */
+  hash?: (text: string) => string;
 };
 
 type Matcher = (id: ObjectId, field: string | undefined, managers: readonly string[]) => boolean;

@@ -90,7 +90,8 @@ export class AcceptanceKeeper {
     const kept = history?.position.store;
     if (kept) return kept;
     if (history) throw new HttpError(503, 'not-ready', 'Findings can be accepted once the cluster has been reached.');
-    this.own ??= folder === undefined ? Promise.resolve(sqliteStore(engine.redactor)) : storeFor(engine, { dataDir: folder });
+    this.own ??=
+      folder === undefined ? Promise.resolve(sqliteStore(engine.redactor)) : storeFor(engine, { dataDir: folder });
     return this.own.catch((error: unknown) => {
       this.own = undefined;
       throw error;

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { sharedLab } from '@/lab/testing/shared-lab';
-import { digestKeyIn } from '@/server/cli/data-dir';
+import { digestKeyOf } from '@/server/cli/storage-options';
 import { createEngine } from '@/server/cli/source-options';
 import { runCli } from '@/server/cli/testing/run-cli';
 import { OpenCluster } from '@/server/engine/open-cluster';
@@ -14,7 +14,7 @@ it("asks for Driftmap's own right to patch, and check honours what was accepted"
   });
   await lab.kubectl(['patch', 'configmap', 'web', '-p', '{"data":{"mode":"b"}}']);
   await lab.kubectl('create clusterrolebinding reader --clusterrole=view --user=alice'.split(' '));
-  const digestKey = await digestKeyIn(dataDir);
+  const digestKey = await digestKeyOf({ dataDir });
   const acceptWith = async (kubeconfig: string) => {
     const engine = (await createEngine({ kubeconfig, kinds: ['core/ConfigMap'] }, { digestKey }))!;
     const cluster = new OpenCluster(engine, undefined, undefined, dataDir);

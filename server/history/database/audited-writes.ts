@@ -16,7 +16,10 @@ export function addWrites(db: Database, writes: readonly TargetedWrite[]): Promi
 }
 
 export function dropOldWrites(db: Queries): Promise<void> {
-  return db.run("DELETE FROM writes WHERE ended < (SELECT value FROM marks WHERE name = 'since') - ?", LONGEST_REQUEST_MS);
+  return db.run(
+    "DELETE FROM writes WHERE ended < (SELECT value FROM marks WHERE name = 'since') - ?",
+    LONGEST_REQUEST_MS,
+  );
 }
 
 export async function hasWrites(db: Queries): Promise<boolean> {
@@ -40,5 +43,8 @@ export async function attributionOf(
   const writesTo = async (target: string): Promise<AuditedWrite[]> =>
     (await db.all<{ json: string }>(sql, target, from, to)).map(({ json }) => JSON.parse(json) as AuditedWrite);
   const mayBeUnnamed = matchers.some(({ unnamedBy }) => unnamedBy !== undefined);
-  return attribute(matchers, { named: await writesTo(id), unnamed: mayBeUnnamed ? await writesTo(collectionOf(id)) : [] });
+  return attribute(matchers, {
+    named: await writesTo(id),
+    unnamed: mayBeUnnamed ? await writesTo(collectionOf(id)) : [],
+  });
 }

@@ -51,7 +51,10 @@ export abstract class BaselineDatabase {
   saveAcceptance(acceptance: StoredAcceptance, now: number): Promise<void> {
     return this.use('write', async (db) => {
       const ended = (await acceptancesIn(db)).filter((each) => hasEnded(each, now));
-      await deleteAcceptances(db, [acceptance, ...ended].map(({ finding }) => finding));
+      await deleteAcceptances(
+        db,
+        [acceptance, ...ended].map(({ finding }) => finding),
+      );
       await db.run('INSERT INTO acceptances VALUES (?, ?)', acceptance.finding, JSON.stringify(acceptance));
     });
   }

@@ -8,7 +8,6 @@ import { CoverageLog, groupWildcardOf, wasUnserved } from './coverage-log';
 import type { Queries } from './database';
 import { getMark, raiseMark, seqAt } from './marks';
 
-
 /** What could be seen when, which tells a change that was watched from one found later and from a first list. */
 export class CoverageHistory {
   /** As this run's source has reported it. */
@@ -81,7 +80,10 @@ export class CoverageHistory {
   async beginGap(reason: 'stopped' | 'unwritten'): Promise<void> {
     const watched = await getMark(this.db, 'watched');
     if (watched === undefined) return;
-    await this.db.run('UPDATE gaps SET ended = CASE WHEN began > ?1 THEN began ELSE ?1 END WHERE ended IS NULL AND kind IS NOT NULL', watched);
+    await this.db.run(
+      'UPDATE gaps SET ended = CASE WHEN began > ?1 THEN began ELSE ?1 END WHERE ended IS NULL AND kind IS NOT NULL',
+      watched,
+    );
     if ((await this.db.number('SELECT count(*) FROM gaps WHERE ended IS NULL')) !== 0) return;
     await this.db.run('INSERT INTO gaps VALUES (?, NULL, ?, NULL, NULL)', watched, reason);
   }

@@ -9,7 +9,6 @@ import { keyRange, mapInTurn, type Queries } from './database';
 import { prunedSeq } from './marks';
 import { patchIn, valueAt } from './rewind';
 
-
 /** A change in the coverage of one kind in one namespace. `stale` counts as `synced`, since it has a gap of its own. */
 export type CoverageStep = Pick<Coverage, 'kind' | 'namespace' | 'status'> & { seq: number; at: number };
 
@@ -32,7 +31,9 @@ export class CoverageLog {
     const pruned = await prunedSeq(this.db);
     const sql = 'SELECT id, last_seq FROM items WHERE key > ? AND key < ? ORDER BY key';
     const rows = await this.db.all<{ id: number; last_seq: number }>(sql, ...keyRange(COVERAGE_PREFIX));
-    this.items = new Map(await mapInTurn(rows, async ({ id, last_seq }) => [id, await this.follow(id, last_seq, pruned)] as const));
+    this.items = new Map(
+      await mapInTurn(rows, async ({ id, last_seq }) => [id, await this.follow(id, last_seq, pruned)] as const),
+    );
     const byKind = groupBy(
       [...this.items.values()].flatMap(({ steps }) => steps),
       ({ kind }) => kind,

@@ -48,7 +48,8 @@ function matching({ dialect }: Queries, filter: EntryFilter, revisions: readonly
   const { inList } = dialect;
   const unindexed = `${dialect.hint('+')}namespace`;
   const parts: [string, ...SqlValue[]][] = [["type <> 'record' AND seq > ? AND seq <= ?", after, upTo]];
-  if (namespace !== undefined && revisions.length > 0) parts.push([`(namespace = ? OR seq ${inList})`, namespace, revisions]);
+  if (namespace !== undefined && revisions.length > 0)
+    parts.push([`(namespace = ? OR seq ${inList})`, namespace, revisions]);
   else if (namespace !== undefined) parts.push([`${object === undefined ? 'namespace' : unindexed} = ?`, namespace]);
   if (kinds) parts.push([`kind ${inList}`, kinds]);
   if (places) {
@@ -68,7 +69,7 @@ function matching({ dialect }: Queries, filter: EntryFilter, revisions: readonly
 }
 
 export function countEntries(db: Queries, filter: EntryFilter, step: number): Promise<Activity[]> {
-  const { text, values } = matching(db, db, filter);
+  const { text, values } = matching(db, filter);
   return db.all(
     `SELECT at - at % CAST(? AS BIGINT) AS "from", managers, count(*) FILTER (WHERE NOT ${IS_EVENT}) AS changes,
        count(*) FILTER (WHERE ${IS_EVENT}) AS events, count(*) FILTER (WHERE type = 'warning') AS warnings,
@@ -144,7 +145,9 @@ async function entryOf(db: Queries, row: Row, isWhole: boolean, isAudited: boole
   const { seq: id, at, item, type } = row;
   const common = { id, at, ...(row.found_later === 1 && { foundLater: true as const }) };
   if (type === 'event' || type === 'warning') {
-    const { object, warning, reason, message, count, reporter } = readEvent((await objectAt(db, item, id)) as KubeObject);
+    const { object, warning, reason, message, count, reporter } = readEvent(
+      (await objectAt(db, item, id)) as KubeObject,
+    );
     return { ...common, type: 'event', object, warning, reason, message, count, reporter };
   }
   const object = await keyOfItem(db, item);
@@ -154,7 +157,7 @@ async function entryOf(db: Queries, row: Row, isWhole: boolean, isAudited: boole
   const after = before && row.patch ? (applyPatch(before, patchIn(row.patch)) as KubeObject) : await versionAt(id);
   const fields = before && after ? fieldChanges(before, after) : [];
   const inGapAt = isAudited && row.found_later === 1 ? ((await unseenSince(db, item, id)) ?? at) : undefined;
-  const audit = isAudited && await attributionOf(db, object, { before, after, fields, at }, inGapAt);
+  const audit = isAudited && (await attributionOf(db, object, { before, after, fields, at }, inGapAt));
   return {
     ...common,
     type,
@@ -166,7 +169,11 @@ async function entryOf(db: Queries, row: Row, isWhole: boolean, isAudited: boole
   };
 }
 
-async function rolloutOf(db: Queries, { seq, item, state_after }: Row, { text, values }: Sql): Promise<Rollout | undefined> {
+async function rolloutOf(
+  db: Queries,
+  { seq, item, state_after }: Row,
+  { text, values }: Sql,
+): Promise<Rollout | undefined> {
   const members = `FROM changes ${db.dialect.hint('INDEXED BY changes_by_rollout')} WHERE rollout = ? AND ${text}`;
   const sum = await db.first<Rollout>(`SELECT count(*) AS entries, max(at) AS "lastAt" ${members}`, seq, ...values);
   if (!sum?.entries) return undefined;

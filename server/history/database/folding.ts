@@ -27,7 +27,8 @@ export class Folding {
   async place(write: Write, seq: number, at: number): Promise<Place> {
     const { key, type, before, state, isFoundLater } = write;
     // A first list brings no news, though it may bring Helm's records.
-    const revision = !isFoundLater && (type ?? before) !== undefined ? await this.revisions.place(write, seq, at) : undefined;
+    const revision =
+      !isFoundLater && (type ?? before) !== undefined ? await this.revisions.place(write, seq, at) : undefined;
     if (type === undefined) return { isChange: false };
     const lineage = isFoundLater ? [] : await lineageOf(this.db, write);
     const isPodDeletion = endsRunningPod(write);

@@ -50,7 +50,11 @@ export class FormerObjects {
     return [...scan.former.values()];
   }
 
-  private async examine({ first_seq, ...item }: Candidate, present: Incarnation, ending?: Ending): Promise<FormerItem | undefined> {
+  private async examine(
+    { first_seq, ...item }: Candidate,
+    present: Incarnation,
+    ending?: Ending,
+  ): Promise<FormerItem | undefined> {
     const first = Math.max(first_seq, await prunedSeq(this.db));
     const sql = `SELECT seq FROM changes WHERE item = ? AND seq > ? AND ${BOUNDARY} ORDER BY seq`;
     const uids: string[] = [];

@@ -8,7 +8,6 @@ import type { CoverageLog, CoverageStep } from './coverage-log';
 import type { Queries } from './database';
 import { getMark } from './marks';
 
-
 export async function gapsIn(db: Queries, coverage: CoverageLog, from: number, to: number): Promise<KeptGap[]> {
   const sql = `SELECT began AS "from", ended AS "to", reason, kind, namespace FROM gaps
     WHERE began <= ? AND (ended IS NULL OR ended >= ? AND ended > began) ORDER BY began, kind, namespace`;

@@ -99,7 +99,9 @@ export abstract class HistoryDatabase {
   }
 
   formerItems(namespaces: readonly [string, Incarnation][]): Promise<FormerItem[]> {
-    return this.read(async (db) => (await mapInTurn(namespaces, (each) => this.cachesOf(db).former.in(...each))).flat());
+    return this.read(async (db) =>
+      (await mapInTurn(namespaces, (each) => this.cachesOf(db).former.in(...each))).flat(),
+    );
   }
 
   /** All writes go to `db`, so where a connection holds the lock, they end with it. */

@@ -5,11 +5,14 @@ import type { IncidentRange } from '@/server/history/protocol';
 import { pack, unpack, type Blob } from './blobs';
 import type { Queries } from './database';
 
-
 type Row = { id: number; key: string; opened: number; closed: number | null; body: Blob };
 
 /** `open` are all that are open at `now`, so any other has closed. Returns the records that are new or have changed. */
-export async function saveIncidents(db: Queries, open: readonly IncidentRecord[], now: number): Promise<IncidentRecord[]> {
+export async function saveIncidents(
+  db: Queries,
+  open: readonly IncidentRecord[],
+  now: number,
+): Promise<IncidentRecord[]> {
   const stored = await db.all<Row>('SELECT * FROM incidents WHERE closed IS NULL');
   const rows = new Map(stored.map((row) => [row.key, row]));
   const changed: IncidentRecord[] = [];
@@ -25,7 +28,12 @@ export async function saveIncidents(db: Queries, open: readonly IncidentRecord[]
     const body = pack(JSON.stringify(record));
     if (row) await db.run('UPDATE incidents SET body = ? WHERE id = ?', body, row.id);
     else
-      await db.run('INSERT INTO incidents (key, opened, body) VALUES (?, ?, ?)', record.key, await openedAt(db, record, now), body);
+      await db.run(
+        'INSERT INTO incidents (key, opened, body) VALUES (?, ?, ?)',
+        record.key,
+        await openedAt(db, record, now),
+        body,
+      );
     changed.push(record);
   }
   for (const { id, body } of rows.values()) {
@@ -45,7 +53,10 @@ async function openedAt(db: Queries, { key, since, suspects: [first] }: Incident
 }
 
 /** Those that were open at some time in the range, newest first. */
-export async function listIncidents(db: Queries, { from, to, id, before, limit }: IncidentRange): Promise<StoredIncident[]> {
+export async function listIncidents(
+  db: Queries,
+  { from, to, id, before, limit }: IncidentRange,
+): Promise<StoredIncident[]> {
   const rows = await db.all<Row>(
     `SELECT * FROM incidents WHERE opened <= ?1 AND coalesce(closed, ?2) >= ?2 AND id = coalesce(?3, id) AND id < ?4 ORDER BY id DESC LIMIT ?5`,
     ...[to, from, id ?? null, before ?? Number.MAX_SAFE_INTEGER, limit],

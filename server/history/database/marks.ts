@@ -31,6 +31,8 @@ export async function prunedSeq(db: Queries): Promise<number> {
 }
 
 export async function lastWrittenAt(db: Queries): Promise<number | undefined> {
-  const times = [await getMark(db, 'watched'), await db.number('SELECT max(at) FROM changes')].filter((at) => at !== undefined);
+  const times = [await getMark(db, 'watched'), await db.number('SELECT max(at) FROM changes')].filter(
+    (at) => at !== undefined,
+  );
   return times.length > 0 ? Math.max(...times) : undefined;
 }

@@ -11,7 +11,6 @@ import { pack, unpack, type Blob } from './blobs';
 import { pages, type Queries } from './database';
 import { maskIncidents } from './incidents';
 
-
 const ITEMS_PER_QUERY = 500;
 const CHANGES_PER_QUERY = 200;
 
@@ -38,29 +37,37 @@ async function maskItem(db: Queries, { id, key, body }: Item, redactor: Redactor
     await db.run('UPDATE items SET body = ? WHERE id = ?', packed(after.masked), id);
 
   const sql = `SELECT seq, patch, checkpoint FROM changes WHERE item = ? AND seq < ? ORDER BY seq DESC LIMIT ${CHANGES_PER_QUERY}`;
-  for await (const changes of pages<Change>((last) => db.all(sql, id, last?.seq ?? NEVER))) for (const { seq, patch, checkpoint } of changes) {
-    const stored = checkpoint
-      ? (unpack(checkpoint) as Json)
-      : patch && after && undoPatch(after.stored, unpack(patch) as Patch);
-    const before = stored ? versionOf(stored) : undefined;
-    const isMasked = before?.masked !== before?.stored;
-    if (before && isMasked && checkpoint) {
-      await db.run('UPDATE changes SET checkpoint = ? WHERE seq = ?', packed(before.masked), seq);
+  for await (const changes of pages<Change>((last) => db.all(sql, id, last?.seq ?? NEVER)))
+    for (const { seq, patch, checkpoint } of changes) {
+      const stored = checkpoint
+        ? (unpack(checkpoint) as Json)
+        : patch && after && undoPatch(after.stored, unpack(patch) as Patch);
+      const before = stored ? versionOf(stored) : undefined;
+      const isMasked = before?.masked !== before?.stored;
+      if (before && isMasked && checkpoint) {
+        await db.run('UPDATE changes SET checkpoint = ? WHERE seq = ?', packed(before.masked), seq);
+      }
+      if (before && after && patch && (isMasked || after.masked !== after.stored)) {
+        await db.run(
+          'UPDATE changes SET patch = ? WHERE seq = ?',
+          packed(patchBetween(before.masked, after.masked)),
+          seq,
+        );
+      }
+      after = before;
     }
-    if (before && after && patch && (isMasked || after.masked !== after.stored)) {
-      await db.run('UPDATE changes SET patch = ? WHERE seq = ?', packed(patchBetween(before.masked, after.masked)), seq);
-    }
-    after = before;
-  }
 }
 
 export async function maskBaselines(db: Queries, redactor: Redactor): Promise<void> {
   const same = 'baseline = ? AND position = ?';
-  for (const { baseline, position } of await db.all<{ baseline: string; position: number }>('SELECT baseline, position FROM parts')) {
+  for (const { baseline, position } of await db.all<{ baseline: string; position: number }>(
+    'SELECT baseline, position FROM parts',
+  )) {
     const part = await db.first<{ events: Blob }>(`SELECT events FROM parts WHERE ${same}`, baseline, position);
     const events = part ? (unpack(part.events) as SourceEvent[]) : [];
     const masked = events.map((event) => redactor.event(event));
-    if (!deepEqual(masked, events)) await db.run(`UPDATE parts SET events = ? WHERE ${same}`, packed(masked), baseline, position);
+    if (!deepEqual(masked, events))
+      await db.run(`UPDATE parts SET events = ? WHERE ${same}`, packed(masked), baseline, position);
   }
 }
 

@@ -5,7 +5,6 @@ import type { Database, Queries } from './database';
 import { dropOldIncidents } from './incidents';
 import { getMark, lastWrittenAt, prunedSeq, raiseMark, seqAt, setMark } from './marks';
 
-
 const CHANGES_PER_STEP = 100;
 /** Pruning shares its thread with writing, so one call does only so much. */
 const MOST_STEPS = 100;
@@ -37,7 +36,11 @@ export async function prune(db: Database, { maxAgeMs, maxBytes }: Retention, now
 async function dropChanges(db: Queries, after: number, upTo: number, now: number): Promise<void> {
   const at = (await db.number('SELECT at FROM changes WHERE seq = ?', upTo)) ?? 0;
   const dropped = 'FROM changes WHERE seq > ?1 AND seq <= ?2';
-  await db.run(`DELETE FROM items WHERE body IS NULL AND last_seq <= ?2 AND id IN (SELECT item ${dropped})`, after, upTo);
+  await db.run(
+    `DELETE FROM items WHERE body IS NULL AND last_seq <= ?2 AND id IN (SELECT item ${dropped})`,
+    after,
+    upTo,
+  );
   await db.run(`DELETE ${dropped}`, after, upTo);
   await raiseMark(db, 'pruned', upTo);
   await raiseMark(db, 'since', at + Math.floor(Math.min(WARM_UP_MS, (now - at) / 4)));
@@ -64,7 +67,8 @@ export async function pruneToEnd(db: Database, givenAgeMs: number, now: number, 
  * that does not record its age shows it by the length of its window.
  */
 async function ageFor(db: Queries, givenAgeMs: number): Promise<number> {
-  const own = (await getMark(db, 'max-age')) ?? ((await getMark(db, 'watched')) ?? 0) - ((await getMark(db, 'since')) ?? 0);
+  const own =
+    (await getMark(db, 'max-age')) ?? ((await getMark(db, 'watched')) ?? 0) - ((await getMark(db, 'since')) ?? 0);
   await setMark(db, 'max-age', own);
   return own > durationOf(USUAL_MAX_AGE) ? Math.max(own, givenAgeMs) : givenAgeMs;
 }

@@ -15,7 +15,6 @@ import type { Blob } from './blobs';
 import type { Queries } from './database';
 import { objectAt, patchIn } from './rewind';
 
-
 /** A sync of many waves writes its status for each. */
 const MOST_WRITES_TO_END = 200;
 
@@ -60,7 +59,10 @@ function endOf(id: ObjectId, begun: Attempt, object: KubeObject, later: readonly
 }
 
 /** The revisions that changed something in the filter's namespace, of releases that live in another, as Applications do. */
-export async function revisionsReaching(db: Queries, { namespace, object, after, upTo }: EntryFilter): Promise<number[]> {
+export async function revisionsReaching(
+  db: Queries,
+  { namespace, object, after, upTo }: EntryFilter,
+): Promise<number[]> {
   if (namespace === undefined || object !== undefined) return [];
   const { dialect } = db;
   const items = RELEASE_KINDS.map((kind) => {

@@ -8,7 +8,6 @@ import { isDeployTool, isHelm } from '@/lib/k8s/managers';
 import type { Queries } from './database';
 import type { Description } from './describe';
 
-
 /** Each kind has a watch of its own, so a member's write may be heard a little before or after its revision. */
 const EARLY_MS = 15_000;
 const LATE_MS = 3000;
@@ -87,7 +86,12 @@ export class Revisions {
     );
     this.waiting = this.waiting.filter((each) => !isOwn(each));
     const sql = `UPDATE changes SET rollout = ?, cause = NULL WHERE seq ${this.db.dialect.inList}`;
-    if (claimed.length > 0) await this.db.run(sql, seq, claimed.map((each) => each.seq));
+    if (claimed.length > 0)
+      await this.db.run(
+        sql,
+        seq,
+        claimed.map((each) => each.seq),
+      );
     return seq;
   }
 }

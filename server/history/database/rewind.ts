@@ -8,7 +8,6 @@ import { unpack, unpackText, type Blob } from './blobs';
 import { mapInTurn, type Queries, type SqlValue } from './database';
 import { prunedSeq } from './marks';
 
-
 /** No rewind of one item undoes more patches than this. */
 export const PATCHES_PER_CHECKPOINT = 32;
 const SLICE = 200;
@@ -119,7 +118,13 @@ export async function changeSlice(db: Queries, after: number, upTo: number, exte
 }
 
 /** The earliest state after `after` from which no more than `most` changes lead to `upTo`. */
-export async function replayStart(db: Queries, after: number, upTo: number, extent: Extent, most: number): Promise<number> {
+export async function replayStart(
+  db: Queries,
+  after: number,
+  upTo: number,
+  extent: Extent,
+  most: number,
+): Promise<number> {
   const kept = Math.max(after, await prunedSeq(db));
   const [condition, ...values] = within(db, extent);
   const sql = `SELECT seq FROM changes WHERE ${condition} AND seq > ? AND seq <= ? ORDER BY seq DESC LIMIT 1 OFFSET ?`;

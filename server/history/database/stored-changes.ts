@@ -6,13 +6,15 @@ import type { Queries } from './database';
 import { USUAL_POLICY } from './describe';
 import { objectAt, within } from './rewind';
 
-
 const ROWS_PER_SLICE = 100;
 
 type Row = { seq: number; at: number; item: number; key: string; rollout: number | null };
 
 /** Newest first. `next` is the `upTo` of the next slice. */
-export async function storedChanges(db: Queries, { after, upTo, extent, onlyFoundLater }: ChangeRange): Promise<Slice<Change>> {
+export async function storedChanges(
+  db: Queries,
+  { after, upTo, extent, onlyFoundLater }: ChangeRange,
+): Promise<Slice<Change>> {
   const [condition, ...values] = within(db, extent);
   const rows = await db.all<Row>(
     `SELECT seq, at, item, rollout, (SELECT key FROM items WHERE id = item) AS key
@@ -22,7 +24,13 @@ export async function storedChanges(db: Queries, { after, upTo, extent, onlyFoun
   );
   const changes: Change[] = [];
   for (const { seq, at, item, key, rollout } of rows) {
-    const change = changeBetween(key, await objectAt(db, item, seq - 1), await objectAt(db, item, seq), at, USUAL_POLICY);
+    const change = changeBetween(
+      key,
+      await objectAt(db, item, seq - 1),
+      await objectAt(db, item, seq),
+      at,
+      USUAL_POLICY,
+    );
     if (change) changes.push({ ...change, revision: rollout === null ? undefined : await revisionAt(db, rollout) });
   }
   const last = rows.at(ROWS_PER_SLICE - 1);

@@ -6,8 +6,6 @@ import { unpack, unpackText, type Blob } from './blobs';
 import { keyRange, pages, type Queries } from './database';
 import { valueAt } from './rewind';
 
-
-
 /** Undefined unless the change `seq`, which ended an item, was no deletion. */
 export async function lastKnown(db: Queries, seq: number): Promise<{ json: string; state?: State } | undefined> {
   const sql = 'SELECT checkpoint, state_before FROM changes WHERE seq = ? AND type IS NULL AND checkpoint IS NOT NULL';

@@ -84,10 +84,12 @@ export class WriteBuffer extends Queries {
   private async flush(): Promise<void> {
     const { changes } = this;
     // A new item's id is the `seq` of its first change.
-    const items = [...this.unwritten.values()].map(({ id, key, kind, namespace, owner, state, last_seq, patches, body }) => [
-      ...[id, key, id, kind, namespace, owner, state, last_seq, patches],
-      body && bufferOf(body),
-    ]);
+    const items = [...this.unwritten.values()].map(
+      ({ id, key, kind, namespace, owner, state, last_seq, patches, body }) => [
+        ...[id, key, id, kind, namespace, owner, state, last_seq, patches],
+        body && bufferOf(body),
+      ],
+    );
     this.unwritten.clear();
     this.changes = [];
     await this.db.insert(ITEMS, items, UPSERT);

@@ -110,7 +110,9 @@ export class Writer {
       isSwept
         ? this.coverageHistory.provesAbsence(kindKey, namespace)
         : this.coverageHistory.isDeletion(kindKey, namespace);
-    const isNews = now ? old !== undefined || (await this.coverageHistory.wasListed(kindKey, namespace)) : await isGone();
+    const isNews = now
+      ? old !== undefined || (await this.coverageHistory.wasListed(kindKey, namespace))
+      : await isGone();
     const isFoundLater =
       isUnlisted ||
       isBack ||

@@ -35,7 +35,9 @@ export class PostgresDatabase extends Database {
   async insert(into: string, rows: readonly SqlValue[][], onConflict = ''): Promise<void> {
     for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
       const part = rows.slice(start, start + ROWS_PER_INSERT);
-      const tuples = part.map((row, index) => `(${row.map((_, column) => `$${index * row.length + column + 1}`).join()})`);
+      const tuples = part.map(
+        (row, index) => `(${row.map((_, column) => `$${index * row.length + column + 1}`).join()})`,
+      );
       await this.connection.query(`INSERT INTO ${into} VALUES ${tuples.join()} ${onConflict}`, part.flat());
     }
   }

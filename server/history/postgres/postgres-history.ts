@@ -23,7 +23,8 @@ export class PostgresHistory extends HistoryDatabase {
     const db = await session.migrated();
     const isNew = db !== this.lastOpened;
     this.lastOpened = db;
-    if (this.locked !== db && !(await db.connection.tryLock(writeLockOf(session.schema)))) return { role: 'reader', isNew };
+    if (this.locked !== db && !(await db.connection.tryLock(writeLockOf(session.schema))))
+      return { role: 'reader', isNew };
     this.locked = db;
     await session.mask(db, 'history');
     await session.mask(db, 'baselines');
@@ -49,7 +50,10 @@ export class PostgresHistory extends HistoryDatabase {
   async importRows(table: HistoryTable, rows: readonly TableRow[]): Promise<void> {
     const bound = (value: TableRow[number]): SqlValue =>
       typeof value === 'object' && value !== null ? Buffer.from(new Uint8Array(value)) : value;
-    await this.requireWriting().db.insert(withColumns(table), rows.map((row) => row.map(bound)));
+    await this.requireWriting().db.insert(
+      withColumns(table),
+      rows.map((row) => row.map(bound)),
+    );
   }
 
   async commitImport(): Promise<void> {

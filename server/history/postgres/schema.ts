@@ -3,7 +3,11 @@ import type { Steps } from './migrations';
 
 /** Keeps `used` up to date. PostgreSQL can tell only the size of its files, which does not fall when rows are deleted. */
 function countingBytes(table: string): string {
-  const tables = { INSERT: 'NEW TABLE AS added', UPDATE: 'OLD TABLE AS removed NEW TABLE AS added', DELETE: 'OLD TABLE AS removed' };
+  const tables = {
+    INSERT: 'NEW TABLE AS added',
+    UPDATE: 'OLD TABLE AS removed NEW TABLE AS added',
+    DELETE: 'OLD TABLE AS removed',
+  };
   return Object.entries(tables)
     .map(
       ([event, rows]) => `CREATE TRIGGER count_${event} AFTER ${event} ON ${table} REFERENCING ${rows}

@@ -18,7 +18,8 @@ export async function pruneUnopened(url: string, maxAgeMs: number, now: number):
     const holderOf = await db.connection.lockHolders();
     for (const { schema } of await db.all<{ schema: string }>(sql)) {
       // A schema that cannot be used is reported by the replica that opens it.
-      if (holderOf(writeLockOf(schema)) === undefined) await pruneSchema(db, schema, maxAgeMs, now).catch(() => undefined);
+      if (holderOf(writeLockOf(schema)) === undefined)
+        await pruneSchema(db, schema, maxAgeMs, now).catch(() => undefined);
     }
   } finally {
     await db.connection.close();

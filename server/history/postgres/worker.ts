@@ -22,7 +22,9 @@ serveCalls({
   async prune(retention, now) {
     const isOverLimit = await history.prune(retention, now);
     // If the server cannot be reached, the writer says so.
-    upkeep.startIfDue(retention.maxAgeMs, () => pruneUnopened(settings.url, retention.maxAgeMs, now).catch(() => undefined));
+    upkeep.startIfDue(retention.maxAgeMs, () =>
+      pruneUnopened(settings.url, retention.maxAgeMs, now).catch(() => undefined),
+    );
     return isOverLimit;
   },
   beginImport: () => history.beginImport(),

@@ -10,7 +10,8 @@ import { LOCK_SUFFIXES, WriteLock } from './write-lock';
 export async function pruneUnopened(path: string, redactor: Redactor, maxAgeMs: number, now: number): Promise<void> {
   const lock = new WriteLock(path);
   try {
-    if (!existsSync(path) || !lock.take() || !existsSync(path) || !(await pruneFile(path, redactor, maxAgeMs, now))) return;
+    if (!existsSync(path) || !lock.take() || !existsSync(path) || !(await pruneFile(path, redactor, maxAgeMs, now)))
+      return;
     const locks = Object.values(LOCK_SUFFIXES).map((suffix) => path + suffix);
     for (const file of [...filesOf(path), ...locks]) rmSync(file, { force: true });
   } finally {

@@ -6,10 +6,11 @@ import { redirect, returnPathOf, withReturn } from './return-path';
 import { isForPage, type Exchange, type SignIn } from './sign-in';
 
 /** Marks a request with its visit, and cuts it off when that ends. Undefined if it was sent to sign in, or refused. */
-export function admit(exchange: Exchange, signIn: SignIn | undefined): Visit | undefined {
+export async function admit(exchange: Exchange, signIn: SignIn | undefined): Promise<Visit | undefined> {
   const { request, response } = exchange;
-  const visit = signIn ? identify(exchange, signIn) : LOCAL_VISIT;
-  if (visit === undefined) return undefined;
+  const visit = signIn ? await identify(exchange, signIn) : LOCAL_VISIT;
+  // A ticket is released when the response closes, which it may have done meanwhile.
+  if (visit === undefined || response.closed) return undefined;
   const ticket = issueTicket(visit);
   const account: Account | undefined = signIn && { mode: signIn.mode, ...visit.identity };
   Object.assign(request.headers, ticket.headers, {
@@ -25,11 +26,11 @@ export function admit(exchange: Exchange, signIn: SignIn | undefined): Visit | u
   return visit;
 }
 
-function identify(exchange: Exchange, signIn: SignIn): Visit | undefined {
+async function identify(exchange: Exchange, signIn: SignIn): Promise<Visit | undefined> {
   const { request, response } = exchange;
   const isPage = isForPage(request);
   try {
-    const visit = signIn.identify(exchange);
+    const visit = await signIn.identify(exchange);
     if (visit) return visit;
     if (!isPage) {
       const hint = signIn.mode === 'token' ? ', or send the token as "Authorization: Bearer"' : '';

@@ -22,7 +22,10 @@ export class Attempts {
   async begin(browser: string, target: Target): Promise<Attempt> {
     const state = randomSecret();
     const record = { key: keyOf(browser, state), json: JSON.stringify(target), expires: Date.now() + ATTEMPT_MS };
-    const isStored = await this.store?.save('attempt', record).then(() => true, () => false);
+    const isStored = await this.store?.save('attempt', record).then(
+      () => true,
+      () => false,
+    );
     if (!isStored) this.own.set(record.key, target);
     return attemptOf(browser, state, target);
   }
@@ -34,7 +37,9 @@ export class Attempts {
     this.own.delete(key);
     if (own) return attemptOf(browser, state, own);
     const record = await this.store?.take(key).catch(() => undefined);
-    return record && record.expires > Date.now() ? attemptOf(browser, state, JSON.parse(record.json) as Target) : undefined;
+    return record && record.expires > Date.now()
+      ? attemptOf(browser, state, JSON.parse(record.json) as Target)
+      : undefined;
   }
 }
 

@@ -47,13 +47,13 @@ export class LocalAccess {
     const { request, response, query } = exchange;
     if (isForPage(request) && this.takeKey(query.get(KEY_PARAMETER))) {
       // The cookie is not the key, since browsers send it to every port of this host.
-      this.sessions.begin(exchange);
+      await this.sessions.begin(exchange);
       const url = new URL(request.url ?? '/', 'http://localhost');
       url.searchParams.delete(KEY_PARAMETER);
       redirect(response, returnPathOf(url.pathname + url.search));
       return false;
     }
-    if (this.sessions.visitOf(request) || isSameSecret(bearerOf(request) ?? '', this.key)) return true;
+    if ((await this.sessions.visitOf(request)) || isSameSecret(bearerOf(request) ?? '', this.key)) return true;
     if (await this.isOwners(request.socket)) return true;
 
     const refusal = `This Driftmap is only for the user who started it. ${this.wayIn()}`;

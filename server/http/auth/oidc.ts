@@ -1,26 +1,21 @@
-import { LRUCache } from 'lru-cache';
 import * as client from 'openid-client';
 import { SIGN_IN_PATH, SIGN_OUT_PATH } from '@/lib/api/account';
 import { HttpError } from '@/lib/api/http-error';
 import { log } from '@/server/platform/log';
+import { ATTEMPT_MS, Attempts, type Attempt } from './attempts';
 import { identityFromClaims, type ClaimMapping } from './claims';
 import { PrivateCookie } from './cookies';
 import { sendProviderPage, sendRefusalPage } from './pages';
 import { causeOf, discover, type ProviderSettings } from './provider';
 import { redirect, returnPathOf, withReturn } from './return-path';
-import { isSameSecret, randomSecret } from './secrets';
+import { randomSecret } from './secrets';
 import { Sessions, type SessionSettings } from './sessions';
 import type { Exchange, SignIn, SignInRoute } from './sign-in';
 
 const START_PATH = '/auth/start';
 const CALLBACK_PATH = '/auth/callback';
-const ATTEMPT_MS = 10 * 60_000;
-const MOST_ATTEMPTS = 10_000;
 
 export type OidcSettings = ProviderSettings & ClaimMapping & SessionSettings & { scopes: readonly string[] };
-
-/** A sign-in that has gone to the provider. `browser` ties it to the one that began it. */
-type Attempt = { browser: string; verifier: string; nonce: string; redirectUri: string; returnPath: string };
 
 /** The authorization code flow with PKCE. The provider's tokens are read once and not kept. */
 export class OidcSignIn implements SignIn {
@@ -28,11 +23,21 @@ export class OidcSignIn implements SignIn {
   readonly routes: ReadonlyMap<string, SignInRoute>;
   private readonly sessions: Sessions;
   private readonly browserCookie: PrivateCookie;
-  private readonly attempts = new LRUCache<string, Attempt>({ max: MOST_ATTEMPTS, ttl: ATTEMPT_MS, perf: Date });
+  private readonly attempts: Attempts;
   private discovery: Promise<client.Configuration> | undefined;
 
   constructor(private readonly settings: OidcSettings) {
-    this.sessions = new Sessions(settings);
+    const { issuer, clientId, userClaim, userPrefix, groupsClaim, groupsPrefix } = settings;
+    this.sessions = new Sessions(settings, [
+      'oidc',
+      issuer,
+      clientId,
+      userClaim,
+      userPrefix,
+      groupsClaim,
+      groupsPrefix,
+    ]);
+    this.attempts = new Attempts(settings.store);
     this.browserCookie = new PrivateCookie('driftmap-sign-in', settings.publicUrl);
     this.routes = new Map<string, SignInRoute>([
       [`GET ${SIGN_IN_PATH}`, (exchange) => this.show(exchange)],
@@ -49,9 +54,9 @@ export class OidcSignIn implements SignIn {
   }
 
   /** It waits for a click: going straight to the provider would let another open tab undo a sign-out. */
-  private show(exchange: Exchange): void {
+  private async show(exchange: Exchange): Promise<void> {
     const returnPath = returnPathOf(exchange.query.get('return'));
-    if (this.identify(exchange)) {
+    if (await this.identify(exchange)) {
       redirect(exchange.response, returnPath);
       return;
     }
@@ -65,8 +70,8 @@ export class OidcSignIn implements SignIn {
       const provider = await this.provider();
       // Kept if there is one, so that two tabs can sign in at once.
       const browser = /^[\w-]{43}$/.exec(this.browserCookie.read(exchange.request) ?? '')?.[0] ?? randomSecret();
-      const [state, nonce, verifier] = [randomSecret(), randomSecret(), randomSecret()];
       const redirectUri = this.originOf(exchange) + CALLBACK_PATH;
+      const { state, nonce, verifier } = await this.attempts.begin(browser, { redirectUri, returnPath });
       const url = client.buildAuthorizationUrl(provider, {
         redirect_uri: redirectUri,
         scope: [...new Set(['openid', ...this.settings.scopes])].join(' '),
@@ -75,7 +80,6 @@ export class OidcSignIn implements SignIn {
         state,
         nonce,
       });
-      this.attempts.set(state, { browser, verifier, nonce, redirectUri, returnPath });
       this.browserCookie.write(exchange, browser, ATTEMPT_MS);
       redirect(exchange.response, url.href);
     });
@@ -83,25 +87,24 @@ export class OidcSignIn implements SignIn {
 
   private async finish(exchange: Exchange): Promise<void> {
     const state = exchange.query.get('state') ?? '';
-    const attempt = this.attempts.get(state);
-    if (attempt === undefined || !isSameSecret(this.browserCookie.read(exchange.request) ?? '', attempt.browser)) {
+    const attempt = await this.attempts.take(this.browserCookie.read(exchange.request) ?? '', state);
+    if (attempt === undefined) {
       const message = 'This sign-in was already used, took too long, or began in another browser.';
       sendRefusalPage(exchange, new HttpError(400, 'unknown-state', message), SIGN_IN_PATH);
       return;
     }
-    this.attempts.delete(state);
     await showingRefusal(exchange, attempt.returnPath, async () => {
-      const claims = await this.redeem(exchange.query, state, attempt);
-      this.sessions.begin(exchange, identityFromClaims(claims, this.settings));
+      const claims = await this.redeem(exchange.query, attempt);
+      await this.sessions.begin(exchange, identityFromClaims(claims, this.settings));
       redirect(exchange.response, attempt.returnPath);
     });
   }
 
   /** The library checks the ID token's signature, issuer, audience, expiry and nonce. */
-  private async redeem(query: URLSearchParams, state: string, attempt: Attempt): Promise<Record<string, unknown>> {
+  private async redeem(query: URLSearchParams, attempt: Attempt): Promise<Record<string, unknown>> {
     const provider = await this.provider();
     const url = new URL(`${attempt.redirectUri}?${query.toString()}`);
-    const checks = { expectedState: state, expectedNonce: attempt.nonce, pkceCodeVerifier: attempt.verifier };
+    const checks = { expectedState: attempt.state, expectedNonce: attempt.nonce, pkceCodeVerifier: attempt.verifier };
     try {
       return { ...(await client.authorizationCodeGrant(provider, url, checks)).claims() };
     } catch (error) {

@@ -6,26 +6,27 @@ import { Sessions } from './sessions';
 import type { Exchange } from './sign-in';
 
 /** Gives a request that carries the new session's cookie. */
-function signIn(sessions: Sessions, user: string): IncomingMessage {
+async function signIn(sessions: Sessions, user: string): Promise<IncomingMessage> {
   const request = new IncomingMessage(new Socket());
   const response = new ServerResponse(request);
-  sessions.begin({ request, response } as Exchange, identityOf(user, []));
+  await sessions.begin({ request, response } as Exchange, identityOf(user, []));
   request.headers.cookie = String(response.getHeader('set-cookie')).split(';')[0];
   return request;
 }
 
-it('ends a session whose time passed while the machine slept', () => {
+it('ends a session whose time passed while the machine slept', async () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   const sessions = new Sessions({ maxAgeMs: 1000, publicUrl: undefined });
-  const request = signIn(sessions, 'ann');
-  const visit = sessions.visitOf(request);
+  const request = await signIn(sessions, 'ann');
+  const visit = await sessions.visitOf(request);
   vi.setSystemTime(Date.now() + 1001);
-  expect([sessions.visitOf(request), visit?.ended.aborted]).toEqual([undefined, true]);
+  expect([await sessions.visitOf(request), visit?.ended.aborted]).toEqual([undefined, true]);
 });
 
-it("makes room for a user's 21st session among that user's own", () => {
+it("makes room for a user's 21st session among that user's own", async () => {
   const sessions = new Sessions({ maxAgeMs: 60_000, publicUrl: undefined });
-  const requests = ['bob', ...Array<string>(21).fill('ann')].map((user) => signIn(sessions, user));
-  expect(requests.flatMap((request, index) => (sessions.visitOf(request) ? [] : [index]))).toEqual([1]);
+  const requests = await Promise.all(['bob', ...Array<string>(21).fill('ann')].map((user) => signIn(sessions, user)));
+  const visits = await Promise.all(requests.map((request) => sessions.visitOf(request)));
+  expect(visits.flatMap((visit, index) => (visit ? [] : [index]))).toEqual([1]);
 });

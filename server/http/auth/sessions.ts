@@ -4,22 +4,29 @@ import { LRUCache } from 'lru-cache';
 import type { Identity } from '@/lib/api/account';
 import { PrivateCookie } from './cookies';
 import type { Visit } from './identity';
-import { randomSecret } from './secrets';
+import { derivedSecret, randomSecret } from './secrets';
+import { SessionSync } from './session-sync';
 import type { Exchange } from './sign-in';
+import type { SignInStore, StoredSignIn } from './sign-in-store';
 
 const MOST_SESSIONS = 10_000;
 /** So that one user cannot push everyone else out. */
 const MOST_PER_USER = 20;
 
 type Session = { visit: Visit; life: AbortController };
-export type SessionSettings = { maxAgeMs: number; publicUrl: URL | undefined };
+export type SessionSettings = { maxAgeMs: number; publicUrl: URL | undefined; store?: SignInStore };
 
-/** Who is signed in, in memory alone. The cookie is a random name for an entry here, so signing out really ends it. */
+/** Who is signed in, in memory and in any store. The cookie is a random name for an entry, so signing out really ends it. */
 export class Sessions {
   private readonly sessions: LRUCache<string, Session>;
   private readonly cookie: PrivateCookie;
+  private readonly sync?: SessionSync;
 
-  constructor(private readonly settings: SessionSettings) {
+  /** `terms` are the settings that a sign-in rests on, such as the token. A stored session ends when they change. */
+  constructor(
+    private readonly settings: SessionSettings,
+    private readonly terms: unknown[] = [],
+  ) {
     this.sessions = new LRUCache({
       max: MOST_SESSIONS,
       ttl: Math.ceil(settings.maxAgeMs),
@@ -30,32 +37,66 @@ export class Sessions {
       dispose: ({ life }) => life.abort(),
     });
     this.cookie = new PrivateCookie('driftmap-session', settings.publicUrl);
+    this.sync = settings.store && new SessionSync(settings.store, (...args) => this.adopt(...args));
   }
 
-  visitOf(request: IncomingMessage): Visit | undefined {
-    const key = this.cookie.read(request) ?? '';
+  async visitOf(request: IncomingMessage): Promise<Visit | undefined> {
+    const secret = this.cookie.read(request);
+    if (!secret) return undefined;
+    await this.sync?.catchUp();
+    const key = this.keyOf(secret);
     // An expired session ends now, since its timer stood still if the machine slept.
     if (!this.sessions.has(key)) this.sessions.delete(key);
     return this.sessions.peek(key)?.visit;
   }
 
   /** Always under a new name, so that a cookie planted before the sign-in is worth nothing after it. */
-  begin(exchange: Exchange, identity?: Identity): void {
-    this.sessions.delete(this.cookie.read(exchange.request) ?? '');
+  async begin(exchange: Exchange, identity?: Identity): Promise<void> {
+    const { maxAgeMs } = this.settings;
+    this.endOwn(exchange);
     if (identity) {
       const own = [...this.sessions].filter(([, { visit }]) => visit.identity?.user === identity.user);
-      for (const [key] of own.slice(MOST_PER_USER - 1)) this.sessions.delete(key);
+      for (const [key] of own.slice(MOST_PER_USER - 1)) this.end(key);
     }
-    const [key, life] = [randomSecret(), new AbortController()];
-    // Every request in flight listens, and a page makes dozens.
-    setMaxListeners(0, life.signal);
-    this.sessions.set(key, { visit: { identity, ended: life.signal }, life });
-    this.cookie.write(exchange, key, this.settings.maxAgeMs);
+    const secret = randomSecret();
+    const record = { key: this.keyOf(secret), json: JSON.stringify({ identity }), expires: Date.now() + maxAgeMs };
+    this.add(record);
+    this.sync?.note(record.key, record);
+    this.cookie.write(exchange, secret, maxAgeMs);
+    await this.sync?.catchUp();
   }
 
-  readonly signOut = (exchange: Exchange): void => {
-    this.sessions.delete(this.cookie.read(exchange.request) ?? '');
+  readonly signOut = async (exchange: Exchange): Promise<void> => {
+    await this.sync?.catchUp();
+    this.endOwn(exchange);
+    await this.sync?.catchUp();
     this.cookie.write(exchange, '', 0);
     exchange.response.writeHead(204).end();
   };
+
+  private keyOf(secret: string): string {
+    return derivedSecret(secret, JSON.stringify([this.terms, this.settings.maxAgeMs]));
+  }
+
+  private add({ key, json, expires }: StoredSignIn): void {
+    const [life, ttl] = [new AbortController(), Math.ceil(expires - Date.now())];
+    const { identity } = JSON.parse(json) as Pick<Visit, 'identity'>;
+    // Every request in flight listens, and a page makes dozens.
+    setMaxListeners(0, life.signal);
+    if (ttl > 0) this.sessions.set(key, { visit: { identity, ended: life.signal }, life }, { ttl });
+  }
+
+  private endOwn({ request }: Exchange): void {
+    this.end(this.keyOf(this.cookie.read(request) ?? ''));
+  }
+
+  private end(key: string): void {
+    if (this.sessions.delete(key)) this.sync?.note(key, undefined);
+  }
+
+  private adopt(records: readonly StoredSignIn[], isUnsent: (key: string) => boolean): void {
+    const stored = new Set(records.map(({ key }) => key));
+    for (const key of [...this.sessions.keys()]) if (!stored.has(key) && !isUnsent(key)) this.sessions.delete(key);
+    for (const record of records) if (!this.sessions.has(record.key) && !isUnsent(record.key)) this.add(record);
+  }
 }

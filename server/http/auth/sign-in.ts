@@ -11,7 +11,7 @@ export type SignIn = {
   /** What answers without an identity, by method and path: "GET /auth/sign-in". */
   routes: ReadonlyMap<string, SignInRoute>;
   /** Undefined when signing in would help. Throws an HttpError when it would not. */
-  identify(exchange: Exchange): Visit | undefined;
+  identify(exchange: Exchange): Promise<Visit | undefined> | Visit | undefined;
 };
 
 /** What is not a page: its caller can use a status, and not a redirect. */

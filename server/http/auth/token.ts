@@ -9,11 +9,11 @@ import { bearerOf, endingAfter, type SignIn, type SignInRoute } from './sign-in'
 
 /** One shared secret: a browser exchanges it for a cookie, and a program sends it with each request. */
 export function tokenSignIn(token: string, settings: SessionSettings): SignIn {
-  const sessions = new Sessions(settings);
+  const sessions = new Sessions(settings, ['token', token]);
 
-  const show: SignInRoute = (exchange) => {
+  const show: SignInRoute = async (exchange) => {
     const returnPath = returnPathOf(exchange.query.get('return'));
-    if (sessions.visitOf(exchange.request)) redirect(exchange.response, returnPath);
+    if (await sessions.visitOf(exchange.request)) redirect(exchange.response, returnPath);
     else sendTokenPage(exchange, returnPath, { wasWrong: false });
   };
 
@@ -24,7 +24,7 @@ export function tokenSignIn(token: string, settings: SessionSettings): SignIn {
       sendTokenPage(exchange, returnPath, { wasWrong: true });
       return;
     }
-    sessions.begin(exchange);
+    await sessions.begin(exchange);
     redirect(exchange.response, returnPath);
   };
 
@@ -35,13 +35,13 @@ export function tokenSignIn(token: string, settings: SessionSettings): SignIn {
       [`POST ${SIGN_IN_PATH}`, submit],
       [`POST ${SIGN_OUT_PATH}`, sessions.signOut],
     ]),
-    identify({ request, response }) {
+    async identify({ request, response }) {
       const bearer = bearerOf(request);
       if (bearer !== undefined && isSameSecret(bearer, token)) {
         return { ended: endingAfter(settings.maxAgeMs, response) };
       }
       // A gateway in front may add a bearer token of its own to a browser's requests.
-      const visit = sessions.visitOf(request);
+      const visit = await sessions.visitOf(request);
       if (visit || bearer === undefined) return visit;
       throw new HttpError(401, 'wrong-token', 'The bearer token is not the one that Driftmap was started with.');
     },

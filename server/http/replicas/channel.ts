@@ -31,7 +31,8 @@ export class Channel {
 
   /** The handshake fails for a client whose key `isListed` does not know. */
   listen(host: string, port: number, isListed: (publicKey: string) => boolean, answer: Answerer): Promise<HttpServer> {
-    const pskCallback = (_: unknown, publicKey: string): Buffer | null => (isListed(publicKey) ? this.keyWith(publicKey) : null);
+    const pskCallback = (_: unknown, publicKey: string): Buffer | null =>
+      isListed(publicKey) ? this.keyWith(publicKey) : null;
     const server = createServer({ ...TLS, pskCallback, handshakeTimeout: CONNECT_MS }, (incoming, outgoing) => {
       serve(incoming, outgoing, answer).catch(() => outgoing.destroy());
     });
@@ -39,7 +40,12 @@ export class Channel {
   }
 
   /** `gone` aborts when the peer has left the list. The body is read only as fast as the client reads it. */
-  async ask({ host, port, publicKey }: Peer, message: Message, signal: AbortSignal, gone: AbortSignal): Promise<Response> {
+  async ask(
+    { host, port, publicKey }: Peer,
+    message: Message,
+    signal: AbortSignal,
+    gone: AbortSignal,
+  ): Promise<Response> {
     signal.throwIfAborted();
     const options: RequestOptions & Pick<ConnectionOptions, 'pskCallback'> = {
       ...TLS,
@@ -59,7 +65,9 @@ export class Channel {
       state.isConnected = true;
       clearTimeout(connecting);
     };
-    outgoing.once('socket', (socket) => (outgoing.reusedSocket ? onConnected() : socket.once('secureConnect', onConnected)));
+    outgoing.once('socket', (socket) =>
+      outgoing.reusedSocket ? onConnected() : socket.once('secureConnect', onConnected),
+    );
     for (const each of [signal, gone]) each.addEventListener('abort', cutOff);
     outgoing.once('close', () => {
       clearTimeout(connecting);

@@ -73,7 +73,10 @@ export class Coordinator {
       this.failure = undefined;
     } catch (error) {
       if (this.stopping.signal.aborted) return;
-      if (this.failure === undefined) log(`warning: PostgreSQL cannot be used: ${errorMessage(error)}. The live view goes on, and Driftmap keeps trying.`);
+      if (this.failure === undefined)
+        log(
+          `warning: PostgreSQL cannot be used: ${errorMessage(error)}. The live view goes on, and Driftmap keeps trying.`,
+        );
       this.failure = errorMessage(error);
     }
   }
@@ -90,8 +93,13 @@ export class Coordinator {
   private async follow(membership: Membership, replicas: readonly Replica[]): Promise<void> {
     const { own, local } = this;
     const self = replicas.find(({ publicKey }) => publicKey === own.publicKey);
+    // Someone has deleted its row. The next session writes a new one.
+    if (self === undefined) return this.database.close();
     const isInGrace = performance.now() < this.graceEndsAt;
-    this.notePeers(replicas.filter(({ publicKey }) => publicKey !== own.publicKey), isInGrace);
+    this.notePeers(
+      replicas.filter(({ publicKey }) => publicKey !== own.publicKey),
+      isInGrace,
+    );
     const plan = place(replicas);
     for (const name of own.offers) {
       if (this.releasing.has(name)) continue;
@@ -124,7 +132,9 @@ export class Coordinator {
     for (const replica of others) {
       const known = this.peers.get(replica.publicKey);
       if (known === undefined && replica.digestKeyId !== this.own.digestKeyId) {
-        log(`The replica at ${replica.host} has another digest key, so a credential's value cannot be compared across a takeover. --digest-key-file gives all replicas one key.`);
+        log(
+          `The replica at ${replica.host} has another digest key, so a credential's value cannot be compared across a takeover. --digest-key-file gives all replicas one key.`,
+        );
       }
       this.peers.delete(replica.publicKey);
       this.peers.set(replica.publicKey, { replica, presence: known?.presence ?? new TaskGroup() });

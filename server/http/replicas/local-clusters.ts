@@ -26,7 +26,8 @@ export class LocalClusters {
     this.slots.set(name, slot);
     slot.opening.catch((error: unknown) => {
       slot.failure = { message: errorMessage(error), at: performance.now() };
-      if (slot.failure.message !== last?.failure?.message) log(`error: ${name} cannot be watched: ${slot.failure.message}`);
+      if (slot.failure.message !== last?.failure?.message)
+        log(`error: ${name} cannot be watched: ${slot.failure.message}`);
     });
   }
 

@@ -4,7 +4,8 @@ import type { Candidate } from './placement';
 import type { SharedSession } from './shared-database';
 
 /** Replicas share clusters only within one `installation`. Without a `host`, it is the address that reaches the database. */
-export type Announcement = Omit<Peer, 'host'> & Pick<Candidate, 'offers'> & { host?: string; installation: string; digestKeyId: string };
+export type Announcement = Omit<Peer, 'host'> &
+  Pick<Candidate, 'offers'> & { host?: string; installation: string; digestKeyId: string };
 export type Replica = Peer & Candidate & { digestKeyId: string };
 
 /** One session's entry in the list of replicas, and its locks on clusters. All of that ends with the session. */
@@ -20,7 +21,10 @@ export class Membership {
     const lock = `replica ${randomUUID()}`;
     await connection.tryLock(lock);
     const more = { public_key: own.publicKey, digest_key_id: own.digestKeyId, clusters: JSON.stringify(own.offers) };
-    await db.insertInto('replicas').values({ lock, installation, host, port, ...more }).execute();
+    await db
+      .insertInto('replicas')
+      .values({ lock, installation, host, port, ...more })
+      .execute();
     return new Membership(session, installation);
   }
 
@@ -31,7 +35,15 @@ export class Membership {
     const rows = await db.selectFrom('replicas').selectAll().orderBy('id').execute();
     const holderOf = await connection.lockHolders();
     const ended = rows.filter(({ lock, pid }) => holderOf(lock) !== pid);
-    if (ended.length > 0) await db.deleteFrom('replicas').where('id', 'in', ended.map(({ id }) => id)).execute();
+    if (ended.length > 0)
+      await db
+        .deleteFrom('replicas')
+        .where(
+          'id',
+          'in',
+          ended.map(({ id }) => id),
+        )
+        .execute();
     return rows
       .filter((row) => row.installation === this.installation && !ended.includes(row))
       .map(({ pid, host, port, public_key: publicKey, digest_key_id: digestKeyId, clusters }) => {

@@ -49,7 +49,9 @@ export class Replicas {
   async start(): Promise<HttpServer> {
     const { channel, settings } = this;
     const isListed = (key: string): boolean => this.coordinator?.isListed(key) ?? false;
-    this.server = await channel.listen(settings.listenHost, settings.port, isListed, (message, signal) => this.answer(message, signal));
+    this.server = await channel.listen(settings.listenHost, settings.port, isListed, (message, signal) =>
+      this.answer(message, signal),
+    );
     const port = Number(/\d+$/.exec(this.server.url));
     this.coordinator = new Coordinator(this.database, { ...settings, port, publicKey: channel.publicKey }, this.local);
     await this.coordinator.start();
@@ -73,7 +75,8 @@ export class Replicas {
 
   /** Whether the cluster's first sync is done. It stays true, or a takeover would take every replica out of service. */
   async isReady(name: string): Promise<boolean> {
-    const ask = async (): Promise<boolean> => (await (await this.send({ cluster: name }, AbortSignal.timeout(PROBE_MS))).json()) === true;
+    const ask = async (): Promise<boolean> =>
+      (await (await this.send({ cluster: name }, AbortSignal.timeout(PROBE_MS))).json()) === true;
     if (!this.wasReady && (await ask().catch(() => false))) this.wasReady = true;
     return this.wasReady;
   }
@@ -108,7 +111,8 @@ export class Replicas {
       else await sleep(SYSTEM_CLOCK, RETRY_MS, signal);
       signal.throwIfAborted();
     }
-    const fix = 'Try again. If it lasts, check that the replicas can reach each other at --replica-host and --replica-port.';
+    const fix =
+      'Try again. If it lasts, check that the replicas can reach each other at --replica-host and --replica-port.';
     throw new SourceError({ message: `${cluster} cannot be shown: ${cause}.`, fix });
   }
 
@@ -132,7 +136,9 @@ export class Replicas {
   /** It never passes a message on, so none can go round in a circle. */
   private async answer(message: Message, signal: AbortSignal): Promise<Response> {
     const { name = 'readiness', viewer } = message.call ?? ({} as Partial<OperationCall>);
-    const response = await this.askLocal(message, signal).catch((error: unknown) => errorResponse(name, error, signal, viewer !== 'unlimited'));
+    const response = await this.askLocal(message, signal).catch((error: unknown) =>
+      errorResponse(name, error, signal, viewer !== 'unlimited'),
+    );
     return response ?? new Response(null, { status: MISDIRECTED });
   }
 }

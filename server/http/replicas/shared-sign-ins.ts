@@ -12,8 +12,18 @@ export class SharedSignIns implements SignInStore {
 
   async save(kind: 'session' | 'attempt', record: StoredSignIn): Promise<void> {
     const { db } = this;
-    await db.insertInto('sign_ins').values({ kind, ...record }).onConflict((conflict) => conflict.doNothing()).execute();
-    const newestDropped = db.selectFrom('sign_ins').select('id').where('kind', '=', kind).orderBy('id', 'desc').offset(MOST_KEPT).limit(1);
+    await db
+      .insertInto('sign_ins')
+      .values({ kind, ...record })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    const newestDropped = db
+      .selectFrom('sign_ins')
+      .select('id')
+      .where('kind', '=', kind)
+      .orderBy('id', 'desc')
+      .offset(MOST_KEPT)
+      .limit(1);
     await db
       .deleteFrom('sign_ins')
       .where('kind', '=', kind)
@@ -22,13 +32,19 @@ export class SharedSignIns implements SignInStore {
   }
 
   async take(key: string): Promise<StoredSignIn | undefined> {
-    return this.db.deleteFrom('sign_ins').where('key', '=', key).returning(['key', 'json', 'expires']).executeTakeFirst();
+    return this.db
+      .deleteFrom('sign_ins')
+      .where('key', '=', key)
+      .returning(['key', 'json', 'expires'])
+      .executeTakeFirst();
   }
 
   async changedSessions(): Promise<StoredSignIn[] | undefined> {
     const sessions = this.db.selectFrom('sign_ins').where('kind', '=', 'session');
     // Rows are never updated and ids only rise, so each change moves the count or the sum.
-    const version = JSON.stringify(await sessions.select(({ fn }) => [fn.countAll().as('count'), fn.sum('id').as('sum')]).execute());
+    const version = JSON.stringify(
+      await sessions.select(({ fn }) => [fn.countAll().as('count'), fn.sum('id').as('sum')]).execute(),
+    );
     if (version === this.seen) return undefined;
     const records = await sessions.select(['key', 'json', 'expires']).orderBy('id').execute();
     this.seen = version;

@@ -47,6 +47,11 @@ export class ClusterWorker implements ClusterHandle {
     return this.thread.requests.size > 0;
   }
 
+  /** Another worker for the same source, after this one has been closed. */
+  reopen(): Promise<ClusterWorker> {
+    return ClusterWorker.open(this.options);
+  }
+
   start(): this {
     void this.supervise();
     return this;

@@ -3,7 +3,8 @@ import { EMPTY_DIGEST, formatDigest } from '@/lib/k8s/redaction';
 
 /** Turns credentials into keyed digests, so that a change shows and the value does not. */
 export class DigestKey {
-  private readonly id: string;
+  /** Tells keys apart, and is in each digest. */
+  readonly id: string;
 
   /** Without a secret, the key lives and dies with the process. */
   constructor(readonly secret: Buffer = randomBytes(32)) {

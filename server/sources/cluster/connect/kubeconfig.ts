@@ -14,6 +14,8 @@ const SERVICE_ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
 const MOST_CONTEXTS_NAMED = 20;
 /** What stands for the context's name when `--server` is all there is. */
 const SERVER_CONTEXT = 'server';
+/** The pod's own cluster and service account. Naming it lets a kubeconfig add other clusters. */
+const IN_CLUSTER_CONTEXT = 'in-cluster';
 
 export type KubeconfigOptions = {
   kubeconfig?: string;
@@ -33,7 +35,10 @@ export async function loadTarget(options: KubeconfigOptions): Promise<Target | u
   if (isEmpty && overrides?.server && context === SERVER_CONTEXT) {
     return { ...createTarget({ context, cluster: {}, user: {}, env, overrides }), isFromFlags: true };
   }
-  if (isEmpty && !options.kubeconfig && !options.context) {
+  const isInClusterNamed =
+    context === IN_CLUSTER_CONTEXT &&
+    !found.some(({ config }) => config.contexts?.some(({ name }) => name === context));
+  if (isInClusterNamed || (isEmpty && !options.kubeconfig && !options.context)) {
     const target = await inClusterTarget(options);
     if (target) return target;
   }
@@ -118,7 +123,7 @@ async function inClusterTarget(options: KubeconfigOptions): Promise<Target | und
   if (!host || !port || !existsSync(tokenFile)) return undefined;
   const namespace = await readFile(path.join(folder, 'namespace'), 'utf8').catch(() => '');
   const target = createTarget({
-    context: 'in-cluster',
+    context: IN_CLUSTER_CONTEXT,
     namespace: env.POD_NAMESPACE || namespace.trim() || undefined,
     cluster: {
       server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
