@@ -4,6 +4,9 @@ import { FRUGAL_GO, FRUGAL_NODE, HUNG_MS, PATIENCE_MS, SLOW_TESTS } from './scri
 
 const NOT_OURS = ['node_modules/**', '.next/**', 'dist/**'];
 const NEEDS_LAB = ['**/*.lab.test.ts'];
+/** What every HistoryStore must do. `unit` runs these on SQLite, and `postgres` on PostgreSQL. */
+const CONTRACT = ['server/history/{store,timeline,rewind,incidents,revisions,former}.test.ts'];
+const NEEDS_POSTGRES = ['**/*.postgres.test.ts'];
 const LEFT_OUT = process.env.DRIFTMAP_TEST_QUICK ? Object.values(SLOW_TESTS).flat() : [];
 
 export default defineConfig({
@@ -24,7 +27,17 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['**/*.test.ts'],
-          exclude: [...NOT_OURS, ...NEEDS_LAB, ...LEFT_OUT],
+          exclude: [...NOT_OURS, ...NEEDS_LAB, ...NEEDS_POSTGRES, ...LEFT_OUT],
+          maxWorkers: '100%',
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: 'postgres',
+          include: [...CONTRACT, ...NEEDS_POSTGRES],
+          exclude: NOT_OURS,
+          globalSetup: 'lab/postgres/vitest-setup.ts',
           maxWorkers: '100%',
         },
       },

@@ -18,8 +18,9 @@ RUN npm ci --ignore-scripts --omit=dev --no-audit --no-fund
 
 FROM ${NODE_IMAGE}
 COPY --from=app /app /app
-RUN install -d -o 1000 -g 1000 -m 0700 /data
-ENV DRIFTMAP_HOST=0.0.0.0 DRIFTMAP_AUTH=token DRIFTMAP_DATA_DIR=/data DRIFTMAP_NO_OPEN=true
+# OpenShift runs the image as any user id in group 0. Such a user has no entry in /etc/passwd, and so no home.
+RUN install -d -o 1000 -g 0 -m 0770 /data
+ENV HOME=/tmp DRIFTMAP_HOST=0.0.0.0 DRIFTMAP_AUTH=token DRIFTMAP_DATA_DIR=/data DRIFTMAP_NO_OPEN=true
 # A number, so that Kubernetes can tell that it is not root.
 USER 1000:1000
 WORKDIR /data

@@ -4,6 +4,7 @@ import type { V1APIGroupList, V1APIResourceList } from '@kubernetes/client-node'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { tolerate, type ApiClient } from '@/lab/api/client';
 import type { Lab } from '@/lab/lab';
+import { startPostgres } from '@/lab/postgres/postgres';
 import { sharedLab } from '@/lab/testing/shared-lab';
 import type { Finding, Node } from '@/lib/k8s/wire';
 import type { SourceStatus } from '@/lib/views/source-status';
@@ -196,4 +197,28 @@ it('for one namespace behind a proxy, reads only there, and may only ask for rev
   expect(await allowed(client, WRITES, 'team')).toEqual([...OPEN_TO_ALL, 'create subjectaccessreviews']);
   expect(await isAllowed(client, { verb: 'list', resource: 'secrets', namespace: 'team' })).toBe(true);
   expect(await allowed(client, ['list'], 'ops')).toEqual([]);
+});
+
+it('runs on a database, and watches the clusters of a kubeconfig Secret beside its own', async () => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.stop());
+  const context = (await kubectl('config current-context')).trim();
+  await kubectl(`-n ops create secret generic db --from-literal=url=${postgres.url}`);
+  await lab.kubectl(['-n=ops', 'create', 'secret', 'generic', 'others', `--from-literal=config=${await kubectl('config view --flatten')}`]);
+  const values = ['replicas=2,database.secretName=db,rbac.namespaces={team}', `kubeconfig.secretName=others,kubeconfig.contexts={${context}}`];
+  await helm('install', 'fleet', ...values);
+  await kubectl('-n ops wait deployment/fleet-driftmap --for=condition=Available --timeout=150s');
+  const { dashboard, variables, pod } = await runPod(lab, 'ops', 'fleet');
+  onTestFinished(() => dashboard.stop());
+
+  const headers = { authorization: `Bearer ${variables.DRIFTMAP_AUTH_TOKEN}` };
+  expect(await (await fetch(`${dashboard.url}/api/v1/clusters`, { headers })).json()).toMatchObject({ clusters: ['in-cluster', context], default: 'in-cluster' });
+  // The service account and the kubeconfig's user each have a history.
+  await expect.poll(() => postgres.query("SELECT FROM pg_tables WHERE tablename = 'changes'")).toHaveLength(2);
+  expect(JSON.stringify(pod) + dashboard.output()).not.toContain(postgres.password);
+
+  const digestKey = () => kubectl('-n ops get secret fleet-driftmap-digest -o=jsonpath={.data}');
+  const before = await digestKey();
+  await helm('upgrade', 'fleet', ...values);
+  expect(await digestKey()).toBe(before);
 });

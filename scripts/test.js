@@ -50,14 +50,15 @@ if (hasLab) run(process.execPath, ['--import', 'tsx', 'scripts/lab-binaries.ts']
 const waiting = [runStage('browser', [PLAYWRIGHT, 'test', ...(hasLab ? [] : ['--project=offline'])])];
 if (hasLab) waiting.push(runStage('lab', [VITEST, 'run', '--project=lab']));
 await Promise.race(waiting);
-const results = await Promise.all([...waiting, runStage('unit', [VITEST, 'run', '--project=unit'])]);
+const unit = [VITEST, 'run', '--project=unit', ...(hasLab ? ['--project=postgres'] : [])];
+const results = await Promise.all([...waiting, runStage('unit', unit)]);
 console.log(`\n${results.map(({ verdict }) => verdict).join('\n')}`);
 
 if (!hasLab) {
   const rule = '!'.repeat(100);
   console.error(`
 ${rule}
-NOT RUN: every test against a real API server (**/*.lab.test.ts, and e2e/*.spec.ts except *.offline.spec.ts).
+NOT RUN: every test against PostgreSQL, or a real API server (**/*.lab.test.ts, and e2e/*.spec.ts except *.offline.spec.ts).
 The lab needs Linux: Kubernetes publishes no control plane for this system.${process.env.CI ? ' In CI that is a failure.' : ''}
 ${rule}`);
 }

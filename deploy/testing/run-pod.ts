@@ -24,9 +24,13 @@ export async function runPod(lab: Lab, namespace: string, release: string) {
   const root = mkdtempSync(join(lab.folder, 'pod-'));
   for (const { name, mountPath } of volumeMounts) {
     mkdirSync(join(root, mountPath), { recursive: true });
-    const source = pod.spec!.volumes!.find((volume) => volume.name === name)?.configMap?.name;
-    const files = source === undefined ? {} : (await get<V1ConfigMap>('configmap', source)).data!;
-    for (const [file, text] of Object.entries(files)) writeFileSync(join(root, mountPath, file), text);
+    const { configMap, secret } = pod.spec!.volumes!.find((volume) => volume.name === name)!;
+    const { data } = configMap
+      ? await get<V1ConfigMap>('configmap', configMap.name!)
+      : secret
+        ? await get<V1Secret>('secret', secret.secretName!)
+        : { data: {} };
+    for (const [file, text] of Object.entries(data!)) writeFileSync(join(root, mountPath, file), text, secret ? 'base64' : 'utf8');
   }
 
   const account = join(root, 'var/run/secrets/kubernetes.io/serviceaccount');
@@ -50,11 +54,12 @@ export async function runPod(lab: Lab, namespace: string, release: string) {
   };
   for (const { name, value, valueFrom } of env) {
     const from = valueFrom?.secretKeyRef;
-    variables[name] = from ? atob((await get<V1Secret>('secret', from.name!)).data![from.key]!) : value!;
+    const plain = valueFrom?.fieldRef?.fieldPath === 'status.podIP' ? '127.0.0.1' : value?.replace(/^\//, `${root}/`);
+    variables[name] = from ? atob((await get<V1Secret>('secret', from.name!)).data![from.key]!) : plain!;
   }
   const moved = args
     .filter((arg) => !arg.startsWith('--port='))
-    .map((arg) => arg.replace(/^--host=.*/, '--host=127.0.0.1').replace(/^--metrics-port=.*/, '--metrics-port=0'))
+    .map((arg) => arg.replace(/^--host=.*/, '--host=127.0.0.1').replace(/^(--\w+-port)=.*/, '$1=0'))
     .map((arg) => arg.replace('=/', `=${root}/`));
   return {
     pod,

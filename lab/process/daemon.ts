@@ -6,7 +6,7 @@ import type { Janitor } from './janitor';
 
 const LOG_LINES_IN_ERRORS = 12;
 
-/** A long-running program of the control plane, with its log in the lab's folder. */
+/** A long-running program, with its log in the lab's folder. */
 export class Daemon {
   private readonly name: string;
   private readonly logFile: string;
@@ -42,8 +42,8 @@ export class Daemon {
     if (!this.running) throw new Error(`${this.name} exited while starting. Its log ends:\n${this.logTail()}`);
   }
 
-  async kill(): Promise<void> {
-    this.child.kill('SIGKILL');
+  async kill(signal: NodeJS.Signals = 'SIGKILL'): Promise<void> {
+    this.child.kill(signal);
     await this.exited;
   }
 

@@ -1,4 +1,5 @@
 // Copies a SQLite history into PostgreSQL, with its incidents, alerts, baselines and acceptances.
+import { log } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source-error';
 import { HISTORY_TABLES, type HistoryTable, type TableRow } from './database/tables';
 import type { HistoryStore } from './history-store';
@@ -15,29 +16,21 @@ export async function importHistory(
   target: PostgresStore,
   { hasHistory, replace }: { hasHistory: boolean; replace: boolean },
 ): Promise<Partial<Imported>> {
-  if (hasHistory) {
-    await lock(
-      target,
-      'A replica is writing the history of this cluster.',
-      'Stop the replicas, import, and start them again.',
-    );
-    await lock(
-      source,
-      'A dashboard is writing this history.',
-      'Stop it first, so that its last changes are copied too.',
-    );
-  }
+  if (hasHistory) await openBoth(source, target);
   if (!replace) await refuseToOverwrite(source, target, hasHistory);
   // These come first. Each is whole by itself, and a second run after a failure skips what is there.
   const kept = await copyBaselines(source, target, replace);
   return hasHistory ? { ...kept, ...(await copyTables(source, target)) } : kept;
 }
 
-async function lock(store: HistoryStore, message: string, fix: string): Promise<void> {
-  const { role, damage } = await store.open([]);
-  if (role === 'reader') throw new SourceError({ message, fix });
-  if (damage)
-    throw new SourceError({ message: `The history is damaged (${damage.cause}). It is now ${damage.movedTo}.` });
+async function openBoth(source: HistoryStore, target: HistoryStore): Promise<void> {
+  if ((await target.open([])).role === 'reader') {
+    const fix = 'Stop the replicas, import, and start them again.';
+    throw new SourceError({ message: 'A replica is writing the history of this cluster.', fix });
+  }
+  const { role, damage } = await source.open([]);
+  if (damage) throw new SourceError({ message: `The history is damaged (${damage.cause}). It is now ${damage.movedTo}.` });
+  if (role === 'reader') log('A dashboard is still writing this history. What it writes from now on will be in a gap.');
 }
 
 async function refuseToOverwrite(source: HistoryStore, target: HistoryStore, hasHistory: boolean): Promise<void> {

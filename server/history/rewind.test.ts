@@ -11,8 +11,8 @@ import { NOW, objects } from '@/lib/testing/cluster';
 import { randomEvents } from '@/lib/testing/random-cluster';
 import { unfoldedGraph } from '@/lib/views/unfolded-graph';
 import { folderWith } from '@/server/sources/files/testing/folder';
-import { Sqlite } from './sqlite/sqlite';
-import { configMap, historyFile, iso, until, watched } from './testing/watched';
+import { storedBytes, storedNumber } from './testing/store';
+import { configMap, iso, until, watched } from './testing/watched';
 
 /** All that a viewer can learn from a ClusterView. */
 function contentOf(db: ClusterView) {
@@ -87,7 +87,7 @@ describe('the graph at a past time', () => {
         );
         await expect(check(pruned, [cut - 1])).rejects.toThrow('No history is kept');
         await pruned.close();
-        if (new Sqlite(historyFile(folder)).number('SELECT min(seq) FROM changes')! > 1) prunedRuns++;
+        if ((await storedNumber(folder, 'SELECT min(seq) FROM changes')) > 1) prunedRuns++;
       },
     );
     await fc.assert(property, { seed: 5, numRuns: 8, endOnFailure: true });
@@ -110,8 +110,7 @@ describe('the graph at a past time', () => {
     await live.list([configMap('old', { born: 'first' })]);
     const noise = fc.sample(fc.base64String({ minLength: 1000, maxLength: 1000 }), { seed: 1, numRuns: 50 });
     const times = Array.from({ length: 4000 }, (_, n) => live.after(1000, configMap('a', { n, text: noise[n % 50] })));
-    const db = new Sqlite(historyFile(folder));
-    await until(() => live.history.status.from! > NOW && db.number('PRAGMA page_count')! * 4096 <= 1e6);
+    await until(async () => live.history.status.from! > NOW && (await storedBytes(folder)) <= 1e6);
     const n = times.findIndex((time) => time >= live.history.status.from!);
     const { topology } = await live.history.read({ at: times[n]!, scope: EVERYTHING, namespaces: undefined });
     expect(topology.list('core/ConfigMap', null).map(({ id }) => topology.body(id)?.data)).toEqual([

@@ -8,7 +8,7 @@ export type SqliteStore = HistoryStore & {
   /** The upkeep of files that no dashboard has open. It does nothing while a process holds the write lock. */
   pruneUnopened(maxAgeMs: number, now: number): Promise<void>;
   maskUnopenedBaselines(): Promise<void>;
-  /** For an import. The first slice begins at 0. */
+  /** For an import. The first slice begins at 0, and all are of one moment. Afterwards history can only be closed. */
   tableSlice(table: HistoryTable, after: number): Promise<Slice<TableRow>>;
 };
 

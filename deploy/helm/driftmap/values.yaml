@@ -56,7 +56,33 @@ history:
   # Keep it well under persistence.size.
   maxSize: 1GB
 
-# Holds history, baselines and the key for digests. Without it, they go with the pod.
+# More than one needs a database. See docs/postgresql.md.
+replicas: 1
+
+# Keeps history, baselines, acceptances and sign-ins in PostgreSQL.
+database:
+  # A Secret that holds the URL, postgres://USER:PASSWORD@HOST/DATABASE. When empty, they are kept on the volume.
+  secretName: ''
+  secretKey: url
+  # A Secret that holds the replicas' key for digests, of 32 bytes or more. When empty, the chart makes one, and keeps it.
+  digestKey:
+    secretName: ''
+    secretKey: digest-key
+
+# Applies to more than one replica.
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+# Other clusters to watch, beside the one that Driftmap runs in.
+kubeconfig:
+  # A Secret that holds a kubeconfig. Its other keys are files beside it, such as a token or a certificate.
+  secretName: ''
+  secretKey: config
+  # Only the contexts that are named here are watched.
+  contexts: []
+
+# Holds history, baselines and the key for digests. Without it, they go with the pod. With a database, no claim is made.
 persistence:
   enabled: true
   size: 5Gi
@@ -106,6 +132,9 @@ resources:
     memory: 384Mi
   limits:
     memory: 2Gi
+
+# OpenShift assigns the user and group ids, so there the chart leaves them out. auto looks for OpenShift's API.
+openshift: auto
 
 # These two meet the restricted Pod Security Standard.
 podSecurityContext:

@@ -81,6 +81,14 @@ export class HistoryFile extends HistoryDatabase {
     return isOverLimit;
   }
 
+  /** For an export, which reads in many calls. All of them see the state at the first, until the file is closed. */
+  snapshot(): SqliteDatabase {
+    const { db } = this;
+    if (db === undefined) throw new StoreError('failed', 'an older Driftmap is writing it, and must be stopped first');
+    if (!db.sqlite.isInTransaction) db.sqlite.exec('BEGIN DEFERRED');
+    return db;
+  }
+
   close(): void {
     this.disconnect();
     this.lock?.release();

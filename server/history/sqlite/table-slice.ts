@@ -4,7 +4,6 @@ import type { Slice } from '@/server/history/protocol';
 
 const ROWS = 500;
 
-/** The caller holds the write lock, so nothing moves between slices. */
 export async function tableSlice(db: Queries, table: HistoryTable, after: number): Promise<Slice<TableRow>> {
   const columns = HISTORY_TABLES[table];
   // `writes` has no rowid.

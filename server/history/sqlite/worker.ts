@@ -33,7 +33,7 @@ serveCalls({
   async maskUnopenedBaselines() {
     if (stem) await maskUnopenedBaselines(stem + SUFFIXES.baselines, redactor);
   },
-  tableSlice: (table, after) => history.read((db) => tableSlice(db, table, after)),
+  tableSlice: (table, after) => tableSlice(history.snapshot(), table, after),
   close() {
     for (const file of [history, baselines, ...others.values()]) file.close();
     return Promise.resolve();

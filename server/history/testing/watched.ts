@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import type { MaskingSettings } from '@/lib/config/masking';
 import type { KubeObject } from '@/lib/k8s/identity';
@@ -11,10 +10,11 @@ import { History, type HistoryOptions } from '@/server/history/history';
 import { createBackend } from '@/server/http/backend';
 import { oneCluster } from '@/server/http/testing/in-thread';
 import { DigestKey } from '@/server/sources/redaction/digest-key';
+import { historyUrl, locationFor } from './store';
 
 export const KEY = new DigestKey(Buffer.alloc(32));
 export const iso = (time: number) => new Date(time).toISOString();
-export const historyFile = (folder: string) => join(folder, 'test.history.db');
+export { historyFile } from './store';
 
 export const coverage = (status: Coverage['status'], kind = EVERY_KIND, more: Partial<Coverage> = {}): SourceEvent => ({
   type: 'coverage',
@@ -44,8 +44,9 @@ export function watched({
 }: Options = {}) {
   const { source, emit } = manualSource(() => clock.now);
   const engine = new Engine(source, { digestKey, auditLog, masking });
-  const locate = folder === undefined ? undefined : () => Promise.resolve(join(folder, 'test'));
-  const history = new History(engine, { locate, ...options });
+  const location = locationFor(folder);
+  const locate = location === undefined ? undefined : () => Promise.resolve(location);
+  const history = new History(engine, { locate, historyUrl, ...options });
   const clusters = oneCluster(engine, history);
   const close = () => clusters.close();
   onTestFinished(close);

@@ -10,6 +10,24 @@
 {{- else }}
   {{- $args = append $args "--no-history" }}
 {{- end }}
+{{- if .Values.database.secretName }}
+  {{- if not .Values.history.enabled }}
+    {{- fail "database.secretName needs history.enabled." }}
+  {{- end }}
+  {{- $args = concat $args (list "--replica-port=4381" (printf "--digest-key-file=/digest-key/%s" .Values.database.digestKey.secretKey)) }}
+{{- else if gt (int .Values.replicas) 1 }}
+  {{- fail "More than one replica needs a database. Name a Secret with its URL in database.secretName." }}
+{{- end }}
+{{- if .Values.kubeconfig.secretName }}
+  {{- $args = append $args "--context=in-cluster" }}
+  {{- range .Values.kubeconfig.contexts }}
+    {{- $args = append $args (printf "--also-context=%s" .) }}
+  {{- else }}
+    {{- fail "kubeconfig.secretName needs kubeconfig.contexts, the names of the contexts to watch." }}
+  {{- end }}
+{{- else if .Values.kubeconfig.contexts }}
+  {{- fail "kubeconfig.contexts needs kubeconfig.secretName." }}
+{{- end }}
 {{- if .Values.config }}
   {{- $args = append $args "--config=/etc/driftmap/driftmap.yaml" }}
 {{- end }}
@@ -44,8 +62,8 @@
   {{- end }}
 {{- end }}
 {{- range .Values.extraArgs }}
-  {{- if regexMatch "^--(auth-token|oidc-client-secret)(=|$)" . }}
-    {{- fail "extraArgs must not hold a secret. Name a Secret in auth.token.secretName or auth.oidc.secretName." }}
+  {{- if regexMatch "^--(auth-token|oidc-client-secret|history-url)(=|$)" . }}
+    {{- fail "extraArgs must not hold a secret. Name a Secret in auth.token.secretName, auth.oidc.secretName or database.secretName." }}
   {{- end }}
 {{- end }}
 {{- concat $args .Values.extraArgs | toYaml }}

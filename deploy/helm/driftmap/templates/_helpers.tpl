@@ -59,3 +59,22 @@ labels:
 {{- define "driftmap.tours" -}}
 {{- if .Values.tours.files }}{{ include "driftmap.name" . }}-tours{{ else }}{{ .Values.tours.existingConfigMap }}{{ end }}
 {{- end }}
+
+{{- define "driftmap.digestKeySecret" -}}
+{{ .Values.database.digestKey.secretName | default (printf "%s-digest" (include "driftmap.name" .)) }}
+{{- end }}
+
+{{/* Not empty if /data is on a claim. */}}
+{{- define "driftmap.hasClaim" -}}
+{{- if and .Values.persistence.enabled (not .Values.database.secretName) }}true{{ end }}
+{{- end }}
+
+{{/* OpenShift's restricted SCC refuses ids outside the namespace's range, and fills in its own. */}}
+{{- define "driftmap.podSecurityContext" -}}
+{{- $setting := toString .Values.openshift }}
+{{- if or (eq $setting "true") (and (eq $setting "auto") (.Capabilities.APIVersions.Has "security.openshift.io/v1")) }}
+{{- omit .Values.podSecurityContext "runAsUser" "runAsGroup" "fsGroup" | toYaml }}
+{{- else }}
+{{- toYaml .Values.podSecurityContext }}
+{{- end }}
+{{- end }}

@@ -7,6 +7,16 @@
   {{- $key := dict "name" $auth.oidc.secretName "key" $auth.oidc.secretKey }}
   {{- $env = list (dict "name" "DRIFTMAP_OIDC_CLIENT_SECRET" "valueFrom" (dict "secretKeyRef" $key)) }}
 {{- end }}
+{{- $database := .Values.database }}
+{{- if $database.secretName }}
+  {{- $key := dict "name" $database.secretName "key" $database.secretKey }}
+  {{- $env = append $env (dict "name" "DRIFTMAP_HISTORY_URL" "valueFrom" (dict "secretKeyRef" $key)) }}
+  {{- $env = append $env (dict "name" "DRIFTMAP_REPLICA_HOST" "valueFrom" (dict "fieldRef" (dict "fieldPath" "status.podIP"))) }}
+{{- end }}
+{{- $kubeconfig := .Values.kubeconfig }}
+{{- if $kubeconfig.secretName }}
+  {{- $env = append $env (dict "name" "KUBECONFIG" "value" (printf "/kubeconfig/%s" $kubeconfig.secretKey)) }}
+{{- end }}
 {{- $annotations := deepCopy .Values.podAnnotations }}
 {{- with .Values.config }}
   {{- $_ := set $annotations "checksum/config" (toYaml . | sha256sum) }}
@@ -16,10 +26,15 @@ kind: Deployment
 metadata:
   {{- include "driftmap.metadata" . | nindent 2 }}
 spec:
-  # History has one writer, and sign-ins are kept in memory.
-  replicas: 1
+  replicas: {{ .Values.replicas }}
   strategy:
+    {{- if $database.secretName }}
+    type: RollingUpdate
+    rollingUpdate: { maxSurge: 1, maxUnavailable: 0 }
+    {{- else }}
+    # The volume has one writer.
     type: Recreate
+    {{- end }}
   selector:
     matchLabels:
       {{- include "driftmap.selector" . | nindent 6 }}
@@ -38,7 +53,16 @@ spec:
       enableServiceLinks: false
       terminationGracePeriodSeconds: 10
       securityContext:
-        {{- toYaml .Values.podSecurityContext | nindent 8 }}
+        {{- include "driftmap.podSecurityContext" . | nindent 8 }}
+      {{- if gt (int .Values.replicas) 1 }}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "driftmap.selector" . | nindent 14 }}
+      {{- end }}
       {{- with .Values.image.pullSecrets }}
       imagePullSecrets:
         {{- range . }}
@@ -63,6 +87,9 @@ spec:
           ports:
             - { name: http, containerPort: 4380 }
             - { name: metrics, containerPort: 9090 }
+            {{- if $database.secretName }}
+            - { name: replicas, containerPort: 4381 }
+            {{- end }}
           startupProbe:
             httpGet: { path: /healthz, port: http }
             periodSeconds: 2
@@ -85,6 +112,12 @@ spec:
           volumeMounts:
             - { name: data, mountPath: /data }
             - { name: tmp, mountPath: /tmp }
+            {{- if $database.secretName }}
+            - { name: digest-key, mountPath: /digest-key, readOnly: true }
+            {{- end }}
+            {{- if $kubeconfig.secretName }}
+            - { name: kubeconfig, mountPath: /kubeconfig, readOnly: true }
+            {{- end }}
             {{- if .Values.config }}
             - { name: config, mountPath: /etc/driftmap, readOnly: true }
             {{- end }}
@@ -96,7 +129,7 @@ spec:
             {{- end }}
       volumes:
         - name: data
-          {{- if .Values.persistence.enabled }}
+          {{- if include "driftmap.hasClaim" . }}
           persistentVolumeClaim:
             claimName: {{ .Values.persistence.existingClaim | default (include "driftmap.name" .) | quote }}
           {{- else }}
@@ -105,6 +138,16 @@ spec:
           {{- end }}
         - name: tmp
           emptyDir: {}
+        {{- if $database.secretName }}
+        - name: digest-key
+          secret:
+            secretName: {{ include "driftmap.digestKeySecret" . | quote }}
+        {{- end }}
+        {{- with $kubeconfig.secretName }}
+        - name: kubeconfig
+          secret:
+            secretName: {{ quote . }}
+        {{- end }}
         {{- if .Values.config }}
         - name: config
           configMap:

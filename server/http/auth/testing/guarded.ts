@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { onTestFinished } from 'vitest';
 import { signInFrom, withAuthOptions, type AuthFlags } from '@/server/cli/auth-options';
 import { visitOf } from '@/server/http/auth/identity';
+import type { SignInStore } from '@/server/http/auth/sign-in-store';
 import { listen, type RequestHandler } from '@/server/http/http-server';
 
 export type Answer = { status: number; headers: IncomingHttpHeaders; body: string };
@@ -17,16 +18,16 @@ const tellVisit: RequestHandler = ({ url, headers }, response) => {
   return Promise.resolve();
 };
 
-export async function fromFlags(args: string[], host = '127.0.0.1') {
+export async function fromFlags(args: string[], host = '127.0.0.1', store?: SignInStore) {
   const command = withAuthOptions(new Command().exitOverride().configureOutput({ writeErr: () => undefined }));
   const flags = command.parse(args, { from: 'user' }).opts<AuthFlags>();
-  return { ...(await signInFrom({ ...flags, host })), publicUrl: flags.publicUrl };
+  return { ...(await signInFrom({ ...flags, host }, store)), publicUrl: flags.publicUrl };
 }
 
 /** The real HTTP server under these flags, until the test ends. */
-export async function guarded(args: string[], host = '127.0.0.1') {
+export async function guarded(args: string[], host = '127.0.0.1', store?: SignInStore) {
   const options = { host, port: 0, dev: false, isReady: () => true, handle: tellVisit };
-  const server = await listen({ ...options, ...(await fromFlags(args)) });
+  const server = await listen({ ...options, ...(await fromFlags(args, undefined, store)) });
   onTestFinished(() => server.close());
   return `http://127.0.0.1:${new URL(server.url).port}`;
 }
