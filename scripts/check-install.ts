@@ -51,6 +51,10 @@ async function check(origin: string, project: string, node = process.execPath): 
   const startedAt = Date.now();
   const version = execFileSync(node, ['--version'], { encoding: 'utf8' }).trim();
   const command = join(project, 'node_modules', '.bin', 'driftmap');
+  // kubectl finds a plugin by its file's name.
+  const plugin = join(project, 'node_modules', '.bin', 'kubectl-driftmap');
+  const help = execFileSync(node, [plugin, '--help'], { encoding: 'utf8' });
+  if (!help.includes('kubectl driftmap check')) throw new Error(`The kubectl plugin printed: ${help}`);
   const dashboard = await startDashboard(['--demo'], { command, node });
   const browser = await chromium.launch({ executablePath: findTestBrowser(), args: QUIET_FLAGS });
   try {

@@ -7,7 +7,9 @@ import { EVERYTHING } from '@/lib/k8s/scope';
 import type { Suspect } from '@/lib/k8s/wire';
 import { incidentEntry, incidentsIn, type IncidentEntry } from '@/lib/views/incident-entry';
 import type { Engine } from '@/server/engine/engine';
+import type { Assistant } from '@/server/http/mcp/testing/client';
 import { application, HARMLESS } from './application';
+import { consult, type Consultation } from './consult';
 import type { Fault, Step } from './faults';
 import { foretell } from './foretell';
 
@@ -28,12 +30,20 @@ export type Outcome = {
   verdict: 'unnoticed' | 'right' | 'wrong' | 'silent';
   /** From the first finding to the right suspect. */
   delayMs?: number;
+  /** What an assistant got from two MCP calls. */
+  mcp: Consultation;
 };
 
 /** `pick` is seeded, and gives a whole number below its argument. */
-export type Setting = { lab: Lab; engine: Engine; node?: string; pick: (below: number) => number };
+export type Setting = {
+  lab: Lab;
+  engine: Engine;
+  assistant: Assistant;
+  node?: string;
+  pick: (below: number) => number;
+};
 
-export async function trial(fault: Fault, { lab, engine, node = '', pick }: Setting): Promise<Outcome> {
+export async function trial(fault: Fault, { lab, engine, assistant, node = '', pick }: Setting): Promise<Outcome> {
   const { name: namespace, before = [], change, trigger = [] } = fault;
   const fill = (text: string): string => text.replaceAll('NAMESPACE', namespace).replaceAll('NODE', node);
   const kubectl = (command: string, input?: string): Promise<string> =>
@@ -119,6 +129,7 @@ export async function trial(fault: Fault, { lab, engine, node = '', pick }: Sett
   }
 
   const incidents = look();
+  const mcp = await consult(assistant, { ...fault, object: fault.object && fill(fault.object) });
   const firsts = incidents.map(({ suspects }) => suspects?.[0]);
   const verdict =
     incidents.length === 0
@@ -129,7 +140,7 @@ export async function trial(fault: Fault, { lab, engine, node = '', pick }: Sett
           ? 'right'
           : 'silent';
   const delayMs = seen.suspect !== undefined && seen.finding !== undefined ? seen.suspect - seen.finding : undefined;
-  return { fault, falseAlarms: [...falseAlarms], foretold, incidents, verdict, delayMs };
+  return { fault, falseAlarms: [...falseAlarms], foretold, incidents, verdict, delayMs, mcp };
 }
 
 /** As a manager that is no person's tool, since this stands for the program and is no change. */

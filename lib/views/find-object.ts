@@ -86,10 +86,18 @@ function readingsOf(text: string): Reading[] {
   ];
 }
 
-/** The most alike first, by the pairs of letters that the names share. One name within the other counts as alike. */
+/** The most alike first, by the neighbouring letters that the names share, in either order. One name within the other counts as alike. */
 function mostAlike(wanted: string, ids: readonly ObjectId[]): ObjectId[] {
   const pairsOf = (name: string): Set<string> =>
-    new Set(Array.from({ length: name.length + 1 }, (_, index) => ` ${name} `.slice(index, index + 2)));
+    new Set(
+      Array.from({ length: name.length + 1 }, (_, index) =>
+        ` ${name} `
+          .slice(index, index + 2)
+          .split('')
+          .sort()
+          .join(''),
+      ),
+    );
   const own = pairsOf(wanted.toLowerCase());
   const likeness = (name: string): number => {
     const pairs = [...pairsOf(name)];

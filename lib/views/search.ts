@@ -1,5 +1,5 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import type { ObjectId } from '@/lib/k8s/identity';
+import { isIn, type ObjectId } from '@/lib/k8s/identity';
 import type { Node } from '@/lib/k8s/wire';
 import type { Role, Summary } from '@/lib/kinds/definition';
 import { objectFilter } from './object-filter';
@@ -16,12 +16,16 @@ export type SearchResults = { total: number; results: { node: Node; by?: string 
 
 type Hit = { summary: Summary; score: number };
 
-export function search(db: ClusterView, text: string): SearchResults {
+export function search(
+  db: ClusterView,
+  text: string,
+  { namespace, most = MOST_RESULTS }: { namespace?: string; most?: number } = {},
+): SearchResults {
   const scoresOf = runScorer(db, text);
   const best: Hit[] = [];
   let lowest = -Infinity;
   let total = 0;
-  for (const run of db.topology.runsIn(null)) {
+  for (const run of db.topology.runsIn(namespace ?? null)) {
     const index = indexFor(db, run);
     const scores = scoresOf(index);
     let utmost: number | undefined;
@@ -35,8 +39,8 @@ export function search(db: ClusterView, text: string): SearchResults {
       const score = match + prominence(db, summary);
       if (score <= lowest) continue;
       best.splice(best.findLastIndex((hit) => hit.score >= score) + 1, 0, { summary, score });
-      best.length = Math.min(best.length, MOST_RESULTS);
-      lowest = best[MOST_RESULTS - 1]?.score ?? -Infinity;
+      best.length = Math.min(best.length, most);
+      lowest = best[most - 1]?.score ?? -Infinity;
     }
   }
   const filter = objectFilter(db, text);
@@ -44,9 +48,10 @@ export function search(db: ClusterView, text: string): SearchResults {
     node: db.node(summary.id),
     by: filter(summary)?.by,
   }));
-  const implied = impliedMatches(db, text);
+  const implied = impliedMatches(db, text).filter((id) => isIn(id, namespace));
   results.splice(BEFORE_IMPLIED, 0, ...implied.slice(0, MOST_IMPLIED).map((id) => ({ node: db.node(id) })));
-  return { total: total + implied.length, results: results.slice(0, MOST_RESULTS) };
+  results.push(...implied.slice(MOST_IMPLIED, MOST_IMPLIED + most).map((id) => ({ node: db.node(id) })));
+  return { total: total + implied.length, results: results.slice(0, most) };
 }
 
 /** A Helm release has no summary to index, so it is found by its id alone. */

@@ -6,6 +6,7 @@ import { Clusters } from '@/server/engine/clusters';
 import { LocalAccess } from '@/server/http/auth/local-access';
 import { createBackend } from '@/server/http/backend';
 import { listen, type HttpServer } from '@/server/http/http-server';
+import { withMcp } from '@/server/http/mcp/mcp-route';
 import { Metrics } from '@/server/http/metrics/metrics';
 import { startPages } from '@/server/http/pages';
 import { ClusterWorker } from '@/server/http/worker/cluster-worker';
@@ -72,9 +73,10 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   const { signIn, newToken } = await signInFrom(options);
   const { first, clusters } = await startClusters(options, { terminalWidth: terminalWidth() });
   onStop(() => clusters.close());
-  (globalThis as BackendHost)[BACKEND] = createBackend(clusters, { perViewer: isPerViewer(options) });
+  const backend = createBackend(clusters, { perViewer: isPerViewer(options) });
+  (globalThis as BackendHost)[BACKEND] = backend;
   const { host, port, metricsPort, publicUrl, dev = false } = options;
-  const pages = await startPages(dev);
+  const pages = withMcp(await startPages(dev), { backend, clusters, publicUrl });
   const localAccess = signIn || first.info.isDemo ? undefined : await LocalAccess.open(options.dataDir, host);
   const metrics = new Metrics(() => first.totals());
   const handle = metricsPort === undefined ? metrics.before(pages, isPerViewer(options)) : pages;
@@ -107,7 +109,7 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
 type ClustersOptions = SourceOptions &
   ClusterFlags &
   Pick<AuthFlags, 'auth'> &
-  HistoryFlags &
+  (HistoryFlags | { history?: undefined }) &
   Pick<DashboardOptions, 'dataDir' | 'tours'>;
 
 /** `more` are settings for every worker. */

@@ -16,6 +16,7 @@ import { withEnvironment } from './environment';
 import { explainCommand } from './explain-command';
 import { graphCommand } from './graph-command';
 import { impactCommand } from './impact-command';
+import { mcpCommand } from './mcp-command';
 import { previewCommand } from './preview-command';
 import { recordCommand } from './record-command';
 import { reportCommand } from './report-command';
@@ -61,6 +62,7 @@ function createProgram(): Command {
     graphCommand(),
     reportCommand(),
     recordCommand(),
+    mcpCommand(),
     completionCommand(),
   ])
     program.addCommand(command.exitOverride());

@@ -23,7 +23,7 @@ export function requireReviewer(flags: Flags, source: SourceInfo): void {
   });
 }
 
-/** The contexts in the picker. A shared dashboard never offers one just because the kubeconfig has it. */
+/** The contexts on offer. Neither a shared dashboard nor an empty `alsoContext` offers one just because the kubeconfig has it. */
 export async function offeredContexts(flags: Flags, first: SourceInfo): Promise<string[]> {
   const { auth, kubeconfig, alsoContext: named = [] } = flags;
   if (first.type !== 'cluster') {
@@ -41,5 +41,5 @@ export async function offeredContexts(flags: Flags, first: SourceInfo): Promise<
       fix: known.length > 0 ? `It has ${listed(known, 10)}.` : 'Give --kubeconfig a file that has it.',
     });
   }
-  return auth === undefined && named.length === 0 ? known : unique(named);
+  return auth === undefined && flags.alsoContext === undefined ? known : unique(named);
 }

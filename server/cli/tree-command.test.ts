@@ -59,3 +59,22 @@ it.concurrent('ends on circular owners, and keeps control characters from the te
   expect(stdout).toContain('Secret \\u001b[2J\\u000ax');
   expect(stdout).not.toContain('\u001b');
 });
+
+it.concurrent('prints the same as JSON', async () => {
+  const { node, owners, uses, usedBy } = JSON.parse((await tree('rs/web-1', '-o', 'json')).stdout);
+  expect([node.id, owners[0].node.id]).toEqual(['apps/ReplicaSet/a/web-1', 'apps/Deployment/a/web']);
+  expect(uses[0]).toMatchObject({ type: 'mounts', node: { name: 'data' }, children: [{ node: { name: 'disk' } }] });
+  expect(usedBy).toMatchObject([{ relation: 'selected by', node: { kind: 'Service' } }]);
+});
+
+it.concurrent('lets -A win over -n, as kubectl does', async () => {
+  expect((await tree('deploy/web', '-n', 'b', '-A')).stderr).toContain('names 2 objects');
+});
+
+it.concurrent('has a sibling, impact, that tells what a deletion would take with it', async () => {
+  const impact = (...args: string[]) => runCli(['impact', 'deploy/web', '-n', 'a', ...args, '--from', '-'], { input });
+  const [text, json] = await Promise.all([impact(), impact('-o', 'json')]);
+  expect(text).toMatchObject({ code: 0, stderr: expect.stringContaining('Files prove nothing absent') });
+  expect(text.stdout).toMatch(/is deleted:\n {2}Deleted with it: 1 Pod and 1 ReplicaSet\.[^]*Service a\/web/);
+  expect(JSON.parse(json.stdout).deletion.deleted).toContainEqual({ kind: 'ReplicaSet', count: 1 });
+});

@@ -15,6 +15,8 @@ export type OperationCall = {
   user?: string;
   /** Another cluster's JSON answer to the same viewer. Only the main thread sets it, never a request. */
   relayed?: string;
+  /** Waits a while for the first sync. An assistant, unlike a page, does not ask again when more has arrived. */
+  waitsForSync?: boolean;
 };
 
 /** A running cluster, as the main thread sees it. */

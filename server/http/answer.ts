@@ -5,14 +5,19 @@ import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import type { OperationCall } from '@/server/engine/clusters';
 import type { OpenCluster } from '@/server/engine/open-cluster';
 import { TaskGroup } from '@/server/platform/tasks';
+import { sleep, SYSTEM_CLOCK } from '@/server/platform/timing';
 import { admit, admitToDemo } from './admission';
 import { afterSlices } from './after-slices';
 import { errorResponse } from './error-response';
+import { TOOL_OPERATIONS } from './mcp/tool-table';
 import { ALL_OPERATIONS, INTERNAL_OPERATIONS } from './operation-table';
 import { baselineFor } from './operations/baselines';
 import { readPast } from './past';
 import type { RouteContext } from './route';
 import { whileAdmitted } from './while-admitted';
+
+/** MCP clients give up after a minute, and a comparison may wait for two clusters. */
+const SYNC_WAIT_MS = 25_000;
 
 /** Answers a call on the cluster's own thread. Errors become responses too. */
 export async function answer(
@@ -22,12 +27,20 @@ export async function answer(
   operations = ALL_OPERATIONS,
 ): Promise<Response> {
   try {
-    const operation = [...operations, ...INTERNAL_OPERATIONS].find(({ name }) => name === call.name);
+    const operation = [...operations, ...INTERNAL_OPERATIONS, ...TOOL_OPERATIONS].find(
+      ({ name }) => name === call.name,
+    );
     if (operation === undefined) throw new Error(`No operation is called ${call.name}.`);
+    if (call.waitsForSync) await untilSynced(cluster, signal);
     return await run(cluster, operation, call, signal);
   } catch (error) {
     return errorResponse(call.name, error, signal, call.viewer !== 'unlimited');
   }
+}
+
+async function untilSynced(cluster: OpenCluster, signal: AbortSignal): Promise<void> {
+  const wait = new TaskGroup(signal);
+  await Promise.race([cluster.synced(), sleep(SYSTEM_CLOCK, SYNC_WAIT_MS, wait.signal)]).finally(wait.cancel);
 }
 
 /** The one place where an operation gets its scope, its time and its baseline. */

@@ -7,6 +7,8 @@ import type { Clusters, OperationCall } from '@/server/engine/clusters';
 import { signedInUser, visitOf } from './auth/identity';
 import { relayDiff } from './diff-relay';
 import { errorResponse } from './error-response';
+import { TOOL_OPERATIONS } from './mcp/tool-table';
+import { diffTool } from './mcp/tools/what-if';
 import { ALL_OPERATIONS, type OperationTable } from './operation-table';
 import { diffOperation } from './operations/diff';
 
@@ -53,8 +55,11 @@ export function createBackend(clusters: Clusters, options: BackendOptions = {}):
       requireKnown(target);
       return (await clusters.open(target)).respond(call, request.signal);
     };
-    const call: OperationCall = { name, query, body, viewer, user };
-    return name === diffOperation.name ? relayDiff(call, cluster, ask) : ask(cluster, call);
+    const waitsForSync = TOOL_OPERATIONS.some((tool) => tool.name === name);
+    const call: OperationCall = { name, query, body, viewer, user, waitsForSync };
+    return name === diffOperation.name || name === diffTool.operation.name
+      ? relayDiff(call, cluster, ask)
+      : ask(cluster, call);
   }
 
   async function respond(name: string, request: Request): Promise<Response> {

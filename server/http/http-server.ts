@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import type { ErrorBody, ProbeAnswer } from '@/lib/api/answers';
-import { bodyLimit } from '@/lib/api/body-limit';
+import { bodyLimit, MCP_PATH } from '@/lib/api/body-limit';
 import { routeOf } from '@/lib/api/operation';
 import { HttpError, unforeseen } from '@/lib/api/http-error';
 import { errorMessage } from '@/lib/k8s/text';
@@ -15,11 +15,11 @@ import { refuseUnparsed, RequestLimits } from './request-limits';
 import { setSecurityHeaders } from './security-headers';
 import { ALL_OPERATIONS } from './operation-table';
 
-/** The one route that changes anything, and that is Driftmap's own data. */
 /** The routes that take another method than GET, as "POST /api/v1/baselines". */
 const WRITES = ALL_OPERATIONS.filter(({ write }) => write)
   .map(routeOf)
-  .map(({ method, path }) => `${method.toUpperCase()} ${path}`);
+  .map(({ method, path }) => `${method.toUpperCase()} ${path}`)
+  .concat(`POST ${MCP_PATH}`);
 const MOST_LISTENERS = 20;
 
 export type RequestHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;

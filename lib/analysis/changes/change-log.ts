@@ -146,8 +146,10 @@ export class ChangeLog implements Indexer {
 }
 
 /** A change that the list after a broken watch brought is in history too, as one that was found later. */
-function isSameWrite({ isRestored, at, deletedAt }: Change, stored: Change): boolean {
-  return !isRestored && [at, deletedAt].some((time) => time !== undefined && Math.abs(time - stored.at) < SAME_WRITE_MS);
+export function isSameWrite({ isRestored, at, deletedAt }: Change, stored: Change): boolean {
+  return (
+    !isRestored && [at, deletedAt].some((time) => time !== undefined && Math.abs(time - stored.at) < SAME_WRITE_MS)
+  );
 }
 
 /** An overwritten change goes first, so that an autoscaler's writes cannot push out a change of image. */

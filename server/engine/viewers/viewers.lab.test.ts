@@ -14,7 +14,10 @@ import { createEngine } from '@/server/cli/source-options';
 import type { Clusters } from '@/server/engine/clusters';
 import type { Engine } from '@/server/engine/engine';
 import { historyFor } from '@/server/history/for-source';
+import { fromFlags } from '@/server/http/auth/testing/guarded';
 import { createBackend, type Backend } from '@/server/http/backend';
+import { overHttp, serveMcp } from '@/server/http/mcp/testing/client';
+import { TOOLS } from '@/server/http/mcp/tool-table';
 import { ALL_OPERATIONS } from '@/server/http/operation-table';
 import { oneCluster } from '@/server/http/testing/in-thread';
 import { definition } from '@/server/sources/cluster/testing/lab-viewer';
@@ -46,7 +49,8 @@ let backend: Backend;
 /** A moment at which the tenants were whole, before their last changes. */
 let since: string;
 let watching: Record<string, ReturnType<typeof follow>>;
-const opened: Clusters[] = [];
+let mcpUrl: string;
+const opened: Pick<Clusters, 'close'>[] = [];
 
 const kubectl = (command: string) => lab.kubectl(command.split(' '));
 const read = async (who: Identity, route: string, query = '') => textOf(await ask(backend, who, route, query));
@@ -82,6 +86,9 @@ beforeAll(async () => {
   const clusters = oneCluster(engine, history);
   opened.push(clusters);
   backend = createBackend(clusters, { perViewer: true });
+  const mcp = await serveMcp(clusters, await fromFlags(['--auth', 'proxy', '--trusted-proxy', '127.0.0.1']));
+  opened.push(mcp);
+  mcpUrl = mcp.url;
   await engine.firstSync();
   const stateOf = (name: string, own: string) =>
     engine.read(EVERYTHING).node(`apps/Deployment/${name}/${name}-${own}`).state;
@@ -148,6 +155,27 @@ describe.each([
       }
       expect(isSeenByOwner, `the control${when}`).toBe(!check.nameless);
     }
+  });
+
+  it.each(TOOLS)('are kept from a stranger by the MCP tool $name', async (tool) => {
+    const as = ({ user, groups }: Identity) =>
+      overHttp(mcpUrl, { 'X-Forwarded-User': user, 'X-Forwarded-Groups': groups.join() });
+    const [own, other] = await Promise.all([as(owner), as(stranger)]);
+    const ghostly = tool.tenantCalls({ ...tenantOf(name), ...GHOST }, since);
+    let isSeenByOwner = false;
+    for (const [index, given] of tool.tenantCalls(tenantOf(name), since).entries()) {
+      const isNamed = JSON.stringify(given) !== JSON.stringify(ghostly[index]);
+      const answer = await other.call(tool.name, given);
+      const ghost = isNamed ? await other.call(tool.name, ghostly[index]) : answer;
+      const told = `${JSON.stringify(given)} tells:\n${answer.text}`;
+      expect(answer.text, told).not.toMatch(/^No answer: internal|^MCP error/);
+      expect(answer.isError, told).toBe(ghost.isError);
+      expect(mentions(answer.text, name), told).toBe(mentions(ghost.text, GHOST.name));
+      if (isSeenByOwner) continue;
+      const control = await own.call(tool.name, given);
+      isSeenByOwner = !control.isError && mentions(control.text, name) > mentions(answer.text, name);
+    }
+    expect(isSeenByOwner, 'the control').toBe(true);
   });
 
   it('reach only their own open stream as they change', async () => {

@@ -15,7 +15,7 @@ export type SignIn = {
 };
 
 /** What is not a page: its caller can use a status, and not a redirect. */
-const FOR_PROGRAMS = /^\/(api|_next|metrics)([/?]|$)/;
+const FOR_PROGRAMS = /^\/(api|_next|metrics|mcp)([/?]|$)/;
 
 export function isForPage({ url = '/', method }: IncomingMessage): boolean {
   return !FOR_PROGRAMS.test(url) && (method === 'GET' || method === 'HEAD');

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
+import { MCP_PATH } from '@/lib/api/body-limit';
 import { CLUSTERS } from '@/lib/api/clusters';
 import { routeOf } from '@/lib/api/operation';
 import { pathOf } from '@/server/http/http-server';
@@ -10,6 +11,7 @@ const KNOWN_PATHS = new Set([
   '/healthz',
   '/readyz',
   '/metrics',
+  MCP_PATH,
   ...[CLUSTERS, ...ALL_OPERATIONS].map((each) => routeOf(each).path),
 ]);
 /** What nginx logs for a client that left before its answer began. */

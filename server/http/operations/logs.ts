@@ -6,7 +6,7 @@ import { POD } from '@/lib/k8s/kind-keys';
 import { POD_LOG } from '@/lib/k8s/scope';
 import { errorMessage, listed } from '@/lib/k8s/text';
 import { containerChoices } from '@/lib/views/logs/choices';
-import { MOST_LINES } from '@/lib/views/logs/lines';
+import { LineSplitter, MOST_LINES, type LogLine } from '@/lib/views/logs/lines';
 import { TaskGroup } from '@/server/platform/tasks';
 import { statusOf } from '@/server/sources/cluster/connect/errors';
 import { EVENT_STREAM_HEADERS } from '@/server/http/event-stream';
@@ -15,6 +15,7 @@ import { logStream } from '@/server/http/log-stream';
 import { serverOperation, type RouteContext } from '@/server/http/route';
 
 const FIRST_LINES = 1000;
+const IDLE_MS = 15_000;
 
 const querySchema = objectQuerySchema.extend({
   container: z.string().optional(),
@@ -30,8 +31,42 @@ export const logsOperation = serverOperation({
   answer: follow,
 });
 
-/** Passes one container's log on as it is written. Each refusal opens with a sentence that can stand as its title. */
-async function follow(context: RouteContext, asked: z.output<typeof querySchema>): Promise<Response> {
+type Asked = z.output<typeof querySchema>;
+
+/** Passes one container's log on as it is written. */
+async function follow(context: RouteContext, asked: Asked): Promise<Response> {
+  const life = new TaskGroup(context.signal);
+  try {
+    const chunks = await openLog({ ...context, signal: life.signal }, asked, true);
+    const masker = context.cluster.engine.redactor.logMasker();
+    return new Response(logStream(chunks, masker, life.cancel), { headers: EVENT_STREAM_HEADERS });
+  } catch (error) {
+    life.cancel();
+    throw error;
+  }
+}
+
+/** The last `MOST_LINES` lines so far, masked. */
+export async function readLog(context: RouteContext, asked: Asked): Promise<LogLine[]> {
+  const chunks = await openLog(context, asked, false);
+  const [decoder, splitter, masker] = [
+    new TextDecoder(),
+    new LineSplitter(),
+    context.cluster.engine.redactor.logMasker(),
+  ];
+  let lines: LogLine[] = [];
+  try {
+    for await (const chunk of chunks) {
+      lines = [...lines, ...masker.mask(splitter.push(decoder.decode(chunk, { stream: true })))].slice(-MOST_LINES);
+    }
+  } catch (error) {
+    throw refusal(error, null, false);
+  }
+  return [...lines, ...masker.mask(splitter.end())];
+}
+
+/** Each refusal opens with a sentence that can stand as its title. */
+async function openLog(context: RouteContext, asked: Asked, isFollowed: boolean): Promise<AsyncIterable<Buffer>> {
   const { id, container: wanted, previous, since } = asked;
   const pod = known(id, context.db.topology.get(id));
   if (pod.kindKey !== POD) throw new HttpError(400, 'bad-query', `Only pods have logs. This is a ${pod.kind}.`);
@@ -48,18 +83,14 @@ async function follow(context: RouteContext, asked: z.output<typeof querySchema>
   const query = new URLSearchParams({
     container,
     timestamps: 'true',
-    tailLines: String(since === undefined ? FIRST_LINES : MOST_LINES),
-    ...(previous ? { previous: 'true' } : { follow: 'true' }),
+    tailLines: String(isFollowed && since === undefined ? FIRST_LINES : MOST_LINES),
+    ...(previous ? { previous: 'true' } : isFollowed && { follow: 'true' }),
     ...(since !== undefined && { sinceTime: since }),
   });
   const path = `/api/v1/namespaces/${pathStep(pod.namespace)}/pods/${pathStep(pod.name)}/log?${query.toString()}`;
-  const life = new TaskGroup(context.signal);
   try {
-    const chunks = await client.stream(path, { signal: life.signal });
-    const masker = context.cluster.engine.redactor.logMasker();
-    return new Response(logStream(chunks, masker, life.cancel), { headers: EVENT_STREAM_HEADERS });
+    return await client.stream(path, { signal: context.signal, idleMs: isFollowed ? undefined : IDLE_MS });
   } catch (error) {
-    life.cancel();
     throw refusal(error, pod.namespace, previous);
   }
 }

@@ -1,0 +1,39 @@
+import { MCP_PATH } from '@/lib/api/body-limit';
+import { HttpError } from '@/lib/api/http-error';
+import { pathOf, type RequestHandler } from '@/server/http/http-server';
+import type { McpOptions } from './mcp-server';
+
+type RouteOptions = Pick<McpOptions, 'backend' | 'clusters'> & { publicUrl?: URL };
+
+/**
+ * Answers /mcp, and leaves every other path to `next`. It keeps no session: each request has a server of its own, so any
+ * replica can answer it, and its sign-in is checked anew.
+ */
+export function withMcp(next: RequestHandler, { publicUrl, ...options }: RouteOptions): RequestHandler {
+  return async (request, response) => {
+    if (pathOf(request) !== MCP_PATH) return next(request, response);
+    if (request.method !== 'POST') {
+      response.setHeader('Allow', 'POST');
+      throw new HttpError(
+        405,
+        'post-only',
+        'This is the address for an MCP client, which sends POST. It has no stream.',
+      );
+    }
+    // The SDK is loaded on first use, to keep it out of every start.
+    const [{ createMcpServer }, { StreamableHTTPServerTransport }] = await Promise.all([
+      import('./mcp-server'),
+      import('@modelcontextprotocol/sdk/server/streamableHttp.js'),
+    ]);
+    // Host has been checked by now.
+    const origin = publicUrl?.origin ?? `http://${request.headers.host ?? ''}`;
+    const headers = new Headers(request.headers as Record<string, string>);
+    const server = createMcpServer({ ...options, headers, linkTo: (path) => `Page: ${origin}${path}` });
+    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
+    // Closing aborts the calls of a client that has gone.
+    response.once('close', () => void server.close());
+    response.setHeader('Cache-Control', 'no-store');
+    await server.connect(transport);
+    await transport.handleRequest(request, response);
+  };
+}

@@ -1,0 +1,52 @@
+// What every answer says of its source, and of what could not be seen in it.
+import { groupBy, unique } from '@/lib/k8s/collections';
+import { CLUSTER_SCOPE, splitKindKey, type KindKey } from '@/lib/k8s/identity';
+import { EVERY_KIND } from '@/lib/k8s/source-event';
+import { counted, formatTime, listed } from '@/lib/k8s/text';
+import { whyIncomplete } from '@/lib/views/completeness';
+import { sourceStatus } from '@/lib/views/source-status';
+import type { RouteContext } from '@/server/http/route';
+
+const MOST_NAMED = 6;
+
+export function sourceSentence({ source, db }: RouteContext): string {
+  const what = {
+    cluster: `cluster ${source.name}`,
+    files: 'files, not a live cluster',
+    recording: `${source.isDemo ? 'the demo' : 'a recording'}, not a live cluster`,
+  };
+  return `Source: ${what[source.type]}, as of ${timeOf(db.now)}.`;
+}
+
+/** To the second. */
+export function timeOf(milliseconds: number): string {
+  return formatTime(Math.floor(milliseconds / 1000) * 1000) ?? '';
+}
+
+export function blindSpots({ db, source, past, params }: RouteContext): string[] {
+  const { blindSpots: unlisted, limits, unreadable } = sourceStatus(db, source);
+  const coverage = db.topology.coverage();
+  const asked = params.get('namespace') ?? undefined;
+  const kinds = (keys: readonly KindKey[]): string =>
+    listed(unique(keys.map((key) => splitKindKey(key).kind)).sort(), MOST_NAMED);
+  const everywhere = new Set(coverage.flatMap(({ kind, namespace }) => (namespace === null ? kind : [])));
+  const only = unique(coverage.flatMap(({ kind, namespace }) => (everywhere.has(kind) ? [] : (namespace ?? []))));
+  const relevant = unlisted.filter(({ namespace }) => asked === undefined || (namespace ?? asked) === asked);
+  const places = limits?.namespaces.filter((name) => name !== CLUSTER_SCOPE) ?? [];
+  const morePlaces = limits ? limits.namespaceTotal - limits.namespaces.length : 0;
+  return [
+    past ? past.gap && 'Driftmap was not watching at that time, so this is what was last seen.' : whyIncomplete(db),
+    limits &&
+      `Whatever RBAC does not let you list${places.length > 0 ? `. Your namespaces: ${places.join(', ')}` : ''}` +
+        `${morePlaces > 0 ? ` and ${morePlaces} more` : ''}.`,
+    limits && limits.hiddenKinds.length > 0 && `Kinds that you may not list: ${kinds(limits.hiddenKinds)}.`,
+    !limits && only.length > 0 && `Some kinds are read only in ${listed(only.sort(), MOST_NAMED)}.`,
+    ...[...groupBy(relevant, ({ status }) => status)].map(
+      ([status, entries]) => `Kinds that are ${status}: ${kinds(entries.map(({ kind }) => kind))}.`,
+    ),
+    source.type === 'files' &&
+      !coverage.some(({ kind }) => kind === EVERY_KIND) &&
+      'Whatever the files leave out. An object that they lack may still exist.',
+    unreadable[0] && `${counted(unreadable.length, 'input')} could not be read. The first: ${unreadable[0].message}`,
+  ].filter((note) => typeof note === 'string');
+}
