@@ -25,7 +25,7 @@ it.each([
   ['check --from ', ':0'],
   ['check --kubeconfig FILE --context p', 'prod :4'],
 ])('completes "%s"', async (line, expected) => {
-  const file = join(folderWith({ config: 'contexts: [{name: prod}, {name: dev}]' }), 'config');
+  const file = join(await folderWith({ config: 'contexts: [{name: prod}, {name: dev}]' }), 'config');
   expect((await complete(program, line.replace('FILE', file).split(' '))).join(' ')).toBe(expected);
 });
 

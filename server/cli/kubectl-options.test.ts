@@ -9,7 +9,7 @@ import { showProgress } from './progress';
 import { createEngine, withSourceOptions, type SourceOptions } from './source-options';
 import { runCli } from './testing/run-cli';
 
-function kubeconfigFor(server: string): string {
+async function kubeconfigFor(server: string) {
   const config = {
     'current-context': 'one',
     contexts: [{ name: 'one', context: { cluster: 'one', user: 'one' } }],
@@ -19,7 +19,7 @@ function kubeconfigFor(server: string): string {
       { name: 'two', user: { token: 'second' } },
     ],
   };
-  return join(folderWith({ config: stringify(config) }), 'config');
+  return join(await folderWith({ config: stringify(config) }), 'config');
 }
 
 function parsed(...args: string[]): SourceOptions {
@@ -37,7 +37,11 @@ it.each<[string, string, object]>([
   ['-s URL/three --token narrow', '/three/api', { authorization: 'Bearer narrow' }],
 ])('sends what %s asks for', async (flags, url, headers) => {
   const server = await serve();
-  const options = parsed('--kubeconfig', kubeconfigFor(server.url), ...flags.replace('URL', server.url).split(' '));
+  const options = parsed(
+    '--kubeconfig',
+    await kubeconfigFor(server.url),
+    ...flags.replace('URL', server.url).split(' '),
+  );
   const api = (await createEngine(options))!.source.api!;
   await api.json('/api').finally(() => api.close());
   expect(server.requests).toMatchObject([{ url, headers }]);
@@ -46,7 +50,7 @@ it.each<[string, string, object]>([
 it("drops the context's credential for --token, and keeps the token out of commands to paste", async () => {
   const options = parsed(
     '--kubeconfig',
-    kubeconfigFor('https://127.0.0.1'),
+    await kubeconfigFor('https://127.0.0.1'),
     '--token=narrow',
     '--cluster=two',
     '--as=ana',
@@ -79,7 +83,7 @@ it('gives up on a silent --server after --request-timeout, without a kubeconfig,
 });
 
 it('shows a slow first sync on one line of a terminal, and erases it', async () => {
-  const engine = (await createEngine({ kubeconfig: kubeconfigFor('https://127.0.0.1') }))!;
+  const engine = (await createEngine({ kubeconfig: await kubeconfigFor('https://127.0.0.1') }))!;
   const write = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
   vi.useFakeTimers();
   try {
