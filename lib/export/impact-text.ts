@@ -11,8 +11,7 @@ export function impactText({ node, change, deletion }: Impact): string {
   const total = deletion.deleted.reduce((sum, { count }) => sum + count, 0);
   const kinds = deletion.deleted.map(({ kind, count }) => counted(count, kind));
   const lines = [
-    `A change would affect ${affected(change)}. A deletion would affect ${affected(deletion)}` +
-      `${total > 0 ? `, and delete ${counted(total, 'other object')} in all` : ''}.`,
+    `A change would affect ${affected(change)}, and a deletion ${affected(deletion)}. A workload and its pods count as one.`,
     '',
     `If ${fullName(node.id)} is changed:`,
     ...scenarioLines(change),

@@ -43,9 +43,8 @@ export function itemsOf<T>(noun: string, all: readonly T[], linesOf: (item: T) =
 }
 
 /** Indented text, by the line. A page that begins inside a section repeats the headings above it. */
-export function outline(text: readonly string[]): Items {
-  const lines = text.filter((line) => line.trim() !== '');
-  const depthOf = (line: string): number => line.search(/[^ │]/);
+export function outline(lines: readonly string[]): Items {
+  const depthOf = (line: string): number => (line.trim() === '' ? Infinity : line.search(/[^ │]/));
   const withHeadings = (index: number): string[] =>
     lines
       .slice(0, index + 1)
@@ -62,7 +61,7 @@ export function outline(text: readonly string[]): Items {
 
 /** For a command's text whose first line is its conclusion. */
 export function fromText(text: string): Pick<Reply, 'conclusion' | 'items'> {
-  const [conclusion = '', ...lines] = text.split('\n');
+  const [conclusion = '', ...lines] = text.split(/\n+/);
   return { conclusion, items: outline(lines) };
 }
 

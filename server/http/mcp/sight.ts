@@ -40,13 +40,14 @@ export function blindSpots({ db, source, past, params }: RouteContext): string[]
       `Whatever RBAC does not let you list${places.length > 0 ? `. Your namespaces: ${places.join(', ')}` : ''}` +
         `${morePlaces > 0 ? ` and ${morePlaces} more` : ''}.`,
     limits && limits.hiddenKinds.length > 0 && `Kinds that you may not list: ${kinds(limits.hiddenKinds)}.`,
-    !limits && only.length > 0 && `Some kinds are read only in ${listed(only.sort(), MOST_NAMED)}.`,
+    !limits && only.length > 0 && `Some kinds are listed only in ${listed(only.sort(), MOST_NAMED)}.`,
     ...[...groupBy(relevant, ({ status }) => status)].map(
       ([status, entries]) => `Kinds that are ${status}: ${kinds(entries.map(({ kind }) => kind))}.`,
     ),
     source.type === 'files' &&
       !coverage.some(({ kind }) => kind === EVERY_KIND) &&
       'Whatever the files leave out. An object that they lack may still exist.',
-    unreadable[0] && `${counted(unreadable.length, 'input')} could not be read. The first: ${unreadable[0].message}`,
+    unreadable[0]?.message,
+    unreadable.length > 1 && `In all, ${counted(unreadable.length, 'input')} could not be read.`,
   ].filter((note) => typeof note === 'string');
 }

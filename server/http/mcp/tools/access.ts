@@ -62,7 +62,11 @@ export const canReach = tool({
     const subject = [reach.to, reach.from].find(isObjectId);
     return {
       conclusion: VERDICTS[reach.verdict],
-      items: outline(reachText({ ...reach, caveats: [] }).split('\n')),
+      items: outline(
+        reachText({ ...reach, caveats: [] })
+          .trimEnd()
+          .split(/\n+/),
+      ),
       unseen: reach.caveats,
       page: subject === undefined ? undefined : objectPage(subject),
     };

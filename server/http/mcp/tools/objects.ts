@@ -57,7 +57,7 @@ const VIEWS: Record<(typeof SHOWN)[number], (db: ClusterView, id: ObjectId) => R
     const yaml = body && stringify({ ...wantedPart(body), status: body.status }, { lineWidth: 0 });
     return {
       conclusion: `${stateSentence(db.node(id))} ${yaml ? 'Credentials in its manifest are masked.' : 'It has no manifest.'}`,
-      items: outline(yaml?.split('\n') ?? []),
+      items: outline(yaml?.trimEnd().split('\n') ?? []),
       page: objectPage(id, 'yaml'),
     };
   },
@@ -134,7 +134,7 @@ function stateSentence({ id, presence, state }: Node): string {
   return state === 'static' ? `${name} exists.` : `${name} is ${state}.`;
 }
 
-function causeSentence({ object, cause, suspects: [first], drift }: Explanation): string {
+function causeSentence({ object, cause, suspects: [first], noSuspect, drift }: Explanation): string {
   const drifted = drift.length > 0 ? ` It has ${counted(drift.length, 'drift finding')}.` : '';
   if (cause === undefined) return drifted.trim() || 'It is part of no incident.';
   const what = cause.severity === 'info' ? 'a note' : 'an incident';
@@ -142,10 +142,11 @@ function causeSentence({ object, cause, suspects: [first], drift }: Explanation)
     cause.culprit === object
       ? `It is the root of ${what}.`
       : `It is part of ${what} whose root is ${mention(cause.culprit)}.`;
+  // A loop has no suspect, since it is made of changes itself.
   const suspect = first
-    ? `Likeliest cause: ${mention(first.object)} was ${first.type}.`
-    : 'No known change explains it.';
-  return `${fault} ${suspect}${drifted}`;
+    ? ` Likeliest cause: ${mention(first.object)} was ${first.type}.`
+    : noSuspect && ` ${noSuspect}`;
+  return `${fault}${suspect ?? ''}${drifted}`;
 }
 
 function eventLine({ object, warning, reason, message, count, lastSeen }: ObjectEvent, now: number): string {

@@ -28,7 +28,7 @@ export const getImpact = tool({
   async answer(context, named) {
     const id = objectIn(context, named);
     const impact = await ask(context, 'impact', { id });
-    return { ...fromText(impactText(impact)), unseen: impact.caveats, page: objectPage(id, 'impact') };
+    return { ...fromText(impactText(impact)), page: objectPage(id, 'impact') };
   },
 });
 
