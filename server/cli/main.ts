@@ -17,6 +17,7 @@ import { explainCommand } from './explain-command';
 import { graphCommand } from './graph-command';
 import { historyCommand } from './history-command';
 import { impactCommand } from './impact-command';
+import { mcpCommand } from './mcp-command';
 import { previewCommand } from './preview-command';
 import { recordCommand } from './record-command';
 import { reportCommand } from './report-command';
@@ -64,6 +65,7 @@ function createProgram(): Command {
     graphCommand(),
     reportCommand(),
     recordCommand(),
+    mcpCommand(),
     completionCommand(),
   ])
     program.addCommand(command.exitOverride());
