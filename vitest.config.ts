@@ -37,7 +37,7 @@ export default defineConfig({
           name: 'postgres',
           include: [...CONTRACT, ...NEEDS_POSTGRES],
           exclude: NOT_OURS,
-          globalSetup: 'lab/postgres/vitest-setup.ts',
+          globalSetup: 'scripts/vitest-postgres.js',
           maxWorkers: '100%',
         },
       },

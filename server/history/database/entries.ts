@@ -20,8 +20,8 @@ import type { Blob } from './blobs';
 import { mapInTurn, type Dialect, type Queries, type SqlValue } from './database';
 import { ownerKey } from './lineage';
 import { asRevision, revisionsReaching } from './revision-entries';
-import { objectAt, patchIn, requireKept } from './rewind';
-import { knownAt, unseenSince } from './unseen';
+import { patchIn, readValues, requireKept, type Lookup, type Moment } from './rewind';
+import { unseenSince, whileUnseen } from './unseen';
 
 const IS_EVENT = "type IN ('event', 'warning')";
 
@@ -84,6 +84,7 @@ type Row = {
   seq: number;
   at: number;
   item: number;
+  key: string;
   type: Exclude<ChangeType, 'record'>;
   found_later: number;
   managers: string | null;
@@ -106,25 +107,28 @@ export async function listEntries(db: Queries, filter: EntryFilter, listing: Lis
           values: whole.values,
         }
       : { text: `seq IN (${membersOf(foldsReactions)})`, values: foldsReactions ? [rollout, rollout] : [rollout] };
-  const rows = await db.all<Row>(
-    `SELECT seq, at, item, type, found_later, managers, state_before, state_after, rollout, patch FROM changes AS entry
+  const stored = await db.all<Row>(
+    `SELECT seq, at, item, type, found_later, managers, state_before, state_after, rollout, patch,
+       (SELECT key FROM items WHERE id = item) AS key FROM changes AS entry
      WHERE seq IN (SELECT seq FROM changes AS entry WHERE ${page.text} AND ${fold.text} ORDER BY seq DESC LIMIT ?)
      ORDER BY seq DESC`,
     ...[...page.values, ...fold.values, limit],
   );
   const isAudited = await hasWrites(db);
   const firstOwn = new Set(filter.cuts?.map(([, until]) => until));
-  return mapInTurn(rows, async (stored) => {
-    // An object that took the name of one from an earlier namespace is simply new.
-    const row: Row = firstOwn.has(stored.seq)
-      ? { ...stored, type: 'created', state_before: null, patch: null }
-      : stored;
-    const entry = await entryOf(db, row, isWhole, isAudited);
+  // An object that took the name of one from an earlier namespace is simply new.
+  const rows = stored.map((row): Row => (firstOwn.has(row.seq) ? { ...row, type: 'created', state_before: null, patch: null } : row));
+  const valueOf = await readValues(db, rows.flatMap((row) => momentsFor(row, isAudited)));
+  const seqs = rows.map(({ seq }) => seq);
+  const steps = await countMembers(db, 'rollout', seqs, whole);
+  const reactionCounts = foldsReactions ? await countMembers(db, 'cause', seqs, whole) : undefined;
+  return mapInTurn(rows, async (row) => {
+    const entry = await entryOf(db, row, valueOf, isWhole, isAudited);
     if (entry.type === 'event') return entry;
-    const reactions = foldsReactions ? await reactionsTo(db, row, whole) : 0;
+    const reactions = reactionCounts?.get(row.seq) ?? 0;
     const told = reactions > 0 ? { ...entry, reactions } : entry;
     if (entry.type === 'deleted') return told;
-    const folded = await rolloutOf(db, row, whole);
+    const folded = steps.has(row.seq) ? await rolloutOf(db, row, whole) : undefined;
     const result = await asRevision(db, row.item, folded ? { ...told, rollout: folded } : told, row.rollout !== null);
     if (!result.revision || !result.rollout || !(await hasFailedRollout(db, row, whole))) return result;
     return { ...result, rollout: { ...result.rollout, failed: true } };
@@ -136,25 +140,36 @@ function membersOf(withReactions: boolean): string {
   return withReactions ? `${steps} UNION ALL SELECT seq FROM changes WHERE cause = ?` : steps;
 }
 
-async function reactionsTo(db: Queries, { seq }: Row, { text, values }: Sql): Promise<number> {
-  const sql = `SELECT count(*) FROM changes ${db.dialect.hint('INDEXED BY changes_by_cause')} WHERE cause = ? AND ${text}`;
-  return (await db.number(sql, seq, ...values)) ?? 0;
+/** How many entries that pass the filter are folded into each of these. */
+async function countMembers(db: Queries, column: 'rollout' | 'cause', seqs: readonly number[], { text, values }: Sql): Promise<Map<number, number>> {
+  const { dialect } = db;
+  const sql = `SELECT ${column} AS head, count(*) AS members FROM changes ${dialect.hint(`INDEXED BY changes_by_${column}`)}
+    WHERE ${column} IS NOT NULL AND ${column} ${dialect.inList} AND ${text} GROUP BY 1`;
+  const rows = await db.all<{ head: number; members: number }>(sql, seqs, ...values);
+  return new Map(rows.map(({ head, members }) => [head, members]));
 }
 
-async function entryOf(db: Queries, row: Row, isWhole: boolean, isAudited: boolean): Promise<StoredEntry> {
+/** The values that `entryOf` needs. Only the audit log needs those of a creation or a deletion. */
+function momentsFor({ item, seq, type, patch }: Row, isAudited: boolean): Moment[] {
+  if (type === 'event' || type === 'warning') return [[item, seq]];
+  if (type === 'created') return (patch ?? isAudited) ? [[item, seq]] : [];
+  if (patch) return [[item, seq - 1]];
+  return isAudited ? [[item, seq - 1], [item, seq]] : [];
+}
+
+async function entryOf(db: Queries, row: Row, valueOf: Lookup, isWhole: boolean, isAudited: boolean): Promise<StoredEntry> {
   const { seq: id, at, item, type } = row;
   const common = { id, at, ...(row.found_later === 1 && { foundLater: true as const }) };
   if (type === 'event' || type === 'warning') {
     const { object, warning, reason, message, count, reporter } = readEvent(
-      (await objectAt(db, item, id)) as KubeObject,
+      valueOf(item, id) as KubeObject,
     );
     return { ...common, type: 'event', object, warning, reason, message, count, reporter };
   }
-  const object = await keyOfItem(db, item);
-  const versionAt = async (seq: number): Promise<KubeObject | undefined> =>
-    row.patch || isAudited ? objectAt(db, item, seq) : undefined;
-  const before = type === 'created' ? undefined : await versionAt(id - 1);
-  const after = before && row.patch ? (applyPatch(before, patchIn(row.patch)) as KubeObject) : await versionAt(id);
+  const object = row.key;
+  const versionAt = (seq: number): KubeObject | undefined => valueOf(item, seq) as KubeObject | undefined;
+  const before = type === 'created' ? undefined : versionAt(id - 1);
+  const after = before && row.patch ? (applyPatch(before, patchIn(row.patch)) as KubeObject) : versionAt(id);
   const fields = before && after ? fieldChanges(before, after) : [];
   const inGapAt = isAudited && row.found_later === 1 ? ((await unseenSince(db, item, id)) ?? at) : undefined;
   const audit = isAudited && (await attributionOf(db, object, { before, after, fields, at }, inGapAt));
@@ -212,19 +227,16 @@ export async function differences(
 ): Promise<Difference[]> {
   const until = new Map(cuts);
   await requireKept(db, Math.min(first, second));
-  const found = await mapInTurn(items, async (item): Promise<Difference[]> => {
+  const valueOf = await readValues(db, items.flatMap((item): Moment[] => [[item, first], [item, second]]));
+  const rows = await db.all<{ id: number; key: string }>(`SELECT id, key FROM items WHERE id ${db.dialect.inList}`, items);
+  const found = await mapInTurn(rows, async ({ id: item, key: object }): Promise<Difference[]> => {
     const [before, after] = await mapInTurn([first, second], async (seq) =>
-      seq < (until.get(item) ?? 0) ? undefined : ((await knownAt(db, item, seq)) as KubeObject | undefined),
+      seq < (until.get(item) ?? 0) ? undefined : ((valueOf(item, seq) ?? (await whileUnseen(db, item, seq))) as KubeObject | undefined),
     );
-    const object = await keyOfItem(db, item);
     if (!before || !after) return before === after ? [] : [{ object, type: after ? 'added' : 'removed', fields: [] }];
     const fields = fieldChanges(before, after);
     const type = before.metadata.uid === after.metadata.uid ? 'changed' : 'recreated';
     return fields.length === 0 ? [] : [{ object, type, ...shownFields(fields) }];
   });
   return found.flat();
-}
-
-async function keyOfItem(db: Queries, item: number): Promise<string> {
-  return (await db.first<{ key: string }>('SELECT key FROM items WHERE id = ?', item))?.key ?? '';
 }

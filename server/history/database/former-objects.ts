@@ -1,5 +1,6 @@
 // Which kept objects are from before their namespace was deleted and made again. A time alone cannot tell: after a gap,
 // the old objects and the new are both in history until each kind has been listed.
+import { groupBy } from '@/lib/k8s/collections';
 import { isEventId, readEvent } from '@/lib/k8s/events';
 import { Field } from '@/lib/k8s/field';
 import { objectId, type KubeObject } from '@/lib/k8s/identity';
@@ -9,11 +10,12 @@ import { NEVER, type FormerItem } from '@/server/history/protocol';
 import type { Queries } from './database';
 import { gapBegunBy } from './gaps';
 import { prunedSeq, seqAt } from './marks';
-import { valueAt } from './rewind';
+import { readValues, valueAt, type Moment } from './rewind';
 import { unseenSince } from './unseen';
 
 /** An object first stored this long after its namespace was made is not examined. It allows for clocks that differ. */
 const SLACK_MS = 86_400_000;
+const ITEMS_AT_ONCE = 100;
 /** The changes after which an item may be another object. */
 const BOUNDARY = "(patch IS NULL OR type = 'recreated')";
 
@@ -21,6 +23,7 @@ const BOUNDARY = "(patch IS NULL OR type = 'recreated')";
 type Ending = { seq: number; closedAt: number };
 type Scan = { key: string; seq: number; former: Map<number, FormerItem> };
 type Candidate = Pick<FormerItem, 'item' | 'key' | 'kind'> & { first_seq: number };
+type Version = { seq: number; object?: KubeObject };
 
 /** It caches each namespace's answer, and examines only the items that have changed since. */
 export class FormerObjects {
@@ -41,37 +44,29 @@ export class FormerObjects {
       scan.seq < 0
         ? await db.all<Candidate>(`${columns} AND namespace = ?`, bound, namespace)
         : await db.all<Candidate>(`${columns} AND ${changed}`, bound, namespace, scan.seq);
-    for (const candidate of candidates) {
-      const former = await this.examine(candidate, present, ending);
-      if (former) scan.former.set(candidate.item, former);
+    for (let start = 0; start < candidates.length; start += ITEMS_AT_ONCE) {
+      for (const [{ first_seq, ...item }, versions] of await this.versionsOf(candidates.slice(start, start + ITEMS_AT_ONCE))) {
+        const former = examine(item, versions, present, ending);
+        if (former) scan.former.set(item.item, former);
+      }
     }
     scan.seq = await seqAt(db);
     this.scans.set(namespace, scan);
     return [...scan.former.values()];
   }
 
-  private async examine(
-    { first_seq, ...item }: Candidate,
-    present: Incarnation,
-    ending?: Ending,
-  ): Promise<FormerItem | undefined> {
-    const first = Math.max(first_seq, await prunedSeq(this.db));
-    const sql = `SELECT seq FROM changes WHERE item = ? AND seq > ? AND ${BOUNDARY} ORDER BY seq`;
-    const uids: string[] = [];
-    for (const { seq } of [{ seq: first }, ...(await this.db.all<{ seq: number }>(sql, item.item, first))]) {
-      const object = (await valueAt(this.db, item.item, seq)) as KubeObject | undefined;
-      if (object === undefined) continue;
-      const { uid = '' } = object.metadata;
-      const createdAt =
-        timeOf(object, 'creationTimestamp') ?? (isEventId(item.key) ? readEvent(object).lastSeen : undefined);
-      // Timestamps are in whole seconds, so the Namespace's uid decides a tie.
-      const wasInEarlier = ending !== undefined && seq <= ending.seq && (createdAt ?? 0) <= ending.closedAt;
-      const isFormer =
-        wasInEarlier || (createdAt ?? Infinity) < present.createdAt || (uid !== '' && uids.includes(uid));
-      if (!isFormer) return uids.length > 0 ? { ...item, uids, until: seq } : undefined;
-      uids.push(uid);
-    }
-    return uids.length > 0 ? { ...item, uids, until: NEVER } : undefined;
+  /** Each item's oldest kept value, and its value after each change that may have made it another object. */
+  private async versionsOf(candidates: readonly Candidate[]): Promise<[Candidate, Version[]][]> {
+    const { db } = this;
+    const pruned = await prunedSeq(db);
+    const sql = `SELECT item, seq FROM changes WHERE item ${db.dialect.inList} AND ${BOUNDARY} ORDER BY item, seq`;
+    const boundaries = groupBy(await db.all<{ item: number; seq: number }>(sql, candidates.map(({ item }) => item)), ({ item }) => item);
+    const seqsOf = ({ item, first_seq }: Candidate): number[] => {
+      const first = Math.max(first_seq, pruned);
+      return [first, ...(boundaries.get(item) ?? []).map(({ seq }) => seq).filter((seq) => seq > first)];
+    };
+    const valueOf = await readValues(db, candidates.flatMap((each) => seqsOf(each).map((seq): Moment => [each.item, seq])));
+    return candidates.map((each) => [each, seqsOf(each).map((seq) => ({ seq, object: valueOf(each.item, seq) as KubeObject | undefined }))]);
   }
 
   /** Undefined unless history holds a Namespace of this name with another uid. */
@@ -94,6 +89,23 @@ export class FormerObjects {
     return undefined;
   }
 }
+
+function examine(item: Omit<Candidate, 'first_seq'>, versions: readonly Version[], present: Incarnation, ending?: Ending): FormerItem | undefined {
+  const uids: string[] = [];
+  for (const { seq, object } of versions) {
+      if (object === undefined) continue;
+      const { uid = '' } = object.metadata;
+      const createdAt =
+        timeOf(object, 'creationTimestamp') ?? (isEventId(item.key) ? readEvent(object).lastSeen : undefined);
+      // Timestamps are in whole seconds, so the Namespace's uid decides a tie.
+      const wasInEarlier = ending !== undefined && seq <= ending.seq && (createdAt ?? 0) <= ending.closedAt;
+      const isFormer =
+        wasInEarlier || (createdAt ?? Infinity) < present.createdAt || (uid !== '' && uids.includes(uid));
+      if (!isFormer) return uids.length > 0 ? { ...item, uids, until: seq } : undefined;
+      uids.push(uid);
+    }
+    return uids.length > 0 ? { ...item, uids, until: NEVER } : undefined;
+  }
 
 function timeOf({ metadata }: KubeObject, field: string): number | undefined {
   return new Field(metadata).get(field).time;

@@ -1,11 +1,12 @@
 // Past values. A state is named by the `seq` of its last change, so it can be read in slices while writing goes on.
 import { eventBetween } from '@/lib/k8s/changes/items';
 import { applyPatch, undoPatch, type Patch } from '@/lib/k8s/changes/patch';
+import { groupBy, unique } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import type { Json } from '@/lib/k8s/json';
 import { NEVER, StoreError, type Extent, type ItemText, type Slice } from '@/server/history/protocol';
 import { unpack, unpackText, type Blob } from './blobs';
-import { mapInTurn, type Queries, type SqlValue } from './database';
+import { type Queries, type SqlValue } from './database';
 import { prunedSeq } from './marks';
 
 /** No rewind of one item undoes more patches than this. */
@@ -15,23 +16,53 @@ const SLICE = 200;
 /** A change with neither is a creation. */
 type Undo = { patch: Blob | null; checkpoint: Blob | null };
 
-/** Goes back from the item's next checkpoint, or from its latest value. Undefined when the item was not there. */
-export async function valueAt(db: Queries, item: number, seq: number): Promise<Json | undefined> {
-  const undos = await db.all<Undo>(
-    `SELECT patch, checkpoint FROM changes WHERE item = ?1 AND seq > ?2 AND seq <= coalesce(
-       (SELECT seq FROM changes WHERE item = ?1 AND seq > ?2 AND (patch IS NULL OR checkpoint IS NOT NULL)
+/** An item as it was after a change. */
+export type Moment = [item: number, seq: number];
+
+/**
+ * Goes back from each item's next checkpoint, or from its latest value. Undefined when the item was not there. It takes
+ * two queries however many are asked for, since each query is a round trip to a database server.
+ */
+async function valuesAt(db: Queries, moments: readonly Moment[]): Promise<(Json | undefined)[]> {
+  if (moments.length === 0) return [];
+  const [position, item, seq] = [0, 1, 2].map((index) => `CAST(asked.value ->> ${index} AS BIGINT)`);
+  const rows = await db.all<Undo & { position: number }>(
+    `SELECT ${position} AS position, patch, checkpoint FROM ${db.dialect.jsonElements} AS asked CROSS JOIN changes
+     WHERE item = ${item} AND seq > ${seq} AND seq <= coalesce(
+       (SELECT seq FROM changes WHERE item = ${item} AND seq > ${seq} AND (patch IS NULL OR checkpoint IS NOT NULL)
         ORDER BY seq LIMIT 1), ${NEVER})
-     ORDER BY seq LIMIT ${PATCHES_PER_CHECKPOINT}`,
-    item,
-    seq,
+     ORDER BY 1, seq`,
+    JSON.stringify(moments.map((moment, index) => [index, ...moment])),
   );
-  const last = undos.at(-1);
-  const start =
-    last && (last.checkpoint ?? !last.patch)
-      ? undos.pop()?.checkpoint
-      : (await db.first<{ body: Blob | null }>('SELECT body FROM items WHERE id = ?', item))?.body;
-  if (!start) return undefined;
-  return undos.reduceRight((value, { patch }) => undoPatch(value, patchIn(patch)), unpack(start) as Json);
+  const undosAt = groupBy(rows, (row) => row.position);
+  const endsWhole = (undos: Undo[] = []): boolean => undos.some(({ patch, checkpoint }) => checkpoint ?? !patch);
+  const bodies = await latestBodies(db, moments.flatMap(([id], index) => (endsWhole(undosAt.get(index)) ? [] : id)));
+  return moments.map(([id], index) => {
+    const undos = undosAt.get(index) ?? [];
+    const start = endsWhole(undos) ? undos.pop()?.checkpoint : bodies.get(id);
+    if (!start) return undefined;
+    return undos.reduceRight((value, { patch }) => undoPatch(value, patchIn(patch)), unpack(start) as Json);
+  });
+}
+
+async function latestBodies(db: Queries, ids: readonly number[]): Promise<Map<number, Blob | null>> {
+  const sql = `SELECT id, body FROM items WHERE id ${db.dialect.inList}`;
+  const rows = ids.length === 0 ? [] : await db.all<Pick<Item, 'id' | 'body'>>(sql, unique(ids));
+  return new Map(rows.map(({ id, body }) => [id, body]));
+}
+
+export async function valueAt(db: Queries, item: number, seq: number): Promise<Json | undefined> {
+  return (await valuesAt(db, [[item, seq]]))[0];
+}
+
+export type Lookup = (...moment: Moment) => Json | undefined;
+
+/** Reads the values together, and gives a function that looks one up. */
+export async function readValues(db: Queries, moments: readonly Moment[]): Promise<Lookup> {
+  const wanted = [...new Map(moments.map((moment) => [moment.join(), moment])).values()];
+  const values = await valuesAt(db, wanted);
+  const found = new Map(wanted.map((moment, index) => [moment.join(), values[index]]));
+  return (...moment) => found.get(moment.join());
 }
 
 export function objectAt(db: Queries, item: number, seq: number): Promise<KubeObject | undefined> {
@@ -61,14 +92,15 @@ export async function bulkyKinds(db: Queries, most: number): Promise<KindKey[]> 
 type Item = { id: number; key: string; last_seq: number; body: Blob | null };
 
 /** Most items have not changed since, and go out without being parsed. */
-async function textAt(db: Queries, { id, key, last_seq, body }: Item, seq: number): Promise<ItemText> {
-  return { key, json: last_seq > seq ? textOf(await valueAt(db, id, seq)) : body ? unpackText(body) : undefined };
+async function textsAt(db: Queries, items: readonly Item[], seq: number): Promise<ItemText[]> {
+  const valueOf = await readValues(db, items.filter(({ last_seq }) => last_seq > seq).map(({ id }) => [id, seq]));
+  return items.map(({ id, key, last_seq, body }) => ({ key, json: last_seq > seq ? textOf(valueOf(id, seq)) : body ? unpackText(body) : undefined }));
 }
 
 export async function stateOf(db: Queries, seq: number, ids: readonly ObjectId[]): Promise<ItemText[]> {
   await requireKept(db, seq);
   const sql = `SELECT id, key, last_seq, body FROM items WHERE key ${db.dialect.inList}`;
-  return mapInTurn(await db.all<Item>(sql, ids), (item) => textAt(db, item, seq));
+  return textsAt(db, await db.all<Item>(sql, ids), seq);
 }
 
 /** The items that were there. */
@@ -81,7 +113,7 @@ export async function stateSlice(db: Queries, seq: number, extent: Extent, after
     ...values,
     after,
   );
-  const rows = (await mapInTurn(items, (item) => textAt(db, item, seq))).filter(({ json }) => json !== undefined);
+  const rows = (await textsAt(db, items, seq)).filter(({ json }) => json !== undefined);
   return { rows, next: items.length === SLICE ? items.at(-1)?.id : undefined };
 }
 
@@ -101,15 +133,20 @@ export async function changeSlice(db: Queries, after: number, upTo: number, exte
     after,
     upTo,
   );
+  const firsts = new Map(changes.toReversed().map(({ item, seq }) => [item, seq]));
+  const valueOf = await readValues(db, changes.flatMap(({ seq, item, patch, checkpoint, body }): Moment[] => {
+    if (patch) return firsts.get(item) === seq ? [[item, seq - 1]] : [];
+    return (checkpoint ?? body) ? [] : [[item, seq]];
+  }));
   const latest = new Map<number, Json | undefined>();
   const rows: string[] = [];
   for (const { seq, at, item, key, patch, checkpoint, body } of changes) {
     let [before, now]: (Json | undefined)[] = [];
     if (patch) {
-      before = latest.get(item) ?? (await valueAt(db, item, seq - 1));
+      before = latest.get(item) ?? valueOf(item, seq - 1);
       now = applyPatch(before ?? null, patchIn(patch));
     } else if (checkpoint) before = unpack(checkpoint) as Json;
-    else now = body ? (unpack(body) as Json) : await valueAt(db, item, seq);
+    else now = body ? (unpack(body) as Json) : valueOf(item, seq);
     latest.set(item, now);
     const event = eventBetween(key, before, now);
     if (event) rows.push(JSON.stringify({ at, event }));

@@ -1,10 +1,11 @@
 // The changes in history, in the form that suspects are found in.
 import { changeBetween, type Change } from '@/lib/analysis/changes/change';
 import { attemptOf } from '@/lib/analysis/releases/attempts';
+import type { KubeObject } from '@/lib/k8s/identity';
 import type { ChangeRange, Slice } from '@/server/history/protocol';
 import type { Queries } from './database';
 import { USUAL_POLICY } from './describe';
-import { objectAt, within } from './rewind';
+import { readValues, within, type Moment } from './rewind';
 
 const ROWS_PER_SLICE = 100;
 
@@ -22,24 +23,23 @@ export async function storedChanges(
      WHERE is_change AND seq > ? AND seq <= ? AND found_later >= ? AND ${condition} ORDER BY seq DESC LIMIT ${ROWS_PER_SLICE}`,
     ...[after, upTo, Number(onlyFoundLater ?? false), ...values],
   );
-  const changes: Change[] = [];
-  for (const { seq, at, item, key, rollout } of rows) {
-    const change = changeBetween(
-      key,
-      await objectAt(db, item, seq - 1),
-      await objectAt(db, item, seq),
-      at,
-      USUAL_POLICY,
-    );
-    if (change) changes.push({ ...change, revision: rollout === null ? undefined : await revisionAt(db, rollout) });
-  }
+  const valueOf = await readValues(db, rows.flatMap(({ item, seq }): Moment[] => [[item, seq - 1], [item, seq]]));
+  const revisions = await revisionsAt(db, rows.flatMap(({ rollout }) => rollout ?? []));
+  const changes = rows.flatMap(({ seq, at, item, key, rollout }) => {
+    const [before, now] = [seq - 1, seq].map((each) => valueOf(item, each) as KubeObject | undefined);
+    const change = changeBetween(key, before, now, at, USUAL_POLICY);
+    return change === undefined ? [] : { ...change, revision: rollout === null ? undefined : revisions.get(rollout) };
+  });
   const last = rows.at(ROWS_PER_SLICE - 1);
   return { rows: changes, next: last && last.seq - 1 };
 }
 
-async function revisionAt(db: Queries, seq: number): Promise<string | undefined> {
-  const sql = 'SELECT item, key FROM changes JOIN items ON id = item WHERE seq = ?';
-  const head = await db.first<Pick<Row, 'item' | 'key'>>(sql, seq);
-  const object = head && (await objectAt(db, head.item, seq));
-  return head && object && attemptOf(head.key, object)?.revision;
+async function revisionsAt(db: Queries, seqs: readonly number[]): Promise<Map<number, string | undefined>> {
+  const sql = `SELECT seq, item, key FROM changes JOIN items ON id = item WHERE seq ${db.dialect.inList}`;
+  const heads = seqs.length === 0 ? [] : await db.all<Pick<Row, 'seq' | 'item' | 'key'>>(sql, seqs);
+  const valueOf = await readValues(db, heads.map(({ item, seq }) => [item, seq]));
+  return new Map(heads.map(({ seq, item, key }) => {
+    const object = valueOf(item, seq) as KubeObject | undefined;
+    return [seq, object && attemptOf(key, object)?.revision];
+  }));
 }

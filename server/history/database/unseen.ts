@@ -22,10 +22,8 @@ export function unseenItems(db: Queries, prefix: string): AsyncIterable<{ key: s
   return pages((last) => db.all(sql, last?.key ?? from, to));
 }
 
-/** As `valueAt`, but an object that was only unseen has its last known value, or else its first. */
-export async function knownAt(db: Queries, item: number, seq: number): Promise<Json | undefined> {
-  const value = await valueAt(db, item, seq);
-  if (value !== undefined) return value;
+/** For an item without a value at `seq`. One that was only unseen has its last known value, or else its first. */
+export async function whileUnseen(db: Queries, item: number, seq: number): Promise<Json | undefined> {
   type Row = { seq: number; type: string | null; checkpoint: Blob | null };
   const columns = 'SELECT seq, type, checkpoint FROM changes WHERE item = ?';
   const last = await db.first<Row>(`${columns} AND seq <= ? ORDER BY seq DESC LIMIT 1`, item, seq);

@@ -13,11 +13,12 @@ const CLOSE_MS = 1000;
 const HEARTBEAT_MS = 1500;
 /**
  * The server ends a session that has been silent for 7 s, as that of a frozen process or a lost node is, and so frees its
- * locks. A new history has no statistics yet, and without them the planner would scan whole tables.
+ * locks. The queries are written to follow indexes. A new history has no statistics yet, and without them the planner would
+ * scan whole tables.
  */
 const SETTINGS = `SET idle_session_timeout = '7s'; SET idle_in_transaction_session_timeout = '7s';
   SET tcp_user_timeout = '7s'; SET tcp_keepalives_idle = 3; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 4;
-  SET enable_seqscan = off; SET jit = off`;
+  SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off`;
 
 /** An advisory lock's number, as two positive integers. `pg_locks` shows them as `classid` and `objid`. */
 export function lockKey(name: string): [number, number] {
