@@ -37,8 +37,8 @@ await whenChanged(
       outdir: 'dist',
       bundle: true,
       // Loading the dependencies file by file takes as long as all the rest of a start. The first three need their own
-      // files, and the last has no licence text to bundle with it.
-      external: ['next', 'libsql', 'open', 'https-proxy-agent'],
+      // files, the fourth has no licence text to bundle with it, and most starts never load the last.
+      external: ['next', 'libsql', 'open', 'https-proxy-agent', '@modelcontextprotocol/sdk'],
       banner: { js: REQUIRE },
       metafile: true,
       platform: 'node',

@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { setImmediate } from 'node:timers/promises';
 import { createBackend } from '@/server/http/backend';
+import { createMcpServer } from '@/server/http/mcp/mcp-server';
 import { SourceError } from '@/server/sources/source-error';
 import { startClusters } from './dashboard-command';
 import { dataDirOption } from './data-dir';
@@ -29,14 +30,13 @@ async function serve(options: McpFlags, onStop: OnStop, stop: () => void): Promi
   if ([from, desired].flat().includes('-')) {
     throw new SourceError({ message: 'The MCP client speaks on stdin, so "-" cannot be read.', fix: 'Give a file.' });
   }
-  const [{ first, clusters }, { createMcpServer }, { StdioServerTransport }] = await Promise.all([
+  const [{ first, clusters }, { StdioServerTransport }] = await Promise.all([
     startClusters({ ...options, alsoContext }, { isCommand: true }),
-    import('@/server/http/mcp/mcp-server'),
     import('@modelcontextprotocol/sdk/server/stdio.js'),
   ]);
   onStop(() => clusters.close());
   const running = new Set<Promise<unknown>>();
-  const server = createMcpServer({
+  const server = await createMcpServer({
     backend: createBackend(clusters),
     clusters,
     linkTo: (path) =>

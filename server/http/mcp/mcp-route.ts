@@ -1,7 +1,7 @@
 import { MCP_PATH } from '@/lib/api/body-limit';
 import { HttpError } from '@/lib/api/http-error';
 import { pathOf, type RequestHandler } from '@/server/http/http-server';
-import type { McpOptions } from './mcp-server';
+import { createMcpServer, type McpOptions } from './mcp-server';
 
 type RouteOptions = Pick<McpOptions, 'backend' | 'clusters'> & { publicUrl?: URL };
 
@@ -20,16 +20,13 @@ export function withMcp(next: RequestHandler, { publicUrl, ...options }: RouteOp
         'This is the address for an MCP client, which sends POST. It has no stream.',
       );
     }
-    // The SDK is loaded on first use, to keep it out of every start.
-    const [{ createMcpServer }, { StreamableHTTPServerTransport }] = await Promise.all([
-      import('./mcp-server'),
-      import('@modelcontextprotocol/sdk/server/streamableHttp.js'),
-    ]);
+    const { StreamableHTTPServerTransport } = await import('@modelcontextprotocol/sdk/server/streamableHttp.js');
     // Host has been checked by now.
     const origin = publicUrl?.origin ?? `http://${request.headers.host ?? ''}`;
     const headers = new Headers(request.headers as Record<string, string>);
-    const server = createMcpServer({ ...options, headers, linkTo: (path) => `Page: ${origin}${path}` });
+    const server = await createMcpServer({ ...options, headers, linkTo: (path) => `Page: ${origin}${path}` });
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
+    if (response.closed) return;
     // Closing aborts the calls of a client that has gone.
     response.once('close', () => void server.close());
     response.setHeader('Cache-Control', 'no-store');

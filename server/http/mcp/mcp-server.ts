@@ -1,5 +1,5 @@
 // The main thread's side of the tools. It forwards each call to a cluster's worker, as it does a request.
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { ErrorBody } from '@/lib/api/answers';
@@ -33,11 +33,13 @@ export type McpOptions = {
   onCall?(answer: Promise<unknown>): void;
 };
 
-export function createMcpServer(options: McpOptions): McpServer {
+export async function createMcpServer(options: McpOptions): Promise<McpServer> {
+  // The SDK is loaded on first use, to keep it out of every other start.
+  const sdk = await import('@modelcontextprotocol/sdk/server/mcp.js');
   const { names, defaultName } = options.clusters;
   const hasChoice = names.length > 1;
   const choice = ` The default cluster is ${defaultName}. "cluster" chooses among ${listed(names, MOST_CLUSTERS)}.`;
-  const server = new McpServer(
+  const server = new sdk.McpServer(
     { name: 'driftmap', title: 'Driftmap', version: manifest.version },
     { instructions: INSTRUCTIONS + (hasChoice ? choice : '') },
   );

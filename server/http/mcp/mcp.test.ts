@@ -35,6 +35,10 @@ describe('driftmap mcp, on the demo', () => {
     );
     expect(tools.filter(({ annotations }) => annotations?.readOnlyHint !== true)).toEqual([]);
     expect(tools[0]!.inputSchema.required).toBeUndefined();
+    expect(tools[1]!.inputSchema).toMatchObject({
+      required: ['object'],
+      properties: { object: { type: 'string', description: expect.stringContaining('kubectl') } },
+    });
   });
 
   it.each([
@@ -58,6 +62,7 @@ describe('driftmap mcp, on the demo', () => {
     ['explain_object', { object: 'deploy/payments', at: '2026-12-25T12:00:30Z' }, /is converged[^]*at=2026-12-25/],
     ['explain_object', { object: 'deploy/catalog', show: 'relations' }, /reads env from ConfigMap catalog-config/],
     ['explain_object', { object: 'deploy/payments', show: 'events' }, /Warning Failed on Pod payments-/],
+    ['explain_object', { object: 'cm/feature-flags' }, /root of an incident\.\n[^]*has flipped/],
     ['search', { query: 'kind:deploy state:degraded', namespace: 'shop' }, /^2 objects match in shop/],
     ['list_changes', { object: 'deploy/cart' }, /scaled Deployment cart to 4\n {2}spec\.replicas: 2 -> 4/],
     ['list_drift', {}, /^1 object has drifted[^]*restore +kubectl -n shop patch/],
