@@ -1,4 +1,6 @@
 import { expect, it } from 'vitest';
+import type { Impact } from '@/lib/views/impact/impact';
+import type { Tree } from '@/lib/views/tree';
 import { runCli } from './testing/run-cli';
 
 const SPEC =
@@ -61,8 +63,8 @@ it.concurrent('ends on circular owners, and keeps control characters from the te
 });
 
 it.concurrent('prints the same as JSON', async () => {
-  const { node, owners, uses, usedBy } = JSON.parse((await tree('rs/web-1', '-o', 'json')).stdout);
-  expect([node.id, owners[0].node.id]).toEqual(['apps/ReplicaSet/a/web-1', 'apps/Deployment/a/web']);
+  const { node, owners, uses, usedBy } = JSON.parse((await tree('rs/web-1', '-o', 'json')).stdout) as Tree;
+  expect([node.id, owners[0]?.node.id]).toEqual(['apps/ReplicaSet/a/web-1', 'apps/Deployment/a/web']);
   expect(uses[0]).toMatchObject({ type: 'mounts', node: { name: 'data' }, children: [{ node: { name: 'disk' } }] });
   expect(usedBy).toMatchObject([{ relation: 'selected by', node: { kind: 'Service' } }]);
 });
@@ -76,5 +78,5 @@ it.concurrent('has a sibling, impact, that tells what a deletion would take with
   const [text, json] = await Promise.all([impact(), impact('-o', 'json')]);
   expect(text).toMatchObject({ code: 0, stderr: expect.stringContaining('Files prove nothing absent') });
   expect(text.stdout).toMatch(/is deleted:\n {2}Deleted with it: 1 Pod and 1 ReplicaSet\.[^]*Service a\/web/);
-  expect(JSON.parse(json.stdout).deletion.deleted).toContainEqual({ kind: 'ReplicaSet', count: 1 });
+  expect((JSON.parse(json.stdout) as Impact).deletion.deleted).toContainEqual({ kind: 'ReplicaSet', count: 1 });
 });

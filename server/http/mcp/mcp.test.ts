@@ -96,7 +96,10 @@ describe('driftmap mcp, on the demo', () => {
     const request = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'list_drift' } };
     const input = `${JSON.stringify(request)}\n`;
     const { code, stdout } = await runCli(['mcp', '--demo', '--data-dir', folder], { input });
-    expect([code, JSON.parse(stdout).result.content[0].text]).toEqual([0, expect.stringContaining('drifted')]);
+    expect([code, JSON.parse(stdout)]).toMatchObject([
+      0,
+      { result: { content: [{ text: expect.stringContaining('drifted') }] } },
+    ]);
   });
 
   it.each([

@@ -53,7 +53,7 @@ export function tool<Shape extends z.ZodRawShape>(definition: Definition<Shape>)
   };
   return {
     ...{ name, title, description, input },
-    tenantCalls: (tenant, since) => definition.tenantCalls(tenant, since) as Record<string, unknown>[],
+    tenantCalls: (tenant, since) => definition.tenantCalls(tenant, since),
     operation: {
       name: `tool:${name}`,
       summary: description,
@@ -82,7 +82,7 @@ export async function ask<Name extends keyof JsonAnswers>(
 
 function paramsOf(query: Query = {}): URLSearchParams {
   const pairs = Object.entries(query).flatMap(([name, value = []]) => [value].flat().map((each) => [name, each]));
-  return new URLSearchParams(pairs as [string, string][]);
+  return new URLSearchParams(pairs);
 }
 
 function linkOf({ page }: Reply, { source, params }: RouteContext): string | undefined {
