@@ -1,13 +1,17 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { createEngine } from '@/server/cli/source-options';
 import { runCli } from '@/server/cli/testing/run-cli';
 import type { Clusters } from '@/server/engine/clusters';
 import { Client, fromFlags } from '@/server/http/auth/testing/guarded';
 import type { HttpServer } from '@/server/http/http-server';
 import { oneCluster } from '@/server/http/testing/in-thread';
+import { SYSTEM_CLOCK } from '@/server/platform/timing';
+import { ClusterClient } from '@/server/sources/cluster/connect/client';
+import { createTarget } from '@/server/sources/cluster/connect/target';
+import { serve } from '@/server/sources/cluster/testing/servers';
 import { overHttp, overStdio, serveMcp, type Assistant } from './testing/client';
 
 const folder = mkdtempSync(join(tmpdir(), 'driftmap-mcp-'));
@@ -209,4 +213,32 @@ describe('/mcp, on files', () => {
   ])('refuses %s', async (_, status, request) => {
     expect((await send(...request)).status).toBe(status);
   });
+});
+
+it('masks a log before it filters it, and pages it from the end', async () => {
+  const said = Array.from({ length: 100 }, (_, index) => `request ${index + 1} password=hunter2hunter2`);
+  const kubelet = await serve((_, response) =>
+    response.end(said.map((line) => `2026-01-31T12:00:00Z ${line}\n`).join('')),
+  );
+  const file = join(folder, 'pod.yaml');
+  writeFileSync(file, '{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: app}]}}');
+  const engine = (await createEngine({ from: [file] }))!;
+  // The lab's containers cannot be made to log a credential.
+  const api = new ClusterClient(
+    createTarget({ context: 'c', cluster: { server: kubelet.url }, user: {}, env: {} }),
+    SYSTEM_CLOCK,
+  );
+  Object.assign(engine.source, { api });
+  const clusters = oneCluster(engine);
+  const server = await serveMcp(clusters);
+  onTestFinished(async () => void (await Promise.all([server.close(), clusters.close()])));
+  const { text } = await overHttp(server.url);
+  const numbers = (answer: string) => [...answer.matchAll(/request (\d+)/g)].map((match) => Number(match[1]));
+
+  const last = await text('get_logs', { object: 'pod/p' });
+  expect(last).not.toContain('hunter2');
+  expect([numbers(last)[0], numbers(last).at(-1), /offset=(\d+)/.exec(last)?.[1]]).toEqual([41, 100, '60']);
+  expect(numbers(await text('get_logs', { object: 'pod/p', offset: 60 })).at(-1)).toBe(40);
+  expect(await text('get_logs', { object: 'pod/p', contains: 'hunter2' })).toMatch(/^0 of 100 lines match/);
+  expect(kubelet.requests[0]?.url).not.toContain('follow');
 });
