@@ -38,8 +38,8 @@ await whenChanged(
       outdir: 'dist',
       bundle: true,
       // Loading the dependencies file by file takes as long as all the rest of a start. The first three need their own
-      // files, and the others lack licence texts to bundle with them.
-      external: ['next', 'libsql', 'open', 'https-proxy-agent', 'pg'],
+      // files, the next two lack licence texts to bundle with them, and most starts never load the last.
+      external: ['next', 'libsql', 'open', 'https-proxy-agent', 'pg', '@modelcontextprotocol/sdk'],
       banner: { js: REQUIRE },
       metafile: true,
       platform: 'node',
