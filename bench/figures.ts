@@ -46,6 +46,13 @@ const FIGURES = {
   rssGrowth: { title: 'That, above the second quarter (%)', most: 5, digits: 1 },
   rssPeak: { title: 'RSS, the most at any time (MB)' },
   rewind: { title: 'Rewinding one namespace (ms)', most: 1000 },
+  postgresWritten: { title: 'PostgreSQL: start to history written (s)', digits: 1 },
+  postgresRate: { title: 'PostgreSQL: changes a second' },
+  postgresStored: { title: 'PostgreSQL: rows stored, against changes made (%)', digits: 1 },
+  postgresLag: { title: 'PostgreSQL: history behind, the most (ms)', most: 3000 },
+  postgresBacklog: { title: 'PostgreSQL: last write to its commit (ms)', most: 3000 },
+  postgresGaps: { title: 'PostgreSQL: gaps', most: 0 },
+  postgresWork: { title: "PostgreSQL: Driftmap's CPU per change (ms)", digits: 2 },
 } satisfies Record<string, Figure>;
 
 export type Figures = Partial<Record<keyof typeof FIGURES, number>>;

@@ -14,6 +14,7 @@ import { measureChurn } from './measures/churn';
 import { measureLatency, measureStreams } from './measures/latency';
 import { measureClicks, measureTotals } from './measures/nothing-hidden';
 import { measurePages } from './measures/pages';
+import { measurePostgres } from './measures/postgres';
 import { measurePreview } from './measures/preview';
 import { measureSlowLink } from './measures/slow-link';
 import { measureFloor, measureStart } from './measures/start';
@@ -37,6 +38,7 @@ const MEASURES = {
   streams: measureStreams,
   churn: (stage, probe, { churnMinutes }) =>
     measureChurn(stage, probe, churnMinutes ?? CHURN_MINUTES[stage.shape] ?? BRIEF_CHURN_MINUTES),
+  postgres: (stage, _, { churnMinutes }) => measurePostgres(stage, churnMinutes ?? BRIEF_CHURN_MINUTES),
 } satisfies Record<string, Measure>;
 type MeasureName = keyof typeof MEASURES;
 

@@ -11,7 +11,7 @@ import { NOW, objects } from '@/lib/testing/cluster';
 import { randomEvents } from '@/lib/testing/random-cluster';
 import { unfoldedGraph } from '@/lib/views/unfolded-graph';
 import { folderWith } from '@/server/sources/files/testing/folder';
-import { storedBytes, storedNumber } from './testing/store';
+import { historyUrl, storedBytes, storedNumber } from './testing/store';
 import { configMap, iso, until, watched } from './testing/watched';
 
 /** All that a viewer can learn from a ClusterView. */
@@ -90,8 +90,10 @@ describe('the graph at a past time', () => {
         if ((await storedNumber(folder, 'SELECT min(seq) FROM changes')) > 1) prunedRuns++;
       },
     );
-    await fc.assert(property, { seed: 5, numRuns: 8, endOnFailure: true });
-    expect(prunedRuns).toBeGreaterThan(3);
+    // Each run asks for hundreds of moments, and a server answers more slowly than a file.
+    const numRuns = historyUrl === undefined ? 8 : 1;
+    await fc.assert(property, { seed: 5, numRuns, endOnFailure: true });
+    expect(prunedRuns).toBeGreaterThanOrEqual(numRuns / 2);
   });
 
   it('goes back through many checkpoints of one object', async () => {

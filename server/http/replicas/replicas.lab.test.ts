@@ -90,7 +90,7 @@ afterAll(async () => {
 it("gives each replica one cluster, and serves both from either with the viewer's rights", async () => {
   await expect.poll(() => [watchedBy(a), watchedBy(b)].sort()).toEqual([['one'], ['two']]);
   await untilWriting(a);
-  await countingThrough(b, count);
+  await countingThrough(b, () => expect.poll(() => writes.length).toBeGreaterThan(2));
   for (const replica of [a, b]) {
     for (const cluster of CLUSTERS) {
       const reader = (await ask(replica, `stream?view=overview&cluster=${cluster}`)).body!.getReader();
