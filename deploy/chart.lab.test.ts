@@ -204,15 +204,28 @@ it('runs on a database, and watches the clusters of a kubeconfig Secret beside i
   onTestFinished(() => postgres.stop());
   const context = (await kubectl('config current-context')).trim();
   await kubectl(`-n ops create secret generic db --from-literal=url=${postgres.url}`);
-  await lab.kubectl(['-n=ops', 'create', 'secret', 'generic', 'others', `--from-literal=config=${await kubectl('config view --flatten')}`]);
-  const values = ['replicas=2,database.secretName=db,rbac.namespaces={team}', `kubeconfig.secretName=others,kubeconfig.contexts={${context}}`];
+  await lab.kubectl([
+    '-n=ops',
+    'create',
+    'secret',
+    'generic',
+    'others',
+    `--from-literal=config=${await kubectl('config view --flatten')}`,
+  ]);
+  const values = [
+    'replicas=2,database.secretName=db,rbac.namespaces={team}',
+    `kubeconfig.secretName=others,kubeconfig.contexts={${context}}`,
+  ];
   await helm('install', 'fleet', ...values);
   await kubectl('-n ops wait deployment/fleet-driftmap --for=condition=Available --timeout=150s');
   const { dashboard, variables, pod } = await runPod(lab, 'ops', 'fleet');
   onTestFinished(() => dashboard.stop());
 
   const headers = { authorization: `Bearer ${variables.DRIFTMAP_AUTH_TOKEN}` };
-  expect(await (await fetch(`${dashboard.url}/api/v1/clusters`, { headers })).json()).toMatchObject({ clusters: ['in-cluster', context], default: 'in-cluster' });
+  expect(await (await fetch(`${dashboard.url}/api/v1/clusters`, { headers })).json()).toMatchObject({
+    clusters: ['in-cluster', context],
+    default: 'in-cluster',
+  });
   // The service account and the kubeconfig's user each have a history.
   await expect.poll(() => postgres.query("SELECT FROM pg_tables WHERE tablename = 'changes'")).toHaveLength(2);
   expect(JSON.stringify(pod) + dashboard.output()).not.toContain(postgres.password);

@@ -14,7 +14,9 @@ const OIDC = 'auth.mode=oidc,auth.oidc.issuer=https://id.example.com,auth.oidc.c
 const INGRESS = 'ingress.enabled=true,ingress.host=map.example.com';
 
 async function render(...values: string[]) {
-  const sets = ['image.repository=registry.example.com/driftmap', ...values].map((each) => each.startsWith('--') ? each : `--set=${each}`);
+  const sets = ['image.repository=registry.example.com/driftmap', ...values].map((each) =>
+    each.startsWith('--') ? each : `--set=${each}`,
+  );
   const { helm } = await findBinaries();
   const { stdout } = await promisify(execFile)(helm, ['template', 'driftmap', CHART, '-n=ops', ...sets]);
   const all = objects(stdout);
@@ -85,16 +87,29 @@ it('points the ServiceMonitor at a Service of its own', async () => {
 
 it('runs replicas on a database, with a budget and without a claim', async () => {
   const { kinds, container, ofKind } = await render('replicas=3,database.secretName=db');
-  expect(ofKind<V1Deployment>('Deployment')[0]!.spec).toMatchObject({ replicas: 3, strategy: { type: 'RollingUpdate' } });
+  expect(ofKind<V1Deployment>('Deployment')[0]!.spec).toMatchObject({
+    replicas: 3,
+    strategy: { type: 'RollingUpdate' },
+  });
   expect(ofKind('PodDisruptionBudget')).toMatchObject([{ spec: { maxUnavailable: 1 } }]);
-  expect(container.env).toContainEqual({ name: 'DRIFTMAP_HISTORY_URL', valueFrom: { secretKeyRef: { name: 'db', key: 'url' } } });
+  expect(container.env).toContainEqual({
+    name: 'DRIFTMAP_HISTORY_URL',
+    valueFrom: { secretKeyRef: { name: 'db', key: 'url' } },
+  });
   expect(kinds).not.toContain('PersistentVolumeClaim');
   expect((await render('database.secretName=db')).kinds).not.toContain('PodDisruptionBudget');
 });
 
-it.each(['--api-versions=security.openshift.io/v1', 'openshift=true'])('leaves the ids to OpenShift with %s', async (value) => {
-  expect((await render(value)).pod.securityContext).toEqual({ runAsNonRoot: true, fsGroupChangePolicy: 'OnRootMismatch', seccompProfile: { type: 'RuntimeDefault' } });
-});
+it.each(['--api-versions=security.openshift.io/v1', 'openshift=true'])(
+  'leaves the ids to OpenShift with %s',
+  async (value) => {
+    expect((await render(value)).pod.securityContext).toEqual({
+      runAsNonRoot: true,
+      fsGroupChangePolicy: 'OnRootMismatch',
+      seccompProfile: { type: 'RuntimeDefault' },
+    });
+  },
+);
 
 it.each([
   ['replicas=2', 'needs a database'],

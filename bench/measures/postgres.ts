@@ -24,7 +24,9 @@ export async function measurePostgres(stage: Stage, minutes: number): Promise<Fi
   let dashboard: Dashboard | undefined;
   try {
     const start = performance.now();
-    dashboard = await startDashboard(['--kubeconfig', stage.lab.kubeconfig, '--history-url', postgres.url], { command: stage.command });
+    dashboard = await startDashboard(['--kubeconfig', stage.lab.kubeconfig, '--history-url', postgres.url], {
+      command: stage.command,
+    });
     while (!(await progressIn(postgres))) await sleep(POLL_MS);
     const postgresWritten = (performance.now() - start) / 1000;
     return { postgresWritten, ...(await underChurn(stage, dashboard, postgres, minutes)) };
@@ -35,7 +37,12 @@ export async function measurePostgres(stage: Stage, minutes: number): Promise<Fi
   }
 }
 
-async function underChurn({ lab, shape }: Stage, dashboard: Dashboard, postgres: Postgres, minutes: number): Promise<Figures> {
+async function underChurn(
+  { lab, shape }: Stage,
+  dashboard: Dashboard,
+  postgres: Postgres,
+  minutes: number,
+): Promise<Figures> {
   const progress = async (): Promise<Progress> => (await progressIn(postgres)) as Progress;
   const before = await progress();
   const writer = fork(join(import.meta.dirname, '..', 'churn-process.ts'), [lab.etcd, shape, String(RATE)]);
@@ -74,7 +81,9 @@ async function underChurn({ lab, shape }: Stage, dashboard: Dashboard, postgres:
 
 /** Undefined until the first list has been written. */
 async function progressIn(postgres: Postgres): Promise<Progress | undefined> {
-  const [table] = await postgres.query<{ schema: string }>("SELECT schemaname AS schema FROM pg_tables WHERE tablename = 'marks'");
+  const [table] = await postgres.query<{ schema: string }>(
+    "SELECT schemaname AS schema FROM pg_tables WHERE tablename = 'marks'",
+  );
   if (table === undefined) return undefined;
   const { schema } = table;
   const [progress] = await postgres.query<Progress>(

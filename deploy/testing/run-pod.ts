@@ -30,7 +30,8 @@ export async function runPod(lab: Lab, namespace: string, release: string) {
       : secret
         ? await get<V1Secret>('secret', secret.secretName!)
         : { data: {} };
-    for (const [file, text] of Object.entries(data!)) writeFileSync(join(root, mountPath, file), text, secret ? 'base64' : 'utf8');
+    for (const [file, text] of Object.entries(data!))
+      writeFileSync(join(root, mountPath, file), text, secret ? 'base64' : 'utf8');
   }
 
   const account = join(root, 'var/run/secrets/kubernetes.io/serviceaccount');

@@ -30,17 +30,27 @@ export async function startPostgres({ isDurable = false } = {}): Promise<Postgre
   const janitor = new Janitor(folder);
   const [data, passwordFile, port] = [join(folder, 'data'), join(folder, 'password'), await freePort()];
   const password = randomBytes(16).toString('hex');
-  const urlFor = (user: string, database: string): string => `postgres://${user}:${password}@127.0.0.1:${port}/${database}`;
+  const urlFor = (user: string, database: string): string =>
+    `postgres://${user}:${password}@127.0.0.1:${port}/${database}`;
   const command = (program: string, ...args: string[]): [string, string[]] =>
     IS_ROOT
       ? ['setpriv', [`--reuid=${NOBODY}`, `--regid=${NOBODY}`, '--clear-groups', join(programs, program), ...args]]
       : [join(programs, program), args];
-  const settings = ['listen_addresses=127.0.0.1', 'unix_socket_directories=', 'dynamic_shared_memory_type=mmap', `fsync=${isDurable}`];
+  const settings = [
+    'listen_addresses=127.0.0.1',
+    'unix_socket_directories=',
+    'dynamic_shared_memory_type=mmap',
+    `fsync=${isDurable}`,
+  ];
   const asAdmin = (sql: string): Promise<unknown[]> => queryAt(urlFor('admin', 'postgres'), sql);
 
   let server: Daemon | undefined;
   const start = async (): Promise<void> => {
-    server = new Daemon(janitor, folder, ...command('postgres', '-D', data, '-p', String(port), ...settings.flatMap((each) => ['-c', each])));
+    server = new Daemon(
+      janitor,
+      folder,
+      ...command('postgres', '-D', data, '-p', String(port), ...settings.flatMap((each) => ['-c', each])),
+    );
     await server.ready(async () => (await asAdmin('SELECT 1')).length === 1);
   };
   const kill = async (): Promise<void> => server?.kill('SIGQUIT');
@@ -48,7 +58,14 @@ export async function startPostgres({ isDurable = false } = {}): Promise<Postgre
   try {
     writeFileSync(passwordFile, password);
     if (IS_ROOT) chownSync(folder, NOBODY, NOBODY);
-    const flags = ['--username=admin', `--pwfile=${passwordFile}`, '--auth=scram-sha-256', '--encoding=UTF8', '--locale=C', '--no-sync'];
+    const flags = [
+      '--username=admin',
+      `--pwfile=${passwordFile}`,
+      '--auth=scram-sha-256',
+      '--encoding=UTF8',
+      '--locale=C',
+      '--no-sync',
+    ];
     await run(janitor, ...command('initdb', '-D', data, ...flags), { cwd: folder });
     await start();
     await asAdmin(`CREATE ROLE driftmap LOGIN PASSWORD '${password}'`);

@@ -19,7 +19,9 @@ export async function findPostgres(): Promise<string> {
   if (installed() === undefined && conda) await installWith(conda);
   const folder = installed();
   if (folder !== undefined) return folder;
-  throw new Error(`The tests need PostgreSQL ${OLDEST} or later. Install it with initdb on PATH, or install micromamba.`);
+  throw new Error(
+    `The tests need PostgreSQL ${OLDEST} or later. Install it with initdb on PATH, or install micromamba.`,
+  );
 }
 
 function installed(): string | undefined {

@@ -29,7 +29,8 @@ async function openBoth(source: HistoryStore, target: HistoryStore): Promise<voi
     throw new SourceError({ message: 'A replica is writing the history of this cluster.', fix });
   }
   const { role, damage } = await source.open([]);
-  if (damage) throw new SourceError({ message: `The history is damaged (${damage.cause}). It is now ${damage.movedTo}.` });
+  if (damage)
+    throw new SourceError({ message: `The history is damaged (${damage.cause}). It is now ${damage.movedTo}.` });
   if (role === 'reader') log('A dashboard is still writing this history. What it writes from now on will be in a gap.');
 }
 

@@ -38,7 +38,8 @@ it('refuses every write of a process that has lost its lock, and lets it read on
   const schema = locationFor(undefined)!;
   const [old, next] = [storeOf(schema), storeOf(schema)];
   await old.open([]);
-  const holder = "SELECT pg_terminate_backend(pid, 60000) FROM pg_locks WHERE locktype = 'advisory' AND classid = $1 AND objid = $2";
+  const holder =
+    "SELECT pg_terminate_backend(pid, 60000) FROM pg_locks WHERE locktype = 'advisory' AND classid = $1 AND objid = $2";
   await query(holder, lockKey(writeLockOf(schema)));
   expect((await next.open([])).role).toBe('writer');
   await next.saveAlerts([{ key: 'a', json: '1' }], []);
@@ -46,8 +47,14 @@ it('refuses every write of a process that has lost its lock, and lets it read on
 
   await expect(old.saveAlerts([], ['a'])).rejects.toMatchObject({ code: 'failed' });
   await expect(old.prune({ maxAgeMs: 1, maxBytes: 1 }, NOW)).rejects.toMatchObject({ code: 'failed' });
-  await expect(old.write([{ type: 'version', at: NOW, key: '#desired', json: '{}' }])).rejects.toMatchObject({ code: 'failed' });
-  expect([(await old.open([])).role, await next.seqAt(NOW), await next.listAlerts()]).toMatchObject(['reader', 0, [{ key: 'a' }]]);
+  await expect(old.write([{ type: 'version', at: NOW, key: '#desired', json: '{}' }])).rejects.toMatchObject({
+    code: 'failed',
+  });
+  expect([(await old.open([])).role, await next.seqAt(NOW), await next.listAlerts()]).toMatchObject([
+    'reader',
+    0,
+    [{ key: 'a' }],
+  ]);
 });
 
 it('deletes an expired history that nobody has open, and keeps its baselines', async () => {
@@ -64,18 +71,24 @@ it('deletes an expired history that nobody has open, and keeps its baselines', a
 it('imports a released SQLite history whole, goes on with it, and overwrites nothing unasked', async () => {
   const [folder, clock] = [await folderWith({}), { now: NOW + 60_000 }];
   const stem = join(folder, 'test');
-  for (const name of ['history', 'baselines']) await copyFile(join(import.meta.dirname, 'fixtures', `version-1.${name}.db`), `${stem}.${name}.db`);
+  for (const name of ['history', 'baselines'])
+    await copyFile(join(import.meta.dirname, 'fixtures', `version-1.${name}.db`), `${stem}.${name}.db`);
   const old = watched({ clock, historyUrl: undefined, locate: () => Promise.resolve(stem) });
   await old.list([configMap('settings', { mode: 'fast' })]);
   for (let n = 0; n < 1200; n++) old.after(1, configMap('settings', { mode: `${n}` }));
   const { store } = await old.history.open();
   await store.saveAlerts([{ key: 'a', json: '1' }], []);
-  await store.saveAcceptance({ finding: 'f', object: 'core/ConfigMap/shop/settings', reason: 'Sale', at: '', digest: 'x' }, 0);
+  await store.saveAcceptance(
+    { finding: 'f', object: 'core/ConfigMap/shop/settings', reason: 'Sale', at: '', digest: 'x' },
+    0,
+  );
   await old.close();
 
   const run = async (replace: boolean) => {
     const stores = [sqliteStore(new Redactor(KEY), stem), storeOf(locationFor(folder)!)] as const;
-    return importHistory(...stores, { hasHistory: true, replace }).finally(() => Promise.all(stores.map((each) => each.close())));
+    return importHistory(...stores, { hasHistory: true, replace }).finally(() =>
+      Promise.all(stores.map((each) => each.close())),
+    );
   };
   const imported = await run(false);
   await expect(run(false)).rejects.toThrow('has a history of this cluster already');
@@ -102,5 +115,7 @@ it('imports a released SQLite history whole, goes on with it, and overwrites not
   clock.now += 60_000;
   const next = watched({ folder, clock });
   await next.list([configMap('settings', { mode: 'last' })]);
-  expect((await next.ask<ChangePage>('changes', 'limit=1')).entries).toMatchObject([{ foundLater: true, fields: [{ before: '1199', after: 'last' }] }]);
+  expect((await next.ask<ChangePage>('changes', 'limit=1')).entries).toMatchObject([
+    { foundLater: true, fields: [{ before: '1199', after: 'last' }] },
+  ]);
 });

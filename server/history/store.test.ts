@@ -23,7 +23,13 @@ it('has one writer at a time, whose alerts the next one finds', async () => {
   const [first, second] = [storeIn(folder), storeIn(folder)];
   expect(await second.openToRead()).toBe(false);
   expect([(await first.open([])).role, (await second.open([])).role]).toEqual(['writer', 'reader']);
-  await first.saveAlerts([{ key: 'a', json: '1' }, { key: 'b', json: '1' }], []);
+  await first.saveAlerts(
+    [
+      { key: 'a', json: '1' },
+      { key: 'b', json: '1' },
+    ],
+    [],
+  );
   await first.saveAlerts([{ key: 'b', json: '2' }], ['a']);
   await expect(second.saveAlerts([], ['b'])).rejects.toThrow('not open for writing');
   await expect(second.write([{ type: 'alive', at: NOW }])).rejects.toThrow('not open for writing');
@@ -39,10 +45,20 @@ it('lets any process keep baselines and acceptances', async () => {
   const info = { name: 'release', at: NOW, objects: 0 };
   for (const part of ['[]', '[ ]']) await first.addBaselinePart(1, part);
   expect([await first.saveBaseline(1, info, false), await second.saveBaseline(1, info, false)]).toEqual([true, false]);
-  expect(await Promise.all([1, 2].map((position) => second.baselinePart('release', position)))).toEqual([{ info, events: '[ ]' }, { info }]);
+  expect(await Promise.all([1, 2].map((position) => second.baselinePart('release', position)))).toEqual([
+    { info, events: '[ ]' },
+    { info },
+  ]);
   expect([await second.deleteBaseline('release'), await first.listBaselines()]).toEqual([true, []]);
 
-  const accepted = (finding: string, until?: string) => ({ finding, object: 'core/ConfigMap/shop/a', reason: 'Sale', at: '', digest: 'x', until });
+  const accepted = (finding: string, until?: string) => ({
+    finding,
+    object: 'core/ConfigMap/shop/a',
+    reason: 'Sale',
+    at: '',
+    digest: 'x',
+    until,
+  });
   await first.saveAcceptance(accepted('ended', '2020-01-01'), 0);
   await first.saveAcceptance(accepted('withdrawn'), 0);
   await second.saveAcceptance(accepted('kept'), NOW);
@@ -54,8 +70,15 @@ it('keeps names that are very long or hold odd characters, and filters by manage
   const live = watched();
   const long = randomBytes(6000).toString('hex');
   const ownedBy = (name: string) => ({ ownerReferences: [{ apiVersion: 'v1', kind: 'ConfigMap', name, uid: 'x' }] });
-  const by = (manager: string) => ({ managedFields: [{ manager, operation: 'Update', fieldsV1: { 'f:data': { 'f:n': {} } } }] });
-  const event: KubeObject = { apiVersion: 'v1', kind: 'Event', metadata: { name: 'e', namespace: 'shop' }, involvedObject: { apiVersion: 'v1', kind: 'Pod', namespace: long, name: 'a\0b' } };
+  const by = (manager: string) => ({
+    managedFields: [{ manager, operation: 'Update', fieldsV1: { 'f:data': { 'f:n': {} } } }],
+  });
+  const event: KubeObject = {
+    apiVersion: 'v1',
+    kind: 'Event',
+    metadata: { name: 'e', namespace: 'shop' },
+    involvedObject: { apiVersion: 'v1', kind: 'Pod', namespace: long, name: 'a\0b' },
+  };
   const odd = [configMap(long, {}, ownedBy(long)), configMap("?1$1'\uffff0", {}, ownedBy('a\0b'))];
   await live.list([]);
   live.after(1000, ...odd, event, configMap('mine', { n: '1' }, by('a"b')));
@@ -74,7 +97,15 @@ it('stores an audited write once, and names its user in the timeline', async () 
   live.clock.now += 1000;
   live.emit({ type: 'delete', id: 'core/ConfigMap/shop/a' });
   const { store } = await live.history.open();
-  const write: AuditedWrite = { auditId: '1', action: 'delete', user: { name: 'ann' }, manager: 'kubectl', began: NOW + 900, ended: NOW + 950, loggedSince: 0 };
+  const write: AuditedWrite = {
+    auditId: '1',
+    action: 'delete',
+    user: { name: 'ann' },
+    manager: 'kubectl',
+    began: NOW + 900,
+    ended: NOW + 950,
+    loggedSince: 0,
+  };
   await store.addWrites([write, write].map((each) => ({ target: 'core/ConfigMap/shop/a', write: each })));
   expect(await storedNumber(folder, 'SELECT count(*) FROM writes')).toBe(1);
   expect(JSON.stringify((await live.ask<ChangePage>('changes')).entries)).toContain('"ann"');
@@ -92,7 +123,10 @@ it('masks the past and the baselines again for a name that is added later', asyn
   const second = watched({ folder, clock, masking: { ...first.engine.redactor.settings, names: ['cardPin'] } });
   await second.list([configMap('a', { cardPin: 'marker-2' })]);
   const { store } = await second.history.open();
-  const stored = JSON.stringify([await store.changeSlice(0, Infinity, undefined), await store.baselinePart('before', 0)]);
+  const stored = JSON.stringify([
+    await store.changeSlice(0, Infinity, undefined),
+    await store.baselinePart('before', 0),
+  ]);
   expect(stored).toContain('cardPin');
   expect(stored).not.toContain('marker');
 });

@@ -117,8 +117,13 @@ export async function listEntries(db: Queries, filter: EntryFilter, listing: Lis
   const isAudited = await hasWrites(db);
   const firstOwn = new Set(filter.cuts?.map(([, until]) => until));
   // An object that took the name of one from an earlier namespace is simply new.
-  const rows = stored.map((row): Row => (firstOwn.has(row.seq) ? { ...row, type: 'created', state_before: null, patch: null } : row));
-  const valueOf = await readValues(db, rows.flatMap((row) => momentsFor(row, isAudited)));
+  const rows = stored.map((row): Row =>
+    firstOwn.has(row.seq) ? { ...row, type: 'created', state_before: null, patch: null } : row,
+  );
+  const valueOf = await readValues(
+    db,
+    rows.flatMap((row) => momentsFor(row, isAudited)),
+  );
   const seqs = rows.map(({ seq }) => seq);
   const steps = await countMembers(db, 'rollout', seqs, whole);
   const reactionCounts = foldsReactions ? await countMembers(db, 'cause', seqs, whole) : undefined;
@@ -141,7 +146,12 @@ function membersOf(withReactions: boolean): string {
 }
 
 /** How many entries that pass the filter are folded into each of these. */
-async function countMembers(db: Queries, column: 'rollout' | 'cause', seqs: readonly number[], { text, values }: Sql): Promise<Map<number, number>> {
+async function countMembers(
+  db: Queries,
+  column: 'rollout' | 'cause',
+  seqs: readonly number[],
+  { text, values }: Sql,
+): Promise<Map<number, number>> {
   const { dialect } = db;
   const sql = `SELECT ${column} AS head, count(*) AS members FROM changes ${dialect.hint(`INDEXED BY changes_by_${column}`)}
     WHERE ${column} IS NOT NULL AND ${column} ${dialect.inList} AND ${text} GROUP BY 1`;
@@ -154,16 +164,25 @@ function momentsFor({ item, seq, type, patch }: Row, isAudited: boolean): Moment
   if (type === 'event' || type === 'warning') return [[item, seq]];
   if (type === 'created') return (patch ?? isAudited) ? [[item, seq]] : [];
   if (patch) return [[item, seq - 1]];
-  return isAudited ? [[item, seq - 1], [item, seq]] : [];
+  return isAudited
+    ? [
+        [item, seq - 1],
+        [item, seq],
+      ]
+    : [];
 }
 
-async function entryOf(db: Queries, row: Row, valueOf: Lookup, isWhole: boolean, isAudited: boolean): Promise<StoredEntry> {
+async function entryOf(
+  db: Queries,
+  row: Row,
+  valueOf: Lookup,
+  isWhole: boolean,
+  isAudited: boolean,
+): Promise<StoredEntry> {
   const { seq: id, at, item, type } = row;
   const common = { id, at, ...(row.found_later === 1 && { foundLater: true as const }) };
   if (type === 'event' || type === 'warning') {
-    const { object, warning, reason, message, count, reporter } = readEvent(
-      valueOf(item, id) as KubeObject,
-    );
+    const { object, warning, reason, message, count, reporter } = readEvent(valueOf(item, id) as KubeObject);
     return { ...common, type: 'event', object, warning, reason, message, count, reporter };
   }
   const object = row.key;
@@ -227,11 +246,22 @@ export async function differences(
 ): Promise<Difference[]> {
   const until = new Map(cuts);
   await requireKept(db, Math.min(first, second));
-  const valueOf = await readValues(db, items.flatMap((item): Moment[] => [[item, first], [item, second]]));
-  const rows = await db.all<{ id: number; key: string }>(`SELECT id, key FROM items WHERE id ${db.dialect.inList}`, items);
+  const valueOf = await readValues(
+    db,
+    items.flatMap((item): Moment[] => [
+      [item, first],
+      [item, second],
+    ]),
+  );
+  const rows = await db.all<{ id: number; key: string }>(
+    `SELECT id, key FROM items WHERE id ${db.dialect.inList}`,
+    items,
+  );
   const found = await mapInTurn(rows, async ({ id: item, key: object }): Promise<Difference[]> => {
     const [before, after] = await mapInTurn([first, second], async (seq) =>
-      seq < (until.get(item) ?? 0) ? undefined : ((valueOf(item, seq) ?? (await whileUnseen(db, item, seq))) as KubeObject | undefined),
+      seq < (until.get(item) ?? 0)
+        ? undefined
+        : ((valueOf(item, seq) ?? (await whileUnseen(db, item, seq))) as KubeObject | undefined),
     );
     if (!before || !after) return before === after ? [] : [{ object, type: after ? 'added' : 'removed', fields: [] }];
     const fields = fieldChanges(before, after);

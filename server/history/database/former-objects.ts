@@ -45,7 +45,9 @@ export class FormerObjects {
         ? await db.all<Candidate>(`${columns} AND namespace = ?`, bound, namespace)
         : await db.all<Candidate>(`${columns} AND ${changed}`, bound, namespace, scan.seq);
     for (let start = 0; start < candidates.length; start += ITEMS_AT_ONCE) {
-      for (const [{ first_seq, ...item }, versions] of await this.versionsOf(candidates.slice(start, start + ITEMS_AT_ONCE))) {
+      for (const [{ first_seq, ...item }, versions] of await this.versionsOf(
+        candidates.slice(start, start + ITEMS_AT_ONCE),
+      )) {
         const former = examine(item, versions, present, ending);
         if (former) scan.former.set(item.item, former);
       }
@@ -60,13 +62,25 @@ export class FormerObjects {
     const { db } = this;
     const pruned = await prunedSeq(db);
     const sql = `SELECT item, seq FROM changes WHERE item ${db.dialect.inList} AND ${BOUNDARY} ORDER BY item, seq`;
-    const boundaries = groupBy(await db.all<{ item: number; seq: number }>(sql, candidates.map(({ item }) => item)), ({ item }) => item);
+    const boundaries = groupBy(
+      await db.all<{ item: number; seq: number }>(
+        sql,
+        candidates.map(({ item }) => item),
+      ),
+      ({ item }) => item,
+    );
     const seqsOf = ({ item, first_seq }: Candidate): number[] => {
       const first = Math.max(first_seq, pruned);
       return [first, ...(boundaries.get(item) ?? []).map(({ seq }) => seq).filter((seq) => seq > first)];
     };
-    const valueOf = await readValues(db, candidates.flatMap((each) => seqsOf(each).map((seq): Moment => [each.item, seq])));
-    return candidates.map((each) => [each, seqsOf(each).map((seq) => ({ seq, object: valueOf(each.item, seq) as KubeObject | undefined }))]);
+    const valueOf = await readValues(
+      db,
+      candidates.flatMap((each) => seqsOf(each).map((seq): Moment => [each.item, seq])),
+    );
+    return candidates.map((each) => [
+      each,
+      seqsOf(each).map((seq) => ({ seq, object: valueOf(each.item, seq) as KubeObject | undefined })),
+    ]);
   }
 
   /** Undefined unless history holds a Namespace of this name with another uid. */
@@ -90,22 +104,26 @@ export class FormerObjects {
   }
 }
 
-function examine(item: Omit<Candidate, 'first_seq'>, versions: readonly Version[], present: Incarnation, ending?: Ending): FormerItem | undefined {
+function examine(
+  item: Omit<Candidate, 'first_seq'>,
+  versions: readonly Version[],
+  present: Incarnation,
+  ending?: Ending,
+): FormerItem | undefined {
   const uids: string[] = [];
   for (const { seq, object } of versions) {
-      if (object === undefined) continue;
-      const { uid = '' } = object.metadata;
-      const createdAt =
-        timeOf(object, 'creationTimestamp') ?? (isEventId(item.key) ? readEvent(object).lastSeen : undefined);
-      // Timestamps are in whole seconds, so the Namespace's uid decides a tie.
-      const wasInEarlier = ending !== undefined && seq <= ending.seq && (createdAt ?? 0) <= ending.closedAt;
-      const isFormer =
-        wasInEarlier || (createdAt ?? Infinity) < present.createdAt || (uid !== '' && uids.includes(uid));
-      if (!isFormer) return uids.length > 0 ? { ...item, uids, until: seq } : undefined;
-      uids.push(uid);
-    }
-    return uids.length > 0 ? { ...item, uids, until: NEVER } : undefined;
+    if (object === undefined) continue;
+    const { uid = '' } = object.metadata;
+    const createdAt =
+      timeOf(object, 'creationTimestamp') ?? (isEventId(item.key) ? readEvent(object).lastSeen : undefined);
+    // Timestamps are in whole seconds, so the Namespace's uid decides a tie.
+    const wasInEarlier = ending !== undefined && seq <= ending.seq && (createdAt ?? 0) <= ending.closedAt;
+    const isFormer = wasInEarlier || (createdAt ?? Infinity) < present.createdAt || (uid !== '' && uids.includes(uid));
+    if (!isFormer) return uids.length > 0 ? { ...item, uids, until: seq } : undefined;
+    uids.push(uid);
   }
+  return uids.length > 0 ? { ...item, uids, until: NEVER } : undefined;
+}
 
 function timeOf({ metadata }: KubeObject, field: string): number | undefined {
   return new Field(metadata).get(field).time;

@@ -36,7 +36,10 @@ async function valuesAt(db: Queries, moments: readonly Moment[]): Promise<(Json 
   );
   const undosAt = groupBy(rows, (row) => row.position);
   const endsWhole = (undos: Undo[] = []): boolean => undos.some(({ patch, checkpoint }) => checkpoint ?? !patch);
-  const bodies = await latestBodies(db, moments.flatMap(([id], index) => (endsWhole(undosAt.get(index)) ? [] : id)));
+  const bodies = await latestBodies(
+    db,
+    moments.flatMap(([id], index) => (endsWhole(undosAt.get(index)) ? [] : id)),
+  );
   return moments.map(([id], index) => {
     const undos = undosAt.get(index) ?? [];
     const start = endsWhole(undos) ? undos.pop()?.checkpoint : bodies.get(id);
@@ -93,8 +96,14 @@ type Item = { id: number; key: string; last_seq: number; body: Blob | null };
 
 /** Most items have not changed since, and go out without being parsed. */
 async function textsAt(db: Queries, items: readonly Item[], seq: number): Promise<ItemText[]> {
-  const valueOf = await readValues(db, items.filter(({ last_seq }) => last_seq > seq).map(({ id }) => [id, seq]));
-  return items.map(({ id, key, last_seq, body }) => ({ key, json: last_seq > seq ? textOf(valueOf(id, seq)) : body ? unpackText(body) : undefined }));
+  const valueOf = await readValues(
+    db,
+    items.filter(({ last_seq }) => last_seq > seq).map(({ id }) => [id, seq]),
+  );
+  return items.map(({ id, key, last_seq, body }) => ({
+    key,
+    json: last_seq > seq ? textOf(valueOf(id, seq)) : body ? unpackText(body) : undefined,
+  }));
 }
 
 export async function stateOf(db: Queries, seq: number, ids: readonly ObjectId[]): Promise<ItemText[]> {
@@ -134,10 +143,13 @@ export async function changeSlice(db: Queries, after: number, upTo: number, exte
     upTo,
   );
   const firsts = new Map(changes.toReversed().map(({ item, seq }) => [item, seq]));
-  const valueOf = await readValues(db, changes.flatMap(({ seq, item, patch, checkpoint, body }): Moment[] => {
-    if (patch) return firsts.get(item) === seq ? [[item, seq - 1]] : [];
-    return (checkpoint ?? body) ? [] : [[item, seq]];
-  }));
+  const valueOf = await readValues(
+    db,
+    changes.flatMap(({ seq, item, patch, checkpoint, body }): Moment[] => {
+      if (patch) return firsts.get(item) === seq ? [[item, seq - 1]] : [];
+      return (checkpoint ?? body) ? [] : [[item, seq]];
+    }),
+  );
   const latest = new Map<number, Json | undefined>();
   const rows: string[] = [];
   for (const { seq, at, item, key, patch, checkpoint, body } of changes) {

@@ -23,8 +23,17 @@ export async function storedChanges(
      WHERE is_change AND seq > ? AND seq <= ? AND found_later >= ? AND ${condition} ORDER BY seq DESC LIMIT ${ROWS_PER_SLICE}`,
     ...[after, upTo, Number(onlyFoundLater ?? false), ...values],
   );
-  const valueOf = await readValues(db, rows.flatMap(({ item, seq }): Moment[] => [[item, seq - 1], [item, seq]]));
-  const revisions = await revisionsAt(db, rows.flatMap(({ rollout }) => rollout ?? []));
+  const valueOf = await readValues(
+    db,
+    rows.flatMap(({ item, seq }): Moment[] => [
+      [item, seq - 1],
+      [item, seq],
+    ]),
+  );
+  const revisions = await revisionsAt(
+    db,
+    rows.flatMap(({ rollout }) => rollout ?? []),
+  );
   const changes = rows.flatMap(({ seq, at, item, key, rollout }) => {
     const [before, now] = [seq - 1, seq].map((each) => valueOf(item, each) as KubeObject | undefined);
     const change = changeBetween(key, before, now, at, USUAL_POLICY);
@@ -37,9 +46,14 @@ export async function storedChanges(
 async function revisionsAt(db: Queries, seqs: readonly number[]): Promise<Map<number, string | undefined>> {
   const sql = `SELECT seq, item, key FROM changes JOIN items ON id = item WHERE seq ${db.dialect.inList}`;
   const heads = seqs.length === 0 ? [] : await db.all<Pick<Row, 'seq' | 'item' | 'key'>>(sql, seqs);
-  const valueOf = await readValues(db, heads.map(({ item, seq }) => [item, seq]));
-  return new Map(heads.map(({ seq, item, key }) => {
-    const object = valueOf(item, seq) as KubeObject | undefined;
-    return [seq, object && attemptOf(key, object)?.revision];
-  }));
+  const valueOf = await readValues(
+    db,
+    heads.map(({ item, seq }) => [item, seq]),
+  );
+  return new Map(
+    heads.map(({ seq, item, key }) => {
+      const object = valueOf(item, seq) as KubeObject | undefined;
+      return [seq, object && attemptOf(key, object)?.revision];
+    }),
+  );
 }

@@ -19,7 +19,10 @@ export const historyFile = (folder: string) => join(folder, 'test.history.db');
 /** The same folder gives the same history. Without one it is new, and on SQLite in memory. */
 export function locationFor(folder: string | undefined): string | undefined {
   if (historyUrl === undefined) return folder && join(folder, 'test');
-  return `test_${createHash('sha256').update(folder ?? randomUUID()).digest('hex').slice(0, 16)}`;
+  return `test_${createHash('sha256')
+    .update(folder ?? randomUUID())
+    .digest('hex')
+    .slice(0, 16)}`;
 }
 
 /** Asks the database itself, for one number. `FROM table` may occur once. */

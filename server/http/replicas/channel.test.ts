@@ -8,12 +8,17 @@ async function connected(answer: Answerer) {
   const [server, client] = [new Channel(), new Channel()];
   const listening = await server.listen('127.0.0.1', 0, (key) => key === client.publicKey, answer);
   onTestFinished(() => listening.close());
-  return { client, peer: { host: '127.0.0.1', port: Number(new URL(listening.url).port), publicKey: server.publicKey } };
+  return {
+    client,
+    peer: { host: '127.0.0.1', port: Number(new URL(listening.url).port), publicKey: server.publicKey },
+  };
 }
 
 it('carries a call with its viewer, and only between the holders of two listed keys', async () => {
   let answered = 0;
-  const { client, peer } = await connected((message) => Promise.resolve(Response.json(message, { status: 200 + ++answered })));
+  const { client, peer } = await connected((message) =>
+    Promise.resolve(Response.json(message, { status: 200 + ++answered })),
+  );
   const stranger = new Channel();
   const pretender = Object.assign(new Channel(), { publicKey: client.publicKey });
   await expect(stranger.ask(peer, MESSAGE, NEVER, NEVER)).rejects.toThrow(NotSent);
@@ -27,7 +32,9 @@ it.each(['the client leaves', 'the peer is gone'])('ends a stream at both ends w
   let served: AbortSignal | undefined;
   const { client, peer } = await connected((_, signal) => {
     served = signal;
-    return Promise.resolve(new Response(new ReadableStream({ start: (controller) => controller.enqueue(Buffer.from('first')) })));
+    return Promise.resolve(
+      new Response(new ReadableStream({ start: (controller) => controller.enqueue(Buffer.from('first')) })),
+    );
   });
   const gone = new AbortController();
   const reader = (await client.ask(peer, MESSAGE, NEVER, gone.signal)).body!.getReader();

@@ -6,7 +6,10 @@ it('spreads the clusters evenly, with no more moves than that takes', () => {
   const holders = fc.array(fc.integer({ min: -1, max: 4 }), { maxLength: 25 });
   const property = fc.property(fc.integer({ min: 1, max: 5 }), holders, (count, held) => {
     const offers = held.map((_, index) => `cluster-${index}`);
-    const replicas = Array.from({ length: count }, (_, id) => ({ offers, holds: offers.filter((_, at) => held[at] === id) }));
+    const replicas = Array.from({ length: count }, (_, id) => ({
+      offers,
+      holds: offers.filter((_, at) => held[at] === id),
+    }));
     const plan = place(replicas);
     const next = replicas.map((replica) => ({ offers, holds: offers.filter((name) => plan.get(name) === replica) }));
     const loads = next.map(({ holds }) => holds.length);
@@ -22,6 +25,9 @@ it('spreads the clusters evenly, with no more moves than that takes', () => {
 });
 
 it('gives a cluster only to a replica that offers it', () => {
-  const [old, updated] = [{ offers: ['a'], holds: [] }, { offers: ['a', 'b', 'c'], holds: ['a'] }];
+  const [old, updated] = [
+    { offers: ['a'], holds: [] },
+    { offers: ['a', 'b', 'c'], holds: ['a'] },
+  ];
   expect(Object.fromEntries(place([old, updated]))).toEqual({ a: old, b: updated, c: updated });
 });

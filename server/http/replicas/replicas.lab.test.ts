@@ -22,10 +22,17 @@ let b: Dashboard;
 /** When each value of the counter was asked for and confirmed. */
 const writes: { from: number; to: number }[] = [];
 
-const ask = (replica: Dashboard, path: string, user = 'ann') => fetch(`${replica.url}/api/v1/${path}`, { headers: { 'X-Forwarded-User': user } });
-const historyAt = async (replica: Dashboard, cluster: string) => (await (await ask(replica, `changes?cluster=${cluster}&object=${COUNTER}&limit=500`)).json()) as ChangePage;
-const valuesIn = ({ entries = [] }: Partial<ChangePage>) => entries.flatMap((entry) => (entry.type === 'changed' ? Number(entry.fields[0]!.after) : [])).reverse();
-const lastOf = (replica: Dashboard, cluster: string) => replica.output().match(new RegExp(`now watches ${cluster}|hands ${cluster} over`, 'g'))?.at(-1);
+const ask = (replica: Dashboard, path: string, user = 'ann') =>
+  fetch(`${replica.url}/api/v1/${path}`, { headers: { 'X-Forwarded-User': user } });
+const historyAt = async (replica: Dashboard, cluster: string) =>
+  (await (await ask(replica, `changes?cluster=${cluster}&object=${COUNTER}&limit=500`)).json()) as ChangePage;
+const valuesIn = ({ entries = [] }: Partial<ChangePage>) =>
+  entries.flatMap((entry) => (entry.type === 'changed' ? Number(entry.fields[0]!.after) : [])).reverse();
+const lastOf = (replica: Dashboard, cluster: string) =>
+  replica
+    .output()
+    .match(new RegExp(`now watches ${cluster}|hands ${cluster} over`, 'g'))
+    ?.at(-1);
 const watchedBy = (replica: Dashboard) => CLUSTERS.filter((cluster) => lastOf(replica, cluster)?.startsWith('now'));
 
 async function count() {
@@ -48,17 +55,20 @@ async function countingThrough(reader: Dashboard, work: () => Promise<unknown>) 
     const values = valuesIn(page);
     expect(values).toEqual([...new Set(values)].sort((x, y) => x - y));
     // A write reaches a watch a moment after it is confirmed.
-    const isInGap = ({ from, to }: (typeof writes)[number]) => page.gaps.some((gap) => to + 1000 >= gap.from && from <= (gap.to ?? Infinity));
+    const isInGap = ({ from, to }: (typeof writes)[number]) =>
+      page.gaps.some((gap) => to + 1000 >= gap.from && from <= (gap.to ?? Infinity));
     expect(writes.filter((write, n) => !values.includes(n) && !isInGap(write))).toEqual([]);
   }
 }
 
 async function untilWriting(replica: Dashboard) {
   for (const cluster of CLUSTERS) {
-    await expect.poll(async () => {
-      const { entries, gaps } = (await historyAt(replica, cluster)) as Partial<ChangePage>;
-      return entries !== undefined && gaps!.every(({ to }) => to !== undefined);
-    }).toBe(true);
+    await expect
+      .poll(async () => {
+        const { entries, gaps } = (await historyAt(replica, cluster)) as Partial<ChangePage>;
+        return entries !== undefined && gaps!.every(({ to }) => to !== undefined);
+      })
+      .toBe(true);
   }
 }
 
@@ -70,15 +80,28 @@ beforeAll(async () => {
 { apiVersion: v1, kind: ConfigMap, metadata: { name: counter, namespace: team }, data: { "n": none } }`);
   await lab.kubectl('create clusterrolebinding ann --clusterrole=cluster-admin --user=ann'.split(' '));
   // One API server stands in for two clusters. Each user has a history of its own.
-  const { clusters, users } = parse(readFileSync(lab.kubeconfig, 'utf8')) as { clusters: object[]; users: [{ user: object }] };
+  const { clusters, users } = parse(readFileSync(lab.kubeconfig, 'utf8')) as {
+    clusters: object[];
+    users: [{ user: object }];
+  };
   const kubeconfig = join(lab.folder, 'two-contexts.json');
-  writeFileSync(kubeconfig, JSON.stringify({
-    clusters,
-    users: CLUSTERS.map((name) => ({ name, user: { ...users[0].user, as: name, 'as-groups': ['system:masters'] } })),
-    contexts: CLUSTERS.map((name) => ({ name, context: { cluster: 'lab', user: name } })),
-  }));
-  source = ['--kubeconfig', kubeconfig, '--context=one', '--namespace=team', '--history-url', postgres.url];
-  const flags = [...source, '--also-context=two', '--auth=proxy', '--trusted-proxy=127.0.0.1'];
+  writeFileSync(
+    kubeconfig,
+    JSON.stringify({
+      clusters,
+      users: CLUSTERS.map((name) => ({ name, user: { ...users[0].user, as: name, 'as-groups': ['system:masters'] } })),
+      contexts: CLUSTERS.map((name) => ({ name, context: { cluster: 'lab', user: name } })),
+    }),
+  );
+  source = ['--kubeconfig', kubeconfig, '--context=one', '--namespace=team'];
+  const flags = [
+    ...source,
+    '--history-url',
+    postgres.url,
+    '--also-context=two',
+    '--auth=proxy',
+    '--trusted-proxy=127.0.0.1',
+  ];
   [a, b] = await Promise.all([startDashboard(flags), startDashboard(flags)]);
 });
 
@@ -101,9 +124,11 @@ it("gives each replica one cluster, and serves both from either with the viewer'
   }
 });
 
-it('shares baselines with the commands', async () => {
+it('serves a baseline that a command imported from SQLite', async () => {
   const dataDir = ['--data-dir', join(lab.folder, 'command')];
-  expect(await runCli(['baseline', 'save', 'shared', ...source, ...dataDir])).toMatchObject({ code: 0 });
+  await runCli(['baseline', 'save', 'shared', ...source, ...dataDir]);
+  const imported = await runCli(['history', 'import', ...source, ...dataDir, '--history-url', postgres.url]);
+  expect(imported).toMatchObject({ code: 0, stdout: expect.stringContaining('1 baseline') });
   for (const replica of [a, b]) expect(await (await ask(replica, 'baselines')).text()).toContain('"shared"');
 });
 
@@ -111,8 +136,15 @@ it('keeps the live view while the database is down, and shows a gap afterwards',
   await countingThrough(a, async () => {
     await postgres.kill();
     const value = writes.length + 1;
-    for (const [replica, cluster] of [[a, watchedBy(b)[0]], [b, watchedBy(b)[0]]] as const) {
-      const live = async () => /"n":"(\d+)"|n: "(\d+)"|n: \\"(\d+)/.exec(await (await ask(replica, `object?id=${COUNTER}&cluster=${cluster}`)).text())?.slice(1).find(Boolean);
+    for (const [replica, cluster] of [
+      [a, watchedBy(b)[0]],
+      [b, watchedBy(b)[0]],
+    ] as const) {
+      const live = async () =>
+        /"n":"(\d+)"|n: "(\d+)"|n: \\"(\d+)/
+          .exec(await (await ask(replica, `object?id=${COUNTER}&cluster=${cluster}`)).text())
+          ?.slice(1)
+          .find(Boolean);
       await expect.poll(async () => Number(await live())).toBeGreaterThan(value);
     }
     await postgres.start();
@@ -125,7 +157,10 @@ it('takes over from a replica that is frozen, which then writes nothing', async 
   await countingThrough(b, async () => {
     const takeovers = b.output().split('now watches').length;
     a.signal('SIGSTOP');
-    await expect.poll(() => b.output().split('now watches').length).toBeGreaterThan(takeovers).finally(() => a.signal('SIGCONT'));
+    await expect
+      .poll(() => b.output().split('now watches').length)
+      .toBeGreaterThan(takeovers)
+      .finally(() => a.signal('SIGCONT'));
     await expect.poll(() => watchedBy(b)).toHaveLength(1);
     await untilWriting(a);
   });

@@ -37,14 +37,18 @@ it('shares a session and its end, keeps it over a restart, and ends it with the 
   const [a, b, browser] = [await withToken(), await withToken(), new Browser()];
   await browser.at(a, '/auth/sign-in', `token=${TOKEN}`);
   const [[name, secret]] = [...browser.cookies] as [[string, string]];
-  expect(await browser.statusAt(a, b, await withToken(), await withToken('another-token-0123456789'))).toEqual([200, 200, 200, 401]);
+  expect(await browser.statusAt(a, b, await withToken(), await withToken('another-token-0123456789'))).toEqual([
+    200, 200, 200, 401,
+  ]);
   expect(JSON.stringify(await queryAt(historyUrl!, 'TABLE driftmap.sign_ins'))).not.toContain(secret);
 
   const stream = browser.at(a, '/api/v1/stream').catch(() => 'cut');
   await browser.at(b, '/auth/sign-out', '');
   browser.cookies.set(name, secret);
   expect(await browser.statusAt(a, b)).toEqual([401, 401]);
-  expect(await stream).toSatisfy((end: string | { status: number }) => end === 'cut' || (end as { status: number }).status === 401);
+  expect(await stream).toSatisfy(
+    (end: string | { status: number }) => end === 'cut' || (end as { status: number }).status === 401,
+  );
 });
 
 it('goes on without the database, and then stores what began and ended meanwhile', async () => {
@@ -58,13 +62,26 @@ it('goes on without the database, and then stores what began and ended meanwhile
   await late.at(a, '/auth/sign-in', `token=${TOKEN}`);
   for (const [name, value] of cookies) early.cookies.set(name, value);
   await a.database.connect();
-  expect([await late.statusAt(a), await late.statusAt(b), await early.statusAt(a, b)]).toEqual([[200], [200], [401, 401]]);
+  expect([await late.statusAt(a), await late.statusAt(b), await early.statusAt(a, b)]).toEqual([
+    [200],
+    [200],
+    [401, 401],
+  ]);
 });
 
 it('finishes an OIDC sign-in on another replica, once, and only in the browser that began it', async () => {
   const provider = await startProvider();
   onTestFinished(() => provider.stop());
-  const flags = ['--auth', 'oidc', '--oidc-issuer', provider.issuer, '--oidc-client-id', CLIENT.id, '--oidc-client-secret', CLIENT.secret];
+  const flags = [
+    '--auth',
+    'oidc',
+    '--oidc-issuer',
+    provider.issuer,
+    '--oidc-client-id',
+    CLIENT.id,
+    '--oidc-client-secret',
+    CLIENT.secret,
+  ];
   const [a, b] = [await replica(flags), await replica(flags)];
   const [browser, atProvider] = [new Client(a.url), new Client(provider.issuer)];
   const next = async (url: string) => (await atProvider.send(url)).headers.location!;
