@@ -1,5 +1,4 @@
 // Copies a SQLite history into PostgreSQL, with its incidents, alerts, baselines and acceptances.
-import { log } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source-error';
 import { HISTORY_TABLES, type HistoryTable, type TableRow } from './database/tables';
 import type { HistoryStore } from './history-store';
@@ -28,10 +27,11 @@ async function openBoth(source: HistoryStore, target: HistoryStore): Promise<voi
     const fix = 'Stop the replicas, import, and start them again.';
     throw new SourceError({ message: 'A replica is writing the history of this cluster.', fix });
   }
-  const { role, damage } = await source.open([]);
+  // Only a file from an older Driftmap has to be written, to bring it up to date.
+  if (await source.openToRead()) return;
+  const { damage } = await source.open([]);
   if (damage)
     throw new SourceError({ message: `The history is damaged (${damage.cause}). It is now ${damage.movedTo}.` });
-  if (role === 'reader') log('A dashboard is still writing this history. What it writes from now on will be in a gap.');
 }
 
 async function refuseToOverwrite(source: HistoryStore, target: HistoryStore, hasHistory: boolean): Promise<void> {
@@ -72,6 +72,6 @@ async function copyTables(source: SqliteStore, target: PostgresStore): Promise<P
       after = next;
     }
   }
-  await target.commitImport();
+  await target.commitImport((await source.maskingRules()) ?? '');
   return counts;
 }

@@ -7,7 +7,7 @@ import { storeInThread } from './store-thread';
 export type PostgresStore = HistoryStore & {
   beginImport(): Promise<void>;
   importRows(table: HistoryTable, rows: readonly TableRow[]): Promise<void>;
-  commitImport(): Promise<void>;
+  commitImport(maskingRules: string): Promise<void>;
 };
 
 /** Each history has a schema of its own. */

@@ -10,6 +10,8 @@ export type SqliteStore = HistoryStore & {
   maskUnopenedBaselines(): Promise<void>;
   /** For an import. The first slice begins at 0, and all are of one moment. Afterwards history can only be closed. */
   tableSlice(table: HistoryTable, after: number): Promise<Slice<TableRow>>;
+  /** Those that the history was masked by at that moment. */
+  maskingRules(): Promise<string | undefined>;
 };
 
 /** `stem` is the path of the files without their endings. Without one, all is in memory. */

@@ -1,5 +1,4 @@
 // The store thread's end of a HistoryStore.
-import { getPriority, setPriority } from 'node:os';
 import { parentPort } from 'node:worker_threads';
 import pLimit from 'p-limit';
 import type { Answer, Call, ThreadSettings } from '@/server/history/store-thread';
@@ -7,16 +6,12 @@ import { DigestKey } from '@/server/sources/redaction/digest-key';
 import { Redactor } from '@/server/sources/redaction/redactor';
 import { faultOf } from './faults';
 
-/** On a busy machine the live view comes first. Only on Linux is a priority that of one thread. */
-const NICENESS = 8;
-
 export function redactorFor({ secret, settings }: ThreadSettings): Redactor {
   return new Redactor(new DigestKey(Buffer.from(secret)), settings);
 }
 
 /** One call at a time, since all share one connection. */
 export function serveCalls(store: object): void {
-  if (process.platform === 'linux') setPriority(Math.max(getPriority(), NICENESS));
   const oneAtATime = pLimit(1);
 
   async function answer({ id, name, args }: Call): Promise<Answer> {

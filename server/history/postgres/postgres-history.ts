@@ -56,10 +56,11 @@ export class PostgresHistory extends HistoryDatabase {
     );
   }
 
-  async commitImport(): Promise<void> {
+  async commitImport(maskingRules: string): Promise<void> {
     const { db } = this.requireWriting();
     this.endWriting();
     await db.run("SELECT setval(pg_get_serial_sequence('incidents', 'id'), max(id)) FROM incidents");
+    await db.run("UPDATE masking SET rules = ? WHERE content = 'history'", maskingRules);
     await db.run('COMMIT');
   }
 

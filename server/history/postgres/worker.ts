@@ -1,4 +1,5 @@
 // The thread that writes and reads one cluster's history in PostgreSQL. The build bundles it as dist/postgres-worker.js.
+// Unlike SQLite's it keeps its priority, since the server ends a session that is silent for long.
 import { workerData } from 'node:worker_threads';
 import { baselineOperations } from '@/server/history/database/baseline-operations';
 import { historyOperations } from '@/server/history/database/history-operations';
@@ -29,7 +30,7 @@ serveCalls({
   },
   beginImport: () => history.beginImport(),
   importRows: (table, rows) => history.importRows(table, rows),
-  commitImport: () => history.commitImport(),
+  commitImport: (rules) => history.commitImport(rules),
   async close() {
     await Promise.all([session.close(), upkeep.idle()]);
   },

@@ -1,4 +1,5 @@
 // The thread that holds one cluster's SQLite files. The build bundles it as dist/history-worker.js.
+import { getPriority, setPriority } from 'node:os';
 import { workerData } from 'node:worker_threads';
 import { getOrCreate } from '@/lib/k8s/collections';
 import { baselineOperations } from '@/server/history/database/baseline-operations';
@@ -11,6 +12,10 @@ import { BaselineFile } from './baseline-file';
 import { HistoryFile } from './history-file';
 import { tableSlice } from './table-slice';
 import { maskUnopenedBaselines, pruneUnopened } from './unopened';
+
+/** On a busy machine the live view comes first. Only on Linux is a priority that of one thread. */
+const NICENESS = 8;
+if (process.platform === 'linux') setPriority(Math.max(getPriority(), NICENESS));
 
 const settings = workerData as ThreadSettings;
 const [stem, redactor] = [settings.location, redactorFor(settings)];
@@ -33,6 +38,7 @@ serveCalls({
   async maskUnopenedBaselines() {
     if (stem) await maskUnopenedBaselines(stem + SUFFIXES.baselines, redactor);
   },
+  maskingRules: async () => (await history.snapshot().first<{ rules: string }>('SELECT rules FROM masking'))?.rules,
   tableSlice: (table, after) => tableSlice(history.snapshot(), table, after),
   close() {
     for (const file of [history, baselines, ...others.values()]) file.close();

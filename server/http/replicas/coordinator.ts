@@ -10,6 +10,8 @@ import type { SharedDatabase } from './shared-database';
 const ROUND_MS = 500;
 /** After an outage of the database, the other replicas get this long to come back and take their own clusters again. */
 const GRACE_MS = 5000;
+/** So that the first of several replicas to start does not load the whole fleet before the others have joined. */
+const MOST_STARTED_PER_ROUND = 5;
 
 /** Another replica. `presence` is cancelled when it leaves the list. */
 export type Known = { replica: Replica; presence: TaskGroup };
@@ -101,11 +103,13 @@ export class Coordinator {
       isInGrace,
     );
     const plan = place(replicas);
+    let room = MOST_STARTED_PER_ROUND;
     for (const name of own.offers) {
       if (this.releasing.has(name)) continue;
       const holder = replicas.find(({ holds }) => holds.includes(name));
-      const isWanted = isInGrace ? local.get(name) !== undefined : plan.get(name) === self;
-      const isTaken = holder === undefined && isWanted && (await membership.take(name));
+      const isRunning = local.get(name) !== undefined;
+      const isWanted = isInGrace ? isRunning : plan.get(name) === self;
+      const isTaken = holder === undefined && isWanted && (isRunning || room-- > 0) && (await membership.take(name));
       this.stopping.signal.throwIfAborted();
       if (isTaken) log(`This replica now watches ${name}.`);
       if (isTaken || (holder === self && isWanted)) local.start(name);
