@@ -17,6 +17,7 @@ import { manualSource } from '@/server/engine/testing/manual-source';
 import { ask, textOf } from '@/server/engine/viewers/testing/ask';
 import { History } from '@/server/history/history';
 import { createBackend } from '@/server/http/backend';
+import { FLEET_OPERATIONS } from '@/server/http/fleet/operations';
 import { ALL_OPERATIONS } from '@/server/http/operation-table';
 import { oneCluster } from '@/server/http/testing/in-thread';
 import { packageRoot } from '@/server/platform/package-root';
@@ -53,9 +54,13 @@ it('has each operation under the path and method that reach it, through the one 
   const backend = createBackend(clusters, { operations: echoes });
   for (const { path, method, operationId } of operations.filter((each) => each.path.startsWith('/api/'))) {
     const response = await backend.handle(new Request(`http://localhost${path}`, { method }));
-    expect(await response.json()).toEqual(
-      operationId === 'clusters' ? { clusters: ['manual'], default: 'manual' } : [operationId],
-    );
+    // The main thread answers the fleet's operations itself, so they cannot be echoed.
+    if (FLEET_OPERATIONS.some(({ name }) => name === operationId)) expect(response.status, path).not.toBe(404);
+    else {
+      expect(await response.json()).toEqual(
+        operationId === 'clusters' ? { clusters: ['manual'], default: 'manual' } : [operationId],
+      );
+    }
   }
 });
 
@@ -85,6 +90,9 @@ function questions(ids: string[], earlier: string, finding: string): Record<stri
     'save-baseline': [''],
     baselines: [''],
     clusters: [''],
+    fleet: ['wait=30000', 'by=releases&namespace=shop&wait=30000'],
+    'fleet-search': ['q=web&wait=30000'],
+    'remote-members': [`id=${APP}`],
     namespaces: [''],
     graph: ['', 'namespace=shop&namespace=monitoring'],
     findings: ['includeSystem=true', `baseline=end&at=${earlier}`],
@@ -155,9 +163,11 @@ it('describes what the demo answers', async () => {
   const finding = allFindings(engine.read(EVERYTHING), [], { posture: true }).at(-1)!.id;
   const asked = questions(ids, formatTime(now - DEMO_PAST_MS)!, finding);
   const routes = operations.filter(({ path }) => path.startsWith('/api/'));
-  // An operation without questions is asked with no parameters. A recording has no logs, so that one can only refuse.
-  for (const { operationId } of routes) if (operationId !== 'logs') asked[operationId] ??= [''];
-  expect([...Object.keys(asked), 'logs'].sort()).toEqual(routes.map(({ operationId }) => operationId).sort());
+  // A recording has no logs, and the first cluster is always watched, so these two can only refuse.
+  const refusing = ['logs', 'unwatch'];
+  // An operation without questions is asked with no parameters.
+  for (const { operationId } of routes) if (!refusing.includes(operationId)) asked[operationId] ??= [''];
+  expect([...Object.keys(asked), ...refusing].sort()).toEqual(routes.map(({ operationId }) => operationId).sort());
 
   for (const [name, queries] of Object.entries(asked)) {
     const { responses, parameters = [], requestBody } = routes.find(({ operationId }) => operationId === name)!;

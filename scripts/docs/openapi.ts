@@ -9,6 +9,7 @@ import { routeOf } from '@/lib/api/operation';
 import { reachable } from '@/lib/k8s/collections';
 import { compareText } from '@/lib/k8s/text';
 import manifest from '@/package.json' with { type: 'json' };
+import { FLEET_OPERATIONS } from '@/server/http/fleet/operations';
 import { ALL_OPERATIONS, type OperationTable } from '@/server/http/operation-table';
 import { packageRoot } from '@/server/platform/package-root';
 import { answerFiles, answerSchemas, SCHEMAS } from './answer-schemas';
@@ -55,7 +56,7 @@ export function openApi(operations: OperationTable = ALL_OPERATIONS, files = ans
     '/metrics': { get: operation('metrics', 'Totals for Prometheus', { 'text/plain': {} }) },
     [routeOf(CLUSTERS).path]: { get: operation(CLUSTERS.name, CLUSTERS.summary, contentOf(CLUSTERS.name)) },
   };
-  for (const { name, summary, input, history, write, downloads } of operations) {
+  for (const { name, summary, input, history, write, downloads } of [...operations, ...FLEET_OPERATIONS]) {
     const { method, path } = routeOf({ name, write });
     const common = history === 'none' ? commonQuerySchema.omit({ at: true }) : commonQuerySchema;
     (paths[path] ??= {})[method] = {

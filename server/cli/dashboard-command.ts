@@ -16,7 +16,7 @@ import { signInFrom, withAuthOptions, type AuthFlags } from './auth-options';
 import type { ClusterSettings } from './cluster-thread';
 import { dataDirOption, digestKeyIn } from './data-dir';
 import { withHistoryOptions, type HistoryFlags } from './history-options';
-import { isPerViewer, offeredContexts, requireReviewer, type ClusterFlags } from './offered-clusters';
+import { addressesOf, isPerViewer, offeredContexts, requireReviewer, watchedContexts, type ClusterFlags } from './offered-clusters';
 import { untilSignal, type OnStop } from './shutdown';
 import { auditLogOption, repeated, withSourceOptions, type SourceOptions } from './source-options';
 
@@ -41,7 +41,7 @@ export function withDashboard(program: Command): Command {
     .option('--port <number>', 'the port to listen on; 0 picks a free one', parsePort, 4380)
     .option('--host <address>', 'the address to listen on; any but loopback needs --auth', parseHost, '127.0.0.1')
     .option('--metrics-port <number>', 'serve /metrics on this port instead, without sign-in', parsePort)
-    .option('--also-context <name>', 'offer this context too, and no others that are not named (repeatable)', repeated)
+    .option('--also-context <name>', 'watch this context too, and offer no others that are not named (repeatable)', repeated)
     .option('--tours <dir>', "a folder of the team's own walkthroughs, as Markdown files")
     .option('--no-open', 'do not open a browser')
     .addOption(auditLogOption())
@@ -69,7 +69,7 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   const { signIn, newToken } = await signInFrom(options);
   const { first, clusters } = await startClusters(options);
   onStop(() => clusters.close());
-  (globalThis as BackendHost)[BACKEND] = createBackend(clusters, { perViewer: isPerViewer(options) });
+  (globalThis as BackendHost)[BACKEND] = createBackend(clusters, { perViewer: isPerViewer(options), addresses: () => addressesOf(options) });
   const { host, port, metricsPort, publicUrl, dev = false } = options;
   const pages = await startPages(dev);
   const localAccess = signIn || first.info.isDemo ? undefined : await LocalAccess.open(options.dataDir, host);
@@ -118,6 +118,7 @@ async function startClusters(options: DashboardOptions): Promise<{ first: Cluste
   const clusters = new Clusters(first.start(), others, async (name, isDemo) =>
     (await open(isDemo ? { guestDemo: name } : { context: name })).start(),
   );
+  for (const name of watchedContexts(options, others)) clusters.watch(name, 'always');
   return { first, clusters: clusters.inviteDemo(first.info.isDemo === true && namespace === undefined) };
 }
 

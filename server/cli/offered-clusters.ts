@@ -1,7 +1,8 @@
 import { unique } from '@/lib/k8s/collections';
 import type { SourceInfo } from '@/lib/k8s/source-info';
 import { listed } from '@/lib/k8s/text';
-import { contextNames } from '@/server/sources/cluster/connect/kubeconfig';
+import type { ContextAddress } from '@/lib/views/fleet/remote-members';
+import { contextAddresses, contextNames } from '@/server/sources/cluster/connect/kubeconfig';
 import { SourceError } from '@/server/sources/source-error';
 import type { AuthFlags } from './auth-options';
 import type { SourceOptions } from './source-options';
@@ -21,6 +22,16 @@ export function requireReviewer(flags: Flags, source: SourceInfo): void {
     message: `--auth ${flags.auth} lets the cluster decide what each viewer may see, and with ${what} there is no cluster to ask.`,
     fix: 'Name a cluster with --kubeconfig, or use --auth token, with which every holder sees everything.',
   });
+}
+
+/** Where each context leads. A kubeconfig that has become unreadable names none. */
+export function addressesOf({ kubeconfig }: Flags): Promise<ContextAddress[]> {
+  return contextAddresses({ kubeconfig, env: process.env }).catch(() => []);
+}
+
+/** Contexts that were named are watched from the start. Those that are merely in the kubeconfig wait to be chosen. */
+export function watchedContexts({ auth, alsoContext = [] }: Flags, offered: readonly string[]): readonly string[] {
+  return auth === undefined && alsoContext.length === 0 ? [] : offered;
 }
 
 /** The contexts in the picker. A shared dashboard never offers one just because the kubeconfig has it. */

@@ -1,5 +1,8 @@
 import type { Identity } from '@/lib/api/account';
 import { getOrCreate } from '@/lib/k8s/collections';
+import { errorMessage } from '@/lib/k8s/text';
+import type { FleetCluster } from '@/lib/views/fleet/fleet';
+import { log } from '@/server/platform/log';
 import { GuestDemo } from './guest-demo';
 
 const IDLE_MS = 5 * 60_000;
@@ -26,15 +29,16 @@ export type ClusterHandle = {
   close(): Promise<void>;
 };
 
-type Slot = { opening: Promise<ClusterHandle>; lastUsed: number };
+type Slot = { opening: Promise<ClusterHandle>; handle?: ClusterHandle; lastUsed: number };
 
-/** The clusters on offer. The default one always runs; another starts on first use and stops when idle. */
+/** The clusters on offer. A watched one always runs; another starts on first use and stops when idle. */
 export class Clusters {
   readonly names: readonly string[];
   readonly defaultName: string;
   /** Set by `inviteDemo`. The demo is not among `names`, unless it is the default cluster. */
   demo?: GuestDemo;
   private readonly slots = new Map<string, Slot>();
+  private readonly watched = new Map<string, { how: 'always' | 'chosen'; failure?: string }>();
   private readonly sweeper = setInterval(() => this.stopIdle(), SWEEP_MS).unref();
 
   constructor(
@@ -44,7 +48,30 @@ export class Clusters {
   ) {
     this.defaultName = first.name;
     this.names = others.includes(first.name) ? others : [first.name, ...others];
-    this.slots.set(first.name, { opening: Promise.resolve(first), lastUsed: 0 });
+    this.slots.set(first.name, { opening: Promise.resolve(first), handle: first, lastUsed: 0 });
+    this.watched.set(first.name, { how: 'always' });
+  }
+
+  /** Keeps a cluster running with no page open. */
+  watch(name: string, how: 'always' | 'chosen' = 'chosen'): void {
+    if (!this.watched.has(name)) this.watched.set(name, { how });
+    void this.keepOpen(name);
+  }
+
+  /** Stops it at once, unless a page has it open. */
+  unwatch(name: string): void {
+    this.watched.delete(name);
+    if (!this.slots.get(name)?.handle?.isWatched) void this.stop(name);
+  }
+
+  /** Why a cluster runs. Undefined if it does not. */
+  watchOf(name: string): FleetCluster['watch'] {
+    return this.watched.get(name)?.how ?? (this.slots.has(name) ? 'in-use' : undefined);
+  }
+
+  /** Undefined unless it has started. Asking does not count as a use. */
+  running(name: string): ClusterHandle | undefined {
+    return this.slots.get(name)?.handle;
   }
 
   /** `isDefault` says that the default cluster is the whole demo, so that no second one is needed. */
@@ -60,7 +87,7 @@ export class Clusters {
     }));
     slot.lastUsed = performance.now();
     try {
-      return await slot.opening;
+      return (slot.handle = await slot.opening);
     } catch (error) {
       // The kubeconfig may be fixed before the next try.
       if (this.slots.get(name) === slot) this.slots.delete(name);
@@ -76,11 +103,21 @@ export class Clusters {
   /** Not awaited in turn, so that a cluster that is slow to start or stop holds up no other. */
   private stopIdle(): void {
     for (const [name, slot] of this.slots) void this.stopIfIdle(name, slot);
+    for (const name of this.watched.keys()) void this.keepOpen(name);
+  }
+
+  /** A context that cannot be set up is tried again at each sweep, and its cause is logged once. */
+  private async keepOpen(name: string): Promise<void> {
+    const failure = await this.open(name).then(() => undefined, errorMessage);
+    const entry = this.watched.get(name);
+    if (entry === undefined || entry.failure === failure) return;
+    entry.failure = failure;
+    if (failure !== undefined) log(`error: ${name} cannot be watched: ${failure}`);
   }
 
   private async stopIfIdle(name: string, slot: Slot): Promise<void> {
     const cluster = await slot.opening.catch(() => undefined);
-    if (name === this.defaultName || cluster?.isWatched) slot.lastUsed = performance.now();
+    if (this.watched.has(name) || cluster?.isWatched) slot.lastUsed = performance.now();
     else if (performance.now() - slot.lastUsed > IDLE_MS && this.slots.get(name) === slot) await this.stop(name);
   }
 

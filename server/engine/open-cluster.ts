@@ -4,6 +4,7 @@ import { AcceptanceKeeper } from './decisions/acceptance-keeper';
 import type { Engine } from './engine';
 import { IncidentKeeper } from './incident-keeper';
 import { LiveViews } from './live-views';
+import { ServerVersion } from './server-version';
 import { reviewsBy } from './viewers/reviews';
 import { Viewers } from './viewers/viewers';
 
@@ -12,6 +13,7 @@ export class OpenCluster {
   readonly viewers?: Viewers;
   readonly views: LiveViews;
   readonly acceptances: AcceptanceKeeper;
+  readonly version: ServerVersion;
   private readonly incidents: IncidentKeeper;
 
   constructor(
@@ -21,6 +23,7 @@ export class OpenCluster {
     dataDir?: string,
   ) {
     const { api } = engine.source;
+    this.version = new ServerVersion(api);
     this.viewers = api && new Viewers(engine, reviewsBy(api), history);
     this.views = new LiveViews(engine.start(), history, team);
     this.acceptances = new AcceptanceKeeper(engine, history, dataDir);

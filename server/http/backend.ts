@@ -3,10 +3,13 @@ import { CLUSTERS, type ClusterList } from '@/lib/api/clusters';
 import { HttpError } from '@/lib/api/http-error';
 import { commonQuerySchema, parseQuery } from '@/lib/api/input';
 import { routeOf } from '@/lib/api/operation';
+import type { ContextAddress } from '@/lib/views/fleet/remote-members';
 import type { Clusters, OperationCall } from '@/server/engine/clusters';
 import { signedInUser, visitOf } from './auth/identity';
 import { relayDiff } from './diff-relay';
 import { errorResponse } from './error-response';
+import { FanOut } from './fleet/fan-out';
+import { FLEET_OPERATIONS } from './fleet/operations';
 import { ALL_OPERATIONS, type OperationTable } from './operation-table';
 import { diffOperation } from './operations/diff';
 
@@ -17,20 +20,26 @@ export type Backend = {
 };
 
 /** With `perViewer`, each request sees what the cluster allows its identity. Otherwise it sees what the server sees. */
-export type BackendOptions = { perViewer?: boolean; operations?: OperationTable };
+export type BackendOptions = { perViewer?: boolean; operations?: OperationTable; /** Where each context leads, as the kubeconfig says now. */ addresses?: () => Promise<ContextAddress[]> };
 
 // Node never aborts the signal of a Request that was garbage collected, so the signal keeps its Request alive here.
 const requestBehind = new WeakMap<AbortSignal, Request>();
 
 /** Finds a request's operation, viewer and cluster, and passes it to that cluster. */
 export function createBackend(clusters: Clusters, options: BackendOptions = {}): Backend {
-  const { perViewer = false, operations = ALL_OPERATIONS } = options;
+  const { perViewer = false, operations = ALL_OPERATIONS, addresses = () => Promise.resolve([]) } = options;
+  const fanOut = new FanOut(askCluster);
 
   function requireKnown(cluster: string): void {
     const { names, demo } = clusters;
     if (cluster !== demo?.name && !names.includes(cluster)) {
       throw new HttpError(404, 'unknown-cluster', `No cluster is called ${cluster}. Known: ${names.join(', ')}.`);
     }
+  }
+
+  async function askCluster(target: string, call: OperationCall, signal: AbortSignal): Promise<Response> {
+    requireKnown(target);
+    return (await clusters.open(target)).respond(call, signal);
   }
 
   async function forward(name: string, request: Request): Promise<Response> {
@@ -49,10 +58,13 @@ export function createBackend(clusters: Clusters, options: BackendOptions = {}):
     if (viewer === undefined) throw new HttpError(401, 'unauthenticated', 'It is not known who you are. Sign in.');
     const user = signedInUser(request);
     const body: unknown = request.body ? await request.json().catch(() => undefined) : undefined;
-    const ask = async (target: string, call: OperationCall): Promise<Response> => {
-      requireKnown(target);
-      return (await clusters.open(target)).respond(call, request.signal);
-    };
+    const ask = (target: string, call: OperationCall): Promise<Response> => askCluster(target, call, request.signal);
+    const ofFleet = FLEET_OPERATIONS.find((each) => each.name === name);
+    if (ofFleet) {
+      const context = { clusters, fanOut, cluster, viewer, user, addresses, ask: ask.bind(undefined, cluster) };
+      const result = await ofFleet.answer(context, parseQuery(ofFleet.input, searchParams));
+      return result instanceof Response ? result : Response.json(result);
+    }
     const call: OperationCall = { name, query, body, viewer, user };
     return name === diffOperation.name ? relayDiff(call, cluster, ask) : ask(cluster, call);
   }
@@ -70,7 +82,7 @@ export function createBackend(clusters: Clusters, options: BackendOptions = {}):
   async function handle(request: Request): Promise<Response> {
     const { pathname } = new URL(request.url);
     const isHead = request.method === 'HEAD';
-    const found = [CLUSTERS, ...operations].find((each) => {
+    const found = [CLUSTERS, ...FLEET_OPERATIONS, ...operations].find((each) => {
       const { method, path } = routeOf(each);
       return path === unescape(pathname) && method === (isHead ? 'get' : request.method.toLowerCase());
     });

@@ -1,5 +1,6 @@
 import type { Operation } from '@/lib/api/operation';
 import { OPERATIONS } from '@/lib/api/operation-table';
+import { FLEET_PARTS } from './fleet/cluster-parts';
 import { ACCEPTANCE_OPERATIONS } from './operations/acceptances';
 import { adoptOperation } from './operations/adopt';
 import { BASELINE_OPERATIONS } from './operations/baselines';
@@ -33,4 +34,4 @@ export const ALL_OPERATIONS: OperationTable = [
 ];
 
 /** What only the main thread asks of a cluster. These have no route. */
-export const INTERNAL_OPERATIONS: OperationTable = [leftSideOperation];
+export const INTERNAL_OPERATIONS: OperationTable = [...FLEET_PARTS, leftSideOperation];

@@ -15,6 +15,7 @@ import type { Clusters } from '@/server/engine/clusters';
 import type { Engine } from '@/server/engine/engine';
 import { historyFor } from '@/server/history/for-source';
 import { createBackend, type Backend } from '@/server/http/backend';
+import { FLEET_OPERATIONS } from '@/server/http/fleet/operations';
 import { ALL_OPERATIONS } from '@/server/http/operation-table';
 import { oneCluster } from '@/server/http/testing/in-thread';
 import { definition } from '@/server/sources/cluster/testing/lab-viewer';
@@ -34,6 +35,7 @@ import {
 
 const CHECKED: Pick<Operation, 'name' | 'tenantCheck' | 'history'>[] = [
   ...ALL_OPERATIONS,
+  ...FLEET_OPERATIONS.filter(({ write }) => write === undefined),
   { name: 'clusters', tenantCheck: { queries: () => [''], nameless: 'It lists contexts.' } },
 ];
 const NAMES = ['maple', 'birch'];

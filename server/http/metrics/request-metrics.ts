@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
 import { CLUSTERS } from '@/lib/api/clusters';
 import { routeOf } from '@/lib/api/operation';
+import { FLEET_OPERATIONS } from '@/server/http/fleet/operations';
 import { pathOf } from '@/server/http/http-server';
 import { ALL_OPERATIONS } from '@/server/http/operation-table';
 import { STREAM_PATH } from '@/server/http/request-limits';
@@ -10,7 +11,7 @@ const KNOWN_PATHS = new Set([
   '/healthz',
   '/readyz',
   '/metrics',
-  ...[CLUSTERS, ...ALL_OPERATIONS].map((each) => routeOf(each).path),
+  ...[CLUSTERS, ...FLEET_OPERATIONS, ...ALL_OPERATIONS].map((each) => routeOf(each).path),
 ]);
 /** What nginx logs for a client that left before its answer began. */
 const ABANDONED = 499;

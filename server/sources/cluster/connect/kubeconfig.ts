@@ -5,6 +5,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { unique } from '@/lib/k8s/collections';
 import { listed } from '@/lib/k8s/text';
+import type { ContextAddress } from '@/lib/views/fleet/remote-members';
 import { SourceError } from '@/server/sources/source-error';
 import { readKubeconfigFile, type KubeconfigFile } from './kubeconfig-file';
 import { createTarget, type Target } from './target';
@@ -40,6 +41,18 @@ export async function loadTarget(options: KubeconfigOptions): Promise<Target | u
 export async function contextNames(options: KubeconfigOptions): Promise<string[]> {
   const found = await findFiles(options);
   return unique(found.flatMap(({ config }) => config.contexts ?? []).map(({ name }) => name)).sort();
+}
+
+/** Each context with its cluster's name and server. No credential is read. */
+export async function contextAddresses(options: KubeconfigOptions): Promise<ContextAddress[]> {
+  const configs = (await findFiles(options)).map(({ config }) => config);
+  const clusters = configs.flatMap((config) => config.clusters ?? []);
+  return configs
+    .flatMap((config) => config.contexts ?? [])
+    .map(({ name, context }) => {
+      const server = clusters.find((each) => each.name === context?.cluster)?.cluster?.server;
+      return { context: name, cluster: context?.cluster, server };
+    });
 }
 
 async function findFiles({ kubeconfig, env }: KubeconfigOptions): Promise<Found[]> {
