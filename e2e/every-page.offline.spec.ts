@@ -23,6 +23,7 @@ const SCREENS: Record<string, string> = {
   '/hierarchy?category=networking': '[data-kind="discovery.k8s.io/EndpointSlice"]',
   [`/hierarchy?kind=core/Service&selected=${WEB}&tab=impact`]: '[role=row][data-object-id]',
   [`/drift?selected=apps/Deployment/shop/cart&tab=drift`]: 'main :text("spec.replicas")',
+  '/fleet': '[data-matrix-row]',
   '/compare': ':text("Choose two sides")',
   '/compare?namespace=shop&left=at%3D2m': '[data-workload]',
   [`/preview?delete=${WEB}`]: '[data-change=deleted]',

@@ -1,10 +1,11 @@
 'use client';
 import { useQuery } from '@tanstack/react-query';
-import { Folder, Hexagon } from 'lucide-react';
+import { Boxes, Folder, Hexagon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { getJson } from '@/components/live/api';
 import { useLink, useSourceStatus } from '@/components/live/live-screen';
 import { useClusters } from '@/components/live/use-clusters';
+import { FLEET_PATH } from '@/components/navigation/pages';
 import { hrefOf, useLocation } from '@/components/navigation/use-location';
 import { Picker } from '@/components/ui/picker';
 import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
@@ -22,14 +23,17 @@ export function ClusterPicker(): ReactNode {
   const isRefused = useLink()?.status === 'refused';
   // A refused stream names no cluster.
   const { data, refetch } = useClusters(told === undefined && isRefused);
+  const isFleet = location.pathname === FLEET_PATH;
+  const toFleet = (): void => location.go(hrefOf(FLEET_PATH, { cluster: location.get('home') ?? location.get('cluster') }));
   return (
     <Picker
       label="Cluster"
       icon={Hexagon}
-      current={optionOf(told ?? data?.default ?? '…')}
+      current={isFleet ? { value: '', label: 'Fleet' } : optionOf(told ?? data?.default ?? '…')}
+      footer={{ label: 'Fleet', detail: 'All clusters on one page', icon: Boxes, onPick: toFleet }}
       options={data?.clusters.map(optionOf)}
       onOpen={() => void refetch()}
-      onPick={(cluster) => location.go(hrefOf(location.pathname, { cluster }))}
+      onPick={(cluster) => location.go(hrefOf(isFleet ? '/' : location.pathname, { cluster }))}
     />
   );
 }

@@ -2,6 +2,7 @@
 import type { ReactNode } from 'react';
 import { useLink, useSourceStatus } from '@/components/live/live-screen';
 import { AppLink } from '@/components/navigation/app-link';
+import { FLEET_PATH } from '@/components/navigation/pages';
 import { useLocation } from '@/components/navigation/use-location';
 import { BUTTON } from '@/components/ui/button';
 import { MessageNotice, Notice } from '@/components/ui/notice';
@@ -14,6 +15,7 @@ export function SourceGate({ children }: { children: ReactNode }): ReactNode {
   const status = useSourceStatus();
   const link = useLink();
   const location = useLocation();
+  if (location.pathname === FLEET_PATH) return children;
   if (link?.status === 'refused' && link.code === 'too-many-streams') {
     return (
       <Main>

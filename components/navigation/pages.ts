@@ -43,6 +43,9 @@ export const PAGES: readonly Page[] = [
   { path: '/learn', title: 'Learn', icon: GraduationCap, view: 'learn', params: ['tour', 'step'] },
 ];
 
+/** It is under the cluster picker. It shows every cluster as it is now, so it depends on none and has no past. */
+export const FLEET_PATH = '/fleet';
+
 /** The pages that share Drift's entry in the navigation. */
 export const DRIFT_PAGES: readonly Pick<Page, 'path' | 'title'>[] = [
   { path: '/drift', title: 'Drift' },

@@ -2,6 +2,7 @@
 import { ReactFlowProvider } from '@xyflow/react';
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { RemoteMemberList } from '@/components/fleet/remote-members';
 import { useScreen, useViewKey } from '@/components/live/live-screen';
 import { Waiting } from '@/components/live/waiting';
 import { ExportMenu } from '@/components/map/export/export-menu';
@@ -127,12 +128,12 @@ function Fact({ title, children }: { title: string; children: ReactNode }): Reac
   );
 }
 
-function NoMembers({ release: { cluster } }: { release: Release }): ReactNode {
+function NoMembers({ release: { node, cluster } }: { release: Release }): ReactNode {
   return cluster === undefined ? (
     <Notice title="It has no members that can be seen">
       It has deployed nothing yet, or only where you may not look.
     </Notice>
   ) : (
-    <Notice title="It deploys to another cluster">Open {cluster} to see its members.</Notice>
+    <RemoteMemberList id={node.id} destination={cluster} />
   );
 }

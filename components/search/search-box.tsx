@@ -6,20 +6,29 @@ import { SearchIcon, Table2 } from 'lucide-react';
 import { useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { getJson } from '@/components/live/api';
 import { useSourceStatus } from '@/components/live/live-screen';
-import { useLocation } from '@/components/navigation/use-location';
+import { useClusters } from '@/components/live/use-clusters';
+import { FLEET_PATH } from '@/components/navigation/pages';
+import { hrefOf, useLocation } from '@/components/navigation/use-location';
 import { MENU_ITEM } from '@/components/ui/floating';
 import { KeyCap } from '@/components/ui/key-cap';
 import { KindIcon } from '@/components/ui/kind-icon';
 import { StateLabel } from '@/components/ui/state-label';
 import { parseId } from '@/lib/k8s/identity';
 import { NAMESPACE } from '@/lib/k8s/kind-keys';
-import { counted } from '@/lib/k8s/text';
+import { counted, listed } from '@/lib/k8s/text';
 import type { Incomplete } from '@/lib/views/completeness';
+import type { FleetSearch } from '@/lib/views/fleet/fleet';
 import { ALL_KINDS } from '@/lib/views/hierarchy/query';
 import { LONGEST_SEARCH } from '@/lib/views/object-filter';
 import type { SearchResults } from '@/lib/views/search';
 
-type Found = SearchResults & Incomplete;
+/** Only a search in all clusters has `cluster` and `skipped`. */
+type Result = SearchResults['results'][number] & { cluster?: string };
+type Found = { total: number; results: Result[] } & Incomplete & Partial<Pick<FleetSearch, 'skipped'>>;
+
+const keyOf = ({ node, cluster }: Result): string => (cluster === undefined ? node.id : `${cluster} ${node.id}`);
+const isUnsettled = (found: Found | undefined): boolean =>
+  found?.incomplete !== undefined || (found?.skipped ?? []).some(({ status }) => status === 'pending' || status === 'incomplete');
 
 const RETRY_MS = 2000;
 const EXAMPLES = [
@@ -39,7 +48,9 @@ export function SearchBox({ onDone }: { onDone: () => void }): ReactNode {
   const [text, setText] = useState('');
   const [chosen, setChosen] = useState({ text, id: '' });
   const q = text.trim();
-  const url = location.to('/api/v1/search', { q });
+  const hasFleet = (useClusters().data?.clusters.length ?? 0) > 1;
+  const [isEverywhere, setEverywhere] = useState(location.pathname === FLEET_PATH);
+  const url = isEverywhere ? hrefOf('/api/v1/fleet-search', { q }) : location.to('/api/v1/search', { q });
   const query = {
     queryKey: [url],
     queryFn: ({ signal }: { signal: AbortSignal }) => getJson<Found>(url, signal),
@@ -49,31 +60,32 @@ export function SearchBox({ onDone }: { onDone: () => void }): ReactNode {
     enabled: q !== '',
     placeholderData: keepPreviousData,
     // An answer that the cluster could not give in full is asked for again until it can.
-    refetchInterval: ({ state }) => (state.error || state.data?.incomplete ? RETRY_MS : false),
+    refetchInterval: ({ state }) => (state.error || isUnsettled(state.data) ? RETRY_MS : false),
   });
   const results = q === '' || error ? [] : (data?.results ?? []);
   // The best match is the active one, until the person moves to another in the results for this very text.
-  const active = (chosen.text === text && results.find(({ node }) => node.id === chosen.id)) || results[0];
+  const active = (chosen.text === text && results.find((each) => keyOf(each) === chosen.id)) || results[0];
 
   const go = (href: string): void => {
     onDone();
     location.go(href);
   };
-  const open = (id: string): void => {
+  const open = ({ node: { id }, cluster }: Result): void => {
     const { kindKey, name } = parseId(id);
-    go(kindKey === NAMESPACE ? location.to('/map', { namespace: name }) : location.toObject(id));
+    const place = kindKey === NAMESPACE ? { namespace: name } : { focus: id, selected: id };
+    go(cluster === undefined ? location.to('/map', place) : hrefOf('/map', { cluster, ...place }));
   };
   const openTable = (): void => go(location.to('/hierarchy', { kind: ALL_KINDS, q }));
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key !== 'Enter' || event.nativeEvent.isComposing || q === '') return;
-    if (event.shiftKey) {
+    if (event.shiftKey && !isEverywhere) {
       event.preventDefault();
       openTable();
     } else if (isPlaceholderData || data === undefined) {
       // A quick typist's Enter is for the answer on its way, not for the one to an earlier text.
       event.preventDefault();
-      const openBest = ({ results: [best] }: SearchResults): void => {
-        if (best && input.current?.value === text) open(best.node.id);
+      const openBest = ({ results: [best] }: Found): void => {
+        if (best && input.current?.value === text) open(best);
       };
       // A failure shows under the list.
       client.query(query).then(openBest, () => undefined);
@@ -85,7 +97,7 @@ export function SearchBox({ onDone }: { onDone: () => void }): ReactNode {
       label="Search"
       shouldFilter={false}
       vimBindings={false}
-      value={active?.node.id ?? ''}
+      value={active ? keyOf(active) : ''}
       onValueChange={(id) => !isPlaceholderData && setChosen({ text, id })}
     >
       <div className="flex items-center gap-2.5 border-b px-4">
@@ -99,22 +111,39 @@ export function SearchBox({ onDone }: { onDone: () => void }): ReactNode {
           placeholder="Name, kind, namespace, label, image, IP, host or state"
           className="h-12 grow text-base outline-none placeholder:text-muted"
         />
+        {hasFleet && (
+          <label className="flex shrink-0 cursor-pointer items-center gap-1.5 text-xs text-muted">
+            <input
+              type="checkbox"
+              checked={isEverywhere}
+              className="accent-accent"
+              onChange={({ target }) => {
+                setEverywhere(target.checked);
+                input.current?.focus();
+              }}
+            />
+            All clusters
+          </label>
+        )}
       </div>
       <Command.List className={clsx('max-h-[52vh] overflow-y-auto', results.length > 0 && 'border-b p-1.5')}>
-        {results.map(({ node, by }) => (
-          <Command.Item key={node.id} value={node.id} onSelect={() => open(node.id)} className={MENU_ITEM}>
+        {results.map(({ node, by, cluster }) => (
+          <Command.Item key={keyOf({ node, cluster })} value={keyOf({ node, cluster })} onSelect={() => open({ node, cluster })} className={MENU_ITEM}>
             <KindIcon kind={node.kind} category={node.category} />
             <span className="max-w-[60%] shrink-0 truncate font-medium">{node.name}</span>
             <span className="grow truncate text-xs text-muted">
               {[node.kind, node.namespace, by].filter(Boolean).join(' · ')}
             </span>
             <StateLabel state={node.state} className="text-xs" />
+            {cluster !== undefined && (
+              <span title={cluster} className="max-w-40 shrink-0 truncate rounded border px-1.5 text-xs">{cluster}</span>
+            )}
           </Command.Item>
         ))}
       </Command.List>
       <div className="flex flex-wrap items-center gap-1.5 bg-canvas px-4 py-2.5 text-xs text-muted">
         {q === '' ? <Examples /> : <Outcome found={data} error={error} />}
-        {results.length > 0 && (
+        {results.length > 0 && !isEverywhere && (
           <button
             type="button"
             onClick={openTable}
@@ -150,14 +179,17 @@ function Outcome({ found, error }: { found?: Found; error: Error | null }): Reac
   return (
     <span role="status" className="grow">
       {error?.message ?? summaryOf(found)}
-      {found && !error && !found.incomplete && isPartial && ' Some kinds are unseen.'}
+      {found && !error && !found.incomplete && !found.skipped && isPartial && ' Some kinds are unseen.'}
     </span>
   );
 }
 
 function summaryOf(found: Found | undefined): string {
   if (found === undefined) return 'Searching…';
-  const { total, results, incomplete } = found;
+  const { total, results, skipped = [] } = found;
+  const unsearched = listed(skipped.map(({ cluster, status }) => `${cluster} (${status})`));
+  const incomplete = unsearched === '' ? found.incomplete : `Not searched in full: ${unsearched}.`;
+  if (total === 0 && unsearched !== '') return `Nothing matches. ${incomplete ?? ''}`;
   if (total === 0) return incomplete ?? 'Nothing matches every word. Try fewer, or part of a name.';
   const matches = counted(total, 'match');
   return [total > results.length ? `The best ${results.length} of ${matches}.` : `${matches}.`, incomplete]

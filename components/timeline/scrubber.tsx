@@ -3,6 +3,7 @@ import clsx from 'clsx';
 import { History, Pause, Play, SkipBack, SkipForward } from 'lucide-react';
 import { useState, type KeyboardEvent, type ReactNode } from 'react';
 import { useSourceStatus } from '@/components/live/live-screen';
+import { FLEET_PATH } from '@/components/navigation/pages';
 import { withKey } from '@/components/navigation/shortcuts';
 import { useLocation } from '@/components/navigation/use-location';
 import { useShortcut } from '@/components/navigation/use-shortcut';
@@ -31,7 +32,8 @@ const SELECT = 'field-sizing-content h-6 shrink-0 cursor-pointer rounded-md bg-i
 export function Scrubber(): ReactNode {
   const from = useSourceStatus()?.history?.from;
   const present = usePresent();
-  return from === undefined ? null : <Controls kept={{ from, to: Math.max(from + 1, present) }} />;
+  const { pathname } = useLocation();
+  return from === undefined || pathname === FLEET_PATH ? null : <Controls kept={{ from, to: Math.max(from + 1, present) }} />;
 }
 
 function Controls({ kept }: { kept: Span }): ReactNode {

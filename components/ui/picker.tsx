@@ -14,13 +14,15 @@ type Props = {
   current: Option;
   /** Undefined while they load. */
   options: Option[] | undefined;
+  /** A button below the list, for what is no choice among the options. */
+  footer?: { label: string; detail: string; icon: LucideIcon; onPick(): void };
   onOpen?(): void;
   onPick(value: string): void;
 };
 
 /** A button that opens a list to filter and choose from. */
 export function Picker(props: Props): ReactNode {
-  const { label, icon: Icon, current, options } = props;
+  const { label, icon: Icon, current, options, footer } = props;
   const [isOpen, setOpen] = useState(false);
   const [text, setText] = useState('');
   const matching = options?.filter((option) => option.label.toLowerCase().includes(text.trim().toLowerCase())) ?? [];
@@ -72,6 +74,22 @@ export function Picker(props: Props): ReactNode {
             </p>
           )}
         </Command>
+        {footer && (
+          <div className="border-t p-1">
+            <button
+              type="button"
+              className="flex w-full items-center gap-2 rounded-md px-2 py-1.5 -outline-offset-2 hover:bg-sunken"
+              onClick={() => {
+                toggle(false);
+                footer.onPick();
+              }}
+            >
+              <footer.icon size={15} aria-hidden className="shrink-0 text-muted" />
+              <span className="grow text-left font-medium">{footer.label}</span>
+              <span className="text-xs text-muted">{footer.detail}</span>
+            </button>
+          </div>
+        )}
       </PopoverPanel>
     </Popover.Root>
   );

@@ -7,6 +7,7 @@ import { durationOf } from '@/lib/k8s/duration';
 import { EDGE_TYPES, type EdgeType } from '@/lib/k8s/edge-types';
 import { globPattern } from '@/lib/k8s/glob';
 import { CATEGORIES, STATES } from '@/lib/k8s/vocabulary';
+import { notifyEntry } from './notify';
 import { parsePath } from './path';
 
 /** Ownership comes from owner references alone, and the map takes `selects` to mean a Service. */
@@ -105,6 +106,7 @@ export const configSchema = orEmpty(
     ),
     drift: orEmpty(driftSettings, {}),
     masking: orEmpty(maskingSettings, {}),
+    notify: orEmpty(z.array(notifyEntry), []),
   }),
   {},
 );

@@ -76,6 +76,7 @@ const calls: WorkerCalls = {
     if (problem && engine.source.info.type === 'cluster') log('Driftmap keeps trying.');
     for (const unreadable of await engine.unreadable()) logProblem('warning', unreadable);
   },
+  startAlerts: (baseUrl) => cluster.notifier.start(baseUrl),
   isReady: () => cluster.engine.isReady,
   totals: () => totalsOf(cluster),
   // In a worker, `process.exit` ends only the thread. It flushes the log, and runs the hook that unlocks a kubeconfig.

@@ -6,6 +6,7 @@ import { Clusters } from '@/server/engine/clusters';
 import { LocalAccess } from '@/server/http/auth/local-access';
 import { createBackend } from '@/server/http/backend';
 import { listen, type HttpServer } from '@/server/http/http-server';
+import { totalsOfEach } from '@/server/http/metrics/fleet-metrics';
 import { Metrics } from '@/server/http/metrics/metrics';
 import { startPages } from '@/server/http/pages';
 import { ClusterWorker } from '@/server/http/worker/cluster-worker';
@@ -67,13 +68,14 @@ function parseHost(text: string): string {
 async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   setFlagsFromString(HEAP_GROWTH);
   const { signIn, newToken } = await signInFrom(options);
-  const { first, clusters } = await startClusters(options);
+  let listening: (url: string) => void = () => undefined;
+  const { first, clusters } = await startClusters(options, new Promise((resolve) => (listening = resolve)));
   onStop(() => clusters.close());
   (globalThis as BackendHost)[BACKEND] = createBackend(clusters, { perViewer: isPerViewer(options), addresses: () => addressesOf(options) });
   const { host, port, metricsPort, publicUrl, dev = false } = options;
   const pages = await startPages(dev);
   const localAccess = signIn || first.info.isDemo ? undefined : await LocalAccess.open(options.dataDir, host);
-  const metrics = new Metrics(() => first.totals());
+  const metrics = new Metrics(first.name, () => totalsOfEach(clusters));
   const handle = metricsPort === undefined ? metrics.before(pages, isPerViewer(options)) : pages;
   const server = await bind('--port', host, port, () =>
     listen({
@@ -89,6 +91,8 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
     }),
   );
   onStop(() => server.close());
+  // An address that stands for every interface is no name to link to.
+  listening(publicUrl?.href ?? server.url.replace(/\/\/(0\.0\.0\.0|\[::]):/, '//localhost:'));
   if (metricsPort !== undefined) {
     const metricsServer = await bind('--metrics-port', host, metricsPort, () => metrics.listen(host, metricsPort));
     onStop(() => metricsServer.close());
@@ -101,7 +105,7 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   if (options.open) void openBrowser(publicUrl?.href ?? localAccess?.openedLink(server.url) ?? server.url);
 }
 
-async function startClusters(options: DashboardOptions): Promise<{ first: ClusterWorker; clusters: Clusters }> {
+async function startClusters(options: DashboardOptions, baseUrl: Promise<string>): Promise<{ first: ClusterWorker; clusters: Clusters }> {
   const { kubeconfig, serviceAccountDir, namespace, config, dataDir, tours } = options;
   const { context, from, complete, demo, desired, values, release, auditLog } = options;
   const secret = (await digestKeyIn(dataDir)).secret.toString('hex');
@@ -109,6 +113,7 @@ async function startClusters(options: DashboardOptions): Promise<{ first: Cluste
   const open = (own: Partial<ClusterSettings>): Promise<ClusterWorker> =>
     ClusterWorker.open({
       settings: { kubeconfig, serviceAccountDir, namespace, config, dataDir, tours, secret, retention, ...own },
+      baseUrl,
       readsStdin: [own.from, own.desired].flat().includes('-'),
     });
   // --desired and --audit-log are meant for the cluster that was named, not for every context.

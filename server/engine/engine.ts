@@ -131,6 +131,11 @@ export class Engine {
     return this.phase === 'ready';
   }
 
+  /** `driftmap.yaml` as it is in force now. */
+  get settings(): Config {
+    return this.current;
+  }
+
   start(): this {
     const emit: Emit = (event, json) => this.ingest(event, json);
     this.running ??= Promise.all([

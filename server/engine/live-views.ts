@@ -21,6 +21,7 @@ import type { KindNamespace } from '@/server/history/protocol';
 import { log } from '@/server/platform/log';
 import type { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
 import type { Engine } from './engine';
+import type { Notifier } from './notify/notifier';
 import { Scheduler, type Scheduled } from './scheduler';
 
 export type Subscriber = { isBackedUp(): boolean; send(event: keyof StreamEvents, json: string): void; end(): void };
@@ -55,10 +56,12 @@ export class LiveViews {
     private readonly engine: Engine,
     private readonly history?: History,
     private readonly team?: WalkthroughFeed,
+    private readonly notifier?: Notifier,
   ) {
     this.scheduler = new Scheduler(engine);
     this.unsubscribes = [
       history?.subscribe((places) => this.announce(places)),
+      notifier?.subscribe(() => this.announce([])),
       team?.subscribe(() => this.showWalkthroughs()),
     ];
   }
@@ -181,7 +184,7 @@ export class LiveViews {
       ...status,
       // The past is replayed, whatever the source.
       light: past ? 'recording' : status.light,
-      unreadable: history?.problem ? [...status.unreadable, history.problem] : status.unreadable,
+      unreadable: [...(this.notifier?.problems ?? []), ...status.unreadable, ...(history?.problem ? [history.problem] : [])],
       now: past?.at ?? this.engine.source.now(),
       history,
       past,

@@ -4,6 +4,7 @@ import { AcceptanceKeeper } from './decisions/acceptance-keeper';
 import type { Engine } from './engine';
 import { IncidentKeeper } from './incident-keeper';
 import { LiveViews } from './live-views';
+import { Notifier } from './notify/notifier';
 import { ServerVersion } from './server-version';
 import { reviewsBy } from './viewers/reviews';
 import { Viewers } from './viewers/viewers';
@@ -13,6 +14,7 @@ export class OpenCluster {
   readonly viewers?: Viewers;
   readonly views: LiveViews;
   readonly acceptances: AcceptanceKeeper;
+  readonly notifier: Notifier;
   readonly version: ServerVersion;
   private readonly incidents: IncidentKeeper;
 
@@ -25,7 +27,8 @@ export class OpenCluster {
     const { api } = engine.source;
     this.version = new ServerVersion(api);
     this.viewers = api && new Viewers(engine, reviewsBy(api), history);
-    this.views = new LiveViews(engine.start(), history, team);
+    this.notifier = new Notifier(engine, history);
+    this.views = new LiveViews(engine.start(), history, team, this.notifier);
     this.acceptances = new AcceptanceKeeper(engine, history, dataDir);
     this.incidents = new IncidentKeeper(engine, history);
   }
@@ -33,7 +36,7 @@ export class OpenCluster {
   async close(): Promise<void> {
     this.views.close();
     this.viewers?.close();
-    await Promise.all([this.incidents.close(), this.acceptances.close(), this.engine.stop()]);
+    await Promise.all([this.notifier.close(), this.incidents.close(), this.acceptances.close(), this.engine.stop()]);
     await this.history?.close();
   }
 }

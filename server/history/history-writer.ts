@@ -32,6 +32,8 @@ export class HistoryWriter {
   recent: RecentChanges = { seq: 0, places: [] };
   /** Rises when the store's content may have been replaced. */
   generation = 0;
+  /** Undefined while the store cannot be opened. */
+  role?: Opened['role'];
   readonly listeners = new Set<(places: readonly KindNamespace[]) => void>();
 
   private readonly backlog: Backlog;
@@ -42,7 +44,6 @@ export class HistoryWriter {
   private readonly unopened?: UnopenedPruner;
   private readonly running: Promise<void>;
   private readonly problems = new Map<'failure' | 'overflow' | 'size' | 'damage', Problem>();
-  private role?: Opened['role'];
   /** Set on each connection, since the cluster at this address may be a new one. Writing waits for the answer. */
   private mustLocate = false;
   private retry = { at: 0, after: RETRY_MS.first };

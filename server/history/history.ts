@@ -40,9 +40,9 @@ export class History {
     return { from: this.writer.recent.since, to: this.engine.source.now(), problem: this.writer.problem };
   }
 
-  /** Where the stored changes end. */
-  get position(): { store?: HistoryStore; seq: number } {
-    return { store: this.writer.store, seq: this.writer.recent.seq };
+  /** Where the stored changes end, and whether this process writes them. */
+  get position(): { store?: HistoryStore; seq: number; role?: HistoryWriter['role'] } {
+    return { store: this.writer.store, seq: this.writer.recent.seq, role: this.writer.role };
   }
 
   /** Undefined until the cluster has been reached, since that decides which files are its own. */

@@ -5,6 +5,8 @@ import { compareText, shortRevision } from '@/lib/k8s/text';
 import type { State } from '@/lib/k8s/vocabulary';
 import type { MatrixRows, Running, Versions } from './versions';
 
+export const MOST_ROWS = 5000;
+
 export type MatrixCell =
   | { presence: 'missing' | 'unseen' }
   | {

@@ -33,9 +33,11 @@ export const fleetPartOperation = serverOperation({
     const { light, problem } = sourceStatus(db, source);
     const unread = whyNothingRead(db);
     const cause = problem ?? unread;
+    const failures = cluster.notifier.problems.map(({ message }) => message);
     const part: FleetPart = {
       status: light,
       message: cause ? [cause.message, cause.fix].filter(Boolean).join(' ') : whyIncomplete(db),
+      ...(failures.length > 0 && { alertFailures: failures }),
       ...(unread === undefined && { summary: clusterSummary(db, namespace), versions: versionsIn(db, by, namespace) }),
     };
     return { ...part, version: await cluster.version.get(db.connection.status === 'connected') };

@@ -6,7 +6,7 @@ import type { AnswerOf, Operation } from '@/lib/api/operation';
 import { byId } from '@/lib/api/tenant-check';
 import type { Incomplete } from '@/lib/views/completeness';
 import { mergeSearches, type FleetCluster, type FleetSearch, type RemoteMembers } from '@/lib/views/fleet/fleet';
-import { matrix } from '@/lib/views/fleet/matrix';
+import { matrix, MOST_ROWS } from '@/lib/views/fleet/matrix';
 import { contextsAt, type ContextAddress, type Destination, type FoundMembers } from '@/lib/views/fleet/remote-members';
 import { LONGEST_SEARCH } from '@/lib/views/object-filter';
 import type { SearchResults } from '@/lib/views/search';
@@ -70,7 +70,7 @@ const fleet = fleetOperation({
   summary: 'A row for each cluster, and a matrix of the images or revisions that each runs',
   input: fleetPartSchema.extend({
     q: z.string().max(LONGEST_SEARCH).optional().describe('Only the rows whose id or versions hold every word.'),
-    limit: z.coerce.number().int().min(0).max(5000).default(50).describe('The most rows of the matrix.'),
+    limit: z.coerce.number().int().min(0).max(MOST_ROWS).default(50).describe('The most rows of the matrix.'),
     ...waitSchema.shape,
   }),
   tenantCheck: {

@@ -1,8 +1,8 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
-import { SEVERITIES, STATES } from '@/lib/k8s/vocabulary';
+import { STATES } from '@/lib/k8s/vocabulary';
 import { COVERAGES, HISTORY_STATES, type ClusterTotals, type Counts } from './cluster-totals';
 
-/** Registers one cluster's metrics, and returns the function that sets them. Label values come from fixed lists. */
+/** Registers the default cluster's metrics, and returns the function that sets them. Label values come from fixed lists. */
 export function clusterMetrics(registry: Registry): (totals: ClusterTotals | undefined) => void {
   const registers = [registry];
   const gaugeBy = (name: string, help: string, label: string, values: readonly string[]) => {
@@ -12,12 +12,6 @@ export function clusterMetrics(registry: Registry): (totals: ClusterTotals | und
     };
   };
   const setObjects = gaugeBy('driftmap_objects', 'Objects, by state.', 'state', STATES);
-  const setFindings = gaugeBy(
-    'driftmap_findings',
-    'Findings, with symptoms and without posture.',
-    'severity',
-    SEVERITIES,
-  );
   const setKinds = gaugeBy('driftmap_kinds', 'Kinds, by how much of each is seen.', 'coverage', COVERAGES);
   const setHistory = gaugeBy('driftmap_history_state', '1 for the state that history is in.', 'state', HISTORY_STATES);
   const ready = new Gauge({ name: 'driftmap_ready', help: '1 once the first sync has finished.', registers });
@@ -36,7 +30,6 @@ export function clusterMetrics(registry: Registry): (totals: ClusterTotals | und
     // While the cluster's worker is down, the other metrics keep their last values.
     if (totals === undefined) return;
     setObjects(totals.objects);
-    setFindings(totals.findings);
     setKinds(totals.kinds);
     setHistory(totals.history);
     span.set(totals.historySeconds);

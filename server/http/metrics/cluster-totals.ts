@@ -1,29 +1,33 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { findings } from '@/lib/analysis/incidents/findings';
+import { incidents } from '@/lib/analysis/incidents/findings';
 import { groupBy } from '@/lib/k8s/collections';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import { tally } from '@/lib/views/tallies';
 import type { OpenCluster } from '@/server/engine/open-cluster';
+import { findingSeries, type FindingSeries } from './finding-series';
 
 /** Worst first: a kind that is watched in several namespaces counts once, as its worst. */
 export const COVERAGES = ['stale', 'syncing', 'unavailable', 'forbidden', 'synced'] as const;
 export const HISTORY_STATES = ['off', 'starting', 'kept', 'impaired'] as const;
 
 export type Counts = Partial<Record<string, number>>;
-export type ClusterTotals = Record<'objects' | 'findings' | 'kinds' | 'history' | 'changes', Counts> & {
+export type ClusterTotals = Record<'objects' | 'kinds' | 'history' | 'changes', Counts> & {
+  findings: FindingSeries[];
+  failingReceivers: number;
   historySeconds: number;
   isReady: boolean;
   isConnected: boolean;
 };
 
-export async function totalsOf({ engine, history }: OpenCluster): Promise<ClusterTotals> {
+export async function totalsOf({ engine, history, notifier }: OpenCluster): Promise<ClusterTotals> {
   await engine.settle(EVERYTHING);
   // The graph keeps the counts current, and posture is left out: nothing here visits every object.
   const db = engine.read(EVERYTHING);
   const status = history?.status;
   return {
     objects: tally(db, undefined),
-    findings: counts(findings(db, []).flatMap(({ severity, accepted }) => (accepted ? [] : severity))),
+    findings: findingSeries(incidents(db).flatMap(({ findings }) => findings.filter(({ accepted }) => !accepted))),
+    failingReceivers: notifier.problems.length,
     kinds: counts(coverageOfEachKind(db)),
     history: { [historyState(status)]: 1 },
     changes: engine.applied,

@@ -1,6 +1,8 @@
 import { get } from 'node:http';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { startDashboard, type Dashboard } from '@/e2e/support/dashboard';
+import { groupBy } from '@/lib/k8s/collections';
+import { parseId } from '@/lib/k8s/identity';
 import type { Coverage } from '@/lib/k8s/source-event';
 import { SEVERITIES, STATES } from '@/lib/k8s/vocabulary';
 import type { Finding, Node } from '@/lib/k8s/wire';
@@ -11,6 +13,7 @@ import { OpenCluster } from '@/server/engine/open-cluster';
 import { manualSource } from '@/server/engine/testing/manual-source';
 import { listen, type HttpServer } from '@/server/http/http-server';
 import { totalsOf } from './cluster-totals';
+import { findingSeries, MOST_SERIES } from './finding-series';
 import { Metrics } from './metrics';
 
 async function scrape(url: string): Promise<Record<string, number>> {
@@ -51,18 +54,19 @@ describe('the dashboard, on the demo', () => {
     });
   });
 
-  it('takes no label from the cluster or from a request', async () => {
+  it('takes no label from a request, nor from the cluster but for its findings', async () => {
     for (const path of ['/shop', '/api/v1/shop', '/api/v1/constructor', '/shop.js', '/map?namespace=shop'])
       await (await fetch(dashboard.url + path)).text();
-    const series = Object.keys(await metrics()).filter((name) => name.startsWith('driftmap_'));
+    const series = Object.keys(await metrics()).filter((name) => /^driftmap_(?!findings)/.test(name));
     const labels = new Set(series.flatMap((name) => [...name.matchAll(/(?<!\ble)="(.*?)"/g)].map((match) => match[1])));
     const words =
-      'upsert delete stale syncing unavailable forbidden synced off starting kept impaired page asset other';
+      'upsert delete stale syncing unavailable forbidden synced off starting kept impaired page asset other demo';
     const paths = '/readyz /metrics /api/v1/stream /api/v1/object /api/v1/graph';
     const allowed = [...STATES, ...SEVERITIES, ...`${words} ${paths}`.split(' ')];
     expect([...labels].filter((label) => !allowed.includes(label!) && !/^\d{3}$/.test(label!))).toEqual([]);
     expect([...labels]).toEqual(expect.arrayContaining(['page', 'asset', 'other']));
-    expect(await (await fetch(`${dashboard.url}/metrics`)).text()).not.toContain('shop');
+    const text = await (await fetch(`${dashboard.url}/metrics`)).text();
+    expect(text.replace(/^driftmap_findings.*/gm, '')).not.toContain('shop');
   });
 
   it('says which flag names a port that is taken', async () => {
@@ -86,9 +90,15 @@ it('moves to its own port, with the totals that the API gives', async () => {
       const present = nodes.filter(({ presence }) => presence === 'present');
       const wanted = [
         ...STATES.map((state) => [`driftmap_objects{state="${state}"}`, present.filter((n) => n.state === state)]),
-        ...SEVERITIES.map((s) => [`driftmap_findings{severity="${s}"}`, findings.filter((f) => f.severity === s)]),
+        ...groupBy(findings, ({ severity, rule, object }) => {
+          const namespace = parseId(object).namespace ?? '_';
+          return `driftmap_findings{cluster="demo",severity="${severity}",rule="${rule}",namespace="${namespace}"}`;
+        }),
       ] as [string, unknown[]][];
-      return wanted.filter(([name, { length }]) => values[name] !== length).map(([name]) => name);
+      const extra = Object.keys(values).filter(
+        (name) => name.startsWith('driftmap_findings') && values[name] !== 0 && !wanted.some(([each]) => each === name),
+      );
+      return [...extra, ...wanted.filter(([name, { length }]) => values[name] !== length).map(([name]) => name)];
     };
     await expect.poll(differences).toEqual([]);
   } finally {
@@ -96,11 +106,22 @@ it('moves to its own port, with the totals that the API gives', async () => {
   }
 });
 
+it('bounds the series of findings, keeps their sums, and folds the mildest first', () => {
+  const many = (severity: Finding['severity'], rule: string, count: number) =>
+    Array.from({ length: count }, (_, index) => ({ severity, rule, object: `core/Pod/team-${index}/a` }));
+  const series = findingSeries([...many('warning', 'drift', 2000), ...many('error', 'degraded', 300)]);
+  const total = (rule: string) => series.reduce((sum, each) => sum + (each.rule === rule ? each.count : 0), 0);
+  expect(series.length).toBeLessThanOrEqual(MOST_SERIES);
+  expect([total('drift'), total('degraded')]).toEqual([2000, 300]);
+  expect(series.filter(({ namespace }) => namespace === '_other')).toMatchObject([{ rule: 'drift' }]);
+});
+
 describe('the totals of a cluster', () => {
   const { source, emit } = manualSource();
   const cluster = new OpenCluster(new Engine(source));
+  const newMetrics = () => new Metrics('manual', async () => new Map([['manual', await totalsOf(cluster)]]));
   let server: HttpServer;
-  beforeAll(async () => void (server = await new Metrics(() => totalsOf(cluster)).listen('127.0.0.1', 0)));
+  beforeAll(async () => void (server = await newMetrics().listen('127.0.0.1', 0)));
   afterAll(() => Promise.all([server.close(), cluster.close()]));
 
   it('follow its changes and its coverage', async () => {
@@ -126,7 +147,9 @@ describe('the totals of a cluster', () => {
       driftmap_connected: 1,
       'driftmap_objects{state="static"}': 1,
       'driftmap_objects{state="degraded"}': 1,
-      'driftmap_findings{severity="error"}': 1,
+      'driftmap_findings{cluster="manual",severity="error",rule="degraded",namespace="two"}': 1,
+      'driftmap_findings{cluster="manual",severity="warning",rule="",namespace=""}': 0,
+      'driftmap_cluster_connected{cluster="manual"}': 1,
       'driftmap_changes_total{type="upsert"}': 3,
       'driftmap_changes_total{type="delete"}': 1,
       'driftmap_kinds{coverage="synced"}': 1,
@@ -140,7 +163,7 @@ describe('the totals of a cluster', () => {
     { isPerViewer: false, status: 200, text: 'driftmap_objects' },
     { isPerViewer: true, status: 403, text: 'Serve them with --metrics-port' },
   ])('give $status on the main port when isPerViewer is $isPerViewer', async ({ isPerViewer, status, text }) => {
-    const handle = new Metrics(() => totalsOf(cluster)).before(() => Promise.reject(new Error('page')), isPerViewer);
+    const handle = newMetrics().before(() => Promise.reject(new Error('page')), isPerViewer);
     const main = await listen({ host: '127.0.0.1', port: 0, dev: false, isReady: () => true, handle });
     onTestFinished(() => main.close());
     for (const path of ['/metrics', '/metrics?a=b']) {

@@ -6,19 +6,20 @@ import { listenOn, pathOf, type HttpServer, type RequestHandler } from '@/server
 import { isLoopback } from '@/server/platform/hosts';
 import { log } from '@/server/platform/log';
 import { clusterMetrics } from './cluster-metrics';
-import type { ClusterTotals } from './cluster-totals';
+import { fleetMetrics, type FleetTotals } from './fleet-metrics';
 import { requestMetrics, type Observer } from './request-metrics';
 
 const PATH = '/metrics';
 
-/** What Prometheus reads: the process, its requests, and the totals of one cluster. It names nothing in the cluster. */
+/** What Prometheus reads: the process, its requests, and the clusters' totals. It names namespaces, and no object. */
 export class Metrics {
   /** Call with each request as it arrives. */
   readonly observe: Observer;
   private readonly registry = new Registry();
   private readonly update = clusterMetrics(this.registry);
+  private readonly updateFleet = fleetMetrics(this.registry);
 
-  constructor(private readonly totals: () => Promise<ClusterTotals | undefined>) {
+  constructor(private readonly defaultCluster: string, private readonly totals: () => Promise<FleetTotals>) {
     collectDefaultMetrics({ register: this.registry });
     this.observe = requestMetrics(this.registry);
   }
@@ -52,7 +53,10 @@ export class Metrics {
   }
 
   private async send(response: ServerResponse): Promise<void> {
-    this.update(await this.totals());
+    const fleet = await this.totals();
+    const first = fleet.get(this.defaultCluster);
+    if (first !== 'late') this.update(first);
+    this.updateFleet(fleet);
     const text = await this.registry.metrics();
     response.writeHead(200, { 'Content-Type': this.registry.contentType, 'Cache-Control': 'no-store' }).end(text);
   }

@@ -12,8 +12,8 @@ const RESTART_MS = { first: 1000, longest: 30_000 };
 /** A worker that has run for this long resets the backoff. */
 const STABLE_MS = 5 * 60_000;
 
-/** `settings` are JSON for the worker's entry point. */
-type Options = { settings: object; readsStdin?: boolean; clock?: Clock };
+/** `settings` are JSON for the worker's entry point. Alerts are sent once there is a `baseUrl` for their links. */
+type Options = { settings: object; readsStdin?: boolean; baseUrl?: Promise<string>; clock?: Clock };
 
 /** A cluster that runs in a worker thread, which is restarted with backoff when it dies. */
 export class ClusterWorker implements ClusterHandle {
@@ -105,7 +105,9 @@ export class ClusterWorker implements ClusterHandle {
   }
 
   private async startThread(): Promise<void> {
-    await this.thread.calls.start();
+    const { calls } = this.thread;
+    await calls.start();
+    this.options.baseUrl?.then((url) => calls.startAlerts(url)).catch(() => undefined);
     this.state = 'syncing';
   }
 }

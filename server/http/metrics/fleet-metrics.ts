@@ -1,0 +1,45 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Gauge, type Registry } from 'prom-client';
+import type { Clusters } from '@/server/engine/clusters';
+import type { ClusterTotals } from './cluster-totals';
+
+/** A cluster whose worker is busier than this keeps its last values for one more scrape. */
+const WAIT_MS = 3000;
+
+/** For each cluster that this process should run. 'late' did not answer in time, and undefined is down. */
+export type FleetTotals = ReadonlyMap<string, ClusterTotals | 'late' | undefined>;
+
+type Reporting = { totals(): Promise<ClusterTotals | undefined> };
+
+/** A cluster that another replica runs has no `totals` here. That replica reports it, so a sum counts it once. */
+export async function totalsOfEach(clusters: Clusters): Promise<FleetTotals> {
+  const late = sleep(WAIT_MS, 'late' as const, { ref: false });
+  const entries = clusters.names.flatMap((name) => {
+    const handle = clusters.running(name);
+    if (clusters.watchOf(name) === undefined || (handle && !('totals' in handle))) return [];
+    const asking = (handle as Reporting | undefined)?.totals().catch(() => undefined);
+    return Promise.race([asking, late]).then((totals) => [name, totals] as const);
+  });
+  return new Map(await Promise.all(entries));
+}
+
+/** Registers the metrics that have a `cluster` label, and returns the function that sets them. */
+export function fleetMetrics(registry: Registry): (fleet: FleetTotals) => void {
+  const gauge = (name: string, help: string, ...labels: string[]): Gauge =>
+    new Gauge({ name, help, labelNames: ['cluster', ...labels], registers: [registry] });
+  const findings = gauge('driftmap_findings', 'Findings, with symptoms and without posture.', 'severity', 'rule', 'namespace');
+  const connected = gauge('driftmap_cluster_connected', '1 while a watched cluster can be reached.');
+  const failing = gauge('driftmap_failing_receivers', 'Receivers of notify to which alerts cannot be delivered.');
+  let last = new Map<string, ClusterTotals | undefined>();
+
+  return (fleet) => {
+    // While a worker restarts, its findings keep their last values, so that no alert ends because of it.
+    last = new Map([...fleet].map(([name, totals]) => [name, typeof totals === 'object' ? totals : last.get(name)]));
+    for (const each of [findings, connected, failing]) each.reset();
+    for (const [cluster, totals] of last) {
+      connected.set({ cluster }, Number(fleet.get(cluster) !== undefined && totals?.isConnected === true));
+      failing.set({ cluster }, totals?.failingReceivers ?? 0);
+      for (const { count, ...labels } of totals?.findings ?? []) findings.set({ cluster, ...labels }, count);
+    }
+  };
+}
