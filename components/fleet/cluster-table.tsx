@@ -89,7 +89,13 @@ function Row({ cluster, choose }: { cluster: FleetCluster; choose: Choose }): Re
       <AppLink href={to('/')} title={name} className="truncate text-sm font-medium hover:underline">
         {name}
       </AppLink>
-      <span className={clsx('flex items-center gap-1.5', TONES[look], look === 'degraded' ? 'font-medium text-tone' : 'text-muted')}>
+      <span
+        className={clsx(
+          'flex items-center gap-1.5',
+          TONES[look],
+          look === 'degraded' ? 'font-medium text-tone' : 'text-muted',
+        )}
+      >
         <StateGlyph state={look} />
         {word}
       </span>
@@ -154,7 +160,10 @@ function Worst({ cluster: { name, status, message, summary } }: { cluster: Fleet
     const quiet = { pending: 'It has not answered yet.', partial: 'None among the kinds that can be seen' };
     const text = message ?? (status === 'pending' || status === 'partial' ? quiet[status] : 'None');
     return (
-      <span title={message} className={clsx('line-clamp-2 wrap-anywhere', STATUSES[status].look !== 'degraded' && 'text-muted')}>
+      <span
+        title={message}
+        className={clsx('line-clamp-2 wrap-anywhere', STATUSES[status].look !== 'degraded' && 'text-muted')}
+      >
         {text}
       </span>
     );
@@ -170,7 +179,9 @@ function Worst({ cluster: { name, status, message, summary } }: { cluster: Fleet
         {worst.sentence}
       </AppLink>
       {summary.incidents > 1 && (
-        <span className="shrink-0 text-muted tabular-nums">+{(summary.incidents - 1).toLocaleString('en-US')} more</span>
+        <span className="shrink-0 text-muted tabular-nums">
+          +{(summary.incidents - 1).toLocaleString('en-US')} more
+        </span>
       )}
     </span>
   );

@@ -36,7 +36,8 @@ export function RemoteMemberList({ id, destination }: { id: ObjectId; destinatio
   const { cluster, members, inferred, noAnswer } = data;
   const note = noAnswer
     ? WHY_NO_STATE[noAnswer.status]
-    : inferred && `No context is called ${destination}, but only ${cluster} holds objects that this Application tracks.`;
+    : inferred &&
+      `No context is called ${destination}, but only ${cluster} holds objects that this Application tracks.`;
   return (
     <div className="min-w-0 grow overflow-y-auto p-5">
       <Panel title={`Members in ${cluster}`} aside={counted(members.length, 'member')}>

@@ -37,7 +37,12 @@ export function VersionMatrix({ matrix }: { matrix: Matrix }): ReactNode {
       {rows.length === 0 ? (
         <Empty by={by} />
       ) : (
-        <div role="region" aria-label="Versions by cluster" tabIndex={0} className="max-h-[75vh] overflow-auto -outline-offset-2">
+        <div
+          role="region"
+          aria-label="Versions by cluster"
+          tabIndex={0}
+          className="max-h-[75vh] overflow-auto -outline-offset-2"
+        >
           <table className="w-full border-separate border-spacing-0 text-left text-xs whitespace-nowrap">
             <thead className="sticky top-0 z-20 text-2xs text-muted">
               <tr className="*:border-b *:bg-surface *:py-1.5 *:font-medium">
@@ -63,7 +68,10 @@ export function VersionMatrix({ matrix }: { matrix: Matrix }): ReactNode {
         <div className="flex items-center gap-3 px-4 py-2 text-xs text-muted">
           The first {rows.length.toLocaleString('en-US')} of {total.toLocaleString('en-US')}, those that differ first.
           {rows.length < MOST_ROWS && (
-            <AppLink href={location.with({ limit: Math.min(MOST_ROWS, rows.length + MORE_ROWS) })} className={clsx(BUTTON, 'text-ink')}>
+            <AppLink
+              href={location.with({ limit: Math.min(MOST_ROWS, rows.length + MORE_ROWS) })}
+              className={clsx(BUTTON, 'text-ink')}
+            >
               Show more
             </AppLink>
           )}
@@ -78,14 +86,20 @@ function Row({ row: { id, differs, cells }, matrix: { by, clusters } }: { row: M
   const hasOdd = cells.some((cell) => cell.presence === 'present' && cell.isOdd);
   const targetOf = (cluster: string, other: string | undefined): string => {
     if (other === undefined)
-      return by === 'releases' ? hrefOf('/releases', { cluster, release: id }) : hrefOf('/map', { cluster, focus: id, selected: id });
+      return by === 'releases'
+        ? hrefOf('/releases', { cluster, release: id })
+        : hrefOf('/map', { cluster, focus: id, selected: id });
     // A release's members may be in any namespace, and under any name.
     const within = by === 'workloads' && { namespace: namespace ?? undefined, q: name };
     return hrefOf('/compare', { cluster, left: formatSide({ context: other }), ...within });
   };
   return (
     <tr data-matrix-row={id} className="group *:h-8 *:border-b hover:*:bg-sunken">
-      <th scope="row" title={`${kind} ${namespace ?? ''}/${name}`} className="sticky left-0 max-w-80 truncate border-r bg-surface px-4 font-normal">
+      <th
+        scope="row"
+        title={`${kind} ${namespace ?? ''}/${name}`}
+        className="sticky left-0 max-w-80 truncate border-r bg-surface px-4 font-normal"
+      >
         <span className="text-muted">{namespace}/</span>
         <span className="font-medium">{name}</span>
         <span className="ml-2 text-2xs text-muted">{kind === 'Release' ? 'Helm' : kind}</span>
@@ -122,7 +136,9 @@ function Version({ cell: { state, versions, label, isOdd, compareWith }, isSplit
         isOdd && 'bg-tint font-semibold',
       )}
     >
-      {isMarked && <EqualNot size={12} role="img" aria-label={isOdd ? 'odd one out' : 'differs'} className="shrink-0" />}
+      {isMarked && (
+        <EqualNot size={12} role="img" aria-label={isOdd ? 'odd one out' : 'differs'} className="shrink-0" />
+      )}
       {label === '' ? <span className="text-muted">unknown</span> : <code className="truncate text-2xs">{label}</code>}
       {state !== 'converged' && state !== 'static' && (
         <span role="img" aria-label={state} title={state} className="flex">

@@ -24,7 +24,8 @@ export function ClusterPicker(): ReactNode {
   // A refused stream names no cluster.
   const { data, refetch } = useClusters(told === undefined && isRefused);
   const isFleet = location.pathname === FLEET_PATH;
-  const toFleet = (): void => location.go(hrefOf(FLEET_PATH, { cluster: location.get('home') ?? location.get('cluster') }));
+  const toFleet = (): void =>
+    location.go(hrefOf(FLEET_PATH, { cluster: location.get('home') ?? location.get('cluster') }));
   return (
     <Picker
       label="Cluster"

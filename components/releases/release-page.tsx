@@ -56,9 +56,9 @@ export function ReleasePage({ id }: { id: ObjectId }): ReactNode {
         <div className="@container flex min-h-0 grow flex-col">
           <Summary release={release} />
           <div className="flex min-h-0 grow @max-6xl:flex-col">
-            <ReactFlowProvider key={viewKey}>
-              <MapBody empty={<NoMembers release={release} />} />
-            </ReactFlowProvider>
+            {release.cluster === undefined ? (<ReactFlowProvider key={viewKey}>
+              <MapBody empty={<NoMembers />} />
+            </ReactFlowProvider>) : <RemoteMemberList id={id} destination={release.cluster} />}
             <RevisionList release={release} />
           </div>
         </div>
@@ -128,12 +128,10 @@ function Fact({ title, children }: { title: string; children: ReactNode }): Reac
   );
 }
 
-function NoMembers({ release: { node, cluster } }: { release: Release }): ReactNode {
-  return cluster === undefined ? (
+function NoMembers(): ReactNode {
+  return (
     <Notice title="It has no members that can be seen">
       It has deployed nothing yet, or only where you may not look.
     </Notice>
-  ) : (
-    <RemoteMemberList id={node.id} destination={cluster} />
   );
 }

@@ -28,7 +28,8 @@ type Found = { total: number; results: Result[] } & Incomplete & Partial<Pick<Fl
 
 const keyOf = ({ node, cluster }: Result): string => (cluster === undefined ? node.id : `${cluster} ${node.id}`);
 const isUnsettled = (found: Found | undefined): boolean =>
-  found?.incomplete !== undefined || (found?.skipped ?? []).some(({ status }) => status === 'pending' || status === 'incomplete');
+  found?.incomplete !== undefined ||
+  (found?.skipped ?? []).some(({ status }) => status === 'pending' || status === 'incomplete');
 
 const RETRY_MS = 2000;
 const EXAMPLES = [
@@ -128,7 +129,12 @@ export function SearchBox({ onDone }: { onDone: () => void }): ReactNode {
       </div>
       <Command.List className={clsx('max-h-[52vh] overflow-y-auto', results.length > 0 && 'border-b p-1.5')}>
         {results.map(({ node, by, cluster }) => (
-          <Command.Item key={keyOf({ node, cluster })} value={keyOf({ node, cluster })} onSelect={() => open({ node, cluster })} className={MENU_ITEM}>
+          <Command.Item
+            key={keyOf({ node, cluster })}
+            value={keyOf({ node, cluster })}
+            onSelect={() => open({ node, cluster })}
+            className={MENU_ITEM}
+          >
             <KindIcon kind={node.kind} category={node.category} />
             <span className="max-w-[60%] shrink-0 truncate font-medium">{node.name}</span>
             <span className="grow truncate text-xs text-muted">
@@ -136,7 +142,9 @@ export function SearchBox({ onDone }: { onDone: () => void }): ReactNode {
             </span>
             <StateLabel state={node.state} className="text-xs" />
             {cluster !== undefined && (
-              <span title={cluster} className="max-w-40 shrink-0 truncate rounded border px-1.5 text-xs">{cluster}</span>
+              <span title={cluster} className="max-w-40 shrink-0 truncate rounded border px-1.5 text-xs">
+                {cluster}
+              </span>
             )}
           </Command.Item>
         ))}

@@ -33,7 +33,9 @@ export function Scrubber(): ReactNode {
   const from = useSourceStatus()?.history?.from;
   const present = usePresent();
   const { pathname } = useLocation();
-  return from === undefined || pathname === FLEET_PATH ? null : <Controls kept={{ from, to: Math.max(from + 1, present) }} />;
+  return from === undefined || pathname === FLEET_PATH ? null : (
+    <Controls kept={{ from, to: Math.max(from + 1, present) }} />
+  );
 }
 
 function Controls({ kept }: { kept: Span }): ReactNode {

@@ -12,12 +12,15 @@ import { startPages } from '@/server/http/pages';
 import { ClusterWorker } from '@/server/http/worker/cluster-worker';
 import { codeOf } from '@/server/platform/error-code';
 import { log } from '@/server/platform/log';
+import { forOtherContexts } from '@/server/sources/cluster/connect/overrides';
 import { SourceError } from '@/server/sources/source-error';
 import { signInFrom, withAuthOptions, type AuthFlags } from './auth-options';
 import type { ClusterSettings } from './cluster-thread';
 import { dataDirOption, digestKeyIn } from './data-dir';
 import { withHistoryOptions, type HistoryFlags } from './history-options';
+import { overridesOf } from './kubectl-options';
 import { addressesOf, isPerViewer, offeredContexts, requireReviewer, watchedContexts, type ClusterFlags } from './offered-clusters';
+import { terminalWidth } from './progress';
 import { untilSignal, type OnStop } from './shutdown';
 import { auditLogOption, repeated, withSourceOptions, type SourceOptions } from './source-options';
 
@@ -69,7 +72,8 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   setFlagsFromString(HEAP_GROWTH);
   const { signIn, newToken } = await signInFrom(options);
   let listening: (url: string) => void = () => undefined;
-  const { first, clusters } = await startClusters(options, new Promise((resolve) => (listening = resolve)));
+  const baseUrl = new Promise<string>((resolve) => (listening = resolve));
+  const { first, clusters } = await startClusters(options, { terminalWidth: terminalWidth() }, baseUrl);
   onStop(() => clusters.close());
   (globalThis as BackendHost)[BACKEND] = createBackend(clusters, { perViewer: isPerViewer(options), addresses: () => addressesOf(options) });
   const { host, port, metricsPort, publicUrl, dev = false } = options;
@@ -102,28 +106,61 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   const tokenLine = newToken === undefined ? '' : `Sign in with this token, which is not shown again: ${newToken}\n`;
   process.stdout.write(`Driftmap is at ${localAccess?.printedLink(server.url) ?? server.url}\n${tokenLine}`);
   first.logFirstSync();
+  for (const name of watchedContexts(options, clusters.names)) clusters.watch(name, 'always');
   if (options.open) void openBrowser(publicUrl?.href ?? localAccess?.openedLink(server.url) ?? server.url);
 }
 
-async function startClusters(options: DashboardOptions, baseUrl: Promise<string>): Promise<{ first: ClusterWorker; clusters: Clusters }> {
+type ClustersOptions = SourceOptions &
+  ClusterFlags &
+  Pick<AuthFlags, 'auth'> &
+  HistoryFlags &
+  Pick<DashboardOptions, 'dataDir' | 'tours'>;
+
+/** `more` are settings for every worker. Alerts are sent only with a `baseUrl` for their links. */
+export async function startClusters(
+  options: ClustersOptions,
+  more: Partial<ClusterSettings>,
+  baseUrl?: Promise<string>,
+): Promise<{ first: ClusterWorker; clusters: Clusters }> {
   const { kubeconfig, serviceAccountDir, namespace, config, dataDir, tours } = options;
   const { context, from, complete, demo, desired, values, release, auditLog } = options;
   const secret = (await digestKeyIn(dataDir)).secret.toString('hex');
   const retention = options.history ? { maxAgeMs: options.historyMaxAge, maxBytes: options.historyMaxSize } : undefined;
   const open = (own: Partial<ClusterSettings>): Promise<ClusterWorker> =>
     ClusterWorker.open({
-      settings: { kubeconfig, serviceAccountDir, namespace, config, dataDir, tours, secret, retention, ...own },
+      settings: {
+        kubeconfig,
+        serviceAccountDir,
+        namespace,
+        config,
+        dataDir,
+        tours,
+        secret,
+        retention,
+        ...more,
+        ...own,
+      },
       baseUrl,
       readsStdin: [own.from, own.desired].flat().includes('-'),
     });
   // --desired and --audit-log are meant for the cluster that was named, not for every context.
-  const first = await open({ context, from, complete, demo, desired, values, release, auditLog, isFirst: true });
+  const first = await open({
+    ...overridesOf(options),
+    context,
+    from,
+    complete,
+    demo,
+    desired,
+    values,
+    release,
+    auditLog,
+    isFirst: true,
+  });
   requireReviewer(options, first.info);
   const others = await offeredContexts(options, first.info);
   const clusters = new Clusters(first.start(), others, async (name, isDemo) =>
-    (await open(isDemo ? { guestDemo: name } : { context: name })).start(),
+    (await open(isDemo ? { guestDemo: name } : { ...forOtherContexts(options), context: name })).start(),
   );
-  for (const name of watchedContexts(options, others)) clusters.watch(name, 'always');
   return { first, clusters: clusters.inviteDemo(first.info.isDemo === true && namespace === undefined) };
 }
 

@@ -184,7 +184,11 @@ export class LiveViews {
       ...status,
       // The past is replayed, whatever the source.
       light: past ? 'recording' : status.light,
-      unreadable: [...(this.notifier?.problems ?? []), ...status.unreadable, ...(history?.problem ? [history.problem] : [])],
+      unreadable: [
+        ...(this.notifier?.problems ?? []),
+        ...status.unreadable,
+        ...(history?.problem ? [history.problem] : []),
+      ],
       now: past?.at ?? this.engine.source.now(),
       history,
       past,

@@ -20,7 +20,11 @@ export type Backend = {
 };
 
 /** With `perViewer`, each request sees what the cluster allows its identity. Otherwise it sees what the server sees. */
-export type BackendOptions = { perViewer?: boolean; operations?: OperationTable; /** Where each context leads, as the kubeconfig says now. */ addresses?: () => Promise<ContextAddress[]> };
+export type BackendOptions = {
+  perViewer?: boolean;
+  operations?: OperationTable;
+  /** Where each context leads, as the kubeconfig says now. */ addresses?: () => Promise<ContextAddress[]>;
+};
 
 // Node never aborts the signal of a Request that was garbage collected, so the signal keeps its Request alive here.
 const requestBehind = new WeakMap<AbortSignal, Request>();

@@ -113,7 +113,9 @@ function imageLabeller(all: readonly (readonly string[])[]): (images: readonly s
   const withName = (image: string): string => shortRevision(image.slice(image.lastIndexOf('/') + 1));
   const tagOf = (image: string): string => /[:@](.*)/.exec(withName(image))?.[1] ?? 'latest';
   const hasOneName = unique(shown.map((image) => withName(image).replace(/[:@].*/, ''))).length === 1;
-  const form = [...(hasOneName ? [tagOf] : []), withName].find((each) => unique(shown.map(each)).length === shown.length);
+  const form = [...(hasOneName ? [tagOf] : []), withName].find(
+    (each) => unique(shown.map(each)).length === shown.length,
+  );
   return (images) => {
     const own = images.filter((image) => shown.includes(image));
     return (own.length > 0 ? own.map(form ?? String) : images.map(withName)).join(', ');

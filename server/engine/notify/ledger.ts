@@ -55,7 +55,10 @@ export class Ledger {
     const deleted = [...this.saved.keys()].filter((id) => !next.has(id));
     if (changed.length + deleted.length === 0 && !mustConfirm && this.downSince === undefined) return true;
     return this.attempt(async () => {
-      await store.saveAlerts(changed.map((alert) => ({ key: alert.id, json: JSON.stringify(alert) })), deleted);
+      await store.saveAlerts(
+        changed.map((alert) => ({ key: alert.id, json: JSON.stringify(alert) })),
+        deleted,
+      );
       [this.saved, this.downSince] = [next, undefined];
     });
   }

@@ -13,11 +13,20 @@ import { post, urlOf, type Failure } from './webhook';
 const RETRY_MS = { first: 2000, longest: 5 * 60_000, longestAsked: 3_600_000 };
 
 /** The entries of `notify` that apply to a cluster, by receiver. Entries with one URL and format are one receiver. */
-export function entriesByReceiver(all: readonly NotifyEntry[], cluster: string): Map<string, [NotifyEntry, ...NotifyEntry[]]> {
+export function entriesByReceiver(
+  all: readonly NotifyEntry[],
+  cluster: string,
+): Map<string, [NotifyEntry, ...NotifyEntry[]]> {
   // It is stored, and is too short to give the URL away.
   const idOf = ({ format, url, urlFile, urlEnv }: NotifyEntry): string =>
-    createHash('sha256').update(JSON.stringify([format, url, urlFile, urlEnv])).digest('hex').slice(0, 8);
-  return groupBy(all.filter(({ match }) => globPattern(match.cluster ?? ['*']).test(cluster)), idOf);
+    createHash('sha256')
+      .update(JSON.stringify([format, url, urlFile, urlEnv]))
+      .digest('hex')
+      .slice(0, 8);
+  return groupBy(
+    all.filter(({ match }) => globPattern(match.cluster ?? ['*']).test(cluster)),
+    idOf,
+  );
 }
 
 /** One webhook: its alerts, the request that is under way, and its backoff. */
@@ -68,7 +77,11 @@ export class Receiver {
   next(alerts: Alerts, origin: Origin): Delivery | undefined {
     const now = this.clock.now();
     if (this.delivering || now < this.retryAt || !(this.url instanceof URL)) return undefined;
-    return this.outbox.next([...alerts.values()].filter(({ receiver }) => receiver === this.id), origin, now);
+    return this.outbox.next(
+      [...alerts.values()].filter(({ receiver }) => receiver === this.id),
+      origin,
+      now,
+    );
   }
 
   /** Whether the receiver took it. */

@@ -48,7 +48,11 @@ const waitSchema = z.object({
 /** The isolation test must get every answer, however busy its machine is. */
 const PATIENT = `wait=${LONGEST_WAIT_MS}`;
 
-function callOf({ viewer, user }: FleetContext, name: string, params: Record<string, string | undefined>): OperationCall {
+function callOf(
+  { viewer, user }: FleetContext,
+  name: string,
+  params: Record<string, string | undefined>,
+): OperationCall {
   const given = Object.entries(params).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]]));
   return { name, query: new URLSearchParams(given).toString(), viewer, user };
 }

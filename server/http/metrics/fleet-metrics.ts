@@ -27,7 +27,13 @@ export async function totalsOfEach(clusters: Clusters): Promise<FleetTotals> {
 export function fleetMetrics(registry: Registry): (fleet: FleetTotals) => void {
   const gauge = (name: string, help: string, ...labels: string[]): Gauge =>
     new Gauge({ name, help, labelNames: ['cluster', ...labels], registers: [registry] });
-  const findings = gauge('driftmap_findings', 'Findings, with symptoms and without posture.', 'severity', 'rule', 'namespace');
+  const findings = gauge(
+    'driftmap_findings',
+    'Findings, with symptoms and without posture.',
+    'severity',
+    'rule',
+    'namespace',
+  );
   const connected = gauge('driftmap_cluster_connected', '1 while a watched cluster can be reached.');
   const failing = gauge('driftmap_failing_receivers', 'Receivers of notify to which alerts cannot be delivered.');
   let last = new Map<string, ClusterTotals | undefined>();

@@ -19,7 +19,10 @@ export class Metrics {
   private readonly update = clusterMetrics(this.registry);
   private readonly updateFleet = fleetMetrics(this.registry);
 
-  constructor(private readonly defaultCluster: string, private readonly totals: () => Promise<FleetTotals>) {
+  constructor(
+    private readonly defaultCluster: string,
+    private readonly totals: () => Promise<FleetTotals>,
+  ) {
     collectDefaultMetrics({ register: this.registry });
     this.observe = requestMetrics(this.registry);
   }
