@@ -56,9 +56,13 @@ export function ReleasePage({ id }: { id: ObjectId }): ReactNode {
         <div className="@container flex min-h-0 grow flex-col">
           <Summary release={release} />
           <div className="flex min-h-0 grow @max-6xl:flex-col">
-            {release.cluster === undefined ? (<ReactFlowProvider key={viewKey}>
-              <MapBody empty={<NoMembers />} />
-            </ReactFlowProvider>) : <RemoteMemberList id={id} destination={release.cluster} />}
+            {release.cluster === undefined ? (
+              <ReactFlowProvider key={viewKey}>
+                <MapBody empty={<NoMembers />} />
+              </ReactFlowProvider>
+            ) : (
+              <RemoteMemberList id={id} destination={release.cluster} />
+            )}
             <RevisionList release={release} />
           </div>
         </div>

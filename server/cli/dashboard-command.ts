@@ -19,7 +19,14 @@ import type { ClusterSettings } from './cluster-thread';
 import { dataDirOption, digestKeyIn } from './data-dir';
 import { withHistoryOptions, type HistoryFlags } from './history-options';
 import { overridesOf } from './kubectl-options';
-import { addressesOf, isPerViewer, offeredContexts, requireReviewer, watchedContexts, type ClusterFlags } from './offered-clusters';
+import {
+  addressesOf,
+  isPerViewer,
+  offeredContexts,
+  requireReviewer,
+  watchedContexts,
+  type ClusterFlags,
+} from './offered-clusters';
 import { terminalWidth } from './progress';
 import { untilSignal, type OnStop } from './shutdown';
 import { auditLogOption, repeated, withSourceOptions, type SourceOptions } from './source-options';
@@ -45,7 +52,11 @@ export function withDashboard(program: Command): Command {
     .option('--port <number>', 'the port to listen on; 0 picks a free one', parsePort, 4380)
     .option('--host <address>', 'the address to listen on; any but loopback needs --auth', parseHost, '127.0.0.1')
     .option('--metrics-port <number>', 'serve /metrics on this port instead, without sign-in', parsePort)
-    .option('--also-context <name>', 'watch this context too, and offer no others that are not named (repeatable)', repeated)
+    .option(
+      '--also-context <name>',
+      'watch this context too, and offer no others that are not named (repeatable)',
+      repeated,
+    )
     .option('--tours <dir>', "a folder of the team's own walkthroughs, as Markdown files")
     .option('--no-open', 'do not open a browser')
     .addOption(auditLogOption())
@@ -75,7 +86,10 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   const baseUrl = new Promise<string>((resolve) => (listening = resolve));
   const { first, clusters } = await startClusters(options, { terminalWidth: terminalWidth() }, baseUrl);
   onStop(() => clusters.close());
-  (globalThis as BackendHost)[BACKEND] = createBackend(clusters, { perViewer: isPerViewer(options), addresses: () => addressesOf(options) });
+  (globalThis as BackendHost)[BACKEND] = createBackend(clusters, {
+    perViewer: isPerViewer(options),
+    addresses: () => addressesOf(options),
+  });
   const { host, port, metricsPort, publicUrl, dev = false } = options;
   const pages = await startPages(dev);
   const localAccess = signIn || first.info.isDemo ? undefined : await LocalAccess.open(options.dataDir, host);

@@ -9,7 +9,7 @@ import { signedInUser, visitOf } from './auth/identity';
 import { relayDiff } from './diff-relay';
 import { errorResponse } from './error-response';
 import { FanOut } from './fleet/fan-out';
-import { FLEET_OPERATIONS } from './fleet/operations';
+import { FLEET_OPERATIONS, type FleetContext } from './fleet/operations';
 import { ALL_OPERATIONS, type OperationTable } from './operation-table';
 import { diffOperation } from './operations/diff';
 
@@ -65,7 +65,7 @@ export function createBackend(clusters: Clusters, options: BackendOptions = {}):
     const ask = (target: string, call: OperationCall): Promise<Response> => askCluster(target, call, request.signal);
     const ofFleet = FLEET_OPERATIONS.find((each) => each.name === name);
     if (ofFleet) {
-      const context = { clusters, fanOut, cluster, viewer, user, addresses, ask: ask.bind(undefined, cluster) };
+      const context: FleetContext = { clusters, fanOut, cluster, viewer, user, addresses, ask: ask.bind(undefined, cluster) };
       const result = await ofFleet.answer(context, parseQuery(ofFleet.input, searchParams));
       return result instanceof Response ? result : Response.json(result);
     }

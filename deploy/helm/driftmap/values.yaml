@@ -95,6 +95,14 @@ serviceMonitor:
   interval: 30s
   labels: {}
 
+# Alert rules on the metrics, as a PrometheusRule. Needs the same CRDs.
+prometheusRule:
+  enabled: false
+  labels: {}
+  # How long errors, and drift, must last.
+  errorsFor: 10m
+  driftFor: 30m
+
 serviceAccount:
   create: true
   name: ''

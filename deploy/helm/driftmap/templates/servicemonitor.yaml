@@ -30,5 +30,7 @@ spec:
       app.kubernetes.io/component: metrics
   endpoints:
     - port: metrics
+      # Otherwise the pod's own namespace would replace that of a finding.
+      honorLabels: true
       interval: {{ .Values.serviceMonitor.interval }}
 {{- end }}
