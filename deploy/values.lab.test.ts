@@ -1,10 +1,13 @@
 // These need the lab's helm, and no control plane.
 import { execFile } from 'node:child_process';
-import { join } from 'node:path';
+import { copyFile, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import type { V1ClusterRole, V1Deployment, V1Ingress, V1Service } from '@kubernetes/client-node';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { findBinaries } from '@/lab/binaries/binaries';
+import { isExecutable } from '@/lab/binaries/programs';
 import { objects } from '@/lib/testing/cluster';
 import manifest from '@/package.json' with { type: 'json' };
 import { runCli } from '@/server/cli/testing/run-cli';
@@ -69,6 +72,27 @@ it('signs in by OIDC behind an Ingress, with flags that exist and a secret that 
   expect(ofKind<V1Ingress>('Ingress')[0]!.spec!.tls).toEqual([{ hosts: ['map.example.com'] }]);
   // The flags are parsed before the command is looked for, so nothing starts.
   expect((await runCli([...container.args!, 'nothing'])).stderr).toContain("unknown command 'nothing'");
+});
+
+const folders = (process.env.PATH ?? '').split(delimiter);
+const promtool = folders.map((folder) => join(folder, 'promtool')).find(isExecutable);
+
+it.skipIf(promtool === undefined && !process.env.CI)('offers alert rules that promtool accepts, and that fire', async () => {
+  const folder = await mkdtemp(join(tmpdir(), 'driftmap-rules-'));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  await copyFile(join(import.meta.dirname, 'alert-rules.test.yaml'), join(folder, 'test.yaml'));
+  for (const isMonitored of [true, false]) {
+    const { ofKind } = await render(`prometheusRule.enabled=true,serviceMonitor.enabled=${isMonitored}`);
+    await writeFile(join(folder, 'rules.yaml'), JSON.stringify(ofKind<{ spec: object }>('PrometheusRule')[0]!.spec));
+    for (const args of [['check', 'rules', 'rules.yaml'], ['test', 'rules', 'test.yaml']])
+      expect((await promisify(execFile)('promtool', args, { cwd: folder })).stdout).toContain('SUCCESS');
+  }
+});
+
+it("keeps a webhook's URL out of the ConfigMap", async () => {
+  await expect(render('config.notify[0].url=https://hooks.example.com/x')).rejects.toThrow('Use urlEnv');
+  const { kinds } = await render('config.notify[0].url=http://alertmanager:9093,config.notify[0].format=alertmanager');
+  expect(kinds).toContain('ConfigMap');
 });
 
 it('points the ServiceMonitor at a Service of its own', async () => {
