@@ -10,6 +10,8 @@ import { relayDiff } from './diff-relay';
 import { errorResponse } from './error-response';
 import { FanOut } from './fleet/fan-out';
 import { FLEET_OPERATIONS, type FleetContext } from './fleet/operations';
+import { TOOL_OPERATIONS } from './mcp/tool-table';
+import { diffTool } from './mcp/tools/what-if';
 import { ALL_OPERATIONS, type OperationTable } from './operation-table';
 import { diffOperation } from './operations/diff';
 
@@ -69,8 +71,11 @@ export function createBackend(clusters: Clusters, options: BackendOptions = {}):
       const result = await ofFleet.answer(context, parseQuery(ofFleet.input, searchParams));
       return result instanceof Response ? result : Response.json(result);
     }
-    const call: OperationCall = { name, query, body, viewer, user };
-    return name === diffOperation.name ? relayDiff(call, cluster, ask) : ask(cluster, call);
+    const waitsForSync = TOOL_OPERATIONS.some((tool) => tool.name === name);
+    const call: OperationCall = { name, query, body, viewer, user, waitsForSync };
+    return name === diffOperation.name || name === diffTool.operation.name
+      ? relayDiff(call, cluster, ask)
+      : ask(cluster, call);
   }
 
   async function respond(name: string, request: Request): Promise<Response> {

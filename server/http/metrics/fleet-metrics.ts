@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Gauge, type Registry } from 'prom-client';
-import type { Clusters } from '@/server/engine/clusters';
+import type { ClusterHandle, Clusters } from '@/server/engine/clusters';
 import type { ClusterTotals } from './cluster-totals';
 
 /** A cluster whose worker is busier than this keeps its last values for one more scrape. */
@@ -9,15 +9,15 @@ const WAIT_MS = 3000;
 /** For each cluster that this process should run. 'late' did not answer in time, and undefined is down. */
 export type FleetTotals = ReadonlyMap<string, ClusterTotals | 'late' | undefined>;
 
-type Reporting = { totals(): Promise<ClusterTotals | undefined> };
+type Reporting = ClusterHandle & { totals?: () => Promise<ClusterTotals | undefined> };
 
 /** A cluster that another replica runs has no `totals` here. That replica reports it, so a sum counts it once. */
 export async function totalsOfEach(clusters: Clusters): Promise<FleetTotals> {
   const late = sleep(WAIT_MS, 'late' as const, { ref: false });
   const entries = clusters.names.flatMap((name) => {
-    const handle = clusters.running(name);
-    if (clusters.watchOf(name) === undefined || (handle && !('totals' in handle))) return [];
-    const asking = (handle as Reporting | undefined)?.totals().catch(() => undefined);
+    const handle: Reporting | undefined = clusters.running(name);
+    if (clusters.watchOf(name) === undefined || (handle && !handle.totals)) return [];
+    const asking = handle?.totals?.().catch(() => undefined);
     return Promise.race([asking, late]).then((totals) => [name, totals] as const);
   });
   return new Map(await Promise.all(entries));

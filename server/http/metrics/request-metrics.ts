@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
+import { MCP_PATH } from '@/lib/api/body-limit';
 import { CLUSTERS } from '@/lib/api/clusters';
 import { routeOf } from '@/lib/api/operation';
 import { FLEET_OPERATIONS } from '@/server/http/fleet/operations';
@@ -11,6 +12,7 @@ const KNOWN_PATHS = new Set([
   '/healthz',
   '/readyz',
   '/metrics',
+  MCP_PATH,
   ...[CLUSTERS, ...FLEET_OPERATIONS, ...ALL_OPERATIONS].map((each) => routeOf(each).path),
 ]);
 /** What nginx logs for a client that left before its answer began. */
