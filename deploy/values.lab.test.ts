@@ -77,17 +77,23 @@ it('signs in by OIDC behind an Ingress, with flags that exist and a secret that 
 const folders = (process.env.PATH ?? '').split(delimiter);
 const promtool = folders.map((folder) => join(folder, 'promtool')).find(isExecutable);
 
-it.skipIf(promtool === undefined && !process.env.CI)('offers alert rules that promtool accepts, and that fire', async () => {
-  const folder = await mkdtemp(join(tmpdir(), 'driftmap-rules-'));
-  onTestFinished(() => rm(folder, { recursive: true }));
-  await copyFile(join(import.meta.dirname, 'alert-rules.test.yaml'), join(folder, 'test.yaml'));
-  for (const isMonitored of [true, false]) {
-    const { ofKind } = await render(`prometheusRule.enabled=true,serviceMonitor.enabled=${isMonitored}`);
-    await writeFile(join(folder, 'rules.yaml'), JSON.stringify(ofKind<{ spec: object }>('PrometheusRule')[0]!.spec));
-    for (const args of [['check', 'rules', 'rules.yaml'], ['test', 'rules', 'test.yaml']])
-      expect((await promisify(execFile)('promtool', args, { cwd: folder })).stdout).toContain('SUCCESS');
-  }
-});
+it.skipIf(promtool === undefined && !process.env.CI)(
+  'offers alert rules that promtool accepts, and that fire',
+  async () => {
+    const folder = await mkdtemp(join(tmpdir(), 'driftmap-rules-'));
+    onTestFinished(() => rm(folder, { recursive: true }));
+    await copyFile(join(import.meta.dirname, 'alert-rules.test.yaml'), join(folder, 'test.yaml'));
+    for (const isMonitored of [true, false]) {
+      const { ofKind } = await render(`prometheusRule.enabled=true,serviceMonitor.enabled=${isMonitored}`);
+      await writeFile(join(folder, 'rules.yaml'), JSON.stringify(ofKind<{ spec: object }>('PrometheusRule')[0]!.spec));
+      for (const args of [
+        ['check', 'rules', 'rules.yaml'],
+        ['test', 'rules', 'test.yaml'],
+      ])
+        expect((await promisify(execFile)('promtool', args, { cwd: folder })).stdout).toContain('SUCCESS');
+    }
+  },
+);
 
 it("keeps a webhook's URL out of the ConfigMap", async () => {
   await expect(render('config.notify[0].url=https://hooks.example.com/x')).rejects.toThrow('Use urlEnv');

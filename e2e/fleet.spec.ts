@@ -20,7 +20,11 @@ spec:
 
 type Told = { status: string; link: string; alerts: { sentence: string; suspect?: { summary: string } }[] };
 
-test('a chosen context joins the fleet, and an incident is one alert across a restart', async ({ page, lab, serve }, info) => {
+test('a chosen context joins the fleet, and an incident is one alert across a restart', async ({
+  page,
+  lab,
+  serve,
+}, info) => {
   const told: Told[] = [];
   let status = 503;
   const receiver = createServer((request, response) => {
@@ -33,7 +37,9 @@ test('a chosen context joins the fleet, and an incident is one alert across a re
   const hook = `http://127.0.0.1:${(receiver.address() as AddressInfo).port}/hook-s3cr3t`;
 
   // The second context signs in through a plugin, which leaves a trace.
-  const [kubeconfig, config, trace] = ['kubeconfig', 'driftmap.yaml', 'signed-in'].map((name) => info.outputPath(name)) as [string, string, string];
+  const [kubeconfig, config, trace] = ['kubeconfig', 'driftmap.yaml', 'signed-in'].map((name) =>
+    info.outputPath(name),
+  ) as [string, string, string];
   const admin = parse(await readFile(lab.kubeconfig, 'utf8')) as { users: [{ user: { token: string } }] };
   const own = parse(await readFile(lab.kubeconfigFor('driftmap'), 'utf8')) as Record<'users' | 'contexts', object[]>;
   const apiVersion = 'client.authentication.k8s.io/v1';
@@ -43,11 +49,18 @@ test('a chosen context joins the fleet, and an incident is one alert across a re
   own.users.push({ name: 'plugin', user: { exec } });
   own.contexts.push({ name: 'second', context: { cluster: 'lab', user: 'plugin' } });
   await writeFile(kubeconfig, stringify(own));
-  await writeFile(config, stringify({ notify: [{ urlEnv: 'HOOK', after: '1s', match: { cluster: 'lab', namespace: NAMESPACE, severity: 'error' } }] }));
+  await writeFile(
+    config,
+    stringify({
+      notify: [{ urlEnv: 'HOOK', after: '1s', match: { cluster: 'lab', namespace: NAMESPACE, severity: 'error' } }],
+    }),
+  );
   await lab.kubectl(['create', 'namespace', NAMESPACE]);
   await lab.apply(WEB);
   try {
-    const dashboard = await serve(['--kubeconfig', kubeconfig, '--config', config, '-n', NAMESPACE], { env: { HOOK: hook } });
+    const dashboard = await serve(['--kubeconfig', kubeconfig, '--config', config, '-n', NAMESPACE], {
+      env: { HOOK: hook },
+    });
     await page.goto(dashboard.url);
     await page.getByRole('button', { name: 'Cluster: lab' }).click();
     await page.getByRole('button', { name: /^Fleet/ }).click();

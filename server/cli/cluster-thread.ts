@@ -9,6 +9,7 @@ import { answer } from '@/server/http/answer';
 import { totalsOf } from '@/server/http/metrics/cluster-totals';
 import { connect, type WorkerCalls } from '@/server/http/worker/protocol';
 import { responseCalls } from '@/server/http/worker/response-calls';
+import { collectWhenIdle } from '@/server/platform/idle-collection';
 import { log, logProblem } from '@/server/platform/log';
 import { DigestKey } from '@/server/sources/redaction/digest-key';
 import { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
@@ -66,6 +67,7 @@ const calls: WorkerCalls = {
     const history = isCommand ? historyToRead(engine, dataDir) : retention && historyFor(engine, dataDir, retention);
     cluster = new OpenCluster(engine, history, team, dataDir);
     closers.push(() => cluster.close());
+    collectWhenIdle(() => engine.isReady && !cluster.views.isWatched);
     if (guestDemo === undefined) {
       const watching = new AbortController();
       const watched = watchConfig(settings.config, engine, watching.signal);

@@ -67,7 +67,15 @@ export function createBackend(clusters: Clusters, options: BackendOptions = {}):
     const ask = (target: string, call: OperationCall): Promise<Response> => askCluster(target, call, request.signal);
     const ofFleet = FLEET_OPERATIONS.find((each) => each.name === name);
     if (ofFleet) {
-      const context: FleetContext = { clusters, fanOut, cluster, viewer, user, addresses, ask: ask.bind(undefined, cluster) };
+      const context: FleetContext = {
+        clusters,
+        fanOut,
+        cluster,
+        viewer,
+        user,
+        addresses,
+        ask: ask.bind(undefined, cluster),
+      };
       const result = await ofFleet.answer(context, parseQuery(ofFleet.input, searchParams));
       return result instanceof Response ? result : Response.json(result);
     }

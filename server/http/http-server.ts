@@ -17,7 +17,8 @@ import { FLEET_OPERATIONS } from './fleet/operations';
 import { ALL_OPERATIONS } from './operation-table';
 
 /** The routes that take another method than GET, as "POST /api/v1/baselines". */
-const WRITES = [...ALL_OPERATIONS, ...FLEET_OPERATIONS].filter(({ write }) => write)
+const WRITES = [...ALL_OPERATIONS, ...FLEET_OPERATIONS]
+  .filter(({ write }) => write)
   .map(routeOf)
   .map(({ method, path }) => `${method.toUpperCase()} ${path}`)
   .concat(`POST ${MCP_PATH}`);
