@@ -1,5 +1,7 @@
 // The entry point of a cluster's worker thread. The build bundles it as dist/cluster-worker.js.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort } from 'node:worker_threads';
+import { EVERYTHING } from '@/lib/k8s/scope';
 import type { Engine } from '@/server/engine/engine';
 import { guestDemoEngine } from '@/server/engine/guest-demo';
 import { OpenCluster } from '@/server/engine/open-cluster';
@@ -35,6 +37,9 @@ export type ClusterSettings = SourceOptions & {
   /** For `driftmap mcp`: history is only read, and the demo never stands in for a missing kubeconfig. */
   isCommand?: true;
 };
+
+/** A cluster that does not answer, or waits for a sign-in, soon lets the next one start. */
+const TURN_MS = { toConnect: 1500, toList: 20_000 };
 
 // The main thread calls `open`, then `start`, and only then the rest.
 let opened: { settings: ClusterSettings; engine: Engine; team?: WalkthroughFeed };
@@ -85,6 +90,13 @@ const calls: WorkerCalls = {
     if (problem) logProblem('error', problem);
     if (problem && engine.source.info.type === 'cluster') log('Driftmap keeps trying.');
     for (const unreadable of await engine.unreadable()) logProblem('warning', unreadable);
+  },
+  async endOfTurn() {
+    const { engine } = cluster;
+    const synced = engine.firstSync();
+    await Promise.race([synced, sleep(TURN_MS.toConnect)]);
+    if (engine.readStates(EVERYTHING).connection.status === 'connected')
+      await Promise.race([synced, sleep(TURN_MS.toList)]);
   },
   startAlerts: (baseUrl) => cluster.notifier.start(baseUrl),
   isReady: () => cluster.engine.isReady,

@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
 import type { SourceInfo } from '@/lib/k8s/source-info';
 import { errorMessage } from '@/lib/k8s/text';
 import type { ClusterHandle, OperationCall } from '@/server/engine/clusters';
@@ -11,6 +13,9 @@ import { Thread } from './thread';
 const RESTART_MS = { first: 1000, longest: 30_000 };
 /** A worker that has run for this long resets the backoff. */
 const STABLE_MS = 5 * 60_000;
+
+/** A first list takes several times the memory of an idle cluster, so a fleet takes turns. */
+const firstLists = pLimit(Math.max(4, availableParallelism()));
 
 /** `settings` are JSON for the worker's entry point. Alerts are sent once there is a `baseUrl` for their links. */
 type Options = { settings: object; readsStdin?: boolean; baseUrl?: Promise<string>; clock?: Clock };
@@ -106,7 +111,14 @@ export class ClusterWorker implements ClusterHandle {
 
   private async startThread(): Promise<void> {
     const { calls } = this.thread;
-    await calls.start();
+    await new Promise<void>((started, failed) => {
+      firstLists(() =>
+        calls
+          .start()
+          .then(started)
+          .then(() => calls.endOfTurn()),
+      ).catch(failed);
+    });
     this.options.baseUrl?.then((url) => calls.startAlerts(url)).catch(() => undefined);
     this.state = 'syncing';
   }
