@@ -1,13 +1,17 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { createEngine } from '@/server/cli/source-options';
 import { runCli } from '@/server/cli/testing/run-cli';
 import type { Clusters } from '@/server/engine/clusters';
 import { Client, fromFlags } from '@/server/http/auth/testing/guarded';
 import type { HttpServer } from '@/server/http/http-server';
 import { oneCluster } from '@/server/http/testing/in-thread';
+import { SYSTEM_CLOCK } from '@/server/platform/timing';
+import { ClusterClient } from '@/server/sources/cluster/connect/client';
+import { createTarget } from '@/server/sources/cluster/connect/target';
+import { serve } from '@/server/sources/cluster/testing/servers';
 import { overHttp, overStdio, serveMcp, type Assistant } from './testing/client';
 
 const folder = mkdtempSync(join(tmpdir(), 'driftmap-mcp-'));
@@ -35,6 +39,10 @@ describe('driftmap mcp, on the demo', () => {
     );
     expect(tools.filter(({ annotations }) => annotations?.readOnlyHint !== true)).toEqual([]);
     expect(tools[0]!.inputSchema.required).toBeUndefined();
+    expect(tools[1]!.inputSchema).toMatchObject({
+      required: ['object'],
+      properties: { object: { type: 'string', description: expect.stringContaining('kubectl') } },
+    });
   });
 
   it.each([
@@ -58,6 +66,7 @@ describe('driftmap mcp, on the demo', () => {
     ['explain_object', { object: 'deploy/payments', at: '2026-12-25T12:00:30Z' }, /is converged[^]*at=2026-12-25/],
     ['explain_object', { object: 'deploy/catalog', show: 'relations' }, /reads env from ConfigMap catalog-config/],
     ['explain_object', { object: 'deploy/payments', show: 'events' }, /Warning Failed on Pod payments-/],
+    ['explain_object', { object: 'cm/feature-flags' }, /root of an incident\.\n[^]*has flipped/],
     ['search', { query: 'kind:deploy state:degraded', namespace: 'shop' }, /^2 objects match in shop/],
     ['list_changes', { object: 'deploy/cart' }, /scaled Deployment cart to 4\n {2}spec\.replicas: 2 -> 4/],
     ['list_drift', {}, /^1 object has drifted[^]*restore +kubectl -n shop patch/],
@@ -91,7 +100,10 @@ describe('driftmap mcp, on the demo', () => {
     const request = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'list_drift' } };
     const input = `${JSON.stringify(request)}\n`;
     const { code, stdout } = await runCli(['mcp', '--demo', '--data-dir', folder], { input });
-    expect([code, JSON.parse(stdout).result.content[0].text]).toEqual([0, expect.stringContaining('drifted')]);
+    expect([code, JSON.parse(stdout)]).toMatchObject([
+      0,
+      { result: { content: [{ text: expect.stringContaining('drifted') }] } },
+    ]);
   });
 
   it.each([
@@ -201,4 +213,32 @@ describe('/mcp, on files', () => {
   ])('refuses %s', async (_, status, request) => {
     expect((await send(...request)).status).toBe(status);
   });
+});
+
+it('masks a log before it filters it, and pages it from the end', async () => {
+  const said = Array.from({ length: 100 }, (_, index) => `request ${index + 1} password=hunter2hunter2`);
+  const kubelet = await serve((_, response) =>
+    response.end(said.map((line) => `2026-01-31T12:00:00Z ${line}\n`).join('')),
+  );
+  const file = join(folder, 'pod.yaml');
+  writeFileSync(file, '{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: app}]}}');
+  const engine = (await createEngine({ from: [file] }))!;
+  // The lab's containers cannot be made to log a credential.
+  const api = new ClusterClient(
+    createTarget({ context: 'c', cluster: { server: kubelet.url }, user: {}, env: {} }),
+    SYSTEM_CLOCK,
+  );
+  Object.assign(engine.source, { api });
+  const clusters = oneCluster(engine);
+  const server = await serveMcp(clusters);
+  onTestFinished(async () => void (await Promise.all([server.close(), clusters.close()])));
+  const { text } = await overHttp(server.url);
+  const numbers = (answer: string) => [...answer.matchAll(/request (\d+)/g)].map((match) => Number(match[1]));
+
+  const last = await text('get_logs', { object: 'pod/p' });
+  expect(last).not.toContain('hunter2');
+  expect([numbers(last)[0], numbers(last).at(-1), /offset=(\d+)/.exec(last)?.[1]]).toEqual([41, 100, '60']);
+  expect(numbers(await text('get_logs', { object: 'pod/p', offset: 60 })).at(-1)).toBe(40);
+  expect(await text('get_logs', { object: 'pod/p', contains: 'hunter2' })).toMatch(/^0 of 100 lines match/);
+  expect(kubelet.requests[0]?.url).not.toContain('follow');
 });
