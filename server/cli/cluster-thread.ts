@@ -1,7 +1,6 @@
 // The entry point of a cluster's worker thread. The build bundles it as dist/cluster-worker.js.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort } from 'node:worker_threads';
-import { EVERYTHING } from '@/lib/k8s/scope';
 import type { Engine } from '@/server/engine/engine';
 import { guestDemoEngine } from '@/server/engine/guest-demo';
 import { OpenCluster } from '@/server/engine/open-cluster';
@@ -95,8 +94,7 @@ const calls: WorkerCalls = {
     const { engine } = cluster;
     const synced = engine.firstSync();
     await Promise.race([synced, sleep(TURN_MS.toConnect)]);
-    if (engine.readStates(EVERYTHING).connection.status === 'connected')
-      await Promise.race([synced, sleep(TURN_MS.toList)]);
+    if (engine.source.api?.lastHeardAt) await Promise.race([synced, sleep(TURN_MS.toList)]);
   },
   startAlerts: (baseUrl) => cluster.notifier.start(baseUrl),
   isReady: () => cluster.engine.isReady,
