@@ -32,7 +32,7 @@ export class OpenCluster {
     const { api } = engine.source;
     this.version = new ServerVersion(api);
     this.viewers = api && new Viewers(engine, reviewsBy(api), history);
-    this.notifier = new Notifier(engine, history);
+    this.notifier = new Notifier(engine, history, () => this.catchUp());
     this.views = new LiveViews(engine.start(), history, team, this.notifier);
     this.acceptances = new AcceptanceKeeper(engine, history, dataDir);
     this.incidents = new IncidentKeeper(engine, history);
@@ -49,8 +49,12 @@ export class OpenCluster {
     for (let tries = HISTORY_WAIT.tries; history && !history.position.store && tries > 0; tries--) {
       await sleep(HISTORY_WAIT.eachMs);
     }
-    // History and the keepers tell of their own failures.
-    await Promise.allSettled([history?.open()]);
+    await this.catchUp();
+  }
+
+  /** History and the keepers tell of their own failures. */
+  private async catchUp(): Promise<void> {
+    await Promise.allSettled([this.history?.open()]);
     await Promise.allSettled([this.incidents.catchUp(), this.acceptances.catchUp()]);
   }
 

@@ -22,11 +22,9 @@ export class Ledger {
   private downSince?: number;
   private isAnothers = false;
 
-  /** `onLoad` reads whatever else must be in force before anything is sent. */
   constructor(
     private readonly history: Pick<History, 'position'> | undefined,
     private readonly clock: Clock,
-    private readonly onLoad: (store: HistoryStore) => Promise<void>,
   ) {
     this.isKnown = history === undefined;
   }
@@ -65,7 +63,6 @@ export class Ledger {
 
   /** Another process may have been the writer meanwhile. What this one has not saved yet is laid over the store's. */
   private async load(store: HistoryStore): Promise<void> {
-    await this.onLoad(store);
     const rows = (await store.listAlerts()).flatMap(({ json }) => alertSchema.safeParse(tryParseJson(json)).data ?? []);
     const { alerts, saved } = this;
     const stored = new Set(rows.map(({ receiver, incident }) => `${receiver} ${incident}`));

@@ -40,7 +40,6 @@ function database() {
     const unless = <T>(isRefused: boolean, work: () => T) =>
       isRefused ? Promise.reject(new StoreError('failed', 'no')) : Promise.resolve(work());
     const store: Partial<HistoryStore> = {
-      listAcceptances: () => unless(state.isDown, () => []),
       listAlerts: () => unless(state.isDown, () => [...state.rows].map(([key, json]) => ({ key, json }))),
       saveAlerts: (saved, deleted) =>
         unless(state.isDown || state.writer !== name, () => {
@@ -89,7 +88,7 @@ async function setUp(entry: object = {}, path = `/${SECRET}`) {
   cover('synced');
   emit({ type: 'connection', connection: { status: 'connected' } });
   const { state, historyOf } = database();
-  const start = (name = 'a', history = historyOf(name)) => new Notifier(engine, history, clock);
+  const start = (name = 'a', history = historyOf(name)) => new Notifier(engine, history, () => Promise.resolve(), clock);
   const first = start();
   const pass = async (seconds: number, notifiers = [first]) => {
     for (let left = seconds; left > 0; left--, now += 1000) {

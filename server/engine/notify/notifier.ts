@@ -29,12 +29,14 @@ export class Notifier {
   private hasLooked = false;
   private busyMs = 0;
 
+  /** `catchUp` takes up the stored suspects and acceptances, which the first messages depend on. */
   constructor(
     private readonly engine: Engine,
     history: Pick<History, 'position'> | undefined,
+    private readonly catchUp: () => Promise<unknown>,
     private readonly clock: Clock = SYSTEM_CLOCK,
   ) {
-    this.ledger = new Ledger(history, clock, async (store) => engine.accept(await store.listAcceptances()));
+    this.ledger = new Ledger(history, clock);
   }
 
   /** Only a dashboard starts it, once it has an address to link to. A dump or a recording must page nobody. */
@@ -71,6 +73,7 @@ export class Notifier {
     await Promise.all(receivers.map((receiver) => receiver.readUrl()));
     this.tellOfProblems();
     if (receivers.length === 0 || !engine.isReady || !(await ledger.open())) return;
+    if (!this.hasLooked) await this.catchUp();
     await engine.settle(EVERYTHING);
     if (this.stopping.signal.aborted) return;
     this.observe();

@@ -77,11 +77,11 @@ export class Receiver {
   next(alerts: Alerts, origin: Origin): Delivery | undefined {
     const now = this.clock.now();
     if (this.delivering || now < this.retryAt || !(this.url instanceof URL)) return undefined;
-    return this.outbox.next(
-      [...alerts.values()].filter(({ receiver }) => receiver === this.id),
-      origin,
-      now,
-    );
+    const own = [...alerts.values()].filter(({ receiver }) => receiver === this.id);
+    const delivery = this.outbox.next(own, origin, now);
+    // What failed has been accepted or given up, so nothing will be tried again.
+    if (delivery === undefined) this.failure = undefined;
+    return delivery;
   }
 
   /** Whether the receiver took it. */

@@ -3,8 +3,8 @@ import { Gauge, type Registry } from 'prom-client';
 import type { ClusterHandle, Clusters } from '@/server/engine/clusters';
 import type { ClusterTotals } from './cluster-totals';
 
-/** A cluster whose worker is busier than this keeps its last values for one more scrape. */
-const WAIT_MS = 3000;
+/** A cluster whose worker is busier than this keeps its last values for one more scrape. Prometheus waits 10 s. */
+const WAIT_MS = 8000;
 
 /** For each cluster that this process should run. 'late' did not answer in time, and undefined is down. */
 export type FleetTotals = ReadonlyMap<string, ClusterTotals | 'late' | undefined>;
