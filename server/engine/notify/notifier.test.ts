@@ -88,7 +88,8 @@ async function setUp(entry: object = {}, path = `/${SECRET}`) {
   cover('synced');
   emit({ type: 'connection', connection: { status: 'connected' } });
   const { state, historyOf } = database();
-  const start = (name = 'a', history = historyOf(name)) => new Notifier(engine, history, () => Promise.resolve(), clock);
+  const start = (name = 'a', history = historyOf(name)) =>
+    new Notifier(engine, history, () => Promise.resolve(), clock);
   const first = start();
   const pass = async (seconds: number, notifiers = [first]) => {
     for (let left = seconds; left > 0; left--, now += 1000) {

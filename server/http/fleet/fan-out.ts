@@ -23,7 +23,11 @@ export type Outcome<T> = { answer: T } | NoAnswer;
 export class FanOut {
   /** By cluster and call, which includes the viewer. */
   private readonly inFlight = new Map<string, Promise<Outcome<unknown>>>();
-  private readonly lateAnswers = new LRUCache<string, Outcome<unknown>>({ max: MOST_KEPT, ttl: KEEP_MS, ttlAutopurge: true });
+  private readonly lateAnswers = new LRUCache<string, Outcome<unknown>>({
+    max: MOST_KEPT,
+    ttl: KEEP_MS,
+    ttlAutopurge: true,
+  });
   /** By cluster, operation and viewer. */
   private readonly wasLate = new LRUCache<string, true>({ max: 10 * MOST_KEPT });
 
