@@ -2,6 +2,7 @@
 import { ReactFlowProvider } from '@xyflow/react';
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { RemoteMemberList } from '@/components/fleet/remote-members';
 import { useScreen, useViewKey } from '@/components/live/live-screen';
 import { Waiting } from '@/components/live/waiting';
 import { ExportMenu } from '@/components/map/export/export-menu';
@@ -55,9 +56,13 @@ export function ReleasePage({ id }: { id: ObjectId }): ReactNode {
         <div className="@container flex min-h-0 grow flex-col">
           <Summary release={release} />
           <div className="flex min-h-0 grow @max-6xl:flex-col">
-            <ReactFlowProvider key={viewKey}>
-              <MapBody empty={<NoMembers release={release} />} />
-            </ReactFlowProvider>
+            {release.cluster === undefined ? (
+              <ReactFlowProvider key={viewKey}>
+                <MapBody empty={<NoMembers />} />
+              </ReactFlowProvider>
+            ) : (
+              <RemoteMemberList id={id} destination={release.cluster} />
+            )}
             <RevisionList release={release} />
           </div>
         </div>
@@ -127,12 +132,10 @@ function Fact({ title, children }: { title: string; children: ReactNode }): Reac
   );
 }
 
-function NoMembers({ release: { cluster } }: { release: Release }): ReactNode {
-  return cluster === undefined ? (
+function NoMembers(): ReactNode {
+  return (
     <Notice title="It has no members that can be seen">
       It has deployed nothing yet, or only where you may not look.
     </Notice>
-  ) : (
-    <Notice title="It deploys to another cluster">Open {cluster} to see its members.</Notice>
   );
 }

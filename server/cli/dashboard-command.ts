@@ -7,6 +7,7 @@ import { LocalAccess } from '@/server/http/auth/local-access';
 import { createBackend } from '@/server/http/backend';
 import { listen } from '@/server/http/http-server';
 import { withMcp } from '@/server/http/mcp/mcp-route';
+import { totalsOfEach } from '@/server/http/metrics/fleet-metrics';
 import { Metrics } from '@/server/http/metrics/metrics';
 import { startPages } from '@/server/http/pages';
 import { ClusterWorker } from '@/server/http/worker/cluster-worker';
@@ -18,7 +19,14 @@ import type { ClusterSettings } from './cluster-thread';
 import { withHistoryOptions, type HistoryFlags } from './history-options';
 import { ALL_HERE, hostingFor, type DefaultCluster, type ReplicaFlags } from './hosting';
 import { overridesOf } from './kubectl-options';
-import { isPerViewer, offeredContexts, requireReviewer, type ClusterFlags } from './offered-clusters';
+import {
+  addressesOf,
+  isPerViewer,
+  offeredContexts,
+  requireReviewer,
+  watchedContexts,
+  type ClusterFlags,
+} from './offered-clusters';
 import { terminalWidth } from './progress';
 import { untilSignal, type OnStop } from './shutdown';
 import { auditLogOption, repeated, withSourceOptions, type SourceOptions } from './source-options';
@@ -52,7 +60,11 @@ export function withDashboard(program: Command): Command {
       parseHost,
     )
     .option('--replica-port <number>', 'and the port for them (default: a free one)', parsePort)
-    .option('--also-context <name>', 'offer this context too, and no others that are not named (repeatable)', repeated)
+    .option(
+      '--also-context <name>',
+      'watch this context too, and offer no others that are not named (repeatable)',
+      repeated,
+    )
     .option('--tours <dir>', "a folder of the team's own walkthroughs, as Markdown files")
     .option('--no-open', 'do not open a browser')
     .addOption(auditLogOption())
@@ -78,14 +90,16 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   setFlagsFromString(HEAP_GROWTH);
   const hosting = hostingFor(options, onStop);
   const { signIn, newToken } = await signInFrom(options, hosting.signIns);
-  const { first, clusters } = await startClusters(options, { terminalWidth: terminalWidth() }, hosting);
+  let listening: (url: string) => void = () => undefined;
+  const baseUrl = new Promise<string>((resolve) => (listening = resolve));
+  const { first, clusters } = await startClusters(options, { terminalWidth: terminalWidth() }, baseUrl, hosting);
   onStop(() => clusters.close());
-  const backend = createBackend(clusters, { perViewer: isPerViewer(options) });
+  const backend = createBackend(clusters, { perViewer: isPerViewer(options), addresses: () => addressesOf(options) });
   (globalThis as BackendHost)[BACKEND] = backend;
   const { host, port, metricsPort, publicUrl, dev = false } = options;
   const pages = withMcp(await startPages(dev), { backend, clusters, publicUrl });
   const localAccess = signIn || first.info.isDemo ? undefined : await LocalAccess.open(options.dataDir, host);
-  const metrics = new Metrics(async () => first.totals?.());
+  const metrics = new Metrics(first.name, () => totalsOfEach(clusters));
   const handle = metricsPort === undefined ? metrics.before(pages, isPerViewer(options)) : pages;
   const server = await bind('--port', host, port, () =>
     listen({
@@ -101,6 +115,8 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
     }),
   );
   onStop(() => server.close());
+  // An address that stands for every interface is no name to link to.
+  listening(publicUrl?.href ?? server.url.replace(/\/\/(0\.0\.0\.0|\[::]):/, '//localhost:'));
   if (metricsPort !== undefined) {
     const metricsServer = await bind('--metrics-port', host, metricsPort, () => metrics.listen(host, metricsPort));
     onStop(() => metricsServer.close());
@@ -110,6 +126,7 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   const tokenLine = newToken === undefined ? '' : `Sign in with this token, which is not shown again: ${newToken}\n`;
   process.stdout.write(`Driftmap is at ${localAccess?.printedLink(server.url) ?? server.url}\n${tokenLine}`);
   first.logFirstSync();
+  for (const name of watchedContexts(options, clusters.names)) clusters.watch(name, 'always');
   if (options.open) void openBrowser(publicUrl?.href ?? localAccess?.openedLink(server.url) ?? server.url);
 }
 
@@ -120,10 +137,11 @@ type ClustersOptions = SourceOptions &
   StorageFlags &
   Pick<DashboardOptions, 'tours'>;
 
-/** `more` are settings for every worker. */
+/** `more` are settings for every worker. Alerts are sent only with a `baseUrl` for their links. */
 export async function startClusters(
   options: ClustersOptions,
   more: Partial<ClusterSettings>,
+  baseUrl?: Promise<string>,
   hosting = ALL_HERE,
 ): Promise<{ first: DefaultCluster; clusters: Clusters }> {
   const { kubeconfig, serviceAccountDir, namespace, config, dataDir, historyUrl, tours } = options;
@@ -146,6 +164,7 @@ export async function startClusters(
         ...more,
         ...own,
       },
+      baseUrl,
       readsStdin: [own.from, own.desired].flat().includes('-'),
     });
   // --desired and --audit-log are meant for the cluster that was named, not for every context.

@@ -5,6 +5,8 @@ import { AcceptanceKeeper } from './decisions/acceptance-keeper';
 import type { Engine } from './engine';
 import { IncidentKeeper } from './incident-keeper';
 import { LiveViews } from './live-views';
+import { Notifier } from './notify/notifier';
+import { ServerVersion } from './server-version';
 import { reviewsBy } from './viewers/reviews';
 import { Viewers } from './viewers/viewers';
 
@@ -16,6 +18,8 @@ export class OpenCluster {
   readonly viewers?: Viewers;
   readonly views: LiveViews;
   readonly acceptances: AcceptanceKeeper;
+  readonly notifier: Notifier;
+  readonly version: ServerVersion;
   private readonly incidents: IncidentKeeper;
   private syncing?: Promise<void>;
 
@@ -26,8 +30,10 @@ export class OpenCluster {
     dataDir?: string,
   ) {
     const { api } = engine.source;
+    this.version = new ServerVersion(api);
     this.viewers = api && new Viewers(engine, reviewsBy(api), history);
-    this.views = new LiveViews(engine.start(), history, team);
+    this.notifier = new Notifier(engine, history, () => this.catchUp());
+    this.views = new LiveViews(engine.start(), history, team, this.notifier);
     this.acceptances = new AcceptanceKeeper(engine, history, dataDir);
     this.incidents = new IncidentKeeper(engine, history);
   }
@@ -43,15 +49,19 @@ export class OpenCluster {
     for (let tries = HISTORY_WAIT.tries; history && !history.position.store && tries > 0; tries--) {
       await sleep(HISTORY_WAIT.eachMs);
     }
-    // History and the keepers tell of their own failures.
-    await Promise.allSettled([history?.open()]);
+    await this.catchUp();
+  }
+
+  /** History and the keepers tell of their own failures. */
+  private async catchUp(): Promise<void> {
+    await Promise.allSettled([this.history?.open()]);
     await Promise.allSettled([this.incidents.catchUp(), this.acceptances.catchUp()]);
   }
 
   async close(): Promise<void> {
     this.views.close();
     this.viewers?.close();
-    await Promise.all([this.incidents.close(), this.acceptances.close(), this.engine.stop()]);
+    await Promise.all([this.notifier.close(), this.incidents.close(), this.acceptances.close(), this.engine.stop()]);
     await this.history?.close();
   }
 }

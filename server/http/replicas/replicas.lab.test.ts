@@ -99,6 +99,7 @@ beforeAll(async () => {
     '--history-url',
     postgres.url,
     '--also-context=two',
+    '--metrics-port=0',
     '--auth=proxy',
     '--trusted-proxy=127.0.0.1',
   ];
@@ -115,6 +116,9 @@ it("gives each replica one cluster, and serves both from either with the viewer'
   await untilWriting(a);
   await countingThrough(b, () => expect.poll(() => writes.length).toBeGreaterThan(2));
   for (const replica of [a, b]) {
+    const metrics = await (await fetch(/Metrics are at (\S+)/.exec(replica.output())![1]!)).text();
+    expect(metrics.match(/(?<=^driftmap_cluster_connected\{cluster=")\w+/gm)).toEqual(watchedBy(replica));
+    expect(metrics.includes('driftmap_connected')).toBe(watchedBy(replica).includes('one'));
     for (const cluster of CLUSTERS) {
       const reader = (await ask(replica, `stream?view=overview&cluster=${cluster}`)).body!.getReader();
       expect(Buffer.from((await reader.read()).value!).toString()).toContain('event: ');
