@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parse, stringify } from 'yaml';
 import { startDashboard, type Dashboard } from '@/e2e/support/dashboard';
 import { startLab, type Lab } from '@/lab/lab';
+import { startPostgres } from '@/lab/postgres/postgres';
 import type { Fleet } from '@/lib/views/fleet/fleet';
 import { findBrowser, QUIET_FLAGS } from '@/scripts/browser.js';
 import { puts, writeToEtcd } from './cluster/etcd';
@@ -15,7 +16,7 @@ import { cpuMs, megabytes } from './process-usage';
 import { whenShown, withTab } from './stage';
 import { median, timed } from './statistics';
 
-type Options = { clusters: number; idleSeconds: number; historyUrl?: string };
+type Options = { clusters: number; idleSeconds: number; postgres?: true };
 type Stage = { kubeconfig: string; browser: Browser; idleSeconds: number };
 type Setup = { title: string; replicas: number; flags: string[] };
 
@@ -46,7 +47,7 @@ function writeKubeconfig(lab: Lab, count: number): string {
 async function whenWatched(dashboard: Dashboard, count: number): Promise<void> {
   const deadline = Date.now() + PATIENCE_MS;
   while (Date.now() < deadline) {
-    const { clusters } = await dashboard.json<Fleet>('/api/v1/fleet?limit=0&wait=30000');
+    const { clusters } = await dashboard.json<Fleet>('/api/v1/fleet?limit=0');
     if (clusters.filter(({ status }) => status === 'live').length === count) return;
     await sleep(3000);
   }
@@ -124,20 +125,20 @@ function atLeast(least: number): (text: string) => number {
   };
 }
 
-const { clusters, idleSeconds, historyUrl } = new Command('npm run bench:fleet --')
+const { clusters, idleSeconds, postgres } = new Command('npm run bench:fleet --')
   .option('--clusters <number>', 'how many contexts to watch', atLeast(2), 20)
   .option('--idle-seconds <number>', 'how long they rest before their memory is read', atLeast(1), 90)
-  .option('--history-url <url>', 'an empty PostgreSQL database: measures two replicas on it, in place of one on SQLite')
+  .option('--postgres', 'measure two replicas on PostgreSQL, in place of one on SQLite')
   .parse()
   .opts<Options>();
-const setup: Setup =
-  historyUrl === undefined
-    ? { title: 'One replica, SQLite', replicas: 1, flags: [] }
-    : { title: 'Two replicas, PostgreSQL', replicas: 2, flags: ['--history-url', historyUrl] };
 
 const lab = await startLab({ controllers: false });
 const browser = await chromium.launch({ executablePath: findBrowser(), args: QUIET_FLAGS });
+const database = postgres && (await startPostgres({ isDurable: true }));
 try {
+  const setup: Setup = database
+    ? { title: 'Two replicas, PostgreSQL', replicas: 2, flags: ['--history-url', await database.newDatabase()] }
+    : { title: 'One replica, SQLite', replicas: 1, flags: [] };
   await lab.killApiServer();
   say(`seeded ${await writeToEtcd(lab.etcd, puts(objectsOf(SHAPES['3000'])))} objects`);
   await lab.startApiServer();
@@ -145,5 +146,5 @@ try {
   const rows = Object.entries(figures).map(([title, value]) => `| ${title} | ${value.toFixed(value < 100 ? 1 : 0)} |`);
   process.stdout.write([`| Measure | ${setup.title} |`, '| :-- | --: |', ...rows, ''].join('\n'));
 } finally {
-  await Promise.all([browser.close(), lab.stop()]);
+  await Promise.all([browser.close(), lab.stop(), database?.stop()]);
 }

@@ -157,8 +157,8 @@ function Row({ cluster, choose }: { cluster: FleetCluster; choose: Choose }): Re
 function Worst({ cluster: { name, status, message, summary } }: { cluster: FleetCluster }): ReactNode {
   const worst = summary?.worst;
   if (summary === undefined || worst === undefined || status === 'stale') {
-    const quiet = { pending: 'It has not answered yet.', partial: 'None among the kinds that can be seen' };
-    const text = message ?? (status === 'pending' || status === 'partial' ? quiet[status] : 'None');
+    const quiet = status === 'partial' ? 'None among the kinds that can be seen' : 'None';
+    const text = message ?? (summary ? quiet : 'It has not been read yet.');
     return (
       <span
         title={message}

@@ -32,6 +32,8 @@ export type Operation<Context = OperationContext, Input extends z.ZodObject = z.
   history?: 'none' | ((params: URLSearchParams) => string[] | undefined);
   /** An empty answer would read as a fact, so it is refused until objects are listed, and marked `incomplete` after. */
   needsObjects?: true;
+  /** Until the first sync is done, its `db` has only states and counts, so that polling it does not slow that sync. */
+  isPolled?: true;
   tenantCheck: TenantCheck;
   write?: { method: 'post' | 'delete'; path: string; status: number; body?: z.ZodType };
   /** The media types of an answer that is a file. */

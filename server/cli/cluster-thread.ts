@@ -1,7 +1,7 @@
 // The entry point of a cluster's worker thread. The build bundles it as dist/cluster-worker.js.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort } from 'node:worker_threads';
 import type { Engine } from '@/server/engine/engine';
+import { endOfTurn } from '@/server/engine/first-list-turn';
 import { guestDemoEngine } from '@/server/engine/guest-demo';
 import { OpenCluster } from '@/server/engine/open-cluster';
 import { historyFor, historyToRead } from '@/server/history/for-source';
@@ -37,9 +37,6 @@ export type ClusterSettings = SourceOptions & {
   /** For `driftmap mcp`: history is only read, and the demo never stands in for a missing kubeconfig. */
   isCommand?: true;
 };
-
-/** A cluster that does not answer, or waits for a sign-in, soon lets the next one start. */
-const TURN_MS = { toConnect: 1500, toList: 20_000 };
 
 // The main thread calls `open`, then `start`, and only then the rest.
 let opened: { settings: ClusterSettings; engine: Engine; team?: WalkthroughFeed };
@@ -93,12 +90,7 @@ const calls: WorkerCalls = {
     if (problem && engine.source.info.type === 'cluster') log('Driftmap keeps trying.');
     for (const unreadable of await engine.unreadable()) logProblem('warning', unreadable);
   },
-  async endOfTurn() {
-    const { engine } = cluster;
-    const synced = engine.firstSync();
-    await Promise.race([synced, sleep(TURN_MS.toConnect)]);
-    if (engine.source.api?.lastHeardAt) await Promise.race([synced, sleep(TURN_MS.toList)]);
-  },
+  endOfTurn: () => endOfTurn(cluster.engine),
   startAlerts: (baseUrl) => cluster.notifier.start(baseUrl),
   isReady: () => cluster.engine.isReady,
   totals: () => totalsOf(cluster),

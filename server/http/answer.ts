@@ -1,4 +1,5 @@
 import { against } from '@/lib/analysis/drift/baselines/against';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { commonQuerySchema, parseQuery } from '@/lib/api/input';
 import { namespacesNamed, runOperation, type Operation } from '@/lib/api/operation';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
@@ -57,8 +58,10 @@ async function run(
   const answerWithin = async (scope: Scope): Promise<Response> => {
     const baseline = await baselineFor(cluster, scope, params);
     const isPresent = at === undefined || history === 'none';
-    if (isPresent) await engine.settle(scope);
-    const moment = isPresent ? { db: engine.read(scope) } : await readPast(cluster, scope, at, history(params), signal);
+    const isCursory = operation.isPolled === true && !engine.isReady;
+    if (isPresent) await engine.settle(scope, isCursory ? 'catchUpOnStates' : 'catchUp');
+    const read = (): ClusterView => (isCursory && !engine.isReady ? engine.readStates(scope) : engine.read(scope));
+    const moment = isPresent ? { db: read() } : await readPast(cluster, scope, at, history(params), signal);
     const context: RouteContext = {
       ...{ cluster, source: engine.source.info, scope, ...moment, baseline, params, body, relayed, signal },
       viewer,

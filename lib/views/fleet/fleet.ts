@@ -11,7 +11,7 @@ const MOST_RESULTS = 40;
 /** Why a cluster gave no answer. `pending` is one that has not answered in time: ask again. */
 export type NoAnswer = { status: 'unwatched' | 'pending' | 'unreachable' | 'forbidden'; message?: string };
 
-/** What a cluster says of itself. `summary` is absent until something has been listed. */
+/** What a cluster says of itself. `summary` is absent until its first sync is done. */
 export type ClusterReport = {
   status: Light | NoAnswer['status'];
   /** Why it is not live. */

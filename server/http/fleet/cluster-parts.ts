@@ -26,19 +26,22 @@ export const fleetPartOperation = serverOperation({
   summary: "A cluster's row and column on the fleet page",
   input: fleetPartSchema,
   history: 'none',
+  isPolled: true,
   tenantCheck: CHECKED_THROUGH_THE_FLEET,
   async answer(context, { namespace, by }): Promise<FleetPart> {
     const { db, source, cluster } = context;
     requireInView(context, namespace);
     const { light, problem } = sourceStatus(db, source);
+    const { isReady } = cluster.engine;
     const unread = whyNothingRead(db);
     const cause = problem ?? unread;
     const failures = cluster.notifier.problems.map(({ message }) => message);
     const part: FleetPart = {
-      status: light,
+      status: isReady || light === 'unreachable' || light === 'stale' ? light : 'syncing',
       message: cause ? [cause.message, cause.fix].filter(Boolean).join(' ') : whyIncomplete(db),
       ...(failures.length > 0 && { alertFailures: failures }),
-      ...(unread === undefined && { summary: clusterSummary(db, namespace), versions: versionsIn(db, by, namespace) }),
+      ...(isReady &&
+        unread === undefined && { summary: clusterSummary(db, namespace), versions: versionsIn(db, by, namespace) }),
     };
     return { ...part, version: await cluster.version.get(db.connection.status === 'connected') };
   },

@@ -70,8 +70,7 @@ export class FanOut {
       const body: unknown = await response.json();
       if (response.ok) return { answer: body };
       const { code, message } = (body as ErrorBody).error;
-      if (signal.aborted)
-        return { status: 'unreachable', message: `It has not answered in ${LONGEST_WAIT_MS / 1000} s.` };
+      if (signal.aborted) return { status: 'pending', message: `It has not answered in ${LONGEST_WAIT_MS / 1000} s.` };
       if (response.status === 403) return { status: 'forbidden', message };
       return { status: PENDING.includes(code) ? 'pending' : 'unreachable', message };
     };

@@ -23,7 +23,7 @@ export type WorkerCalls = ResponseCalls & {
   /** Sets the source up without connecting. `pinned` are the settings that make a restart choose the same source. */
   open(settings: object): Promise<{ info: SourceInfo; pinned: object }>;
   start(): Promise<void>;
-  /** Resolves when the first list is done, has failed, or has had its share of time. */
+  /** Resolves when the first list is done, has failed, or makes no progress. */
   endOfTurn(): Promise<void>;
   /** `baseUrl` is the dashboard's address, which alerts link to. */
   startAlerts(baseUrl: string): void;
