@@ -137,7 +137,7 @@ const browser = await chromium.launch({ executablePath: findBrowser(), args: QUI
 const database = postgres && (await startPostgres({ isDurable: true }));
 try {
   const setup: Setup = database
-    ? { title: 'Two replicas, PostgreSQL', replicas: 2, flags: ['--history-url', await database.newDatabase()] }
+    ? { title: 'Two replicas, PostgreSQL', replicas: 2, flags: ['--history-url', database.url] }
     : { title: 'One replica, SQLite', replicas: 1, flags: [] };
   await lab.killApiServer();
   say(`seeded ${await writeToEtcd(lab.etcd, puts(objectsOf(SHAPES['3000'])))} objects`);

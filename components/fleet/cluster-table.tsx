@@ -36,7 +36,7 @@ const STATUSES: Record<FleetCluster['status'], { look: State; word: string }> = 
 
 type Choose = (clusters: readonly string[], method: 'POST' | 'DELETE') => void;
 
-/** The rows keep the kubeconfig's order, so that a change of state moves none. */
+/** Watched clusters come first. A change of state moves no row. */
 export function ClusterTable({ clusters, onChoice }: { clusters: FleetCluster[]; onChoice: () => void }): ReactNode {
   const [refusal, setRefusal] = useState<string>();
   const unwatched = clusters.filter(({ watch }) => watch === undefined).map(({ name }) => name);
@@ -70,9 +70,11 @@ export function ClusterTable({ clusters, onChoice }: { clusters: FleetCluster[];
         <span className={WIDE}>Last change</span>
       </div>
       <ul className="divide-y">
-        {clusters.map((cluster) => (
-          <Row key={cluster.name} cluster={cluster} choose={choose} />
-        ))}
+        {clusters
+          .toSorted((a, b) => Number(b.watch !== undefined) - Number(a.watch !== undefined))
+          .map((cluster) => (
+            <Row key={cluster.name} cluster={cluster} choose={choose} />
+          ))}
       </ul>
     </Panel>
   );

@@ -29,9 +29,7 @@ export function FleetPage(): ReactNode {
   return (
     <>
       <Toolbar title="Fleet">
-        <p role="status" className="text-muted">
-          {data && verdictOn(data.clusters)}
-        </p>
+        <p role="status">{data && verdictOn(data.clusters)}</p>
       </Toolbar>
       {data === undefined ? (
         error ? (

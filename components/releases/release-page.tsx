@@ -40,7 +40,7 @@ export function ReleasePage({ id }: { id: ObjectId }): ReactNode {
             <AppLink href={location.with({ selected: id, tab: undefined })} className={BUTTON}>
               Inspect
             </AppLink>
-            <ExportMenu />
+            {release.cluster === undefined && <ExportMenu />}
           </>
         )}
       </Toolbar>

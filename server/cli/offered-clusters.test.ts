@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import type { SourceInfo } from '@/lib/k8s/source-info';
 import { folderWith } from '@/server/sources/files/testing/folder';
-import { offeredContexts, requireReviewer } from './offered-clusters';
+import { offeredContexts, requireReviewer, watchedContexts } from './offered-clusters';
 
 const CLUSTER: SourceInfo = { type: 'cluster', name: 'home' };
 
@@ -14,10 +14,16 @@ it('offers every context to a local user, and only the named ones once it is sha
     expect(await offeredContexts({ kubeconfig, auth }, CLUSTER)).toEqual([]);
     expect(await offeredContexts({ kubeconfig, auth, alsoContext: ['east'] }, CLUSTER)).toEqual(['east']);
   }
+  expect(await offeredContexts({ kubeconfig, historyUrl: 'postgres://db/map' }, CLUSTER)).toEqual([]);
   await expect(offeredContexts({ kubeconfig, alsoContext: ['est'] }, CLUSTER)).rejects.toThrow('no context called est');
   await expect(offeredContexts({ alsoContext: ['east'] }, { type: 'files', name: 'x' })).rejects.toThrow(
     'not to files',
   );
+});
+
+it('watches the contexts that were named, and none just because the kubeconfig has it', () => {
+  expect(watchedContexts({}, ['home', 'east'])).toEqual([]);
+  expect(watchedContexts({ alsoContext: ['east'] }, ['home', 'east'])).toEqual(['home', 'east']);
 });
 
 it.each(['files', 'recording'] as const)('refuses views of their own where %s leaves nobody to ask', (type) => {

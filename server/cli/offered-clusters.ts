@@ -8,7 +8,7 @@ import type { AuthFlags } from './auth-options';
 import type { SourceOptions } from './source-options';
 
 export type ClusterFlags = { alsoContext?: string[] };
-type Flags = ClusterFlags & Pick<AuthFlags, 'auth'> & Pick<SourceOptions, 'kubeconfig'>;
+type Flags = ClusterFlags & Pick<AuthFlags, 'auth'> & Pick<SourceOptions, 'kubeconfig'> & { historyUrl?: string };
 
 /** Whether viewers have identities, and so each has a view of their own. */
 export function isPerViewer({ auth }: Flags): boolean {
@@ -30,16 +30,18 @@ export function addressesOf({ kubeconfig }: Flags): Promise<ContextAddress[]> {
 }
 
 /** Contexts that were named are watched from the start. Those that are merely in the kubeconfig wait to be chosen, unless replicas share them. */
-export function watchedContexts(
-  { auth, alsoContext = [], historyUrl }: Flags & { historyUrl?: string },
-  offered: readonly string[],
-): readonly string[] {
-  return auth === undefined && alsoContext.length === 0 && historyUrl === undefined ? [] : offered;
+export function watchedContexts(flags: Flags, offered: readonly string[]): readonly string[] {
+  return offersAll(flags) ? [] : offered;
+}
+
+/** Replicas watch all that they offer, so they too must not take every context of a person's kubeconfig. */
+function offersAll({ auth, alsoContext, historyUrl }: Flags): boolean {
+  return auth === undefined && alsoContext === undefined && historyUrl === undefined;
 }
 
 /** The contexts on offer. Neither a shared dashboard nor an empty `alsoContext` offers one just because the kubeconfig has it. */
 export async function offeredContexts(flags: Flags, first: SourceInfo): Promise<string[]> {
-  const { auth, kubeconfig, alsoContext: named = [] } = flags;
+  const { kubeconfig, alsoContext: named = [] } = flags;
   if (first.type !== 'cluster') {
     if (named.length === 0) return [];
     throw new SourceError({
@@ -55,5 +57,5 @@ export async function offeredContexts(flags: Flags, first: SourceInfo): Promise<
       fix: known.length > 0 ? `It has ${listed(known, 10)}.` : 'Give --kubeconfig a file that has it.',
     });
   }
-  return auth === undefined && flags.alsoContext === undefined ? known : unique(named);
+  return offersAll(flags) ? known : unique(named);
 }

@@ -34,7 +34,7 @@ export const fleetPartOperation = serverOperation({
     const { light, problem } = sourceStatus(db, source);
     const { isReady } = cluster.engine;
     const unread = whyNothingRead(db);
-    const cause = problem ?? unread;
+    const cause = problem ?? (unread?.isPending ? undefined : unread);
     const failures = cluster.notifier.problems.map(({ message }) => message);
     const part: FleetPart = {
       status: isReady || light === 'unreachable' || light === 'stale' ? light : 'syncing',
