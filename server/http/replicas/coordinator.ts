@@ -23,7 +23,8 @@ export class Coordinator {
   private readonly stopping = new TaskGroup();
   private readonly releasing = new Set<string>();
   private membership?: Membership;
-  private graceEndsAt = 0;
+  /** `reserved` are the clusters that the other replicas had before the outage. */
+  private grace = { endsAt: 0, reserved: [] as readonly string[] };
   private failure?: string;
 
   constructor(
@@ -88,7 +89,8 @@ export class Coordinator {
     const session = await this.database.connect();
     if (this.stopping.signal.aborted) await session.connection.close();
     if (this.membership?.session === session) return this.membership;
-    if (this.membership) this.graceEndsAt = performance.now() + GRACE_MS;
+    const reserved = [...this.peers.values()].flatMap(({ replica }) => replica.holds);
+    if (this.membership) this.grace = { endsAt: performance.now() + GRACE_MS, reserved };
     return (this.membership = await Membership.join(session, this.own));
   }
 
@@ -97,7 +99,7 @@ export class Coordinator {
     const self = replicas.find(({ publicKey }) => publicKey === own.publicKey);
     // Someone has deleted its row. The next session writes a new one.
     if (self === undefined) return this.database.close();
-    const isInGrace = performance.now() < this.graceEndsAt;
+    const isInGrace = performance.now() < this.grace.endsAt;
     this.notePeers(
       replicas.filter(({ publicKey }) => publicKey !== own.publicKey),
       isInGrace,
@@ -108,7 +110,8 @@ export class Coordinator {
       if (this.releasing.has(name)) continue;
       const holder = replicas.find(({ holds }) => holds.includes(name));
       const isRunning = local.get(name) !== undefined;
-      const isWanted = isInGrace ? isRunning : plan.get(name) === self;
+      const isReserved = isInGrace && this.grace.reserved.includes(name);
+      const isWanted = !isReserved && ((isInGrace && isRunning) || plan.get(name) === self);
       const isTaken = holder === undefined && isWanted && (isRunning || room-- > 0) && (await membership.take(name));
       this.stopping.signal.throwIfAborted();
       if (isTaken) log(`This replica now watches ${name}.`);
