@@ -51,7 +51,7 @@ const FIGURES = {
   postgresStored: { title: 'PostgreSQL: rows stored, against changes made (%)', digits: 1 },
   postgresLag: { title: 'PostgreSQL: history behind, the most (ms)', most: 3000 },
   postgresBacklog: { title: 'PostgreSQL: last write to its commit (ms)', most: 3000 },
-  postgresGaps: { title: 'PostgreSQL: gaps', most: 0 },
+  postgresGaps: { title: 'PostgreSQL: gaps from writing', most: 0 },
   postgresWork: { title: "PostgreSQL: Driftmap's CPU per change (ms)", digits: 2 },
 } satisfies Record<string, Figure>;
 

@@ -87,7 +87,7 @@ async function progressIn(postgres: Postgres): Promise<Progress | undefined> {
   if (table === undefined) return undefined;
   const { schema } = table;
   const [progress] = await postgres.query<Progress>(
-    `SELECT value::float AS watched, seq::float, at::float AS "lastAt", (SELECT count(*)::float FROM ${schema}.gaps) AS gaps
+    `SELECT value::float AS watched, seq::float, at::float AS "lastAt", (SELECT count(*)::float FROM ${schema}.gaps WHERE reason = 'unwritten') AS gaps
      FROM ${schema}.marks, (SELECT seq, at FROM ${schema}.changes ORDER BY seq DESC LIMIT 1) AS latest WHERE name = 'watched'`,
   );
   return progress;

@@ -19,7 +19,13 @@ export async function migrate(connection: Connection, schema: string, steps: Ste
   if (await useSchema(connection, schema, steps)) return;
   const migrations = steps.map((step, index): [string, Migration] => [
     String(index + 1).padStart(4, '0'),
-    { up: async (db) => void (await sql.raw(step).execute(db)) },
+    {
+      up: (db) =>
+        sql
+          .raw(step)
+          .execute(db)
+          .then(() => undefined),
+    },
   ]);
   // Kysely's own lock does not cover the making of the schema and of its bookkeeping.
   const lock = `migration ${schema}`;
