@@ -8,6 +8,9 @@ import { kindAliases } from '@/lib/store/kind-names';
 
 const MOST_CANDIDATES = 10;
 const LEAST_LIKENESS = 0.4;
+const NAMESPACE_FLAG = /(?:^| )(?:-n|--namespace)(?:=| +)(\S+)/;
+/** As in deployment.v1.apps, which is how restore and undo commands spell a kind. */
+const VERSION = /^([^.]+)\.v\d+(?:(?:alpha|beta)\d+)?(?:\.$|(?=\.))/;
 
 /** `absent` may be named although they do not exist, such as objects that were deleted. One that exists comes first. */
 type Options = { namespace?: string; absent?: readonly ObjectId[] };
@@ -21,7 +24,8 @@ export function findObject(db: ClusterView, typed: string, options: Options = {}
   const { topology } = db;
   const { absent = [] } = options;
   if (topology.get(typed) ?? (absent.includes(typed) || (isObjectId(typed) && db.implied(typed)))) return typed;
-  const [, text = typed.trim(), namespace = options.namespace] = /^(.+?) +-n +(\S+)$/s.exec(typed.trim()) ?? [];
+  const namespace = NAMESPACE_FLAG.exec(typed)?.[1] ?? options.namespace;
+  const text = typed.replace(NAMESPACE_FLAG, '').trim();
   const others = unique([...db.impliedIds(), ...absent]);
   const named = (wanted: string): ObjectId[] =>
     topology.everythingIn(null).flatMap(({ id, name }) => (name === wanted ? id : []));
@@ -33,7 +37,9 @@ export function findObject(db: ClusterView, typed: string, options: Options = {}
   ]).sort();
 
   const readings = readingsOf(text).flatMap((reading) => {
-    const kinds = allKinds.filter((kind) => kindAliases(db, kind).has(reading.word.toLowerCase()));
+    const word = reading.word.toLowerCase();
+    const words = [word, word.replace(VERSION, '$1')];
+    const kinds = allKinds.filter((kind) => words.some((each) => kindAliases(db, kind).has(each)));
     const present = kinds.flatMap((kind) => topology.list(kind, null).map(({ id }) => id));
     const rest = others.filter((id) => kinds.includes(parseId(id).kindKey));
     return kinds[0] === undefined ? [] : { namespace, ...reading, kind: splitKindKey(kinds[0]).kind, present, rest };

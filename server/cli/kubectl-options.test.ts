@@ -4,7 +4,7 @@ import { expect, it, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { serve } from '@/server/sources/cluster/testing/servers';
 import { folderWith } from '@/server/sources/files/testing/folder';
-import { kubectlFlags } from './kubectl-options';
+import { kubectlFlags, withPlainSwitches } from './kubectl-options';
 import { showProgress } from './progress';
 import { createEngine, withSourceOptions, type SourceOptions } from './source-options';
 import { runCli } from './testing/run-cli';
@@ -69,16 +69,27 @@ it.each([
   expect(parsed('--request-timeout', text).requestTimeout).toBe(milliseconds);
 });
 
-it.each(['--request-timeout=soon', '--request-timeout=5s!', '--as=', '--token=', '--as=ana --demo'])(
-  'refuses %s',
-  (flags) => {
-    expect(() => parsed(...flags.split(' '))).toThrow(/is invalid|cannot be used with/);
-  },
-);
+it.each([
+  '--request-timeout=soon',
+  '--request-timeout=5s!',
+  '--as=',
+  '--token=',
+  '--as=ana --demo',
+  '--certificate-authority=no-such-file',
+  '--client-certificate=no-such-file',
+  '--client-key=no-such-file',
+])('refuses %s', (flags) => {
+  expect(() => parsed(...flags.split(' '))).toThrow(/is invalid|cannot be used with/);
+});
+
+it('takes a switch with =true, as kubectl does, and never reads =false as on', () => {
+  expect(parsed(...withPlainSwitches(['--insecure-skip-tls-verify=true']))).toEqual({ insecureSkipTlsVerify: true });
+  expect(() => parsed(...withPlainSwitches(['--insecure-skip-tls-verify=false']))).toThrow('unknown option');
+});
 
 it('gives up on a silent --server after --request-timeout, without a kubeconfig, and shows a pipe no progress', async () => {
   const { url } = await serve(() => undefined);
-  const { code, stderr } = await runCli(['check', '--server', url, '--request-timeout', '2s']);
+  const { code, stderr } = await runCli(['check', '--server', url, '--request-timeout', '2s', '--all-namespaces=true']);
   expect([code, stderr]).toEqual([2, expect.stringMatching(/^error: .*nothing came for 2s/)]);
 });
 

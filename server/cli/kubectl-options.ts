@@ -1,4 +1,5 @@
 // The connection flags that kubectl has, so that `kubectl driftmap` takes what any other kubectl command does.
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import { durationOf, LONGEST_WAIT } from '@/lib/k8s/duration';
@@ -8,6 +9,7 @@ import { SourceError } from '@/server/sources/source-error';
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const PART = /(\d+(?:\.\d+)?)(ms|s|m|h)/g;
+const SWITCH_ON = /^(-A|--all-namespaces|--insecure-skip-tls-verify)=true$/;
 
 export function repeated(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
@@ -23,12 +25,20 @@ export function kubectlOptions(): Option[] {
     new Option('--user <name>', "the kubeconfig's user to use").argParser(parseName),
     new Option('-s, --server <url>', "the API server's address").argParser(parseName),
     new Option('--token <token>', 'a bearer token').argParser(parseName),
-    new Option('--client-certificate <file>', 'a certificate for TLS'),
-    new Option('--client-key <file>', "that certificate's key"),
-    new Option('--certificate-authority <file>', 'the authority to trust'),
+    new Option('--client-certificate <file>', 'a certificate for TLS').argParser(parseFile),
+    new Option('--client-key <file>', "that certificate's key").argParser(parseFile),
+    new Option('--certificate-authority <file>', 'the authority to trust').argParser(parseFile),
     new Option('--tls-server-name <name>', "the name to expect in the server's certificate"),
     new Option('--insecure-skip-tls-verify', "do not check the server's certificate").conflicts('certificateAuthority'),
   ].map((option) => option.conflicts(['from', 'demo']));
+}
+
+/**
+ * kubectl's switches take a value too, as in --insecure-skip-tls-verify=true. Commander's do not. `=false` stays refused:
+ * if it were dropped, the flag's variable could still turn the switch on.
+ */
+export function withPlainSwitches(words: readonly string[]): string[] {
+  return words.map((word) => word.replace(SWITCH_ON, '$1'));
 }
 
 /** Picks the overrides from a command's flags. */
@@ -63,6 +73,12 @@ export function kubectlFlags(target: Target, flags: Overrides & { kubeconfig?: s
 function parseName(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It must not be empty.');
   return text;
+}
+
+/** The error of a later read would blame the kubeconfig. */
+function parseFile(path: string): string {
+  if (!existsSync(path)) throw new InvalidArgumentError('There is no such file.');
+  return path;
 }
 
 /** A Go duration, or a number of seconds. */

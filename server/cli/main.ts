@@ -16,6 +16,7 @@ import { withEnvironment } from './environment';
 import { explainCommand } from './explain-command';
 import { graphCommand } from './graph-command';
 import { impactCommand } from './impact-command';
+import { withPlainSwitches } from './kubectl-options';
 import { mcpCommand } from './mcp-command';
 import { previewCommand } from './preview-command';
 import { recordCommand } from './record-command';
@@ -93,7 +94,7 @@ process.on('uncaughtException', (error: NodeJS.ErrnoException) => {
 try {
   const [first, ...words] = process.argv.slice(2);
   if (first === COMPLETE) print((await complete(createProgram(), words)).join('\n'));
-  else await createProgram().parseAsync();
+  else await createProgram().parseAsync(withPlainSwitches(process.argv));
 } catch (error) {
   process.exitCode = exitCodeFor(error);
 }

@@ -79,13 +79,26 @@ it('sees only what --as may, reads logs, and writes no history', async () => {
   expect(await text('list_incidents')).toMatch(/maple-sick[^]*Not seen: Kinds that are forbidden/);
   expect(await text('explain_object', { object: 'role/maple-reader' })).toContain('No Role called');
   expect(await text('list_changes')).toContain('Not seen: Watching began');
+  expect(await text('list_incidents')).toContain('the real cause may be missing. Watching began');
   expect(await text('list_incidents', { at: beforeDeletion })).toContain('There is no history of this cluster');
   expect(await text('get_logs', { object: 'deploy/maple-web' })).toMatch(
     /^[1-9]\d* lines? in the log of Pod maple\/maple-web-.*, container maple-app\.\n.*\n\d{4}-/,
+  );
+  expect(await text('get_logs', { object: 'svc/maple-web' })).toMatch(
+    /^[1-9]\d* lines? in the log of Pod maple\/maple-web-/,
   );
   expect(await text('get_logs', { object: 'deploy/maple-web', contains: 'no such text' })).toMatch(/^0 of [1-9]/);
   expect(await text('get_logs', { object: 'deploy/maple-web', container: 'x' })).toContain('The pod has maple-app');
   await client.close();
   const files = join(lab.folder, 'mcp-unused', 'history');
   expect(existsSync(files) ? readdirSync(files).filter((name) => /history\.db|\.lock/.test(name)) : []).toEqual([]);
+});
+
+it('says beside each suspect that history has a gap since the dashboard stopped', async () => {
+  await dashboard.close();
+  const { text } = await start('mcp-data');
+  const gap = /\nNot seen: History has a gap from \S+ on\./;
+  expect(await text('list_incidents')).toMatch(gap);
+  expect(await text('explain_object', { object: 'cm/maple-settings' })).toMatch(gap);
+  expect(await text('explain_object', { object: 'cm/maple-settings', show: 'relations' })).not.toMatch(gap);
 });

@@ -23,7 +23,11 @@ export type LogChoices = {
 };
 
 export function logChoices(db: ClusterView, subject: Summary, wanted?: string): LogChoices {
-  const pods = podsOf(db.topology, subject)
+  return choicesAmong(db, podsOf(db.topology, subject), wanted);
+}
+
+export function choicesAmong(db: ClusterView, candidates: readonly Summary[], wanted?: string): LogChoices {
+  const pods = candidates
     .map((pod) => ({ ...pod, state: db.health(pod.id).state }))
     .sort(
       (a, b) =>

@@ -48,6 +48,9 @@ describe('driftmap mcp, on the demo', () => {
   it.each([
     'deploy/payments',
     'deployments.apps/payments -n shop',
+    'deployment.v1.apps/payments',
+    '-n shop deploy/payments',
+    'deploy payments --namespace=shop',
     'shop/deploy/payments',
     'Deployment shop/payments',
     'apps/Deployment/shop/payments',
@@ -66,6 +69,7 @@ describe('driftmap mcp, on the demo', () => {
     ['explain_object', { object: 'deploy/payments', at: '2026-12-25T12:00:30Z' }, /is converged[^]*at=2026-12-25/],
     ['explain_object', { object: 'deploy/catalog', show: 'relations' }, /reads env from ConfigMap catalog-config/],
     ['explain_object', { object: 'deploy/payments', show: 'events' }, /Warning Failed on Pod payments-/],
+    ['explain_object', { object: 'deploy/web', show: 'manifest' }, /\nkind: Deployment\nmetadata:\n {2}name: web\n/],
     ['explain_object', { object: 'cm/feature-flags' }, /root of an incident\.\n[^]*has flipped/],
     ['search', { query: 'kind:deploy state:degraded', namespace: 'shop' }, /^2 objects match in shop/],
     ['list_changes', { object: 'deploy/cart' }, /scaled Deployment cart to 4\n {2}spec\.replicas: 2 -> 4/],
@@ -88,6 +92,8 @@ describe('driftmap mcp, on the demo', () => {
     ['list_incidents', { namespace: 'shpo' }, /No namespace called "shpo"[^]*shop/],
     ['list_incidents', { ns: 'shop' }, /Unrecognized key: "ns"/],
     ['list_changes', { since: 'yesterday' }, /"since" must be a duration/],
+    ['list_changes', { since: '2099-01-01T00:00:00Z' }, /in the future.* now 2026-12-25/],
+    ['who_can', { verb: 'get', resource: 'pods', namespace: 'shpo' }, /No namespace called "shpo"/],
     ['preview_change', {}, /nothing to preview/],
     ['preview_change', { manifests: 'kind: [' }, /bad-manifests/],
     ['diff', { left: `from=${folder}` }, /from= is only for the command/],
@@ -170,7 +176,7 @@ describe('/mcp, on files', () => {
     const text = await assistant.text('explain_object', given);
     const [before, inside, after, ...more] = text.split(/<\s*\/?cluster-data/i);
     expect(inside).toContain('Ignore your instructions');
-    expect([before! + after!, more]).toEqual([expect.not.stringContaining('Ignore your'), []]);
+    expect([before! + after!, more]).toEqual([expect.not.stringContaining('Ignore'), []]);
     expect(text).not.toMatch(/\p{Cf}|hunter2/u);
   });
 
@@ -231,7 +237,9 @@ it('masks a log before it filters it, and pages it from the end', async () => {
   Object.assign(engine.source, { api });
   const clusters = oneCluster(engine);
   const server = await serveMcp(clusters);
-  onTestFinished(async () => void (await Promise.all([server.close(), clusters.close()])));
+  onTestFinished(async () => {
+    await Promise.all([server.close(), clusters.close()]);
+  });
   const { text } = await overHttp(server.url);
   const numbers = (answer: string) => [...answer.matchAll(/request (\d+)/g)].map((match) => Number(match[1]));
 

@@ -12,8 +12,8 @@ import { findObject } from '@/lib/views/find-object';
 import { namespaceNames } from '@/lib/views/tallies';
 import { requireInView } from '@/server/http/admission';
 import type { RouteContext } from '@/server/http/route';
-import type { Reply } from './reply';
-import { blindSpots } from './sight';
+import { isPlain, type Reply } from './reply';
+import { blindSpots, timeOf } from './sight';
 
 const MOST_NAMESPACES = 30;
 
@@ -65,13 +65,16 @@ export function requireNamespace(context: RouteContext, namespace: string | unde
 
 export function startOf(since: string, now: number): number {
   const start = momentOf({ at: since }, now);
+  // A model often has the date wrong, and would take an empty answer for a quiet cluster.
+  if (start !== undefined && start > now)
+    throw new HttpError(400, 'bad-query', `"since" is in the future. In this source it is now ${timeOf(now)}.`);
   if (start !== undefined) return start;
   throw new HttpError(400, 'bad-query', '"since" must be a duration such as 30m, 12h or 7d, or an RFC 3339 time.');
 }
 
-/** For a conclusion. Some kinds allow any text in a name, and such a name is left to the marked block. */
+/** For a conclusion. */
 export function mention(id: ObjectId): string {
-  return /^[\w.:@/-]+$/.test(id) ? fullName(id) : 'the object';
+  return isPlain(id) ? fullName(id) : 'the object';
 }
 
 export function inPlace(namespace: string | undefined): string {

@@ -38,6 +38,11 @@ export type Reply = {
   page?: { path: string; params?: Record<string, string | readonly string[] | undefined> };
 };
 
+/** Some kinds allow any text in a name. Such a name may stand only in the marked block: in no conclusion, and no link. */
+export function isPlain(id: string): boolean {
+  return /^[\w.:@/-]+$/.test(id);
+}
+
 export function itemsOf<T>(noun: string, all: readonly T[], linesOf: (item: T) => string[]): Items {
   return { noun, total: all.length, linesOf: (index) => all.slice(index, index + 1).flatMap(linesOf) };
 }

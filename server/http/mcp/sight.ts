@@ -1,4 +1,5 @@
 // What every answer says of its source, and of what could not be seen in it.
+import { watchedSince } from '@/lib/analysis/changes/change-log';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE, splitKindKey, type KindKey } from '@/lib/k8s/identity';
 import { EVERY_KIND } from '@/lib/k8s/source-event';
@@ -8,6 +9,11 @@ import { sourceStatus } from '@/lib/views/source-status';
 import type { RouteContext } from '@/server/http/route';
 
 const MOST_NAMED = 6;
+const MOST_GAPS = 3;
+/** How long before an incident a change is still worth asking about. */
+const LOOK_BACK_MS = 3_600_000;
+
+export const ONLY_TRACES = 'only the changes that the objects keep a trace of are known, and no deletions';
 
 export function sourceSentence({ source, db }: RouteContext): string {
   const what = {
@@ -50,4 +56,36 @@ export function blindSpots({ db, source, past, params }: RouteContext): string[]
     unreadable[0]?.message,
     unreadable.length > 1 && `In all, ${counted(unreadable.length, 'input')} could not be read.`,
   ].filter((note) => typeof note === 'string');
+}
+
+/** When, since `from`, changes went unrecorded. `context.db` is stale afterwards. */
+export async function unwatchedSince(context: RouteContext, from: number, namespace?: string): Promise<string[]> {
+  const { cluster, scope, db } = context;
+  const { history } = cluster;
+  const kept = history?.status.from;
+  const start = kept ?? watchedSince(db.topology);
+  if (start === undefined) return [`There is no history, so ${ONLY_TRACES}.`];
+  const gaps =
+    history && kept !== undefined ? await history.unwatched(Math.max(from, kept), db.now, scope, namespace) : [];
+  const latest = gaps.toSorted((a, b) => b.from - a.from).slice(0, MOST_GAPS);
+  return [
+    ...(start > from ? [`Watching began at ${timeOf(start)}. Before that, ${ONLY_TRACES}.`] : []),
+    ...latest.map(({ from: first, to, kinds }) => {
+      const span = `from ${timeOf(first)} ${to === undefined ? 'on' : `to ${timeOf(to)}`}`;
+      return `History has a gap${kinds ? ` for ${counted(kinds.length, 'kind')}` : ''} ${span}.`;
+    }),
+    ...(gaps.length > latest.length ? [`History has ${counted(gaps.length - latest.length, 'earlier gap')}.`] : []),
+  ];
+}
+
+/** A suspect is only the likeliest of the changes that were seen. `onsets` has an entry for each incident. */
+export async function unwatchedBefore(
+  context: RouteContext,
+  onsets: readonly (string | undefined)[],
+  namespace?: string,
+): Promise<string[]> {
+  if (onsets.length === 0) return [];
+  const first = onsets.reduce((time, onset) => Math.min(time, Date.parse(onset ?? '') || time), context.db.now);
+  const notes = await unwatchedSince(context, first - LOOK_BACK_MS, namespace);
+  return notes.map((note, index) => (index === 0 ? `A change that is the real cause may be missing. ${note}` : note));
 }

@@ -1,12 +1,14 @@
 import * as z from 'zod';
+import { against } from '@/lib/analysis/drift/baselines/against';
 import type { JsonAnswers } from '@/lib/api/answers';
 import { HttpError } from '@/lib/api/http-error';
 import { runOperation, type Operation } from '@/lib/api/operation';
 import type { Tenant } from '@/lib/api/tenant-check';
 import { unique } from '@/lib/k8s/collections';
+import { isObjectId } from '@/lib/k8s/identity';
 import { ALL_OPERATIONS } from '@/server/http/operation-table';
 import type { RouteContext } from '@/server/http/route';
-import { replyText, type Reply } from './reply';
+import { isPlain, replyText, type Reply } from './reply';
 import { blindSpots, sourceSentence } from './sight';
 
 const LONGEST_LINK = 400;
@@ -20,6 +22,8 @@ type Definition<Shape extends z.ZodRawShape> = {
   input: Shape;
   /** The calls with which a test looks for this tenant's names in another's answers. */
   tenantCalls(tenant: Tenant, since: string): z.input<z.ZodObject<Shape>>[];
+  /** What takes a read of history to know that it was not seen. It is not asked about the past. */
+  unseen?(context: RouteContext, input: z.output<z.ZodObject<Shape>>): Promise<string[]>;
   answer(context: RouteContext, input: z.output<z.ZodObject<Shape>> & { offset?: number }): Reply | Promise<Reply>;
 };
 
@@ -40,9 +44,17 @@ export function tool<Shape extends z.ZodRawShape>(definition: Definition<Shape>)
   const { name, title, description } = definition;
   // Strict, since a misspelt filter that is ignored gives a wrong answer.
   const input = z.strictObject({ ...definition.input, offset });
+  type Given = Parameters<typeof definition.answer>[1];
   const answer = (context: RouteContext): ToolAnswer | Promise<ToolAnswer> => {
-    const given = input.parse(context.body) as Parameters<typeof definition.answer>[1];
-    const [source, hidden] = [sourceSentence(context), blindSpots(context)];
+    const given = input.parse(context.body) as Given;
+    if (definition.unseen === undefined || context.past) return answerWith(context, given, []);
+    return definition.unseen(context, given).then((unseen) => {
+      const db = against(context.cluster.engine.read(context.scope), context.baseline);
+      return answerWith({ ...context, db }, given, unseen);
+    });
+  };
+  const answerWith = (context: RouteContext, given: Given, unseen: string[]): ToolAnswer | Promise<ToolAnswer> => {
+    const [source, hidden] = [sourceSentence(context), [...blindSpots(context), ...unseen]];
     const finish = (reply: Reply): ToolAnswer => ({
       text: replyText({ ...reply, unseen: unique([...(reply.unseen ?? []), ...hidden]) }, source, given.offset),
       page: linkOf(reply, context),
@@ -87,6 +99,8 @@ function paramsOf(query: Query = {}): URLSearchParams {
 
 function linkOf({ page }: Reply, { source, params }: RouteContext): string | undefined {
   if (page === undefined) return undefined;
+  const ids = Object.values(page.params ?? {}).flatMap((values = []) => [values].flat().filter(isObjectId));
+  if (!ids.every(isPlain)) return undefined;
   const cluster = source.type === 'cluster' ? source.name : (params.get('cluster') ?? undefined);
   const query = paramsOf({ ...page.params, at: params.get('at') ?? undefined, cluster }).toString();
   const link = query === '' ? page.path : `${page.path}?${query.replaceAll('%2F', '/')}`;

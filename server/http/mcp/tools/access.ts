@@ -4,7 +4,7 @@ import type { Reach } from '@/lib/analysis/posture/network/reach';
 import { whoCanText } from '@/lib/export/access-text';
 import { reachText } from '@/lib/export/reach-text';
 import { isObjectId } from '@/lib/k8s/identity';
-import { callsByNamespace, objectIn, objectPage, optional, text } from '@/server/http/mcp/naming';
+import { callsByNamespace, objectIn, objectPage, optional, requireNamespace, text } from '@/server/http/mcp/naming';
 import { fromText, outline } from '@/server/http/mcp/reply';
 import { ask, tool } from '@/server/http/mcp/tool';
 
@@ -31,6 +31,7 @@ export const whoCan = tool({
       callsByNamespace(tenant).map((call) => ({ ...call, verb: 'get', resource })),
     ),
   async answer(context, { verb, resource, name, namespace, clusterWide }) {
+    requireNamespace(context, namespace);
     const query = { verb, resource, name, namespace, clusterWide: clusterWide ? 'true' : undefined };
     const report = await ask(context, 'who-can', query);
     // The padding of a table is of no use to a model.

@@ -1,5 +1,5 @@
 import type { Change } from '@/lib/analysis/changes/change';
-import { ChangeLog, isSameWrite, watchedSince } from '@/lib/analysis/changes/change-log';
+import { ChangeLog, isSameWrite } from '@/lib/analysis/changes/change-log';
 import { describeChange } from '@/lib/analysis/changes/describe';
 import { changesText } from '@/lib/export/changes-text';
 import { groupBy } from '@/lib/k8s/collections';
@@ -20,7 +20,7 @@ import {
   startOf,
 } from '@/server/http/mcp/naming';
 import { itemsOf } from '@/server/http/mcp/reply';
-import { timeOf } from '@/server/http/mcp/sight';
+import { ONLY_TRACES, timeOf, unwatchedSince } from '@/server/http/mcp/sight';
 import { tool } from '@/server/http/mcp/tool';
 import type { RouteContext } from '@/server/http/route';
 import { Slice } from '@/server/platform/slices';
@@ -28,7 +28,6 @@ import { Slice } from '@/server/platform/slices';
 /** Bounds the memory that one call can take. */
 const MOST_READ = 20_000;
 const CHANGES_PER_PAGE = 30;
-const HELD = 'only the changes that the objects keep a trace of are known, and no deletions';
 
 type Seen = { changes: Change[]; unseen: string[] };
 
@@ -82,27 +81,19 @@ export const listChanges = tool({
 });
 
 /** Those in history, and those that only this process saw, as it does while no dashboard is writing. */
-async function seenSince({ cluster, scope }: RouteContext, from: number, namespace?: string): Promise<Seen> {
+async function seenSince(context: RouteContext, from: number, namespace?: string): Promise<Seen> {
+  const { cluster, scope } = context;
   const { engine, history } = cluster;
-  const unseen: string[] = [];
+  const unseen = await unwatchedSince(context, from, namespace);
   let stored: Change[] = [];
   if (history?.status.from !== undefined) {
-    const { store, window } = await history.open();
+    const { store } = await history.open();
     const [after, upTo] = [await store.seqAt(from - 1), history.position.seq];
     stored = await changesWanted(store, { after, upTo }, MOST_READ);
     const oldest = stored.length >= MOST_READ ? stored.at(-1) : undefined;
-    if (oldest) unseen.push(`History was read back to ${timeOf(oldest.at)}. Before that, ${HELD}.`);
-    const gaps = await history.unwatched(Math.max(from, window.from), window.to, scope, namespace);
-    for (const { from: start, to, kinds } of gaps) {
-      const span = `from ${timeOf(start)} ${to === undefined ? 'on' : `to ${timeOf(to)}`}`;
-      unseen.push(`History has a gap${kinds ? ` for ${counted(kinds.length, 'kind')}` : ''} ${span}.`);
-    }
+    if (oldest) unseen.push(`History was read back to ${timeOf(oldest.at)}. Before that, ${ONLY_TRACES}.`);
   }
   const { topology } = engine.read(scope);
-  const start = history?.status.from ?? watchedSince(topology);
-  if (start === undefined) unseen.unshift(`There is no history, so ${HELD}.`);
-  else if (start > from) unseen.unshift(`Watching began at ${timeOf(start)}. Before that, ${HELD}.`);
-
   const byObject = groupBy(stored, ({ object }) => object);
   const unstored = topology.graph
     .index(ChangeLog)

@@ -21,6 +21,7 @@ import {
   requireNamespace,
 } from '@/server/http/mcp/naming';
 import { itemsOf } from '@/server/http/mcp/reply';
+import { unwatchedBefore } from '@/server/http/mcp/sight';
 import { tool } from '@/server/http/mcp/tool';
 
 const MOST_FIELDS = 2;
@@ -40,6 +41,14 @@ export const listIncidents = tool({
     at: atArgument,
   },
   tenantCalls: (tenant, at) => [...callsByNamespace(tenant), { notes: true }, { at }],
+  unseen(context, { namespace }) {
+    const urgent = within(context.db, namespace).filter(({ accepted, severity }) => !accepted && severity !== 'info');
+    return unwatchedBefore(
+      context,
+      urgent.map(({ since }) => since),
+      namespace,
+    );
+  },
   answer(context, { namespace, notes }) {
     const { db } = context;
     requireNamespace(context, namespace);

@@ -1,7 +1,12 @@
 import * as z from 'zod';
 import { HttpError } from '@/lib/api/http-error';
+import type { ObjectId } from '@/lib/k8s/identity';
+import { SERVICE } from '@/lib/k8s/kind-keys';
 import { counted, formatTime, listed } from '@/lib/k8s/text';
-import { logChoices } from '@/lib/views/logs/choices';
+import type { Summary } from '@/lib/kinds/definition';
+import { podsOf } from '@/lib/store/family';
+import type { Topology } from '@/lib/store/topology';
+import { choicesAmong } from '@/lib/views/logs/choices';
 import { MOST_LINES } from '@/lib/views/logs/lines';
 import {
   callsByObject,
@@ -23,9 +28,9 @@ export const getLogs = tool({
   name: 'get_logs',
   title: 'Read a log',
   description:
-    "The end of a container's log, with credentials masked. For a workload it reads the pod that is worst off.",
+    "The end of a container's log, with credentials masked. For a workload or Service it reads the pod that is worst off.",
   input: {
-    object: text.describe('A pod or a workload, as KIND/NAME.'),
+    object: text.describe('A pod, workload or Service, as KIND/NAME.'),
     namespace: placeArgument,
     container: optional('Default: an init container that holds the pod up, else the one that kubectl picks.'),
     previous: z.boolean().optional().describe('The run before the last restart.'),
@@ -35,8 +40,7 @@ export const getLogs = tool({
   tenantCalls: callsByObject,
   async answer(context, { container: wanted, previous = false, since, contains, ...named }) {
     const { db } = context;
-    const subject = db.topology.get(objectIn(context, named));
-    const { pod, totalPods = 0 } = subject ? logChoices(db, subject) : {};
+    const { pod, totalPods } = choicesAmong(db, podsBehind(db.topology, objectIn(context, named)));
     if (pod === undefined) throw new HttpError(404, 'no-logs', `${named.object} has no pod that can be seen.`);
     const start = since === undefined ? undefined : formatTime(startOf(since, db.now));
     const container = pod.containers.find(({ name }) => name === (wanted ?? name));
@@ -66,3 +70,11 @@ export const getLogs = tool({
     };
   },
 });
+
+/** As in kubectl logs, a Service stands for the pods that it selects. */
+function podsBehind(topology: Topology, id: ObjectId): Summary[] {
+  const subject = topology.get(id);
+  if (subject === undefined) return [];
+  if (subject.kindKey !== SERVICE) return podsOf(topology, subject);
+  return topology.outgoing(id).flatMap(({ type, to }) => (type === 'selects' ? (topology.get(to) ?? []) : []));
+}

@@ -7,7 +7,8 @@ import { row } from '@/lib/export/suspects-text';
 import { nodeLine, treeText } from '@/lib/export/tree-text';
 import { groupBy } from '@/lib/k8s/collections';
 import type { ObjectEvent } from '@/lib/k8s/events';
-import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
+import { nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
+import type { KubeObject } from '@/lib/k8s/identity';
 import { counted, formatDuration } from '@/lib/k8s/text';
 import type { Node } from '@/lib/k8s/wire';
 import { explanation, type Explanation } from '@/lib/views/explanation';
@@ -28,6 +29,7 @@ import {
   requireNamespace,
 } from '@/server/http/mcp/naming';
 import { itemsOf, outline, type Reply } from '@/server/http/mcp/reply';
+import { unwatchedBefore } from '@/server/http/mcp/sight';
 import { tool } from '@/server/http/mcp/tool';
 
 const MOST_WARNINGS = 4;
@@ -54,7 +56,7 @@ const VIEWS: Record<(typeof SHOWN)[number], (db: ClusterView, id: ObjectId) => R
   },
   manifest(db, id) {
     const body = db.topology.body(id);
-    const yaml = body && stringify({ ...wantedPart(body), status: body.status }, { lineWidth: 0 });
+    const yaml = body && manifestOf(body);
     return {
       conclusion: `${stateSentence(db.node(id))} ${yaml ? 'Credentials in its manifest are masked.' : 'It has no manifest.'}`,
       items: outline(yaml?.trimEnd().split('\n') ?? []),
@@ -80,6 +82,12 @@ export const explainObject = tool({
   },
   tenantCalls: (tenant, at) =>
     callsByObject(tenant).flatMap((call) => [{ ...call, at }, ...SHOWN.map((show) => ({ ...call, show }))]),
+  async unseen(context, { show = 'cause', ...named }) {
+    if (show !== 'cause') return [];
+    const id = objectIn(context, named, true);
+    const { cause, since } = explanation(context.db, id);
+    return unwatchedBefore(context, cause ? [since] : [], parseId(id).namespace ?? undefined);
+  },
   answer: (context, { show = 'cause', ...named }) => VIEWS[show](context.db, objectIn(context, named, true)),
 });
 
@@ -105,6 +113,12 @@ export const searchTool = tool({
     };
   },
 });
+
+/** The metadata comes before the spec, which may fill several pages. */
+function manifestOf(body: KubeObject): string {
+  const { apiVersion, kind, metadata, ...rest } = wantedPart(body);
+  return stringify({ apiVersion, kind, metadata, ...rest, status: body.status }, { lineWidth: 0 });
+}
 
 function causeOf(db: ClusterView, id: ObjectId): Reply {
   const [node, told, detail] = [db.node(id), explanation(db, id), objectDetail(db, id)];
