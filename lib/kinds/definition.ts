@@ -64,13 +64,20 @@ export type Relationship = {
     }
   | {
       /** Dense, or dependent on other objects, and so worked out only when asked for. A text names an edge provider. */
-      computed: ((subject: Summary, ctx: RuleContext) => NamedTarget[]) | string;
+      computed: ((subject: Summary, ctx: RuleContext) => (NamedTarget | TargetSet)[]) | string;
       /** Whether they all end in the subject's namespace, so that a question about another need not work them out. */
       isLocal?: (subject: Summary) => boolean;
     }
 );
 
 type TargetBase = Pick<Edge, 'field' | 'inferred' | 'note'>;
+/** Targets that many subjects may have in common. They are listed once for all subjects that give the same name. */
+export type TargetSet = TargetBase & {
+  kind: KindKey;
+  /** Says exactly which they are: "pods with app=web in shop". */
+  name: string;
+  members(): Summary[];
+};
 export type NamedTarget = TargetBase &
   Pick<Edge, 'optional' | 'key'> & {
     id: ObjectId;
@@ -129,6 +136,8 @@ export type RuleContext = {
   covers(kind: KindKey, namespace: string | null): boolean;
   /** A null namespace means all. */
   list(kind: KindKey, namespace: string | null, selector?: Selector): Summary[];
+  /** The workloads whose pod templates the selector matches. */
+  listByTemplate(kind: KindKey, namespace: string | null, selector: Selector): Summary[];
   /** The present objects that one of the subject's own references ends at. */
   targets(reference: Target): Summary[];
   /** The objects that name this one in a declared reference. */

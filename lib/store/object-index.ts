@@ -1,13 +1,28 @@
 import { getOrCreate, MultiMap } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE, type KindKey } from '@/lib/k8s/identity';
-import { labelPairs, matches, requiredPairs, type Selector } from '@/lib/k8s/selector';
+import { labelPairs, matches, requiredPairs, type Labels, type Selector } from '@/lib/k8s/selector';
 import { compareText } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 
-/** The objects of one kind in one namespace, by name. The label index is built when a selector first needs it. */
+/** A bucket this small is scanned, which saves the memory of an index. */
+const MOST_SCANNED = 32;
+
+/** Whose labels a selector is matched against: an object's own, or those of the pods that it would make. */
+export type Labelled = 'object' | 'template';
+
+function labelsOf(summary: Summary, labelled: Labelled): Labels | undefined {
+  return labelled === 'object' ? summary.labels : summary.facts.templateLabels;
+}
+
+export function isSelected(summary: Summary, selector: Selector, labelled: Labelled = 'object'): boolean {
+  const labels = labelsOf(summary, labelled);
+  return labels !== undefined && matches(selector, labels);
+}
+
+/** The objects of one kind in one namespace, by name. A label index is built when a selector first needs it. */
 class Bucket {
   readonly members: Summary[] = [];
-  private byLabel?: MultiMap<string, Summary>;
+  private byLabel?: Map<Labelled, MultiMap<string, Summary>>;
 
   /** Replaces the object of that name. */
   put(summary: Summary): void {
@@ -34,12 +49,12 @@ class Bucket {
     return after.name.startsWith(name.slice(0, shared + 1)) ? after : before;
   }
 
-  select(selector: Selector): readonly Summary[] {
-    if (selector.length === 0) return this.members;
-    const narrowest = requiredPairs(selector)
-      .map((pair) => this.labelIndex().get(pair))
+  select(selector: Selector, labelled: Labelled): readonly Summary[] {
+    if (selector.length === 0 && labelled === 'object') return this.members;
+    const narrowest = (this.members.length > MOST_SCANNED ? requiredPairs(selector) : [])
+      .map((pair) => this.labelIndex(labelled).get(pair))
       .sort((a, b) => a.size - b.size)[0];
-    const found = [...(narrowest ?? this.members)].filter((summary) => matches(selector, summary.labels));
+    const found = [...(narrowest ?? this.members)].filter((summary) => isSelected(summary, selector, labelled));
     return narrowest ? found.sort((a, b) => compareText(a.name, b.name)) : found;
   }
 
@@ -56,15 +71,19 @@ class Bucket {
   }
 
   private label(operation: 'add' | 'delete', summary: Summary): void {
-    if (this.byLabel) for (const pair of labelPairs(summary.labels)) this.byLabel[operation](pair, summary);
+    for (const [labelled, index] of this.byLabel ?? []) {
+      for (const pair of labelPairs(labelsOf(summary, labelled) ?? {})) index[operation](pair, summary);
+    }
   }
 
-  private labelIndex(): MultiMap<string, Summary> {
-    if (this.byLabel === undefined) {
-      this.byLabel = new MultiMap();
-      for (const summary of this.members) this.label('add', summary);
-    }
-    return this.byLabel;
+  private labelIndex(labelled: Labelled): MultiMap<string, Summary> {
+    return getOrCreate((this.byLabel ??= new Map<Labelled, MultiMap<string, Summary>>()), labelled, () => {
+      const index = new MultiMap<string, Summary>();
+      for (const summary of this.members) {
+        for (const pair of labelPairs(labelsOf(summary, labelled) ?? {})) index.add(pair, summary);
+      }
+      return index;
+    });
   }
 }
 
@@ -109,13 +128,18 @@ export class ObjectIndex {
    * A list for each namespace, all in order of id. They are the index's own, and hold until it changes. A null namespace
    * means all of them; `CLUSTER_SCOPE` means the objects that have none.
    */
-  select(kind: KindKey, namespace: string | null, selector: Selector): (readonly Summary[])[] {
+  select(
+    kind: KindKey,
+    namespace: string | null,
+    selector: Selector,
+    labelled: Labelled = 'object',
+  ): (readonly Summary[])[] {
     const buckets = this.byKind.get(kind);
     if (buckets === undefined) return [];
-    if (namespace !== null) return [buckets.byNamespace.get(namespace)?.select(selector) ?? []];
+    if (namespace !== null) return [buckets.byNamespace.get(namespace)?.select(selector, labelled) ?? []];
     buckets.order ??= [...buckets.byNamespace]
       .sort(([a], [b]) => compareText(`${a}/`, `${b}/`))
       .map(([, bucket]) => bucket);
-    return buckets.order.map((bucket) => bucket.select(selector));
+    return buckets.order.map((bucket) => bucket.select(selector, labelled));
   }
 }

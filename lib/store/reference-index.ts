@@ -1,9 +1,9 @@
-import { MultiMap } from '@/lib/k8s/collections';
+import { getOrCreate, MultiMap } from '@/lib/k8s/collections';
 import { EDGE_TYPES } from '@/lib/k8s/edge-types';
 import { objectId, parseId, type ObjectId } from '@/lib/k8s/identity';
-import { labelPairs, requiredPairs } from '@/lib/k8s/selector';
+import { SelectorIndex } from '@/lib/k8s/selector-index';
 import type { KindCatalog } from '@/lib/kinds/catalog';
-import type { OwnerReference, SelectedTarget, Summary } from '@/lib/kinds/definition';
+import type { OwnerReference, Summary } from '@/lib/kinds/definition';
 
 const ANY = '*';
 
@@ -13,7 +13,8 @@ export class ReferenceIndex {
   readonly byOwner = new MultiMap<ObjectId, ObjectId>();
   /** The objects that send traffic out of their namespace, which are the cluster map's edges. */
   readonly crossNamespace = new Set<ObjectId>();
-  private readonly bySelector = new MultiMap<string, ObjectId>();
+  /** By the kind and the namespace that they select in. */
+  private readonly bySelector = new Map<string, SelectorIndex<ObjectId>>();
   /** Siblings share their labels, and are asked about one after another. */
   private last?: Pick<Summary, 'kindKey' | 'namespace' | 'labels'> & { found: ReadonlySet<ObjectId> };
 
@@ -32,9 +33,8 @@ export class ReferenceIndex {
     const { last } = this;
     if (last?.labels === labels && last.namespace === namespace && last.kindKey === kindKey) return last.found;
     const found = new Set<ObjectId>();
-    const pairs = [ANY, ...labelPairs(labels)];
     for (const place of namespace === null ? [ANY] : [ANY, namespace]) {
-      for (const pair of pairs) for (const id of this.bySelector.get(`${kindKey} ${place} ${pair}`)) found.add(id);
+      for (const id of this.bySelector.get(`${kindKey} ${place}`)?.candidates(labels) ?? []) found.add(id);
     }
     this.last = { kindKey, namespace, labels, found };
     return found;
@@ -66,7 +66,10 @@ export class ReferenceIndex {
     for (const reference of summary.references) {
       if (!('id' in reference)) {
         this.last = undefined;
-        this.bySelector[operation](selectorKey(reference), summary.id);
+        const place = `${reference.kind} ${reference.namespace ?? ANY}`;
+        const index = getOrCreate(this.bySelector, place, () => new SelectorIndex());
+        index[operation](reference.selector, summary.id);
+        if (index.isEmpty) this.bySelector.delete(place);
         continue;
       }
       this.byName[operation](reference.id, summary.id);
@@ -75,8 +78,4 @@ export class ReferenceIndex {
       }
     }
   }
-}
-
-function selectorKey({ kind, namespace, selector }: SelectedTarget): string {
-  return `${kind} ${namespace ?? ANY} ${requiredPairs(selector)[0] ?? ANY}`;
 }

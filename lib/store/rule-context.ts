@@ -53,6 +53,10 @@ export class StoreRuleContext implements RuleContext {
     return this.topology.list(kind, namespace, selector);
   }
 
+  listByTemplate(kind: KindKey, namespace: string | null, selector: Selector): Summary[] {
+    return this.topology.list(kind, namespace, selector, 'template');
+  }
+
   targets(target: Target): Summary[] {
     const isOwn = this.subject?.references.some((reference) => reference === target);
     if (isOwn) return this.own(() => this.topology.targets(target));

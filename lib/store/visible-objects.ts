@@ -12,6 +12,7 @@ import { ANY, type Input } from '@/lib/query/inputs';
 import { query } from '@/lib/query/query';
 import type { Graph } from './graph';
 import { BODY, COVERAGE, EVENTS, groupOf, KIND, LIST, SUMMARY } from './inputs';
+import type { Labelled } from './object-index';
 import type { RecentChange } from './recent-changes';
 
 /**
@@ -74,8 +75,8 @@ export class VisibleObjects {
   }
 
   /** A null namespace means all of them; `CLUSTER_SCOPE` means the objects that have none. */
-  list(kind: KindKey, namespace: string | null, selector: Selector = []): Summary[] {
-    return joined(this.runs(kind, namespace, selector));
+  list(kind: KindKey, namespace: string | null, selector: Selector = [], labelled?: Labelled): Summary[] {
+    return joined(this.runs(kind, namespace, selector, labelled));
   }
 
   everythingIn(namespace: string | null): Summary[] {
@@ -90,9 +91,9 @@ export class VisibleObjects {
   }
 
   /** As `list`, without the copy: a list for each namespace that has any. */
-  runs(kind: KindKey, namespace: string | null, selector: Selector = []): (readonly Summary[])[] {
+  runs(kind: KindKey, namespace: string | null, selector: Selector = [], labelled?: Labelled): (readonly Summary[])[] {
     this.readList(kind, namespace);
-    return this.select(kind, namespace, selector);
+    return this.select(kind, namespace, selector, labelled);
   }
 
   covers(kind: KindKey, namespace: string | null): boolean {
@@ -143,8 +144,13 @@ export class VisibleObjects {
     else this.read(LIST, namespace, kind);
   }
 
-  protected select(kind: KindKey, namespace: string | null, selector: Selector): (readonly Summary[])[] {
-    const runs = this.graph.objects.select(kind, namespace, selector);
+  protected select(
+    kind: KindKey,
+    namespace: string | null,
+    selector: Selector,
+    labelled?: Labelled,
+  ): (readonly Summary[])[] {
+    const runs = this.graph.objects.select(kind, namespace, selector, labelled);
     return runs.filter(([first]) => first !== undefined && this.scope.allows(kind, first.namespace));
   }
 

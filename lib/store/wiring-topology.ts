@@ -4,6 +4,7 @@ import type { Selector } from '@/lib/k8s/selector';
 import type { Summary } from '@/lib/kinds/definition';
 import { ANY } from '@/lib/query/inputs';
 import { WIRING } from './inputs';
+import type { Labelled } from './object-index';
 import { Topology } from './topology';
 import { wiringOf } from './wiring';
 
@@ -27,8 +28,13 @@ export class WiringTopology extends Topology {
     this.read(WIRING, namespace ?? ANY);
   }
 
-  protected override select(kind: KindKey, namespace: string | null, selector: Selector): Summary[][] {
-    return super.select(kind, namespace, selector).map((run) => run.map((summary) => this.project(summary)));
+  protected override select(
+    kind: KindKey,
+    namespace: string | null,
+    selector: Selector,
+    labelled?: Labelled,
+  ): Summary[][] {
+    return super.select(kind, namespace, selector, labelled).map((run) => run.map((summary) => this.project(summary)));
   }
 
   private project(summary: Summary): Summary {

@@ -7,11 +7,12 @@ import { groupBy } from '@/lib/k8s/collections';
 import { EDGE_TYPES, type EdgeType } from '@/lib/k8s/edge-types';
 import type { ObjectEvent } from '@/lib/k8s/events';
 import { Field } from '@/lib/k8s/field';
-import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { isOfKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import type { Json } from '@/lib/k8s/json';
 import { EVENT, POD } from '@/lib/k8s/kind-keys';
 import type { Edge, Finding, Node } from '@/lib/k8s/wire';
 import type { DetailSection, Summary } from '@/lib/kinds/definition';
+import { LABEL_SELECTOR } from '@/lib/kinds/networking/keys';
 import { runsPods } from '@/lib/store/family';
 import { comparisonsOf, type StatusComparison } from './comparisons';
 import { descriptionsOf, type Descriptions } from './descriptions';
@@ -60,7 +61,7 @@ export function objectDetail(db: ClusterView, id: ObjectId): ObjectDetail | unde
   const drift = decidedReport(db, id);
   const isSpokenOf =
     drift !== undefined || db.implied(id) !== undefined || relations.length > 0 || db.findingsOf(id).length > 0;
-  if (summary === undefined && !isSpokenOf) return undefined;
+  if (summary === undefined && !isSpokenOf && !isOfKind(id, LABEL_SELECTOR)) return undefined;
   const node = db.node(id);
   const object = topology.body(id) ?? null;
   const involved = incidents(db).filter(

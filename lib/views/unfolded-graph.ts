@@ -3,10 +3,14 @@ import { getOrCreate, unique } from '@/lib/k8s/collections';
 import { isIn, type ObjectId } from '@/lib/k8s/identity';
 import { compareText } from '@/lib/k8s/text';
 import type { Edge, Node } from '@/lib/k8s/wire';
+import { edgesFrom, type Folds } from '@/lib/store/computed-edges';
 
 export type UnfoldedGraph = { nodes: Node[]; edges: Edge[] };
 
-/** Every object in the namespaces (or in the cluster, if none is given), every edge that touches one, and its other end. */
+/**
+ * Every object in the namespaces (or in the cluster, if none is given), every edge that touches one, and its other end.
+ * Where a thousand policies admit the same thousand pods, one implied node stands between them in place of a million edges.
+ */
 export function unfoldedGraph(db: ClusterView, namespaces: readonly string[]): UnfoldedGraph {
   const whole: UnfoldedGraph = { nodes: [], edges: [] };
   for (const { node, edges = [] } of unfolding(() => db, namespaces)) {
@@ -38,22 +42,28 @@ export function* unfolding(
     yield {};
   }
 
+  const folds: Folds = new Map();
   const inbound = new Map<ObjectId, Edge[]>();
   // A whole run is one step, since a write between two steps may drop the computed edges that end in it.
   for (const run of runs) {
     const db = read();
     // With everything inside, only an absent owner has an edge that is nobody's outgoing one.
-    const edges = run.flatMap(({ id }) => (namespaces.length === 0 ? db.topology.ownerEdges(id) : db.incoming(id)));
+    const edges = run.flatMap(({ id }) =>
+      namespaces.length === 0 ? db.topology.ownerEdges(id) : db.incoming(id, undefined, folds),
+    );
     for (const edge of edges) if (!inside.has(edge.from)) getOrCreate(inbound, edge.from, () => []).push(edge);
     yield {};
   }
 
   const outside = new Set(inbound.keys());
   for (const id of merged(inside, outside)) {
-    const edges = inbound.get(id) ?? read().outgoing(id);
+    const edges = inbound.get(id) ?? read().outgoing(id, folds);
     for (const { to } of edges) if (!inside.has(to)) outside.add(to);
     yield { edges: edges.sort((a, b) => compareText(a.to, b.to) || compareText(a.field, b.field)) };
   }
+  const edges = edgesFrom(folds);
+  for (const { from, to } of edges) for (const id of [from, to]) if (!inside.has(id)) outside.add(id);
+  yield { edges };
   for (const id of merged(inside, outside)) yield { node: read().node(id) };
 }
 

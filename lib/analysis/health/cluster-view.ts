@@ -1,4 +1,5 @@
 import { groupBy, unique } from '@/lib/k8s/collections';
+import type { EdgeType } from '@/lib/k8s/edge-types';
 import { parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import type { Connection, Problem } from '@/lib/k8s/source-event';
 import type { StateCounts } from '@/lib/k8s/state-counts';
@@ -10,7 +11,7 @@ import type { Health } from '@/lib/kinds/health';
 import type { QueryCache } from '@/lib/query/cache';
 import { query } from '@/lib/query/query';
 import { categoryOf } from '@/lib/store/category';
-import { computedIncoming, computedOutgoing, type EdgePlugin } from '@/lib/store/computed-edges';
+import { computedIncoming, computedOutgoing, type EdgePlugin, type Folds } from '@/lib/store/computed-edges';
 import { SOURCE } from '@/lib/store/inputs';
 import { problemsFor, withoutCause } from '@/lib/store/problems';
 import { StoreRuleContext } from '@/lib/store/rule-context';
@@ -220,12 +221,12 @@ export class ClusterView {
   }
 
   /** Declared and computed edges. The Topology has the declared ones alone, which cost less. */
-  outgoing(id: ObjectId): Edge[] {
-    return [...this.topology.outgoing(id), ...computedOutgoing(this, id)];
+  outgoing(id: ObjectId, folds?: Folds): Edge[] {
+    return [...this.topology.outgoing(id), ...computedOutgoing(this, id, folds)];
   }
 
-  incoming(id: ObjectId): Edge[] {
-    return [...this.topology.incoming(id), ...computedIncoming(this, id)];
+  incoming(id: ObjectId, isWanted: (type: EdgeType) => boolean = () => true, folds?: Folds): Edge[] {
+    return [...this.topology.incoming(id, isWanted), ...computedIncoming(this, id, isWanted, folds)];
   }
 }
 

@@ -24,6 +24,9 @@ export const NETWORKING: Explanations = {
     caption: 'A firewall between pods',
     text: 'A NetworkPolicy picks pods and lists the connections that they may accept or make; in a direction that it covers, whatever no policy allows is refused. It takes effect only if the cluster’s network plugin enforces policies.',
   },
+  'driftmap/LabelSelector': {
+    text: 'A label selector here stands for a set of pods or namespaces that very many NetworkPolicies allow. It is no Kubernetes object: Driftmap draws it in place of a line from each policy to each member.',
+  },
   'networking.k8s.io/ServiceCIDR': {
     text: 'A ServiceCIDR is a range from which Services get their cluster IP addresses. Adding another gives the cluster more addresses without restarting the API server.',
   },

@@ -7,7 +7,7 @@ import { ingress, ingressClass } from './ingress';
 import { ISTIO_PROXY_KINDS } from './istio-policies';
 import { ISTIO_TRAFFIC_KINDS } from './istio-traffic';
 import { virtualService } from './istio-virtual-service';
-import { networkPolicy } from './network-policy';
+import { networkPolicy, sharedPeer } from './network-policy';
 import { service } from './service';
 
 export const NETWORKING_KINDS: readonly KindDefinition[] = [
@@ -17,6 +17,7 @@ export const NETWORKING_KINDS: readonly KindDefinition[] = [
   ingress,
   ingressClass,
   networkPolicy,
+  sharedPeer,
   serviceCidr,
   ipAddress,
   ...GATEWAY_KINDS,

@@ -13,4 +13,5 @@ export const ISTIO_GATEWAY = 'networking.istio.io/Gateway';
 export const VIRTUAL_SERVICE = 'networking.istio.io/VirtualService';
 export const DESTINATION_RULE = 'networking.istio.io/DestinationRule';
 export const SERVICE_ENTRY = 'networking.istio.io/ServiceEntry';
+export const LABEL_SELECTOR = 'driftmap/LabelSelector';
 export const NETWORK_POLICY = 'networking.k8s.io/NetworkPolicy';

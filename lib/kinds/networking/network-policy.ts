@@ -3,10 +3,10 @@ import { NAMESPACE, POD } from '@/lib/k8s/kind-keys';
 import { labelSelector } from '@/lib/k8s/selector';
 import { counted } from '@/lib/k8s/text';
 import { dotted, row, section } from '@/lib/kinds/card-text';
-import type { KindDefinition, NamedTarget, RuleContext, Summary } from '@/lib/kinds/definition';
+import type { KindDefinition, RuleContext, Summary, TargetSet } from '@/lib/kinds/definition';
 import { protocolOf } from '@/lib/kinds/protocol';
 import { describeSelection, namespacesMatching, selectAcross } from '@/lib/kinds/selectors';
-import { NETWORK_POLICY } from './keys';
+import { LABEL_SELECTOR, NETWORK_POLICY } from './keys';
 
 const DIRECTIONS = [
   { type: 'Ingress', key: 'ingress', peers: 'from' },
@@ -31,21 +31,22 @@ export function portsOf(rule: Field): string {
   return rule.itemsAt('ports').map(describe).join(', ') || 'any port';
 }
 
-function peersOf(peer: Field, policy: Summary, ctx: RuleContext): Summary[] {
+function peersOf(peer: Field, policy: Summary, ctx: RuleContext): Omit<TargetSet, 'field'>[] {
   const [objects, namespaces] = [peer.get('podSelector'), peer.get('namespaceSelector')];
   if (!objects.exists && !namespaces.exists) return [];
   // An edge to every pod in the cluster would say less than one to each namespace.
   const isEveryPod = namespaces.exists && labelSelector(namespaces).length + labelSelector(objects).length === 0;
-  if (isEveryPod) return namespacesMatching([], ctx);
-  return selectAcross(POD, { objects, namespaces }, policy.namespace, ctx);
+  if (isEveryPod) return [{ kind: NAMESPACE, name: 'all namespaces', members: () => namespacesMatching([], ctx) }];
+  const name = describePods(peer, `namespace ${policy.namespace ?? ''}`);
+  return [{ kind: POD, name, members: () => selectAcross(POD, { objects, namespaces }, policy.namespace, ctx) }];
 }
 
-function allowedPeers(policy: Summary, ctx: RuleContext): NamedTarget[] {
+function allowedPeers(policy: Summary, ctx: RuleContext): TargetSet[] {
   return directionsOf(ctx.body(policy.id)).flatMap(({ key, peers, rules }) =>
     rules.flatMap((rule) =>
       rule.itemsAt(peers).flatMap((peer) => {
         const edge = { field: peer.path, note: dotted(key, portsOf(rule)) };
-        return peersOf(peer, policy, ctx).map(({ id }) => ({ id, ...edge }));
+        return peersOf(peer, policy, ctx).map((set) => ({ ...set, ...edge }));
       }),
     ),
   );
@@ -55,10 +56,22 @@ export function describePeer(peer: Field): string {
   const block = peer.get('ipBlock');
   const except = block.get('except').strings.join(', ');
   if (block.exists) return `${block.get('cidr').string ?? '?'}${except && ` except ${except}`}`;
+  return describePods(peer, 'this namespace');
+}
+
+function describePods(peer: Field, home: string): string {
   const namespaces = peer.get('namespaceSelector');
-  const place = namespaces.exists ? describeSelection('namespaces', namespaces) : 'this namespace';
+  const place = namespaces.exists ? describeSelection('namespaces', namespaces) : home;
   return `${describeSelection('pods', peer.get('podSelector'))} in ${place}`;
 }
+
+/** Stands for a peer that very many policies have in common. */
+export const sharedPeer: KindDefinition = {
+  key: LABEL_SELECTOR,
+  category: 'networking',
+  namespaced: false,
+  implied: true,
+};
 
 export const networkPolicy: KindDefinition = {
   key: NETWORK_POLICY,

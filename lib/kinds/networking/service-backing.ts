@@ -8,7 +8,6 @@ import {
   REPLICATION_CONTROLLER,
   STATEFUL_SET,
 } from '@/lib/k8s/kind-keys';
-import { matches } from '@/lib/k8s/selector';
 import type { RuleContext, SelectedTarget, Summary } from '@/lib/kinds/definition';
 
 /** The kinds that can stand at zero pods for long. Unless they are seen, finding no pod proves no fault. */
@@ -59,8 +58,5 @@ function workloadsMatching({ namespace, selector }: SelectedTarget, ctx: RuleCon
   // An old ReplicaSet keeps labels that its Deployment no longer gives.
   const isSuperseded = ({ facts, owners }: Summary): boolean =>
     facts.dormant === true && owners.some(({ kind }) => WORKLOAD_KINDS.includes(kind));
-  return kinds
-    .flatMap((kind) => ctx.list(kind, namespace))
-    .filter((each) => each.facts.templateLabels && matches(ofTemplate, each.facts.templateLabels))
-    .filter((each) => !isSuperseded(each));
+  return kinds.flatMap((kind) => ctx.listByTemplate(kind, namespace, ofTemplate)).filter((each) => !isSuperseded(each));
 }

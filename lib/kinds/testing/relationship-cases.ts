@@ -75,7 +75,11 @@ function relationshipsBehind({ objects, from, type, match }: RelationshipCase): 
         : computedTargets(read().topology, from, relationship);
     return targets
       .filter(({ field }) => match.field === undefined || field === match.field)
-      .some((target) => ('id' in target ? [target] : ctx.targets(target)).some(({ id }) => id === match.to));
+      .some((target) =>
+        ('id' in target ? [target] : 'members' in target ? target.members() : ctx.targets(target)).some(
+          ({ id }) => id === match.to,
+        ),
+      );
   };
   return (new KindCatalog().get(subject.kindKey).relationships ?? [])
     .filter((each) => each.type === type && (each.to.length === 0 || each.to.includes(parseId(match.to).kindKey)))

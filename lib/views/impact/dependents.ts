@@ -1,6 +1,7 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import type { EdgeType } from '@/lib/k8s/edge-types';
 import type { ObjectId } from '@/lib/k8s/identity';
+import type { Folds } from '@/lib/store/computed-edges';
 import { roleOf, workloadsAbove } from '@/lib/store/family';
 import type { Fate } from './collection';
 import type { Dependency } from './effect-of';
@@ -22,9 +23,16 @@ const HARMLESS = new Set<Effect>([
   'redeployed',
 ]);
 
-function dependenciesOn(db: ClusterView, through: ObjectId): Dependency[] {
-  const naming = db.incoming(through).filter(({ type }) => !RULING.has(type) || MUTUAL.has(type));
-  const ruled = db.outgoing(through).filter(({ type }) => RULING.has(type));
+/** The peers that very many policies share are listed for the first of them alone. `folds` remembers which. */
+function dependenciesOn(db: ClusterView, through: ObjectId, folds: Folds): Dependency[] {
+  const isNaming = (type: EdgeType): boolean => !RULING.has(type) || MUTUAL.has(type);
+  const naming = db.incoming(through, isNaming).filter(({ type }) => isNaming(type));
+  const met: Folds = new Map();
+  const ruled = db
+    .outgoing(through, met)
+    .filter(({ type }) => RULING.has(type))
+    .flatMap((edge) => (folds.has(edge.to) ? [] : (met.get(edge.to)?.members.map((to) => ({ ...edge, to })) ?? edge)));
+  for (const [id, set] of met) folds.set(id, set);
   return [
     ...naming.map((edge) => ({ id: edge.from, through, edge })),
     ...ruled.map((edge) => ({ id: edge.to, through, edge })),
@@ -42,8 +50,9 @@ export function directDependents(
   origins: ReadonlySet<ObjectId>,
   effectsOf: (dependency: Dependency) => Effect[],
 ): Fate[] {
+  const folds: Folds = new Map();
   return [...origins]
-    .flatMap((origin) => dependenciesOn(db, origin))
+    .flatMap((origin) => dependenciesOn(db, origin, folds))
     .filter(({ id }) => !origins.has(id))
     .flatMap((dependency) => {
       const isDormant = db.topology.get(dependency.id)?.facts.dormant && !RULING.has(dependency.edge.type);
@@ -57,6 +66,7 @@ export function indirectDependents(db: ClusterView, origins: ReadonlySet<ObjectI
   const known = new Set([...origins, ...direct.map(({ id }) => id)]);
   const found: Fate[] = [];
   const walked = new Set(origins);
+  const folds: Folds = new Map();
   const guesses: Dependency[] = [];
   const facts: Dependency[] = [];
   const walk = (id: ObjectId): void => {
@@ -64,7 +74,7 @@ export function indirectDependents(db: ClusterView, origins: ReadonlySet<ObjectI
     for (const member of [id, ...workloadsAbove(topology, id)]) {
       if (walked.has(member)) continue;
       walked.add(member);
-      for (const next of dependenciesOn(db, member).filter(carriesTrouble)) {
+      for (const next of dependenciesOn(db, member, folds).filter(carriesTrouble)) {
         (next.edge.inferred ? guesses : facts).push({ ...next, through: id });
       }
     }

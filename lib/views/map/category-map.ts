@@ -4,6 +4,7 @@ import { EDGE_TYPES } from '@/lib/k8s/edge-types';
 import { parseId } from '@/lib/k8s/identity';
 import type { Category } from '@/lib/k8s/vocabulary';
 import type { Edge } from '@/lib/k8s/wire';
+import { edgesFrom, type Folds } from '@/lib/store/computed-edges';
 import { isHub, isOldRevision, roleOf } from '@/lib/store/family';
 import { restCard } from './cards';
 import { quietEquivalentPodsAmong } from './equivalent-pods';
@@ -33,11 +34,13 @@ export function categoryMap(db: ClusterView, namespace: string, category: Catego
     db,
     category === 'workloads' || category === 'infrastructure' ? [] : current,
   );
+  const folds: Folds = new Map();
   const touching = [
     ...current.flatMap(({ id }) =>
-      equivalentPods.has(id) && topology.dependents(id).length === 0 ? [] : db.outgoing(id),
+      equivalentPods.has(id) && topology.dependents(id).length === 0 ? [] : db.outgoing(id, folds),
     ),
-    ...members.flatMap((id) => db.incoming(id)).filter(({ from }) => !inside.has(from)),
+    ...members.flatMap((id) => db.incoming(id, undefined, folds)).filter(({ from }) => !inside.has(from)),
+    ...edgesFrom(folds),
     ...templateEdges(topology, current),
     // Every pod mounts the root CA, which says nothing. Which pods share a Node or an identity does.
   ].filter(({ from, to, type }) => isCurrent(from) && isCurrent(to) && !(type === 'mounts' && isHub(topology, to)));

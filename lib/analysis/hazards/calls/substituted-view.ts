@@ -1,11 +1,12 @@
 import { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { reachable } from '@/lib/k8s/collections';
 import type { KindKey, KubeObject, ObjectId } from '@/lib/k8s/identity';
-import { matches, type Selector } from '@/lib/k8s/selector';
+import type { Selector } from '@/lib/k8s/selector';
 import { compareText } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { QueryCache } from '@/lib/query/cache';
 import type { Input } from '@/lib/query/inputs';
+import { isSelected, type Labelled } from '@/lib/store/object-index';
 import { Topology } from '@/lib/store/topology';
 import type { Version } from './routing-changes';
 
@@ -48,14 +49,19 @@ class SubstitutedTopology extends Topology {
     return this.versions.has(id) ? this.versions.get(id)?.object : super.body(id);
   }
 
-  protected override select(kind: KindKey, namespace: string | null, selector: Selector): Summary[][] {
+  protected override select(
+    kind: KindKey,
+    namespace: string | null,
+    selector: Selector,
+    labelled?: Labelled,
+  ): Summary[][] {
     const kept = super
-      .select(kind, namespace, selector)
+      .select(kind, namespace, selector, labelled)
       .flatMap((run) => run.filter(({ id }) => !this.versions.has(id)));
     const added = [...this.versions.values()]
       .flatMap((version) => version?.summary ?? [])
       .filter((each) => each.kindKey === kind && (namespace ?? each.namespace) === each.namespace)
-      .filter(({ labels }) => matches(selector, labels));
+      .filter((each) => isSelected(each, selector, labelled));
     return [[...kept, ...added].sort((a, b) => compareText(a.id, b.id))];
   }
 }

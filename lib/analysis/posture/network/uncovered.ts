@@ -2,12 +2,13 @@ import type { Observation, Rule } from '@/lib/analysis/health/cluster-view';
 import { namespacesIn, workloadsIn, type Workload } from '@/lib/analysis/posture/workloads';
 import { nameWithKind } from '@/lib/k8s/identity';
 import { POD } from '@/lib/k8s/kind-keys';
+import { SelectorIndex } from '@/lib/k8s/selector-index';
 import { counted, listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { NETWORK_POLICY } from '@/lib/kinds/networking/keys';
 import { PluginPolicies } from './plugin-policies';
 import { otherPolicyCaveats } from './plugins';
-import { governs, policiesIn } from './policies';
+import { governs, policiesIn, selectorOf } from './policies';
 
 export const noNetworkPolicy: Rule = {
   id: 'no-network-policy',
@@ -21,10 +22,14 @@ export const noNetworkPolicy: Rule = {
     return namespacesIn(db, focus)
       .filter((namespace) => db.topology.covers(NETWORK_POLICY, namespace))
       .flatMap((namespace) => {
-        const policies = policiesIn(db.topology, namespace);
-        const isOpen = (subject: Summary): boolean =>
-          !policies.some((policy) => governs(policy, subject.facts.templateLabels ?? subject.labels)) &&
-          plugins.selecting(subject).length === 0;
+        const policies = SelectorIndex.of(policiesIn(db.topology, namespace), selectorOf);
+        const isOpen = (subject: Summary): boolean => {
+          const labels = subject.facts.templateLabels ?? subject.labels;
+          return (
+            !policies.candidates(labels).some((policy) => governs(policy, labels)) &&
+            plugins.selecting(subject).length === 0
+          );
+        };
         return workloadsIn(db, namespace).flatMap((workload) => observe(workload, isOpen));
       });
   },

@@ -1,6 +1,6 @@
 // Calico's selector language, such as `app == 'web' && (has(tier) || env in {'a', 'b'})`.
 import { own } from '@/lib/k8s/json';
-import type { Labels } from '@/lib/k8s/selector';
+import type { Labels, Selector } from '@/lib/k8s/selector';
 
 type Test = (labels: Labels) => boolean;
 
@@ -10,6 +10,7 @@ const KEY = String.raw`[\w./-]+`;
 const TEXT = String.raw`"[^"]*"|'[^']*'`;
 const CALL = new RegExp(String.raw`^(all|global|has)\(\s*(${KEY})?\s*\)`);
 const COMPARISON = new RegExp(String.raw`^(${KEY})\s*(==|!=|contains|starts\s*with|ends\s*with)\s*(${TEXT})`);
+const EQUALITY = new RegExp(String.raw`^(${KEY})\s*==\s*(${TEXT})$`);
 const MEMBERSHIP = new RegExp(String.raw`^(${KEY})\s+(not\s*)?in\s*\{((?:${TEXT}|[\s,])*)\}`);
 
 /** The test that a selector stands for, or undefined if it is malformed. The empty selector matches everything. */
@@ -45,6 +46,13 @@ export function parseCalicoSelector(text: string): Test | undefined {
 
   const test = expression();
   return rest === '' ? test : undefined;
+}
+
+/** The labels that `app == 'web' && tier == 'front'` asks for. Of any other form, none. */
+export function requiredBy(text: string): Selector {
+  const terms = text.split('&&').map((term) => EQUALITY.exec(term.trim()));
+  if (text.length > LONGEST || terms.includes(null)) return [];
+  return terms.map((term) => ({ key: term?.[1] ?? '', operator: 'In', values: [term?.[2]?.slice(1, -1) ?? ''] }));
 }
 
 /** `global()` matches only what has no namespace, and so no pod. */

@@ -1,7 +1,7 @@
 import type { Field } from '@/lib/k8s/field';
 import type { Labels } from '@/lib/k8s/selector';
 import { NAME_LABEL } from '@/lib/kinds/selectors';
-import { parseCalicoSelector } from './calico-selector';
+import { parseCalicoSelector, requiredBy } from './calico-selector';
 import { allOf, type Endpoint, type Scope } from './scope';
 
 const NAME = 'projectcalico.org/name';
@@ -23,8 +23,11 @@ export function calicoScopes(policy: Field): Scope[] {
       return labels && { ...labels, [NAME]: serviceAccount };
     }),
   ];
+  const required = requiredBy(spec.get('selector').string ?? '').filter(
+    ({ key }) => !key.startsWith('projectcalico.org/'),
+  );
   const selects: Scope['selects'] = (endpoint) => allOf(tests.map((test) => test(endpoint)));
-  return [{ field: spec.get('selector').path, directions: directionsOf(spec), selects }];
+  return [{ field: spec.get('selector').path, directions: directionsOf(spec), required, selects }];
 }
 
 function podLabels({ labels, namespace, serviceAccount }: Endpoint): Labels {

@@ -3,6 +3,7 @@ import { labelSelector, matches, type Selector } from '@/lib/k8s/selector';
 import { NAME_LABEL } from '@/lib/kinds/selectors';
 import { allOf, type Endpoint, type Scope } from './scope';
 
+const ADDED_LABEL = /^io\.(cilium|kubernetes)\./;
 const NAMESPACE_LABELS = 'io.cilium.k8s.namespace.labels.';
 /** The cluster's name is in Cilium's own configuration. */
 const CLUSTER_NAME = 'io.cilium.k8s.policy.cluster';
@@ -21,6 +22,7 @@ export function ciliumScopes(policy: Field): Scope[] {
             rule.itemsAt(key).length + rule.itemsAt(`${key}Deny`).length > 0 ||
             rule.get('enableDefaultDeny', key).isTrue,
         ),
+        required: selector.filter(({ key }) => !ADDED_LABEL.test(key)),
         selects: (endpoint) => allOf(selector.map((requirement) => meets(requirement, endpoint))),
       };
     });

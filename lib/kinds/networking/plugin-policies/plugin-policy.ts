@@ -43,9 +43,9 @@ export function governedPods(declaredBy: string): Relationship {
     declaredBy,
     isLocal: ({ namespace }) => namespace !== null,
     computed: (policy, ctx) =>
-      scopesOf(policy, ctx.body(policy.id)).flatMap(({ field, selects }) =>
+      scopesOf(policy, ctx.body(policy.id)).flatMap(({ field, required, selects }) =>
         ctx
-          .list(POD, policy.namespace)
+          .list(POD, policy.namespace, required)
           .filter((pod) => selects(endpointOf(pod, ctx)))
           .map(({ id }) => ({ id, field })),
       ),

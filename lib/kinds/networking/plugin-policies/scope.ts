@@ -1,4 +1,4 @@
-import type { Labels } from '@/lib/k8s/selector';
+import type { Labels, Selector } from '@/lib/k8s/selector';
 
 /** What a network plugin's selectors can ask of a pod. Labels that cannot be seen are undefined. */
 export type Endpoint = {
@@ -13,6 +13,8 @@ export type Endpoint = {
 export type Scope = {
   field: string;
   directions: readonly ('ingress' | 'egress')[];
+  /** What a pod's own labels must match for `selects` to be other than false. */
+  required: Selector;
   /** Undefined when that cannot be told: the selector is malformed, or asks for labels that cannot be seen. */
   selects: (endpoint: Endpoint) => boolean | undefined;
 };
