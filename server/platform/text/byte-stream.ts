@@ -7,6 +7,7 @@ export type Bytes = AsyncIterable<Buffer>;
 /** A stream, and its first bytes to tell its format by. `bytes` starts from the beginning. */
 export type PeekedBytes = { head: Buffer; bytes: Bytes };
 
+const MOST_JOINED_BYTES = 128 << 20;
 const HEAD_BYTES = 512;
 /** Deflate expands about a thousandfold at most, so this bounds what one step can produce. */
 const SLICE_BYTES = 16 * 1024;
@@ -29,8 +30,17 @@ export async function* limited(bytes: Bytes, most: number): Bytes {
 
 export async function collect(bytes: Bytes, most: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
-  for await (const chunk of limited(bytes, most)) chunks.push(chunk);
-  return Buffer.concat(chunks);
+  let large: Buffer | undefined;
+  let [size, copied] = [0, 0];
+  for await (const chunk of limited(bytes, most)) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size <= MOST_JOINED_BYTES) continue;
+    // Joining at the end would hold the file twice. The part of this that is never written takes no memory.
+    large ??= Buffer.allocUnsafeSlow(most);
+    for (const each of chunks.splice(0)) copied += each.copy(large, copied);
+  }
+  return large?.subarray(0, size) ?? Buffer.concat(chunks);
 }
 
 const CAUSES: Record<string, string> = {

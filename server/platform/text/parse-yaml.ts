@@ -24,9 +24,11 @@ export class YamlError extends InputError {
   }
 }
 
+export const UNKNOWN_ALIAS = 'a value starts with * but names no anchor; quote the value';
+
 /** The parser's reasons are fixed sentences, but for those about aliases and tags, which quote the input. */
 const REWORDED: [RegExp, string][] = [
-  [/alias/, 'a value starts with * but names no anchor; quote the value'],
+  [/alias/, UNKNOWN_ALIAS],
   [/\btag\b/i, 'a value starts with ! but is not a valid tag; quote the value'],
   [/maxDepth/, TOO_DEEP],
   [/null byte|non-printable/, 'it holds control characters, so it may not be a text file'],

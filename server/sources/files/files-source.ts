@@ -6,8 +6,7 @@ import { replayRecording } from '@/server/sources/recording/recording-source';
 import type { Source } from '@/server/sources/source';
 import { SourceError } from '@/server/sources/source-error';
 import { displayPath, InputReader, type Input } from './input-files';
-import { newestTime } from './newest-time';
-import { readFiles, type FileSet } from './read-files';
+import { readFiles, unpacked, type FileSet } from './read-files';
 
 export type FilesOptions = {
   /** Files, folders, archives, or `-` for standard input. */
@@ -38,38 +37,38 @@ export async function openFiles({ paths, namespaces, complete, stdin }: FilesOpt
   const names = paths.map(displayPath);
   const files = readFiles(inputs, namespaces[0] ?? 'default');
   if (files.manifests.length === 0) throw new SourceError(nothingFound(names, files.problems));
-  const now = newestTime(files.manifests.map(({ object }) => object)) ?? Date.now();
+  const now = files.newest ?? Date.now();
   return sourceOf(eventsOf(files, namespaces, complete), names.join(', '), now);
 }
 
-/** It runs once: each event is let go of as it is emitted, so that no unredacted object stays in memory. */
-function sourceOf(events: SourceEvent[], location: string, now: number): Source {
+/** It runs once, and then lets go of its events, so that no unredacted object stays in memory. */
+function sourceOf(events: Generator<SourceEvent>, location: string, now: number): Source {
   return {
     info: { type: 'files', name: 'files', location },
     now: () => now,
     async run(emit, signal) {
-      while (events.length > 0 && !signal.aborted) {
-        for (const event of events.splice(0, EVENTS_PER_SLICE)) emit(event);
-        await setImmediate();
+      let count = 0;
+      for (const event of events) {
+        if (signal.aborted) return;
+        emit(event);
+        if (++count % EVENTS_PER_SLICE === 0) await setImmediate();
       }
+      await setImmediate();
     },
   };
 }
 
-function eventsOf(files: FileSet, namespaces: readonly string[], complete: boolean): SourceEvent[] {
+function* eventsOf(files: FileSet, namespaces: readonly string[], complete: boolean): Generator<SourceEvent> {
   const isWanted = (namespace: string | null | undefined): boolean =>
     !namespace || namespaces.length === 0 || namespaces.includes(namespace);
-  const objects = files.manifests.map(({ object }) => object).filter(({ metadata }) => isWanted(metadata.namespace));
+  for (const each of files.manifests.splice(0)) {
+    if (isWanted(each.object.metadata.namespace)) yield { type: 'upsert', object: unpacked(each) };
+  }
   const coverage = [...(complete ? completeCoverage(namespaces, files.clusterScoped) : []), ...files.coverage];
   // Coverage follows the objects: an absence found after it would get a grace that never ends, as time stands still.
-  return [
-    ...objects.map((object): SourceEvent => ({ type: 'upsert', object })),
-    ...coverage
-      .filter(({ namespace }) => isWanted(namespace))
-      .map((entry): SourceEvent => ({ type: 'coverage', coverage: entry })),
-    ...files.problems.map((problem): SourceEvent => ({ type: 'unreadable', problem })),
-    { type: 'connection', connection: { status: 'connected' } },
-  ];
+  for (const entry of coverage) if (isWanted(entry.namespace)) yield { type: 'coverage', coverage: entry };
+  for (const problem of files.problems) yield { type: 'unreadable', problem };
+  yield { type: 'connection', connection: { status: 'connected' } };
 }
 
 /** With `-n`, nothing is claimed about the namespaces that were left out. */

@@ -1,6 +1,6 @@
 import { Field } from '@/lib/k8s/field';
 import { kindKeyOf, type KubeObject } from '@/lib/k8s/identity';
-import { isRecord, type Json, type JsonObject } from '@/lib/k8s/json';
+import { isRecord, tryParseJson, type Json, type JsonObject } from '@/lib/k8s/json';
 import type { Problem } from '@/lib/k8s/source-event';
 import type { KindCatalog } from '@/lib/kinds/catalog';
 import { decodeText } from '@/server/platform/text/decode-text';
@@ -34,14 +34,19 @@ const TOOL_SETTINGS = /^(kustomize\.config\.k8s\.io|kpt\.dev|skaffold|kind\.x-k8
 const SERVER_SET = ['uid', 'resourceVersion', 'creationTimestamp', 'selfLink'];
 const TEMPLATE_FIX = 'If this is a template, render it first: helm template CHART | driftmap --from -';
 
-/** Finds the objects in one file. `itemType` is for those that do not say what they are. */
-export function readManifests(file: InputFile, catalog: KindCatalog, itemType: TypeMeta = {}): FileContent {
+/** Finds the objects in one file. `itemType` is for those that do not say what they are. `linesBefore` counts in problems. */
+export function readManifests(
+  file: InputFile,
+  catalog: KindCatalog,
+  itemType: TypeMeta = {},
+  linesBefore = 0,
+): FileContent {
   const content: FileContent = { manifests: [], problems: [], lists: [] };
   const { text, cutAt } = withoutLogs(decodeText(file.content));
   if (!file.named && (isCommentedJson(file.path, text) || isInsightsExcerpt(file.path))) return content;
   const fix = /\{\{-? *[.$a-z]/.test(text) ? { fix: TEMPLATE_FIX } : {};
   const report = (line: number, cause: string): void => {
-    content.problems.push({ message: `${file.path}:${line}: ${cause}.`, ...fix });
+    content.problems.push({ message: `${file.path}:${linesBefore + line}: ${cause}.`, ...fix });
   };
 
   const visit = (document: ParsedDocument, value: Json, steps: Steps, inherited: TypeMeta, listed: boolean): void => {
@@ -83,7 +88,8 @@ export function readManifests(file: InputFile, catalog: KindCatalog, itemType: T
 
 /** Such as tsconfig.json, which is neither JSON nor meant for a cluster. */
 function isCommentedJson(path: string, text: string): boolean {
-  return /\.json$/i.test(path) && !text.includes('apiVersion') && /(^|\s)\/[/*]/.test(text);
+  const mayBe = /\.json$/i.test(path) && !text.includes('apiVersion') && /(^|\s)\/[/*]/.test(text);
+  return mayBe && tryParseJson(text) === undefined;
 }
 
 function typeOf(value: JsonObject, inherited: TypeMeta): TypeMeta {

@@ -1,27 +1,32 @@
 import { idOf, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import type { Coverage, Problem } from '@/lib/k8s/source-event';
 import { KindCatalog } from '@/lib/kinds/catalog';
+import { BodyStore } from '@/lib/store/body-store';
+import { ZLIB } from '@/server/platform/compressor';
 import { withoutTemplates } from './charts';
 import type { Input } from './input-files';
 import { clusterScopedKinds, placed } from './kind-scopes';
-import { readManifests, type Manifest } from './manifests';
+import { readInParts, type PackedObject } from './read-in-parts';
 import { coverageOfList, sortOutBundles } from './support-bundle';
 
 export type FileSet = {
   /** One per object, each in the namespace that it would be applied to. */
-  manifests: Manifest[];
+  manifests: PackedObject[];
+  /** The latest time that any object tells of. */
+  newest?: number;
   problems: Problem[];
   /** The lists that support bundles hold. */
   coverage: Coverage[];
   clusterScoped: ReadonlySet<KindKey>;
 };
 
-/** Turns what an InputReader read into objects, each with its file and lines. */
+/** Turns what an InputReader read into objects. */
 export function readFiles(inputs: readonly Input[], defaultNamespace: string): FileSet {
   const catalog = new KindCatalog();
+  const bodies = new BodyStore(ZLIB);
   const outsideCharts = withoutTemplates(inputs.flatMap(({ files }) => files));
   const read = sortOutBundles(outsideCharts.files).map(({ file, list }) => {
-    const content = readManifests(file, catalog, list?.itemType);
+    const content = readInParts(file, { catalog, bodies, itemType: list?.itemType });
     return { ...content, coverage: list ? coverageOfList(list, content) : [] };
   });
   const found = read.flatMap(({ manifests }) => manifests);
@@ -29,7 +34,7 @@ export function readFiles(inputs: readonly Input[], defaultNamespace: string): F
     found.map(({ object }) => object),
     catalog,
   );
-  const byId = new Map<ObjectId, Manifest>();
+  const byId = new Map<ObjectId, PackedObject>();
   for (const manifest of found) {
     const object = placed(manifest.object, clusterScoped, defaultNamespace);
     const earlier = byId.get(idOf(object))?.object;
@@ -37,10 +42,18 @@ export function readFiles(inputs: readonly Input[], defaultNamespace: string): F
   }
   return {
     manifests: [...byId.values()],
+    newest: read.reduce((latest, { newest = 0 }) => Math.max(latest, newest), 0) || undefined,
     problems: [...inputs, outsideCharts, ...read].flatMap(({ problems }) => problems),
     coverage: read.flatMap(({ coverage }) => coverage),
     clusterScoped,
   };
+}
+
+export function unpacked({ object: head, json }: PackedObject): KubeObject {
+  const object = JSON.parse(json()) as KubeObject;
+  if (head.metadata.namespace === undefined) delete object.metadata.namespace;
+  else object.metadata.namespace = head.metadata.namespace;
+  return object;
 }
 
 /** Of two copies of an object, a dumped one beats a manifest, and the newer dump the older. Else the last wins. */

@@ -3,7 +3,8 @@ import { kindKeyOf } from '@/lib/k8s/identity';
 import { NAMESPACE } from '@/lib/k8s/kind-keys';
 import type { Coverage } from '@/lib/k8s/source-event';
 import type { InputFile } from './input-files';
-import type { FileContent, TypeMeta } from './manifests';
+import type { TypeMeta } from './manifests';
+import type { PackedContent } from './read-in-parts';
 
 /** One list in a Troubleshoot support bundle. A null namespace means that it is a cluster-wide list. */
 export type BundleList = { namespace: string | null; itemType: TypeMeta };
@@ -61,7 +62,7 @@ export function sortOutBundles(files: readonly InputFile[]): { file: InputFile; 
 }
 
 /** Only a list that was read whole proves that an object is absent. */
-export function coverageOfList({ namespace, itemType }: BundleList, content: FileContent): Coverage[] {
+export function coverageOfList({ namespace, itemType }: BundleList, content: PackedContent): Coverage[] {
   const [list] = content.lists;
   const candidates = [list, content.manifests[0]?.object, itemType];
   const { apiVersion, kind: kindName } = candidates.find((type) => type?.kind) ?? {};
