@@ -28,9 +28,42 @@ export function reachable<V>(starts: Iterable<V>, next: (value: V) => Iterable<V
 
 const NOTHING: ReadonlySet<never> = new Set();
 
-/** A map to sets that keeps no empty set, so that it cannot leak keys. */
+/** Most keys of an index have one value, and a Set of one takes five times the memory of this. */
+class Single<V> implements ReadonlySet<V> {
+  constructor(private readonly value: V) {}
+
+  get size(): 1 {
+    return 1;
+  }
+
+  has(value: V): boolean {
+    return value === this.value;
+  }
+
+  forEach(visit: (value: V, key: V, set: ReadonlySet<V>) => void): void {
+    visit(this.value, this.value, this);
+  }
+
+  entries(): SetIterator<[V, V]> {
+    return new Set(this).entries();
+  }
+
+  keys(): SetIterator<V> {
+    return this.values();
+  }
+
+  values(): SetIterator<V> {
+    return [this.value].values();
+  }
+
+  [Symbol.iterator](): SetIterator<V> {
+    return this.values();
+  }
+}
+
+/** A map to sets that keeps no empty set, so that it cannot leak keys. A set that it gives holds until the next write. */
 export class MultiMap<K, V> {
-  private readonly sets = new Map<K, Set<V>>();
+  private readonly sets = new Map<K, Set<V> | Single<V>>();
 
   get size(): number {
     return this.sets.size;
@@ -53,12 +86,14 @@ export class MultiMap<K, V> {
   }
 
   add(key: K, value: V): void {
-    getOrCreate(this.sets, key, () => new Set()).add(value);
+    const set = this.sets.get(key);
+    if (set instanceof Set) set.add(value);
+    else if (!set?.has(value)) this.sets.set(key, set ? new Set(set).add(value) : new Single(value));
   }
 
   delete(key: K, value: V): void {
     const set = this.sets.get(key);
-    if (set?.delete(value) && set.size === 0) this.sets.delete(key);
+    if (set instanceof Set ? set.delete(value) && set.size === 0 : set?.has(value)) this.sets.delete(key);
   }
 }
 

@@ -110,6 +110,8 @@ export class Field {
   /** A map of strings, such as labels. Numbers and booleans left unquoted in a manifest read as their text. */
   get stringMap(): Record<string, string> {
     if (!isRecord(this.value)) return {};
+    if (Object.values(this.value).every((value) => typeof value === 'string'))
+      return { ...this.value } as Record<string, string>;
     const pairs: [string, string][] = [];
     for (const key in this.value) {
       const value = this.value[key];

@@ -7,7 +7,9 @@ export function isRecord(value: unknown): value is JsonObject {
 
 /** Reads an own property only: `constructor` and `__proto__` are legal label and ConfigMap keys. */
 export function own<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
-  return Object.hasOwn(record, key) ? record[key] : undefined;
+  const value = record[key];
+  // All else that a plain object inherits is a function, and this runs too often to ask for more.
+  return (typeof value === 'function' || key === '__proto__') && !Object.hasOwn(record, key) ? undefined : value;
 }
 
 /** Structural equality, in which key order does not count and an undefined property is an absent one. */

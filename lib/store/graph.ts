@@ -56,6 +56,8 @@ export class Graph {
   /** One for each scope that reads the graph. */
   readonly caches = new Set<QueryCache>();
   connection: Connection = { status: 'connecting' };
+  /** Set while a large first list pours in. An analysis whose work would be done again afterwards may wait. */
+  isFilling = false;
   /** Of the latest event. */
   time = -Infinity;
 

@@ -34,7 +34,9 @@ import { SchemaFeed } from '@/server/sources/schemas/schema-feed';
 import type { Emit, Source } from '@/server/sources/source';
 
 /** With nobody looking, states are still brought up to date this often, so that the work cannot pile up. */
-const SETTLE_EVERY_MS = { listing: 500, ready: 10_000 };
+const SETTLE_EVERY_MS = 10_000;
+/** A first list that brings this many objects between two looks leaves no time for drift. */
+const FILLING = { objects: 1000, lookEveryMs: 1000 };
 
 export type EngineOptions = {
   /** What `masking`, `catalog` and the settings of `drift` were made from. */
@@ -129,6 +131,11 @@ export class Engine {
   /** The source was reached, every kind has been listed or is known to be unavailable, and drift can be computed. */
   get isReady(): boolean {
     return this.phase === 'ready';
+  }
+
+  /** A large first list is pouring in. */
+  get isFilling(): boolean {
+    return this.graph.isFilling;
   }
 
   start(): this {
@@ -248,11 +255,19 @@ export class Engine {
   private async keepStatesCurrent(): Promise<void> {
     const { signal } = this.stopping;
     while (this.schemas && !signal.aborted) {
-      await this.settleStates();
-      await sleep(SETTLE_EVERY_MS[this.isReady ? 'ready' : 'listing'], undefined, { signal, ref: false }).catch(
-        () => undefined,
-      );
+      const before = this.applied.upsert;
+      const rest = this.isReady ? SETTLE_EVERY_MS : FILLING.lookEveryMs;
+      await sleep(rest, undefined, { signal, ref: false }).catch(() => undefined);
+      if (this.phase === 'listing') this.setFilling(this.applied.upsert - before >= FILLING.objects);
+      // A state that is evaluated during a list is evaluated again for each owner and pod that follows.
+      if (!this.graph.isFilling) await this.settleStates();
     }
+  }
+
+  private setFilling(isFilling: boolean): void {
+    if (this.graph.isFilling === isFilling) return;
+    this.graph.isFilling = isFilling;
+    this.graph.announce({ type: 'source' });
   }
 
   private ingest(event: SourceEvent, json?: string): void {
@@ -275,6 +290,7 @@ export class Engine {
       void this.schemas?.idle().then(async () => {
         await this.settleStates();
         this.phase = 'ready';
+        this.setFilling(false);
         this.advance();
       });
     }

@@ -6,9 +6,10 @@ import { Pacer } from './pacer';
 
 /**
  * The time between two looks at the graph. Each look evaluates the owners of all that changed, so in a storm of changes
- * fewer looks leave the watches time to keep up. While lists come in, every screen changes all the time.
+ * fewer looks leave the watches time to keep up. While lists come in, every screen changes all the time, and the longer
+ * that lasts, the rarer the looks.
  */
-const PAUSE_MS = { perChangeASecond: 0.5, longest: 200, syncing: 500 };
+const PAUSE_MS = { perChangeASecond: 0.5, longest: 200, syncing: 500, longestSyncing: 3000, perSyncing: 0.2 };
 /** A far deadline is looked at again rather than trusted to a long timer. */
 const DEADLINE_MS = { nearest: 20, farthest: 60_000 };
 
@@ -26,6 +27,7 @@ export class Scheduler {
   private readonly views = new Set<Scheduled>();
   private readonly pacer = new Pacer<Scheduled>();
   private readonly unsubscribe: () => void;
+  private readonly startedAt = performance.now();
   private deadline = Infinity;
   private lookedAt = -Infinity;
   /** Changes in about the last second. */
@@ -58,7 +60,9 @@ export class Scheduler {
   /** For a change that no query has read. */
   refreshAll(): void {
     this.isAllStale = true;
-    this.notice();
+    this.unseenChanges++;
+    // The pause that is running may be that of a sync which has just ended.
+    if (this.views.size > 0) void this.run();
   }
 
   close(): void {
@@ -108,8 +112,12 @@ export class Scheduler {
   }
 
   private untilNextLook(): number {
-    const { perChangeASecond, longest, syncing } = PAUSE_MS;
-    const pause = this.engine.isReady ? Math.min(this.rate * perChangeASecond, longest) : syncing;
+    const { perChangeASecond, longest, syncing, longestSyncing, perSyncing } = PAUSE_MS;
+    const pause = this.engine.isFilling
+      ? Math.min(Math.max(syncing, (this.lookedAt - this.startedAt) * perSyncing), longestSyncing)
+      : this.engine.isReady
+        ? Math.min(this.rate * perChangeASecond, longest)
+        : syncing;
     return Math.max(0, this.lookedAt + pause - performance.now());
   }
 

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { createGraph } from '@/lib/analysis';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
+import { make } from '@/lib/analysis/incidents/root-cause/testing/objects';
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import type { JsonObject } from '@/lib/k8s/json';
@@ -221,4 +222,20 @@ it('gives the same answer step by step as from scratch, in any order', () => {
     }),
     { seed: 4, numRuns: 100 },
   );
+});
+
+it('waits while a first list pours in, and then compares all that came', () => {
+  const settings = (mode: string, metadata = {}) =>
+    make('v1', 'ConfigMap', 'shop/settings', { data: { mode } }, metadata);
+  const { graph, read } = clusterOf([
+    settings('b', { annotations: { [LAST_APPLIED]: JSON.stringify(settings('a')) } }),
+  ]);
+  const rules = () =>
+    read()
+      .findingsOf('core/ConfigMap/shop/settings')
+      .map(({ rule }) => rule);
+  graph.isFilling = true;
+  expect(rules()).toEqual([]);
+  graph.isFilling = false;
+  expect(rules()).toEqual(['drift']);
 });

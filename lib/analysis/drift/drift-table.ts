@@ -98,6 +98,11 @@ export class DriftTable extends EagerTable<ClusterView, Compared, GraphChange> {
     return this.basis.compare(topology, id);
   }
 
+  /** Schemas arrive after the first list, and every object would be compared again with them. */
+  override drain(db: ClusterView, mustStop?: () => boolean): boolean {
+    return db.topology.graph.isFilling || super.drain(db, mustStop);
+  }
+
   notice(change: GraphChange): void {
     if (change.type === 'object') this.mark([change.id]);
     else if (change.type === 'input' && this.ownInputs.has(change.input)) this.mark(change.ids);

@@ -4,7 +4,7 @@ import { parseRecord } from '@/lib/k8s/nesting';
 import { ANY_FORMAT } from './formats';
 import { entriesKindOf, type CredentialNames, type NameKind } from './names';
 import { isReference } from './references';
-import { maskText } from './text';
+import { maskText, mayHoldCredential } from './text';
 import { maskNamed, type Mask } from './values';
 
 /** What a key says about the value under it. Keys repeat across a cluster, so this is worked out once for each. */
@@ -18,6 +18,8 @@ type KeyInfo = {
   isOpaque: boolean;
   /** The key may itself hold a credential, as a URL does. */
   isText: boolean;
+  /** The last values that were too plain to hold a credential. The next object is likely to have the same. */
+  plain?: string[];
 };
 
 /** What differs from one object to the next. */
@@ -36,6 +38,7 @@ const OPAQUE = /^(labels|matchLabels|nodeSelector|selector|matchExpressions|encr
 /** Beside these, `key` names an entry of a Secret or a label. */
 const KEY_SIBLINGS = ['name', 'path', 'operator', 'secretName', 'property'];
 const MOST_CACHED_KEYS = 20_000;
+const PLAIN_VALUES = { most: 6, longest: 200 };
 const SMALLEST_PIN = 1000;
 const NO_KEY: KeyInfo = { name: '', kind: undefined, isProse: false, isOpaque: false, isText: false };
 
@@ -65,10 +68,15 @@ export class ObjectMasker {
     return isPin && (key.kind === 'credential' || key.kind === 'always') ? job.mask(key.name, String(value)) : value;
   }
 
-  private text(value: string, { name, kind, isProse }: KeyInfo, job: MaskJob): string {
+  private text(value: string, { name, kind, isProse, plain }: KeyInfo, job: MaskJob): string {
     if (name === LAST_APPLIED) return this.lastApplied(value, job);
     const masked = maskNamed(name, kind, value, job.mask);
-    return masked === value ? maskText(value, { names: this.names, mask: job.mask, isProse }) : masked;
+    if (masked !== value || plain?.includes(value)) return masked;
+    const context = { names: this.names, mask: job.mask, isProse };
+    if (mayHoldCredential(value, context)) return maskText(value, context);
+    if (plain && kind === undefined && value.length <= PLAIN_VALUES.longest && plain.unshift(value) > PLAIN_VALUES.most)
+      plain.pop();
+    return value;
   }
 
   /** Masked as an object, so that its digests equal those of the live fields. */
@@ -157,6 +165,7 @@ export class ObjectMasker {
         isProse: PROSE.test(name),
         isOpaque: OPAQUE.test(name),
         isText: name.includes('=') || ANY_FORMAT.test(name),
+        plain: [],
       };
       this.keys.set(name, info);
     }

@@ -12,13 +12,18 @@ const STRING_LITERAL = /"([^"\\\n]*(?:\\.[^"\\\n]*)*)("?)/g;
 
 /** Masks each credential in a text, and leaves the rest as it is. Doing it twice changes nothing. */
 export function maskText(text: string, context: TextContext): string {
-  if (text.length < SHORTEST_CREDENTIAL || !(mayHoldSetting(text, context) || ANY_FORMAT.test(text))) return text;
+  if (!mayHoldCredential(text, context)) return text;
   const standIns = new StandIns();
   const mask: Mask = (name, credential) => standIns.add(context.mask(name, standIns.restore(credential)));
   return standIns.restore(applyRules(standIns.hideDigests(text), { ...context, mask }));
 }
 
-function mayHoldSetting(text: string, { names }: TextContext): boolean {
+/** A quick look, which most text fails. */
+export function mayHoldCredential(text: string, context: Pick<TextContext, 'names'>): boolean {
+  return text.length >= SHORTEST_CREDENTIAL && (mayHoldSetting(text, context) || ANY_FORMAT.test(text));
+}
+
+function mayHoldSetting(text: string, { names }: Pick<TextContext, 'names'>): boolean {
   return /[\s\0:=>]/.test(text) && names.stems.test(text);
 }
 
