@@ -22,12 +22,20 @@ function licencesOf(files) {
   return sections.join('\n');
 }
 
+/**
+ * A single wide character makes V8 keep a whole script at two bytes a character. esbuild leaves those of tagged templates.
+ * @param {string} source
+ */
+function inAscii(source) {
+  return source.replace(/[\u0080-\uffff]/g, (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 await whenChanged(
   'dist/.stamp',
   ['server', 'lib', 'package.json', 'package-lock.json', 'scripts/build.js'],
   async () => {
     const { build } = await import('esbuild');
-    const { metafile } = await build({
+    const { metafile, outputFiles } = await build({
       absWorkingDir: root,
       entryPoints: {
         cli: 'server/cli/main.ts',
@@ -40,12 +48,18 @@ await whenChanged(
       // files, the fourth has no licence text to bundle with it, and most starts never load the last.
       external: ['next', 'libsql', 'open', 'https-proxy-agent', '@modelcontextprotocol/sdk'],
       banner: { js: REQUIRE },
+      // Each thread keeps its own copy of its source. Names and short lines keep a stack trace readable.
+      minifyWhitespace: true,
+      lineLimit: 160,
+      write: false,
       metafile: true,
       platform: 'node',
       target: 'node20',
       format: 'esm',
       logLevel: 'warning',
     });
+    mkdirSync(join(root, 'dist'), { recursive: true });
+    for (const { path, text } of outputFiles) writeFileSync(path, inAscii(text));
     writeFileSync(join(root, 'dist/LICENSES.txt'), licencesOf(Object.keys(metafile.inputs)));
   },
 );

@@ -5,6 +5,8 @@ import type { ReactNode } from 'react';
 import { Age } from '@/components/live/age';
 import type { HeldStatus } from '@/components/live/follow-screen';
 import { useLink, useSourceStatus } from '@/components/live/live-screen';
+import { FLEET_PATH } from '@/components/navigation/pages';
+import { useLocation } from '@/components/navigation/use-location';
 import { PopoverPanel } from '@/components/ui/floating';
 import { StateGlyph } from '@/components/ui/state-glyph';
 import { TONES } from '@/components/ui/tone';
@@ -37,6 +39,8 @@ const LIGHTS: Record<Light | 'past' | 'no access' | 'not live', { look: State; m
 export function ConnectionLight(): ReactNode {
   const status = useSourceStatus();
   const link = useLink();
+  // There, each cluster has its own.
+  if (useLocation().pathname === FLEET_PATH) return null;
   const isLost = link?.status === 'lost';
   const lockOut = lockOutOf(link);
   const isLockedOut = lockOut?.isPending === false;

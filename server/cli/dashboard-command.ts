@@ -7,6 +7,7 @@ import { LocalAccess } from '@/server/http/auth/local-access';
 import { createBackend } from '@/server/http/backend';
 import { listen, type HttpServer } from '@/server/http/http-server';
 import { withMcp } from '@/server/http/mcp/mcp-route';
+import { totalsOfEach } from '@/server/http/metrics/fleet-metrics';
 import { Metrics } from '@/server/http/metrics/metrics';
 import { startPages } from '@/server/http/pages';
 import { ClusterWorker } from '@/server/http/worker/cluster-worker';
@@ -19,7 +20,14 @@ import type { ClusterSettings } from './cluster-thread';
 import { dataDirOption, digestKeyIn } from './data-dir';
 import { withHistoryOptions, type HistoryFlags } from './history-options';
 import { overridesOf } from './kubectl-options';
-import { isPerViewer, offeredContexts, requireReviewer, type ClusterFlags } from './offered-clusters';
+import {
+  addressesOf,
+  isPerViewer,
+  offeredContexts,
+  requireReviewer,
+  watchedContexts,
+  type ClusterFlags,
+} from './offered-clusters';
 import { terminalWidth } from './progress';
 import { untilSignal, type OnStop } from './shutdown';
 import { auditLogOption, repeated, withSourceOptions, type SourceOptions } from './source-options';
@@ -45,7 +53,11 @@ export function withDashboard(program: Command): Command {
     .option('--port <number>', 'the port to listen on; 0 picks a free one', parsePort, 4380)
     .option('--host <address>', 'the address to listen on; any but loopback needs --auth', parseHost, '127.0.0.1')
     .option('--metrics-port <number>', 'serve /metrics on this port instead, without sign-in', parsePort)
-    .option('--also-context <name>', 'offer this context too, and no others that are not named (repeatable)', repeated)
+    .option(
+      '--also-context <name>',
+      'watch this context too, and offer no others that are not named (repeatable)',
+      repeated,
+    )
     .option('--tours <dir>', "a folder of the team's own walkthroughs, as Markdown files")
     .option('--no-open', 'do not open a browser')
     .addOption(auditLogOption())
@@ -71,14 +83,16 @@ function parseHost(text: string): string {
 async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   setFlagsFromString(HEAP_GROWTH);
   const { signIn, newToken } = await signInFrom(options);
-  const { first, clusters } = await startClusters(options, { terminalWidth: terminalWidth() });
+  let listening: (url: string) => void = () => undefined;
+  const baseUrl = new Promise<string>((resolve) => (listening = resolve));
+  const { first, clusters } = await startClusters(options, { terminalWidth: terminalWidth() }, baseUrl);
   onStop(() => clusters.close());
-  const backend = createBackend(clusters, { perViewer: isPerViewer(options) });
+  const backend = createBackend(clusters, { perViewer: isPerViewer(options), addresses: () => addressesOf(options) });
   (globalThis as BackendHost)[BACKEND] = backend;
   const { host, port, metricsPort, publicUrl, dev = false } = options;
   const pages = withMcp(await startPages(dev), { backend, clusters, publicUrl });
   const localAccess = signIn || first.info.isDemo ? undefined : await LocalAccess.open(options.dataDir, host);
-  const metrics = new Metrics(() => first.totals());
+  const metrics = new Metrics(first.name, () => totalsOfEach(clusters));
   const handle = metricsPort === undefined ? metrics.before(pages, isPerViewer(options)) : pages;
   const server = await bind('--port', host, port, () =>
     listen({
@@ -94,6 +108,8 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
     }),
   );
   onStop(() => server.close());
+  // An address that stands for every interface is no name to link to.
+  listening(publicUrl?.href ?? server.url.replace(/\/\/(0\.0\.0\.0|\[::]):/, '//localhost:'));
   if (metricsPort !== undefined) {
     const metricsServer = await bind('--metrics-port', host, metricsPort, () => metrics.listen(host, metricsPort));
     onStop(() => metricsServer.close());
@@ -103,6 +119,7 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   const tokenLine = newToken === undefined ? '' : `Sign in with this token, which is not shown again: ${newToken}\n`;
   process.stdout.write(`Driftmap is at ${localAccess?.printedLink(server.url) ?? server.url}\n${tokenLine}`);
   first.logFirstSync();
+  for (const name of watchedContexts(options, clusters.names)) clusters.watch(name, 'always');
   if (options.open) void openBrowser(publicUrl?.href ?? localAccess?.openedLink(server.url) ?? server.url);
 }
 
@@ -112,10 +129,11 @@ type ClustersOptions = SourceOptions &
   (HistoryFlags | { history?: undefined }) &
   Pick<DashboardOptions, 'dataDir' | 'tours'>;
 
-/** `more` are settings for every worker. */
+/** `more` are settings for every worker. Alerts are sent only with a `baseUrl` for their links. */
 export async function startClusters(
   options: ClustersOptions,
   more: Partial<ClusterSettings>,
+  baseUrl?: Promise<string>,
 ): Promise<{ first: ClusterWorker; clusters: Clusters }> {
   const { kubeconfig, serviceAccountDir, namespace, config, dataDir, tours } = options;
   const { context, from, complete, demo, desired, values, release, auditLog } = options;
@@ -135,6 +153,7 @@ export async function startClusters(
         ...more,
         ...own,
       },
+      baseUrl,
       readsStdin: [own.from, own.desired].flat().includes('-'),
     });
   // --desired and --audit-log are meant for the cluster that was named, not for every context.

@@ -138,6 +138,11 @@ export class Engine {
     return this.graph.isFilling;
   }
 
+  /** `driftmap.yaml` as it is in force now. */
+  get settings(): Config {
+    return this.current;
+  }
+
   start(): this {
     const emit: Emit = (event, json) => this.ingest(event, json);
     this.running ??= Promise.all([
