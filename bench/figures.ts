@@ -6,15 +6,19 @@ type Figure = { title: string; most?: number | Partial<Record<ShapeName, number>
 const FIGURES = {
   objects: { title: 'Objects' },
   floorList: { title: 'Bare list (s)', digits: 1 },
-  sync: { title: 'Start to synced (s)', digits: 1 },
-  syncRatio: { title: 'Start to synced, in bare lists', most: 2, digits: 2 },
-  syncCpu: { title: 'CPU until synced (s)', digits: 1 },
+  sync: { title: 'Start to ready, with all findings (s)', digits: 1 },
+  syncRatio: { title: 'That, in bare lists', most: { 30000: 2, 150000: 2, census: 3 }, digits: 2 },
+  syncCpu: { title: 'CPU until then (s)', digits: 1 },
   written: { title: 'Start to history written (s)', digits: 1 },
   writtenCpu: { title: 'CPU until history written (s)', digits: 1 },
-  firstScreen: { title: 'Start to first map (s)', most: 3, digits: 1 },
+  firstScreen: { title: 'Start to first map (s)', most: 2.5, digits: 1 },
+  restart: { title: 'Restart to a drawn namespace (s)', digits: 1 },
+  restartRatio: { title: 'That restart, in bare lists', most: 0.5, digits: 2 },
+  k9s: { title: 'k9s: start to all pods (s)', digits: 1 },
+  k9sRss: { title: 'k9s: RSS then (MB)' },
   slowCore: { title: 'Core kinds listed, slow link and 429s (s)', digits: 1 },
   slowAll: { title: 'All kinds listed, slow link and 429s (s)', digits: 1 },
-  rss: { title: 'RSS once synced (MB)', most: { 30000: 500, 150000: 1500 } },
+  rss: { title: 'RSS once synced (MB)', most: { 30000: 500, census: 500, 150000: 1000 } },
   serverHeap: { title: 'Heap once synced, all threads (MB)', digits: 1 },
   external: { title: 'Buffers outside that heap (MB)', digits: 1 },
   threads: { title: 'JavaScript threads' },
@@ -24,6 +28,9 @@ const FIGURES = {
   navigation: { title: 'Slowest page, on navigation (ms)', most: 300 },
   firstPreview: { title: 'Preview of one manifest, the first (ms)' },
   preview: { title: 'Preview of one manifest, the slowest of ten more (ms)', most: 300 },
+  besideImpact: { title: 'Longest small request beside an impact (ms)', most: 250 },
+  besideReport: { title: 'The same beside the report (ms)', most: 250 },
+  besideRewind: { title: 'The same beside a rewind (ms)', most: 250 },
   search: { title: 'Slowest search (ms)', most: 100 },
   heap: { title: 'Browser heap (MB)', most: 100 },
   floorWatch: { title: 'Write to bare watch, median (ms)' },
@@ -45,7 +52,7 @@ const FIGURES = {
   rssLate: { title: 'Churn: RSS in its last quarter (MB)' },
   rssGrowth: { title: 'That, above the second quarter (%)', most: 5, digits: 1 },
   rssPeak: { title: 'RSS, the most at any time (MB)' },
-  rewind: { title: 'Rewinding one namespace (ms)', most: 1000 },
+  rewind: { title: 'Rewinding one namespace (ms)', most: 500 },
 } satisfies Record<string, Figure>;
 
 export type Figures = Partial<Record<keyof typeof FIGURES, number>>;
@@ -67,7 +74,7 @@ export function tableOf(columns: readonly Column[]): string {
       const limit = (typeof most === 'object' ? most[shape] : most) ?? Infinity;
       return value === undefined || value <= limit ? (text ?? '') : `**${text ?? ''}**`;
     });
-    const target = typeof most === 'object' ? Object.values(most).join(', ') : most?.toString();
+    const target = typeof most === 'object' ? [...new Set(Object.values(most))].join(', ') : most?.toString();
     return cells.some(Boolean) ? [[title, target ?? '', ...cells]] : [];
   });
   const lines = [['Measure', 'At most', ...titles], [':--', '--:', ...titles.map(() => '--:')], ...rows];

@@ -11,10 +11,13 @@ import { puts, writeToEtcd } from './cluster/etcd';
 import { objectsOf, SHAPES, type ShapeName } from './cluster/shapes';
 import { tableOf, titleOf, type Column, type Figures } from './figures';
 import { measureChurn } from './measures/churn';
+import { measureK9s } from './measures/k9s';
 import { measureLatency, measureStreams } from './measures/latency';
+import { measureNeighbours } from './measures/neighbours';
 import { measureClicks, measureTotals } from './measures/nothing-hidden';
 import { measurePages } from './measures/pages';
 import { measurePreview } from './measures/preview';
+import { measureRestart } from './measures/restart';
 import { measureSlowLink } from './measures/slow-link';
 import { measureFloor, measureStart } from './measures/start';
 import { Probe } from './probe';
@@ -31,6 +34,9 @@ const MEASURES = {
   totals: measureTotals,
   pages: (stage) => measurePages(stage, (what, milliseconds) => say(`${what}: ${milliseconds.toFixed(0)} ms`)),
   preview: measurePreview,
+  neighbours: measureNeighbours,
+  restart: measureRestart,
+  k9s: measureK9s,
   'slow-link': measureSlowLink,
   clicks: measureClicks,
   latency: measureLatency,
@@ -124,6 +130,7 @@ const browser = await chromium.launch({ executablePath: findBrowser(), args: QUI
 try {
   for (const shape of options.cluster) await attempt(shape, () => measureCluster(shape, browser, options, columns));
   for (const { command, figures } of columns) {
+    if (figures.restart && figures.floorList) figures.restartRatio = figures.restart / figures.floorList;
     const smallest = columns.find((other) => other.shape === '3000' && other.command === command)?.figures.work;
     if (smallest && figures.work) figures.workRatio = figures.work / smallest;
   }

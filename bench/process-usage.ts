@@ -4,7 +4,7 @@ import type { Dashboard } from '@/e2e/support/dashboard';
 /** Linux reports CPU time in hundredths of a second. */
 const TICK_MS = 10;
 
-function procFile(dashboard: Dashboard, name: string): string {
+function procFile(dashboard: Pick<Dashboard, 'pid'>, name: string): string {
   return readFileSync(`/proc/${String(dashboard.pid())}/${name}`, 'utf8');
 }
 
@@ -17,7 +17,7 @@ export function cpuMs(dashboard: Dashboard): number {
 }
 
 /** `VmRSS` is the present size, and `VmHWM` the largest so far. */
-export function megabytes(dashboard: Dashboard, field: 'VmRSS' | 'VmHWM' = 'VmRSS'): number {
+export function megabytes(dashboard: Pick<Dashboard, 'pid'>, field: 'VmRSS' | 'VmHWM' = 'VmRSS'): number {
   return (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(procFile(dashboard, 'status'))?.[1]) * 1024) / 1e6;
 }
 

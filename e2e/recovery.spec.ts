@@ -36,6 +36,37 @@ test('the page recovers by itself from a restart of Driftmap', async ({ page, se
   expect(await sameDocument.jsonValue()).toEqual({ alive: true });
 });
 
+test('after a restart a namespace is drawn from history, as stale, until it has been listed', async ({ page, serve }) => {
+  const proxy = await FaultProxy.start(lab);
+  await lab.kubectl(['create', 'configmap', '-n', 'team', 'before']);
+  const dashboard = await serve(['--kubeconfig', proxy.kubeconfigFor('driftmap')]);
+  await dashboard.json('/api/v1/timeline');
+  await dashboard.kill();
+  await lab.kubectl(['delete', 'configmap', '-n', 'team', 'before']);
+  await lab.kubectl(['create', 'configmap', '-n', 'team', 'after']);
+
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  proxy.inject(({ resource }) => resource === 'configmaps', { type: 'hold', until: () => released });
+  const started = dashboard.start();
+  await expect.poll(() => dashboard.output().match(/Driftmap is at/g)?.length).toBe(2);
+  await page.goto(`${dashboard.url}/map?namespace=team&lens=configuration`);
+  await expect(card(page, 'core/ConfigMap/team/before')).toBeVisible();
+  await expect(connection(page)).toHaveAttribute('data-connection', 'stale');
+  await expect(page.getByRole('alert').filter({ hasText: 'Stale' })).toContainText(/Last current .* what history last held/);
+  if (process.env.SHOT) for (const colorScheme of ['light', 'dark'] as const) { await page.emulateMedia({ colorScheme }); await page.screenshot({ path: `/tmp/perf/${colorScheme}.png` }); }
+
+  release();
+  await started;
+  await expect(connection(page)).toHaveAttribute('data-connection', 'live');
+  await expect(card(page, 'core/ConfigMap/team/after')).toBeVisible();
+  await expect(card(page, 'core/ConfigMap/team/before')).toHaveCount(0);
+  await lab.kubectl(['delete', 'configmap', '-n', 'team', 'after']);
+  await expect(card(page, 'core/ConfigMap/team/after')).toHaveCount(0);
+  await dashboard.kill();
+  await proxy.stop();
+});
+
 test('with the API server killed the page says stale, and afterwards is live again', async ({ page, serve }) => {
   await lab.kubectl(['create', 'configmap', '-n', 'team', 'doomed']);
   const dashboard = await serve(['--kubeconfig', lab.kubeconfigFor('driftmap')]);

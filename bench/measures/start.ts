@@ -48,13 +48,15 @@ export function measureStart({ lab, browser, command }: Omit<Stage, 'dashboard'>
   });
 }
 
-async function whenReady(dashboard: Dashboard): Promise<{ ready: number; syncCpuMs: number }> {
+/** Until it is ready and has answered with all its findings. */
+export async function whenReady(dashboard: Dashboard): Promise<{ ready: number; syncCpuMs: number }> {
   while (!(await fetch(`${dashboard.url}/readyz`)).ok) await sleep(POLL_MS);
+  await dashboard.json('/api/v1/findings');
   return { ready: Date.now(), syncCpuMs: cpuMs(dashboard) };
 }
 
 /** History may still be writing the first list. */
-async function whenQuiet(dashboard: Dashboard): Promise<void> {
+export async function whenQuiet(dashboard: Dashboard): Promise<void> {
   let before = -Infinity;
   while (cpuMs(dashboard) - before > QUIET.cpuMs) {
     before = cpuMs(dashboard);

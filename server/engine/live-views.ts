@@ -22,6 +22,7 @@ import { log } from '@/server/platform/log';
 import type { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
 import type { Engine } from './engine';
 import type { Notifier } from './notify/notifier';
+import { LastKnown } from './last-known';
 import { Scheduler, type Scheduled } from './scheduler';
 
 export type Subscriber = { isBackedUp(): boolean; send(event: keyof StreamEvents, json: string): void; end(): void };
@@ -29,6 +30,8 @@ export type Subscription = { /** Call when the subscriber has room again. */ cat
 
 /** A screen at a past time never changes. */
 export type Moment = { db: ClusterView; past: PastStatus };
+
+const CATCHING_UP = 'This is what history last held. Driftmap has restarted, and is reading the cluster again.';
 
 type Computed = { screen: Screen; status: SourceStatus };
 
@@ -49,6 +52,7 @@ type SharedView = Scheduled &
 export class LiveViews {
   private readonly views = new Map<string, SharedView>();
   private readonly scheduler: Scheduler;
+  private readonly lastKnown?: LastKnown;
   private readonly heartbeat = setInterval(() => this.beat(), HEARTBEAT_MS).unref();
   private readonly unsubscribes: ((() => void) | undefined)[];
 
@@ -59,6 +63,7 @@ export class LiveViews {
     private readonly notifier?: Notifier,
   ) {
     this.scheduler = new Scheduler(engine);
+    this.lastKnown = engine.source.api && history && new LastKnown(engine, history);
     this.unsubscribes = [
       history?.subscribe((places) => this.announce(places)),
       notifier?.subscribe(() => this.announce([])),
@@ -95,6 +100,7 @@ export class LiveViews {
         fail: (error) => this.fail(key, error),
       };
       if (moment === undefined) this.scheduler.add(made, db);
+      if (!moment && !baseline) this.standIn(key, made).catch((error: unknown) => this.fail(key, error));
       return made;
     });
     const position = { inStep: false };
@@ -124,8 +130,24 @@ export class LiveViews {
   close(): void {
     for (const unsubscribe of this.unsubscribes) unsubscribe?.();
     this.scheduler.close();
+    this.lastKnown?.close();
     clearInterval(this.heartbeat);
     for (const key of this.views.keys()) this.end(key);
+  }
+
+  /** Shows the stored namespace, marked as stale, in place of one that is half listed. */
+  private async standIn(key: string, view: SharedView): Promise<void> {
+    const stored = await this.lastKnown?.standIn(view.scope, view.query);
+    if (stored === undefined || this.views.get(key) !== view) return;
+    this.scheduler.remove(view);
+    const status: SourceStatus = { ...view.status, light: 'stale', staleSince: stored.at, problem: { message: CATCHING_UP } };
+    this.update(view, { screen: this.compute(stored.db, view.query, undefined).screen, status });
+    await stored.caughtUp;
+    await this.engine.settle(view.scope);
+    if (this.views.get(key) !== view) return;
+    const db = this.engine.read(view.scope);
+    view.refresh(db);
+    this.scheduler.add(view, db);
   }
 
   /** A screen at a past time has no `reads`, since it is never refreshed. */

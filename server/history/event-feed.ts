@@ -25,6 +25,10 @@ export class EventFeed {
     return connection.status === 'connected' && coverage.all().every(({ status }) => status !== 'syncing');
   }
 
+  get isConnected(): boolean {
+    return this.graph.connection.status === 'connected';
+  }
+
   get coverage(): readonly Coverage[] {
     return this.graph.coverage.all();
   }

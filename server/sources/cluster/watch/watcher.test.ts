@@ -127,6 +127,22 @@ describe('a watch', () => {
     }
   });
 
+  it('gives up a backlog that does not end, says so, and lists the present state', async () => {
+    const sim = await synced();
+    const floodedAt = sim.clock.now();
+    sim.upsertMs = 200;
+    const padding = 'x'.repeat(8000);
+    for (let index = 1; index <= 1000; index++) {
+      sim.api.send({ type: 'MODIFIED', object: { metadata: { name: 'pod-1', uid: 'uid-pod-1', resourceVersion: `${1000 + index}` }, padding } });
+    }
+    await sim.until(() => wholeLists(sim) === 2 && sim.statusOf() === 'synced');
+    // Taking in every change would take 200 seconds.
+    expect(sim.clock.now() - floodedAt).toBeLessThan(40_000);
+    expect(sim.objects.size).toBe(8);
+    const messages = sim.events.flatMap((event) => (event.type === 'coverage' ? (event.coverage.message ?? []) : []));
+    expect(messages.at(-1)).toBe('Driftmap is behind: it skips some changes of pods, and reads their present state.');
+  });
+
   it('reads an event that arrives in pieces, cut inside a character', async () => {
     const sim = await synced(0);
     const bytes = Buffer.from(`${JSON.stringify({ type: 'ADDED', object: { metadata: { name: 'café' } } })}\n`);

@@ -17,6 +17,8 @@ const POLL_MS = 30_000;
 const GRACE_MS = { broken: 2000, renewal: 10_000 };
 /** The rest of a backlog may wait at the server, so a watch that was behind is current only after this long without one. */
 const RECOVERY_MS = 5000;
+/** A watch that has had a backlog for this long, and for longer than a list takes, is given up for a list. */
+const LONGEST_BACKLOG_MS = 20_000;
 const FAILURES_UNTIL_UNAVAILABLE = 3;
 
 type State =
@@ -53,6 +55,7 @@ export class Watcher {
   private readonly refusals: Backoff;
   private refusedSince?: number;
   private behindAt = -Infinity;
+  private listMs = 0;
   private verifyAt = 0;
   private life?: TaskGroup;
   private current?: { state: State; tasks: TaskGroup };
@@ -130,7 +133,9 @@ export class Watcher {
   }
 
   private async list(pages: AsyncIterable<Page> | Page[], signal: AbortSignal): Promise<State> {
+    const startedAt = this.context.clock.now();
     await this.reflector.replace(pages, signal, () => this.allowed());
+    this.listMs = this.context.clock.now() - startedAt;
     this.verifyAt = nextVerifyAt(this.context, this.rank);
     if (!this.options.resource.watchable || this.reflector.version === undefined) return this.poll();
     // After a break, only an open watch shows that the trouble is over.
@@ -155,10 +160,16 @@ export class Watcher {
     };
     const onBehind = (since: number): void => {
       this.behindAt = clock.now();
-      if (cancels.recovery) return;
       const { plural } = this.options.resource.info;
+      if (this.behindAt - since > Math.max(LONGEST_BACKLOG_MS, this.listMs)) {
+        const message = `Driftmap is behind: it skips some changes of ${plural}, and reads their present state.`;
+        this.coverage.interrupt(since, 0, message);
+        this.reflector.version = undefined;
+        this.current?.tasks.cancel();
+      } else if (!cancels.recovery) {
       this.coverage.interrupt(since, 0, `Driftmap is behind: ${plural} change faster than it can take them in.`);
       tellIfCurrent();
+      }
     };
     try {
       await this.reflector.follow(seconds, signal, { onOpen, onBehind });
