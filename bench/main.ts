@@ -16,6 +16,7 @@ import { measureLatency, measureStreams } from './measures/latency';
 import { measureNeighbours } from './measures/neighbours';
 import { measureClicks, measureTotals } from './measures/nothing-hidden';
 import { measurePages } from './measures/pages';
+import { measurePostgres } from './measures/postgres';
 import { measurePreview } from './measures/preview';
 import { measureRestart } from './measures/restart';
 import { measureSlowLink } from './measures/slow-link';
@@ -43,6 +44,7 @@ const MEASURES = {
   streams: measureStreams,
   churn: (stage, probe, { churnMinutes }) =>
     measureChurn(stage, probe, churnMinutes ?? CHURN_MINUTES[stage.shape] ?? BRIEF_CHURN_MINUTES),
+  postgres: (stage, _, { churnMinutes }) => measurePostgres(stage, churnMinutes ?? BRIEF_CHURN_MINUTES),
 } satisfies Record<string, Measure>;
 type MeasureName = keyof typeof MEASURES;
 

@@ -4,24 +4,23 @@ import { createBackend } from '@/server/http/backend';
 import { createMcpServer } from '@/server/http/mcp/mcp-server';
 import { SourceError } from '@/server/sources/source-error';
 import { startClusters } from './dashboard-command';
-import { dataDirOption } from './data-dir';
 import type { ClusterFlags } from './offered-clusters';
 import { untilSignal, type OnStop } from './shutdown';
 import { auditLogOption, repeated, withSourceOptions, type SourceOptions } from './source-options';
+import { withStorageOptions, type StorageFlags } from './storage-options';
 
-type McpFlags = SourceOptions & ClusterFlags & { dataDir: string; dashboardUrl?: string };
+type McpFlags = SourceOptions & ClusterFlags & StorageFlags & { dashboardUrl?: string };
 
 const USUAL_DASHBOARD = 'http://127.0.0.1:4380';
 
 export function mcpCommand(): Command {
-  return withSourceOptions(new Command('mcp'))
+  return withStorageOptions(withSourceOptions(new Command('mcp')))
     .description('answer an AI assistant over stdio, with read-only MCP tools')
     .option('--also-context <name>', 'let the assistant read this context too (repeatable)', repeated)
     .addOption(
       new Option('--dashboard-url <url>', `where links lead (default: ${USUAL_DASHBOARD})`).argParser(parseOrigin),
     )
     .addOption(auditLogOption())
-    .addOption(dataDirOption())
     .action((options: McpFlags) => untilSignal((onStop, stop) => serve(options, onStop, stop)));
 }
 

@@ -29,9 +29,12 @@ export function addressesOf({ kubeconfig }: Flags): Promise<ContextAddress[]> {
   return contextAddresses({ kubeconfig, env: process.env }).catch(() => []);
 }
 
-/** Contexts that were named are watched from the start. Those that are merely in the kubeconfig wait to be chosen. */
-export function watchedContexts({ auth, alsoContext = [] }: Flags, offered: readonly string[]): readonly string[] {
-  return auth === undefined && alsoContext.length === 0 ? [] : offered;
+/** Contexts that were named are watched from the start. Those that are merely in the kubeconfig wait to be chosen, unless replicas share them. */
+export function watchedContexts(
+  { auth, alsoContext = [], historyUrl }: Flags & { historyUrl?: string },
+  offered: readonly string[],
+): readonly string[] {
+  return auth === undefined && alsoContext.length === 0 && historyUrl === undefined ? [] : offered;
 }
 
 /** The contexts on offer. Neither a shared dashboard nor an empty `alsoContext` offers one just because the kubeconfig has it. */

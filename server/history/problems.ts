@@ -21,6 +21,19 @@ export function notWritten({ code, message }: StoreError, stem: string | undefin
   };
 }
 
+export function notWrittenToServer({ code, message }: StoreError): Problem {
+  if (code === 'newer') {
+    return {
+      message: `History is off: it was written to PostgreSQL by a newer Driftmap (${message}). It has not been touched.`,
+      fix: 'Upgrade Driftmap.',
+    };
+  }
+  return {
+    message: `History cannot be written to PostgreSQL: ${message}. The live view is not affected.`,
+    fix: 'It goes on by itself once the database answers. The time between becomes a gap.',
+  };
+}
+
 export function setAside({ cause, movedTo }: NonNullable<Opened['damage']>): Problem {
   return { message: `The history was damaged (${cause}), so a new one has begun. The old file is now ${movedTo}.` };
 }
@@ -34,5 +47,5 @@ export function overLimit(maxBytes: number): Problem {
 
 export const NOT_KEPT: Problem = {
   message: 'There is no history of this cluster for this user.',
-  fix: 'A dashboard with the same data folder keeps it.',
+  fix: 'A dashboard with the same data folder or --history-url keeps it.',
 };

@@ -16,7 +16,9 @@ export class Metrics {
   /** Call with each request as it arrives. */
   readonly observe: Observer;
   private readonly registry = new Registry();
-  private readonly update = clusterMetrics(this.registry);
+  /** Left out while another replica runs the default cluster, and reports it. */
+  private readonly ofDefault = new Registry();
+  private readonly update = clusterMetrics(this.ofDefault);
   private readonly updateFleet = fleetMetrics(this.registry);
 
   constructor(
@@ -60,7 +62,8 @@ export class Metrics {
     const first = fleet.get(this.defaultCluster);
     if (first !== 'late') this.update(first);
     this.updateFleet(fleet);
-    const text = await this.registry.metrics();
+    const registries = fleet.has(this.defaultCluster) ? [this.ofDefault, this.registry] : [this.registry];
+    const text = await Registry.merge(registries).metrics();
     response.writeHead(200, { 'Content-Type': this.registry.contentType, 'Cache-Control': 'no-store' }).end(text);
   }
 }
