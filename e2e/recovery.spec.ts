@@ -36,7 +36,10 @@ test('the page recovers by itself from a restart of Driftmap', async ({ page, se
   expect(await sameDocument.jsonValue()).toEqual({ alive: true });
 });
 
-test('after a restart a namespace is drawn from history, as stale, until it has been listed', async ({ page, serve }) => {
+test('after a restart a namespace is drawn from history, as stale, until it has been listed', async ({
+  page,
+  serve,
+}) => {
   const proxy = await FaultProxy.start(lab);
   await lab.kubectl(['create', 'configmap', '-n', 'team', 'before']);
   const dashboard = await serve(['--kubeconfig', proxy.kubeconfigFor('driftmap')]);
@@ -53,8 +56,9 @@ test('after a restart a namespace is drawn from history, as stale, until it has 
   await page.goto(`${dashboard.url}/map?namespace=team&lens=configuration`);
   await expect(card(page, 'core/ConfigMap/team/before')).toBeVisible();
   await expect(connection(page)).toHaveAttribute('data-connection', 'stale');
-  await expect(page.getByRole('alert').filter({ hasText: 'Stale' })).toContainText(/Last current .* what history last held/);
-  if (process.env.SHOT) for (const colorScheme of ['light', 'dark'] as const) { await page.emulateMedia({ colorScheme }); await page.screenshot({ path: `/tmp/perf/${colorScheme}.png` }); }
+  await expect(page.getByRole('alert').filter({ hasText: 'Stale' })).toContainText(
+    /Last current .* what history last held/,
+  );
 
   release();
   await started;

@@ -21,7 +21,15 @@ export async function measureK9s({ lab }: Stage): Promise<Figures> {
   const title = `(all)[${items.length + (metadata.remainingItemCount ?? 0)}]`;
   const home = mkdtempSync(join(lab.folder, 'k9s-'));
   writeFileSync(join(home, 'config.yaml'), 'k9s:\n  skipLatestRevCheck: true\n');
-  const env = { NODE_ENV: process.env.NODE_ENV, PATH: process.env.PATH, HOME: home, K9S_CONFIG_DIR: home, KUBECONFIG: lab.kubeconfig, TERM: 'xterm-256color', SHELL: '/bin/sh' };
+  const env = {
+    NODE_ENV: process.env.NODE_ENV,
+    PATH: process.env.PATH,
+    HOME: home,
+    K9S_CONFIG_DIR: home,
+    KUBECONFIG: lab.kubeconfig,
+    TERM: 'xterm-256color',
+    SHELL: '/bin/sh',
+  };
   const start = performance.now();
   const terminal = spawn('script', ['--quiet', '--flush', '--command', IN_TERMINAL, '/dev/null'], { cwd: home, env });
   const closed = once(terminal, 'close');
@@ -30,7 +38,9 @@ export async function measureK9s({ lab }: Stage): Promise<Figures> {
   terminal.stdout.on('data', (chunk: Buffer) => (shown = shown.slice(-100_000) + chunk.toString()));
   try {
     // Setting the character set is the one sequence that is not stripped.
-    await waitUntil('k9s to list all pods', () => stripVTControlCharacters(shown).replace(/\(B|,/g, '').includes(title));
+    await waitUntil('k9s to list all pods', () =>
+      stripVTControlCharacters(shown).replace(/\(B|,/g, '').includes(title),
+    );
     return { k9s: (performance.now() - start) / 1000, k9sRss: megabytes({ pid }) };
   } finally {
     process.kill(pid(), 'SIGKILL');

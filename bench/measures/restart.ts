@@ -14,7 +14,9 @@ export async function measureRestart({ dashboard, browser }: Stage): Promise<Fig
     await page.goto(`${dashboard.url}/map?namespace=${HOME}`, { waitUntil: 'commit' });
     // A half listed namespace has cards too. With this light, the page shows history's copy or the whole live one.
     await page.waitForFunction(
-      () => document.querySelector('[data-connection=stale], [data-connection=live]') && document.querySelector('.react-flow__node'),
+      () =>
+        document.querySelector('[data-connection=stale], [data-connection=live]') &&
+        document.querySelector('.react-flow__node'),
       undefined,
       { timeout: PATIENCE_MS, polling: 50 },
     );

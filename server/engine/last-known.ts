@@ -60,7 +60,9 @@ export class LastKnown {
   /** False for a namespace that this process does not watch, and once the cluster cannot be reached. */
   private isListing(namespace: string, kinds?: readonly KindKey[]): boolean {
     const bearsOn = (list: Coverage): boolean =>
-      list.resource?.namespaced === true && (list.namespace ?? namespace) === namespace && (kinds?.includes(list.kind) ?? true);
+      list.resource?.namespaced === true &&
+      (list.namespace ?? namespace) === namespace &&
+      (kinds?.includes(list.kind) ?? true);
     const { feed } = this.engine;
     return feed.isConnected && feed.coverage.some((list) => list.status === 'syncing' && bearsOn(list));
   }

@@ -140,7 +140,12 @@ export class LiveViews {
     const stored = await this.lastKnown?.standIn(view.scope, view.query);
     if (stored === undefined || this.views.get(key) !== view) return;
     this.scheduler.remove(view);
-    const status: SourceStatus = { ...view.status, light: 'stale', staleSince: stored.at, problem: { message: CATCHING_UP } };
+    const status: SourceStatus = {
+      ...view.status,
+      light: 'stale',
+      staleSince: stored.at,
+      problem: { message: CATCHING_UP },
+    };
     this.update(view, { screen: this.compute(stored.db, view.query, undefined).screen, status });
     await stored.caughtUp;
     await this.engine.settle(view.scope);

@@ -133,7 +133,10 @@ describe('a watch', () => {
     sim.upsertMs = 200;
     const padding = 'x'.repeat(8000);
     for (let index = 1; index <= 1000; index++) {
-      sim.api.send({ type: 'MODIFIED', object: { metadata: { name: 'pod-1', uid: 'uid-pod-1', resourceVersion: `${1000 + index}` }, padding } });
+      sim.api.send({
+        type: 'MODIFIED',
+        object: { metadata: { name: 'pod-1', uid: 'uid-pod-1', resourceVersion: `${1000 + index}` }, padding },
+      });
     }
     await sim.until(() => wholeLists(sim) === 2 && sim.statusOf() === 'synced');
     // Taking in every change would take 200 seconds.

@@ -167,8 +167,8 @@ export class Watcher {
         this.reflector.version = undefined;
         this.current?.tasks.cancel();
       } else if (!cancels.recovery) {
-      this.coverage.interrupt(since, 0, `Driftmap is behind: ${plural} change faster than it can take them in.`);
-      tellIfCurrent();
+        this.coverage.interrupt(since, 0, `Driftmap is behind: ${plural} change faster than it can take them in.`);
+        tellIfCurrent();
       }
     };
     try {
