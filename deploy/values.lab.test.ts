@@ -1,10 +1,13 @@
 // These need the lab's helm, and no control plane.
 import { execFile } from 'node:child_process';
-import { join } from 'node:path';
+import { copyFile, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import type { V1ClusterRole, V1Deployment, V1Ingress, V1Service } from '@kubernetes/client-node';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { findBinaries } from '@/lab/binaries/binaries';
+import { isExecutable } from '@/lab/binaries/programs';
 import { objects } from '@/lib/testing/cluster';
 import manifest from '@/package.json' with { type: 'json' };
 import { runCli } from '@/server/cli/testing/run-cli';
@@ -14,7 +17,9 @@ const OIDC = 'auth.mode=oidc,auth.oidc.issuer=https://id.example.com,auth.oidc.c
 const INGRESS = 'ingress.enabled=true,ingress.host=map.example.com';
 
 async function render(...values: string[]) {
-  const sets = ['image.repository=registry.example.com/driftmap', ...values].map((each) => `--set=${each}`);
+  const sets = ['image.repository=registry.example.com/driftmap', ...values].map((each) =>
+    each.startsWith('--') ? each : `--set=${each}`,
+  );
   const { helm } = await findBinaries();
   const { stdout } = await promisify(execFile)(helm, ['template', 'driftmap', CHART, '-n=ops', ...sets]);
   const all = objects(stdout);
@@ -71,6 +76,33 @@ it('signs in by OIDC behind an Ingress, with flags that exist and a secret that 
   expect((await runCli([...container.args!, 'nothing'])).stderr).toContain("unknown command 'nothing'");
 });
 
+const folders = (process.env.PATH ?? '').split(delimiter);
+const promtool = folders.map((folder) => join(folder, 'promtool')).find(isExecutable);
+
+it.skipIf(promtool === undefined && !process.env.CI)(
+  'offers alert rules that promtool accepts, and that fire',
+  async () => {
+    const folder = await mkdtemp(join(tmpdir(), 'driftmap-rules-'));
+    onTestFinished(() => rm(folder, { recursive: true }));
+    await copyFile(join(import.meta.dirname, 'alert-rules.test.yaml'), join(folder, 'test.yaml'));
+    for (const isMonitored of [true, false]) {
+      const { ofKind } = await render(`prometheusRule.enabled=true,serviceMonitor.enabled=${isMonitored}`);
+      await writeFile(join(folder, 'rules.yaml'), JSON.stringify(ofKind<{ spec: object }>('PrometheusRule')[0]!.spec));
+      for (const args of [
+        ['check', 'rules', 'rules.yaml'],
+        ['test', 'rules', 'test.yaml'],
+      ])
+        expect((await promisify(execFile)('promtool', args, { cwd: folder })).stdout).toContain('SUCCESS');
+    }
+  },
+);
+
+it("keeps a webhook's URL out of the ConfigMap", async () => {
+  await expect(render('config.notify[0].url=https://hooks.example.com/x')).rejects.toThrow('Use urlEnv');
+  const { kinds } = await render('config.notify[0].url=http://alertmanager:9093,config.notify[0].format=alertmanager');
+  expect(kinds).toContain('ConfigMap');
+});
+
 it('points the ServiceMonitor at a Service of its own', async () => {
   const { ofKind, container } = await render('serviceMonitor.enabled=true');
   type Monitor = { spec: { selector: { matchLabels: Record<string, string> }; endpoints: { port: string }[] } };
@@ -83,7 +115,36 @@ it('points the ServiceMonitor at a Service of its own', async () => {
   expect(container.args).toContain(`--metrics-port=${port.containerPort}`);
 });
 
+it('runs replicas on a database, with a budget and without a claim', async () => {
+  const { kinds, container, ofKind } = await render('replicas=3,database.secretName=db');
+  expect(ofKind<V1Deployment>('Deployment')[0]!.spec).toMatchObject({
+    replicas: 3,
+    strategy: { type: 'RollingUpdate' },
+  });
+  expect(ofKind('PodDisruptionBudget')).toMatchObject([{ spec: { maxUnavailable: 1 } }]);
+  expect(container.env).toContainEqual({
+    name: 'DRIFTMAP_HISTORY_URL',
+    valueFrom: { secretKeyRef: { name: 'db', key: 'url' } },
+  });
+  expect(kinds).not.toContain('PersistentVolumeClaim');
+  expect((await render('database.secretName=db')).kinds).not.toContain('PodDisruptionBudget');
+});
+
+it.each(['--api-versions=security.openshift.io/v1', 'openshift=true'])(
+  'leaves the ids to OpenShift with %s',
+  async (value) => {
+    expect((await render(value)).pod.securityContext).toEqual({
+      runAsNonRoot: true,
+      fsGroupChangePolicy: 'OnRootMismatch',
+      seccompProfile: { type: 'RuntimeDefault' },
+    });
+  },
+);
+
 it.each([
+  ['replicas=2', 'needs a database'],
+  ['kubeconfig.secretName=others', 'needs kubeconfig.contexts'],
+  ['extraArgs={--history-url=postgres://db}', 'must not hold a secret'],
   ['image.repository=', 'image.repository is needed'],
   ['auth.mode=none', /auth.mode/],
   ['rbac.secret=true', /secret/],

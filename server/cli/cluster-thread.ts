@@ -1,4 +1,5 @@
 // The entry point of a cluster's worker thread. The build bundles it as dist/cluster-worker.js.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort } from 'node:worker_threads';
 import type { Engine } from '@/server/engine/engine';
 import { guestDemoEngine } from '@/server/engine/guest-demo';
@@ -9,6 +10,7 @@ import { answer } from '@/server/http/answer';
 import { totalsOf } from '@/server/http/metrics/cluster-totals';
 import { connect, type WorkerCalls } from '@/server/http/worker/protocol';
 import { responseCalls } from '@/server/http/worker/response-calls';
+import { collectWhenIdle } from '@/server/platform/idle-collection';
 import { log, logProblem } from '@/server/platform/log';
 import { DigestKey } from '@/server/sources/redaction/digest-key';
 import { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
@@ -20,6 +22,7 @@ import { createEngine, type SourceOptions } from './source-options';
 
 export type ClusterSettings = SourceOptions & {
   dataDir: string;
+  historyUrl?: string;
   /** The digest key, in hex. */
   secret: string;
   /** Without it, no history is kept. */
@@ -34,6 +37,9 @@ export type ClusterSettings = SourceOptions & {
   /** For `driftmap mcp`: history is only read, and the demo never stands in for a missing kubeconfig. */
   isCommand?: true;
 };
+
+/** A cluster that does not answer, or waits for a sign-in, soon lets the next one start. */
+const TURN_MS = { toConnect: 1500, toList: 20_000 };
 
 // The main thread calls `open`, then `start`, and only then the rest.
 let opened: { settings: ClusterSettings; engine: Engine; team?: WalkthroughFeed };
@@ -57,15 +63,18 @@ const calls: WorkerCalls = {
     opened = { settings, team, engine: await engineFor(settings) };
     const { info, api } = opened.engine.source;
     // The kubeconfig's current context may change before a restart.
-    const context = api?.target.isInCluster ? undefined : api?.target.context;
+    const context = api?.target.isInCluster ? settings.context : api?.target.context;
     return { info, pinned: { context, demo: info.isDemo, isFirst: false } };
   },
   async start() {
     const { settings, engine, team } = opened;
-    const { retention, dataDir, guestDemo, isCommand } = settings;
-    const history = isCommand ? historyToRead(engine, dataDir) : retention && historyFor(engine, dataDir, retention);
+    const { retention, dataDir, historyUrl, guestDemo, isCommand } = settings;
+    const history = isCommand
+      ? historyToRead(engine, dataDir, historyUrl)
+      : retention && historyFor(engine, dataDir, retention, historyUrl);
     cluster = new OpenCluster(engine, history, team, dataDir);
     closers.push(() => cluster.close());
+    collectWhenIdle(() => engine.isReady && !cluster.views.isWatched);
     if (guestDemo === undefined) {
       const watching = new AbortController();
       const watched = watchConfig(settings.config, engine, watching.signal);
@@ -84,6 +93,13 @@ const calls: WorkerCalls = {
     if (problem && engine.source.info.type === 'cluster') log('Driftmap keeps trying.');
     for (const unreadable of await engine.unreadable()) logProblem('warning', unreadable);
   },
+  async endOfTurn() {
+    const { engine } = cluster;
+    const synced = engine.firstSync();
+    await Promise.race([synced, sleep(TURN_MS.toConnect)]);
+    if (engine.source.api?.lastHeardAt) await Promise.race([synced, sleep(TURN_MS.toList)]);
+  },
+  startAlerts: (baseUrl) => cluster.notifier.start(baseUrl),
   isReady: () => cluster.engine.isReady,
   totals: () => totalsOf(cluster),
   // In a worker, `process.exit` ends only the thread. It flushes the log, and runs the hook that unlocks a kubeconfig.

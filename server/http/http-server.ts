@@ -13,10 +13,12 @@ import { log } from '@/server/platform/log';
 import { refusalOf } from './allowed-hosts';
 import { refuseUnparsed, RequestLimits } from './request-limits';
 import { setSecurityHeaders } from './security-headers';
+import { FLEET_OPERATIONS } from './fleet/operations';
 import { ALL_OPERATIONS } from './operation-table';
 
 /** The routes that take another method than GET, as "POST /api/v1/baselines". */
-const WRITES = ALL_OPERATIONS.filter(({ write }) => write)
+const WRITES = [...ALL_OPERATIONS, ...FLEET_OPERATIONS]
+  .filter(({ write }) => write)
   .map(routeOf)
   .map(({ method, path }) => `${method.toUpperCase()} ${path}`)
   .concat(`POST ${MCP_PATH}`);
@@ -98,7 +100,7 @@ async function answer(
   if (isProbe) sendJson(response, 200, { status: 'ok' });
   else if (signInRoute) await signInRoute(exchange);
   else if ((await options.localAccess?.admits(exchange)) !== false && !response.closed) {
-    const visit = admit(exchange, signIn);
+    const visit = await admit(exchange, signIn);
     if (visit === undefined) return;
     limits.admit(request, response, visit.identity?.user);
     // Without a sign-in the browser is on this machine, where compressing costs more time than it saves.

@@ -16,6 +16,7 @@ import type { Engine } from '@/server/engine/engine';
 import { historyFor } from '@/server/history/for-source';
 import { fromFlags } from '@/server/http/auth/testing/guarded';
 import { createBackend, type Backend } from '@/server/http/backend';
+import { FLEET_OPERATIONS } from '@/server/http/fleet/operations';
 import { overHttp, serveMcp } from '@/server/http/mcp/testing/client';
 import { TOOLS } from '@/server/http/mcp/tool-table';
 import { ALL_OPERATIONS } from '@/server/http/operation-table';
@@ -37,6 +38,7 @@ import {
 
 const CHECKED: Pick<Operation, 'name' | 'tenantCheck' | 'history'>[] = [
   ...ALL_OPERATIONS,
+  ...FLEET_OPERATIONS.filter(({ write }) => write === undefined),
   { name: 'clusters', tenantCheck: { queries: () => [''], nameless: 'It lists contexts.' } },
 ];
 const NAMES = ['maple', 'birch'];

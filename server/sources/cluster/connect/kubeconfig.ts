@@ -5,6 +5,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { unique } from '@/lib/k8s/collections';
 import { listed } from '@/lib/k8s/text';
+import type { ContextAddress } from '@/lib/views/fleet/remote-members';
 import { SourceError } from '@/server/sources/source-error';
 import { readKubeconfigFile, type KubeconfigFile } from './kubeconfig-file';
 import type { Overrides } from './overrides';
@@ -14,6 +15,8 @@ const SERVICE_ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
 const MOST_CONTEXTS_NAMED = 20;
 /** What stands for the context's name when `--server` is all there is. */
 const SERVER_CONTEXT = 'server';
+/** The pod's own cluster and service account. Naming it lets a kubeconfig add other clusters. */
+const IN_CLUSTER_CONTEXT = 'in-cluster';
 
 export type KubeconfigOptions = {
   kubeconfig?: string;
@@ -33,7 +36,10 @@ export async function loadTarget(options: KubeconfigOptions): Promise<Target | u
   if (isEmpty && overrides?.server && context === SERVER_CONTEXT) {
     return { ...createTarget({ context, cluster: {}, user: {}, env, overrides }), isFromFlags: true };
   }
-  if (isEmpty && !options.kubeconfig && !options.context) {
+  const isInClusterNamed =
+    context === IN_CLUSTER_CONTEXT &&
+    !found.some(({ config }) => config.contexts?.some(({ name }) => name === context));
+  if (isInClusterNamed || (isEmpty && !options.kubeconfig && !options.context)) {
     const target = await inClusterTarget(options);
     if (target) return target;
   }
@@ -48,6 +54,18 @@ export async function loadTarget(options: KubeconfigOptions): Promise<Target | u
 export async function contextNames(options: KubeconfigOptions): Promise<string[]> {
   const found = await findFiles(options);
   return unique(found.flatMap(({ config }) => config.contexts ?? []).map(({ name }) => name)).sort();
+}
+
+/** Each context with its cluster's name and server. No credential is read. */
+export async function contextAddresses(options: KubeconfigOptions): Promise<ContextAddress[]> {
+  const configs = (await findFiles(options)).map(({ config }) => config);
+  const clusters = configs.flatMap((config) => config.clusters ?? []);
+  return configs
+    .flatMap((config) => config.contexts ?? [])
+    .map(({ name, context }) => {
+      const server = clusters.find((each) => each.name === context?.cluster)?.cluster?.server;
+      return { context: name, cluster: context?.cluster, server };
+    });
 }
 
 async function findFiles({ kubeconfig, env }: KubeconfigOptions): Promise<Found[]> {
@@ -118,7 +136,7 @@ async function inClusterTarget(options: KubeconfigOptions): Promise<Target | und
   if (!host || !port || !existsSync(tokenFile)) return undefined;
   const namespace = await readFile(path.join(folder, 'namespace'), 'utf8').catch(() => '');
   const target = createTarget({
-    context: 'in-cluster',
+    context: IN_CLUSTER_CONTEXT,
     namespace: env.POD_NAMESPACE || namespace.trim() || undefined,
     cluster: {
       server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
