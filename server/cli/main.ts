@@ -17,6 +17,7 @@ import { explainCommand } from './explain-command';
 import { graphCommand } from './graph-command';
 import { historyCommand } from './history-command';
 import { impactCommand } from './impact-command';
+import { withPlainSwitches } from './kubectl-options';
 import { mcpCommand } from './mcp-command';
 import { previewCommand } from './preview-command';
 import { recordCommand } from './record-command';
@@ -96,7 +97,7 @@ process.on('uncaughtException', (error: NodeJS.ErrnoException) => {
 try {
   const [first, ...words] = process.argv.slice(2);
   if (first === COMPLETE) print((await complete(createProgram(), words)).join('\n'));
-  else await createProgram().parseAsync();
+  else await createProgram().parseAsync(withPlainSwitches(process.argv));
 } catch (error) {
   process.exitCode = exitCodeFor(error);
 }
