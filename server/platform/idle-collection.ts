@@ -4,8 +4,8 @@ import { getHeapStatistics } from 'node:v8';
 
 const CHECK_MS = 15_000;
 /** The share of its time for which an idle thread may have worked. */
-const MOST_BUSY = 0.1;
-const LEAST_GROWTH_BYTES = 4e6;
+const MOST_BUSY = 0.2;
+const LEAST_GROWTH_BYTES = 3e6;
 /** A collection stops the thread for a time that grows with the heap. */
 const LARGEST_HEAP_BYTES = 200e6;
 

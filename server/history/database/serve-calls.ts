@@ -2,6 +2,7 @@
 import { parentPort } from 'node:worker_threads';
 import pLimit from 'p-limit';
 import type { Answer, Call, ThreadSettings } from '@/server/history/store-thread';
+import { collectWhenIdle } from '@/server/platform/idle-collection';
 import { DigestKey } from '@/server/sources/redaction/digest-key';
 import { Redactor } from '@/server/sources/redaction/redactor';
 import { faultOf } from './faults';
@@ -12,6 +13,7 @@ export function redactorFor({ secret, settings }: ThreadSettings): Redactor {
 
 /** One call at a time, since all share one connection. */
 export function serveCalls(store: object): void {
+  collectWhenIdle();
   const oneAtATime = pLimit(1);
 
   async function answer({ id, name, args }: Call): Promise<Answer> {
