@@ -49,7 +49,7 @@ async function whenWatched(dashboard: Dashboard, count: number): Promise<void> {
   while (Date.now() < deadline) {
     const { clusters } = await dashboard.json<Fleet>('/api/v1/fleet?limit=0');
     if (clusters.filter(({ status }) => status === 'live').length === count) return;
-    await sleep(3000);
+    await sleep(5000);
   }
   throw new Error(`Not all clusters became live:\n${dashboard.output()}`);
 }

@@ -74,7 +74,7 @@ const fleet = fleetOperation({
   summary: 'A row for each cluster, and a matrix of the images or revisions that each runs',
   input: fleetPartSchema.extend({
     q: z.string().max(LONGEST_SEARCH).optional().describe('Only the rows whose id or versions hold every word.'),
-    limit: z.coerce.number().int().min(0).max(MOST_ROWS).default(50).describe('The most rows of the matrix.'),
+    limit: z.coerce.number().int().min(0).max(MOST_ROWS).default(25).describe('The most rows of the matrix.'),
     ...waitSchema.shape,
   }),
   tenantCheck: {
