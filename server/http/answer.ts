@@ -58,9 +58,9 @@ async function run(
   const answerWithin = async (scope: Scope): Promise<Response> => {
     const baseline = await baselineFor(cluster, scope, params);
     const isPresent = at === undefined || history === 'none';
-    const isCursory = operation.isPolled === true && !engine.isReady;
-    if (isPresent) await engine.settle(scope, isCursory ? 'catchUpOnStates' : 'catchUp');
-    const read = (): ClusterView => (isCursory && !engine.isReady ? engine.readStates(scope) : engine.read(scope));
+    const isCursory = (): boolean => operation.isPolled === true && !engine.isReady;
+    if (isPresent) await engine.settle(scope, isCursory() ? 'catchUpOnStates' : 'catchUp');
+    const read = (): ClusterView => (isCursory() ? engine.readStates(scope) : engine.read(scope));
     const moment = isPresent ? { db: read() } : await readPast(cluster, scope, at, history(params), signal);
     const context: RouteContext = {
       ...{ cluster, source: engine.source.info, scope, ...moment, baseline, params, body, relayed, signal },
