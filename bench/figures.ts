@@ -59,6 +59,7 @@ const FIGURES = {
   postgresLag: { title: 'PostgreSQL: history behind, the most (ms)', most: 3000 },
   postgresBacklog: { title: 'PostgreSQL: last write to its commit (ms)', most: 3000 },
   postgresGaps: { title: 'PostgreSQL: gaps from writing', most: 0 },
+  postgresStale: { title: 'PostgreSQL: watches that broke meanwhile' },
   postgresWork: { title: "PostgreSQL: Driftmap's CPU per change (ms)", digits: 2 },
 } satisfies Record<string, Figure>;
 

@@ -15,7 +15,7 @@ const POLL_MS = 500;
 const QUIET_MS = 3000;
 
 /** `watched` is the time up to which all is committed, and `lastAt` that at which the latest change arrived. */
-type Progress = { watched: number; seq: number; lastAt: number; gaps: number };
+type Progress = { watched: number; seq: number; lastAt: number; gaps: number; stale: number };
 
 /** 500 changes a second into PostgreSQL, with `fsync` on. The stage's own dashboard is off meanwhile. */
 export async function measurePostgres(stage: Stage, minutes: number): Promise<Figures> {
@@ -70,6 +70,7 @@ async function underChurn(
       postgresLag: Math.max(...lags),
       postgresBacklog: storedAt - end,
       postgresGaps: last.gaps,
+      postgresStale: last.stale,
       postgresWork: (cpuMs(dashboard) - cpuBefore) / written,
     };
     if (writer.send('undo') && (await once(writer, 'exit'))[0] !== 0) throw new Error('The churn was not undone.');
@@ -87,7 +88,8 @@ async function progressIn(postgres: Postgres): Promise<Progress | undefined> {
   if (table === undefined) return undefined;
   const { schema } = table;
   const [progress] = await postgres.query<Progress>(
-    `SELECT value::float AS watched, seq::float, at::float AS "lastAt", (SELECT count(*)::float FROM ${schema}.gaps WHERE reason = 'unwritten') AS gaps
+    `SELECT value::float AS watched, seq::float, at::float AS "lastAt", (SELECT count(*)::float FROM ${schema}.gaps WHERE reason = 'unwritten') AS gaps,
+       (SELECT count(*)::float FROM ${schema}.gaps WHERE reason = 'stale') AS stale
      FROM ${schema}.marks, (SELECT seq, at FROM ${schema}.changes ORDER BY seq DESC LIMIT 1) AS latest WHERE name = 'watched'`,
   );
   return progress;

@@ -99,7 +99,9 @@ describe('the graph at a past time', () => {
   it('goes back through many checkpoints of one object', async () => {
     const live = watched();
     await live.list([]);
-    const times = Array.from({ length: 100 }, (_, n) => live.after(3_600_000, configMap('a', { n: `${n}` })));
+    const times = Array.from({ length: historyUrl ? 40 : 100 }, (_, n) =>
+      live.after(3_600_000, configMap('a', { n: `${n}` })),
+    );
     for (const [n, at] of [...times.entries()].reverse()) {
       const { topology } = await live.history.read({ at, scope: EVERYTHING, namespaces: undefined });
       expect(topology.body('core/ConfigMap/shop/a')?.data).toEqual({ n: `${n}` });

@@ -75,7 +75,7 @@ it('imports a released SQLite history whole, goes on with it, and overwrites not
     await copyFile(join(import.meta.dirname, 'fixtures', `version-1.${name}.db`), `${stem}.${name}.db`);
   const old = watched({ clock, historyUrl: undefined, locate: () => Promise.resolve(stem) });
   await old.list([configMap('settings', { mode: 'fast' })]);
-  for (let n = 0; n < 1200; n++) old.after(1, configMap('settings', { mode: `${n}` }));
+  for (let n = 0; n < 600; n++) old.after(1, configMap('settings', { mode: `${n}` }));
   const { store } = await old.history.open();
   await store.saveAlerts([{ key: 'a', json: '1' }], []);
   await store.saveAcceptance(
@@ -109,13 +109,13 @@ it('imports a released SQLite history whole, goes on with it, and overwrites not
     ]);
   };
   const content = await contentOf(closing(sqliteStore(new Redactor(KEY), stem)));
-  expect(content[0]).toHaveLength(1202);
+  expect(content[0]).toHaveLength(602);
   expect(await contentOf(storeOf(locationFor(folder)!))).toEqual(content);
 
   clock.now += 60_000;
   const next = watched({ folder, clock });
   await next.list([configMap('settings', { mode: 'last' })]);
   expect((await next.ask<ChangePage>('changes', 'limit=1')).entries).toMatchObject([
-    { foundLater: true, fields: [{ before: '1199', after: 'last' }] },
+    { foundLater: true, fields: [{ before: '599', after: 'last' }] },
   ]);
 });

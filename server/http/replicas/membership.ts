@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { groupBy } from '@/lib/k8s/collections';
 import type { Peer } from './channel';
 import type { Candidate } from './placement';
 import type { SharedSession } from './shared-database';
@@ -44,13 +45,14 @@ export class Membership {
           ended.map(({ id }) => id),
         )
         .execute();
-    return rows
-      .filter((row) => row.installation === this.installation && !ended.includes(row))
-      .map(({ pid, host, port, public_key: publicKey, digest_key_id: digestKeyId, clusters }) => {
-        const offers = JSON.parse(clusters) as string[];
-        const holds = offers.filter((name) => holderOf(this.lockOf(name)) === pid);
-        return { host, port, publicKey, digestKeyId, offers, holds };
-      });
+    // A replica that has connected again is listed twice, until the server notices that its last session is dead.
+    const alive = rows.filter((row) => row.installation === this.installation && !ended.includes(row));
+    return [...groupBy(alive, (row) => row.public_key)].map(([publicKey, sessions]) => {
+      const [{ host, port, digest_key_id: digestKeyId, clusters }] = sessions;
+      const offers = JSON.parse(clusters) as string[];
+      const holds = offers.filter((name) => sessions.some(({ pid }) => pid === holderOf(this.lockOf(name))));
+      return { host, port, publicKey, digestKeyId, offers, holds };
+    });
   }
 
   take(cluster: string): Promise<boolean> {
