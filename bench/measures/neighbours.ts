@@ -18,7 +18,10 @@ export async function measureNeighbours({ dashboard }: Stage): Promise<Figures> 
     const answered = get(path).finally(() => (costly.isDone = true));
     const waits: number[] = [];
     const poll = async (): Promise<void> => {
-      for (; !costly.isDone; await sleep(POLL_MS)) waits.push(await timed(() => get('namespaces')));
+      while (!costly.isDone) {
+        waits.push(await timed(() => get('namespaces')));
+        await sleep(POLL_MS);
+      }
     };
     await Promise.all([answered, poll()]);
     return Math.max(...waits);

@@ -70,13 +70,22 @@ it('does not count a grace that ends while it is worked out', () => {
   cluster.remove(settings({}));
   let clock = NOW - 5000;
   const object = manifest(make('v1', 'ConfigMap', 'shop/other'));
-  expect(preview((now = (clock += 5000)) => cluster.read(now), { manifests: [{ id: idOf(object), object }] }).introduced).toEqual([]);
+  expect(
+    preview((now = (clock += 5000)) => cluster.read(now), { manifests: [{ id: idOf(object), object }] }).introduced,
+  ).toEqual([]);
 });
 
 it('tells a caller that its callee would be at zero, or gone', () => {
-  const live = [...app('shop/web', { container: { env: [{ name: 'URL', value: 'http://api:443' }] } }), ...app('shop/api'), service('shop/api')];
+  const live = [
+    ...app('shop/web', { container: { env: [{ name: 'URL', value: 'http://api:443' }] } }),
+    ...app('shop/api'),
+    service('shop/api'),
+  ];
   expect(previewOf(live, [app('shop/api', { replicas: 0 })[0]!]).rules).toEqual(['broken-call web']);
-  expect(previewOf(live, [], { delete: ['apps/Deployment/shop/api'] }).rules).toEqual(['broken-call web', 'selects-nothing api']);
+  expect(previewOf(live, [], { delete: ['apps/Deployment/shop/api'] }).rules).toEqual([
+    'broken-call web',
+    'selects-nothing api',
+  ]);
 });
 
 it('tells what a change resolves', () => {

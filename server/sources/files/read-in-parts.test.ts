@@ -73,7 +73,7 @@ describe('a file that is read in parts', () => {
   it('leaves an object with items whole', () => {
     const object = { apiVersion: 'a.example/v1', items: items(), kind: 'AccessList', metadata: { name: 'all' } };
     for (const text of [yaml(object), json(object)]) {
-      expect(read(Buffer.from(text), 900).objects.map((each) => JSON.parse(each))).toEqual([object]);
+      expect(read(Buffer.from(text), 900).objects.map((each): unknown => JSON.parse(each))).toEqual([object]);
     }
   });
 
