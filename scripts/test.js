@@ -3,6 +3,7 @@ import './build.js';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
 import { findTestBrowser } from './browser.js';
 import { root, run } from './shell.js';
 
@@ -39,7 +40,9 @@ async function runStage(name, args) {
   const hasPassed = child.exitCode === 0;
   const verdict = `The ${name} tests ${hasPassed ? 'passed' : 'FAILED'} in ${Math.round((Date.now() - start) / 1000)} s.`;
   console.log(`${output}\n${verdict}`);
-  return { hasPassed, verdict };
+  // Named again at the end, where a reader of a long log looks.
+  const failures = stripVTControlCharacters(output).match(/^ *(?:FAIL|✘) .*/gm) ?? [];
+  return { hasPassed, verdict: [verdict, ...failures].join('\n') };
 }
 
 await installBrowser();
