@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { EVERYTHING } from '@/lib/k8s/scope';
-import { incidentRecords, type IncidentRecord } from '@/lib/views/timeline/incidents';
+import type { IncidentRecord } from '@/lib/views/timeline/incidents';
+import { RecoveringIncidents } from '@/lib/views/timeline/recovery';
 import { changesWanted } from '@/server/history/events';
 import type { History } from '@/server/history/history';
 import { StoreError } from '@/server/history/protocol';
@@ -23,6 +24,7 @@ export class IncidentKeeper {
   private readonly startedAt: number;
   private readonly running: Promise<void>;
   private readonly oneAtATime = pLimit(1);
+  private readonly incidents = new RecoveringIncidents();
   private restoredTo?: number;
   private busyMs = 0;
   private saved?: { records: IncidentRecord[]; at: number };
@@ -74,7 +76,7 @@ export class IncidentKeeper {
       db.topology.coverage().some(({ status }) => status === 'stale' || status === 'syncing')
     )
       return;
-    const [records, at] = [incidentRecords(db), performance.now()];
+    const [records, at] = [this.incidents.recordsOf(db, start), performance.now()];
     this.busyMs = at - start;
     if (records === this.saved?.records && at - this.saved.at < RESAVE_MS) return;
     await history.saveIncidents(records);

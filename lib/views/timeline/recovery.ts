@@ -1,0 +1,39 @@
+// Symptoms outlast their cause: a pod names a missing key until the kubelet next tries it. They are no new incident.
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
+import type { Finding } from '@/lib/k8s/wire';
+import { problemsIn } from '@/lib/views/incident-entry';
+import { incidentRecords, type IncidentRecord } from './incidents';
+
+/** A symptom that is still there this long after its cause has gone is a fault of its own. */
+export const RECOVERY_MS = 2 * 60_000;
+
+type Open = { record: IncidentRecord; findings: readonly Finding[]; seenAt: number };
+
+const textOf = ({ id, message }: Finding): string => `${id}\n${message}`;
+
+/** Keeps an incident open while nothing is left of it but findings that it had already. */
+export class RecoveringIncidents {
+  private open = new Map<string, Open>();
+
+  /** The incidents that are open at `now`. */
+  recordsOf(db: ClusterView, now: number): IncidentRecord[] {
+    const records = incidentRecords(db);
+    const findings = new Map(problemsIn(db, undefined).map((each) => [each.id, each.findings]));
+    const mended = new Map(
+      [...this.open.values()]
+        .filter(({ record, seenAt }) => !findings.has(record.key) && now - seenAt < RECOVERY_MS)
+        .flatMap((each) => each.findings.map((finding) => [textOf(finding), each] as const)),
+    );
+    const open = records.map((record): Open => {
+      const own = findings.get(record.key) ?? [];
+      const earlier = own[0] && !this.open.has(record.key) ? mended.get(textOf(own[0])) : undefined;
+      return earlier ?? { record, findings: own, seenAt: now };
+    });
+    this.open = new Map(open.map((each) => [each.record.key, each]));
+    // The same list tells its reader that nothing has changed.
+    return open.every(({ record }, index) => record === records[index])
+      ? records
+      : unique(open.map(({ record }) => record));
+  }
+}
