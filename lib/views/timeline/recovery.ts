@@ -10,7 +10,11 @@ export const RECOVERY_MS = 2 * 60_000;
 
 type Open = { record: IncidentRecord; findings: readonly Finding[]; seenAt: number };
 
-const textOf = ({ id, message }: Finding): string => `${id}\n${message}`;
+/** The first finding's message is the incident's sentence, which names the cause, so only the others' are compared. */
+function saysNothingNew(findings: readonly Finding[], earlier: Open): boolean {
+  const messages = new Map(earlier.findings.map(({ id, message }) => [id, message]));
+  return findings.slice(1).every(({ id, message }) => messages.get(id) === message);
+}
 
 /** Keeps an incident open while nothing is left of it but findings that it had already. */
 export class RecoveringIncidents {
@@ -23,12 +27,12 @@ export class RecoveringIncidents {
     const mended = new Map(
       [...this.open.values()]
         .filter(({ record, seenAt }) => !findings.has(record.key) && now - seenAt < RECOVERY_MS)
-        .flatMap((each) => each.findings.map((finding) => [textOf(finding), each] as const)),
+        .flatMap((each) => each.findings.map((finding) => [finding.id, each] as const)),
     );
     const open = records.map((record): Open => {
       const own = findings.get(record.key) ?? [];
-      const earlier = own[0] && !this.open.has(record.key) ? mended.get(textOf(own[0])) : undefined;
-      return earlier ?? { record, findings: own, seenAt: now };
+      const earlier = this.open.has(record.key) ? undefined : mended.get(record.key);
+      return earlier && saysNothingNew(own, earlier) ? earlier : { record, findings: own, seenAt: now };
     });
     this.open = new Map(open.map((each) => [each.record.key, each]));
     // The same list tells its reader that nothing has changed.
