@@ -9,6 +9,7 @@ import { FLEET_PATH } from '@/components/navigation/pages';
 import { hrefOf, useLocation } from '@/components/navigation/use-location';
 import { Picker } from '@/components/ui/picker';
 import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
+import { compareNames } from '@/lib/k8s/text';
 
 const ALL = { value: '', label: 'All namespaces' };
 const CLUSTER_SCOPED = { value: CLUSTER_SCOPE, label: 'Cluster-scoped' };
@@ -48,7 +49,7 @@ export function NamespacePicker(): ReactNode {
     queryFn: ({ signal }) => getJson<{ namespaces: string[] }>(url, signal),
     enabled: false,
   });
-  const list = isError ? [] : data?.namespaces;
+  const list = isError ? [] : data?.namespaces.toSorted(compareNames);
   return (
     <Picker
       label="Namespace"

@@ -35,6 +35,21 @@ export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
 
+/** The order for names that people read: team-2 comes before team-10. Several times faster than `Intl.Collator`. */
+export function compareNames(a: string, b: string): number {
+  let at = 0;
+  while (at < a.length && a.charCodeAt(at) === b.charCodeAt(at)) at++;
+  const [digitsOfA, digitsOfB] = [digitsFrom(a, at), digitsFrom(b, at)];
+  const areNumbers = (digitsOfA > 0 && digitsOfB > 0) || digitsFrom(a, at - 1) > 0;
+  return (areNumbers && digitsOfA - digitsOfB) || compareText(a, b);
+}
+
+function digitsFrom(text: string, start: number): number {
+  let end = start;
+  while (text.charCodeAt(end) >= 48 && text.charCodeAt(end) <= 57) end++;
+  return end - start;
+}
+
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,8 +1,15 @@
+import { counted } from '@/lib/k8s/text';
 import type { DetailSection } from './definition';
 
 /** The parts of a card's line or an edge's note that are there: "ClusterIP · 80, 443". */
 export function dotted(...parts: (string | false | undefined)[]): string | undefined {
   return parts.filter(Boolean).join(' · ') || undefined;
+}
+
+/** "2/3 ready". A rollout's surge or a scale-down has more than it wants, which a fraction would show as a fault. */
+export function readyLine(ready: number, wanted: number, noun?: string): string {
+  const total = noun === undefined ? wanted : counted(wanted, noun);
+  return ready > wanted ? `${total} wanted, ${ready} ready` : `${ready}/${total} ready`;
 }
 
 /** A section of the inspector, or none when it would be empty. */

@@ -3,7 +3,7 @@ import type { KindKey } from '@/lib/k8s/identity';
 import { counted } from '@/lib/k8s/text';
 import { genericHealth } from '@/lib/kinds/generic-health/generic';
 import { healthWithoutStatus } from '@/lib/kinds/generic-health/status-promise';
-import { dotted } from './card-text';
+import { dotted, readyLine } from './card-text';
 import { healthByColumns } from './column-health';
 import { conventionalKindAndName, conventionalNames, podSpecOf } from './conventions';
 import { categoryOfGroup } from './custom-category';
@@ -49,7 +49,7 @@ function describe(object: Field): string | undefined {
   const wanted = spec.get('replicas').number;
   const ready = object.get('status', 'readyReplicas').number;
   const line = dotted(
-    wanted !== undefined && (ready === undefined ? counted(wanted, 'replica') : `${ready}/${wanted} ready`),
+    wanted !== undefined && (ready === undefined ? counted(wanted, 'replica') : readyLine(ready, wanted)),
     object.get('status', 'phase').string,
     spec.get('schedule').string,
     spec.get('version').string,

@@ -1,5 +1,5 @@
 import { runsBackward } from '@/lib/k8s/edge-types';
-import { compareText } from '@/lib/k8s/text';
+import { compareNames } from '@/lib/k8s/text';
 import { CATEGORIES } from '@/lib/k8s/vocabulary';
 import type { Card, MapView } from '@/lib/views/map/map-view';
 import { cardSize, type CardSize } from './card-size';
@@ -23,7 +23,7 @@ export function structureOf({ cards, links, anchor }: MapView): Structure {
     .sort(compareCards)
     .map((card): Block => ({ key: card.key, isFold: card.shape === 'fold', frame: card.frame, ...cardSize(card) }));
   const wires = Object.values(links)
-    .sort((a, b) => compareText(a.key, b.key))
+    .sort((a, b) => compareNames(a.key, b.key))
     .map(({ key, from, to, type, inferred }): Wire => {
       return { key, from, to, reversed: runsBackward(type), bundle: `${type} ${inferred}` };
     });
@@ -34,6 +34,6 @@ function compareCards(a: Card, b: Card): number {
   return (
     SHAPE_ORDER.indexOf(a.shape) - SHAPE_ORDER.indexOf(b.shape) ||
     CATEGORIES.indexOf(a.category) - CATEGORIES.indexOf(b.category) ||
-    compareText(a.key, b.key)
+    compareNames(a.key, b.key)
   );
 }

@@ -24,6 +24,7 @@ p, section ul { max-width: 54em; margin: 8px 0; }
 header > p, h2 + p, h3 + p, small, th { color: var(--muted); }
 a { color: inherit; text-decoration: none; }
 code { font: 12px/1.5 "JetBrains Mono", ui-monospace, Menlo, Consolas, monospace; }
+body, code { font-variant-ligatures: none; }
 strong, .good, .warning, .bad { font-weight: 600; }
 small { display: block; font-size: 12px; }
 .good { color: var(--good); }

@@ -80,6 +80,6 @@ export const OBJECT_OPERATIONS = [
     history: () => [],
     needsObjects: true,
     tenantCheck: { queries: () => [''] },
-    answer: ({ db }) => ({ namespaces: namespaceNames(db) }),
+    answer: ({ db }) => ({ namespaces: namespaceNames(db).sort() }),
   }),
 ];

@@ -2,6 +2,7 @@ import { groupBy, unique } from '@/lib/k8s/collections';
 import type { Field } from '@/lib/k8s/field';
 import { DAEMON_SET, NODE, POD } from '@/lib/k8s/kind-keys';
 import { counted, listed } from '@/lib/k8s/text';
+import { readyLine } from '@/lib/kinds/card-text';
 import type { DetailSection, KindDefinition, RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
 import { namedIds } from '@/lib/kinds/targets';
@@ -38,7 +39,7 @@ export const daemonSet: KindDefinition = {
   describe: (object) => {
     if (!isObserved(object)) return 'One pod per node';
     const wanted = statusCount(object, 'desiredNumberScheduled');
-    return wanted === 0 ? 'No node matches' : `${statusCount(object, 'numberReady')}/${counted(wanted, 'node')} ready`;
+    return wanted === 0 ? 'No node matches' : readyLine(statusCount(object, 'numberReady'), wanted, 'node');
   },
   facts: (object) => ({
     ...SPEC_TEMPLATE.facts(object),

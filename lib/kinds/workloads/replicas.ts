@@ -1,5 +1,6 @@
 import type { Field } from '@/lib/k8s/field';
 import { counted } from '@/lib/k8s/text';
+import { readyLine } from '@/lib/kinds/card-text';
 import { awaitingController, countGap, staleStatus } from '@/lib/kinds/conditions';
 import type { KindDefinition } from '@/lib/kinds/definition';
 import type { Facts } from '@/lib/kinds/facts';
@@ -86,7 +87,7 @@ export function describeReplicas(object: Field): string {
   const wanted = wantedReplicas(object);
   const ready = statusCount(object, 'readyReplicas');
   if (wanted === 0 && ready === 0) return 'Scaled to zero';
-  return isObserved(object) ? `${ready}/${wanted} ready` : counted(wanted, 'replica');
+  return isObserved(object) ? readyLine(ready, wanted) : counted(wanted, 'replica');
 }
 
 export function replicaFacts(object: Field): Facts {

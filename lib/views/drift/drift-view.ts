@@ -5,7 +5,7 @@ import { incidents } from '@/lib/analysis/incidents/findings';
 import type { Incident } from '@/lib/analysis/incidents/incident';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { isIn, nameWithKind, type ObjectId } from '@/lib/k8s/identity';
-import { compareText, formatTime } from '@/lib/k8s/text';
+import { compareNames, compareText, formatTime } from '@/lib/k8s/text';
 import { SEVERITIES, type Severity } from '@/lib/k8s/vocabulary';
 import type { Node } from '@/lib/k8s/wire';
 import { topOf } from '@/lib/store/family';
@@ -62,7 +62,7 @@ export function driftView(db: ClusterView, { namespace, q = '', show, first, lim
   const listOf = (name: DriftList): Candidate[] =>
     name === 'all' ? [...listOf('divergence'), ...listOf('drift')] : (lists.get(name) ?? []);
   const shown = listOf(show)
-    .toSorted((a, b) => (first === 'worst' ? bySeverity(a, b) : 0) || byAge(a, b) || compareText(a.key, b.key))
+    .toSorted((a, b) => (first === 'worst' ? bySeverity(a, b) : 0) || byAge(a, b) || compareNames(a.key, b.key))
     .slice(0, limit);
   const count = (name: DriftList): number => listOf(name).length;
   return {

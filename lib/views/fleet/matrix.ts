@@ -1,7 +1,7 @@
 // Workloads or releases by cluster, with the odd one out marked.
 import { getOrCreate, groupBy, unique } from '@/lib/k8s/collections';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
-import { compareText, shortRevision } from '@/lib/k8s/text';
+import { compareNames, shortRevision } from '@/lib/k8s/text';
 import type { State } from '@/lib/k8s/vocabulary';
 import type { MatrixRows, Running, Versions } from './versions';
 
@@ -56,8 +56,8 @@ export function matrix(columns: readonly Column[], { by, q = '', limit }: Option
     (a, b) =>
       Number(b.differs) - Number(a.differs) ||
       Number(b.isShared) - Number(a.isShared) ||
-      compareText(placeOf(a.id), placeOf(b.id)) ||
-      compareText(a.id, b.id),
+      compareNames(placeOf(a.id), placeOf(b.id)) ||
+      compareNames(a.id, b.id),
   );
   return {
     by,

@@ -6,7 +6,7 @@ import { remoteClusterOf } from '@/lib/analysis/releases/membership';
 import { isOfKind, type ObjectId } from '@/lib/k8s/identity';
 import { ARGO_APPLICATION } from '@/lib/k8s/kind-keys';
 import { compareStates } from '@/lib/k8s/state-counts';
-import { compareText } from '@/lib/k8s/text';
+import { compareNames } from '@/lib/k8s/text';
 import type { Node } from '@/lib/k8s/wire';
 
 /** `destination` is Argo CD's name for the cluster, or its server. */
@@ -34,7 +34,7 @@ export function findMembers(db: ClusterView, application: ObjectId, members: rea
   const isMissing = ({ presence }: Node): number => Number(presence === 'missing');
   const nodes = members
     .map((id) => db.node(id))
-    .sort((a, b) => isMissing(b) - isMissing(a) || compareStates(a.state, b.state) || compareText(a.id, b.id));
+    .sort((a, b) => isMissing(b) - isMissing(a) || compareStates(a.state, b.state) || compareNames(a.id, b.id));
   return { nodes, isMarked };
 }
 

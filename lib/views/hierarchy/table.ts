@@ -2,7 +2,7 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { groupBy } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE, splitKindKey, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import { countStates, sumCounts, totalOf, type StateCounts } from '@/lib/k8s/state-counts';
-import { compareText } from '@/lib/k8s/text';
+import { compareNames, compareText } from '@/lib/k8s/text';
 import { STATES, type State } from '@/lib/k8s/vocabulary';
 import type { Node } from '@/lib/k8s/wire';
 import type { Summary } from '@/lib/kinds/definition';
@@ -98,7 +98,7 @@ function bucketsOf(
   const kinds = [...db.totals.byKind.keys()]
     .filter(belongs)
     .sort((a, b) => compareText(splitKindKey(a).kind, splitKindKey(b).kind) || compareText(a, b));
-  const named = [...db.counts.keys()].filter((name) => name !== CLUSTER_SCOPE).sort();
+  const named = [...db.counts.keys()].filter((name) => name !== CLUSTER_SCOPE).sort(compareNames);
   const namespaces = place === undefined ? [...named, CLUSTER_SCOPE] : [place];
   const bucket = (namespace: string, kind: KindKey): Bucket[] => {
     const counts = db.countsIn(namespace)?.get(kind);
@@ -111,16 +111,23 @@ function bucketsOf(
 
 function matchesIn(db: ClusterView, buckets: readonly Bucket[], text: string): Summary[] {
   const scoresOf = runScorer(db, text);
-  return buckets
-    .flatMap(({ kind, namespace }) => db.topology.runs(kind, namespace))
-    .flatMap((run) => {
-      const scores = scoresOf(indexFor(db, run));
-      return run.filter((_, row) => !Number.isNaN(scores[row] ?? NaN));
-    });
+  return buckets.flatMap(({ kind, namespace }) =>
+    db.topology
+      .runs(kind, namespace)
+      .flatMap((run) => {
+        const scores = scoresOf(indexFor(db, run));
+        return run.filter((_, row) => !Number.isNaN(scores[row] ?? NaN));
+      })
+      .sort(byName),
+  );
 }
 
 function objectsIn(db: ClusterView, { kind, namespace }: Bucket): Summary[] {
-  return db.topology.list(kind, namespace);
+  return db.topology.list(kind, namespace).toSorted(byName);
+}
+
+function byName(a: Summary, b: Summary): number {
+  return compareNames(a.name, b.name);
 }
 
 /** By namespace, kind or state the counts say where every row is, so only the buckets in the window are read. */
@@ -129,7 +136,9 @@ function stretchesOf(db: ClusterView, buckets: readonly Bucket[], sort: Column):
     return [
       sortedStretch(
         db,
-        buckets.flatMap((bucket) => objectsIn(db, bucket)),
+        buckets.flatMap((bucket) =>
+          sort === 'name' ? db.topology.list(bucket.kind, bucket.namespace) : objectsIn(db, bucket),
+        ),
         sort,
       ),
     ];
@@ -137,7 +146,7 @@ function stretchesOf(db: ClusterView, buckets: readonly Bucket[], sort: Column):
   if (sort !== 'state') {
     return buckets.map((bucket) => ({
       length: totalOf(bucket.counts),
-      read: (start, end) => objectsIn(db, bucket).slice(start, end),
+      read: (start, end) => sortedSlice(db.topology.list(bucket.kind, bucket.namespace), byName, start, end),
     }));
   }
   return STATES.flatMap((state) =>
@@ -151,7 +160,7 @@ function stretchesOf(db: ClusterView, buckets: readonly Bucket[], sort: Column):
 /** The objects come in the order of their buckets, which settles ties. */
 function sortedStretch(db: ClusterView, objects: Summary[], sort: Column): Stretch {
   const read: Stretch['read'] = (start, end) => {
-    if (sort === 'name') return sortedSlice(objects, (a, b) => compareText(a.name, b.name), start, end);
+    if (sort === 'name') return sortedSlice(objects, byName, start, end);
     if (sort === 'age') return sortedSlice(objects, (a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0), start, end);
     if (sort !== 'state') return objects.slice(start, end);
     const byState = groupBy(objects, ({ id }) => db.health(id).state);

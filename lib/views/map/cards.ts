@@ -4,7 +4,7 @@ import { groupBy } from '@/lib/k8s/collections';
 import { nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { POD, REPLICA_SET } from '@/lib/k8s/kind-keys';
 import { compareStates, countStates, sumCounts, worstOf, type StateCounts } from '@/lib/k8s/state-counts';
-import { compareText, counted, listed } from '@/lib/k8s/text';
+import { compareNames, compareText, counted, listed } from '@/lib/k8s/text';
 import { CATEGORIES, STATES } from '@/lib/k8s/vocabulary';
 import type { Finding } from '@/lib/k8s/wire';
 import type { Summary } from '@/lib/kinds/definition';
@@ -54,7 +54,7 @@ function plainCard(db: ClusterView, id: ObjectId): Omit<Card, 'counts'> {
 
 /** Sibling pods as one strip of dots, with the first few unhealthy ones standing out of it. */
 export function podsCard(db: ClusterView, key: string, siblings: readonly Summary[]): Card {
-  const pods = siblings.map((pod) => podOf(db, pod));
+  const pods = podsOf(db, siblings);
   const out = pods.filter(({ state }) => state === 'degraded').slice(0, MOST_PODS_OUT);
   const counts = countStates(pods.map(({ state }) => state));
   return {
@@ -82,7 +82,10 @@ export function podsCard(db: ClusterView, key: string, siblings: readonly Summar
 export function workloadGroupCard(db: ClusterView, application: WorkloadGroup): Card {
   const { root, owned, parts } = application;
   const card = plainCard(db, root);
-  const pods = owned.filter(({ kindKey }) => kindKey === POD).map((pod) => podOf(db, pod));
+  const pods = podsOf(
+    db,
+    owned.filter(({ kindKey }) => kindKey === POD),
+  );
   const others = [root, ...owned.filter(({ kindKey }) => kindKey !== POD).map(({ id }) => id), ...parts];
   // A workload speaks for its pods. What else it has, or what an owner without a state has, can be worse off.
   const speaksForOwned = card.state !== 'static' && card.state !== 'unknown';
@@ -128,9 +131,13 @@ export function restCard(
   };
 }
 
-function podOf(db: ClusterView, { id, name }: Summary): Pod {
-  const { state, reason } = db.health(id);
-  return { id, name, state, reason };
+function podsOf(db: ClusterView, summaries: readonly Summary[]): Pod[] {
+  return summaries
+    .map(({ id, name }) => {
+      const { state, reason } = db.health(id);
+      return { id, name, state, reason };
+    })
+    .sort((a, b) => compareNames(a.name, b.name));
 }
 
 /** Dots keep their order by name, so none moves when its state changes. When not all fit, the worst do. */
@@ -148,9 +155,13 @@ function marksOf(db: ClusterView, ids: readonly ObjectId[]): Pick<Card, 'warning
   const findings = ids.flatMap((id) => openFindings(db, id)).filter(({ severity }) => severity !== 'info');
   const drift = findings.filter(({ rule }) => rule === 'drift').length;
   const other = findings.find(({ rule }) => rule !== 'drift' && rule !== 'degraded');
-  // The card already says whose warning it is.
-  const warning = other?.message.replace(`${nameWithKind(ids[0] ?? '')} `, '');
-  return { warning, drift: drift > 0 ? drift : undefined };
+  return { warning: other && withoutName(other.message, ids[0] ?? ''), drift: drift > 0 ? drift : undefined };
+}
+
+/** A card already says whose warning it is. The name goes only where the sentence still reads without it. */
+export function withoutName(message: string, id: ObjectId): string {
+  const name = `${nameWithKind(id)} `;
+  return message.startsWith(name) ? message.slice(name.length) : message.replace(` of ${name}`, ' ');
 }
 
 function partsOf(db: ClusterView, ids: readonly ObjectId[]): Card['parts'] {

@@ -1,6 +1,6 @@
 import { connectedPieces, groupBy } from '@/lib/k8s/collections';
 import { sumCounts, totalOf, worstOf } from '@/lib/k8s/state-counts';
-import { compareText, counted, pluralOf } from '@/lib/k8s/text';
+import { compareNames, counted, pluralOf } from '@/lib/k8s/text';
 import { isMissing } from './map-list';
 import { MOST_CARDS, type Card, type Link, type MapPlace } from './map-view';
 
@@ -52,7 +52,7 @@ function mostTellingFirst(
     return Number(card.warning !== undefined || card.drift !== undefined || card.shape === 'fold');
   };
   const starts = cards.map((card) => ({ card, urgency: urgency(card), rank: 0, place: 0 }));
-  starts.sort((a, b) => b.urgency - a.urgency || compareText(a.card.key, b.card.key));
+  starts.sort((a, b) => b.urgency - a.urgency || compareNames(a.card.key, b.card.key));
   const byKey = new Map(starts.map((each) => [each.card.key, each]));
   let place = 0;
   for (const keys of connectedPieces(byKey.keys(), links)) {

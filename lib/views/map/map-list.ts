@@ -1,7 +1,7 @@
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { EDGE_TYPES } from '@/lib/k8s/edge-types';
 import { compareStates } from '@/lib/k8s/state-counts';
-import { compareText } from '@/lib/k8s/text';
+import { compareNames } from '@/lib/k8s/text';
 import type { Card, Link, MapView } from './map-view';
 
 /** The card at the other end of a line. */
@@ -29,7 +29,7 @@ export function listOf({ cards, links, anchor, lit = [] }: MapView): ListedCard[
   ends.sort(
     (a, b) =>
       Number(a.isIncoming) - Number(b.isIncoming) ||
-      compareText(a.verb, b.verb) ||
+      compareNames(a.verb, b.verb) ||
       compareCards(a.link.card, b.link.card),
   );
   const endsAt = groupBy(ends, ({ at }) => at);
@@ -60,7 +60,7 @@ function compareCards(a: Card, b: Card): number {
     Number(isMissing(b)) - Number(isMissing(a)) ||
     Number(isTroubled(b)) - Number(isTroubled(a)) ||
     compareStates(a.state, b.state) ||
-    compareText(a.name, b.name) ||
-    compareText(a.key, b.key)
+    compareNames(a.name, b.name) ||
+    compareNames(a.key, b.key)
   );
 }

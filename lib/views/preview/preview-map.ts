@@ -2,9 +2,10 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { workloadOf } from '@/lib/analysis/posture/workloads';
 import { groupBy, unique } from '@/lib/k8s/collections';
-import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
+import type { ObjectId } from '@/lib/k8s/identity';
 import { matches } from '@/lib/k8s/selector';
 import type { Edge, Finding, Node } from '@/lib/k8s/wire';
+import { withoutName } from '@/lib/views/map/cards';
 import { linksOf } from '@/lib/views/map/links';
 import type { Card, MapView } from '@/lib/views/map/map-view';
 import type { PreviewChange } from './plan';
@@ -79,7 +80,7 @@ export function previewMap(
     // No state can be foreseen.
     state: 'static',
     change: types.get(id),
-    warning: broken.get(id)?.[0].message.replace(`${nameWithKind(id)} `, ''),
+    warning: broken.get(id)?.map(({ message }) => withoutName(message, id))[0],
     counts: {},
   }));
   const keys = new Set(cards.map(({ key }) => key));

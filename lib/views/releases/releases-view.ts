@@ -1,6 +1,7 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { isOfKind, type ObjectId } from '@/lib/k8s/identity';
 import { HELM_RELEASE } from '@/lib/k8s/kind-keys';
+import { compareNames } from '@/lib/k8s/text';
 import type { Node } from '@/lib/k8s/wire';
 import { MOST_CARDS } from '@/lib/views/map/map-view';
 import { caveatsOf, releasesIn, unreleasedIn, type Release } from './releases';
@@ -28,7 +29,7 @@ export function releasesView(db: ClusterView, { namespace, q = '' }: { namespace
       isWanted(node.id, node.state, tool, revision, ...sources.flatMap((source) => Object.values(source))),
     );
   const shown = all.slice(0, MOST_CARDS);
-  const unreleased = (namespace === undefined ? [...db.counts.keys()].sort() : namespaces)
+  const unreleased = (namespace === undefined ? [...db.counts.keys()].sort(compareNames) : namespaces)
     .flatMap((place) => unreleasedIn(db, place))
     .filter((id) => isWanted(id));
   return {

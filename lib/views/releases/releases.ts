@@ -6,7 +6,7 @@ import { deployedBy, mayBeDeployed, memberEdges, remoteClusterOf } from '@/lib/a
 import { isIn, isOfKind, parseId, splitKindKey, type ObjectId } from '@/lib/k8s/identity';
 import { HELM_RELEASE, NODE, RELEASE_KINDS, SECRET } from '@/lib/k8s/kind-keys';
 import { compareStates, countStates, worstOf, type StateCounts } from '@/lib/k8s/state-counts';
-import { compareText, pluralOf } from '@/lib/k8s/text';
+import { compareNames, pluralOf } from '@/lib/k8s/text';
 import type { Node } from '@/lib/k8s/wire';
 import { query } from '@/lib/query/query';
 import { ancestorsOf, runsPods, workloadsAbove } from '@/lib/store/family';
@@ -113,8 +113,8 @@ function worstFirst(a: Release, b: Release): number {
     isTroubled(b) - isTroubled(a) ||
     compareStates(a.node.state, b.node.state) ||
     Number(b.drifted > 0) - Number(a.drifted > 0) ||
-    compareText(a.node.name, b.node.name) ||
-    compareText(a.node.id, b.node.id)
+    compareNames(a.node.name, b.node.name) ||
+    compareNames(a.node.id, b.node.id)
   );
 }
 
