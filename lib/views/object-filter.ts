@@ -19,6 +19,7 @@ export function objectFilter(db: ClusterView, text: string): (summary: Summary) 
     if (probe.facet === 'place')
       return probe.isAt(summary.kindKey, summary.namespace ?? CLUSTER_SCOPE) ? { score } : undefined;
     if (probe.facet === 'state') return db.health(summary.id).state === probe.state ? { score } : undefined;
+    if (probe.facet === 'objects') return probe.ids.has(summary.id) ? { score, by: probe.by } : undefined;
     const values = valuesIn(PART_OF[probe.facet](summary));
     const found = values.find((value) => probe.needles.some((needle) => value.text.includes(needle)));
     const noun = NOUNS[probe.facet];
@@ -26,9 +27,10 @@ export function objectFilter(db: ClusterView, text: string): (summary: Summary) 
   };
   return (summary) => {
     const total: Match = { score: 0 };
-    for (const probes of terms) {
+    for (const { probes, isNegated } of terms) {
       const best = probes.reduce<Match | undefined>((found, probe) => found ?? attempt(probe, summary), undefined);
-      if (best === undefined) return undefined;
+      if (isNegated !== (best === undefined)) return undefined;
+      if (best === undefined) continue;
       total.score += best.score;
       total.by ??= best.by;
     }

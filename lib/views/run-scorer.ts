@@ -16,11 +16,12 @@ export function runScorer(db: ClusterView, text: string): (index: RunIndex) => n
   const terms = compileSearch(db, text);
   return (index) => {
     let totals: number[] | undefined;
-    for (const probes of terms) {
+    for (const { probes, isNegated } of terms) {
       const scores = scoresIn(db, index, probes);
+      if (scores === undefined && isNegated) continue;
       if (scores === undefined) return [];
       const before = totals;
-      totals = scores.map((score, row) => (score || NaN) + (before?.[row] ?? 0));
+      totals = scores.map((score, row) => (isNegated === (score === 0) ? score : NaN) + (before?.[row] ?? 0));
     }
     return totals ?? index.members.map(() => 0);
   };
@@ -33,6 +34,10 @@ function scoresIn(db: ClusterView, index: RunIndex, probes: readonly Probe[]): n
   const hasCore: Partial<Record<TextFacet, boolean>> = {};
   for (const probe of probes) {
     const { score } = probe;
+    if (probe.facet === 'objects') {
+      if (probe.kinds.has(kind)) for (const [row, id] of members.entries()) if (probe.ids.has(id)) all()[row] ||= score;
+      continue;
+    }
     if (probe.facet !== 'place' && probe.facet !== 'state') {
       const column = columns[probe.facet];
       if (column && (hasCore[probe.facet] ??= column.text.includes(probe.core))) {

@@ -32,7 +32,7 @@ status: { phase: Failed, podIP: 10.244.0.12, podIPs: [{ ip: 10.244.0.12 }] }
 apiVersion: v1
 kind: Pod
 metadata: { name: db-1, namespace: shop-staging, labels: { tier: database } }
-spec: { containers: [{ name: db, image: 'mysql:9' }] }
+spec: { nodeName: ip-10-0-1-5.ec2.internal, containers: [{ name: db, image: 'mysql:9' }] }
 status: { phase: Succeeded, podIP: 10.244.0.1, podIPs: [{ ip: 10.244.0.1 }] }
 ---
 apiVersion: v1
@@ -67,6 +67,18 @@ it.each<[string, string, string[]]>([
   ['whole label', 'tier=data', ['Pod db-0']],
   ['label with its prefix', 'app.kubernetes.io/part-of=store', ['Deployment web']],
   ['label without its prefix', 'part-of=store', ['Deployment web']],
+  ['selector', 'tier=data,app!=web', ['Pod db-0']],
+  ['selector that excludes', 'pod tier!=data', ['Pod db-1']],
+  ['selector that excludes, and objects without the key', 'ns:vault tier!=data', ['Secret cobweb', 'Widget gear']],
+  ['selector with a set, from a command', "-l 'tier in (data, database), !app'", ['Pod db-0', 'Pod db-1']],
+  ['selector that excludes a set', 'tier,tier notin (database,cache)', ['Pod db-0']],
+  ['absent label', 'pod !tier', []],
+  ['DNS name of a Service', 'web.shop', ['Service web']],
+  ['full DNS name with a port', 'web.shop.svc.cluster.local:80', ['Service web']],
+  ['DNS name in a URL', 'http://web-0.web.shop.svc:8080/x', ['Service web']],
+  ['DNS name in another namespace', 'web.vault.svc', []],
+  ['Node with a kind', 'pods ip-10-0-1-5.ec2.internal', ['Pod db-1']],
+  ['Node, not a shorter name', 'node:ip-10-0-1', []],
   ['label key', 'label:part-of', ['Deployment web']],
   ['image with a tag', 'postgres:16', ['Pod db-0']],
   ['image of a template', 'ghcr.io/acme', ['Deployment web']],

@@ -142,15 +142,25 @@ function servicesAt(address: string, settingName: string, namespace: string | nu
   if (scheme !== undefined && /^(file|unix|s3a?|gs|sqlite):/i.test(scheme)) return [];
   const name = snakeCase(settingName);
   if (NOT_CALLED.test(name)) return [];
-  const labels = host.toLowerCase().replace(/\.$/, '').split('.');
+  const labels = labelsOf(host);
+  const isAddress =
+    scheme !== undefined || port !== undefined || HOST_WORDS.test(name) || labels.slice(2, 4).includes('svc');
+  // Without a sign of an address, these are a word, a path, a mailbox or a file.
+  if (!isAddress && (labels.length === 1 || rest !== undefined || address.includes('@'))) return [];
+  return servicesNamedBy(host, namespace);
+}
+
+function labelsOf(host: string): string[] {
+  return host.toLowerCase().replace(/\.$/, '').split('.');
+}
+
+/** The Services that cluster DNS could mean by a host name, asked from a namespace. */
+export function servicesNamedBy(host: string, namespace: string | null): ObjectId[] {
+  const labels = labelsOf(host);
   const [first = '', second = '', third] = labels;
   if (third === 'svc') return [objectId(SERVICE, second, first)];
   if (labels[3] === 'svc') return [objectId(SERVICE, third, second)];
-
-  const isAddress = scheme !== undefined || port !== undefined || HOST_WORDS.test(name);
-  if (labels.length === 1) return isAddress ? [objectId(SERVICE, namespace, first)] : [];
-  // Without a sign of an address, these are a path, a mailbox or a file.
-  if (!isAddress && (rest !== undefined || address.includes('@'))) return [];
+  if (labels.length === 1) return [objectId(SERVICE, namespace, first)];
   const ofPod = ORDINAL.test(first) && labels.length <= 3 ? [objectId(SERVICE, third ?? namespace, second)] : [];
   return labels.length === 2 ? [objectId(SERVICE, second, first), ...ofPod] : ofPod;
 }
