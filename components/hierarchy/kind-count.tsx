@@ -10,6 +10,10 @@ export const WITHOUT_OBJECTS: Record<Sight, { word: string; why: string }> = {
   unseen: { word: 'unseen', why: 'This source has not listed this kind, so there may be some.' },
   'not-installed': { word: 'no CRD', why: 'This cluster has no CustomResourceDefinition for this kind.' },
   implied: { word: 'only a name', why: 'It is not an API object: it exists where another object names it.' },
+  'on-timeline': {
+    word: 'shown with their objects',
+    why: 'An object’s Events are in its inspector, and the timeline lists them all.',
+  },
 };
 
 /** A kind's count and worst state, or the reason that it has no count. */

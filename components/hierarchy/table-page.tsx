@@ -3,8 +3,10 @@ import { EyeOff } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useScreen } from '@/components/live/live-screen';
 import { Waiting } from '@/components/live/waiting';
+import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { Breadcrumbs } from '@/components/ui/breadcrumbs';
+import { BUTTON } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import { Toolbar } from '@/components/ui/toolbar';
 import { splitKindKey } from '@/lib/k8s/identity';
@@ -67,7 +69,8 @@ function Levels({ category, title }: { category?: Category; title: string }): Re
 }
 
 function NoRows({ table: { counts, kind }, title }: { table: Table; title: string }): ReactNode {
-  const { namespace } = useLocation();
+  const location = useLocation();
+  const { namespace } = location;
   if (totalOf(counts) > 0) {
     return (
       <Notice title="Nothing matches every word">
@@ -78,8 +81,13 @@ function NoRows({ table: { counts, kind }, title }: { table: Table; title: strin
   const next = namespace !== undefined && !kind?.clusterWide && ' Other namespaces may have some.';
   if (kind === undefined) return <Notice title="No objects seen here">Any that appear will show here.{next}</Notice>;
   const { word, why } = WITHOUT_OBJECTS[kind.sight];
+  const toTimeline = (
+    <AppLink href={location.to('/timeline', { namespace, reactions: 'listed' })} className={BUTTON}>
+      Open the timeline
+    </AppLink>
+  );
   return (
-    <Notice title={`${title}: ${word}`}>
+    <Notice title={`${title}: ${word}`} action={kind.sight === 'on-timeline' && toTimeline}>
       {why}
       {kind.sight === 'complete' && next}
     </Notice>

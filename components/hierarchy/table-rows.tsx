@@ -18,11 +18,11 @@ export const ROW_HEIGHT = 32;
 const ROW = 'flex w-full items-center gap-3 border-b pr-2 pl-4';
 const CELLS = {
   name: 'min-w-0 flex-[5]',
-  kind: 'min-w-0 flex-[2.5]',
-  namespace: 'min-w-22 flex-[2]',
+  kind: 'hidden min-w-0 flex-[2.5] @lg:block',
+  namespace: 'hidden min-w-22 flex-[2] @lg:block',
   state: 'w-24 shrink-0',
   summary: 'hidden min-w-0 flex-[5] @4xl:block',
-  age: 'w-11 shrink-0',
+  age: 'hidden w-11 shrink-0 @sm:block',
   map: 'w-6 shrink-0',
 };
 

@@ -1,7 +1,7 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { groupBy } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE, splitKindKey, type KindKey } from '@/lib/k8s/identity';
-import { CRD } from '@/lib/k8s/kind-keys';
+import { CRD, EVENT } from '@/lib/k8s/kind-keys';
 import type { Coverage } from '@/lib/k8s/source-event';
 import { sumCounts, totalOf, type StateCounts } from '@/lib/k8s/state-counts';
 import type { Category } from '@/lib/k8s/vocabulary';
@@ -9,7 +9,10 @@ import { query } from '@/lib/query/query';
 import { crdOf } from '@/lib/store/kind-names';
 
 /** What a count proves. Only `complete` makes zero mean none; `partial` is a lower bound. */
-export type Sight = 'complete' | 'partial' | 'unseen' | 'not-installed' | 'implied';
+export type Sight = 'complete' | 'partial' | 'unseen' | 'not-installed' | 'implied' | 'on-timeline';
+
+/** Events are kept beside the graph, so a count of them would always say none. */
+export const EVENT_KINDS: readonly KindKey[] = [EVENT, 'events.k8s.io/Event'];
 
 export type KindCount = {
   category: Category;
@@ -47,6 +50,7 @@ export const coverageByKind = query((db: ClusterView): Map<KindKey, Coverage[]> 
 
 function sightOf(db: ClusterView, kind: KindKey, place: string | undefined, hasObjects: boolean): Sight {
   const { topology } = db;
+  if (EVENT_KINDS.includes(kind)) return 'on-timeline';
   if (topology.definition(kind).implied) return 'implied';
   if (topology.covers(kind, place === undefined || place === CLUSTER_SCOPE ? null : place)) return 'complete';
   if (hasObjects) return 'partial';

@@ -2,12 +2,12 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import type { EdgeType } from '@/lib/k8s/edge-types';
 import type { KindKey } from '@/lib/k8s/identity';
-import { EVENT, POD } from '@/lib/k8s/kind-keys';
+import { POD } from '@/lib/k8s/kind-keys';
 import { EVERY_KIND } from '@/lib/k8s/source-event';
 import { totalOf } from '@/lib/k8s/state-counts';
 import { CATEGORIES, type Category } from '@/lib/k8s/vocabulary';
 import { CODED_KINDS } from '@/lib/kinds/catalog';
-import { countKind, coverageByKind, type KindCount } from './census';
+import { countKind, coverageByKind, EVENT_KINDS, type KindCount } from './census';
 import { CATEGORY_DIAGRAMS } from './diagrams';
 import { observedLinks, type KindLink } from './observed-links';
 import { POSTER } from './poster';
@@ -26,8 +26,7 @@ export type Hierarchy = { kinds: Record<KindKey, KindEntry>; links: CategoryLink
 
 const KNOWN = new Set(CODED_KINDS.map(({ key }) => key));
 const DRAWN = [POSTER, ...Object.values(CATEGORY_DIAGRAMS)].flatMap(({ cards }) => cards.map(({ kind }) => kind));
-/** Events are kept beside the graph, so a count of them would always say none. */
-const UNCOUNTED = new Set([EVERY_KIND, EVENT, 'events.k8s.io/Event']);
+const UNCOUNTED = new Set([EVERY_KIND, ...EVENT_KINDS]);
 
 /** Every kind that is drawn, served or present, with its counts, and the links of one category to the others. */
 export function hierarchy(db: ClusterView, namespace: string | undefined, category?: Category): Hierarchy {

@@ -5,7 +5,7 @@ import { RecoveringIncidents, RECOVERY_MS } from './recovery';
 
 const container = { env: [{ name: 'V', valueFrom: { configMapKeyRef: { name: 'config', key: 'url' } } }] };
 const WAITING = waiting('CreateContainerConfigError', "couldn't find key url in ConfigMap shop/config");
-const cluster = (data: object, status: typeof WAITING) =>
+const cluster = (data: Record<string, string>, status: typeof WAITING) =>
   clusterOf([...app('shop/web', { container, status }), make('v1', 'ConfigMap', 'shop/config', { data })]).read();
 
 function broken() {
