@@ -3,14 +3,12 @@ import { cookies, headers } from 'next/headers';
 import type { ReactNode } from 'react';
 import { AccountProvider } from '@/components/frame/account-context';
 import { Frame } from '@/components/frame/frame';
+import { LocationProvider } from '@/components/navigation/location-provider';
 import { ACCOUNT_HEADER, type Account } from '@/lib/api/account';
 import { THEME_COOKIE } from '@/lib/api/theme-cookie';
 import './globals.css';
 
-export const metadata: Metadata = {
-  title: { default: 'Driftmap', template: '%s · Driftmap' },
-  icons: '/icon.svg',
-};
+export const metadata: Metadata = { icons: '/icon.svg' };
 
 /** Reading the request also keeps every page dynamic, which the script nonce needs. */
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
@@ -21,7 +19,9 @@ export default async function RootLayout({ children }: { children: ReactNode }):
     <html lang="en" data-theme={theme}>
       <body className="bg-canvas font-sans text-sm text-ink antialiased">
         <AccountProvider account={account}>
-          <Frame account={account}>{children}</Frame>
+          <LocationProvider>
+            <Frame account={account}>{children}</Frame>
+          </LocationProvider>
         </AccountProvider>
       </body>
     </html>

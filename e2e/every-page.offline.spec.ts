@@ -7,6 +7,7 @@ import { card, expect, inspector, offlineTest as test } from './fixtures';
 const WEB = 'apps/Deployment/shop/web';
 const ON_WEB = `/map?focus=${WEB}&selected=${WEB}`;
 const SIZES = [
+  { width: 390, height: 844 },
   { width: 820, height: 1180 },
   { width: 1920, height: 1080 },
   { width: 1280, height: 720 },
@@ -42,9 +43,8 @@ const SCREENS: Record<string, string> = {
 /** Goes there as a link inside the app would, without loading the page again. */
 async function visit(page: Page, href: string): Promise<void> {
   await page.evaluate((to) => {
-    const { router } = (window as unknown as { next: { router: { push(href: string): void } } }).next;
-    if (to.split('?')[0] === location.pathname) history.pushState(null, '', to);
-    else router.push(to);
+    History.prototype.pushState.call(history, null, '', to);
+    dispatchEvent(new PopStateEvent('popstate'));
   }, href);
   await page.waitForURL((url) => url.pathname + url.search === href);
 }
@@ -85,7 +85,7 @@ async function tabTo(page: Page, target: Locator): Promise<void> {
   await expect(target).toBeFocused();
 }
 
-test('every page is accessible, fits three sizes, and works by keyboard', async ({ page, demo }) => {
+test('every page is accessible, fits four sizes, and works by keyboard', async ({ page, demo }) => {
   const { keyboard } = page;
   await page.emulateMedia({ reducedMotion: 'reduce' });
   await page.setViewportSize({ width: 1280, height: 720 });

@@ -62,8 +62,10 @@ async function navigate(page: Page, { path, shows, link }: (typeof PAGES)[number
   const start = await page.evaluate(
     (to) => {
       const now = Date.now();
-      if (to.link === undefined) history.pushState(null, '', to.path);
-      else document.querySelector<HTMLElement>(to.link)?.click();
+      if (to.link === undefined) {
+        History.prototype.pushState.call(history, null, '', to.path);
+        dispatchEvent(new PopStateEvent('popstate'));
+      } else document.querySelector<HTMLElement>(to.link)?.click();
       return now;
     },
     { path, link },

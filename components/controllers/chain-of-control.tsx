@@ -98,7 +98,7 @@ export function ChainStrip(): ReactNode {
           <p title={chain.advice} className="truncate">
             {chain.advice}
           </p>
-          <dl className="flex gap-x-1.5 overflow-hidden whitespace-nowrap *:shrink-0 [&_dd]:mr-3 [&_dd]:flex-nowrap">
+          <dl className="flex gap-x-1.5 overflow-hidden whitespace-nowrap *:shrink-0 [&_dd]:mr-3 [&_dd]:flex-nowrap max-sm:hidden">
             {PARTS.filter(([part]) => chain.writers[part].length > 0).map(([part, label]) => (
               <div key={part} className="flex gap-1.5">
                 <dt className="text-muted">{label}</dt>

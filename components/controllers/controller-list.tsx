@@ -12,7 +12,7 @@ import { Notice } from '@/components/ui/notice';
 import { Panel } from '@/components/ui/panel';
 import { CONTROLLER_TYPES, type ControllerSummary, type ControllerType } from '@/lib/analysis/controllers/types';
 import { counted } from '@/lib/k8s/text';
-import { COLUMNS, ControllerRow, WIDE } from './controller-row';
+import { COLUMNS, ControllerRow, MEDIUM, WIDE } from './controller-row';
 
 const GROUPS: Record<ControllerType, { title: string; note: string }> = {
   operator: { title: 'Operators and add-ons', note: 'Where each runs is inferred' },
@@ -42,11 +42,27 @@ export function ControllerList(): ReactNode {
             <Empty />
           </Waiting>
         )}
+        <WhyUnknown rows={rows} />
         {CONTROLLER_TYPES.map((type) => (
           <Group key={type} type={type} rows={rows.filter((row) => row.type === type)} />
         ))}
       </div>
     </div>
+  );
+}
+
+function WhyUnknown({ rows }: { rows: ControllerSummary[] }): ReactNode {
+  const unknown = rows.filter(
+    ({ liveness, process, workloads }) => liveness.state === 'unknown' || (process ?? workloads[0]) === undefined,
+  );
+  if (unknown.length === 0) return null;
+  return (
+    <p role="note" className="max-w-4xl px-1 text-xs text-muted">
+      A dash means that no workload or Lease shows where a controller runs, or whether it is alive. That is so for{' '}
+      {unknown.length} of {counted(rows.length, 'controller')}: they may run outside the cluster, as CI jobs and a
+      managed control plane do. For one that runs inside, Driftmap needs to see the pods, Leases and RBAC of its
+      namespace.
+    </p>
   );
 }
 
@@ -66,7 +82,7 @@ function Group({ type, rows }: { type: ControllerType; rows: ControllerSummary[]
         <span className="pl-5">Controller</span>
         <span>Liveness</span>
         <span className={WIDE}>Runs in</span>
-        <span>Writes</span>
+        <span className={MEDIUM}>Writes</span>
         <span className="text-right">Diverging</span>
         <span className={clsx(WIDE, 'text-right')}>Writes/min</span>
       </div>

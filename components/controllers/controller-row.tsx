@@ -9,12 +9,14 @@ import type { ControllerSummary } from '@/lib/analysis/controllers/types';
 import { splitKindKey } from '@/lib/k8s/identity';
 import { counted } from '@/lib/k8s/text';
 import { ControllerDetails } from './controller-details';
-import { LivenessLabel } from './liveness-label';
+import { LivenessLabel, Unknown } from './liveness-label';
 
 export const COLUMNS =
-  'grid items-center gap-x-4 px-4 grid-cols-[minmax(0,3fr)_4.5rem_minmax(0,3fr)_4rem] @5xl:grid-cols-[minmax(0,3fr)_4.5rem_minmax(0,4fr)_minmax(0,4fr)_4rem_4rem]';
+  'grid items-center gap-x-4 px-4 grid-cols-[minmax(0,1fr)_3.5rem_3.5rem] @lg:grid-cols-[minmax(0,3fr)_4.5rem_minmax(0,3fr)_4rem] @5xl:grid-cols-[minmax(0,3fr)_4.5rem_minmax(0,4fr)_minmax(0,4fr)_4rem_4rem]';
 /** The columns that give way to the inspector. */
 export const WIDE = 'hidden @5xl:block';
+/** The column that a phone has no room for. */
+export const MEDIUM = 'hidden @lg:block';
 
 export const ControllerRow = memo(function ControllerRow({ row }: { row: ControllerSummary }): ReactNode {
   const location = useLocation();
@@ -47,11 +49,11 @@ export const ControllerRow = memo(function ControllerRow({ row }: { row: Control
             </span>
           )}
         </span>
-        <LivenessLabel liveness={liveness} />
+        {liveness.state === 'unknown' ? <Unknown why={liveness.evidence} /> : <LivenessLabel liveness={liveness} />}
         <span title={place} className={clsx(WIDE, 'text-muted wrap-break-word')}>
-          {place ?? 'not known'}
+          {place ?? <Unknown />}
         </span>
-        <span title={kinds} className={clsx('truncate', kinds === '' && 'text-muted')}>
+        <span title={kinds} className={clsx(MEDIUM, 'truncate', kinds === '' && 'text-muted')}>
           {kinds || (writesPerMinute ? 'owns no field now' : 'nothing seen')}
         </span>
         <span

@@ -19,3 +19,13 @@ export function LivenessLabel({ liveness: { state, evidence } }: { liveness: Liv
     </span>
   );
 }
+
+/** A cell without an answer. The list says once why, above its first group. */
+export function Unknown({ why }: { why?: string }): ReactNode {
+  return (
+    <span title={why} className="text-muted">
+      <span aria-hidden>–</span>
+      <span className="sr-only">unknown</span>
+    </span>
+  );
+}

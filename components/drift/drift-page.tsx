@@ -13,7 +13,7 @@ import { ClearFilter, FilterInput } from '@/components/ui/filter-input';
 import { Notice } from '@/components/ui/notice';
 import { Segments } from '@/components/ui/segments';
 import { Toolbar } from '@/components/ui/toolbar';
-import { counted, formatTime, listed } from '@/lib/k8s/text';
+import { counted, formatDuration, listed } from '@/lib/k8s/text';
 import type { DriftView } from '@/lib/views/drift/drift-view';
 import { DRIFT_LISTS, DRIFT_ORDERS, type DriftList } from '@/lib/views/drift/query';
 import { MOST_CARDS } from '@/lib/views/map/map-view';
@@ -107,6 +107,7 @@ function List({ view, show }: { view: DriftView; show: DriftList }): ReactNode {
 /** Finding no drift means little without knowing what was compared. */
 function Basis({ view: { compared, ignoredFields, baseline } }: { view: DriftView }): ReactNode {
   const location = useLocation();
+  const past = useSourceStatus()?.past;
   const against = {
     file: 'the --desired files',
     helm: 'their Helm release',
@@ -120,8 +121,15 @@ function Basis({ view: { compared, ignoredFields, baseline } }: { view: DriftVie
       {baseline ? (
         <>
           Compared {counted(baseline.compared, 'top-level object')} with baseline{' '}
-          <b className="font-semibold text-ink">{baseline.name}</b>, saved <Age time={formatTime(baseline.at) ?? ''} />{' '}
-          ago. <DeleteBaseline name={baseline.name} />{' '}
+          <b className="font-semibold text-ink">{baseline.name}</b>, saved{' '}
+          {past && past.at < baseline.at ? (
+            `${formatDuration(baseline.at - past.at)} after this moment`
+          ) : (
+            <>
+              <Age time={baseline.at} /> ago
+            </>
+          )}
+          . <DeleteBaseline name={baseline.name} />{' '}
         </>
       ) : (
         <>

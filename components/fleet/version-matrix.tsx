@@ -98,7 +98,7 @@ function Row({ row: { id, differs, cells }, matrix: { by, clusters } }: { row: M
       <th
         scope="row"
         title={`${kind} ${namespace ?? ''}/${name}`}
-        className="sticky left-0 max-w-80 truncate border-r bg-surface px-4 font-normal"
+        className="sticky left-0 max-w-80 truncate border-r bg-surface px-4 font-normal max-sm:max-w-40"
       >
         <span className="text-muted">{namespace}/</span>
         <span className="font-medium">{name}</span>
@@ -131,7 +131,7 @@ function Version({ cell: { state, versions, label, isOdd, compareWith }, isSplit
       data-odd={isOdd}
       title={[...versions, ...(compareWith === undefined ? [] : [`Compare with ${compareWith}`])].join('\n')}
       className={clsx(
-        'inline-flex h-6 max-w-64 items-center gap-1 rounded-md px-1.5 align-middle hover:underline',
+        'inline-flex h-6 max-w-64 items-center gap-1 rounded-md px-1.5 align-middle hover:underline max-sm:max-w-36',
         isMarked && 'text-tone tone-drift',
         isOdd && 'bg-tint font-semibold',
       )}

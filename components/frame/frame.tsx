@@ -1,9 +1,12 @@
 'use client';
 import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
+import clsx from 'clsx';
 import { useState, type ReactNode } from 'react';
 import { Inspector } from '@/components/inspector/inspector';
 import { DemoBar } from '@/components/learn/demo-bar';
-import { LiveScreen } from '@/components/live/live-screen';
+import { LiveScreen, useIsOtherMoment } from '@/components/live/live-screen';
+import { titleOf } from '@/components/navigation/pages';
+import { useLocation } from '@/components/navigation/use-location';
 import { Search } from '@/components/search/search';
 import { Scrubber } from '@/components/timeline/scrubber';
 import type { Account } from '@/lib/api/account';
@@ -31,11 +34,12 @@ export function Frame({ account, children }: { account?: Account; children: Reac
   return (
     <QueryClientProvider client={client}>
       <LiveScreen>
-        <div className="flex h-dvh overflow-hidden">
+        <Title />
+        <div className="flex h-dvh overflow-hidden max-sm:flex-col-reverse">
           <SkipLink />
           <NavRail />
-          <div className="relative flex min-w-0 grow flex-col">
-            <header className="flex h-12 shrink-0 items-center gap-1 border-b bg-surface px-3">
+          <div className="relative flex min-h-0 min-w-0 grow flex-col">
+            <header className="flex h-12 shrink-0 items-center gap-1 border-b bg-surface px-3 max-sm:gap-0 max-sm:px-1">
               <ClusterPicker />
               <span aria-hidden className="h-4 rotate-12 border-l border-line-strong" />
               <NamespacePicker />
@@ -54,11 +58,25 @@ export function Frame({ account, children }: { account?: Account; children: Reac
   );
 }
 
+function Title(): ReactNode {
+  const { pathname } = useLocation();
+  const title = pathname === '/' ? undefined : titleOf(pathname);
+  return <title>{title === undefined ? 'Driftmap' : `${title} · Driftmap`}</title>;
+}
+
 function Body({ children }: { children: ReactNode }): ReactNode {
   const epoch = useScopeEpoch();
+  const isOtherMoment = useIsOtherMoment();
   return (
     <SourceGate>
-      <div className="relative flex min-h-0 grow max-lg:portrait:flex-col">
+      <div
+        aria-busy={isOtherMoment}
+        className={clsx(
+          'relative flex min-h-0 grow max-lg:portrait:flex-col',
+          // After a delay, so that the frames of a quick playback do not flicker.
+          isOtherMoment && 'opacity-35 transition-opacity delay-200',
+        )}
+      >
         <Main>{children}</Main>
         {/* The inspector keeps log lines outside the query cache. */}
         <Inspector key={epoch} />

@@ -28,8 +28,11 @@ export function NavRail(): ReactNode {
   const hrefOf = (path: string): string => location.to(path, { namespace: location.namespace });
   useShortcut('page', ({ key }) => location.go(hrefOf(PAGES[Number(key) - 1]?.path ?? '/')));
   return (
-    <nav aria-label="Pages" className="flex w-16 shrink-0 flex-col items-center gap-1 border-r bg-surface pb-3">
-      <AppLink href={location.to('/')} className="grid h-12 place-items-center">
+    <nav
+      aria-label="Pages"
+      className="flex w-16 shrink-0 flex-col items-center gap-1 border-r bg-surface sm:pb-3 max-sm:w-full max-sm:flex-row max-sm:gap-0 max-sm:border-t max-sm:border-r-0 max-sm:p-1"
+    >
+      <AppLink href={location.to('/')} className="grid h-12 place-items-center max-sm:hidden">
         <img src="/icon.svg" alt="Driftmap" width={26} height={26} />
       </AppLink>
       {PAGES.map(({ path, title, icon: Icon }) => {
@@ -40,7 +43,7 @@ export function NavRail(): ReactNode {
             href={hrefOf(path)}
             aria-current={isCurrent ? 'page' : undefined}
             className={clsx(
-              'relative flex w-14 flex-col items-center gap-1 rounded-lg pt-2 pb-1.5 text-[10px] leading-3 font-medium',
+              'relative flex w-14 flex-col items-center gap-1 rounded-lg pt-2 pb-1.5 text-[10px] leading-3 font-medium max-sm:w-auto max-sm:grow max-sm:text-[9px]',
               isCurrent ? 'bg-tint text-accent tone-accent' : 'text-muted hover:bg-sunken hover:text-ink',
             )}
           >
@@ -57,9 +60,10 @@ export function NavRail(): ReactNode {
           </AppLink>
         );
       })}
-      <span className="grow" />
-      <ShortcutList />
-      <IconButton icon={SunMoon} label="Switch between light and dark" onClick={toggleTheme} />
+      <div className="flex grow flex-col justify-end gap-1 max-sm:hidden">
+        <ShortcutList />
+        <IconButton icon={SunMoon} label="Switch between light and dark" onClick={toggleTheme} />
+      </div>
     </nav>
   );
 }

@@ -25,9 +25,6 @@ import { FieldDescriptions } from './described';
 import { TABS } from './tabs';
 import { useInspectorFocus } from './use-inspector-focus';
 
-/** All that the inspector keeps in the URL. */
-const PARAMS = ['selected', 'tab', 'if', 'unfold', 'pod', 'container', 'previous', 'find'];
-
 /** More tabs than this share out the width, so that all fit in a third of 1280 pixels. */
 const ROOMY_TABS = 6;
 
@@ -49,7 +46,7 @@ function OpenInspector({ id }: { id: ObjectId }): ReactNode {
   const { onFocus, leave } = useInspectorFocus(panel, id);
   const close = (): void => {
     leave();
-    location.go(location.with(Object.fromEntries(PARAMS.map((name) => [name, undefined]))));
+    location.go(location.with({ selected: undefined, tab: undefined, if: undefined }));
   };
   useShortcut('closeInspector', close);
   const hasHistory = useSourceStatus()?.history !== undefined;

@@ -17,8 +17,8 @@ const RESUME_GRACE_MS = 1000;
 /** When each tab last heard from the server. It outlasts a stream, which ends with each navigation and while hidden. */
 const heardAt = new WeakMap<QueryClient, number>();
 
-/** A screen, and the selection that its inspector is for. */
-export type HeldScreen = Screen & { selected?: ObjectId };
+/** A screen, the selection that its inspector is for, and the `at=` that it was asked with. */
+export type HeldScreen = Screen & { selected?: ObjectId; askedAt?: string };
 /** `clockOffset` added to the browser's time gives the source's present, also while `now` is a past moment. */
 export type HeldStatus = SourceStatus & TimeStatus & { now: number; clockOffset: number };
 /** The link between this tab and the server. `since` is when the server was last heard from. */
@@ -32,12 +32,12 @@ export const KEYS = {
   link: ['link'],
 };
 
-export type Following = { url: string; view: string; cluster?: string; selected?: ObjectId };
+export type Following = { url: string; view: string; cluster?: string; selected?: ObjectId; at?: string };
 
 /** Keeps the query cache equal to the server's view, reconnecting for as long as the signal allows and it could help. */
 export async function followScreen(
   client: QueryClient,
-  { url, view, cluster, selected }: Following,
+  { url, view, cluster, selected, at }: Following,
   signal: AbortSignal,
 ): Promise<void> {
   let retryMs = FIRST_RETRY_MS;
@@ -55,7 +55,11 @@ export async function followScreen(
     if (event === 'snapshot') {
       retryMs = FIRST_RETRY_MS;
       snapshots++;
-      client.setQueryData<HeldScreen>(KEYS.screen(view), { ...(data as StreamEvents['snapshot']), selected });
+      client.setQueryData<HeldScreen>(KEYS.screen(view), {
+        ...(data as StreamEvents['snapshot']),
+        selected,
+        askedAt: at,
+      });
     } else if (event === 'delta') {
       client.setQueryData<HeldScreen>(
         KEYS.screen(view),

@@ -29,9 +29,9 @@ export function LiveScreen({ children }: { children: ReactNode }): ReactNode {
   useEffect(() => {
     if (!isVisible) return;
     const stopping = new AbortController();
-    void followScreen(client, { url, view, cluster, selected }, stopping.signal);
+    void followScreen(client, { url, view, cluster, selected, at }, stopping.signal);
     return () => stopping.abort();
-  }, [client, isVisible, url, view, cluster, selected]);
+  }, [client, isVisible, url, view, cluster, selected, at]);
   // The views that are kept for Back are of the moment that was left.
   useEffect(
     () => client.removeQueries({ queryKey: KEYS.screens, predicate: (query) => query.getObserversCount() === 0 }),
@@ -55,6 +55,12 @@ export function useViewKey(): string {
 /** One part of the screen. The component draws again only when that part changes. Undefined until it has arrived. */
 export function useScreen<T>(select: (screen: HeldScreen) => T): T | undefined {
   return useQuery<HeldScreen, Error, T>({ queryKey: KEYS.screen(useViewKey()), queryFn: skipToken, select }).data;
+}
+
+/** The screen is still that of another moment than the one in the URL. */
+export function useIsOtherMoment(): boolean {
+  const at = useLocation().get('at');
+  return useScreen(({ askedAt }) => askedAt !== at) ?? false;
 }
 
 export function useSourceStatus(): HeldStatus | undefined {

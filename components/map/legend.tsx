@@ -30,7 +30,7 @@ function selectEntries({ map }: Screen): { label: string; style: WireStyle }[] {
 export function Legend(): ReactNode {
   const entries = useScreen(selectEntries) ?? [];
   return (
-    <ul aria-label="Line styles" className="flex flex-wrap gap-x-4">
+    <ul aria-label="Line styles" className="flex flex-wrap gap-x-4 max-sm:hidden">
       {entries.map(({ label, style }) => (
         <li key={label} className="flex items-center gap-1.5">
           <svg width={32} height={12} aria-hidden>

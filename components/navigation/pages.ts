@@ -53,6 +53,11 @@ export const DRIFT_PAGES: readonly Pick<Page, 'path' | 'title'>[] = [
   { path: '/compare', title: 'Compare' },
 ];
 
+/** Undefined for a path that is no page. */
+export function titleOf(pathname: string): string | undefined {
+  return pathname === FLEET_PATH ? 'Fleet' : [...PAGES, ...DRIFT_PAGES].find(({ path }) => path === pathname)?.title;
+}
+
 /** The path of the navigation entry that a page belongs under. */
 export function entryOf(pathname: string): string {
   return DRIFT_PAGES.some(({ path }) => path === pathname) ? '/drift' : pathname;

@@ -1,7 +1,7 @@
 'use client';
-import { usePathname, useRouter, useSearchParams } from 'next/navigation';
-import { useMemo } from 'react';
+import { createContext, use } from 'react';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { navigate } from './history';
 
 type Params = Record<string, string | number | undefined>;
 
@@ -24,6 +24,11 @@ export type Location = {
 /** The parameters that follow a person from page to page. `home` is the cluster that was left for the demo. */
 const KEPT = ['cluster', 'at', 'home'];
 
+/** What the inspector keeps about the selected object. It is dropped with the selection. */
+const OF_ONE_OBJECT: Params = Object.fromEntries(
+  ['unfold', 'pod', 'container', 'previous', 'find'].map((name) => [name, undefined]),
+);
+
 export function hrefOf(pathname: string, params: Params): string {
   const pairs = Object.entries(params).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));
   // Slashes are legal in a query, and ids read better with them.
@@ -31,30 +36,30 @@ export function hrefOf(pathname: string, params: Params): string {
   return query === '' ? pathname : `${pathname}?${query}`;
 }
 
+export function locationAt(pathname: string, params: URLSearchParams): Location {
+  const get = (name: string): string | undefined => params.get(name) || undefined;
+  const kept = Object.fromEntries(KEPT.map((name) => [name, get(name)]));
+  const to = (path: string, more: Params = {}): string =>
+    // Whoever reads the map as a list does so at every level.
+    hrefOf(path, { ...kept, as: path === pathname ? get('as') : undefined, ...more });
+  const focus = get('focus');
+  return {
+    pathname,
+    params,
+    get,
+    namespace: (focus === undefined ? undefined : parseId(focus).namespace) ?? get('namespace'),
+    with: (changes) => {
+      const isOtherObject = 'selected' in changes && changes.selected !== get('selected');
+      return hrefOf(pathname, { ...Object.fromEntries(params), ...(isOtherObject && OF_ONE_OBJECT), ...changes });
+    },
+    to,
+    toObject: (id) => to('/map', { focus: id, selected: id }),
+    go: navigate,
+  };
+}
+
+export const LocationContext = createContext(locationAt('/', new URLSearchParams()));
+
 export function useLocation(): Location {
-  const pathname = usePathname();
-  const params = useSearchParams();
-  const router = useRouter();
-  return useMemo(() => {
-    const get = (name: string): string | undefined => params.get(name) || undefined;
-    const kept = Object.fromEntries(KEPT.map((name) => [name, get(name)]));
-    const to = (path: string, more: Params = {}): string =>
-      // Whoever reads the map as a list does so at every level.
-      hrefOf(path, { ...kept, as: path === pathname ? get('as') : undefined, ...more });
-    const focus = get('focus');
-    return {
-      pathname,
-      params,
-      get,
-      namespace: (focus === undefined ? undefined : parseId(focus).namespace) ?? get('namespace'),
-      with: (changes) => hrefOf(pathname, { ...Object.fromEntries(params), ...changes }),
-      to,
-      toObject: (id) => to('/map', { focus: id, selected: id }),
-      go: (href, options) => {
-        // Within a page all data comes from the stream, so the server has nothing to render.
-        if (href.split('?')[0] === pathname) history[options?.replace ? 'replaceState' : 'pushState'](null, '', href);
-        else router.push(href);
-      },
-    };
-  }, [pathname, params, router]);
+  return use(LocationContext);
 }

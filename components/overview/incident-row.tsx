@@ -21,10 +21,13 @@ export function IncidentRow({ incident }: { incident: IncidentEntry }): ReactNod
   return (
     <li
       data-incident={incident.id}
-      className={clsx('relative flex items-start gap-3 px-4 py-3 hover:bg-tint', TONES[isDrift ? 'drift' : severity])}
+      className={clsx(
+        'relative flex items-start gap-3 px-4 py-3 hover:bg-tint max-sm:flex-wrap max-sm:justify-end',
+        TONES[isDrift ? 'drift' : severity],
+      )}
     >
       {isDrift ? <DriftIcon className="mt-0.5" /> : <SeverityIcon severity={severity} className="mt-0.5" />}
-      <div className="min-w-0 grow">
+      <div className="min-w-0 grow max-sm:basis-[calc(100%-2rem)]">
         <AppLink
           href={location.to('/map', { focus: sufferer.id, selected: culprit.id, tab: isDrift ? 'drift' : undefined })}
           className="text-base font-medium wrap-anywhere after:absolute after:inset-0"

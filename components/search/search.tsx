@@ -14,8 +14,10 @@ export function Search(): ReactNode {
     <Dialog.Root open={isOpen} onOpenChange={setOpen}>
       <Dialog.Trigger className="flex h-8 shrink-0 items-center gap-2 rounded-md border bg-canvas px-2.5 text-muted hover:border-line-strong lg:w-64">
         <SearchIcon size={14} aria-hidden />
-        <span className="grow text-left">Search</span>
-        <KeyCap aria-hidden>/</KeyCap>
+        <span className="grow text-left max-sm:sr-only">Search</span>
+        <span className="contents max-sm:hidden">
+          <KeyCap aria-hidden>/</KeyCap>
+        </span>
       </Dialog.Trigger>
       <DialogPanel label="Search">
         <SearchBox onDone={() => setOpen(false)} />

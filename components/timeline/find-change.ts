@@ -3,7 +3,7 @@ import type { Timeline } from '@/lib/views/timeline/timeline';
 
 const SECOND = 1000;
 
-type Ask = (range: { from?: string; to?: string }) => Promise<Timeline>;
+export type Ask = (range: { from?: string; to?: string }) => Promise<Timeline>;
 
 /**
  * The end of the nearest second with a change, before or after a moment. It narrows down the activity's buckets,

@@ -2,7 +2,7 @@
 import clsx from 'clsx';
 import { History, Pause, Play, SkipBack, SkipForward } from 'lucide-react';
 import { useState, type KeyboardEvent, type ReactNode } from 'react';
-import { useSourceStatus } from '@/components/live/live-screen';
+import { useIsOtherMoment, useSourceStatus } from '@/components/live/live-screen';
 import { FLEET_PATH } from '@/components/navigation/pages';
 import { withKey } from '@/components/navigation/shortcuts';
 import { useLocation } from '@/components/navigation/use-location';
@@ -28,7 +28,7 @@ const KEY_STEPS: Record<string, number> = {
 };
 const SELECT = 'field-sizing-content h-6 shrink-0 cursor-pointer rounded-md bg-inherit px-1 text-muted hover:text-ink';
 
-/** The bar below every page. It is as tall in the past as when live, so that nothing above it moves. */
+/** The bar below every page. Except on a phone, it is as tall in the past as when live, so that nothing above it moves. */
 export function Scrubber(): ReactNode {
   const from = useSourceStatus()?.history?.from;
   const present = usePresent();
@@ -40,6 +40,7 @@ export function Scrubber(): ReactNode {
 
 function Controls({ kept }: { kept: Span }): ReactNode {
   const past = useSourceStatus()?.past;
+  const isLoading = useIsOtherMoment();
   const [speed, setSpeed] = useState(1);
   const [chosenReach, setReach] = useState(REACHES['1h']);
   const travel = useTravel(kept, speed);
@@ -59,7 +60,7 @@ function Controls({ kept }: { kept: Span }): ReactNode {
     <section
       aria-label="Time"
       className={clsx(
-        'flex h-9 shrink-0 items-center gap-1 border-t px-2 text-xs tone-accent',
+        'flex min-h-9 shrink-0 items-center gap-x-1 border-t px-2 text-xs tone-accent max-sm:flex-wrap',
         isPast ? 'border-accent bg-tint' : 'bg-surface',
       )}
     >
@@ -111,14 +112,23 @@ function Controls({ kept }: { kept: Span }): ReactNode {
         </select>
       )}
       <Track span={{ from: Math.max(kept.from, kept.to - reach), to: kept.to }} reach={reach} travel={travel} />
-      <div className="flex shrink-0 items-center justify-end gap-2 whitespace-nowrap tabular-nums md:w-80">
+      <div
+        className={clsx(
+          'flex shrink-0 items-center justify-end gap-2 whitespace-nowrap tabular-nums md:w-80',
+          isPast && 'max-sm:w-full max-sm:pb-1.5',
+        )}
+      >
         {isPast ? (
           <>
-            <History size={14} aria-hidden className="shrink-0 text-accent" />
+            <History size={14} aria-hidden className="shrink-0 text-accent max-md:hidden" />
             <time dateTime={formatTime(at)} className="font-semibold text-accent">
               {momentOf(at)}
             </time>
-            {past?.gap ? (
+            {isLoading && !isPlaying ? (
+              <span role="status" className="font-medium">
+                loading…
+              </span>
+            ) : past?.gap ? (
               <span
                 title={`${describeGap(past.gap)} This is what was last known.`}
                 className="font-medium text-progressing"
@@ -126,7 +136,7 @@ function Controls({ kept }: { kept: Span }): ReactNode {
                 not watched
               </span>
             ) : (
-              at <= kept.to && <span className="text-muted">{formatDuration(kept.to - at)} ago</span>
+              at <= kept.to && <span className="text-muted max-md:hidden">{formatDuration(kept.to - at)} ago</span>
             )}
             <button
               type="button"

@@ -16,7 +16,7 @@ import { CompareRange } from './compare-range';
 import { Filters, RangeEnd } from './controls';
 import { ExportRecording } from './export-recording';
 import { HistoryGate } from './history-gate';
-import { momentOf, parseTime, REACHES, type Span } from './times';
+import { endsOf, momentOf, parseTime, REACHES, type Span } from './times';
 import { useActivity, useChanges, useIncidents, type Filter } from './use-history';
 
 const NO_RANGE = { from: undefined, to: undefined, last: undefined };
@@ -47,7 +47,8 @@ function History(): ReactNode {
   const changes = useChanges({ ...filter, ...inner });
   const incidents = useIncidents(filter);
   const [from, to] = [parseTime(location.get('from')), parseTime(location.get('to'))];
-  const span = timeline && spanOf(timeline, reach === undefined ? from : timeline.window.to - reach, to);
+  const start = timeline && reach !== undefined ? timeline.window.to - reach : from;
+  const span = timeline && spanOf(timeline, start, to);
   const objects = changes.data?.pages.flatMap(({ entries }) => entries.map(({ object }) => object)) ?? [];
   const choose = (range: Span): void =>
     location.go(location.with({ ...NO_RANGE, from: formatTime(range.from), to: formatTime(range.to) }));
@@ -66,11 +67,11 @@ function History(): ReactNode {
         />
         {timeline && span && (
           <>
-            <span className="flex items-center gap-1.5 text-xs">
+            <span className="flex flex-wrap items-center gap-1.5 text-xs">
               <RangeEnd end="from" span={span} /> <span className="text-muted">to</span>{' '}
               <RangeEnd end="to" span={span} />
             </span>
-            <CompareRange span={span} isOpenEnded={span.to !== to} />
+            <CompareRange range={endsOf(timeline.window, start, to)} />
             <ExportRecording span={span} kept={timeline.window} />
           </>
         )}

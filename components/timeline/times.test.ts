@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { describeGaps } from './times';
+import { describeGaps, endsOf } from './times';
 
 const at = (day: number, hour: number) => new Date(2026, 0, day, hour).getTime();
 
@@ -16,4 +16,15 @@ it('tells gaps that follow each other in one sentence', () => {
   expect(describeGaps([stopped, { from: at(5, 18), reason: 'unwritten' }])).toBe(
     'Not watched 2 times since Jan 5, 09:00:00: Driftmap was not running, or history could not be written.',
   );
+});
+
+it.each([
+  [undefined, undefined, { from: 100 }],
+  [50, 150, { from: 100, to: 150 }],
+  [150, 900, { from: 150 }],
+  [10, 50, { from: 10, to: 50 }],
+  [undefined, 50, { from: 50, to: 50 }],
+  [300, 400, { from: 300, to: 400 }],
+])('compares the range from %s to %s as %o, when 100 to 200 is kept', (from, to, ends) => {
+  expect(endsOf({ from: 100, to: 200 }, from, to)).toEqual(ends);
 });

@@ -4,6 +4,8 @@ import { listed } from '@/lib/k8s/text';
 import type { Unwatched } from '@/lib/views/timeline/timeline';
 
 export type Span = { from: number; to: number };
+/** Without `to`, it runs to the present. */
+export type Range = { from: number; to?: number };
 
 const MINUTE = 60_000;
 /** How far back to look, by the name that `last=` takes. */
@@ -34,6 +36,13 @@ export function dayOf(time: number): string {
 
 export function momentOf(time: number): string {
   return `${dayOf(time)}, ${clockOf(time)}`;
+}
+
+/** The ends to compare. A range that lies outside what is kept stays as it is, so that the answer says so. */
+export function endsOf(kept: Span, from = kept.from, to?: number): Range {
+  if (to !== undefined && to < kept.from) return { from: Math.min(from, to), to };
+  if (from > kept.to) return { from, to };
+  return { from: Math.max(from, kept.from), to: to !== undefined && to <= kept.to ? to : undefined };
 }
 
 /** Where a time lies in a span, from 0 to 100. */

@@ -1,11 +1,11 @@
 'use client';
-import { useEffect, useEffectEvent, useRef, useState } from 'react';
+import { useCallback, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { getJson } from '@/components/live/api';
 import { useSourceStatus } from '@/components/live/live-screen';
 import { hrefOf, useLocation } from '@/components/navigation/use-location';
 import { useDelayed } from '@/components/ui/use-delayed';
 import { formatTime } from '@/lib/k8s/text';
-import { findChange } from './find-change';
+import { findChange, type Ask } from './find-change';
 import { parseTime, type Span } from './times';
 
 /** Browsers limit how often a page may rewrite its URL. */
@@ -38,7 +38,19 @@ export function useTravel(kept: Span, speed: number): Travel {
     if (at === undefined) setPlaying(false);
   }
   const search = useRef<AbortController>(undefined);
-  useEffect(() => () => search.current?.abort(), [location]);
+  const steps = useRef<Promise<number>>(undefined);
+  const cancelSteps = useCallback((): void => {
+    search.current?.abort();
+    search.current = steps.current = undefined;
+  }, []);
+  const place = location.with({ at: undefined });
+  useEffect(() => {
+    window.addEventListener('popstate', cancelSteps);
+    return () => {
+      window.removeEventListener('popstate', cancelSteps);
+      cancelSteps();
+    };
+  }, [place, cancelSteps]);
 
   const show = (time: number): void => {
     const next = time >= kept.to ? undefined : time;
@@ -49,7 +61,7 @@ export function useTravel(kept: Span, speed: number): Travel {
     if (next !== parseTime(params.at)) location.go(href, { replace: params.at !== undefined });
   };
   const commit = useDelayed(() => wanted !== undefined && show(wanted), SCRUB_MS);
-  const scrubTo = (time: number): void => {
+  const moveTo = (time: number): void => {
     setPlaying(false);
     setWanted(Math.max(kept.from, time));
     commit.start();
@@ -63,39 +75,38 @@ export function useTravel(kept: Span, speed: number): Travel {
     return () => clearTimeout(timer);
   }, [isPlaying, at, shown]);
 
-  // The next frame would call off a move to another page that is under way.
-  useEffect(() => {
-    const pause = ({ target }: MouseEvent): void => {
-      const link = target instanceof Element ? target.closest('a') : null;
-      if (link && link.pathname !== window.location.pathname) setPlaying(false);
-    };
-    window.addEventListener('click', pause, { capture: true });
-    return () => window.removeEventListener('click', pause, { capture: true });
-  }, []);
-
+  // A press waits for the one before it, and starts where that one ended.
   const step: Travel['step'] = (direction) => {
     setPlaying(false);
-    search.current?.abort();
-    const { signal } = (search.current = new AbortController());
+    const { signal } = (search.current ??= new AbortController());
     const filter = { at: undefined, namespace: location.namespace, events: 'none', buckets: 1000 };
-    findChange(
-      (range) => getJson(location.to('/api/v1/timeline', { ...filter, ...range }), signal),
-      wanted ?? at ?? kept.to,
-      direction,
-    ).then(
-      (time) => scrubTo(time ?? (direction === 'next' ? Infinity : kept.from)),
-      // It was overtaken by another move, or the server is away, which the frame says.
-      () => undefined,
-    );
+    const ask: Ask = (range) => getJson(location.to('/api/v1/timeline', { ...filter, ...range }), signal);
+    const stepped = (steps.current ?? Promise.resolve(wanted ?? at ?? Infinity)).then(async (from) => {
+      const found = await findChange(ask, Math.min(from, kept.to), direction);
+      signal.throwIfAborted();
+      const time = found ?? (direction === 'next' ? Infinity : kept.from);
+      moveTo(time);
+      return time;
+    });
+    steps.current = stepped;
+    const forget = (): void => {
+      if (steps.current === stepped) steps.current = undefined;
+    };
+    // It fails when another move overtakes it, or when the server is away, which the frame says.
+    stepped.then(forget, forget);
   };
 
   return {
     at: wanted === undefined ? at : wanted < kept.to ? wanted : undefined,
     isPlaying,
-    scrubTo,
+    scrubTo: (time) => {
+      cancelSteps();
+      moveTo(time);
+    },
     step,
     togglePlay: () => setPlaying(!isPlaying && at !== undefined),
     goLive: () => {
+      cancelSteps();
       setWanted(undefined);
       if (at !== undefined) location.go(location.with({ at: undefined }));
     },

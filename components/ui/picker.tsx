@@ -35,9 +35,9 @@ export function Picker(props: Props): ReactNode {
     <Popover.Root open={isOpen} onOpenChange={toggle}>
       <Popover.Trigger
         aria-label={`${label}: ${current.label}`}
-        className="flex h-8 max-w-64 min-w-0 items-center gap-2 rounded-md px-2 font-medium hover:bg-sunken"
+        className="flex h-8 max-w-64 min-w-0 items-center gap-2 rounded-md px-2 font-medium hover:bg-sunken max-sm:gap-1 max-sm:px-1.5"
       >
-        <Icon size={15} aria-hidden className="shrink-0 text-muted" />
+        <Icon size={15} aria-hidden className="shrink-0 text-muted max-sm:hidden" />
         <span className="truncate">{current.label}</span>
         <ChevronDown size={13} aria-hidden className="shrink-0 text-muted" />
       </Popover.Trigger>

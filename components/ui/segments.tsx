@@ -15,7 +15,10 @@ export function Segments({
   current: string;
 }): ReactNode {
   return (
-    <nav aria-label={label} className="flex shrink-0 items-center rounded-lg bg-sunken p-0.5 text-xs">
+    <nav
+      aria-label={label}
+      className="flex max-w-full shrink-0 flex-wrap items-center rounded-lg bg-sunken p-0.5 text-xs"
+    >
       {segments.map(({ key, href, title, content }) => (
         <AppLink
           key={key}

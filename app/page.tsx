@@ -1,1 +1,0 @@
-export { OverviewPage as default } from '@/components/overview/overview-page';

@@ -1,4 +1,0 @@
-import type { Metadata } from 'next';
-
-export const metadata: Metadata = { title: 'Releases' };
-export { ReleasesPage as default } from '@/components/releases/releases-page';
