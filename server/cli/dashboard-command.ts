@@ -17,7 +17,7 @@ import { signInFrom, withAuthOptions, type AuthFlags } from './auth-options';
 import { bind } from './bind';
 import type { ClusterSettings } from './cluster-thread';
 import { withHistoryOptions, type HistoryFlags } from './history-options';
-import { ALL_HERE, hostingFor, type DefaultCluster, type ReplicaFlags } from './hosting';
+import { ALL_HERE, hostingFor, type Hosted, type ReplicaFlags } from './hosting';
 import { overridesOf } from './kubectl-options';
 import {
   addressesOf,
@@ -92,7 +92,7 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   const { signIn, newToken } = await signInFrom(options, hosting.signIns);
   let listening: (url: string) => void = () => undefined;
   const baseUrl = new Promise<string>((resolve) => (listening = resolve));
-  const { first, clusters } = await startClusters(options, { terminalWidth: terminalWidth() }, baseUrl, hosting);
+  const { first, clusters, join } = await startClusters(options, { terminalWidth: terminalWidth() }, baseUrl, hosting);
   onStop(() => clusters.close());
   const backend = createBackend(clusters, { perViewer: isPerViewer(options), addresses: () => addressesOf(options) });
   (globalThis as BackendHost)[BACKEND] = backend;
@@ -122,6 +122,9 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
     onStop(() => metricsServer.close());
     log(`Metrics are at ${metricsServer.url}`);
   }
+  // Last, since loading Next blocks this thread, and PostgreSQL frees the locks of a silent session. A start that fails
+  // then also takes no cluster from another replica.
+  await join?.();
   // The token goes to stdout, apart from the log.
   const tokenLine = newToken === undefined ? '' : `Sign in with this token, which is not shown again: ${newToken}\n`;
   process.stdout.write(`Driftmap is at ${localAccess?.printedLink(server.url) ?? server.url}\n${tokenLine}`);
@@ -143,7 +146,7 @@ export async function startClusters(
   more: Partial<ClusterSettings>,
   baseUrl?: Promise<string>,
   hosting = ALL_HERE,
-): Promise<{ first: DefaultCluster; clusters: Clusters }> {
+): Promise<Omit<Hosted, 'open'> & { clusters: Clusters }> {
   const { kubeconfig, serviceAccountDir, namespace, config, dataDir, historyUrl, tours } = options;
   const { context, from, complete, demo, desired, values, release, auditLog } = options;
   const digestKey = await digestKeyOf(options);
@@ -191,7 +194,11 @@ export async function startClusters(
   const clusters = new Clusters(hosted.first, others, async (name, isDemo) =>
     isDemo ? (await open({ guestDemo: name })).start() : hosted.open(name),
   );
-  return { first: hosted.first, clusters: clusters.inviteDemo(first.info.isDemo === true && namespace === undefined) };
+  return {
+    first: hosted.first,
+    join: hosted.join,
+    clusters: clusters.inviteDemo(first.info.isDemo === true && namespace === undefined),
+  };
 }
 
 async function openBrowser(url: string): Promise<void> {

@@ -30,7 +30,13 @@ type Offer = {
 
 export type Hosting = {
   signIns?: SignInStore;
-  start(offer: Offer): Promise<{ first: DefaultCluster; open: (name: string) => Promise<ClusterHandle> }>;
+  start(offer: Offer): Promise<Hosted>;
+};
+export type Hosted = {
+  first: DefaultCluster;
+  open: (name: string) => Promise<ClusterHandle>;
+  /** Takes this replica's share of the clusters. */
+  join?: () => Promise<unknown>;
 };
 
 export const ALL_HERE: Hosting = { start: ({ first, open }) => Promise.resolve({ first: first.start(), open }) };
@@ -43,15 +49,10 @@ export function hostingFor(flags: Flags, onStop: OnStop): Hosting {
   }
   if (!history) throw new SourceError({ message: 'Give --history-url or --no-history, not both.' });
   const database = new SharedDatabase(historyUrl);
-  return { signIns: new SharedSignIns(database), start: (offer) => joinReplicas(flags, database, offer, onStop) };
+  return { signIns: new SharedSignIns(database), start: (offer) => asReplica(flags, database, offer, onStop) };
 }
 
-async function joinReplicas(
-  flags: Flags,
-  database: SharedDatabase,
-  offer: Offer,
-  onStop: OnStop,
-): ReturnType<Hosting['start']> {
+async function asReplica(flags: Flags, database: SharedDatabase, offer: Offer, onStop: OnStop): Promise<Hosted> {
   const { host, replicaHost, replicaPort: port = 0, auth, publicUrl, namespace = [] } = flags;
   const { first, others, digestKeyId } = offer;
   const { info, name } = first;
@@ -81,18 +82,17 @@ async function joinReplicas(
     offers: [...new Set([name, ...others])],
     open: (each) => (each === name ? openFirst() : offer.open(each)),
   });
-  onStop(() => replicas.close());
-  try {
-    await bind('--replica-port', host, port, () => replicas.start());
-  } finally {
-    const spare = unused as ClusterWorker | undefined;
+  const closeUnused = async (): Promise<void> => {
+    const spare = unused;
     unused = undefined;
     await spare?.close();
-  }
+  };
+  onStop(() => replicas.close().finally(closeUnused));
   // The replica that watches the cluster logs its first sync.
   const more = { info, isReady: () => replicas.isReady(name), logFirstSync: () => undefined };
   return {
     first: Object.assign(replicas.cluster(name), more),
     open: (each) => Promise.resolve(replicas.cluster(each)),
+    join: () => bind('--replica-port', host, port, () => replicas.start()).finally(closeUnused),
   };
 }

@@ -18,7 +18,9 @@ const HOP_HEADERS = ['connection', 'keep-alive', 'transfer-encoding', 'date'];
 
 export type Peer = { host: string; port: number; publicKey: string };
 /** Without `call`, it asks whether the cluster's first sync is done. A call names its viewer, whose rights the answering replica checks. */
-export type Message = { cluster: string; call?: OperationCall };
+export type ClusterMessage = { cluster: string; call?: OperationCall };
+/** `locks` asks for the names of the clusters whose locks the peer holds. */
+export type Message = ClusterMessage | 'locks';
 export type Answerer = (message: Message, signal: AbortSignal) => Promise<Response>;
 
 /** The peer cannot have acted on the message. */
@@ -53,7 +55,7 @@ export class Channel {
       port,
       method: 'POST',
       // An idle connection may turn out to be closed, and a write could then not be sent again.
-      agent: message.call?.body === undefined ? this.agent : false,
+      agent: message === 'locks' || message.call?.body === undefined ? this.agent : false,
       pskCallback: () => ({ psk: this.keyWith(publicKey), identity: this.publicKey }),
       checkServerIdentity: () => undefined,
     };

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { errorMessage } from '@/lib/k8s/text';
 import { log } from '@/server/platform/log';
 import { TaskGroup } from '@/server/platform/tasks';
@@ -12,6 +13,8 @@ const ROUND_MS = 500;
 const GRACE_MS = 5000;
 /** So that the first of several replicas to start does not load the whole fleet before the others have joined. */
 const MOST_STARTED_PER_ROUND = 5;
+/** A replica that has left the list may only have lost the database, and then still passes its requests on. */
+const FORMER_PEERS = { max: 1000, ttl: 24 * 3_600_000 };
 
 /** Another replica. `presence` is cancelled when it leaves the list. */
 export type Known = { replica: Replica; presence: TaskGroup };
@@ -20,17 +23,22 @@ export type Known = { replica: Replica; presence: TaskGroup };
 export class Coordinator {
   /** By public key. While the database is down, they are those that were last seen. */
   private readonly peers = new Map<string, Known>();
+  private readonly formerPeers = new LRUCache<string, true>(FORMER_PEERS);
   private readonly stopping = new TaskGroup();
   private readonly releasing = new Set<string>();
   private membership?: Membership;
   /** `reserved` are the clusters that the other replicas had before the outage. */
   private grace = { endsAt: 0, reserved: [] as readonly string[] };
   private failure?: string;
+  private held: readonly string[] = [];
+  private isAskingPeers = false;
 
+  /** `askForLocks` gives a peer's `locks`. */
   constructor(
     private readonly database: SharedDatabase,
     private readonly own: Announcement,
     private readonly local: LocalClusters,
+    private readonly askForLocks: (peer: Known) => Promise<readonly string[] | undefined>,
   ) {}
 
   /** False while the database is down. */
@@ -38,8 +46,13 @@ export class Coordinator {
     return this.failure === undefined;
   }
 
-  isListed(publicKey: string): boolean {
-    return this.peers.has(publicKey);
+  /** The clusters whose locks this replica holds. Undefined while the database is down. */
+  get locks(): readonly string[] | undefined {
+    return this.isInTouch ? this.held : undefined;
+  }
+
+  isPeer(publicKey: string): boolean {
+    return this.peers.has(publicKey) || this.formerPeers.has(publicKey);
   }
 
   /** The other replica that has the cluster. One that is listed later has taken it from one that is gone. */
@@ -81,6 +94,32 @@ export class Coordinator {
           `warning: PostgreSQL cannot be used: ${errorMessage(error)}. The live view goes on, and Driftmap keeps trying.`,
         );
       this.failure = errorMessage(error);
+      if (!this.isAskingPeers) this.stopping.spawn(this.askPeers());
+    }
+  }
+
+  /**
+   * The database may be down for this replica alone. The others have then taken its clusters, and both would send
+   * each alert. So it learns the locks from the replicas that can still read them.
+   */
+  private async askPeers(): Promise<void> {
+    this.isAskingPeers = true;
+    const asking = [...this.peers.values()].map(async (peer) => {
+      const locks = await this.askForLocks(peer).catch(() => undefined);
+      if (locks !== undefined && !this.isInTouch) this.yieldTo(peer, locks);
+    });
+    await Promise.all(asking);
+    this.isAskingPeers = false;
+  }
+
+  private yieldTo(holder: Known, locks: readonly string[]): void {
+    for (const peer of this.peers.values()) {
+      const holds = peer === holder ? locks : peer.replica.holds.filter((name) => !locks.includes(name));
+      peer.replica = { ...peer.replica, holds };
+    }
+    for (const name of locks.filter((each) => this.local.get(each) !== undefined)) {
+      log(`This replica leaves ${name} to one that reaches PostgreSQL.`);
+      void this.local.stop(name);
     }
   }
 
@@ -99,6 +138,7 @@ export class Coordinator {
     const self = replicas.find(({ publicKey }) => publicKey === own.publicKey);
     // Someone has deleted its row. The next session writes a new one.
     if (self === undefined) return this.database.close();
+    this.held = self.holds;
     const isInGrace = performance.now() < this.grace.endsAt;
     this.notePeers(
       replicas.filter(({ publicKey }) => publicKey !== own.publicKey),
@@ -135,6 +175,7 @@ export class Coordinator {
       if (keepsAbsent || others.some(({ publicKey }) => publicKey === key)) continue;
       presence.cancel();
       this.peers.delete(key);
+      this.formerPeers.set(key, true);
     }
     for (const replica of others) {
       const known = this.peers.get(replica.publicKey);

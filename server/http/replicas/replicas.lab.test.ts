@@ -17,6 +17,7 @@ const COUNTER = 'core/ConfigMap/team/counter';
 let lab: Lab;
 let postgres: Postgres;
 let source: string[];
+let flags: string[];
 let a: Dashboard;
 let b: Dashboard;
 /** When each value of the counter was asked for and confirmed. */
@@ -90,11 +91,14 @@ beforeAll(async () => {
     JSON.stringify({
       clusters,
       users: CLUSTERS.map((name) => ({ name, user: { ...users[0].user, as: name, 'as-groups': ['system:masters'] } })),
-      contexts: CLUSTERS.map((name) => ({ name, context: { cluster: 'lab', user: name } })),
+      contexts: [
+        ...CLUSTERS.map((name) => ({ name, context: { cluster: 'lab', user: name } })),
+        { name: 'three', context: { cluster: 'lab', user: 'one' } },
+      ],
     }),
   );
   source = ['--kubeconfig', kubeconfig, '--context=one', '--namespace=team'];
-  const flags = [
+  flags = [
     ...source,
     '--history-url',
     postgres.url,
@@ -126,6 +130,13 @@ it("gives each replica one cluster, and serves both from either with the viewer'
       expect((await ask(replica, `graph?cluster=${cluster}`, 'stranger')).status).toBe(403);
     }
   }
+});
+
+it('takes no cluster from the others when its own start fails', async () => {
+  const port = new URL(a.url).port;
+  const failure = await startDashboard([...flags, '--also-context=three', '--port', port]).catch(String);
+  expect(failure).toContain(port);
+  expect(failure).not.toContain('now watches');
 });
 
 it('serves a baseline that a command imported from SQLite', async () => {

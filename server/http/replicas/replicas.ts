@@ -6,8 +6,8 @@ import type { ClusterWorker } from '@/server/http/worker/cluster-worker';
 import { untilAborted } from '@/server/platform/tasks';
 import { sleep, SYSTEM_CLOCK } from '@/server/platform/timing';
 import { SourceError } from '@/server/sources/source-error';
-import { Channel, NotSent, type Message } from './channel';
-import { Coordinator } from './coordinator';
+import { Channel, NotSent, type ClusterMessage, type Message } from './channel';
+import { Coordinator, type Known } from './coordinator';
 import { LocalClusters } from './local-clusters';
 import type { Announcement } from './membership';
 import type { SharedDatabase } from './shared-database';
@@ -48,12 +48,13 @@ export class Replicas {
   /** Listens for the other replicas, and joins them. */
   async start(): Promise<HttpServer> {
     const { channel, settings } = this;
-    const isListed = (key: string): boolean => this.coordinator?.isListed(key) ?? false;
+    const isListed = (key: string): boolean => this.coordinator?.isPeer(key) ?? false;
     this.server = await channel.listen(settings.listenHost, settings.port, isListed, (message, signal) =>
       this.answer(message, signal),
     );
     const port = Number(/\d+$/.exec(this.server.url));
-    this.coordinator = new Coordinator(this.database, { ...settings, port, publicKey: channel.publicKey }, this.local);
+    const own = { ...settings, port, publicKey: channel.publicKey };
+    this.coordinator = new Coordinator(this.database, own, this.local, (peer) => this.askForLocks(peer));
     await this.coordinator.start();
     return this.server;
   }
@@ -88,7 +89,7 @@ export class Replicas {
     this.channel.close();
   }
 
-  private async send(message: Message, signal: AbortSignal): Promise<Response> {
+  private async send(message: ClusterMessage, signal: AbortSignal): Promise<Response> {
     const { cluster } = message;
     const deadline = performance.now() + PATIENCE_MS;
     let cause = 'no replica has taken it';
@@ -116,12 +117,17 @@ export class Replicas {
     throw new SourceError({ message: `${cluster} cannot be shown: ${cause}.`, fix });
   }
 
+  private async askForLocks({ replica, presence }: Known): Promise<readonly string[] | undefined> {
+    const response = await this.channel.ask(replica, 'locks', AbortSignal.timeout(PROBE_MS), presence.signal);
+    return ((await response.json()) as { locks?: string[] }).locks;
+  }
+
   private standIn(cluster: string): void {
     if (!this.isClosed) this.local.start(cluster);
   }
 
   /** Undefined if the cluster does not run here, or was handed over meanwhile. */
-  private async askLocal({ cluster, call }: Message, signal: AbortSignal): Promise<Response | undefined> {
+  private async askLocal({ cluster, call }: ClusterMessage, signal: AbortSignal): Promise<Response | undefined> {
     const opening = this.local.get(cluster);
     if (opening === undefined) return undefined;
     try {
@@ -135,6 +141,7 @@ export class Replicas {
 
   /** It never passes a message on, so none can go round in a circle. */
   private async answer(message: Message, signal: AbortSignal): Promise<Response> {
+    if (message === 'locks') return Response.json({ locks: this.coordinator?.locks });
     const { name = 'readiness', viewer } = message.call ?? ({} as Partial<OperationCall>);
     const response = await this.askLocal(message, signal).catch((error: unknown) =>
       errorResponse(name, error, signal, viewer !== 'unlimited'),
