@@ -215,10 +215,12 @@ export class HistoryWriter {
   }
 
   private report(topic: Parameters<typeof this.problems.get>[0], problem: Problem | undefined): void {
-    if (this.problems.get(topic)?.message === problem?.message) return;
+    const before = this.problems.get(topic);
+    if (before?.message === problem?.message) return;
     if (problem) {
       this.problems.set(topic, problem);
-      logProblem('warning', problem);
+      // One outage is logged once, although a proxy in front of a dead database fails in another way each time.
+      if (topic !== 'failure' || before?.fix !== problem.fix) logProblem('warning', problem);
     } else this.problems.delete(topic);
     this.tell([]);
   }

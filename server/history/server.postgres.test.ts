@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { queryAt } from '@/lab/postgres/postgres';
 import { NOW } from '@/lib/testing/cluster';
 import type { ChangePage } from '@/lib/views/timeline/timeline';
@@ -11,9 +11,10 @@ import { Redactor } from '@/server/sources/redaction/redactor';
 import type { HistoryStore } from './history-store';
 import { importHistory } from './import-history';
 import { postgresStore } from './postgres-store';
-import { lockKey } from './postgres/connection';
+import { Connection, lockKey } from './postgres/connection';
 import { writeLockOf } from './postgres/session';
 import { sqliteStore } from './sqlite-store';
+import { linkTo } from './testing/link';
 import { historyUrl, locationFor, storedNumber } from './testing/store';
 import { configMap, KEY, until, watched } from './testing/watched';
 
@@ -54,6 +55,26 @@ it('refuses every write of a process that has lost its lock, and lets it read on
     'reader',
     0,
     [{ key: 'a' }],
+  ]);
+});
+
+it("insists on TLS for a provider's sslmode=require, without the driver's warning", async () => {
+  const warn = vi.spyOn(process, 'emitWarning');
+  onTestFinished(() => warn.mockRestore());
+  await expect(Connection.open(`${historyUrl!}?sslmode=require`, 1000)).rejects.toThrow('does not support SSL');
+  expect(warn).not.toHaveBeenCalled();
+});
+
+it('logs an outage once, although each attempt fails in another way', async () => {
+  const stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  onTestFinished(() => stderr.mockRestore());
+  const link = await linkTo(historyUrl!);
+  await watched({ historyUrl: link.url }).list([configMap('a', {})]);
+  link.cut();
+  await until(() => link.refused() >= 4);
+  expect(stderr.mock.calls.map(([line]) => String(line).split(': ')[1]).sort()).toEqual([
+    'History cannot be written to PostgreSQL',
+    'The baselines and acceptances cannot be read',
   ]);
 });
 

@@ -58,12 +58,14 @@ export class AcceptanceKeeper {
       this.engine.accept();
       try {
         await this.catchUp();
+        told = undefined;
       } catch (error) {
         if (!(error instanceof StoreError || error instanceof SourceError)) throw error;
         // What was read last stays in force. A damaged file has been set aside, and the message says where.
-        if (error.message !== told && !this.stopping.signal.aborted)
+        const cause = error instanceof StoreError && error.code === 'failed' ? error.code : error.message;
+        if (cause !== told && !this.stopping.signal.aborted)
           log(`warning: The baselines and acceptances cannot be read: ${error.message}`);
-        told = error.message;
+        told = cause;
       }
       await sleep(POLL_MS, undefined, { signal, ref: false }).catch(() => undefined);
     }

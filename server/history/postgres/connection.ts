@@ -51,7 +51,7 @@ export class Connection {
     let connection: Connection | undefined;
     try {
       const client = new pg.Client({
-        connectionString: url,
+        connectionString: withVerifiedTls(url),
         fallback_application_name: 'driftmap',
         connectionTimeoutMillis: CONNECT_MS,
         stream: () => socket,
@@ -133,6 +133,12 @@ export class Connection {
     clearInterval(this.heartbeat);
     this.socket.destroy();
   }
+}
+
+/** `pg` verifies the server in these modes too, but warns in each thread that its next version will not. */
+function withVerifiedTls(url: string): string {
+  if (url.includes('uselibpqcompat=true')) return url;
+  return url.replace(/([?&]sslmode=)(prefer|require|verify-ca)\b/, '$1verify-full');
 }
 
 /** A host with several addresses fails with one error for each, and no message of its own. */
