@@ -8,6 +8,7 @@ import { parse, stringify } from 'yaml';
 import { expect, test } from './fixtures';
 
 const NAMESPACE = 'fleet';
+const EKS = 'arn:aws:eks:ap-southeast-2:123456789012:cluster/payments';
 const WEB = `
 apiVersion: apps/v1
 kind: Deployment
@@ -48,6 +49,7 @@ test('a chosen context joins the fleet, and an incident is one alert across a re
   const exec = { apiVersion, interactiveMode: 'Never', command: process.execPath, args: ['-e', script] };
   own.users.push({ name: 'plugin', user: { exec } });
   own.contexts.push({ name: 'second', context: { cluster: 'lab', user: 'plugin' } });
+  own.contexts.push({ name: EKS, context: { cluster: 'lab', user: 'plugin' } });
   await writeFile(kubeconfig, stringify(own));
   await writeFile(
     config,
@@ -67,6 +69,9 @@ test('a chosen context joins the fleet, and an incident is one alert across a re
     const [first, second] = [page.locator('[data-cluster=lab]'), page.locator('[data-cluster=second]')];
     await expect(first).toContainText(/v1\.\d+/);
     await expect(second).toContainText('Not watched');
+    await expect(page.locator(`[data-cluster="${EKS}"]`).getByText('/payments', { exact: true })).toBeInViewport({
+      ratio: 0.99,
+    });
     expect(existsSync(trace)).toBe(false);
 
     await lab.kubectl(['-n', NAMESPACE, 'set', 'image', 'deploy/courier', 'courier=nginx:missing']);

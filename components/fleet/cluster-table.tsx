@@ -8,6 +8,7 @@ import { AppLink } from '@/components/navigation/app-link';
 import { hrefOf, useLocation } from '@/components/navigation/use-location';
 import { Drifted } from '@/components/releases/release-facts';
 import { Button, IconButton } from '@/components/ui/button';
+import { LongName } from '@/components/ui/long-name';
 import { Panel } from '@/components/ui/panel';
 import { SeverityIcon } from '@/components/ui/severity-icon';
 import { StateBar } from '@/components/ui/state-bar';
@@ -18,7 +19,7 @@ import type { State } from '@/lib/k8s/vocabulary';
 import type { FleetCluster } from '@/lib/views/fleet/fleet';
 
 const COLUMNS =
-  'grid items-center gap-x-4 px-4 grid-cols-[minmax(0,1fr)_6.5rem_minmax(0,2fr)_1.75rem] @4xl:grid-cols-[minmax(0,2fr)_6.5rem_6rem_5rem_minmax(0,6fr)_3rem_minmax(0,3fr)_1.75rem]';
+  'grid items-center gap-x-4 px-4 grid-cols-[minmax(0,1fr)_6.5rem_minmax(0,2fr)_1.75rem] @4xl:grid-cols-[minmax(0,3fr)_6.5rem_6rem_5rem_minmax(0,6fr)_3rem_minmax(0,3fr)_1.75rem]';
 const WIDE = 'hidden @4xl:block';
 
 const STATUSES: Record<FleetCluster['status'], { look: State; word: string }> = {
@@ -88,8 +89,8 @@ function Row({ cluster, choose }: { cluster: FleetCluster; choose: Choose }): Re
   const change = summary?.lastChange;
   return (
     <li data-cluster={name} data-status={status} className={clsx(COLUMNS, 'min-h-10 py-1.5 text-xs')}>
-      <AppLink href={to('/')} title={name} className="truncate text-sm font-medium hover:underline">
-        {name}
+      <AppLink href={to('/')} className="min-w-0 text-sm font-medium hover:underline">
+        <LongName name={name} />
       </AppLink>
       <span
         className={clsx(

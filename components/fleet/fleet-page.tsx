@@ -6,14 +6,12 @@ import { hrefOf, useLocation } from '@/components/navigation/use-location';
 import { Notice } from '@/components/ui/notice';
 import { SeverityIcon } from '@/components/ui/severity-icon';
 import { Toolbar } from '@/components/ui/toolbar';
-import { counted, listed } from '@/lib/k8s/text';
-import type { Fleet, FleetCluster } from '@/lib/views/fleet/fleet';
+import type { Fleet } from '@/lib/views/fleet/fleet';
+import { isSettling, verdictOn } from '@/lib/views/fleet/verdict';
 import { ClusterTable } from './cluster-table';
 import { VersionMatrix } from './version-matrix';
 
 const POLL_MS = { usual: 5000, settling: 1000 };
-
-const isSettling = ({ status }: FleetCluster): boolean => status === 'pending' || status === 'syncing';
 
 export function FleetPage(): ReactNode {
   const location = useLocation();
@@ -53,21 +51,4 @@ export function FleetPage(): ReactNode {
       )}
     </>
   );
-}
-
-/** Having found nothing is good news only where everything was seen. */
-function verdictOn(all: readonly FleetCluster[]): string {
-  const watched = all.filter(({ status }) => status !== 'unwatched' && status !== 'forbidden');
-  const sentence = (passes: (cluster: FleetCluster) => boolean, one: string, many: string): string[] => {
-    const names = watched.filter(passes).map(({ name }) => name);
-    return names.length === 0 ? [] : [`${listed(names)} ${names.length === 1 ? one : many}.`];
-  };
-  const troubles = [
-    ...sentence(({ status }) => status === 'unreachable' || status === 'stale', 'cannot be read', 'cannot be read'),
-    ...sentence(({ summary }) => (summary?.incidents ?? 0) > 0, 'needs attention', 'need attention'),
-    ...sentence(({ summary }) => (summary?.drifted ?? 0) > 0, 'has drifted', 'have drifted'),
-    ...sentence(isSettling, 'is still being read', 'are still being read'),
-  ];
-  if (troubles.length > 0) return troubles.join(' ');
-  return watched.length === 0 ? '' : `Nothing needs attention in ${counted(watched.length, 'watched cluster')}.`;
 }

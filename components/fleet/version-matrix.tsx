@@ -6,6 +6,7 @@ import { AppLink } from '@/components/navigation/app-link';
 import { hrefOf, useLocation } from '@/components/navigation/use-location';
 import { BUTTON } from '@/components/ui/button';
 import { ClearFilter, FilterInput } from '@/components/ui/filter-input';
+import { LongName } from '@/components/ui/long-name';
 import { Notice } from '@/components/ui/notice';
 import { Panel } from '@/components/ui/panel';
 import { Segments } from '@/components/ui/segments';
@@ -50,8 +51,8 @@ export function VersionMatrix({ matrix }: { matrix: Matrix }): ReactNode {
                   {NOUNS[by]}
                 </th>
                 {clusters.map((cluster) => (
-                  <th key={cluster} scope="col" title={cluster} className="max-w-48 truncate px-3">
-                    {cluster}
+                  <th key={cluster} scope="col" className="px-3">
+                    <LongName name={cluster} className="max-w-56" />
                   </th>
                 ))}
               </tr>

@@ -12,6 +12,7 @@ import { hrefOf, useLocation } from '@/components/navigation/use-location';
 import { MENU_ITEM } from '@/components/ui/floating';
 import { KeyCap } from '@/components/ui/key-cap';
 import { KindIcon } from '@/components/ui/kind-icon';
+import { LongName } from '@/components/ui/long-name';
 import { StateLabel } from '@/components/ui/state-label';
 import { parseId } from '@/lib/k8s/identity';
 import { NAMESPACE } from '@/lib/k8s/kind-keys';
@@ -142,9 +143,7 @@ export function SearchBox({ onDone }: { onDone: () => void }): ReactNode {
             </span>
             <StateLabel state={node.state} className="text-xs" />
             {cluster !== undefined && (
-              <span title={cluster} className="max-w-40 shrink-0 truncate rounded border px-1.5 text-xs">
-                {cluster}
-              </span>
+              <LongName name={cluster} className="max-w-40 shrink-0 rounded border px-1.5 text-xs" />
             )}
           </Command.Item>
         ))}

@@ -2,7 +2,7 @@
 import type { ReactNode } from 'react';
 import { Waiting } from '@/components/live/waiting';
 import { AppLink } from '@/components/navigation/app-link';
-import { useLocation } from '@/components/navigation/use-location';
+import { useLocation, type Location } from '@/components/navigation/use-location';
 import { BUTTON } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import { Segments } from '@/components/ui/segments';
@@ -87,7 +87,7 @@ function History(): ReactNode {
       <div className="flex min-h-0 grow flex-col overflow-y-auto px-5 py-3">
         {timeline === undefined &&
           (error ? (
-            <Notice title="This timeline cannot be shown" action={<Reset />}>
+            <Notice title="This timeline cannot be shown" action={isFiltered(location) ? <Reset /> : undefined}>
               {error.message}
             </Notice>
           ) : (
@@ -116,6 +116,10 @@ function spanOf({ window }: Timeline, from = window.from, to = window.to): Span 
   return { from: inside(from), to: inside(to) };
 }
 
+function isFiltered(location: Location): boolean {
+  return Object.keys(NO_FILTER).some((name) => location.get(name));
+}
+
 function Reset(): ReactNode {
   const location = useLocation();
   return (
@@ -126,8 +130,7 @@ function Reset(): ReactNode {
 }
 
 function Empty({ since }: { since: number }): ReactNode {
-  const location = useLocation();
-  return Object.keys(NO_FILTER).some((name) => location.get(name)) ? (
+  return isFiltered(useLocation()) ? (
     <Notice title="No change matches" action={<Reset />}>
       History begins on {momentOf(since)}.
     </Notice>

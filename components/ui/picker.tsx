@@ -4,6 +4,7 @@ import { Check, ChevronDown, type LucideIcon } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import { MENU_ITEM, PopoverPanel } from './floating';
+import { LongName } from './long-name';
 
 const MOST_SHOWN = 100;
 
@@ -38,7 +39,7 @@ export function Picker(props: Props): ReactNode {
         className="flex h-8 max-w-64 min-w-0 items-center gap-2 rounded-md px-2 font-medium hover:bg-sunken max-sm:gap-1 max-sm:px-1.5"
       >
         <Icon size={15} aria-hidden className="shrink-0 text-muted max-sm:hidden" />
-        <span className="truncate">{current.label}</span>
+        <LongName name={current.label} />
         <ChevronDown size={13} aria-hidden className="shrink-0 text-muted" />
       </Popover.Trigger>
       <PopoverPanel label={label} align="start" className="w-80">
@@ -60,9 +61,7 @@ export function Picker(props: Props): ReactNode {
                   props.onPick(option.value);
                 }}
               >
-                <span className="grow truncate" title={option.label}>
-                  {option.label}
-                </span>
+                <LongName name={option.label} className="grow" />
                 {option.value === current.value && <Check size={14} aria-hidden className="shrink-0 text-accent" />}
               </Command.Item>
             ))}
