@@ -25,10 +25,12 @@ export async function untilSignal(start: (onStop: OnStop, stop: () => void) => P
   });
   try {
     await Promise.race([signalled, start((close) => closers.push(close), stop).then(() => signalled)]);
-  } finally {
-    // Also after a failed start: SQLite aborts the process if its thread is ended in the middle of a call.
-    await closeWithin(DEADLINE_MS, closers, GRACE_MS);
+  } catch (error) {
+    // SQLite aborts the process if its thread is ended in the middle of a call. A slow stop must not hide why the start failed.
+    await closeWithin(DEADLINE_MS, closers, GRACE_MS).catch(() => undefined);
+    throw error;
   }
+  await closeWithin(DEADLINE_MS, closers, GRACE_MS);
 }
 
 export async function closeWithin(deadlineMs: number, closers: readonly Closer[], graceMs = 0): Promise<void> {

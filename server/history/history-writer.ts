@@ -97,6 +97,11 @@ export class HistoryWriter {
     await Promise.all([this.store?.close(), this.upkeep.idle()]);
   }
 
+  /** A store in memory is lost on closing, so the rest of a recording is not worth writing to it. */
+  private get isDiscarded(): boolean {
+    return this.options.locate === undefined && this.stopping.signal.aborted;
+  }
+
   private async run(): Promise<void> {
     const { signal } = this.stopping;
     const waitUntil = performance.now() + FIRST_LIST.longestMs;
@@ -140,7 +145,7 @@ export class HistoryWriter {
 
   private async round(): Promise<void> {
     const { store } = this;
-    if (store === undefined || this.mustLocate) return;
+    if (store === undefined || this.mustLocate || this.isDiscarded) return;
     try {
       if (this.role !== 'writer' && performance.now() >= this.retry.at) await this.open(store);
       if (this.role === 'writer') await this.write(store);
@@ -190,7 +195,7 @@ export class HistoryWriter {
       this.report('size', isOverLimit ? overLimit(retention.maxBytes) : undefined);
       this.prunedAt = performance.now();
     }
-    for (let waiting = backlog.length; waiting > 0 && !this.mustLocate;) {
+    for (let waiting = backlog.length; waiting > 0 && !this.mustLocate && !this.isDiscarded;) {
       const entries = backlog.take();
       waiting -= entries.length;
       await store.write(entries);
