@@ -7,13 +7,18 @@ import { Button } from '@/components/ui/button';
 import { StateLabel } from '@/components/ui/state-label';
 import { useRoom } from '@/components/ui/use-room';
 import type { Screen } from '@/lib/api/screen';
-import { counted } from '@/lib/k8s/text';
+import { own } from '@/lib/k8s/json';
+import { counted, listed } from '@/lib/k8s/text';
 import type { Layout } from '@/lib/layout/layout';
 import { isInView } from '@/lib/layout/viewport';
 import { toneOf } from './card-state';
 
 function selectDegraded({ map }: Screen): string[] {
   return Object.values(map?.cards ?? {}).flatMap((card) => (toneOf(card) === 'degraded' ? card.key : []));
+}
+
+function selectLitNames({ map }: Screen): Record<string, string> {
+  return Object.fromEntries((map?.lit ?? []).map((key) => [key, map?.cards[key]?.name ?? key]));
 }
 
 /** A map that is too big to read whole opens on a part. This says what the rest holds, so that none goes unnoticed. */
@@ -23,15 +28,27 @@ export function OutOfView({ layout, onFit }: { layout: Layout; onFit: () => void
   const degraded = useScreen(selectDegraded) ?? [];
   const hidden = [...layout.boxes].filter(([, box]) => pane && !isInView(box, pane, viewport));
   const troubled = hidden.filter(([key]) => degraded.includes(key)).length;
+  // A walkthrough's step is about these, so it must say which of them have no room.
+  const litNames = useScreen(selectLitNames) ?? {};
+  const missed = hidden.flatMap(([key]) => own(litNames, key) ?? []);
   return (
     <div ref={measure} className="pointer-events-none absolute inset-0">
       {hidden.length > 0 && (
         <Button
           title={withKey('Fit the whole map', 'fit')}
           onClick={onFit}
-          className="pointer-events-auto absolute right-2 bottom-6 text-muted shadow-card"
+          className="pointer-events-auto absolute right-2 bottom-6 max-w-[calc(100%-1rem)] text-muted shadow-card"
         >
           {counted(hidden.length, 'card')} out of view
+          {missed.length > 0 && (
+            <span
+              data-lit-out-of-view={missed.length}
+              title={listed(missed, Infinity)}
+              className="truncate text-accent"
+            >
+              including {listed(missed)}
+            </span>
+          )}
           {troubled > 0 && <StateLabel state="degraded" count={troubled} />}
         </Button>
       )}

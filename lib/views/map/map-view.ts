@@ -81,6 +81,8 @@ export type MapView = {
   anchor?: string;
   /** The cards that a walkthrough's step is about, the main one first. The others are dimmed. */
   lit?: string[];
+  /** The card that holds each object of that step. */
+  holders?: Record<ObjectId, string>;
   /** How many cards were rolled up to keep within the limit. */
   folded: number;
 };

@@ -8,7 +8,7 @@ import { causeEdges, linksByRule } from './cause-chains';
 import { clusterMap } from './cluster-map';
 import { focusMap } from './focus-map';
 import { foldToLimit } from './fold';
-import { cardsHolding } from './lighting';
+import { addCardsFor, cardsHolding } from './lighting';
 import { linksOf, withoutShortcuts } from './links';
 import type { Card, Grouping, Lens, MapView } from './map-view';
 import { namespaceMap } from './namespace-map';
@@ -33,9 +33,11 @@ export function mapView(
   const [level, sketch] = sketchOf(db, { namespace, focus, lens, limit, group, release });
   const home =
     focus === undefined ? (release === undefined ? namespace : commonestNamespace(sketch)) : parseId(focus).namespace;
+  if (level !== 'cluster') addCardsFor(db, sketch, lit);
   const anchor = focus === undefined ? undefined : sketch.cardOf.get(focus);
   const cardOf = (id: ObjectId): string => sketch.cardOf.get(id) ?? id;
-  const litCards = cardsHolding(db, sketch, lit);
+  const holders = cardsHolding(db, sketch, lit);
+  const litCards = unique([...holders.values()]);
   const edges = sketch.edges.map((edge) => markedIfBroken(db, edge));
   const isNeeded = ({ optional, inferred, broken }: Edge): boolean =>
     broken?.severity === 'warning' || !(optional ?? inferred);
@@ -71,6 +73,8 @@ export function mapView(
     links: Object.fromEntries(links.map((link) => [link.key, link])),
     anchor,
     lit: litCards.length > 0 ? unique(litCards.map((key) => foldOf.get(key) ?? key)) : undefined,
+    holders:
+      lit.length > 0 ? Object.fromEntries([...holders].map(([id, key]) => [id, foldOf.get(key) ?? key])) : undefined,
     folded: foldOf.size,
   };
 }
