@@ -9,6 +9,7 @@ import {
   panel,
   shelfCard,
   showsLitCard,
+  showsOrNamesLitCards,
   walkThrough,
 } from './support/learn';
 
@@ -50,6 +51,7 @@ test('every walkthrough is completed by keyboard on the demo, and progress is re
 
   const hasExample = async (): Promise<void> => {
     await showsLitCard(page);
+    await showsOrNamesLitCards(page);
     expect(await demoOffer(page).count()).toBe(0);
   };
   for (const walkthrough of BUILT_IN) {

@@ -10,12 +10,12 @@ import { openCluster } from '@/server/sources/cluster/cluster-source';
 import { DEMO_PAST_MS, DEMO_PATH } from '@/server/sources/recording/demo';
 import { traceOfMachine, withoutHostName } from './demo/anonymity';
 import { installExtras } from './demo/extras';
+import { IMAGES, installReleases, upgradeReviews, type Staging } from './demo/releases';
 import { startLab, type Lab } from './lab';
 import { waitUntil } from './wait';
 import { startFight } from './writers/writers';
 
 const LARGEST_DEMO_BYTES = 400_000;
-const IMAGES = 'registry.example.com/shop';
 
 /** Its ConfigMap is never made, so that its pods cannot start. */
 const BROKEN_REFERENCE = `
@@ -43,7 +43,7 @@ spec:
             - configMapRef: { name: recommendations-config }
 `;
 
-type Act = (lab: Lab) => Promise<unknown>;
+type Act = (lab: Lab, staging: Staging) => Promise<unknown>;
 
 function byHand(command: string): Act {
   return (lab) => lab.kubectl(['--namespace=shop', ...command.split(' ')]);
@@ -58,16 +58,25 @@ function release(name: string, tag: string, spec: JsonObject = {}): Act {
   };
 }
 
+/** Applied, so that it is no drift. The pods of catalog read it only as they start, and nobody restarts them. */
+async function changePageSize(lab: Lab): Promise<unknown> {
+  const applied = await lab.kubectl(['apply', 'view-last-applied', '-n', 'shop', 'configmap/catalog-config']);
+  return lab.apply(applied.replace('"24"', '"48"'));
+}
+
 const OPENING = DEMO_PAST_MS / 1000;
 const FIGHT_BEGINS = 70;
 const FLIP_MS = 8000;
 const LAST_SECOND = OPENING + 80;
-/** The broken reference, the hand edit and the fight are never mended, so the demo comes to rest on them. */
+/** Only payments is mended. The demo comes to rest on the other problems, so the first on the overview stays there. */
 const STORY: [second: number, act: Act][] = [
   [8, release('catalog', '1.10.0')],
   [30, byHand('create job sales-report-now --from=cronjob/sales-report')],
   [48, breakOneThing],
+  [60, changePageSize],
+  [76, (_, staging) => staging({ web: '2.5.0' })],
   [95, byHand('scale deployment/cart --replicas=4')],
+  [104, (lab) => upgradeReviews(lab, 'shop', '--set=memoryLimit=128Mi')],
   [OPENING - 28, release('payments', '1.7.0-broken')],
   // Slowed down, so that it is under way when the demo opens.
   [OPENING - 6, release('web', '2.5.0', { minReadySeconds: 10 })],
@@ -88,7 +97,7 @@ async function breakOneThing(lab: Lab): Promise<void> {
   });
 }
 
-async function tellStory(lab: Lab): Promise<void> {
+async function tellStory(lab: Lab, staging: Staging): Promise<void> {
   const start = Date.now();
   const until = (second: number): Promise<void> => sleep(Math.max(0, start + second * 1000 - Date.now()));
   const sides = [flags('gitops', 'classic'), flags('flag-operator', 'one-click')] as const;
@@ -96,13 +105,13 @@ async function tellStory(lab: Lab): Promise<void> {
   for (const [second, act] of STORY) {
     await until(second);
     console.error(`${second}s of ${LAST_SECOND}s`);
-    await act(lab);
+    await act(lab, staging);
   }
   await until(LAST_SECOND);
   await (await fight).stop();
 }
 
-async function recordStory(lab: Lab): Promise<Buffer> {
+async function recordStory(lab: Lab, staging: Staging): Promise<Buffer> {
   const cluster = await openCluster({ kubeconfig: lab.kubeconfig, namespaces: [] });
   if (!cluster) throw new Error('The lab has no kubeconfig.');
   const draft = join(lab.folder, 'demo.driftmap');
@@ -112,7 +121,7 @@ async function recordStory(lab: Lab): Promise<Buffer> {
     signal: stop.signal,
     onReady: () => (isReady = true),
   });
-  const story = waitUntil('the first sync', () => isReady).then(() => tellStory(lab));
+  const story = waitUntil('the first sync', () => isReady).then(() => tellStory(lab, staging));
   await Promise.all([recording, story.finally(() => stop.abort())]);
   return readFile(draft);
 }
@@ -125,8 +134,9 @@ function checkFitToPublish(recording: Buffer, lab: Lab): void {
 
 const lab = await startLab({ shop: true });
 try {
+  const staging = await installReleases(lab);
   await installExtras(lab);
-  const recording = await recordStory(lab);
+  const recording = await recordStory(lab, staging);
   checkFitToPublish(recording, lab);
   await mkdir(dirname(DEMO_PATH), { recursive: true });
   await writeFile(DEMO_PATH, recording);

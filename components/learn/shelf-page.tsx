@@ -30,8 +30,8 @@ export function ShelfPage(): ReactNode {
             {errors.length > 0 && <FileErrors errors={errors} />}
           </Group>
         )}
-        <Group title="How it works" hint="Two stories about the idea that all of Kubernetes rests on.">
-          <Cards outlines={stories} isWide />
+        <Group title="How it works" hint="How objects get here, how they fail, and how they drift.">
+          <Cards outlines={stories} />
         </Group>
         <Group title="What is in it" hint="Each category, from the top of its hierarchy down.">
           <Cards outlines={categories} />
@@ -99,9 +99,9 @@ function Group({ title, hint, children }: { title: string; hint: string; childre
   );
 }
 
-function Cards({ outlines, isWide = false }: { outlines: readonly Outline[]; isWide?: boolean }): ReactNode {
+function Cards({ outlines }: { outlines: readonly Outline[] }): ReactNode {
   return (
-    <ul className={isWide ? 'grid gap-3 @xl:grid-cols-2' : 'grid gap-3 @xl:grid-cols-2 @5xl:grid-cols-4'}>
+    <ul className="grid gap-3 @xl:grid-cols-2 @5xl:grid-cols-4">
       {outlines.map((outline) => (
         <WalkthroughCard key={outline.id} outline={outline} />
       ))}

@@ -8,16 +8,21 @@ import { useLocation } from '@/components/navigation/use-location';
 import { BUTTON } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import { CLUSTER_SCOPE, nameWithKind } from '@/lib/k8s/identity';
-import type { MapPlace } from '@/lib/views/map/map-view';
+import type { StepPlace } from '@/lib/learn/model';
 
-export function StepMap({ place }: { place: MapPlace }): ReactNode {
-  const { namespace, focus, lens = 'relationships', limit } = place;
-  const href = useLocation().to('/map', { namespace, focus, lens: place.lens, limit });
+export function StepMap({ place }: { place: StepPlace }): ReactNode {
+  const { namespace, focus, release, lens = 'relationships', limit } = place;
+  const location = useLocation();
+  const href =
+    release === undefined
+      ? location.to('/map', { namespace, focus, lens: place.lens, limit })
+      : location.to('/releases', { release });
   return (
     <section aria-label="Map" className="flex min-h-0 min-w-0 grow basis-0 flex-col">
       <div className="flex h-10 shrink-0 items-center gap-3 border-b bg-surface pr-2 pl-5">
         <p className="min-w-0 grow truncate text-muted">
-          <span className="font-medium text-ink">{titleOf(place)}</span> · {lens} lens
+          <span className="font-medium text-ink">{titleOf(place)}</span>
+          {release === undefined && ` · ${lens} lens`}
         </p>
         <AppLink href={href} className={BUTTON}>
           <Waypoints size={13} aria-hidden />
@@ -25,7 +30,7 @@ export function StepMap({ place }: { place: MapPlace }): ReactNode {
         </AppLink>
       </div>
       {/* Steps in the same place share a map, which glides from one's objects to the next's. */}
-      <ReactFlowProvider key={JSON.stringify([namespace, focus, lens])}>
+      <ReactFlowProvider key={JSON.stringify([namespace, focus, release, lens])}>
         <MapBody
           empty={<Notice title="Nothing to draw for this step">If its objects appear, they show here.</Notice>}
         />
@@ -34,7 +39,8 @@ export function StepMap({ place }: { place: MapPlace }): ReactNode {
   );
 }
 
-function titleOf({ namespace, focus }: MapPlace): string {
+function titleOf({ namespace, focus, release }: StepPlace): string {
+  if (release !== undefined) return `The members of ${nameWithKind(release)}`;
   if (focus !== undefined) return `Around ${nameWithKind(focus)}`;
   if (namespace === undefined) return 'The whole cluster';
   return namespace === CLUSTER_SCOPE ? 'Cluster-scoped objects' : `Namespace ${namespace}`;

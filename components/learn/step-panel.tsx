@@ -16,7 +16,7 @@ import { useProgress } from './use-progress';
 import { useTrip } from './use-trip';
 
 export function StepPanel({ playing }: { playing: Playing }): ReactNode {
-  const { outline, step, text, task, lacking } = playing;
+  const { outline, step, text, task, lacking, unknownStep } = playing;
   const { steps } = outline;
   const location = useLocation();
   const trip = useTrip();
@@ -72,7 +72,11 @@ export function StepPanel({ playing }: { playing: Playing }): ReactNode {
         <h1 title={outline.title} className="truncate font-semibold">
           {outline.title}
         </h1>
-        <StepTrack outline={outline} current={step} className="ml-auto flex w-56 shrink-0 pl-4 @4xl:hidden" />
+        <StepTrack
+          outline={outline}
+          current={step}
+          className="ml-auto flex w-[min(14rem,40%)] shrink-0 pl-4 @4xl:hidden"
+        />
       </header>
       <StepTrack
         outline={outline}
@@ -90,6 +94,11 @@ export function StepPanel({ playing }: { playing: Playing }): ReactNode {
           key={step}
           className="flex max-w-3xl grow animate-appear flex-col gap-3 px-5 py-4 text-base leading-5.5 wrap-anywhere @max-4xl:short:gap-2 @max-4xl:short:py-3 @max-4xl:short:text-sm @max-4xl:short:leading-5 @4xl:py-5"
         >
+          {unknownStep !== undefined && (
+            <p role="status" className="rounded-lg bg-tint px-3 py-2 text-sm tone-progressing">
+              This walkthrough has no step called “{unknownStep}”, so here is its first.
+            </p>
+          )}
           <h2 className="text-lg leading-6 font-semibold tracking-tight">{steps[shown]?.title}</h2>
           <StepText text={text} />
           {lacking && <NoExample playing={playing} />}

@@ -1,6 +1,6 @@
 'use client';
 import clsx from 'clsx';
-import { BookOpen, CircleCheck, Diff, RefreshCw, type LucideIcon } from 'lucide-react';
+import { BookOpen, CircleCheck, Diff, Package, RefreshCw, Siren, type LucideIcon } from 'lucide-react';
 import { createElement, type ReactNode } from 'react';
 import { AppLink } from '@/components/navigation/app-link';
 import { KindIcon } from '@/components/ui/kind-icon';
@@ -12,7 +12,12 @@ import { standingIn } from '@/lib/learn/progress';
 import { useProgress } from './use-progress';
 import { useTrip } from './use-trip';
 
-const STORY_ICONS: Record<string, LucideIcon> = { reconciliation: RefreshCw, drift: Diff };
+const STORY_ICONS: Record<string, LucideIcon> = {
+  reconciliation: RefreshCw,
+  incident: Siren,
+  releases: Package,
+  drift: Diff,
+};
 
 export function WalkthroughCard({ outline }: { outline: Outline }): ReactNode {
   const { id, title, summary, category, steps } = outline;

@@ -1,6 +1,7 @@
 'use client';
 import { useSyncExternalStore, type ReactNode } from 'react';
 import { formatDuration } from '@/lib/k8s/text';
+import { presentOf } from './follow-screen';
 import { useSourceStatus } from './live-screen';
 
 export function everySecond(listener: () => void): () => void {
@@ -14,7 +15,7 @@ export function Age({ time, clock = 'source' }: { time: number | string; clock?:
   const then = new Date(time);
   const now = (): number => {
     if (clock === 'browser' || status === undefined) return Date.now();
-    return status.source.type === 'files' || status.past ? status.now : Date.now() + status.clockOffset;
+    return status.source.type === 'files' || status.past ? status.now : presentOf(status);
   };
   const age = useSyncExternalStore(
     everySecond,

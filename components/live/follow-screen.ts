@@ -2,6 +2,7 @@ import type { QueryClient } from '@tanstack/react-query';
 import type { Screen } from '@/lib/api/screen';
 import type { StreamEvents } from '@/lib/api/stream';
 import type { ObjectId } from '@/lib/k8s/identity';
+import type { Playback } from '@/lib/k8s/source-info';
 import { applyDelta } from '@/lib/views/delta';
 import type { SourceStatus } from '@/lib/views/source-status';
 import type { TimeStatus } from '@/lib/views/timeline/timeline';
@@ -20,7 +21,7 @@ const heardAt = new WeakMap<QueryClient, number>();
 /** A screen, the selection that its inspector is for, and the `at=` that it was asked with. */
 export type HeldScreen = Screen & { selected?: ObjectId; askedAt?: string };
 /** `clockOffset` added to the browser's time gives the source's present, also while `now` is a past moment. */
-export type HeldStatus = SourceStatus & TimeStatus & { now: number; clockOffset: number };
+export type HeldStatus = SourceStatus & TimeStatus & { now: number; clockOffset: number; playback?: Playback };
 /** The link between this tab and the server. `since` is when the server was last heard from. */
 export type Link =
   { status: 'open' } | { status: 'lost'; since: number } | { status: 'refused'; code: string; message: string };
@@ -31,6 +32,12 @@ export const KEYS = {
   status: (cluster: string | undefined): string[] => ['status', cluster ?? ''],
   link: ['link'],
 };
+
+/** The source's present. That of the demo stands still while its story does. */
+export function presentOf({ clockOffset, playback }: HeldStatus): number {
+  if (playback === undefined) return Date.now() + clockOffset;
+  return playback.state === 'playing' ? Math.min(Date.now() + clockOffset, playback.to) : playback.at;
+}
 
 export type Following = { url: string; view: string; cluster?: string; selected?: ObjectId; at?: string };
 

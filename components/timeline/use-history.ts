@@ -10,6 +10,7 @@ import {
 import { useEffect, useRef, useSyncExternalStore } from 'react';
 import { everySecond } from '@/components/live/age';
 import { getJson } from '@/components/live/api';
+import { presentOf } from '@/components/live/follow-screen';
 import { useSourceStatus } from '@/components/live/live-screen';
 import { useLocation } from '@/components/navigation/use-location';
 import { formatTime } from '@/lib/k8s/text';
@@ -26,10 +27,10 @@ export type Pages<Page> = UseInfiniteQueryResult<InfiniteData<Page>>;
 
 /** The source's present, to the second, whatever moment is shown. */
 export function usePresent(): number {
-  const offset = useSourceStatus()?.clockOffset ?? 0;
+  const status = useSourceStatus();
   return useSyncExternalStore(
     everySecond,
-    () => Math.floor((Date.now() + offset) / 1000) * 1000,
+    () => Math.floor((status ? presentOf(status) : Date.now()) / 1000) * 1000,
     () => 0,
   );
 }

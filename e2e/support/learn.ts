@@ -34,6 +34,19 @@ export async function showsLitCard(page: Page): Promise<void> {
   });
 }
 
+/** Every lit card is inside the map's pane, or the map says that it is out of view. */
+export async function showsOrNamesLitCards(page: Page): Promise<void> {
+  await page.waitForFunction(() => {
+    const pane = document.querySelector('.react-flow')?.getBoundingClientRect();
+    const named = Number(document.querySelector<HTMLElement>('[data-lit-out-of-view]')?.dataset.litOutOfView ?? 0);
+    const outside = [...document.querySelectorAll('[data-light=lit]')].filter((card) => {
+      const { left, right, top, bottom } = card.getBoundingClientRect();
+      return !pane || left < pane.left || right > pane.right || top < pane.top || bottom > pane.bottom;
+    });
+    return outside.length <= named;
+  });
+}
+
 /** From its first step to the list of walkthroughs, by keyboard. */
 export async function walkThrough(page: Page, { steps }: Walkthrough, check: () => Promise<void>): Promise<void> {
   for (const { key } of steps) {

@@ -44,6 +44,7 @@ export async function installExtras(lab: Lab): Promise<void> {
   await finishSnapshot(lab);
   await lab.kubectl(['wait', 'deployments', '--all', '-A', '--for=condition=Available', PATIENCE]);
   await lab.kubectl(['wait', 'jobs', '--all', '-A', '--for=condition=Complete', PATIENCE]);
+  await lab.kubectl(['wait', 'hpa', '--all', '-A', '--for=condition=ScalingActive', PATIENCE]);
 }
 
 /** Plays the snapshot controller, once. */

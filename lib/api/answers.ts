@@ -62,6 +62,7 @@ export type JsonAnswers = {
   acceptances: { acceptances: Acceptance[] };
   accept: Acceptance;
   withdraw: { withdrawn: string };
+  playback: { done: 'pause' | 'play' | 'restart' };
   timeline: Timeline;
   changes: ChangePage;
   compare: Comparison;

@@ -1,3 +1,4 @@
+import type { Playback } from '@/lib/k8s/source-info';
 import type { Delta } from '@/lib/views/delta';
 import type { LogLine } from '@/lib/views/logs/lines';
 import type { SourceStatus } from '@/lib/views/source-status';
@@ -8,7 +9,7 @@ import type { Screen } from './screen';
 export type StreamEvents = {
   snapshot: Screen;
   delta: Delta;
-  coverage: SourceStatus & TimeStatus & { now: number; scope: string };
+  coverage: SourceStatus & TimeStatus & { now: number; scope: string; playback?: Playback };
 };
 
 type Nothing = Record<string, never>;

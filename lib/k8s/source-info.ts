@@ -7,3 +7,6 @@ export type SourceInfo = {
   /** The recording that comes with Driftmap. */
   isDemo?: true;
 };
+
+/** How far the demo's story has played. `at` and `to` are its present and its end, in milliseconds. */
+export type Playback = { state: 'playing' | 'paused' | 'ended'; at: number; to: number };

@@ -52,8 +52,15 @@ function playOwn(yaml: string, shown: Partial<Shown>, stage: Stage = 'other') {
 }
 
 describe('the view', () => {
-  it('opens the first step for an unknown one, and nothing for an unknown walkthrough', () => {
-    expect(play(clusterOf(SHOP), 'drift', 'renamed').playing?.step).toBe('declared');
+  it('opens the first step for an unknown one and says so, and nothing for an unknown walkthrough', () => {
+    expect(play(clusterOf(SHOP), 'drift', 'renamed').playing).toMatchObject({
+      step: 'declared',
+      unknownStep: 'renamed',
+    });
+    expect([undefined, 'edit'].map((step) => play(clusterOf(SHOP), 'drift', step).playing?.unknownStep)).toEqual([
+      undefined,
+      undefined,
+    ]);
     expect(play(clusterOf(SHOP), 'nonesuch')).toEqual({ playing: null });
   });
 

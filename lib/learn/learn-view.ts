@@ -1,12 +1,16 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { unique } from '@/lib/k8s/collections';
 import { compareText } from '@/lib/k8s/text';
 import { mapView } from '@/lib/views/map/map';
 import { DEFAULT_CARD_LIMIT, type MapView } from '@/lib/views/map/map-view';
 import { namespaceNames } from '@/lib/views/tallies';
+import { objectsNamedIn, whereElse } from './in-view';
 import type { Shown, Stage, Step, TeamWalkthroughs, WalkthroughError, Walkthrough } from './model';
 import { CATEGORY_WALKTHROUGHS, STORIES, walkthroughCalled } from './registry';
 
 const MOST_NAMESPACES = 12;
+/** A selector may match hundreds. */
+const MOST_TOLD = 20;
 
 /** All that a walkthrough depends on besides its ClusterView. */
 export type LearnSetting = { stage: Stage; team: TeamWalkthroughs };
@@ -28,6 +32,8 @@ export type Playing = Omit<Shown, 'lit'> & {
   outline: Outline;
   /** The key of the step: the one asked for, else the first. */
   step: string;
+  /** The key that was asked for, if no step has it. */
+  unknownStep?: string;
   /** The same step can be taken on the demo, which has an example of everything. */
   isOnDemoToo: boolean;
 };
@@ -49,15 +55,21 @@ export function learnScreen(db: ClusterView, query: LearnQuery, { stage, team }:
   if (walkthrough === undefined || step === undefined) return { playing: null };
   const { lit, task, ...shown } = step.show(db, stage, query.namespace);
   const { lens = 'relationships', limit = DEFAULT_CARD_LIMIT } = shown.place;
+  const named = objectsNamedIn(shown.text);
+  const map = mapView(db, { ...shown.place, lens, limit }, unique([...lit, ...named]));
+  // A team's step is about what it says to show, also where its text names none of that.
+  const subjects = team.walkthroughs.includes(walkthrough) ? unique([...lit.slice(0, MOST_TOLD), ...named]) : named;
   return {
     playing: {
       ...shown,
+      text: [...shown.text, ...whereElse(map, subjects)],
       task: stage === 'lab' ? task : undefined,
       outline: outlineOf(walkthrough),
       step: step.key,
+      unknownStep: query.step === step.key ? undefined : query.step,
       isOnDemoToo: STORIES.includes(walkthrough) || CATEGORY_WALKTHROUGHS.includes(walkthrough),
     },
-    map: mapView(db, { ...shown.place, lens, limit }, lit),
+    map,
   };
 }
 

@@ -20,11 +20,14 @@ export type Block = { paragraph: Span[] } | { list: Span[][] } | { command: stri
 /** Why a step has no example: there is none, it cannot be seen, or the object that it names no longer exists. */
 export type Lack = 'none' | 'unseen' | 'gone';
 
+/** With `release`, the map is of its members. */
+export type StepPlace = MapPlace & { release?: ObjectId };
+
 export type Shown = {
   text: Block[];
   /** The map to draw. */
-  place: MapPlace;
-  /** What to frame and light on it. An object that is folded lights the card that holds it. */
+  place: StepPlace;
+  /** What to frame and light on it, before the other objects that the text names. */
   lit: ObjectId[];
   /** The text says what is lacking. For a built-in walkthrough, the player then offers the step on the demo. */
   lacking?: Lack;

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { createGraph } from '@/lib/analysis';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
-import { idOf, type KubeObject } from '@/lib/k8s/identity';
+import { idOf, nameWithKind, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import type { SourceEvent } from '@/lib/k8s/source-event';
 import { clusterOf, NOW } from '@/lib/testing/cluster';
@@ -15,8 +15,11 @@ import { openDemo } from '@/server/sources/recording/demo';
 import { jumpingClock } from '@/server/sources/recording/testing/clock';
 import { CATEGORY_WALKTHROUGHS } from './categories';
 import { explain } from './explain/explain';
+import { objectsNamedIn } from './in-view';
+import { learnScreen } from './learn-view';
 import type { Walkthrough } from './model';
 import { plainText } from './plain-text';
+import { NO_TEAM_WALKTHROUGHS, STORIES } from './registry';
 import { undrawn, within } from './testing/examples';
 
 const SHOP = 'core/Namespace/_/shop';
@@ -29,6 +32,31 @@ function play(db: ClusterView, walkthroughs: readonly Walkthrough[], namespace?:
 
 function offTheMap(db: ClusterView, walkthroughs: readonly Walkthrough[]) {
   return play(db, walkthroughs).flatMap((shown) => undrawn(db, shown).map((id) => `${shown.key}: ${id}`));
+}
+
+/** The objects that a step names, which are on no lit card by name or dot. */
+function namedButHidden(db: ClusterView, walkthroughs: readonly Walkthrough[]) {
+  return walkthroughs.flatMap(({ id: tour, steps }) =>
+    steps.flatMap((step) => {
+      const { playing, map } = learnScreen(
+        db,
+        { tour, step: step.key },
+        { stage: 'other', team: NO_TEAM_WALKTHROUGHS },
+      );
+      const { text } = step.show(db, 'other');
+      const remark = plainText(playing!.text.slice(text.length));
+      const drawn = (map!.lit ?? [])
+        .map((key) => map!.cards[key]!)
+        .flatMap(({ id, pods }) => [id, ...[...(pods?.dots ?? []), ...(pods?.out ?? [])].map((pod) => pod.id)]);
+      const isSaid = (id: ObjectId) =>
+        remark.includes(nameWithKind(id)) ||
+        (map!.cards[map!.holders![id]!]?.shape === 'application' &&
+          new RegExp(`\\d ${parseId(id).kind.slice(0, -1)}.* inside the lit cards`).test(remark));
+      return objectsNamedIn(text)
+        .filter((id) => !drawn.includes(id))
+        .map((id) => ({ step: `${tour} ${step.key}`, id, isSaid: isSaid(id) }));
+    }),
+  );
 }
 
 function readerOf(events: readonly SourceEvent[], now: number) {
@@ -50,7 +78,7 @@ describe('on the demo', () => {
     const mended = events.findIndex(
       (event) =>
         event.type === 'upsert' &&
-        event.object.kind === 'Deployment' &&
+        idOf(event.object) === 'apps/Deployment/shop/payments' &&
         JSON.stringify(event.object).includes('payments:1.7.1'),
     );
     midway = readerOf(events.slice(0, mended), end - 80_000).read(EVERYTHING, end - 40_000);
@@ -72,6 +100,20 @@ describe('on the demo', () => {
     ];
     const deployments = ['web', 'payments', 'recommendations'].map((name) => `apps/Deployment/shop/${name}`);
     expect(offTheMap(midway, [...CATEGORY_WALKTHROUGHS, ...[...subjects, ...deployments].map(explain)])).toEqual([]);
+  });
+
+  it('draws and lights every object that a step names, or says which card holds it', () => {
+    const subjects = [SHOP, 'core/Namespace/_/staging', 'apps/Deployment/shop/web', 'apps/Deployment/shop/reviews'];
+    const tours = [...STORIES, ...CATEGORY_WALKTHROUGHS, ...subjects.map(explain)];
+    const hidden = [midway, atRest].flatMap((db) => namedButHidden(db, tours));
+    expect(hidden.filter(({ isSaid }) => !isSaid)).toEqual([]);
+    // Only a namespace's map keeps objects inside other cards.
+    expect(hidden.filter(({ step }) => !step.startsWith('explain:core/Namespace/'))).toEqual([]);
+  });
+
+  it('takes the release of the chosen namespace', () => {
+    const edits = play(atRest, STORIES, 'staging').find(({ key }) => key === 'releases edits');
+    expect(plainText(edits!.text)).toContain('Argo CD undoes edits to the members of Application shop-staging');
   });
 
   it('keeps its examples while pods come, fail and go', () => {
@@ -140,6 +182,7 @@ describe('on the demo', () => {
 
   it('tells the viewer of one namespace no name from another', () => {
     const tours = [
+      ...STORIES,
       ...CATEGORY_WALKTHROUGHS,
       explain('core/Namespace/_/search'),
       explain('apps/Deployment/search/search-canary'),
@@ -153,18 +196,20 @@ describe('on the demo', () => {
   });
 });
 
-it('lights only what is drawn, in random clusters', () => {
+it('lights only what is drawn, and draws what it names or says why not, in random clusters', () => {
   const subjects = ['core/Namespace/_/one', 'apps/Deployment/one/a', 'core/Pod/one/a', 'example.com/Widget/one/b'];
   const tours = [...CATEGORY_WALKTHROUGHS, ...subjects.map(explain)];
   for (const events of fc.sample(randomEvents, { seed: 9, numRuns: 25 })) {
-    expect(offTheMap(readerOf(events, NOW - 60_000).read(EVERYTHING, NOW), tours)).toEqual([]);
+    const db = readerOf(events, NOW - 60_000).read(EVERYTHING, NOW);
+    expect(offTheMap(db, tours)).toEqual([]);
+    expect(namedButHidden(db, [...STORIES, ...tours]).filter(({ isSaid }) => !isSaid)).toEqual([]);
   }
 });
 
 it('takes absent, null and wrongly typed fields in every kind', () => {
   const textsOf = (objects: KubeObject[]) => {
     const subjects = objects.filter(({ kind }) => ['Deployment', 'CronJob', 'Namespace'].includes(kind));
-    const tours = [...CATEGORY_WALKTHROUGHS, ...subjects.map((each) => explain(idOf(each)))];
+    const tours = [...STORIES, ...CATEGORY_WALKTHROUGHS, ...subjects.map((each) => explain(idOf(each)))];
     return play(clusterOf(objects).read(), tours).map(({ text }) => plainText(text));
   };
   const texts = oddClusters(4, textsOf, 5).flatMap(textsOf);

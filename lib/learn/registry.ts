@@ -3,11 +3,13 @@ import { explain } from './explain/explain';
 import { explainedBy } from './ids';
 import type { TeamWalkthroughs, Walkthrough } from './model';
 import { DRIFT } from './story/drift';
+import { INCIDENT } from './story/incident';
 import { RECONCILIATION } from './story/reconciliation';
+import { RELEASES } from './story/releases';
 
 export const NO_TEAM_WALKTHROUGHS: TeamWalkthroughs = { walkthroughs: [], errors: [] };
 
-export const STORIES: readonly Walkthrough[] = [RECONCILIATION, DRIFT];
+export const STORIES: readonly Walkthrough[] = [RECONCILIATION, INCIDENT, RELEASES, DRIFT];
 
 export { CATEGORY_WALKTHROUGHS };
 

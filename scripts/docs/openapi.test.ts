@@ -97,7 +97,7 @@ function questions(ids: string[], earlier: string, finding: string): Record<stri
     graph: ['', 'namespace=shop&namespace=monitoring'],
     findings: ['includeSystem=true', `baseline=end&at=${earlier}`],
     posture: ['includeSystem=true'],
-    reach: ['from=deploy/web&to=svc/cart', 'from=deploy/web&to=shop/sts/postgres&port=5432'],
+    reach: ['from=shop/deploy/web&to=shop/svc/cart', 'from=shop/deploy/web&to=shop/sts/postgres&port=5432'],
     object: [...each, `id=${web}&baseline=end`, 'id=core/ConfigMap/shop/recommendations-config'],
     explain: each,
     impact: each,
@@ -149,7 +149,7 @@ it('describes what the demo answers', async () => {
   await engine.start().firstSync();
   await history.open();
   const backend = createBackend(clusters);
-  // The demo has no release.
+  // The releases that the questions name.
   const chart = [record(1, 'superseded', [settings()]), record(2, 'deployed', [settings({}, { mode: 'b' })])];
   const { graph } = engine.read(EVERYTHING).topology;
   for (const object of [...chart, application()]) graph.apply({ type: 'upsert', object }, engine.source.now());
@@ -163,8 +163,8 @@ it('describes what the demo answers', async () => {
   const finding = allFindings(engine.read(EVERYTHING), [], { posture: true }).at(-1)!.id;
   const asked = questions(ids, formatTime(now - DEMO_PAST_MS)!, finding);
   const routes = operations.filter(({ path }) => path.startsWith('/api/'));
-  // A recording has no logs, and the first cluster is always watched, so these two can only refuse.
-  const refusing = ['logs', 'unwatch'];
+  // A recording has no logs, the first cluster is always watched, and this story is over, so these can only refuse.
+  const refusing = ['logs', 'unwatch', 'playback'];
   // An operation without questions is asked with no parameters.
   for (const { operationId } of routes) if (!refusing.includes(operationId)) asked[operationId] ??= [''];
   expect([...Object.keys(asked), ...refusing].sort()).toEqual(routes.map(({ operationId }) => operationId).sort());

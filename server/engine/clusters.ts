@@ -28,6 +28,8 @@ export type ClusterHandle = {
   /** Whether a client is still reading a response, such as a page's stream. */
   readonly isWatched: boolean;
   respond(call: OperationCall, signal: AbortSignal): Promise<Response>;
+  /** Reads the source again from its start. Requests wait meanwhile. */
+  startOver?(): Promise<void>;
   close(): Promise<void>;
 };
 

@@ -127,6 +127,10 @@ export class LiveViews {
     }
   }
 
+  sendStatus(): void {
+    for (const view of this.views.values()) this.broadcast(view, 'coverage', this.coverageJson(view));
+  }
+
   close(): void {
     for (const unsubscribe of this.unsubscribes) unsubscribe?.();
     this.scheduler.close();
@@ -188,7 +192,7 @@ export class LiveViews {
 
   private beat(): void {
     void this.endOutdated();
-    for (const view of this.views.values()) this.broadcast(view, 'coverage', this.coverageJson(view));
+    this.sendStatus();
   }
 
   /** Screens that list changes hear of new ones at once, and the others with the next heartbeat. */
@@ -220,6 +224,7 @@ export class LiveViews {
       history,
       past,
       scope: scope.key,
+      playback: this.engine.source.player?.playback(),
     } satisfies StreamEvents['coverage']);
   }
 

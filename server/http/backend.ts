@@ -14,6 +14,7 @@ import { TOOL_OPERATIONS } from './mcp/tool-table';
 import { diffTool } from './mcp/tools/what-if';
 import { ALL_OPERATIONS, type OperationTable } from './operation-table';
 import { diffOperation } from './operations/diff';
+import { playbackOperation } from './operations/playback';
 
 export type Backend = {
   /** Answers with the operation that the request's method and path name. */
@@ -81,9 +82,12 @@ export function createBackend(clusters: Clusters, options: BackendOptions = {}):
     }
     const waitsForSync = TOOL_OPERATIONS.some((tool) => tool.name === name);
     const call: OperationCall = { name, query, body, viewer, user, waitsForSync };
-    return name === diffOperation.name || name === diffTool.operation.name
-      ? relayDiff(call, cluster, ask)
-      : ask(cluster, call);
+    if (name === diffOperation.name || name === diffTool.operation.name) return relayDiff(call, cluster, ask);
+    const response = await ask(cluster, call);
+    if (name === playbackOperation.name && response.ok && searchParams.get('action') === 'restart') {
+      await clusters.running(cluster)?.startOver?.();
+    }
+    return response;
   }
 
   async function respond(name: string, request: Request): Promise<Response> {

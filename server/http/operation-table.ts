@@ -8,6 +8,7 @@ import { diffOperation, leftSideOperation } from './operations/diff';
 import { graphOperation } from './operations/graph';
 import { INCIDENT_OPERATIONS } from './operations/incidents';
 import { logsOperation } from './operations/logs';
+import { playbackOperation } from './operations/playback';
 import { previewOperation } from './operations/preview';
 import { recordingOperation } from './operations/recording';
 import { reportOperation } from './operations/report';
@@ -31,6 +32,7 @@ export const ALL_OPERATIONS: OperationTable = [
   ...BASELINE_OPERATIONS,
   ...ACCEPTANCE_OPERATIONS,
   adoptOperation,
+  playbackOperation,
 ];
 
 /** What only the main thread asks of a cluster. These have no route. */

@@ -1,9 +1,11 @@
 import type { SourceEvent } from '@/lib/k8s/source-event';
-import type { SourceInfo } from '@/lib/k8s/source-info';
+import type { Playback, SourceInfo } from '@/lib/k8s/source-info';
 import type { ClusterClient } from './cluster/connect/client';
 
 /** `json` is the text of an upsert's object, where the source has it at hand. */
 export type Emit = (event: SourceEvent, json?: string) => void;
+
+export type Player = { playback(): Playback; pause(): void; play(): void };
 
 /** Where objects come from: a cluster, files or a recording. */
 export type Source = {
@@ -12,6 +14,8 @@ export type Source = {
   readonly api?: ClusterClient;
   /** For a source that begins by telling its past: resolves when it has reached its present. */
   readonly opened?: Promise<void>;
+  /** For a recording that opens before its end. */
+  readonly player?: Player;
   /** The source's present, in milliseconds: the clock for a cluster, the newest timestamp for files. */
   now(): number;
   /**

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { objectId, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { plainText } from '@/lib/learn/plain-text';
 import { clusterOf } from '@/lib/testing/cluster';
 import { LENSES } from '@/lib/views/map/map-view';
 import { lastingLabels, viewSchema, type Draft, type DraftStep } from './draft';
@@ -119,6 +120,7 @@ function loaded(draft: Draft) {
 }
 
 const spaced = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+const squeezed = (text: string): string => spaced(text).replaceAll(' ', '');
 
 it('loads any draft with the same titles, words, places and objects', () => {
   fc.assert(
@@ -143,15 +145,35 @@ it('loads any draft with the same titles, words, places and objects', () => {
         const typed = normalized(text).trim();
         if (staysInStep(typed)) expect(shown.text).toEqual(blocksOf(parseMarkdown(typed), new Map()));
         else {
-          const words = shown.text.flatMap((block) => ('paragraph' in block ? block.paragraph : ['a block']));
-          expect(spaced(words.map((span) => (typeof span === 'string' ? span : 'a span')).join(' '))).toBe(
-            spaced(typed),
-          );
+          // Each block reads either as its Markdown or as it was typed.
+          let rest = squeezed(plainText(shown.text));
+          for (const node of parseMarkdown(typed)) {
+            const source = typed.slice(node.position?.start.offset, node.position?.end.offset);
+            const readings = [source, plainText(blocksOf([node], new Map()))].map(squeezed);
+            const reading = readings.find((each) => rest.startsWith(each));
+            expect(reading, source).toBeDefined();
+            rest = rest.slice(reading?.length);
+          }
+          expect(rest).toBe('');
         }
       });
     }),
     { seed: 9, numRuns: 100 },
   );
+});
+
+it('keeps the Markdown around a heading, a table or an unclosed code block', () => {
+  const text = 'Use **care**.\n\n## Why\n\n- `one`\n\n| a |\n| - |\n\n```sh\nls';
+  const steps = [{ id: 1, title: 'One', text, view: viewSchema.parse({}) }];
+  expect(loaded({ title: '', summary: '', steps }).steps.map((each) => each.show(clusterOf([]).read()).text)).toEqual([
+    [
+      { paragraph: ['Use ', { strong: 'care' }, '.'] },
+      { paragraph: [{ strong: 'Why' }] },
+      { list: [[{ code: 'one' }]] },
+      { paragraph: ['| a | | - |'] },
+      { command: 'ls' },
+    ],
+  ]);
 });
 
 it('writes what a person would, and finds a replaceable pod by its labels', () => {

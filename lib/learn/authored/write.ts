@@ -5,6 +5,7 @@ import { CODED_KINDS } from '@/lib/kinds/catalog';
 import { DEFAULT_CARD_LIMIT } from '@/lib/views/map/map-view';
 import { viewLabel, type Draft, type DraftStep } from './draft';
 import { LONGEST_SUMMARY, LONGEST_TITLE, SETTINGS_MARK, slugOf, VERSION } from './format';
+import { parseMarkdown } from './markdown';
 import { normalized, staysInStep } from './parse';
 
 const UNTITLED = 'Untitled walkthrough';
@@ -26,9 +27,22 @@ function partsOf(step: DraftStep): string[] {
   const text = normalized(step.text).trim();
   return [
     `## ${escaped(title)}`,
-    staysInStep(text) ? text : text.split('\n').map(escapedLine).join('\n'),
+    contained(text),
     [`\`\`\`yaml ${SETTINGS_MARK}`, ...settingsOf(step), '```'].join('\n'),
   ].filter(Boolean);
+}
+
+/** Markdown that cannot break the file. Only the blocks that would are changed. */
+function contained(text: string): string {
+  if (staysInStep(text)) return text;
+  const blocks = parseMarkdown(text).map((node) => {
+    const source = text.slice(node.position?.start.offset, node.position?.end.offset);
+    // A deeper heading starts no step. A code block may only lack its closing fence.
+    const mended = node.type === 'heading' ? `#${source}` : `${source}\n${/^(`{3,}|~{3,})/.exec(source)?.[0] ?? ''}`;
+    return [source, mended].find(staysInStep) ?? escapedLines(source);
+  });
+  const joined = blocks.join('\n\n');
+  return staysInStep(joined) ? joined : escapedLines(text);
 }
 
 function settingsOf({ view: { focus, selected, lens, limit, ...view }, labels }: DraftStep): string[] {
@@ -71,6 +85,7 @@ function escaped(text: string): string {
   return text.replace(/[\\`*_[\]<>&#|~]/g, '\\$&');
 }
 
-function escapedLine(line: string): string {
-  return escaped(line.trim()).replace(/^[-+=]|(?<=^\d+)[.)]/, '\\$&');
+function escapedLines(text: string): string {
+  const lines = text.split('\n').map((line) => escaped(line.trim()).replace(/^[-+=]|(?<=^\d+)[.)]/, '\\$&'));
+  return lines.join('\n');
 }

@@ -37,6 +37,29 @@ describe('without an example', () => {
   });
 });
 
+it('names what a dump has only as owners, where other steps draw them', () => {
+  const pod = (name: string) =>
+    `{ apiVersion: v1, kind: Pod, metadata: { name: ${name}-a, namespace: team, ownerReferences: [{ apiVersion: apps/v1, kind: DaemonSet, name: ${name} }] } }`;
+  const db = clusterOf(['proxy', 'logs'].map(pod).join('\n---\n'), { complete: false }).read();
+  expect(lines(db, 'workloads/daemon-set').slice(1)).toEqual([
+    'DaemonSets cannot be read from here, but other objects name 2: logs and proxy.',
+  ]);
+  expect(show(db, 'workloads/daemon-set')).toMatchObject({ lacking: 'unseen', lit: ['apps/DaemonSet/team/logs'] });
+});
+
+it('keeps each rule of a NetworkPolicy with its own ports', () => {
+  const db =
+    clusterOf(`{ apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: { name: db, namespace: team }, spec: {
+    ingress: [{ from: [{ podSelector: { matchLabels: { app: web } } }] }, { ports: [{ port: 9187 }] }],
+    egress: [{ ports: [{ port: 53, protocol: UDP }] }] } }`).read();
+  expect(lines(db, 'networking/network-policy').slice(2, -1)).toEqual([
+    'It allows incoming connections:',
+    'from pods with app=web in this namespace, on any port',
+    'from anywhere, on 9187/TCP',
+    'It allows outgoing connections to anywhere, on 53/UDP.',
+  ]);
+});
+
 it('makes what it can of one Deployment', () => {
   const db = clusterOf(application('web')).read();
   expect(STEPS.filter((step) => !step.show(db).lacking).map(({ key }) => key)).toEqual([

@@ -1,8 +1,9 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { unique } from '@/lib/k8s/collections';
-import type { KindKey, ObjectId } from '@/lib/k8s/identity';
+import { splitKindKey, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import type { Category } from '@/lib/k8s/vocabulary';
 import type { Block, Shown, Step, Walkthrough } from '@/lib/learn/model';
+import { namedOnly } from '@/lib/learn/telling/named-only';
 import { canSee } from '@/lib/learn/telling/objects';
 import { bullets, marked, paragraph } from '@/lib/learn/telling/words';
 import type { MapPlace } from '@/lib/views/map/map-view';
@@ -50,6 +51,9 @@ function show(db: ClusterView, lesson: Lesson, lens: Category, namespace: string
     return { text: around(example.text), place: example.place, lit: unique(example.lit.flatMap((id) => id ?? [])) };
   }
   const isSeen = kinds.every((kind) => canSee(db, kind, null));
+  const isSought = (kind: KindKey): boolean => sought.toLowerCase().includes(splitKindKey(kind).kind.toLowerCase());
+  const [named] = isSeen ? [] : kinds.filter(isSought).flatMap((kind) => namedOnly(db, kind) ?? []);
+  if (named) return { ...named, text: [...around([]), ...named.text] };
   const lack = isSeen
     ? `This cluster has no ${sought}.`
     : `No ${sought} can be seen from here, though there may be one.`;

@@ -14,8 +14,10 @@ import {
   NETWORK_POLICY,
   VIRTUAL_SERVICE,
 } from '@/lib/kinds/networking/keys';
-import { describePeer, directionsOf, type Direction } from '@/lib/kinds/networking/network-policy';
+import { describePeer, directionsOf, portsOf, type Direction } from '@/lib/kinds/networking/network-policy';
 import { selectorOf } from '@/lib/kinds/targets';
+import { firstFew } from '@/lib/learn/explain/few';
+import type { Block } from '@/lib/learn/model';
 import { bodyOf, idsOf, namedBy, podsOf, selectedBy, somePods } from '@/lib/learn/telling/objects';
 import { dnsNameOf, ifMissing, imageName, podCount } from '@/lib/learn/telling/phrases';
 import {
@@ -145,7 +147,7 @@ const types: Lesson = {
     return {
       text: paragraph(
         say`Here you can see ${series(kinds.map(part), SERVICE_TYPES.length)}.`,
-        say`The map shows ${placed(shown.id)}.`,
+        say`The map is around ${placed(shown.id)}.`,
       ),
       place: { focus: shown.id, lens: 'networking' },
       lit: [shown.id],
@@ -202,18 +204,19 @@ const mesh: Lesson = {
   example: (db, choose) => routedMesh(db, choose) ?? plainMesh(db, choose),
 };
 
-function allowance({ key, peers, rules }: Direction): Words {
+/** Each rule joins its own peers to its own ports, so no two may share a sentence. */
+function allowance({ key, peers, rules }: Direction): Block[] {
   const traffic = key === 'ingress' ? 'incoming' : 'outgoing';
-  if (rules.length === 0) return [`It allows no ${traffic} connections.`];
-  const parties = rules.flatMap((rule) => {
-    const named = rule.itemsAt(peers).map(describePeer);
-    return named.length > 0 ? named : ['anywhere'];
+  const lines = rules.map((rule) => {
+    const parties = unique(rule.itemsAt(peers).map(describePeer)).map((party) =>
+      party.replace(/namespaces with kubernetes\.io\/metadata\.name=([\w-]+)$/, 'namespace $1'),
+    );
+    return say`${peers} ${parties.length > 0 ? series(parties, 3) : 'anywhere'}, on ${portsOf(rule)}`;
   });
-  const plain = unique(parties).map((party) =>
-    party.replace(/namespaces with kubernetes\.io\/metadata\.name=([\w-]+)$/, 'namespace $1'),
-  );
-  const isLimited = rules.every((rule) => rule.itemsAt('ports').length > 0);
-  return say`It allows ${traffic} connections ${peers} ${series(plain, 3)}${isLimited && ', on the ports that it lists'}.`;
+  const [only] = lines;
+  if (only === undefined) return paragraph(`It allows no ${traffic} connections.`);
+  if (lines.length === 1) return paragraph(say`It allows ${traffic} connections ${only}.`);
+  return [...paragraph(`It allows ${traffic} connections:`), ...firstFew(lines, (line) => line, 'rule')];
 }
 
 const policy: Lesson = {
@@ -230,10 +233,12 @@ const policy: Lesson = {
     const { pods, workloads } = selectedBy(db, found);
     const owners = selector !== '' && workloads.length > 0 && say`: ${series(idsOf(workloads).map(called), 3)}`;
     return {
-      text: paragraph(
-        say`${placed(found.id)} selects ${selector === '' ? 'every pod there' : say`the pods with ${code(selector)}`}${owners}.`,
-        ...directionsOf(bodyOf(db, found.id)).map(allowance),
-      ),
+      text: [
+        ...paragraph(
+          say`${placed(found.id)} selects ${selector === '' ? 'every pod there' : say`the pods with ${code(selector)}`}${owners}.`,
+        ),
+        ...directionsOf(bodyOf(db, found.id)).flatMap(allowance),
+      ],
       place: { focus: found.id, lens: 'networking' },
       lit: [found.id, ...(pods.length > 0 ? somePods(pods) : idsOf(workloads).slice(0, MOST_LIT))],
     };

@@ -7,8 +7,9 @@ import { counted } from '@/lib/k8s/text';
 import type { State } from '@/lib/k8s/vocabulary';
 import type { Summary } from '@/lib/kinds/definition';
 import type { Shown, Walkthrough } from '@/lib/learn/model';
+import { namedOnly } from '@/lib/learn/telling/named-only';
 import { bodyOf, idsOf, podsOf, somePods } from '@/lib/learn/telling/objects';
-import { podCount } from '@/lib/learn/telling/phrases';
+import { asSentence, podCount } from '@/lib/learn/telling/phrases';
 import { bullets, called, code, link, paragraph, say, type Words } from '@/lib/learn/telling/words';
 import { incidentsIn } from '@/lib/views/incident-entry';
 import type { MapPlace } from '@/lib/views/map/map-view';
@@ -30,7 +31,7 @@ const SCENES: Scene[] = [
     otherwise: 'No Deployment can be seen here.',
     example: (setting) => {
       const subject = deploymentFor(setting, RELEASED);
-      if (subject === undefined) return undefined;
+      if (subject === undefined) return namedOnly(setting.db, DEPLOYMENT);
       const { db } = setting;
       const replicas = bodyOf(db, subject.id).get('spec', 'replicas').number ?? 1;
       return {
@@ -174,7 +175,7 @@ const SCENES: Scene[] = [
       const isMended = db.health(subject.id).state === 'converged';
       return {
         text: [
-          ...paragraph(incident ? incident.sentence.replace(/\.?$/, '.') : stateSentence(db, subject)),
+          ...paragraph(incident ? asSentence(incident.sentence) : stateSentence(db, subject)),
           ...paragraph(
             !isMended && serving > 0 && say`Meanwhile ${link(subject.id)} still has ${counted(serving, 'ready pod')}.`,
           ),

@@ -1,4 +1,4 @@
-// What the two stories share: how they find their subject, say that there is none, and word a command for the lab.
+// What the stories share: how they find their subject, say that there is none, and word a command for the lab.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import type { ObjectId } from '@/lib/k8s/identity';
 import { DEPLOYMENT } from '@/lib/k8s/kind-keys';
@@ -15,7 +15,7 @@ export type Scene = Omit<Step, 'show'> & {
   idea: string;
   /** A whole sentence, for a cluster without an example. */
   otherwise: string;
-  example: (setting: Setting) => Omit<Shown, 'lacking'> | undefined;
+  example: (setting: Setting) => Shown | undefined;
 };
 
 export function stepOf({ idea, otherwise, example, ...step }: Scene): Step {

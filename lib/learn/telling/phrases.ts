@@ -29,6 +29,11 @@ export function ifMissing(db: ClusterView, id: ObjectId): string {
   return db.presence(id) === 'missing' ? ' (which does not exist)' : '';
 }
 
+/** With its full stop. */
+export function asSentence(text: string): string {
+  return text.replace(/\.?$/, '.');
+}
+
 function spelled(group: string, target: string): string {
   if (group === 'URLs') return target === 'all' ? 'every URL' : target;
   return target === 'every resource' && group !== 'any group' ? `${target} in the API group ${group}` : target;

@@ -17,6 +17,9 @@ import { overHttp, overStdio, serveMcp, type Assistant } from './testing/client'
 const folder = mkdtempSync(join(tmpdir(), 'driftmap-mcp-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
+/** A moment of the demo before anything is broken. */
+const CALM = '2027-01-01T01:55:30Z';
+
 describe('driftmap mcp, on the demo', () => {
   let demo: Assistant;
   beforeAll(async () => {
@@ -26,7 +29,7 @@ describe('driftmap mcp, on the demo', () => {
 
   it('leads with the count of incidents, even straight after the start, and fits 8,000 characters', async () => {
     const text = await demo.text('list_incidents');
-    expect(text).toMatch(/^4 incidents \(2 errors and 2 warnings\)/);
+    expect(text).toMatch(/^6 incidents \(3 errors and 3 warnings\)/);
     expect(text).toMatch(/suspect .* set the image of Deployment payments/);
     expect(text).toMatch(/not a live cluster[^]*\nPage: https:\/\/map\.example\.com\/$/);
     expect(text.length).toBeLessThan(8000);
@@ -46,9 +49,8 @@ describe('driftmap mcp, on the demo', () => {
   });
 
   it.each([
-    'deploy/payments',
     'deployments.apps/payments -n shop',
-    'deployment.v1.apps/payments',
+    'deployment.v1.apps/payments -n shop',
     '-n shop deploy/payments',
     'deploy payments --namespace=shop',
     'shop/deploy/payments',
@@ -66,20 +68,35 @@ describe('driftmap mcp, on the demo', () => {
       { object: 'cm/recommendations-config' },
       /^ConfigMap shop\/recommendations-config does not exist/,
     ],
-    ['explain_object', { object: 'deploy/payments', at: '2026-12-25T12:00:30Z' }, /is converged[^]*at=2026-12-25/],
-    ['explain_object', { object: 'deploy/catalog', show: 'relations' }, /reads env from ConfigMap catalog-config/],
-    ['explain_object', { object: 'deploy/payments', show: 'events' }, /Warning Failed on Pod payments-/],
-    ['explain_object', { object: 'deploy/web', show: 'manifest' }, /\nkind: Deployment\nmetadata:\n {2}name: web\n/],
+    // Only these have no namesake in staging.
+    ['explain_object', { object: 'deploy/recommendations' }, /^Deployment shop\/recommendations is degraded/],
+    ['explain_object', { object: 'deployment.v1.apps/recommendations' }, /^Deployment shop\/recommendations is/],
+    ['explain_object', { object: 'shop/deploy/payments', at: CALM }, /is converged[^]*at=2027-01-01/],
+    ['explain_object', { object: 'shop/deploy/catalog', show: 'relations' }, /reads env from ConfigMap catalog-config/],
+    ['explain_object', { object: 'shop/deploy/payments', show: 'events' }, /Warning Failed on Pod payments-/],
+    [
+      'explain_object',
+      { object: 'shop/deploy/web', show: 'manifest' },
+      /\nkind: Deployment\nmetadata:\n {2}name: web\n/,
+    ],
     ['explain_object', { object: 'cm/feature-flags' }, /root of an incident\.\n[^]*has flipped/],
-    ['search', { query: 'kind:deploy state:degraded', namespace: 'shop' }, /^2 objects match in shop/],
-    ['list_changes', { object: 'deploy/cart' }, /scaled Deployment cart to 4\n {2}spec\.replicas: 2 -> 4/],
+    ['search', { query: 'kind:deploy state:degraded', namespace: 'shop' }, /^3 objects match in shop/],
+    ['list_changes', { object: 'shop/deploy/cart' }, /scaled Deployment cart to 4\n {2}spec\.replicas: 2 -> 4/],
     ['list_drift', {}, /^1 object has drifted[^]*restore +kubectl -n shop patch/],
-    ['list_releases', {}, /^0 releases\. \d+ workloads are in none/],
-    ['get_impact', { object: 'cm/catalog-config' }, /Need a restart \(1\).*\n +Deployment shop\/catalog/],
-    ['preview_change', { delete: ['svc/catalog'] }, /^It would introduce 2 problems[^]*\/preview\?delete=/],
-    ['diff', { left: 'at=2026-12-25T12:00:30Z', namespace: 'shop' }, /differ[^]*spec\.replicas: 2 → 4/],
+    ['list_releases', {}, /^3 releases\b.* \d+ workloads are in none/],
+    ['get_impact', { object: 'shop/cm/catalog-config' }, /Need a restart \(1\).*\n +Deployment shop\/catalog/],
+    [
+      'preview_change',
+      { delete: ['svc/catalog'], namespace: 'shop' },
+      /^It would introduce 3 problems[^]*\/preview\?delete=/,
+    ],
+    ['diff', { left: `at=${CALM}`, namespace: 'shop' }, /differ[^]*spec\.replicas: 2 → 4/],
     ['who_can', { verb: 'get', resource: 'secrets', namespace: 'shop' }, /Group shop-developers \| shop/],
-    ['can_reach', { from: 'deploy/web', to: 'svc/postgres', port: 5432 }, /^Denied[^]*postgres-from-clients/],
+    [
+      'can_reach',
+      { from: 'deploy/web', to: 'svc/postgres', port: 5432, namespace: 'shop' },
+      /^Denied[^]*postgres-from-clients/,
+    ],
   ])('answers %s %j', async (name, given, expected) => {
     expect(await demo.call(name, given)).toEqual({ isError: false, text: expect.stringMatching(expected) });
   });
@@ -92,12 +109,12 @@ describe('driftmap mcp, on the demo', () => {
     ['list_incidents', { namespace: 'shpo' }, /No namespace called "shpo"[^]*shop/],
     ['list_incidents', { ns: 'shop' }, /Unrecognized key: "ns"/],
     ['list_changes', { since: 'yesterday' }, /"since" must be a duration/],
-    ['list_changes', { since: '2099-01-01T00:00:00Z' }, /in the future.* now 2026-12-25/],
+    ['list_changes', { since: '2099-01-01T00:00:00Z' }, /in the future.* now 2027-01-01/],
     ['who_can', { verb: 'get', resource: 'pods', namespace: 'shpo' }, /No namespace called "shpo"/],
     ['preview_change', {}, /nothing to preview/],
     ['preview_change', { manifests: 'kind: [' }, /bad-manifests/],
     ['diff', { left: `from=${folder}` }, /from= is only for the command/],
-    ['get_logs', { object: 'deploy/web' }, /Only a live cluster/],
+    ['get_logs', { object: 'shop/deploy/web' }, /Only a live cluster/],
   ])('refuses %s %j, and says why', async (name, given, expected) => {
     expect(await demo.call(name, given)).toEqual({ isError: true, text: expect.stringMatching(expected) });
   });

@@ -46,6 +46,17 @@ async function onFile() {
   return { ...worker, file };
 }
 
+it('starts over at once when asked, and still restarts after a death', async () => {
+  const { cluster, ask, file, kill, nextDelay } = await onFile();
+  writeFileSync(file, namespace('blog'));
+  await Promise.all([cluster.startOver(), cluster.startOver()]);
+  await expect.poll(async (): Promise<unknown> => (await ask('namespaces')).json()).toEqual({ namespaces: ['blog'] });
+  expect((await ask('playback', { query: 'action=restart' })).status).toBe(404);
+  await kill();
+  (await nextDelay()).end();
+  await expect.poll(() => cluster.isReady()).toBe(true);
+});
+
 it('carries JSON, refusals, downloads and the viewer across', async () => {
   const { ask } = await onFile();
   expect(await (await ask('namespaces')).json()).toEqual({ namespaces: ['shop'] });

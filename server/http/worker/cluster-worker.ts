@@ -83,6 +83,14 @@ export class ClusterWorker implements ClusterHandle {
     this.started.then(() => this.thread.calls.logFirstSync()).catch(() => undefined);
   }
 
+  startOver(): Promise<void> {
+    if (this.state !== 'down') {
+      this.state = 'down';
+      this.started = this.restart(Promise.resolve());
+    }
+    return this.started;
+  }
+
   async close(): Promise<void> {
     this.stopping.abort();
     await this.thread.close();
@@ -94,7 +102,10 @@ export class ClusterWorker implements ClusterHandle {
     this.started = this.startThread();
     for (;;) {
       const since = clock.now();
-      const cause = await this.started.then(() => this.thread.exited, errorMessage);
+      const { started } = this;
+      const cause = await started.then(() => this.thread.exited, errorMessage);
+      // `startOver` stopped it, and has the next one under way.
+      if (started !== this.started) continue;
       this.state = 'down';
       if (this.stopping.signal.aborted) return;
       if (clock.now() - since > STABLE_MS) backoff.reset();

@@ -121,6 +121,26 @@ describe('replay', () => {
     expect(source.now() - START).toBe(10_500);
   });
 
+  it('stands still during a pause, and goes on from there', async () => {
+    const clock = jumpingClock();
+    const source = await openRecording((await recorded(STORY)).path, { clock, past: 0 });
+    const { signal } = new AbortController();
+    const times: number[] = [];
+    source.player!.pause();
+    const playing = source.run(() => times.push(clock.now()), signal);
+    await source.opened;
+    await clock.sleep(60_000, signal);
+    expect(source.player!.playback()).toEqual({ state: 'paused', at: START + 500, to: START + 10_500 });
+    source.player!.play();
+    await playing;
+    expect(times).toEqual(STORY.map(([at]) => (at <= 500 ? 0 : 60_000 + at - 500)));
+    expect(source.player!.playback().state).toBe('ended');
+  });
+
+  it('has no player when it opens at its end', async () => {
+    expect((await openRecording((await recorded(STORY)).path)).player).toBeUndefined();
+  });
+
   it('stops in the middle of a wait', async () => {
     const source = await openRecording((await recorded([...STORY.slice(0, 4), [9e6, upsert('Pod', 'b')]])).path, {
       past: 0,

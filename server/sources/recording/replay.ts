@@ -2,8 +2,9 @@ import { setImmediate, setTimeout } from 'node:timers/promises';
 import { keyOf } from '@/lib/k8s/changes/items';
 import { parseId, type KindKey } from '@/lib/k8s/identity';
 import type { Coverage, SourceEvent } from '@/lib/k8s/source-event';
-import type { SourceInfo } from '@/lib/k8s/source-info';
-import type { Emit, Source } from '@/server/sources/source';
+import type { Playback, SourceInfo } from '@/lib/k8s/source-info';
+import { untilAborted } from '@/server/platform/tasks';
+import type { Emit, Player, Source } from '@/server/sources/source';
 import { isMarker, type Entry } from './format';
 import { withGapsAsCoverage } from './gaps';
 import type { Recording } from './read-recording';
@@ -17,7 +18,7 @@ export type ReplayOptions = {
   past?: number;
 };
 
-const ENTRIES_PER_SLICE = 500;
+const ENTRIES_PER_SLICE = 100;
 /** A longer timer would overflow and fire at once. */
 const LONGEST_SLEEP = 2 ** 31 - 1;
 
@@ -30,6 +31,7 @@ const REAL_CLOCK: ReplayClock = {
 /** Plays a recording: its opening state and its past at once, then each change at its pace. It rests on the last state. */
 export class Replay implements Source {
   readonly opened: Promise<void>;
+  readonly player?: Player;
   private markOpened = (): void => undefined;
   private readonly startedAt: number;
   private readonly clock: ReplayClock;
@@ -39,8 +41,10 @@ export class Replay implements Source {
   private readonly ready: number;
   /** The entries up to this time are told at once, each with its own time. */
   private readonly opening: number;
-  /** The clock's reading when the opening state was out. */
+  private readonly end: number;
+  /** The clock's reading when the opening state was out, plus the length of each pause since. */
   private playingSince?: number;
+  private paused?: { since: number; ended: Promise<void>; end: () => void };
   /** The time of the next entry, which the present never passes. */
   private horizon: number;
 
@@ -54,13 +58,34 @@ export class Replay implements Source {
     this.clock = clock;
     this.namespaces = namespaces;
     this.ready = (entries.find(({ type }) => type === 'ready') ?? entries.at(-1))?.at ?? 0;
-    this.opening = Math.min(this.ready + past, entries.at(-1)?.at ?? 0);
+    this.end = entries.at(-1)?.at ?? 0;
+    this.opening = Math.min(this.ready + past, this.end);
+    if (this.opening < this.end) this.player = this;
     this.horizon = this.ready;
     this.opened = new Promise((resolve) => (this.markOpened = resolve));
   }
 
   now(): number {
     return this.startedAt + Math.min(Math.floor(this.position()), this.horizon);
+  }
+
+  playback(): Playback {
+    const state = this.position() >= this.end ? 'ended' : this.paused ? 'paused' : 'playing';
+    return { state, at: this.now(), to: this.startedAt + this.end };
+  }
+
+  pause(): void {
+    if (this.paused) return;
+    let end = (): void => undefined;
+    const ended = new Promise<void>((resolve) => (end = resolve));
+    this.paused = { since: this.clock.now(), ended, end };
+  }
+
+  play(): void {
+    if (this.paused === undefined) return;
+    if (this.playingSince !== undefined) this.playingSince += this.clock.now() - this.paused.since;
+    this.paused.end();
+    this.paused = undefined;
   }
 
   async run(emit: Emit, signal: AbortSignal): Promise<void> {
@@ -71,10 +96,13 @@ export class Replay implements Source {
       this.horizon = Math.max(at, this.ready);
       if (index % ENTRIES_PER_SLICE === 0) await setImmediate();
       if (at > this.opening) {
-        this.playingSince ??= this.clock.now();
+        this.playingSince ??= this.reading();
         this.markOpened();
       }
-      while (at > this.position() && !signal.aborted) await this.clock.sleep(at - this.position(), signal);
+      while (at > this.position() && !signal.aborted) {
+        if (this.paused) await untilAborted(this.paused.ended, signal).catch(() => undefined);
+        else await this.clock.sleep(at - this.position(), signal);
+      }
       if (signal.aborted) return;
       if (!isMarker(event)) this.narrowed(event).forEach((part) => emit(part));
     }
@@ -85,7 +113,12 @@ export class Replay implements Source {
   }
 
   private position(): number {
-    return this.opening + (this.playingSince === undefined ? 0 : this.clock.now() - this.playingSince);
+    return this.opening + (this.playingSince === undefined ? 0 : this.reading() - this.playingSince);
+  }
+
+  /** The clock stands still during a pause. */
+  private reading(): number {
+    return this.paused?.since ?? this.clock.now();
   }
 
   /** What a source limited to these namespaces would have said. */

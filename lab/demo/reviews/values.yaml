@@ -1,0 +1,2 @@
+replicas: 3
+memoryLimit: 256Mi
