@@ -9,6 +9,7 @@ import { titleOf } from '@/components/navigation/pages';
 import { useLocation } from '@/components/navigation/use-location';
 import { Search } from '@/components/search/search';
 import { Scrubber } from '@/components/timeline/scrubber';
+import { useHydrated } from '@/components/ui/use-hydrated';
 import type { Account } from '@/lib/api/account';
 import { AccountMenu } from './account-menu';
 import { ConnectionLight } from './connection-light';
@@ -22,6 +23,7 @@ import { useScopeEpoch } from './use-scope-epoch';
 const KEEP_UNUSED_MS = 30_000;
 
 export function Frame({ account, children }: { account?: Account; children: ReactNode }): ReactNode {
+  const isHydrated = useHydrated();
   const [client] = useState(
     () =>
       new QueryClient({
@@ -38,7 +40,8 @@ export function Frame({ account, children }: { account?: Account; children: Reac
         <div className="flex h-dvh overflow-hidden max-sm:flex-col-reverse">
           <SkipLink />
           <NavRail />
-          <div className="relative flex min-h-0 min-w-0 grow flex-col">
+          {/* A click or a paste before hydration would be lost. */}
+          <div className={clsx('relative flex min-h-0 min-w-0 grow flex-col', !isHydrated && 'invisible')}>
             <header className="flex h-12 shrink-0 items-center gap-1 border-b bg-surface px-3 max-sm:gap-0 max-sm:px-1">
               <ClusterPicker />
               <span aria-hidden className="h-4 rotate-12 border-l border-line-strong" />

@@ -1,26 +1,13 @@
 'use client';
-import clsx from 'clsx';
-import { useSyncExternalStore, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useWarmLayout } from '@/components/map/use-warm-layout';
 
 const MAIN_ID = 'page';
 
-const neverChanges = (): (() => void) => () => undefined;
-
 export function Main({ children }: { children: ReactNode }): ReactNode {
   useWarmLayout();
-  // React would drop what is typed or pasted before it has hydrated the page.
-  const isHydrated = useSyncExternalStore(
-    neverChanges,
-    () => true,
-    () => false,
-  );
   return (
-    <main
-      id={MAIN_ID}
-      tabIndex={-1}
-      className={clsx('@container flex min-h-0 min-w-0 flex-1 flex-col outline-none', !isHydrated && 'invisible')}
-    >
+    <main id={MAIN_ID} tabIndex={-1} className="@container flex min-h-0 min-w-0 flex-1 flex-col outline-none">
       {children}
     </main>
   );
