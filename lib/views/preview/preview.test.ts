@@ -43,6 +43,12 @@ function previewOf(live: KubeObject[], manifests: KubeObject[], proposal: Propos
   return { ...result, rules: result.introduced.map(({ rule, object }) => `${rule} ${object.split('/').at(-1)!}`) };
 }
 
+it('tells a key that a workload needs twice only once', () => {
+  const container = { env: ['A', 'B'].map((name) => ({ ...READS.env[0], name })) };
+  const live = [...app('shop/web', { container }), settings({ mode: 'fast' })];
+  expect(previewOf(live, [], { delete: ['core/ConfigMap/shop/settings'] }).rules).toEqual(['missing-reference web']);
+});
+
 it('tells a selector typo and a missing Secret, and not what was wrong before', () => {
   const old = app('shop/blog', { container: { envFrom: [{ secretRef: { name: 'gone' } }] } });
   const typo = make('v1', 'Service', 'shop/web', { spec: { selector: { app: 'wbe' }, ports: [{ port: 443 }] } });

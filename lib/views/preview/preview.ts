@@ -4,7 +4,7 @@ import { everyFinding } from '@/lib/analysis/incidents/failures';
 import { isSymptom } from '@/lib/analysis/incidents/root-cause/tracer';
 import { drain } from '@/lib/analysis/preview/drain';
 import { removedBy, unserved, useOf, type Use } from '@/lib/analysis/preview/removed-apis';
-import { unique } from '@/lib/k8s/collections';
+import { groupBy, unique } from '@/lib/k8s/collections';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import { NAMESPACE, NODE, VOLUME } from '@/lib/k8s/kind-keys';
 import { compareText } from '@/lib/k8s/text';
@@ -76,10 +76,10 @@ export function preview(read: (now?: number) => ClusterView, proposal: Proposal)
     const arisen = [...after].flatMap(([key, finding]) =>
       before.has(key) || isBystander(finding, plan, after) ? [] : located(finding, manifests),
     );
-    const introduced = worstFirst([
-      ...new Map([...direct, ...arisen].map((finding) => [finding.id, finding])).values(),
-    ]);
-    const resolved = worstFirst([...before].flatMap(([key, finding]) => (after.has(key) ? [] : finding)));
+    const introduced = worstFirst(
+      distinct([...new Map([...direct, ...arisen].map((finding) => [finding.id, finding])).values()]),
+    );
+    const resolved = worstFirst(distinct([...before].flatMap(([key, finding]) => (after.has(key) ? [] : finding))));
     const map = previewMap(was, shapeOf(then, changes, introduced), changes, introduced);
     return {
       changes,
@@ -146,4 +146,9 @@ function worstFirst(findings: Finding[]): Finding[] {
   return findings.sort(
     (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || compareText(a.id, b.id),
   );
+}
+
+/** Two containers that need the same key are one problem of their workload. */
+function distinct(findings: readonly Finding[]): Finding[] {
+  return [...groupBy(findings, ({ object, message }) => `${object} ${message}`).values()].map(([first]) => first);
 }
