@@ -1,13 +1,11 @@
 import { defineConfig } from '@playwright/test';
-import { findTestBrowser, QUIET_FLAGS } from './scripts/browser.js';
+import { findTestBrowser, QUIET_FLAGS, UNHINTED } from './scripts/browser.js';
 import { FRUGAL_GO, HUNG_MS, PATIENCE_MS } from './scripts/test-environment.js';
 
 Object.assign(process.env, FRUGAL_GO);
 
 const OFFLINE = '**/*.offline.spec.ts';
 const OWN_LAB = '**/recovery.spec.ts';
-/** The headless shell otherwise hints text, which makes it wider or narrower than in a window. */
-const UNHINTED = '--font-render-hinting=none';
 
 export default defineConfig({
   testDir: 'e2e',

@@ -23,3 +23,6 @@ function firstOf(names) {
   const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
   return process.env.DRIFTMAP_BROWSER || candidates.find((path) => existsSync(path));
 }
+
+/** The headless shell otherwise hints text, which makes it wider or narrower than in a window. */
+export const UNHINTED = '--font-render-hinting=none';

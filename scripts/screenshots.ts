@@ -1,33 +1,37 @@
-// Takes the pictures in docs/images, from the lab's shop after a bad change.
+// Takes the pictures in docs/images, from the demo.
 import { chromium } from '@playwright/test';
 import { join } from 'node:path';
 import { startDashboard } from '@/e2e/support/dashboard';
-import { startLab } from '@/lab/lab';
 import { packageRoot } from '@/server/platform/package-root';
-import { findBrowser, QUIET_FLAGS } from './browser.js';
+import { findBrowser, QUIET_FLAGS, UNHINTED } from './browser.js';
 
-const WEB = 'apps/Deployment/shop/web';
-const PICTURES = { map: { path: `/map?focus=${WEB}&selected=${WEB}`, shows: '[data-cause]' } };
+const REVIEWS = 'apps/Deployment/shop/reviews';
+const PICTURES = {
+  overview: { path: '/', shows: '[data-incident]' },
+  map: { path: `/map?focus=${REVIEWS}&selected=${REVIEWS}`, shows: '[data-cause]' },
+  releases: { path: '/releases', shows: ':text("shop-staging")' },
+  drift: { path: '/drift?show=drift', shows: '[data-restore]' },
+  preview: { path: '/preview?delete=core/Secret/shop/postgres-credentials', shows: '.react-flow [data-change]' },
+};
+/** The pages that are only a short list. */
+const HEIGHTS: Partial<Record<string, number>> = { releases: 560, drift: 560 };
 
-const lab = await startLab({ shop: true });
-const dashboard = await startDashboard(['--kubeconfig', lab.kubeconfigFor('driftmap')]);
-const browser = await chromium.launch({ executablePath: findBrowser(), args: QUIET_FLAGS });
+const dashboard = await startDashboard(['--demo']);
+const browser = await chromium.launch({ executablePath: findBrowser(), args: [...QUIET_FLAGS, UNHINTED] });
 try {
-  const env = [{ name: 'PUBLIC_URL', valueFrom: { configMapKeyRef: { name: 'web-settings', key: 'url' } } }];
-  const patch = { spec: { template: { spec: { containers: [{ name: 'web', env }] } } } };
-  await lab.kubectl(['patch', '-n', 'shop', 'deployment/web', '-p', JSON.stringify(patch)]);
-  for (const colorScheme of ['light', 'dark'] as const) {
-    const page = await browser.newPage({ viewport: { width: 1440, height: 810 }, deviceScaleFactor: 1.5, colorScheme });
-    await page.goto(`${dashboard.url}/map?focus=${WEB}`);
-    await page.waitForSelector('[data-presence=missing]');
-    await page.waitForSelector(`[data-object-id="${WEB}"][data-state=degraded]`);
-    for (const [name, { path, shows }] of Object.entries(PICTURES)) {
-      await page.goto(dashboard.url + path);
-      await page.waitForSelector(shows, { state: 'attached' });
+  const page = await browser.newPage({ deviceScaleFactor: 1.25, reducedMotion: 'reduce' });
+  await page.goto(dashboard.link);
+  await page.getByRole('button', { name: 'Pause', exact: true }).click();
+  for (const [name, { path, shows }] of Object.entries(PICTURES)) {
+    await page.setViewportSize({ width: 1440, height: HEIGHTS[name] ?? 810 });
+    await page.goto(dashboard.url + path);
+    await page.waitForSelector(shows, { state: 'attached' });
+    for (const colorScheme of ['light', 'dark'] as const) {
+      await page.emulateMedia({ colorScheme });
       const file = join(packageRoot, 'docs', 'images', `${name}-${colorScheme}.png`);
       await page.screenshot({ path: file, animations: 'disabled' });
     }
   }
 } finally {
-  await Promise.all([browser.close(), dashboard.stop(), lab.stop()]);
+  await Promise.all([browser.close(), dashboard.stop()]);
 }
