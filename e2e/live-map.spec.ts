@@ -63,11 +63,18 @@ test('a rollout brings a new ReplicaSet, and the old one folds away', async ({ p
 });
 
 test('a bad image shows on the pod, the Deployment and the overview, and clears on undo', async ({ page, lab }) => {
+  // So low that the second ReplicaSet has no room unless the map follows it.
+  await page.setViewportSize({ width: 1440, height: 480 });
   const { deployment, states, pods, kubectl } = await watchApi(page, lab, 'bad-image');
+  const viewport = page.locator('.react-flow__viewport');
+  const opening = await viewport.getAttribute('style');
   await kubectl('set', 'image', 'deployment/api', 'api=example.com/api:does-not-exist');
   await expect(pods('degraded')).toContainText(/ErrImagePull|ImagePullBackOff/);
   await expect.poll(states).toContain('degraded');
   await expect(pods('converged')).toHaveCount(2);
+  await expect(viewport).not.toHaveAttribute('style', opening!);
+  await expect(page.getByRole('button', { name: 'out of view' })).toHaveCount(0);
+  await page.setViewportSize({ width: 1440, height: 900 });
 
   await pods('degraded').click();
   await expect(inspector(page)).toContainText('example.com/api:does-not-exist');
@@ -77,9 +84,17 @@ test('a bad image shows on the pod, the Deployment and the overview, and clears 
   await page.getByRole('link', { name: 'Overview' }).click();
   await expect(page.locator('[data-incident]')).toHaveText([/cannot pull image/, /by kubectl-set/]);
   await page.goBack();
+  // Once the user has moved the map, it stays.
+  await deployment.hover();
+  const unmoved = await viewport.getAttribute('style');
+  await page.mouse.wheel(0, 200);
+  await expect(viewport).not.toHaveAttribute('style', unmoved!);
+  const moved = await viewport.getAttribute('style');
   await kubectl('rollout', 'undo', 'deployment/api');
   await expect(deployment).toHaveAttribute('data-state', 'converged');
   await expect(pods('degraded')).toHaveCount(0);
+  await expect(page.locator('.react-flow [data-object-id^="apps/ReplicaSet/"]')).toHaveCount(1);
+  await expect(viewport).toHaveAttribute('style', moved!);
 });
 
 test('a deleted pod goes, its inspector says so, and its replacement comes', async ({ page, lab }) => {

@@ -75,7 +75,8 @@ test('a failed helm upgrade is one incident, one entry of the timeline, and a re
     await expect(page.locator('body')).not.toContainText('secret-');
 
     await page.goto('/map?namespace=released');
-    await page.getByRole('button', { name: 'Group by release' }).click();
+    await page.getByRole('button', { name: 'Group', exact: true }).click();
+    await page.getByRole('menuitemradio', { name: 'By release' }).click();
     const frame = (await page.locator(`[data-frame="${RELEASE}"]`).boundingBox())!;
     const isInside = async (id: string) => {
       const { x, y } = (await card(page, id).boundingBox())!;

@@ -5,50 +5,38 @@ import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { StateGlyph } from '@/components/ui/state-glyph';
 import { FOOTER_ROW_HEIGHT } from '@/lib/layout/card-size';
-import type { Card } from '@/lib/views/map/map-view';
+import type { FooterRow } from '@/lib/views/map/card-face';
 
 const ROW = 'flex items-center gap-1.5 border-t bg-tint px-3 text-2xs text-tone last:rounded-b-[9px]';
 const ROW_STYLE = { height: FOOTER_ROW_HEIGHT };
 
-/** Why a card is in trouble. That nothing is known is not trouble, and is left to the inspector. */
-export function troubleOf({ state, reason, warning }: Card): string | undefined {
-  return (state === 'converged' || state === 'static' || state === 'unknown' ? undefined : reason) ?? warning;
-}
-
-export function hasFooter(card: Card): boolean {
-  return troubleOf(card) !== undefined || Boolean(card.pods?.out.length);
-}
-
 /** It grows into the room that the layout keeps below every card. */
-export function CardFooter({ card }: { card: Card }): ReactNode {
-  const trouble = troubleOf(card);
-  if (trouble !== undefined) {
-    return (
-      <p title={trouble} style={ROW_STYLE} className={ROW}>
-        <span className="truncate font-medium">{trouble}</span>
-      </p>
-    );
-  }
-  return card.pods && <PodsOut pods={card.pods} />;
-}
-
-export function PodsOut({ pods }: { pods: NonNullable<Card['pods']> }): ReactNode {
+export function CardFooter({ rows }: { rows: FooterRow[] }): ReactNode {
   const location = useLocation();
-  return pods.out.map(({ id, name, state, reason }) => (
-    <AppLink
-      key={id}
-      href={location.with({ selected: id })}
-      draggable={false}
-      data-object-id={id}
-      data-state={state}
-      title={`${name}: ${reason ?? state}`}
-      style={ROW_STYLE}
-      className={clsx(ROW, 'hover:underline', id === location.get('selected') && 'outline-[1.5px] outline-accent')}
-    >
-      <StateGlyph state={state} size={10} />
-      {/* Siblings differ only in how their names end. */}
-      <span className="shrink-0 font-mono text-ink">{name.slice(name.lastIndexOf('-') + 1)}</span>
-      <span className="truncate font-medium">{reason ?? state}</span>
-    </AppLink>
-  ));
+  return rows.map(({ text, pod }) =>
+    pod === undefined ? (
+      <p key="trouble" title={text} style={ROW_STYLE} className={ROW}>
+        <span className="truncate font-medium">{text}</span>
+      </p>
+    ) : (
+      <AppLink
+        key={pod.id}
+        href={location.with({ selected: pod.id })}
+        draggable={false}
+        data-object-id={pod.id}
+        data-state={pod.state}
+        title={`${pod.name}: ${text}`}
+        style={ROW_STYLE}
+        className={clsx(
+          ROW,
+          'hover:underline',
+          pod.id === location.get('selected') && 'outline-[1.5px] outline-accent',
+        )}
+      >
+        <StateGlyph state={pod.state} size={10} />
+        <span className="shrink-0 font-mono text-ink">{pod.suffix}</span>
+        <span className="truncate font-medium">{text}</span>
+      </AppLink>
+    ),
+  );
 }

@@ -1,8 +1,10 @@
 import type { Location } from '@/components/navigation/use-location';
-import type { Card } from '@/lib/views/map/map-view';
+import { isRollUp } from '@/lib/views/map/card-face';
+import type { Card, MapFilter } from '@/lib/views/map/map-view';
 
-export function isRollUp({ shape }: Card): boolean {
-  return shape === 'namespace' || shape === 'fold';
+/** The filter in the URL. It follows from level to level, but not into the focus on an object. */
+export function filterIn(location: Location): MapFilter {
+  return { labels: location.get('labels'), kinds: location.get('kinds'), states: location.get('states') };
 }
 
 /** The map that is inside a card. */
@@ -10,7 +12,8 @@ export function opensOf({ opens }: Card, location: Location): string | undefined
   if (opens === undefined) return undefined;
   const lens = opens.lens ?? location.get('lens');
   const selected = location.get('selected') && opens.focus;
-  return location.to('/map', { ...opens, lens: lens === 'relationships' ? undefined : lens, selected });
+  const filter = opens.focus === location.get('focus') ? filterIn(location) : {};
+  return location.to('/map', { ...filter, ...opens, lens: lens === 'relationships' ? undefined : lens, selected });
 }
 
 /** Where a card's name leads: to the inspector, unless it stands for many objects. */

@@ -6,17 +6,16 @@ import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { KindIcon } from '@/components/ui/kind-icon';
 import { StateGlyph } from '@/components/ui/state-glyph';
-import { counted, listed } from '@/lib/k8s/text';
+import { counted } from '@/lib/k8s/text';
+import { morePodsOf, MOST_PARTS, partLabel } from '@/lib/views/map/card-face';
 import type { Card } from '@/lib/views/map/map-view';
 
-const MOST_PARTS = 5;
-
-export function PodDots({ pods: { total, dots, out } }: { pods: NonNullable<Card['pods']> }): ReactNode {
+export function PodDots({ pods }: { pods: NonNullable<Card['pods']> }): ReactNode {
   const location = useLocation();
-  const rest = total - dots.length - out.length;
+  const rest = morePodsOf(pods);
   return (
     <span className="relative -ml-px flex shrink-0 items-center text-2xs text-muted">
-      {dots.map(({ id, name, state, reason }) => (
+      {pods.dots.map(({ id, name, state, reason }) => (
         <AppLink
           key={id}
           href={location.with({ selected: id })}
@@ -33,14 +32,9 @@ export function PodDots({ pods: { total, dots, out } }: { pods: NonNullable<Card
           <StateGlyph state={state} size={10} />
         </AppLink>
       ))}
-      {rest > 0 && <span className="ml-1 tabular-nums">+{rest.toLocaleString('en-US')}</span>}
+      {rest !== undefined && <span className="ml-1 tabular-nums">{rest}</span>}
     </span>
   );
-}
-
-export function partLabel({ kind, names, count, missing }: NonNullable<Card['parts']>[number]): string {
-  const more = count > names.length ? [`${count - names.length} more`] : [];
-  return `${missing ? 'Missing ' : ''}${kind} ${listed([...names, ...more], Infinity)}`;
 }
 
 /** An icon for each kind of thing that serves only this application. */

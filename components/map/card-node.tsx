@@ -10,12 +10,14 @@ import { KindIcon } from '@/components/ui/kind-icon';
 import { StateBar } from '@/components/ui/state-bar';
 import { TONES } from '@/components/ui/tone';
 import { shortKind } from '@/lib/layout/card-size';
+import { shortName } from '@/lib/layout/short-name';
+import { footerOf, fullNameOf, isRollUp, lookOf, toneOf } from '@/lib/views/map/card-face';
 import { isMissing } from '@/lib/views/map/map-list';
 import type { Card } from '@/lib/views/map/map-view';
-import { CardFooter, hasFooter } from './card-footer';
-import { isRollUp, opensOf, targetOf } from './card-links';
+import { CardFooter } from './card-footer';
+import { opensOf, targetOf } from './card-links';
 import { DriftMark, Parts, PodDots } from './card-marks';
-import { CardState, isLoud, toneOf } from './card-state';
+import { CardState } from './card-state';
 
 /** One card. It subscribes to itself, so a change to another draws nothing here. */
 export const CardNode = memo(function CardNode({ id: key }: NodeProps): ReactNode {
@@ -34,6 +36,8 @@ function CardFace({ card }: { card: Card }): ReactNode {
   const light = useScreen(({ map }) => map?.lit && (map.lit.includes(card.key) ? 'lit' : 'dim'));
   const { id, shape, state, presence } = card;
   const opens = isRollUp(card) ? undefined : opensOf(card, location);
+  const { isOutlined, isTinted, isDashed } = lookOf(card);
+  const footer = footerOf(card);
   return (
     <div
       data-object-id={id}
@@ -44,12 +48,8 @@ function CardFace({ card }: { card: Card }): ReactNode {
       className={clsx(
         'group absolute inset-x-0 top-0 animate-appear cursor-default rounded-[10px] border outline-offset-2 outline-accent',
         TONES[toneOf(card)],
-        isMissing(card)
-          ? 'border-degraded'
-          : isLoud(card) || card.warning !== undefined
-            ? 'border-tone'
-            : 'border-line-strong hover:border-wire',
-        presence === 'missing' || presence === 'unseen' ? 'border-2 border-dashed' : 'shadow-card',
+        isMissing(card) ? 'border-degraded' : isOutlined ? 'border-tone' : 'border-line-strong hover:border-wire',
+        isDashed ? 'border-2 border-dashed' : 'shadow-card',
         shape === 'fold' ? 'bg-canvas' : 'bg-surface',
         id !== undefined && id === location.get('selected') && 'outline-2',
       )}
@@ -57,8 +57,8 @@ function CardFace({ card }: { card: Card }): ReactNode {
       <div
         className={clsx(
           'relative flex flex-col gap-px rounded-[9px] px-3 py-[7px]',
-          (isMissing(card) || state === 'degraded') && 'bg-tint',
-          hasFooter(card) && 'rounded-b-none',
+          isTinted && 'bg-tint',
+          footer.length > 0 && 'rounded-b-none',
         )}
       >
         <div className="flex h-4 items-center gap-1.5 text-2xs text-muted">
@@ -90,17 +90,25 @@ function CardFace({ card }: { card: Card }): ReactNode {
         )}
       </div>
       {card.drift !== undefined && <DriftMark fields={card.drift} />}
-      <CardFooter card={card} />
+      <CardFooter rows={footer} />
     </div>
   );
 }
 
 /** The name is the card's link, stretched over all of it. */
-function Name({ card: { namespace, name, kind }, href }: { card: Card; href?: string }): ReactNode {
+function Name({ card, href }: { card: Card; href?: string }): ReactNode {
+  const { namespace, name, kind } = card;
+  const whole = fullNameOf(card);
+  const shown = useScreen(({ map }) => map && shortName(card, map)) ?? whole;
+  const nameAt = namespace === undefined ? 0 : shown.indexOf('/') + 1;
+  const isCut = shown !== whole;
   const text = (
     <>
-      {namespace !== undefined && <span className="font-normal text-muted">{namespace}/</span>}
-      {name}
+      <span aria-hidden={isCut || undefined}>
+        {nameAt > 0 && <span className="font-normal text-muted">{shown.slice(0, nameAt)}</span>}
+        {shown.slice(nameAt)}
+      </span>
+      {isCut && <span className="sr-only">{whole}</span>}
     </>
   );
   const className = 'truncate text-base font-semibold';

@@ -2,23 +2,33 @@
 import type { NodeProps } from '@xyflow/react';
 import { memo, type ReactNode } from 'react';
 import { useScreen } from '@/components/live/live-screen';
+import { ObjectLink } from '@/components/navigation/object-link';
 import { ReleaseLink } from '@/components/navigation/release-link';
 import { StateLabel } from '@/components/ui/state-label';
+import { NODE } from '@/lib/k8s/kind-keys';
+import { isOfKind } from '@/lib/k8s/identity';
 
-/** Keeps a frame's node apart from the card of the same release. */
+/** Keeps a frame's node apart from the card of the same object. */
 export const FRAME_PREFIX = 'frame ';
 
-/** The outline around the cards of one release. It lies below the wires, so only its title takes the pointer. */
+/** The outline around the cards of one group. It lies below the wires, so only its title takes the pointer. */
 export const FrameNode = memo(function FrameNode({ id }: NodeProps): ReactNode {
-  const node = useScreen(({ map }) => map?.frames?.[id.slice(FRAME_PREFIX.length)]);
+  const key = id.slice(FRAME_PREFIX.length);
+  const { title, node } = useScreen(({ map }) => map?.frames?.[key]) ?? {};
   return (
-    <div data-frame={node?.id} className="size-full rounded-2xl border border-line-strong bg-sunken/60">
-      {node && (
-        <div className="pointer-events-auto flex h-9 items-center justify-between gap-3 px-3.5 text-xs">
-          <ReleaseLink node={node} />
-          <StateLabel state={node.state} />
-        </div>
-      )}
+    <div data-frame={key} className="size-full rounded-2xl border border-line-strong bg-sunken/60">
+      <div className="pointer-events-auto flex h-9 items-center justify-between gap-3 px-3.5 text-xs">
+        {node === undefined ? (
+          <span title={title} className="truncate font-medium">
+            {title}
+          </span>
+        ) : (
+          <>
+            {isOfKind(node.id, NODE) ? <ObjectLink node={node} /> : <ReleaseLink node={node} />}
+            <StateLabel state={node.state} presence={node.presence === 'implied' ? undefined : node.presence} />
+          </>
+        )}
+      </div>
     </div>
   );
 });

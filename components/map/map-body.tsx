@@ -8,9 +8,11 @@ import { useLocation } from '@/components/navigation/use-location';
 import { useShortcut } from '@/components/navigation/use-shortcut';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
+import type { Size } from '@/lib/views/geometry';
 import { MapCanvas } from './map-canvas';
 import { MapList } from './map-list';
 import { useLayout } from './use-layout';
+import { useMapRoom } from './use-map-room';
 
 type Props = { /** Shows when there is no card. */ empty: ReactNode };
 
@@ -21,9 +23,10 @@ export function MapBody({ empty }: Props): ReactNode {
   const isList = location.get('as') === 'list';
   const toggle = (): void => location.go(location.with({ as: isList ? undefined : 'list' }));
   useShortcut('list', toggle);
+  const [measure, room] = useMapRoom();
   const [Icon, other] = isList ? [Waypoints, 'map'] : [List, 'list'];
   return (
-    <div className="relative flex min-h-0 min-w-0 grow flex-col">
+    <div ref={measure} className="relative flex min-h-0 min-w-0 grow flex-col">
       {/* It is drawn in the footer's corner, but comes before the cards for a keyboard or a screen reader. */}
       {hasCards && (
         <Button
@@ -36,13 +39,13 @@ export function MapBody({ empty }: Props): ReactNode {
           {other}
         </Button>
       )}
-      {isList ? <MapList empty={empty} /> : <DrawnMap empty={empty} />}
+      {isList ? <MapList empty={empty} /> : <DrawnMap empty={empty} room={room} />}
     </div>
   );
 }
 
-function DrawnMap({ empty }: Props): ReactNode {
-  const { laidOut, error } = useLayout();
+function DrawnMap({ empty, room }: Props & { room?: Size }): ReactNode {
+  const { laidOut, error } = useLayout(room);
   if (error)
     return <Notice title="This map could not be laid out">{error.message} Reload the page to try again.</Notice>;
   if (laidOut === undefined) return <Waiting />;

@@ -102,7 +102,7 @@ export function MapCanvas({ structure, layout }: LaidOut): ReactNode {
             elementsSelectable={false}
             zoomOnDoubleClick={false}
             deleteKeyCode={null}
-            onMoveStart={(event) => event && viewport.onUserMove()}
+            onMove={(event) => event && viewport.onUserMove()}
             onNodeMouseEnter={(_, { id, type }) => type === 'card' && setPointedCard(id)}
             onNodeMouseLeave={() => setPointedCard(undefined)}
             onEdgeMouseEnter={pointAt}
@@ -117,7 +117,7 @@ export function MapCanvas({ structure, layout }: LaidOut): ReactNode {
         {pointedLink && <LinkTip pointed={pointedLink} />}
       </div>
       <MapFooter legend={<Legend />}>
-        <ZoomControls onFit={() => viewport.fitAll()} />
+        <ZoomControls onMove={() => viewport.onUserMove()} onFit={() => viewport.fitAll()} />
       </MapFooter>
     </>
   );

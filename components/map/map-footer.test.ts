@@ -1,10 +1,9 @@
 import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
-import { AppRouterContext, type AppRouterInstance } from 'next/dist/shared/lib/app-router-context.shared-runtime';
-import { PathnameContext, SearchParamsContext } from 'next/dist/shared/lib/hooks-client-context.shared-runtime';
 import { createElement, type ReactNode } from 'react';
 import { renderToStaticMarkup } from 'react-dom/server';
 import { expect, it } from 'vitest';
 import { KEYS } from '@/components/live/follow-screen';
+import { locationAt, LocationContext } from '@/components/navigation/use-location';
 import type { MapPlace } from '@/lib/views/map/map-view';
 import { MapFooter } from './map-footer';
 
@@ -14,9 +13,7 @@ function showMoreOn(url: string, place?: MapPlace): string | undefined {
   client.setQueryData(KEYS.screen(''), { map: { folded: 5 }, playing: place && { place } });
   let page: ReactNode = createElement(MapFooter, { legend: null });
   page = createElement(QueryClientProvider, { client }, page);
-  page = createElement(SearchParamsContext, { value: new URLSearchParams(query) }, page);
-  page = createElement(PathnameContext, { value: pathname }, page);
-  page = createElement(AppRouterContext, { value: {} as AppRouterInstance }, page);
+  page = createElement(LocationContext, { value: locationAt(pathname, new URLSearchParams(query)) }, page);
   return /href="([^"]*)"/.exec(renderToStaticMarkup(page))?.[1]?.replaceAll('&amp;', '&');
 }
 

@@ -1,12 +1,11 @@
 'use client';
-import { Package } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useScreen } from '@/components/live/live-screen';
 import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
-import { Button } from '@/components/ui/button';
 import { counted } from '@/lib/k8s/text';
 import { MOST_CARDS } from '@/lib/views/map/map-view';
+import { GroupMenu } from './group-menu';
 
 /** The bar below the map or its list, which says how much is folded. Its corner is left for the switch between them. */
 export function MapFooter({ legend, children }: { legend: ReactNode; children?: ReactNode }): ReactNode {
@@ -26,26 +25,9 @@ export function MapFooter({ legend, children }: { legend: ReactNode; children?: 
             Show more
           </AppLink>
         )}
-        <GroupSwitch />
+        <GroupMenu />
         {children}
       </div>
     </footer>
-  );
-}
-
-function GroupSwitch(): ReactNode {
-  const location = useLocation();
-  const isNamespace = useScreen(({ map, playing }) => map?.level === 'namespace' && playing === undefined);
-  if (!isNamespace || location.get('as') === 'list') return null;
-  const isGrouped = location.get('group') === 'release';
-  return (
-    <Button
-      aria-pressed={isGrouped}
-      onClick={() => location.go(location.with({ group: isGrouped ? undefined : 'release' }))}
-      className={isGrouped ? 'bg-tint text-accent tone-accent' : 'text-ink'}
-    >
-      <Package size={13} aria-hidden />
-      <span className="max-sm:sr-only">Group by release</span>
-    </Button>
   );
 }

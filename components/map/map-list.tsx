@@ -12,12 +12,13 @@ import { TONES } from '@/components/ui/tone';
 import type { Screen } from '@/lib/api/screen';
 import { counted } from '@/lib/k8s/text';
 import { shortKind } from '@/lib/layout/card-size';
+import { footerOf, isRollUp, partLabel, toneOf, troubleOf } from '@/lib/views/map/card-face';
 import { listOf, type ListedCard } from '@/lib/views/map/map-list';
 import type { Card } from '@/lib/views/map/map-view';
-import { PodsOut, troubleOf } from './card-footer';
-import { isRollUp, opensOf, targetOf } from './card-links';
-import { partLabel, PodDots } from './card-marks';
-import { CardState, toneOf } from './card-state';
+import { CardFooter } from './card-footer';
+import { opensOf, targetOf } from './card-links';
+import { PodDots } from './card-marks';
+import { CardState } from './card-state';
 import { MapFooter } from './map-footer';
 
 const CELL = 'px-3 py-2 text-left align-top first:pl-5';
@@ -105,7 +106,7 @@ function Row({ card, isLit, relations }: ListedCard): ReactNode {
         {card.drift !== undefined && <p className="text-drift">Drift in {counted(card.drift, 'field')}</p>}
         {card.pods && (
           <div className={TONES[card.state]}>
-            <PodsOut pods={card.pods} />
+            <CardFooter rows={footerOf(card).filter(({ pod }) => pod)} />
           </div>
         )}
       </td>

@@ -1,16 +1,22 @@
 'use client';
 import { ReactFlowProvider } from '@xyflow/react';
+import { Funnel } from 'lucide-react';
 import dynamic from 'next/dynamic';
-import type { ReactNode } from 'react';
+import { useRef, useState, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import { ChainStrip } from '@/components/controllers/chain-of-control';
 import { ExplainLink } from '@/components/learn/explain-links';
 import { useViewKey } from '@/components/live/live-screen';
 import { AppLink } from '@/components/navigation/app-link';
-import { useLocation } from '@/components/navigation/use-location';
-import { BUTTON } from '@/components/ui/button';
+import { withKey } from '@/components/navigation/shortcuts';
+import { useLocation, type Location } from '@/components/navigation/use-location';
+import { useShortcut } from '@/components/navigation/use-shortcut';
+import { BUTTON, IconButton } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import { nameWithKind } from '@/lib/k8s/identity';
+import { filterIn } from './card-links';
 import { ExportMenu } from './export/export-menu';
+import { FilterBar } from './filter-bar';
 import { layoutEngine } from './layout-engine';
 import { MapBody } from './map-body';
 import { MapToolbar } from './map-toolbar';
@@ -24,16 +30,38 @@ const AddStep = dynamic(async () => (await import('@/components/learn/draft/add-
 // A page that opens on a map of objects cannot draw without the worker, so it does not wait for React to start it.
 if (typeof window !== 'undefined' && /[?&](namespace|focus)=/.test(window.location.search)) layoutEngine();
 
+const NO_FILTER = { labels: undefined, kinds: undefined, states: undefined };
+
+function isFiltered(location: Location): boolean {
+  return Object.values(filterIn(location)).some(Boolean);
+}
+
 export function MapPage(): ReactNode {
   const location = useLocation();
   const showsObjects = (location.namespace ?? location.get('focus')) !== undefined;
+  const labelsRef = useRef<HTMLInputElement>(null);
+  // The bar stays while it is being edited, also when its fields are empty.
+  const [isEditing, setEditing] = useState(false);
+  const edit = (): void => {
+    flushSync(() => setEditing(true));
+    labelsRef.current?.select();
+  };
+  const close = (): void => {
+    setEditing(false);
+    if (isFiltered(location)) location.go(location.with(NO_FILTER));
+  };
+  useShortcut('filter', edit);
   return (
     <>
       <MapToolbar>
         <ExplainLink of="place" />
+        <IconButton icon={Funnel} label={withKey('Filter the map', 'filter')} onClick={edit} className="-ml-1" />
         <AddStep />
         <ExportMenu />
       </MapToolbar>
+      {(isEditing || isFiltered(location)) && (
+        <FilterBar labelsRef={labelsRef} onEdit={() => setEditing(true)} onClose={close} />
+      )}
       {location.get('lens') === 'ownership' && showsObjects && <ChainStrip />}
       {/* Another view is another map, with a layout and a viewport of its own. */}
       <ReactFlowProvider key={useViewKey()}>
@@ -59,6 +87,23 @@ function EmptyMap(): ReactNode {
         action={link(`Open ${namespace ?? 'the cluster'}`, { namespace })}
       >
         It was deleted, never existed, or cannot be seen from this source. If it appears, it shows here.
+      </Notice>
+    );
+  }
+  if (isFiltered(location)) {
+    return (
+      <Notice
+        title="Nothing passes the filter"
+        action={link('Show everything', { namespace, lens, group: location.get('group') })}
+      >
+        No object on this map has these labels, kinds and states at once.
+      </Notice>
+    );
+  }
+  if (lens === undefined && namespace !== undefined && location.get('group') === 'node') {
+    return (
+      <Notice title="No pods to group by Node" action={link('Show without groups', { namespace })}>
+        None runs here, or none can be seen from this source.
       </Notice>
     );
   }

@@ -10,6 +10,7 @@ import { CLUSTER_SCOPE, parseId } from '@/lib/k8s/identity';
 import { CATEGORY_TITLES } from '@/lib/k8s/vocabulary';
 import { categoryOf } from '@/lib/views/map/lens';
 import { LENSES } from '@/lib/views/map/map-view';
+import { filterIn } from './card-links';
 
 export function MapToolbar({ children }: { children?: ReactNode }): ReactNode {
   return (
@@ -25,10 +26,11 @@ function Levels(): ReactNode {
   const location = useLocation();
   const [focus, lens] = [location.get('focus'), location.get('lens')];
   const namespace = location.namespace ?? (focus && CLUSTER_SCOPE);
-  const crumbs: Crumb[] = [{ title: 'Cluster', href: location.to('/map', { lens }) }];
+  const filter = filterIn(location);
+  const crumbs: Crumb[] = [{ title: 'Cluster', href: location.to('/map', { lens, ...filter }) }];
   if (namespace !== undefined) {
     const title = namespace === CLUSTER_SCOPE ? 'Cluster-scoped' : namespace;
-    crumbs.push({ title, href: location.to('/map', { namespace, lens }) });
+    crumbs.push({ title, href: location.to('/map', { namespace, lens, ...filter }) });
   }
   if (focus !== undefined) crumbs.push({ title: parseId(focus).name, href: location.to('/map', { focus, lens }) });
   const current = crumbs.pop();

@@ -11,7 +11,7 @@ import { own } from '@/lib/k8s/json';
 import { counted, listed } from '@/lib/k8s/text';
 import type { Layout } from '@/lib/layout/layout';
 import { isInView } from '@/lib/layout/viewport';
-import { toneOf } from './card-state';
+import { toneOf } from '@/lib/views/map/card-face';
 
 function selectDegraded({ map }: Screen): string[] {
   return Object.values(map?.cards ?? {}).flatMap((card) => (toneOf(card) === 'degraded' ? card.key : []));

@@ -4,7 +4,7 @@ import { useEffect, useEffectEvent, useRef, type RefObject } from 'react';
 import { useScreen, useSourceStatus } from '@/components/live/live-screen';
 import { useLocation } from '@/components/navigation/use-location';
 import type { Layout } from '@/lib/layout/layout';
-import { framing, openingViewport, revealing, type Viewport } from '@/lib/layout/viewport';
+import { framing, openingViewport, revealing, showingMost, type Viewport } from '@/lib/layout/viewport';
 import type { Size } from '@/lib/views/geometry';
 import type { MapView } from '@/lib/views/map/map-view';
 import { glide } from './motion';
@@ -14,7 +14,7 @@ export const LEAST_ZOOM = 0.1;
 
 export type MapViewport = { opening(): Viewport; fitAll(): void; reveal(key: string): void; onUserMove(): void };
 
-/** Moves the viewport only when the person asks, to frame a walkthrough's step, or while the first sync is still filling an untouched map. */
+/** Until the user moves the map, the viewport follows the first sync, and then moves only to keep cards in view. */
 export function useMapViewport(layout: Layout, pane: RefObject<HTMLElement | null>): MapViewport {
   const flow = useReactFlow();
   const selected = useLocation().get('selected');
@@ -24,15 +24,28 @@ export function useMapViewport(layout: Layout, pane: RefObject<HTMLElement | nul
   const isSyncing = useSourceStatus()?.light === 'syncing';
   const isTouched = useRef(false);
   const wasSyncing = useRef(isSyncing);
+  /** Where the map opened. It goes back there when a rollout has ended. */
+  const home = useRef<Viewport>(undefined);
 
   const size = (): Size => pane.current?.getBoundingClientRect() ?? { width: 0, height: 0 };
+  const withSelected = (viewport: Viewport): Viewport => {
+    const box = layout.boxes.get(selectedKey ?? '');
+    return box ? revealing(box, size(), viewport) : viewport;
+  };
   const opening = (): Viewport => {
     const [first, ...rest] = (lit ?? []).flatMap((key) => layout.boxes.get(key) ?? []);
     const viewport = first
       ? framing(layout.bounds, size(), [first, ...rest])
       : openingViewport(layout.bounds, size(), layout.boxes.get(interest ?? ''));
-    const box = layout.boxes.get(selectedKey ?? '');
-    return box ? revealing(box, size(), viewport) : viewport;
+    return withSelected(viewport);
+  };
+  const follow = (): void => {
+    const current = flow.getViewport();
+    // The bounds count as a box, since they hold the footers below the cards.
+    const boxes = [...layout.boxes.values(), layout.bounds];
+    const next = showingMost(boxes, size(), [withSelected(home.current ?? current), withSelected(current), opening()]);
+    if (next.x !== current.x || next.y !== current.y || next.zoom !== current.zoom)
+      void flow.setViewport(next, glide());
   };
   const reveal = (key: string | undefined): void => {
     const box = layout.boxes.get(key ?? '');
@@ -42,7 +55,10 @@ export function useMapViewport(layout: Layout, pane: RefObject<HTMLElement | nul
   };
 
   const onLayout = useEffectEvent(() => {
+    const isFirst = home.current === undefined;
+    if (isFirst || wasSyncing.current) home.current = opening();
     if (wasSyncing.current && !isTouched.current) void flow.setViewport(opening());
+    else if (!isFirst && !isTouched.current && lit === undefined) follow();
     wasSyncing.current = isSyncing;
   });
   useEffect(() => onLayout(), [layout]);
@@ -68,7 +84,10 @@ export function useMapViewport(layout: Layout, pane: RefObject<HTMLElement | nul
   return {
     opening,
     reveal,
-    fitAll: () => void flow.setViewport(openingViewport(layout.bounds, size(), undefined, LEAST_ZOOM), glide()),
+    fitAll: () => {
+      isTouched.current = true;
+      void flow.setViewport(openingViewport(layout.bounds, size(), undefined, LEAST_ZOOM), glide());
+    },
     onUserMove: () => (isTouched.current = true),
   };
 }

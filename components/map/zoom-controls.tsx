@@ -10,14 +10,21 @@ import { glide } from './motion';
 const QUICK_MS = 120;
 const PAN_STEP = 160;
 
-export function ZoomControls({ onFit }: { onFit: () => void }): ReactNode {
+export function ZoomControls({ onMove, onFit }: { onMove: () => void; onFit: () => void }): ReactNode {
   const flow = useReactFlow();
-  const zoomIn = (): void => void flow.zoomIn(glide(QUICK_MS));
-  const zoomOut = (): void => void flow.zoomOut(glide(QUICK_MS));
+  const zoomIn = (): void => {
+    onMove();
+    void flow.zoomIn(glide(QUICK_MS));
+  };
+  const zoomOut = (): void => {
+    onMove();
+    void flow.zoomOut(glide(QUICK_MS));
+  };
   useShortcut('zoomIn', zoomIn);
   useShortcut('zoomOut', zoomOut);
   useShortcut('fit', onFit);
   useShortcut('pan', ({ key }) => {
+    onMove();
     const { x, y, zoom } = flow.getViewport();
     const step = (back: string, on: string): number => PAN_STEP * (Number(key === back) - Number(key === on));
     void flow.setViewport(

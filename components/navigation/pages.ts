@@ -22,7 +22,13 @@ type Page = {
 
 export const PAGES: readonly Page[] = [
   { path: '/', title: 'Overview', icon: LayoutDashboard, view: 'overview', params: [] },
-  { path: '/map', title: 'Map', icon: Waypoints, view: 'map', params: ['focus', 'lens', 'limit', 'group'] },
+  {
+    path: '/map',
+    title: 'Map',
+    icon: Waypoints,
+    view: 'map',
+    params: ['focus', 'lens', 'limit', 'group', 'labels', 'kinds', 'states'],
+  },
   {
     path: '/hierarchy',
     title: 'Hierarchy',

@@ -10,7 +10,7 @@ export const SHORTCUTS = {
   help: { where: 'Everywhere', keys: ['?'], does: 'Show these shortcuts' },
   search: { where: 'Everywhere', keys: ['/', 'Mod+k'], does: 'Search' },
   page: { where: 'Everywhere', keys: PAGE_KEYS, does: 'Go to a page' },
-  filter: { where: 'Everywhere', keys: ['f'], does: 'Filter the list on the page' },
+  filter: { where: 'Everywhere', keys: ['f'], does: 'Filter the list or the map' },
   enterInspector: { where: 'Everywhere', keys: ['i'], does: 'Move into the inspector, and back' },
   closeInspector: { where: 'Everywhere', keys: ['Escape'], does: 'Close the inspector' },
 

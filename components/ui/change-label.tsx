@@ -1,16 +1,17 @@
 import clsx from 'clsx';
 import { Minus, Pencil, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { CHANGE_WORDS } from '@/lib/views/map/card-face';
 
 const LOOKS = {
-  created: { icon: Plus, word: 'added', tone: 'tone-converged' },
-  changed: { icon: Pencil, word: 'changed', tone: 'tone-drift' },
-  deleted: { icon: Minus, word: 'removed', tone: 'tone-degraded' },
+  created: { icon: Plus, tone: 'tone-converged' },
+  changed: { icon: Pencil, tone: 'tone-drift' },
+  deleted: { icon: Minus, tone: 'tone-degraded' },
 };
 
 /** What a proposed change would do to an object. */
 export function ChangeLabel({ type }: { type: keyof typeof LOOKS }): ReactNode {
-  const { icon: Icon, word, tone } = LOOKS[type];
+  const { icon: Icon, tone } = LOOKS[type];
   return (
     <span
       data-change={type}
@@ -20,7 +21,7 @@ export function ChangeLabel({ type }: { type: keyof typeof LOOKS }): ReactNode {
       )}
     >
       <Icon size={10} strokeWidth={3} aria-hidden />
-      {word}
+      {CHANGE_WORDS[type]}
     </span>
   );
 }

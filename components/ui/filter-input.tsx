@@ -1,6 +1,14 @@
 'use client';
 import { ListFilter } from 'lucide-react';
-import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react';
+import {
+  useEffect,
+  useRef,
+  useState,
+  type ComponentProps,
+  type KeyboardEvent,
+  type ReactNode,
+  type RefObject,
+} from 'react';
 import { AppLink } from '@/components/navigation/app-link';
 import { withKey } from '@/components/navigation/shortcuts';
 import { useLocation } from '@/components/navigation/use-location';
@@ -15,37 +23,73 @@ type Props = { placeholder: string; onKeyDown?: (event: KeyboardEvent) => void }
 
 /** Edits `q=` in the URL. F puts the cursor in it. */
 export function FilterInput({ placeholder, onKeyDown }: Props): ReactNode {
-  const location = useLocation();
   const input = useRef<HTMLInputElement>(null);
-  const text = location.get('q') ?? '';
-  const commit = useDelayed(
-    () => location.go(location.with({ q: input.current?.value || undefined, row: undefined }), { replace: true }),
-    TYPING_PAUSE_MS,
-  );
   useShortcut('filter', () => input.current?.select());
+  return (
+    <ParamInput
+      param="q"
+      inputRef={input}
+      aria-label="Filter"
+      placeholder={withKey(placeholder, 'filter')}
+      onKeyDown={onKeyDown}
+    />
+  );
+}
+
+type ParamProps = ComponentProps<'input'> & {
+  param: string;
+  /** Its name, shown in place of the icon. */
+  caption?: string;
+  inputRef: RefObject<HTMLInputElement | null>;
+  /** What is wrong with a text, which then stays out of the URL. */
+  faultOf?: (text: string) => string | undefined;
+};
+
+/** Edits one parameter of the URL as the user types. */
+export function ParamInput({ param, caption, inputRef, faultOf, ...props }: ParamProps): ReactNode {
+  const location = useLocation();
+  const text = location.get(param) ?? '';
+  const [refused, setRefused] = useState<{ fault?: string; over: string }>();
+  const fault = refused?.over === text ? refused.fault : undefined;
+  const commit = useDelayed(() => {
+    const typed = inputRef.current?.value ?? '';
+    const found = faultOf?.(typed);
+    setRefused({ fault: found, over: text });
+    if (found === undefined)
+      location.go(location.with({ [param]: typed || undefined, row: undefined }), { replace: true });
+  }, TYPING_PAUSE_MS);
   // What is being typed is newer than the URL, so the URL sets the text only once the focus has left, as it does on Back.
   useEffect(() => {
-    if (input.current && input.current !== document.activeElement) input.current.value = text;
-  }, [text]);
+    if (inputRef.current && inputRef.current !== document.activeElement) inputRef.current.value = text;
+  }, [text, inputRef]);
   useEffect(() => {
-    const leave = (): void => input.current?.blur();
+    const leave = (): void => inputRef.current?.blur();
     window.addEventListener('popstate', leave);
     return () => window.removeEventListener('popstate', leave);
-  }, []);
+  }, [inputRef]);
   return (
     <label className="flex h-7 w-44 max-w-80 grow items-center gap-2 rounded-md border bg-canvas px-2 focus-within:border-accent">
-      <ListFilter size={13} aria-hidden className="text-muted" />
+      {caption === undefined ? (
+        <ListFilter size={13} aria-hidden className="text-muted" />
+      ) : (
+        <span className="text-xs font-medium">{caption}</span>
+      )}
       <input
-        ref={input}
-        aria-label="Filter"
-        placeholder={withKey(placeholder, 'filter')}
+        ref={inputRef}
+        aria-label={caption}
+        aria-invalid={fault !== undefined}
+        {...props}
         maxLength={LONGEST_SEARCH}
         spellCheck={false}
         defaultValue={text}
         onChange={commit.restart}
-        onKeyDown={onKeyDown}
         className="min-w-0 grow text-xs text-ellipsis outline-none placeholder:text-muted"
       />
+      {fault !== undefined && (
+        <span role="status" className="shrink-0 text-2xs text-degraded">
+          {fault}
+        </span>
+      )}
     </label>
   );
 }

@@ -1,17 +1,12 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { worstOf, type StateCounts } from '@/lib/k8s/state-counts';
-import { STATES } from '@/lib/k8s/vocabulary';
+import { countsInWords, statesInBar, worstOf, type StateCounts } from '@/lib/k8s/state-counts';
 import { StateLabel } from './state-label';
 import { TONES } from './tone';
 
-/**
- * Each state keeps a least width, so that one failure among thousands still shows. Static objects take no part beside
- * others, or a healthy bar would look half done.
- */
+/** Each state keeps a least width, so that one failure among thousands still shows. */
 export function StateBar({ counts, className }: { counts: StateCounts; className?: string }): ReactNode {
-  const present = STATES.filter((state) => counts[state]);
-  const label = present.map((state) => `${counts[state] ?? 0} ${state}`).join(', ') || 'no objects';
+  const label = countsInWords(counts) || 'no objects';
   return (
     <span
       role="img"
@@ -19,15 +14,13 @@ export function StateBar({ counts, className }: { counts: StateCounts; className
       title={label}
       className={clsx('flex h-1.5 gap-px overflow-hidden rounded-full bg-sunken', className)}
     >
-      {present
-        .filter((state) => state !== 'static' || present.length === 1)
-        .map((state) => (
-          <span
-            key={state}
-            className={clsx('min-w-1.5 bg-tone', TONES[state], state === 'converged' && 'opacity-70')}
-            style={{ flexGrow: counts[state] }}
-          />
-        ))}
+      {statesInBar(counts).map((state) => (
+        <span
+          key={state}
+          className={clsx('min-w-1.5 bg-tone', TONES[state], state === 'converged' && 'opacity-70')}
+          style={{ flexGrow: counts[state] }}
+        />
+      ))}
     </span>
   );
 }

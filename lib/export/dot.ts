@@ -1,7 +1,7 @@
 import { printable } from '@/lib/k8s/printable';
 import { STATE_OUTLINES, type Diagram } from './diagram';
 
-export function toDot({ boxes, arrows }: Diagram): string {
+export function toDot({ boxes, arrows, frames = [] }: Diagram): string {
   const lines = [
     'rankdir=LR;',
     'node [shape=box, style=rounded, fontname="Helvetica"];',
@@ -10,9 +10,13 @@ export function toDot({ boxes, arrows }: Diagram): string {
       const style = presence === 'present' ? '' : ', style="rounded,dashed"';
       return `"${escape(key)}" [label="${text.map(escapeLabel).join('\\n')}", color="${STATE_OUTLINES[state]}"${style}];`;
     }),
+    ...frames.map(({ key, title }, index) => {
+      const members = boxes.filter(({ frame }) => frame === key).map((box) => `"${escape(box.key)}";`);
+      return `subgraph cluster_${index} { label="${escapeLabel(title)}"; ${members.join(' ')} }`;
+    }),
     ...arrows.map(
-      ({ from, to, label, dashed, broken }) =>
-        `"${escape(from)}" -> "${escape(to)}" [label="${escapeLabel(label)}"${dashed ? ', style=dashed' : ''}${broken ? `, color="${broken}", arrowhead=tee` : ''}];`,
+      ({ from, to, label, dashed, isBroken, colour }) =>
+        `"${escape(from)}" -> "${escape(to)}" [label="${escapeLabel(label)}"${dashed ? ', style=dashed' : ''}${colour ? `, color="${colour}"` : ''}${isBroken ? ', arrowhead=tee' : ''}];`,
     ),
   ];
   return `digraph driftmap {\n${lines.map((line) => `  ${line}\n`).join('')}}\n`;

@@ -32,3 +32,16 @@ export function worstOf(counts: StateCounts): State {
 export function compareStates(a: State, b: State): number {
   return STATES.indexOf(a) - STATES.indexOf(b);
 }
+
+/** The states that a bar draws. Static objects take no part beside others, or a healthy bar would look half done. */
+export function statesInBar(counts: StateCounts): State[] {
+  const present = STATES.filter((state) => counts[state]);
+  return present.filter((state) => state !== 'static' || present.length === 1);
+}
+
+/** "1 degraded, 6 converged". */
+export function countsInWords(counts: StateCounts): string {
+  return STATES.flatMap((state) => (counts[state] ? `${counts[state].toLocaleString('en-US')} ${state}` : [])).join(
+    ', ',
+  );
+}

@@ -18,6 +18,11 @@ export function listed(items: readonly string[], most = 3): string {
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.slice(-1).join()}` : shown.join();
 }
 
+/** The words of "a,b" or "a, b". */
+export function commaList(list = ''): string[] {
+  return list.split(/[\s,]+/).filter(Boolean);
+}
+
 /** A duration in its largest whole unit: "45s", "12m", "3h", "9d". */
 export function formatDuration(milliseconds: number): string {
   const seconds = Math.max(0, Math.floor(milliseconds / 1000));

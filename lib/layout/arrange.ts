@@ -1,45 +1,51 @@
 import { connectedPieces, groupBy } from '@/lib/k8s/collections';
-import { boundsOf, type Box, type Point } from '@/lib/views/geometry';
+import { boundsOf, type Box, type Size } from '@/lib/views/geometry';
 import { layered, type LayoutEngine, type Placement } from './layered';
+import { pack } from './pack';
 import type { Block, Structure } from './structure';
 
 export type Arrangement = Placement & { bounds: Box };
 
 const GRID_GAP = { x: 16, y: 6 };
-const PIECE_GAP = { x: 72, y: 14 };
-/** About the shape of the space that a map gets on a screen. */
-const ASPECT_RATIO = 2;
+/** What a map gets in a window of 1440 by 900. */
+const USUAL_ROOM = { width: 1376, height: 775 };
+const MOST_GRID_COLUMNS = 24;
 
-/** Connected pieces are stacked in columns. Cards without edges are packed in a grid below them, folds last. */
-export async function arrange(engine: LayoutEngine, { blocks, wires, anchor }: Structure): Promise<Arrangement> {
-  const pieces = connectedPieces(
-    blocks.map(({ key }) => key),
-    wires,
-  ).filter((keys) => keys.length > 1);
-  const placements = await Promise.all(
-    pieces
-      .sort((a, b) => b.length - a.length)
-      .map((keys) =>
-        layered(
-          engine,
-          blocks.filter(({ key }) => keys.includes(key)),
-          wires.filter(({ from }) => keys.includes(from)),
-        ),
-      ),
+/**
+ * Lays out each connected piece, and packs the pieces to the shape of `room`: where traffic enters first, then the
+ * largest. Cards without edges follow in a grid, folds last.
+ */
+export async function arrange(
+  engine: LayoutEngine,
+  { blocks, wires, anchor }: Structure,
+  room: Size = USUAL_ROOM,
+): Promise<Arrangement> {
+  const byKey = new Map(blocks.map((block) => [block.key, block]));
+  const groups = connectedPieces(byKey.keys(), wires).map((keys) => blocks.filter(({ key }) => keys.includes(key)));
+  const isPiece = (group: Block[]): boolean => group.length > 1 || group.some(({ isFrame }) => isFrame);
+  const entries = (group: Block[]): number => Number(group.some(({ isEntry }) => isEntry));
+  const pieces = await Promise.all(
+    groups
+      .filter(isPiece)
+      .sort((a, b) => entries(b) - entries(a) || b.length - a.length)
+      .map(async (group) => {
+        const own = wires.filter(({ from }) => group.some(({ key }) => key === from));
+        return group.length > 1 ? layered(engine, group, own) : grid(group, 1);
+      }),
   );
-  stack(placements, blocks);
+  const loose = groups.filter((group) => !isPiece(group)).flat();
+  const grids = Array.from({ length: Math.min(loose.length, MOST_GRID_COLUMNS) }, (_, index) => grid(loose, index + 1));
+  const extent = (placement: Placement): Box => extentOf(placement, blocks);
+  const { places, choice } = pack(pieces.map(extent), grids.map(extent), room);
+  const placements = [...pieces, ...grids.slice(choice, choice + 1)];
+  for (const [index, placement] of placements.entries()) {
+    const [from, to] = [extent(placement), places[index]];
+    if (to) move(placement, to.x - from.x, to.y - from.y);
+  }
   const whole: Placement = {
     boxes: new Map(placements.flatMap(({ boxes }) => [...boxes])),
     routes: new Map(placements.flatMap(({ routes }) => [...routes])),
   };
-  const loose = blocks.filter(({ key }) => !whole.boxes.has(key));
-  const width = gridWidth(loose, extentOf(whole, blocks));
-  for (const section of groupBy(loose, ({ isFold, isFrame }) => (isFrame ? 'frames' : isFold)).values()) {
-    const { height } = extentOf(whole, blocks);
-    for (const [key, box] of grid(section, { x: 0, y: height + (height > 0 ? PIECE_GAP.y : 0) }, width)) {
-      whole.boxes.set(key, box);
-    }
-  }
   // With the origin on the focused card, it stays where it is whatever comes and goes around it.
   const { x = 0, y = 0 } = whole.boxes.get(anchor ?? '') ?? {};
   move(whole, -x, -y);
@@ -63,49 +69,18 @@ export function move({ boxes, routes }: Placement, dx: number, dy: number): void
   }
 }
 
-/** Tries each height at which a column could end, and takes the one that lets the map be drawn largest. */
-function stack(placements: readonly Placement[], blocks: readonly Block[]): void {
-  const extents = placements.map((placement) => extentOf(placement, blocks));
-  let depth = 0;
-  const tries = extents.map(({ height }) => stacked(extents, (depth += height + PIECE_GAP.y)));
-  const span = (boxes: Box[]): number => Math.max(boundsOf(boxes).width / ASPECT_RATIO, boundsOf(boxes).height);
-  const [best = []] = tries.sort((a, b) => span(a) - span(b));
-  for (const [index, placement] of placements.entries()) {
-    const [from, to] = [extents[index], best[index]];
-    if (from && to) move(placement, to.x - from.x, to.y - from.y);
-  }
-}
-
-function stacked(extents: readonly Box[], depth: number): Box[] {
-  let [x, y, right] = [0, 0, 0];
-  return extents.map(({ width, height }) => {
-    if (y > 0 && y + height > depth) [x, y] = [right + PIECE_GAP.x, 0];
-    const box = { x, y, width, height };
-    y += height + PIECE_GAP.y;
-    right = Math.max(right, x + width);
-    return box;
-  });
-}
-
-function gridWidth(loose: readonly Block[], layers: Box): number {
-  const area = loose.reduce(
-    (sum, { width, height, below }) => sum + (width + GRID_GAP.x) * (height + below + GRID_GAP.y),
-    layers.width * layers.height,
-  );
-  return Math.max(layers.width, Math.sqrt(area * ASPECT_RATIO));
-}
-
-function grid(blocks: readonly Block[], corner: Point, room: number): Map<string, Box> {
-  const width = Math.max(...blocks.map((block) => block.width));
-  const columns = Math.max(1, Math.round((room + GRID_GAP.x) / (width + GRID_GAP.x)));
+function grid(blocks: readonly Block[], columns: number): Placement {
   const boxes = new Map<string, Box>();
-  let y = corner.y;
-  for (let start = 0; start < blocks.length; start += columns) {
-    const row = blocks.slice(start, start + columns);
-    for (const [index, { key, height }] of row.entries()) {
-      boxes.set(key, { x: corner.x + index * (width + GRID_GAP.x), y, width, height });
+  let y = 0;
+  for (const section of groupBy(blocks, ({ isFold }) => isFold).values()) {
+    const width = Math.max(...section.map((block) => block.width));
+    for (let start = 0; start < section.length; start += columns) {
+      const row = section.slice(start, start + columns);
+      for (const [index, { key, height }] of row.entries()) {
+        boxes.set(key, { x: index * (width + GRID_GAP.x), y, width, height });
+      }
+      y += Math.max(...row.map(({ height, below }) => height + below)) + GRID_GAP.y;
     }
-    y += Math.max(...row.map(({ height, below }) => height + below)) + GRID_GAP.y;
   }
-  return boxes;
+  return { boxes, routes: new Map() };
 }

@@ -1,3 +1,4 @@
+import { fullNameOf } from '@/lib/views/map/card-face';
 import { MOST_PODS_OUT, type Card } from '@/lib/views/map/map-view';
 
 /** `below` is kept free for the rows that a card grows when it is in trouble, so that a state change moves nothing. */
@@ -16,14 +17,15 @@ const LEAST_WIDTHS: Record<Card['shape'], number> = {
 const MOST_WIDTH = 312;
 const WIDTH_STEP = 16;
 const PADDING = 24;
-const NAME_SIZE = 14;
+export const NAME_SIZE = 14;
+export const MOST_NAME_WIDTH = MOST_WIDTH - PADDING;
 const KIND_SIZE = 11;
 /** The kind's icon, and the longest word for a state with its shape. */
 const BESIDE_KIND = 20 + 87;
 
 /** From the card's name, kind and shape alone: never from its state. */
 export function cardSize(card: Card): CardSize {
-  const name = textWidth(card.namespace === undefined ? card.name : `${card.namespace}/${card.name}`, NAME_SIZE);
+  const name = textWidth(fullNameOf(card), NAME_SIZE);
   const needed = PADDING + Math.max(name, textWidth(shortKind(card.kind), KIND_SIZE) + BESIDE_KIND);
   const least = LEAST_WIDTHS[card.shape];
   const rows = card.shape === 'pods' ? Math.min(card.pods?.total ?? 0, MOST_PODS_OUT) : 1;

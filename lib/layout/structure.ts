@@ -9,6 +9,7 @@ export type Block = CardSize & {
   /** Rolls up others. */ isFold: boolean;
   frame?: string;
   /** Holds other blocks. */ isFrame?: true;
+  /** Traffic from outside the cluster enters here. */ isEntry?: boolean;
 };
 /** Wires with the same `from` and `bundle` share their way out of the card. `reversed` ones point leftwards. */
 export type Wire = { key: string; from: string; to: string; bundle: string; reversed: boolean };
@@ -16,12 +17,19 @@ export type Wire = { key: string; from: string; to: string; bundle: string; reve
 /** All of a map that its layout depends on. States are not in it, so a state change needs no new layout. */
 export type Structure = { blocks: Block[]; wires: Wire[]; anchor?: string };
 
+const ENTRY_KINDS = ['Ingress', 'Gateway', 'Route', 'IngressRoute', 'HTTPProxy'];
 const SHAPE_ORDER: readonly Card['shape'][] = ['namespace', 'application', 'object', 'pods', 'fold'];
 
 export function structureOf({ cards, links, anchor }: MapView): Structure {
   const blocks = Object.values(cards)
     .sort(compareCards)
-    .map((card): Block => ({ key: card.key, isFold: card.shape === 'fold', frame: card.frame, ...cardSize(card) }));
+    .map((card): Block => ({
+      key: card.key,
+      isFold: card.shape === 'fold',
+      frame: card.frame,
+      isEntry: card.shape === 'object' && ENTRY_KINDS.includes(card.kind),
+      ...cardSize(card),
+    }));
   const wires = Object.values(links)
     .sort((a, b) => compareNames(a.key, b.key))
     .map(({ key, from, to, type, inferred }): Wire => {

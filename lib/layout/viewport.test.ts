@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isInView, openingViewport } from './viewport';
+import { isInView, openingViewport, showingMost } from './viewport';
 
 const PANE = { width: 790, height: 560 };
 const WIDE = { x: 0, y: 0, width: 2000, height: 400 };
@@ -17,4 +17,13 @@ test('it opens further along when what matters is there', () => {
 
 test('a card that the edge cuts is out of view', () => {
   expect([590, 600, -5].map((x) => isInView(cardAt(x), PANE, { x: 0, y: 0, zoom: 1 }))).toEqual([true, false, false]);
+});
+
+test('a map that grows moves only when that brings cards into view', () => {
+  const [current, fitted] = [
+    { x: 0, y: 0, zoom: 1 },
+    { x: 0, y: 0, zoom: 0.8 },
+  ];
+  expect(showingMost([cardAt(0), cardAt(500)], PANE, [current, fitted])).toBe(current);
+  expect(showingMost([cardAt(0), cardAt(700)], PANE, [current, fitted])).toBe(fitted);
 });

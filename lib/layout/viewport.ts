@@ -8,10 +8,13 @@ const LEAST_READABLE_ZOOM = 0.72;
 const FRAMING_ZOOM = 0.9;
 const MOST_OPENING_ZOOM = 1.15;
 
+export function fittingZoom(bounds: Size, pane: Size): number {
+  return Math.min((pane.width - 2 * MARGIN) / bounds.width, (pane.height - 2 * MARGIN) / bounds.height);
+}
+
 /** Shows the whole map if that is readable, and else as much as fits around `interest`. */
 export function openingViewport(bounds: Box, pane: Size, interest?: Box, leastZoom = LEAST_READABLE_ZOOM): Viewport {
-  const fitting = Math.min((pane.width - 2 * MARGIN) / bounds.width, (pane.height - 2 * MARGIN) / bounds.height);
-  const zoom = Math.min(Math.max(fitting, leastZoom), MOST_OPENING_ZOOM);
+  const zoom = Math.min(Math.max(fittingZoom(bounds, pane), leastZoom), MOST_OPENING_ZOOM);
   const along = (axis: 'x' | 'y', extent: 'width' | 'height'): number => {
     const slack = pane[extent] - bounds[extent] * zoom;
     const atStart = MARGIN - bounds[axis] * zoom;
@@ -32,6 +35,16 @@ export function framing(bounds: Box, pane: Size, lit: readonly [Box, ...Box[]]):
   const frame = lit.reduce((held, box) => (fits(boundsOf([held, box])) ? boundsOf([held, box]) : held));
   if (fits(bounds)) return openingViewport(bounds, pane);
   return openingViewport(bounds, pane, frame, Math.min(openingViewport(frame, pane).zoom, FRAMING_ZOOM));
+}
+
+/** The first of the viewports that show the most boxes. */
+export function showingMost(
+  boxes: readonly Box[],
+  pane: Size,
+  viewports: readonly [Viewport, ...Viewport[]],
+): Viewport {
+  const shownBy = (viewport: Viewport): number => boxes.filter((box) => isInView(box, pane, viewport)).length;
+  return viewports.reduce((best, viewport) => (shownBy(viewport) > shownBy(best) ? viewport : best));
 }
 
 export function isInView(box: Box, pane: Size, viewport: Viewport): boolean {

@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { isObjectId } from '@/lib/k8s/identity';
 import { driftQuerySchema } from './drift/query';
 import { hierarchyQuerySchema } from './hierarchy/query';
-import { DEFAULT_CARD_LIMIT, GROUPINGS, LENSES, MOST_CARDS } from './map/map-view';
+import { DEFAULT_CARD_LIMIT, LENSES, MOST_CARDS } from './map/map-view';
+import { mapQuerySchema } from './map/query';
 
 export const objectIdSchema = z.string().refine(isObjectId, 'must look like apps/Deployment/shop/web');
 
@@ -16,8 +17,7 @@ export const screenQuerySchema = z.object({
   selected: objectIdSchema.optional(),
   lens: z.enum(LENSES).default('relationships'),
   limit: z.coerce.number().int().min(10).max(MOST_CARDS).default(DEFAULT_CARD_LIMIT),
-  /** What the cards of a namespace's map are framed by. */
-  group: z.enum(GROUPINGS).optional(),
+  ...mapQuerySchema.shape,
   /** The release whose page is open. */
   release: objectIdSchema.optional(),
   section: z.enum(['controllers', 'posture']).default('controllers'),

@@ -5,6 +5,7 @@ import { DropdownMenu } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { KEYS, type HeldScreen } from '@/components/live/follow-screen';
 import { useViewKey } from '@/components/live/live-screen';
+import { shownLayout } from '@/components/map/use-layout';
 import { useLocation } from '@/components/navigation/use-location';
 import { IconButton } from '@/components/ui/button';
 import { download } from '@/components/ui/download';
@@ -30,7 +31,7 @@ export function ExportMenu(): ReactNode {
         .replace(/[^\w.-]+/g, '-');
       // Loaded on demand: it brings React's string renderer with it.
       const { mapFile } = await import('./map-file');
-      download(await mapFile(map, format), `${name}.${format}`);
+      download(await mapFile(map, format, shownLayout(client, map)), `${name}.${format}`);
     },
   });
   return (

@@ -3,7 +3,7 @@ import { layoutEngine } from '@/components/map/layout-engine';
 import { diagramOfMap } from '@/lib/export/diagram';
 import { toDot } from '@/lib/export/dot';
 import { toMermaid } from '@/lib/export/mermaid';
-import { layOut } from '@/lib/layout/layout';
+import { layOut, type Layout } from '@/lib/layout/layout';
 import { structureOf } from '@/lib/layout/structure';
 import type { MapView } from '@/lib/views/map/map-view';
 import { MapPicture } from './map-picture';
@@ -14,10 +14,11 @@ const PNG_SCALE = 2;
 /** Browsers refuse to draw on a larger canvas. */
 const MOST_PNG_SIDE = 16_000;
 
-export async function mapFile(map: MapView, format: Format): Promise<Blob> {
+/** `shown` is the layout on screen. A map that is read as a list has none. */
+export async function mapFile(map: MapView, format: Format, shown?: Layout): Promise<Blob> {
   if (format === 'dot') return new Blob([toDot(diagramOfMap(map))], { type: 'text/vnd.graphviz' });
   if (format === 'mmd') return new Blob([toMermaid(diagramOfMap(map))], { type: 'text/plain' });
-  const layout = await layOut(layoutEngine(), structureOf(map));
+  const layout = shown ?? (await layOut(layoutEngine(), structureOf(map)));
   const markup = renderToStaticMarkup(<MapPicture map={map} layout={layout} colourOf={currentColour} />);
   const svg = new Blob([markup], { type: 'image/svg+xml' });
   return format === 'svg' ? svg : rasterized(svg);

@@ -72,7 +72,7 @@ export function categoryMap(db: ClusterView, namespace: string, category: Catego
   sketch.connect([...near, ...onward]);
   if (records.length > 0) {
     const opens = { namespace, lens: category, limit: MOST_CARDS };
-    sketch.add(restCard(db, records, { name: 'Records', category, opens }), []);
+    sketch.addRest(restCard(db, records, { name: 'Records', category, opens }), records);
   }
   return sketch;
 }

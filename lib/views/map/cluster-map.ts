@@ -9,12 +9,13 @@ import { counted } from '@/lib/k8s/text';
 import { query } from '@/lib/query/query';
 import { namespaceNames, tally } from '@/lib/views/tallies';
 import { edgesToAbsent } from './broken-calls';
+import { tallyPassing, type Filter } from './filter';
 import { agentsIn, categoryOf } from './lens';
 import type { Card, Lens } from './map-view';
 import { Sketch } from './sketch';
 
 /** A card per namespace, joined where one sends traffic to another. It reads counts, not objects. */
-export function clusterMap(db: ClusterView, lens: Lens): Sketch {
+export function clusterMap(db: ClusterView, lens: Lens, filter?: Filter): Sketch {
   const sketch = new Sketch(db);
   const category = categoryOf(lens);
   const includes = category && ((kind: KindKey): boolean => db.category(kind) === category);
@@ -23,6 +24,12 @@ export function clusterMap(db: ClusterView, lens: Lens): Sketch {
     db.notable().filter((id) => isOfKind(id, NAMESPACE) && db.health(id).state === 'terminating'),
   );
   for (const namespace of [...namespaceNames(db), CLUSTER_SCOPE]) {
+    if (filter) {
+      const counts = tallyPassing(db, namespace, filter, includes);
+      const line = counted(totalOf(counts), 'matching object');
+      if (totalOf(counts) > 0) sketch.add({ ...namespaceCard(db, namespace, counts, lens), line }, []);
+      continue;
+    }
     const agentStates = agents.get(namespace)?.map(({ id }) => db.health(id).state) ?? [];
     const plain =
       lens === 'relationships'

@@ -7,8 +7,11 @@ import type { Edge, Node } from '@/lib/k8s/wire';
 export const LENSES = ['relationships', 'ownership', ...CATEGORIES] as const;
 export type Lens = (typeof LENSES)[number];
 
-export const GROUPINGS = ['release'] as const;
-export type Grouping = (typeof GROUPINGS)[number];
+/** `label:team` groups by the values of the label `team`. */
+export type Grouping = 'release' | 'node' | `label:${string}`;
+
+/** As in the URL: a label selector, and kinds and states with commas between them. */
+export type MapFilter = { labels?: string; kinds?: string; states?: string };
 
 export const DEFAULT_CARD_LIMIT = 40;
 export const MOST_CARDS = 300;
@@ -16,7 +19,16 @@ export const MOST_CARDS = 300;
 export const MOST_PODS_OUT = 3;
 
 /** A place on the map, as its URL says it. */
-export type MapPlace = { namespace?: string; focus?: ObjectId; lens?: Lens; limit?: number; group?: Grouping };
+export type MapPlace = {
+  namespace?: string;
+  focus?: ObjectId;
+  lens?: Lens;
+  limit?: number;
+  group?: Grouping;
+} & MapFilter;
+
+/** An outline around the cards of one release, Node or value of a label. */
+export type Frame = { title: string; node?: Node };
 
 export type Pod = { id: ObjectId; name: string; state: State; reason?: string };
 
@@ -73,8 +85,12 @@ export type Link = {
 
 export type MapView = {
   level: 'cluster' | 'namespace' | 'focus' | 'release';
-  /** On a map that is grouped: the release that each frame stands for. */
-  frames?: Record<string, Node>;
+  /** On a map that is grouped. */
+  frames?: Record<string, Frame>;
+  /** What this map can be grouped by, with its commonest labels. */
+  groupings?: Grouping[];
+  /** On a map that is filtered: how many cards are left out, and the words in `kinds` that name no kind here. */
+  filtered?: { hidden: number; unknownKinds: string[] };
   cards: Record<string, Card>;
   links: Record<string, Link>;
   /** The card that a focus is on. */

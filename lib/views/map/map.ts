@@ -1,21 +1,22 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { releaseAbove } from '@/lib/analysis/releases/membership';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import type { Edge } from '@/lib/k8s/wire';
 import { markedIfBroken } from './broken-calls';
 import { causeEdges, linksByRule } from './cause-chains';
 import { clusterMap } from './cluster-map';
+import { applyFilter, compileFilter, type Filter } from './filter';
 import { focusMap } from './focus-map';
 import { foldToLimit } from './fold';
+import { canGroup, frameKeyOf, frameOf, groupingsOf, subjectOf } from './groups';
 import { addCardsFor, cardsHolding } from './lighting';
 import { linksOf, withoutShortcuts } from './links';
-import type { Card, Grouping, Lens, MapView } from './map-view';
+import type { Card, Grouping, Lens, MapFilter, MapView } from './map-view';
 import { namespaceMap } from './namespace-map';
 import { releaseMap } from './release-map';
 import type { Sketch } from './sketch';
 
-export type MapQuery = {
+export type MapQuery = MapFilter & {
   namespace?: string;
   focus?: ObjectId;
   lens: Lens;
@@ -27,10 +28,16 @@ export type MapQuery = {
 /** The map at one of its levels: choose the objects, put them on cards, link the cards, fold to the limit. */
 export function mapView(
   db: ClusterView,
-  { namespace, focus, lens, limit, group, release }: MapQuery,
+  { namespace, focus, lens, limit, group, release, ...asked }: MapQuery,
   lit: readonly ObjectId[] = [],
 ): MapView {
-  const [level, sketch] = sketchOf(db, { namespace, focus, lens, limit, group, release });
+  const filter = release === undefined ? compileFilter(db, asked) : undefined;
+  const [level, sketch] = sketchOf(db, { namespace, focus, lens, limit, group, release }, filter);
+  const hidden =
+    filter &&
+    (level === 'cluster'
+      ? clusterMap(db, lens).cards.size - sketch.cards.size
+      : applyFilter(db, sketch, filter, focus));
   const home =
     focus === undefined ? (release === undefined ? namespace : commonestNamespace(sketch)) : parseId(focus).namespace;
   if (level !== 'cluster') addCardsFor(db, sketch, lit);
@@ -38,22 +45,27 @@ export function mapView(
   const cardOf = (id: ObjectId): string => sketch.cardOf.get(id) ?? id;
   const holders = cardsHolding(db, sketch, lit);
   const litCards = unique([...holders.values()]);
-  const edges = sketch.edges.map((edge) => markedIfBroken(db, edge));
+  const isShown = (id: ObjectId): boolean => sketch.cardOf.has(id) && sketch.cards.has(cardOf(id));
+  const shownEdges = filter ? sketch.edges.filter(({ from, to }) => isShown(from) && isShown(to)) : sketch.edges;
+  const edges = shownEdges.map((edge) => markedIfBroken(db, edge));
   const isNeeded = ({ optional, inferred, broken }: Edge): boolean =>
     broken?.severity === 'warning' || !(optional ?? inferred);
   const needed = new Set(edges.filter(isNeeded).map(({ to }) => to));
-  const named = new Set(sketch.edges.map(({ to }) => to));
+  const named = new Set(edges.map(({ to }) => to));
   const finish = (card: Card): Card => {
     const namespace = card.namespace === home ? undefined : card.namespace;
     const optional = (card.presence !== 'present' && named.has(card.key) && !needed.has(card.key)) || undefined;
     return namespace === card.namespace && !optional ? card : { ...card, namespace, optional };
   };
-  const framed = (card: Card): Card => ({ ...card, frame: card.frame ?? frameOf(db, card) });
-  const isGrouped = group !== undefined && level === 'namespace';
+  const isGrouped = group !== undefined && canGroup(level, lens, group);
+  const framed = (card: Card): Card => {
+    const subject = subjectOf(card);
+    return { ...card, frame: card.frame ?? (group && subject && frameKeyOf(db, group, subject)) };
+  };
   const finished = [...sketch.cards.values()].map((card) => finish(isGrouped ? framed(card) : card));
   const { cards, foldOf } = foldToLimit(
     finished,
-    finished.length > limit ? linksOf(sketch.edges, cardOf) : [],
+    finished.length > limit ? linksOf(shownEdges, cardOf) : [],
     release === undefined ? { namespace, focus, lens, limit, group } : { focus: release, limit },
     anchor,
     new Set(litCards),
@@ -61,14 +73,16 @@ export function mapView(
   const drawnAs = (id: ObjectId): string => foldOf.get(cardOf(id)) ?? cardOf(id);
   const links = [
     // They come first, so that a declared link between the same cards replaces one.
-    ...(focus === undefined ? [] : linksByRule(db, focus, (id) => (sketch.cardOf.has(id) ? drawnAs(id) : undefined))),
+    ...(focus === undefined ? [] : linksByRule(db, focus, (id) => (isShown(id) ? drawnAs(id) : undefined))),
     ...withoutShortcuts(linksOf(edges, drawnAs, causeEdges(db))),
   ];
   return {
     level,
     frames: isGrouped
-      ? Object.fromEntries(cards.flatMap(({ frame }) => (frame ? [[frame, db.node(frame)]] : [])))
+      ? Object.fromEntries(cards.flatMap(({ frame }) => (frame ? [[frame, frameOf(db, group, frame)]] : [])))
       : undefined,
+    groupings: groupingsOf(db, level, lens, cards),
+    filtered: filter && { hidden: hidden ?? 0, unknownKinds: filter.unknownKinds },
     cards: Object.fromEntries(cards.map((card) => [card.key, card])),
     links: Object.fromEntries(links.map((link) => [link.key, link])),
     anchor,
@@ -79,12 +93,6 @@ export function mapView(
   };
 }
 
-/** A strip of pods has no object of its own, and goes with its first pod. */
-function frameOf({ topology }: ClusterView, { id, pods }: Card): ObjectId | undefined {
-  const subject = id ?? (pods?.dots[0] ?? pods?.out[0])?.id;
-  return subject && releaseAbove(topology, subject);
-}
-
 function commonestNamespace({ cards }: Sketch): string | undefined {
   const groups = [...groupBy(cards.values(), ({ namespace }) => namespace)].filter(([namespace]) => namespace);
   return groups.sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
@@ -93,10 +101,11 @@ function commonestNamespace({ cards }: Sketch): string | undefined {
 export function sketchOf(
   db: ClusterView,
   { namespace, focus, release, ...options }: MapQuery,
+  filter?: Filter,
 ): [MapView['level'], Sketch] {
   const { lens } = options;
   if (release !== undefined) return ['release', releaseMap(db, release)];
   if (focus !== undefined) return ['focus', focusMap(db, focus, lens)];
   if (namespace !== undefined) return ['namespace', namespaceMap(db, namespace, options)];
-  return ['cluster', clusterMap(db, lens)];
+  return ['cluster', clusterMap(db, lens, filter)];
 }

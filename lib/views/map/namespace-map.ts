@@ -1,5 +1,4 @@
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { releaseAbove } from '@/lib/analysis/releases/membership';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
 import type { Summary } from '@/lib/kinds/definition';
@@ -8,8 +7,10 @@ import { architectureOf } from './architecture';
 import { restCard } from './cards';
 import { categoryMap } from './category-map';
 import { quietEquivalentPodsAmong } from './equivalent-pods';
+import { frameKeyOf } from './groups';
 import { categoryOf } from './lens';
 import type { Grouping, Lens } from './map-view';
+import { nodeMap } from './node-map';
 import { Sketch } from './sketch';
 
 export function namespaceMap(
@@ -19,6 +20,7 @@ export function namespaceMap(
 ): Sketch {
   const category = categoryOf(lens);
   if (category !== undefined) return categoryMap(db, namespace, category, limit);
+  if (lens === 'relationships' && group === 'node') return nodeMap(db, namespace);
   return lens === 'ownership'
     ? ownershipMap(db, db.topology.everythingIn(namespace))
     : architectureMap(db, namespace, group);
@@ -35,21 +37,22 @@ function architectureMap(db: ClusterView, namespace: string, grouping?: Grouping
     for (const { from, to } of traffic) for (const id of [from, to]) sketch.addLifted(id);
   sketch.connect(traffic);
 
-  const frameOf = ({ id }: Summary): string | undefined => grouping && releaseAbove(db.topology, id);
+  const frameOf = ({ id }: Summary): string | undefined => grouping && frameKeyOf(db, grouping, id);
   const unplaced = groupBy(
     loose.filter(({ id }) => !sketch.cardOf.has(id)),
     frameOf,
   );
   for (const [frame, members] of unplaced) {
     if (frame === undefined) continue;
-    const card = restCard(db, members, { name: 'Other members', category: 'configuration', opens: { focus: frame } });
-    sketch.add({ ...card, key: `${card.key} ${frame}`, frame }, []);
+    const opens = grouping === 'release' ? { focus: frame } : { namespace, labels: frame };
+    const card = restCard(db, members, { name: 'Other members', category: 'configuration', opens });
+    sketch.addRest({ ...card, key: `${card.key} ${frame}`, frame }, members);
   }
   const rest = unplaced.get(undefined) ?? [];
   for (const [category, group] of groupBy(rest, ({ kindKey }) => db.category(kindKey))) {
     // What no one application has to itself is rolled up by category. Its lens shows each object.
     const name = `${namespace === CLUSTER_SCOPE ? 'Cluster' : 'Other'} ${category}`;
-    sketch.add(restCard(db, group, { name, category, opens: { namespace, lens: category } }), []);
+    sketch.addRest(restCard(db, group, { name, category, opens: { namespace, lens: category } }), group);
   }
   return sketch;
 }

@@ -26,6 +26,10 @@ class Placement {
   set(id: ObjectId, key: string): void {
     this.added.set(id, key);
   }
+
+  entries(): Iterable<[ObjectId, string]> {
+    return new Map([...(this.given ?? []), ...this.added]);
+  }
 }
 
 /** A map being put together: its cards, the card on which each object stands, and the edges between objects. */
@@ -33,6 +37,8 @@ export class Sketch {
   readonly cards = new Map<string, Card>();
   readonly cardOf: Placement;
   readonly edges: Edge[] = [];
+  /** The objects that are only counted on a card, by its key. */
+  readonly counted = new Map<string, readonly Summary[]>();
 
   /** `placed` has the objects whose cards are known beforehand. It is left as it is. */
   constructor(
@@ -45,6 +51,12 @@ export class Sketch {
   add(card: Card, members: Iterable<ObjectId>): void {
     this.cards.set(card.key, card);
     for (const id of members) this.cardOf.set(id, card.key);
+  }
+
+  /** A card that counts objects. No edge ends at it. */
+  addRest(card: Card, members: readonly Summary[]): void {
+    this.cards.set(card.key, card);
+    this.counted.set(card.key, members);
   }
 
   /** A card for each object that has none yet, with sibling pods on one strip. `apart` keeps its own card. */
