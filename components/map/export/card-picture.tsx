@@ -25,6 +25,8 @@ const PART_PITCH = 18;
 const GLYPH_ROOM = 15;
 const LEAST_BAR_PART = 6;
 const TINT = 0.09;
+/** A name that takes more of its card is held to its width, since a viewer without Inter may use a wider font. */
+const TIGHT = 0.88;
 const MOST_CHARACTERS = 120;
 
 export type Palette = { colourOf: (token: string) => string };
@@ -43,6 +45,7 @@ export function CardPicture({
   const footer = footerOf(card);
   const [room, right] = [box.width - 2 * PADDING, box.width - PADDING];
   const statusWidth = status ? textWidth(status.word, TEXT_SIZE) + (status.shape ? GLYPH_ROOM : 0) : 0;
+  const nameWidth = Math.min(textWidth(name, NAME_SIZE), room);
   const outline = { width: box.width, height: box.height + footer.length * FOOTER_ROW_HEIGHT, rx: 10 };
   return (
     <g transform={`translate(${box.x} ${box.y})`} fill={colourOf('muted')}>
@@ -67,7 +70,15 @@ export function CardPicture({
           {status.word}
         </text>
       )}
-      <text x={PADDING} y={40} fontSize={NAME_SIZE} fontWeight={600} fill={colourOf('ink')}>
+      <text
+        x={PADDING}
+        y={40}
+        textLength={nameWidth > TIGHT * room ? nameWidth : undefined}
+        lengthAdjust="spacingAndGlyphs"
+        fontSize={NAME_SIZE}
+        fontWeight={600}
+        fill={colourOf('ink')}
+      >
         {fitted(name, room, NAME_SIZE)}
       </text>
       <ThirdRow card={card} right={right} colourOf={colourOf} />

@@ -15,7 +15,7 @@ const MOST_LABELS_OFFERED = 10;
 /** Labels that a controller gives each object a value of its own for. */
 const GENERATED = /(-hash|-uid|\/metadata\.name|\/pod-name|\/pod-index|-generation)$/;
 
-export function labelKeyOf(group: Grouping): string | undefined {
+function labelKeyOf(group: Grouping): string | undefined {
   return group.startsWith(LABEL) ? group.slice(LABEL.length) : undefined;
 }
 
