@@ -36,7 +36,7 @@ export function whereElse({ cards, holders = {} }: MapView, ids: readonly Object
     return say`${series(group.map(called), Infinity)} ${agree(group.length, 'is', 'are')} ${where}.`;
   });
   return paragraph(
-    summed.size > 0 && say`${series(kinds, Infinity)} of these are inside the lit cards of their applications.`,
+    summed.size > 0 && say`Of these, ${series(kinds, Infinity)} are inside the lit cards of their applications.`,
     ...sentences,
   );
 }
