@@ -69,7 +69,13 @@ test('on a phone, names and the way back to live are in view', async ({ page, de
   await page.setViewportSize({ width: 390, height: 844 });
   await page.goto(`${demo.url}/hierarchy?kind=apps/Deployment&namespace=shop`);
   const name = page.locator(`[data-object-id="${WEB}"]`).getByText('web', { exact: true });
-  for (const text of [name, page.getByRole('button', { name: /^Cluster:/ }).locator('span')]) {
+  for (const text of [
+    name,
+    page
+      .getByRole('button', { name: /^Cluster:/ })
+      .locator('span')
+      .last(),
+  ]) {
     await expect.poll(() => text.evaluate((each) => each.scrollWidth <= each.clientWidth)).toBe(true);
   }
   await page.getByRole('button', { name: /^Previous change/ }).click();

@@ -14,7 +14,10 @@ export function MapFooter({ legend, children }: { legend: ReactNode; children?: 
   // A walkthrough's step sets its own limit, so the rest of its cards are on the map's page.
   const place = useScreen(({ playing }) => playing?.place);
   const limit = place ? place.limit : Number(location.get('limit'));
-  const more = place ? location.to('/map', { ...place, limit: MOST_CARDS }) : location.with({ limit: MOST_CARDS });
+  const { release, ...onMap } = place ?? {};
+  const more = place
+    ? location.to('/map', { focus: release, ...onMap, limit: MOST_CARDS })
+    : location.with({ limit: MOST_CARDS });
   return (
     <footer className="flex min-h-9 shrink-0 items-end gap-4 border-t bg-surface pr-20 pl-4 text-2xs whitespace-nowrap text-muted">
       <div className="min-w-0 grow self-center">{legend}</div>
