@@ -19,7 +19,7 @@ test('a baseline saved on the page shows drift live, in the API and in check', a
 
   await lab.kubectl(['patch', '-n', 'based', 'configmap/api-config', '-p', '{"data":{"mode":"slow"}}']);
   // Pods that keep the old value would become a finding of their own.
-  await lab.kubectl(['rollout', 'restart', '-n', 'based', 'deployment/api']);
+  await lab.kubectl(['delete', '-n', 'based', 'pods', '--all']);
   await lab.kubectl(['rollout', 'status', '-n', 'based', 'deployment/api']);
   await lab.kubectl(['delete', '-n', 'based', 'service/api']);
   await expect(page.locator('[data-field="data.mode"]')).toContainText(/changed by kubectl-patch.*Baseline.*fast/);

@@ -45,7 +45,8 @@ test('a preview foretells a fault, and its incident names the change, whose undo
   const opened = page.locator('[data-entry=incident-opened]').filter({ hasText: 'key mode' });
   await expect(page.locator('[data-entry=rollout]').first()).toContainText('rollout failed');
   await expect(opened).toContainText('still open');
-  await lab.run('sh', ['-c', undo]);
+  // A person runs it. Under the dashboard's credentials the audit log would show a write by Driftmap.
+  await lab.run('sh', ['-c', undo.replace(lab.kubeconfigFor('driftmap'), lab.kubeconfig)]);
   await expect(page.locator('[data-entry=incident-closed]').filter({ hasText: 'key mode' })).toBeVisible();
   await opened.getByRole('button', { name: 'Suspects and post-mortem' }).click();
   const download = page.waitForEvent('download');

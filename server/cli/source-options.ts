@@ -10,7 +10,7 @@ import { openCluster } from '@/server/sources/cluster/cluster-source';
 import type { Overrides } from '@/server/sources/cluster/connect/overrides';
 import { CHART_FILE } from '@/server/sources/files/charts';
 import { openFiles } from '@/server/sources/files/files-source';
-import { openDemo } from '@/server/sources/recording/demo';
+import { DEMO_KUBECTL_FLAGS, openDemo } from '@/server/sources/recording/demo';
 import type { Source } from '@/server/sources/source';
 import { SourceError } from '@/server/sources/source-error';
 import { twoReadings } from './files-twice';
@@ -111,7 +111,10 @@ export async function createEngine(
     digestKey,
     masking: maskingFor(config),
     catalog: catalogFor(config),
-    drift: { settings: config.drift, kubectlFlags: target && kubectlFlags(target, options) },
+    drift: {
+      settings: config.drift,
+      kubectlFlags: source.info.isDemo ? DEMO_KUBECTL_FLAGS : target && kubectlFlags(target, options),
+    },
     desired: paths && { paths, namespaces, defaultNamespace, values, release },
     limit: isLimited ? { namespaces, openWhole } : undefined,
     auditLog: options.auditLog,

@@ -1,6 +1,6 @@
 import type { DemoOffer } from '@/lib/api/clusters';
 import type { Moments } from '@/lib/learn/story/moments';
-import { demoMoments, openDemo } from '@/server/sources/recording/demo';
+import { DEMO_KUBECTL_FLAGS, demoMoments, openDemo } from '@/server/sources/recording/demo';
 import { Engine } from './engine';
 
 /** The demo as a further cluster, for the steps of a walkthrough that the viewer's own has no example of. */
@@ -22,7 +22,6 @@ export class GuestDemo {
 
 /** The replay starts at its end, so that a walkthrough's step shows the same whenever it is taken. */
 export async function guestDemoEngine(name: string): Promise<Engine> {
-  // A command that is copied from the demo must not reach the viewer's current context.
-  const drift = { kubectlFlags: ['--context=driftmap-demo'] };
+  const drift = { kubectlFlags: DEMO_KUBECTL_FLAGS };
   return new Engine(await openDemo({ past: Infinity }, name), { drift });
 }

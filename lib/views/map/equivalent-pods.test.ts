@@ -44,6 +44,8 @@ it('draws the same map with and without the edges of twins', () => {
     ...['apps/ReplicaSet', 'apps/StatefulSet', 'core/Service'].map((kind) => ({ focus: `${kind}/n/app0` })),
   ].map((query) => screenQuerySchema.parse(query));
   const account = '{ apiVersion: v1, kind: ServiceAccount, metadata: { name: default, namespace: n } }';
+  // The label that tells the pods apart is also offered to group by.
+  const drawn = (...args: Parameters<typeof mapView>) => ({ ...mapView(...args), groupings: undefined });
   let equivalentPods = 0;
   fc.assert(
     fc.property(families, fc.boolean(), (all, complete) => {
@@ -56,7 +58,7 @@ it('draws the same map with and without the edges of twins', () => {
       const [alike, unlike] = [clusterOf(objects, { complete }).read(), clusterOf(distinct, { complete }).read()];
       equivalentPods += equivalentPodsAmong(alike, alike.topology.everythingIn('n')).size;
       expect(equivalentPodsAmong(unlike, unlike.topology.everythingIn('n')).size).toBe(0);
-      for (const query of queries) expect(mapView(alike, query)).toEqual(mapView(unlike, query));
+      for (const query of queries) expect(drawn(alike, query)).toEqual(drawn(unlike, query));
     }),
     { seed: 6, numRuns: 40 },
   );

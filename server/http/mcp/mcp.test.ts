@@ -82,7 +82,7 @@ describe('driftmap mcp, on the demo', () => {
     ['explain_object', { object: 'cm/feature-flags' }, /root of an incident\.\n[^]*has flipped/],
     ['search', { query: 'kind:deploy state:degraded', namespace: 'shop' }, /^3 objects match in shop/],
     ['list_changes', { object: 'shop/deploy/cart' }, /scaled Deployment cart to 4\n {2}spec\.replicas: 2 -> 4/],
-    ['list_drift', {}, /^1 object has drifted[^]*restore +kubectl -n shop patch/],
+    ['list_drift', {}, /^1 object has drifted[^]*restore +kubectl --context=driftmap-demo -n shop patch/],
     ['list_releases', {}, /^3 releases\b.* \d+ workloads are in none/],
     ['get_impact', { object: 'shop/cm/catalog-config' }, /Need a restart \(1\).*\n +Deployment shop\/catalog/],
     [

@@ -9,6 +9,8 @@ import { Replay, type ReplayOptions } from './replay';
 export const DEMO_PATH = join(packageRoot, 'demo', 'shop.driftmap');
 /** How much of the story has happened when the demo opens. */
 export const DEMO_PAST_MS = 150_000;
+/** A command that is copied from the demo must not reach the viewer's current context. */
+export const DEMO_KUBECTL_FLAGS = ['--context=driftmap-demo'];
 
 /** The bundled recording of the lab, which `npm run record-demo` makes. */
 export async function openDemo(options: ReplayOptions = {}, name = 'demo'): Promise<Source> {
