@@ -1,7 +1,10 @@
+import { writeFileSync } from 'node:fs';
 import { connection, expect, offlineTest as test } from './fixtures';
 
-test('with every stream taken the page says why, and opens when one closes', async ({ page, serve }) => {
-  const dashboard = await serve(['--demo']);
+test('with every stream taken the page says why, and opens when one closes', async ({ page, serve }, info) => {
+  const file = info.outputPath('one.yaml');
+  writeFileSync(file, '{apiVersion: v1, kind: ConfigMap, metadata: {name: one}}');
+  const dashboard = await serve(['--from', file]);
   const held: Response[] = [];
   while (held.length < 1000) {
     const opening = Array.from({ length: 50 }, () => fetch(`${dashboard.url}/api/v1/stream?view=frame`));
@@ -13,6 +16,6 @@ test('with every stream taken the page says why, and opens when one closes', asy
   await expect(connection(page)).toHaveAttribute('data-connection', 'not live');
 
   for (const { body } of held) await body?.cancel();
-  await expect(connection(page)).toHaveAttribute('data-connection', 'recording');
+  await expect(connection(page)).toHaveAttribute('data-connection', 'files');
   await expect(page.getByRole('main')).not.toContainText('Too many');
 });
