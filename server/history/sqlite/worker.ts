@@ -13,8 +13,11 @@ import { HistoryFile } from './history-file';
 import { tableSlice } from './table-slice';
 import { maskUnopenedBaselines, pruneUnopened } from './unopened';
 
-/** On a busy machine the live view comes first. Only on Linux is a priority that of one thread. */
-const NICENESS = 8;
+/**
+ * On a busy machine the live view comes first, but only just, since rewinds and the timeline wait for this thread.
+ * Only on Linux is a priority that of one thread.
+ */
+const NICENESS = 2;
 if (process.platform === 'linux') setPriority(Math.max(getPriority(), NICENESS));
 
 const settings = workerData as ThreadSettings;
