@@ -3,6 +3,7 @@ import { MultiMap } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { NODE, POD, REPLICA_SET } from '@/lib/k8s/kind-keys';
 import { matches } from '@/lib/k8s/selector';
+import { SelectorIndex } from '@/lib/k8s/selector-index';
 import type { Edge } from '@/lib/k8s/wire';
 import type { Summary } from '@/lib/kinds/definition';
 import { isHub, roleOf, runsPods, topOf } from '@/lib/store/family';
@@ -29,16 +30,20 @@ export function templateEdges(topology: Topology, objects: readonly Summary[], w
     !topology.hasDescendant(summary, POD);
   const idle = workloads.filter(isIdle);
   if (idle.length === 0) return [];
-  return objects.flatMap(({ id, references }) =>
-    references.flatMap((reference) => {
-      if ('id' in reference || reference.kind !== POD) return [];
-      const { type, field, selector, namespace } = reference;
-      return idle
-        .filter((workload) => (namespace ?? workload.namespace) === workload.namespace)
-        .filter(({ facts }) => matches(selector, facts.templateLabels ?? {}))
-        .map((workload) => ({ from: id, to: workload.id, type, field, note: 'matches its pod template' }));
-    }),
+  const selecting = objects.flatMap(({ id, references }) =>
+    references.flatMap((reference) =>
+      'id' in reference || reference.kind !== POD ? [] : { ...reference, from: id, edges: [] as Edge[] },
+    ),
   );
+  const index = SelectorIndex.of(selecting, ({ selector }) => selector);
+  for (const { id: to, namespace: home, facts } of idle) {
+    const labels = facts.templateLabels ?? {};
+    for (const { from, type, field, selector, namespace, edges } of index.candidates(labels)) {
+      if ((namespace ?? home) === home && matches(selector, labels))
+        edges.push({ from, to, type, field, note: 'matches its pod template' });
+    }
+  }
+  return selecting.flatMap(({ edges }) => edges);
 }
 
 /**
