@@ -43,6 +43,19 @@ function previewOf(live: KubeObject[], manifests: KubeObject[], proposal: Propos
   return { ...result, rules: result.introduced.map(({ rule, object }) => `${rule} ${object.split('/').at(-1)!}`) };
 }
 
+it('tells a selector typo in a Service that was created a moment ago', () => {
+  const creationTimestamp = new Date(NOW - 1000).toISOString();
+  const selecting = (name: string) =>
+    make(
+      'v1',
+      'Service',
+      'shop/web',
+      { spec: { selector: { app: name }, ports: [{ port: 443 }] } },
+      { creationTimestamp },
+    );
+  expect(previewOf([...app('shop/web'), selecting('web')], [selecting('wbe')]).rules).toEqual(['selects-nothing web']);
+});
+
 it('tells a key that a workload needs twice only once', () => {
   const container = { env: ['A', 'B'].map((name) => ({ ...READS.env[0], name })) };
   const live = [...app('shop/web', { container }), settings({ mode: 'fast' })];

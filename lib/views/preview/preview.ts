@@ -5,11 +5,13 @@ import { isSymptom } from '@/lib/analysis/incidents/root-cause/tracer';
 import { drain } from '@/lib/analysis/preview/drain';
 import { removedBy, unserved, useOf, type Use } from '@/lib/analysis/preview/removed-apis';
 import { groupBy, unique } from '@/lib/k8s/collections';
-import { parseId, type ObjectId } from '@/lib/k8s/identity';
+import { Field } from '@/lib/k8s/field';
+import { parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { NAMESPACE, NODE, VOLUME } from '@/lib/k8s/kind-keys';
 import { compareText } from '@/lib/k8s/text';
 import { SEVERITIES } from '@/lib/k8s/vocabulary';
 import type { Finding } from '@/lib/k8s/wire';
+import { ARRIVAL_GRACE_MS } from '@/lib/kinds/networking/service-backing';
 import { workloadsAbove } from '@/lib/store/family';
 import type { MapView } from '@/lib/views/map/map-view';
 import { unknowns } from './unknowns';
@@ -68,7 +70,10 @@ export function preview(read: (now?: number) => ClusterView, proposal: Proposal)
   const before = foreseeable(db, namespaces);
   const was = shapeOf(db, changes, direct);
   const gone = plan.changes.flatMap(({ object, type }) => (type === 'deleted' ? object : []));
-  const overlay = { upsert: [...plan.upsert.values()], delete: unique([...gone, ...oldPods(db, plan)]) };
+  const overlay = {
+    upsert: [...plan.upsert.values()].map((each) => pastGrace(each, now)),
+    delete: unique([...gone, ...oldPods(db, plan)]),
+  };
   return db.topology.graph.withOverlay(overlay, () => {
     // At the same time, or a grace that ends meanwhile would count as the change's doing.
     const then = read(now);
@@ -90,6 +95,13 @@ export function preview(read: (now?: number) => ClusterView, proposal: Proposal)
       map,
     };
   });
+}
+
+/** A Service that was just created is given time to find its pods. A preview tells how it will be after that. */
+function pastGrace(object: KubeObject, now: number): KubeObject {
+  const { creationTimestamp, ...metadata } = object.metadata;
+  const age = now - (new Field(creationTimestamp).time ?? -Infinity);
+  return age < ARRIVAL_GRACE_MS ? { ...object, metadata } : object;
 }
 
 /** Undefined for all of them. */
