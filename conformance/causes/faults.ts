@@ -5,7 +5,8 @@ import { manifest } from '@/lab/scenarios/manifests';
  * A kubectl command, objects to apply, or the programs in a workload's pods failing: the lab runs none, so the suite
  * makes them fail where a real one would. NAMESPACE and NODE stand for the staging's own.
  */
-export type Step = string | { apply: object[] } | { fail: 'web' | 'api' } | { untilRefused: true };
+export type Step =
+  string | { apply: object[] } | { fail: 'web' | 'api' } | { untilRefused: true } | { untilDown: 'api' };
 
 export type Fault = {
   name: string;
@@ -240,7 +241,8 @@ export const FAULTS: readonly Fault[] = [
     change: set('deployment/api', `${APP}/command`, ['false']),
     object: 'Deployment/api',
     field: `${IN_APP}.command`,
-    trigger: [{ fail: 'web' }],
+    // A caller cannot fail of a Service that is still up.
+    trigger: [{ untilDown: 'api' }, { fail: 'web' }],
   },
   { name: 'ingress-denied', change: policy('deny', 'api', { policyTypes: ['Ingress'] }), object: 'NetworkPolicy/deny' },
   { name: 'egress-denied', change: policy('deny', 'web', { policyTypes: ['Egress'] }), object: 'NetworkPolicy/deny' },

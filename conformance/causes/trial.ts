@@ -2,7 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Lab } from '@/lab/lab';
 import { waitUntil } from '@/lab/wait';
-import { parseId } from '@/lib/k8s/identity';
+import { objectId, parseId } from '@/lib/k8s/identity';
+import { SERVICE } from '@/lib/k8s/kind-keys';
 import { EVERYTHING } from '@/lib/k8s/scope';
 import type { Suspect } from '@/lib/k8s/wire';
 import { incidentEntry, incidentsIn, type IncidentEntry } from '@/lib/views/incident-entry';
@@ -57,6 +58,10 @@ export async function trial(fault: Fault, { lab, engine, assistant, node = '', p
     if ('apply' in step)
       return kubectl('create -f -', fill(JSON.stringify({ apiVersion: 'v1', kind: 'List', items: step.apply })));
     if ('fail' in step) return failPods(lab, namespace, step.fail);
+    if ('untilDown' in step) {
+      const id = objectId(SERVICE, namespace, step.untilDown);
+      return waitUntil(`${id} to be down`, () => engine.read(EVERYTHING).isDegraded(id));
+    }
     const probe =
       '--overrides={"spec":{"containers":[{"name":"trial","image":"trial","resources":{"limits":{"memory":"128Mi"}}}]}}';
     return waitUntil(`a refusal in ${namespace}`, () =>

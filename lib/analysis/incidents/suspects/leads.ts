@@ -31,6 +31,7 @@ const none = (): Lead[] => [];
 
 const BY_FAULT: Record<Fault['code'], (failing: Failing, chain: readonly ObjectId[]) => Lead[]> = {
   'missing-config': (failing) => [
+    { objects: namedInFault(failing), score: EXACT, why: 'It is still needed.', deleted: true },
     inTemplate(
       failing,
       /volumes|serviceAccountName|.*\.env(From)?\b.*Ref/,
@@ -95,6 +96,13 @@ export function leadsOf(db: ClusterView, { chain, findings }: Incident, onset: n
       generalLeads(each, stated.length > 0),
     ),
   ];
+}
+
+/** The absent objects that the failure's own message names. No rule calls one missing in the first seconds after its deletion. */
+function namedInFault({ db, summary, health }: Failing): ObjectId[] {
+  return summary.references
+    .flatMap((each) => ('id' in each ? each.id : []))
+    .filter((id) => db.topology.get(id) === undefined && health.detail?.includes(`"${parseId(id).name}"`));
 }
 
 /** A caller that fails with what it calls has no fault of its own. */

@@ -39,6 +39,14 @@ function rollout(minutes: number, options: Parameters<typeof app>[1], manager = 
   return [begun, ...rest, written(deployment!, manager, minutes)];
 }
 
+it('names a deletion as soon as a pod reports it, before the object counts as missing', () => {
+  const live = story([settings({ mode: 'fast' }), ...app('shop/web', { container: READS })]);
+  const state = { waiting: { reason: 'CreateContainerConfigError', message: 'configmap "settings" not found' } };
+  live.graph.apply({ type: 'delete', id: 'core/ConfigMap/shop/settings' }, at(1));
+  live.write(1, ...startedAt(1, app('shop/web', { container: READS, status: unready({ state }, -1) })));
+  expect(summaries(live.suspects(1))).toEqual(['ConfigMap settings was deleted']);
+});
+
 describe('a key that was removed', () => {
   function removed() {
     const live = story([settings({ mode: 'fast', motto: 'a' }), ...app('shop/web', { container: READS })]);
