@@ -4,6 +4,7 @@ import { showsState, type Presence, type State } from '@/lib/k8s/vocabulary';
 import type { Edge } from '@/lib/k8s/wire';
 import { dotted } from '@/lib/kinds/card-text';
 import {
+  exportedStateOf,
   footerOf,
   frameCaption,
   fullNameOf,
@@ -11,7 +12,6 @@ import {
   MOST_PARTS,
   partLabel,
   statusOf,
-  toneOf,
 } from '@/lib/views/map/card-face';
 import type { Card, Link, MapView } from '@/lib/views/map/map-view';
 import type { UnfoldedGraph } from '@/lib/views/unfolded-graph';
@@ -57,9 +57,8 @@ export function diagramOfGraph({ nodes, edges }: UnfoldedGraph): Diagram {
 export function diagramOfMap({ cards, links, frames = {} }: MapView): Diagram {
   return {
     boxes: Object.values(cards).map((card) => {
-      const tone = toneOf(card);
       const { key, presence, frame } = card;
-      return { key, lines: linesOf(card), state: tone === 'warning' ? 'progressing' : tone, presence, frame };
+      return { key, lines: linesOf(card), state: exportedStateOf(card), presence, frame };
     }),
     arrows: Object.values(links).map(arrowOf),
     frames: Object.entries(frames).map(([key, frame]) => ({ key, title: frameCaption(frame) })),

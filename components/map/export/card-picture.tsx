@@ -7,6 +7,7 @@ import type { State } from '@/lib/k8s/vocabulary';
 import { FOOTER_ROW_HEIGHT, NAME_SIZE, shortKind, textWidth } from '@/lib/layout/card-size';
 import type { Box, Point } from '@/lib/views/geometry';
 import {
+  exportedStateOf,
   footerOf,
   fullNameOf,
   lookOf,
@@ -14,7 +15,6 @@ import {
   MOST_PARTS,
   partLabel,
   statusOf,
-  toneOf,
 } from '@/lib/views/map/card-face';
 import type { Card } from '@/lib/views/map/map-view';
 
@@ -39,8 +39,7 @@ export function CardPicture({
   colourOf,
 }: { card: Card; name: string; box: Box } & Palette): ReactNode {
   const { isOutlined, isTinted, isDashed } = lookOf(card);
-  const tone = toneOf(card);
-  const colour = colourOf(tone === 'warning' ? 'progressing' : tone);
+  const colour = colourOf(exportedStateOf(card));
   const status = statusOf(card);
   const footer = footerOf(card);
   const [room, right] = [box.width - 2 * PADDING, box.width - PADDING];

@@ -30,6 +30,12 @@ export function toneOf(card: Card): State | 'warning' {
   return isLoud(card) || card.warning === undefined ? card.state : 'warning';
 }
 
+/** The state whose colour an export gives the card. Exports have none for a warning. */
+export function exportedStateOf(card: Card): State {
+  const tone = toneOf(card);
+  return tone === 'warning' ? 'progressing' : tone;
+}
+
 /** Whether the outline takes the card's tone, whether the fill does, and whether the outline is dashed. */
 export function lookOf(card: Card): { isOutlined: boolean; isTinted: boolean; isDashed: boolean } {
   return {

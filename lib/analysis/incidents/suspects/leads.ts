@@ -28,10 +28,16 @@ const refusal = (failing: Failing, chain: readonly ObjectId[]): Lead[] =>
     chain.filter((id) => parseId(id).group === ADMISSION),
   );
 const none = (): Lead[] => [];
+const stillNeeded = (objects: ObjectId[]): Lead => ({
+  objects,
+  score: EXACT,
+  why: 'It is still needed.',
+  deleted: true,
+});
 
 const BY_FAULT: Record<Fault['code'], (failing: Failing, chain: readonly ObjectId[]) => Lead[]> = {
   'missing-config': (failing) => [
-    { objects: namedInFault(failing), score: EXACT, why: 'It is still needed.', deleted: true },
+    stillNeeded(namedInFault(failing)),
     inTemplate(
       failing,
       /volumes|serviceAccountName|.*\.env(From)?\b.*Ref/,
@@ -88,7 +94,7 @@ export function leadsOf(db: ClusterView, { chain, findings }: Incident, onset: n
         .filter(({ target }) => target === culprit || stated.some(({ related }) => related?.includes(target)))
         .flatMap((lack) => lackLeads(familyOf(db, summary.id), lack)),
     ),
-    { objects: topology.get(culprit) ? [] : [culprit], score: EXACT, why: 'It is still needed.', deleted: true },
+    stillNeeded(topology.get(culprit) ? [] : [culprit]),
     ...stated.filter(({ rule }) => rule !== 'missing-reference').flatMap((finding) => findingLeads(db, finding)),
     ...(last?.id === culprit ? backendLeads(db, last) : []),
     ...failing.flatMap((each) => (each.health.fault ? BY_FAULT[each.health.fault.code](each, chain) : [])),
