@@ -1,10 +1,16 @@
-/** As RBAC names them. Nothing here begins with `system:`, so `system:authenticated` is for a review to add. */
+/**
+ * The user and groups as RBAC names them. None begins with `system:`, so an access review must add
+ * `system:authenticated`.
+ */
 export type Identity = { user: string; groups: readonly string[] };
 
-/** Who is signed in, for the frame. A token's holder has no name. */
+/** The signed-in user, for the account menu. With `--auth token` there is no user name. */
 export type Account = { mode: 'token' | 'oidc' | 'proxy'; user?: string; groups?: readonly string[] };
 
-/** The server puts the Account on each request for a page, as URI-encoded JSON, in place of any that a client sent. */
+/**
+ * The server sets this header to the Account, as URI-encoded JSON, on each page request. It replaces any value from the
+ * client.
+ */
 export const ACCOUNT_HEADER = 'x-driftmap-account';
 
 export const SIGN_IN_PATH = '/auth/sign-in';

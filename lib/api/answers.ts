@@ -35,7 +35,7 @@ export type JsonAnswers = {
   reach: Reach & Incomplete;
   object: ObjectDetail & Incomplete;
   explain: Explanation & Incomplete;
-  /** `unchecked` says what of `--desired` could not be read. */
+  /** `unchecked` lists the `--desired` input that could not be read. */
   preview: Preview & { unchecked?: string[] } & Incomplete;
   search: SearchResults & Incomplete;
   namespaces: { namespaces: string[] } & Incomplete;
@@ -54,7 +54,7 @@ export type JsonAnswers = {
   revisions: Revisions & Incomplete;
   usage: Usage;
   containers: LogChoices & Incomplete;
-  /** Newest first. Only a viewer who may read everything is told `objects`. */
+  /** Newest first. Only a viewer who may read everything gets the `objects` count. */
   baselines: { baselines: { name: string; at: number; objects?: number }[] };
   'save-baseline': BaselineInfo;
   'delete-baseline': { deleted: string };

@@ -1,6 +1,6 @@
 import type { Moments } from '@/lib/learn/story/moments';
 
-/** The bundled demo, which `cluster=` calls `name`. Walkthroughs offer it beside any source. */
+/** The bundled demo, which a URL selects with `cluster=NAME`. Walkthroughs offer it beside any source. */
 export type DemoOffer = { name: string; moments: Moments };
 
 export type ClusterList = { clusters: string[]; default: string; demo?: DemoOffer };

@@ -17,7 +17,10 @@ export class HttpError extends Error {
   }
 }
 
-/** The 500 for a bug. The error's message could name any object, so `isHidden` keeps it from a limited viewer. */
+/**
+ * The 500 for a bug. The error's message could name any object, so `isHidden` withholds it from a viewer with limited
+ * RBAC.
+ */
 export function unforeseen(error: unknown, isHidden: boolean): HttpError {
   const message = isHidden ? 'Driftmap failed to answer. Its log has the cause.' : errorMessage(error);
   return new HttpError(500, 'internal', message);

@@ -13,26 +13,32 @@ export type OperationContext = {
   /** The cluster within the viewer's scope. It is valid only until the operation first awaits. */
   db: ClusterView;
   source: SourceInfo;
-  /** Set when `db` is of a past time. */
+  /** Set when `db` shows a past time. */
   past?: PastStatus;
   /** Runs costly steps without blocking the thread, and then answers from a fresh `db`. */
   inSlices<T>(steps: Iterable<(db: ClusterView) => void>, answer: (db: ClusterView) => T): T | Promise<T>;
 };
 
-/** One question that Driftmap answers. It is served at `GET /api/v1/NAME`, unless it has `write`. */
+/** One API operation. It is served at `GET /api/v1/NAME`, unless `write` gives another method and path. */
 export type Operation<Context = OperationContext, Input extends z.ZodObject = z.ZodObject, Answer = object> = {
   name: string;
   summary: string;
   /** The parameters, besides `cluster` and `at`. */
   input: Input;
   /**
-   * The namespaces to load from history for `at=`, where undefined is all. The default is `namespacesNamed`. With
-   * 'none', the operation takes no `at`: it names its own times, or is not about a time.
+   * Which namespaces to load from history for `at=`; undefined means all. The default is `namespacesNamed`. 'none'
+   * means that the operation takes no `at`, because it has its own time parameters or needs none.
    */
   history?: 'none' | ((params: URLSearchParams) => string[] | undefined);
-  /** An empty answer would read as a fact, so it is refused until objects are listed, and marked `incomplete` after. */
+  /**
+   * An empty answer would look like an empty cluster. So the operation is refused until some objects are listed, and
+   * marked `incomplete` until all are.
+   */
   needsObjects?: true;
-  /** Until the first sync is done, its `db` has only states and counts, so that polling it does not slow that sync. */
+  /**
+   * Pages poll this operation. Until the first sync is done it gets only states and counts, so that it does not slow
+   * the sync.
+   */
   isPolled?: true;
   tenantCheck: TenantCheck;
   write?: { method: 'post' | 'delete'; path: string; status: number; body?: z.ZodType };
@@ -48,7 +54,7 @@ export type AnswerOf<Name> = Name extends keyof JsonAnswers
     ? Response
     : object;
 
-/** Infers the type of the input, and holds the answer to its published type. */
+/** Infers the input's type, and checks the answer against its published type. */
 export function operation<Name extends string, Input extends z.ZodObject, Answer extends AnswerOf<Name>>(
   definition: Operation<OperationContext, Input, Answer> & { name: Name },
 ): Operation<OperationContext, Input, Answer> {
@@ -59,7 +65,9 @@ export function routeOf({ name, write }: Pick<Operation, 'name' | 'write'>): { m
   return { method: write?.method ?? 'get', path: `/api/v1/${write?.path ?? name}` };
 }
 
-/** Validates the input and answers. For a past time it does not await, since the next request may move that graph. */
+/**
+ * Validates the input and answers. It never awaits for a past time, since the next request may rewind the same graph.
+ */
 export function runOperation<Context extends OperationContext>(
   definition: Operation<Context>,
   context: Context,
@@ -84,7 +92,10 @@ async function withCompleteness(db: ClusterView, answer: () => object | Promise<
   }
 }
 
-/** The namespaces that a request names, itself or in an id. With none named it is about all, unless `mayBeNone`. */
+/**
+ * The namespaces in a request's parameters and object ids. If there are none, the request is about all of them, unless
+ * `mayBeNone`.
+ */
 export function namespacesNamed(params: URLSearchParams, mayBeNone = false): string[] | undefined {
   const namespacesOf = (name: string): string[] =>
     params.getAll(name).flatMap((id) => (isObjectId(id) ? (parseId(id).namespace ?? CLUSTER_SCOPE) : []));

@@ -29,7 +29,7 @@ export type Screen = LearnScreen & {
   release?: Release | null;
   drift?: DriftView;
   controllers?: ControllersView;
-  /** In the ownership lens: that of the focus. */
+  /** The chain of control of the focused object. Set only in the ownership lens. */
   chain?: ChainOfControl;
   explainable: Explainable;
   /** Null when the selected object is gone. */

@@ -5,7 +5,10 @@ import type { SourceStatus } from '@/lib/views/source-status';
 import type { TimeStatus } from '@/lib/views/timeline/timeline';
 import type { Screen } from './screen';
 
-/** The data of each server-sent event. `coverage` is also the heartbeat, and carries the source's present time and `scope`, which changes when the viewer's rights do. */
+/**
+ * The data of each server-sent event. `coverage` is also the heartbeat. It carries the source's current time, and a
+ * `scope` that changes when the viewer's rights do.
+ */
 export type StreamEvents = {
   snapshot: Screen;
   delta: Delta;

@@ -3,17 +3,19 @@ import { CLUSTER_SCOPE } from '@/lib/k8s/identity';
 /** `name` is the tenant's namespace, and part of each of its objects' names. `neighbour` is the other tenant. */
 export type Tenant = { name: string; pod: string; ip: string; neighbour: string };
 
-/** How the isolation test asks an operation about one tenant, to look for that tenant's names in another's answers. */
+/**
+ * How the tenant isolation test calls an operation, to check that one tenant's names never appear in another's answers.
+ */
 export type TenantCheck = {
   /** URL queries that could reveal the tenant. `since` is a time before the tenant's last changes. */
   queries(tenant: Tenant, since: string): string[];
-  /** Why not even the owner finds a name in the answers. Such an operation needs a test of its own. */
+  /** Why the answers hold no names even for the tenant itself. Such an operation needs its own isolation test. */
   nameless?: string;
   /** The operation has no answer for a past time. */
   liveOnly?: true;
 };
 
-/** The tenant's objects, and cluster-scoped ones that both tenants may see and that lead to them. */
+/** The tenant's objects, and the cluster-scoped objects that link to them and that both tenants may see. */
 export function tenantIds({ name, pod }: Tenant): string[] {
   const own = (kind: string, ...names: string[]): string[] => names.map((each) => `${kind}/${name}/${name}-${each}`);
   return [

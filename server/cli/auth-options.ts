@@ -32,7 +32,7 @@ export type AuthFlags = {
 };
 
 const USUAL = { maxAge: '12h', scopes: 'openid,email,profile', userClaim: 'sub' };
-/** Guesses are not slowed down, so the token itself must be out of their reach. */
+/** Guesses are not rate-limited, so a token must be too long to guess. */
 const TOKEN = /^[!-~]{16,1024}$/;
 const MODE_OF_FLAG = [
   [/^authToken/, 'token'],
@@ -61,7 +61,10 @@ export function withAuthOptions(command: Command): Command {
     .option('--oidc-groups-prefix <text>', 'put before group names');
 }
 
-/** No `signIn` means a local user on loopback. `newToken` is one that was made here, and has to be shown. */
+/**
+ * Without `signIn`, only the local user gets in, on loopback. `newToken` is a generated token, which the caller must
+ * print.
+ */
 export async function signInFrom(
   flags: AuthFlags & { host: string },
   store?: SignInStore,
@@ -115,7 +118,7 @@ export async function signInFrom(
   }
 }
 
-/** Someone who gives a token and forgets --auth must not believe that it protects anything. */
+/** Otherwise a user who gives a token and forgets --auth would believe that the dashboard is protected. */
 function refuseStrayFlags(flags: AuthFlags): void {
   for (const [name, value] of Object.entries(flags)) {
     const mode = MODE_OF_FLAG.find(([pattern]) => pattern.test(name))?.[1];
@@ -152,7 +155,7 @@ function parsePublicUrl(text: string): URL {
 }
 
 function parseIssuer(text: string): string {
-  // Given the discovery document's own address, the library would skip its check of the issuer.
+  // A .well-known URL is refused, because openid-client would then skip its check of the issuer.
   if (URL.canParse(text) && isPrivateChannel(new URL(text)) && !/[?#@]|\/\.well-known\//.test(text)) return text;
   throw new InvalidArgumentError(
     "It must be the issuer's https address, without /.well-known/…. Plain http is for loopback only.",

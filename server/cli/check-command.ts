@@ -93,7 +93,7 @@ async function check(options: CheckOptions): Promise<void> {
     ...(options.baseline === undefined && isChecked('drift') ? driftWarnings(db, namespaces) : []),
   ];
   for (const message of unique(warnings)) if (!failures.includes(message)) log(`warning: ${message}`);
-  // What is unreadable has been told already, with its fix.
+  // Unreadable input was already logged, with its fix.
   const told = db.unreadableFor(isChecked).map(({ message }) => message);
   for (const message of failures) if (!told.includes(message)) log(`error: ${message}`);
   if (told.length > 0) log('error: The check is incomplete, because of what could not be read.');
@@ -109,7 +109,7 @@ async function check(options: CheckOptions): Promise<void> {
 
 async function read(options: CheckOptions): Promise<{ db: ClusterView; engine: Engine }> {
   const { baseline: name } = options;
-  // Most checks have no data folder, and must not create one.
+  // Most checks run without a data folder, as in CI, and must not create one.
   const hasStored = options.historyUrl !== undefined || hasBaselineFiles(options.dataDir);
   const readWith = async (engine: Engine, baseline?: Baseline): ReturnType<typeof read> => {
     if (hasStored) engine.accept(await storedAcceptances(engine, options));
@@ -121,9 +121,9 @@ async function read(options: CheckOptions): Promise<{ db: ClusterView; engine: E
   return usingBaselines(options, async (baselines, engine) => readWith(engine, await baselines.open(name, engine)));
 }
 
-/** Such as that Helm drift is unavailable, where nothing shows that there is a release. */
+/** Notices about drift that could not be checked, for example that Helm's records cannot be read. */
 function driftWarnings(db: ClusterView, namespaces: readonly string[]): string[] {
   const notices = (namespaces.length > 0 ? namespaces : [null]).flatMap((name) => driftSummary(db, name).notices);
-  // What is not comparable has been told for all the namespaces at once.
+  // The 'not-comparable' notice was already logged once for all namespaces.
   return notices.filter(({ code }) => code !== 'not-comparable').map(({ message }) => message);
 }

@@ -1,4 +1,4 @@
-// Shell completion. The scripts only pass the words to `driftmap __complete`, so they outlast an upgrade.
+// Shell completion. The scripts only pass the words to `driftmap __complete`, so they keep working after an upgrade.
 import { Argument, Command, type Option } from 'commander';
 import { RULES } from '@/lib/analysis';
 import { print } from '@/server/platform/log';

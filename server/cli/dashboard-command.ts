@@ -46,7 +46,7 @@ type DashboardOptions = SourceOptions &
     dev?: true;
   };
 
-/** Left alone, V8 lets a heap grow to four times what is in use before it collects. The flag covers workers too. */
+/** By default V8 lets a heap grow to four times its live size before collecting. The flag applies to workers too. */
 const HEAP_GROWTH = '--heap-growing-percent=25';
 
 export function withDashboard(program: Command): Command {
@@ -115,17 +115,17 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
     }),
   );
   onStop(() => server.close());
-  // An address that stands for every interface is no name to link to.
+  // A link cannot use a wildcard address such as 0.0.0.0, so it uses localhost.
   listening(publicUrl?.href ?? server.url.replace(/\/\/(0\.0\.0\.0|\[::]):/, '//localhost:'));
   if (metricsPort !== undefined) {
     const metricsServer = await bind('--metrics-port', host, metricsPort, () => metrics.listen(host, metricsPort));
     onStop(() => metricsServer.close());
     log(`Metrics are at ${metricsServer.url}`);
   }
-  // Last, since loading Next blocks this thread, and PostgreSQL frees the locks of a silent session. A start that fails
-  // then also takes no cluster from another replica.
+  // Join the replicas last. Loading Next blocks this thread, and PostgreSQL frees the locks of a silent session. A
+  // start that fails earlier also takes no cluster from another replica.
   await join?.();
-  // The token goes to stdout, apart from the log.
+  // The token goes to stdout, to keep it out of the log on stderr.
   const tokenLine = newToken === undefined ? '' : `Sign in with this token, which is not shown again: ${newToken}\n`;
   process.stdout.write(`Driftmap is at ${localAccess?.printedLink(server.url) ?? server.url}\n${tokenLine}`);
   first.logFirstSync();
@@ -140,7 +140,7 @@ type ClustersOptions = SourceOptions &
   StorageFlags &
   Pick<DashboardOptions, 'tours'>;
 
-/** `more` are settings for every worker. Alerts are sent only with a `baseUrl` for their links. */
+/** `more` holds extra settings for every worker. Alerts are sent only if there is a `baseUrl` for their links. */
 export async function startClusters(
   options: ClustersOptions,
   more: Partial<ClusterSettings>,

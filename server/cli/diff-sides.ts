@@ -1,4 +1,4 @@
-// Reads the sides of `driftmap diff`.
+// Reads the two environments that `driftmap diff` compares.
 import { unwatchedProblem } from '@/lib/analysis/diff/caveats';
 import { momentOf, type Side } from '@/lib/analysis/diff/side';
 import { snapshotOf, snapshotOfBaseline, type Snapshot, type SnapshotRequest } from '@/lib/analysis/diff/snapshot';
@@ -18,7 +18,7 @@ import { overridesOf } from './kubectl-options';
 import { openEngine, readOnce, requireObjects } from './read-once';
 import { usingBaselines, type BaselineOptions } from './using-baselines';
 
-/** `graph` has the side's schemas. */
+/** `graph` supplies the OpenAPI schemas of this side's cluster. */
 type ReadSide = { snapshot: Snapshot; graph: Graph };
 
 export class SideSources {

@@ -19,7 +19,7 @@ type Setting = { option: Option; variable: string; text: string };
 export function withEnvironment(program: Command): Command {
   for (const command of commandsUnder(program)) {
     for (const option of flagsOf(command)) {
-      // Named this late, the variable shows in the help and Commander does not read it.
+      // The variable is set after the option was added, so it shows in the help but Commander does not read it.
       option.env(variableFor(option.name()));
       if (settingOf(option)) option.makeOptionMandatory(false);
     }

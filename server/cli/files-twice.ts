@@ -5,7 +5,10 @@ import { MAX_FILE_BYTES } from '@/server/platform/text/limits';
 import type { FilesOptions } from '@/server/sources/files/files-source';
 import { STDIN } from '@/server/sources/files/input-files';
 
-/** A pipe gives its content once, so one is buffered and read as stdin. The second reading goes without any other. */
+/**
+ * A pipe can be read only once, so the first pipe is buffered and read as stdin. The second reading skips any other
+ * pipe.
+ */
 export function twoReadings(options: FilesOptions): [limited: FilesOptions, whole: FilesOptions] {
   const piped = options.paths.includes(STDIN) ? STDIN : options.paths.find(isPipe);
   const input = piped === undefined ? undefined : piped === STDIN ? process.stdin : createReadStream(piped);
@@ -27,7 +30,7 @@ function isPipe(path: string): boolean {
 }
 
 function copyOf(input: NodeJS.ReadableStream): NodeJS.ReadableStream {
-  // Whoever reads the copy gets the error. Until then it has no listener, and would end the process.
+  // The copy's reader will get any error. Until it starts, an error without a listener would crash the process.
   const copy = new PassThrough({ highWaterMark: MAX_FILE_BYTES }).on('error', () => undefined);
   return input.on('error', (error: Error) => copy.destroy(error)).pipe(copy);
 }

@@ -22,7 +22,7 @@ export function graphCommand(): Command {
     .action(async (options: SourceOptions & { output: keyof typeof FORMATS }) => {
       const db = requireObjects(await readOnce(options));
       const whole = unfoldedGraph(db, options.namespace ?? []);
-      // The JSON is the same as that of /api/v1/graph, which leaves findings out.
+      // Only the diagrams show broken calls. The JSON must match /api/v1/graph, which leaves findings out.
       const graph = options.output === 'json' ? whole : withBrokenCalls(db, whole);
       print(FORMATS[options.output](graph).trimEnd());
     });

@@ -20,7 +20,7 @@ export type ReplicaFlags = { replicaHost?: string; replicaPort?: number };
 type Flags = ReplicaFlags & StorageFlags & HistoryFlags & AuthFlags & SourceOptions & { host: string };
 
 export type DefaultCluster = PlacedCluster & Pick<ClusterWorker, 'info' | 'isReady' | 'logFirstSync'>;
-/** `first` has not started. `open` gives a started worker for one of the `others`. */
+/** `first` has not been started. `open` returns a started worker for one of the `others`. */
 type Offer = {
   first: ClusterWorker;
   others: string[];

@@ -41,7 +41,6 @@ export function withPlainSwitches(words: readonly string[]): string[] {
   return words.map((word) => word.replace(SWITCH_ON, '$1'));
 }
 
-/** Picks the overrides from a command's flags. */
 export function overridesOf(flags: Overrides): Overrides {
   if ((flags.clientCertificate === undefined) !== (flags.clientKey === undefined)) {
     throw new SourceError({ message: '--client-certificate and --client-key need each other.', fix: 'Give both.' });
@@ -50,7 +49,10 @@ export function overridesOf(flags: Overrides): Overrides {
   return Object.fromEntries(names.map((name) => [name, flags[name]]));
 }
 
-/** A pasted command must reach the cluster on screen, whatever the current context is by then. It holds no credential. */
+/**
+ * The flags for a restore command, so that it reaches the displayed cluster even after the current context changes.
+ * They hold no credential.
+ */
 export function kubectlFlags(target: Target, flags: Overrides & { kubeconfig?: string }): string[] {
   const hasContext = !target.isInCluster && !target.isFromFlags;
   const values = {
@@ -75,7 +77,7 @@ function parseName(text: string): string {
   return text;
 }
 
-/** The error of a later read would blame the kubeconfig. */
+/** Checked here, because a later read error would blame the kubeconfig instead of the flag. */
 function parseFile(path: string): string {
   if (!existsSync(path)) throw new InvalidArgumentError('There is no such file.');
   return path;

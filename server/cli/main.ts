@@ -17,9 +17,9 @@ function exitCodeFor(error: unknown): number {
   return FAILED;
 }
 
-// Next swallows uncaught exceptions unless a handler comes before its own.
+// Next swallows uncaught exceptions unless another handler is registered before its own.
 process.on('uncaughtException', (error: NodeJS.ErrnoException) => {
-  // A reader such as `head` has had enough.
+  // EPIPE means that a reader such as `head` closed the pipe, which is not a failure.
   process.exit(error.code === 'EPIPE' ? process.exitCode : exitCodeFor(error));
 });
 

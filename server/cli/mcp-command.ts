@@ -47,7 +47,7 @@ async function serve(options: McpFlags, onStop: OnStop, stop: () => void): Promi
       running.add(ended);
     },
   });
-  // A script may close the pipe straight after its last request, and is still owed the answer.
+  // A script may close stdin right after its last request, so running calls finish before the exit.
   const finish = async (): Promise<void> => {
     await setImmediate();
     await Promise.all(running);

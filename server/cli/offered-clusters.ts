@@ -10,7 +10,7 @@ import type { SourceOptions } from './source-options';
 export type ClusterFlags = { alsoContext?: string[] };
 type Flags = ClusterFlags & Pick<AuthFlags, 'auth'> & Pick<SourceOptions, 'kubeconfig'> & { historyUrl?: string };
 
-/** Whether viewers have identities, and so each has a view of their own. */
+/** Whether viewers have identities, so that RBAC limits what each one sees. */
 export function isPerViewer({ auth }: Flags): boolean {
   return auth === 'oidc' || auth === 'proxy';
 }
@@ -24,22 +24,22 @@ export function requireReviewer(flags: Flags, source: SourceInfo): void {
   });
 }
 
-/** Where each context leads. A kubeconfig that has become unreadable names none. */
+/** The API server of each context. Empty if the kubeconfig has become unreadable. */
 export function addressesOf({ kubeconfig }: Flags): Promise<ContextAddress[]> {
   return contextAddresses({ kubeconfig, env: process.env }).catch(() => []);
 }
 
-/** Contexts that were named are watched from the start. Those that are merely in the kubeconfig wait to be chosen, unless replicas share them. */
+/** The contexts to watch from the start. When the whole kubeconfig is offered, the user picks them instead. */
 export function watchedContexts(flags: Flags, offered: readonly string[]): readonly string[] {
   return offersAll(flags) ? [] : offered;
 }
 
-/** Replicas watch all that they offer, so they too must not take every context of a person's kubeconfig. */
+/** Whether every kubeconfig context is offered. Not with replicas, which watch every context that they offer. */
 function offersAll({ auth, alsoContext, historyUrl }: Flags): boolean {
   return auth === undefined && alsoContext === undefined && historyUrl === undefined;
 }
 
-/** The contexts on offer. Neither a shared dashboard nor an empty `alsoContext` offers one just because the kubeconfig has it. */
+/** The contexts that viewers may open. With sign-in, replicas or `alsoContext`, these are only the named ones. */
 export async function offeredContexts(flags: Flags, first: SourceInfo): Promise<string[]> {
   const { kubeconfig, alsoContext: named = [] } = flags;
   if (first.type !== 'cluster') {

@@ -2,11 +2,11 @@ import { counted } from '@/lib/k8s/text';
 import type { Engine } from '@/server/engine/engine';
 import { showStatus } from '@/server/platform/log';
 
-/** A quicker start shows nothing. */
+/** No progress is shown for a sync that is faster than this. */
 const QUIET_MS = 1000;
 const EVERY_MS = 200;
 
-/** Undefined where stderr is no terminal. Ask on the main thread, since a worker's stderr is a pipe. */
+/** Undefined if stderr is not a terminal. Call it on the main thread, since a worker's stderr is a pipe. */
 export function terminalWidth(): number | undefined {
   return process.stderr.isTTY && process.env.TERM !== 'dumb' ? process.stderr.columns || 80 : undefined;
 }

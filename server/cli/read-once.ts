@@ -18,11 +18,11 @@ import { createEngine, type SourceOptions } from './source-options';
 
 const MOST_KINDS_NAMED = 8;
 
-/** For a command, which must have a source. The engine is not started yet. */
+/** Like `createEngine`, but throws if there is no source. The engine is not started yet. */
 export async function openEngine(options: SourceOptions, more?: Pick<EngineOptions, 'digestKey'>): Promise<Engine> {
   const engine = await createEngine(options, more);
   if (engine === undefined) {
-    // A script that got the demo's answer in place of its cluster's would never know.
+    // Commands never fall back to the demo, because a script would take its answer for the real cluster's.
     throw new SourceError({
       message: 'There is no kubeconfig, and no other source was named.',
       fix: 'Give --kubeconfig FILE, --from PATH, or --demo.',
@@ -37,7 +37,7 @@ export async function readOnce(options: SourceOptions, opened?: Engine): Promise
   try {
     const problem = await engine.start().firstSync().finally(showProgress(engine));
     if (problem) throw new SourceError(problem);
-    // A check that follows `kubectl apply` must not pass because a new reference is not yet called missing.
+    // A new broken reference has a grace period. Wait it out, or a check right after `kubectl apply` would pass.
     if (engine.source.info.type === 'cluster' && hasReferenceInGrace(engine.read(EVERYTHING)))
       await sleep(MISSING_GRACE_MS);
     await engine.audit?.catchUp();
@@ -70,14 +70,14 @@ export async function answerOnce<Input extends z.ZodObject, Answer>(
   return operation.answer({ db, source: engine.source.info, inSlices }, input);
 }
 
-/** For a command whose output would otherwise describe an empty cluster. */
+/** Throws if nothing could be listed, since the command's output would describe an empty cluster. */
 export function requireObjects(db: ClusterView): ClusterView {
   const problem = whyNothingRead(db);
   if (problem) throw new SourceError(problem);
   return db;
 }
 
-/** The id of the object that `deploy/web` names. It may be one of `deleted`. */
+/** Resolves a name such as `deploy/web` to an id, which may be one of `deleted`. */
 export function subjectIn(db: ClusterView, name: string, deleted: readonly ObjectId[] = []): ObjectId {
   const found = findObject(db, name, { absent: deleted });
   if (typeof found !== 'string') throw new SourceError(found);

@@ -14,7 +14,7 @@ const HELD = 'only the changes that the objects keep a trace of are known, and n
 
 export type HistoryReadOptions = SourceOptions & Storage;
 
-/** `note` says which time is known only from what the objects hold. */
+/** `note` names the period without history, for which changes are inferred from the objects alone. */
 type Read = { db: ClusterView; seen: Change[]; note?: string };
 
 /** Reads a source once, with the changes that a dashboard has stored: all since `reachMs` ago, or else the latest. */

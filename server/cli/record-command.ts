@@ -29,7 +29,7 @@ async function recordToFile({ output, duration, ...source }: RecordFlags): Promi
     throw new SourceError({ message: 'There is no kubeconfig, so nothing to record.', fix: 'Give --kubeconfig FILE.' });
   }
   const stop = new AbortController();
-  // Not `once`: npx passes Ctrl-C on, so it comes twice, and the second must not cut the file short.
+  // Not `once`: npx forwards Ctrl-C, so the signal arrives twice, and the second must not truncate the file.
   for (const name of STOP_SIGNALS) process.on(name, () => stop.abort());
   const hideProgress = showProgress(engine);
   const onReady = (): void => {

@@ -1,32 +1,33 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SourceError } from '@/server/sources/source-error';
 
-/** Leaves a second of the five that are promised for the process to end. */
+/** The process must end within five seconds, and this leaves one for exiting. */
 export const DEADLINE_MS = 4000;
-/** A worker has the same deadline, and gets this long to meet it by itself and clean up. */
+/** A worker has the same deadline, so the main thread waits this much longer for it to clean up. */
 const GRACE_MS = 300;
 
 type Closer = () => Promise<unknown>;
-/** Notes something to be closed when the process stops. */
+/** Registers something to close when the process stops. */
 export type OnStop = (close: Closer) => void;
 
 /**
- * Runs `start`, waits for a stop signal or a call of `stop`, and closes what was opened. A signal counts while `start` is still at work:
- * the first process of a container ignores those that it has no handler for.
+ * Runs `start`, waits for a stop signal or a call of `stop`, and closes what was opened. The handlers are installed
+ * before `start`, because PID 1 in a container ignores signals that it has no handler for.
  */
 export async function untilSignal(start: (onStop: OnStop, stop: () => void) => Promise<void>): Promise<void> {
   const closers: Closer[] = [];
-  // The handlers stay, since npm passes on a Ctrl-C that the terminal has sent here too.
+  // The handlers are never removed: npm forwards Ctrl-C, so the signal arrives twice.
   let stop = (): void => undefined;
   const signalled = new Promise<void>((resolve) => {
     stop = resolve;
-    // Workers get no signals, so a hangup must stop them in order too: one may be saving a refreshed token.
+    // Worker threads get no signals, so SIGHUP must also stop them cleanly: one may be saving a refreshed token.
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
   });
   try {
     await Promise.race([signalled, start((close) => closers.push(close), stop).then(() => signalled)]);
   } catch (error) {
-    // SQLite aborts the process if its thread is ended in the middle of a call. A slow stop must not hide why the start failed.
+    // Close first, since SQLite aborts the process if its thread ends mid-call. A timeout here must not hide the
+    // startup error.
     await closeWithin(DEADLINE_MS, closers, GRACE_MS).catch(() => undefined);
     throw error;
   }
@@ -34,7 +35,7 @@ export async function untilSignal(start: (onStop: OnStop, stop: () => void) => P
 }
 
 export async function closeWithin(deadlineMs: number, closers: readonly Closer[], graceMs = 0): Promise<void> {
-  // One that fails must not cut short another, which may be writing history.
+  // A closer that fails must not interrupt the others, which may be writing history.
   const results = await Promise.race([
     Promise.allSettled(closers.map((close) => close())),
     sleep(deadlineMs + graceMs),

@@ -66,7 +66,7 @@ export function withSourceOptions(command: Command): Command {
   return command.optionsGroup('Options:').hook('preAction', (_, running) => applyAllNamespaces(running));
 }
 
-/** As in kubectl, -A wins over -n. A typed -n still wins over the variable of -A. */
+/** As in kubectl, -A wins over -n. But -n on the command line wins over DRIFTMAP_ALL_NAMESPACES. */
 function applyAllNamespaces(command: Command): void {
   const [all, some] = ['allNamespaces', 'namespace'].map((name) => command.getOptionValueSource(name));
   if (all === 'cli' || (all === 'env' && some !== 'cli'))
@@ -79,8 +79,8 @@ export function auditLogOption(): Option {
 }
 
 /**
- * Undefined when no source is named and there is no kubeconfig. The engine is not started yet. With `isStrict`, only
- * `--desired` has it read the releases outside the namespaces of `-n`.
+ * Undefined when no source is named and there is no kubeconfig. The engine is not started yet. With `isStrict`,
+ * releases outside the namespaces of `-n` are read only if `--desired` is given.
  */
 export async function createEngine(
   options: SourceOptions,
@@ -97,7 +97,7 @@ export async function createEngine(
     });
   }
   const config = await loadConfig(options.config);
-  // A command that reads only some kinds looks for no drift.
+  // A command that reads only some kinds does not check drift, so it needs no releases from other namespaces.
   const isLimited = namespaces.length > 0 && options.kinds === undefined && (paths !== undefined || !isStrict);
   const files = options.from && { paths: options.from, namespaces, complete: options.complete ?? false };
   const [limited, whole] = files && isLimited ? twoReadings(files) : [files];

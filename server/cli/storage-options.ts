@@ -21,7 +21,9 @@ export function withStorageOptions(command: Command): Command {
     .option('--digest-key-file <file>', "the key for credentials' digests, in place of the data folder's");
 }
 
-/** With a bare "/", "?" or "#" in the password, a part of it would be taken for the host or the database, and be logged. */
+/**
+ * An unescaped "/", "?" or "#" in the password would make part of it parse as the host or database, which are logged.
+ */
 export function checkHistoryUrl({ historyUrl: text }: StorageFlags): void {
   if (text === undefined) return;
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -35,7 +37,7 @@ export function checkHistoryUrl({ historyUrl: text }: StorageFlags): void {
   });
 }
 
-/** The key of `--digest-key-file`, or else the data folder's. Warns if that cannot be kept there. */
+/** The key in `--digest-key-file`, or else in the data folder. Warns if the key cannot be saved there. */
 export async function digestKeyOf({ dataDir, digestKeyFile: file }: StorageFlags): Promise<DigestKey> {
   if (file === undefined) {
     const { key, warning } = await loadDigestKey(dataDir);

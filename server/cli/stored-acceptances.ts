@@ -5,7 +5,9 @@ import { withBaselines } from '@/server/history/baselines';
 import { storageName, type Storage } from '@/server/history/storage';
 import { log } from '@/server/platform/log';
 
-/** What was accepted on a dashboard's pages. Without them a check can only be stricter, so a fault is a warning. */
+/**
+ * The findings accepted on a dashboard. Without them a check can only be stricter, so a read error is just a warning.
+ */
 export async function storedAcceptances(engine: Engine, storage: Storage): Promise<StoredAcceptance[]> {
   if (engine.source.info.type === 'recording') return [];
   try {

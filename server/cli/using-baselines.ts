@@ -10,7 +10,7 @@ import { digestKeyOf, type StorageFlags } from './storage-options';
 
 export type BaselineOptions = SourceOptions & StorageFlags;
 
-/** Gives the work an engine that is not started yet, under the data folder's digest key, and its source's baselines. */
+/** Calls `work` with the source's baselines and an unstarted engine that uses the stored digest key. */
 export async function usingBaselines<T>(
   options: BaselineOptions,
   work: (baselines: Baselines, engine: Engine) => Promise<T>,

@@ -5,7 +5,7 @@ import type { Finding } from '@/lib/k8s/wire';
 import { adopt } from '@/server/sources/desired/adopt/adopt';
 import type { Redactor } from '@/server/sources/redaction/redactor';
 
-/** Gives each drift from a file the patch of its whole object, or the reason that the patch leaves it out. */
+/** Adds to each drift from a file the patch for its object, or the reason why the patch omits that field. */
 export async function withAdoptions(
   db: ClusterView,
   findings: readonly Finding[],

@@ -36,7 +36,7 @@ export async function admit(
   );
 }
 
-/** The demo holds no real data, so every signed-in viewer sees all of it. They share it, so none may write to it. */
+/** The demo holds no real data, so every signed-in viewer sees all of it. It is shared, so writes are refused. */
 export function admitToDemo(operation: string): Scope {
   if (operation === 'accept')
     throw new HttpError(403, 'forbidden', 'All viewers share the demo, so nothing can be accepted in it.');
@@ -44,7 +44,10 @@ export function admitToDemo(operation: string): Scope {
   throw new HttpError(403, 'forbidden', 'All viewers share the demo, so no baseline can be saved in it.');
 }
 
-/** Refuses a namespace outside the scope, since an empty page would read as good news. The refusal hides whether it exists. */
+/**
+ * Refuses a namespace outside the scope, since an empty page would look healthy. The refusal does not reveal whether it
+ * exists.
+ */
 export function requireInView({ scope, db }: RouteContext, namespace: string | undefined): void {
   if (scope === EVERYTHING || namespace === undefined || namespace === CLUSTER_SCOPE) return;
   const lists = db.topology.coverage().filter(({ resource }) => resource?.namespaced);
@@ -53,7 +56,7 @@ export function requireInView({ scope, db }: RouteContext, namespace: string | u
   throw new HttpError(403, 'outside-view', message);
 }
 
-/** The cause itself goes to the log: it may quote a credential plugin. */
+/** The full cause goes only to the log, since it may quote a credential plugin. */
 function whyUnanswered(cluster: string, cause: unknown): string {
   return statusOf(cause) === 403
     ? `Driftmap may not ask ${cluster} what you may see. Its operator must grant it create on subjectaccessreviews.`

@@ -3,19 +3,22 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { Slice } from '@/server/platform/slices';
 import type { RouteContext } from './route';
 
-/** Lets the event loop turn, which ends every ClusterView. */
+/** Yields to the event loop, which invalidates every ClusterView. */
 export async function nextTurn({ cluster, scope, signal }: RouteContext, slice: Slice): Promise<void> {
   await slice.next();
   signal.throwIfAborted();
   await cluster.engine.settle(scope);
 }
 
-/** Not part of `nextTurn`, since a write may come even between the return of a promise and its `await`. */
+/** Separate from `nextTurn`, since the graph may change between a promise resolving and its caller resuming. */
 export function presentView({ cluster, scope, baseline }: RouteContext): ClusterView {
   return against(cluster.engine.read(scope), baseline);
 }
 
-/** Does the costly part of an answer beforehand, step by step. A past time cannot be waited on, so it is left to `answer`. */
+/**
+ * Runs the costly steps in time slices, and then answers. For a past time it answers at once, since another request may
+ * rewind the graph during a wait.
+ */
 export function afterSlices<Answer>(
   context: RouteContext,
   steps: Iterable<(db: ClusterView) => void>,

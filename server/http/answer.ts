@@ -72,7 +72,7 @@ async function run(
     const respond = (result: unknown): Response =>
       result instanceof Response ? result : Response.json(result, { status: operation.write?.status });
     const result = runOperation(operation, context, params);
-    // An answer about the past is serialized at once, before another request can move its graph to another time.
+    // An answer about the past is serialized at once, before another request can rewind the same graph.
     return result instanceof Promise ? result.then(respond) : respond(result);
   };
   if (viewer === 'unlimited') return answerWithin(EVERYTHING);

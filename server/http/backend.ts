@@ -26,7 +26,8 @@ export type Backend = {
 export type BackendOptions = {
   perViewer?: boolean;
   operations?: OperationTable;
-  /** Where each context leads, as the kubeconfig says now. */ addresses?: () => Promise<ContextAddress[]>;
+  /** The API server of each context, from the current kubeconfig. */
+  addresses?: () => Promise<ContextAddress[]>;
 };
 
 // Node never aborts the signal of a Request that was garbage collected, so the signal keeps its Request alive here.

@@ -5,8 +5,8 @@ import { leftSideOperation } from './operations/diff';
 type Ask = (cluster: string, call: OperationCall) => Promise<Response>;
 
 /**
- * Has the right side's cluster answer a `diff`. A left side in another cluster is read there first, so each cluster's
- * own RBAC decides what the viewer sees of it. A side that cannot be parsed is left for the operation to refuse.
+ * Sends a `diff` to the right side's cluster. If the left side is in another cluster, it is read there first, so that
+ * each cluster's own RBAC applies. The operation itself refuses a side that cannot be parsed.
  */
 export async function relayDiff(call: OperationCall, usualCluster: string, ask: Ask): Promise<Response> {
   const clusterOf = (name: string): string => {

@@ -16,7 +16,7 @@ import { setSecurityHeaders } from './security-headers';
 import { FLEET_OPERATIONS } from './fleet/operations';
 import { ALL_OPERATIONS } from './operation-table';
 
-/** The routes that take another method than GET, as "POST /api/v1/baselines". */
+/** The routes with a method other than GET, such as "POST /api/v1/baselines". */
 const WRITES = [...ALL_OPERATIONS, ...FLEET_OPERATIONS]
   .filter(({ write }) => write)
   .map(routeOf)
@@ -32,7 +32,7 @@ export type HttpOptions = {
   isReady(): boolean | Promise<boolean>;
   handle: RequestHandler;
   signIn?: SignIn;
-  /** In place of a sign-in. With neither, as for the demo, anyone on this machine is let in. */
+  /** Used when there is no `signIn`. With neither, as for the demo, anyone on this machine is let in. */
   localAccess?: LocalAccess;
   publicUrl?: URL;
   /** Sees every request, refused ones too. */
@@ -40,11 +40,11 @@ export type HttpOptions = {
 };
 export type HttpServer = { url: string; close(): Promise<void> };
 
-/** Checks each request, and answers the probes and the sign-in routes itself; `handle` sees only what is left. */
+/** Checks each request, and answers the probes and the sign-in routes. `handle` gets all other requests. */
 export async function listen(options: HttpOptions): Promise<HttpServer> {
   const limits = new RequestLimits();
   const server = createServer((request, response) => {
-    // Next, sign-in and metrics together pass the ten listeners at which Node warns of a leak.
+    // Next, sign-in and metrics together add more than ten listeners, at which Node warns of a leak.
     response.setMaxListeners(MOST_LISTENERS);
     options.observe?.(request, response);
     answer(request, response, options, limits).catch((error: unknown) => {
@@ -54,7 +54,7 @@ export async function listen(options: HttpOptions): Promise<HttpServer> {
       else sendJson(response, status, body);
     });
   });
-  // Next listens for upgrades itself, behind these checks' back. Only its reloading in development needs one.
+  // Next handles upgrade requests itself, which would bypass these checks. Only hot reloading needs them.
   if (!options.dev) server.on('upgrade', (_, socket) => socket.destroy());
   server.on('clientError', refuseUnparsed);
   return listenOn(server, options.host, options.port);
@@ -84,7 +84,7 @@ async function answer(
   setSecurityHeaders(request, response, dev);
   const path = pathOf(request);
   const isProbe = path === '/healthz' || path === '/readyz';
-  // A load balancer's health check comes under whatever name it likes.
+  // Probes skip the Host check, since a load balancer may use any host name.
   const refusal = signIn && isProbe ? undefined : refusalOf(request.headers, signIn && { publicUrl });
   if (refusal) throw refusal;
   const signInRoute = signIn?.routes.get(`${method === 'HEAD' ? 'GET' : method} ${path}`);
@@ -109,7 +109,10 @@ async function answer(
   }
 }
 
-/** An Origin is the page's own by now. A form cannot send JSON's type, and another page's script may not without asking. */
+/**
+ * CSRF protection. Any Origin was already checked. Without one, the JSON content type is proof, since a form cannot
+ * send it and another site's script needs a CORS preflight.
+ */
 function checkWrite(request: IncomingMessage): void {
   const [{ headers }, limit] = [request, bodyLimit(pathOf(request))];
   if (headers.origin === undefined && !/^application\/json\s*(;|$)/i.test(headers['content-type'] ?? '')) {

@@ -6,7 +6,7 @@ import { eventBytes } from './event-stream';
 
 const MOST_UNREAD_BYTES = 64 * 1024;
 
-/** Reads the cluster only as fast as the viewer reads it, and calls `stop` when it is over for any reason. */
+/** Streams a log with backpressure from the viewer, and calls `stop` when the stream ends for any reason. */
 export function logStream(
   chunks: AsyncIterable<Uint8Array>,
   masker: LogMasker,

@@ -35,5 +35,5 @@ export const ALL_OPERATIONS: OperationTable = [
   playbackOperation,
 ];
 
-/** What only the main thread asks of a cluster. These have no route. */
+/** Operations that only the main thread calls. They have no route. */
 export const INTERNAL_OPERATIONS: OperationTable = [...FLEET_PARTS, leftSideOperation];

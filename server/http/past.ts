@@ -1,4 +1,3 @@
-// What `at=` means for a request.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { HttpError } from '@/lib/api/http-error';
 import type { Scope } from '@/lib/k8s/scope';
@@ -16,7 +15,7 @@ export function historyOf({ history, engine }: OpenCluster, at?: number): Histor
   throw new HttpError(404, 'outside-history', `No history is kept${when}: ${cause}.`);
 }
 
-/** Of a large cluster, only `namespaces` are loaded. */
+/** For a large cluster, only `namespaces` are loaded. */
 export async function readPast(
   cluster: OpenCluster,
   scope: Scope,

@@ -5,7 +5,7 @@ import { HttpError } from '@/lib/api/http-error';
 
 const MOST_URL_BYTES = 8 * 1024;
 const MOST_STREAMS = 1000;
-/** So that one viewer cannot use up everyone's. */
+/** Stops one viewer from using up all the streams. */
 const MOST_STREAMS_PER_USER = 200;
 
 export const STREAM_PATH = /^\/api\/v1\/(stream|logs)$/;
@@ -15,10 +15,10 @@ const TOO_LONG = `A URL may have at most ${MOST_URL_BYTES / 1024} KiB`;
 export class RequestLimits {
   private readonly streams = new Set<{ user?: string }>();
 
-  /** Throws for a request that passes a limit. A stream counts until its connection closes. */
+  /** Throws for a request that exceeds a limit. A stream counts until its connection closes. */
   admit({ url = '' }: IncomingMessage, response: ServerResponse, user: string | undefined): void {
     if (url.length > MOST_URL_BYTES) throw new HttpError(414, 'query-too-long', `${TOO_LONG}. Ask for less at once.`);
-    // As the router will read it.
+    // Normalized as Next's router does, so that another spelling of a path cannot evade the stream limit.
     const path = unescape(new URL(`http://localhost/${url.replace(/^\//, '')}`).pathname);
     if (!STREAM_PATH.test(path) || response.closed) return;
     const limit = this.limitReachedBy(user);
@@ -43,7 +43,7 @@ export class RequestLimits {
   }
 }
 
-/** Node refuses what it cannot parse before there is a request, and would say nothing of why. */
+/** Answers a request that Node cannot parse. Node's own response would not give the reason. */
 export function refuseUnparsed({ code }: NodeJS.ErrnoException, socket: Duplex): void {
   const [reason, refusal] =
     code === 'HPE_HEADER_OVERFLOW'

@@ -21,7 +21,7 @@ export type RouteContext = OperationContext &
     signal: AbortSignal;
   };
 
-/** As `operation`, for one that does I/O. */
+/** Like `operation`, for an operation that does I/O. */
 export function serverOperation<Name extends string, Input extends z.ZodObject>(
   definition: Operation<RouteContext, Input, AnswerOf<Name> | Response> & { name: Name },
 ): Operation<RouteContext> {

@@ -1,7 +1,7 @@
 import type { Subscription, Subscriber } from '@/server/engine/live-views';
 import { EVENT_STREAM_HEADERS, eventBytes } from './event-stream';
 
-/** A viewer with this much unread is skipped, and gets a fresh snapshot once it has caught up. */
+/** A viewer with this much unread data gets no more deltas, and a fresh snapshot once it has caught up. */
 const MOST_UNREAD_BYTES = 256 * 1024;
 
 /** Server-sent events for one screen: a snapshot, then deltas and coverage. */

@@ -1,6 +1,6 @@
 /**
- * Ends a streamed answer when the scope that it was begun under is outdated, and calls `onOver` however it ends.
- * Events just stop, so that the page reconnects. A download is broken off, so that no part passes for the whole.
+ * Ends a streamed answer when the viewer's rights change, and calls `onOver` however it ends. An event stream closes
+ * cleanly, so that the page reconnects. A download is aborted, so that a partial file does not look complete.
  */
 export function whileAdmitted(response: Response, outdated: AbortSignal, onOver: () => void): Response {
   const type = response.headers.get('Content-Type') ?? '';
@@ -33,13 +33,13 @@ export function whileAdmitted(response: Response, outdated: AbortSignal, onOver:
       },
       cancel: stop,
     },
-    // The route's own stream decides how much may wait for a slow client.
+    // No buffer here: the route's own stream decides how much to queue for a slow client.
     { highWaterMark: 0 },
   );
   return new Response(body, response);
 }
 
-/** Whether the body is JSON that is complete already. JSON that is written in slices asks proxies not to buffer it. */
+/** Whether the body is fully built JSON. Streamed JSON is recognized by its header that turns off proxy buffering. */
 export function isWhole({ headers }: Response): boolean {
   return (headers.get('Content-Type') ?? '').startsWith('application/json') && !headers.has('X-Accel-Buffering');
 }

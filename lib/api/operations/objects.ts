@@ -51,7 +51,7 @@ export const OBJECT_OPERATIONS = [
     name: 'releases',
     summary: 'Each release with its source, revision, state and members, and the workloads that none deploys',
     input: namespacesQuerySchema,
-    // An Application lives in another namespace than its members.
+    // An Argo CD Application lives in a different namespace from its members, so all namespaces are loaded.
     history: () => undefined,
     needsObjects: true,
     tenantCheck: { queries: byNamespace },

@@ -56,7 +56,7 @@ function parseConfig(text: string, file: string): Config {
   return result.data;
 }
 
-/** In a manifest the last of two equal keys wins, as it does for kubectl. Here that would drop settings in silence. */
+/** In a manifest the last duplicate key wins, as in kubectl. In the config that would silently drop settings. */
 function repeatedKey(text: string): BadDocument[] {
   try {
     loadAll(text, undefined, { ...YAML_OPTIONS, json: false });

@@ -10,7 +10,7 @@ import { DEFAULT_PATH, loadConfig } from './load-config';
 /** Polling also sees the swapped symlink by which a mounted ConfigMap changes. */
 const POLL_MS = 500;
 
-/** These shape what is stored of each object, so the objects would have to be read again. */
+/** These settings decide what is stored of each object, so a change to them needs a restart. */
 const READ_AT_START = ['kinds', 'masking'] as const;
 
 /** Applies `driftmap.yaml` to a running engine whenever it changes, until the signal aborts. */
@@ -25,7 +25,7 @@ export async function watchConfig(
   while (!signal.aborted) {
     const [before, isFirst] = [seen, applied === ''];
     seen = await versionOf(file);
-    // An editor may empty the file before it writes, so a version counts once it has lasted a round.
+    // An editor may truncate the file before writing it, so a version is applied only once two polls have seen it.
     if (seen === before && seen !== applied) {
       applied = seen;
       const problem = await reload(path, engine);
@@ -62,6 +62,6 @@ async function reload(path: string | undefined, engine: Engine): Promise<Problem
 }
 
 function textOf(settings: object): string {
-  // A deadline of never is Infinity, which JSON would write as it writes none.
+  // JSON writes Infinity as null, which would make the deadline "never" look like no setting.
   return JSON.stringify(settings, (_, value: unknown) => (value === Infinity ? 'never' : value));
 }

@@ -1,25 +1,25 @@
 import * as z from 'zod';
 import { SEVERITIES } from '@/lib/k8s/vocabulary';
 
-/** What is remembered of one incident for one receiver. It is stored, so a new field must be optional. */
+/** The state of one incident for one receiver. It is stored, so a new field must be optional. */
 export const alertSchema = z.object({
-  /** The same in the message that it began and the one that it ended. */
+  /** The firing and the resolved message have the same id. */
   id: z.string(),
   receiver: z.string(),
   /**
-   * `pending` has not lasted long enough yet, and `due` waits to be delivered. `unknown` was there while the store could
-   * not say whether it had been sent.
+   * `pending`: the incident has not lasted long enough. `due`: the message awaits delivery. `unknown`: the incident was
+   * open while the store was down, so the message may already have been sent.
    */
   phase: z.enum(['pending', 'due', 'sent', 'unknown']),
-  /** The key of the incident that it follows, which changes as pods are replaced and symptoms develop. */
+  /** The incident's current key, which changes as pods are replaced and symptoms develop. */
   incident: z.string(),
   affected: z.array(z.string()),
   culprit: z.string(),
   startedAt: z.number(),
   endedAt: z.number().optional(),
-  /** It was accepted after it had been sent. */
+  /** The finding was accepted after the alert was sent. */
   isAccepted: z.literal(true).optional(),
-  // These stay as they were when it became due, since Alertmanager knows an alert by its labels.
+  // These fields are frozen once the alert is due, since Alertmanager identifies an alert by its labels.
   rule: z.string(),
   severity: z.enum(SEVERITIES),
   object: z.string(),
@@ -29,5 +29,5 @@ export const alertSchema = z.object({
 
 export type Alert = Readonly<z.output<typeof alertSchema>>;
 
-/** By id. An alert is replaced, never changed, so identity tells which must be saved. */
+/** By id. Alerts are immutable, so a changed reference means that one must be saved. */
 export type Alerts = Map<string, Alert>;

@@ -5,7 +5,7 @@ import type { Alert } from './alert';
 
 /** `baseUrl` is the dashboard's address. */
 export type Origin = { cluster: string; baseUrl: string };
-/** Several alerts are a storm's summary, worst first. */
+/** A message with several alerts is the summary of an alert storm, worst first. */
 export type Message = Origin & { status: 'firing' | 'resolved'; alerts: readonly [Alert, ...Alert[]] };
 
 const MOST_LINES = 10;
@@ -33,8 +33,8 @@ function headline({ cluster, status, alerts }: Message): string {
 }
 
 /**
- * Text from a cluster, made unable to mention anyone or to forge a link in a chat. Slack builds both from angle
- * brackets, and other tools from a word that begins with @.
+ * Escapes text from a cluster so that it cannot mention anyone or forge a link in a chat. Slack builds both from angle
+ * brackets, and other tools build mentions from a leading @.
  */
 function inert(text: string): string {
   const line = text
@@ -88,7 +88,7 @@ export function slackBody(message: Message): object {
   };
 }
 
-/** For POST /api/v2/alerts. Alertmanager's templates pass labels and annotations on to chats as they are. */
+/** For POST /api/v2/alerts. The text is escaped, since Alertmanager's templates pass it to chats unchanged. */
 export function alertmanagerBody(origin: Origin, alerts: readonly Alert[], endOf: (alert: Alert) => number): object {
   return alerts.map((alert) => {
     const { id, rule, severity, object, sentence, suspect, startedAt } = alert;

@@ -9,14 +9,14 @@ import { alertSchema, type Alerts } from './alert';
 export const OUTAGE_MS = 30_000;
 
 /**
- * Keeps the alerts in history's store, and decides whether this process may send: only its writer does. While the
- * store is down the last writer goes on from memory, since a rare duplicate does less harm than silence.
+ * Stores the alerts with history, and lets only the process that holds history's write lock send them. While the store
+ * is down, the last writer keeps sending from memory, since a rare duplicate does less harm than silence.
  */
 export class Ledger {
   readonly alerts: Alerts = new Map();
-  /** False until it is known what has been sent before. */
+  /** False until the alerts that were sent earlier have been loaded. */
   isKnown: boolean;
-  /** What the store holds. */
+  /** The alerts as last written to the store. */
   private saved: Alerts = new Map();
   private loadedFrom?: HistoryStore;
   private downSince?: number;
@@ -29,7 +29,7 @@ export class Ledger {
     this.isKnown = history === undefined;
   }
 
-  /** Whether this process is the one to send. */
+  /** Returns whether this process may send. */
   async open(): Promise<boolean> {
     if (this.history === undefined) return true;
     const { store, role } = this.history.position;
@@ -44,7 +44,9 @@ export class Ledger {
     return store === this.loadedFrom || this.attempt(() => this.load(store));
   }
 
-  /** Whether this process is still the one to send. With `mustConfirm`, the store is asked even if nothing has changed. */
+  /**
+   * Returns whether this process may still send. With `mustConfirm`, the store is asked even if nothing has changed.
+   */
   async save(mustConfirm = false): Promise<boolean> {
     const store = this.loadedFrom;
     if (store === undefined) return this.history === undefined || this.isOutage();
@@ -61,7 +63,10 @@ export class Ledger {
     });
   }
 
-  /** Another process may have been the writer meanwhile. What this one has not saved yet is laid over the store's. */
+  /**
+   * Reloads the alerts, since another process may have been the writer. This process's unsaved changes are applied on
+   * top.
+   */
   private async load(store: HistoryStore): Promise<void> {
     const rows = (await store.listAlerts()).flatMap(({ json }) => alertSchema.safeParse(tryParseJson(json)).data ?? []);
     const { alerts, saved } = this;
@@ -83,7 +88,7 @@ export class Ledger {
       await work();
       return true;
     } catch (error) {
-      // History tells of its own failures.
+      // History reports store errors itself.
       if (!(error instanceof StoreError)) throw error;
       return this.noteOutage();
     }

@@ -11,14 +11,14 @@ import { Ledger } from './ledger';
 import type { Delivery } from './outbox';
 import { entriesByReceiver, Receiver } from './receiver';
 
-/** A receiver gets at most one request a round, which is also Slack's limit. */
+/** A receiver gets at most one request per round. One a second is also Slack's rate limit. */
 const ROUND_MS = 1000;
-/** A round is followed by a rest this many times as long, so that a large cluster spends little on it. */
+/** The pause after a round is this many times the round's duration, which caps the CPU spent on a large cluster. */
 const REST_FACTOR = 20;
 
 /** Sends one cluster's incidents and drift to the receivers of `notify`. */
 export class Notifier {
-  /** Why alerts do not arrive. They name no URL and no object, so every viewer may see them. */
+  /** Why alerts are not being delivered. The messages name no URL and no object, so every viewer may see them. */
   problems: readonly Problem[] = [];
   private readonly listeners = new Set<() => void>();
   private readonly receivers = new Map<string, Receiver>();
@@ -29,7 +29,7 @@ export class Notifier {
   private hasLooked = false;
   private busyMs = 0;
 
-  /** `catchUp` takes up the stored suspects and acceptances, which the first messages depend on. */
+  /** `catchUp` loads the stored suspects and acceptances, which the first messages need. */
   constructor(
     private readonly engine: Engine,
     history: Pick<History, 'position'> | undefined,
@@ -39,7 +39,7 @@ export class Notifier {
     this.ledger = new Ledger(history, clock);
   }
 
-  /** Only a dashboard starts it, once it has an address to link to. A dump or a recording must page nobody. */
+  /** Only the dashboard calls this, once it has an address to link to. Files and recordings must never page anyone. */
   start(baseUrl: string): void {
     const { type, name, isDemo } = this.engine.source.info;
     if (type === 'cluster') this.running ??= this.run(baseUrl);
@@ -53,7 +53,7 @@ export class Notifier {
     return () => this.listeners.delete(listener);
   }
 
-  /** Waits for the requests that are under way, so that the next start knows that they were sent. */
+  /** Waits for requests in flight, so that a restart does not send them again. */
   async close(): Promise<void> {
     this.stopping.abort();
     await this.running;
@@ -64,7 +64,7 @@ export class Notifier {
     await Promise.all([...this.receivers.values()].flatMap(({ delivering }) => delivering ?? []));
   }
 
-  /** Looks at the cluster once, and begins the requests that are due. */
+  /** Evaluates the cluster's incidents once, and starts the requests that are due. */
   async round(baseUrl: string): Promise<void> {
     const { engine, ledger } = this;
     const origin: Origin = { cluster: engine.source.info.name, baseUrl };
@@ -106,7 +106,7 @@ export class Notifier {
     }
   }
 
-  /** While the cluster cannot be reached nothing begins or ends, and what is due is still delivered. */
+  /** While the cluster is unreachable, no alert fires or resolves. Alerts that are already due are still delivered. */
   private observe(): void {
     const start = performance.now();
     const { alerts, isKnown } = this.ledger;

@@ -1,19 +1,19 @@
-// Which request a receiver gets next.
+// Chooses the next request for a receiver.
 import type { NotifyEntry } from '@/lib/config/notify';
 import { SEVERITIES } from '@/lib/k8s/vocabulary';
 import type { Alert, Alerts } from './alert';
 import { alertmanagerBody, jsonBody, slackBody, type Message, type Origin } from './formats';
 
-/** More than this many that begin, or end, within a minute are a storm. */
+/** More alerts than this firing, or resolving, within a minute are an alert storm, and are sent as a summary. */
 const STORM = { most: 5, withinMs: 60_000 };
 /** The pause between a storm's summaries doubles while it lasts. */
 const SUMMARY_PAUSE_MS = { first: 10_000, longest: 5 * 60_000 };
 const MOST_PER_MESSAGE = 1000;
-/** Alertmanager wants each alert again while it is active. As Prometheus does, it is valid for four such rounds. */
+/** Alertmanager needs active alerts to be resent. As in Prometheus, each is valid for four resend intervals. */
 const RESEND_MS = 60_000;
 const VALID_ROUNDS = 4;
 
-/** `onDelivered` notes that the receiver has taken it. */
+/** `onDelivered` marks the alerts as sent. */
 export type Delivery = { body: object; onDelivered(alerts: Alerts): void };
 export type Outbox = { next(own: readonly Alert[], origin: Origin, now: number): Delivery | undefined };
 
@@ -33,7 +33,7 @@ function forget(alerts: Alerts, ended: readonly Alert[]): void {
   for (const { id } of ended) alerts.delete(id);
 }
 
-/** Limits the messages of one status. */
+/** Rate-limits the messages of one status, firing or resolved. */
 class Throttle {
   private recent: number[] = [];
   private storm?: { lastAt: number; pauseMs: number };
@@ -57,7 +57,7 @@ class Throttle {
   }
 }
 
-/** A message when an incident has lasted and one when it ends, or a summary in a storm. */
+/** For Slack and webhooks: one message when an alert fires and one when it resolves, or a summary in a storm. */
 class MessageOutbox implements Outbox {
   private readonly throttles = { firing: new Throttle(), resolved: new Throttle() };
 
@@ -86,7 +86,9 @@ class MessageOutbox implements Outbox {
   }
 }
 
-/** Alertmanager groups a storm itself, and would go on paging for an accepted alert unless that is ended. */
+/**
+ * Sends no summaries, since Alertmanager groups alerts itself. An accepted alert is resolved, or it would keep paging.
+ */
 class AlertmanagerOutbox implements Outbox {
   private resentAt = -Infinity;
 

@@ -17,7 +17,7 @@ export function entriesByReceiver(
   all: readonly NotifyEntry[],
   cluster: string,
 ): Map<string, [NotifyEntry, ...NotifyEntry[]]> {
-  // It is stored, and is too short to give the URL away.
+  // The id is stored, so it is a hash that is too short to reveal the URL.
   const idOf = ({ format, url, urlFile, urlEnv }: NotifyEntry): string =>
     createHash('sha256')
       .update(JSON.stringify([format, url, urlFile, urlEnv]))
@@ -40,7 +40,7 @@ export class Receiver {
   private failure?: Failure;
   private retryAt = 0;
 
-  /** `position` is that of its first entry in `notify`. Messages name it by that. */
+  /** `position` is the index of the receiver's first entry in `notify`. Errors use it as the name, as in notify[0]. */
   constructor(
     readonly id: string,
     private entries: readonly [NotifyEntry, ...NotifyEntry[]],
@@ -79,12 +79,12 @@ export class Receiver {
     if (this.delivering || now < this.retryAt || !(this.url instanceof URL)) return undefined;
     const own = [...alerts.values()].filter(({ receiver }) => receiver === this.id);
     const delivery = this.outbox.next(own, origin, now);
-    // What failed has been accepted or given up, so nothing will be tried again.
+    // The failed alerts were accepted or have expired, so there is nothing to retry and no failure to report.
     if (delivery === undefined) this.failure = undefined;
     return delivery;
   }
 
-  /** Whether the receiver took it. */
+  /** Returns whether the delivery succeeded. */
   async send({ body }: Delivery): Promise<boolean> {
     this.failure = this.url instanceof URL ? await post(this.url, body) : this.url;
     if (this.failure === undefined) this.backoff.reset();

@@ -16,11 +16,14 @@ import type { Alert, Alerts } from './alert';
 const MOST_AFFECTED = 20;
 /** Suspects cost time to find, and a storm's summary shows only a few. */
 const MOST_SUSPECTS_AT_ONCE = 50;
-/** A crash loop looks healthy between its crashes. An absence shorter than `after`, within these bounds, is no end. */
+/**
+ * A crash loop looks healthy between crashes. So an incident ends only once it has been gone for `after`, clamped to
+ * these bounds.
+ */
 const ABSENCE_MS = { least: 2000, most: 60_000 };
-/** Before an alert is due, a shorter absence is enough to start its wait again. */
+/** For a pending alert, this fraction of that absence is enough to restart its wait. */
 const PENDING_SHARE = 1 / 4;
-/** A message about an incident that ended this long ago is given up. */
+/** An undelivered message is dropped this long after its incident ended. */
 const STALE_MS = 24 * 3_600_000;
 
 const isDrift = ({ findings }: Incident): boolean => findings[0]?.rule === 'drift';
@@ -53,16 +56,16 @@ export class Tracker {
     this.absenceMs = Math.min(ABSENCE_MS.most, ...entries.map(({ after }) => Math.max(after, ABSENCE_MS.least)));
   }
 
-  /** Brings the alerts up to date. An incident that has none yet gets one in the phase `first`. */
+  /** Updates the alerts from the current incidents. An incident without an alert gets one in the phase `first`. */
   observe(db: ClusterView, alerts: Alerts, now: number, first: 'pending' | 'unknown' = 'pending'): void {
     const current = incidents(db).filter((each) => each.severity !== 'info' || this.afterOf(each) !== undefined);
-    // An object's accepted drift is an incident apart, and the one that is still open counts.
+    // An object's accepted drift and open drift are two incidents with one key. The open one is used.
     const byKey = new Map([...groupBy(current, keyOf)].map(([key, all]) => [key, all.find(isOpen) ?? all[0]]));
     const own = [...alerts.values()].filter(({ receiver }) => receiver === this.receiver);
     const followed = new Set(own.map(({ incident }) => incident));
     const fresh = [...byKey.values()].filter((each) => !followed.has(keyOf(each)) && isOpen(each));
     const successors = new Successors(current, fresh);
-    /** The severity at which each incident has an alert. A warning that has become another, worse incident is news. */
+    /** The severity of each incident's alert. A warning that turns into a more severe incident gets a new alert. */
     const covered = new Map<string, Severity>();
     const isCovered = (incident: Incident): boolean => {
       const severity = covered.get(keyOf(incident));
@@ -77,7 +80,7 @@ export class Tracker {
       put(alerts, alert.id, isNowDue ? { ...next, ...described(incident), suspect: told } : next);
     };
 
-    // What has been sent goes first, so that a pending alert which has come to follow the same incident is dropped.
+    // Sent alerts go first, so that a pending alert for the same incident is dropped as a duplicate.
     for (const alert of own.toSorted((a, b) => Number(a.phase === 'pending') - Number(b.phase === 'pending'))) {
       const same = byKey.get(alert.incident);
       const incident = same ?? successors.of(alert);
@@ -98,7 +101,7 @@ export class Tracker {
     }
   }
 
-  /** Undefined if no entry matches it. Accepted findings match none. */
+  /** How long the incident must last before it is sent. Undefined if no entry matches, as for accepted findings. */
   private afterOf({ findings }: Incident): number | undefined {
     const open = findings.filter(({ accepted }) => !accepted);
     const waits = this.routes.flatMap(({ after, matches }) => (open.some(matches) ? after : []));
@@ -114,7 +117,7 @@ export class Tracker {
       return alert.phase === 'pending' && now - alert.startedAt >= after ? { ...alert, phase: 'due' } : alert;
     }
     if (!isOpen(incident)) return alert.isAccepted ? alert : { ...alert, isAccepted: true };
-    // Its acceptance has ended, and it is still there.
+    // If the acceptance has expired and the incident is still open, the alert is sent again.
     return alert.isAccepted && after !== undefined ? { ...alert, phase: 'due', isAccepted: undefined } : alert;
   }
 
@@ -150,7 +153,7 @@ function described(incident: Incident): Pick<Alert, 'rule' | 'severity' | 'objec
   return { rule: findings[0]?.rule ?? '', severity, object: affected[0] ?? culprit, sentence };
 }
 
-/** What cannot be seen has not ended: a kind whose watch is broken, or a declaration that cannot be read for now. */
+/** An alert must not resolve just because its kind's watch is broken or its declaration is unreadable. */
 function canSee(db: ClusterView, { rule, object, culprit }: Alert): boolean {
   const { topology } = db;
   const isCurrent = (kind: string, namespace: string | null): boolean =>
@@ -161,7 +164,7 @@ function canSee(db: ClusterView, { rule, object, culprit }: Alert): boolean {
   return db.unreadable.length === 0 || topology.get(object) === undefined || isDeclared(topology.graph, object);
 }
 
-/** Finds what has become of an incident whose key has gone. The indexes are made only if one has. */
+/** Finds the incident that replaces one whose key has disappeared. The indexes are built on first use. */
 class Successors {
   private byFinding?: Map<string, Incident>;
   private byObject?: Map<string, { incident: Incident }[]>;
@@ -171,7 +174,10 @@ class Successors {
     private readonly fresh: readonly Incident[],
   ) {}
 
-  /** The incident of which it is now a symptom, or else a new one with the same culprit or with all that it affected. */
+  /**
+   * The incident that now has the old one as a symptom, or else a new one with the same culprit or the same affected
+   * objects.
+   */
   of({ incident: key, rule, culprit, affected }: Alert): Incident | undefined {
     if (rule === 'drift') return undefined;
     this.byFinding ??= new Map(this.all.flatMap((each) => each.findings.map(({ id }) => [id, each] as const)));

@@ -1,4 +1,4 @@
-// One request to a receiver. Its URL is a credential, so no error holds any part of that, or of the answer.
+// One request to a receiver. The URL is a credential, so no error includes any part of the URL or the response.
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import http, { type IncomingMessage } from 'node:http';
@@ -29,7 +29,7 @@ export async function urlOf({ url, urlFile, urlEnv, format }: NotifyEntry): Prom
   return found;
 }
 
-/** Undefined when the receiver took it. Node's own client follows no redirect. */
+/** Undefined on success. Node's HTTP client follows no redirects, so only the configured URL is called. */
 export async function post(url: URL, body: object): Promise<Failure | undefined> {
   const { env } = process;
   const isSecure = url.protocol === 'https:';

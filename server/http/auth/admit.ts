@@ -5,11 +5,13 @@ import { sendRefusalPage } from './pages';
 import { redirect, returnPathOf, withReturn } from './return-path';
 import { isForPage, type Exchange, type SignIn } from './sign-in';
 
-/** Marks a request with its visit, and cuts it off when that ends. Undefined if it was sent to sign in, or refused. */
+/**
+ * Authenticates a request, and aborts it when its sign-in ends. Undefined if it was redirected to sign in, or refused.
+ */
 export async function admit(exchange: Exchange, signIn: SignIn | undefined): Promise<Visit | undefined> {
   const { request, response } = exchange;
   const visit = signIn ? await identify(exchange, signIn) : LOCAL_VISIT;
-  // A ticket is released when the response closes, which it may have done meanwhile.
+  // A ticket is released on the response's close event, so an already closed response would leak one.
   if (visit === undefined || response.closed) return undefined;
   const ticket = issueTicket(visit);
   const account: Account | undefined = signIn && { mode: signIn.mode, ...visit.identity };
@@ -18,7 +20,7 @@ export async function admit(exchange: Exchange, signIn: SignIn | undefined): Pro
   });
   response.once('close', ticket.release);
   if (signIn) {
-    // Here, so that no stream or download has to remember to.
+    // Done here once, so that every stream and download ends with the sign-in.
     const cutOff = (): void => void response.destroy();
     visit.ended.addEventListener('abort', cutOff);
     response.once('close', () => visit.ended.removeEventListener('abort', cutOff));

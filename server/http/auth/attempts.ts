@@ -6,7 +6,7 @@ export const ATTEMPT_MS = 10 * 60_000;
 const MOST_ATTEMPTS = 10_000;
 
 type Target = { redirectUri: string; returnPath: string };
-/** A sign-in that has gone to the provider. */
+/** A sign-in in progress at the OpenID provider. */
 export type Attempt = Target & { state: string; nonce: string; verifier: string };
 
 /**
@@ -14,7 +14,7 @@ export type Attempt = Target & { state: string; nonce: string; verifier: string 
  * the browser's cookie, so only that browser can finish an attempt, and the store holds no secret.
  */
 export class Attempts {
-  /** Those that are in no store. */
+  /** Attempts held in memory, for when there is no database or it is down. */
   private readonly own = new LRUCache<string, Target>({ max: MOST_ATTEMPTS, ttl: ATTEMPT_MS, perf: Date });
 
   constructor(private readonly store?: SignInStore) {}
@@ -30,7 +30,7 @@ export class Attempts {
     return attemptOf(browser, state, target);
   }
 
-  /** Once only. */
+  /** An attempt can be taken only once, which prevents replay. */
   async take(browser: string, state: string): Promise<Attempt | undefined> {
     const key = keyOf(browser, state);
     const own = this.own.get(key);

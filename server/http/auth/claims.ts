@@ -3,7 +3,7 @@ import type { Identity } from '@/lib/api/account';
 import { HttpError } from '@/lib/api/http-error';
 import { identityOf } from './identity';
 
-/** As the API server's flags of the same names, so that one set of role bindings serves both. */
+/** These mirror the API server's OIDC flags, so that the same role bindings apply. */
 export type ClaimMapping = {
   issuer: string;
   userClaim: string;

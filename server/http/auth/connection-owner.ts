@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { connect, createServer, isIPv4, type AddressInfo, type Socket } from 'node:net';
 import { endianness } from 'node:os';
 
-/** The kernel hands a table over in pages, and may skip a row when other sockets close in between. */
+/** The kernel returns a socket table in pages, and may skip a row when other sockets close in between. */
 const TRIES = 3;
 const COLUMN = { local: 1, remote: 2, uid: 7, inode: 9 };
 
@@ -27,7 +27,7 @@ export async function connectionOwner(socket: Socket): Promise<number | undefine
   return undefined;
 }
 
-/** Tries it on a connection of this process, since some sandboxes have no tables or empty ones. */
+/** Tests the lookup on a connection to this process, since some sandboxes have missing or empty socket tables. */
 export async function canTellConnectionOwner(host: string): Promise<boolean> {
   if (process.platform !== 'linux') return false;
   const server = createServer();
@@ -47,7 +47,7 @@ export async function canTellConnectionOwner(host: string): Promise<boolean> {
   }
 }
 
-/** An IPv4 address is also spelt as the IPv6 address that maps it, since a client such as Java's uses that. */
+/** Includes the IPv4-mapped IPv6 form of an IPv4 address, which clients such as Java's use. */
 function spellings(address: string, port: number): string[] {
   const ipv4 = address.replace(/^::ffff:/, '');
   const bytes = isIPv4(ipv4) ? Buffer.from(ipv4.split('.').map(Number)) : undefined;

@@ -23,13 +23,15 @@ export class PrivateCookie {
     response.appendHeader('Set-Cookie', `${this.nameFor(request)}=${value}; ${flags}${secure}`);
   }
 
-  /** `__Host-` keeps a sibling domain from planting one. Cookies ignore ports, so two dashboards need two names. */
+  /**
+   * `__Host-` stops a sibling domain from setting the cookie. Cookies ignore ports, so two dashboards need two names.
+   */
   private nameFor(request: IncomingMessage): string {
     const port = /:(\d+)$/.exec(request.headers.host ?? '')?.[1];
     return `${this.isBehindTls(request) ? '__Host-' : ''}${this.name}${port === undefined ? '' : `-${port}`}`;
   }
 
-  /** The header needs no trust: a client that lies only makes its own cookie stricter. */
+  /** X-Forwarded-Proto need not be trusted: a client that lies only makes its own cookie stricter. */
   private isBehindTls({ headers }: IncomingMessage): boolean {
     return this.publicUrl?.protocol === 'https:' || /^https\b/i.test(String(headers['x-forwarded-proto']));
   }

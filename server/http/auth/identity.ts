@@ -15,8 +15,8 @@ const TICKET_HEADER = 'x-driftmap-visit';
 const inFlight = new Map<string, Visit>();
 
 /**
- * Next builds its own Request, and only headers carry over. So a visit travels as a random ticket that no client ever
- * sees, good until `release`.
+ * Next builds its own Request, and keeps only the headers. So the identity is passed as a random ticket in a header. No
+ * client sees the ticket, and it is valid until `release`.
  */
 export function issueTicket(visit: Visit): { headers: Record<string, string>; release: () => void } {
   const ticket = randomUUID();
@@ -24,7 +24,7 @@ export function issueTicket(visit: Visit): { headers: Record<string, string>; re
   return { headers: { [TICKET_HEADER]: ticket }, release: () => void inFlight.delete(ticket) };
 }
 
-/** Throws for a request that the HTTP server did not let in, so that a slip can never mean "sees everything". */
+/** Throws for a request that was not authenticated, so that a bug can never grant full access. */
 export function visitOf(request: Request): Visit {
   const visit = inFlight.get(request.headers.get(TICKET_HEADER) ?? '');
   if (visit === undefined || visit.ended.aborted) {
@@ -33,12 +33,15 @@ export function visitOf(request: Request): Visit {
   return visit;
 }
 
-/** For crediting a write, never for deciding what it may do. */
+/** The name to record as the author of a write. Never use it for authorization. */
 export function signedInUser(request: Request): string | undefined {
   return inFlight.get(request.headers.get(TICKET_HEADER) ?? '')?.identity?.user;
 }
 
-/** Kubernetes keeps `system:` for itself, and `system:masters` passes every review. No outside name may claim it. */
+/**
+ * Kubernetes reserves the `system:` prefix, and `system:masters` passes every access review. So no external identity
+ * may use it.
+ */
 export function identityOf(user: string, groups: readonly string[]): Identity {
   const isReserved = (name: string): boolean => name.startsWith('system:');
   if (isReserved(user)) {

@@ -22,7 +22,7 @@ export class LocalAccess {
 
   private constructor(
     private readonly key: string,
-    /** False if the data folder could not keep the key. */
+    /** False if the key could not be saved in the data folder. */
     private readonly isKept: boolean,
     private readonly knowsOwners: boolean,
   ) {}
@@ -42,11 +42,11 @@ export class LocalAccess {
     return this.knowsOwners ? url : `${url}/?${KEY_PARAMETER}=${(this.singleUseKey = randomSecret())}`;
   }
 
-  /** False if the request has been answered here. Throws an HttpError for a program that may not come in. */
+  /** False if a response has already been sent. Throws an HttpError for a refused API client. */
   async admits(exchange: Exchange): Promise<boolean> {
     const { request, response, query } = exchange;
     if (isForPage(request) && this.takeKey(query.get(KEY_PARAMETER))) {
-      // The cookie is not the key, since browsers send it to every port of this host.
+      // The cookie holds a session id instead of the key, since browsers send cookies to every port of this host.
       await this.sessions.begin(exchange);
       const url = new URL(request.url ?? '/', 'http://localhost');
       url.searchParams.delete(KEY_PARAMETER);

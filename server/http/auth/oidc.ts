@@ -45,7 +45,7 @@ export class OidcSignIn implements SignIn {
       [`GET ${CALLBACK_PATH}`, (exchange) => this.finish(exchange)],
       [`POST ${SIGN_OUT_PATH}`, this.sessions.signOut],
     ]);
-    // A wrong issuer shows in the log at once, yet a provider that is down does not keep Driftmap from starting.
+    // Not awaited: a wrong issuer is logged at once, but a provider that is down does not block startup.
     this.provider().catch(() => undefined);
   }
 
@@ -53,7 +53,7 @@ export class OidcSignIn implements SignIn {
     return this.sessions.visitOf(request);
   }
 
-  /** It waits for a click: going straight to the provider would let another open tab undo a sign-out. */
+  /** The page waits for a click. An automatic redirect to the provider would let another open tab undo a sign-out. */
   private async show(exchange: Exchange): Promise<void> {
     const returnPath = returnPathOf(exchange.query.get('return'));
     if (await this.identify(exchange)) {
@@ -68,7 +68,7 @@ export class OidcSignIn implements SignIn {
     const returnPath = returnPathOf(exchange.query.get('return'));
     await showingRefusal(exchange, returnPath, async () => {
       const provider = await this.provider();
-      // Kept if there is one, so that two tabs can sign in at once.
+      // An existing cookie is reused, so that two tabs can sign in at once.
       const browser = /^[\w-]{43}$/.exec(this.browserCookie.read(exchange.request) ?? '')?.[0] ?? randomSecret();
       const redirectUri = this.originOf(exchange) + CALLBACK_PATH;
       const { state, nonce, verifier } = await this.attempts.begin(browser, { redirectUri, returnPath });

@@ -12,7 +12,7 @@ export function isPrivateChannel(url: URL): boolean {
 
 export async function discover({ issuer, clientId, clientSecret }: ProviderSettings): Promise<client.Configuration> {
   const url = new URL(issuer);
-  // Without the first, the library trusts TLS alone and does not check an ID token's signature.
+  // Without non-repudiation checks, openid-client relies on TLS and does not verify an ID token's signature.
   const execute = [client.enableNonRepudiationChecks];
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- marked so only to stand out; this is for loopback
   if (url.protocol === 'http:') execute.push(client.allowInsecureRequests);
@@ -27,7 +27,7 @@ export async function discover({ issuer, clientId, clientSecret }: ProviderSetti
   return provider;
 }
 
-/** In the body where that is offered, since providers disagree on how Basic credentials are escaped. */
+/** Prefers client_secret_post, since providers disagree on how Basic credentials are escaped. */
 function authenticationWith(secret: string | undefined): client.ClientAuth {
   if (secret === undefined) return client.None();
   return (server, ...rest) => {
@@ -45,7 +45,7 @@ export function causeOf(error: unknown): string {
   if (error instanceof client.WWWAuthenticateChallengeError) return 'it does not accept the client id and secret';
   if (!(error instanceof Error)) return 'the cause is unknown';
   if (error.cause instanceof Response) return `${error.message} (HTTP ${error.cause.status})`;
-  // A parser quotes what it could not read.
+  // A SyntaxError is left out, since it quotes the response, which may hold a token.
   const hasDeeperCause = error.cause instanceof Error && !(error.cause instanceof SyntaxError);
   return (hasDeeperCause && causeOf(error.cause)) || error.message;
 }

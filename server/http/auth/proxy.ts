@@ -15,7 +15,7 @@ export function addressRangeOf(text: string): AddressRange | undefined {
   return isIP(address) !== 0 && bits <= most ? { address, bits } : undefined;
 }
 
-/** Believes the forwarded user and groups, but only from a peer in `ranges`. X-Forwarded-For is never read. */
+/** Trusts the forwarded user and groups only from a peer in `ranges`. X-Forwarded-For is never read. */
 export function proxySignIn(ranges: readonly AddressRange[], maxAgeMs: number): SignIn {
   // A BlockList matches an IPv4-mapped peer (::ffff:10.0.0.1, on a dual-stack socket) against IPv4 ranges.
   const trusted = new BlockList();
@@ -43,7 +43,7 @@ function familyOf(address: string): 'ipv4' | 'ipv6' {
   return isIPv6(address) ? 'ipv6' : 'ipv4';
 }
 
-/** A second one means that the proxy added to what the client sent, and there is no telling which is whose. */
+/** A repeated header means that the proxy appended to the client's value, so neither value can be trusted. */
 function soleHeader({ headersDistinct }: IncomingMessage, name: string): string {
   const [value = '', ...more] = headersDistinct[name.toLowerCase()] ?? [];
   if (more.length > 0) {

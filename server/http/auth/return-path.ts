@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 
-/** Anyone can have one kept, with each sign-in that they begin. */
+/** Bounded, since any unauthenticated client can make Driftmap store a return path by starting a sign-in. */
 const LONGEST = 2048;
 const HERE = 'http://driftmap.invalid';
 
@@ -11,7 +11,7 @@ export function returnPathOf(asked: string | null): string {
   // Next adds this when it fetches a page in the background.
   if (url.searchParams.has('_rsc')) url.searchParams.delete('_rsc');
   const path = url.pathname + url.search;
-  // "/.//host" is on this origin, yet its path would leave it.
+  // "/.//host" parses as this origin, but its normalized path "//host" would redirect to another site.
   return url.origin === HERE && !/^\/(\/|auth\/)/.test(path) && path.length <= LONGEST ? path : '/';
 }
 

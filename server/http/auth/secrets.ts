@@ -4,12 +4,12 @@ export function randomSecret(): string {
   return randomBytes(32).toString('base64url');
 }
 
-/** Tells nothing of `secret`, nor of what is derived from it for another purpose. */
+/** The result reveals nothing about `secret`, or about values derived from it for other purposes. */
 export function derivedSecret(secret: string, purpose: string): string {
   return createHmac('sha256', secret).update(purpose).digest('base64url');
 }
 
-/** Compares digests, so that the time taken tells nothing of the content or the length. */
+/** Compares digests in constant time, so that timing reveals neither the content nor the length. */
 export function isSameSecret(given: string, wanted: string): boolean {
   const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   return timingSafeEqual(digest(given), digest(wanted));

@@ -4,13 +4,13 @@ import type { SignInStore, StoredSignIn } from './sign-in-store';
 
 /** A stream of a session that was ended on another replica is cut off within this time. */
 const POLL_MS = 1000;
-/** A request waits no longer for the database, and then goes by what this replica knows. */
+/** After this wait for the database, a request uses the replica's cached sessions. */
 const PATIENCE_MS = 1500;
 
-/** `isUnsent` tells the keys for which this replica knows better than the store. */
+/** `isUnsent` is true for a session whose local change has not reached the store yet. */
 type Receiver = (records: readonly StoredSignIn[], isUnsent: (key: string) => boolean) => void;
 
-/** Keeps a replica's sessions in step with the store. What begins or ends while the database is down is sent later. */
+/** Syncs a replica's sessions with the database. Sign-ins and sign-outs during an outage are written later. */
 export class SessionSync {
   /** Undefined for a session that has ended. */
   private readonly unsent = new Map<string, StoredSignIn | undefined>();
@@ -28,12 +28,12 @@ export class SessionSync {
     this.unsent.set(key, record);
   }
 
-  /** Requests that come while an exchange is under way share the one after it. */
+  /** Callers that arrive during a sync share the next one. */
   catchUp(): Promise<void> {
     return (this.next ??= Promise.race([
       this.oneAtATime(() => {
         this.next = undefined;
-        // The replica logs that the database is down.
+        // The error is dropped, since the replica already logs that the database is down.
         return this.exchange().catch(() => undefined);
       }),
       sleep(PATIENCE_MS, undefined, { ref: false }),

@@ -10,19 +10,22 @@ import type { Exchange } from './sign-in';
 import type { SignInStore, StoredSignIn } from './sign-in-store';
 
 const MOST_SESSIONS = 10_000;
-/** So that one user cannot push everyone else out. */
+/** Stops one user from evicting everyone else's sessions. */
 const MOST_PER_USER = 20;
 
 type Session = { visit: Visit; life: AbortController };
 export type SessionSettings = { maxAgeMs: number; publicUrl: URL | undefined; store?: SignInStore };
 
-/** Who is signed in, in memory and in any store. The cookie is a random name for an entry, so signing out really ends it. */
+/**
+ * The sessions, in memory and in the database if there is one. The cookie is only a random id, so signing out revokes
+ * it.
+ */
 export class Sessions {
   private readonly sessions: LRUCache<string, Session>;
   private readonly cookie: PrivateCookie;
   private readonly sync?: SessionSync;
 
-  /** `terms` are the settings that a sign-in rests on, such as the token. A stored session ends when they change. */
+  /** `terms` are the settings that a sign-in depends on, such as the token. Stored sessions end when these change. */
   constructor(
     private readonly settings: SessionSettings,
     private readonly terms: unknown[] = [],
@@ -45,12 +48,12 @@ export class Sessions {
     if (!secret) return undefined;
     await this.sync?.catchUp();
     const key = this.keyOf(secret);
-    // An expired session ends now, since its timer stood still if the machine slept.
+    // Delete an expired session here, since its timer does not run while the machine sleeps.
     if (!this.sessions.has(key)) this.sessions.delete(key);
     return this.sessions.peek(key)?.visit;
   }
 
-  /** Always under a new name, so that a cookie planted before the sign-in is worth nothing after it. */
+  /** Always issues a new session id, which prevents session fixation. */
   async begin(exchange: Exchange, identity?: Identity): Promise<void> {
     const { maxAgeMs } = this.settings;
     this.endOwn(exchange);
@@ -81,7 +84,7 @@ export class Sessions {
   private add({ key, json, expires }: StoredSignIn): void {
     const [life, ttl] = [new AbortController(), Math.ceil(expires - Date.now())];
     const { identity } = JSON.parse(json) as Pick<Visit, 'identity'>;
-    // Every request in flight listens, and a page makes dozens.
+    // Every request in flight adds a listener, and a page makes dozens of requests.
     setMaxListeners(0, life.signal);
     if (ttl > 0) this.sessions.set(key, { visit: { identity, ended: life.signal }, life }, { ttl });
   }

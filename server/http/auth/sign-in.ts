@@ -5,16 +5,16 @@ import type { Visit } from './identity';
 export type Exchange = { request: IncomingMessage; response: ServerResponse; query: URLSearchParams };
 export type SignInRoute = (exchange: Exchange) => Promise<void> | void;
 
-/** One way to tell who is asking. */
+/** One authentication mode: token, OIDC or proxy. */
 export type SignIn = {
   mode: Account['mode'];
-  /** What answers without an identity, by method and path: "GET /auth/sign-in". */
+  /** The routes that need no identity, by method and path: "GET /auth/sign-in". */
   routes: ReadonlyMap<string, SignInRoute>;
-  /** Undefined when signing in would help. Throws an HttpError when it would not. */
+  /** Undefined if the client should sign in. Throws an HttpError if signing in would not help. */
   identify(exchange: Exchange): Promise<Visit | undefined> | Visit | undefined;
 };
 
-/** What is not a page: its caller can use a status, and not a redirect. */
+/** Paths that are not pages. Their callers get a 401 instead of a redirect to the sign-in. */
 const FOR_PROGRAMS = /^\/(api|_next|metrics|mcp)([/?]|$)/;
 
 export function isForPage({ url = '/', method }: IncomingMessage): boolean {
@@ -25,7 +25,9 @@ export function bearerOf({ headers }: IncomingMessage): string | undefined {
   return /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
 }
 
-/** For a credential that comes with each request: a stream ends after a while, and so has to show it again. */
+/**
+ * For a bearer token or a proxy's headers: ends a stream after `maxAgeMs`, so that the client must authenticate again.
+ */
 export function endingAfter(maxAgeMs: number, response: ServerResponse): AbortSignal {
   const life = new AbortController();
   const timer = setTimeout(() => life.abort(), maxAgeMs).unref();

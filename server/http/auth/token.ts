@@ -40,7 +40,7 @@ export function tokenSignIn(token: string, settings: SessionSettings): SignIn {
       if (bearer !== undefined && isSameSecret(bearer, token)) {
         return { ended: endingAfter(settings.maxAgeMs, response) };
       }
-      // A gateway in front may add a bearer token of its own to a browser's requests.
+      // The cookie is checked first, since a gateway may add its own bearer token to a browser's requests.
       const visit = await sessions.visitOf(request);
       if (visit || bearer === undefined) return visit;
       throw new HttpError(401, 'wrong-token', 'The bearer token is not the one that Driftmap was started with.');

@@ -8,7 +8,7 @@ import { sleep, SYSTEM_CLOCK } from '@/server/platform/timing';
 
 /** How long a request waits for a cluster, and for one that was late the last time. */
 const WAIT_MS = { usual: 500, late: 50 };
-/** A call that missed its request goes on for this long. */
+/** A call that outlasts its request keeps running for this long, so that the next poll can use the answer. */
 export const LONGEST_WAIT_MS = 30_000;
 /** A late answer serves the same viewer's next request, if that comes within this time. */
 const KEEP_MS = 15_000;
@@ -19,7 +19,7 @@ const PENDING = ['not-ready', 'rights-pending'];
 export type Ask = (cluster: string, call: OperationCall, signal: AbortSignal) => Promise<Response>;
 export type Outcome<T> = { answer: T } | NoAnswer;
 
-/** Asks many clusters at once, so that a dead or busy one holds up no other. */
+/** Asks many clusters in parallel with a timeout, so that a dead or busy cluster does not delay the others. */
 export class FanOut {
   /** By cluster and call, which includes the viewer. */
   private readonly inFlight = new Map<string, Promise<Outcome<unknown>>>();
@@ -33,7 +33,7 @@ export class FanOut {
 
   constructor(private readonly ask: Ask) {}
 
-  /** `waitMs` is for a caller that would rather wait than ask again. */
+  /** `waitMs` replaces the short default timeout. */
   async all<T>(clusters: readonly string[], call: OperationCall, waitMs?: number): Promise<Map<string, Outcome<T>>> {
     const entries = clusters.map(async (cluster) => [cluster, await this.one<T>(cluster, call, waitMs)] as const);
     return new Map(await Promise.all(entries));

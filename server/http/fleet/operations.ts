@@ -1,4 +1,4 @@
-// The operations that the main thread answers, from what each cluster says to the same viewer.
+// The fleet's operations. The main thread answers them by merging each cluster's answer for the same viewer.
 import * as z from 'zod';
 import { HttpError } from '@/lib/api/http-error';
 import { objectQuerySchema } from '@/lib/api/input';
@@ -23,9 +23,9 @@ import { LONGEST_WAIT_MS, type FanOut, type Outcome } from './fan-out';
 export type FleetContext = Pick<OperationCall, 'viewer' | 'user'> & {
   clusters: Clusters;
   fanOut: FanOut;
-  /** The one that `cluster=` names, or the default. */
+  /** The cluster that `cluster=` names, or the default. */
   cluster: string;
-  /** Asks that one, for as long as it takes. */
+  /** Asks that cluster, with no timeout. */
   ask(call: OperationCall): Promise<Response>;
   addresses(): Promise<ContextAddress[]>;
 };
@@ -57,7 +57,7 @@ function callOf(
   return { name, query: new URLSearchParams(given).toString(), viewer, user };
 }
 
-/** A context that is not running is never asked, since that would start its sign-in. */
+/** Unwatched contexts are skipped, since opening one could run its exec plugin and prompt for a sign-in. */
 async function askWatched<T>(
   { clusters, fanOut }: FleetContext,
   call: OperationCall,

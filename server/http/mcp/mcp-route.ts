@@ -6,8 +6,8 @@ import { createMcpServer, type McpOptions } from './mcp-server';
 type RouteOptions = Pick<McpOptions, 'backend' | 'clusters'> & { publicUrl?: URL };
 
 /**
- * Answers /mcp, and leaves every other path to `next`. It keeps no session: each request has a server of its own, so any
- * replica can answer it, and its sign-in is checked anew.
+ * Answers /mcp, and passes other paths to `next`. It is stateless: each request gets its own MCP server, so any replica
+ * can answer, and every request is authenticated.
  */
 export function withMcp(next: RequestHandler, { publicUrl, ...options }: RouteOptions): RequestHandler {
   return async (request, response) => {
@@ -27,7 +27,7 @@ export function withMcp(next: RequestHandler, { publicUrl, ...options }: RouteOp
     const server = await createMcpServer({ ...options, headers, linkTo: (path) => `Page: ${origin}${path}` });
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
     if (response.closed) return;
-    // Closing aborts the calls of a client that has gone.
+    // Closing the MCP server aborts the calls of a client that has disconnected.
     response.once('close', () => void server.close());
     response.setHeader('Cache-Control', 'no-store');
     await server.connect(transport);

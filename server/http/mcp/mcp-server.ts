@@ -1,4 +1,4 @@
-// The main thread's side of the tools. It forwards each call to a cluster's worker, as it does a request.
+// The main thread's side of the MCP tools. It forwards each call to a cluster's worker, like an HTTP request.
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
@@ -27,14 +27,14 @@ export type McpOptions = {
   clusters: Pick<Clusters, 'names' | 'defaultName'>;
   /** Makes the line that links to a path on the dashboard. */
   linkTo(path: string): string;
-  /** Those of the HTTP request, which say who is asking. */
+  /** The HTTP request's headers, which identify the viewer. */
   headers?: Headers;
-  /** Sees each call's answer while it is on its way. */
+  /** Called with each call's pending answer. */
   onCall?(answer: Promise<unknown>): void;
 };
 
 export async function createMcpServer(options: McpOptions): Promise<McpServer> {
-  // The SDK is loaded on first use, to keep it out of every other start.
+  // The SDK is loaded on first use, so that it does not slow down other commands.
   const sdk = await import('@modelcontextprotocol/sdk/server/mcp.js');
   const { names, defaultName } = options.clusters;
   const hasChoice = names.length > 1;

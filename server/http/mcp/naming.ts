@@ -52,7 +52,7 @@ function spokenOf(db: ClusterView): ObjectId[] {
   ];
 }
 
-/** An empty answer about a misspelt or hidden namespace would read as good news. */
+/** Throws for a misspelt or hidden namespace, since an empty answer would look healthy. */
 export function requireNamespace(context: RouteContext, namespace: string | undefined): void {
   if (namespace === undefined || namespace === CLUSTER_SCOPE) return;
   requireInView(context, namespace);
@@ -65,14 +65,14 @@ export function requireNamespace(context: RouteContext, namespace: string | unde
 
 export function startOf(since: string, now: number): number {
   const start = momentOf({ at: since }, now);
-  // A model often has the date wrong, and would take an empty answer for a quiet cluster.
+  // Models often get the date wrong, and would read the empty answer for a future time as "nothing changed".
   if (start !== undefined && start > now)
     throw new HttpError(400, 'bad-query', `"since" is in the future. In this source it is now ${timeOf(now)}.`);
   if (start !== undefined) return start;
   throw new HttpError(400, 'bad-query', '"since" must be a duration such as 30m, 12h or 7d, or an RFC 3339 time.');
 }
 
-/** For a conclusion. */
+/** The object's name if it is safe to show outside <cluster-data>, or else "the object". */
 export function mention(id: ObjectId): string {
   return isPlain(id) ? fullName(id) : 'the object';
 }
@@ -87,7 +87,7 @@ export function objectPage(id: ObjectId, tab?: string): Reply['page'] {
 
 export const callsByNamespace = ({ name }: Tenant): { namespace?: string }[] => [{}, { namespace: name }];
 
-/** By id, as kubectl names them, and with slips whose candidates could give a name away. */
+/** Arguments for the isolation test: ids, kubectl names, and typos whose suggestions could leak a name. */
 export function callsByObject(tenant: Tenant): { object: string; namespace?: string }[] {
   const { name } = tenant;
   const own = tenantIds(tenant).filter((id) => parseId(id).name !== 'system:authenticated');

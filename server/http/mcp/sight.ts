@@ -1,4 +1,4 @@
-// What every answer says of its source, and of what could not be seen in it.
+// The lines of every answer that name its source and its blind spots.
 import { watchedSince } from '@/lib/analysis/changes/change-log';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE, splitKindKey, type KindKey } from '@/lib/k8s/identity';
@@ -10,7 +10,7 @@ import type { RouteContext } from '@/server/http/route';
 
 const MOST_NAMED = 6;
 const MOST_GAPS = 3;
-/** How long before an incident a change is still worth asking about. */
+/** Gaps in history up to this long before an incident are reported, since they could hide its cause. */
 const LOOK_BACK_MS = 3_600_000;
 
 export const ONLY_TRACES = 'only the changes that the objects keep a trace of are known, and no deletions';
@@ -24,7 +24,7 @@ export function sourceSentence({ source, db }: RouteContext): string {
   return `Source: ${what[source.type]}, as of ${timeOf(db.now)}.`;
 }
 
-/** To the second. */
+/** Formats a time to the second. */
 export function timeOf(milliseconds: number): string {
   return formatTime(Math.floor(milliseconds / 1000) * 1000) ?? '';
 }
@@ -58,7 +58,7 @@ export function blindSpots({ db, source, past, params }: RouteContext): string[]
   ].filter((note) => typeof note === 'string');
 }
 
-/** When, since `from`, changes went unrecorded. `context.db` is stale afterwards. */
+/** Describes the periods since `from` in which changes were not recorded. `context.db` is invalid afterwards. */
 export async function unwatchedSince(context: RouteContext, from: number, namespace?: string): Promise<string[]> {
   const { cluster, scope, db } = context;
   const { history } = cluster;
@@ -78,7 +78,7 @@ export async function unwatchedSince(context: RouteContext, from: number, namesp
   ];
 }
 
-/** A suspect is only the likeliest of the changes that were seen. `onsets` has an entry for each incident. */
+/** Describes the gaps before the incidents, in which the real cause may lie. `onsets` has each incident's start. */
 export async function unwatchedBefore(
   context: RouteContext,
   onsets: readonly (string | undefined)[],

@@ -7,7 +7,7 @@ import { explainObject, searchTool } from './tools/objects';
 import { listReleases } from './tools/releases';
 import { diffTool, getImpact, previewChange } from './tools/what-if';
 
-/** Every description is in every prompt of an assistant, so there are 14 at most. */
+/** Every description is sent in every prompt of an assistant, so keep to 14 tools at most. */
 export const TOOLS: readonly Tool[] = [
   ...[listIncidents, explainObject, searchTool, listChanges, listDrift, listReleases],
   ...[getImpact, previewChange, diffTool, getLogs, whoCan, canReach],

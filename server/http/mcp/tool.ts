@@ -16,13 +16,13 @@ const LONGEST_LINK = 400;
 type Definition<Shape extends z.ZodRawShape> = {
   name: string;
   title: string;
-  /** All that an assistant knows of when to call it. */
+  /** This is all that an assistant has to decide when to call the tool. */
   description: string;
   /** The arguments, besides `offset` and `cluster`. `at` and `baseline` mean what they do for any operation. */
   input: Shape;
   /** The calls with which a test looks for this tenant's names in another's answers. */
   tenantCalls(tenant: Tenant, since: string): z.input<z.ZodObject<Shape>>[];
-  /** What takes a read of history to know that it was not seen. It is not asked about the past. */
+  /** Blind spots that can only be found by reading history. Not called for a past time. */
   unseen?(context: RouteContext, input: z.output<z.ZodObject<Shape>>): Promise<string[]>;
   answer(context: RouteContext, input: z.output<z.ZodObject<Shape>> & { offset?: number }): Reply | Promise<Reply>;
 };
@@ -39,7 +39,7 @@ export type Tool = Pick<Definition<z.ZodRawShape>, 'name' | 'title' | 'descripti
 
 const offset = z.int().min(0).max(1e6).optional().describe('Where the page begins, as the last answer gave it.');
 
-/** An MCP tool: an operation that answers in text. So it gets its scope, time and baseline as every other does. */
+/** Defines an MCP tool as an operation that answers in text, so that RBAC scope, `at` and `baseline` apply as usual. */
 export function tool<Shape extends z.ZodRawShape>(definition: Definition<Shape>): Tool {
   const { name, title, description } = definition;
   // Strict, since a misspelt filter that is ignored gives a wrong answer.
@@ -59,7 +59,7 @@ export function tool<Shape extends z.ZodRawShape>(definition: Definition<Shape>)
       text: replyText({ ...reply, unseen: unique([...(reply.unseen ?? []), ...hidden]) }, source, given.offset),
       page: linkOf(reply, context),
     });
-    // Items are rendered from `db`, which may not outlast an await.
+    // Items are rendered lazily from `db`, which is invalid after an await, so a synchronous reply is not awaited.
     const reply = definition.answer(context, given);
     return reply instanceof Promise ? reply.then(finish) : finish(reply);
   };

@@ -6,7 +6,7 @@ import type { Finding } from '@/lib/k8s/wire';
 
 /** For each cluster. Rules and severities are fixed lists, so only namespaces could grow without bound. */
 export const MOST_SERIES = 500;
-/** No namespace can have this name. */
+/** The underscore keeps this from colliding with a real namespace. */
 const OTHER_NAMESPACES = '_other';
 
 export type FindingSeries = { severity: Severity; rule: string; namespace: string; count: number };

@@ -3,10 +3,10 @@ import { Gauge, type Registry } from 'prom-client';
 import type { ClusterHandle, Clusters } from '@/server/engine/clusters';
 import type { ClusterTotals } from './cluster-totals';
 
-/** A cluster whose worker is busier than this keeps its last values for one more scrape. Prometheus waits 10 s. */
+/** A cluster whose worker takes longer keeps its last values for this scrape. Prometheus times out after 10 s. */
 const WAIT_MS = 8000;
 
-/** For each cluster that this process should run. 'late' did not answer in time, and undefined is down. */
+/** The totals of each cluster that this process runs. 'late' means a timeout, and undefined that the worker is down. */
 export type FleetTotals = ReadonlyMap<string, ClusterTotals | 'late' | undefined>;
 
 type Reporting = ClusterHandle & { totals?: () => Promise<ClusterTotals | undefined> };
@@ -39,7 +39,7 @@ export function fleetMetrics(registry: Registry): (fleet: FleetTotals) => void {
   let last = new Map<string, ClusterTotals | undefined>();
 
   return (fleet) => {
-    // While a worker restarts, its findings keep their last values, so that no alert ends because of it.
+    // While a worker restarts, its findings keep their last values, so that the restart resolves no alert.
     last = new Map([...fleet].map(([name, totals]) => [name, typeof totals === 'object' ? totals : last.get(name)]));
     for (const each of [findings, connected, failing]) each.reset();
     for (const [cluster, totals] of last) {

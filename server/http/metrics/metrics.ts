@@ -11,12 +11,12 @@ import { requestMetrics, type Observer } from './request-metrics';
 
 const PATH = '/metrics';
 
-/** What Prometheus reads: the process, its requests, and the clusters' totals. It names namespaces, and no object. */
+/** The Prometheus metrics of the process, its requests and its clusters. Labels name namespaces, but no objects. */
 export class Metrics {
   /** Call with each request as it arrives. */
   readonly observe: Observer;
   private readonly registry = new Registry();
-  /** Left out while another replica runs the default cluster, and reports it. */
+  /** The default cluster's metrics. They are left out while another replica runs that cluster and reports them. */
   private readonly ofDefault = new Registry();
   private readonly update = clusterMetrics(this.ofDefault);
   private readonly updateFleet = fleetMetrics(this.registry);
@@ -29,7 +29,10 @@ export class Metrics {
     this.observe = requestMetrics(this.registry);
   }
 
-  /** Answers /metrics, and leaves every other path to `next`. The totals would tell a viewer of more than is theirs. */
+  /**
+   * Answers /metrics, and passes other paths to `next`. With per-viewer RBAC it refuses, since totals cover hidden
+   * objects.
+   */
   before(next: RequestHandler, isPerViewer: boolean): RequestHandler {
     return async (request, response) => {
       if (pathOf(request) !== PATH) return next(request, response);
@@ -41,7 +44,7 @@ export class Metrics {
   /** A port that answers /metrics and nothing else, without sign-in. */
   async listen(host: string, port: number): Promise<HttpServer> {
     const server = createServer((request, response) => {
-      // On loopback, a foreign Host is a web page that has pointed its own name here.
+      // On loopback, a foreign Host means DNS rebinding.
       const isForeign = isLoopback(host) && !isLoopback((request.headers.host ?? '').replace(/:\d+$/, ''));
       if (isForeign) refuse(response, new HttpError(403, 'foreign-host', 'This port answers only to loopback names.'));
       else if (pathOf(request) !== PATH || (request.method !== 'GET' && request.method !== 'HEAD')) {

@@ -49,7 +49,7 @@ export function requestMetrics(registry: Registry): Observer {
   };
 }
 
-/** A client chooses the path, so only a known one may become a label. */
+/** Only known paths become labels, since a client could otherwise create unlimited series. */
 function labelOf(path: string): string {
   if (KNOWN_PATHS.has(path)) return path;
   if (path.startsWith('/api/')) return 'other';

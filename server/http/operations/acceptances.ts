@@ -46,7 +46,7 @@ async function accept(context: RouteContext): Promise<Acceptance> {
   return acceptance;
 }
 
-/** Posture is costly, so it is worked out only for an id that no incident has. */
+/** Posture is costly, so it is evaluated only if no incident has the finding. */
 async function valueOf(context: RouteContext, id: string): Promise<{ object: ObjectId; digest: string }> {
   const among = (db: ClusterView, findings: Finding[]): { object: ObjectId; digest: string } | undefined => {
     const finding = findings.find((each) => each.id === id);
@@ -61,20 +61,20 @@ async function valueOf(context: RouteContext, id: string): Promise<{ object: Obj
   throw new HttpError(404, 'unknown-finding', 'There is no such finding. It may have been resolved.');
 }
 
-/** Files and recordings have no cluster to ask. */
+/** Requires `patch` on the object. Files and recordings have no cluster to ask. */
 async function requireRight({ cluster: { engine }, viewer, scope, signal }: RouteContext, id: ObjectId): Promise<void> {
   const { api } = engine.source;
   if (api) await requireRightToPatch(api, viewer, engine.readStates(scope).topology.graph, id, signal);
 }
 
-/** Who signed in, else who the cluster takes Driftmap for, else who runs it. */
+/** The author of an acceptance: the signed-in user, else Driftmap's cluster user, else the OS user. */
 async function nameOf({ cluster, viewer, user, signal }: RouteContext): Promise<string | undefined> {
   const { api } = cluster.engine.source;
   if (viewer !== 'unlimited') return viewer.user;
   try {
     return user ?? (api ? await clusterUser(api, signal) : userInfo().username);
   } catch {
-    // A container's user may have no name.
+    // A container's user may have no entry in /etc/passwd.
     return undefined;
   }
 }

@@ -29,7 +29,7 @@ export async function baselineFor(
   return name === undefined ? undefined : baselineWithin(await baselinesOf(cluster).open(name, cluster.engine), scope);
 }
 
-/** A baseline is of the whole cluster, and all viewers share it. */
+/** A baseline covers the whole cluster and is shared, so only a viewer who may read everything can change one. */
 function requireEverything(scope: Scope): void {
   if (scope === EVERYTHING) return;
   const message = 'Baselines are shared, so only a viewer who may read everything can save or delete one.';

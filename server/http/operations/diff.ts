@@ -108,7 +108,7 @@ export const diffOperation = serverOperation({
   answer: compareSides,
 });
 
-/** Has no route. The main thread asks it of the left side's cluster, and relays the answer to the right side's. */
+/** Has no route. The main thread calls it on the left side's cluster, and passes the answer to the right side's. */
 export const leftSideOperation = serverOperation({
   ...diffOperation,
   name: 'diff-left-side',

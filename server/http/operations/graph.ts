@@ -16,7 +16,7 @@ export const graphOperation = serverOperation({
   answer: (context, { namespace }) => graphResponse(context, namespace),
 });
 
-/** A large cluster's graph is hundreds of megabytes, so it is written in slices, and no faster than it is read. */
+/** A large cluster's graph is hundreds of megabytes, so it is streamed in time slices, with backpressure. */
 function graphResponse(context: RouteContext, namespaces: readonly string[]): Response {
   const { db, past } = context;
   if (past) return Response.json(unfoldedGraph(db, namespaces));

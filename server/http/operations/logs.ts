@@ -33,7 +33,7 @@ export const logsOperation = serverOperation({
 
 type Asked = z.output<typeof querySchema>;
 
-/** Passes one container's log on as it is written. */
+/** Streams one container's log, like `kubectl logs -f`. */
 async function follow(context: RouteContext, asked: Asked): Promise<Response> {
   const life = new TaskGroup(context.signal);
   try {

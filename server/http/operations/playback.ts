@@ -14,7 +14,7 @@ export const playbackOperation = serverOperation({
     if (player === undefined) throw new HttpError(404, 'no-playback', `No story is playing on ${info.name}.`);
     if (action === 'pause') player.pause();
     if (action === 'play') player.play();
-    // History cannot run backwards, so for a restart the main thread replaces this worker once it has answered.
+    // History cannot run backwards, so for "restart" the main thread replaces this worker after the response.
     views.sendStatus();
     return { done: action };
   },

@@ -12,7 +12,7 @@ import { serverOperation, type RouteContext } from '@/server/http/route';
 import { clusterScopedKinds, placed } from '@/server/sources/files/kind-scopes';
 import { readManifests } from '@/server/sources/files/manifests';
 
-/** The graph answers nobody else meanwhile. */
+/** Bounded, since a preview blocks the cluster's worker. */
 const MOST_MANIFESTS = 1000;
 
 export const previewOperation = serverOperation({

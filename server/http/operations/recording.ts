@@ -24,7 +24,7 @@ export const recordingOperation = serverOperation({
   answer: (context, range) => download(context, inOrder(range)),
 });
 
-/** History is read no faster than the client takes it. */
+/** History is streamed with backpressure from the client. */
 async function download({ cluster, scope, db }: RouteContext, asked: z.output<typeof rangeSchema>): Promise<Response> {
   const namespaces = namespaceNames(db);
   const history = historyOf(cluster);

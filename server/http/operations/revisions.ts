@@ -25,7 +25,7 @@ import { serverOperation, type RouteContext } from '@/server/http/route';
 import { viewing } from './timeline';
 
 const TIMEOUT_MS = 10_000;
-/** A release's status is written at each reconciliation, so its revisions lie far apart. */
+/** A release's status is written at each reconciliation, so many history entries lie between two revisions. */
 const MOST_ENTRIES_SEARCHED = 500;
 const UNWATCHED = 'Its changes are not known: the tool keeps no manifests, and Driftmap has no history of that time.';
 
@@ -52,7 +52,7 @@ export const revisionsOperation = serverOperation({
   },
 });
 
-/** Newest first. The graph holds no superseded manifest of a cluster, so those are fetched now. */
+/** Newest first. Superseded Helm manifests are not kept in memory, so they are fetched from the cluster now. */
 function recordsFor(context: RouteContext, release: ObjectId): Promise<HelmVersion>[] {
   const { topology } = context.db;
   const { namespace, name } = parseId(release);
@@ -84,7 +84,7 @@ async function fetchRecord(
   return cluster.engine.redactor.object(object as KubeObject, true)[DECODED_RELEASE] as HelmRevision | undefined;
 }
 
-/** From history, which has what the tool wrote for each revision that Driftmap saw. */
+/** The revisions that Driftmap saw happen. History has what Argo CD or Flux wrote for each. */
 async function watchedRevisions(context: RouteContext, id: ObjectId): Promise<Revision[]> {
   if (context.cluster.history === undefined) return [];
   const range = { to: context.past?.at, events: 'none' } as const;

@@ -31,7 +31,7 @@ async function measure(context: RouteContext, subject: Summary): Promise<Usage> 
   const { db, cluster, scope, signal } = context;
   const client = clientOf(context);
   if (client === undefined) return NOTHING;
-  // Always a list, so that a 404 can only mean that there is no metrics API.
+  // Always a list request, so that a 404 can only mean that there is no metrics API.
   const list = async (path: string, query: Record<string, string>): Promise<Field[]> => {
     const url = `${METRICS}/${path}?${new URLSearchParams(query).toString()}`;
     return new Field(await client.json(url, { signal, timeoutMs: TIMEOUT_MS, throttleRetries: 0 })).itemsAt('items');

@@ -11,19 +11,22 @@ import type { ConnectionOptions } from 'node:tls';
 import type { OperationCall } from '@/server/engine/clusters';
 import { listenOn, type HttpServer } from '@/server/http/http-server';
 
-/** With this one cipher, no certificate can stand in for the key. */
+/** Only a PSK cipher is allowed, so a peer cannot authenticate with a certificate instead. */
 const TLS = { ciphers: 'ECDHE-PSK-CHACHA20-POLY1305', maxVersion: 'TLSv1.2' } as const;
 const CONNECT_MS = 3000;
 const HOP_HEADERS = ['connection', 'keep-alive', 'transfer-encoding', 'date'];
 
 export type Peer = { host: string; port: number; publicKey: string };
-/** Without `call`, it asks whether the cluster's first sync is done. A call names its viewer, whose rights the answering replica checks. */
+/**
+ * Without `call`, the message asks whether the cluster's first sync is done. A call names its viewer, whose rights the
+ * answering replica checks.
+ */
 export type ClusterMessage = { cluster: string; call?: OperationCall };
 /** `locks` asks for the names of the clusters whose locks the peer holds. */
 export type Message = ClusterMessage | 'locks';
 export type Answerer = (message: Message, signal: AbortSignal) => Promise<Response>;
 
-/** The peer cannot have acted on the message. */
+/** The message never reached the peer, so it is safe to retry. */
 export class NotSent extends Error {}
 
 export class Channel {
@@ -41,7 +44,7 @@ export class Channel {
     return listenOn(server, host, port);
   }
 
-  /** `gone` aborts when the peer has left the list. The body is read only as fast as the client reads it. */
+  /** `gone` aborts when the peer leaves the list of replicas. The body is streamed with backpressure. */
   async ask(
     { host, port, publicKey }: Peer,
     message: Message,
@@ -54,7 +57,7 @@ export class Channel {
       host,
       port,
       method: 'POST',
-      // An idle connection may turn out to be closed, and a write could then not be sent again.
+      // A write uses a new connection. A pooled one may turn out to be closed, and a write cannot be retried safely.
       agent: message === 'locks' || message.call?.body === undefined ? this.agent : false,
       pskCallback: () => ({ psk: this.keyWith(publicKey), identity: this.publicKey }),
       checkServerIdentity: () => undefined,
@@ -75,7 +78,7 @@ export class Channel {
       clearTimeout(connecting);
       for (const each of [signal, gone]) each.removeEventListener('abort', cutOff);
     });
-    // A failure after the head shows in the body.
+    // An error after the response headers is reported through the body stream.
     outgoing.on('error', () => undefined);
     try {
       const [incoming] = (await once(outgoing.end(JSON.stringify(message)), 'response')) as [IncomingMessage];
@@ -115,7 +118,7 @@ function responseOf(incoming: IncomingMessage): Response {
   }
   const chunks = incoming[Symbol.asyncIterator]() as AsyncIterator<Uint8Array, undefined>;
   const pull = async (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
-    // As for a worker that dies: Next breaks the stream without a log for an AbortError, and the page connects again.
+    // An AbortError makes Next break the stream without logging, and the page then reconnects.
     const { done, value } = await chunks.next().catch(() => Promise.reject(AbortSignal.abort().reason as Error));
     if (done) controller.close();
     else controller.enqueue(value);

@@ -9,19 +9,24 @@ import { place } from './placement';
 import type { SharedDatabase } from './shared-database';
 
 const ROUND_MS = 500;
-/** After an outage of the database, the other replicas get this long to come back and take their own clusters again. */
+/** After a database outage, the other replicas get this long to reconnect and take their own clusters again. */
 const GRACE_MS = 5000;
 /** So that the first of several replicas to start does not load the whole fleet before the others have joined. */
 const MOST_STARTED_PER_ROUND = 5;
-/** A replica that has left the list may only have lost the database, and then still passes its requests on. */
+/**
+ * A replica that has left the list may only have lost the database. It still forwards requests, so its key stays valid.
+ */
 const FORMER_PEERS = { max: 1000, ttl: 24 * 3_600_000 };
 
-/** Another replica. `presence` is cancelled when it leaves the list. */
+/** Another replica. `presence` is cancelled when that replica leaves the list. */
 export type Known = { replica: Replica; presence: TaskGroup };
 
-/** Keeps this replica's share of the clusters running, and knows who has the others. PostgreSQL's locks decide. */
+/**
+ * Runs this replica's share of the clusters, and tracks the owners of the rest. PostgreSQL advisory locks decide
+ * ownership.
+ */
 export class Coordinator {
-  /** By public key. While the database is down, they are those that were last seen. */
+  /** By public key. While the database is down, these are the peers that were last seen. */
   private readonly peers = new Map<string, Known>();
   private readonly formerPeers = new LRUCache<string, true>(FORMER_PEERS);
   private readonly stopping = new TaskGroup();
@@ -33,7 +38,7 @@ export class Coordinator {
   private held: readonly string[] = [];
   private isAskingPeers = false;
 
-  /** `askForLocks` gives a peer's `locks`. */
+  /** `askForLocks` asks a peer which clusters it has locked. */
   constructor(
     private readonly database: SharedDatabase,
     private readonly own: Announcement,
@@ -55,7 +60,7 @@ export class Coordinator {
     return this.peers.has(publicKey) || this.formerPeers.has(publicKey);
   }
 
-  /** The other replica that has the cluster. One that is listed later has taken it from one that is gone. */
+  /** The peer that owns the cluster. If two are listed, the newer has taken it over from a dead one. */
   ownerOf(cluster: string): Known | undefined {
     return [...this.peers.values()].findLast(({ replica }) => replica.holds.includes(cluster));
   }
@@ -66,7 +71,7 @@ export class Coordinator {
     this.stopping.spawn(this.run());
   }
 
-  /** The workers write their last changes before the locks go. */
+  /** The workers flush their history before the locks are released. */
   async close(): Promise<void> {
     this.stopping.cancel();
     await this.local.close();
@@ -99,8 +104,8 @@ export class Coordinator {
   }
 
   /**
-   * The database may be down for this replica alone. The others have then taken its clusters, and both would send
-   * each alert. So it learns the locks from the replicas that can still read them.
+   * The database may be down for this replica alone. The others have then taken its clusters, and each alert would be
+   * sent twice. So this replica asks its peers which locks they hold.
    */
   private async askPeers(): Promise<void> {
     this.isAskingPeers = true;
@@ -136,7 +141,7 @@ export class Coordinator {
   private async follow(membership: Membership, replicas: readonly Replica[]): Promise<void> {
     const { own, local } = this;
     const self = replicas.find(({ publicKey }) => publicKey === own.publicKey);
-    // Someone has deleted its row. The next session writes a new one.
+    // This replica's row was deleted. Reconnecting writes a new one.
     if (self === undefined) return this.database.close();
     this.held = self.holds;
     const isInGrace = performance.now() < this.grace.endsAt;
@@ -165,7 +170,7 @@ export class Coordinator {
     log(`This replica hands ${name} over to another.`);
     this.releasing.add(name);
     await this.local.stop(name);
-    // If that fails the session has ended, and the lock with it.
+    // If the release fails, the session has ended, which frees the lock anyway.
     await membership.release(name).catch(() => undefined);
     this.releasing.delete(name);
   }

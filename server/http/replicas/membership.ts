@@ -4,12 +4,15 @@ import type { Peer } from './channel';
 import type { Candidate } from './placement';
 import type { SharedSession } from './shared-database';
 
-/** Replicas share clusters only within one `installation`. Without a `host`, it is the address that reaches the database. */
+/**
+ * Replicas share clusters only within one `installation`. `host` defaults to the local address of the database
+ * connection.
+ */
 export type Announcement = Omit<Peer, 'host'> &
   Pick<Candidate, 'offers'> & { host?: string; installation: string; digestKeyId: string };
 export type Replica = Peer & Candidate & { digestKeyId: string };
 
-/** One session's entry in the list of replicas, and its locks on clusters. All of that ends with the session. */
+/** One database session's row in the list of replicas, and its cluster locks. Both end with the session. */
 export class Membership {
   private constructor(
     readonly session: SharedSession,
@@ -29,10 +32,11 @@ export class Membership {
     return new Membership(session, installation);
   }
 
-  /** Those that are alive, the oldest first. */
+  /** The live replicas, oldest first. */
   async replicas(): Promise<Replica[]> {
     const { connection, db } = this.session;
-    // In this order. A row is written after its lock is taken, so a row whose lock is free later is that of an ended session.
+    // Read the rows before the locks. A row is written after its lock is taken, so a row without a lock is from a dead
+    // session.
     const rows = await db.selectFrom('replicas').selectAll().orderBy('id').execute();
     const holderOf = await connection.lockHolders();
     const ended = rows.filter(({ lock, pid }) => holderOf(lock) !== pid);

@@ -1,9 +1,9 @@
-/** `holds` are the clusters whose locks it has now. */
+/** `holds` are the clusters that the replica has locked. */
 export type Candidate = { offers: readonly string[]; holds: readonly string[] };
 
 /**
- * Which replica should watch each cluster. Every replica works it out from the same locks and gets the same answer, and
- * the locks have the last word. A cluster moves only where that makes the spread more even, since a move leaves a gap.
+ * Assigns each cluster to a replica. Every replica computes the same result from the same locks, and must still win the
+ * lock. A cluster moves only to even out the load, since a move leaves a gap in history.
  */
 export function place<Replica extends Candidate>(replicas: readonly Replica[]): Map<string, Replica> {
   const plan = new Map(replicas.flatMap((replica) => replica.holds.map((name) => [name, replica] as const)));

@@ -12,7 +12,7 @@ import { LocalClusters } from './local-clusters';
 import type { Announcement } from './membership';
 import type { SharedDatabase } from './shared-database';
 
-/** A request waits this long for a cluster that is changing hands. */
+/** A request waits this long for a cluster that is moving to another replica. */
 const PATIENCE_MS = 15_000;
 const RETRY_MS = 200;
 const PROBE_MS = 3000;
@@ -22,14 +22,14 @@ const MISDIRECTED = 421;
 export type ReplicaSettings = Omit<Announcement, 'publicKey'> & {
   /** The address to listen on. `host` is the one that the other replicas are told. */
   listenHost: string;
-  /** Gives a started worker. */
+  /** Returns a started worker. */
   open: (name: string) => Promise<ClusterWorker>;
 };
 
-/** A cluster wherever it runs. It has `totals` only while it runs here. */
+/** A handle on a cluster in any replica. It has `totals` only while the cluster runs in this one. */
 export type PlacedCluster = ClusterHandle & Partial<Pick<ClusterWorker, 'totals'>>;
 
-/** This process as one of several. It sends each call to the cluster's worker, here or in another replica. */
+/** Routes each call to the cluster's worker, in this replica or another. */
 export class Replicas {
   private readonly channel = new Channel();
   private readonly local: LocalClusters;
@@ -74,7 +74,9 @@ export class Replicas {
     };
   }
 
-  /** Whether the cluster's first sync is done. It stays true, or a takeover would take every replica out of service. */
+  /**
+   * Whether the cluster's first sync is done. Once true it stays true, or a takeover would make every replica unready.
+   */
   async isReady(name: string): Promise<boolean> {
     const ask = async (): Promise<boolean> =>
       (await (await this.send({ cluster: name }, AbortSignal.timeout(PROBE_MS))).json()) === true;
@@ -104,7 +106,7 @@ export class Replicas {
       } catch (error) {
         signal.throwIfAborted();
         cause = `the replica that watches it does not answer (${errorMessage(error)})`;
-        // It may have carried out a write, which must not be done twice.
+        // The peer may have carried out the write, so it must not be retried.
         if (!(error instanceof NotSent) && message.call?.body !== undefined) break;
       }
       // Without the database nobody can take a cluster over, so this replica watches it too until the database is back.
@@ -139,7 +141,7 @@ export class Replicas {
     }
   }
 
-  /** It never passes a message on, so none can go round in a circle. */
+  /** Answers a peer. It never forwards the message, so requests cannot loop between replicas. */
   private async answer(message: Message, signal: AbortSignal): Promise<Response> {
     if (message === 'locks') return Response.json({ locks: this.coordinator?.locks });
     const { name = 'readiness', viewer } = message.call ?? ({} as Partial<OperationCall>);

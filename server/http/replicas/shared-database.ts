@@ -44,7 +44,7 @@ export class SharedDatabase {
     return this.latest?.connection.isOpen ? this.latest : undefined;
   }
 
-  /** Makes a new session if the last has ended. It holds no locks. */
+  /** Opens a new session if the last has ended. A new session holds no locks. */
   async connect(): Promise<SharedSession> {
     if (this.session) return this.session;
     const connection = await Connection.open(this.url, QUERY_MS);

@@ -2,7 +2,7 @@ import type { SignInStore, StoredSignIn } from '@/server/http/auth/sign-in-store
 import { StoreError } from '@/server/history/protocol';
 import type { SharedDatabase, SharedSession } from './shared-database';
 
-/** Of each kind. Anyone can begin an attempt, so their number needs a bound. */
+/** The most sessions, and the most attempts. Anyone can start an attempt, so their number needs a bound. */
 const MOST_KEPT = 10_000;
 
 export class SharedSignIns implements SignInStore {

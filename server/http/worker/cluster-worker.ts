@@ -14,7 +14,7 @@ const RESTART_MS = { first: 1000, longest: 30_000 };
 /** A worker that has run for this long resets the backoff. */
 const STABLE_MS = 5 * 60_000;
 
-/** A first list takes several times the memory of an idle cluster, so a fleet takes turns. */
+/** A first list needs several times the memory of an idle cluster, so only a few run at once. */
 const firstLists = pLimit(Math.max(4, availableParallelism()));
 
 /** `settings` are JSON for the worker's entry point. Alerts are sent once there is a `baseUrl` for their links. */
@@ -24,7 +24,10 @@ type Options = { settings: object; readsStdin?: boolean; baseUrl?: Promise<strin
 export class ClusterWorker implements ClusterHandle {
   readonly name: string;
   private readonly stopping = new AbortController();
-  /** Requests wait for this during a restart. A refusal would replace an open page, which should only turn stale. */
+  /**
+   * Requests wait for this during a restart. An error response would replace an open page, which should only turn
+   * stale.
+   */
   private started: Promise<void> = Promise.resolve();
   private state: 'down' | 'syncing' | 'ready' = 'down';
 
@@ -78,7 +81,7 @@ export class ClusterWorker implements ClusterHandle {
     return this.state === 'down' ? undefined : this.thread.calls.totals();
   }
 
-  /** If the worker dies first, its death is logged instead. */
+  /** If the worker dies first, its crash is logged instead. */
   logFirstSync(): void {
     this.started.then(() => this.thread.calls.logFirstSync()).catch(() => undefined);
   }
@@ -104,7 +107,7 @@ export class ClusterWorker implements ClusterHandle {
       const since = clock.now();
       const { started } = this;
       const cause = await started.then(() => this.thread.exited, errorMessage);
-      // `startOver` stopped it, and has the next one under way.
+      // `startOver` stopped this thread on purpose, and is already starting the next.
       if (started !== this.started) continue;
       this.state = 'down';
       if (this.stopping.signal.aborted) return;

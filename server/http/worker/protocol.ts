@@ -13,7 +13,7 @@ export type ResponseCalls = {
     id: number,
     call: OperationCall,
   ): Promise<{ status: number; headers: [string, string][]; body?: Uint8Array<ArrayBuffer> }>;
-  /** A stream's next chunk, or undefined at its end. No chunk is sent unasked, which gives backpressure. */
+  /** A stream's next chunk, or undefined at its end. Chunks are pulled, which gives backpressure. */
   read(id: number): Promise<Uint8Array | undefined>;
   cancel(id: number): Promise<void>;
 };

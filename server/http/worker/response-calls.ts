@@ -4,7 +4,7 @@ import type { ResponseCalls } from './protocol';
 
 type Pending = { abort: AbortController; reader?: ReadableStreamDefaultReader<Uint8Array> };
 
-/** The worker's end of each response. */
+/** The worker's side of the calls that carry responses. */
 export function responseCalls(respond: ClusterHandle['respond']): ResponseCalls {
   const requests = new Map<number, Pending>();
   return {

@@ -15,7 +15,7 @@ let stdinSoFar: Buffer[] | undefined;
 /** One run of a cluster's worker thread, and the main thread's end of its responses. */
 export class Thread {
   readonly calls: BirpcReturn<WorkerCalls, object>;
-  /** Resolves with the cause. */
+  /** Resolves with the reason for the exit. */
   readonly exited: Promise<string>;
   /** The ids of the requests whose responses have not ended. */
   readonly requests = new Set<number>();
@@ -61,7 +61,7 @@ export class Thread {
     const { body, ...head } = await calls.respond(id, call).catch(fail);
     if (body) forget();
     const pull = async (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
-      // A broken stream turns a page stale, where one that ends does not. Next breaks it without a log for an AbortError.
+      // The stream must fail, not end, for the page to turn stale. An AbortError makes Next break it without logging.
       const chunk = await calls
         .read(id)
         .catch((error: unknown) => fail(calls.$closed ? AbortSignal.abort().reason : error));

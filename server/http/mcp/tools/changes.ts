@@ -80,7 +80,7 @@ export const listChanges = tool({
   },
 });
 
-/** Those in history, and those that only this process saw, as it does while no dashboard is writing. */
+/** The changes in history, plus those that only this process saw because no dashboard was recording. */
 async function seenSince(context: RouteContext, from: number, namespace?: string): Promise<Seen> {
   const { cluster, scope } = context;
   const { engine, history } = cluster;

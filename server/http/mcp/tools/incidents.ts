@@ -26,7 +26,7 @@ import { tool } from '@/server/http/mcp/tool';
 
 const MOST_FIELDS = 2;
 const MOST_DRIFTED_FIELDS = 8;
-/** These raise no finding, and are no evidence of health either. */
+/** These states raise no finding, but do not show health either. */
 const UNSETTLED = ['progressing', 'terminating', 'unknown'] as const;
 
 export const listIncidents = tool({

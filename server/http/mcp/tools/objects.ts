@@ -156,7 +156,7 @@ function causeSentence({ object, cause, suspects: [first], noSuspect, drift }: E
     cause.culprit === object
       ? `It is the root of ${what}.`
       : `It is part of ${what} whose root is ${mention(cause.culprit)}.`;
-  // A loop has no suspect, since it is made of changes itself.
+  // A loop has no suspect, since the repeated changes are the problem itself.
   const suspect = first
     ? ` Likeliest cause: ${mention(first.object)} was ${first.type}.`
     : noSuspect && ` ${noSuspect}`;

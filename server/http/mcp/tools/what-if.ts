@@ -80,7 +80,7 @@ export const previewChange = tool({
     return {
       ...fromText(previewText({ ...preview, unknown: [] }, unchecked)),
       unseen: [...unchecked, ...preview.unknown],
-      // A URL cannot carry manifests.
+      // No link for manifests, since a URL cannot carry them.
       page: manifests ? undefined : { path: '/preview', params },
     };
   },
