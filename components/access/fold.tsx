@@ -4,7 +4,7 @@ import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation } from '@/components/navigation/use-location';
 
-/** A part of the Access tab that starts closed. `unfold=` lists those that are open. */
+/** A collapsible part of the Access tab. `unfold=` in the URL lists the open parts. */
 export function Fold({ name, label, children }: { name: string; label: string; children: ReactNode }): ReactNode {
   const location = useLocation();
   const open = location.get('unfold')?.split(',') ?? [];

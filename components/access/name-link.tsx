@@ -4,7 +4,7 @@ import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
 
-/** A binding, role or group within a sentence. It opens on its first tab, which has a role's rules. */
+/** A link to a binding, role or group. It opens the inspector's first tab, which shows a role's rules. */
 export function NameLink({ id }: { id: ObjectId }): ReactNode {
   const { kind, name } = parseId(id);
   return (

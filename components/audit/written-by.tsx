@@ -6,7 +6,7 @@ import type { Attribution } from '@/lib/k8s/wire';
 
 type Props = { managers?: readonly string[]; audit?: Attribution; emphasis?: string };
 
-/** "by alice via kubectl-edit", or as much of that as is known. The name that says most stands out. */
+/** "by alice via kubectl-edit", or as much of that as is known. The most specific name is emphasized. */
 export function WrittenBy({ managers = [], audit, emphasis = 'text-ink' }: Props): ReactNode {
   if (audit === undefined) {
     return (

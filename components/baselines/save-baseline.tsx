@@ -13,7 +13,7 @@ import { BASELINES } from './requests';
 export function SaveBaseline(): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const isLimited = useSourceStatus()?.limits !== undefined;
-  // A baseline is of the present and of the whole cluster, which is not what a rewound or limited page shows.
+  // A baseline captures the whole cluster now, so saving is not offered on a past moment or to a limited viewer.
   if (useLocation().get('at') !== undefined || isLimited) return null;
   return (
     <Popover.Root open={isOpen} onOpenChange={setOpen}>

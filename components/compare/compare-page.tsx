@@ -34,7 +34,7 @@ export function ComparePage(): ReactNode {
   const sides = useSides();
   const { left, right, fault, isSame } = sides;
   const url = location.to('/api/v1/diff', { left: formatSide(left), right: formatSide(right), at: undefined });
-  // A comparison reads both sides whole, so it is not kept live.
+  // A comparison reads both sides in full, which is too costly to keep live.
   const query = useQuery({
     queryKey: [url],
     queryFn: ({ signal }) => getJson<DiffReport>(url, signal),

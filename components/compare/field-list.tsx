@@ -78,7 +78,7 @@ function isShort(value: Json | undefined): boolean {
     : typeof value !== 'object';
 }
 
-/** Quoted where plain text would hide the difference: "80" against 80, an empty text, or a space at an end. */
+/** Quotes a value where plain text would hide the difference: "80" against 80, an empty string, or a trailing space. */
 function textOf(value: Json, other: Json | undefined): string {
   const isClear = other === undefined || typeof other === 'string';
   return typeof value === 'string' && value !== '' && value === value.trim() && isClear ? value : JSON.stringify(value);

@@ -9,7 +9,7 @@ import { useSides } from './use-sides';
 
 type Props = { report: DiffReport; id: ObjectId; on: 'left' | 'right' };
 
-/** An object, as a link to the map around it in its side's cluster and moment. */
+/** A link to an object's map, in the cluster and at the time of its side of the comparison. */
 export function SideLink({ report, id, on }: Props): ReactNode {
   const location = useLocation();
   const cluster = useSides()[on].context ?? location.get('cluster');

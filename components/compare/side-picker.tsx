@@ -88,7 +88,7 @@ export function SidePicker({ name, side, onChange }: Props): ReactNode {
           type="datetime-local"
           step={1}
           aria-label="Time"
-          // Set in the browser, since the server does not know its zone.
+          // The value is set in the browser, because the server does not know the browser's time zone.
           ref={(input) => {
             if (input) input.defaultValue = localInputOf(time);
           }}
@@ -105,7 +105,7 @@ function namespaceOption(value: string): Option {
   return { value, label: value === CLUSTER_SCOPE ? 'Cluster-scoped' : value || 'All namespaces' };
 }
 
-/** Fetched each time its picker opens. */
+/** A list of options, fetched each time its picker opens. */
 function useList(url: string): { data?: Lists; isLoading: boolean; load: () => void } {
   const { data, isPending, refetch } = useQuery({
     queryKey: [url],

@@ -5,7 +5,7 @@ import { formatSide, isSameSide, parseSide, withNamespaces, type Side } from '@/
 
 export type Sides = { left: Side; right: Side };
 
-/** The sides of the URL, filled in from the frame's namespace and moment. `fault` says why one cannot be read. */
+/** The sides in the URL, with the page's namespace and time as defaults. `fault` says why a side cannot be parsed. */
 export function useSides(): Sides & { fault?: string; isSame: boolean; hrefOf(sides: Sides): string } {
   const location = useLocation();
   const cluster = useSourceStatus()?.source.name ?? location.get('cluster');
@@ -17,7 +17,7 @@ export function useSides(): Sides & { fault?: string; isSame: boolean; hrefOf(si
     return { ...side, context, at: side.baseline === undefined ? (side.at ?? at) : undefined };
   };
   const [left, right] = withNamespaces(filled(typed[0]), filled(typed[1]), location.namespace);
-  // What the frame gives is left out, so that its namespace picker and its time slider keep their effect.
+  // Omits values that equal the defaults, so that the namespace picker and the time slider still affect the sides.
   const textOf = (side: Side): string | undefined =>
     formatSide({
       ...side,

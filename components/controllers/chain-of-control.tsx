@@ -18,7 +18,7 @@ const PARTS = [
   ['finalizers', 'Finalizers'],
 ] as const;
 
-/** In the inspector. */
+/** The chain of control, as a section of the inspector. */
 export function ChainSection({ chain }: { chain: ChainOfControl }): ReactNode {
   const location = useLocation();
   return (
@@ -72,7 +72,7 @@ export function ChainSection({ chain }: { chain: ChainOfControl }): ReactNode {
   );
 }
 
-/** Above the map, in the ownership lens. Its height is fixed, so that choosing a card does not move the map. */
+/** The chain of control above the map. Its height is fixed, so that selecting a card does not move the map. */
 export function ChainStrip(): ReactNode {
   const chain = useScreen((screen) => screen.inspector?.chain ?? screen.chain);
   return (

@@ -13,7 +13,7 @@ import { LivenessLabel, Unknown } from './liveness-label';
 
 export const COLUMNS =
   'grid items-center gap-x-4 px-4 grid-cols-[minmax(0,1fr)_3.5rem_3.5rem] @lg:grid-cols-[minmax(0,3fr)_4.5rem_minmax(0,3fr)_4rem] @5xl:grid-cols-[minmax(0,3fr)_4.5rem_minmax(0,4fr)_minmax(0,4fr)_4rem_4rem]';
-/** The columns that give way to the inspector. */
+/** Columns that are hidden when the inspector narrows the page. */
 export const WIDE = 'hidden @5xl:block';
 /** The column that a phone has no room for. */
 export const MEDIUM = 'hidden @lg:block';

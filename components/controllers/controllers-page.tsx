@@ -10,7 +10,7 @@ import { ControllerList } from './controller-list';
 
 type PageSection = { key: string; title: string; Content: ComponentType; filter: string };
 
-/** By `section=`. The first is the default. */
+/** `section=` in the URL chooses one. The first is the default. */
 const SECTIONS: readonly [PageSection, ...PageSection[]] = [
   { key: 'controllers', title: 'Controllers', Content: ControllerList, filter: 'Filter by name or kind' },
   { key: 'posture', title: 'Posture', Content: PostureSection, filter: 'Filter by object, pod or field' },

@@ -20,7 +20,7 @@ export function LivenessLabel({ liveness: { state, evidence } }: { liveness: Liv
   );
 }
 
-/** A cell without an answer. The list says once why, above its first group. */
+/** A cell whose value is unknown. The list explains why once, above its first group. */
 export function Unknown({ why }: { why?: string }): ReactNode {
   return (
     <span title={why} className="text-muted">

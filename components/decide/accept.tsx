@@ -14,7 +14,7 @@ const ENDS = { '1 hour': 1, '1 day': 24, '1 week': 7 * 24, '30 days': 30 * 24, '
 type End = keyof typeof ENDS;
 const FIELD = 'h-7 rounded-md border bg-canvas px-2 text-xs placeholder:text-muted';
 
-/** `findings` are ids. `onDone` is for a page that does not follow the stream. */
+/** `findings` are ids. `onDone` lets a page that the stream does not update refresh itself. */
 type Props = { findings: readonly string[]; onDone?: () => void };
 
 export function Accept({ findings, onDone }: Props): ReactNode {

@@ -38,7 +38,7 @@ export function AcceptedNote({ finding, accepted: { reason, by, until, at }, onD
   );
 }
 
-/** A date alone is shown as that day, in whatever zone the viewer is. */
+/** A date without a time is shown as that day in every time zone. */
 function shown(until: string): string {
   const format = until.includes('T') ? ({ timeStyle: 'short' } as const) : { timeZone: 'UTC' };
   return new Date(until).toLocaleString(undefined, { dateStyle: 'medium', ...format });

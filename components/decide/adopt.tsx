@@ -18,7 +18,9 @@ const LINE_LOOKS: Partial<Record<string, string>> = {
   '@': 'text-muted',
 };
 
-/** The other answer to drift from a file: change the file. The patch is made when it is opened, since that reads files. */
+/**
+ * Offers a patch that makes the file match the cluster. The patch is fetched only when opened, since it reads files.
+ */
 export function Adopt({ report }: { report: DriftReport }): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const isPast = useLocation().get('at') !== undefined;
@@ -37,7 +39,7 @@ export function Adopt({ report }: { report: DriftReport }): ReactNode {
 }
 
 function Patch({ report: { id, fields, declaration } }: { report: DriftReport }): ReactNode {
-  // What is accepted is meant to pass, so it joins no patch of open drift.
+  // Accepted drift is temporary, so it is left out of the patch unless every field is accepted.
   const accepted = String(fields.every((field) => field.accepted));
   const url = useLocation().to('/api/v1/adopt', { id, accepted });
   const { data, error } = useQuery({

@@ -5,7 +5,7 @@ import { AppLink } from '@/components/navigation/app-link';
 import { DRIFT_PAGES } from '@/components/navigation/pages';
 import { useLocation } from '@/components/navigation/use-location';
 
-/** Stands in for the title in the toolbar of each page under Drift, and switches between them. */
+/** Tabs that switch between the pages under Drift, shown in place of the toolbar's title. */
 export function DriftTabs(): ReactNode {
   const location = useLocation();
   return (

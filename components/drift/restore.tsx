@@ -4,7 +4,9 @@ import { CopyButton } from '@/components/ui/copy-button';
 import { SeverityIcon } from '@/components/ui/severity-icon';
 import type { DriftReport } from '@/lib/analysis/drift/report';
 
-/** The command for the whole object, and what it leaves behind. The command of a lone field stands with that field. */
+/**
+ * The restore command for the whole object, and what it cannot restore. A single field shows its own command instead.
+ */
 export function RestoreObject({ report: { restore, restoreNote, fields } }: { report: DriftReport }): ReactNode {
   const isOwn = restore !== undefined && !(fields.length === 1 && fields[0]?.restore === restore);
   if (!isOwn && restoreNote === undefined) return null;

@@ -37,7 +37,7 @@ const STATUSES: Record<FleetCluster['status'], { look: State; word: string }> = 
 
 type Choose = (clusters: readonly string[], method: 'POST' | 'DELETE') => void;
 
-/** Watched clusters come first. A change of state moves no row. */
+/** Watched clusters come first. Rows are not sorted by state, so they stay in place. */
 export function ClusterTable({ clusters, onChoice }: { clusters: FleetCluster[]; onChoice: () => void }): ReactNode {
   const [refusal, setRefusal] = useState<string>();
   const unwatched = clusters.filter(({ watch }) => watch === undefined).map(({ name }) => name);
@@ -156,7 +156,7 @@ function Row({ cluster, choose }: { cluster: FleetCluster; choose: Choose }): Re
   );
 }
 
-/** Why the cluster cannot be read comes first, since its incidents are then out of date. */
+/** A connection error is shown in preference to an incident, because the cluster's incidents are then out of date. */
 function Worst({ cluster: { name, status, message, summary } }: { cluster: FleetCluster }): ReactNode {
   const worst = summary?.worst;
   if (summary === undefined || worst === undefined || status === 'stale') {

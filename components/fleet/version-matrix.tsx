@@ -90,7 +90,7 @@ function Row({ row: { id, differs, cells }, matrix: { by, clusters } }: { row: M
       return by === 'releases'
         ? hrefOf('/releases', { cluster, release: id })
         : hrefOf('/map', { cluster, focus: id, selected: id });
-    // A release's members may be in any namespace, and under any name.
+    // A release's members may have any namespace and name, so only a workload's row can narrow the comparison.
     const within = by === 'workloads' && { namespace: namespace ?? undefined, q: name };
     return hrefOf('/compare', { cluster, left: formatSide({ context: other }), ...within });
   };

@@ -8,7 +8,7 @@ export function AccountProvider({ account, children }: { account?: Account; chil
   return <AccountContext value={account}>{children}</AccountContext>;
 }
 
-/** Undefined without a sign-in. */
+/** Undefined when sign-in is off. */
 export function useAccount(): Account | undefined {
   return use(AccountContext);
 }

@@ -13,7 +13,7 @@ function initialOf(user: string): string {
   return /[\p{L}\p{N}]/u.exec(user.replace(/^.*[:#]/, ''))?.[0].toUpperCase() ?? '?';
 }
 
-/** Names are shown as RBAC sees them, since that is what a role binding has to say. */
+/** Names are shown as RBAC sees them, so that they can be copied into a role binding. */
 export function AccountMenu({ account: { mode, user, groups = [] } }: { account: Account }): ReactNode {
   const { mutate, error } = useMutation({ mutationFn: signOut });
   const label = user === undefined ? 'Signed in with the access token' : `Signed in as ${user}`;

@@ -39,7 +39,7 @@ const LIGHTS: Record<Light | 'past' | 'no access' | 'not live', { look: State; m
 export function ConnectionLight(): ReactNode {
   const status = useSourceStatus();
   const link = useLink();
-  // There, each cluster has its own.
+  // The fleet page shows a light for each cluster instead.
   if (useLocation().pathname === FLEET_PATH) return null;
   const isLost = link?.status === 'lost';
   const lockOut = lockOutOf(link);

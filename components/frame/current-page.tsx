@@ -21,7 +21,6 @@ const COMPONENTS: Partial<Record<string, ComponentType>> = {
   '/fleet': dynamic(() => import('@/components/fleet/fleet-page').then((page) => page.FleetPage)),
 };
 
-/** The page that the URL names. */
 export function CurrentPage(): ReactNode {
   const Page = COMPONENTS[useLocation().pathname];
   if (Page) return <Page />;

@@ -19,7 +19,7 @@ import { ClusterPicker, NamespacePicker } from './pickers';
 import { SourceGate } from './source-gate';
 import { useScopeEpoch } from './use-scope-epoch';
 
-/** A view left behind is kept briefly, so that Back draws at once. */
+/** How long an unused view stays cached, so that Back renders at once. */
 const KEEP_UNUSED_MS = 30_000;
 
 export function Frame({ account, children }: { account?: Account; children: ReactNode }): ReactNode {
@@ -76,12 +76,12 @@ function Body({ children }: { children: ReactNode }): ReactNode {
         aria-busy={isOtherMoment}
         className={clsx(
           'relative flex min-h-0 grow max-lg:portrait:flex-col',
-          // After a delay, so that the frames of a quick playback do not flicker.
+          // The dimming is delayed, so that fast playback does not flicker.
           isOtherMoment && 'opacity-35 transition-opacity delay-200',
         )}
       >
         <Main>{children}</Main>
-        {/* The inspector keeps log lines outside the query cache. */}
+        {/* The key resets the inspector when rights change, since it keeps log lines outside the query cache. */}
         <Inspector key={epoch} />
       </div>
     </SourceGate>

@@ -22,7 +22,7 @@ export function SkipLink(): ReactNode {
     <a
       href={`#${MAIN_ID}`}
       onClick={(event) => {
-        // Following it would add a step to Back.
+        // Following the link would add an entry to the browser's history.
         event.preventDefault();
         focusMain();
       }}

@@ -17,7 +17,7 @@ function toggleTheme(): void {
   const root = document.documentElement;
   const system = matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light';
   const theme = (root.dataset.theme || system) === 'dark' ? 'light' : 'dark';
-  // Choosing the system's own theme goes back to following it.
+  // Choosing the theme that matches the system's clears the override.
   root.dataset.theme = theme === system ? '' : theme;
   document.cookie = `${THEME_COOKIE}=${root.dataset.theme}; Path=/; Max-Age=${YEAR_SECONDS}; SameSite=Lax`;
 }

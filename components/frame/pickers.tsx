@@ -22,7 +22,7 @@ export function ClusterPicker(): ReactNode {
   const location = useLocation();
   const told = useSourceStatus()?.source.name ?? location.get('cluster');
   const isRefused = useLink()?.status === 'refused';
-  // A refused stream names no cluster.
+  // A refused stream does not name its cluster, so the name comes from the list of clusters.
   const { data, refetch } = useClusters(told === undefined && isRefused);
   const isFleet = location.pathname === FLEET_PATH;
   const toFleet = (): void =>
@@ -43,7 +43,7 @@ export function ClusterPicker(): ReactNode {
 export function NamespacePicker(): ReactNode {
   const location = useLocation();
   const url = location.to('/api/v1/namespaces');
-  // Fetched each time the picker opens.
+  // The options are fetched each time the picker opens.
   const { data, isError, refetch } = useQuery({
     queryKey: [url],
     queryFn: ({ signal }) => getJson<{ namespaces: string[] }>(url, signal),

@@ -1,6 +1,6 @@
 import type { Link } from '@/components/live/follow-screen';
 
-/** The refusals that come from a viewer's rights, by their codes. */
+/** Titles for the errors that a viewer's permissions cause, by error code. */
 const TITLES: Record<string, string> = {
   'nothing-allowed': 'You may not see anything in this cluster',
   'outside-view': 'This namespace is outside your view',

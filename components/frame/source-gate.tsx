@@ -10,7 +10,7 @@ import { Main } from './main';
 import { lockOutOf } from './refusals';
 import { HistoryBar, TroubleBar } from './trouble-bars';
 
-/** Puts the source's trouble below the page, or in its place when there is nothing to show. */
+/** Shows problems with the data source below the page, or instead of the page when there is no data. */
 export function SourceGate({ children }: { children: ReactNode }): ReactNode {
   const status = useSourceStatus();
   const link = useLink();

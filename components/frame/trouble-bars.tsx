@@ -8,11 +8,11 @@ import { TONES } from '@/components/ui/tone';
 import { counted } from '@/lib/k8s/text';
 import type { Severity } from '@/lib/k8s/vocabulary';
 
-/** It stands below the page, so that nothing on the page moves when it comes and goes. */
+/** The bar is below the page, so that nothing on the page moves when it appears. */
 export function TroubleBar(): ReactNode {
   const status = useSourceStatus();
   const link = useLink();
-  // A dump's faults never mend. Another set of them brings the bar back.
+  // Errors in a dump never clear, so they can be dismissed. Different errors bring the bar back.
   const [dismissed, setDismissed] = useState<string>();
   if (link?.status === 'lost') {
     return (

@@ -5,14 +5,14 @@ import { KEYS, type HeldStatus } from '@/components/live/follow-screen';
 import { useLink, useSourceStatus } from '@/components/live/live-screen';
 import { lockOutOf } from './refusals';
 
-/** The stream replaces these by itself, and a layout follows its screen. */
+/** Queries that need no reset: the stream replaces screens, and a layout is derived from its screen. */
 const FOLLOWS_STREAM = new Set<unknown>([KEYS.screens[0], 'layout']);
-/** These hold nothing of a cluster's objects. */
+/** Queries that hold no cluster objects, and so survive a change of rights. */
 const KEPT = new Set<unknown>([KEYS.link[0], KEYS.status(undefined)[0], 'clusters']);
 
 /**
- * Drops every answer that was fetched outside the stream when the viewer's rights change, and fetches those on screen
- * again. It counts the changes, as a key for components that hold answers in their own state.
+ * When the viewer's rights change, resets every query that was fetched outside the stream. Returns a counter of those
+ * changes, to use as a `key` on components that keep cluster data in their own state.
  */
 export function useScopeEpoch(): number {
   const client = useQueryClient();
@@ -36,6 +36,6 @@ export function useScopeEpoch(): number {
 function dropAnswers(client: QueryClient): void {
   const isStreamed = ({ queryKey }: Query): boolean => FOLLOWS_STREAM.has(queryKey[0]);
   client.removeQueries({ predicate: (query) => isStreamed(query) && query.getObserversCount() === 0 });
-  // Invalidating would keep an old answer on screen until the new one came, and for good if that were refused.
+  // Invalidating would keep the old data on screen during the refetch, and for ever if the refetch were refused.
   void client.resetQueries({ predicate: (query) => !isStreamed(query) && !KEPT.has(query.queryKey[0]) });
 }

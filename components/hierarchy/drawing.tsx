@@ -8,7 +8,7 @@ import type { Hierarchy } from '@/lib/views/hierarchy/hierarchy';
 import type { Placed, PlacedArrow } from '@/lib/views/hierarchy/placement';
 import { KindCard } from './kind-card';
 
-/** A level stretch shorter than this has no room for a verb. */
+/** A horizontal segment shorter than this has no room for a verb. */
 const ROOM_FOR_VERB = 44;
 
 export function verbOf(type: EdgeType): string {

@@ -18,7 +18,7 @@ const ROOM_FOR_ASIDE = 620;
 type Props = {
   card: PlacedCard;
   count: KindCount;
-  /** It is of another category than the diagram. */ isGuest: boolean;
+  /** The kind belongs to another category than the diagram. */ isGuest: boolean;
 };
 
 export function KindCard({ card: { kind, label, meaning, box }, count, isGuest }: Props): ReactNode {

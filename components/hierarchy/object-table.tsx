@@ -10,12 +10,14 @@ import type { Table } from '@/lib/views/hierarchy/table';
 import { GRID_ID } from './table-filter';
 import { HeaderRow, ObjectRow, ROW_HEIGHT } from './table-rows';
 
-/** The URL follows the scroll in steps, each well inside the window that the server sends. */
+/**
+ * The URL follows the scroll position in steps, which are much smaller than the window of rows that the server sends.
+ */
 const ROWS_PER_STEP = 20;
 /** Safari allows a page about ten changes of URL a second. */
 const FOLLOW_EVERY_MS = 120;
 
-/** Draws the rows in sight, from the window that the server holds around the row in the URL. */
+/** A virtualized table. The server sends only the rows around the `row=` in the URL. */
 export function ObjectTable({ table, title }: { table: Table; title: string }): ReactNode {
   const location = useLocation();
   const scroller = useRef<HTMLDivElement>(null);
@@ -36,7 +38,7 @@ export function ObjectTable({ table, title }: { table: Table; title: string }): 
 
   const scrolledStep = (): number =>
     Math.floor((scroller.current?.scrollTop ?? 0) / ROW_HEIGHT / ROWS_PER_STEP) * ROWS_PER_STEP;
-  // A URL that comes from scrolling may arrive after more scrolling. Any other (Back, a new order) moves the table.
+  // Rows that scrolling wrote to the URL, which must not scroll the table back. Other URL changes, such as Back, do.
   const written = useRef(new Set<number>());
   const follow = useDelayed(() => {
     const step = scrolledStep();

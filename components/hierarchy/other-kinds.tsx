@@ -15,7 +15,7 @@ import { useHierarchyLinks } from './use-hierarchy-links';
 
 type Props = { category: Category; kinds: Hierarchy['kinds']; drawn: readonly KindKey[] };
 
-/** The rest of a category, so that its diagram drops nothing. */
+/** The kinds of a category that its diagram does not draw. */
 export function OtherKinds({ category, kinds, drawn }: Props): ReactNode {
   const rest = Object.entries(kinds)
     .filter(([key, kind]) => kind.category === category && !drawn.includes(key))

@@ -76,7 +76,7 @@ function CategoryRegion({ region, kinds }: { region: Region & { box: Box } } & P
 
 type TitleProps = { category: Category; isWide: boolean } & Pick<Hierarchy, 'kinds'>;
 
-/** Its count and state are of the whole category, so trouble in a kind that the poster leaves out still shows. */
+/** The count and state cover the whole category, so that trouble shows even in a kind that is not drawn. */
 function RegionTitle({ category, kinds, isWide }: TitleProps): ReactNode {
   const own = Object.values(kinds).filter((kind) => kind.category === category && kind.sight !== 'implied');
   const counts = sumCounts(own.filter(({ clusterWide }) => !clusterWide).map((kind) => kind.counts));

@@ -11,7 +11,7 @@ const CARD = { x: 0, y: 0, width: 200, height: 64 };
 
 type Props = Pick<Placed, 'cards' | 'arrows'> & Pick<Hierarchy, 'kinds'> & { home?: Category };
 
-/** A diagram for a page too narrow to draw it on: its cards in a grid, each with its arrows in words. */
+/** The narrow-screen form of a diagram: cards in a grid, each with its arrows in words. */
 export function StackedKinds({ cards, arrows, kinds, home }: Props): ReactNode {
   return (
     <ul className="grid grid-cols-[repeat(auto-fill,minmax(12.5rem,1fr))] gap-3">

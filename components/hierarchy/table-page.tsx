@@ -53,7 +53,7 @@ export function TablePage({ category, kind }: Props): ReactNode {
   );
 }
 
-/** Scrolling, sorting and filtering each ask for another view. The last one stays until that arrives. */
+/** Keeps the previous table on screen while a scroll, sort or filter loads the next. */
 function useLatestTable(): Table | undefined {
   const table = useScreen((screen) => screen.table);
   const [last, setLast] = useState(table);

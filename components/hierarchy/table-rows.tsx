@@ -28,7 +28,7 @@ const CELLS = {
 
 type Layout = { hasKind: boolean; columns?: readonly CustomColumn[] };
 
-/** A width that follows the cells' text would move with every change of state. */
+/** Widths are fixed, since columns sized by their text would shift with every change of state. */
 function customCell({ isShort }: CustomColumn): string {
   return clsx('hidden min-w-0 truncate @5xl:block', isShort ? 'flex-[1.5]' : 'flex-[3.5]');
 }
@@ -85,7 +85,7 @@ function SortHeader({ column }: { column: Column }): ReactNode {
 
 type Props = Layout & { index: number; top: number; row?: Row; isCursor: boolean; onOpen: () => void };
 
-/** Without a `row` it stands in for one that is on its way. */
+/** Without a `row`, renders a placeholder for a row that is loading. */
 export function ObjectRow({ index, top, row, hasKind, columns, isCursor, onOpen }: Props): ReactNode {
   const isSelected = useLocation().get('selected') === (row?.node.id ?? null);
   return (

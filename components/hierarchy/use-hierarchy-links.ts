@@ -10,7 +10,7 @@ type Links = {
   map: (category?: Category) => string;
 };
 
-/** The ways on from a page of the hierarchy, all within the chosen namespace. */
+/** Links to the other pages of the hierarchy, keeping the chosen namespace. */
 export function useHierarchyLinks(): Links {
   const location = useLocation();
   const { namespace } = location;

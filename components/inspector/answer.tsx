@@ -13,7 +13,7 @@ import { TONES } from '@/components/ui/tone';
 import { showsState, type Presence, type State } from '@/lib/k8s/vocabulary';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 
-/** Said when the object gives no reason of its own. */
+/** Default explanations, for an object that gives no reason of its own. */
 const MEANINGS: Partial<Record<State | Presence, string>> = {
   converged: 'Its status matches its spec.',
   progressing: 'Its status is on the way to its spec.',
@@ -31,7 +31,7 @@ export function Answer({ detail }: { detail: ObjectDetail }): ReactNode {
   const { id, namespace, state, presence, reason, since, summary } = detail.node;
   const word = showsState(detail.node) ? state : presence;
   const look = presence === 'missing' ? 'degraded' : state;
-  // A full quota is in good order, and a person sent here by an alarm would take the green for a wrong turn.
+  // A culprit can be healthy itself, as a full quota is. Say so, or the green state would look like the wrong object.
   const troublesOthers = detail.incidents.some(
     ({ culprit, affected }) => culprit.id === id && affected.some((each) => each.id !== id),
   );

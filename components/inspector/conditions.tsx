@@ -3,7 +3,7 @@ import { Age } from '@/components/live/age';
 import { Section } from '@/components/ui/panel';
 import type { Field } from '@/lib/k8s/field';
 
-/** As the controller wrote them. They get no colour: whether True is good depends on the condition. */
+/** Conditions are shown without colour, because whether True is good depends on the condition. */
 export function Conditions({ object }: { object: Field }): ReactNode {
   const conditions = object.itemsAt('status', 'conditions');
   if (conditions.length === 0) return null;

@@ -3,7 +3,7 @@ import type { Edge } from '@/lib/k8s/wire';
 
 const MOST_FIELDS = 3;
 
-/** A long path breaks between its steps. */
+/** A long path wraps between its segments. */
 export function FieldPath({ path }: { path: string }): ReactNode {
   return path.split(/(?=[.[])/).flatMap((step, index) => [<wbr key={index} />, step]);
 }

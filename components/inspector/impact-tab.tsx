@@ -157,7 +157,7 @@ function Entry({ entry, within }: { entry: ImpactEntry; within: string | null })
       {via.length > 0 && (
         <p className="pl-5 text-2xs text-muted wrap-anywhere">through {via.map(nameWithKind).join(' → ')}</p>
       )}
-      {/* Every owner is named in the same place, and the mark and the group say what is inferred or optional. */}
+      {/* Owner edges all have the same field, and the entry already says what is inferred or optional. */}
       <Fields
         edges={edges
           .filter(({ type }) => type !== 'owns')

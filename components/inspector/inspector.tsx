@@ -25,10 +25,10 @@ import { FieldDescriptions } from './described';
 import { TABS } from './tabs';
 import { useInspectorFocus } from './use-inspector-focus';
 
-/** More tabs than this share out the width, so that all fit in a third of 1280 pixels. */
+/** With more tabs than this, the tabs shrink so that all fit in a third of 1280 pixels. */
 const ROOMY_TABS = 6;
 
-/** On an upright tablet it goes below the page. In a small window it lies over it. */
+/** The inspector goes below the page on a portrait tablet, and covers the page in a small window. */
 const UPRIGHT = 'max-lg:portrait:h-1/2 max-lg:portrait:w-full max-lg:portrait:border-t max-lg:portrait:border-l-0';
 const NARROW =
   'max-lg:landscape:absolute max-lg:landscape:inset-y-0 max-lg:landscape:right-0 max-lg:landscape:z-10 max-lg:landscape:w-[min(100%,26.5rem)] max-lg:landscape:shadow-float';

@@ -29,7 +29,7 @@ export function Relations({ detail: { node: self, relations } }: { detail: Objec
                   <ObjectLink node={node} within={self.namespace} />
                   <StateLabel state={node.state} presence={node.presence} className="text-2xs" />
                 </div>
-                {/* Every owner is named in the same place. */}
+                {/* Every owner edge comes from `ownerReferences`, so its field is not worth showing. */}
                 {type !== 'owns' && <Fields edges={edges} />}
               </li>
             ))}

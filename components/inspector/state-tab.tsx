@@ -21,7 +21,6 @@ import { UsageSection } from './usage';
 const CHIPS = 'flex flex-wrap gap-1 font-mono text-2xs';
 const CHIP = 'rounded bg-sunken px-1.5 py-0.5 wrap-anywhere';
 
-/** The inspector opens on the answer: the state, why, and spec beside status. */
 export function StateTab({ detail }: { detail: ObjectDetail }): ReactNode {
   const object = new Field(detail.object);
   const labels = Object.entries(object.get('metadata', 'labels').stringMap);
@@ -74,7 +73,7 @@ export function StateTab({ detail }: { detail: ObjectDetail }): ReactNode {
           </ul>
         </Section>
       )}
-      {/* Of an object that is absent or has no status, the thing to know is who names it. */}
+      {/* For an object that is absent or has no status, the most useful fact is what refers to it. */}
       {(detail.node.presence !== 'present' || detail.node.state === 'static') && detail.relations.length > 0 && (
         <Relations detail={detail} />
       )}

@@ -16,7 +16,7 @@ import { StateTab } from './state-tab';
 import { YamlTab } from './yaml-tab';
 
 type Tab = {
-  /** What `tab=` calls it. */
+  /** The value of `tab=` in the URL. */
   name: string;
   title: string;
   Content: ComponentType<{ detail: ObjectDetail }>;
@@ -28,7 +28,7 @@ function isPresent({ node }: ObjectDetail): boolean {
   return node.presence === 'present';
 }
 
-/** In a crowded row a count stands above its title, and so takes none of the width. */
+/** In a crowded row, a tab's count sits above its title to save width. */
 const RAISED = 'top-0 right-0 in-[.crowded]:absolute in-[.crowded]:leading-3';
 
 function badge(count: number, tone: keyof typeof TONES): ReactNode {

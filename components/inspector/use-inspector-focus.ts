@@ -6,11 +6,14 @@ import type { ObjectId } from '@/lib/k8s/identity';
 
 type InspectorFocus = {
   onFocus: (event: FocusEvent) => void;
-  /** Gives the focus back to where it came from, if the inspector has it. */
+  /** If the inspector has the keyboard focus, returns it to the element that had it before. */
   leave: () => void;
 };
 
-/** Opening the inspector leaves the focus on the card, so that the next is one Tab away. A key moves it in and back. */
+/**
+ * Opening the inspector leaves the focus on the card, so the next card is one Tab away. A shortcut moves the focus in
+ * and out.
+ */
 export function useInspectorFocus(panel: RefObject<HTMLElement | null>, id: ObjectId): InspectorFocus {
   const origin = useRef<Element | null>(null);
   const isInside = (): boolean => panel.current?.contains(document.activeElement) ?? false;
@@ -23,7 +26,7 @@ export function useInspectorFocus(panel: RefObject<HTMLElement | null>, id: Obje
     if (isInside()) leave();
     else (panel.current?.querySelector<HTMLElement>('[role=tab][aria-selected=true]') ?? panel.current)?.focus();
   });
-  // A link to another object goes away with the one that it was in, and the focus with it.
+  // Following a link inside the inspector unmounts that link, which drops the focus, so take the focus back.
   useEffect(() => {
     if (origin.current && document.activeElement === document.body) panel.current?.focus();
   }, [panel, id]);

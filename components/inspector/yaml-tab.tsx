@@ -52,7 +52,7 @@ export function YamlTab({ detail: { object, drift } }: { detail: ObjectDetail })
   );
 }
 
-/** The lines of a block of text share their field with the line that names it. */
+/** All lines of a multi-line string belong to one field, which only the first line names. */
 function LineText({ line: { text, field }, previous }: { line: BlamedLine; previous?: BlamedLine }): ReactNode {
   const [, indent, key, rest] = KEY_LINE.exec(text) ?? [];
   if (key === undefined || previous?.field === field) return text;
@@ -65,7 +65,7 @@ function LineText({ line: { text, field }, previous }: { line: BlamedLine; previ
   );
 }
 
-/** A run of lines with one writer names it once. */
+/** Consecutive lines with the same field manager name it once. */
 function Blame({
   line: { manager, managers = [], time },
   previous,

@@ -12,7 +12,7 @@ import { explainedBy } from '@/lib/learn/ids';
 import { StoryControls } from './story-controls';
 import { useTrip } from './use-trip';
 
-/** Stands above every page of the demo: its story's controls, or the way back for someone from another source. */
+/** The bar above every page of the demo: playback controls, or a link back to the user's own cluster. */
 export function DemoBar(): ReactNode {
   const isChosen = useLocation().get('cluster') !== undefined;
   const status = useSourceStatus();

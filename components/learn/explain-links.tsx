@@ -13,10 +13,10 @@ import type { Explainable } from '@/lib/learn/explainable';
 import { explainId } from '@/lib/learn/ids';
 import type { Shelf } from '@/lib/learn/learn-view';
 
-/** In the inspector it stands right below a button. */
+/** A low-key style for the inspector, where the link is right below a button. */
 const QUIET = 'flex h-7 shrink-0 items-center gap-1.5 text-xs font-medium text-accent hover:underline';
 
-/** Shows only where the map's place, or the selected object, is a namespace or an application. */
+/** Rendered only if the map's subject, or the selected object, is a namespace or an application. */
 export function ExplainLink({ of }: { of: keyof Explainable }): ReactNode {
   const location = useLocation();
   const subject = useScreen(({ explainable }) => explainable[of]);

@@ -6,12 +6,12 @@ import { TONES } from '@/components/ui/tone';
 import type { Shown } from '@/lib/learn/model';
 import { Command } from './step-text';
 
-/** Long enough to see the effect on the map, and that it was noticed. */
+/** The pause before moving on, so that the user sees the effect on the map. */
 const LINGER_MS = 1200;
 
 type Props = { task: NonNullable<Shown['task']>; onDone: () => void };
 
-/** Moves on only when it sees the effect arrive, so that a person can come back to a step that is done. */
+/** Advances only when the task changes to done, so that the user can return to a step that is already done. */
 export function LabTask({ task: { command, done }, onDone }: Props): ReactNode {
   const [wasOpen, setWasOpen] = useState(!done);
   if (!done && !wasOpen) setWasOpen(true);

@@ -10,7 +10,7 @@ import { BUTTON } from '@/components/ui/button';
 import type { Playing } from '@/lib/learn/learn-view';
 import { useTrip } from './use-trip';
 
-/** Offers a step on the demo. The step's own text has said what is lacking. */
+/** Offers to show the step on the demo. The step's own text has already said what the cluster lacks. */
 export function NoExample({ playing }: { playing: Playing }): ReactNode {
   const location = useLocation();
   const isSyncing = useSourceStatus()?.light === 'syncing';

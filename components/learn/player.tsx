@@ -18,7 +18,7 @@ export function Player(): ReactNode {
   const playing = useScreen((screen) => screen.playing);
   return (
     <>
-      {/* It is there before the first step is, or that one would not be read out. */}
+      {/* The live region must exist before the first step, or screen readers would not announce that step. */}
       <div aria-live="polite" aria-atomic className="sr-only">
         {playing && <Arrival key={playing.step} playing={playing} />}
       </div>
@@ -45,7 +45,7 @@ export function Player(): ReactNode {
   );
 }
 
-/** Notes that a step was seen, and says it once: its numbers may change with the cluster every second. */
+/** Records that a step was seen, and announces it only once, since its numbers may change every second. */
 function Arrival({ playing: { outline, step, text } }: { playing: Playing }): ReactNode {
   const { visit } = useProgress();
   const onArrival = useEffectEvent(() => visit(outline.id, step));

@@ -14,7 +14,6 @@ import { useProgress } from './use-progress';
 import { useTrip } from './use-trip';
 import { WalkthroughCard } from './walkthrough-card';
 
-/** The list of walkthroughs. */
 export function ShelfPage(): ReactNode {
   const shelf = useScreen((screen) => screen.shelf);
   if (shelf === undefined) return <Waiting />;

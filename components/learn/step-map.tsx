@@ -29,7 +29,7 @@ export function StepMap({ place }: { place: StepPlace }): ReactNode {
           Open on the map
         </AppLink>
       </div>
-      {/* Steps in the same place share a map, which glides from one's objects to the next's. */}
+      {/* Steps with the same map share one provider, so that the viewport animates from one step to the next. */}
       <ReactFlowProvider key={JSON.stringify([namespace, focus, release, lens])}>
         <MapBody
           empty={<Notice title="Nothing to draw for this step">If its objects appear, they show here.</Notice>}

@@ -33,7 +33,7 @@ export function StepPanel({ playing }: { playing: Playing }): ReactNode {
     scroller.current?.scrollTo({ top: 0 });
   }, [step]);
 
-  // Moves count from the address, which may be ahead of what is drawn, so that no quick press is lost.
+  // Reads the step from the URL, which may be ahead of the render, so that no quick key press is lost.
   const asked = (): number | undefined => {
     const params = new URLSearchParams(window.location.search);
     return params.has('tour') ? indexOf(params.get('step') ?? undefined) : undefined;

@@ -6,7 +6,7 @@ import { useLocation } from '@/components/navigation/use-location';
 import { Button } from '@/components/ui/button';
 import type { Playback } from '@/lib/k8s/source-info';
 
-/** Pause and restart. They act on the server, so every open tab follows. */
+/** Pause and restart for the demo. They act on the server, so every open tab follows. */
 export function StoryControls({ state }: Pick<Playback, 'state'>): ReactNode {
   const location = useLocation();
   const [refusal, setRefusal] = useState<string>();
@@ -18,7 +18,7 @@ export function StoryControls({ state }: Pick<Playback, 'state'>): ReactNode {
   };
   const restart = async (): Promise<void> => {
     setRestarting(true);
-    // A new page load drops the answers, and the moment, that now lie in the future.
+    // Reloading the page drops cached data and any `at=`, which lie in the future after a restart.
     if (await ask('restart')) window.location.assign(location.with({ at: undefined }));
     else setRestarting(false);
   };

@@ -6,7 +6,7 @@ import { useTrip } from './use-trip';
 
 type Kept = { progress: Progress; visit: (tour: string, step: string, finishes?: boolean) => void };
 
-/** Progress on this cluster. A step that is taken on the demo counts for the cluster that was left for it. */
+/** Progress on this cluster. A step taken on the demo counts for the cluster that the user came from. */
 export function useProgress(): Kept {
   const key = useOwnKey(`driftmap.learn.${useTrip().home}`);
   const { text } = useStored(key);

@@ -2,7 +2,7 @@
 import { useSyncExternalStore } from 'react';
 import { useAccount } from '@/components/frame/account-context';
 
-/** What the browser refused to store, so that it lasts at least as long as the page. */
+/** Values that `localStorage` refused, kept in memory for the life of the page. */
 const unstored = new Map<string, string>();
 
 export function readStored(key: string): string | null {
@@ -20,7 +20,7 @@ export function store(key: string, text: string): void {
   } catch {
     unstored.set(key, text);
   }
-  // Browsers tell only the other tabs.
+  // Browsers fire `storage` only in other tabs, so fire it in this one too.
   window.dispatchEvent(new Event('storage'));
 }
 
@@ -29,7 +29,7 @@ function subscribe(onChange: () => void): () => void {
   return () => window.removeEventListener('storage', onChange);
 }
 
-/** Users who sign in on one browser each get their own key, since what is stored names objects that they may see. */
+/** Each signed-in user gets their own storage key, because stored values name objects that others may not see. */
 export function useOwnKey(key: string): string {
   const user = useAccount()?.user;
   return user === undefined ? key : JSON.stringify([key, user]);

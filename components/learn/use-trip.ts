@@ -7,7 +7,7 @@ import type { Outline } from '@/lib/learn/learn-view';
 export type Trip = {
   /** The cluster that the person is learning about. */
   home: string;
-  /** They have left it for the demo. */
+  /** The user has switched from `home` to the demo. */
   isAway: boolean;
   toStep(outline: Outline, key: string | undefined): string;
   toStepOnDemo(outline: Outline, key: string): string | undefined;
@@ -26,7 +26,7 @@ export function useTrip(): Trip {
     const moment = steps.find((step) => step.key === key)?.moment;
     return moment && demo?.moments[moment];
   };
-  // On the demo a story sets the time. Anywhere else the person's own choice of time stands.
+  // On the demo, a step sets `at=` to its own moment. Elsewhere the user's choice of time is kept.
   const timeFor = (outline: Outline | undefined, key?: string): { at?: string } =>
     isOnDemo && outline?.steps.some(({ moment }) => moment) ? { at: momentOf(outline, key) } : {};
   const toStep: Trip['toStep'] = (outline, step) =>

@@ -9,7 +9,7 @@ export function everySecond(listener: () => void): () => void {
   return () => clearInterval(timer);
 }
 
-/** How long ago something was, by the source's clock: a recording has its own, and that of files or the past stands still. */
+/** How long ago something was, by the data source's clock, which stands still for files and past moments. */
 export function Age({ time, clock = 'source' }: { time: number | string; clock?: 'source' | 'browser' }): ReactNode {
   const status = useSourceStatus();
   const then = new Date(time);

@@ -1,7 +1,7 @@
 import type { ErrorBody } from '@/lib/api/answers';
 import { signInAgain } from './sign-in';
 
-/** The server answered, and said no. */
+/** An error response from the server, as opposed to a network failure. */
 export class ApiError extends Error {
   constructor(
     readonly code: string,

@@ -16,7 +16,7 @@ export async function readEvents(
     const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
     for (let chunk = await reader?.read(); chunk && !chunk.done && !signal.aborted; chunk = await reader?.read()) {
       watchdog.feed();
-      // What waited in a buffer during a sleep is old.
+      // Data that was buffered while the computer slept is stale, so do not use it.
       silence.signal.throwIfAborted();
       parser.feed(chunk.value);
     }

@@ -15,14 +15,14 @@ const LONGEST_RETRY_MS = 2000;
 /** A tab that is shown again gets this long to replace its old data before the light says that it is stale. */
 const RESUME_GRACE_MS = 1000;
 
-/** When each tab last heard from the server. It outlasts a stream, which ends with each navigation and while hidden. */
+/** When the server last sent data. It is kept outside the stream, which closes on navigation and in a hidden tab. */
 const heardAt = new WeakMap<QueryClient, number>();
 
-/** A screen, the selection that its inspector is for, and the `at=` that it was asked with. */
+/** A cached screen, with the `selected=` and `at=` that it was requested with. */
 export type HeldScreen = Screen & { selected?: ObjectId; askedAt?: string };
 /** `clockOffset` added to the browser's time gives the source's present, also while `now` is a past moment. */
 export type HeldStatus = SourceStatus & TimeStatus & { now: number; clockOffset: number; playback?: Playback };
-/** The link between this tab and the server. `since` is when the server was last heard from. */
+/** The state of this tab's connection to the server. `since` is when the server last sent data. */
 export type Link =
   { status: 'open' } | { status: 'lost'; since: number } | { status: 'refused'; code: string; message: string };
 
@@ -33,7 +33,7 @@ export const KEYS = {
   link: ['link'],
 };
 
-/** The source's present. That of the demo stands still while its story does. */
+/** The current time of the data source. The demo's clock stops while it is paused. */
 export function presentOf({ clockOffset, playback }: HeldStatus): number {
   if (playback === undefined) return Date.now() + clockOffset;
   return playback.state === 'playing' ? Math.min(Date.now() + clockOffset, playback.to) : playback.at;
@@ -41,7 +41,7 @@ export function presentOf({ clockOffset, playback }: HeldStatus): number {
 
 export type Following = { url: string; view: string; cluster?: string; selected?: ObjectId; at?: string };
 
-/** Keeps the query cache equal to the server's view, reconnecting for as long as the signal allows and it could help. */
+/** Mirrors the server's view into the query cache. It reconnects until the signal aborts or a retry cannot help. */
 export async function followScreen(
   client: QueryClient,
   { url, view, cluster, selected, at }: Following,
@@ -76,7 +76,7 @@ export async function followScreen(
       const status = data as StreamEvents['coverage'];
       const clockOffset = (status.history?.to ?? status.now) - Date.now();
       client.setQueryData<HeldStatus>(KEYS.status(cluster), { ...status, clockOffset });
-      // Not with the snapshot just before, when the light would still show the status from before the break.
+      // Set here and not on the preceding snapshot, when the light would still show the status from before the outage.
       client.setQueryData<Link>(KEYS.link, { status: 'open' });
     }
   };
@@ -86,7 +86,7 @@ export async function followScreen(
     if (signal.aborted) return;
     client.setQueryData<Link>(KEYS.link, (link) => {
       if (error instanceof ApiError) return { status: 'refused', code: error.code, message: error.message };
-      // The server ends a stream in good order when it has another to give, as when the viewer's rights change.
+      // The server closes a stream cleanly to make the client reconnect, as when the viewer's rights change.
       if (error === undefined && snapshots > before) return link;
       return lost(link);
     });

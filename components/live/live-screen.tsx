@@ -22,8 +22,8 @@ export function LiveScreen({ children }: { children: ReactNode }): ReactNode {
   const cluster = location.get('cluster');
   const selected = location.get('selected');
   const at = location.get('at');
-  // The selection, the moment, a table's scroll and a walkthrough's step are not part of the cache key, so that
-  // none draws the page afresh.
+  // The selection, time, scroll position and walkthrough step are not in the cache key, so changing them does not
+  // remount the page.
   const view = location.to('', { ...params, row: undefined, step: undefined, at: undefined });
   const url = location.to('/api/v1/stream', { ...params, selected });
   useEffect(() => {
@@ -32,7 +32,7 @@ export function LiveScreen({ children }: { children: ReactNode }): ReactNode {
     void followScreen(client, { url, view, cluster, selected, at }, stopping.signal);
     return () => stopping.abort();
   }, [client, isVisible, url, view, cluster, selected, at]);
-  // The views that are kept for Back are of the moment that was left.
+  // Views cached for Back belong to the previous `at=`, so drop them when it changes.
   useEffect(
     () => client.removeQueries({ queryKey: KEYS.screens, predicate: (query) => query.getObserversCount() === 0 }),
     [client, at],
@@ -40,24 +40,24 @@ export function LiveScreen({ children }: { children: ReactNode }): ReactNode {
   return <Following value={{ view, cluster }}>{children}</Following>;
 }
 
-/** Shows a map that is no part of the stream. `name` differs for each map. */
+/** Shows a map that does not come from the stream. `name` must be unique to the map. */
 export function FixedMap({ name, map, children }: { name: string; map: MapView; children: ReactNode }): ReactNode {
   const { cluster } = use(Following);
   useQuery({ queryKey: KEYS.screen(name), queryFn: skipToken, initialData: { map }, gcTime: 0 });
   return <Following value={{ view: name, cluster }}>{children}</Following>;
 }
 
-/** Names the view being shown. It changes when the view does, and not with the selection or the moment. */
+/** A key for the current view. It does not change with the selection or the time. */
 export function useViewKey(): string {
   return use(Following).view;
 }
 
-/** One part of the screen. The component draws again only when that part changes. Undefined until it has arrived. */
+/** Selects part of the screen, and re-renders only when that part changes. Undefined until the screen has loaded. */
 export function useScreen<T>(select: (screen: HeldScreen) => T): T | undefined {
   return useQuery<HeldScreen, Error, T>({ queryKey: KEYS.screen(useViewKey()), queryFn: skipToken, select }).data;
 }
 
-/** The screen is still that of another moment than the one in the URL. */
+/** Whether the screen still shows another time than the `at=` in the URL. */
 export function useIsOtherMoment(): boolean {
   const at = useLocation().get('at');
   return useScreen(({ askedAt }) => askedAt !== at) ?? false;

@@ -1,11 +1,11 @@
 import { SIGN_OUT_PATH, SIGNED_OUT_URL } from '@/lib/api/account';
 
-/** A proxy that lets pages through and refuses their requests must not make the page reload without pause. */
+/** Prevents a reload loop behind a proxy that serves pages but refuses their API requests. */
 const BETWEEN_RELOADS_MS = 10_000;
 
 let isLeaving = false;
 
-/** Asking for the page anew leads to whichever sign-in there is, a proxy's too, and from there back here. */
+/** Reloading the page leads through Driftmap's or a proxy's sign-in, and then back here. */
 export function signInAgain(): void {
   const [arrival] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   if (isLeaving || (arrival?.type === 'reload' && performance.now() < BETWEEN_RELOADS_MS)) return;
@@ -13,7 +13,7 @@ export function signInAgain(): void {
 }
 
 export async function signOut(): Promise<void> {
-  // Signing out cuts this page's stream, which must not start a reload of its own.
+  // Signing out closes this page's stream, which must not trigger a second reload.
   isLeaving = true;
   const response = await fetch(SIGN_OUT_PATH, { method: 'POST' }).catch(() => undefined);
   isLeaving = response?.ok === true;

@@ -3,7 +3,7 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { ClusterList } from '@/lib/api/clusters';
 import { getJson } from './api';
 
-/** The clusters on offer. They are fixed for as long as the server runs. */
+/** The clusters that can be chosen. The list is fixed while the server runs. */
 export function useClusters(enabled = true): UseQueryResult<ClusterList> {
   return useQuery({
     queryKey: ['clusters'],

@@ -3,10 +3,10 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useLocation } from '@/components/navigation/use-location';
 import { getJson } from './api';
 
-/** An answer that is slow to work out is asked for less often, so that it takes a small share of the server's time. */
+/** The polling interval is at least this multiple of the response time, which limits the load of slow requests. */
 const REST_PER_WORK = 10;
 
-/** An API route, asked again for as long as it is on screen. A hidden tab asks nothing. */
+/** Polls an API route while the component is mounted and the tab is visible. */
 export function usePolled<T>(
   route: string,
   params: Record<string, string | undefined>,

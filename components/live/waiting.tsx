@@ -3,7 +3,9 @@ import type { ReactNode } from 'react';
 import { Notice } from '@/components/ui/notice';
 import { useLink, useSourceStatus } from './live-screen';
 
-/** Stands in for a view that has not arrived, or is empty. `children` says why it is empty once that is certain. */
+/**
+ * A placeholder for a view that is loading or empty. `children` explain an empty view, once it is known to be empty.
+ */
 export function Waiting({ children }: { children?: ReactNode }): ReactNode {
   const status = useSourceStatus();
   const link = useLink();

@@ -3,11 +3,11 @@ import { HEARTBEAT_MS } from '@/lib/api/stream';
 /** A stream that misses two heartbeats is dead, though the browser may never say so. */
 export const SILENCE_MS = 2.5 * HEARTBEAT_MS;
 const TICK_MS = 500;
-/** A sleep moves the wall clock, and on most systems not the monotonic one. */
+/** System sleep advances the wall clock, but on most systems not the monotonic clock. */
 const MOST_SKEW_MS = 3000;
-/** Where it moves both, the sign is a timer that fires very late. */
+/** Where sleep advances both clocks, it shows as a timer that fires very late. */
 const MOST_PAUSE_MS = 5000;
-/** Drawing a large snapshot also delays timers. To reconnect for that would bring another snapshot, without end. */
+/** Rendering a large snapshot also delays timers. Reconnecting for that would fetch another snapshot, in a loop. */
 const TICKS_TO_DRAW = 10;
 
 /** Calls back when a stream can no longer be trusted: it has been silent for too long, or the computer has slept. */

@@ -10,7 +10,7 @@ import type { FooterRow } from '@/lib/views/map/card-face';
 const ROW = 'flex items-center gap-1.5 border-t bg-tint px-3 text-2xs text-tone last:rounded-b-[9px]';
 const ROW_STYLE = { height: FOOTER_ROW_HEIGHT };
 
-/** It grows into the room that the layout keeps below every card. */
+/** The footer uses the space that the layout reserves below every card. */
 export function CardFooter({ rows }: { rows: FooterRow[] }): ReactNode {
   const location = useLocation();
   return rows.map(({ text, pod }) =>

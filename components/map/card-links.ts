@@ -2,12 +2,12 @@ import type { Location } from '@/components/navigation/use-location';
 import { isRollUp } from '@/lib/views/map/card-face';
 import type { Card, MapFilter } from '@/lib/views/map/map-view';
 
-/** The filter in the URL. It follows from level to level, but not into the focus on an object. */
+/** The filter in the URL. It is kept between map levels, but dropped when focusing on an object. */
 export function filterIn(location: Location): MapFilter {
   return { labels: location.get('labels'), kinds: location.get('kinds'), states: location.get('states') };
 }
 
-/** The map that is inside a card. */
+/** The URL of the map that a card opens. */
 export function opensOf({ opens }: Card, location: Location): string | undefined {
   if (opens === undefined) return undefined;
   const lens = opens.lens ?? location.get('lens');

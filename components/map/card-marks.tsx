@@ -37,7 +37,7 @@ export function PodDots({ pods }: { pods: NonNullable<Card['pods']> }): ReactNod
   );
 }
 
-/** An icon for each kind of thing that serves only this application. */
+/** An icon for each kind of object that only this application uses. */
 export function Parts({ parts }: { parts: NonNullable<Card['parts']> }): ReactNode {
   return (
     <span className="relative flex h-4 min-w-4 flex-1 flex-wrap items-center justify-end gap-x-0.5 overflow-hidden">

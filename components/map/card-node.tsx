@@ -19,7 +19,7 @@ import { opensOf, targetOf } from './card-links';
 import { DriftMark, Parts, PodDots } from './card-marks';
 import { CardState } from './card-state';
 
-/** One card. It subscribes to itself, so a change to another draws nothing here. */
+/** Each card subscribes to its own data, so a change to another card does not re-render it. */
 export const CardNode = memo(function CardNode({ id: key }: NodeProps): ReactNode {
   const card = useScreen(({ map }) => map?.cards[key]);
   return (

@@ -8,7 +8,7 @@ import { StateLabel } from '@/components/ui/state-label';
 import { NODE } from '@/lib/k8s/kind-keys';
 import { isOfKind } from '@/lib/k8s/identity';
 
-/** Keeps a frame's node apart from the card of the same object. */
+/** Keeps a frame's node id distinct from the id of the same object's card. */
 export const FRAME_PREFIX = 'frame ';
 
 /** The outline around the cards of one group. It lies below the wires, so only its title takes the pointer. */

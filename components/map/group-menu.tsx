@@ -18,7 +18,7 @@ export function GroupMenu(): ReactNode {
   const isGrouped = useScreen(({ map }) => map?.frames !== undefined);
   const current = isGrouped ? location.get('group') : undefined;
   const groups = unique([...offered, ...(current === undefined ? [] : [current])]);
-  // A list has no frames, but grouping by Node also changes its cards, so it can be undone there.
+  // A list has no frames, so it shows this menu only to undo a grouping, which can also change its cards.
   if (groups.length === 0 || (location.get('as') === 'list' && current === undefined)) return null;
   return (
     <DropdownMenu.Root>

@@ -16,7 +16,6 @@ import { useMapRoom } from './use-map-room';
 
 type Props = { /** Shows when there is no card. */ empty: ReactNode };
 
-/** The screen's map, drawn or as a list. */
 export function MapBody({ empty }: Props): ReactNode {
   const location = useLocation();
   const hasCards = useScreen(({ map }) => Object.keys(map?.cards ?? {}).length > 0);
@@ -27,7 +26,7 @@ export function MapBody({ empty }: Props): ReactNode {
   const [Icon, other] = isList ? [Waypoints, 'map'] : [List, 'list'];
   return (
     <div ref={measure} className="relative flex min-h-0 min-w-0 grow flex-col">
-      {/* It is drawn in the footer's corner, but comes before the cards for a keyboard or a screen reader. */}
+      {/* The switch appears in the footer's corner, but precedes the cards for keyboards and screen readers. */}
       {hasCards && (
         <Button
           aria-label={`View as a ${other}`}

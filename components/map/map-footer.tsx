@@ -7,11 +7,11 @@ import { counted } from '@/lib/k8s/text';
 import { MOST_CARDS } from '@/lib/views/map/map-view';
 import { GroupMenu } from './group-menu';
 
-/** The bar below the map or its list, which says how much is folded. Its corner is left for the switch between them. */
+/** The bar below the map, which says how much is folded. Its corner is left free for the map/list switch. */
 export function MapFooter({ legend, children }: { legend: ReactNode; children?: ReactNode }): ReactNode {
   const location = useLocation();
   const folded = useScreen(({ map }) => map?.folded) ?? 0;
-  // A walkthrough's step sets its own limit, so the rest of its cards are on the map's page.
+  // A walkthrough step has a fixed card limit, so "Show more" there links to the map page.
   const place = useScreen(({ playing }) => playing?.place);
   const limit = place ? place.limit : Number(location.get('limit'));
   const { release, ...onMap } = place ?? {};

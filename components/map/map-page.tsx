@@ -21,13 +21,13 @@ import { layoutEngine } from './layout-engine';
 import { MapBody } from './map-body';
 import { MapToolbar } from './map-toolbar';
 
-/** The editor brings libraries that the map does not need. */
+/** Loaded on demand, because the editor imports libraries that the map does not need. */
 const AddStep = dynamic(async () => (await import('@/components/learn/draft/add-step')).AddStep, {
   ssr: false,
   loading: () => <span className="-ml-1 size-7 shrink-0" />,
 });
 
-// A page that opens on a map of objects cannot draw without the worker, so it does not wait for React to start it.
+// A namespace or focus map needs the layout worker, so start it before React has mounted.
 if (typeof window !== 'undefined' && /[?&](namespace|focus)=/.test(window.location.search)) layoutEngine();
 
 const NO_FILTER = { labels: undefined, kinds: undefined, states: undefined };
@@ -63,7 +63,7 @@ export function MapPage(): ReactNode {
         <FilterBar labelsRef={labelsRef} onEdit={() => setEditing(true)} onClose={close} />
       )}
       {location.get('lens') === 'ownership' && showsObjects && <ChainStrip />}
-      {/* Another view is another map, with a layout and a viewport of its own. */}
+      {/* The key gives each view its own layout and viewport. */}
       <ReactFlowProvider key={useViewKey()}>
         <MapBody empty={<EmptyMap />} />
       </ReactFlowProvider>

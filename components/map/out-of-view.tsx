@@ -21,14 +21,14 @@ function selectLitNames({ map }: Screen): Record<string, string> {
   return Object.fromEntries((map?.lit ?? []).map((key) => [key, map?.cards[key]?.name ?? key]));
 }
 
-/** A map that is too big to read whole opens on a part. This says what the rest holds, so that none goes unnoticed. */
+/** A large map opens on one part. This summarizes the cards that are out of view, so that none goes unnoticed. */
 export function OutOfView({ layout, onFit }: { layout: Layout; onFit: () => void }): ReactNode {
   const [measure, pane] = useRoom();
   const viewport = useViewport();
   const degraded = useScreen(selectDegraded) ?? [];
   const hidden = [...layout.boxes].filter(([, box]) => pane && !isInView(box, pane, viewport));
   const troubled = hidden.filter(([key]) => degraded.includes(key)).length;
-  // A walkthrough's step is about these, so it must say which of them have no room.
+  // The cards that a walkthrough step highlights are named if they are out of view.
   const litNames = useScreen(selectLitNames) ?? {};
   const missed = hidden.flatMap(([key]) => own(litNames, key) ?? []);
   return (

@@ -2,7 +2,7 @@
 import { useEffect, useEffectEvent, useRef, type RefObject } from 'react';
 import type { Layout } from '@/lib/layout/layout';
 
-/** Asks for the lit cards to be framed whenever they, their places or the room for them change. */
+/** Calls back to fit the highlighted cards in view, whenever they, their positions or the pane's size change. */
 export function useFraming(
   lit: readonly string[] | undefined,
   layout: Layout,

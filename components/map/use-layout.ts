@@ -14,7 +14,7 @@ function selectStructure({ map }: Screen): Structure | undefined {
   return map && structureOf(map);
 }
 
-/** The layout of the map on screen. While a new one is worked out, the last stays. */
+/** The layout of the map on screen. The previous layout stays while a new one is computed. */
 export function useLayout(room: Size | undefined): { laidOut?: LaidOut; error: Error | null } {
   const structure = useScreen(selectStructure);
   const { data, error } = useQuery({

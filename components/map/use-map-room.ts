@@ -6,8 +6,8 @@ const FOOTER_HEIGHT = 36;
 const RESIZE_PAUSE_MS = 200;
 
 /**
- * The room that a map is packed for. It is measured when the map opens and when the window is resized, but not when a
- * panel takes some of it: opening the inspector must not rearrange the cards.
+ * The size that a map is laid out for. It is measured when the map opens and when the window is resized, but not when a
+ * panel opens, so that the inspector does not rearrange the cards.
  */
 export function useMapRoom(): [RefCallback<HTMLElement>, Size | undefined] {
   const [room, setRoom] = useState<Size>();

@@ -24,7 +24,7 @@ export function useMapViewport(layout: Layout, pane: RefObject<HTMLElement | nul
   const isSyncing = useSourceStatus()?.light === 'syncing';
   const isTouched = useRef(false);
   const wasSyncing = useRef(isSyncing);
-  /** Where the map opened. It goes back there when a rollout has ended. */
+  /** The opening viewport, which is restored when a rollout has ended. */
   const home = useRef<Viewport>(undefined);
 
   const size = (): Size => pane.current?.getBoundingClientRect() ?? { width: 0, height: 0 };
@@ -63,7 +63,7 @@ export function useMapViewport(layout: Layout, pane: RefObject<HTMLElement | nul
   });
   useEffect(() => onLayout(), [layout]);
   useEffect(() => {
-    // The layout that follows the end of the sync is the last to be fitted.
+    // Keep fitting for a second after the sync ends, so that the final layout is fitted too.
     const timer = setTimeout(() => (wasSyncing.current &&= isSyncing), 1000);
     return () => clearTimeout(timer);
   }, [isSyncing]);
@@ -73,7 +73,7 @@ export function useMapViewport(layout: Layout, pane: RefObject<HTMLElement | nul
     if (!isTouched.current) void flow.setViewport(opening(), glide());
   });
 
-  // The inspector takes room from the map, and must not hide the card that it is about.
+  // Opening the inspector narrows the map, and must not hide the selected card.
   const onSelect = useEffectEvent(() => reveal(selectedKey));
   const shown = useRef(selected);
   useEffect(() => {

@@ -5,7 +5,9 @@ import { layoutEngine } from './layout-engine';
 
 const AFTER_FIRST_DRAW_MS = 300;
 
-/** The layout worker takes a core for about a second, so a page that needs no layout starts it once it has drawn. */
+/**
+ * The layout worker needs a core for about a second to start, so other pages start it only after they have rendered.
+ */
 export function useWarmLayout(): void {
   const hasScreen = useScreen(() => true) ?? false;
   useEffect(() => {

@@ -2,7 +2,7 @@
 import type { ComponentProps, MouseEvent, ReactNode } from 'react';
 import { useLocation } from './use-location';
 
-/** A real link, so that it opens in a new tab, that otherwise navigates without loading the page again. */
+/** A real link, so that it can open in a new tab. A plain click navigates without reloading the page. */
 export function AppLink({ href, ...props }: Omit<ComponentProps<'a'>, 'onClick'> & { href: string }): ReactNode {
   const location = useLocation();
   const onClick = (event: MouseEvent): void => {

@@ -1,5 +1,5 @@
-// The one way to navigate. All data comes from the stream, so Next's router has nothing to fetch, and after a reload its
-// requests race with Back and Forward. It patches `history`, but not the prototype, and ignores entries without its state.
+// All navigation goes through this file. Next's router has nothing to fetch, and after a reload its requests race with
+// Back and Forward. Next patches `history` but not its prototype, and ignores entries without its own state.
 const NAVIGATED = 'driftmap:navigated';
 
 export function navigate(href: string, options?: { replace: boolean }): void {
@@ -7,11 +7,11 @@ export function navigate(href: string, options?: { replace: boolean }): void {
   window.dispatchEvent(new Event(NAVIGATED));
 }
 
-/** Calls `listener` at once and after each change of URL. Returns a function that ends that. */
+/** Calls `listener` at once and after each change of URL. Returns the unsubscribe function. */
 export function followUrl(listener: () => void): () => void {
   const events = [NAVIGATED, 'popstate'];
   for (const event of events) window.addEventListener(event, listener);
-  // Takes the entry that the page was loaded with away from Next.
+  // Removes Next's state from the initial history entry, so that Next's router ignores it.
   navigate(window.location.href, { replace: true });
   return () => {
     for (const event of events) window.removeEventListener(event, listener);

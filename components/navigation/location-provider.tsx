@@ -11,7 +11,7 @@ export function LocationProvider({ children }: { children: ReactNode }): ReactNo
   useEffect(
     () =>
       followUrl(() =>
-        // The page that is left stays on screen while the next one's code loads.
+        // A transition keeps the old page on screen while the next page's code loads.
         startTransition(() => {
           setPathname(window.location.pathname);
           setQuery(new URLSearchParams(window.location.search).toString());

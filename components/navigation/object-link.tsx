@@ -8,7 +8,7 @@ import { useLocation } from './use-location';
 
 type Props = {
   node: Node;
-  /** Its namespace is named unless it is this one. */ within?: string | null;
+  /** The object's namespace is shown unless it equals this one. */ within?: string | null;
   href?: string;
   className?: string;
 };

@@ -16,7 +16,7 @@ type Page = {
   title: string;
   icon: LucideIcon;
   view: ScreenQuery['view'];
-  /** The parameters of its URL, besides the namespace, that the server needs to compute it. */
+  /** The URL parameters, besides the namespace, that the server needs to compute the page. */
   params: readonly (keyof ScreenQuery)[];
 };
 
@@ -49,7 +49,7 @@ export const PAGES: readonly Page[] = [
   { path: '/learn', title: 'Learn', icon: GraduationCap, view: 'learn', params: ['tour', 'step'] },
 ];
 
-/** It is under the cluster picker. It shows every cluster as it is now, so it depends on none and has no past. */
+/** The fleet page is reached from the cluster picker. It shows all clusters, and only the present. */
 export const FLEET_PATH = '/fleet';
 
 /** The pages that share Drift's entry in the navigation. */

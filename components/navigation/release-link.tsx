@@ -4,7 +4,6 @@ import type { Node } from '@/lib/k8s/wire';
 import { ObjectLink } from './object-link';
 import { useLocation } from './use-location';
 
-/** A release, as a link to its page. */
 export function ReleaseLink({ node, className }: { node: Node; className?: string }): ReactNode {
   const location = useLocation();
   const href = location.to('/releases', { namespace: location.get('namespace'), release: node.id });

@@ -41,7 +41,7 @@ type Press = Pick<KeyboardEvent, 'key' | 'metaKey' | 'ctrlKey' | 'shiftKey' | 'a
 
 export function isShortcut(name: ShortcutName, { key, metaKey, ctrlKey, shiftKey, altKey }: Press): boolean {
   const isCharacter = key.length === 1;
-  // Many layouts need AltGr (reported as Ctrl and Alt) or Option to type a sign such as `[`.
+  // Many keyboard layouts need AltGr (reported as Ctrl and Alt) or Option to type a character such as `[`.
   const isTyped = altKey && isCharacter && !/[a-z\d]/i.test(key);
   if (altKey && !isTyped) return false;
   const modifier = metaKey || (ctrlKey && !isTyped) ? 'Mod+' : '';
@@ -59,7 +59,7 @@ const CAPS: Partial<Record<string, string>> = {
   ArrowRight: '→',
 };
 
-/** What is printed on the keys to press together. */
+/** The key cap labels of a key combination. */
 export function capsOf(key: string): string[] {
   return key.split(/(?<=\w)\+/).map((part) => CAPS[part] ?? (part.length === 1 ? part.toUpperCase() : part));
 }

@@ -5,7 +5,7 @@ import { navigate } from './history';
 
 type Params = Record<string, string | number | undefined>;
 
-/** Everything on screen is in the URL. This reads it, and makes the URLs of other screens. */
+/** All UI state is in the URL. A Location reads that state and builds the URLs of other screens. */
 export type Location = {
   pathname: string;
   params: URLSearchParams;
@@ -21,10 +21,10 @@ export type Location = {
   go(href: string, options?: { replace: boolean }): void;
 };
 
-/** The parameters that follow a person from page to page. `home` is the cluster that was left for the demo. */
+/** The parameters that are kept from page to page. `home` is the cluster from which the user opened the demo. */
 const KEPT = ['cluster', 'at', 'home'];
 
-/** What the inspector keeps about the selected object. It is dropped with the selection. */
+/** The inspector's parameters for the selected object, which are cleared when the selection changes. */
 const OF_ONE_OBJECT: Params = Object.fromEntries(
   ['unfold', 'pod', 'container', 'previous', 'find'].map((name) => [name, undefined]),
 );
@@ -40,7 +40,7 @@ export function locationAt(pathname: string, params: URLSearchParams): Location 
   const get = (name: string): string | undefined => params.get(name) || undefined;
   const kept = Object.fromEntries(KEPT.map((name) => [name, get(name)]));
   const to = (path: string, more: Params = {}): string =>
-    // Whoever reads the map as a list does so at every level.
+    // The list form of the map is kept when moving between map levels.
     hrefOf(path, { ...kept, as: path === pathname ? get('as') : undefined, ...more });
   const focus = get('focus');
   return {

@@ -12,7 +12,7 @@ import { DriftIcon, SeverityIcon } from '@/components/ui/severity-icon';
 import { TONES } from '@/components/ui/tone';
 import type { IncidentEntry } from '@/lib/views/incident-entry';
 
-/** One root cause. The whole row opens the map of what suffers, with the inspector on what is at fault. */
+/** One root cause. The row links to the affected workload's map, with the inspector on the culprit. */
 export function IncidentRow({ incident }: { incident: IncidentEntry }): ReactNode {
   const location = useLocation();
   const { severity, sentence, since, culprit, affected, affectedTotal } = incident;

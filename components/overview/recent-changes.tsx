@@ -10,7 +10,7 @@ import type { Overview } from '@/lib/views/overview';
 export function RecentChanges({ changes }: Pick<Overview, 'changes'>): ReactNode {
   const status = useSourceStatus();
   const isFiles = status?.source.type === 'files';
-  // The few changes that are kept may all be other people's.
+  // Only a few recent changes are kept, and a limited viewer may be allowed to see none of them.
   const none = status?.limits
     ? 'Nothing in your view has changed lately.'
     : 'Nothing has changed since Driftmap started watching.';

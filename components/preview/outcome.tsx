@@ -19,7 +19,7 @@ import { verdictOf } from '@/lib/views/preview/verdict';
 
 const MOST_ROWS = 100;
 
-/** `name` differs for each answer. */
+/** `name` must be unique to each preview, since it keys the map. */
 export function Outcome({ preview, name }: { preview: JsonAnswers['preview']; name: string }): ReactNode {
   const { introduced, resolved, restarts, changes, unknown, map, unchecked = [], incomplete } = preview;
   const worst = introduced.find(({ severity }) => severity !== 'info')?.severity;

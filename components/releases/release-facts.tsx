@@ -10,7 +10,7 @@ export function kindOf({ tool, node }: Release): string {
   return tool === 'Helm' ? 'Helm release' : `${tool} ${node.kind}`;
 }
 
-/** Where it comes from, and which part of that. */
+/** Two lines for a release's source: the repository, and then the path, chart and revision within it. */
 export function sourceOf({ url, path, chart, targetRevision }: ReleaseSource): [string, string] {
   const [first = '', ...rest] = [url?.replace(/^\w+:\/\/|\.git$/g, ''), path, chart, targetRevision].filter(Boolean);
   return [first, rest.join(' · ')];

@@ -18,7 +18,7 @@ import { Drifted, kindOf, Members, sourceOf } from './release-facts';
 
 const COLUMNS =
   'grid items-center gap-x-4 px-4 grid-cols-[minmax(0,1fr)_6rem_4.5rem] @3xl:grid-cols-[minmax(0,3fr)_minmax(0,2fr)_6.5rem_8rem_4.5rem] @5xl:grid-cols-[minmax(0,3fr)_minmax(0,4fr)_minmax(0,2fr)_6.5rem_8rem_4.5rem]';
-/** The columns that give way to the inspector, and to a phone. */
+/** Columns that are hidden when the inspector is open, and on a phone. */
 const [WIDEST, WIDE] = ['hidden @5xl:block', 'hidden @3xl:block'];
 
 export function ReleaseList(): ReactNode {

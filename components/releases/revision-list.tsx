@@ -16,7 +16,10 @@ import { counted, shortRevision } from '@/lib/k8s/text';
 import type { Release } from '@/lib/views/releases/releases';
 import type { MemberChange, Revision, Revisions } from '@/lib/views/releases/revisions';
 
-/** History has a revision's changes a moment after the graph has its state. A Helm revision costs the API server a read. */
+/**
+ * History records a revision's changes slightly after its state, so poll. Helm revisions cost an API read, so poll
+ * rarely.
+ */
 const REFRESH_MS = { history: 3000, helm: 60_000 };
 
 export function RevisionList({ release: { node, revision, sync } }: { release: Release }): ReactNode {

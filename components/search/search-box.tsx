@@ -61,11 +61,11 @@ export function SearchBox({ onDone }: { onDone: () => void }): ReactNode {
     ...query,
     enabled: q !== '',
     placeholderData: keepPreviousData,
-    // An answer that the cluster could not give in full is asked for again until it can.
+    // Refetch an incomplete result until the cluster can answer in full.
     refetchInterval: ({ state }) => (state.error || isUnsettled(state.data) ? RETRY_MS : false),
   });
   const results = q === '' || error ? [] : (data?.results ?? []);
-  // The best match is the active one, until the person moves to another in the results for this very text.
+  // The best match is active until the user picks another among the results for the current text.
   const active = (chosen.text === text && results.find((each) => keyOf(each) === chosen.id)) || results[0];
 
   const go = (href: string): void => {
@@ -84,12 +84,12 @@ export function SearchBox({ onDone }: { onDone: () => void }): ReactNode {
       event.preventDefault();
       openTable();
     } else if (isPlaceholderData || data === undefined) {
-      // A quick typist's Enter is for the answer on its way, not for the one to an earlier text.
+      // If Enter is pressed before the results arrive, wait for them instead of opening an older result.
       event.preventDefault();
       const openBest = ({ results: [best] }: Found): void => {
         if (best && input.current?.value === text) open(best);
       };
-      // A failure shows under the list.
+      // Errors are already shown under the list.
       client.query(query).then(openBest, () => undefined);
     }
   };

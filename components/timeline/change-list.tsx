@@ -17,7 +17,7 @@ import { useChanges, type Filter, type Pages } from './use-history';
 
 type Props = {
   query: Pages<ChangePage>;
-  /** The namespace that goes without saying. */
+  /** The namespace that is omitted from object names. */
   within?: string | null;
   /** The filter's `events` and `reactions`, for what is folded into an entry. */
   inner?: Filter;
@@ -28,7 +28,7 @@ type Props = {
   empty: ReactNode;
 };
 
-/** Newest first, with the gaps where they fell. */
+/** Changes, newest first, with gaps in history shown at their place. */
 export function ChangeList({ query, gaps = [], incidents = [], span, empty, ...rest }: Props): ReactNode {
   const status = useSourceStatus();
   const changes = query.data?.pages.flatMap((page) => page.entries);
@@ -89,7 +89,7 @@ function Row({ entry, within, inner }: RowProps): ReactNode {
       <div className="min-w-0 grow">
         <div className="flex items-start gap-1">
           <div className="flex min-w-0 grow flex-wrap items-center gap-x-2 leading-5">
-            {/* A deleted object is shown as it last was. */}
+            {/* A deleted object links to the moment before its deletion. */}
             <Subject
               object={entry.object}
               category={entry.category}
@@ -105,7 +105,7 @@ function Row({ entry, within, inner }: RowProps): ReactNode {
                 found later
               </span>
             )}
-            {/* Its own state at that moment says nothing of where its reactions led. */}
+            {/* With folded reactions, the state at this moment would not show their outcome. */}
             {change && change.reactions === undefined && (
               <Transition
                 before={change.state.before}
@@ -159,7 +159,7 @@ function ChangeHeadline({
     'rounded-full bg-tint px-2 font-medium text-tone',
     rollout?.failed ? 'tone-degraded' : 'tone-accent',
   );
-  // Where reactions are folded, the object's removal is among them.
+  // With folded reactions, the object's removal is among them, so the deletion is complete.
   const verb = fields.some(({ field }) => field === 'metadata.deletionTimestamp')
     ? reactions
       ? 'deleted'

@@ -97,7 +97,7 @@ export function RangeEnd({ end, span }: { end: keyof Span; span: Span }): ReactN
     <input
       key={location.with({ at: undefined })}
       ref={(input) => {
-        // An open end moves with time, but not while it is being typed in.
+        // An open-ended range advances with time, but not while the user is typing in the input.
         if (input && input !== document.activeElement) input.defaultValue = local;
       }}
       type="datetime-local"

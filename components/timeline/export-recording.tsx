@@ -9,7 +9,7 @@ import { formatTime } from '@/lib/k8s/text';
 import { momentOf, type Span } from './times';
 
 export function ExportRecording({ span: { from, to }, kept }: { span: Span; kept: Span }): ReactNode {
-  // Pruning moves the start of history, so a range that begins there leaves it to the server.
+  // Pruning moves the start of history, so omit `from` for a range that begins there.
   const start = from > kept.from ? formatTime(from) : undefined;
   const href = useLocation().to('/api/v1/recording', { at: undefined, from: start, to: formatTime(to) });
   return (

@@ -6,8 +6,8 @@ const SECOND = 1000;
 export type Ask = (range: { from?: string; to?: string }) => Promise<Timeline>;
 
 /**
- * The end of the nearest second with a change, before or after a moment. It narrows down the activity's buckets,
- * since the change list folds rollouts and runs one way only.
+ * Finds the end of the nearest second with a change, before or after a time. It searches the activity buckets, because
+ * the change list folds rollouts and pages only backwards.
  */
 export async function findChange(ask: Ask, at: number, direction: 'previous' | 'next'): Promise<number | undefined> {
   let [from, to] = direction === 'next' ? [at + 1, Infinity] : [0, Math.ceil(at / SECOND) * SECOND - SECOND - 1];

@@ -4,7 +4,7 @@ import type { Unwatched } from '@/lib/views/timeline/timeline';
 import { HATCHED } from './activity-bars';
 import { describeGaps } from './times';
 
-/** Says that a list may be incomplete, and why. Nothing without a gap. */
+/** Says that a list may be incomplete, and why. Renders nothing if there is no gap. */
 export function GapNote({ gaps, as: Tag = 'p' }: { gaps: readonly Unwatched[]; as?: 'p' | 'li' }): ReactNode {
   const sentence = describeGaps(gaps);
   if (sentence === undefined) return null;

@@ -31,7 +31,7 @@ export function IncidentRow({ moment: { type, at, incident } }: { moment: Incide
   const isOpening = type === 'opened';
   const lasted =
     closed === undefined ? 'still open' : `${isOpening ? 'lasted' : 'after'} ${formatDuration(closed - opened)}`;
-  // Its symptoms were all there in the middle of it.
+  // A closed incident links to its midpoint, when its symptoms are most likely all present.
   const moment = closed === undefined ? undefined : formatTime(Math.round((opened + closed) / 2));
   const told = { suspects, noSuspect: 'No known change explains it.' };
   return (

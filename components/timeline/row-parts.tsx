@@ -46,7 +46,7 @@ export function Clock({ at }: { at: number }): ReactNode {
   );
 }
 
-/** Nothing, unless the state changed. */
+/** Renders nothing unless the state changed. */
 export function Transition({ before, after }: ComparedObject['state']): ReactNode {
   if (after === undefined || after === 'static' || before === after) return null;
   return (
@@ -76,7 +76,7 @@ export function Expander({
   );
 }
 
-/** What stands in for pages that have not come. */
+/** The loading or error placeholder for a paged list. */
 export function NoPages({ error }: { error: Error | null }): ReactNode {
   return error ? <Notice title="History cannot be shown">{error.message}</Notice> : <Waiting />;
 }

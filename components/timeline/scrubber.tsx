@@ -46,7 +46,7 @@ function Controls({ kept }: { kept: Span }): ReactNode {
   const travel = useTravel(kept, speed);
   const { at, isPlaying } = travel;
   const isPast = at !== undefined;
-  // The track grows to hold the moment shown, and stays so, lest it shrink under the pointer.
+  // The track grows to include the time shown, and does not shrink again, since it would move under the pointer.
   const reach =
     [...Object.values(REACHES), Infinity].find(
       (each) => each >= Math.max(chosenReach, kept.to - (at ?? kept.to) - 5000),

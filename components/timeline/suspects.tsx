@@ -31,7 +31,7 @@ export function SuspectLine({ suspects, noSuspect }: Props): ReactNode {
   );
 }
 
-/** Each suspect with its values and its reason. Only the likeliest has the command that undoes it in view. */
+/** Each suspect with its values and reason. Only the likeliest shows its undo command. */
 export function SuspectList({ suspects, noSuspect }: Props): ReactNode {
   const [first, ...others] = suspects ?? [];
   if (first === undefined) return <SuspectLine noSuspect={noSuspect} />;

@@ -38,7 +38,7 @@ export function momentOf(time: number): string {
   return `${dayOf(time)}, ${clockOf(time)}`;
 }
 
-/** The ends to compare. A range that lies outside what is kept stays as it is, so that the answer says so. */
+/** The ends of the range to compare. A range outside history is not clamped, so that the server reports it. */
 export function endsOf(kept: Span, from = kept.from, to?: number): Range {
   if (to !== undefined && to < kept.from) return { from: Math.min(from, to), to };
   if (from > kept.to) return { from, to };

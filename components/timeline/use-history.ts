@@ -17,7 +17,7 @@ import { formatTime } from '@/lib/k8s/text';
 import type { IncidentPage, StoredIncident } from '@/lib/views/timeline/incidents';
 import type { ChangePage, Timeline } from '@/lib/views/timeline/timeline';
 
-/** A busy cluster changes all the time, and is asked no more often than this. */
+/** The least interval between refetches, since a busy cluster changes constantly. */
 const REST_MS = 600;
 const MOST_INCIDENTS = 500;
 
@@ -35,7 +35,7 @@ export function usePresent(): number {
   );
 }
 
-/** `reach` becomes a time only when asking, so that a query keeps its key as time passes. */
+/** `reach` is converted to a time only when fetching, so that the query key is stable as time passes. */
 function useRoute(route: string, { reach, ...params }: Filter): { key: unknown[]; url: (more?: Filter) => string } {
   const location = useLocation();
   const offset = useSourceStatus()?.clockOffset ?? 0;
@@ -46,7 +46,7 @@ function useRoute(route: string, { reach, ...params }: Filter): { key: unknown[]
   };
 }
 
-/** Asks again when the stream reports a change, and lets an answer that is on its way arrive first. */
+/** Refetches when the stream reports a change, after any request in flight has finished. */
 function useFreshness(
   { isFetching, refetch }: { isFetching: boolean; refetch: () => Promise<unknown> },
   isLive: boolean,
@@ -97,7 +97,7 @@ function usePages<Page extends { next?: string | number }>(route: string, cursor
   });
 }
 
-/** Those that were open in the filter's range. A filter by category or manager is about changes alone, and has none. */
+/** The incidents that were open in the filter's range. Empty when filtering by category or manager. */
 export function useIncidents({
   namespace,
   object,

@@ -16,7 +16,7 @@ export type Travel = {
   /** Undefined when live. */
   at: number | undefined;
   isPlaying: boolean;
-  /** The present, or any later time, is live. */
+  /** Scrubbing to the present, or later, returns to the live view. */
   scrubTo: (time: number) => void;
   step: (direction: 'previous' | 'next') => void;
   togglePlay: () => void;
@@ -28,7 +28,7 @@ export function useTravel(kept: Span, speed: number): Travel {
   const location = useLocation();
   const at = parseTime(location.get('at'));
   const shown = useSourceStatus()?.past?.at;
-  /** Where the thumb is while the URL catches up. */
+  /** The slider's position until the URL catches up. */
   const [wanted, setWanted] = useState<number>();
   const [isPlaying, setPlaying] = useState(false);
   const [seen, setSeen] = useState(at);
@@ -55,7 +55,7 @@ export function useTravel(kept: Span, speed: number): Travel {
   const show = (time: number): void => {
     const next = time >= kept.to ? undefined : time;
     if (next === undefined || next === at) setWanted(undefined);
-    // This runs from timers, when the address may be ahead of what is drawn.
+    // Read the URL itself, because this runs from timers and the URL may be ahead of the render.
     const params = Object.fromEntries(new URLSearchParams(window.location.search));
     const href = hrefOf(window.location.pathname, { ...params, at: formatTime(next) });
     if (next !== parseTime(params.at)) location.go(href, { replace: params.at !== undefined });
@@ -67,7 +67,7 @@ export function useTravel(kept: Span, speed: number): Travel {
     commit.start();
   };
 
-  // A frame waits for the one before it, so that a slow server slows the play and skips nothing.
+  // Each frame waits for the previous one, so that a slow server slows playback instead of skipping frames.
   const advance = useEffectEvent((from: number) => show(from + FRAME_MS * speed));
   useEffect(() => {
     if (!isPlaying || at === undefined || shown !== at) return;
@@ -75,7 +75,7 @@ export function useTravel(kept: Span, speed: number): Travel {
     return () => clearTimeout(timer);
   }, [isPlaying, at, shown]);
 
-  // A press waits for the one before it, and starts where that one ended.
+  // Key presses are queued, and each step starts where the previous one ended.
   const step: Travel['step'] = (direction) => {
     setPlaying(false);
     const { signal } = (search.current ??= new AbortController());
@@ -92,7 +92,7 @@ export function useTravel(kept: Span, speed: number): Travel {
     const forget = (): void => {
       if (steps.current === stepped) steps.current = undefined;
     };
-    // It fails when another move overtakes it, or when the server is away, which the frame says.
+    // A step fails when it is cancelled, or when the server is down, which the page already reports.
     stepped.then(forget, forget);
   };
 

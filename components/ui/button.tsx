@@ -5,7 +5,7 @@ import type { ComponentProps, ReactNode } from 'react';
 export const BUTTON =
   'inline-flex h-7 shrink-0 items-center gap-1.5 rounded-md border bg-surface px-2.5 text-xs font-medium whitespace-nowrap hover:bg-sunken';
 
-/** The one thing to do next. */
+/** The style of a page's primary action. */
 export const MAIN_BUTTON =
   'inline-flex h-7 shrink-0 items-center gap-1.5 rounded-md bg-accent px-3 text-xs font-semibold whitespace-nowrap text-surface hover:opacity-90';
 

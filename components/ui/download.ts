@@ -1,4 +1,4 @@
-/** Has the browser save a file that was made in the page. */
+/** Downloads a file that was generated in the browser. */
 export function download(file: Blob, name: string): void {
   const href = URL.createObjectURL(file);
   Object.assign(document.createElement('a'), { href, download: name }).click();

@@ -38,10 +38,10 @@ export function FilterInput({ placeholder, onKeyDown }: Props): ReactNode {
 
 type ParamProps = ComponentProps<'input'> & {
   param: string;
-  /** Its name, shown in place of the icon. */
+  /** A label, shown in place of the icon. */
   caption?: string;
   inputRef: RefObject<HTMLInputElement | null>;
-  /** What is wrong with a text, which then stays out of the URL. */
+  /** Validates the text. Invalid text is not written to the URL. */
   faultOf?: (text: string) => string | undefined;
 };
 
@@ -58,7 +58,7 @@ export function ParamInput({ param, caption, inputRef, faultOf, ...props }: Para
     if (found === undefined)
       location.go(location.with({ [param]: typed || undefined, row: undefined }), { replace: true });
   }, TYPING_PAUSE_MS);
-  // What is being typed is newer than the URL, so the URL sets the text only once the focus has left, as it does on Back.
+  // Typed text is newer than the URL, so the URL sets the input only when it is not focused, as after Back.
   useEffect(() => {
     if (inputRef.current && inputRef.current !== document.activeElement) inputRef.current.value = text;
   }, [text, inputRef]);

@@ -92,7 +92,7 @@ const KIND_ICONS: Record<string, LucideIcon> = {
   Kustomization: Package,
 };
 
-/** The shape tells the kind and the hue its category. Without a kind it is the category's own icon. */
+/** The shape shows the kind, and the hue shows its category. Without a kind, this is the category's icon. */
 export function KindIcon({
   kind = '',
   category,

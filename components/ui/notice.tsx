@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 
 type Props = { title: string; children?: ReactNode; action?: ReactNode };
 
-/** Fills a space that has nothing to show: says what is so, and what to do next. */
+/** An empty state: says what the situation is, and what to do next. */
 export function Notice({ title, children, action }: Props): ReactNode {
   return (
     <div role="status" className="m-auto flex max-w-lg animate-appear flex-col items-center gap-2 p-8 text-center">

@@ -13,9 +13,9 @@ type Props = {
   label: string;
   icon: LucideIcon;
   current: Option;
-  /** Undefined while they load. */
+  /** Undefined while the options load. */
   options: Option[] | undefined;
-  /** A button below the list, for what is no choice among the options. */
+  /** An action button below the options. */
   footer?: { label: string; detail: string; icon: LucideIcon; onPick(): void };
   onOpen?(): void;
   onPick(value: string): void;

@@ -12,7 +12,7 @@ type Row = { before?: string; after?: string; isChanged: boolean } | { skipped: 
 
 const CONTEXT_LINES = 2;
 const MOST_ROWS = 60;
-/** Beyond this many edits, matching lines up would hold the page for seconds. */
+/** With more edits than this, diffing would block the page for seconds. */
 const MOST_EDITS = 1000;
 
 export function SideBySideLines({ before, after }: { before: DiffSide; after: DiffSide }): ReactNode {
@@ -66,7 +66,7 @@ function Omitted({ children }: { children: ReactNode }): ReactNode {
 
 function linesOf(value: Json | undefined, other: Json | undefined): string[] {
   if (value === undefined) return [];
-  // Text shows as it is, unless that would hide the difference: "1" against 1, or a line end that one of them lacks.
+  // Strings are shown unquoted, unless that would hide the difference: "1" against 1, or a trailing newline.
   const isAmbiguous =
     value === '' ||
     (other !== undefined &&

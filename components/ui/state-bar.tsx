@@ -4,7 +4,7 @@ import { countsInWords, statesInBar, worstOf, type StateCounts } from '@/lib/k8s
 import { StateLabel } from './state-label';
 import { TONES } from './tone';
 
-/** Each state keeps a least width, so that one failure among thousands still shows. */
+/** Each state has a minimum width, so that one failure among thousands still shows. */
 export function StateBar({ counts, className }: { counts: StateCounts; className?: string }): ReactNode {
   const label = countsInWords(counts) || 'no objects';
   return (

@@ -6,7 +6,7 @@ import { TONES } from './tone';
 
 type Props = { state: State; presence?: Presence; count?: number; className?: string };
 
-/** A shape and a word. An object that is not there shows its presence, and a static one shows nothing. */
+/** A state's shape and word. An absent object shows "missing" or "unseen", and a static one shows nothing. */
 export function StateLabel({ state, presence = 'present', count, className }: Props): ReactNode {
   const base = clsx('inline-flex shrink-0 items-center gap-1 whitespace-nowrap', className);
   if (!showsState({ presence, state })) {

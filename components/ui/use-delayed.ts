@@ -4,7 +4,7 @@ import { useEffect, useRef } from 'react';
 /** `start` leaves a running delay alone, and `restart` begins it again. */
 type Delayed = { start: () => void; restart: () => void };
 
-/** Runs the latest `work` after a delay, and never after the component has gone. */
+/** Runs the latest `work` after a delay, unless the component has unmounted. */
 export function useDelayed(work: () => void, delayMs: number): Delayed {
   const latest = useRef(work);
   const timer = useRef<number>(undefined);

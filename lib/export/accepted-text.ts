@@ -9,7 +9,7 @@ export function acceptedSentence({ reason, by, until, at }: Accepted): string {
   return `Accepted${who}${at ? '' : ' in driftmap.yaml'}${until ? ` until ${until}` : ''}: ${reason}`;
 }
 
-/** Lists the accepted findings, but for symptoms whose cause is listed. Undefined if there are none. */
+/** Lists the accepted findings, except symptoms whose cause is listed. Undefined if there are none. */
 export function acceptedText(findings: readonly Finding[]): string | undefined {
   const all = findings.filter(({ accepted }) => accepted);
   const ids = new Set<string | undefined>(all.map(({ id }) => id));

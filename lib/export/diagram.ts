@@ -16,7 +16,7 @@ import {
 import type { Card, Link, MapView } from '@/lib/views/map/map-view';
 import type { UnfoldedGraph } from '@/lib/views/unfolded-graph';
 
-/** What the text formats draw. Its strings come from a cluster, and each format must keep them text. */
+/** The input of the Mermaid and DOT exports. Its strings come from a cluster, so each format must escape them. */
 export type Diagram = {
   boxes: { key: string; lines: string[]; state: State; presence: Presence; frame?: string }[];
   arrows: Arrow[];

@@ -26,7 +26,7 @@ function escape(text: string): string {
   return printable(text).replace(/["\\]/g, '\\$&');
 }
 
-/** Graphviz reads entities in labels. */
+/** Graphviz interprets HTML entities in labels. */
 function escapeLabel(text: string): string {
   return escape(text).replaceAll('&', '&amp;');
 }

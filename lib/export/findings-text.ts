@@ -10,7 +10,7 @@ import { acceptedText } from './accepted-text';
 import { postureText } from './posture-text';
 import { row, suspectLines } from './suspects-text';
 
-/** How much was looked at. Having found nothing means only as much as that. `failures` say what was not. */
+/** How much was checked, which qualifies an empty result. `failures` say what could not be checked. */
 export type Extent = {
   counts: StateCounts;
   now: number;
@@ -18,14 +18,14 @@ export type Extent = {
   failures?: readonly string[];
   /** Set when only these rules were checked. */
   rules?: readonly string[];
-  /** These are listed apart, and belong to none of the incidents. */
+  /** Accepted findings are listed separately, and belong to none of the incidents. */
   accepted?: readonly Finding[];
 };
 
 const INDENT = ' '.repeat('warning  '.length);
 const MOST_AFFECTED = 6;
 const MOST_RULES = 4;
-/** These raise no finding, and are no evidence of health either. */
+/** These states raise no finding, but do not show health either. */
 const UNSETTLED = ['progressing', 'terminating', 'unknown'] as const;
 
 /** A block for each incident and a line that sums them up. Posture follows, in a section of its own. */

@@ -23,7 +23,10 @@ export function impactText({ node, change, deletion }: Impact): string {
   return lines.map(printable).join('\n');
 }
 
-/** An object may be in several groups, and a group lists only its first entries. */
+/**
+ * Counts the affected objects. An object may be in several groups, and groups are truncated, so this may be a lower
+ * bound.
+ */
 function affected({ groups }: Scenario): string {
   const listedIds = new Set(groups.flatMap(({ entries }) => entries.map(({ node }) => node.id)));
   const isCut = groups.some(({ total, entries }) => total > entries.length);

@@ -72,7 +72,7 @@ export function previewMarkdown(preview: Preview, failures: readonly string[]): 
     .join('\n\n');
 }
 
-/** A message names no namespace, and a drain may tell of ten workloads with one name. */
+/** Messages omit the namespace, and a drain may affect ten workloads of the same name, so prefix the namespace. */
 function placeOf(object: ObjectId): string {
   const { namespace } = parseId(object);
   return namespace === null ? '' : `${namespace}: `;

@@ -19,7 +19,7 @@ export function taxonomiesOf(rules: readonly string[]): (JsonObject & { name: st
   });
 }
 
-/** What a rule says of its controls. The tags repeat it for the viewers that show no taxonomies. */
+/** A rule's links to its controls. The tags repeat them for SARIF viewers that do not show taxonomies. */
 export function controlsOfRule(rule: string): JsonObject {
   const controls = controlsFor(rule);
   if (controls.length === 0) return {};

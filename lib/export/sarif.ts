@@ -61,7 +61,7 @@ function resultOf(finding: Finding, ruleIndex: number): JsonObject {
     message: messageOf(message),
     locations: [locationOf(object, location)],
     relatedLocations: related && unique(related).map((each, index) => ({ id: index, ...locationOf(each) })),
-    // An id is made of rule, object and field, and so outlasts a change of message, value or line.
+    // A finding's id is made of rule, object and field, so it survives a change of message, value or line.
     partialFingerprints: { 'driftmapFinding/v1': id },
     suppressions: finding.accepted && [
       { kind: 'external', status: 'accepted', justification: acceptedSentence(finding.accepted) },
@@ -75,7 +75,7 @@ function messageOf(text: string): JsonObject {
   return { text: text.replace(/[{}]/g, '$&$&').replaceAll('](', '] (') };
 }
 
-/** GitHub refuses a whole upload for one result without a file, so an object of the cluster stands for its own. */
+/** GitHub rejects a whole upload if one result has no file, so a cluster object gets the path `cluster/ID`. */
 function locationOf(id: ObjectId, location: Finding['location'] = { file: `cluster/${id}`, line: 1 }): JsonObject {
   return { physicalLocation: physical(location), logicalLocations: [logical(id)] };
 }

@@ -12,8 +12,8 @@ const USUAL_ROOM = { width: 1376, height: 775 };
 const MOST_GRID_COLUMNS = 24;
 
 /**
- * Lays out each connected piece, and packs the pieces to the shape of `room`: where traffic enters first, then the
- * largest. Cards without edges follow in a grid, folds last.
+ * Lays out each connected component, and packs them to the shape of `room`: entry points first, then by size. Cards
+ * without edges follow in a grid, and folded cards come last.
  */
 export async function arrange(
   engine: LayoutEngine,
@@ -46,7 +46,7 @@ export async function arrange(
     boxes: new Map(placements.flatMap(({ boxes }) => [...boxes])),
     routes: new Map(placements.flatMap(({ routes }) => [...routes])),
   };
-  // With the origin on the focused card, it stays where it is whatever comes and goes around it.
+  // The focused card is the origin, so it stays in place when cards around it come and go.
   const { x = 0, y = 0 } = whole.boxes.get(anchor ?? '') ?? {};
   move(whole, -x, -y);
   return { ...whole, bounds: extentOf(whole, blocks) };

@@ -1,7 +1,7 @@
 import { fullNameOf } from '@/lib/views/map/card-face';
 import { MOST_PODS_OUT, type Card } from '@/lib/views/map/map-view';
 
-/** `below` is kept free for the rows that a card grows when it is in trouble, so that a state change moves nothing. */
+/** `below` is reserved for the rows that a failing card adds, so that a state change moves nothing. */
 export type CardSize = { width: number; height: number; below: number };
 
 export const FOOTER_ROW_HEIGHT = 22;
@@ -23,7 +23,7 @@ const KIND_SIZE = 11;
 /** The kind's icon, and the longest word for a state with its shape. */
 const BESIDE_KIND = 20 + 87;
 
-/** From the card's name, kind and shape alone: never from its state. */
+/** The size depends on the card's name, kind and shape, never on its state. */
 export function cardSize(card: Card): CardSize {
   const name = textWidth(fullNameOf(card), NAME_SIZE);
   const needed = PADDING + Math.max(name, textWidth(shortKind(card.kind), KIND_SIZE) + BESIDE_KIND);

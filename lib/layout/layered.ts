@@ -21,7 +21,7 @@ const OPTIONS = {
   'elk.layered.spacing.edgeEdgeBetweenLayers': '12',
   'elk.layered.nodePlacement.strategy': 'NETWORK_SIMPLEX',
 };
-/** Above this, network simplex takes seconds. */
+/** With more edges than this, ELK's network simplex placement takes seconds. */
 const MOST_WIRES_PLACED_WITH_CARE = 120;
 
 /** Lays out one connected piece of a map, left to right. */
@@ -56,7 +56,7 @@ function elkGraph(blocks: Block[], wires: Wire[]): ElkNode {
     ports.get(key)?.set(id, { id, layoutOptions: { 'elk.port.side': side } });
     return id;
   };
-  // Wires share a trunk only where they start. Merged at both ends, they would seem to join cards that are not joined.
+  // Wires are merged only at their start. Merging both ends would suggest links that do not exist.
   const edges = wires.map((wire) => ({
     id: wireId(wire),
     sources: [wire.reversed ? port(wire.to, 'EAST', wire.key) : port(wire.from, 'EAST', wire.bundle)],

@@ -38,7 +38,7 @@ export async function layOut(engine: LayoutEngine, { blocks, wires, anchor }: St
   const between = wires
     .filter((wire) => !isInside(wire))
     .map((wire) => ({ ...wire, from: lift(wire.from), to: lift(wire.to) }));
-  // A route may both attach to a frame's Service and lead to its workload. Drawn both ways, one wire would circle the frame.
+  // A route may have edges in both directions to one frame. Draw both forwards, or one wire would circle the frame.
   const forward = new Set(between.filter(({ reversed }) => !reversed).map(({ from, to }) => `${from} ${to}`));
   for (const wire of between) wire.reversed &&= !forward.has(`${wire.from} ${wire.to}`);
   const whole = await arrange(engine, { blocks: outer, wires: between, anchor }, room);

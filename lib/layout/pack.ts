@@ -4,10 +4,10 @@ import { fittingZoom } from './viewport';
 
 const GAP = { x: 56, y: 14 };
 const WIDTHS_TRIED = 16;
-/** One column reads best, and is kept while it can be shown at this zoom. */
+/** A single column is easiest to read, and is kept while it fits at this zoom. */
 const COMFORTABLE_ZOOM = 0.9;
 
-/** A place for each rectangle and then for the last one, and the index of the shape that the last one takes. */
+/** The position of each rectangle, and `choice`, the index in `lastShapes` of the shape that the last one takes. */
 export type Packing = { places: Box[]; choice: number };
 
 /**

@@ -5,8 +5,8 @@ import { MOST_NAME_WIDTH, NAME_SIZE, textWidth } from './card-size';
 const KEPT_START = 10;
 
 /**
- * A name too long for the widest card loses its middle, since generated names differ at their ends. Where that would
- * make two cards alike, it loses what they have in common.
+ * Shortens a long name in the middle, since generated names differ at their ends. If two cards would then read the
+ * same, it removes the part that they have in common instead.
  */
 export function shortName(card: Card, { cards }: Pick<MapView, 'cards'>): string {
   const name = fullNameOf(card);

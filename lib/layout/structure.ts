@@ -6,15 +6,15 @@ import { cardSize, type CardSize } from './card-size';
 
 export type Block = CardSize & {
   key: string;
-  /** Rolls up others. */ isFold: boolean;
+  /** The block summarizes several folded cards. */ isFold: boolean;
   frame?: string;
   /** Holds other blocks. */ isFrame?: true;
   /** Traffic from outside the cluster enters here. */ isEntry?: boolean;
 };
-/** Wires with the same `from` and `bundle` share their way out of the card. `reversed` ones point leftwards. */
+/** Wires with the same `from` and `bundle` leave the card as one line. `reversed` wires point leftwards. */
 export type Wire = { key: string; from: string; to: string; bundle: string; reversed: boolean };
 
-/** All of a map that its layout depends on. States are not in it, so a state change needs no new layout. */
+/** The inputs of a layout. States are not among them, so a state change needs no new layout. */
 export type Structure = { blocks: Block[]; wires: Wire[]; anchor?: string };
 
 const ENTRY_KINDS = ['Ingress', 'Gateway', 'Route', 'IngressRoute', 'HTTPProxy'];

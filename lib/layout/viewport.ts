@@ -3,7 +3,7 @@ import { boundsOf, type Box, type Point, type Size } from '@/lib/views/geometry'
 export type Viewport = Point & { zoom: number };
 
 const MARGIN = 24;
-/** Below this, names are hard to read. A map that needs less opens on its most telling part. */
+/** Below this zoom, names are hard to read, so a larger map opens on its most important part. */
 const LEAST_READABLE_ZOOM = 0.72;
 const FRAMING_ZOOM = 0.9;
 const MOST_OPENING_ZOOM = 1.15;
@@ -20,7 +20,7 @@ export function openingViewport(bounds: Box, pane: Size, interest?: Box, leastZo
     const atStart = MARGIN - bounds[axis] * zoom;
     if (slack >= 0) return slack / 2 - bounds[axis] * zoom;
     if (interest === undefined) return atStart;
-    // A map reads from its start, which is given up only to bring what matters into view.
+    // Keep the start of the map in view, unless that would leave `interest` out of view.
     if (atStart + (interest[axis] + interest[extent]) * zoom <= pane[extent] - MARGIN) return atStart;
     const centred = pane[extent] / 2 - (interest[axis] + interest[extent] / 2) * zoom;
     return Math.max(Math.min(centred, atStart), atStart + slack - 2 * MARGIN);
@@ -28,7 +28,7 @@ export function openingViewport(bounds: Box, pane: Size, interest?: Box, leastZo
   return { x: along('x', 'width'), y: along('y', 'height'), zoom };
 }
 
-/** Shows the `lit` boxes at a readable zoom, with as much of the map around them as fits. The first has priority. */
+/** Shows the highlighted boxes at a readable zoom, with as much of the map as fits. The first box has priority. */
 export function framing(bounds: Box, pane: Size, lit: readonly [Box, ...Box[]]): Viewport {
   const fits = ({ width, height }: Box): boolean =>
     width * LEAST_READABLE_ZOOM <= pane.width - 2 * MARGIN && height * LEAST_READABLE_ZOOM <= pane.height - 2 * MARGIN;

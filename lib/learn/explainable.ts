@@ -12,7 +12,7 @@ export function explainable(db: ClusterView, { view, namespace, focus, selected 
   return { place: view === 'map' ? subjectFor(db, place) : undefined, selected: subjectFor(db, selected) };
 }
 
-/** A namespace, even if only its content can be seen, or the application that a pod or workload belongs to. */
+/** A namespace, even if only its contents can be seen, or the application that a pod or workload belongs to. */
 function subjectFor({ topology, counts }: ClusterView, id: ObjectId | undefined): ObjectId | undefined {
   if (id === undefined) return undefined;
   const summary = topology.get(id);

@@ -2,7 +2,7 @@ import { isObjectId, type ObjectId } from '@/lib/k8s/identity';
 
 const EXPLAIN = 'explain:';
 
-/** What `tour=` calls "Explain this" for a Namespace or a workload. */
+/** The `tour=` value of "Explain this" for a Namespace or a workload. */
 export function explainId(subject: ObjectId): string {
   return EXPLAIN + subject;
 }

@@ -1,4 +1,4 @@
-// A step shows what it is about. Where its map has no card for an object, the step says so.
+// Makes a step's text say where an object is, if the step's map has no card for it.
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import { counted } from '@/lib/k8s/text';
@@ -19,7 +19,7 @@ function shows({ id, pods }: Card, object: ObjectId): boolean {
   return id === object || [...(pods?.dots ?? []), ...(pods?.out ?? [])].some((pod) => pod.id === object);
 }
 
-/** Tells which of `ids` are inside another's card, or on none. The parts of several applications share a sentence. */
+/** Sentences on which of `ids` are inside another object's card, or not on the map at all. */
 export function whereElse({ cards, holders = {} }: MapView, ids: readonly ObjectId[]): Block[] {
   const cardOf = (id: ObjectId): Card | undefined => cards[holders[id] ?? ''];
   const hidden = ids.filter((id) => {

@@ -15,7 +15,7 @@ const MOST_TOLD = 20;
 /** All that a walkthrough depends on besides its ClusterView. */
 export type LearnSetting = { stage: Stage; team: TeamWalkthroughs };
 
-/** A walkthrough without what its steps show. */
+/** A walkthrough without the content of its steps. */
 export type Outline = Omit<Walkthrough, 'steps'> & { steps: Omit<Step, 'show'>[] };
 
 export type Shelf = {
@@ -23,7 +23,7 @@ export type Shelf = {
   categories: Outline[];
   team: Outline[];
   errors: WalkthroughError[];
-  /** The first few that can be explained. */
+  /** The first few namespaces that "Explain this" offers. */
   namespaces: string[];
   namespaceTotal: number;
 };
@@ -57,7 +57,7 @@ export function learnScreen(db: ClusterView, query: LearnQuery, { stage, team }:
   const { lens = 'relationships', limit = DEFAULT_CARD_LIMIT } = shown.place;
   const named = objectsNamedIn(shown.text);
   const map = mapView(db, { ...shown.place, lens, limit }, unique([...lit, ...named]));
-  // A team's step is about what it says to show, also where its text names none of that.
+  // A team's step is about its `show` targets, even if its text does not name them.
   const subjects = team.walkthroughs.includes(walkthrough) ? unique([...lit.slice(0, MOST_TOLD), ...named]) : named;
   return {
     playing: {

@@ -1,4 +1,5 @@
-// A walkthrough is a pure function of a ClusterView, so it uses real names, follows the cluster and keeps to a scope.
+// A walkthrough is a pure function of a ClusterView, so it uses real names, stays live and respects the viewer's
+// rights.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import type { ObjectId } from '@/lib/k8s/identity';
 import type { Category } from '@/lib/k8s/vocabulary';
@@ -27,15 +28,15 @@ export type Shown = {
   text: Block[];
   /** The map to draw. */
   place: StepPlace;
-  /** What to frame and light on it, before the other objects that the text names. */
+  /** The objects to highlight and fit in view, ahead of the others that the text names. */
   lit: ObjectId[];
-  /** The text says what is lacking. For a built-in walkthrough, the player then offers the step on the demo. */
+  /** Set when the step has no example. For a built-in walkthrough, the player then offers the step on the demo. */
   lacking?: Lack;
   /** Only in the lab. The player moves on when `done` turns true. */
   task?: { command: string; done: boolean };
 };
 
-/** Where a step is shown. Only the live lab may be told to change. */
+/** Where a step is shown. Steps suggest commands that change the cluster only in the live lab. */
 export type Stage = 'lab' | 'demo' | 'other';
 
 export type Step = {
@@ -52,7 +53,7 @@ export type Walkthrough = {
   id: string;
   title: string;
   summary: string;
-  /** Gives it that category's icon. */
+  /** The walkthrough gets this category's icon. */
   category?: Category;
   steps: Step[];
 };

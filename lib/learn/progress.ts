@@ -4,7 +4,7 @@ import { Field } from '@/lib/k8s/field';
 import { tryParseJson } from '@/lib/k8s/json';
 
 const VERSION = 1;
-/** Each namespace and workload that is explained adds one. */
+/** A limit on bookmarks, since each explained namespace or workload adds one. */
 const MOST_KEPT = 100;
 
 /** `last` and `seen` are keys of steps. */
@@ -15,7 +15,7 @@ export type Progress = readonly Bookmark[];
 type Steps = { id: string; steps: readonly { key: string }[] };
 export type Standing = { seen: ReadonlySet<string>; finished: boolean; /** The step to open. */ resume?: string };
 
-/** Whatever is not understood counts as not seen. */
+/** Stored text that cannot be parsed counts as no progress. */
 export function parseProgress(text: string | null): Progress {
   const root = new Field(tryParseJson(text ?? ''));
   const bookmarks = root.get('version').number === VERSION ? root.itemsAt('bookmarks') : [];
@@ -37,7 +37,7 @@ export function withVisit(progress: Progress, tour: string, step: string, finish
   return [bookmark, ...progress.filter((each) => each.tour !== tour)].slice(0, MOST_KEPT);
 }
 
-/** Steps that the walkthrough no longer has are forgotten. One that is finished opens at its start again. */
+/** Steps that the walkthrough no longer has are forgotten. A finished walkthrough reopens at its first step. */
 export function standingIn(progress: Progress, { id, steps }: Steps): Standing {
   const { last, seen = [], finished = false } = progress.find(({ tour }) => tour === id) ?? {};
   const keys = steps.map(({ key }) => key);

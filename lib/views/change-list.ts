@@ -9,7 +9,7 @@ import { usedBy } from './timeline/uses';
 
 export type ChangeFilter = { from: number; namespaces: readonly string[]; object?: ObjectId };
 
-/** Finds changes an object at a time, so that a caller can spread the work over several turns. */
+/** Finds changes one object at a time, so that a caller can yield to the event loop in between. */
 type ChangeFinder = {
   idsIn(db: ClusterView): ObjectId[];
   add(db: ClusterView, id: ObjectId): void;
@@ -17,7 +17,9 @@ type ChangeFinder = {
   found(): Change[];
 };
 
-/** Newest first: the changes that were seen, and those that the objects hold. An object's include what it owns and uses. */
+/**
+ * The observed and reconstructed changes, newest first. Filtering by object includes what that object owns and uses.
+ */
 export function changeList(db: ClusterView, seen: readonly Change[], filter: ChangeFilter): DescribedChange[] {
   const finder = changeFinder(seen, filter);
   for (const id of finder.idsIn(db)) finder.add(db, id);

@@ -17,7 +17,9 @@ const PAIRS: readonly [wanted: string, observed: string][] = [
   ['metadata.generation', 'status.observedGeneration'],
 ];
 
-/** An object's gaps, then the evidence that agrees. Only the kind's own rule may call a difference a gap. */
+/**
+ * An object's gaps between spec and status, then the pairs that agree. Only the kind's health rule can declare a gap.
+ */
 export function comparisonsOf(object: Field, gaps: readonly StatusGap[]): StatusComparison[] {
   const agreeing = PAIRS.flatMap(([specField, statusField]): StatusComparison[] => {
     const wanted = object.get(...specField.split('.')).value;

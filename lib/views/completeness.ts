@@ -1,11 +1,11 @@
-// Whether an empty answer may be taken at its word.
+// Tells whether an empty answer really means that there is nothing.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import type { Problem } from '@/lib/k8s/source-event';
 
-/** Set while the answer may lack objects, or hold old ones. It is a whole sentence. */
+/** A whole sentence, set while the answer may lack objects or hold stale ones. */
 export type Incomplete = { incomplete?: string };
 
-/** Set when no object has been read and some may exist. `isPending` means that the first lists are still on their way. */
+/** Set when no object has been read and some may exist. `isPending` means that the first lists are still loading. */
 export function whyNothingRead(db: ClusterView): (Problem & { isPending?: true }) | undefined {
   if (db.counts.size > 0) return undefined;
   const { status, problem } = db.connection;

@@ -12,7 +12,7 @@ const MOST_INCIDENTS = 10;
 export type ControllersView = {
   order: string[];
   rows: Record<string, ControllerSummary>;
-  /** Of the controller that is open. */
+  /** The details of the selected controller. */
   detail?: ControllerDetail;
   incidents: IncidentEntry[];
   incidentTotal: number;
@@ -20,7 +20,7 @@ export type ControllersView = {
 
 type Query = { namespace?: string; controller?: string; q?: string };
 
-/** Down, then in a loop, then by the worst state and the number of its diverging objects. Equals stay in name order. */
+/** Sorts controllers that are down first, then those in a loop, then by worst state and number of diverging objects. */
 function worstFirst(a: ControllerSummary, b: ControllerSummary): number {
   const stateOf = ({ diverging }: ControllerSummary): State => diverging.worst.at(0)?.state ?? 'static';
   return (

@@ -4,7 +4,7 @@ import { deepEqual, isRecord, own, type Json, type JsonObject } from '@/lib/k8s/
 type Change = { path: string[]; value?: Json };
 export type Delta = Change[];
 
-/** Objects are compared key by key and arrays are replaced whole, so a view keeps its long collections keyed. */
+/** Objects are compared key by key and arrays are replaced whole, so views should store long collections as records. */
 export function diff(before: JsonObject, after: JsonObject, path: string[] = [], delta: Delta = []): Delta {
   for (const [key, value] of Object.entries(after)) {
     const previous = own(before, key);
@@ -18,7 +18,7 @@ export function diff(before: JsonObject, after: JsonObject, path: string[] = [],
   return delta;
 }
 
-/** Copies only what lies on a changed path, so that everything else keeps its identity and is not drawn again. */
+/** Copies only the changed paths, so that everything else keeps its identity and React does not re-render it. */
 export function applyDelta<T extends JsonObject>(view: T, delta: Delta): T {
   const result = { ...view };
   const copies = new Set<JsonObject>();

@@ -23,7 +23,7 @@ export type Descriptions = {
   fields: Record<string, string>;
 };
 
-/** What is left of a schema when only its descriptions matter. */
+/** A schema reduced to its descriptions. */
 type Described = { text?: string; properties: Map<string, Described>; items?: Described; values?: Described };
 
 /** A CRD may be a megabyte long, so it is parsed once for each write to it. */
@@ -65,7 +65,7 @@ const definitions = query(({ topology }: ClusterView): Map<KindKey, ObjectId> =>
   );
 });
 
-/** An object that is only referred to has no version, and gets the CRD's first. */
+/** An object that is only referred to has no known version, so the CRD's first version is used. */
 function schemaOf(db: ClusterView, crd: ObjectId, apiVersion: string | undefined): Described | undefined {
   const versions = keptVersions(db, crd);
   return apiVersion === undefined ? [...versions.values()][0] : versions.get(apiVersion.replace(/^.*\//, ''));

@@ -17,7 +17,7 @@ export function diffHeadline({ left, right, different, onlyLeft, onlyRight, comp
   return unchecked.length > 0 ? `No difference in the ${among} that could be compared.` : `No difference in ${among}.`;
 }
 
-/** Without the namespace where each side is one namespace. */
+/** Omits the namespace when each side is a single namespace. */
 export function diffName({ right }: DiffReport, id: ObjectId): string {
   return right.namespace === undefined ? fullName(id) : nameWithKind(id);
 }

@@ -19,14 +19,14 @@ export type Explanation = {
   since?: string;
   /** The worst incident that the object is part of. */
   cause?: Cause;
-  /** Those of `cause`, likeliest first. */
+  /** The suspects of `cause`, likeliest first. */
   suspects: Suspect[];
-  /** A sentence, where `cause` has no suspect. */
+  /** A sentence, set when `cause` has no suspect. */
   noSuspect?: string;
-  /** Its other incidents, but for drift. */
+  /** The object's other incidents, except drift. */
   otherCauses: (Cause & { suspects: Suspect[] })[];
   drift: Finding[];
-  /** The release that deploys it, or the owner above it. */
+  /** The release that deploys the object or one of its owners. */
   release?: Release;
 };
 

@@ -1,4 +1,4 @@
-// From the name that a person or an assistant types to an object's id.
+// Resolves the name that a person or an assistant types to an object's id.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { unique } from '@/lib/k8s/collections';
 import { isIn, isObjectId, parseId, splitKindKey, type ObjectId } from '@/lib/k8s/identity';
@@ -12,13 +12,13 @@ const NAMESPACE_FLAG = /(?:^| )(?:-n|--namespace)(?:=| +)(\S+)/;
 /** As in deployment.v1.apps, which is how restore and undo commands spell a kind. */
 const VERSION = /^([^.]+)\.v\d+(?:(?:alpha|beta)\d+)?(?:\.$|(?=\.))/;
 
-/** `absent` may be named although they do not exist, such as objects that were deleted. One that exists comes first. */
+/** `absent` lists ids that can match although they do not exist, such as deleted objects. An existing object wins. */
 type Options = { namespace?: string; absent?: readonly ObjectId[] };
 type Reading = { word: string; name: string; namespace?: string };
 
 /**
- * The one object that `deploy/web` names. `deploy/web -n shop`, `shop/deploy/web`, `Deployment shop/web` and a whole
- * id work too, since answers spell objects in those ways. Otherwise what is wrong, and what may have been meant.
+ * Finds the one object that `deploy/web` names. `deploy/web -n shop`, `shop/deploy/web`, `Deployment shop/web` and a
+ * whole id work too, since Driftmap prints objects in those forms. Otherwise returns the error, with suggestions.
  */
 export function findObject(db: ClusterView, typed: string, options: Options = {}): ObjectId | Problem {
   const { topology } = db;
@@ -92,7 +92,10 @@ function readingsOf(text: string): Reading[] {
   ];
 }
 
-/** The most alike first, by the neighbouring letters that the names share, in either order. One name within the other counts as alike. */
+/**
+ * Sorts by similarity: the pairs of adjacent letters that the names share, in either order. A substring also counts as
+ * similar.
+ */
 function mostAlike(wanted: string, ids: readonly ObjectId[]): ObjectId[] {
   const pairsOf = (name: string): Set<string> =>
     new Set(
@@ -117,7 +120,7 @@ function mostAlike(wanted: string, ids: readonly ObjectId[]): ObjectId[] {
     .map(({ id }) => id);
 }
 
-/** Each candidate as the arguments that would choose it. */
+/** Lists each candidate as the arguments that would select it. */
 function offer(heading: string, ids: readonly ObjectId[]): string | undefined {
   if (ids.length === 0) return undefined;
   const candidates = ids.map(parseId);

@@ -8,27 +8,27 @@ import type { LoopEvidence, Node, Suspect } from '@/lib/k8s/wire';
 const MOST_AFFECTED = 4;
 
 export type IncidentEntry = Pick<Incident, 'id' | 'severity' | 'sentence' | 'since' | 'accepted'> & {
-  /** That of the cause. */
+  /** The rule of the finding that is the cause. */
   rule?: string;
   loop?: LoopEvidence;
   culprit: Node;
   affected: Node[];
   affectedTotal: number;
   findingCount: number;
-  /** The findings to accept in order to accept it: its cause, or each drifted field. */
+  /** The findings to accept in order to accept the incident: its cause, or each drifted field. */
   toAccept: string[];
   /** Likeliest first. Absent for drift and loops, which are changes themselves. */
   suspects?: Suspect[];
-  /** A sentence, where `suspects` is empty. */
+  /** A sentence, set when `suspects` is empty. */
   noSuspect?: string;
 };
 
-/** What needs attention in a namespace, or anywhere. Information is not a call for attention, nor is what is accepted. */
+/** The incidents that need attention in a namespace, or anywhere. `info` and accepted incidents do not. */
 export function incidentsIn(db: ClusterView, namespace: string | undefined): Incident[] {
   return problemsIn(db, namespace).filter(({ accepted }) => !accepted);
 }
 
-/** The incidents that are more than information, accepted or not. */
+/** The warning and error incidents, accepted or not. */
 export function problemsIn(db: ClusterView, namespace: string | undefined): Incident[] {
   return incidents(db).filter(
     ({ severity, findings }) => severity !== 'info' && findings.some(({ object }) => isIn(object, namespace)),

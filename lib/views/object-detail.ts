@@ -27,7 +27,7 @@ const MOST_EVENT_SOURCES = 200;
 export type Relation = {
   type: EdgeType;
   direction: 'outgoing' | 'incoming';
-  /** How many objects there are; `items` holds the worst and most telling of them. */
+  /** How many objects there are. `items` holds the worst and most relevant of them. */
   total: number;
   items: { node: Node; edges: Edge[] }[];
 };
@@ -46,10 +46,10 @@ export type ObjectDetail = {
   relations: Relation[];
   drift?: DriftReport;
   chain?: ChainOfControl;
-  /** The release that deploys it, or the owner above it. */
+  /** The release that deploys the object or one of its owners. */
   release?: Node;
   events: ObjectEvent[];
-  /** False when Events cannot be listed there, so that having none says nothing. */
+  /** False when Events cannot be listed, so that an empty list proves nothing. */
   eventsSeen: boolean;
 };
 
@@ -112,7 +112,8 @@ function relationsOf(db: ClusterView, id: ObjectId): Relation[] {
     { direction: 'incoming', byType: groupBy(db.incoming(id), ({ type }) => type), end: 'from' },
     { direction: 'outgoing', byType: groupBy(db.outgoing(id), ({ type }) => type), end: 'to' },
   ] as const;
-  // What has no owner comes before its many pods, and what no longer runs comes last. In each part, trouble leads.
+  // Top-level objects come before their many pods, and dormant objects come last. Within each group, failing ones come
+  // first.
   const rank = (other: ObjectId): number => {
     const summary = db.topology.get(other);
     if (summary?.facts.dormant) return 5;

@@ -6,7 +6,7 @@ import { PART_OF, valuesIn } from './search-text';
 
 export const LONGEST_SEARCH = 500;
 
-/** How well an object matches, and by what, when that is not plain from its name. */
+/** How well an object matches. `by` says what matched, if not the name. */
 export type Match = { score: number; by?: string };
 
 const NOUNS = { name: undefined, ip: 'IP', host: 'host', image: 'image', label: 'label' };

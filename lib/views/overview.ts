@@ -19,9 +19,9 @@ const MOST_CHANGES = 10;
 export type Overview = {
   incidents: IncidentEntry[];
   incidentTotal: number;
-  /** The incidents that would need attention if they were not accepted. */
+  /** The number of incidents that would need attention if they were not accepted. */
   acceptedTotal: number;
-  /** Top-level objects on their way to their spec. They need no attention yet. */
+  /** Top-level objects that are still progressing. They need no attention yet. */
   progressing: Node[];
   counts: StateCounts;
   /** Only where a category `isListed` does a count of zero mean none. */

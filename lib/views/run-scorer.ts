@@ -8,10 +8,13 @@ import { markHits, type RunIndex } from './search-index';
 import { compileSearch, type Probe } from './search-terms';
 import type { TextFacet } from './search-text';
 
-/** Up to this many objects are quicker looked for in their run than found by asking each of it. */
+/** Up to this many objects, looking each one up in the run is faster than checking every object of the run. */
 const FEW = 500;
 
-/** For whole runs: the score of each object as `objectFilter` gives it, or NaN for no match. It may be empty if none has. */
+/**
+ * Scores a whole run (one kind in one namespace) as `objectFilter` would, with NaN for no match. The result may be
+ * empty if nothing matches.
+ */
 export function runScorer(db: ClusterView, text: string): (index: RunIndex) => number[] {
   const terms = compileSearch(db, text);
   return (index) => {
@@ -46,14 +49,14 @@ function scoresIn(db: ClusterView, index: RunIndex, probes: readonly Probe[]): n
       continue;
     }
     const rows = probe.facet === 'state' ? rowsIn(db, index, probe.state) : probe.isAt(kind, namespace) ? 'all' : [];
-    // The probes that are left score no more.
+    // Probes are sorted by score, so the remaining ones cannot score higher.
     if (rows === 'all') return all().map((higher) => higher || score);
     for (const row of rows) all()[row] ||= score;
   }
   return scores;
 }
 
-/** The counts mostly answer for a whole run, and the few objects that have not settled are listed already. */
+/** The rows in a state. The counts usually answer for the whole run, and unsettled objects are already indexed. */
 function rowsIn(db: ClusterView, { kind, namespace, members }: RunIndex, state: State): number[] | 'all' {
   const count = db.countsIn(namespace)?.get(kind)?.[state] ?? 0;
   if (count === 0 || count === members.length) return count === 0 ? [] : 'all';

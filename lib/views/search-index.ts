@@ -7,7 +7,10 @@ import { PART_OF, TEXT_FACETS, valuesIn, type Part, type TextFacet } from './sea
 /** The objects of one kind in one namespace, as `Topology.runs` gives them. */
 type Run = readonly Summary[];
 
-/** One facet of a whole run. `starts` says where each object's text begins: neighbours with the same text share it. */
+/**
+ * One facet's text for a whole run. `starts` gives each object's offset, and adjacent objects with equal text share
+ * one.
+ */
 type Column = { text: string; starts: number[] };
 
 export type RunIndex = {
@@ -20,12 +23,12 @@ export type RunIndex = {
 
 type RunText = Omit<RunIndex, 'columns'> & { parts: Part[][] };
 
-/** Merely to visit each summary of a large cluster takes longer than a search may, as they lie all over the heap. */
+/** Search uses a text index, because merely visiting every summary of a large cluster is too slow. */
 export function indexFor(db: ClusterView, [first]: Run): RunIndex {
   return runIndex(db, `${first?.kindKey ?? ''} ${first?.namespace ?? CLUSTER_SCOPE}`);
 }
 
-/** Equal after a change of status, which most changes are, so the index is kept. */
+/** Most writes change only a status and leave this result equal, so the index built from it stays cached. */
 const textOfRun = query(({ topology }: ClusterView, key: string): RunText => {
   const [kind = '', namespace = ''] = key.split(' ');
   const [run = []] = topology.runs(kind, namespace);
@@ -58,7 +61,7 @@ function columnOf(parts: readonly Part[]): Column | undefined {
   let [start, end] = [0, 0];
   const starts = parts.map((part, row) => {
     if (row > 0 && part === parts[row - 1]) return start;
-    // An object without values must not seem to share those of the next.
+    // Use a space for an object without values, or it would share the next object's offset.
     const text = valuesIn(part).reduce((all, value) => all + value.text, '') || ' ';
     texts.push(text);
     [start, end] = [end, end + text.length];

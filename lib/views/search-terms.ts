@@ -16,7 +16,7 @@ type Term = { texts: readonly string[]; facets: readonly Facet[]; isNegated?: bo
 /** An object must match one of the probes, or none of them if it is negated. */
 export type Condition = { probes: Probe[]; isNegated: boolean };
 
-/** One way for a word to match. Of those that do, the first with the highest score counts. */
+/** One way for a word to match. Among the probes that match, the first with the highest score counts. */
 export type Probe = { score: number } & (
   | { facet: TextFacet; needles: string[]; /** What all the word's needles for the facet have in them. */ core: string }
   | { facet: 'place'; isAt: (kind: KindKey, namespace: string) => boolean }
@@ -29,7 +29,7 @@ const ANY_VALUE = '*';
 const PREFIXES = new Map<string, Facet>([...ALL_FACETS.map((facet) => [facet, facet] as const), ['ns', 'namespace']]);
 /** White space inside a label selector does not end a word. */
 const WORD = /(?:\s+(?:in|notin)\s*\([^)]*\)|,\s+|\S)+/g;
-/** What is pasted along with a selector from a kubectl command. */
+/** Shell syntax that gets pasted along with a selector from a kubectl command. */
 const SHELL_SYNTAX = /['"]|(?<!\S)(?:-l\s|--selector[=\s])/g;
 
 /**

@@ -1,5 +1,5 @@
-// What search looks at in an object, as text in which every kind of match is a plain substring. A word has no white
-// space in it, so white space marks where a value starts and ends.
+// The searchable text of an object, encoded so that every kind of match is a plain substring search. Search words
+// contain no white space, so white space marks where a value starts and ends.
 import type { Labels } from '@/lib/k8s/selector';
 import type { Summary } from '@/lib/kinds/definition';
 

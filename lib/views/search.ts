@@ -8,7 +8,7 @@ import { indexFor, type RunIndex } from './search-index';
 
 const MOST_RESULTS = 40;
 const PROMINENCE: Partial<Record<Role, number>> = { workload: 3, service: 2 };
-/** A few Helm releases follow the best objects. */
+/** Up to MOST_IMPLIED Helm releases are listed after the first BEFORE_IMPLIED objects. */
 const [BEFORE_IMPLIED, MOST_IMPLIED] = [2, 5];
 const BURIED = -45;
 
@@ -33,7 +33,7 @@ export function search(
       const match = scores[row] ?? NaN;
       if (Number.isNaN(match)) continue;
       total++;
-      // Nearly every match ends here, without a look at its object.
+      // Most matches cannot reach the top results, and are skipped here without reading their object.
       const summary = match + (utmost ??= utmostIn(db, index)) > lowest ? run[row] : undefined;
       if (summary === undefined) continue;
       const score = match + prominence(db, summary);
@@ -60,13 +60,13 @@ function impliedMatches(db: ClusterView, text: string): ObjectId[] {
   return db.impliedIds().filter((id) => words.length > 0 && words.every((word) => id.toLowerCase().includes(word)));
 }
 
-/** Among equal matches, a person is after the Deployment rather than its EndpointSlice. */
+/** Among equal matches, ranks a Deployment above its EndpointSlice, for example. */
 function prominence(db: ClusterView, { id, kindKey, owners, facts }: Summary): number {
   if (facts.dormant) return BURIED;
   return standing(db.topology.definition(kindKey).role, owners.length === 0, db.isDegraded(id));
 }
 
-/** No object of the run is more prominent. */
+/** An upper bound on `prominence` for the objects of a run. */
 function utmostIn(db: ClusterView, { kind, namespace, hasTopLevel }: RunIndex): number {
   const degraded = db.countsIn(namespace)?.get(kind)?.degraded ?? 0;
   return standing(db.topology.definition(kind).role, hasTopLevel, degraded > 0);

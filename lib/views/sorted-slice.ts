@@ -1,6 +1,6 @@
 /** Up to this many, a plain sort is quicker than dividing further. */
 const FEW = 500;
-/** The golden section: a pivot there is a fair one in sorted, reversed and repeating lists alike. */
+/** The golden section, which gives a good pivot in sorted, reversed and repeating lists alike. */
 const PIVOT_AT = 0.382;
 
 /** `items.toSorted(compare).slice(start, end)`, without sorting what falls outside the slice. */

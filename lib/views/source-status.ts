@@ -20,7 +20,7 @@ export type SourceStatus = {
   /** The kinds that are not fully seen. */
   blindSpots: { kind: KindKey; namespace: string | null; status: Coverage['status']; message?: string }[];
   unreadable: Problem[];
-  /** Set for a viewer who may not see everything. What is kept from them is no blind spot. */
+  /** Set for a viewer who may not see everything. Kinds that their rights hide are not counted in `blindSpots`. */
   limits?: { namespaces: string[]; namespaceTotal: number; hiddenKinds: KindKey[] };
 };
 
@@ -42,7 +42,8 @@ export function sourceStatus(db: ClusterView, source: SourceInfo): SourceStatus 
     staleSince: stale.length > 0 ? Math.min(...stale.map(({ staleSince }) => staleSince ?? Infinity)) : undefined,
     blindSpots: coverage
       .filter(({ status }) => status !== 'synced' && status !== 'syncing')
-      // A kind that is forbidden across the cluster is tried in the context's namespace too. To fail there is no news.
+      // A kind that is forbidden cluster-wide is retried in the context's namespace. Do not report that second failure
+      // too.
       .filter(({ kind, namespace, status }) => status !== 'forbidden' || namespace === null || !forbidden.has(kind))
       .map(({ kind, namespace, status, message }) => ({ kind, namespace, status, message })),
     unreadable: [...db.unreadable],

@@ -32,7 +32,7 @@ export function tree(db: ClusterView, root: ObjectId): Tree {
   const family = new Set([root, ...(subject ? topology.descendants(subject) : []).map(({ id }) => id)]);
   const running = [...family].filter((id) => id === root || !topology.get(id)?.facts.dormant);
 
-  /** Owners may be circular, so an object is opened only once. */
+  /** Owner references may form a cycle, so each object is expanded only once. */
   const lineage = (id: ObjectId, next: (id: ObjectId) => ObjectId[], seen = new Set([id])): TreeBranch[] =>
     next(id).map((other) => ({
       node: db.node(other),

@@ -12,11 +12,11 @@ import type { SourceInfo } from '@/lib/k8s/source-info';
 export type Unchecked = {
   /** These make `check` exit 2. */
   failures: string[];
-  /** What a dump or a baseline was made without, which is how they are meant to be used, and SOPS ciphertext. */
+  /** Expected omissions, which only warn: what a dump or baseline was made without, and SOPS ciphertext. */
   omissions: string[];
 };
 
-/** In the namespaces, or everywhere for none. */
+/** What could not be checked in the namespaces, or in the whole cluster if none is given. */
 export function unchecked(
   db: ClusterView,
   namespaces: readonly string[],
@@ -37,7 +37,7 @@ export function unchecked(
   return { failures: unique(failures), omissions };
 }
 
-/** Finding nothing where nothing could be seen must not pass for health. */
+/** Reports namespaces where nothing could be listed, so that an empty result does not pass for health. */
 function unlisted(db: ClusterView, namespaces: readonly string[]): string[] {
   const coverage = db.topology.coverage().filter(({ resource }) => resource?.namespaced);
   const listed = coverage.filter(({ status }) => status === 'synced' || status === 'stale');

@@ -21,8 +21,8 @@ export function unfoldedGraph(db: ClusterView, namespaces: readonly string[]): U
 }
 
 /**
- * The same in small steps, some of them empty: all the edges, and then all the nodes. The graph may change between
- * two steps if `read` then gives a new ClusterView. Each edge still has a node at both ends.
+ * `unfoldedGraph` in small steps, some of them empty: all the edges, and then all the nodes. The graph may change
+ * between steps if `read` returns a new ClusterView. Each edge still has a node at both ends.
  */
 export function* unfolding(
   read: () => ClusterView,
@@ -44,10 +44,10 @@ export function* unfolding(
 
   const folds: Folds = new Map();
   const inbound = new Map<ObjectId, Edge[]>();
-  // A whole run is one step, since a write between two steps may drop the computed edges that end in it.
+  // Each run (one kind in one namespace) is one step, since a write between steps may drop its computed edges.
   for (const run of runs) {
     const db = read();
-    // With everything inside, only an absent owner has an edge that is nobody's outgoing one.
+    // For the whole cluster, only edges from absent owners are not already some object's outgoing edge.
     const edges = run.flatMap(({ id }) =>
       namespaces.length === 0 ? db.topology.ownerEdges(id) : db.incoming(id, undefined, folds),
     );

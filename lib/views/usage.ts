@@ -11,7 +11,7 @@ export type Meter = { used: number; request?: number; limit?: number };
 export type UsageRow = { name: string; cpu: Meter; memory: Meter };
 export type Usage =
   | { status: 'measured'; rows: UsageRow[]; pods?: { measured: number; running: number } }
-  /** With no reason there is nothing to measure, and nothing to say. */
+  /** `reason` is absent if there is nothing to measure. */
   | { status: 'unmeasured'; reason?: string };
 
 /** Requests and limits are summed over the same pods as the use, so that a pod with no sample skews nothing. */
@@ -46,7 +46,7 @@ function containerRows(pod: Field, sample: Field): UsageRow[] {
   const measured = sample.itemsAt('containers');
   return containersOf(pod.get('spec')).flatMap((container) => {
     const usage = measured.find((item) => item.get('name').string === container.name)?.get('usage');
-    // During a resize in place, the status has what is in force.
+    // During an in-place resize, the status has the resources that are in force.
     const inForce = statusOf(pod, container).get('resources');
     return usage
       ? rowOf(container.name, usage, inForce.keys.length > 0 ? inForce : container.field.get('resources'))
@@ -66,7 +66,7 @@ function rowOf(name: string, usage: Field, resources: Field): UsageRow[] {
   return cpu && memory ? [{ name, cpu, memory }] : [];
 }
 
-/** One pod without a limit leaves the whole without one. */
+/** If one pod has no limit, the sum has none. */
 function sum(meters: readonly Meter[]): Meter {
   const total = (key: keyof Meter): number => meters.reduce((sofar, meter) => sofar + (meter[key] ?? 0), 0);
   const bound = (key: keyof Meter): number | undefined =>

@@ -4,7 +4,7 @@ import type { LogBuffer, LogLine } from '@/lib/views/logs/lines';
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 15_000;
-/** Asking again would change nothing, and would fill the cluster's audit log with denials. */
+/** Retrying these errors would change nothing, and would fill the cluster's audit log with denials. */
 const FINAL = new Set(['forbidden', 'no-logs', 'bad-query']);
 
 export type LogLink =
@@ -13,13 +13,13 @@ export type LogLink =
 type Following = {
   url: string;
   buffer: LogBuffer;
-  /** Whether more is to be expected, so that an end or a refusal is worth another try. */
+  /** Whether the container is running, so that a stream which ended or failed is worth retrying. */
   isRunning: boolean;
   onLines(): void;
   onLink(link: LogLink): void;
 };
 
-/** Fills the buffer, and takes the log up again where it broke off. */
+/** Streams a log into the buffer, and resumes where it stopped after a lost connection. */
 export async function followLog(following: Following, signal: AbortSignal): Promise<void> {
   const { url, buffer, isRunning } = following;
   let retryMs = FIRST_RETRY_MS;

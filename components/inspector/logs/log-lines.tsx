@@ -6,7 +6,7 @@ import type { LogBuffer, LogLine } from '@/lib/views/logs/lines';
 
 const NEAR_BOTTOM_PX = 16;
 
-/** Keeps to the newest line until it is scrolled away from. */
+/** Follows the newest line until the user scrolls up. */
 export function LogLines({ lines, pattern }: { lines: LogBuffer['lines']; pattern?: RegExp }): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);

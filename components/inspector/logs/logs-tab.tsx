@@ -115,7 +115,7 @@ function ClusterLogs({ id }: { id: string }): ReactNode {
           </Button>
         </div>
       </div>
-      {/* Each restart makes another container the previous one. */}
+      {/* The key includes the restart count, because each restart changes which log is the previous one. */}
       <LogView
         key={isPrevious ? `${url} ${container.restarts}` : url}
         url={url}

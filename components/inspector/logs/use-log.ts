@@ -5,10 +5,10 @@ import type { ContainerChoice } from '@/lib/views/logs/choices';
 import { LogBuffer } from '@/lib/views/logs/lines';
 import { followLog, type LogLink } from './follow-log';
 
-/** A busy log is drawn this often, however fast it comes. */
+/** A busy log is re-rendered at most this often. */
 const DRAW_MS = 100;
 
-/** One log, for the life of the component. It is opened again whenever its container starts or stops. */
+/** Follows one log for the life of the component, and reopens it whenever the container starts or stops. */
 export function useLog(
   url: string,
   { phase, restarts }: ContainerChoice,

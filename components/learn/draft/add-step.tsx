@@ -8,7 +8,7 @@ import { counted } from '@/lib/k8s/text';
 import { DraftEditor } from './draft-editor';
 import { useDraft } from './use-draft';
 
-/** Opens the draft. Nothing is added until it is asked for, so the draft can be looked at from any view. */
+/** Opens the draft without adding a step, so that the draft can be reviewed from any view. */
 export function AddStep(): ReactNode {
   const count = useDraft().draft.steps.length;
   return (

@@ -133,7 +133,7 @@ function useStepHere(): Omit<DraftStep, 'id'> | undefined {
 }
 
 async function downloadDraft(draft: Draft): Promise<void> {
-  // Loaded on demand: it brings the Markdown parser with it.
+  // Loaded on demand, because it imports the Markdown parser.
   const { writeDraft } = await import('@/lib/learn/authored/write');
   const { name, text } = writeDraft(draft);
   const file = new Blob([text], { type: 'text/markdown' });

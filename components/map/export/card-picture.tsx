@@ -25,13 +25,15 @@ const PART_PITCH = 18;
 const GLYPH_ROOM = 15;
 const LEAST_BAR_PART = 6;
 const TINT = 0.09;
-/** A name that takes more of its card is held to its width, since a viewer without Inter may use a wider font. */
+/**
+ * A name that fills more of its card than this gets a fixed width, since a viewer without Inter may use a wider font.
+ */
 const TIGHT = 0.88;
 const MOST_CHARACTERS = 120;
 
 export type Palette = { colourOf: (token: string) => string };
 
-/** A card in SVG, with all that `CardNode` shows. `name` is as short as on screen. */
+/** The SVG form of `CardNode`. `name` is shortened as it is on screen. */
 export function CardPicture({
   card,
   name,
@@ -113,7 +115,7 @@ export function CardPicture({
   );
 }
 
-/** The pods' dots, the card's line, and as many icons of its parts as are left room. */
+/** The pod dots, the summary line, and as many part icons as fit. */
 function ThirdRow({
   card: { pods, line = '', parts = [] },
   right,

@@ -29,7 +29,7 @@ export function ExportMenu(): ReactNode {
         .filter(Boolean)
         .join('-')
         .replace(/[^\w.-]+/g, '-');
-      // Loaded on demand: it brings React's string renderer with it.
+      // Loaded on demand, because it imports React's string renderer.
       const { mapFile } = await import('./map-file');
       download(await mapFile(map, format, shownLayout(client, map)), `${name}.${format}`);
     },

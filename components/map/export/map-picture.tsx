@@ -20,7 +20,7 @@ const SAMPLE_ROUTE = [
 export function MapPicture({ map, layout, colourOf }: { map: MapView; layout: Layout } & Palette): ReactNode {
   const { bounds, boxes, routes, frames } = layout;
   const [x, y] = [bounds.x - MARGIN, bounds.y - MARGIN];
-  // A picture has no hover, so only its legend can say what a line means, and that it is a guess.
+  // An exported picture has no tooltips, so a legend explains the lines, including which are inferred.
   const legend = [...groupBy(Object.values(map.links), wireLabel)];
   const columns = Math.max(1, Math.floor(bounds.width / LEGEND_ENTRY.width));
   const legendHeight = Math.ceil(legend.length / columns) * LEGEND_ENTRY.height;

@@ -11,13 +11,13 @@ import { changeBetween, replacedFields, type Change } from './change';
 import { isObserved } from './observed';
 import { isReplacement, joinReplacements } from './versions';
 
-/** In characters of JSON. Past it, the objects that changed longest ago are forgotten. */
+/** The log's size limit, in characters of JSON. Above it, the least recently changed objects are evicted. */
 const MOST_KEPT = 8 << 20;
 const MOST_PER_OBJECT = 16;
-/** History and this log each read the clock for a write. */
+/** History and this log timestamp a write separately, so their times for one write can differ by this much. */
 const SAME_WRITE_MS = 2000;
 
-/** The group is a namespace, and the key an object's id or a kind. */
+/** A query input. Its group is a namespace, and its key is an object's id or a kind. */
 const CHANGES = Symbol('changes');
 const RESTORED = Symbol('restored changes');
 const WATCH_START = Symbol('watch start');
@@ -44,7 +44,7 @@ export function restoredIn(topology: Topology, group: string): ObjectId[] {
   return [...topology.graph.index(ChangeLog).restored.get(group)];
 }
 
-/** Since when changes have been seen. Undefined for files, and for a source that was read once. */
+/** The time at which watching began. Undefined for files, and for a source that was read once. */
 export function watchedSince(topology: Topology): number | undefined {
   topology.read(WATCH_START);
   return topology.graph.index(ChangeLog).since;
@@ -53,7 +53,7 @@ export function watchedSince(topology: Topology): number | undefined {
 /** The latest changes of each object, kept in memory so that a suspect is named as soon as its finding. */
 export class ChangeLog implements Indexer {
   since?: number;
-  /** By namespace. */
+  /** The ids of objects with changes from history, by namespace. */
   readonly restored = new MultiMap<string, ObjectId>();
   /** In the order of each object's latest change. */
   private readonly byObject = new Map<ObjectId, { changes: Change[]; size: number }>();
@@ -81,13 +81,13 @@ export class ChangeLog implements Indexer {
     const { id, before, after, object, previous, at } = write;
     const summary = after ?? before;
     if (summary === undefined || !isObserved(this.graph, write)) return;
-    // Most writes are to pods, and this spares unpacking their old bodies.
+    // Most writes are to pods, and this check avoids decompressing their old bodies.
     if (summary.kindKey === POD && summary.owners.length > 0 && !this.hasPersonsFields(object)) return;
     const change = changeBetween(id, previous(), object, at, this.policy());
     if (change === undefined) return;
     const earlier = this.of(id);
     const former = change.type === 'created' ? earlier.at(-1)?.former : undefined;
-    // Deleted and made again, as by `kubectl replace --force`, is one change.
+    // A deletion followed by a creation, as by `kubectl replace --force`, is logged as one change.
     if (former && object)
       this.put(id, [
         ...earlier.slice(0, -1),
@@ -96,7 +96,7 @@ export class ChangeLog implements Indexer {
     else this.put(id, [...earlier, change]);
   }
 
-  /** Adds what history knows and this process did not see happen. `since` is when history begins. */
+  /** Adds changes from history that this process did not see. `since` is when history begins. */
   restore(changes: readonly Change[], since = Infinity): void {
     for (const change of changes) {
       const id = change.object;
@@ -112,7 +112,7 @@ export class ChangeLog implements Indexer {
       this.since = since;
       this.graph.invalidate(WATCH_START);
     }
-    // No object has changed, so nothing else would wake the live views.
+    // No object has changed, so nothing else would make the live views refresh.
     this.graph.announce({ type: 'input', input: CHANGES, ids: [] });
   }
 
@@ -145,14 +145,14 @@ export class ChangeLog implements Indexer {
   }
 }
 
-/** A change that the list after a broken watch brought is in history too, as one that was found later. */
+/** Detects duplicates: a change found by the relist after a broken watch is both in this log and in history. */
 export function isSameWrite({ isRestored, at, deletedAt }: Change, stored: Change): boolean {
   return (
     !isRestored && [at, deletedAt].some((time) => time !== undefined && Math.abs(time - stored.at) < SAME_WRITE_MS)
   );
 }
 
-/** An overwritten change goes first, so that an autoscaler's writes cannot push out a change of image. */
+/** Evicts overwritten changes first, so that an autoscaler's writes cannot push out a change of image. */
 function withinLimit(changes: Change[]): Change[] {
   if (changes.length <= MOST_PER_OBJECT) return changes;
   const isOverwritten = ({ type, fields }: Change, index: number): boolean =>

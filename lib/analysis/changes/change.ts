@@ -14,10 +14,10 @@ import { beginsDeletion, isDerived, isWantedObject, mayChange, wantedFields } fr
 
 /** In characters of JSON. A larger patch or deleted object is not kept, so there is no command to undo that change. */
 const LARGEST_UNDO = 40_000;
-/** A time in an object is rounded down to the second. */
+/** Timestamps in Kubernetes objects are rounded down to the second. */
 export const SECOND_MS = 1000;
 
-/** A write to what is wanted. Its credentials are masked. */
+/** A write to desired state (spec, data, labels or annotations), a creation or a deletion. Credentials are masked. */
 export type Change = {
   object: ObjectId;
   apiVersion: string;
@@ -27,19 +27,21 @@ export type Change = {
   managers: string[];
   /** The JSON patch that undoes it. */
   undo?: Operation[];
-  /** What was deleted. Its digests tell whether a replacement has other credentials, and must not be served. */
+  /** The deleted object. Its digests show whether a replacement has other credentials, and must not be served. */
   former?: KubeObject;
-  /** It was worked out from what the objects hold now. */
+  /** Set when the change was not observed, but reconstructed from this source. */
   heldIn?: 'revisions' | 'declaration' | 'managedFields';
-  /** For an object that was deleted and made again. A symptom may date from then. */
+  /** When the object was deleted, if it was then recreated. A symptom may date from the deletion. */
   deletedAt?: number;
-  /** It comes from history, so no indexer has seen it. */
+  /** The change comes from history, so no indexer has seen it. */
   isRestored?: true;
-  /** That of the release which made it, if history tells. */
+  /** The revision of the release that made the change, if history knows it. */
   revision?: string;
 };
 
-/** Undefined for a reaction. `seenAt` is when the write was noticed, which after a gap is long after it was made. */
+/**
+ * Undefined if the write is a reaction. `seenAt` is when it was noticed, which after a gap is long after it was made.
+ */
 export function changeBetween(
   id: ObjectId,
   before: KubeObject | undefined,
@@ -71,7 +73,7 @@ export function changeBetween(
   return { ...updateOf(id, before, after, fields), at: timeOf(times, seenAt) };
 }
 
-/** The change between two versions of an object, but for its time. */
+/** The change between two versions of an object, without its time. */
 export function updateOf(
   id: ObjectId,
   before: KubeObject,
@@ -89,12 +91,12 @@ export function updateOf(
   };
 }
 
-/** How an object differs from the one whose name it took. */
+/** How a recreated object differs from the deleted one of the same name. */
 export function replacedFields(former: KubeObject, object: KubeObject): ShownField[] {
   return shownFields(fieldChanges(wantedPart(former), wantedPart(object))).fields;
 }
 
-/** As a manifest would have it. */
+/** The object without its status and server-set metadata, as in a manifest. */
 export function wantedPart({ status, metadata, ...rest }: KubeObject): KubeObject {
   const { name, namespace, labels } = metadata;
   const {
@@ -106,7 +108,7 @@ export function wantedPart({ status, metadata, ...rest }: KubeObject): KubeObjec
   return { ...rest, metadata: { name, ...kept, ...(Object.keys(annotations).length > 0 && { annotations }) } };
 }
 
-/** The API server's time where that is earlier, since a symptom's time is on its clock too. */
+/** Prefers the API server's timestamp if that is earlier, because symptoms are dated by the same clock. */
 function timeOf(times: readonly (string | undefined)[], seenAt: number): number {
   const known = times.map((time) => new Field(time).time ?? Infinity);
   return known.length === 0 ? seenAt : Math.min(seenAt, Math.max(...known) + SECOND_MS - 1);

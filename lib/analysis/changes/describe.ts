@@ -12,7 +12,7 @@ import { summaryOf } from './summary';
 
 export type DescribedChange = Omit<Suspect, 'why'>;
 
-/** `telling` are the fields to lead with. */
+/** `telling` are the most relevant fields, which are listed first. */
 export function describeChange(
   db: ClusterView,
   change: Change,

@@ -10,13 +10,15 @@ const SPANS = Symbol('healthy spans');
 
 type Span = { from: number; to?: number };
 
-/** The longest time for which a workload had converged, in a span that began after `time`. One that lasts counts as 0. */
+/**
+ * The longest time that a workload stayed converged, among spans that began after `time`. An ongoing span counts as 0.
+ */
 export function healthyAfter(topology: Topology, id: ObjectId, time: number): number | undefined {
   const span = spansOf(topology, id).find(({ from }) => from >= time);
   return span && (span.to ?? span.from) - span.from;
 }
 
-/** When a workload that was seen converged at or after `time` stopped being so. */
+/** When a workload that was converged at or after `time` stopped being converged. */
 export function healthyUntil(topology: Topology, id: ObjectId, time: number): number | undefined {
   return spansOf(topology, id).find(({ to = time }) => to > time)?.to;
 }
@@ -26,9 +28,11 @@ function spansOf(topology: Topology, id: ObjectId): readonly Span[] {
   return topology.allows(id) ? topology.graph.index(HealthySpans).of(id) : [];
 }
 
-/** When each top-level workload was seen converged. A template that it ran well on did not break it. */
+/** Records when each top-level workload was converged. A template that the workload ran well on is not a suspect. */
 export class HealthySpans implements Indexer {
-  /** Oldest and longest first: a span is dropped once a later one is as long, since that proves more. */
+  /**
+   * Oldest and longest first. A span is dropped once a later one is as long, since the later one clears more changes.
+   */
   private readonly spans = new Map<ObjectId, Span[]>();
 
   constructor(private readonly graph: Graph) {}

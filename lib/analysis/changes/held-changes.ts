@@ -1,4 +1,4 @@
-// The changes that objects tell of by themselves, for the time that was not watched.
+// Reconstructs changes from what objects hold now, for the time that was not watched.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { recordsOf } from '@/lib/analysis/releases/helm-index';
 import { deployedBy } from '@/lib/analysis/releases/membership';
@@ -19,15 +19,15 @@ import { loggedChanges, watchedSince } from './change-log';
 import { isDerived, mayChange } from './wanted';
 
 const MOST_REVISIONS = 4;
-/** A write this soon after an object was made is part of making it. */
+/** A write this soon after an object's creation counts as part of the creation. */
 const CREATION_MS = SECOND_MS;
-/** A controller makes its revision this soon after the template changed. */
+/** A controller creates its ReplicaSet or ControllerRevision within this time of a template change. */
 const REVISION_LAG_MS = 5000;
 
 /** All that is known of an object's changes, oldest first. */
 export const changesOf = query((db: ClusterView, id: ObjectId) => withHeld(db, id, loggedChanges(db.topology, id)));
 
-/** The changes that were seen, with those that the object holds and that they do not cover. */
+/** The observed changes, plus any reconstructed changes that they do not cover. */
 export function withHeld(db: ClusterView, id: ObjectId, seen: readonly Change[]): Change[] {
   const watched = watchedSince(db.topology) ?? Infinity;
   const isCovered = ({ type, at, fields, heldIn }: Change): boolean => {
@@ -44,7 +44,7 @@ export function withHeld(db: ClusterView, id: ObjectId, seen: readonly Change[])
 function heldChanges(db: ClusterView, id: ObjectId): Change[] {
   const [summary, object] = [db.topology.get(id), db.topology.body(id)];
   if (!summary?.applied || object === undefined || !mayChange(id, object) || isDerived(id, object)) return [];
-  // Each source is less exact than the one before, and adds only the fields that those left unexplained.
+  // Each source is less exact than the one before, and adds only fields that earlier sources did not explain.
   const found: Change[] = [];
   for (const source of [helmChanges, templateChanges, driftedFields, managedChanges]) {
     const isKnown = (change: Change, field: string): boolean =>
@@ -102,7 +102,7 @@ function templateChanges({ topology }: ClusterView, workload: Summary, object: K
   return revisions.flatMap(({ createdAt }, index): Change[] => {
     const [before, after, previous] = [versions[index - 1], versions[index], revisions[index - 1]];
     if (!before || !after || !previous) return [];
-    // A rollback takes up an old revision again, so its creation time says nothing.
+    // A rollback reuses an old revision, so that revision's creation time is not the time of the change.
     const isReused = createdAt < previous.createdAt;
     if (isReused && index < revisions.length - 1) return [];
     const at = isReused ? Math.max(lastWrite, previous.createdAt) : createdAt;
@@ -136,7 +136,7 @@ function driftedFields(db: ClusterView, { id, createdAt }: Summary, object: Kube
       ...(declared !== undefined && declared !== null && { before: declared }),
       ...(live !== undefined && live !== null && { after: live }),
     }));
-    // A removal leaves no time, so it is no earlier than the last write that did.
+    // managedFields has no time for a removal, so guess the time of the latest recorded write.
     const at = new Field(since).time ?? Math.max(createdAt ?? 0, ...times);
     const { apiVersion } = object;
     return {
@@ -151,7 +151,9 @@ function driftedFields(db: ClusterView, { id, createdAt }: Summary, object: Kube
   });
 }
 
-/** Each manager's latest write after the object was made, which may have been to any of the fields that it owns. */
+/**
+ * Each manager's latest write after the object's creation. The write may have touched any field that the manager owns.
+ */
 function managedChanges(_: ClusterView, { id, createdAt = 0 }: Summary, object: KubeObject): Change[] {
   const isLater = ({ manager, time }: Writer): boolean =>
     !isControlPlane(manager) && (new Field(time).time ?? 0) > createdAt + CREATION_MS;

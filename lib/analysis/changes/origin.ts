@@ -27,9 +27,9 @@ import { revisionsAt } from '@/lib/kinds/vendors/argo-cd';
 import { SECOND_MS, type Change } from './change';
 import { commitAt } from './release-attempts';
 
-/** Helm deletes what a chart has dropped this soon after it wrote the revision's record. */
+/** Helm deletes objects that a chart has dropped within this time of writing the revision's record. */
 const PRUNE_MS = 60_000;
-/** These hold no data, so deleting a new one loses nothing. */
+/** These kinds hold no data, so deleting a new one loses nothing. */
 const RULES = [RESOURCE_QUOTA, LIMIT_RANGE, 'networking.k8s.io/NetworkPolicy'];
 
 type Release = NonNullable<Suspect['release']>;
@@ -47,7 +47,9 @@ export function releaseOf(db: ClusterView, change: Change): Release | undefined 
     : { id, revision: change.revision ?? commitAt(db.topology, id, at) ?? syncedAt(db, id, at) };
 }
 
-/** A deletion has no manager. It is a release's if that no longer has the object, and was applying a revision just then. */
+/**
+ * A deletion has no field manager. It is attributed to a release that dropped the object and was syncing at that time.
+ */
 function pruningRelease(db: ClusterView, { object, former, at, revision }: Change): Release | undefined {
   const { helmRelease, kustomization, application } = (former && marksOf(object, former)) ?? {};
   if (deployedBy(db.topology, object).length > 0) return undefined;
@@ -93,7 +95,7 @@ function syncedAt(db: ClusterView, release: ObjectId, time: number): string | un
   return sync && revisionsAt(sync);
 }
 
-/** A change from a release is undone there, since the release would apply it again. */
+/** A change that a release made is undone through that release, which would otherwise apply it again. */
 export function undoOf(db: ClusterView, change: Change, release: Release | undefined): string | undefined {
   const { object: id, apiVersion, type, undo, former } = change;
   const flags = db.topology.graph.index(Declarations).policy.kubectlFlags;
@@ -131,7 +133,7 @@ function rollback(
     .flatMap((each) => deployedBy(db.topology, each))
     .find(({ from }) => isOfKind(from, FLUX_HELM_RELEASE));
   if (flux === undefined) return command;
-  // helm-controller would upgrade again at once.
+  // Suspend the HelmRelease first, or helm-controller would undo the rollback at once.
   const owner = parseId(flux.from);
   return `${shellCommand(['flux', ...flags, '-n', owner.namespace ?? '', 'suspend', 'helmrelease', owner.name])} && ${command}`;
 }

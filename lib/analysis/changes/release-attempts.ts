@@ -9,7 +9,7 @@ import type { Topology } from '@/lib/store/topology';
 const MOST_ATTEMPTS = 20;
 /** A release and its members are on different watches, so a member's write may arrive after the release is done. */
 const LATE_MS = 500;
-/** Flux may tell of a revision only once its health checks have ended. */
+/** Flux may report a revision only once its health checks have ended. */
 const LONGEST_SYNC_MS = 10 * 60_000;
 const ATTEMPTS = Symbol('attempts');
 
@@ -43,7 +43,7 @@ export class ReleaseAttempts implements Indexer {
     const last = this.of(id).at(-1);
     const isSame = last?.id === attempt.id;
     if (isSame && last.to !== undefined) return;
-    // One that had ended before the first list is kept only to know it again.
+    // A sync that ended before the first list has no known time. It is kept only so that it is not taken for a new one.
     const time = isWatched || attempt.outcome === 'running' ? at : -Infinity;
     const to = attempt.outcome === 'running' ? undefined : time;
     const earlier = this.of(id)

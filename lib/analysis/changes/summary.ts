@@ -4,7 +4,7 @@ import { nameWithKind } from '@/lib/k8s/identity';
 import { counted } from '@/lib/k8s/text';
 import type { Change } from './change';
 
-/** "kubectl-edit removed key mode from ConfigMap settings". It holds no value that could be a credential. */
+/** "kubectl-edit removed key mode from ConfigMap settings". The summary holds no value that could be a credential. */
 export function summaryOf(
   { object, type, heldIn }: Pick<Change, 'object' | 'type' | 'heldIn'>,
   fields: readonly FieldChange[],
@@ -30,7 +30,7 @@ export function summaryOf(
     : told('changed', `${labelOf(field)} of ${name}`, more);
 }
 
-/** A field as a person would call it, without the way down to a pod's container. */
+/** A short name for a field, without the path down to the pod's container. */
 function labelOf(field: string): string {
   if (/^(data|binaryData)\b/.test(field)) return `key ${lastKey(field)}`;
   const map = /(?:^|\.)metadata\.(label|annotation)s\b/.exec(field)?.[1];

@@ -4,10 +4,10 @@ import type { KubeObject } from '@/lib/k8s/identity';
 import { deepEqual, isRecord, own, type Json } from '@/lib/k8s/json';
 import { replacedFields, wantedPart, type Change } from './change';
 
-/** A side is undefined where the object did not exist. Neither has a status. */
+/** `before` or `after` is undefined where the object did not exist. Neither has a status. */
 export type Step = { change: Change; before?: KubeObject; after?: KubeObject };
 
-/** Oldest first. It goes back as far as a change that cannot be undone, such as one of a masked value. */
+/** Oldest first. Stops at a change that cannot be undone, such as a change to a masked value. */
 export function stepsTo(present: KubeObject | undefined, changes: readonly Change[]): Step[] {
   const steps: Step[] = [];
   let after = present && wantedPart(present);
@@ -20,13 +20,15 @@ export function stepsTo(present: KubeObject | undefined, changes: readonly Chang
   return steps;
 }
 
-/** Whether that change made again what the one before it deleted, as `kubectl replace --force` does. */
+/** Whether the change at `index` recreated what the previous change deleted, as `kubectl replace --force` does. */
 export function isReplacement(changes: readonly Change[], index: number): boolean {
   const previous = changes[index - 1];
   return changes[index]?.type === 'created' && previous?.type === 'deleted' && previous.former !== undefined;
 }
 
-/** History holds a replacement as two changes, neither of which says what differs. */
+/**
+ * History stores a replacement as a deletion and a creation. This joins them into one change with the differing fields.
+ */
 export function joinReplacements(present: KubeObject | undefined, changes: readonly Change[]): Change[] {
   const steps = stepsTo(present, changes);
   return changes.flatMap((change, index) => {

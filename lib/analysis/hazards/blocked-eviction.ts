@@ -49,7 +49,7 @@ const findingsOn = query((db: ClusterView, id: ObjectId): Observation[] => {
   return [
     {
       object: id,
-      // An operator that keeps such a budget, as for a database's primary, moves the pod itself.
+      // An operator that owns such a budget, as for a database's primary, moves the pod itself during a drain.
       severity: budget.owners.length > 0 ? 'info' : 'warning',
       message: `${nameWithKind(id)} can never allow an eviction: ${cause.reason}`,
       related: workloads.map((workload) => workload.id),
@@ -58,7 +58,7 @@ const findingsOn = query((db: ClusterView, id: ObjectId): Observation[] => {
   ];
 });
 
-/** True of most budgets, and it takes a look at one pod only. */
+/** A fast path that clears most budgets after looking at only one pod. */
 function leavesRoom(db: ClusterView, id: ObjectId): boolean {
   const { least, most } = limitsOf(db, id);
   const [pod] = selectedPods(db, id);
@@ -94,7 +94,7 @@ function byLimit(db: ClusterView, { id, namespace }: Summary, workloads: readonl
   };
 }
 
-/** Infinite where it is not known. */
+/** The most replicas that the workload can have, or Infinity if unknown. */
 function largestSize(db: ClusterView, workload: Summary): { pods: number; evidence: FindingEvidence[] } {
   const { id, kindKey, owners } = workload;
   const scalers = db.topology.incoming(id, (type) => type === 'scales').filter(({ type }) => type === 'scales');

@@ -1,10 +1,13 @@
 import type { ClusterView, Observation } from '@/lib/analysis/health/cluster-view';
 import { query } from '@/lib/query/query';
 
-/** Those that hold an object, and `CLUSTER_SCOPE`. A query, so that a change in the counts goes no further. */
+/**
+ * The namespaces that hold an object, and `CLUSTER_SCOPE`. As a query, it keeps count changes from invalidating
+ * callers.
+ */
 export const namespacesOf = query((db: ClusterView) => [...db.counts.keys()].sort());
 
-/** A rule's `find`, from a query for each namespace. */
+/** Builds a rule's `find` from a query that runs for each namespace. */
 export function inEveryNamespace(
   find: (db: ClusterView, namespace: string) => Observation[],
 ): (db: ClusterView) => Observation[] {

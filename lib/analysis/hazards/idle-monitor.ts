@@ -24,7 +24,7 @@ export const idleMonitor: Rule = {
   find: inEveryNamespace(idleMonitorsIn),
 };
 
-/** Empty if an endpoint goes by something other than a port's name. */
+/** Empty if an endpoint selects its port by something other than a name. */
 const portNamesOf = query((db: ClusterView, id: ObjectId): string[] => {
   const spec = db.context().body(id).get('spec');
   const endpoints = [...spec.itemsAt('endpoints'), ...spec.itemsAt('podMetricsEndpoints')];
@@ -59,7 +59,7 @@ const findingsOn = query((db: ClusterView, id: ObjectId): Observation[] => {
   ];
 });
 
-/** A workload that has no pods at present stands for them. Undefined where such workloads cannot be seen. */
+/** A workload without pods counts as a match through its template. Undefined if such workloads cannot be seen. */
 function matchedBy(db: ClusterView, monitor: Summary, target: SelectedTarget): Summary[] | undefined {
   if (target.kind !== POD) return db.topology.targets(target);
   const backing = backingOf({ ...monitor, namespace: target.namespace }, target, db.context());

@@ -6,13 +6,16 @@ import { namespacesOf } from './by-namespace';
 
 type NamespaceQuery = (db: ClusterView, namespace: string) => unknown;
 
-/** An analysis's `prepare` that has these queries computed in slices, so that no answer has to do all of it in one go. */
+/**
+ * Builds an analysis's `prepare`, which computes these queries in time slices so that no request has to compute them
+ * all.
+ */
 export function warmUp(queries: readonly NamespaceQuery[]): (db: ClusterView) => void {
   const create = (graph: DependencyGraph): WarmUp => new WarmUp(graph, queries);
   return ({ cache }) => void cache.table(create);
 }
 
-/** It holds no values: the queries keep their own. A namespace that comes later is computed when it is asked for. */
+/** This table stores no values, since the queries cache their own. Namespaces created later are computed on demand. */
 class WarmUp extends EagerTable<ClusterView, never, unknown> {
   readonly ownInputs = new Set<Input>();
 
@@ -24,7 +27,7 @@ class WarmUp extends EagerTable<ClusterView, never, unknown> {
   }
 
   notice(): void {
-    // The queries record all that they read.
+    // Nothing to do: the queries track their own dependencies.
   }
 
   protected keys({ topology }: ClusterView): string[] {

@@ -1,4 +1,5 @@
-// Groups findings by root cause. Each step is a query, so a change traces one namespace and rewords one incident.
+// Groups findings by root cause. Each step is a cached query, so a change recomputes only one namespace and one
+// incident.
 import { findingsBy, type ClusterView } from '@/lib/analysis/health/cluster-view';
 import { groupBy } from '@/lib/k8s/collections';
 import type { Finding } from '@/lib/k8s/wire';
@@ -16,7 +17,7 @@ export const everyFinding = query((db: ClusterView) => [
   ...clusterFindings(db),
 ]);
 
-/** Drift and loops are no failures, and get incidents of their own. */
+/** Drift and loops are not failures, and get incidents of their own. */
 const failing = query((db: ClusterView) => everyFinding(db).filter(({ rule, loop }) => rule !== 'drift' && !loop));
 
 const failingIn = entryOf(query((db: ClusterView) => groupBy(failing(db), ({ object }) => groupOf(object))));

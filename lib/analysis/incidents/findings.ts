@@ -18,7 +18,7 @@ export const incidents = query((db: ClusterView): Incident[] => {
   const stories = new LoopStories(db, all);
   const drifts = all.filter((finding) => finding.rule === 'drift' && !stories.takesDrift(finding));
   const failed = failures(db).filter((failure) => !stories.takesFailure(failure));
-  // An object's accepted drift is an incident apart, so that the sentence of the rest names only what is open.
+  // An object's accepted drift forms a separate incident, so that the other incident's sentence names only open drift.
   const drifted = [...groupBy(withAcceptances(db, drifts), ({ accepted }) => !accepted).values()].flatMap(
     driftedObjects,
   );
@@ -35,7 +35,7 @@ export const incidents = query((db: ClusterView): Incident[] => {
     );
 });
 
-/** What is still open gives an incident its severity. */
+/** An incident takes its severity from the findings that are not accepted. */
 function decided(incident: Incident): Incident {
   const { findings: all } = incident;
   if (!all.some(({ accepted }) => accepted)) return incident;
@@ -61,7 +61,9 @@ export function acceptanceFor(db: ClusterView, id: string): Accepted | undefined
 
 const incidentWith = entryOf(query((db: ClusterView) => new Map(incidents(db).map((each) => [each.id, each]))));
 
-/** They are worked out only for the incidents that are shown. Undefined for one that can have none, such as drift. */
+/**
+ * Suspects are computed only for incidents that are shown. Undefined for an incident that can have none, such as drift.
+ */
 export const suspectsOf = query((db: ClusterView, id: string): Suspect[] | undefined => {
   const incident = incidentWith(db, id);
   return incident && findSuspects(db, incident);
@@ -74,13 +76,13 @@ function withSuspects(db: ClusterView, incident: Incident): Incident {
     : incident;
 }
 
-/** The incidents that touch any of the namespaces, or all for none, each with only its findings there and its cause. */
+/** The incidents that touch the namespaces (all if empty), each narrowed to its findings there plus its cause. */
 export function incidentsWithin(db: ClusterView, namespaces: readonly string[]): Incident[] {
   const all = incidents(db);
   if (namespaces.length === 0) return all.map((incident) => withSuspects(db, incident));
   const isWithin = ({ object, location }: Finding): boolean => {
     const { namespace } = parseId(object);
-    // A cluster-scoped object that `--desired` declares was asked about by name.
+    // Keep the findings of a cluster-scoped object that `--desired` declares, since the user asked about it.
     return namespace === null ? location !== undefined : namespaces.includes(namespace);
   };
   return all
@@ -110,7 +112,7 @@ function loops(stories: LoopStories): Incident[] {
   }));
 }
 
-/** Drift is no symptom and explains none, so its findings stay as they are. */
+/** Drift neither causes nor follows from a failure, so its findings are left unchanged. */
 function driftedObjects(drifts: readonly Finding[]): Incident[] {
   return [...groupBy(drifts, ({ object }) => object)].map(([object, group]) => ({
     sentence: driftSentence(group),

@@ -12,15 +12,17 @@ export type Incident = {
   sentence: string;
   /** Where to look: the object at fault, which may be missing. */
   culprit: ObjectId;
-  /** The top-level objects that suffer, the one that the sentence names first. */
+  /** The affected top-level objects, starting with the one that the sentence names. */
   affected: ObjectId[];
-  /** From the first of `affected` to the culprit, along edges, but for a step to what acts by rule: a quota, a webhook. */
+  /**
+   * The path from `affected[0]` to the culprit. It follows edges, except for a step to a quota, webhook or the like.
+   */
   chain: ObjectId[];
   /** The cause first. */
   findings: Finding[];
   /** The earliest evidence. */
   since?: string;
-  /** Set when all of its findings are accepted. It is that of the first. */
+  /** Set when all of the findings are accepted, to the acceptance of the first. */
   accepted?: Accepted;
 };
 
@@ -41,7 +43,7 @@ export function ledBy(
   };
 }
 
-/** The incident with only some of its findings, which then give its severity. Undefined if none is left. */
+/** The incident with only the kept findings, and their severity. Undefined if none is kept. */
 export function narrowed(incident: Incident, isKept: (finding: Finding) => boolean): Incident | undefined {
   const [first, ...rest] = incident.findings.filter(isKept);
   return first && { ...incident, ...ledBy(first, rest), id: incident.id };

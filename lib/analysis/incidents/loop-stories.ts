@@ -9,9 +9,9 @@ import { ENDPOINTS } from '@/lib/kinds/networking/keys';
 import { ancestorsOf } from '@/lib/store/family';
 import type { Incident } from './incident';
 
-/** Gathers under each loop all that merely follows from it. */
+/** Groups each loop finding with the findings that it causes. */
 export class LoopStories {
-  /** The findings that follow from each leading one. */
+  /** For each leading finding, the findings that it causes. */
   readonly followers = new Map<Finding, Finding[]>();
   private readonly leaders = new Map<Finding, Finding>();
   private readonly byObject: Map<ObjectId, Finding[]>;
@@ -37,14 +37,14 @@ export class LoopStories {
     return this.chainTo(id)[0] ?? id;
   }
 
-  /** From the top of an object's controllers down to itself. */
+  /** The chain from an object's top controller down to the object. */
   chainTo(id: ObjectId): ObjectId[] {
     const { topology } = this.db;
     const summary = topology.get(id);
     return [id, ...(summary ? ancestorsOf(topology, summary) : []).map((owner) => owner.id)].reverse();
   }
 
-  /** Takes drift in a field that is fought over, or of an object that keeps vanishing. */
+  /** Claims drift that a loop explains: in a field that is fought over, or of an object that keeps being recreated. */
   takesDrift(drift: Finding): boolean {
     const cause = this.byObject
       .get(drift.object)
@@ -54,7 +54,7 @@ export class LoopStories {
     return this.follow(cause, [drift]);
   }
 
-  /** Takes a failure whose culprit keeps flapping or vanishing, or is kept from settling by a fight. */
+  /** Claims a failure that a loop explains: its culprit is flapping, keeps being recreated, or is fought over. */
   takesFailure({ culprit, findings }: Incident): boolean {
     if (!this.byObject.has(culprit)) return false;
     const isStall = findings.every(({ rule }) => rule === 'stalled');
@@ -71,12 +71,15 @@ export class LoopStories {
     return true;
   }
 
-  /** Owners may be circular, and so may leaders. */
+  /** Owner references may form a cycle, so leaders may too. */
   private leaderOf(loop: Finding): Finding {
     return [...reachable([loop], (each) => [this.leaders.get(each) ?? each])].at(-1) ?? loop;
   }
 
-  /** A namespace takes its content with it, a Service its Endpoints, and a Node the readiness of its pods. */
+  /**
+   * A loop elsewhere that explains this one: a Namespace's explains its contents', a Service's its Endpoints', and a
+   * Node's its pods' readiness.
+   */
   private outerCause({ rule, object }: Finding): Finding | undefined {
     const { kindKey, namespace, name } = parseId(object);
     const causes: ObjectId[] = [];

@@ -20,7 +20,7 @@ export type Control = { framework: keyof typeof FRAMEWORKS; id: string; title: s
 /** To be shown wherever controls are. */
 export const CONTROLS_CAVEAT = 'Findings are evidence for assessing the controls named. They do not show compliance.';
 
-/** The CSF's subcategories have no titles, so theirs are summaries. */
+/** NIST CSF subcategories have no titles, so the titles here are summaries. */
 const CONTROLS = {
   'AC-4': ['nist-800-53', 'Information Flow Enforcement'],
   'AC-6': ['nist-800-53', 'Least Privilege'],
@@ -46,7 +46,7 @@ const SETTINGS: Ids = ['CM-6', 'PR.PS-01', '4.1'];
 const RIGHTS: Ids = ['AC-6', 'PR.AA-05', '6.8'];
 const CONTESTED_SETTING: Ids = ['CM-6', 'PR.PS-01'];
 
-/** By the name of a rule. `attribution` is no rule: it stands for naming who made a change, from the audit log. */
+/** By rule id. `attribution` is not a rule: it stands for naming a change's author from the audit log. */
 const EVIDENCE: Record<string, Ids> = {
   drift: ['CM-2', ...SETTINGS],
   fight: CONTESTED_SETTING,

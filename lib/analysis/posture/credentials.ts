@@ -38,7 +38,7 @@ export const plainTextCredential: Rule = {
   },
 };
 
-/** A Helm record in a ConfigMap is masked whole, whatever it holds. */
+/** A Helm record in a ConfigMap is always masked whole, so its mask does not indicate a credential. */
 function hasCredentials({ facts, kindKey, labels }: Summary): boolean {
   return (
     facts.hasCredentials === true &&

@@ -10,7 +10,7 @@ const MOST_RELATED = 3;
 export type PostureEntry = {
   node: Node;
   findings: Pick<Finding, 'id' | 'message' | 'field' | 'live' | 'accepted'>[];
-  /** The first of them, those that the filter matches before the others. */
+  /** The first few related objects, starting with those that match the filter. */
   related: Node[];
   relatedTotal: number;
 };
@@ -21,7 +21,7 @@ export type PostureGroup = {
   summary: string;
   help: string;
   controls: Control[];
-  /** The objects that have a finding, of which `entries` are the first. */
+  /** The number of objects with a finding. `entries` holds the first of them. */
   total: number;
   entries: PostureEntry[];
 };

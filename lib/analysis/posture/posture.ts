@@ -20,8 +20,8 @@ export function postureRules({ rules }: ClusterView): Rule[] {
 export type PostureOptions = { includeSystem?: boolean };
 
 /**
- * Where what is declared is not enforced, by rule and then by object. These are no incidents: they are worked out only
- * when asked for, and never count as needing attention.
+ * Posture findings, by rule and then by object. They are computed only on request, belong to no incident, and never
+ * count as needing attention.
  */
 export function postureFindings(
   db: ClusterView,
@@ -38,7 +38,7 @@ export function postureFindings(
   return withAcceptances(db, found);
 }
 
-/** The costly part of `postureFindings`, a namespace at a time. What a step works out is kept until its objects change. */
+/** The costly part of `postureFindings`, one namespace for each step. Results are cached until their objects change. */
 export function postureSteps(db: ClusterView, focus: Focus): ((db: ClusterView) => void)[] {
   return namespacesIn(db, focus).map((namespace) => (current) => {
     workloadsIn(current, namespace);

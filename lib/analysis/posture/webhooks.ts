@@ -81,7 +81,7 @@ const activeWebhooks = query(({ topology }: ClusterView): Webhook[] => {
   });
 });
 
-/** Undefined unless it is proven that nothing answers. */
+/** Why the webhook has no backend. Undefined unless that is proven. */
 function lackOf(db: ClusterView, id: ObjectId, webhook: Field): string | undefined {
   const service = db.topology.get(id);
   if (service === undefined) return db.presence(id) === 'missing' ? 'does not exist' : undefined;
@@ -96,7 +96,7 @@ function lackOf(db: ClusterView, id: ObjectId, webhook: Field): string | undefin
   return backends.some(({ facts }) => facts.ready) ? undefined : 'has no ready endpoint';
 }
 
-/** One that fails closed already has a warning if its Service or port is missing, and an incident once it blocks. */
+/** Whether another finding covers this webhook: a missing Service or port, or an incident for what it blocks. */
 function isReported(db: ClusterView, { configuration: { id }, field, failsOpen }: Webhook): boolean {
   if (db.findingsOf(id).some((each) => each.rule !== 'drift' && each.field?.startsWith(`${field.path}.`))) return true;
   const blocks = incidents(db).some(({ chain }) => chain.indexOf(id) > 0);

@@ -9,7 +9,7 @@ import { query } from '@/lib/query/query';
 import { ancestorsOf, roleOf } from '@/lib/store/family';
 import type { Topology } from '@/lib/store/topology';
 
-/** A top-level workload with its unfinished pods. A pod that no workload makes is its own. */
+/** A top-level workload with its unfinished pods. A bare pod is its own `top`. */
 export type Workload = { top: Summary; pods: Summary[] };
 
 /** The namespaces that hold something and were asked for. */
@@ -24,13 +24,13 @@ export function hasTemplate(topology: Topology, summary: Summary): boolean {
   return summary.facts.templateLabels !== undefined && roleOf(topology, summary.id) === 'workload';
 }
 
-/** What has a pod's `metadata` and `spec`: a workload's template, or the pod itself. */
+/** The part of an object with a pod's `metadata` and `spec`: a workload's template, or the pod itself. */
 export function podIn(object: Field, { kindKey }: Pick<Summary, 'kindKey'>): Field {
   if (kindKey === POD) return object;
   return object.get('spec', ...(kindKey === CRON_JOB ? ['jobTemplate', 'spec'] : []), 'template');
 }
 
-/** The paths of some fields of a workload's pod template, or of a pod. Each is given as `spec.dnsPolicy` is. */
+/** Turns pod-relative paths, such as `spec.dnsPolicy`, into paths in this pod or workload. */
 export function podFields(id: ObjectId, ...paths: string[]): string[] {
   const pod = podIn(new Field(undefined), parseId(id));
   return paths.map((path) => pod.get(...path.split('.')).path);
@@ -41,7 +41,7 @@ export function workloadOf(topology: Topology, summary: Summary): Summary {
   return ancestorsOf(topology, summary).findLast((each) => hasTemplate(topology, each)) ?? summary;
 }
 
-/** Siblings share one list of owners, so their workload is looked up once. */
+/** Siblings share one `owners` array, so their workload is looked up once. */
 export function groupByWorkload(topology: Topology, members: readonly Summary[]): Map<Summary, Summary[]> {
   const above = new Map<Summary['owners'], Summary>();
   return groupBy(members, (member) => {

@@ -11,7 +11,7 @@ export type ApiResource = {
   group: string;
   resource: string;
   namespaced: boolean;
-  /** Neither discovery, a CRD nor Driftmap knows the kind, so its plural follows the usual rule. */
+  /** The kind is unknown to discovery, CRDs and Driftmap, so its plural is guessed. */
   inferred?: true;
 };
 
@@ -37,13 +37,13 @@ export function apiResourceOf(db: ClusterView, key: KindKey): ApiResource {
   return { group, resource, namespaced: !db.countsIn(CLUSTER_SCOPE)?.has(key), inferred: true };
 }
 
-/** Whose RoleBindings bear on a request. `wanted` is the answer for an ordinary namespaced resource. */
+/** The namespaces whose RoleBindings apply to a request. For an ordinary namespaced resource, that is `wanted`. */
 export function namespacesFor<Wanted>(
   { group, resource, namespaced }: ApiResource,
   { verb, name }: { verb: string; name?: string },
   wanted: Wanted,
 ): Wanted | string[] {
-  // The API server takes a request for one Namespace to be inside it.
+  // The API server authorizes a request for one Namespace as if it were inside that namespace.
   if (group === '' && resource === 'namespaces') {
     if (['list', 'watch', 'create', 'deletecollection'].includes(verb)) return [];
     return name === undefined ? wanted : [name];

@@ -15,7 +15,7 @@ export type Typed = {
 };
 
 export type WhoCanReport = Answer & {
-  /** What was really asked. */
+  /** The question after its resource has been resolved. */
   question: Question;
   /** Doubts about the question, and why the answer may be incomplete. */
   warnings: string[];
@@ -71,7 +71,7 @@ function understand(db: ClusterView, typed: Typed): { question: Question; doubts
   };
 }
 
-/** `kubectl auth can-i` reads `pods/web` as a name, so people will type that here too. */
+/** `kubectl auth can-i` reads `pods/web` as a name, so warn users who type that where a subresource is expected. */
 function doubtSubresource(db: ClusterView, subresource: string): string | undefined {
   const isNamed = everyRule(db).some((rule) => rule.resources.some((each) => each.endsWith(`/${subresource}`)));
   if (isNamed || SUBRESOURCES.includes(subresource)) return undefined;

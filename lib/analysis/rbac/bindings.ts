@@ -11,11 +11,11 @@ import { query } from '@/lib/query/query';
 export type Grant = {
   binding: ObjectId;
   role: ObjectId;
-  /** Where it holds: the RoleBinding's namespace, or null for the whole cluster. */
+  /** Where the grant applies: the RoleBinding's namespace, or null for the whole cluster. */
   namespace: string | null;
 };
 
-/** What an answer needed and could not see. With anything in it, more may be allowed than the answer says. */
+/** The kinds and roles that an answer needed but could not read. If there are any, more may be allowed than it says. */
 export type Unseen = { kinds: KindKey[]; roles: ObjectId[] };
 
 /** Undefined for anything but a binding that can grant something. */
@@ -41,7 +41,7 @@ export const rulesOf = query((db: ClusterView, roleId: ObjectId): readonly Rule[
   if (role === undefined) return [];
   const roles = [...reachable([role], (each) => pendingSources(db, each))];
   const gathered = roles.filter((each) => !awaitsAggregation(db, each)).flatMap(ownRules);
-  // The controller replaces what an aggregating role lists itself, unless it finds nothing to put there.
+  // The aggregation controller overwrites a role's own rules, unless it finds no rules to aggregate.
   return gathered.length > 0 ? gathered : ownRules(role);
 });
 
@@ -49,7 +49,7 @@ function ownRules(role: Summary): readonly Rule[] {
   return role.facts.rules ?? [];
 }
 
-/** An API server goes by `rules` alone, which a controller fills in. In a manifest that is still to come. */
+/** In a cluster, a controller has already filled in `rules`. In a manifest, Driftmap has to aggregate them itself. */
 function awaitsAggregation({ topology }: ClusterView, role: Summary): boolean {
   if (!role.references.some((reference) => 'selector' in reference)) return false;
   const isServed = topology.resourceOf(CLUSTER_ROLE) !== undefined;
@@ -62,7 +62,7 @@ function pendingSources(db: ClusterView, role: Summary): Summary[] {
   return awaitsAggregation(db, role) ? selected : selected.filter(({ applied }) => !applied);
 }
 
-/** `namespaces` are those whose RoleBindings count, where null stands for all of them. */
+/** `namespaces` are those whose RoleBindings count. Null means all namespaces. */
 export function unseenBehind(
   db: ClusterView,
   grants: readonly Grant[],

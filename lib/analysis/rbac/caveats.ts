@@ -2,11 +2,11 @@ import { kindLabel, nameWithKind } from '@/lib/k8s/identity';
 import { listed, pluralOf } from '@/lib/k8s/text';
 import type { Unseen } from './bindings';
 
-/** True of every answer. */
+/** A caveat that applies to every answer. */
 export const OTHER_AUTHORIZERS =
   'This is RBAC alone. Other authorizers (Node, webhook, a cloud’s IAM) may grant more, and the group system:masters may do anything.';
 
-/** Why an answer may be short, or undefined when all that it needed was seen. */
+/** Why an answer may be incomplete, or undefined if everything that it needed was seen. */
 export function incompleteness({ kinds, roles }: Unseen): string | undefined {
   const reasons = [
     ...(kinds.length > 0 ? [`not all ${listed(kinds.map((kind) => pluralOf(kindLabel(kind))))} can be seen`] : []),

@@ -3,12 +3,12 @@ import type { Rule } from '@/lib/k8s/rbac-rule';
 import { query } from '@/lib/query/query';
 import { resolveResource } from './resolve-resource';
 
-/** These are checked in the namespace where a cluster-scoped object is put to use. */
+/** These verbs are checked in the namespace where a cluster-scoped object is used. */
 const USE_VERBS = ['bind', 'use', '*'];
 
 /** What is left of a rule without the parts that the API server never honours. Undefined if nothing is. */
 export function effectiveRule(db: ClusterView, rule: Rule, namespace: string | null): Rule | undefined {
-  // Such a request has no name to match. A subresource is created under its object's name, and so is an apply.
+  // `deletecollection` has no name to match `resourceNames`. `create` can have one, for a subresource or an apply.
   const verbs = rule.verbs.filter((verb) => verb !== 'deletecollection' || rule.resourceNames.length === 0);
   const isUsed = (resource: string): boolean =>
     /^(clusterroles|podsecuritypolicies|securitycontextconstraints)$/.test(resource) &&

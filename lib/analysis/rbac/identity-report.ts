@@ -10,12 +10,12 @@ import { effectiveRule } from './effective-rule';
 import { isStockObject } from './kubernetes-own';
 import { permissionsOf, type Permission } from './permissions';
 
-/** A role's rules stand once, however many namespaces it is bound in. */
+/** A role is listed once, however many namespaces it is bound in. */
 export type HeldRole = {
   role: ObjectId;
   /** The implicit group that the bindings name. */
   through?: ObjectId;
-  /** Kubernetes gives it to every such identity. */
+  /** Kubernetes grants this role to every such identity by default. */
   stock: boolean;
   via: Omit<Grant, 'role'>[];
   rules: Rule[];

@@ -1,6 +1,6 @@
 import type { Analysis } from '@/lib/analysis/health/cluster-view';
 
-/** A binding's own definition raises this. */
+/** The kind definitions of the bindings raise this finding, so the rule has no `find`. */
 export const rbac: Analysis = {
   name: 'rbac',
   rules: [

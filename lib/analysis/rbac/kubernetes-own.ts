@@ -6,22 +6,22 @@ import { SYSTEM_NAMESPACE } from '@/lib/kinds/infrastructure/control-plane';
 import { hasStockLabel, isStock } from '@/lib/kinds/security/rbac';
 
 const SYSTEM_NAMESPACES = [SYSTEM_NAMESPACE, 'kube-public', 'kube-node-lease'];
-/** Named like Kubernetes' components, but they stand for people or workloads at large. */
+/** These are named like Kubernetes' components, but stand for all users or all workloads. */
 const ANYONE = /^system:(authenticated|unauthenticated|anonymous|serviceaccounts)(:|$)/;
-/** Add-ons such as the vertical autoscaler name their bindings so too. */
+/** Add-ons, such as the Vertical Pod Autoscaler, also give their bindings `system:` names. */
 const BORROWED_NAME = /^system:(?!controller:)/;
 
 export function isSystemNamespace(name: string): boolean {
   return SYSTEM_NAMESPACES.includes(name);
 }
 
-/** The namespace that an object is in, or that it is. */
+/** An object's namespace, or its own name if it is a Namespace. */
 export function homeOf(id: ObjectId): string | null {
   const { kindKey, namespace, name } = parseId(id);
   return kindKey === NAMESPACE ? name : namespace;
 }
 
-/** By its name or labels, it came with Kubernetes or a distribution. */
+/** Whether an object's name or labels show that it came with Kubernetes or a distribution. */
 export function isStockObject({ topology }: ClusterView, id: ObjectId): boolean {
   return isStock(parseId(id).name, topology.get(id)?.labels ?? {});
 }
@@ -32,7 +32,7 @@ export function isSystem(db: ClusterView, id: ObjectId): boolean {
   return home === null ? isStockObject(db, id) : isSystemNamespace(home);
 }
 
-/** A part of Kubernetes, with nothing but the rights that it came with. An add-on in kube-system is not. */
+/** Whether a subject is a Kubernetes component with only its default rights. An add-on in kube-system is not. */
 export function isKubernetesOwn(db: ClusterView, subject: ObjectId, bindings: readonly ObjectId[]): boolean {
   const { kindKey, namespace, name } = parseId(subject);
   const isAccount = kindKey === SERVICE_ACCOUNT;

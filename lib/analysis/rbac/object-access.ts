@@ -26,11 +26,11 @@ import { whoCan } from './who-can';
 export type Writer = { id: ObjectId; node: Node; kubernetesOwn: boolean; can: string[]; via: Grant[] };
 
 export type ObjectAccess = {
-  /** Absent for what is not a present API object. */
+  /** Absent unless the subject is an API object that exists. */
   change?: Writer[];
   /** Absent for a kind without a status. */
   status?: Writer[];
-  /** For a ServiceAccount, User or Group, or for what runs as one. */
+  /** Set for a ServiceAccount, User or Group, and for a pod or workload that runs as one. */
   identity?: IdentityReport & { node: Node };
   warnings: string[];
   note: string;

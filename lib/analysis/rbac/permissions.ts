@@ -5,12 +5,12 @@ import { ruleAllows, type Action, type Rule } from '@/lib/k8s/rbac-rule';
 import { implicitGroups, MASTERS, subjectOfUser } from '@/lib/k8s/subjects';
 import { grantOf, rulesOf, unseenBehind, type Grant, type Unseen } from './bindings';
 
-/** One rule that an identity holds. `through` is the implicit group that the binding names in its place. */
+/** One rule that an identity holds. `through` is set when the binding names one of the identity's implicit groups. */
 export type Permission = Grant & { rule: Rule; through?: ObjectId };
 
 export type Permissions = {
   subject: ObjectId;
-  /** Its own first, then those of its implicit groups. */
+  /** The identity's own permissions first, then those of its implicit groups. */
   permissions: Permission[];
   /** `system:masters` may do anything, whatever is bound to it. */
   bypassesRbac: boolean;
@@ -36,7 +36,7 @@ export function permissionsOf(db: ClusterView, subjectId: ObjectId): Permissions
   return { subject, permissions, bypassesRbac: subject === MASTERS, unseen: unseenBehind(db, grants, [null]) };
 }
 
-/** Whether they allow one request. A null namespace is a request across all of them, or for a cluster-scoped resource. */
+/** Whether the permissions allow one request. A null namespace means all namespaces, or a cluster-scoped resource. */
 export function allows({ permissions, bypassesRbac }: Permissions, action: Action, namespace: string | null): boolean {
   const holdsThere = (permission: Permission): boolean => [null, namespace].includes(permission.namespace);
   return bypassesRbac || permissions.some((each) => holdsThere(each) && ruleAllows(each.rule, action));

@@ -13,7 +13,7 @@ import { apiResourceOf, type ApiResource } from './api-resource';
 
 export type Resolved = ApiResource & { warning?: string };
 
-/** RBAC guards these, but they cannot be listed, or Driftmap does not, so no source tells of them. */
+/** RBAC covers these resources, but Driftmap never lists them, so no data source mentions them. */
 const UNLISTED: readonly ApiResource[] = [
   ...unlisted('', true, 'bindings'),
   ...unlisted('', false, 'users', 'groups', 'componentstatuses'),
@@ -35,7 +35,7 @@ export const everyRule = query(({ topology }: ClusterView): Rule[] => {
   return [CLUSTER_ROLE, ROLE].flatMap((kind) => topology.list(kind, null)).flatMap(({ facts }) => facts.rules ?? []);
 });
 
-/** The resource that kubectl would take `deploy`, `Deployment` or `deployments.v1.apps` for, with or without discovery. */
+/** Resolves `deploy`, `Deployment` or `deployments.v1.apps` as kubectl would, with or without discovery. */
 export function resolveResource(db: ClusterView, text: string): Resolved | Problem {
   const [word = '', ...rest] = text.toLowerCase().split('.');
   const hasVersion = /^v\d+((alpha|beta)\d+)?$/.test(rest[0] ?? '');
@@ -45,7 +45,7 @@ export function resolveResource(db: ClusterView, text: string): Resolved | Probl
   const guarded = UNLISTED.find(
     (each) => [word, `${word}s`].includes(each.resource) && (group ?? each.group) === each.group,
   );
-  // The core group comes first, so `users` are not RabbitMQ's.
+  // The core group wins, so that `users` does not resolve to RabbitMQ's User kind.
   if (guarded?.group === '') return guarded;
   return (
     amongKinds(db, group === undefined ? word : `${word}.${group || 'core'}`) ?? guarded ?? asTyped(db, word, group)
@@ -80,7 +80,7 @@ function amongKinds(db: ClusterView, alias: string): Resolved | undefined {
   return { ...chosen, warning: `Without its CRD, the resource's name is inferred to be ${label(chosen)}.` };
 }
 
-/** RBAC compares words, so it can answer for a resource that nothing serves, once its group is known. */
+/** RBAC only compares strings, so it can answer for a resource that nothing serves, if the group is known. */
 function asTyped(db: ClusterView, resource: string, group: string | undefined): Resolved | Problem {
   const naming = everyRule(db).filter((rule) => rule.resources.some((each) => each.split('/')[0] === resource));
   const groups = group === undefined ? unique(naming.flatMap((rule) => rule.apiGroups)).sort() : [group];

@@ -10,7 +10,7 @@ type Target = { group: string; label: string };
 const VERB_ORDER = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete', 'deletecollection'];
 const CORE = 'core';
 
-/** Rules merged for reading: each resource or URL stands once, with the others that have the same verbs. */
+/** Merges rules for display: each resource or URL appears once, grouped with others that have the same verbs. */
 export function ruleLines(rules: readonly Rule[]): RuleLine[] {
   const merged = new Map<string, Target & { verbs: Set<string> }>();
   for (const rule of rules) {

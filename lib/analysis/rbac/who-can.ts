@@ -8,8 +8,8 @@ import { grantOf, rulesOf, subjectsOf, unseenBehind, type Grant, type Unseen } f
 
 export type Question = Action & {
   /**
-   * Whose RoleBindings count beside the ClusterRoleBindings. None for a cluster-scoped resource or a request across
-   * all namespaces, and `any` for whoever may do it somewhere.
+   * The namespaces whose RoleBindings count, besides ClusterRoleBindings. Empty for a cluster-scoped resource or a
+   * request across all namespaces. `any` asks who may do it in at least one namespace.
    */
   namespaces: readonly string[] | 'any';
 };
@@ -20,7 +20,7 @@ export type Holder<Via = Grant> = { id: ObjectId; via: Via[] };
 export type Answer = {
   /** Sorted by id. `system:masters` needs no binding, and is here only if it has one. */
   subjects: Holder[];
-  /** For a question without a name: the others, who may do it only to the objects that their rules name. */
+  /** For a question without a name: the subjects that are allowed only for the objects in their `resourceNames`. */
   namedOnly: Holder<Grant & { names: string[] }>[];
   unseen: Unseen;
 };

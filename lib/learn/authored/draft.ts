@@ -24,7 +24,7 @@ export const draftSchema = z.object({
       title: z.string(),
       text: z.string(),
       view: viewSchema,
-      /** Stands in for the selected object's name. */
+      /** Labels that find the selected object, used in place of its name. */
       labels: z.record(z.string(), z.string()).optional(),
     }),
   ),
@@ -35,7 +35,7 @@ export type DraftStep = Draft['steps'][number];
 
 export const EMPTY_DRAFT: Draft = { title: '', summary: '', steps: [] };
 
-/** They differ from one rollout or run to the next. */
+/** Labels that differ from one rollout or run to the next. */
 const PASSING_LABEL = /(-hash|controller-uid|job-name|pod-template-generation)$/;
 
 /** A pod with a generated name is soon replaced, so a step finds it by the labels that its successors will have. */

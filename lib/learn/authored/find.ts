@@ -12,7 +12,7 @@ import type { Target } from './format';
 /** Either objects, or why there are none. */
 export type Found = { ids: ObjectId[]; lack?: { why: Lack; sentence: Span[] } };
 
-/** What a target stands for, as far as this viewer may know. Nothing in it depends on what they may not see. */
+/** Resolves a target within the viewer's rights. The result never depends on objects that the viewer may not see. */
 export function find(db: ClusterView, target: Target, stepNamespace: string | undefined): Found {
   const namespace = target.namespace === undefined ? stepNamespace : (target.namespace ?? CLUSTER_SCOPE);
   const kinds = target.kind.includes('/') ? [target.kind] : kindsByAlias(db).get(target.kind.toLowerCase());
@@ -54,7 +54,7 @@ function findOfKind(db: ClusterView, kind: KindKey, { name, labels }: Target, gi
       .filter((each) => (name ?? each.name) === each.name && matches(selector, each.labels))
       .map(({ id }) => id);
   };
-  // Files may not say that a custom kind has no namespace.
+  // Also try the cluster scope, since files may not say that a custom kind is cluster-scoped.
   const ids = [within(place), within(CLUSTER_SCOPE)].find((some) => some.length > 0);
   if (ids) return { ids };
 

@@ -6,7 +6,7 @@ import type { Block } from '@/lib/learn/model';
 import { LENSES, MOST_CARDS } from '@/lib/views/map/map-view';
 
 export const VERSION = 1;
-/** The word after a fence that makes it a step's settings. */
+/** The word after a code fence that marks the block as a step's settings. */
 export const SETTINGS_MARK = 'driftmap';
 
 export const MOST_BYTES = 64 * 1024;
@@ -16,7 +16,10 @@ export const LONGEST_SUMMARY = 300;
 const MOST_TARGETS = 20;
 const FEWEST_CARDS = 10;
 
-/** `kind` is a `KindKey`, or any name that kubectl takes. A null namespace is none; without one, the step's holds. */
+/**
+ * `kind` is a `KindKey` or any name that kubectl takes. `namespace` is null if cluster-scoped, and defaults to the
+ * step's.
+ */
 export type Target = { kind: string; namespace?: string | null; name?: string; labels?: Labels };
 
 /** A line counts from 1. */

@@ -6,7 +6,7 @@ import type { Block, Span } from '@/lib/learn/model';
 /** The addresses of reference links, by their label. */
 export type Definitions = ReadonlyMap<string, string>;
 
-/** Without these two, a tag is ordinary text, and cannot swallow the steps after it. */
+/** With HTML parsing disabled, a tag is ordinary text, and cannot swallow the steps after it. */
 const WITHOUT_HTML = { extensions: [{ disable: { null: ['htmlFlow', 'htmlText'] } }] };
 const OWN_PAGE = /^\/[a-z]*(\?.*)?$/;
 
@@ -66,7 +66,7 @@ function numbered(items: Block[][], start: number): Block[] {
   });
 }
 
-/** The model's lists are flat, so an inner list joins the outer one, and a command interrupts it. */
+/** The model's lists are flat, so a nested list joins the outer one, and a code block splits the list. */
 function bulleted(items: Block[][]): Block[] {
   const blocks: Block[] = [];
   for (const block of items.flat()) {

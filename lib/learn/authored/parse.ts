@@ -41,7 +41,7 @@ export function parseAuthored(source: string): Parsed {
     return { faults: [{ line: 1, message }] };
   }
   const firstLine = opening.split('\n').length;
-  // A later version may differ in anything, so nothing else is said of it.
+  // Another version may have any format, so report no other errors for it.
   if (readSettings(yaml, firstLine, versionSchema, faults) === undefined) return { faults };
   const front = readSettings(yaml, firstLine, frontMatterSchema, faults);
 
@@ -120,7 +120,7 @@ function settingsOf({ nodes }: Section, faults: Fault[]): Settings | undefined {
   return first && readSettings(first.value, lineOf(first) + 1, settingsSchema, faults);
 }
 
-/** What is valid Markdown, and would silently show something other than was meant. */
+/** Finds valid Markdown that would silently render differently from what the author meant. */
 function slipsIn(nodes: RootContent[], body: string): Fault[] {
   const outermost = new Set<Nodes>(nodes);
   const slipOf = (node: Nodes): string | undefined => {
@@ -139,7 +139,7 @@ function slipsIn(nodes: RootContent[], body: string): Fault[] {
   });
 }
 
-/** One that lacks its closing fence runs to the end of the file, or to the end of the next step's settings. */
+/** A code block without its closing fence runs to the end of the file, or of the next step's settings. */
 function isUnclosed(source: string, { value }: Code): boolean {
   const fence = /^(`{3,}|~{3,})/.exec(source)?.[0];
   if (fence === undefined) return false;

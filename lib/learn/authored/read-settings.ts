@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { explain, type Steps } from '@/lib/config/issues';
 import type { Fault } from './format';
 
-/** YAML that starts on `firstLine` of its file. Gives undefined once it has added to `faults`. */
+/** Parses YAML that starts on `firstLine` of its file. On an error, it adds to `faults` and returns undefined. */
 export function readSettings<T>(yaml: string, firstLine: number, schema: z.ZodType<T>, faults: Fault[]): T | undefined {
   const lineCounter = new LineCounter();
   const document = parseDocument(yaml, { schema: 'failsafe', lineCounter, prettyErrors: false, stringKeys: true });
@@ -34,12 +34,12 @@ const HINTS: Partial<Record<string, string>> = {
   DUPLICATE_KEY: 'this key is given twice',
 };
 
-/** Of the value's key, or of its nearest parent that is written out. */
+/** The offset of the value's key, or of its nearest ancestor that is in the file. */
 function offsetOf(node: unknown, [step, ...rest]: Steps, fallback = 0): number {
   const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
   const item = isSeq(node) && typeof step === 'number' ? node.items[step] : undefined;
   const start = pair?.key ?? item;
   if (isNode(start)) return offsetOf(pair ? pair.value : item, rest, start.range?.[0] ?? fallback);
-  // One entry may stand for a list of one.
+  // The format allows a single value in place of a list of one.
   return step === 0 ? offsetOf(node, rest, fallback) : fallback;
 }

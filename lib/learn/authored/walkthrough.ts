@@ -40,7 +40,7 @@ function show(db: ClusterView, step: AuthoredStep): Shown {
   };
 }
 
-/** Unless the step says otherwise, the map is around the first thing shown, or where a selector's matches are. */
+/** By default, the map is centred on the first target, or shows the namespace of a selector's matches. */
 function placeOf({ map, namespace }: AuthoredStep, shown: Found[], centre: Found | undefined): MapPlace {
   if (map === 'cluster') return {};
   if (map === 'namespace') return { namespace };
@@ -52,7 +52,7 @@ function placeOf({ map, namespace }: AuthoredStep, shown: Found[], centre: Found
   return namespaces.length === 1 ? { namespace: namespaces[0] } : {};
 }
 
-/** Code that spells `name` or `Kind/name` of exactly one of the step's objects opens it. */
+/** Turns inline code that spells `name` or `Kind/name` of exactly one of the step's objects into a link to it. */
 function linked(blocks: readonly Block[], ids: ObjectId[]): Block[] {
   const objects = ids.map((id) => ({ id, ...parseId(id) }));
   const link = (span: Span): Span => {

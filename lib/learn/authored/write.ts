@@ -10,7 +10,7 @@ import { normalized, staysInStep } from './parse';
 
 const UNTITLED = 'Untitled walkthrough';
 
-/** A draft as a file. Its name can be a key of a ConfigMap, and is never the folder's README. */
+/** Serializes a draft. The file name is a valid ConfigMap key, and is never README.md, which the loader skips. */
 export function writeDraft(draft: Draft): { name: string; text: string } {
   const title = oneLine(draft.title, LONGEST_TITLE) || UNTITLED;
   const summary = oneLine(draft.summary, LONGEST_SUMMARY);
@@ -32,12 +32,12 @@ function partsOf(step: DraftStep): string[] {
   ].filter(Boolean);
 }
 
-/** Markdown that cannot break the file. Only the blocks that would are changed. */
+/** Makes a step's Markdown safe to embed in the file. Only blocks that would break the file are changed. */
 function contained(text: string): string {
   if (staysInStep(text)) return text;
   const blocks = parseMarkdown(text).map((node) => {
     const source = text.slice(node.position?.start.offset, node.position?.end.offset);
-    // A deeper heading starts no step. A code block may only lack its closing fence.
+    // Try a repair first: demote a heading so that it starts no step, or close a code block's fence.
     const mended = node.type === 'heading' ? `#${source}` : `${source}\n${/^(`{3,}|~{3,})/.exec(source)?.[0] ?? ''}`;
     return [source, mended].find(staysInStep) ?? escapedLines(source);
   });

@@ -8,13 +8,13 @@ import type { Summary } from '@/lib/kinds/definition';
 import { countOf, WORKLOADS } from '@/lib/learn/telling/objects';
 import { query } from '@/lib/query/query';
 
-/** Where add-ons usually live. They are better examples than Kubernetes' own, and worse than the team's. */
+/** The usual namespaces of add-ons. They rank below the team's namespaces as examples, and above Kubernetes' own. */
 const PLATFORM =
   /^(kube|openshift|gke|gmp|cattle|calico|tigera|linkerd|istio|ingress)(-|$)|-(system|operator)$|^(monitoring|observability|logging|cert-manager|argocd|kyverno|velero|traefik|local-path-storage|kubernetes-dashboard)$/;
 /** The search ends after so many candidates, which bounds the work in a cluster of any size. */
 const MOST_CANDIDATES = 60;
 
-/** How much an object has to teach: false or 0 if it is no example. It must not depend on the object's state. */
+/** How good an example an object is: false or 0 if it is none. The score must not depend on the object's state. */
 export type Score = (summary: Summary) => number | boolean;
 
 /** The team's namespaces, then add-ons', then Kubernetes' own; in each tier, the one with most workloads first. */
@@ -58,11 +58,11 @@ export class Chooser {
     return undefined;
   }
 
-  /** The same among what runs pods. A pod stands in only where no workload will do, as pods come and go. */
+  /** Like `best`, among workloads. A pod is chosen only if no workload fits, since pods come and go. */
   workload(score: Score): Summary | undefined {
     const isFromCronJob = ({ kind, owners }: Summary): boolean => kind === 'Job' && owners.length > 0;
     let owners: Summary['owners'] | undefined;
-    // Siblings share one list of owners, so the first speaks for the rest.
+    // Siblings share one `owners` array, so only the first of them is scored.
     const isFirstOfItsKin = (pod: Summary): boolean => {
       const isSibling = pod.owners.length > 0 && pod.owners === owners;
       owners = pod.owners;

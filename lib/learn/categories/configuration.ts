@@ -14,7 +14,7 @@ import type { Course, Lesson } from './lesson';
 type Use = { workload: Summary; target: NamedTarget; type: Way };
 type Way = 'reads-env' | 'mounts';
 
-/** A workload that takes in one of the kinds. The first kind is the better example, and so is one that can be seen. */
+/** Chooses a workload that uses one of `kinds`. It prefers the first kind, and a target that can be seen. */
 function chooseUse(db: ClusterView, choose: Chooser, ways: Way[], kinds: KindKey[]): Use | undefined {
   const { topology } = db;
   const usesOf = (workload: Summary): Use[] =>

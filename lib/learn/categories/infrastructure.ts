@@ -17,7 +17,7 @@ import type { Course, Example, Lesson } from './lesson';
 
 const ZONE = 'topology.kubernetes.io/zone';
 const MOST_LIMITS = 5;
-/** The map of all nodes reads every pod, so a larger cluster is shown by one node. */
+/** The map of all nodes reads every pod, so a larger cluster shows only one node. */
 const MOST_NODES_DRAWN = 12;
 
 function controlPlaneOf({ topology }: ClusterView, kind: string): Summary[] {

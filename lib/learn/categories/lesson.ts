@@ -22,7 +22,7 @@ export type Lesson = {
   tip?: string;
   /** Completes "This cluster has no …". */
   sought: string;
-  /** That there is no example can be said only where all of these can be seen. */
+  /** The step claims that there is no example only if all of these kinds can be seen. */
   kinds: readonly KindKey[];
   example(db: ClusterView, choose: Chooser): Example | undefined;
 };

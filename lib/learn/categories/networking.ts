@@ -38,7 +38,7 @@ import type { Course, Example, Lesson } from './lesson';
 const ROUTES = [INGRESS, `${GATEWAY_API}/HTTPRoute`, `${GATEWAY_API}/GRPCRoute`];
 const MOST_LIT = 4;
 
-/** "3 pods, all ready. They belong to Deployment web.", with what to light for it. */
+/** "3 pods, all ready. They belong to Deployment web.", with the objects to highlight. */
 function behind(
   db: ClusterView,
   service: Summary | undefined,
@@ -177,7 +177,7 @@ function routedMesh(db: ClusterView, choose: Chooser): Example | undefined {
 const MESH_PROXY = /^(istio|linkerd|kuma|consul)-(proxy|sidecar|dataplane)$/;
 const MESH_IMAGE = /(istio[^/]*\/(pilot|proxyv2|ztunnel)|linkerd\/(proxy|controller)|\/kuma-cp)(:|@|$)/;
 
-/** A mesh that has no routes still shows in its proxies, or its own programs. */
+/** A mesh without routes can still be recognized by its sidecar proxies or its control plane. */
 function plainMesh(db: ClusterView, choose: Chooser): Example | undefined {
   const imageOf = ({ facts }: Summary): string | undefined => facts.images?.find((image) => MESH_IMAGE.test(image));
   const found = choose.workload((each) => imageOf(each) !== undefined);
@@ -204,7 +204,7 @@ const mesh: Lesson = {
   example: (db, choose) => routedMesh(db, choose) ?? plainMesh(db, choose),
 };
 
-/** Each rule joins its own peers to its own ports, so no two may share a sentence. */
+/** Each rule pairs its own peers with its own ports, so each needs its own sentence. */
 function allowance({ key, peers, rules }: Direction): Block[] {
   const traffic = key === 'ingress' ? 'incoming' : 'outgoing';
   const lines = rules.map((rule) => {

@@ -136,7 +136,7 @@ function operatorOf({ topology }: ClusterView, kind: KindKey): ObjectId | undefi
     ?.flatMap(({ profile }) => profile.workloads)[0];
 }
 
-/** A definition whose objects are nearest to the team, with one of those objects. */
+/** Chooses a CRD and one of its objects, preferring the team's namespaces and a kind with a known operator. */
 function chooseDefinition(
   db: ClusterView,
   choose: Chooser,

@@ -31,7 +31,7 @@ function bindingsOf({ topology }: ClusterView, subject: ObjectId): Summary[] {
   return topology.referrers(subject).filter((each) => grantOf(each) !== undefined);
 }
 
-/** The first three steps follow one workload, so it is best to have an account of its own that has been given a role. */
+/** The first three steps follow one workload, so prefer one with its own ServiceAccount that is bound to a role. */
 function chooseIdentity(db: ClusterView, choose: Chooser): { workload: Summary; account: ObjectId } | undefined {
   const accountOf = (each: Summary): ObjectId | undefined => namedBy(each, 'runs-as')[0]?.id;
   const workload = choose.workload((each) => {

@@ -16,7 +16,7 @@ const ACCESS = new Map([
   ['ReadOnlyMany', 'many nodes can read'],
 ]);
 
-/** One claim serves for the whole chain, so it is best to have a volume and a class. */
+/** All steps use one claim, so prefer one that has a volume and a class. */
 function chooseClaim(choose: Chooser): Summary | undefined {
   const links = (each: Summary): number => namedBy(each, 'binds').length + namedBy(each, 'uses', STORAGE_CLASS).length;
   return choose.best([CLAIM], (each) => 1 + links(each));

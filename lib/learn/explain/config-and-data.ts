@@ -22,7 +22,7 @@ function litFor(subject: Subject, uses: readonly Use[]): ObjectId[] {
   return [...(subject.app ? [subject.app.root] : []), ...idsOf(shown)];
 }
 
-/** A lens with nothing in it would be an empty map. */
+/** Uses the lens only if it has something to show. */
 function placeFor(subject: Subject, lens: Lens, lit: readonly ObjectId[]): MapPlace {
   return subject.place(lit.length > 0 ? lens : undefined);
 }

@@ -2,11 +2,11 @@ import { counted } from '@/lib/k8s/text';
 import type { Block } from '@/lib/learn/model';
 import { bullets, type Piece } from '@/lib/learn/telling/words';
 
-/** A list is read, not searched: a long one is cut, and the map has the rest. */
+/** Long lists are truncated, since the map shows the rest. */
 const MOST_LINES = 10;
 const LINES_OF_A_LONG_LIST = 6;
 
-/** Those of a list that get a line, and are lit. */
+/** The items of a list that get a line of text and are highlighted. */
 export function few<T>(items: readonly T[]): T[] {
   return items.slice(0, items.length > MOST_LINES ? LINES_OF_A_LONG_LIST : MOST_LINES);
 }

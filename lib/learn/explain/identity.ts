@@ -37,7 +37,7 @@ export function identity(subject: Subject): Shown {
   };
 }
 
-/** Without those that Kubernetes gives to every account. */
+/** The account's roles, except those that Kubernetes gives to every account. */
 function rolesOf(db: ClusterView, account: ObjectId): HeldRole[] {
   return identityReport(db, account).roles.filter(({ stock }) => !stock);
 }
@@ -73,7 +73,7 @@ function ofOne(db: ClusterView, { root }: App, account: ObjectId): Omit<Shown, '
         doubt,
       ),
     ],
-    // From workload to role is too wide to frame whole, and the rights are what the step is about.
+    // The path from workload to role is too wide to fit, so the account and its roles come first.
     lit: [
       account,
       ...shown.flatMap(({ role, via: [first], through }) => (through || !first ? [] : [first.binding, role])),

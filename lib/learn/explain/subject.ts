@@ -12,10 +12,10 @@ import { isHub, isOldRevision, runsPods } from '@/lib/store/family';
 import type { Lens, MapPlace } from '@/lib/views/map/map-view';
 import { workloadGroupAround } from '@/lib/views/map/workload-groups';
 
-/** The root may be an owner that cannot be seen. `members` are what can, less old revisions. */
+/** `root` may be an owner that cannot be seen. `members` are the visible objects, without old revisions. */
 export type App = { root: ObjectId; members: Summary[] };
 
-/** Something that applications name, with those that do. */
+/** An object that applications refer to, with those applications. */
 export type Use = { id: ObjectId; users: ObjectId[]; types: EdgeType[]; note?: string };
 
 /** What is being explained: a namespace with its applications, or one of them. */
@@ -23,7 +23,7 @@ export class Subject {
   readonly isNamespace: boolean;
   readonly namespace: string | null;
   readonly apps: App[];
-  /** The one application, when it is not a namespace that is explained. */
+  /** The application being explained, or undefined for a namespace. */
   readonly app: App | undefined;
   private roots?: Map<ObjectId, ObjectId>;
 
@@ -65,7 +65,10 @@ export class Subject {
     return this.roots.get(id);
   }
 
-  /** What the applications name, the most used first. What every pod gets, such as the root CA, is left out. */
+  /**
+   * The objects that the applications refer to, most used first. Those that every pod gets, such as the root CA, are
+   * left out.
+   */
   uses(types: EdgeType[], ...kinds: KindKey[]): Use[] {
     const { topology } = this.db;
     const found = new Map<ObjectId, Use>();
@@ -108,7 +111,7 @@ function appAt(db: ClusterView, id: ObjectId): App[] {
   const { topology } = db;
   const summary = topology.get(id);
   if (summary) return [appAround(db, summary)];
-  // An owner that is out of sight is still known by the pods and workloads that it owns.
+  // An owner that cannot be listed is still known from the owner references of its pods and workloads.
   const { kindKey, namespace } = parseId(id);
   const owned = topology.covers(kindKey, namespace) ? [] : topology.dependents(id);
   if (!owned.some((each) => runsPods(topology, each.id) && !isOldRevision(topology, each))) return [];

@@ -13,7 +13,7 @@ import { templateEdges } from '@/lib/views/map/workload-groups';
 import { few, firstFew } from './few';
 import { withoutApps, type Subject } from './subject';
 
-/** Those of a kind that select the subject's pods, or would if it had any, each with the applications that it selects. */
+/** The objects of a kind that select the subject's pods or templates, each with the applications that it selects. */
 function selecting(subject: Subject, kind: string): Map<Summary, ObjectId[]> {
   const { topology } = subject.db;
   const holders = subject.namespace === null ? [] : topology.list(kind, subject.namespace);

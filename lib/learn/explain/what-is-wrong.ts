@@ -11,7 +11,7 @@ import { incidentsIn } from '@/lib/views/incident-entry';
 import { few, firstFew } from './few';
 import type { Subject } from './subject';
 
-/** An application's own, and those of the config and data that it uses. */
+/** An application's incidents, and those of the configuration and storage that it uses. */
 function incidentsOf(subject: Subject): Incident[] {
   const { db } = subject;
   if (subject.isNamespace) return incidentsIn(db, subject.namespace ?? undefined);
@@ -25,7 +25,7 @@ function incidentsOf(subject: Subject): Incident[] {
     );
 }
 
-/** The incident's own sentence, in which the object at fault can be opened. */
+/** The incident's sentence, with the culprit as a link. */
 function told({ sentence, culprit, affected }: Incident): Words {
   for (const id of [culprit, ...affected.slice(0, 1)]) {
     const name = nameWithKind(id);
@@ -73,7 +73,7 @@ export function whatIsWrong(subject: Subject): Shown {
     return { text, place: subject.place(), lit: [app.root, ...drawn.map(({ culprit }) => culprit)] };
   }
   const roots = unique(shown.flatMap(({ affected }) => affected.flatMap((id) => subject.rootOf(id) ?? [])));
-  // The namespace's map draws applications. A fault in anything else is shown where it is.
+  // The namespace map draws only applications, so focus on a culprit that affects none of them.
   const elsewhere = roots.length === 0 ? shown[0]?.culprit : undefined;
   if (elsewhere) return { text, place: { focus: elsewhere }, lit: [elsewhere] };
   return { text, place: subject.place(), lit: few([...roots, ...changing]) };

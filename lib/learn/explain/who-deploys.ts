@@ -8,7 +8,7 @@ import { agree, called, code, link, paragraph, say, series, type Words } from '@
 import { few, firstFew } from './few';
 import { withoutApps, type App, type Subject } from './subject';
 
-/** Each costs the reading of a whole object, on every refresh. */
+/** Tracing an application reads a whole object on every refresh, so their number is limited. */
 const MOST_TRACED = 60;
 
 /** Completes "Deployment web comes from …". */

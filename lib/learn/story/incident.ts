@@ -18,7 +18,7 @@ const MOST_FIELDS = 3;
 /** `victim` is the object that shows the symptom. */
 type Case = { db: ClusterView; incident: Incident; victim: ObjectId; suspect?: Suspect };
 
-/** Every step is on the map around the victim, so that the map stays while the light moves. */
+/** Every step uses the map around the victim, so that only the highlight moves between steps. */
 function about(tell: (found: Case) => { text: Block[]; lit: ObjectId[] }): Scene['example'] {
   return (setting) => {
     const found = caseOf(setting);
@@ -133,7 +133,7 @@ export const INCIDENT: Walkthrough = {
 
 /** The worst failure that has a suspect, else the worst. The chosen namespace comes first. */
 function caseOf({ db, namespace }: Setting): Case | undefined {
-  // Drift and loops have no list of suspects, and a story of their own.
+  // Drift and loops have no suspects, and another walkthrough covers them.
   const failuresIn = (place: string | undefined): Incident[] =>
     incidentsIn(db, place).filter(({ id }) => suspectsOf(db, id) !== undefined);
   const chosen = failuresIn(namespace);

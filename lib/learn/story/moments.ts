@@ -11,7 +11,7 @@ export type Moment = 'calm' | 'released' | 'rolling' | 'rolled-out' | 'broken' |
 /** RFC 3339, for `at=`. */
 export type Moments = Partial<Record<Moment, string>>;
 
-/** Time for the writes that belong with one to arrive. */
+/** Time for related writes to arrive. */
 const SETTLE_MS = 1000;
 /** Time for the last old pod to go. */
 const SHUTDOWN_MS = 8000;

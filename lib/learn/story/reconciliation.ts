@@ -16,7 +16,7 @@ import type { MapPlace } from '@/lib/views/map/map-view';
 import { BROKEN, RELEASED } from './moments';
 import { deploymentFor, labCommand, stepOf, type Scene, type Setting } from './scene';
 
-/** The lab can pull any tag but one that sounds broken. */
+/** The lab can pull any image tag, unless its name suggests that it is broken. */
 const NEW_TAG = 'next';
 const BROKEN_TAG = 'does-not-exist';
 const NO_STATUS = 'No Deployment that can be seen here has a status. A manifest gets one only in a cluster.';
@@ -203,7 +203,7 @@ function reporting(setting: Setting): Summary | undefined {
   return deploymentFor(setting, RELEASED, ({ health }) => health.state !== 'unknown');
 }
 
-/** In the lab it is the Deployment that the viewer is changing, in whatever state that has left it. */
+/** A Deployment in the given state. In the lab, it is the one that the viewer is changing, whatever its state. */
 function inState(setting: Setting, own: ObjectId, state: State): Summary | undefined {
   const { db, stage } = setting;
   if (stage === 'lab') return reporting(setting);
@@ -222,7 +222,7 @@ function stateSentence(db: ClusterView, { id, name }: Summary): Words {
   return say`Just now ${name} is ${{ strong: state }}${reason !== undefined && ` (${reason.replace(/\.$/, '')})`}.`;
 }
 
-/** Those that have pods, the latest revision first. */
+/** The ReplicaSets that have pods, the latest revision first. */
 function replicaSetsOf(db: ClusterView, { id }: Summary): Summary[] {
   const revision = (set: Summary): number =>
     Number(bodyOf(db, set.id).get('metadata', 'annotations', 'deployment.kubernetes.io/revision').string ?? 0);

@@ -141,7 +141,7 @@ function ownReleases(db: ClusterView, namespaces: string[]): Release[] {
   return releasesIn(db, namespaces).filter(({ node, parent }) => !parent || !isOfKind(node.id, HELM_RELEASE));
 }
 
-/** The largest in the first namespace that has one. States play no part, so that a step stays on its example. */
+/** The largest release in the first namespace that has one. States are ignored, so that a step keeps its example. */
 function releaseFor(
   { db, namespace }: Setting,
   isWanted: (each: Release) => boolean = () => true,
@@ -156,7 +156,7 @@ function releaseFor(
   return candidates.sort((a, b) => b.members.total - a.members.total || compareText(a.node.id, b.node.id))[0];
 }
 
-/** A large release is folded, since a line leads from it to every member. */
+/** Uses the highest card limit, since a release has an edge to every member and would otherwise be folded. */
 function membersMap(release: ObjectId): StepPlace {
   return { release, limit: MOST_CARDS };
 }
@@ -172,7 +172,7 @@ function sourceInWords({ url, path, chart, targetRevision }: ReleaseSource): Wor
   return say`${part || place ? say`${part}${place}` : 'its source'}${targetRevision !== undefined && say` at ${code(targetRevision)}`}`;
 }
 
-/** A tool's own word says that it applied the files, not that they work. */
+/** A GitOps tool's status says that it applied the files, not that they work, so check the members. */
 function troubleIn({ members }: Release): string | false {
   const count = members.states.degraded ?? 0;
   return count > 0 && `${count} of its members ${agree(count, 'is', 'are')} degraded.`;

@@ -11,7 +11,7 @@ import { marked, paragraph } from '@/lib/learn/telling/words';
 export type Setting = { db: ClusterView; stage: Stage; namespace?: string };
 
 export type Scene = Omit<Step, 'show'> & {
-  /** In the markup of `marked`. It holds in any cluster. */
+  /** In the markup of `marked`. The text must be true of any cluster. */
   idea: string;
   /** A whole sentence, for a cluster without an example. */
   otherwise: string;
@@ -31,13 +31,13 @@ export function stepOf({ idea, otherwise, example, ...step }: Scene): Step {
   };
 }
 
-/** The shop's own Deployment in the demo and the lab, and elsewhere the one that has most to teach. */
+/** The shop's own Deployment in the demo and the lab, and elsewhere the best example. */
 export function deploymentFor({ db, stage, namespace }: Setting, own: ObjectId, score?: Score): Summary | undefined {
   const cast = stage === 'other' ? undefined : db.topology.get(own);
   return cast ?? new Chooser(db, namespace).best([DEPLOYMENT], score);
 }
 
-/** It names the lab's context, so that it fails in a terminal that points at another cluster. */
+/** The command names the lab's context, so that it fails in a terminal that points at another cluster. */
 export function labCommand({ namespace }: Summary, ...words: string[]): string {
   return shellCommand(['kubectl', '--context=lab', '-n', namespace ?? 'default', ...words]);
 }

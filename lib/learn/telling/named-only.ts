@@ -8,7 +8,7 @@ import { query } from '@/lib/query/query';
 import { countOf } from './objects';
 import { link, paragraph, say, series } from './words';
 
-/** What the objects of a namespace name, and the graph does not hold. */
+/** The objects that a namespace's objects refer to, but that are not in the graph. */
 const namedIn = query(({ wiring: { topology } }: ClusterView, namespace: string): ObjectId[] => {
   const named = topology
     .everythingIn(namespace)
@@ -19,7 +19,10 @@ const namedIn = query(({ wiring: { topology } }: ClusterView, namespace: string)
   return unique(named).filter((id) => topology.get(id) === undefined);
 });
 
-/** What can be told of a kind of which no object can be read. Undefined if one can, or if nothing names any. */
+/**
+ * Describes a kind that is known only from references. Undefined if an object of it can be read, or none is referred
+ * to.
+ */
 export function namedOnly(db: ClusterView, kind: KindKey): Shown | undefined {
   if (db.topology.covers(kind, null) || countOf(db, kind) > 0) return undefined;
   const ids = unique([...db.counts.keys()].flatMap((namespace) => namedIn(db, namespace)))

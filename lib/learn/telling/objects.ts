@@ -14,11 +14,11 @@ import { templateEdges } from '@/lib/views/map/workload-groups';
 
 const ROLLOUT = 'argoproj.io/Rollout';
 export const WORKLOADS: readonly KindKey[] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, ROLLOUT, CRON_JOB, JOB];
-/** It leads to the API server, not to anything that runs in its namespace. */
+/** This Service leads to the API server, not to anything that runs in its namespace. */
 export const API_SERVER_SERVICE = objectId(SERVICE, 'default', 'kubernetes');
 
 const ADD_ON = /^((gateway\.networking|snapshot\.storage)\.k8s\.io|networking\.istio\.io|monitoring\.coreos\.com)\//;
-/** Enough to light their strip, however many replicas there are. */
+/** Enough pods to highlight their card, however many replicas there are. */
 const MOST_PODS_LIT = 12;
 
 export function bodyOf({ topology }: ClusterView, id: ObjectId): Field {
@@ -36,7 +36,7 @@ export function canSee({ topology }: ClusterView, kind: KindKey, namespace: stri
   return ADD_ON.test(kind) && topology.covers(CRD, null) && !directoryOf(topology).definitions.has(kind);
 }
 
-/** What an object names with one verb, among some kinds or any. */
+/** The targets of an object's references of one edge type, limited to `kinds` if any are given. */
 export function namedBy({ references }: Summary, type: EdgeType, ...kinds: KindKey[]): NamedTarget[] {
   return references.flatMap((reference) => {
     if (reference.type !== type || !('id' in reference)) return [];
@@ -44,7 +44,7 @@ export function namedBy({ references }: Summary, type: EdgeType, ...kinds: KindK
   });
 }
 
-/** Where a `mounts` reference puts its files. Its note begins with the first such path. */
+/** The first mount path of a `mounts` reference, which is at the start of its note. */
 export function mountPathOf({ note = '' }: NamedTarget): string | undefined {
   return /^\/[^\s,]*/.exec(note)?.[0];
 }
@@ -53,7 +53,7 @@ export function idsOf(objects: readonly { id: ObjectId }[]): ObjectId[] {
   return unique(objects.map(({ id }) => id));
 }
 
-/** Those that have not finished. */
+/** The workload's pods that have not finished. */
 export function podsOf({ topology }: ClusterView, workload: Summary): Summary[] {
   return [workload, ...topology.descendants(workload)].filter(isRunningPod);
 }
@@ -62,14 +62,14 @@ export function somePods(pods: readonly Summary[]): ObjectId[] {
   return idsOf(pods.slice(0, MOST_PODS_LIT));
 }
 
-/** The top of each one's chain of controllers. */
+/** The top-level controller of each object. */
 export function topsOf({ topology }: ClusterView, objects: readonly Summary[]): Summary[] {
-  // Siblings share one list of owners, so one of them can speak for the rest.
+  // Siblings share one `owners` array, so only one of them is looked up.
   const siblings = new Map(objects.map((each) => [each.owners.length > 0 ? each.owners : each, each]));
   return unique([...siblings.values()].map((each) => topOf(topology, each)));
 }
 
-/** Finished ones too. */
+/** Includes finished pods. */
 export function podsSelectedBy({ topology }: ClusterView, { references }: Summary): Summary[] {
   return references.flatMap((each) => ('selector' in each && each.kind === POD ? topology.targets(each) : []));
 }

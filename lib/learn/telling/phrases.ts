@@ -13,7 +13,7 @@ import { code, say, series, type Words } from './words';
 
 const MOST_RULES = 3;
 
-/** "3 pods, all ready". None is claimed only where pods can be seen. */
+/** "3 pods, all ready". It says that there are none only if pods can be listed. */
 export function podCount(db: ClusterView, pods: readonly Summary[], namespace: string | null): string {
   if (pods.length === 0) return db.topology.covers(POD, namespace) ? 'no pods' : 'no pods that can be seen here';
   const total = counted(pods.length, 'pod');
@@ -29,7 +29,7 @@ export function ifMissing(db: ClusterView, id: ObjectId): string {
   return db.presence(id) === 'missing' ? ' (which does not exist)' : '';
 }
 
-/** With its full stop. */
+/** Ends the text with a full stop. */
 export function asSentence(text: string): string {
   return text.replace(/\.?$/, '.');
 }

@@ -3,12 +3,12 @@ import { counted } from '@/lib/k8s/text';
 import type { Block, Span } from '@/lib/learn/model';
 
 export type Words = Span[];
-/** What is false, empty or undefined is left out, so that a clause can stand behind its condition. */
+/** False, empty and undefined pieces are left out, so that a clause can be written as `condition && clause`. */
 export type Piece = Span | Words | false | undefined;
 
 const MARKUP = /(`[^`]+`|\*[^*]+\*)/;
 
-/** Only for our own sentences: `code`, and a *term* where it is first taught. */
+/** Parses `code` and *term* markup. Use it only on Driftmap's own sentences, never on text from a cluster. */
 export function marked(text: string): Words {
   return text.split(MARKUP).flatMap((part, at): Words => {
     if (at % 2 === 0) return part === '' ? [] : [part];
@@ -16,7 +16,10 @@ export function marked(text: string): Words {
   });
 }
 
-/** The template's own text is `marked`. What is put into it may come from a cluster, and stays as it is. */
+/**
+ * A template tag. The literal text is parsed by `marked`. Interpolated values may come from a cluster, and are not
+ * parsed.
+ */
 export function say(literals: TemplateStringsArray, ...pieces: Piece[]): Words {
   return merged(literals.flatMap((literal, at) => [...marked(literal), ...wordsOf(pieces[at])]));
 }

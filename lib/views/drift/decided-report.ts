@@ -3,7 +3,7 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { acceptanceFor } from '@/lib/analysis/incidents/findings';
 import type { ObjectId } from '@/lib/k8s/identity';
 
-/** An object's drift, with `accepted` on the fields whose findings are. */
+/** An object's drift, with `accepted` set on each field whose finding is accepted. */
 export function decidedReport(db: ClusterView, id: ObjectId): DriftReport | undefined {
   const report = driftReport(db, id);
   const fields = report?.fields.map((field) => {

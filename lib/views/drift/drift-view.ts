@@ -17,9 +17,9 @@ import type { DriftList, DriftQuery } from './query';
 const MOST_FIELDS = 12;
 
 export type DriftEntry =
-  /** `chain` runs from what suffers to what is at fault. */
+  /** `chain` runs from the affected object to the culprit. */
   | { type: 'incident'; incident: IncidentEntry; chain: Node[] }
-  /** Short of its spec, with nothing wrong yet. */
+  /** An object that has not reached its spec, but has not failed. */
   | { type: 'underway'; node: Node }
   | { type: 'drift'; node: Node; report: DriftReport; moreFields: number };
 
@@ -33,7 +33,7 @@ export type DriftView = Pick<DriftSummary, 'compared' | 'notices'> & {
   entries: Record<string, DriftEntry>;
 };
 
-/** Enough of an entry to filter and sort by. Only those that are shown are made in full. */
+/** Enough of an entry to filter and sort by. Only the entries that are shown are built in full. */
 type Candidate = {
   key: string;
   list: Exclude<DriftList, 'all'>;
@@ -87,7 +87,7 @@ function bySeverity(a: Candidate, b: Candidate): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 }
 
-/** What has no known start comes last. */
+/** Entries without a known start time come last. */
 function byAge(a: Candidate, b: Candidate): number {
   return compareText(a.since ?? 'unknown', b.since ?? 'unknown');
 }
@@ -115,7 +115,7 @@ function ofIncident(db: ClusterView, incident: Incident): Candidate {
   };
 }
 
-/** One for each top-level object under which something diverges that no incident explains. */
+/** The top-level objects that have something still diverging under them, which no incident explains. */
 function underway(db: ClusterView, open: readonly Incident[]): ObjectId[] {
   const failures = open.filter(({ findings }) => findings[0]?.rule !== 'drift');
   const explained = new Set(
@@ -170,7 +170,7 @@ function driftEntry(db: ClusterView, id: ObjectId, part: 'open' | 'accepted' | '
   const fields = whole.fields.filter(({ accepted }) => part === (accepted ? 'accepted' : 'open'));
   const ignored = part === 'ignored' ? whole.ignored : [];
   const report = { ...whole, fields: fields.slice(0, MOST_FIELDS), shown: [], ignored: ignored.slice(0, MOST_FIELDS) };
-  // The object's command would also restore the fields that this entry does not show.
+  // Drop the object's restore command, since it would also restore fields that this entry does not show.
   const own = fields.length < whole.fields.length ? { ...report, restore: undefined, restoreNote: undefined } : report;
   return { type: 'drift', node, report: own, moreFields: Math.max(0, fields.length + ignored.length - MOST_FIELDS) };
 }

@@ -11,19 +11,19 @@ const MOST_RESULTS = 40;
 /** Why a cluster gave no answer. `pending` is one that has not answered in time: ask again. */
 export type NoAnswer = { status: 'unwatched' | 'pending' | 'unreachable' | 'forbidden'; message?: string };
 
-/** What a cluster says of itself. `summary` is absent until its first sync is done. */
+/** One cluster's own report. `summary` is absent until its first sync is done. */
 export type ClusterReport = {
   status: Light | NoAnswer['status'];
-  /** Why it is not live. */
+  /** Why the cluster is not live. */
   message?: string;
-  /** Of Kubernetes. */
+  /** The Kubernetes version. */
   version?: string;
   summary?: ClusterSummary;
   /** Why alerts do not reach their receivers. */
   alertFailures?: string[];
 };
 
-/** `watch` is `always`, `chosen` on the page, or `in-use` for one that stops five minutes after its last request. */
+/** `watch` is `always`, `chosen` on the page, or `in-use`, which stops five minutes after the last request. */
 export type FleetCluster = ClusterReport & { name: string; watch?: 'always' | 'chosen' | 'in-use' };
 
 export type Fleet = { clusters: FleetCluster[]; matrix: Matrix };
@@ -36,18 +36,20 @@ export type FleetSearch = {
 };
 
 export type RemoteMembers = {
-  /** As the Application names it. Absent unless it deploys to another cluster. */
+  /** The destination cluster as the Application names it. Absent unless it deploys to another cluster. */
   destination?: string;
-  /** The offered context that this is, if any. */
+  /** The kubeconfig context that matches the destination, if any. */
   cluster?: string;
-  /** No context has that name or server, but one watched cluster alone holds objects with the Application's mark. */
+  /**
+   * No context matches the destination, but exactly one watched cluster has objects with the Application's tracking id.
+   */
   inferred?: true;
   /** A member has no `node` where its cluster gave no answer, for the reason in `noAnswer`. */
   members: { id: ObjectId; node?: Node }[];
   noAnswer?: NoAnswer;
 };
 
-/** Names that equal the text come first. After them, each cluster's best comes before any cluster's second. */
+/** Exact name matches come first. The rest are interleaved, each cluster's best before any cluster's second. */
 export function mergeSearches(text: string, found: readonly [string, SearchResults][]): Omit<FleetSearch, 'skipped'> {
   const isExact = ({ name }: Node): number => Number(name === text.trim());
   const results = found

@@ -14,11 +14,11 @@ export type MatrixCell =
       state: State;
       /** A workload's images, or a release's commit or chart version. Empty when that cannot be read. */
       versions: readonly string[];
-      /** As little of `versions` as tells the clusters apart. */
+      /** The shortest form of `versions` that tells the clusters apart. */
       label: string;
-      /** More clusters agree on another version than on any other. */
+      /** This cell differs from the version that the most clusters run. */
       isOdd?: true;
-      /** The cluster to compare this one with: the first with the commonest version that differs, or else any. */
+      /** The cluster to compare with: the first that runs the commonest different version, or else any other. */
       compareWith?: string;
     };
 
@@ -28,9 +28,9 @@ export type MatrixRow = { id: ObjectId; differs: boolean; cells: MatrixCell[] };
 export type Matrix = {
   by: MatrixRows;
   clusters: string[];
-  /** Those that differ first. */
+  /** Rows that differ between clusters come first. */
   rows: MatrixRow[];
-  /** Of the rows that pass the filter. */
+  /** The number of rows that pass the filter. */
   total: number;
   differing: number;
 };

@@ -1,4 +1,4 @@
-// The two halves of an Application that deploys to another cluster.
+// Joins an Argo CD Application in one cluster to its members in another.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { HOOK, inventoryOf } from '@/lib/analysis/releases/inventory';
 import { instanceNames, marksOf } from '@/lib/analysis/releases/marks';
@@ -12,10 +12,10 @@ import type { Node } from '@/lib/k8s/wire';
 /** `destination` is Argo CD's name for the cluster, or its server. */
 export type Destination = { destination?: string; members: ObjectId[] };
 
-/** `isMarked` says that one of them bears the Application's tracking id. */
+/** `isMarked` means that one of the members has the Application's tracking id. */
 export type FoundMembers = { nodes: Node[]; isMarked: boolean };
 
-/** In the cluster that holds the Application. */
+/** Runs in the cluster that holds the Application. */
 export function destinationOf({ topology }: ClusterView, id: ObjectId): Destination {
   const body = isOfKind(id, ARGO_APPLICATION) ? topology.body(id) : undefined;
   const destination = body && remoteClusterOf(topology, id);
@@ -24,7 +24,7 @@ export function destinationOf({ topology }: ClusterView, id: ObjectId): Destinat
   return { destination, members: listed.flatMap(([member, status]) => (status === HOOK ? [] : member)) };
 }
 
-/** In the cluster that it deploys to. Worst first. */
+/** Runs in the cluster that the Application deploys to. Returns the worst members first. */
 export function findMembers(db: ClusterView, application: ObjectId, members: readonly ObjectId[]): FoundMembers {
   const names: unknown[] = instanceNames(application);
   const isMarked = members.some((id) => {

@@ -12,9 +12,9 @@ import { tally } from '@/lib/views/tallies';
 
 export type ClusterSummary = {
   counts: StateCounts;
-  /** The incidents that need attention, without drift. */
+  /** The number of incidents that need attention, not counting drift. */
   incidents: number;
-  /** `focus` is what suffers, and `culprit` what is at fault. */
+  /** `focus` is the affected object, and `culprit` is the object at fault. */
   worst?: { severity: Severity; sentence: string; focus: ObjectId; culprit: ObjectId; since?: string };
   /** Objects with drift that is not accepted. Absent when nothing has a declaration to be compared with. */
   drifted?: number;

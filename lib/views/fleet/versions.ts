@@ -17,7 +17,7 @@ export type Running = { id: ObjectId; versions: readonly string[]; state: State 
 
 export type Versions = {
   running: Running[];
-  /** For each kind that is not listed across the whole cluster, the namespaces in which it is. */
+  /** For each kind that is not listed cluster-wide, the namespaces in which it is listed. */
   partlySeen: Record<KindKey, string[]>;
   isListing: boolean;
 };
@@ -25,7 +25,7 @@ export type Versions = {
 export function versionsIn(db: ClusterView, by: MatrixRows, namespace: string | undefined): Versions {
   const { topology } = db;
   const served = unique([...topology.coverage().map(({ kind }) => kind), ...db.totals.byKind.keys()]);
-  // A Job's name is seldom the same twice.
+  // Jobs are left out, since their names seldom match between clusters.
   const kinds =
     by === 'workloads'
       ? served.filter((kind) => kind !== JOB && topology.definition(kind).role === 'workload')
@@ -41,7 +41,7 @@ export function versionsIn(db: ClusterView, by: MatrixRows, namespace: string | 
   };
 }
 
-/** Under an operator's kind that names no image, the StatefulSet or Deployment stands for it. */
+/** If an operator's resource names no image, the StatefulSet or Deployment under it is listed instead. */
 function workloads(db: ClusterView, kinds: readonly KindKey[], namespace: string | undefined): Running[] {
   const { topology } = db;
   const hasImages = (id: ObjectId): boolean => (topology.get(id)?.facts.images?.length ?? 0) > 0;
@@ -51,7 +51,7 @@ function workloads(db: ClusterView, kinds: readonly KindKey[], namespace: string
     .map(({ id, facts }) => ({ id, versions: facts.images ?? [], state: db.health(id).state }));
 }
 
-/** Helm numbers its revisions in each cluster apart, so only the chart's version can be compared. */
+/** Helm numbers revisions separately in each cluster, so only the chart's version can be compared. */
 function releases(db: ClusterView, namespace: string | undefined): Running[] {
   return releasesIn(db, namespace === undefined ? [] : [namespace])
     .filter(({ tool, parent }) => tool !== 'Helm' || parent === undefined)

@@ -8,17 +8,17 @@ import type { Category } from '@/lib/k8s/vocabulary';
 import { query } from '@/lib/query/query';
 import { crdOf } from '@/lib/store/kind-names';
 
-/** What a count proves. Only `complete` makes zero mean none; `partial` is a lower bound. */
+/** How far a count can be trusted. Zero means none only if `complete`. A `partial` count is a lower bound. */
 export type Sight = 'complete' | 'partial' | 'unseen' | 'not-installed' | 'implied' | 'on-timeline';
 
-/** Events are kept beside the graph, so a count of them would always say none. */
+/** Events are stored outside the graph, so their count would always be zero. */
 export const EVENT_KINDS: readonly KindKey[] = [EVENT, 'events.k8s.io/Event'];
 
 export type KindCount = {
   category: Category;
   counts: StateCounts;
   sight: Sight;
-  /** A namespace is chosen and this kind lives outside them all, so its count is the cluster's. */
+  /** The kind is cluster-scoped, so its count ignores the chosen namespace. */
   clusterWide?: true;
 };
 
@@ -34,7 +34,7 @@ export function countKind(db: ClusterView, kind: KindKey, namespace: string | un
   return place === namespace ? count : { ...count, clusterWide: true };
 }
 
-/** Where to look for a kind: choosing a namespace does not make the Nodes go away. */
+/** The namespace to count a kind in. A cluster-scoped kind ignores the chosen namespace. */
 export function placeOf(db: ClusterView, kind: KindKey, namespace: string | undefined): string | undefined {
   if (namespace === undefined) return undefined;
   const { topology, counts } = db;

@@ -7,8 +7,8 @@ export type DiagramCard = { kind: KindKey; label: Label; meaning: string; column
 export type DiagramArrow = readonly [from: Label, type: EdgeType, to: Label];
 
 /**
- * Kinds on a grid. The places are fixed, so the picture is the same in every cluster and nothing ever moves. It draws
- * the relationships that explain the most; a test holds each to the kind table.
+ * Kinds on a grid. Positions are fixed, so the picture is the same in every cluster. It draws only the main
+ * relationships, and a test checks each against the kind definitions.
  */
 export type Diagram = { columns: number; cards: readonly DiagramCard[]; arrows: readonly DiagramArrow[] };
 

@@ -82,7 +82,7 @@ export const GLOSSARY = {
 
 export type Label = keyof typeof GLOSSARY;
 
-/** What a wide card has room to add. Containers end every ownership chain, but are not objects and have no count. */
+/** Extra details for a wide card. Containers end every ownership chain, but are not objects and have no count. */
 export const ASIDES: Partial<Record<Label, { verb: string; parts: Record<string, string> }>> = {
   Pod: { verb: 'holds', parts: { containers: 'work', init: 'run first', sidecars: 'run beside', ephemeral: 'debug' } },
   Service: {

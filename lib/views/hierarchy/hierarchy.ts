@@ -13,7 +13,7 @@ import { observedLinks, type KindLink } from './observed-links';
 import { POSTER } from './poster';
 
 export type KindEntry = KindCount & {
-  /** It is not in the kind table. */
+  /** Driftmap has no definition for this kind. */
   custom?: true;
   /** The arrows of a custom kind, on the pages of categories. */
   links?: KindLink[];
@@ -45,7 +45,10 @@ export function hierarchy(db: ClusterView, namespace: string | undefined, catego
   return { kinds, links: category === undefined ? [] : linksOf(category, kinds) };
 }
 
-/** What the kind table allows between the kinds that this cluster has, and what its custom kinds are seen to do. */
+/**
+ * Links between categories: the defined relationships of the kinds in this cluster, and the observed ones of custom
+ * kinds.
+ */
 function linksOf(category: Category, kinds: Hierarchy['kinds']): CategoryLink[] {
   const categoryInUse = (kind: KindKey): Category | undefined => {
     const entry = kinds[kind];

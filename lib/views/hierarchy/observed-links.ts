@@ -5,12 +5,12 @@ import { parseId, type KindKey } from '@/lib/k8s/identity';
 import type { Summary } from '@/lib/kinds/definition';
 import { placeOf } from './census';
 
-/** The objects of a kind are much alike, and the page is redrawn on every change, so this many speak for all. */
+/** Objects of one kind have similar edges, and the page is recomputed on every change, so a sample is enough. */
 const SAMPLE = 50;
 
 export type KindLink = { type: EdgeType; to: KindKey[]; inferred?: true };
 
-/** The arrows of a kind that is not in the kind table, read from the edges that its objects have. */
+/** The arrows of a kind that Driftmap has no definition for, read from its objects' edges. */
 export function observedLinks(db: ClusterView, kind: KindKey, namespace: string | undefined): KindLink[] {
   const edges = sampleOf(db, kind, namespace).flatMap(({ id }) => db.topology.outgoing(id));
   const verbs = Object.keys(EDGE_TYPES);

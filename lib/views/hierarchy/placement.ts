@@ -93,7 +93,7 @@ function routeArrows({ arrows }: Diagram, cards: readonly PlacedCard[]): PlacedA
   });
 }
 
-/** Straight wherever the cards face each other. `share` spreads several arrows along the stretch that they share. */
+/** The route is straight where the cards face each other. `share` spreads out arrows that join the same sides. */
 function route(from: Box, to: Box, share: number): Point[] {
   const [left, right] = [Math.max(from.x, to.x), Math.min(from.x + from.width, to.x + to.width)];
   if (left < right) {

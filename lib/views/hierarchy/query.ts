@@ -2,13 +2,13 @@ import * as z from 'zod';
 import { CATEGORIES } from '@/lib/k8s/vocabulary';
 import { LONGEST_SEARCH } from '@/lib/views/object-filter';
 
-/** As `kind`: every kind of the category, or of the cluster. */
+/** The `kind=` value that means every kind of the category, or of the cluster. */
 export const ALL_KINDS = 'all';
 
 const COLUMNS = ['name', 'kind', 'namespace', 'state', 'age'] as const;
 export type Column = (typeof COLUMNS)[number];
 
-/** Rows stay where they are when their state changes. */
+/** The default order does not depend on state, so rows stay in place when it changes. */
 export const DEFAULT_SORT: Column = 'namespace';
 
 /** With a `kind` the page is a table; without one, a diagram. */

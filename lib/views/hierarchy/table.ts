@@ -27,10 +27,10 @@ export type Row = {
 };
 
 export type Table = {
-  /** The objects that pass the filter, and all of them. */
+  /** Counts of the objects that pass the filter, and of all objects. */
   matching: StateCounts;
   counts: StateCounts;
-  /** The window: the place of its first row among the matches, its ids in order, and their rows. */
+  /** The window of rows: the index of its first row among the matches, its ids in order, and their rows. */
   start: number;
   ids: ObjectId[];
   rows: Record<ObjectId, Row>;
@@ -130,7 +130,9 @@ function byName(a: Summary, b: Summary): number {
   return compareNames(a.name, b.name);
 }
 
-/** By namespace, kind or state the counts say where every row is, so only the buckets in the window are read. */
+/**
+ * When sorting by namespace, kind or state, the counts locate every row, so only the buckets in the window are read.
+ */
 function stretchesOf(db: ClusterView, buckets: readonly Bucket[], sort: Column): Stretch[] {
   if (sort === 'name' || sort === 'age') {
     return [
@@ -157,7 +159,7 @@ function stretchesOf(db: ClusterView, buckets: readonly Bucket[], sort: Column):
   );
 }
 
-/** The objects come in the order of their buckets, which settles ties. */
+/** `objects` arrive in bucket order, which breaks ties. */
 function sortedStretch(db: ClusterView, objects: Summary[], sort: Column): Stretch {
   const read: Stretch['read'] = (start, end) => {
     if (sort === 'name') return sortedSlice(objects, byName, start, end);

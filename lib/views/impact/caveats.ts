@@ -11,7 +11,7 @@ import { listed } from '@/lib/k8s/text';
 const MOST_NAMED = 8;
 const IMMORTAL_NAMESPACES = ['default', 'kube-system', 'kube-public'];
 
-/** Why the answer may be short of the truth. Empty when everything is seen. */
+/** Why the answer may be incomplete. Empty when everything is seen. */
 export function caveatsOf({ topology }: ClusterView, source: SourceInfo['type']): string[] {
   const coverage = topology.coverage();
   const unseen = coverage.filter(({ kind, namespace }) => kind !== EVERY_KIND && !topology.covers(kind, namespace));
@@ -30,7 +30,7 @@ export function caveatsOf({ topology }: ClusterView, source: SourceInfo['type'])
   ].filter((caveat) => caveat !== false);
 }
 
-/** What there is to know about changing the subject itself. */
+/** Notes about changing the subject itself. */
 export function changeNotes({ topology }: ClusterView, id: ObjectId): string[] {
   const { kindKey } = parseId(id);
   const isImmutable = [CONFIG_MAP, SECRET].includes(kindKey) && new Field(topology.body(id)).get('immutable').isTrue;
@@ -41,7 +41,7 @@ export function changeNotes({ topology }: ClusterView, id: ObjectId): string[] {
     : [];
 }
 
-/** What there is to know about deleting the subject itself. */
+/** Notes about deleting the subject itself. */
 export function deletionNotes({ topology }: ClusterView, id: ObjectId): string[] {
   const subject = topology.get(id);
   if (subject === undefined) return ['A Helm release is deleted with helm uninstall.'];
@@ -49,7 +49,7 @@ export function deletionNotes({ topology }: ClusterView, id: ObjectId): string[]
   const object = new Field(topology.body(subject.id));
   const controller = subject.owners.find((owner) => owner.controller);
   const isBound = subject.kindKey === VOLUME && object.get('status', 'phase').string === 'Bound';
-  // The two protection finalizers are said in plain words, here and by the pods that hold a claim.
+  // Skip the PV and PVC protection finalizers, which other notes explain in plain words.
   const finalizers = object
     .get('metadata', 'finalizers')
     .strings.filter((name) => !/^kubernetes\.io\/pvc?-protection$/.test(name));

@@ -20,13 +20,13 @@ import type { Summary } from '@/lib/kinds/definition';
 import { ENDPOINTS } from '@/lib/kinds/networking/keys';
 import type { Effect } from './effects';
 
-/** What becomes of one object, because of which other, and by which field. */
+/** What happens to one object, because of which other object, and through which edge. */
 export type Fate = { id: ObjectId; effect: Effect; through: ObjectId; edge?: Edge };
 
 export type Collection = {
-  /** Everything that goes with the subject, nearest first. */
+  /** Everything that is deleted with the subject, nearest first. */
   deleted: Fate[];
-  /** What one might expect to go, and does not, or may not. */
+  /** Objects that one might expect to be deleted, but that stay or may stay. */
   spared: Fate[];
 };
 
@@ -61,7 +61,7 @@ const SPARING = new Set<Effect>([
   'unpruned',
 ]);
 
-/** The collector takes an object only when none of its owners is left. Each owner that goes asks again. */
+/** The garbage collector deletes an object only when all its owners are gone, so this reruns for each deleted owner. */
 function owned(db: ClusterView, owner: Summary, gone: ReadonlySet<ObjectId>): Fate[] {
   return db.topology.dependents(owner.id).map(({ id, owners }) => {
     const edges = db.topology.ownerEdges(id);
@@ -80,7 +80,7 @@ function members({ topology }: ClusterView, release: ObjectId): Fate[] {
   });
 }
 
-/** What other controllers remove, with no owner reference to say so. */
+/** Objects that other controllers delete without an owner reference, such as a Service's Endpoints. */
 function followers(db: ClusterView, { id: through, kindKey, name }: Summary): Fate[] {
   const { topology } = db;
   const naming = (kind: string, type: Edge['type'], effect: Effect): Fate[] =>

@@ -7,11 +7,11 @@ import type { Fate } from './collection';
 import type { Dependency } from './effect-of';
 import type { Effect } from './effects';
 
-/** An object depends on what it names, except that with these verbs the target depends on the holder. */
+/** An object usually depends on what it refers to. For these edge types, the target depends on the referring object. */
 const RULING = new Set<EdgeType>(['owns', 'deploys', 'governs', 'allows', 'grants', 'defines', 'scales', 'monitors']);
-/** These bind both ways: an autoscaler needs its target as well. */
+/** For these edge types the dependency is mutual: an autoscaler needs its target as well. */
 const MUTUAL = new Set<EdgeType>(['scales', 'grants', 'monitors']);
-/** After these the dependent works as before, so nothing behind it notices. */
+/** After these effects the dependent works as before, so the walk stops there. */
 const HARMLESS = new Set<Effect>([
   'dormant',
   'unmounted',
@@ -23,7 +23,7 @@ const HARMLESS = new Set<Effect>([
   'redeployed',
 ]);
 
-/** The peers that very many policies share are listed for the first of them alone. `folds` remembers which. */
+/** Peers that very many policies share are listed only for the first policy. `folds` records which were listed. */
 function dependenciesOn(db: ClusterView, through: ObjectId, folds: Folds): Dependency[] {
   const isNaming = (type: EdgeType): boolean => !RULING.has(type) || MUTUAL.has(type);
   const naming = db.incoming(through, isNaming).filter(({ type }) => isNaming(type));
@@ -39,7 +39,9 @@ function dependenciesOn(db: ClusterView, through: ObjectId, folds: Folds): Depen
   ].filter(({ id }) => roleOf(db.topology, id) !== 'bookkeeping');
 }
 
-/** Whether trouble travels along it. A Deployment that restarts does not trouble its autoscaler or its policies. */
+/**
+ * Whether a failure propagates along a dependency. A restarting Deployment does not affect its autoscaler or policies.
+ */
 function carriesTrouble({ id, edge }: Dependency): boolean {
   return !RULING.has(edge.type) || (edge.type === 'grants' && edge.to === id);
 }
@@ -60,7 +62,7 @@ export function directDependents(
     });
 }
 
-/** All that stands behind the direct dependents, each by its shortest path, and by a guess only where no fact leads. */
+/** The transitive dependents, each by its shortest path. Inferred edges are used only where no declared path exists. */
 export function indirectDependents(db: ClusterView, origins: ReadonlySet<ObjectId>, direct: readonly Fate[]): Fate[] {
   const { topology } = db;
   const known = new Set([...origins, ...direct.map(({ id }) => id)]);
@@ -70,7 +72,7 @@ export function indirectDependents(db: ClusterView, origins: ReadonlySet<ObjectI
   const guesses: Dependency[] = [];
   const facts: Dependency[] = [];
   const walk = (id: ObjectId): void => {
-    // What needs a workload, as an IngressClass needs its controller, needs that workload's pods.
+    // Whatever needs a workload, as an IngressClass needs its controller, also needs that workload's pods.
     for (const member of [id, ...workloadsAbove(topology, id)]) {
       if (walked.has(member)) continue;
       walked.add(member);

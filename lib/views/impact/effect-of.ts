@@ -56,7 +56,7 @@ export function effectsOfChange(db: ClusterView, dependency: Dependency, subject
   }
 }
 
-/** What a deletion does to a direct dependent that outlives it. `keepsPods` asks about a Service. */
+/** What a deletion does to a direct dependent that survives it. `keepsPods` tells whether a Service still has pods. */
 export function effectOfDeletion(dependency: Dependency, keepsPods: (service: ObjectId) => boolean): Effect {
   const { id, through, edge } = dependency;
   const { kindKey } = parseId(through);
@@ -78,7 +78,10 @@ function grantsAccess({ id, through, edge }: Dependency): boolean {
   return parseId(through).group === 'rbac.authorization.k8s.io' && parseId(through).kind.endsWith('Role');
 }
 
-/** It keeps no pod running. The pods of a run that is under way have edges of their own. */
+/**
+ * Whether a workload keeps no pod running, and so reads a change on its next run. Any current pods have their own
+ * edges.
+ */
 function startsAfresh({ topology }: ClusterView, id: ObjectId): boolean {
   return parseId(id).kindKey === CRON_JOB || topology.get(id)?.facts.wantsNoPods === true;
 }

@@ -1,4 +1,4 @@
-/** `deleted` and `spared` come from garbage collection. The rest stay, and feel it at first or second hand. */
+/** `deleted` and `spared` come from garbage collection. `direct` and `indirect` objects stay, but are affected. */
 export type Outcome = 'deleted' | 'spared' | 'direct' | 'indirect';
 
 type Description = { outcome: Outcome; title: string; meaning: string };

@@ -13,20 +13,20 @@ const HARMLESS_AT_START = new Set<Effect>(['optional', 'unmounted', 'still-named
 
 export type ImpactEntry = {
   node: Node;
-  /** How many of its pods this is about. */
+  /** How many of the workload's pods are affected. */
   pods: number;
   /** The objects between the subject and this one, nearest the subject first. */
   via: ObjectId[];
   /** The fields that make the last step. */
   edges: Edge[];
-  /** A step of the path is a guess. */
+  /** A step of the path is inferred. */
   inferred?: true;
 };
 
 /** `total` counts the entries, of which only the first are given. */
 export type ImpactGroup = (typeof EFFECTS)[Effect] & { effect: Effect; total: number; entries: ImpactEntry[] };
 
-/** Sorts fates by effect, and folds pods and revisions into their workloads. The first fate of an object is its path. */
+/** Groups fates by effect, and folds pods and revisions into their workloads. An object's first fate gives its path. */
 export function groupsOf(db: ClusterView, subject: ObjectId, fates: readonly Fate[]): ImpactGroup[] {
   const { topology } = db;
   const ownChain = new Set([subject, ...workloadsAbove(topology, subject)]);
@@ -60,13 +60,13 @@ export function groupsOf(db: ClusterView, subject: ObjectId, fates: readonly Fat
     };
   };
 
-  // A workload is shown for its nearest reason: not again for its old revisions, nor for what comes round to it.
+  // A workload that is directly affected is not listed again for its old revisions, or for an indirect effect.
   const isFaint = ({ effect }: Fate): boolean => effect === 'dormant' || effect === 'downstream';
   const firstHand = new Set(fates.filter((fate) => !isFaint(fate)).map(({ id }) => holderOf(id)));
-  // One required reference decides it, whatever others the workload has.
+  // One required reference stops a workload from starting, whatever its optional references allow.
   const stopped = new Set(fates.flatMap(({ id, effect }) => (effect === 'cannot-start' ? holderOf(id) : [])));
   const isOutdone = ({ id, effect }: Fate): boolean => HARMLESS_AT_START.has(effect) && stopped.has(holderOf(id));
-  // The pods of a workload that its release deletes are told with it.
+  // When a release prunes a workload, the workload's pods are listed with it.
   const pruned = new Set(fates.flatMap(({ id, effect }) => (effect === 'pruned' ? id : [])));
   const byEffect = groupBy(
     fates.filter((fate) => !isOutdone(fate) && (!isFaint(fate) || !firstHand.has(holderOf(fate.id)))),

@@ -16,7 +16,7 @@ export type Scenario = { notes: string[]; groups: ImpactGroup[] };
 export type Impact = {
   node: Node;
   change: Scenario;
-  /** `deleted` counts every object that goes with it, unfolded. */
+  /** `deleted` counts every object that is deleted with the subject, including each pod. */
   deletion: Scenario & { deleted: { kind: string; count: number }[] };
   caveats: string[];
 };
@@ -59,7 +59,7 @@ function ifDeleted(db: ClusterView, subject: ObjectId): Impact['deletion'] {
         .some(({ type, to }) => type === 'selects' && !gone.has(to) && db.topology.get(to)?.facts.ready),
     );
   const direct = directDependents(db, gone, (dependency) =>
-    // The collection has said what becomes of these.
+    // `collection` has already handled these edge types.
     ['owns', 'defines', 'deploys'].includes(dependency.edge.type) ? [] : [effectOfDeletion(dependency, keepsPods)],
   );
   const fates = [...deleted, ...spared, ...direct, ...indirectDependents(db, gone, direct)];

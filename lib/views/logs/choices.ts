@@ -14,7 +14,7 @@ export type ContainerChoice = Pick<Container, 'name' | 'role'> & {
   restarts: number;
 };
 
-/** Whose logs there are to read. Both lists begin with the one most worth reading. */
+/** The pods and containers whose logs can be read. Both lists begin with the most relevant. */
 export type LogChoices = {
   pods: { id: ObjectId; name: string; state: State }[];
   totalPods: number;

@@ -3,14 +3,14 @@ import { printable } from '@/lib/k8s/printable';
 export const LONGEST_LINE = 8000;
 export const MOST_LINES = 5000;
 
-/** `time` is in UTC with nine decimals, so that times compare as text. A kubelet's own complaint has none. */
+/** `time` is in UTC with nine decimals, so that times compare as text. An error line from the kubelet has no time. */
 export type LogLine = { time?: string; text: string };
 
 const STAMP = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d)(?: |$)/;
 // eslint-disable-next-line no-control-regex -- these are what it is there to find
 const COLOUR_CODES = /\u001b\[[\d;:]*[mK]/g;
 
-/** Cuts a log into lines of harmless text, however it arrives, and never holds more than one line's worth. */
+/** Splits a log stream into sanitized lines, whatever its chunking, and buffers at most one line. */
 export class LineSplitter {
   private partial = '';
 
@@ -40,20 +40,20 @@ function parseLine(whole: string): LogLine {
   return { time: `${new Date(at).toISOString().slice(0, 19)}.${fraction.padEnd(9, '0')}Z`, text };
 }
 
-/** The newest lines of one log. A stream that is taken up again repeats up to a second, which is left out. */
+/** The newest lines of one log. A resumed stream repeats up to a second of lines, which are dropped. */
 export class LogBuffer {
   lines: readonly (LogLine & { number: number })[] = [];
   private count = 0;
   private held = new Set<string>();
 
-  /** Where a new stream should begin. Call it before each. */
+  /** The time at which a new stream should begin. Call this before each stream. */
   resume(): string | undefined {
     const second = this.lines.findLast(({ time }) => time)?.time?.slice(0, 19);
     this.held = new Set(this.lines.filter(({ time }) => time === undefined || time >= (second ?? '')).map(keyOf));
     return second && `${second}Z`;
   }
 
-  /** Whether any of them was new. */
+  /** Returns whether any of the lines was new. */
   add(lines: readonly LogLine[]): boolean {
     const fresh = lines
       .filter((line) => !this.held.has(keyOf(line)))
@@ -67,7 +67,7 @@ function keyOf({ time = '', text }: LogLine): string {
   return `${time} ${text}`;
 }
 
-/** Finds text as it is typed, in any case. Splitting by it puts the matches at the odd places. */
+/** A literal, case-insensitive pattern. Splitting a line by it puts the matches at the odd indexes. */
 export function searchPattern(text: string): RegExp | undefined {
   return text === '' ? undefined : new RegExp(`(${text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')})`, 'i');
 }

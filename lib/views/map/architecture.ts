@@ -13,14 +13,14 @@ import { equivalentPodsAmong } from './equivalent-pods';
 import type { Card } from './map-view';
 import { membersOf, templateEdges, workloadGroupsOf, type WorkloadGroup } from './workload-groups';
 
-/** All of a namespace's diagram that follows from the wiring alone, which no change of status touches. */
+/** The part of a namespace's map that depends only on references, so status changes do not invalidate it. */
 type Plan = {
   groups: ReadonlyMap<ObjectId, WorkloadGroup>;
   /** The root of each member's group, which is its card's key. */
   cardOf: ReadonlyMap<ObjectId, string>;
-  /** The objects that no group has. Their summaries hold only their wiring. */
+  /** The objects that belong to no group. Their summaries hold references but no status. */
   loose: Summary[];
-  /** What gets a card of its own unless a group has it. */
+  /** The objects that get their own card unless they belong to a group. */
   standalone: ObjectId[];
   equivalentPods: ReadonlySet<ObjectId>;
   sent: Edge[];
@@ -81,7 +81,7 @@ const cardOfGroup = query((db: ClusterView, key: string) => {
   return group && workloadGroupCard(db, group);
 });
 
-/** The edges of equivalent pods add no link, but may put one on the way to a cause. */
+/** The edges of failing replicas. They add no new link, but may mark a link as leading to a cause. */
 const ofTroubled = query((db: ClusterView, namespace: string) => {
   const { equivalentPods } = planOf(db, namespace);
   return db

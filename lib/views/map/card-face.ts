@@ -8,7 +8,7 @@ import type { Card, Frame, Pod } from './map-view';
 export const CHANGE_WORDS = { created: 'added', changed: 'changed', deleted: 'removed' };
 export const MOST_PARTS = 5;
 
-/** The word in a card's corner, with the shape of a state if it is one. */
+/** The word in a card's corner, with a state's shape if the word is a state. */
 export type Status = { word: string; shape?: State; colour: State | 'drift' | 'muted' };
 /** A row below a card: why it is in trouble, or one of its unhealthy pods. */
 export type FooterRow = { text: string; pod?: Pod & { suffix: string } };
@@ -51,7 +51,7 @@ export function statusOf(card: Card): Status | undefined {
     const colour = change === 'changed' ? 'drift' : change === 'created' ? 'converged' : 'degraded';
     return { word: CHANGE_WORDS[change], colour };
   }
-  // Trouble inside an application matters more than that its owner is unseen.
+  // A failure inside an application is shown in preference to its owner being unseen.
   const presence = isLoud(card) && card.presence === 'unseen' ? 'present' : card.presence;
   if (!showsState({ presence, state: card.state })) {
     return { word: presence, colour: isMissing(card) ? 'degraded' : 'muted' };
@@ -63,7 +63,7 @@ export function statusOf(card: Card): Status | undefined {
   return { word: isMany ? countsInWords({ [state]: counts[state] }) : state, shape: state, colour: state };
 }
 
-/** That nothing is known is not trouble, and is left to the inspector. */
+/** An unknown state is not a failure, so only the inspector explains it. */
 export function troubleOf({ state, reason, warning }: Card): string | undefined {
   return (state === 'converged' || state === 'static' || state === 'unknown' ? undefined : reason) ?? warning;
 }

@@ -23,7 +23,7 @@ function countsOf(db: ClusterView, ids: readonly ObjectId[]): StateCounts {
 function oldRevisionsOf({ topology }: ClusterView, id: ObjectId): number {
   const revisions = topology.dependents(id, REPLICA_SET);
   const idle = revisions.filter((revision) => isOldRevision(topology, revision)).length;
-  // Scaled to zero, the current revision is as idle as the others.
+  // In a workload scaled to zero, the current revision is idle too, but must not count as old.
   return Math.min(idle, revisions.length - 1);
 }
 
@@ -52,7 +52,7 @@ function plainCard(db: ClusterView, id: ObjectId): Omit<Card, 'counts'> {
   };
 }
 
-/** Sibling pods as one strip of dots, with the first few unhealthy ones standing out of it. */
+/** Sibling pods as one strip of dots, with the first few unhealthy pods listed below it. */
 export function podsCard(db: ClusterView, key: string, siblings: readonly Summary[]): Card {
   const pods = podsOf(db, siblings);
   const out = pods.filter(({ state }) => state === 'degraded').slice(0, MOST_PODS_OUT);
@@ -78,7 +78,7 @@ export function podsCard(db: ClusterView, key: string, siblings: readonly Summar
   };
 }
 
-/** A top-level workload with what it owns, and with `parts`: the things that serve it alone. */
+/** A top-level workload with what it owns, and with `parts`: the objects that only it uses. */
 export function workloadGroupCard(db: ClusterView, application: WorkloadGroup): Card {
   const { root, owned, parts } = application;
   const card = plainCard(db, root);
@@ -87,7 +87,8 @@ export function workloadGroupCard(db: ClusterView, application: WorkloadGroup): 
     owned.filter(({ kindKey }) => kindKey === POD),
   );
   const others = [root, ...owned.filter(({ kindKey }) => kindKey !== POD).map(({ id }) => id), ...parts];
-  // A workload speaks for its pods. What else it has, or what an owner without a state has, can be worse off.
+  // A workload's state already covers its pods. A part, or any member of a stateless owner, can make the card's state
+  // worse.
   const speaksForOwned = card.state !== 'static' && card.state !== 'unknown';
   const [worse] = (speaksForOwned ? parts : membersOf(application))
     .map((id) => ({ id, ...db.health(id) }))
@@ -140,7 +141,7 @@ function podsOf(db: ClusterView, summaries: readonly Summary[]): Pod[] {
     .sort((a, b) => compareNames(a.name, b.name));
 }
 
-/** Dots keep their order by name, so none moves when its state changes. When not all fit, the worst do. */
+/** Dots are ordered by name, so none moves when its state changes. If not all fit, the worst are kept. */
 function worstDots(pods: Pod[], most: number): Pod[] {
   const byState = groupBy(pods, ({ state }) => state);
   const shown = new Set(STATES.flatMap((state) => byState.get(state)?.slice(0, most) ?? []).slice(0, most));
@@ -158,7 +159,7 @@ function marksOf(db: ClusterView, ids: readonly ObjectId[]): Pick<Card, 'warning
   return { warning: other && withoutName(other.message, ids[0] ?? ''), drift: drift > 0 ? drift : undefined };
 }
 
-/** A card already says whose warning it is. The name goes only where the sentence still reads without it. */
+/** Removes the object's name from a warning, since the card shows it, if the sentence still reads well. */
 export function withoutName(message: string, id: ObjectId): string {
   const name = `${nameWithKind(id)} `;
   return message.startsWith(name) ? message.slice(name.length) : message.replace(` of ${name}`, ' ');

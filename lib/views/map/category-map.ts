@@ -13,13 +13,14 @@ import { MOST_CARDS } from './map-view';
 import { Sketch } from './sketch';
 import { templateEdges } from './workload-groups';
 
-/** Every object of one category, with its direct neighbours. Workloads of other categories' lenses are one card each. */
+/** Every object of one category, with its direct neighbours. Outside the workloads lens, each workload is one card. */
 export function categoryMap(db: ClusterView, namespace: string, category: Category, limit: number): Sketch {
   const { topology } = db;
   const sketch = new Sketch(db);
   const isOfCategory = (id: string): boolean => db.category(parseId(id).kindKey) === category;
   const objects = topology.everythingIn(namespace).filter((summary) => !isOldRevision(topology, summary));
-  // Each Service has three records of its endpoints, which would bury the diagram. They wait for "show more".
+  // Bookkeeping objects, such as Endpoints and EndpointSlices, would bury the diagram, so they appear only after "Show
+  // more".
   const isRecord = (id: string): boolean => limit < MOST_CARDS && roleOf(topology, id) === 'bookkeeping';
   const current = objects.filter(({ id }) => !isRecord(id));
   const records = objects.filter(({ id }) => isRecord(id) && isOfCategory(id));
@@ -29,7 +30,7 @@ export function categoryMap(db: ClusterView, namespace: string, category: Catego
     const summary = topology.get(id);
     return !isRecord(id) && (summary === undefined || !isOldRevision(topology, summary));
   };
-  // These two lenses show each pod, or its Node.
+  // The workloads and infrastructure lenses show each pod or its Node, so they cannot skip equivalent pods.
   const equivalentPods = quietEquivalentPodsAmong(
     db,
     category === 'workloads' || category === 'infrastructure' ? [] : current,
@@ -42,10 +43,11 @@ export function categoryMap(db: ClusterView, namespace: string, category: Catego
     ...members.flatMap((id) => db.incoming(id, undefined, folds)).filter(({ from }) => !inside.has(from)),
     ...edgesFrom(folds),
     ...templateEdges(topology, current),
-    // Every pod mounts the root CA, which says nothing. Which pods share a Node or an identity does.
+    // Every pod mounts the root CA, so that edge is dropped. A shared Node or ServiceAccount is worth showing.
   ].filter(({ from, to, type }) => isCurrent(from) && isCurrent(to) && !(type === 'mounts' && isHub(topology, to)));
 
-  // Workloads touch everything, so their lens keeps to itself. No lens takes in another's hubs or bookkeeping.
+  // The workloads lens omits neighbours, since workloads touch everything. No lens shows another's hubs or bookkeeping
+  // objects.
   const mayShow = (id: string): boolean =>
     isOfCategory(id) || (category !== 'workloads' && !isHub(topology, id) && roleOf(topology, id) !== 'bookkeeping');
   const near = touching.filter(
@@ -54,7 +56,7 @@ export function categoryMap(db: ClusterView, namespace: string, category: Catego
       ((isOfCategory(from) || isOfCategory(to)) && mayShow(from) && mayShow(to)),
   );
   const ends = unique(near.flatMap(({ from, to }) => [from, to]));
-  // A chain goes on outside the namespace: claim, volume, class, driver.
+  // Follow a chain beyond the namespace: claim, volume, class, driver.
   const own = new Set([...members, ...ends.filter(isOfCategory)]);
   const onward: Edge[] = [];
   for (const id of own) {

@@ -18,7 +18,9 @@ const incidentsByObject = query((db: ClusterView): MultiMap<ObjectId, Incident> 
   return index;
 });
 
-/** Tells whether an edge joins two parts of one incident. Calling a broken Service is not a way to its cause. */
+/**
+ * Builds a test for whether an edge joins two parts of one incident. Merely calling a broken Service does not count.
+ */
 export function causeEdges(db: ClusterView): (edge: Edge) => boolean {
   return ({ from, to, inferred }) => {
     const index = incidentsByObject(db);
@@ -26,12 +28,12 @@ export function causeEdges(db: ClusterView): (edge: Edge) => boolean {
   };
 }
 
-/** What lies between these objects and the causes of their trouble, however far a map would otherwise go. */
+/** The objects between these and their root causes, which are drawn even beyond the map's usual depth. */
 export function wayToCauses(db: ClusterView, ids: ReadonlySet<ObjectId>): { objects: ObjectId[]; edges: Edge[] } {
   const index = incidentsByObject(db);
   const isHere = (id: ObjectId): boolean => ids.has(id);
   const suffersHere = ({ findings }: Incident): boolean => findings.some(({ object }) => isHere(object));
-  // Where the chain starts at another workload, that one and its pods are only an example of the symptom.
+  // If the chain starts at another workload, leave out that workload and its pods, which only share the symptom.
   const steps = [...new Set([...ids].flatMap((id) => [...index.get(id)]))]
     .filter(suffersHere)
     .flatMap(({ chain }) =>
@@ -43,7 +45,7 @@ export function wayToCauses(db: ClusterView, ids: ReadonlySet<ObjectId>): { obje
   return { objects, edges: edges.filter(({ from, to }) => isKept(from) && isKept(to)) };
 }
 
-/** No field names a quota, a webhook or an operator. Without a line, that cause would float beside what it holds up. */
+/** Adds inferred lines to causes that no field refers to, such as a quota, webhook or operator. */
 export function linksByRule(db: ClusterView, focus: ObjectId, cardOf: (id: ObjectId) => string | undefined): Link[] {
   const hasEdge = (one: ObjectId, other: ObjectId): boolean => db.outgoing(one).some(({ to }) => to === other);
   return [...incidentsByObject(db).get(focus)].flatMap(({ chain }) =>

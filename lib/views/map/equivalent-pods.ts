@@ -8,8 +8,8 @@ import type { Topology } from '@/lib/store/topology';
 import { unseenOwnerOf } from './workload-groups';
 
 /**
- * The pods whose edges only repeat those of a pod before them on the same card, but for their Nodes and tokens. A map
- * has the same links without those edges, and in a large namespace they are nearly all there are.
+ * The pods whose edges repeat those of an earlier pod on the same card, apart from Nodes and token volumes. Skipping
+ * their edges leaves the map unchanged, and saves most of the work in a large namespace.
  */
 export function equivalentPodsAmong(db: ClusterView, objects: readonly Summary[]): Set<ObjectId> {
   const equivalentPods = new Set<ObjectId>();
@@ -23,7 +23,7 @@ export function equivalentPodsAmong(db: ClusterView, objects: readonly Summary[]
   return equivalentPods;
 }
 
-/** Those that are not in trouble, so that no edge of theirs is on the way to a cause either. */
+/** The equivalent pods that are healthy, so that none of their edges leads to a cause. */
 export function quietEquivalentPodsAmong(db: ClusterView, objects: readonly Summary[]): Set<ObjectId> {
   const equivalentPods = equivalentPodsAmong(db, objects);
   for (const id of db.notable()) equivalentPods.delete(id);

@@ -12,7 +12,7 @@ import type { Sketch } from './sketch';
 /** An object passes if it meets every part. `kinds` is undefined when any will do. */
 export type Filter = { selector: Selector; kinds?: KindKey[]; states: State[]; unknownKinds: string[] };
 
-/** Undefined when it would let everything pass. */
+/** Undefined if the filter would let everything pass. */
 export function compileFilter(db: ClusterView, { labels = '', kinds, states }: MapFilter): Filter | undefined {
   const selector = parseSelector(labels) ?? [];
   const [kindWords, stateWords] = [commaList(kinds), commaList(states)];
@@ -46,8 +46,8 @@ function passes(db: ClusterView, { selector, kinds, states }: Filter, id: Object
 }
 
 /**
- * Keeps the cards that hold an object which passes, and `kept`. An object that was only counted gets a card of its own.
- * Gives the number of cards that it removed.
+ * Keeps `kept` and each card with an object that passes. A passing object that was only counted gets its own card.
+ * Returns the number of cards removed.
  */
 export function applyFilter(db: ClusterView, sketch: Sketch, filter: Filter, kept?: ObjectId): number {
   const members = groupBy(sketch.cardOf.entries(), ([, key]) => key);
@@ -67,7 +67,7 @@ export function applyFilter(db: ClusterView, sketch: Sketch, filter: Filter, kep
   return hidden.length - counted.filter((ids) => ids.length > 0).length;
 }
 
-/** The objects of a namespace that pass, by state. Only a selector makes it read the objects themselves. */
+/** Counts a namespace's passing objects by state. The objects themselves are read only for a label selector. */
 export function tallyPassing(
   db: ClusterView,
   namespace: string,

@@ -27,7 +27,7 @@ export type FocusWalk = {
   edges: Edge[];
 };
 
-/** Finds what belongs on the map of one object. It follows chains (route, Service, pod, claim, volume), not the web. */
+/** Finds the objects on one object's map. It follows chains (route, Service, pod, claim, volume), not every edge. */
 export function walkFrom(db: ClusterView, focus: ObjectId, lens: Lens): FocusWalk {
   const { topology } = db;
   const category = categoryOf(lens);
@@ -42,13 +42,13 @@ export function walkFrom(db: ClusterView, focus: ObjectId, lens: Lens): FocusWal
     return true;
   };
 
-  // An owner that is not present still has what names it as its owner.
+  // An absent owner still has dependents, through their owner references.
   const owned = topology.dependents(focus).flatMap((dependent) => [dependent, ...topology.descendants(dependent)]);
   const relatives = [...(summary ? ancestorsOf(topology, summary) : []), ...owned];
   const family = new Set([focus, ...relatives.map(({ id }) => id).filter(mayShow)]);
   const standInsAt = standInsIn(topology, parseId(focus).namespace ?? CLUSTER_SCOPE);
   const toAbsent = edgesToAbsent(brokenCalls(db));
-  // Dense relations are worked out for the object itself, and for the rest only in a category's lens.
+  // Relations with very many edges are computed for the focus, and for other objects only in a category's lens.
   const edgesAt = (id: ObjectId, direction: Direction): Edge[] => {
     const isDense = id === focus || category !== undefined;
     const leadsThere = (type: EdgeType): boolean => runsBackward(type) === (direction === 'downstream');
@@ -62,7 +62,7 @@ export function walkFrom(db: ClusterView, focus: ObjectId, lens: Lens): FocusWal
     ];
   };
 
-  // A missing hub is shown, and so is whatever names one pod alone.
+  // A pod is not skipped as equivalent if it refers to a missing object, or if something refers to it by name.
   const standsOut = ({ id, references }: Summary): boolean =>
     references.some((each) => 'id' in each && !topology.get(each.id) && db.presence(each.id) === 'missing') ||
     topology.referrers(id).some((referrer) => mayShow(referrer.id));
@@ -107,7 +107,7 @@ export function walkFrom(db: ClusterView, focus: ObjectId, lens: Lens): FocusWal
   return { family, upstream, downstream, edges: withoutRepeats(edges) };
 }
 
-/** The template edges at one object, without working out those of the whole namespace. */
+/** Looks up one object's template edges, without computing those of the whole namespace. */
 function standInsIn(topology: Topology, namespace: string): (id: ObjectId) => Edge[] {
   const others = topology
     .runsIn(namespace)

@@ -6,7 +6,7 @@ import { MOST_CARDS, type Card, type Link, type MapPlace } from './map-view';
 
 export type Folding = { cards: Card[]; /** The fold that took each card. */ foldOf: Map<string, string> };
 
-/** Rolls up the least telling cards until the rest fit. Nothing is dropped: a fold has exact counts and the worst state. */
+/** Folds the least important cards until the rest fit. A folded card keeps exact counts and the worst state. */
 export function foldToLimit(
   cards: Card[],
   links: readonly Link[],
@@ -38,7 +38,9 @@ export function foldToLimit(
   };
 }
 
-/** Trouble first. Then whole connected pieces, so that what stays still reads as a diagram: Kubernetes' own come last. */
+/**
+ * Failing cards first, then whole connected components so that the diagram stays readable. Kubernetes' own come last.
+ */
 function mostTellingFirst(
   cards: readonly Card[],
   links: readonly Link[],

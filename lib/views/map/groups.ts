@@ -12,7 +12,7 @@ export const NO_NODE = 'No Node';
 
 const LABEL = 'label:';
 const MOST_LABELS_OFFERED = 10;
-/** Labels that a controller gives each object a value of its own for. */
+/** Labels whose value a controller generates for each object, which are useless for grouping. */
 const GENERATED = /(-hash|-uid|\/metadata\.name|\/pod-name|\/pod-index|-generation)$/;
 
 function labelKeyOf(group: Grouping): string | undefined {

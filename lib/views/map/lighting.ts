@@ -6,14 +6,14 @@ import { ancestorsOf, roleOf, runsPods } from '@/lib/store/family';
 import { objectCard } from './cards';
 import type { Sketch } from './sketch';
 
-/** Adds the objects that the map leaves out, or keeps inside another's card, with their edges to what it has. */
+/** Adds cards and edges for objects that the map omits, or shows only inside another card. */
 export function addCardsFor(db: ClusterView, sketch: Sketch, ids: readonly ObjectId[]): void {
   const { topology } = db;
   const held = cardsHolding(db, sketch, ids);
   const isKnown = (id: ObjectId): boolean => (topology.get(id) ?? db.implied(id)) !== undefined || topology.isNamed(id);
   const hasCard = (id: ObjectId): boolean => {
     const card = sketch.cards.get(held.get(id) ?? '');
-    // Traffic joins applications, so a Service that left its application's card would only lengthen every line.
+    // A Service stays on its application's card, because traffic lines join applications.
     const isAtHome = runsPods(topology, id) || db.category(parseId(id).kindKey) === 'networking';
     return card !== undefined && (card.id === id || isAtHome);
   };
@@ -30,7 +30,7 @@ export function addCardsFor(db: ClusterView, sketch: Sketch, ids: readonly Objec
   sketch.connect([...edges.values()].filter(({ from, to }) => isTelling(from) && isTelling(to)));
 }
 
-/** The card that holds each object: its own, else that of what controls it, else that of its namespace. */
+/** The card that holds each object: its own, else its controller's, else its namespace's. */
 export function cardsHolding(
   { topology }: ClusterView,
   { cards, cardOf }: Sketch,

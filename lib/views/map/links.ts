@@ -33,7 +33,7 @@ export function linksOf(
   });
 }
 
-/** A claim names its class, and so does its volume. Where the chain is drawn, the line that skips along it is not. */
+/** Drops a link that a drawn chain already implies, such as from a claim to the class that its volume also names. */
 export function withoutShortcuts(links: readonly Link[]): Link[] {
   const uses = groupBy(
     links.filter(({ type }) => EDGE_TYPES[type].family === 'use'),

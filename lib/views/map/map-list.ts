@@ -14,7 +14,7 @@ export type ListedLink = {
 };
 export type ListedCard = { card: Card; isLit: boolean; relations: { verb: string; links: ListedLink[] }[] };
 
-/** A map in words: what is lit or in focus, then the rest worst first, each with every line that leaves or reaches it. */
+/** The map as a list: highlighted or focused cards first, then the rest worst first, each with all its links. */
 export function listOf({ cards, links, anchor, lit = [] }: MapView): ListedCard[] {
   const ends = Object.values(links).flatMap(({ from, to, type, inferred, cause, broken, evidence }) => {
     const [source, target] = [cards[from], cards[to]];

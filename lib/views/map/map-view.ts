@@ -15,7 +15,7 @@ export type MapFilter = { labels?: string; kinds?: string; states?: string };
 
 export const DEFAULT_CARD_LIMIT = 40;
 export const MOST_CARDS = 300;
-/** Unhealthy pods that stand out of their strip. The rest stay in it, as dots in their own state. */
+/** How many unhealthy pods get a row below their card. The rest are shown only as dots. */
 export const MOST_PODS_OUT = 3;
 
 /** A place on the map, as its URL says it. */
@@ -35,7 +35,7 @@ export type Pod = { id: ObjectId; name: string; state: State; reason?: string };
 export type Card = {
   key: string;
   shape: 'object' | 'pods' | 'application' | 'namespace' | 'fold';
-  /** The object that it stands for. A strip of pods and a fold have none. */
+  /** The object that the card stands for. A strip of pods and a folded card have none. */
   id?: ObjectId;
   kind: string;
   name: string;
@@ -46,22 +46,22 @@ export type Card = {
   state: State;
   line?: string;
   reason?: string;
-  /** A finding that its state does not tell. */
+  /** The message of a finding that the object's state does not show. */
   warning?: string;
-  /** Absent, but nothing needs it. */
+  /** The object is absent, but every reference to it is optional. */
   optional?: true;
-  /** In a preview: what would happen to it. */
+  /** In a preview: what would happen to the object. */
   change?: 'created' | 'changed' | 'deleted';
   /** How many of its fields have drifted. */
   drift?: number;
-  /** Every object inside it, by state. */
+  /** Counts of the objects on the card, by state. */
   counts: StateCounts;
   pods?: { total: number; dots: Pod[]; out: Pod[] };
   /** What an application holds besides its workload and pods. */
   parts?: { kind: string; category: Category; names: string[]; count: number; missing: boolean }[];
-  /** It leads to the focus, so it is never folded together with what the focus leads to. */
+  /** The card leads to the focus, so it is never folded together with cards that the focus leads to. */
   upstream?: true;
-  /** The key of the frame that it is drawn in. */
+  /** The key of the frame that the card is drawn in. */
   frame?: string;
   opens?: MapPlace;
 };
@@ -73,13 +73,15 @@ export type Link = {
   to: string;
   type: EdgeType;
   inferred: boolean;
-  /** It lies on the way from a symptom to its root cause. */
+  /** The link is on the path from a symptom to its root cause. */
   cause?: true;
-  /** It holds a call that cannot succeed. */
+  /** The link includes a call that cannot succeed. */
   broken?: Edge['broken'];
-  /** The declarations behind it. A step to a cause that acts by rule has none. */
+  /**
+   * The number of fields that declare the link. It is 0 for a link to a cause such as a quota, which no field names.
+   */
   count: number;
-  /** The first few of the declarations behind it. */
+  /** The first few fields that declare the link. */
   evidence: { type: EdgeType; field: string; note?: string }[];
 };
 
@@ -93,7 +95,7 @@ export type MapView = {
   filtered?: { hidden: number; unknownKinds: string[] };
   cards: Record<string, Card>;
   links: Record<string, Link>;
-  /** The card that a focus is on. */
+  /** The key of the focused card. */
   anchor?: string;
   /** The cards that a walkthrough's step is about, the main one first. The others are dimmed. */
   lit?: string[];

@@ -72,7 +72,7 @@ export function mapView(
   );
   const drawnAs = (id: ObjectId): string => foldOf.get(cardOf(id)) ?? cardOf(id);
   const links = [
-    // They come first, so that a declared link between the same cards replaces one.
+    // Inferred links come first, so that a declared link between the same cards replaces them.
     ...(focus === undefined ? [] : linksByRule(db, focus, (id) => (isShown(id) ? drawnAs(id) : undefined))),
     ...withoutShortcuts(linksOf(edges, drawnAs, causeEdges(db))),
   ];

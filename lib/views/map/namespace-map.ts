@@ -50,7 +50,7 @@ function architectureMap(db: ClusterView, namespace: string, grouping?: Grouping
   }
   const rest = unplaced.get(undefined) ?? [];
   for (const [category, group] of groupBy(rest, ({ kindKey }) => db.category(kindKey))) {
-    // What no one application has to itself is rolled up by category. Its lens shows each object.
+    // Objects that belong to no single application are folded into one card for each category, which opens its lens.
     const name = `${namespace === CLUSTER_SCOPE ? 'Cluster' : 'Other'} ${category}`;
     sketch.addRest(restCard(db, group, { name, category, opens: { namespace, lens: category } }), group);
   }

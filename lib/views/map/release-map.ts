@@ -13,7 +13,7 @@ export function releaseMap(db: ClusterView, release: ObjectId): Sketch {
   const members = ids.flatMap((id) => topology.get(id) ?? []);
   const sketch = new Sketch(db);
   for (const id of ids) sketch.addLifted(id);
-  // What an operator runs for a member belongs to the release too.
+  // Workloads that an operator creates for a member belong to the release too.
   const made = members
     .filter(({ id }) => !runsPods(topology, id))
     .flatMap((member) => topology.dependents(member.id))

@@ -32,15 +32,15 @@ class Placement {
   }
 }
 
-/** A map being put together: its cards, the card on which each object stands, and the edges between objects. */
+/** A map under construction: its cards, the card of each object, and the edges between objects. */
 export class Sketch {
   readonly cards = new Map<string, Card>();
   readonly cardOf: Placement;
   readonly edges: Edge[] = [];
-  /** The objects that are only counted on a card, by its key. */
+  /** The objects that are only counted on a card, by the card's key. */
   readonly counted = new Map<string, readonly Summary[]>();
 
-  /** `placed` has the objects whose cards are known beforehand. It is left as it is. */
+  /** `placed` maps objects to cards that are already known. It is not modified. */
   constructor(
     private readonly db: ClusterView,
     placed?: ReadonlyMap<ObjectId, string>,
@@ -70,13 +70,13 @@ export class Sketch {
     }
     for (const [key, siblings] of groupBy(pods, stripKey)) {
       const ids = siblings.map(({ id }) => id);
-      // A lone pod shows its name, under the key that its strip would have, so it stays put when siblings come.
+      // A single pod shows its name but uses the strip's key, so that its card stays in place when siblings appear.
       const card = siblings.length > 1 ? podsCard(this.db, key, siblings) : objectCard(this.db, siblings[0].id);
       this.add({ ...card, key }, ids);
     }
   }
 
-  /** Puts an object on the map as part of its application if it runs pods, else as itself. */
+  /** Adds a pod or workload as its whole application's card, and any other object as its own card. */
   addLifted(id: ObjectId): void {
     if (this.cardOf.has(id)) return;
     const { topology } = this.db;
@@ -101,7 +101,7 @@ export class Sketch {
     for (const [from, outgoing] of groupBy(drawn, (edge) => edge.from)) {
       const holder = runsPods(topology, from) ? topology.get(from) : undefined;
       if (holder === undefined) continue;
-      // Siblings share one list of owners.
+      // Siblings share one `owners` array, so the previous result can be reused.
       if (holder.owners !== last?.holder.owners || holder.namespace !== last.holder.namespace) {
         last = { holder, ancestors: ancestorsOf(topology, holder) };
       }

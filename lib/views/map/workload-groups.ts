@@ -9,7 +9,7 @@ import type { Summary } from '@/lib/kinds/definition';
 import { isHub, roleOf, runsPods, topOf } from '@/lib/store/family';
 import type { Topology } from '@/lib/store/topology';
 
-/** A top-level workload, what it owns, and the `parts` that serve it alone. */
+/** A top-level workload, what it owns, and the `parts` that only it uses. */
 export type WorkloadGroup = { root: ObjectId; owned: Summary[]; parts: ObjectId[] };
 
 export function membersOf({ root, owned, parts }: WorkloadGroup): ObjectId[] {
@@ -20,8 +20,8 @@ export function membersOf({ root, owned, parts }: WorkloadGroup): ObjectId[] {
 const MOST_HOPS = 3;
 
 /**
- * The graph's selectors end at pods. Where a workload has none (a manifest, or one scaled to zero), these edges
- * stand for the ones that its pods would have.
+ * Selector edges end at pods. For a workload without pods (a manifest, or one scaled to zero), these edges stand in for
+ * those that its pods would have.
  */
 export function templateEdges(topology: Topology, objects: readonly Summary[], workloads = objects): Edge[] {
   const isIdle = (summary: Summary): boolean =>
@@ -47,8 +47,8 @@ export function templateEdges(topology: Topology, objects: readonly Summary[], w
 }
 
 /**
- * The application that a pod or workload is part of, as yet without parts. Where the owner of several pods or ReplicaSets
- * is unseen (forbidden, or not in a dump), they are still one application, and it goes by that owner.
+ * The application that a pod or workload belongs to, without its parts. Pods or ReplicaSets with the same unseen owner
+ * (forbidden, or not in a dump) still form one application, named after that owner.
  */
 export function workloadGroupAround(db: ClusterView, summary: Summary): WorkloadGroup {
   const { topology } = db;
@@ -72,7 +72,7 @@ function isReplica({ kindKey, owners }: Summary): boolean {
   return (kindKey === POD || kindKey === REPLICA_SET) && !owners.some(({ kind }) => kind === NODE);
 }
 
-/** Groups a namespace into applications. What several share, and every route into them, belongs to none. */
+/** Groups a namespace into applications. Shared objects and routes belong to no application. */
 export function workloadGroupsOf(
   db: ClusterView,
   objects: readonly Summary[],
@@ -94,7 +94,7 @@ export function workloadGroupsOf(
     const role = roleOf(topology, id);
     return parseId(id).namespace === namespace && role !== 'route' && role !== 'gateway' && !isHub(topology, id);
   };
-  // Calling a Service does not make it the caller's, and nor does being a policy's peer.
+  // Calling a Service, or being a policy's peer, does not make an object part of the application.
   let ties = edges.filter(
     ({ type, to, optional }) => type !== 'calls' && type !== 'allows' && (!optional || topology.get(to)),
   );

@@ -24,18 +24,18 @@ export type PreviewChange = {
   fields: string[];
   /** The first 50 of them, with both values. */
   values: ShownField[];
-  /** For a deletion that nobody asked for: the object that it goes with. */
+  /** For a cascading deletion: the object whose deletion causes it. */
   through?: ObjectId;
-  /** Its release would delete it, since the repository no longer declares it. */
+  /** The object's release would prune it, since the repository no longer declares it. */
   pruned?: true;
 };
 
 export type Plan = {
   changes: PreviewChange[];
   upsert: Map<ObjectId, KubeObject>;
-  /** What applying would run into. */
+  /** Problems that applying the manifests would meet, such as an immutable field. */
   obstacles: Finding[];
-  /** Whole sentences. */
+  /** What the preview cannot know, in whole sentences. */
   unknown: string[];
 };
 
@@ -62,13 +62,16 @@ export function planOf(db: ClusterView, manifests: readonly Manifest[], proposal
     });
   for (const { id: object, through } of collection(db, ...named).deleted)
     deleted.set(object, { object, type: 'deleted', fields: [], values: [], through });
-  // One that is deleted and declared is made again.
+  // An object that is both deleted and declared is recreated, so it is not a deletion.
   for (const id of plan.upsert.keys()) deleted.delete(id);
   plan.changes.push(...deleted.values());
   return plan;
 }
 
-/** No finding, since `helm --create-namespace` and Argo CD's `CreateNamespace` make one without a manifest. */
+/**
+ * An absent namespace is not a finding, since `helm --create-namespace` and Argo CD's `CreateNamespace` need no
+ * manifest.
+ */
 function absentNamespaces(db: ClusterView, { upsert }: Plan): string[] {
   return unique([...upsert.keys()].flatMap((id) => parseId(id).namespace ?? [])).flatMap((name) => {
     const id = objectId(NAMESPACE, null, name);

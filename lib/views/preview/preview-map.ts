@@ -11,10 +11,10 @@ import type { Card, MapView } from '@/lib/views/map/map-view';
 import type { PreviewChange } from './plan';
 
 const MOST_CARDS = 30;
-/** Of the objects that use a changed one, or that a finding names. */
+/** How many users of a changed object, or objects named by a finding, are drawn. */
 const MOST_NEIGHBOURS = 4;
 
-/** One side of the change. */
+/** The map before or after the change. */
 type Shape = { nodes: Map<ObjectId, Node>; edges: Edge[] };
 
 /** What breaks comes first. A pod or ReplicaSet is drawn as its workload. */
@@ -77,7 +77,7 @@ export function previewMap(
     namespace: isOneNamespace ? undefined : (namespace ?? undefined),
     category,
     presence: types.has(id) ? 'present' : presence,
-    // No state can be foreseen.
+    // A preview cannot predict states.
     state: 'static',
     change: types.get(id),
     warning: broken.get(id)?.map(({ message }) => withoutName(message, id))[0],

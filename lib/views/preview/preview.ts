@@ -1,4 +1,4 @@
-// What would it break: the rules on the graph with a change laid over it, less the rules on the graph.
+// A preview is the findings on the graph with the change overlaid, minus the findings on the graph as it is.
 import { findingOf, type ClusterView } from '@/lib/analysis/health/cluster-view';
 import { everyFinding } from '@/lib/analysis/incidents/failures';
 import { isSymptom } from '@/lib/analysis/incidents/root-cause/tracer';
@@ -20,22 +20,22 @@ import { previewMap, shapeOf } from './preview-map';
 import { desiredManifests, type Manifest, type Proposal } from './proposal';
 import { oldPods, restartsOf } from './restarts';
 
-/** Drift is what a proposal is made of. An unserved API is judged on the manifests themselves. */
+/** Rules that a preview skips. Every proposal is drift, and unserved APIs are checked on the manifests themselves. */
 const UNFORESEEABLE = ['drift', 'unserved-api'];
 
 export type Preview = {
   changes: PreviewChange[];
-  /** Worst first. What was already wrong is not among them. */
+  /** Worst first. Findings that existed before the change are left out. */
   introduced: Finding[];
   resolved: Finding[];
   /** The workloads whose pods would be replaced. */
   restarts: ObjectId[];
-  /** What objects cannot tell, in whole sentences. */
+  /** What the preview cannot know, in whole sentences. */
   unknown: string[];
   map: MapView;
 };
 
-/** `read` gives the viewer's db as the graph stands. Nothing waits in here, so nobody else sees the overlay. */
+/** `read` returns the viewer's current view. This function is synchronous, so no other request sees the overlay. */
 export function preview(read: (now?: number) => ClusterView, proposal: Proposal): Preview {
   const db = read();
   const { now } = db;
@@ -75,7 +75,7 @@ export function preview(read: (now?: number) => ClusterView, proposal: Proposal)
     delete: unique([...gone, ...oldPods(db, plan)]),
   };
   return db.topology.graph.withOverlay(overlay, () => {
-    // At the same time, or a grace that ends meanwhile would count as the change's doing.
+    // Use the same `now` as before, or a grace period that ended meanwhile would be blamed on the change.
     const then = read(now);
     const after = foreseeable(then, namespaces);
     const arisen = [...after].flatMap(([key, finding]) =>
@@ -97,14 +97,14 @@ export function preview(read: (now?: number) => ClusterView, proposal: Proposal)
   });
 }
 
-/** A Service that was just created is given time to find its pods. A preview tells how it will be after that. */
+/** A new Service gets a grace period to find its pods. Dropping its creation time skips that period. */
 function pastGrace(object: KubeObject, now: number): KubeObject {
   const { creationTimestamp, ...metadata } = object.metadata;
   const age = now - (new Field(creationTimestamp).time ?? -Infinity);
   return age < ARRIVAL_GRACE_MS ? { ...object, metadata } : object;
 }
 
-/** Undefined for all of them. */
+/** Undefined means all namespaces. */
 function namespacesTouched({ changes }: Plan): string[] | undefined {
   const ids = changes.map(({ object }) => parseId(object));
   if (ids.some(({ kindKey }) => kindKey === NODE || kindKey === VOLUME)) return undefined;
@@ -112,8 +112,8 @@ function namespacesTouched({ changes }: Plan): string[] | undefined {
 }
 
 /**
- * The findings that follow from what is wanted, by what makes two of them the same. A status cannot be foreseen, and a
- * pod or ReplicaSet only repeats its workload.
+ * The findings that follow from specs alone, keyed so that they can be matched before and after the change. Findings on
+ * statuses cannot be predicted, and those on pods or ReplicaSets only repeat their workload's.
  */
 function foreseeable(db: ClusterView, namespaces: readonly string[] | undefined): Map<string, Finding> {
   const focus = { namespaces: namespaces ?? [], includeSystem: true };
@@ -134,7 +134,7 @@ function foreseeable(db: ClusterView, namespaces: readonly string[] | undefined)
   return new Map([...standing, ...foretold].map((finding) => [keyOf(finding), finding]));
 }
 
-/** A quota that one workload outgrows is short for all, but only that workload asks for new pods. */
+/** An exceeded quota affects every workload, but is reported only for the changed one, which needs new pods. */
 function isBystander(
   { rule, object, related = [] }: Finding,
   { upsert }: Plan,
@@ -146,7 +146,7 @@ function isBystander(
   );
 }
 
-/** At the manifest of its object, or else of one that it names. */
+/** Sets a finding's location to its object's manifest, or else to the manifest of a related object. */
 function located(finding: Finding, manifests: readonly Manifest[]): Finding {
   const location = [finding.object, ...(finding.related ?? [])]
     .map((id) => manifests.find((each) => each.id === id)?.location)

@@ -15,11 +15,11 @@ export type Proposal = {
   desired?: boolean;
   delete?: readonly ObjectId[];
   drain?: readonly ObjectId[];
-  /** The minor of a Kubernetes 1.x. */
+  /** The minor version of Kubernetes 1.x. */
   upgradeTo?: number;
 };
 
-/** Those that the viewer may see. */
+/** The `--desired` manifests that the viewer may see. */
 export function desiredManifests({ topology }: ClusterView): Manifest[] {
   const ids = unique(topology.graph.index(Declarations).desired.ids()).filter((id) => topology.allows(id));
   return ids.flatMap((id): Manifest[] => {
@@ -37,7 +37,10 @@ export function desiredManifests({ topology }: ClusterView): Manifest[] {
   });
 }
 
-/** Why the source or `--desired` was not read whole. Drift's own troubles, such as a pending release, are no matter here. */
+/**
+ * Why the source or `--desired` was not fully read. Problems that affect only drift, such as a pending release, are
+ * left out.
+ */
 export function unreadDesired({ topology }: ClusterView): string[] {
   const { problems = [] } = topology.graph.index(Declarations).desired;
   const unread = problems.filter(({ level }) => level === undefined || level === 'uncompared');

@@ -34,7 +34,7 @@ export function restartsOf(db: ClusterView, { changes, upsert }: Plan): { restar
       (ROLLS_OUT.includes(parseId(object).kindKey) || summary?.facts.customWorkload)
     );
   });
-  // A controller replaces a pod or a ReplicaSet that is deleted under it.
+  // A controller replaces a deleted pod or ReplicaSet, which counts as a restart.
   const replaced = [...gone].flatMap((id) => {
     const summary = topology.get(id);
     const top = summary?.kindKey === POD && !summary.facts.dormant ? workloadOf(topology, summary) : undefined;
@@ -62,7 +62,7 @@ export function restartsOf(db: ClusterView, { changes, upsert }: Plan): { restar
   return { restarts: unique(restarts), stale };
 }
 
-/** A workload's template stands for its pods once those of the old template are out of the way. */
+/** The pods of templates that would change. The preview removes them, so that the new template stands in for them. */
 export function oldPods({ topology }: ClusterView, { changes, upsert }: Plan): ObjectId[] {
   return changes.flatMap((change) => {
     const summary = topology.get(change.object);

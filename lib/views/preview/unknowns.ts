@@ -1,4 +1,4 @@
-// What a preview cannot know, told only where the proposal touches it.
+// What a preview cannot know. Each caveat is given only if the proposal touches it.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { memberEdges } from '@/lib/analysis/releases/membership';
 import { unique } from '@/lib/k8s/collections';

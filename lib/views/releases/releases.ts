@@ -21,9 +21,9 @@ export type Release = {
   sync?: string;
   /** The tool's own message. */
   message?: string;
-  /** It undoes edits to its members. */
+  /** The release reverts manual edits to its members. */
   selfHeals: boolean;
-  /** Set when it deploys to another cluster, where its members cannot be seen. */
+  /** Set when the release deploys to another cluster, where its members cannot be seen. */
   cluster?: string;
   /** The release that deploys this one: an app of apps, a parent Kustomization, or the HelmRelease of a Helm release. */
   parent?: ObjectId;
@@ -42,7 +42,7 @@ export type Releases = {
   caveats: string[];
 };
 
-/** The releases that live in one of the namespaces or deploy into it. With none given, all. */
+/** The releases that are in, or deploy into, one of the namespaces. With no namespaces, all releases. */
 export function releases(db: ClusterView, namespaces: readonly string[]): Releases {
   const places = namespaces.length > 0 ? namespaces : [...db.counts.keys()].sort();
   return {
@@ -65,7 +65,7 @@ const releaseIds = query(({ topology }: ClusterView) => [
   ...helmReleaseIds(topology),
 ]);
 
-/** Undefined for what is no release, or is not there. */
+/** Undefined if the id is not an existing release. */
 export const release = query((db: ClusterView, id: ObjectId): Release | undefined => {
   const { topology } = db;
   if (!RELEASE_KINDS.includes(parseId(id).kindKey) || !(topology.get(id) ?? db.implied(id))) return undefined;

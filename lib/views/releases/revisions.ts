@@ -15,7 +15,7 @@ export const MOST_CHANGES = 200;
 export type MemberChange = { object: ObjectId; type: ObjectChange['type']; fields: ShownField[]; moreFields?: number };
 
 export type Revision = {
-  /** A number of Helm's, or a commit. */
+  /** A Helm revision number, or a commit. */
   name: string;
   outcome: RevisionOutcome;
   /** In milliseconds. */
@@ -24,7 +24,7 @@ export type Revision = {
   note?: string;
   /** The tool's own message. */
   message?: string;
-  /** Absent where they are not known, and `unknown` then says why. */
+  /** Absent if the changes are not known, and `unknown` then says why. */
   changes?: MemberChange[];
   moreChanges?: number;
   unknown?: string;
@@ -77,7 +77,7 @@ function limited(changes: MemberChange[]): Pick<Revision, 'changes' | 'moreChang
   };
 }
 
-/** Those that an Application, a Kustomization or a HelmRelease lists in its status. It keeps no manifests. */
+/** The revisions in the status of an Application, Kustomization or HelmRelease. A status holds no manifests. */
 export function listedRevisions(status: Field): Revision[] {
   const listed = status
     .get('history')

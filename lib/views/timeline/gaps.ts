@@ -3,15 +3,15 @@ import { CLUSTER_SCOPE, type KindKey } from '@/lib/k8s/identity';
 import type { Scope } from '@/lib/k8s/scope';
 import type { Unwatched } from './timeline';
 
-/** As it is stored. Only a stale or unlisted one, or one from a recording, has a kind. */
+/** A gap as it is stored. It has a kind only if it is stale, unlisted or from a recording. */
 export type HistoryGap = Omit<Unwatched, 'kinds'> & { kind?: KindKey; namespace?: string };
 
-/** The gaps that concern a viewer, oldest first. An outage makes every kind stale, and reads as one gap. */
+/** The gaps that concern a viewer, oldest first. The stale gaps of all kinds in one outage are merged. */
 export function visibleGaps(stored: readonly HistoryGap[], scope: Scope, wanted?: string): Unwatched[] {
   const concerns = ({ kind, namespace, except = [] }: HistoryGap): boolean => {
     if (kind === undefined) return true;
     if ((namespace ?? wanted) !== (wanted ?? namespace)) return false;
-    // Only a namespaced kind has exceptions.
+    // A gap with `except` is about a namespaced kind, so it does not concern the cluster scope.
     if (wanted === CLUSTER_SCOPE && except.length > 0) return false;
     const place = namespace ?? wanted;
     return (place === undefined ? [null, ...(scope.namespaces ?? [])] : [place]).some(
@@ -39,7 +39,7 @@ export function visibleGaps(stored: readonly HistoryGap[], scope: Scope, wanted?
   return gaps;
 }
 
-/** A gap in everything says more than a gap in some kinds. */
+/** The gap at a time, preferring one that covers all kinds. */
 export function gapAt(gaps: readonly Unwatched[], time: number): Unwatched | undefined {
   const around = gaps.filter(({ from, to = Infinity }) => from < time && time < to);
   return around.find(({ kinds }) => kinds === undefined) ?? around[0];

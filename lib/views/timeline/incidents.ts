@@ -16,29 +16,32 @@ const MOST_STORED = 500;
 const MOST_AFFECTED = 50;
 
 export type IncidentRecord = {
-  /** The id of the finding that stood for it. */
+  /** The id of the finding that was the incident's cause. */
   key: string;
   rule: string;
   severity: Severity;
   sentence: string;
   culprit: ObjectId;
   affected: ObjectId[];
-  /** The objects that the sentence rests on. Only a viewer who may see them all gets it. */
+  /** The objects that the sentence is based on. Only a viewer who may see them all gets the sentence. */
   restsOn: ObjectId[];
-  /** The affected objects' own findings. Any other viewer is told the incident by the first that they may see. */
+  /**
+   * The affected objects' own findings. Other viewers get the first of these that they may see, in place of the
+   * sentence.
+   */
   symptoms: Pick<Finding, 'id' | 'rule' | 'object' | 'message'>[];
   /** The earliest evidence (RFC 3339). */
   since?: string;
   suspects: Suspect[];
 };
 
-/** One time that an incident was open. Without `closed`, it still is. */
+/** One period in which an incident was open. Without `closed`, it is still open. */
 export type StoredIncident = IncidentRecord & { id: number; opened: number; closed?: number };
 
 /** `GET /api/v1/incidents`, newest first. With `next`, there are older ones: ask again with `before=NEXT`. */
 export type IncidentPage = { incidents: StoredIncident[]; next?: number };
 
-/** The worst ones that need attention now. Drift is left out, since its change is in the timeline already. */
+/** The worst incidents that need attention now. Drift is left out, since its change is in the timeline already. */
 export const incidentRecords = query((db: ClusterView): IncidentRecord[] =>
   problemsIn(db, undefined)
     .filter(({ findings }) => findings[0]?.rule !== 'drift')
@@ -75,7 +78,7 @@ export const incidentRecords = query((db: ClusterView): IncidentRecord[] =>
     }),
 );
 
-/** An incident was worked out from the whole cluster, so a viewer gets only what they could have worked out. */
+/** Incidents are computed from the whole cluster, so this removes whatever the viewer may not see. */
 export function visibleIncident(scope: Scope, incident: StoredIncident): StoredIncident | undefined {
   const allowsAt = (id: ObjectId, time: number): boolean => {
     const { kindKey, namespace } = parseId(id);
@@ -94,7 +97,7 @@ export function visibleIncident(scope: Scope, incident: StoredIncident): StoredI
   if (incident.restsOn.every((id) => allows(id) && allowsEvents(id))) return seen;
   const [own] = symptoms;
   if (own === undefined) return undefined;
-  // A suspect's reason names the workload that the sentence is about.
+  // Replace each suspect's reason, since it may name a workload that this viewer may not see.
   const ownSuspects = suspects.map((suspect) => ({ ...suspect, why: 'It explains the same fault.' }));
   return {
     ...seen,

@@ -1,4 +1,5 @@
-// Symptoms outlast their cause: a pod names a missing key until the kubelet next tries it. They are no new incident.
+// Symptoms can outlast their cause: a pod reports a missing key until the kubelet retries. They must not open a new
+// incident.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { unique } from '@/lib/k8s/collections';
 import type { Finding } from '@/lib/k8s/wire';
@@ -16,7 +17,7 @@ function saysNothingNew(findings: readonly Finding[], earlier: Open): boolean {
   return findings.slice(1).every(({ id, message }) => messages.get(id) === message);
 }
 
-/** Keeps an incident open while nothing is left of it but findings that it had already. */
+/** Keeps an incident open while only its earlier symptoms remain. */
 export class RecoveringIncidents {
   private open = new Map<string, Open>();
 
@@ -35,7 +36,7 @@ export class RecoveringIncidents {
       return earlier && saysNothingNew(own, earlier) ? earlier : { record, findings: own, seenAt: now };
     });
     this.open = new Map(open.map((each) => [each.record.key, each]));
-    // The same list tells its reader that nothing has changed.
+    // Return the same array if nothing differs, since callers compare it by identity.
     return open.every(({ record }, index) => record === records[index])
       ? records
       : unique(open.map(({ record }) => record));

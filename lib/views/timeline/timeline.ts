@@ -6,19 +6,19 @@ import type { Problem } from '@/lib/k8s/source-event';
 import type { Category, State } from '@/lib/k8s/vocabulary';
 import type { Attribution } from '@/lib/k8s/wire';
 
-/** A time that was not watched. What changed in it is recorded at its end, as found later. */
+/** A time that was not watched. Changes made in it are recorded at its end, with `foundLater`. */
 export type Unwatched = {
   from: number;
-  /** Absent while it lasts. */
+  /** Absent while the gap lasts. */
   to?: number;
   /**
    * `stopped`: Driftmap was not running. `stale`: watches were broken. `unwritten`: history could not be written.
    * `unlisted`: kinds were forbidden, unavailable, or watched only in some namespaces.
    */
   reason: 'stopped' | 'stale' | 'unwritten' | 'unlisted';
-  /** For `stale` and `unlisted`, the kinds that were. The others were watched. */
+  /** For `stale` and `unlisted`, the affected kinds. Other kinds were watched. */
   kinds?: KindKey[];
-  /** For `unlisted`, the namespaces in which those kinds were watched all the same. */
+  /** For `unlisted`, the namespaces in which those kinds were still watched. */
   except?: string[];
 };
 
@@ -30,23 +30,23 @@ export type Timeline = {
   /** The times that `at=` accepts. */
   window: { from: number; to: number };
   gaps: Unwatched[];
-  /** The width of each bucket. They start at multiples of it, so they stay put as time passes. */
+  /** The width of each bucket. Buckets start at multiples of it, so they do not shift as time passes. */
   step: number;
   buckets: Bucket[];
-  /** Those who wrote in this range, for a filter, the busiest first. */
+  /** The field managers that wrote in this range, the busiest first. */
   managers: string[];
 };
 
 type Fields = { fields: ShownField[]; /** How many are left out. */ moreFields?: number };
 
 type Entry = {
-  /** Rises with time. */
+  /** Increases with time. */
   id: number;
   at: number;
   /** For an Event, the object that it is about. */
   object: ObjectId;
   category: Category;
-  /** It happened in a gap, no later than `at`. */
+  /** The change happened in a gap, no later than `at`. */
   foundLater?: true;
 };
 
@@ -54,9 +54,11 @@ export type Rollout = {
   /** The entries folded into this one. `changes?rollout=ID` lists them. */
   entries: number;
   lastAt: number;
-  /** The workload's state after the last of them. */
+  /** The workload's state after the last folded entry. */
   state?: State;
-  /** It has not finished, and its pods or the workload became degraded. On a revision: that holds for one of its rollouts. */
+  /**
+   * The rollout has not finished, and its workload or pods became degraded. For a revision: one of its rollouts failed.
+   */
   failed?: true;
 };
 
@@ -71,7 +73,9 @@ export type ObjectChange = Entry &
     state: { before?: State; after?: State };
     /** On the change to a pod template that began a rollout, and on a revision that changed something. */
     rollout?: Rollout;
-    /** With `reactions=folded`: how many more entries it set off. `changes?reactions=folded&rollout=ID` lists them. */
+    /**
+     * With `reactions=folded`: how many reactions this change caused. `changes?reactions=folded&rollout=ID` lists them.
+     */
     reactions?: number;
     /** `object` is a release, and this entry is one revision of it. A Helm uninstall has no name. */
     revision?: { name?: string; outcome: RevisionOutcome };
@@ -91,7 +95,7 @@ export type TimelineEntry = ObjectChange | EventEntry;
 /** `GET /api/v1/changes`, newest first. With `next`, there are older ones: ask again with `before=NEXT`. */
 export type ChangePage = {
   entries: TimelineEntry[];
-  /** Those of the whole range, on each page. */
+  /** The gaps of the whole range, repeated on each page. */
   gaps: Unwatched[];
   next?: number;
 };
@@ -99,7 +103,7 @@ export type ChangePage = {
 export type ComparedObject = Fields & {
   object: ObjectId;
   category: Category;
-  /** `changed` with no fields: its state changed through its neighbours or with time. */
+  /** `changed` with no fields means that the object's state changed because of its neighbours, or with time. */
   type: 'added' | 'removed' | 'changed' | 'recreated';
   /** As the map showed them at the two moments. */
   state: { before?: State; after?: State };
@@ -111,7 +115,7 @@ export type Comparison = {
   to: number;
   counts: Record<ComparedObject['type'], number>;
   objects: ComparedObject[];
-  /** Those between the two moments, or around either. */
+  /** The gaps between the two moments, or around either. */
   gaps: Unwatched[];
   next?: ObjectId;
 };
@@ -122,9 +126,9 @@ export type HistoryStatus = {
   from?: number;
   /** The end of the window when this was sent. */
   to: number;
-  /** Differs whenever there may be new entries in the screen's namespace: ask for them again then. */
+  /** Changes whenever the screen's namespace may have new entries, as a signal to refetch them. */
   revision: number;
-  /** Why history is not being kept, or what was lost. It is among the `unreadable` too. */
+  /** Why history is not being kept, or what was lost. It is also listed in `unreadable`. */
   problem?: Problem;
 };
 

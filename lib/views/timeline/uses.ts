@@ -4,10 +4,10 @@ import { EDGE_TYPES } from '@/lib/k8s/edge-types';
 import type { ObjectId } from '@/lib/k8s/identity';
 import { ancestorsOf, podsOf } from '@/lib/store/family';
 
-/** Pods of one template use the same objects, but for their claims. */
+/** Pods of one template use the same objects, except for their claims, so a sample is enough. */
 const MOST_PODS = 20;
 
-/** What an object or its pods use, are reached through or are governed by. */
+/** The objects that an object or its pods use, are reached through, or are governed by. */
 export function usedBy(db: ClusterView, id: ObjectId): ObjectId[] {
   const { topology } = db;
   const summary = topology.get(id);

@@ -18,11 +18,11 @@ import type { Fault } from './fault';
 
 export type ServicePort = { port: number; protocol: string; fault?: Fault };
 
-/** What a call to a Service finds behind it, whoever the caller is. */
+/** The state of a Service's backends, independent of the caller. */
 export type Backends = {
   ports: ServicePort[];
   workloads: ObjectId[];
-  /** It holds for every port. */
+  /** A fault that affects every port. */
   fault?: Fault;
   /** Under `internalTrafficPolicy: Local`, the Nodes that have one of its pods. */
   onlyOn?: ObjectId[];
@@ -65,7 +65,7 @@ export const backendsOf = query((db: ClusterView, id: ObjectId): Backends => {
 
 function atZero({ topology }: ClusterView, service: Summary, all: ByWorkload): Fault | undefined {
   const ids = all.map(([{ id }]) => id);
-  // KEDA, Knative and Flagger keep a workload at zero by design. A HorizontalPodAutoscaler leaves it there for good.
+  // KEDA, Knative and Flagger scale a workload to zero by design. A HorizontalPodAutoscaler never scales it back up.
   const isByDesign = (id: ObjectId): boolean =>
     topology
       .incoming(id, (type) => type === 'scales')
@@ -81,7 +81,10 @@ function atZero({ topology }: ClusterView, service: Summary, all: ByWorkload): F
   };
 }
 
-/** A pod without a named port is no endpoint, and does no harm. One without a numbered port still gets its share. */
+/**
+ * A pod without a named target port is not an endpoint, which is harmless. One without a numbered port still gets
+ * traffic.
+ */
 function unserved(db: ClusterView, service: Summary, port: Field, running: ByWorkload): Fault | undefined {
   const target = targetPortOf(port);
   const lacking = running

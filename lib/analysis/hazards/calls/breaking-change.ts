@@ -1,4 +1,4 @@
-// Tells a call that a change broke from one that never worked, by checking it again as things were before each change.
+// Finds the change that broke a call, by checking the call against the state before each change.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { unique } from '@/lib/k8s/collections';
 import { overlaps } from '@/lib/k8s/field';
@@ -21,7 +21,7 @@ const changesIn = query(({ topology }: ClusterView, namespace: string) =>
   topology.graph.index(RoutingChanges).seenIn(topology, namespace),
 );
 
-/** The latest change before which the call got further than it does now, or was not made. */
+/** The latest change before which the call passed more steps than it does now, or did not exist. */
 export function breakingChange(db: ClusterView, caller: ObjectId, call: Call, fault: Fault): RoutingChange | undefined {
   const changes = unique([groupOf(caller), groupOf(call.service), CLUSTER_SCOPE])
     .flatMap((namespace) => changesIn(db, namespace))
@@ -32,7 +32,8 @@ export function breakingChange(db: ClusterView, caller: ObjectId, call: Call, fa
     versions.set(change.id, change.before);
     const then = substituted(db, versions);
     const earlier = callerOf(then, caller);
-    // A new workload's calls have been as they are since first sight. In an overlay, it is the change under review.
+    // A new workload's calls never worked, so its creation did not break them. In a preview, though, the creation is
+    // the cause.
     if (earlier === undefined) return change.at === undefined;
     const same = earlier.calls.find((each) => keyOf(each) === keyOf(call));
     const step = same && diagnose(then, earlier, same)?.step;
@@ -47,7 +48,7 @@ function isInEvidence({ id, fields: changed }: RoutingChange, { evidence }: Faul
   );
 }
 
-/** Nothing present names a policy that used to allow the call, or a workload that the Service used to select. */
+/** Whether a changed policy or workload used to allow or serve the call. No current object refers to those any more. */
 function mayHaveServed({ topology }: ClusterView, { id, before }: RoutingChange, call: Call, { step }: Fault): boolean {
   if (before === undefined) return false;
   if (before.summary.kindKey === NETWORK_POLICY) return step === 'policy' || step === 'dns-policy';

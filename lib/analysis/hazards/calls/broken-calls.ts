@@ -18,12 +18,12 @@ import { substituted } from './substituted-view';
 export type BrokenCall = Fault & {
   caller: ObjectId;
   call: Call;
-  /** A warning when a change that was seen, or an overlay, broke it. */
+  /** `warning` if an observed or previewed change broke the call. */
   severity: 'warning' | 'info';
   since?: number;
 };
 
-/** What a setting such as `USE_PROXY_HOST` holds in place of a host. */
+/** Values that a setting such as `USE_PROXY_HOST` holds in place of a host. */
 const NO_HOST = /^(true|false|yes|no|on|off|none|null|nil|auto|all|any|default|enabled|disabled|local)$/;
 
 export const brokenCalls = query((db: ClusterView) =>
@@ -35,7 +35,7 @@ export const brokenCallsIn = query((db: ClusterView, namespace: string) =>
   callersIn(db, namespace).flatMap((id) => brokenCallsOf(db, id)),
 );
 
-/** At most one for each Service, a warning if there is one. */
+/** At most one broken call for each Service, preferring a warning. */
 const brokenCallsOf = query((db: ClusterView, id: ObjectId): BrokenCall[] => {
   const caller = callerOf(db, id);
   if (!caller?.isActive) return [];
@@ -53,12 +53,12 @@ function graded(db: ClusterView, caller: ObjectId, call: Call, fault: Fault): Br
   const change = breakingChange(db, caller, call, fault);
   if (fault.step === 'service' && change?.id !== call.service && !isClusterName(db, call)) return undefined;
   if (change === undefined) return { ...fault, caller, call, severity: 'info' };
-  // One apply writes several objects in turn, such as a policy that denies all and then those that allow some.
+  // Wait briefly, because one apply may write a deny-all policy first and the allowing policies after it.
   if (change.at !== undefined && !db.cache.reached(change.at + MISSING_GRACE_MS)) return undefined;
   return { ...fault, evidence: ledBy(change, fault.evidence), caller, call, severity: 'warning', since: change.at };
 }
 
-/** Whether a host can only be meant as a Service of this cluster. `example.com` has the form of one, too. */
+/** Whether a host must be a Service of this cluster. `example.com` also has the form SERVICE.NAMESPACE. */
 function isClusterName({ topology }: ClusterView, { host, service }: Call): boolean {
   if (/\.svc(\.|$)/.test(host)) return !host.includes('.svc.clusterset.');
   const { name, namespace } = parseId(service);
@@ -74,7 +74,7 @@ function ledBy({ id, fields }: RoutingChange, evidence: readonly FindingEvidence
   return [...lead, ...evidence.filter(({ object }) => object !== id)];
 }
 
-/** An overlay changes a workload and not its pods, so there its template has to stand for them. */
+/** A preview changes a workload but not its pods, so the workload's template stands in for them. */
 function withTemplatesOfOverlay(db: ClusterView, { id, calls }: Caller): ClusterView {
   const namespaces = unique([id, ...calls.map(({ service }) => service)].map(groupOf));
   const workloads = namespaces.flatMap((namespace) => overlaidWorkloadsIn(db, namespace));

@@ -13,7 +13,7 @@ export type Caller = {
   id: ObjectId;
   /** One for each host and port. */
   calls: Call[];
-  /** False when it is scaled to zero, suspended or being deleted. */
+  /** False when the workload is scaled to zero, suspended or being deleted. */
   isActive: boolean;
   dnsPolicy: string;
   hostNetwork: boolean;
@@ -21,15 +21,15 @@ export type Caller = {
   searches: string[];
 };
 
-/** The top-level workloads and bare pods that may call a Service. No change of status affects it. */
+/** The top-level workloads and bare pods that may call a Service. Status changes do not invalidate this query. */
 export const callersIn = query(({ topology, cache }: ClusterView, namespace: string): ObjectId[] => {
-  // It uses only wiring. Reading through `db.wiring` would copy every summary each time that a pod comes or goes.
+  // Depends on WIRING directly, because reading through `db.wiring` would copy every summary whenever a pod changes.
   topology.read(WIRING, namespace);
   return cache.graph.untracked(() => {
     const candidates = topology
       .everythingIn(namespace)
       .filter(({ facts, references }) => !facts.dormant && references.some(({ type }) => type === 'calls'));
-    // Siblings share one list of owners.
+    // Sibling pods share one `owners` array, so it can be used as a key.
     return [...groupBy(candidates, ({ owners }) => owners).values()]
       .filter(([first]) => !topology.owners(first).some((owner) => hasTemplate(topology, owner)))
       .flatMap((tops) => tops.filter((each) => each.kindKey === POD || hasTemplate(topology, each)))

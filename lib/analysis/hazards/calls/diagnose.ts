@@ -15,7 +15,7 @@ import { lookupFault, policyFault } from './policies';
 
 const PLACEMENT = ['spec.nodeSelector', 'spec.affinity', 'spec.tolerations', 'spec.nodeName'];
 
-/** The first step at which a call provably fails. What cannot be seen is no fault. */
+/** The first step at which a call provably fails. Objects that cannot be seen never cause a fault. */
 export function diagnose(db: ClusterView, caller: Caller, call: Call): Fault | undefined {
   const fault = firstFault(db, caller, call);
   if (fault === undefined || fault.step === 'resolver') return fault;
@@ -33,7 +33,7 @@ function firstFault(db: ClusterView, caller: Caller, call: Call): Fault | undefi
   if (unresolved !== undefined || serviceType === 'ExternalName') return unresolved;
 
   const backends = backendsOf(db, service.id);
-  // A headless Service gives out the pods' own addresses, so its list of ports binds no caller.
+  // A headless Service resolves to the pods' own addresses, so callers can use ports that it does not list.
   const isHeadless = serviceType === 'Headless';
   const declared = backends.ports.filter(({ port }) => port === (call.port ?? port));
   const ports = isHeadless && declared.length === 0 && call.port ? [{ port: call.port, protocol: 'TCP' }] : declared;
@@ -42,7 +42,7 @@ function firstFault(db: ClusterView, caller: Caller, call: Call): Fault | undefi
     const evidence = [{ object: service.id, fields: ['spec.ports'] }];
     return { step: 'port', reason: `it has no port ${call.port ?? ''}, only ${has}`, evidence };
   }
-  // A workload that names its own Service is more often giving its address than calling it.
+  // A workload that names its own Service is usually advertising its address, not calling it.
   const isOwnAddress = !isHeadless && backends.workloads.includes(caller.id);
   return (
     backends.fault ??

@@ -45,7 +45,7 @@ function qualified({ service }: Call): string {
   return `${name}.${namespace ?? ''}`;
 }
 
-/** A local address is a cache that forwards. A private one is ruled out only when every Service's address is known. */
+/** A local address is a forwarding cache. A private address is ruled out only if every Service's address is known. */
 function mayBeClusterDns({ topology }: ClusterView, ip: string): boolean {
   const range = rangeOf(ip);
   if (range === 'local' || topology.list(SERVICE, null).some(({ facts }) => facts.ips?.includes(ip))) return true;

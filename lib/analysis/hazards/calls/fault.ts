@@ -1,6 +1,6 @@
 import type { FindingEvidence } from '@/lib/k8s/wire';
 
-/** The steps of a call, in the order in which they are checked. A call that fails at a later one got further. */
+/** The steps of a call, in the order in which they are checked. */
 export const STEPS = [
   'service',
   'resolver',

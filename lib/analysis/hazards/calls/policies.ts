@@ -1,4 +1,4 @@
-// Whether NetworkPolicies cut a call or the DNS lookup before it, by the rules of can-reach.
+// Whether NetworkPolicies block a call or its DNS lookup, by the rules of `can-reach`.
 import { podFields, workloadOf } from '@/lib/analysis/posture/workloads';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { BadQuestion, outsider, partiesOf, partyOf, type Party } from '@/lib/analysis/posture/network/parties';
@@ -39,11 +39,11 @@ function targetsOf(db: ClusterView, key: string): Target[] {
   }
 }
 
-// One pair that gets through shows that a call is not cut, which spares looking at the other pods of most calls.
+// One sample pod of a workload. If it gets through, the call is not blocked, and the other pods need no check.
 const firstSender = query((db: ClusterView, id: ObjectId): Party | undefined => {
   const { topology } = db;
   const { namespace = null, facts } = topology.get(id) ?? {};
-  // One read of a list takes less memory than one of each pod.
+  // A dependency on one list takes less memory than a dependency on each pod.
   const alike = facts?.templateLabels ? topology.list(POD, namespace, equalitySelector(facts.templateLabels)) : [];
   const pod = alike.find((each) => isRunningPod(each) && workloadOf(topology, each).id === id);
   return pod ? partyOf(pod) : sendersOf(db, id)[0];
@@ -63,7 +63,7 @@ function cutPaths(
   return paths.every(({ verdict }) => verdict === 'denied') ? paths : undefined;
 }
 
-/** Every place where a lookup may go. Where no DNS pod can be seen, the usual ones stand in. */
+/** Every destination that a DNS lookup may have. If no DNS pod can be seen, the usual ones are assumed. */
 const dnsTargets = query((db: ClusterView): Target[] => {
   const at = (party: Party, port: number): Target => ({ party, port, protocol: 'UDP' });
   const pods = CLUSTER_DNS.flatMap(({ service }) => targetsOf(db, `${service} 53/UDP`));

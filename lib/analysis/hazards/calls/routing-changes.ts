@@ -21,9 +21,9 @@ export type Version = { summary: Summary; object: KubeObject };
 /** A write that may have changed whether some call succeeds. */
 export type RoutingChange = {
   id: ObjectId;
-  /** Its place among all such writes. Those from history come first. */
+  /** The position of this write among all routing changes. Those from history come first. */
   order: number;
-  /** Undefined in an overlay, which happens at no time. */
+  /** Undefined for a previewed change, which has no time. */
   at?: number;
   /** Undefined for a creation or a deletion. */
   fields?: string[];
@@ -31,7 +31,7 @@ export type RoutingChange = {
   before?: Version;
 };
 
-/** The group is a namespace. */
+/** A query input. Its group is a namespace. */
 const ROUTING_CHANGES = Symbol('routing changes');
 const OF_TEMPLATE =
   /^\.(metadata\.labels|spec\.(dnsPolicy|dnsConfig|hostNetwork|hostAliases|nodeName|nodeSelector|affinity|tolerations)\b|spec\.(initC|c)ontainers(\[[^\]]*\])?($|\.(env|command|args|ports)\b))/;
@@ -49,7 +49,7 @@ export class RoutingChanges implements Indexer {
     if (change) this.log.add(write.id, { ...change, at: write.at });
   }
 
-  /** It is called twice for each object: as the overlay comes, and as it goes. */
+  /** Called twice for each object: when a preview's overlay is applied, and when it is removed. */
   followOverlay(write: Write): void {
     if (!this.overlaid.delete(write.id)) this.overlaid.set(write.id, this.changeOf(write));
     this.invalidate(write.id);
@@ -70,7 +70,7 @@ export class RoutingChanges implements Indexer {
     );
   }
 
-  /** What happened before this process started. */
+  /** Changes from before this process started. */
   private fromHistory(topology: Topology, id: ObjectId): RoutingChange[] {
     const changes = loggedChanges(topology, id);
     const definition = this.graph.catalog.get(parseId(id).kindKey);
@@ -102,7 +102,7 @@ export class RoutingChanges implements Indexer {
   }
 }
 
-/** The ReplicaSets and Jobs that a controller makes only repeat its template. */
+/** ReplicaSets and Jobs that a controller creates are left out, since they only repeat its template. */
 function bearsOnCalls({ kindKey, facts, owners }: Summary): boolean {
   if (facts.templateLabels) return owners.length === 0 || (kindKey !== REPLICA_SET && kindKey !== JOB);
   return kindKey === SERVICE || kindKey === NETWORK_POLICY || kindKey === NAMESPACE;

@@ -15,7 +15,7 @@ export const brokenCall: Rule = {
   find: (db) => [...groupBy(brokenCalls(db), (each) => `${each.caller} ${subjectOf(each)}`).values()].map(observed),
 };
 
-/** A caller without DNS fails all its calls for one reason, which is one finding. */
+/** A caller without DNS fails all its calls for one reason, so those calls share one finding. */
 function subjectOf({ step, call }: BrokenCall): string {
   return step === 'resolver' || step === 'dns-policy' ? 'dns' : call.service;
 }

@@ -13,14 +13,14 @@ import type { Version } from './routing-changes';
 type Versions = ReadonlyMap<ObjectId, Version | undefined>;
 
 /**
- * The cluster with other versions of a few objects, where undefined stands for none. Unlike an overlay it changes
- * nothing, so a query can use it. What those objects own is left out, so that a workload's template stands for its pods.
- * It has no health table.
+ * A view of the cluster with other versions of a few objects (undefined for absent). Unlike an overlay it mutates
+ * nothing, so a query can use it. Objects that they own are left out, so that a workload's template stands in for its
+ * pods. The view has no health table.
  */
 export function substituted({ topology }: ClusterView, versions: Versions): ClusterView {
   const owned = reachable(versions.keys(), (id) => topology.dependents(id).map((dependent) => dependent.id));
   const cache = new QueryCache();
-  // No grace period is left to wait for.
+  // Advance the clock past every grace period.
   cache.advanceTo(Number.MAX_SAFE_INTEGER);
   return new ClusterView(
     new SubstitutedTopology(topology, new Map([...owned].map((id) => [id, versions.get(id)])), cache),
@@ -36,7 +36,7 @@ class SubstitutedTopology extends Topology {
     super(real.graph, real.scope, cache);
   }
 
-  /** Its own cache is thrown away, so each read counts as one of the query that made it. */
+  /** This view's cache is discarded, so its reads are recorded as dependencies of the calling query. */
   override read(input: Input, group?: string, key?: string): void {
     this.real.read(input, group, key);
   }

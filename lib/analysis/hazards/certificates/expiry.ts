@@ -34,7 +34,7 @@ export const expiringIn = query((db: ClusterView, id: ObjectId): Observation[] =
   });
 });
 
-/** For a Certificate whose Secret cannot be read. One that has expired is degraded, which says enough. */
+/** For a Certificate whose Secret cannot be read. An expired Certificate is already reported as degraded. */
 export const expiringByStatus = query((db: ClusterView, id: ObjectId): Observation[] => {
   const certificate = db.topology.get(id);
   const [secret] = certificate ? namedIds(certificate, SECRET) : [];
@@ -55,7 +55,9 @@ function worded(subject: string, expiry: Expiry, notAfter: number): Pick<Observa
     : { message: `${subject} that expires within ${WARNING_DAYS} days, at ${time ?? ''}, with no renewal under way` };
 }
 
-/** What serves or mounts a Secret, where a pod counts as its workload. What only writes the Secret is no user. */
+/**
+ * The objects that serve or mount a Secret, with pods counted as their workload. Writers of the Secret are left out.
+ */
 function usersOf(db: ClusterView, secret: ObjectId): ObjectId[] {
   const { topology } = db;
   const users = db

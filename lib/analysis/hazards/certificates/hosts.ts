@@ -57,7 +57,7 @@ export const uncoveredHosts = query((db: ClusterView, id: ObjectId): Observation
   });
 });
 
-/** Undefined where they are not known, or are about to change. A Certificate speaks for a Secret that cannot be seen. */
+/** A Secret's DNS names, or its Certificate's if the Secret cannot be seen. Undefined if unknown or about to change. */
 const namesIn = query((db: ClusterView, secret: ObjectId) => {
   const issuers = db.topology.referrers(secret).filter((each) => fills(each, secret));
   if (issuers.some((issuer) => isIssuing(db, issuer))) return undefined;

@@ -9,7 +9,7 @@ import { CERTIFICATE } from '@/lib/kinds/vendors/cert-manager';
 
 export const WARNING_DAYS = 14;
 const WARNING_MS = WARNING_DAYS * 86_400_000;
-/** Tools renew with a third of the lifetime left, so half of that is late. */
+/** Tools renew with a third of the lifetime left, so a renewal is late once only a sixth is left. */
 const LATE_SHARE = 1 / 6;
 
 /** The cert-manager Certificates that fill a Secret, or whose CA is injected into a webhook. */
@@ -30,7 +30,9 @@ export function isIssuing(db: ClusterView, { id }: Summary): boolean {
   return !db.isDegraded(id) && conditionIs(db.context().body(id), 'Issuing', 'True') !== undefined;
 }
 
-/** Whether it has expired, or soon will with nothing about to renew it. The query runs again when that changes. */
+/**
+ * Whether the certificate has expired, or soon will with no renewal due. The calling query reruns when that changes.
+ */
 export function expiryOf(
   db: ClusterView,
   holder: Summary,
@@ -45,13 +47,16 @@ export function expiryOf(
   return mayBeRenewed && !cache.reached(notAfter - (notAfter - notBefore) * LATE_SHARE) ? undefined : 'expiring';
 }
 
-/** A Certificate whose renewal is overdue or has failed is degraded. */
+/** Whether cert-manager will renew in time. An overdue or failed renewal makes the Certificate degraded. */
 function isScheduled(db: ClusterView, { id }: Summary, notAfter: number): boolean {
   const due = db.context().body(id).get('status', 'renewalTime').time;
   return due !== undefined && due < notAfter && !db.isDegraded(id);
 }
 
-/** An operator that owns it, or a Certificate that the viewer cannot see. Its certificates may live for only days. */
+/**
+ * Whether an operator, or a Certificate that the viewer cannot see, may renew this one. Such certificates may last only
+ * days.
+ */
 function hasUnseenRenewer(db: ClusterView, holder: Summary): boolean {
   const annotations = db.context().body(holder.id).get('metadata', 'annotations').keys;
   const isOfCertManager = annotations.some((key) => key.startsWith('cert-manager.io/'));

@@ -19,23 +19,23 @@ import { entriesOf, provenEdits, SECTIONS, type ProvenEdit } from './entries';
 export type Contents = Record<string, number>;
 
 export type ConfigChange = {
-  /** When Driftmap saw it. */
+  /** When Driftmap saw the change. */
   at: number;
-  /** By the API server's clock where that is known, and in whole seconds, as a container's start is. */
+  /** By the API server's clock if known, and in whole seconds, so that it compares with a container's start time. */
   writtenAt: number;
-  /** The uids of the pods that were already running although they may have started in the same second. */
+  /** The uids of pods that were already running, although their start time may be the same second as the change. */
   justStarted: string[];
   before: Contents;
   /** Undefined for a deletion. */
   after?: Contents;
-  /** What the managedFields of the version before prove about the time before that. */
+  /** Edits that the previous version's managedFields prove. */
   earlier: ProvenEdit[];
 };
 
 const CONFIG_CHANGES = Symbol('config changes');
 const NEW_POD_MS = 5 * 60_000;
 
-/** Keeps what each ConfigMap and Secret in use held before each change. It ignores an overlay. */
+/** Records what each ConfigMap and Secret in use held before each change. Previews are ignored. */
 export class ConfigChanges implements Indexer {
   private readonly log = new WriteLog<ConfigChange>((id) => this.graph.invalidate(CONFIG_CHANGES, groupOf(id), id));
 
@@ -72,7 +72,7 @@ export class ConfigChanges implements Indexer {
   }
 }
 
-/** The changes that history tells of, oldest first, worked back from what the object held after the last of them. */
+/** The changes from history, oldest first, reconstructed backwards from the contents after the last change. */
 export function restoredChanges(changes: readonly Change[], last: Contents): ConfigChange[] {
   const found: ConfigChange[] = [];
   let after = last;
@@ -82,7 +82,7 @@ export function restoredChanges(changes: readonly Change[], last: Contents): Con
     const kept = Object.entries(after).filter(([path]) => !edits.some(({ field }) => field === path));
     const earlier = edits.flatMap(({ field, before: value, clipped }): [string, number][] => {
       if (value === undefined) return [];
-      // Of a masked value, only that it differed is known. A second change may have put it back, so it counts as that.
+      // For a masked value, history shows only that it changed. Inverting the hash treats a second change as a revert.
       return [[field, clipped || holdsMask(value) ? ~(after[field] ?? 0) : fingerprint(value)]];
     });
     const before = Object.fromEntries([...kept, ...earlier]);

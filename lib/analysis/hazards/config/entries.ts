@@ -4,7 +4,7 @@ import type { KubeObject } from '@/lib/k8s/identity';
 
 export const SECTIONS = ['data', 'binaryData'];
 
-/** A write, at that time, to at least one of these entries. */
+/** A write at time `at` to at least one of `fields`. */
 export type ProvenEdit = { at: number; fields: string[] };
 
 export function entriesOf(object: Field): Field[] {
@@ -28,7 +28,7 @@ export function provenEdits(object: KubeObject): ProvenEdit[] {
   });
 }
 
-/** kubectl's copy of the manifest changes only with something else that kubectl owns. */
+/** The last-applied annotation is ignored, because it changes only together with another field that kubectl owns. */
 function ownsMetadata(metadata: Field): boolean {
   const annotations = namesIn(metadata.get('f:annotations'));
   return namesIn(metadata).some((name) => name !== 'annotations') || annotations.some((name) => name !== LAST_APPLIED);

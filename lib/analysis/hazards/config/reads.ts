@@ -1,4 +1,4 @@
-// What a pod's running containers read once, at their start. The kubelet refreshes every other mounted file.
+// The configuration that a pod's containers read only at their start. The kubelet refreshes all other mounted files.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { Field, isWithin, keyPath } from '@/lib/k8s/field';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
@@ -54,7 +54,7 @@ function subPaths(id: ObjectId, pod: Field, { field: container }: Container): Us
   return container.itemsAt('volumeMounts').flatMap((mount) => {
     const subPath = mount.get('subPath').string;
     const volume = volumesOf(spec, pod).find((each) => each.get('name').string === mount.get('name').string);
-    // Which file a subPathExpr names is not known, so it proves nothing.
+    // The file that a subPathExpr names is unknown, so such a mount is skipped.
     if (subPath === undefined || volume === undefined) return [];
     const items = [volume, ...volume.itemsAt('projected', 'sources')].flatMap((holder) =>
       ['configMap', 'secret'].flatMap((type) => holder.get(type, 'items').items('path')),

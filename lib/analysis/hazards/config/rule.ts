@@ -31,7 +31,7 @@ export const staleConfig: Rule = {
   find: inEveryNamespace(staleConfigIn),
 };
 
-/** Only one that something names is worth decompressing. */
+/** Only ConfigMaps and Secrets that something refers to are worth decompressing. */
 const changedIn = query((db: ClusterView, namespace: string): ObjectId[] => {
   const { topology } = db;
   topology.read(NAMED_BY, namespace);
@@ -44,7 +44,7 @@ const findingsFor = query((db: ClusterView, source: ObjectId): Observation[] => 
   const [{ topology }, past] = [db, pastOf(db, source)];
   if (past === undefined) return [];
   const stale = podsUsing(source, topology)
-    // A Job's pod is meant to finish on what it began with.
+    // A Job's pod is meant to finish with the configuration that it started with.
     .filter(({ health, owners }) => health.state !== 'terminating' && !owners.some(({ kind }) => kind === JOB))
     .flatMap((pod) =>
       readsOf(db, pod.id).flatMap((read): StalePod[] => {
@@ -57,7 +57,7 @@ const findingsFor = query((db: ClusterView, source: ObjectId): Observation[] => 
     .map(([workload, pods]) => observed(workload, source, pods));
 });
 
-/** A rollout that is slow or has failed is replacing the old pods all the same. One that is paused is not. */
+/** A slow or failed rollout still counts as replacing the old pods. A paused rollout does not. */
 function isRollingOut(db: ClusterView, { id }: Summary): boolean {
   if (!['progressing', 'degraded'].includes(db.health(id).state)) return false;
   const status = db.context().body(id).get('status');

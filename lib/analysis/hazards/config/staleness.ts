@@ -10,10 +10,12 @@ import { covers, type ConfigRead } from './reads';
 /** All that is known of a ConfigMap's or Secret's past: the changes that were seen, and the edits before them. */
 export type ConfigPast = { changes: ConfigChange[]; edits: ProvenEdit[] };
 
-/** The entries that differ from what was read, and since when. Without `isExact`, only one of them need differ. */
+/**
+ * The entries that differ from what the pod read, and since when. Unless `isExact`, perhaps only one of them differs.
+ */
 export type Staleness = { fields: string[]; since: number; isExact: boolean };
 
-/** Undefined for one that is not known to have changed. */
+/** Undefined for a ConfigMap or Secret that is not known to have changed. */
 export const pastOf = query(({ topology }: ClusterView, id: ObjectId): ConfigPast | undefined => {
   const seen = topology.graph.index(ConfigChanges).of(topology, id);
   const [first] = seen;
@@ -38,7 +40,7 @@ export function stalenessOf({ changes, edits }: ConfigPast, read: ConfigRead, po
           (each) => then[each] !== now[each] && covers(read, each),
         )
       : [];
-  // A value that was changed and put back is as the pod read it, so staleness dates from the last time it was left.
+  // A value may have been changed and reverted, so staleness dates from the last change away from what the pod read.
   const first = later.findLast(({ before }) => fields.every((each) => before[each] === then?.[each]));
   if (first && fields.length > 0) return { fields, since: first.at, isExact: true };
 

@@ -9,8 +9,8 @@ import { absenceOf, traceNamedLack } from './lacks';
 import { endAt, leadTo, passTo, type Subject, type Trace } from './trace';
 import { quoting, voiceOf } from './wording';
 
-// Each of these speaks of a workload whose pods the API server refuses. What refuses them applies by rule and not by
-// reference, so the step to it is the one kind in a chain that has no edge.
+// These functions trace a workload whose pods the API server refuses. No field refers to a quota, policy or webhook, so
+// the step to it is the only kind in a chain that has no edge.
 
 export function traceQuota(subject: Subject): Trace {
   const { fault, detail = '' } = subject.health;
@@ -23,7 +23,7 @@ export function traceQuota(subject: Subject): Trace {
   return blame(subject, `quota ${quota}`, say, quota);
 }
 
-/** "limits.cpu=2,pods=1" */
+/** Parses "limits.cpu=2,pods=1". */
 function amountsIn(list: string): Map<string, string> {
   return new Map([...list.matchAll(/([^,=]+)=([^,]+)/g)].map(([, resource = '', amount = '']) => [resource, amount]));
 }
@@ -40,7 +40,7 @@ export function tracePodSecurity(subject: Subject): Trace {
   const { summary, health } = subject;
   const namespace = summary.namespace ?? '';
   const level = health.fault?.culprit?.replace(/:.*/, '') ?? '';
-  // Each check is followed by its particulars in brackets.
+  // In the message, each failed check is followed by its details in brackets.
   const checks = /violates PodSecurity "[^"]+": (.*)/s.exec(health.detail ?? '')?.[1]?.replace(/ \([^)]*\)/g, '');
   const say: Trace['say'] = (who) =>
     `${who.possessive} pods break the ${level} Pod Security level of namespace ${namespace}${quoting(checks)}`;
@@ -62,7 +62,7 @@ export function traceRefusal(subject: Subject): Trace {
     : configurationsByWebhook(db).get(name)?.id;
   const why = quoting(/denied (?:the )?request:(.*)/s.exec(detail)?.[1]);
   const refuser = `${isPolicy ? 'admission policy' : 'webhook'} ${name}`;
-  // One webhook may stand for a whole engine of policies, so its words tell its causes apart.
+  // One webhook may front a whole policy engine, so its message is part of the key that separates causes.
   const key = isPolicy
     ? refuser
     : `${refuser} ${why.replaceAll(parseId(subject.top).name, '').replace(/-[a-z\d]{5,10}\b/g, '')}`;
@@ -100,7 +100,7 @@ export function traceDeadWebhook(subject: Subject): Trace {
   );
 }
 
-/** The refused workload stands in for a culprit that cannot be seen. */
+/** If the culprit cannot be seen, the refused workload is blamed instead. */
 function blame({ summary, db }: Subject, key: string, say: Trace['say'], culprit: ObjectId | undefined): Trace {
   return endAt(summary, key, say, culprit === undefined ? undefined : db.topology.get(culprit)?.id);
 }

@@ -1,4 +1,4 @@
-// A workload that fails while what it calls is down. Calls are inferred, and so is this.
+// Traces a workload that fails while a Service that it calls is down. The result is inferred, as the calls are.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { readinessOf } from '@/lib/analysis/health/readiness';
 import { reachable, unique } from '@/lib/k8s/collections';
@@ -14,7 +14,7 @@ import { absenceOf } from './lacks';
 import { leadTo, ownCause, type Subject, type Trace } from './trace';
 import { does, voiceOf } from './wording';
 
-/** The ways in which a program fails without its dependency. A bad image or a missing key is its own trouble. */
+/** The faults that a dependency's outage can cause. A bad image or a missing key cannot be caused that way. */
 const MAY_FOLLOW = new Set<Fault['code'] | undefined>(['crash-loop', 'probe', 'exited']);
 /** A callee's readiness probe may take this much longer to fail than its callers do. */
 const PROBE_LAG_MS = 30_000;
@@ -25,13 +25,12 @@ export function isBrokenCall({ rule, severity }: Finding): boolean {
   return rule === 'broken-call' && severity !== 'info';
 }
 
-/** For a failing pod. */
 export function traceCalls(subject: Subject): Trace | undefined {
   const { db, summary, health, top } = subject;
   const services = calledBy(summary);
   if (summary.kindKey !== POD || services.length === 0 || !MAY_FOLLOW.has(health.fault?.code)) return undefined;
   const workload = db.topology.get(top);
-  // Pods that make the same calls and are well show that the callee is not the reason.
+  // If old pods in a rollout are still ready, the callee is not the cause, since they make the same calls.
   if (workload && (readinessOf(db, workload)?.ready ?? 0) > 0 && readinessOf(db, workload)?.isRollingOut)
     return undefined;
   const isEarlier = (time: number | undefined): boolean => (time ?? 0) <= (health.since ?? Infinity) + PROBE_LAG_MS;
@@ -50,7 +49,7 @@ export function traceCalls(subject: Subject): Trace | undefined {
   return { ...leadTo(summary, next, link, voice), isInferred: true };
 }
 
-/** The callers that one change has cut off are one incident, with what is wrong with the Service itself. */
+/** Callers that one change has cut off share one incident, together with the Service's own findings. */
 export function traceBrokenCall(finding: Finding, { db, isTroubled, trace }: Means): Trace {
   const { object, message, related: [service = object] = [], evidence: [changed] = [] } = finding;
   const own = db.findingsOf(service).find(({ rule }) => rule === 'selects-nothing' || rule === 'missing-port');
@@ -65,7 +64,7 @@ function calledBy({ references }: Summary): ObjectId[] {
   return unique(references.flatMap((each) => (each.type === 'calls' && 'id' in each ? each.id : [])));
 }
 
-/** The pod that stands for the Service's trouble, if it is a pod's. */
+/** The pod that the Service's failure traces to, if there is one. */
 function failingPodOf(db: ClusterView, service: ObjectId): Summary | undefined {
   return db.topology.get(db.health(service).fault?.via ?? '');
 }
@@ -74,7 +73,7 @@ function sinceOf(db: ClusterView, service: ObjectId): number | undefined {
   return db.health(failingPodOf(db, service)?.id ?? service).since;
 }
 
-/** Of workloads that call each other and all fail, none is known to be first. That includes one that calls itself. */
+/** When failing workloads call each other, or one calls itself, there is no telling which failed first. */
 function callsBack(db: ClusterView, service: ObjectId, { labels, namespace }: Summary): boolean {
   const next = (id: ObjectId): ObjectId[] => {
     const pod = failingPodOf(db, id);

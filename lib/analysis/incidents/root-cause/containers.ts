@@ -5,7 +5,7 @@ import { does, quoting, type Voice } from './wording';
 
 type FailingContainer = { label: string; spec: Field; exit: Field };
 
-/** A container that crashes also fails its probes, and sibling pods are caught at different moments of that. */
+/** A crashing container also fails its probes, and sibling pods may be seen at different stages of one crash loop. */
 export function traceContainer(subject: Subject): Trace {
   const { fault } = subject.health;
   const key = `${fault?.code === 'oom' ? 'memory' : 'container'} ${subject.top} ${fault?.container ?? ''}`;

@@ -12,13 +12,13 @@ import { sentenceFor, type Share } from './sentence';
 import type { Trace } from './trace';
 import { isSymptom, type Tracer } from './tracer';
 
-/** A finding with the way to its cause, unless it is its own. */
+/** A finding with the trace to its cause. It has no trace if it is its own cause. */
 export type Traced = { finding: Finding; trace?: Trace };
 
-/** What there is to tell of the findings that share a cause. */
+/** The description of a group of findings that share a cause. */
 export type Failure = { cause: Finding; sentence: string; chain: ObjectId[]; affected: ObjectId[] };
 
-/** One top-level object's part in a failure, told from its highest object that suffers. */
+/** One top-level object's part in a failure, described from its highest affected object. */
 type Sufferer = Traced & { top: ObjectId; chain: ObjectId[]; share: Share; rank: number[] };
 
 export function describeFailure(db: ClusterView, tracer: Tracer, group: readonly [Traced, ...Traced[]]): Failure {
@@ -47,7 +47,7 @@ function suffererOf(db: ClusterView, tracer: Tracer, top: ObjectId, own: readonl
   const chain = unique([...tracer.controllersOf(object), ...(highest.trace?.chain ?? [object])]);
   const pods = symptoms.filter(({ finding }) => isOfKind(finding.object, POD)).length;
 
-  // The sentence goes to a workload, to one that has the fault at first hand, and then to the one that is worst off.
+  // The sentence prefers a workload, then one that has the fault itself, and then the one with the fewest ready pods.
   const { topology } = db;
   const summary = topology.get(top);
   const readiness = summary && symptoms.length > 0 ? readinessOf(db, summary) : undefined;
@@ -56,7 +56,7 @@ function suffererOf(db: ClusterView, tracer: Tracer, top: ObjectId, own: readonl
     Number(symptoms.length === 0),
     Number(workloads[0] !== top),
     workloads.length,
-    // A release suffers at second hand, so the sentence is about its member or its own cause.
+    // A release fails only through its members, so chains that pass through releases rank lower.
     chain.slice(0, -1).filter((id) => RELEASE_KINDS.includes(parseId(id).kindKey)).length,
     readiness ? readiness.ready / Math.max(1, readiness.wanted) : 1,
     -chain.length,
@@ -84,7 +84,7 @@ function causeAmong(db: ClusterView, findings: readonly Finding[], chain: readon
   );
 }
 
-/** An Ingress or a route has no finding when the Service behind it is down, but it suffers all the same. */
+/** An Ingress or route has no finding when its Service is down, but is still affected. */
 function routesTo({ topology }: ClusterView, findings: readonly Finding[]): ObjectId[] {
   return findings
     .filter(({ rule, object }) => rule === 'degraded' && isOfKind(object, SERVICE))

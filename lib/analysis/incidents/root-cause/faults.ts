@@ -33,7 +33,7 @@ const TRACERS: Record<Fault['code'], (subject: Subject) => Trace | undefined> = 
   provisioning: traceClaim,
 };
 
-/** The trace of an object whose health names a fault of its own. A Service only repeats that of what it selects. */
+/** Traces an object whose health names a fault of its own. A Service only repeats the fault of its pods. */
 export function traceFault(subject: Subject): Trace | undefined {
   const { summary, health } = subject;
   return health.fault === undefined || summary.kindKey === SERVICE ? undefined : TRACERS[health.fault.code](subject);

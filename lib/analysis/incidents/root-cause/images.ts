@@ -22,7 +22,7 @@ const WHY_NOT: readonly [RegExp, string][] = [
 export function traceImage(subject: Subject): Trace {
   const { summary, health, db } = subject;
   const image = health.fault?.culprit ?? '';
-  // While it backs off, an older kubelet keeps the registry's answer only in an Event.
+  // During back-off, an older kubelet keeps the registry's error only in an Event.
   const pull = db.topology.events(summary).find(({ message }) => message.startsWith(`Failed to pull image "${image}"`));
   const evidence = [health.reason, health.detail, pull?.message].join(' ').replaceAll(image, '');
   const [pattern, why] = WHY_NOT.find(([each]) => each.test(evidence)) ?? [];

@@ -6,7 +6,7 @@ import { describeLack, lacksOf, type Lack } from '@/lib/kinds/missing-references
 import { endAt, type Subject, type Trace } from './trace';
 import { does, quoting } from './wording';
 
-/** The key that everything shares which suffers from the absence of one object. */
+/** The incident key shared by everything that needs the same missing object. */
 export function absenceOf(target: ObjectId): string {
   return `absent ${target}`;
 }
@@ -15,7 +15,7 @@ export function lacksIn(db: ClusterView, summary: Summary): Lack[] {
   return lacksOf(summary, db.context(summary));
 }
 
-/** All that an object lacks of one target is one cause. */
+/** All the keys that an object lacks in one target are one cause. */
 export function traceLack(summary: Summary, lacks: readonly Lack[], target: ObjectId | undefined): Trace | undefined {
   const [first, ...others] = lacks.filter((lack) => lack.target === target);
   if (first === undefined) return undefined;
@@ -24,7 +24,7 @@ export function traceLack(summary: Summary, lacks: readonly Lack[], target: Obje
   return endAt(summary, key, (who) => `${does(who, 'need')} ${describeLack(first, keys)}`, first.target);
 }
 
-/** The lack that a kubelet or the API server complains of. Its message has the name between quotes or after a slash. */
+/** Traces the missing object that a kubelet or API server message names, between quotes or after a slash. */
 export function traceNamedLack({ db, summary, health }: Subject): Trace | undefined {
   const lacks = lacksIn(db, summary);
   if (lacks.length === 0) return undefined;
@@ -35,7 +35,7 @@ export function traceNamedLack({ db, summary, health }: Subject): Trace | undefi
   return traceLack(summary, lacks, lack?.target);
 }
 
-/** Where the object that is needed cannot be seen, the complaint is all the evidence there is. */
+/** If the needed object cannot be seen, the kubelet's message is the only evidence. */
 export function traceMissingConfig(subject: Subject): Trace {
   const { summary, health } = subject;
   const complaint = /(configmap|secret|serviceaccount) "[^"]+" not found|couldn't find key.*/.exec(health.detail ?? '');

@@ -39,7 +39,7 @@ function traceMetricsApi(subject: Subject): Trace | undefined {
   return next && leadTo(summary, next, (who) => `${does(who, 'read')} the metrics API ${group}`, WHICH);
 }
 
-/** An aggregated API whose server was scaled to zero, which is no fault of the server's or its Service's own. */
+/** Traces an aggregated API whose server was scaled to zero. Neither the server nor its Service shows a fault then. */
 export function traceIdleServer({ summary, db }: Subject): Trace | undefined {
   if (summary.kindKey !== API_SERVICE) return undefined;
   const service = namedIds(summary, SERVICE).find((id) => db.health(id).state === 'suspended');

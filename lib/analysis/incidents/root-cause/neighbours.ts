@@ -10,23 +10,23 @@ import { traceToNode } from './nodes-and-volumes';
 import { endAt, leadTo, ownCause, passTo, type Subject, type Trace } from './trace';
 import { does, quoting, WHICH } from './wording';
 
-/** An object cannot converge without what it reaches by these. */
+/** An object cannot converge without the targets of these edge types. */
 const DEPENDENCIES = new Set<EdgeType>(['mounts', 'reads-env', 'binds', 'uses', 'attaches', 'runs-as', 'scales']);
-/** The findings that account for their object's being degraded. */
+/** The rules whose findings explain why their object is degraded. */
 const EXPLANATIONS = new Map([
   ['selects-nothing', 'selects no pods'],
   ['missing-port', 'names a port that does not exist'],
   ['missing-grant', 'lacks a ReferenceGrant'],
 ]);
 
-/** For trouble that names no fault: something that the object depends on, and that is missing or in trouble too. */
+/** For an object with no named fault, looks for a dependency that is missing or failing too. */
 export function traceNeighbours(subject: Subject): Trace | undefined {
   const onLostNode = traceToNode(subject, 'lost-node');
   if (onLostNode || subject.health.state === 'terminating') return onLostNode;
   return traceSelected(subject) ?? traceExplanation(subject) ?? traceDependencies(subject) ?? traceIdleServer(subject);
 }
 
-/** A Service or a disruption budget is as well as its pods are. */
+/** The health of a Service or PodDisruptionBudget follows that of its pods. */
 function traceSelected(subject: Subject): Trace | undefined {
   const culprit = subject.health.fault?.via ?? selected(subject).find(subject.isTroubled);
   const next = culprit === undefined ? undefined : subject.trace(culprit);
@@ -39,7 +39,7 @@ function selected({ summary, db }: Subject): ObjectId[] {
   if (summary.kindKey !== SERVICE) {
     return summary.kind === 'PodDisruptionBudget' ? db.topology.targets(selector).map(({ id }) => id) : [];
   }
-  // One that only waits for a load balancer would wait just as long with healthy pods.
+  // A Service that only waits for a load balancer is not held up by its pods.
   if (summary.health.state === 'progressing' && db.health(summary.id).state !== 'degraded') return [];
   const backing = backingOf(summary, selector, db.context(summary));
   return (backing.by === 'pods' ? backing.pods : backing.by === 'workloads' ? backing.workloads : []).map(
@@ -56,7 +56,7 @@ function traceExplanation({ summary, health, db }: Subject): Trace | undefined {
 
 function traceDependencies(subject: Subject): Trace | undefined {
   const { summary, db, health } = subject;
-  // A route reports a backend that is absent. It does not wait for one, and knows nothing of its health.
+  // A missing backend can degrade a route, but never keeps it progressing. Only the edge types in DEPENDENCIES do that.
   const blocks = ({ type }: Reference): boolean => DEPENDENCIES.has(type);
   const lacks = lacksIn(db, summary);
   const lack = lacks.find(
@@ -72,7 +72,7 @@ function traceDependencies(subject: Subject): Trace | undefined {
   return leadTo(summary, next, (who) => `${does(who, 'need')} ${nameWithKind(needed)}`, WHICH);
 }
 
-/** Nothing deeper is known, so the object's own words are the cause. Sibling pods that agree have the same one. */
+/** The fallback: the object's own status reason is the cause. Sibling pods with the same reason share it. */
 export function traceToItself({ summary, health, db, top }: Subject): Trace {
   const { state, reason, detail } = health;
   const key = summary.kindKey === POD ? `pods ${top} ${state} ${reason ?? ''}` : `object ${summary.id}`;

@@ -22,7 +22,7 @@ export function traceNode({ summary, health: { fault, gaps, reason, detail } }: 
   });
 }
 
-/** For a pod whose trouble is its Node's, if that has the given fault. */
+/** Traces a pod to its Node, if the Node has the given fault. */
 export function traceToNode(subject: Subject, code: 'lost-node' | 'node-pressure'): Trace | undefined {
   const { summary, db } = subject;
   const node = namedIds(summary, NODE).find((id) => db.health(id).fault?.code === code);

@@ -5,7 +5,10 @@ import type { Finding } from '@/lib/k8s/wire';
 import { endAt, ownCause, type Subject, type Trace } from './trace';
 import { voiceOf, type Voice } from './wording';
 
-/** For an object that waits for an operator that is down. If the operator's workload is failing, the trace goes on. */
+/**
+ * Traces an object that waits for an operator that is down, and continues into the operator's workload if that is
+ * failing.
+ */
 export function traceToOperator({ summary, db, isTroubled, trace }: Subject): Trace | undefined {
   const outage = outageAwaitedBy(db, summary);
   if (outage === undefined) return undefined;

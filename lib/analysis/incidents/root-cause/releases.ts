@@ -10,7 +10,7 @@ import { does, quoting } from './wording';
 
 type Means = Pick<Subject, 'db' | 'isTroubled' | 'trace'>;
 
-/** The release could not be rendered or applied, which no member's health explains. */
+/** Reasons that mean the release could not be rendered or applied, which no member's health explains. */
 const OWN_FAULT =
   /^(\w+Error|BuildFailed|ArtifactFailed|DependencyNotReady|SourceNotReady|ValuesError|PruneFailed|OutOfSync)\b|is invalid|immutable|cannot patch|forbidden|denied|conflict|dry-run failed|no matches for kind|failed to apply|not valid/i;
 
@@ -37,18 +37,18 @@ export function isHelmFinding({ rule }: Finding): boolean {
   return rule === RELEASE_FAILED || rule === RELEASE_STUCK;
 }
 
-/** A Helm release is no object, so its finding is all that there is to say of it. */
+/** A Helm release is not an API object and has no status, so the trace starts from its finding. */
 export function traceHelmRelease(id: ObjectId, means: Means): Trace | undefined {
   const finding = means.db.findingsOf(id).find(isHelmFinding);
   if (finding === undefined) return undefined;
   const { state, detail } = means.db.health(id);
   const say: Trace['say'] = (who) => `${does(who, 'are')} ${state}${quoting(detail)}`;
   const own = { key: ownCause(finding), chain: [id], speaker: id, say, alone: finding.message };
-  // Helm was interrupted if it is still pending, so mending a member would not free it.
+  // A release that is still pending means Helm was interrupted, so fixing a member would not unblock it.
   return (state === 'degraded' ? traceMembers(id, means) : undefined) ?? own;
 }
 
-/** What to add to a sentence about a member: mending it does not mend a failed Helm revision. */
+/** A note for a member's sentence, because fixing the member does not fix the failed Helm revision. */
 export function failedRevisions(db: ClusterView, findings: readonly Finding[], subject: ObjectId): string {
   if (RELEASE_KINDS.includes(parseId(subject).kindKey)) return '';
   return findings

@@ -15,7 +15,10 @@ import { query } from '@/lib/query/query';
 import { endAt, leadTo, type Obstacle, type Subject, type Trace } from './trace';
 import { does, quoting, WHICH } from './wording';
 
-/** The scheduler gives each node's first objection, and tries these first. Any other comes from a node that passed. */
+/**
+ * The scheduler reports only each node's first failed filter, and runs these first. Other reasons come from nodes that
+ * passed them.
+ */
 const WRONG_NODE = /taint|node affinity|node selector|were unschedulable|NodeAffinity/;
 const SET_BY_CONDITION = /^node\.kubernetes\.io\/(unreachable|not-ready|(disk|memory|pid)-pressure)$/;
 
@@ -64,7 +67,8 @@ function shortage(db: ClusterView, spec: Field, resource: string): Obstacle | un
   const most = mostOnAnyNode(db, resource);
   const isTooBig = wanted > most;
   const pool = formatSelector(equalitySelector(spec.get('nodeSelector').stringMap));
-  // A full pool of nodes is one cause for all that wait on it. A request that could never fit is its workload's own.
+  // A full node pool is one cause for all pods that wait for it. A request that fits no node is its own workload's
+  // cause.
   return ({ summary, top }) =>
     isTooBig
       ? endAt(summary, `too-big ${top}`, (who) => `${does(who, 'ask')} for ${amount}, more than any node has`)

@@ -7,7 +7,7 @@ import type { Health } from '@/lib/kinds/health';
 import type { Trace } from './trace';
 import { IT, voiceOf, type Voice } from './wording';
 
-/** How a sufferer shares in a cause: through how many pods, and whether its own state comes of it. */
+/** How a cause affects an object: through how many pods, and whether the object's own state results from it. */
 export type Share = { pods: number; isOwn: boolean };
 
 /** "web has 0 of 3 ready because its pods need …". */
@@ -55,7 +55,7 @@ function describeSymptom(
 
 function voiceFor(sufferer: Summary, { speaker }: Trace, pods: number, readiness: Readiness | undefined): Voice {
   const { kindKey } = parseId(speaker);
-  // A Deployment's ReplicaSet is its own doing, and not worth a mention.
+  // A Deployment's ReplicaSet is an implementation detail, so the sentence does not mention it.
   if (speaker === sufferer.id || kindKey === REPLICA_SET || (kindKey === JOB && sufferer.kindKey === CRON_JOB))
     return IT;
   if (kindKey !== POD) return voiceOf(`its ${nameWithKind(speaker)}`);

@@ -5,23 +5,25 @@ import type { Summary } from '@/lib/kinds/definition';
 import type { Health } from '@/lib/kinds/health';
 import type { Voice } from './wording';
 
-/** The way from one object's trouble to its root cause. */
+/** The path from one object's failure to its root cause. */
 export type Trace = {
-  /** Equal for all that one mend would cure. */
+  /** Equal for all traces that one fix would cure. */
   key: string;
   /** From the object to the culprit. */
   chain: readonly ObjectId[];
-  /** What `say` speaks of: the object itself, or the pod that it passed the question on to. */
+  /** The subject of `say`: the object itself, or the pod that explains its failure. */
   speaker: ObjectId;
-  /** The clause after "because". Only one trace of each incident is put into words, so costly work belongs here. */
+  /**
+   * Builds the clause after "because". It is called for only one trace of each incident, so costly work belongs here.
+   */
   say(who: Voice): string;
-  /** Where nothing deeper is known: the sentence, if the culprit is all there is to speak of. */
+  /** A whole sentence, used when nothing deeper is known and the culprit is the only affected object. */
   alone?: string;
-  /** The way leads over an inferred call. */
+  /** The path includes an inferred call. */
   isInferred?: true;
 };
 
-/** One object under examination, and the means to look further. */
+/** The object being traced, with the functions to trace further. */
 export type Subject = {
   summary: Summary;
   health: Health;
@@ -30,9 +32,9 @@ export type Subject = {
   top: ObjectId;
   /** Whether an object is degraded or stalled. */
   isTroubled: (id: ObjectId) => boolean;
-  /** Those found so far, since an obstacle is the same for every sibling of a pod. */
+  /** A cache of scheduling obstacles, which are the same for all sibling pods. */
   obstacles: Map<string, Obstacle | undefined>;
-  /** Undefined for an object that is absent, or that is already on the way here. */
+  /** Undefined for an object that is absent or already on the current path. */
   trace: (id: ObjectId) => Trace | undefined;
 };
 
@@ -49,13 +51,13 @@ export function endAt({ id }: Summary, key: string, say: Trace['say'], culprit: 
   return { key, chain: culprit === id ? [id] : [id, culprit], speaker: id, say };
 }
 
-/** A trace that goes on as `next` does. `link` says how the subject depends on it, and is followed by its clause. */
+/** Extends `next` back to the subject. `link` words how the subject depends on it, and precedes `next`'s clause. */
 export function leadTo({ id }: Summary, next: Trace, link: Trace['say'], voice: Voice): Trace {
   const { key, chain, isInferred } = next;
   return { key, chain: [id, ...chain], speaker: id, say: (who) => `${link(who)}, ${next.say(voice)}`, isInferred };
 }
 
-/** A trace that has nothing to add to that of `next`: a workload's to its pod's. */
+/** Prepends objects to the chain of `next` without changing its wording, as from a workload to its pod. */
 export function passTo(path: readonly ObjectId[], next: Trace): Trace {
   return { ...next, chain: [...path, ...next.chain] };
 }

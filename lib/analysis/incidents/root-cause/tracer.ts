@@ -15,19 +15,21 @@ import { traceToOperator } from './operators';
 import { isHelmFinding, traceHelmRelease, traceMembers } from './releases';
 import { passTo, type Subject, type Trace } from './trace';
 
-/** No real cause lies this far away, and the stack is finite. */
+/** A depth limit that protects the stack. No real cause is this far away. */
 const LONGEST_WAY = 32;
 
-/** The rules that say only that something is wrong. Every other says what. */
+/** Whether a finding says only that something is wrong. Other findings name what is wrong. */
 export function isSymptom(finding: Finding): boolean {
   return finding.rule === 'degraded' || finding.rule === 'stalled' || isHelmFinding(finding);
 }
 
-/** Follows the graph from objects in trouble to their root causes. It visits each once, and no healthy ones. */
+/**
+ * Follows the graph from failing objects to their root causes. It visits each failing object once, and no healthy ones.
+ */
 export class Tracer {
   private readonly traces = new Map<ObjectId, Trace | undefined>();
   private readonly controllers = new Map<ObjectId, ObjectId[]>();
-  /** Siblings come one after another, and share one list of owners. */
+  /** A one-entry cache. Siblings are visited in a row, and share one `owners` array. */
   private last?: { summary: Summary; controllers: ObjectId[] };
   private readonly lacks = new Map<ObjectId, Lack[]>();
   /** The objects with a symptom, for the namespaces that were asked about. */
@@ -103,7 +105,7 @@ export class Tracer {
     );
   }
 
-  /** What is being deleted waits only for dependents that are being deleted too. */
+  /** An object that is being deleted waits only for dependents that are being deleted too. */
   private traceDependents({ summary, health }: Subject): Trace | undefined {
     const stateOf = ({ id }: Summary): string => this.db.health(id).state;
     const dependents = (this.troubleIn(summary.namespace).get(summary.id) ?? []).filter(
@@ -132,7 +134,7 @@ export class Tracer {
     });
   }
 
-  /** The trace of a dependent, by way of the controllers between. Undefined if it is no dependent. */
+  /** The trace of a dependent, through the controllers in between. Undefined if the object is not a dependent. */
   private descend({ id }: Summary, dependent: ObjectId): Trace | undefined {
     const controllers = this.controllersOf(dependent);
     const next = controllers.includes(id) ? this.trace(dependent) : undefined;

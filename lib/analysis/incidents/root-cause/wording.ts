@@ -20,7 +20,7 @@ export function does({ subject, plural }: Voice, verb: string): string {
   return `${subject} ${plural ? verb : (SINGULARS.get(verb) ?? `${verb}s`)}`;
 }
 
-/** A controller's own words as the end of a sentence, after a colon. Nothing, if it has none. */
+/** A controller's message, after a colon, to end a sentence with. Empty if there is no message. */
 export function quoting(...messages: (string | undefined)[]): string {
   const text = messages.find(Boolean)?.replace(/\s+/g, ' ').trim().replace(/[.:]$/, '');
   return text ? `: ${text.replace(TOO_LONG_TO_QUOTE, '$1…')}` : '';

@@ -23,7 +23,7 @@ export function quotaLeads(failing: Failing): Lead[] {
     created: true,
   } satisfies Omit<Lead, 'score'>;
   return [
-    // A quota that has let pods in since was not too tight by itself.
+    // A quota change is cleared if pods have been admitted since.
     { ...quota, score: DIRECT, isCleared: (change) => hasAdmittedSince(failing, change, 'namespace') },
     { ...quota, score: POSSIBLE + 0.5 },
     inTemplate(
@@ -105,7 +105,7 @@ function webhookBackendLeads(failing: Failing, configuration: ObjectId): Lead[] 
   const services = references.flatMap((each) =>
     'id' in each && each.note === health.fault?.culprit ? (db.topology.get(each.id) ?? []) : [],
   );
-  // A webhook that was registered without a backend is itself the cause.
+  // Changes from before the webhook was registered are cleared: registering it without a backend is then the cause.
   const isCleared = (change: Change): boolean => change.at < createdAt || hasAdmittedSince(failing, change, 'workload');
   return services
     .flatMap((service): Lead[] => [
@@ -124,7 +124,7 @@ function namespaceOf({ summary }: Failing): ObjectId {
   return objectId(NAMESPACE, null, summary.namespace ?? '');
 }
 
-/** Whether a pod was let in after the change. Admission takes a moment to learn of one. */
+/** Whether a pod was admitted after the change, allowing a moment for admission's caches to catch up. */
 function hasAdmittedSince(
   { db: { topology }, summary, top }: Failing,
   { at: time }: Change,

@@ -97,7 +97,7 @@ export function probeLeads(failing: Failing): Lead[] {
   ];
 }
 
-/** All that decides what a container does once it runs. */
+/** Leads for everything that affects a running container, such as its command, variables and files. */
 export function programLeads(failing: Failing): Lead[] {
   const isCleared = (change: Change): boolean => hasRunOn(failing, change, leastProof(failing));
   const words = lastWords(failing);
@@ -171,7 +171,7 @@ function configLeads(failing: Failing, words: string): Lead[] {
   });
 }
 
-/** A controller that loses a right usually crashes, since it cannot fill its cache. */
+/** Leads for lost RBAC rights. A controller that loses one usually crashes, since it cannot fill its informer cache. */
 function rightsLeads(failing: Failing): Lead[] {
   const { db, summary } = failing;
   const [account] = namedIds(summary, SERVICE_ACCOUNT);
@@ -241,7 +241,7 @@ function lastStart(failing: Failing): number {
   return (running ?? lastExit(failing).get('startedAt').time ?? Infinity) + SECOND_MS;
 }
 
-/** A template is cleared once the container has run on it for much longer than it now lasts. */
+/** How long a container must have run on a template to clear that template: twice as long as it now lasts. */
 function leastProof(failing: Failing): number {
   const exit = lastExit(failing);
   const lasted = (exit.get('finishedAt').time ?? 0) - (exit.get('startedAt').time ?? 0);

@@ -11,12 +11,12 @@ import { at, type Lead } from './lead';
 /** Without better evidence, a change explains only a symptom that followed it within this time. */
 const NEAR_MS = 30 * 60_000;
 
-/** An object on an incident's chain that has a fault of its own, such as a pod or the ReplicaSet that cannot make one. */
+/** An object on an incident's chain with a fault of its own, such as a pod, or a ReplicaSet that cannot create pods. */
 export type Failing = {
   db: ClusterView;
   summary: Summary;
   health: Health;
-  /** The object and its controllers. A change to any of them may have made it what it is. */
+  /** The object and its controllers. A change to any of them may have caused the fault. */
   family: ObjectId[];
   top: Summary;
   /** When the symptom began, if the objects say. */
@@ -29,7 +29,7 @@ export function failingOf(db: ClusterView, summary: Summary, onset: number | und
   return { db, summary, health: db.health(summary.id), family: family.map(({ id }) => id), top, onset };
 }
 
-/** What only restarts the pods: `kubectl rollout restart`, a chart's checksum, Reloader. */
+/** Whether a field only restarts the pods, as from `kubectl rollout restart`, a chart's checksum or Reloader. */
 export function isRestart(field: string): boolean {
   return /\.annotations\b.*(restartedAt|checksum|[hH]ash|reloader)|STAKATER_/.test(field);
 }
@@ -38,14 +38,14 @@ export function isLongBefore({ at: time }: Change, onset: number | undefined): b
   return onset === undefined || onset - time > NEAR_MS;
 }
 
-/** Whether the workload has run on what the change made, for longer than `leastMs`. */
+/** Whether the workload has run well since the change, for longer than `leastMs`. */
 export function hasRunOn({ db, top, onset }: Failing, change: Change, leastMs = -1): boolean {
   if (change.object === top.id && (healthyAfter(db.topology, top.id, change.at) ?? -1) > leastMs) return true;
-  // Its pods would have failed at once, unless the rollout is still held up.
+  // A change long before the symptom is cleared too, unless its rollout is still in progress.
   return isLongBefore(change, onset) && readinessOf(db, top)?.isRollingOut !== true;
 }
 
-/** A change to the pod template, at the paths below the pod's spec that match. */
+/** A lead for changes to the pod template, at the paths under the pod spec that match `paths`. */
 export function inTemplate(failing: Failing, paths: RegExp, score: number, why: string, when?: Lead['field']): Lead {
   const isMeant = at(new RegExp(`(^|\\.)spec\\.(${paths.source})`));
   return {

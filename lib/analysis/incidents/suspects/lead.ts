@@ -7,15 +7,15 @@ import { Field } from '@/lib/k8s/field';
 import { CLUSTER_SCOPE, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import { parseQuantity } from '@/lib/k8s/quantity';
 
-/** The changed value is the very one that the symptom names. It counts whenever it was made. */
+/** The score when the changed value is the one that the symptom names. Such a change counts however old it is. */
 export const EXACT = 4;
-/** Fields of this sort cause this symptom, and little else does. */
+/** The score when fields of this sort are the usual cause of this symptom. */
 export const DIRECT = 3;
 export const LIKELY = 2;
-/** It is named only when nothing better is known. */
+/** The score of a change that is named only when nothing better is known. */
 export const POSSIBLE = 1;
 
-/** Of a kind with more objects, only those with logged changes are looked at. */
+/** If a kind has more objects than this, only those with logged changes are examined. */
 const MOST_OPENED = 200;
 
 /** One way in which a change would explain an incident. */
@@ -23,16 +23,16 @@ export type Lead = {
   objects: readonly ObjectId[];
   score: number;
   why: string;
-  /** Is asked about each scalar that a change set, altered or removed. */
+  /** Called for each scalar that a change set, altered or removed. */
   field?: (leaf: FieldChange, change: Change) => boolean;
   created?: boolean;
-  /** A function is given the object as it was. */
+  /** Whether a deletion matches. A function receives the deleted object. */
   deleted?: boolean | ((former: Field) => boolean);
   /** Whether something shows that the change did no harm, such as a rollout that went well after it. */
   isCleared?: (change: Change) => boolean;
 };
 
-/** The objects of a kind that are there, or that were deleted. A null namespace is the cluster scope. */
+/** The existing and deleted objects of the given kinds. A null namespace is the cluster scope. */
 export function candidates({ topology }: ClusterView, kinds: readonly KindKey[], namespace: string | null): ObjectId[] {
   return kinds.flatMap((kind) => {
     const present = topology.list(kind, namespace ?? CLUSTER_SCOPE).map(({ id }) => id);

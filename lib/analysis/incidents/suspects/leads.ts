@@ -16,10 +16,10 @@ import { at, DIRECT, EXACT, IN_CONTENT, LIKELY, POSSIBLE, type Lead } from './le
 import { claimLeads, schedulingLeads, volumeLeads } from './placement-leads';
 import { backendLeads, familyOf, findingLeads, lackLeads } from './reference-leads';
 
-/** An incident may have thousands of findings, which then say the same. */
+/** An incident may have thousands of alike findings, so only this many are examined. */
 const MOST_FINDINGS = 20;
 
-/** A symptom this soon after an object was made has been there from the start. */
+/** A symptom that began this soon after an object's creation counts as present from the start. */
 const START_MS = 2 * 60_000;
 
 const refusal = (failing: Failing, chain: readonly ObjectId[]): Lead[] =>
@@ -80,7 +80,7 @@ export function leadsOf(db: ClusterView, { chain, findings }: Incident, onset: n
   const stated = findings.filter((finding) => !isSymptom(finding)).slice(0, MOST_FINDINGS);
   const present = chain.flatMap((id) => topology.get(id) ?? []);
   const lacking = unique([...present, ...stated.flatMap(({ object }) => topology.get(object) ?? [])]);
-  // Those further up only repeat the fault of the next.
+  // Skip an object that only repeats the fault of the next one in the chain.
   const faulty = present.filter(({ id, kindKey }, index) => {
     const { fault } = db.health(id);
     const isRepeated = fault?.code === db.health(present[index + 1]?.id ?? '').fault?.code;
@@ -104,14 +104,17 @@ export function leadsOf(db: ClusterView, { chain, findings }: Incident, onset: n
   ];
 }
 
-/** The absent objects that the failure's own message names. No rule calls one missing in the first seconds after its deletion. */
+/**
+ * The absent objects that the failure's message names. The `missing-reference` rule waits some seconds after a
+ * deletion.
+ */
 function namedInFault({ db, summary, health }: Failing): ObjectId[] {
   return summary.references
     .flatMap((each) => ('id' in each ? each.id : []))
     .filter((id) => db.topology.get(id) === undefined && health.detail?.includes(`"${parseId(id).name}"`));
 }
 
-/** A caller that fails with what it calls has no fault of its own. */
+/** Whether the object calls the next one in the chain, in which case its fault is not its own. */
 function callsOn({ topology }: ClusterView, id: ObjectId, chain: readonly ObjectId[]): boolean {
   const next = chain[chain.indexOf(id) + 1];
   return (
@@ -119,7 +122,7 @@ function callsOn({ topology }: ClusterView, id: ObjectId, chain: readonly Object
   );
 }
 
-/** What holds for any object: it has not worked since it was made, or since its spec changed. */
+/** Leads that apply to any object: its creation, or the last change to its spec. */
 function generalLeads(failing: Failing, isExplained: boolean): Lead[] {
   const { db, summary, health, family, top, onset } = failing;
   const { code } = health.fault ?? {};

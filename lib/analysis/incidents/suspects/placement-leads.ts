@@ -66,7 +66,7 @@ function nodeLeads({ db, summary, onset }: Failing, said: string): Lead[] {
     selector.every(([key, value]) => labels[key] === value);
   const nodes = candidates(db, [NODE], null);
   const eligible = nodes.filter((id) => fits(db.topology.get(id)?.labels ?? {}));
-  // When some Node is only too full, a pod's own requests explain more than one Node's absence does.
+  // If some Node is merely full, the pod's own requests are a better explanation than a change to one Node.
   const score = /Insufficient|anti-affinity|free ports/.test(said) ? LIKELY : DIRECT - 0.25;
   const bars = (id: string, field: string): boolean =>
     (db.topology.get(id)?.facts.taints ?? []).some(

@@ -1,4 +1,4 @@
-// Ranks changes by mechanism, and only then by time.
+// Ranks changes by how well they explain the fault, and then by time.
 import { SECOND_MS, type Change } from '@/lib/analysis/changes/change';
 import { changesOf } from '@/lib/analysis/changes/held-changes';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
@@ -16,7 +16,7 @@ const MOST_SUSPECTS = 4;
 /** A manager with more fields than this may have written any one of them, so its time alone says little. */
 const FEW_FIELDS = 5;
 
-/** `fields` are those of the change that the lead is about. */
+/** `fields` are the changed fields that matched the lead. */
 export type Match = { change: Change; score: number; why: string; fields: FieldChange[] };
 
 export function rank(db: ClusterView, leads: readonly Lead[], onset: number | undefined): Match[] {
@@ -42,7 +42,7 @@ function matchesOf(lead: Lead, changes: readonly Change[], onset: number | undef
   return changes.flatMap((change, index): Match[] => {
     if (!isInTime(change)) return [];
     const later = changes.slice(index + 1);
-    // What a later change overwrote before the symptom began, or has put back, is no longer in force.
+    // Ignore a value that a later change overwrote before the symptom began, or has reverted.
     const isInForce = (leaf: FieldChange): boolean =>
       !later.some((other) =>
         changedLeaves(other).some(
@@ -58,7 +58,7 @@ function matchesOf(lead: Lead, changes: readonly Change[], onset: number | undef
     const isVague = change.heldIn === 'managedFields' && change.fields.length > FEW_FIELDS;
     if (!isMatch || isReplaced || lead.isCleared?.(change)) return [];
     if ((isVague || (change.heldIn && change.type === 'created')) && isLongBefore(change, onset)) return [];
-    // A change that was seen beats one that is only deduced.
+    // An observed change ranks above a reconstructed one.
     const doubt = isVague
       ? 1
       : change.heldIn === 'managedFields' || (change.heldIn && change.type === 'created')
@@ -76,7 +76,7 @@ function changedLeaves({ fields }: Change): FieldChange[] {
   return fields.flatMap(leavesOfField);
 }
 
-/** A whole probe or container that came or went is judged by each of its values. */
+/** Splits an added or removed subtree, such as a probe, into its scalar values. */
 function leavesOfField({ field, before, after }: FieldChange): FieldChange[] {
   const [old, now] = [before, after].map(
     (value) => new Map([...leavesOf(value, undefined, field)].map((leaf) => [leaf.field, leaf.value])),
@@ -86,7 +86,7 @@ function leavesOfField({ field, before, after }: FieldChange): FieldChange[] {
     before: old?.get(path),
     after: now?.get(path),
   }));
-  // Two credentials read the same once they are masked.
+  // Two different credentials look equal once they are masked.
   const changed = leaves.filter((leaf) => !deepEqual(leaf.before, leaf.after));
   return changed.length > 0 ? changed : [{ field, before, after }];
 }

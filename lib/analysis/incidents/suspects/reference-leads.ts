@@ -40,14 +40,14 @@ export function lackLeads(family: readonly ObjectId[], { target, key, objectExis
   ];
 }
 
-/** What a rule says that it read: the finding's evidence, else its own field and the objects that it names. */
+/** Leads from the finding's evidence, or else from its own field and the objects that it names. */
 export function findingLeads(db: ClusterView, finding: Finding): Lead[] {
   const { object, field: own, related = [], evidence, rule } = finding;
   const why = 'The finding rests on it.';
   if (evidence) {
     return evidence.flatMap(({ object: read, fields }, index): Lead[] => {
       const field: Lead['field'] = fields ? (leaf) => fields.some((each) => overlaps(each, leaf.field)) : IN_CONTENT;
-      // Two ends that do not fit, such as a budget and the replicas, are equally to blame, so the later change wins.
+      // Both ends of a mismatch, such as a budget and the replicas, get the same score, so the later change wins.
       const score = index === 0 || rule !== 'broken-call' ? DIRECT : POSSIBLE;
       const isGone = db.topology.get(read) === undefined;
       return [
@@ -57,7 +57,7 @@ export function findingLeads(db: ClusterView, finding: Finding): Lead[] {
     });
   }
   const summary = db.topology.get(object);
-  // A list's items are named by their keys, so the port that was edited has another path than before.
+  // List items are addressed by key, so an edited port has a new path. Match the whole list instead.
   const list = own?.replace(/\[[^[]*$/, '');
   const isPort = rule === 'missing-port';
   return [

@@ -19,7 +19,7 @@ import { rank, type Match } from './rank';
 /** A restart explains a symptom that began this soon after it. */
 const TRIGGER_MS = 5 * 60_000;
 
-/** Likeliest first. Drift and loops are changes themselves, and a note is no failure, so those have none. */
+/** Likeliest first. Drift, loops and `info` findings have no suspects. */
 export function findSuspects(db: ClusterView, incident: Incident): Suspect[] | undefined {
   const [cause] = incident.findings;
   if (cause === undefined || cause.rule === 'drift' || cause.loop || incident.severity === 'info') return undefined;
@@ -40,13 +40,16 @@ export function whyNoSuspect({ topology }: ClusterView, { since }: Pick<Incident
     : 'No change since Driftmap began to watch explains it.';
 }
 
-/** A Service, a release or a caller may have been unwell before for another reason, so the others' times count first. */
+/**
+ * When the symptom began. Services, releases and callers may have failed earlier for other reasons, so other objects'
+ * times are preferred.
+ */
 function onsetOf({ topology }: ClusterView, { findings, since, chain }: Incident): number | undefined {
   const times = findings
     .filter(({ object, inferred }) => !inferred && ![SERVICE, ...RELEASE_KINDS].includes(parseId(object).kindKey))
     .flatMap((finding) => new Field(finding.since).time ?? []);
   const stated = times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) : new Field(since).time;
-  // No status records a first crash, so a young pod's is dated from its start. What was seen is more exact.
+  // A pod's status does not record its first crash, so prefer the times that Driftmap observed.
   const pod = topology.get(chain.findLast((id) => isOfKind(id, POD)) ?? '');
   if (pod === undefined || stated === undefined) return stated;
   const workload = topOf(topology, pod).id;
@@ -54,7 +57,7 @@ function onsetOf({ topology }: ClusterView, { findings, since, chain }: Incident
   return Math.min(healthyUntil(topology, workload, stated) ?? stated, first ?? Infinity);
 }
 
-/** The rollout or scaling that made an older change show. */
+/** The rollout or scaling that exposed an older change. */
 function triggerOf(db: ClusterView, { chain }: Incident, { change: cause }: Match, onset: number | undefined): string {
   const workload = chain.find((id) => runsPods(db.topology, id));
   if (workload === undefined || workload === cause.object || onset === undefined) return '';

@@ -12,7 +12,7 @@ export const selectedPods = query(({ topology }: ClusterView, id: ObjectId): Sum
   return selector ? topology.targets(selector).filter(isRunningPod) : [];
 });
 
-/** As `backingOf`, for the holder's own selector. The calling query depends on those pods, and not on all of the namespace's. */
+/** A cached `backingOf`. The calling query depends only on the selected pods, not on every pod in the namespace. */
 export function cachedBackingOf(db: ClusterView, holder: Summary, selector: SelectedTarget): Backing {
   const pods = selectedPods(db, holder.id);
   return pods.length > 0 ? { by: 'pods', pods } : backingOf(holder, selector, db.context());

@@ -14,7 +14,7 @@ import { spell } from './spell';
 const FORMS = 'Name a pod, workload or Service as KIND/NAME or NAMESPACE/KIND/NAME, or give an IP address.';
 const MOST_OFFERED = 5;
 
-/** A question that has no answer as it was put. */
+/** A `can-reach` question that is invalid, such as one that names an unknown object. */
 export class BadQuestion extends Error {
   constructor(
     message: string,
@@ -45,14 +45,14 @@ export function partyOf({ id, namespace, facts, labels }: Summary): Party {
   return { id, namespace, labels: templateLabels ?? labels, ips, hostNetwork, ports };
 }
 
-/** A workload stands for its pods, which have addresses and more labels than its template. Without any, that does. */
+/** A workload's pods, which have addresses and more labels than its template. If it has no pods, the template. */
 export function partiesOf(db: ClusterView, named: Summary | string): Party[] {
   if (typeof named === 'string') return [outsider(named)];
   const pods = db.topology.descendants(named).filter(isRunningPod);
   return (pods.length > 0 ? pods : [named]).map(partyOf);
 }
 
-/** The object that a person's words name, or an address that is no pod's or Service's. */
+/** The object that the user's text names, or an IP address that belongs to no pod or Service. */
 export function findEnd(db: ClusterView, text: string): Summary | string {
   if (isAddress(text)) return ownerOfAddress(db, text) ?? text;
   const { topology } = db;
@@ -89,7 +89,7 @@ function objectsNamed(db: ClusterView, text: string): Summary[] {
     .flatMap((kind) => places.flatMap((place) => db.topology.get(objectId(kind, place, name)) ?? []));
 }
 
-/** A pod on the host network has its node's address, which names no pod. */
+/** A pod on the host network shares its node's address, so that address does not identify the pod. */
 function ownerOfAddress(db: ClusterView, ip: string): Summary | undefined {
   return [SERVICE, POD]
     .flatMap((kind) => db.topology.list(kind, null))

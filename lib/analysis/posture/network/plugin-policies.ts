@@ -14,7 +14,7 @@ import type { Topology, TopologyDb } from '@/lib/store/topology';
 
 export type PluginPolicy = { policy: Summary; scope: Scope };
 
-/** The index holds places in `all`. */
+/** `index` holds positions in `all`. */
 type Candidates = { all: PluginPolicy[]; index: SelectorIndex<number> };
 
 /** Cilium's and Calico's policies, each parsed once. */
@@ -26,7 +26,7 @@ export class PluginPolicies {
     return this.candidatesFor(namespace).all.length > 0;
   }
 
-  /** Those that select a pod or a workload's template in either direction, or may do so. */
+  /** The policies that select, or may select, a pod or a workload's template in either direction. */
   selecting(subject: Summary): PluginPolicy[] {
     const { all, index } = this.candidatesFor(subject.namespace);
     if (all.length === 0) return [];

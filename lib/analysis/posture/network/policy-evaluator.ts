@@ -15,13 +15,13 @@ import { governs, policiesIn } from './policies';
 import { matchesPeer, matchesPort, type Match } from './rules';
 import type { Target } from './targets';
 
-/** What the policies of one end make of a connection. */
+/** The verdict of the policies at one end of a connection. */
 export type Decision = {
   verdict: 'allowed' | 'denied' | 'unknown';
   reason: string;
-  /** Those that allow it, each with its rule. Otherwise those that isolate the pod. */
+  /** The policies that allow the connection, each with its rule. If none does, the policies that isolate the pod. */
   policies: { id: ObjectId; field: string }[];
-  /** It is allowed only because an ipBlock holds a pod's address. */
+  /** The connection is allowed only because an ipBlock contains a pod's address. */
   byPodAddress?: true;
 };
 
@@ -39,13 +39,16 @@ export class PolicyEvaluator {
     this.plugins = new PluginPolicies(topology);
   }
 
-  /** Equal for two pods at this gate that it cannot tell apart. */
+  /** A key that is equal for pods at this end to which the same policies apply. */
   asGuarded(party: Party): string {
     const policies = [...this.isolating(party), ...this.ofPlugins(party)].map(({ policy }) => policy.id);
     return [party.namespace, party.hostNetwork, ...policies].join();
   }
 
-  /** Gives a text that is equal for two pods at the far end, if no policy of these guarded pods tells them apart. */
+  /**
+   * Builds a key function for pods at the far end. Two pods get the same key if the policies of `guarded` treat them
+   * alike.
+   */
   asPeerOf(guarded: readonly Party[]): (party: Party) => string {
     const peers = unique(guarded.flatMap((each) => this.isolating(each))).flatMap(({ policy, direction }) =>
       direction.rules
@@ -76,7 +79,7 @@ export class PolicyEvaluator {
     return subject ? this.plugins.selecting(subject).filter(({ scope }) => scope.directions.includes(this.key)) : [];
   }
 
-  /** NetworkPolicies only add: one that allows settles it, whatever else cannot be seen. */
+  /** NetworkPolicies are additive, so one that allows the connection decides it, even if others cannot be seen. */
   private byNetworkPolicies(guarded: Party, other: Party, target: Target): Decision {
     const { key } = this;
     const end = key === 'egress' ? 'sender' : 'receiver';
@@ -145,12 +148,15 @@ export class PolicyEvaluator {
 
 const ANY_LABEL = '';
 
-/** One query for each policy: a query that read many bodies would depend on all those of the namespace. */
+/** One query for each policy, because a query that read many bodies would depend on every body in the namespace. */
 const directionsAt = query(({ topology }: TopologyDb, id: ObjectId) =>
   directionsOf(new Field({ spec: topology.body(id)?.spec })),
 );
 
-/** By a label that each policy's pods must have. It is cached, since every call in a namespace is checked against it. */
+/**
+ * Indexes policies by a label that their pods must have. Cached, since every call in the namespace is checked against
+ * it.
+ */
 const indexIn = query(({ topology }: TopologyDb, namespace: string) => {
   const isolators = policiesIn(topology, namespace).flatMap((policy) =>
     directionsAt(topology, policy.id).map((direction): Isolator => ({ policy, direction })),

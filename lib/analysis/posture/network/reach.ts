@@ -60,7 +60,10 @@ export function canReach(db: ClusterView, question: Question): Reach {
   return { verdict, message, from: keyOf(sender), to: keyOf(receiver), port, paths, caveats };
 }
 
-/** One pod of each sort is asked about, so that two large workloads do not cost the product of their sizes. */
+/**
+ * Evaluates one pod from each group of equivalent pods, so that two large workloads do not cost the product of their
+ * sizes.
+ */
 export function pathsBetween({ topology }: ClusterView, senders: Party[], targets: Target[], isItself = false): Path[] {
   const [out, into] = [new PolicyEvaluator(topology, 'egress'), new PolicyEvaluator(topology, 'ingress')];
   const [asSender, asTarget] = [into.asPeerOf(targets.map(({ party }) => party)), out.asPeerOf(senders)];

@@ -13,7 +13,7 @@ import type { Target } from './targets';
 /** Yes, no, or the reason why it cannot be told. */
 export type Match = boolean | string;
 
-/** A name is looked up in the receiving pod, also by an egress rule. */
+/** A named port is resolved in the receiving pod, even for an egress rule. */
 export function matchesPort(rule: Field, { party, port, protocol }: Target): boolean {
   const entries = rule.itemsAt('ports');
   return (
@@ -28,7 +28,7 @@ export function matchesPort(rule: Field, { party, port, protocol }: Target): boo
   );
 }
 
-/** `home` is the policy's namespace, which is where a pod selector alone looks. */
+/** `home` is the policy's namespace, where a pod selector without a namespace selector applies. */
 export function matchesPeer(topology: Topology, peer: Field, home: string | null, party: Party): Match {
   if (peer.get('ipBlock').exists) return matchesBlock(peer.get('ipBlock'), party);
   const [pods, namespaces] = [peer.get('podSelector'), peer.get('namespaceSelector')];

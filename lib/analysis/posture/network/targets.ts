@@ -12,11 +12,13 @@ import { selectorOf } from '@/lib/kinds/targets';
 import { cachedBackingOf } from './backing';
 import { BadQuestion, outsider, partiesOf, partyOf, type Party } from './parties';
 
-/** A port as it was asked for. Without a protocol, a name brings its own and a number is TCP. */
+/** The requested port. Without a protocol, a named port uses its declared protocol and a number means TCP. */
 type Port = { port: number | string; protocol?: string };
 /** Where a connection ends. Policies see this port, after a Service has translated its own. */
 export type Target = { party: Party; port: number; protocol: string };
-/** `port` is the one asked for, in full. Without targets, `dead` says why, and `isUnseen` that there may be some. */
+/**
+ * `port` is the requested port with its protocol. With no targets, `dead` says why, and `isUnseen` that some may exist.
+ */
 type Destination = { port: string; targets: Target[]; dead?: string; isUnseen?: boolean };
 
 const MOST_PORTS_NAMED = 8;
@@ -59,7 +61,7 @@ function choose<T extends Party['ports'][number]>(ports: readonly T[], asked: Po
   throw new BadQuestion(`${holder} ${lack}. ${has}`);
 }
 
-/** A name may stand for another number in each pod, or for none. */
+/** A port name may map to a different number in each pod, or to none. */
 function targetsAt(parties: readonly Party[], wanted: number | string | undefined, protocol: string): Target[] {
   return parties.flatMap((party) => {
     const byName = party.ports.find((each) => each.name === wanted && each.protocol === protocol);
@@ -83,7 +85,7 @@ function throughService(db: ClusterView, service: Summary, asked: Port | undefin
     protocol: protocolOf(field),
     to: targetPortOf(field).intOrString,
   }));
-  // A headless Service gives out the pods' own addresses, so nothing translates a number.
+  // A headless Service resolves to the pods' own addresses, so a port number is not translated.
   const { name, port, protocol, to } =
     spec.get('clusterIP').string === 'None' && typeof asked?.port === 'number'
       ? { name: undefined, port: asked.port, protocol: asked.protocol ?? 'TCP', to: asked.port }

@@ -40,7 +40,7 @@ export const noNetworkPolicy: Rule = {
   },
 };
 
-/** Pods have labels that their template lacks, so it is asked only where there are none. */
+/** Pods can have labels that their template lacks, so the template is checked only if there are no pods. */
 function observe({ top, pods }: Workload, isOpen: (subject: Summary) => boolean): Observation[] {
   const open = pods.filter(isOpen);
   if (pods.length > 0 ? open.length === 0 : !isOpen(top)) return [];

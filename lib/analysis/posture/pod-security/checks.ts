@@ -20,7 +20,7 @@ const SAFE_VOLUMES = [
 const CONFINING_PROFILES = ['RuntimeDefault', 'Localhost'];
 const BE_CONFINED = 'must be RuntimeDefault or Localhost';
 
-/** These two give the version from which each value is allowed. */
+/** These two tables give the Kubernetes minor version from which each value is allowed. */
 const SELINUX_TYPES = { container_t: 0, container_init_t: 0, container_kvm_t: 0, container_engine_t: 31 };
 const SAFE_SYSCTLS = {
   'kernel.shm_rmid_forced': 0,
@@ -54,12 +54,14 @@ function ofContainers({ containers }: Subject, ...path: string[]): Field[] {
   return containers.map((container) => container.get('securityContext', ...path));
 }
 
-/** A setting that the pod's security context has too, the pod's first. */
+/** A setting in the pod's security context, followed by the same setting in each container's. */
 function ofAll(subject: Subject, ...path: string[]): Field[] {
   return [subject.spec.get('securityContext', ...path), ...ofContainers(subject, ...path)];
 }
 
-/** A setting that every container must get, from itself or its pod. Where some get none, the pod's field is named. */
+/**
+ * Checks a setting that every container must have or inherit. If some container lacks it, the pod's field is reported.
+ */
 function required(subject: Subject, path: string[], isGood: (field: Field) => boolean, must: string): Breach[] {
   const wrong = breaches(ofAll(subject, ...path), (field) => field.exists && !isGood(field), must);
   const inherited = subject.spec.get('securityContext', ...path);
@@ -93,7 +95,7 @@ function hostPorts({ spec, containers }: Subject): Breach[] {
   return ports.flatMap((port) => {
     const field = port.get('hostPort');
     if (field.number) return { field, must: 'must be unset' };
-    // The API server fills it in on a pod, though not in a template.
+    // With `hostNetwork`, the API server defaults `hostPort` on a pod, but not in a template.
     return spec.get('hostNetwork').isTrue ? { field, must: 'becomes the container port on the host network' } : [];
   });
 }
@@ -107,7 +109,7 @@ function probeHosts({ containers, minor }: Subject): Breach[] {
   return breaches(hosts, isSet, 'must be unset');
 }
 
-/** Profiles as they were named before they had fields. */
+/** Checks the legacy annotations that named profiles before the security context had fields for them. */
 function annotatedProfiles(fields: Field[], defaults: readonly string[]): Breach[] {
   const isBad = (field: Field): boolean => isOutside(defaults)(field) && !field.string?.startsWith('localhost/');
   return breaches(fields, isBad, 'must be runtime/default or a localhost/ profile');
@@ -160,7 +162,7 @@ function volumeSources({ spec }: Subject, isBad: (source: string) => boolean): B
   return breaches(sources, ({ exists }) => exists, 'must be another type of volume');
 }
 
-/** Those that the restricted level takes over as they are. */
+/** The baseline controls that the restricted level inherits unchanged. */
 const SHARED: Record<string, Check['breaches']> = {
   HostProcess: (subject) => breaches(ofAll(subject, 'windowsOptions', 'hostProcess'), isTrue, 'must be false'),
   'Host Namespaces': ({ spec }) =>

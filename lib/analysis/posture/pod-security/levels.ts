@@ -9,12 +9,12 @@ type Mode = 'enforce' | 'audit' | 'warn';
 /** One mode of a Namespace. `minor` is the Kubernetes 1.x whose standard applies, and Infinity for the latest. */
 export type Standard = { mode: Mode; level: Level; minor: number; field: string };
 
-/** Undefined without a label, where the API server's own default holds, which cannot be read. */
+/** Undefined without a label. The API server's default then applies, and Driftmap cannot read it. */
 export function standardOf(labels: Labels, mode: Mode): Standard | undefined {
   const label = `pod-security.kubernetes.io/${mode}`;
   const value = labels[label];
   if (value === undefined) return undefined;
-  // Admission takes a level that it cannot parse as the strictest when enforcing, and as none otherwise.
+  // Admission treats an invalid level as `restricted` when enforcing, and as `privileged` otherwise.
   const level = LEVELS.find((each) => each === value) ?? (mode === 'enforce' ? 'restricted' : 'privileged');
   const minor = /^v1\.(0|[1-9]\d*)$/.exec(labels[`${label}-version`] ?? '')?.[1];
   return {
@@ -29,7 +29,7 @@ function strictness(standard: Standard | undefined): number {
   return standard ? LEVELS.indexOf(standard.level) : 0;
 }
 
-/** The modes that admit a violating pod, and ask for more than is enforced. The strictest comes first. */
+/** The `warn` and `audit` modes that are stricter than `enforce`, strictest first. */
 export function unenforcedStandards(labels: Labels): Standard[] {
   const enforced = strictness(standardOf(labels, 'enforce'));
   return (['warn', 'audit'] as const)

@@ -11,9 +11,9 @@ import { standardOf, type Standard } from './levels';
 import { unseenNamespaces } from './unenforced';
 import { checkerFor, type Violation } from './violations';
 
-/** The version that the checks were compared with. */
+/** The Kubernetes version that these checks were verified against. */
 const ASSUMED_MINOR = 34;
-/** The last that changed a control. A pin beyond it says no more than `latest`. */
+/** The last version that changed a control. A later pinned version is the same as `latest`. */
 const NEWEST_MINOR = 37;
 const NODES_ASKED = 3;
 
@@ -42,7 +42,7 @@ const observationsIn = query((db: ClusterView, namespace: string): Observation[]
   return workloadsIn(db, namespace).flatMap((workload) => observe(workload, ({ id }) => violationsOf(db, id)));
 });
 
-/** For each object, so that a write has only that object parsed again. */
+/** Cached for each object, so that a write reparses only that object. */
 const violationsOf = query((db: ClusterView, id: ObjectId): readonly Violation[] => {
   const summary = db.topology.get(id);
   return summary ? checkerIn(db, summary.namespace ?? '')(podIn(new Field(db.topology.body(id)), summary)) : [];
@@ -50,7 +50,7 @@ const violationsOf = query((db: ClusterView, id: ObjectId): readonly Violation[]
 
 const checkerIn = query((db: ClusterView, namespace: string) => checkerFor(standardsOf(db, namespace)));
 
-/** Inferred from the newest Nodes, since files and recordings do not hold the API server's own. */
+/** Inferred from the newest Nodes, since files and recordings do not hold the API server's version. */
 const clusterMinor = query(({ topology }: ClusterView): number | undefined => {
   const newest = topology.list(NODE, null).sort((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0));
   const minors = newest.slice(0, NODES_ASKED).flatMap(({ id }) => {
@@ -60,7 +60,7 @@ const clusterMinor = query(({ topology }: ClusterView): number | undefined => {
   return minors.length > 0 ? Math.max(...minors) : undefined;
 });
 
-/** What a Namespace asks for, the enforced standard first. A cluster knows no standard later than itself. */
+/** A Namespace's standards, the enforced one first. A version newer than the cluster is treated as the cluster's. */
 function standardsOf(db: ClusterView, namespace: string): Standard[] {
   const labels = db.topology.get(objectId(NAMESPACE, null, namespace))?.labels ?? {};
   const latest = clusterMinor(db);
@@ -74,7 +74,10 @@ function standardsOf(db: ClusterView, namespace: string): Standard[] {
   return [...groupBy(standards, ({ level, minor }) => `${level} ${minor}`).values()].map(([first]) => first);
 }
 
-/** A violation that the template has is the workload's. One that only pods have, as a sidecar brings, is theirs. */
+/**
+ * A violation in the template is reported on the workload. One that only pods have, as from a sidecar, is reported on a
+ * pod.
+ */
 function observe({ top, pods }: Workload, check: (each: Summary) => readonly Violation[]): Observation[] {
   const found = new Map<string, { violation: Violation; holder: Summary; pods: Summary[] }>();
   if (top.kindKey !== POD) {

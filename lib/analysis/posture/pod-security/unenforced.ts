@@ -27,7 +27,7 @@ export const unenforcedLevel: Rule = {
   caveats: unseenNamespaces,
 };
 
-/** A level is in the labels of its Namespace. */
+/** Levels are Namespace labels, so they are unknown where Namespaces cannot be listed. */
 export function unseenNamespaces(db: ClusterView, focus: Focus): string[] {
   const unseen = namespacesIn(db, focus).filter((name) => !db.topology.get(objectId(NAMESPACE, null, name)));
   return unseen.length > 0 ? [`Pod Security is not checked in ${listed(unseen)}: the Namespace cannot be seen.`] : [];

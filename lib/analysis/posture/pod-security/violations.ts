@@ -4,7 +4,7 @@ import { isRecord, type Json } from '@/lib/k8s/json';
 import { CHECKS, subjectOf } from './checks';
 import type { Standard } from './levels';
 
-/** `field` starts at the pod or template, so that the two can be compared. */
+/** `field` is relative to the pod or template, so that their violations can be compared. */
 export type Violation = { standard: Standard; control: string; field: string; value?: Json; must: string };
 
 /** Each field once, under the first of the standards that it breaks. */
@@ -22,12 +22,15 @@ function violationsOf(pod: Json | undefined, standards: readonly Standard[]): Vi
   return [...byField.values()];
 }
 
-/** What differs between replicas and concerns no control: where each runs, and the name of its token's volume. */
+/** Fields that differ between replicas but affect no control: placement, and the name of the token volume. */
 const PLACEMENT = { nodeName: undefined, hostname: undefined, affinity: undefined };
 const TOKEN_VOLUME = 'kube-api-access-';
 const TOKEN_NAMES = new RegExp(`"${TOKEN_VOLUME}\\w{5}"`, 'g');
 
-/** Pods for which this is equal break the same controls. One owner is not enough, as webhooks add to some pods only. */
+/**
+ * A key that is equal for pods which break the same controls. The owner is not enough, as webhooks may mutate only some
+ * pods.
+ */
 function likenessOf(pod: Field): string {
   const spec = pod.get('spec').value;
   const annotations = Object.entries(pod.get('metadata', 'annotations').stringMap);
