@@ -16,12 +16,12 @@ import { AuditLog, type ReadWrite } from './audit-log';
 
 /** Polling works on every file system, mounted ones too. */
 const POLL_MS = 200;
-/** A new CRD's objects may be written before discovery has told of its kind. */
+/** Writes are queued, since a new CRD's objects may be written before discovery reports the kind. */
 const MOST_WAITING = 500;
 
 type Listener = (writes: readonly TargetedWrite[]) => void;
 
-/** Brings an audit log's writes to one graph's trail, and to whoever else listens. */
+/** Feeds an audit log's writes to one graph's audit trail, and to other listeners. */
 export class AuditFeed {
   private readonly log: AuditLog;
   private readonly oneAtATime = pLimit(1);
@@ -47,7 +47,7 @@ export class AuditFeed {
     this.listeners.add(listener);
   }
 
-  /** Call with each redacted event before the graph has had it. */
+  /** Call with each redacted event, before the graph applies it. */
   notice(event: SourceEvent, at: number): void {
     if (event.type === 'coverage' || event.type === 'connection') this.kinds = undefined;
     if (event.type !== 'upsert' && event.type !== 'delete') return;
@@ -56,7 +56,7 @@ export class AuditFeed {
     if (observed) this.trail.addObserved(id, observed);
   }
 
-  /** It begins once the kinds are known, without which no line can be tied to an object. */
+  /** Starts once the kinds are known, since a log line cannot be matched to an object before that. */
   async run(isListed: () => boolean, signal: AbortSignal): Promise<void> {
     let hasBegun = false;
     while (!signal.aborted) {
@@ -91,7 +91,7 @@ export class AuditFeed {
     for (const listener of this.listeners) listener(writes);
   }
 
-  /** Undefined for what this source does not show, and for Events and renewed Leases, which are nobody's change. */
+  /** Undefined for objects outside this source, and for Events and Lease renewals, which are not changes. */
   private targeted(logged: ReadWrite): TargetedWrite | undefined {
     const { group, resource, name = '', write } = logged;
     if (resource === 'events' || resource.endsWith('reviews')) return undefined;
@@ -101,20 +101,20 @@ export class AuditFeed {
       this.waiting.push(logged);
       return undefined;
     }
-    // The log has a Namespace inside itself.
+    // The audit log gives a Namespace its own name as its namespace.
     const namespace = kind === NAMESPACE ? null : logged.namespace || null;
     const { coverage } = this.graph;
     const isShown = coverage.resourceOf(kind) === undefined || coverage.lookup(kind, namespace) !== undefined;
     return isShown ? { target: objectId(kind, namespace, name), write } : undefined;
   }
 
-  /** Statuses and the pods of workloads are most of all writes, and would crowd out the rest. */
+  /** Status writes and workloads' pods make up most writes, and would evict the rest. */
   private mayBeDrift({ target, write }: TargetedWrite): boolean {
     if (write.subresource === 'status') return false;
     return !isOfKind(target, POD) || !write.user.name.startsWith('system:') || isDeclared(this.graph, target);
   }
 
-  /** Files have no discovery, so their kinds go by the usual plural. */
+  /** Files have no API discovery, so resource names are guessed from the kind's usual plural. */
   private knownKinds(): Map<string, KindKey> {
     const { coverage, objects, catalog } = this.graph;
     const keys = unique([...objects.kinds(), ...coverage.all().map(({ kind }) => kind)]);
@@ -133,7 +133,7 @@ export class AuditFeed {
       if (problem) logProblem('warning', problem);
       this.graph.announce({ type: 'input', input: AUDIT, ids: [] });
     }
-    // Told again only when there are ten times as many, so that a damaged log cannot flood this one.
+    // Warn again only when the count has grown tenfold, so that a damaged audit log cannot flood stderr.
     if (problem || skipped <= this.skipsTold * 10) return;
     this.skipsTold = skipped;
     log(`warning: skipped ${counted(skipped, 'line')} of ${path}: not a whole audit event.`);

@@ -6,9 +6,9 @@ import { isRead, parseEvent, type LoggedWrite } from './parse-event';
 
 export type ReadWrite = Omit<LoggedWrite, 'write'> & { write: AuditedWrite };
 
-/** The writes in an audit log, as they come. One may come twice. */
+/** Reads writes from an audit log as they are appended. A write may be delivered twice. */
 export class AuditLog {
-  /** Why no names can come from it now. */
+  /** Why the log cannot be read at the moment. */
   problem?: Problem;
   /** Lines that were no audit event. They are counted and never quoted, since they may hold a Secret's value. */
   skipped = 0;
@@ -23,7 +23,7 @@ export class AuditLog {
     this.file = new FollowedFile(path, mostBacklog);
   }
 
-  /** All that is new since the last call, a chunk at a time. Trouble is left in `problem`, never thrown. */
+  /** Yields what is new since the last call, a chunk at a time. Errors are stored in `problem`, never thrown. */
   async *read(): AsyncGenerator<ReadWrite[]> {
     try {
       for await (const read of this.file.read()) {

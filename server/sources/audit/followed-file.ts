@@ -2,21 +2,21 @@ import { open, stat, type FileHandle } from 'node:fs/promises';
 import { InputError } from '@/server/platform/text/limits';
 import { LineSplitter } from './line-splitter';
 
-/** Other work gets its turn after each chunk. */
+/** The event loop runs between chunks. */
 const CHUNK_BYTES = 256 << 10;
 const HEAD_BYTES = 256;
 /** Of a larger file, only the end is read. */
 const MOST_BACKLOG_BYTES = 512 << 20;
 
 /**
- * `break`: lines may have been missed before the next ones. `unfinished`: the last line, which has no end yet. It is told
- * again when it has grown or ended.
+ * `break` means that lines may have been missed. `unfinished` is a last line without a newline, and is sent again when
+ * it grows or ends.
  */
 export type FileNews = { type: 'lines'; lines: string[] } | { type: 'unfinished'; line: string } | { type: 'break' };
 
 type Opened = { handle: FileHandle; inode: bigint; position: number; head: Buffer; splitter?: LineSplitter };
 
-/** A file that grows, and is now and then renamed, replaced or truncated. */
+/** Follows a file like `tail -F`, through renames, replacement and truncation. */
 export class FollowedFile {
   private file?: Opened;
 
@@ -27,12 +27,12 @@ export class FollowedFile {
 
   /** All that is new since the last call. Throws while the file cannot be read. */
   async *read(): AsyncGenerator<FileNews> {
-    // Looked at first, so that all which the old file got before it was replaced is read from it below.
+    // Stat first, so that everything written to the old file before its rotation is read below.
     const found = await stat(this.path, { bigint: true }).catch((error: unknown) => error as Error);
     if (this.file) yield* this.drain(this.file);
     if (found instanceof Error) throw found;
     if (!found.isFile()) throw new InputError(found.isDirectory() ? 'it is a folder' : 'it is not a regular file');
-    // A writer may stay with the renamed file for a while, so an empty successor is not yet followed.
+    // A writer may keep using the renamed file for a while, so an empty new file is not followed yet.
     if (this.file && (found.ino === this.file.inode || found.size === 0n)) return;
     const handle = await open(this.path);
     await this.close();
@@ -49,7 +49,7 @@ export class FollowedFile {
   private async *drain(file: Opened): AsyncGenerator<FileNews> {
     const { size } = await file.handle.stat();
     const head = await bytesAt(file, 0, HEAD_BYTES);
-    // A truncated file may have grown past its old size already, but then it begins with another event.
+    // A truncated file may already have grown past its old size, but then its first bytes differ.
     if (size < file.position || !file.head.equals(head.subarray(0, file.head.length))) {
       [file.position, file.splitter] = [0, undefined];
       yield { type: 'break' };
@@ -58,7 +58,7 @@ export class FollowedFile {
     if (size === file.position) return;
     let isMidLine = size - file.position > this.mostBacklog;
     if (isMidLine) {
-      // An even offset keeps UTF-16 in step.
+      // An even offset keeps UTF-16 aligned.
       [file.position, file.splitter] = [2 * Math.floor((size - this.mostBacklog) / 2), undefined];
       yield { type: 'break' };
     }

@@ -4,7 +4,7 @@ import { utf16Encoding } from '@/server/platform/text/decode-text';
 export const LONGEST_LINE = 16 << 20;
 const KEPT_OF_LONG_LINE = 8192;
 
-/** Turns a file's bytes into lines, holding no more than one. Of a line that is too long, only its start is given. */
+/** Splits bytes into lines, buffering at most one. An overlong line is truncated. */
 export class LineSplitter {
   private readonly decoder: InstanceType<typeof TextDecoder>;
   private line = '';
@@ -15,7 +15,7 @@ export class LineSplitter {
     this.decoder = new TextDecoder(utf16Encoding(head) ?? 'utf-8');
   }
 
-  /** What has come since the last line end. It may be half written. */
+  /** The text since the last newline, which may be a half-written line. */
   get unfinished(): string {
     return this.line;
   }

@@ -1,4 +1,4 @@
-// One line of an audit log, reduced to who wrote what and when. Nothing of a body leaves here but an object's name.
+// Parses one audit log line into who wrote what and when. Only an object's name is taken from a body.
 import * as z from 'zod';
 import type { AuditedWrite } from '@/lib/analysis/audit/write';
 import { Field } from '@/lib/k8s/field';
@@ -13,16 +13,16 @@ export type LoggedWrite = {
   write: Omit<AuditedWrite, 'loggedSince'>;
 };
 
-/** Without `logged`, the event changed nothing. */
+/** `logged` is absent if the event changed nothing. */
 export type ParsedEvent = { at: number; logged?: LoggedWrite };
 
 const WRITE_VERB = /"verb"\s*:\s*"(create|update|patch|delete|deletecollection)"/;
 const EVENT_START = '{"kind":"Event"';
-/** These are posted to, and change no object. */
+/** These subresources take POST requests, but change no object. */
 const NOT_WRITES = new Set(['exec', 'attach', 'portforward', 'proxy', 'token']);
 const LONGEST_MANAGER = 128;
 
-/** A log shipper may spell a time its own way. Without a zone it would be a guess. */
+/** A log shipper may reformat times. A time without a zone is rejected as ambiguous. */
 const time = z
   .string()
   .regex(/^\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[+-]\d\d:?\d\d)$/)
@@ -47,14 +47,14 @@ const eventSchema = z.object({
 });
 type AuditEvent = z.infer<typeof eventSchema>;
 
-/** Most of a log is reads, which this tells without parsing them. It needs only the start of a line. */
+/** Most lines are reads. This recognises one from the start of the line, without parsing it. */
 export function isRead(line: string): boolean {
   return line.includes('"auditID"') && line.includes('"verb"') && !WRITE_VERB.test(line);
 }
 
 /** Undefined for a line that is no audit event. */
 export function parseEvent(line: string): ParsedEvent | undefined {
-  // An API server that was killed in mid-line goes on with its next event on the same one.
+  // An API server that was killed mid-line appends its next event to the same line.
   const value = tryParseJson(line) ?? tryParseJson(line.slice(Math.max(0, line.lastIndexOf(EVENT_START))));
   const { data: event } = eventSchema.safeParse(value);
   return event && { at: event.requestReceivedTimestamp, logged: writeIn(event) };

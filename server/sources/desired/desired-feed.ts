@@ -17,27 +17,27 @@ import type { ChartFlags } from './repository/read-chart';
 export type DesiredOptions = ChartFlags & {
   /** Checkouts, folders, files, kustomizations, charts, or `-` for standard input. */
   paths: readonly string[];
-  /** The home of manifests that name no namespace. */
+  /** The namespace for manifests that name none. */
   defaultNamespace: string;
-  /** Limits namespaced objects, as it limits the source. */
+  /** The namespaces of `-n`. Namespaced objects elsewhere are left out. */
   namespaces?: readonly string[];
   stdin?: NodeJS.ReadableStream;
   /** Where `git`, `kustomize`, `kubectl` and `helm` are found. */
   env?: NodeJS.ProcessEnv;
   pollMs?: number;
-  /** For each run of one of those programs. */
+  /** The timeout for each run of those programs. */
   timeoutMs?: number;
 };
 
-/** The live side. `listed` resolves once the source has listed every kind, so that its releases are known. */
+/** The live cluster. `listed` resolves once the source has listed every kind, so that its releases are known. */
 export type LiveSide = { graph: Graph; api?: ClusterClient; reader: SideReader; listed: Promise<void> };
 
 /** Polling sees what file events miss: a swapped symlink, a network mount, a folder that is made later. */
 const POLL_MS = 1000;
-/** A large checkout is looked at less often, so that looking takes a small share of the time. */
+/** A large checkout is polled less often, so that polling takes a small share of the CPU time. */
 const REST_FACTOR = 10;
 
-/** Reads `--desired`, and again whenever its files or the releases that render them change. What it emits is redacted. */
+/** Reads `--desired`, and reads it again when its files or their releases change. It emits only redacted objects. */
 export class DesiredFeed {
   private readonly declared = new Map<string, Declared>();
   private readonly live: GraphCluster;
@@ -68,7 +68,7 @@ export class DesiredFeed {
       const startedAt = performance.now();
       const hasRead = await this.refresh(paths);
       this.side.reader.forgetUnasked();
-      // A build that was cut short is no news.
+      // The result of an aborted build is not emitted.
       const hasNews = hasRead && !(signal.aborted as boolean) && this.tell(emit);
       const rest = hasNews ? 0 : Math.min(performance.now() - startedAt, pollMs / 2) * REST_FACTOR;
       await setTimeout(Math.max(pollMs, rest), undefined, { signal }).catch(() => undefined);

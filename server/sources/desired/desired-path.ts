@@ -39,14 +39,14 @@ export class DesiredPath {
     return this.path !== STDIN && (this.gitStamp !== this.stampOfGit() || this.cache.haveFilesChanged());
   }
 
-  /** Git is asked again only if `hasNewFiles`. */
+  /** Git runs again only if `hasNewFiles` is true. */
   async read(hasNewFiles: boolean): Promise<Declared> {
     const { path, options, cache } = this;
     const entry = path === STDIN ? undefined : attempt(() => statSync(path));
     const given = entry?.isDirectory() ? path : dirname(path);
     const folder = attempt(() => realpathSync.native(given)) ?? given;
     if (hasNewFiles) {
-      // Taken before Git is asked, so that a commit made meanwhile is seen next time.
+      // Taken before Git runs, so that a commit made meanwhile is noticed on the next pass.
       const stamp = this.checkout && this.stampOfGit();
       this.checkout = entry?.isFile() || entry?.isDirectory() ? await checkoutAt(folder, options.program) : undefined;
       this.gitStamp = stamp ?? this.stampOfGit();
@@ -56,7 +56,7 @@ export class DesiredPath {
     const session = { ...options, path, folder, checkout, bounds, cache };
     const parts = await this.partsOf(session, entry?.isDirectory() ?? false).finally(() => cache.sweep());
 
-    // Paths are shown from the one that the user gave.
+    // Paths are shown relative to the path that the user gave.
     const shown = (file: string): string =>
       isAbsolute(file) && !isWithin(file, given) ? join(given, relative(folder, file)) : file;
     const objects = parts.flatMap((part) => part.objects).map((each) => withCommit(each, checkout, shown));
@@ -104,7 +104,7 @@ function withCommit(
   };
 }
 
-/** One problem for each reason, however many releases it holds for. */
+/** One problem for each reason, however many releases it applies to. */
 function leftOutOf(parts: readonly Part[]): DesiredProblem[] {
   const all = parts.flatMap(({ subject, leftOut }) => leftOut.map((each) => ({ ...each, subject })));
   return [...groupBy(all, ({ reason }) => reason)].map(([reason, group]) => ({

@@ -5,8 +5,8 @@ import { listed } from '@/lib/k8s/text';
 import type { Desired } from './merged';
 
 /**
- * Leaves out the manifests of namespaces other than those of `-n`. If that is every namespaced one, the manifests are
- * for another place, and a cluster-scoped one among them must not make the comparison pass.
+ * Leaves out the manifests outside the namespaces of `-n`. If no namespaced manifest remains, that is reported as a
+ * problem, so that a remaining cluster-scoped object cannot make the check pass.
  */
 export function limitToNamespaces({ objects, problems }: Desired, namespaces: readonly string[]): Desired {
   const declared = unique([...objects.keys()].flatMap((id) => parseId(id).namespace ?? [])).sort();

@@ -8,7 +8,9 @@ import type { LiveCluster } from './repository/session';
 
 export type Desired = { objects: Map<ObjectId, DesiredObject>; problems: DesiredProblem[] };
 
-/** Of two manifests for one object the last counts, as with `kubectl apply`. If they differ, that is a problem. */
+/**
+ * If two manifests declare one object, the last wins, as with `kubectl apply`. If they differ, a problem is reported.
+ */
 export function merged(parts: readonly Declared[], live: LiveCluster): Desired {
   const objects = new Map<ObjectId, DesiredObject>();
   const problems = [...new Map(parts.flatMap((part) => part.problems).map((each) => [each.message, each])).values()];
@@ -30,7 +32,9 @@ export function merged(parts: readonly Declared[], live: LiveCluster): Desired {
   return { objects, problems };
 }
 
-/** Releases that share an object, often a Namespace, take it from each other. The one whose marks it bears has it now. */
+/**
+ * Several releases may apply one object, often a Namespace. The release in its tracking labels is the current owner.
+ */
 function nearest(rivals: readonly DesiredObject[], live: KubeObject | undefined): DesiredObject | undefined {
   const marksOf = (object: KubeObject | undefined): Record<string, string> => {
     const metadata = new Field(object).get('metadata');

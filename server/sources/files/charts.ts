@@ -6,7 +6,7 @@ import type { Input, InputFile } from './input-files';
 
 export const CHART_FILE = 'Chart.yaml';
 
-/** A chart's templates are no YAML until Helm has rendered them, so they are passed over with one problem. */
+/** A chart's templates are not valid YAML until Helm renders them, so they are skipped and reported once. */
 export function withoutTemplates(all: readonly InputFile[]): Input {
   const charts = all.filter(({ path }) => basename(path) === CHART_FILE).map(({ path }) => dirname(path));
   const chartOf = ({ path, named, content }: InputFile): string | undefined => {

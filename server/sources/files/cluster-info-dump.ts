@@ -19,7 +19,10 @@ export function withoutLogs(dump: string): { text: string; cutAt?: number } {
   return { text: text.replace(CLOSING_LINE, ''), cutAt };
 }
 
-/** What lies between the logs of a dump that is too large to be one text. A log that never ends leaves its first line. */
+/**
+ * Yields the text between the logs of a dump that is too large for one string. An unterminated log keeps its first
+ * line.
+ */
 export function* betweenLogs(dump: Buffer): Generator<Part> {
   for (let [at, linesBefore] = [0, 0]; ;) {
     const start = dump.indexOf(LOG_START, at) + 1;

@@ -11,7 +11,7 @@ import { readFiles, unpacked, type FileSet } from './read-files';
 export type FilesOptions = {
   /** Files, folders, archives, or `-` for standard input. */
   paths: string[];
-  /** Limits namespaced objects. The first is also the home of manifests that name none. */
+  /** The namespaces of `-n`. The first is also the default for manifests that name none. */
   namespaces: string[];
   /** The files hold everything, so that what they lack is missing. */
   complete: boolean;
@@ -41,7 +41,7 @@ export async function openFiles({ paths, namespaces, complete, stdin }: FilesOpt
   return sourceOf(eventsOf(files, namespaces, complete), names.join(', '), now);
 }
 
-/** It runs once, and then lets go of its events, so that no unredacted object stays in memory. */
+/** The source runs once and then releases its events, so that no unredacted object stays in memory. */
 function sourceOf(events: Generator<SourceEvent>, location: string, now: number): Source {
   return {
     info: { type: 'files', name: 'files', location },
@@ -65,7 +65,8 @@ function* eventsOf(files: FileSet, namespaces: readonly string[], complete: bool
     if (isWanted(each.object.metadata.namespace)) yield { type: 'upsert', object: unpacked(each) };
   }
   const coverage = [...(complete ? completeCoverage(namespaces, files.clusterScoped) : []), ...files.coverage];
-  // Coverage follows the objects: an absence found after it would get a grace that never ends, as time stands still.
+  // Coverage is sent after the objects. Otherwise a missing reference would start a grace period, which never ends
+  // because the clock of a dump stands still.
   for (const entry of coverage) if (isWanted(entry.namespace)) yield { type: 'coverage', coverage: entry };
   for (const problem of files.problems) yield { type: 'unreadable', problem };
   yield { type: 'connection', connection: { status: 'connected' } };

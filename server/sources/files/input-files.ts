@@ -24,7 +24,7 @@ export type Input = { files: InputFile[]; problems: Problem[]; recording?: Bytes
 
 export const STDIN = '-';
 const DATA_FILE = /\.(ya?ml|json|jsonl|ndjson)$/i;
-/** With the resource forks that macOS adds to archives. */
+/** `__MACOSX` and `._*` are the resource forks that macOS adds to archives. */
 const SKIPPED_NAME = /^(\.git|node_modules|__MACOSX|\._.*)$/;
 
 export function displayPath(path: string): string {
@@ -69,7 +69,7 @@ export class InputReader {
       const entry = await stat(path).catch((error: unknown) => {
         if (isWanted) throw error;
       });
-      // A pipe is read only when named: one met in a folder would block for ever.
+      // A pipe is read only if the user named it. One found in a folder would block forever.
       if (!entry || !(named || entry.isDirectory() || (isWanted && entry.isFile()))) return;
       if (!this.isNew(await realpath(path).catch(() => path))) return;
       if (!entry.isDirectory())

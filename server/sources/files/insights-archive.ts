@@ -1,4 +1,4 @@
-// An OpenShift Insights archive holds one object in each file. Most name no kind, which the file's place gives.
+// An OpenShift Insights archive has one object in each file. Most have no `kind`, so it is inferred from the path.
 
 const KINDS_BY_PLACE: Record<string, Record<string, string>> = {
   v1: {
@@ -49,7 +49,7 @@ const EXCERPT = /(^|\/)config\/clusteroperator\/[^/]+\.[^/]+\/.+\.json$/;
 
 const withSlashes = (path: string): string => path.replaceAll('\\', '/');
 
-/** The type of a dumped object, if its file lies where an Insights archive keeps some. */
+/** The type of the objects that an Insights archive keeps at this path, if any. */
 export function insightsType(path: string): { apiVersion: string; kind: string } | undefined {
   return PLACES.find(({ pattern }) => pattern.test(withSlashes(path)))?.type;
 }

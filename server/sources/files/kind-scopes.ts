@@ -3,7 +3,7 @@ import { kindKey, kindKeyOf, type KindKey, type KubeObject } from '@/lib/k8s/ide
 import { CRD } from '@/lib/k8s/kind-keys';
 import type { KindCatalog } from '@/lib/kinds/catalog';
 
-/** The kinds without a namespace: by the definitions among the objects, else the catalog, else what a dump shows. */
+/** The cluster-scoped kinds, according to the CRDs among the objects, else the catalog, else the dumped objects. */
 export function clusterScopedKinds(objects: readonly KubeObject[], catalog: KindCatalog): Set<KindKey> {
   const shown = new Map<KindKey, boolean>();
   const defined = new Map<KindKey, boolean>();
@@ -25,7 +25,9 @@ export function clusterScopedKinds(objects: readonly KubeObject[], catalog: Kind
   return new Set([...isNamespaced].flatMap(([kind, namespaced]) => (namespaced ? [] : [kind])));
 }
 
-/** Puts an object where the API server would: a cluster-scoped one in no namespace, any other in some. */
+/**
+ * Sets the namespace as the API server would: none for a cluster-scoped object, and the default where one is missing.
+ */
 export function placed(object: KubeObject, clusterScoped: ReadonlySet<KindKey>, defaultNamespace: string): KubeObject {
   const { namespace, ...rest } = object.metadata;
   if (clusterScoped.has(kindKeyOf(object.apiVersion, object.kind))) return { ...object, metadata: rest };

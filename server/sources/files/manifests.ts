@@ -34,7 +34,10 @@ const TOOL_SETTINGS = /^(kustomize\.config\.k8s\.io|kpt\.dev|skaffold|kind\.x-k8
 const SERVER_SET = ['uid', 'resourceVersion', 'creationTimestamp', 'selfLink'];
 const TEMPLATE_FIX = 'If this is a template, render it first: helm template CHART | driftmap --from -';
 
-/** Finds the objects in one file. `itemType` is for those that do not say what they are. `linesBefore` counts in problems. */
+/**
+ * Finds the objects in one file. `itemType` is for items without a kind. `linesBefore` offsets the line numbers in
+ * problems.
+ */
 export function readManifests(
   file: InputFile,
   catalog: KindCatalog,
@@ -86,7 +89,7 @@ export function readManifests(
   return content;
 }
 
-/** Such as tsconfig.json, which is neither JSON nor meant for a cluster. */
+/** Recognises JSON with comments, such as tsconfig.json, which is not meant for a cluster. */
 function isCommentedJson(path: string, text: string): boolean {
   const mayBe = /\.json$/i.test(path) && !text.includes('apiVersion') && /(^|\s)\/[/*]/.test(text);
   return mayBe && tryParseJson(text) === undefined;
@@ -112,7 +115,7 @@ function asList(value: Json, inherited: TypeMeta): { items: Json[]; type: TypeMe
   return { items, type: itemKind ? { apiVersion, kind: itemKind } : inherited, isDeclared };
 }
 
-/** Whether it was meant for a cluster, so that a fault in it is worth a report. */
+/** Whether the value looks like a Kubernetes object, so that a mistake in it is worth reporting. */
 function resemblesObject(value: JsonObject, catalog: KindCatalog): boolean {
   const { apiVersion, kind } = typeOf(value, {});
   if (apiVersion !== undefined && TOOL_SETTINGS.test(apiVersion)) return false;
@@ -165,7 +168,7 @@ function findMiscasedKind(value: JsonObject, catalog: KindCatalog): Fault | unde
   return meant && { steps: ['kind'], cause: `apiVersion or kind is in the wrong letter case for ${meant.key}` };
 }
 
-/** Makes the identity's fields what KubeObject promises. */
+/** Coerces the identity fields to the types that `KubeObject` declares. */
 function normalized(value: JsonObject): KubeObject {
   const metadata = { ...(value.metadata as JsonObject) };
   metadata.name ??= metadata.generateName;

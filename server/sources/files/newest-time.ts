@@ -1,7 +1,7 @@
 import { Field } from '@/lib/k8s/field';
 import type { KubeObject } from '@/lib/k8s/identity';
 
-/** Named one by one, since a status also holds times to come: `notAfter`, `renewalTime`, `nextScheduleTime`. */
+/** An allowlist, because a status also holds future times: `notAfter`, `renewalTime`, `nextScheduleTime`. */
 const PAST_IN_STATUS =
   /^(last[A-Z]\w*(Time|Timestamp|At)|start(Time|edAt|Timestamp)|finishedAt|completion(Time|Timestamp))$/;
 const PAST_ELSEWHERE = [
@@ -12,7 +12,7 @@ const PAST_ELSEWHERE = [
   ['series', 'lastObservedTime'],
 ];
 
-/** The latest moment at which something is known to have happened: about when a dump was taken. */
+/** The latest past time in the objects, which approximates when the dump was taken. */
 export function newestTime(objects: Iterable<KubeObject>): number | undefined {
   let newest: number | undefined;
   for (const object of objects) {

@@ -24,13 +24,13 @@ const BUILT_IN: FieldNames = {
 };
 /** Custom kinds have schemas of their own, in which any other field may be text. */
 const CUSTOM: FieldNames = { numbers: anyOf(COUNTS, 'instances readyInstances') };
-/** Maps of text, whose keys are the user's own. */
+/** String maps whose keys are chosen by the user. */
 const FREE_FORM = anyOf(
   'metadata selector matchLabels nodeSelector volumeAttributes options data stringData binaryData',
   'hard used resources capacity allocatable',
 );
 
-/** Takes the quotes off in place, and says where. */
+/** Unquotes the values in place, and returns their paths. */
 export function unquoteValues(object: KubeObject, catalog: KindCatalog): Unquoted[] {
   const { apiVersion, kind } = object;
   if (BUILT_IN_VERSION.test(apiVersion) && catalog.find(kindKeyOf(apiVersion, kind)))

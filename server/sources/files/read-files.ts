@@ -12,7 +12,7 @@ import { coverageOfList, sortOutBundles } from './support-bundle';
 export type FileSet = {
   /** One per object, each in the namespace that it would be applied to. */
   manifests: PackedObject[];
-  /** The latest time that any object tells of. */
+  /** The latest past time in any object. */
   newest?: number;
   problems: Problem[];
   /** The lists that support bundles hold. */

@@ -11,7 +11,7 @@ import type { InputFile } from './input-files';
 import { readManifests, type FileContent, type TypeMeta } from './manifests';
 import { newestTime } from './newest-time';
 
-/** `object` has only what names and places it. `json` gives all of it, not yet redacted. */
+/** `object` has only the identity fields. `json` returns the full, unredacted object. */
 export type PackedObject = { object: KubeObject; json: () => string };
 export type PackedContent = Omit<FileContent, 'manifests'> & { manifests: PackedObject[]; newest?: number };
 
@@ -25,14 +25,14 @@ export function readInParts(
   const packed: PackedContent = { manifests: [], problems: [], lists: [] };
   for (const { bytes, linesBefore } of partsOf(file.content, partBytes)) {
     const { manifests, problems, lists } = readManifests({ ...file, content: bytes }, catalog, itemType, linesBefore);
-    // The anchor may be in an earlier part.
+    // A YAML alias may refer to an anchor in an earlier part.
     if (file.content.length > partBytes && problems.some(({ message }) => message.includes(UNKNOWN_ALIAS)))
       return readInParts(file, { catalog, bodies, itemType, partBytes: Infinity });
     const objects = manifests.map(({ object }) => object);
     for (const object of objects) {
       packed.manifests.push({ object: headOf(object), json: bodies.reader(bodies.add(JSON.stringify(object), true)) });
     }
-    // A text that was cut from the part's would keep all of that in memory.
+    // Cloned, since a V8 string slice would keep the whole part in memory.
     for (const problem of structuredClone(problems)) packed.problems.push(problem);
     for (const list of structuredClone(lists)) packed.lists.push(list);
     const newest = newestTime(objects);

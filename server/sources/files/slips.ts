@@ -3,14 +3,14 @@ import type { KindCatalog } from '@/lib/kinds/catalog';
 import type { Steps } from '@/server/platform/text/line-finder';
 import { unquoteValues } from './quoted-values';
 
-/** Something in a manifest that an API server would refuse, though the object can still be shown. */
+/** A mistake in a manifest that an API server would reject, but that does not stop Driftmap from showing the object. */
 export type Slip = { steps: Steps; cause: string };
 
-/** Finds the slips in a manifest. A quoted number or boolean is put right in place. */
+/** Finds such mistakes, and unquotes numbers and booleans in place. */
 export function mendSlips(object: KubeObject, catalog: KindCatalog): Slip[] {
   const unquoted = unquoteValues(object, catalog);
   const { resourceVersion, namespace } = object.metadata;
-  // A server accepted what was dumped from it, so any quotes are a converter's.
+  // A dumped object was accepted by an API server, so any quotes were added by a converter.
   const isDumped = resourceVersion !== undefined || unquoted.some(({ steps }) => steps[0] === 'status');
   const slips = (isDumped ? [] : unquoted).map(({ steps, meant }) => ({
     steps,

@@ -39,7 +39,7 @@ const ITEM_TYPES = new Map<string, TypeMeta>(
   ),
 );
 
-/** Leaves out the files of a bundle that hold no objects, and says of the others which list each is. */
+/** Drops a bundle's files that hold no objects, and identifies the list in each remaining file. */
 export function sortOutBundles(files: readonly InputFile[]): { file: InputFile; list?: BundleList }[] {
   const located = files.map((file) => ({ file, path: resolve(file.path).replaceAll('\\', '/') }));
   const paths = new Set(located.map(({ path }) => path));
@@ -70,7 +70,7 @@ export function coverageOfList({ namespace, itemType }: BundleList, content: Pac
   const kind = kindKeyOf(apiVersion, kindName);
   const [problem] = content.problems;
   if (problem) return [{ kind, namespace, status: 'unavailable', message: problem.message }];
-  // A bundle of chosen namespaces holds just those, as a bare array.
+  // A bundle limited to some namespaces lists only those, as a bare array.
   if (!list?.isWhole || (kind === NAMESPACE && list.isBare)) return [];
   return [{ kind, namespace, status: 'synced' }];
 }

@@ -113,7 +113,7 @@ export const entrySchema = z.discriminatedUnion('type', [
 
 export const ENTRY_TYPES: ReadonlySet<string> = new Set(entrySchema.options.map(({ shape }) => shape.type.value));
 
-/** Tells a recording by its first bytes, once decompressed, whatever the file is called. */
+/** Recognises a recording by its first decompressed bytes, whatever the file is called. */
 export function isRecording(head: Buffer): boolean {
   return new RegExp(`^\\s*\\{[^{}]*"format"\\s*:\\s*"${FORMAT}"`).test(head.toString());
 }

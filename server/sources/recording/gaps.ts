@@ -4,8 +4,8 @@ import type { Coverage } from '@/lib/k8s/source-event';
 import type { Entry } from './format';
 
 /**
- * Tells each gap as a source would: every kind turns stale, and is synced again after what was found later. So the
- * timeline shows the gap, and nothing that was found later counts as a step of a loop.
+ * Converts each gap to coverage events: every kind turns stale, and is synced again after the changes found later. The
+ * timeline then shows the gap, and those changes do not count as steps of a loop.
  */
 export function withGapsAsCoverage(entries: readonly Entry[], startedAt: number): Entry[] {
   const latest = new Map<string, Coverage>();

@@ -20,7 +20,7 @@ import {
 export type Recording = { header: Header; entries: Entry[]; damage?: Problem };
 
 const CUT_SHORT = 'it is cut short';
-/** What an entry may wrap around an object, so that any object which was read can be read back. */
+/** The extra nesting that an entry may add around an object, so that any recorded object can be read back. */
 const ENVELOPE_LEVELS = 8;
 
 export async function readRecording(bytes: Bytes, path: string): Promise<Recording> {

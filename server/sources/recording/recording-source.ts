@@ -6,7 +6,10 @@ import { SourceError } from '@/server/sources/source-error';
 import { readRecording } from './read-recording';
 import { Replay, type ReplayOptions } from './replay';
 
-/** For a stream that is open and decompressed already, since a pipe cannot be opened twice. It opens at its end. */
+/**
+ * Replays a stream that is already open and decompressed, since a pipe cannot be opened twice. Opens at the recording's
+ * end.
+ */
 export async function replayRecording(bytes: Bytes, path: string, options: ReplayOptions): Promise<Source> {
   const recording = await readRecording(bytes, path);
   return new Replay({ type: 'recording', name: recording.header.name || basename(path), location: path }, recording, {

@@ -14,7 +14,7 @@ export type ReplayClock = { now(): number; sleep(milliseconds: number, signal: A
 export type ReplayOptions = {
   namespaces?: readonly string[];
   clock?: ReplayClock;
-  /** How many milliseconds after the first sync have already happened when it opens. Infinity opens it at its end. */
+  /** How many milliseconds after the first sync the replay starts. Infinity starts at the end. */
   past?: number;
 };
 
@@ -28,7 +28,9 @@ const REAL_CLOCK: ReplayClock = {
     setTimeout(Math.min(milliseconds, LONGEST_SLEEP), undefined, { signal }).catch(() => undefined),
 };
 
-/** Plays a recording: its opening state and its past at once, then each change at its pace. It rests on the last state. */
+/**
+ * Plays a recording: the initial state and the past at once, then each change in real time. It stays on the last state.
+ */
 export class Replay implements Source {
   readonly opened: Promise<void>;
   readonly player?: Player;
@@ -39,13 +41,13 @@ export class Replay implements Source {
   private readonly clusterScoped = new Set<KindKey>();
   /** The entries up to this time are the first sync. */
   private readonly ready: number;
-  /** The entries up to this time are told at once, each with its own time. */
+  /** The entries up to this time are emitted at once, each with its recorded time. */
   private readonly opening: number;
   private readonly end: number;
-  /** The clock's reading when the opening state was out, plus the length of each pause since. */
+  /** The clock's reading when playback began, plus the length of each pause since. */
   private playingSince?: number;
   private paused?: { since: number; ended: Promise<void>; end: () => void };
-  /** The time of the next entry, which the present never passes. */
+  /** The time of the next entry. The replay's clock never passes it. */
   private horizon: number;
 
   constructor(
@@ -121,7 +123,7 @@ export class Replay implements Source {
     return this.paused?.since ?? this.clock.now();
   }
 
-  /** What a source limited to these namespaces would have said. */
+  /** The events that a source limited to these namespaces would have emitted. */
   private narrowed(event: SourceEvent): SourceEvent[] {
     if (this.namespaces.length === 0) return [event];
     const isWithin = (namespace: string | null | undefined): boolean =>
@@ -144,7 +146,7 @@ export class Replay implements Source {
   }
 }
 
-/** Settles a recording that stops before its first sync did, which would otherwise look busy for ever. */
+/** Ends the sync of a recording that stopped during its first sync, which would otherwise show as loading forever. */
 function unfinishedSync(entries: readonly Entry[]): SourceEvent[] {
   const latest = new Map<string, Coverage>();
   for (const entry of entries) {

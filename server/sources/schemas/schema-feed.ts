@@ -8,7 +8,9 @@ const TIMEOUT_MS = 10_000;
 const RETRY_MS = 60_000;
 const MOST_BYTES = 64 << 20;
 
-/** Fetches the cluster's OpenAPI schema for the API versions that are asked for. Without it, the table serves. */
+/**
+ * Fetches the cluster's OpenAPI schema for the requested API versions. The fallback is `lib/k8s/schemas/built-in.json`.
+ */
 export class SchemaFeed {
   /** When each version may be asked for again. */
   private readonly askedUntil = new Map<string, number>();
@@ -19,7 +21,7 @@ export class SchemaFeed {
     private readonly emit: Emit,
     private readonly signal: AbortSignal,
   ) {
-    // Each request listens, and there is one for every API version.
+    // Each API version's request adds a listener to the signal.
     setMaxListeners(0, signal);
   }
 
@@ -30,7 +32,7 @@ export class SchemaFeed {
     this.fetching.add(fetched);
   }
 
-  /** The server may have been upgraded while it was away. */
+  /** Call after a reconnect, since the API server may have been upgraded meanwhile. */
   forget(): void {
     this.askedUntil.clear();
   }

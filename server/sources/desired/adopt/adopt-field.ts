@@ -18,7 +18,10 @@ import {
   walk,
 } from './yaml-nodes';
 
-/** Finds one manifest or patch again after an edit has moved it: its document, and its place in a List or a kustomization. */
+/**
+ * Locates a manifest or patch even after edits have moved its lines: its document, and its path in a List or
+ * kustomization.
+ */
 export type Locator = { document: number; steps: PlaceStep[]; isEmbedded?: true };
 
 const ELSEWHERE =
@@ -64,7 +67,7 @@ export function adoptAtPath(text: string, locator: Locator, place: DriftedPlace)
   const [parent, node, step] = [nodes.at(-2), nodes.at(-1), steps.at(-1)];
   if (nodes.length <= steps.length || step === undefined || !isCollection(parent)) throw new NotAdoptable(ELSEWHERE);
   const [editor, position] = [new YamlText(text), positionOf(parent, step)];
-  // An overlay's list has other positions than the list that is built from it.
+  // A list in an overlay has different indexes from the rendered list.
   if (live === undefined && (typeof step === 'string' || step.key)) return editor.without(parent, position);
   requireValue(node, declared);
   if (live === undefined) return editor.without(parent, position);
@@ -131,7 +134,10 @@ function requireValue(node: unknown, declared: Json): void {
     throw new NotAdoptable(JSON.stringify(written ?? '').includes('${') ? VARIABLE : ELSEWHERE);
 }
 
-/** Edits a value that stands under another path: in a JSON patch, or in a kustomization's `images`, `replicas` or `literals`. */
+/**
+ * Edits a value that is written under another path: in a JSON patch, or a kustomization's `images`, `replicas` or
+ * `literals`.
+ */
 export function adoptOnLine(text: string, line: number, place: DriftedPlace): string {
   const { declared, live, steps } = place;
   if (declared === undefined || live === undefined || typeof declared === 'object' || typeof live === 'object')
@@ -142,7 +148,7 @@ export function adoptOnLine(text: string, line: number, place: DriftedPlace): st
     if (node.type === 'BLOCK_LITERAL' && /^patch/.test(key) && spansLine(text, node, line)) {
       edits.push(() => inBlock(text, node, (inner) => adoptOnLine(inner, line - start, place)));
     }
-    // An entry of `images` or `replicas` is known by its first line.
+    // An `images` or `replicas` entry is identified by its first line.
     const entry = /^(newTag|count)$/.test(key) ? lineAt(text, rangeOf(path.at(-2))[0]) : start;
     const value = entry === line ? replacementFor(key, valueOf(node), declared, live, steps.at(-1)) : undefined;
     if (value === undefined) return;
@@ -171,7 +177,7 @@ export function adoptOnLine(text: string, line: number, place: DriftedPlace): st
 
 type Plain = string | number | boolean;
 
-/** Only settings that give this one field, or this one image. A common label would change every object. */
+/** Edits only settings that set this one field or image. Editing a common label would change every object. */
 function replacementFor(
   key: string,
   written: Json | undefined,

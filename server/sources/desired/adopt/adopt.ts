@@ -18,11 +18,11 @@ const LARGEST_FILE = 1 << 19;
 type Editable = Extract<AdoptionStep, { place: unknown }>;
 export type AdoptOptions = {
   redactor: Redactor;
-  /** The viewer may not see every object, and a kustomization speaks of many. */
+  /** The viewer may not see every object, and a kustomization may mention many. */
   isLimited?: boolean;
 };
 
-/** The patch that puts an object's live values into its files. It reads them, and writes nothing. */
+/** Builds the patch that writes an object's live values into its files. The files are only read. */
 export async function adopt(id: ObjectId, steps: readonly AdoptionStep[], options: AdoptOptions): Promise<Adoption> {
   const notes = new Map(steps.flatMap((step) => ('note' in step ? [[step.finding, step.note]] : [])));
   const files = new Map<string, FileChange>();
@@ -66,13 +66,16 @@ function edit(
   }
   const after = locator ? adoptAtPath(change.after, locator, place) : adoptOnLine(change.after, line, place);
   const edited = { ...change, after, lines: unique([...change.lines, line]) };
-  // Each of these throws for a result that must not be offered.
+  // Each of these calls throws if the result is not safe to offer.
   documentsOf(after);
   unifiedDiff(edited, redactor);
   return edited;
 }
 
-/** Values first and from the bottom up, while lines are where they were. Then new keys, removals, and new items in their order. */
+/**
+ * Replaces values first, from the bottom up, while line numbers are valid. Then adds keys, removes, and adds items in
+ * order.
+ */
 function inSafeOrder(a: Editable, b: Editable): number {
   const keyOf = ({ place: { declared, live, steps, declaredDepth }, locations }: Editable): [number, number] => {
     const [step, upwards] = [steps[declaredDepth], -(locations[0]?.line ?? 0)];
@@ -99,7 +102,9 @@ async function read(file: string): Promise<FileChange> {
   return { path, before: bytes.toString(), after: bytes.toString(), lines: [] };
 }
 
-/** The top of the checkout. Without one, the working folder if it holds the files, else the folder that does. */
+/**
+ * The root for the patch's paths: the checkout, else the working folder if it holds the files, else the files' folder.
+ */
 function topOf(paths: readonly string[]): string {
   const above = selfAndParents(dirname(paths[0] ?? '')).filter((folder) =>
     paths.every((path) => isWithin(path, folder)),

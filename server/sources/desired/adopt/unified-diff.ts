@@ -6,7 +6,7 @@ import type { Redactor } from '@/server/sources/redaction/redactor';
 import { NotAdoptable } from './refusal';
 import { documentsOf, keyOf, lineAt, rangeOf, spansLine, valueOf } from './yaml-nodes';
 
-/** `git apply` needs `--unidiff-zero` for the last. */
+/** Numbers of context lines to try. With 0, `git apply` needs `--unidiff-zero`. */
 const CONTEXTS = [3, 1, 0];
 
 export type FileChange = {
@@ -58,7 +58,7 @@ function hiddenLines(text: string, edited: readonly number[], redactor: Redactor
       isMap(node) && /List$/.test(new Field(value).get('kind').string ?? '') ? node.get('items', true) : undefined;
     if (!isEdited(node)) hide(node);
     else if (isSeq(items)) items.items.forEach(inspect);
-    // A JSON patch or a kustomization is no object, so it is masked as the content of one.
+    // A JSON patch or a kustomization is not a Kubernetes object, so it is wrapped in one for masking.
     else if (isRecord(value) && isRecord(value.metadata))
       compare(node, redactor.object({ apiVersion: '', kind: '', ...value, metadata: { name: '', ...value.metadata } }));
     else compare(node, redactor.object({ apiVersion: 'v1', kind: 'Patch', metadata: { name: '' }, spec: value }).spec);

@@ -7,7 +7,7 @@ import { rangeOf } from './yaml-nodes';
 
 type Collection = YAMLMap | YAMLSeq;
 
-/** Starts with a digit, and yet is text to every parser: `500m`, `2Gi`, `1.2.3`. */
+/** Starts with a digit, but every YAML parser reads it as a string: `500m`, `2Gi`, `1.2.3`. */
 const QUANTITY_OR_VERSION = /^(\d+(\.\d+)?(m|k|[KMGTP]i?|s|h)|\d+(\.\d+){2,})$/;
 const BLOCK_TEXT = /^\S[\P{C}\n\t]*$/u;
 
@@ -20,7 +20,7 @@ export class YamlText {
     this.isJson = /^\uFEFF?\s*[{[]\s*["{]/.test(text);
   }
 
-  /** In the scalar's own style, where the value allows it. */
+  /** Replaces a scalar, keeping its quoting style if the new value allows. */
   withScalar(node: Scalar, value: Json, isInFlow: boolean): string {
     const [start, end] = rangeOf(node);
     if (node.type === 'BLOCK_LITERAL' || node.type === 'BLOCK_FOLDED') return this.withBlock(start, end, value);
@@ -56,7 +56,7 @@ export class YamlText {
     if (items.length === 1) {
       const empty = isMap(parent) ? '{}' : '[]';
       const gap = /(?<=^[^#]*:)\s+$/.exec(this.text.slice(this.lineStart(this.lineStart(start) - 1), start))?.[0];
-      // After a comment it gets a line of its own, deeper than a list that stands level with its key.
+      // After a comment, the value gets its own line, indented deeper than a list that is level with its key.
       return this.splice(start - (gap?.length ?? 0), this.lineEnd(end), gap ? ` ${empty}` : `  ${empty}`);
     }
     // The first key of an item shares its line with the dash, which the next key takes over.
@@ -106,7 +106,7 @@ export class YamlText {
     return QUANTITY_OR_VERSION.test(value) || /^--?[a-z][\w./=-]*$/i.test(value) ? value : yamlScalar(value);
   }
 
-  /** Lines in block style, with the file's own step, and lists indented as its first one is. */
+  /** Formats a value in block style, with the file's own indent width and list indentation. */
   private block(value: Json): string[] {
     const isNested = (item: Json): boolean => typeof item === 'object' && Object.keys(item ?? {}).length > 0;
     const deeper = (next: string): string | undefined =>
@@ -127,7 +127,7 @@ export class YamlText {
     });
   }
 
-  /** Of a key, or of an item with its dash. */
+  /** The offset of a key, or of a list item's dash. */
   private startOf(parent: Collection, position: number): number {
     const item = parent.items[position];
     if (isPair(item)) return rangeOf(item.key)[0];
@@ -138,7 +138,7 @@ export class YamlText {
     return dash.offset;
   }
 
-  /** Of an entry's last value, before any comment. */
+  /** The offset after an entry's last value, before any comment. */
   private endOf(entry: unknown): number {
     if (isPair(entry)) return this.endOf(entry.value ?? entry.key);
     if ((isMap(entry) || isSeq(entry)) && !entry.flow) return this.endOf(entry.items.at(-1));
@@ -159,7 +159,7 @@ export class YamlText {
     return start === 0 && this.text.startsWith('\uFEFF') ? 1 : start;
   }
 
-  /** Before the line break. */
+  /** The offset just before the line break. */
   private lineEnd(offset: number): number {
     const end = this.text.indexOf('\n', offset);
     return end < 0 ? this.text.length : end - Number(this.text[end - 1] === '\r');

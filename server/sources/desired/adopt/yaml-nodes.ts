@@ -38,7 +38,7 @@ export function spansLine(text: string, node: unknown, line: number): boolean {
   return lineAt(text, start) <= line && line <= lineAt(text, Math.max(start, end - 1));
 }
 
-/** As kubectl reads it, for which `no` is false and `0644` is octal. */
+/** Parses as kubectl does, so `no` is false and `0644` is octal. */
 export function valueOf(node: unknown): Json | undefined {
   if (isSeq(node)) return node.items.map((item) => valueOf(item) ?? null);
   if (isMap(node)) return Object.fromEntries(node.items.map((pair) => [keyOf(pair), valueOf(pair.value)]));
@@ -70,7 +70,7 @@ export function positionOf(node: unknown, step: PlaceStep): number {
   });
 }
 
-/** The nodes from the root along the steps, for as far as they are written. */
+/** The nodes along the path from the root, as far as the path exists in the file. */
 export function walk(root: Node, steps: readonly PlaceStep[]): unknown[] {
   const nodes: unknown[] = [root];
   for (const step of steps) {
@@ -82,7 +82,7 @@ export function walk(root: Node, steps: readonly PlaceStep[]): unknown[] {
   return nodes;
 }
 
-/** An edit there would change other fields too. */
+/** Refuses nodes that a YAML anchor shares, since an edit would change other fields too. */
 export function refuseShared(nodes: readonly unknown[]): void {
   if (nodes.some((node) => isAlias(node) || (isNode(node) && node.anchor !== undefined))) {
     throw new NotAdoptable('A YAML anchor shares it with other fields.');

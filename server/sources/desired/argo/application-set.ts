@@ -16,10 +16,10 @@ import { filledIn, normalized } from './set-template';
 
 export const APPLICATION_SET = 'argoproj.io/ApplicationSet';
 
-/** `treeOf` takes a pointer's source, and gives undefined for another repository. */
+/** `treeOf` takes a `Pointer`'s source, and returns undefined for another repository. */
 type Context = { isGoTemplate: boolean; treeOf: (source: string) => FileTree | undefined };
 
-/** The folders that its Git generators search and that its template deploys, up to the first wildcard or parameter. */
+/** The folders that the set's Git generators search and its template deploys, up to the first wildcard or parameter. */
 export function pointersOfSet(set: KubeObject): Pointer[] {
   const fixed = (source: Field, path = ''): Pointer => pointerTo(source, path.replace(/[^/]*[*?[{].*/s, ''));
   const searched = (generator: Field): Pointer[] => [

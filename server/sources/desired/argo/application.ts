@@ -30,7 +30,7 @@ import { chartRequest } from './helm-settings';
 import { withArgoEdits } from './kustomize-settings';
 import { trackingOf, withTracking } from './tracking';
 
-/** One source of an Application, with all that its render needs. */
+/** One source of an Application, with everything needed to render it. */
 type Job = { release: Release; index: number; instance: string; written: Written[]; context: RenderContext };
 
 const TOOLS = ['plugin', 'helm', 'kustomize', 'directory'] as const;
@@ -88,7 +88,7 @@ export const argoApplication: Deployer = {
         return { ...raw, object: withTracking(raw.object, tracking, namespace) };
       });
     return {
-      // Of two sources that give one object, the last counts.
+      // If two sources produce the same object, the last one wins.
       objects: [
         ...new Map(
           objects.map((raw) => [
@@ -115,7 +115,7 @@ export function sourcesOf(spec: Field): Field[] {
   return several.length > 0 ? several : [spec.get('source')].filter(({ exists }) => exists);
 }
 
-/** A source with a `ref` and no path only lends its files to the others. */
+/** A source with a `ref` and no path only provides values files to the other sources. */
 function hasManifests(source: Field): boolean {
   const { ref, path, chart } = source.stringMap;
   return !ref || Boolean(path) || Boolean(chart);
@@ -126,7 +126,7 @@ export function pointerTo(source: Field, path: string): Pointer {
   return { source: repository, repository, path: fromRoot(path), branch: source.get('targetRevision').string };
 }
 
-/** `status.sync` has the revision that was compared, which is the deployed one only while they agree. */
+/** `status.sync` holds the revision that Argo CD compared, which is the deployed one only while the app is in sync. */
 function deployedRevision({ id }: Release, index: number, cluster: Cluster): string | undefined {
   const status = new Field(cluster.live(id)).get('status');
   const isSynced = status.get('sync', 'status').string === 'Synced';
@@ -136,7 +136,7 @@ function deployedRevision({ id }: Release, index: number, cluster: Cluster): str
     .find((revision) => revision !== undefined);
 }
 
-/** The other sources are still compared. */
+/** Turns one source's error into a note, so that the other sources are still compared. */
 function leftOut(error: unknown): RawOutput {
   if (!(error instanceof NotComparable)) throw error;
   return { objects: [], leftOut: [{ reason: error.message, level: 'uncompared' }] };
@@ -200,7 +200,7 @@ async function renderWith(
   );
 }
 
-/** Only the Application's status shows that a plugin has claimed the folder. A kustomization wins over a chart. */
+/** Only the Application's status shows that a plugin handles the folder. A kustomization wins over a chart. */
 function detectedTool(tree: FileTree, folder: string, { release, index, context }: Job): (typeof TOOLS)[number] {
   const isPlugin = context.inputs.ask((cluster) => {
     const status = new Field(cluster.live(release.id)).get('status');

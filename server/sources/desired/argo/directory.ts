@@ -37,7 +37,7 @@ export function readDirectory(tree: FileTree, folder: string, settings: Field): 
   };
 }
 
-/** In Argo CD's globs a slash is a character like any other, and one alternative may stand in braces. */
+/** In Argo CD's globs, `*` also matches a slash, and braces may hold alternatives. */
 export function matchesGlob(path: string, glob: string): boolean {
   const flat = (text: string): string => text.replaceAll('/', '\u2215');
   return picomatch.isMatch(

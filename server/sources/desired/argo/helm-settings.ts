@@ -13,7 +13,7 @@ export type HelmSource = {
   tree: FileTree;
   folder: string;
   settings: Field;
-  /** Where the repository states the settings, the strongest first. */
+  /** Where the repository declares the settings, highest precedence first. */
   written: Written[];
   /** The tree of the source that has this `ref`. Undefined if none has. */
   referenced(ref: string): FileTree | undefined;
@@ -59,7 +59,10 @@ export function chartRequest(source: HelmSource, name: string, destination: stri
   };
 }
 
-/** A path is from the chart, with a leading slash from the repository, and after `$ref` from that source. */
+/**
+ * A path is relative to the chart. With a leading slash it is relative to the repository, and after `$ref` to that
+ * source.
+ */
 function filesAt(entry: string, source: HelmSource, mayLack: boolean): string[] {
   if (/^[a-z][\w+.-]*:\/\//i.test(entry)) throw new NotComparable('a remote values file is not fetched');
   const [, ref, rest = ''] = /^\$([\w-]+)(\/.*)$/.exec(entry) ?? [];
@@ -75,12 +78,12 @@ function filesAt(entry: string, source: HelmSource, mayLack: boolean): string[] 
   return files;
 }
 
-/** A comma is part of the value, unless the value is a list in braces. */
+/** Escapes commas for `--set`, unless the value is a list in braces. */
 function escaped(value: string): string {
   return /^\{.*\}$/s.test(value) ? value : value.replace(/(?<!\\),/g, '\\,');
 }
 
-/** A parameter as the values that it sets. */
+/** Converts a `--set` parameter to the values that it sets. */
 function asValues(parameter: Written): Written {
   const { name = '', value = '' } = new Field(parameter.value).stringMap;
   const values = name.split('.').reduceRight<Json>((inner, key) => ({ [key]: inner }), value);

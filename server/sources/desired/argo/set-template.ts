@@ -11,7 +11,7 @@ const FUNCTIONS: Record<string, (text: string) => string> = {
   normalize: normalized,
 };
 
-/** As a DNS name. */
+/** Argo CD's `normalize`, which makes a valid DNS name. */
 export function normalized(name: string): string {
   return name
     .toLowerCase()
@@ -19,7 +19,7 @@ export function normalized(name: string): string {
     .replace(/^[.-]+|[.-]+$/g, '');
 }
 
-/** Fills in each key and each text, but for what is under the key `kept`. */
+/** Substitutes parameters in every key and string, except under the key `kept`. */
 export function filledIn(
   template: Json | undefined,
   parameters: JsonObject,
@@ -40,7 +40,7 @@ export function filledIn(
   return visit(template);
 }
 
-/** Without Go templates, nested parameters go by their keys joined with dots. */
+/** Without Go templates, a nested parameter's name is its keys joined with dots. */
 function flatValue(value: Json | undefined, name: string): string | undefined {
   const texts = entriesOf(value).map(([key, item]) => {
     if (String(key) === name) return textOf(item);

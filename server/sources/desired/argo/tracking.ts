@@ -6,7 +6,7 @@ import { CONFIG_MAP, CRD } from '@/lib/k8s/kind-keys';
 import type { Cluster } from '@/server/sources/desired/render/inputs';
 import { withMetadata } from '@/server/sources/desired/render/rendered';
 
-/** `instance` is the Application's name as the marks spell it. */
+/** `instance` is the Application's name as it appears in the tracking label or annotation. */
 export type Tracking = { instance: string; label?: string; isAnnotated: boolean };
 
 const DEFAULT_LABEL = 'app.kubernetes.io/instance';
@@ -18,7 +18,7 @@ export function settingsIdOf(id: ObjectId, application: KubeObject | undefined):
   return objectId(CONFIG_MAP, home ?? parseId(id).namespace, 'argocd-cm');
 }
 
-/** The default method changed with Argo CD 3, so unless argocd-cm names one, the live members show which is in use. */
+/** Argo CD 3 changed the default tracking method. Unless argocd-cm sets one, it is inferred from the live members. */
 export function trackingOf(id: ObjectId, cluster: Cluster): Tracking {
   const { name, namespace } = parseId(id);
   const status = new Field(cluster.live(id)).get('status');
@@ -51,7 +51,10 @@ export function trackingOf(id: ObjectId, cluster: Cluster): Tracking {
   return { instance, label, isAnnotated: false };
 }
 
-/** Versions differ in how they mark CRDs, and in the namespace that they give an object that has none, so those stay bare. */
+/**
+ * Adds Argo CD's tracking marks. Its versions differ on CRDs and on objects without a namespace, so those marks are
+ * omitted.
+ */
 export function withTracking(
   object: KubeObject,
   { instance, label, isAnnotated }: Tracking,

@@ -50,7 +50,7 @@ export const fluxHelmRelease: Deployer = {
     });
     const chartFile = tree.file(fromRoot(chart.folder, CHART_FILE));
     const version = chartFile && new Field(documentIn(chartFile).value).get('version').string;
-    // Flux appends the commit, or a count, to the version of a chart that it has packed anew.
+    // Flux appends the commit or a counter to the version of a chart that it repackages.
     const isRepacked = version !== undefined && (chart.isByRevision || valueFiles.length > 0);
     const suffix = isRepacked ? context.inputs.ask((cluster) => versionSuffix(id, cluster)) : undefined;
     const output = await renderChart(
@@ -77,7 +77,7 @@ export const fluxHelmRelease: Deployer = {
   },
 };
 
-/** Undefined for a chart that comes from a registry as it is. */
+/** Undefined for a chart that comes from a Helm or OCI registry. */
 function chartOf({ spec, namespace }: Release, cluster: Cluster): Chart | undefined {
   const reference = spec.get('chartRef').exists ? sourceIdOf(spec.get('chartRef'), namespace) : undefined;
   const { kind, namespace: home } = reference === undefined ? { kind: '', namespace } : parseId(reference);

@@ -3,7 +3,7 @@ import type { Release } from '@/server/sources/desired/render/deployer';
 import { withMetadata, type RawObject } from '@/server/sources/desired/render/rendered';
 import { joinedByFile, linesTo, partOf, entriesOf, type Written } from '@/server/sources/desired/render/written';
 
-/** Adds `commonMetadata`, and the labels that name the release. Without a live release, Flux may not be the applier. */
+/** Adds `commonMetadata`, and Flux's tracking labels if the release is live. Otherwise Flux may not be the applier. */
 export function withFluxMetadata(raw: RawObject, release: Release, written: readonly Written[]): RawObject {
   const { id, name, namespace, spec, isLive } = release;
   const { group } = parseId(id);

@@ -15,7 +15,7 @@ export function referredId(reference: Field, namespace: string): ObjectId {
   return objectId(kind === 'Secret' ? SECRET : CONFIG_MAP, namespace, name);
 }
 
-/** Undefined when the object cannot be seen. One that is optional and provably absent has no keys. */
+/** Undefined if the object is not visible. An optional object that is provably absent gives no keys. */
 export function dataOf(reference: Field, namespace: string, inputs: Inputs): Record<string, string> | undefined {
   const id = referredId(reference, namespace);
   const isSecret = isOfKind(id, SECRET);
@@ -31,7 +31,7 @@ export function dataOf(reference: Field, namespace: string, inputs: Inputs): Rec
   });
 }
 
-/** Undefined when Flux would substitute nothing, as it does without any variable. */
+/** Undefined when there are no variables, since Flux then skips substitution entirely. */
 export function variablesOf(
   postBuild: Field,
   namespace: string,
@@ -58,7 +58,7 @@ export async function secretsOf(
 ): Promise<SecretData> {
   const secrets: SecretData = new Map();
   for (const id of postBuild.itemsAt('substituteFrom').map((reference) => referredId(reference, namespace))) {
-    // Asking for the digests makes the release render again when a value changes.
+    // Reading the digests registers a dependency, so the release is rendered again when a value changes.
     const digests = (cluster: Cluster): unknown[] =>
       ['data', 'stringData'].flatMap((key) => cluster.live(id)?.[key] ?? []);
     const values = isOfKind(id, SECRET) && inputs.ask(digests).length > 0 ? await readSecret(id) : undefined;

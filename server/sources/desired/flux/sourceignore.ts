@@ -8,7 +8,7 @@ import { textOf } from '@/server/sources/desired/render/written';
 
 type Rule = { matches: (path: string) => boolean; isKept: boolean };
 
-/** Of Flux's defaults, those that can hold YAML. They apply only where the repository has no rules of its own. */
+/** Flux's default exclusions that can hold YAML. They apply only if the repository has no rules of its own. */
 const DEFAULTS = `.github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml
   codeship-services.yml codeship-steps.yml .goreleaser.yml .sops.yaml .flux.yaml`.replace(/\s+/g, '\n');
 

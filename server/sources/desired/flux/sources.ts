@@ -13,7 +13,7 @@ import type { RenderContext } from '@/server/sources/desired/render/rendered';
 import { repositoryOf } from '@/server/sources/desired/render/repository-url';
 import { withoutIgnored } from './sourceignore';
 
-/** One `copy` of an ArtifactGenerator, with its paths from the roots of the source and of the artifact. */
+/** One `copy` of an ArtifactGenerator. Its paths are relative to the roots of the source and the artifact. */
 type Copy = { source: ObjectId; from: string; to: string; exclude: string[]; strategy?: string };
 
 const ARTIFACT_GENERATOR = 'source.extensions.fluxcd.io/ArtifactGenerator';
@@ -28,7 +28,7 @@ export function sourceIdOf(reference: Field, home: string): ObjectId {
   return objectId(`source.toolkit.fluxcd.io/${kind}`, namespace, name);
 }
 
-/** Where a path of the artifact lies in the repositories that it is made of. */
+/** Maps a path in an artifact back to paths in its source repositories. */
 export function pointersTo(id: ObjectId, path: string, cluster: Cluster): Pointer[] {
   const copies = copiesOf(id, cluster);
   if (copies === undefined) return pointerTo(id, path, cluster);
@@ -120,7 +120,7 @@ function copiesOf(id: ObjectId, cluster: Cluster): Copy[] | undefined {
     });
 }
 
-/** As `cp` would: a glob gives what lies below its fixed part, and a folder is copied with its name. */
+/** Copies as `cp` would: a glob keeps the path below its fixed prefix, and a folder keeps its name. */
 function copiedPaths(tree: FileTree, { from, to, exclude }: Copy): [from: string, to: string][] {
   const { base, isGlob } = picomatch.scan(from);
   const isExcluded = (path: string): boolean =>

@@ -3,7 +3,7 @@ import { globSource } from '@/lib/k8s/glob';
 import { RenderError } from '@/server/sources/desired/render/errors';
 import { causeIn, placeholder } from '@/server/sources/desired/render/placeholders';
 
-/** Gives the empty text for a variable that is not set, and a placeholder for one whose value is not known. */
+/** Returns '' for an unset variable, and a placeholder for one whose value is unknown. */
 export type Variables = (name: string) => string;
 
 const HEAD = /(#?)([\p{L}\p{Nd}_]+)(:[=\-?+]|=|:|\^\^?|,,?|##?|%%?|\/[/#%]?)?/uy;
@@ -20,7 +20,7 @@ class Scanner {
     private readonly variables: Variables,
   ) {}
 
-  /** Reads up to one of the `stops`, or to the end for none. An `escape` stands for its second character. */
+  /** Reads up to one of the `stops`, or to the end if there are none. An `escape` match yields its second character. */
   until(stops: string, escape?: RegExp): string {
     const { text } = this;
     let result = '';

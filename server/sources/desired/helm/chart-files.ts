@@ -9,7 +9,7 @@ import { documentIn, textOf } from '@/server/sources/desired/render/written';
 import { CHART_FILE } from '@/server/sources/files/charts';
 
 const LOCAL_REPOSITORY = 'file://';
-/** Helm downloads what a schema refers to. */
+/** Helm would download a remote `$ref` in a values schema. */
 const REMOTE_REFERENCE =
   /"\$(ref|dynamicRef|recursiveRef)"\s*:\s*"(?!#)|"\$schema"\s*:\s*"(?!https?:\/\/json-schema\.org\/)|\\u/;
 
@@ -17,7 +17,10 @@ export function isChart(tree: FileTree, folder: string): boolean {
   return tree.file(fromRoot(folder, CHART_FILE)) !== undefined;
 }
 
-/** By their paths below `home`. A `file://` dependency goes where `helm dependency build` would put it. */
+/**
+ * The chart's files, keyed by path below `home`. A `file://` dependency goes where `helm dependency build` would put
+ * it.
+ */
 export function chartFiles(tree: FileTree, folder: string, home: string, outer: readonly string[] = []): StagedFiles {
   const chart = tree.file(fromRoot(folder, CHART_FILE));
   if (chart === undefined) throw new RenderError(`${folder || '.'} holds no ${CHART_FILE}`);

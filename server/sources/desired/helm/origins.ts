@@ -15,12 +15,12 @@ import {
 } from '@/server/sources/desired/render/written';
 import { ANY_ITEM, valuePathsByRow } from './value-paths';
 
-/** A reference to values, and the steps of the field below the place at which the template has it. */
+/** A path in the values that a template reads, and how many steps the field lies below that point in the template. */
 type Reference = { path: Steps; depth: number };
 
 const KEY_LINE = /^(\s*(?:- )?)["']?([\w./-]+)["']?:(?:\s|$)/;
 
-/** `values` are the strongest first. The template comes last. */
+/** `values` are in order of precedence, highest first. The template is the last origin. */
 export function chartOrigins(
   object: KubeObject,
   template: { file: string; text: string },
@@ -33,7 +33,7 @@ export function chartOrigins(
   const paths = valuePathsByRow(template.text);
   const fromValues: Origin[] = [];
 
-  /** The rows that have a key and lie below the row, in its block. */
+  /** The rows with a key that are nested under this row. */
   const blockOf = (row: number): number[] => {
     const block: number[] = [];
     for (let index = row + 1; index < rows.length; index++) {
@@ -63,7 +63,7 @@ export function chartOrigins(
     const children = entriesOf(value).map(([step, item]) => {
       const inner = [...steps, step];
       if (typeof step === 'number') {
-        // An item starts at the row that has its name, if the template spells that out.
+        // A list item starts at the row with its name, if the template has the name as a literal.
         const name = new Field(item).get('name').string;
         const start = block.findIndex(
           (index) => rows[index]?.text.trim().replaceAll('"', '') === `- name: ${name ?? '\0'}`,
@@ -91,7 +91,7 @@ export function chartOrigins(
   return [...joinedByFile(fromValues), { file: template.file, lines }];
 }
 
-/** The strongest values that hold the field's value, or a part of it such as an image's tag. */
+/** The highest-precedence values that set the field, or a part of it such as an image's tag. */
 function setterOf(
   value: Json | undefined,
   steps: Steps,
@@ -99,7 +99,7 @@ function setterOf(
   values: readonly Written[],
 ): { file: string; line: number } | undefined {
   for (const written of values) {
-    // Of an image's repository and tag, the tag is the one that changes.
+    // Search backwards, so that an image points at its tag, which changes more often than its repository.
     for (const { path, depth } of references.toReversed()) {
       const places = placesOf([...path, ...steps.slice(depth)], written.value);
       const isPart = (given: Json | undefined): boolean => {

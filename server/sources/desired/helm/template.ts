@@ -25,20 +25,23 @@ export type ChartRequest = {
   folder: string;
   release: string;
   namespace: string;
-  /** Real paths, the weakest first. */
+  /** Real paths, lowest precedence first. */
   valueFiles: string[];
-  /** The files take the place of the chart's own values.yaml. */
+  /** The values files replace the chart's own values.yaml. */
   replacesDefaults?: boolean;
   values?: JsonObject;
   /** `--set` and `--set-string`, each with its `name=value`. */
   parameters?: [flag: string, pair: string][];
   fileParameters?: { name: string; file: string }[];
-  /** Where the repository states `values` and `parameters`, the strongest first. */
+  /** Where the repository declares `values` and `parameters`, highest precedence first. */
   written?: Written[];
   chartVersion?: string;
   kubeVersion?: string;
   apiVersions?: string[];
-  /** Argo CD renders as here. Helm itself sees the cluster, counts revisions, and labels what it installs. */
+  /**
+   * False for Argo CD, which runs `helm template` too. A real Helm install can use `lookup`, counts revisions and adds
+   * labels.
+   */
   isInstalledByHelm: boolean;
   includesCrds?: boolean;
 };
@@ -61,7 +64,7 @@ export async function renderChart(request: ChartRequest, context: RenderContext)
   const chart = files.get(`${HOME}/${CHART_FILE}`)?.file ?? '';
   const given = [...(request.written ?? []), ...request.valueFiles.toReversed().flatMap((file) => documentsIn(file))];
   const byChart = new Map<string, Written[]>();
-  /** The strongest first. A subchart gets the part of its parent's values that has its name. */
+  /** Highest precedence first. A subchart gets the section of its parent's values that has its name. */
   const valuesOf = (folder: string): Written[] =>
     getOrCreate(byChart, folder, () => {
       const defaults = files.get(`${folder}/values.yaml`)?.file;
@@ -78,7 +81,7 @@ export async function renderChart(request: ChartRequest, context: RenderContext)
     const text = file === undefined ? '' : textOf(file);
     const values = valuesOf(path.replace(/\/templates\/.*/, ''));
     const origins = file === undefined ? [] : chartOrigins(object, { file, text }, values);
-    // A checksum annotation is made of another template.
+    // A checksum annotation is computed from another template.
     const included = text.includes('.Template.BasePath')
       ? [...files.values()].flatMap((each) => each.file ?? [])
       : shared;
@@ -88,7 +91,7 @@ export async function renderChart(request: ChartRequest, context: RenderContext)
       file: chart,
       origins,
       inputs: [file ?? chart, ...included, ...origins.map((origin) => origin.file)],
-      // The templates of a packed chart are not read, and its Secrets are what usually calls it.
+      // A packaged chart's templates are not read, so assume that its Secrets call `lookup`, as they often do.
       usesLookup: callers.has(path) || (request.isInstalledByHelm && file === undefined && object.kind === 'Secret'),
     };
   });
@@ -161,7 +164,7 @@ async function template(
   const { release, namespace, valueFiles, values = {}, parameters = [], fileParameters = [] } = request;
   const served = inputs.ask((cluster) => cluster.capabilities());
   const { kubeVersion = served.kubeVersion, apiVersions = served.apiVersions } = request;
-  // A packed chart's schema may refer to a remote one, and a placeholder need not fit any.
+  // A packaged chart's schema may refer to a remote schema, and a placeholder may fail validation.
   const skipsSchema = hasPackedChart(files) || causeIn(JSON.stringify([values, parameters])) !== undefined;
   const args = (staging: string): string[] => [
     'template',
@@ -180,7 +183,7 @@ async function template(
     ...(isUpgrade ? ['--is-upgrade'] : []),
     ...['--', release, join(staging, HOME)],
   ];
-  // With these in an empty folder, Helm finds no plugin, repository or cluster.
+  // Points Helm's environment at an empty folder, so that it finds no plugins, repositories or cluster.
   const env = (staging: string): Record<string, string> =>
     Object.fromEntries(
       ['HELM_PLUGINS', 'HELM_CONFIG_HOME', 'HELM_CACHE_HOME', 'HELM_DATA_HOME', 'KUBECONFIG'].map((name) => [
@@ -200,7 +203,7 @@ async function template(
   return objectsIn(output);
 }
 
-/** Hooks are made anew for each release, and neither tool compares them. */
+/** Skips hooks, which are recreated for each release and which neither Argo CD nor Flux compares. */
 function objectsIn(output: string): Output {
   return output.split(/^(?=# Source: )/m).flatMap((text) => {
     const path = /^# Source: [^/\n]+(.*)/.exec(text)?.[1] ?? '';

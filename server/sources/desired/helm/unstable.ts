@@ -1,4 +1,4 @@
-// A chart may give another value at each render. A second render, with all such inputs changed, shows which fields do.
+// Finds the fields that a chart renders differently each time, by rendering again with the time and revision changed.
 import { reachable } from '@/lib/k8s/collections';
 import { deepEqual, isRecord, own, type Json } from '@/lib/k8s/json';
 import { causeIn, placeholder } from '@/server/sources/desired/render/placeholders';
@@ -15,7 +15,10 @@ export function mayBeUnstable(template: string): boolean {
   return actionsOf(template).some((action) => UNSTABLE.test(action));
 }
 
-/** Two renders may fall into one second, and `helm template` always renders the first revision. */
+/**
+ * Rewrites a template to see another time and revision. Two renders may fall in the same second, and `helm template`
+ * always renders revision 1.
+ */
 export function atAnotherTime(template: string): string {
   return template.replace(ACTION, (action) =>
     action.replace(CLOCK_OR_REVISION, (word) =>
@@ -47,7 +50,7 @@ export function callersOfLookup(templates: ReadonlyMap<string, string>): Set<str
   const parts = [...templates].flatMap(([path, text]) =>
     text.split(/(?=\{\{-?\s*define\s)/).map((part) => {
       const defined = /^\{\{-?\s*define\s+"([^"]+)"/.exec(part)?.[1];
-      // A file is included by its path, as for a checksum.
+      // A template may include another by its path, as for a checksum.
       return {
         path,
         name: defined ? `"${defined}"` : `/${path.replace(/.*templates\//, '')}"`,

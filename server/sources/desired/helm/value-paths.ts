@@ -1,7 +1,7 @@
 // Which values each row of a template reads, also through `with`, `range` and variables.
 import type { Steps } from '@/server/platform/text/line-finder';
 
-/** The step to any item of a `range`. */
+/** The path step that stands for any item of a `range`. */
 export const ANY_ITEM = '*';
 
 const ACTION = /\{\{-?([^]*?)-?\}\}/g;
@@ -27,7 +27,7 @@ export function valuePathsByRow(template: string): Map<number, Steps[]> {
     const operands = [...action.slice(head.length).matchAll(OPERAND)].flatMap(([, name, fields = '']) => {
       const base = name ? variables.get(name) : dot;
       const path = base && [...base, ...(fields.match(/\w+/g) ?? [])];
-      // Whatever the dot is taken for, `.Values` means the values.
+      // `.Values` always means the values, even where the dot's meaning is unknown.
       return fields.startsWith('.Values') ? [fields.slice(1).split('.')] : path ? [path] : [];
     });
     const read = operands.filter(([first, second]) => first === 'Values' && second !== undefined);

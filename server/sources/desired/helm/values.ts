@@ -3,7 +3,7 @@ import { NotComparable, RenderError } from '@/server/sources/desired/render/erro
 import { isPlaceholder } from '@/server/sources/desired/render/placeholders';
 import { parseDocuments } from '@/server/platform/text/documents';
 
-/** As Helm merges values files: maps key by key, and all else whole. */
+/** Merges as Helm does: maps key by key, while any other value is replaced. */
 export function mergedValues(weaker: JsonObject, stronger: JsonObject): JsonObject {
   const merged = Object.entries(stronger).map(([key, value]): [string, Json | undefined] => {
     const earlier = own(weaker, key);
@@ -12,7 +12,7 @@ export function mergedValues(weaker: JsonObject, stronger: JsonObject): JsonObje
   return { ...weaker, ...Object.fromEntries(merged) };
 }
 
-/** Values that a release or a ConfigMap gives as a map, or as YAML in a text. */
+/** Parses values that a release or a ConfigMap gives as a map or as a YAML string. */
 export function valuesIn(given: Json | undefined): JsonObject {
   if (typeof given !== 'string') return isRecord(given) ? given : {};
   if (isPlaceholder(given)) throw new NotComparable('its values hold something that is not known');

@@ -20,12 +20,12 @@ export type BuildRequest = {
   folder: string;
   /** Gives the kustomization to build. `own` is undefined in a folder that has none. */
   edit?: (own: JsonObject | undefined) => JsonObject;
-  /** Where the repository states what `edit` adds, the strongest first. */
+  /** Where the repository declares what `edit` adds, highest precedence first. */
   settings?: Written[];
   isRestricted?: boolean;
   /** Changes the YAML of one built object. */
   postBuild?: (yaml: string, object: KubeObject) => string;
-  /** The same with the real values of these Secrets. */
+  /** Like `postBuild`, but with the real values of these Secrets. */
   reveal?: { secrets: ObjectId[]; postBuild: (yaml: string) => string };
 };
 
@@ -72,16 +72,17 @@ export async function build(request: BuildRequest, program: ProgramOptions): Pro
 }
 
 async function run(files: KustomizationFiles, folder: string, program: ProgramOptions): Promise<string> {
-  // The staged files are links, which the default restriction refuses. Only what may be read is staged.
+  // The staged files are symlinks, which kustomize's load restrictor refuses. Turning it off is safe, since only
+  // permitted files are staged.
   const command = (name: string, verb: string): Command => ({
     program: name,
     args: (staging) => [verb, join(staging, folder), '--load-restrictor=LoadRestrictionsNone'],
-    // Most builds are over before they need Go's garbage collector, which would run several times during start-up.
+    // Most builds are short. This keeps Go's garbage collector from running several times during startup.
     env: () => ({ GOGC: '400' }),
   });
   const commands = [command('kustomize', 'build'), command('kubectl', 'kustomize')];
   const output = await runStaged(files.staged, commands, program).catch((error: unknown) => {
-    // A patch may be for one of the objects that were left out.
+    // The build may have failed because a patch targets an object that was left out.
     const [reason] = files.leftOut;
     throw reason !== undefined && error instanceof RenderError ? new NotComparable(reason) : error;
   });
@@ -111,7 +112,7 @@ function objectIn(yaml: string, built: KubeObject): KubeObject {
   );
 }
 
-/** From the folder that was built: the manifest, or the kustomization whose generator made the object. */
+/** The object's manifest, or the kustomization that generated it, relative to the built folder. */
 function originOf(object: KubeObject): { path?: string; configuredIn?: string } {
   const text = new Field(object).get('metadata', 'annotations', ORIGIN).string ?? '';
   return new Field(documentsIn('', text)[0]?.value).stringMap;

@@ -1,4 +1,5 @@
-// Flux and Argo CD write their settings into the folder's own kustomization. A wrapper around it would build otherwise.
+// Flux and Argo CD write their settings into the folder's own kustomization. Wrapping it in another would give
+// different output.
 import type { Field } from '@/lib/k8s/field';
 import { isRecord, type Json, type JsonObject } from '@/lib/k8s/json';
 import { NotComparable } from '@/server/sources/desired/render/errors';
@@ -10,7 +11,7 @@ export function appended(list: Json | undefined, items: readonly Json[]): Json |
   return items.length === 0 ? list : [...(Array.isArray(list) ? list : []), ...items];
 }
 
-/** An entry of `images` or `replicas` takes the place of the one with its name. */
+/** An `images` or `replicas` entry replaces the existing entry of the same name. */
 export function replacedByName(list: Json | undefined, items: readonly JsonObject[]): Json | undefined {
   if (items.length === 0) return list;
   const result = Array.isArray(list) ? [...list] : [];
@@ -28,7 +29,7 @@ export function recordsIn(list: Field): JsonObject[] {
     .filter(isRecord);
 }
 
-/** The settings that both tools spell alike. */
+/** Applies the settings that Flux and Argo CD have in common. */
 export function withCommonEdits(own: JsonObject, settings: Field, tree: FileTree, folder: string): JsonObject {
   const patches = recordsIn(settings.get('patches'));
   if (patches.some(({ patch }) => typeof patch === 'string' && isPlaceholder(patch))) {

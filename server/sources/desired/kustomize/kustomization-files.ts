@@ -16,7 +16,7 @@ const REMOTE = /^([a-z][a-z\d+.-]*:\/\/|git::|gh:|[\w.-]+@[\w.-]+[:/]|github\.co
 const PLUGIN = 'a kustomize plugin is not run';
 const REMOTE_BASE = 'a remote base is not fetched';
 const CHART = 'the helmCharts of a kustomization are not rendered';
-/** A folder of plugin settings with any other field could rewrite the paths in them. */
+/** A kustomization of plugin configs may have only these fields. Any other could rewrite the paths in those configs. */
 const PLAIN_LIST = /^(apiVersion|kind|resources|namePrefix|nameSuffix)$/;
 
 export function isKustomization(path: string): boolean {
@@ -29,7 +29,7 @@ export function kustomizationIn(tree: FileTree, folder: string): string | undefi
 
 export class KustomizationFiles {
   readonly staged: StagedFiles = new Map();
-  /** As written, the strongest first: transformers, an overlay, its components from last to first, and then its bases. */
+  /** Highest precedence first: transformers, an overlay, its components from last to first, and then its bases. */
   readonly kustomizations: { folder: string; written: Written }[] = [];
   /** The real paths of the files that hold objects, as opposed to patches and settings. */
   readonly resources = new Set<string>();
@@ -63,7 +63,9 @@ export class KustomizationFiles {
     this.staged.set(path ?? fromRoot(folder, 'kustomization.yaml'), staged);
   }
 
-  /** Stages what the field names, and gives the field without what cannot be built. kustomize ignores a key's case. */
+  /**
+   * Stages the files that a field names, and returns the field without what cannot be built. Keys are case-insensitive.
+   */
   private field(folder: string, key: string, value: Json | undefined, holdsSettings: boolean): Json | undefined {
     const entries = new Field(value).strings;
     const keeping = (isKept: (entry: string) => boolean): Json | undefined => {
@@ -120,7 +122,9 @@ export class KustomizationFiles {
     return true;
   }
 
-  /** The settings of a generator or a transformer. Without a generator the other objects are still right. */
+  /**
+   * Stages a generator's or transformer's config. A generator may be left out, since the other objects stay correct.
+   */
   private settings(folder: string, entry: string, mayBeLeftOut: boolean): boolean {
     if (!isInline(entry) && !REMOTE.test(entry) && this.tree.isFolder(pathOf(folder, entry))) {
       this.add(pathOf(folder, entry), undefined, true);
@@ -141,7 +145,7 @@ export class KustomizationFiles {
     return isBuiltIn;
   }
 
-  /** A file that is missing is left to kustomize, which says so in its own words. */
+  /** A missing file is left for kustomize to report. */
   private file(folder: string, entry: string): string | undefined {
     if (REMOTE.test(entry)) throw new NotComparable('a remote file is not fetched');
     const path = pathOf(folder, entry);
@@ -162,7 +166,7 @@ function pathOf(folder: string, entry: string): string {
   return path;
 }
 
-/** As Go's JSON decoder folds it, which also takes the long s and the Kelvin sign. */
+/** Folds case as Go's JSON decoder does, which also maps the long s and the Kelvin sign. */
 function foldedCase(key: string): string {
   return key.toUpperCase().toLowerCase();
 }

@@ -1,4 +1,5 @@
-// kustomize says which file an object came from, but not its fields. Those are looked for, by value, in what it read.
+// kustomize reports each object's file, but not each field's. So fields are searched for by value in the build's
+// inputs.
 import { basename } from 'node:path';
 import { hasSelectedMetadata } from '@/lib/analysis/drift/ignored/tool-rules';
 import { getOrCreate } from '@/lib/k8s/collections';
@@ -30,7 +31,7 @@ import type { KustomizationFiles } from './kustomization-files';
 /** A kustomization, or the settings of a Kustomization or an Application, which have the same fields. */
 type Layer = { folder: string; written: Written; patches: Patch[] };
 type Patch = { document: Written; target: Field };
-/** A build may rename an object, so it also goes by the name in its manifest. */
+/** A build may rename an object, so the name in its manifest is kept too. */
 type Subject = { built: KubeObject; writtenName: string };
 
 const ITEM_KEYS = ['mountPath', 'name', 'containerPort', 'port'];
@@ -49,7 +50,10 @@ export class OriginFinder {
     this.layers = all.map(({ folder, written }) => ({ folder, written, patches: this.patchesOf(folder, written) }));
   }
 
-  /** The strongest comes first, and the object's own manifest last. `home` is the file that kustomize names for it. */
+  /**
+   * Highest precedence first, and the object's own manifest last. `home` is the file that kustomize reports for the
+   * object.
+   */
   originsOf(built: KubeObject, home: string | undefined): Origin[] {
     const generators = this.layers.flatMap((layer) => this.generated(built, layer));
     const isGenerated = generators.length > 0 && (home === undefined || !this.files.resources.has(home));
@@ -78,7 +82,7 @@ export class OriginFinder {
     return path !== undefined && this.files.staged.has(path) ? this.tree.file(path) : undefined;
   }
 
-  /** Of several of its kind, the one with the longest name that fits, and then the one in its namespace. */
+  /** Among several manifests of the kind, prefers the longest matching name, and then the same namespace. */
   private manifestOf(built: KubeObject, home: string | undefined): Written | undefined {
     const { name, namespace } = built.metadata;
     const rank = ({ value }: Written): number =>
@@ -90,7 +94,7 @@ export class OriginFinder {
       .sort((a, b) => rank(b) - rank(a))[0];
   }
 
-  /** The last to be applied comes first. */
+  /** The patch that is applied last comes first. */
   private patchesOf(folder: string, written: Written): Patch[] {
     return ['patchesStrategicMerge', 'patches', 'patchesJson6902']
       .flatMap((list) => itemsOf(written, list))
@@ -158,7 +162,7 @@ function patched(subject: Subject, { document, target }: Patch): Origin[] {
   return all.flatMap((lines) => (lines === undefined ? [] : { file: document.file, lines }));
 }
 
-/** A layer in between knows the object by a name with some of the prefixes and suffixes. */
+/** An intermediate layer sees the name with only some of the prefixes and suffixes. */
 function isNamed({ built, writtenName }: Subject, name: string): boolean {
   return (
     name === writtenName ||
@@ -202,8 +206,8 @@ function operationLines(built: KubeObject, operation: Written): Lines | undefine
 }
 
 /**
- * The lines of what a document has in common with the built object, by the built object's keys and indexes. The
- * object's own manifest also stands for the values that something else has changed.
+ * The lines of the fields that a document shares with the built object, keyed by the built object's paths. The object's
+ * own manifest is also the fallback for values that something else changed.
  */
 function sharedLines(
   built: Json | undefined,

@@ -2,7 +2,7 @@ import { Field } from '@/lib/k8s/field';
 import { own } from '@/lib/k8s/json';
 import { partOf, type Written } from '@/server/sources/desired/render/written';
 
-/** For each built-in transformer, the field of a kustomization that does the same, and the transformer's own. */
+/** For each built-in transformer, the equivalent kustomization field and the transformer's own fields. */
 const SHORTHANDS: Record<string, { field: string; from: string[]; isList?: true }> = {
   LabelTransformer: { field: 'commonLabels', from: ['labels'] },
   AnnotationsTransformer: { field: 'commonAnnotations', from: ['annotations'] },
@@ -11,7 +11,7 @@ const SHORTHANDS: Record<string, { field: string; from: string[]; isList?: true 
   PatchTransformer: { field: 'patches', from: [], isList: true },
 };
 
-/** A transformer's settings as the kustomization that would do the same, with their own lines. */
+/** Converts a transformer's config to the equivalent kustomization, keeping its line numbers. */
 export function asKustomization(settings: Written): Written[] {
   const { field, from = [], isList } = own(SHORTHANDS, new Field(settings.value).get('kind').string ?? '') ?? {};
   if (field === undefined) return [];

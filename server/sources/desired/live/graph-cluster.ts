@@ -24,7 +24,7 @@ import type { OutsideReleases } from './outside-releases';
 export class GraphCluster {
   private hasGraphChanged = false;
   private outsideRevision = 0;
-  /** What was read in this pass. It also keeps the answers steady while the pass waits for a program. */
+  /** The objects read in this pass. Caching them keeps the answers consistent while the pass waits for a program. */
   private readonly objects = new Map<ObjectId, KubeObject | undefined>();
   private readonly kinds = new Set<KindKey>();
   private readonly secrets = new Map<ObjectId, ReturnType<LiveCluster['readSecret']>>();
@@ -71,7 +71,7 @@ export class GraphCluster {
     return this.hasGraphChanged || this.outsideRevision !== this.outside.revision;
   }
 
-  /** Charts choose API versions by it. Without it, a Node's version is taken. */
+  /** Charts choose API versions by the Kubernetes version. If it cannot be fetched, a Node's version is used. */
   async fetchVersion(signal: AbortSignal): Promise<void> {
     const answer = await this.api?.json('/version', { signal }).catch(() => undefined);
     this.version = new Field(answer).get('gitVersion').string;
@@ -112,7 +112,7 @@ export class GraphCluster {
     return example && example.namespace !== null;
   }
 
-  /** By discovery. A dump has none, so there the objects and the CRDs in it tell. */
+  /** From API discovery. For a dump, which has none, they are inferred from its objects and CRDs. */
   private capabilities(): ReturnType<LiveCluster['capabilities']> {
     const { graph } = this;
     const discovered = graph.coverage

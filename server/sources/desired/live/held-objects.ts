@@ -2,7 +2,7 @@ import { idOf, isOfKind, parseId, type KindKey, type KubeObject, type ObjectId }
 import { EVERY_KIND, type SourceEvent } from '@/lib/k8s/source-event';
 import type { ObjectReader } from './object-reader';
 
-/** Files are read only once, so the objects that a render may ask for are held in memory as they pass. */
+/** Files are read only once, so the objects that a render may need are kept in memory during that read. */
 export class HeldObjects implements ObjectReader {
   private readonly objects = new Map<ObjectId, KubeObject>();
   private readonly asked = new Set<ObjectId>();
@@ -19,7 +19,7 @@ export class HeldObjects implements ObjectReader {
       this.objects.set(id, event.object);
   }
 
-  /** After the first render it is known which Secrets hold variables. No other stays in memory. */
+  /** Drops the Secrets that the first render did not use, so that they do not stay in memory. */
   forgetUnasked(): void {
     this.keepsOnlyAsked = true;
     for (const id of this.objects.keys()) if (!this.asked.has(id)) this.objects.delete(id);

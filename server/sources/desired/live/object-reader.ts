@@ -5,11 +5,11 @@ import type { Graph } from '@/lib/store/graph';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { apiVersionOf, pathOf } from '@/server/sources/cluster/watch/resource';
 
-/** Its objects are not redacted. It rejects where it may not or cannot read. */
+/** Returns unredacted objects. Rejects if a read is forbidden or fails. */
 export type ObjectReader = {
   /** Undefined if the object is provably absent. */
   get(id: ObjectId): Promise<KubeObject | undefined>;
-  /** In all namespaces for null. */
+  /** A null namespace means all namespaces. */
   list(kind: KindKey, namespace: string | null): Promise<KubeObject[]>;
 };
 
@@ -32,7 +32,7 @@ export function apiReader(api: ClusterClient, graph: Graph, signal: AbortSignal)
   }
   return {
     list,
-    // As a list, since Driftmap's own role has no `get`.
+    // Uses `list`, since Driftmap's own role has no `get`.
     async get(id) {
       const { kindKey, namespace, name } = parseId(id);
       return (await list(kindKey, namespace, `metadata.name=${name}`)).find((object) => object.metadata.name === name);

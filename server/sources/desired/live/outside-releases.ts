@@ -1,4 +1,4 @@
-// `-n shop` leaves out argocd and flux-system, whose releases say how the objects in shop are rendered and compared.
+// Reads the releases outside `-n`. With `-n shop`, those in argocd and flux-system still decide how shop is rendered.
 import { unique } from '@/lib/k8s/collections';
 import type { DesiredProblem } from '@/lib/k8s/declaration';
 import {
@@ -24,7 +24,7 @@ import type { Redactor } from '@/server/sources/redaction/redactor';
 import type { ObjectReader } from './object-reader';
 
 const DEPLOYING_KINDS = [ARGO_APPLICATION, FLUX_KUSTOMIZATION, FLUX_HELM_RELEASE];
-/** Tried where a kind may not be listed in all namespaces. */
+/** The namespaces to try if a kind cannot be listed cluster-wide. */
 const USUAL_HOMES = ['argocd', 'flux-system'];
 
 /** Renders see all of these objects. The graph gets only the releases that deploy into the namespaces, and `argocd-cm`. */
@@ -57,14 +57,14 @@ export class OutsideReleases {
     return [...this.objects].flatMap(([id, object]) => (object && isOfKind(id, kind) ? [object] : []));
   }
 
-  /** Reads them again, and gives the events for the graph. */
+  /** Lists the releases again, and returns the events for the graph. */
   async refresh(reader: ObjectReader): Promise<SourceEvent[]> {
     const objects = new Map<ObjectId, KubeObject | undefined>();
     const unread = new Map<KindKey, unknown>();
     for (const kind of this.kinds) {
       const found = await listAll(reader, kind).catch((error: unknown) => {
         unread.set(kind, error);
-        // A passing failure must not turn into drift, so what was last read stays.
+        // A transient failure must not cause drift, so the last result is kept.
         return statusOf(error) === 403 ? [] : this.list(kind);
       });
       for (const object of found.filter((each) => this.isOutside(idOf(each))))
@@ -113,7 +113,7 @@ export class OutsideReleases {
     return [...gone, ...changed];
   }
 
-  /** A tenant may never be allowed to list them, and so is only warned. */
+  /** A tenant may never be allowed to list these releases, so the problem is only a warning. */
   private problemsOf(unread: ReadonlyMap<KindKey, unknown>): DesiredProblem[] {
     const kinds = DEPLOYING_KINDS.filter((kind) => unread.has(kind));
     if (kinds.length === 0) return [];

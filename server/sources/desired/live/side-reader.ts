@@ -26,7 +26,7 @@ type Options = {
   api?: ClusterClient;
 };
 
-/** The releases outside `-n` are listed again, and not watched. */
+/** The releases outside `-n` are polled, not watched. */
 const LIST_EVERY_MS = 30_000;
 
 export class SideReader {
@@ -49,7 +49,7 @@ export class SideReader {
     this.isRead = limit === undefined;
   }
 
-  /** Takes the source's events before they are redacted. A cluster is asked for a Secret only when a render needs it. */
+  /** Call with the source's events before redaction. On a cluster, a Secret is fetched only when a render needs it. */
   notice(event: SourceEvent): void {
     const { limit, isForRendering, api } = this.options;
     if (isForRendering && api === undefined) this.held.notice(event, [SECRET]);
@@ -79,7 +79,7 @@ export class SideReader {
   private async holdWhole(): Promise<void> {
     const { limit, isForRendering } = this.options;
     const kinds = [...this.outside.kinds, CONFIG_MAP, ...(isForRendering ? [SECRET] : [])];
-    // What is wrong with the files has been told by the source itself.
+    // The source itself has already reported any problem with the files.
     const whole = await limit?.openWhole?.().catch(() => undefined);
     await whole?.run((event) => this.held.notice(event, kinds), this.signal);
   }

@@ -4,19 +4,19 @@ import type { Cluster } from './inputs';
 import type { LeftOut, RawOutput, RenderContext } from './rendered';
 import type { Written } from './written';
 
-/** A Kustomization, an Application or a HelmRelease. It has no status, so that a status write renders nothing again. */
+/** A Kustomization, Application or HelmRelease. The status is omitted, so that a status write triggers no render. */
 export type Release = { id: ObjectId; name: string; namespace: string; spec: Field; isLive: boolean };
 
 /** A path that a release reads in a source. */
 export type Pointer = {
   /** Equal for the same repository. */
   source: string;
-  /** As `repositoryOf` gives it. */
+  /** Normalized by `repositoryOf`. */
   repository?: string;
-  /** An OCI artifact or a bucket, which may have been made of any folder of a repository. */
+  /** The source is an OCI artifact or a bucket, which may have been built from any folder of a repository. */
   isArtifact?: boolean;
   path: string;
-  /** The branch, tag or commit that it follows. */
+  /** The branch, tag or commit that the source follows. */
   branch?: string;
 };
 
@@ -24,13 +24,15 @@ export type Pointer = {
 export type Deployer = {
   kind: KindKey;
   pointers(release: Release, cluster: Cluster): Pointer[];
-  /** Where its objects go unless they say otherwise. */
+  /** The default namespace for the release's objects. */
   targetNamespace(release: Release): string | undefined;
-  /** What to say of a release that the checkout declares, and whose own source is elsewhere. */
+  /** The note for a release that the checkout declares, but whose source is another repository. */
   whyElsewhere(release: Release): LeftOut;
-  /** `written` is where the repository states the release, the strongest first: patches, then its own manifest. */
+  /**
+   * `written` is where the repository declares the release, highest precedence first: patches, then its own manifest.
+   */
   render(release: Release, written: readonly Written[], context: RenderContext): Promise<RawOutput>;
-  /** The Git commits that are deployed, of the sources that are this checkout. */
+  /** The deployed Git commits of the sources that match this checkout. */
   deployedCommits(release: Release, cluster: Cluster): string[];
 };
 

@@ -10,14 +10,14 @@ import { fromRoot, isWithin } from './paths';
 export type FileTree = {
   file(path: string): string | undefined;
   isFolder(path: string): boolean;
-  /** The names of a folder's files and of its folders, sorted. As in both tools, a link to a folder is neither. */
+  /** A folder's files and subfolders, sorted. As in Flux and Argo CD, a symlink to a folder is skipped. */
   list(path: string): { name: string; isFolder: boolean }[];
 };
 
 /** Without a `folder`, the bounds are the tree's own root. `isHidden` takes a real path on disk. */
 export type Bounds = { folder?: string; isHidden: (real: string) => boolean };
 
-/** The files below `root`. No link leads out of the bounds, and each look is recorded. */
+/** The files below `root`. Symlinks cannot escape the bounds, and each access is recorded in `inputs`. */
 export function diskTree(root: string, bounds: Bounds, inputs: Inputs): FileTree {
   const entryAt = (path: string): { real: string; isFolder: boolean } | undefined => {
     const full = join(root, path);
@@ -64,7 +64,7 @@ export function mappedTree(files: ReadonlyMap<string, string>): FileTree {
   };
 }
 
-/** The paths of all that is no folder, at any depth. */
+/** The paths of all files at any depth. */
 export function filesUnder(tree: FileTree, folder: string): string[] {
   return tree
     .list(folder)

@@ -14,18 +14,21 @@ export type Cluster = {
   /** Undefined for a kind that the source does not describe. */
   isNamespaced(kind: KindKey): boolean | undefined;
   capabilities(): { kubeVersion?: string; apiVersions: string[] };
-  /** The folder of the checkout that a source of Flux or Argo CD stands for. */
+  /** The checkout folder that matches a Flux or Argo CD source. */
   rootOf(source: string): string | undefined;
 };
 
 type Question<T> = (cluster: Cluster) => T;
 
-/** Differs whenever the file has been written, replaced, made or removed. With a closing separator: a folder's names. */
+/**
+ * A stamp that changes when the file is written, replaced, created or removed. A trailing separator stamps a folder's
+ * listing.
+ */
 export function stampOf(path: string): string {
   try {
     if (path.endsWith(sep)) return readdirSync(path).join('/');
     const entry = statSync(path);
-    // A pipe's times move as it is written, and it can be read only once.
+    // A pipe has a constant stamp, since its times change as it is written and it can be read only once.
     return entry.isFile() ? [entry.ino, entry.size, entry.mtimeMs, entry.ctimeMs].join() : String(entry.mode);
   } catch {
     return 'absent';
@@ -48,7 +51,7 @@ export class Inputs {
     this.watch(folder.endsWith(sep) ? folder : folder + sep);
   }
 
-  /** Ask for no more than is needed: a status write to an object that was read whole would render again. */
+  /** Ask for as little as possible. If a whole object is read, every status write to it triggers a render. */
   ask<T>(question: Question<T>): T {
     const answer = question(this.cluster);
     this.answers.push([question, answer]);

@@ -4,7 +4,7 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
 
-/** A path from the root of a source, which is the empty path. As in both tools, `..` stops at the root. */
+/** Joins a path relative to the source's root, which is ''. As in Flux and Argo CD, `..` stops at the root. */
 export function fromRoot(...parts: string[]): string {
   return posix.join('/', ...parts).replace(/^\/|\/$/g, '');
 }

@@ -1,4 +1,5 @@
-// A value that is not known goes through kustomize, Helm and substitution as a word, and comes out as an unknown value.
+// An unknown value passes through kustomize, Helm and substitution as a placeholder word, and is marked unknown
+// afterwards.
 import { Field } from '@/lib/k8s/field';
 import { isRecord, own, tryParseJson, type Json, type JsonObject } from '@/lib/k8s/json';
 import { replaceDigests } from '@/lib/k8s/redaction';
@@ -40,7 +41,7 @@ export function withPlaceholders<T extends Json | undefined>(settings: T): T {
   ) as T;
 }
 
-/** The same settings with other words for what is unknown. What a chart makes of those words then differs too. */
+/** The same settings with different placeholders, so that a second render reveals the fields derived from them. */
 export function withOtherPlaceholders<T extends Json>(settings: T): T {
   return JSON.parse(JSON.stringify(settings).replace(PLACEHOLDER, 'other$&')) as T;
 }

@@ -5,7 +5,7 @@ type Entry = { inputs: Inputs; value: unknown; isUsed: boolean };
 
 /** Keeps each result for as long as the files and the live objects that it read stay as they are. */
 export class RenderCache {
-  /** A key has several entries when it is rendered both before and after its variables have been found. */
+  /** A key has several entries if it is rendered both before and after its variables are resolved. */
   private readonly entries = new Map<string, Entry[]>();
   private readonly stamps = new Map<string, string>();
 

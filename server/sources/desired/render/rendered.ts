@@ -1,4 +1,4 @@
-// Turns what a tool put out into redacted declarations.
+// Turns the output of kustomize or Helm into redacted declarations.
 import { digestsOf } from '@/lib/analysis/drift/secret-values';
 import { unique } from '@/lib/k8s/collections';
 import type { DesiredObject, DesiredProblem, Lines, Origin } from '@/lib/k8s/declaration';
@@ -34,7 +34,7 @@ export type RawObject = {
   file: string;
   lineOf?: Manifest['lineOf'];
   origins?: Origin[];
-  /** The files that went into it. The one that holds the object comes first. */
+  /** The object's input files, starting with the one that holds the object. */
   inputs: string[];
   usesLookup?: boolean;
   /** The fields that a variable has changed. */
@@ -45,7 +45,7 @@ export type RawObject = {
 
 /** `reason` continues "It could not be compared in full: …". */
 export type LeftOut = { reason: string; level: NonNullable<DesiredProblem['level']> };
-/** `namespace` is the home of the objects that name none. */
+/** `namespace` is the default for objects that name none. */
 export type RawOutput = { objects: RawObject[]; leftOut: LeftOut[]; problems?: DesiredProblem[]; namespace?: string };
 export type RenderedObject = { desired: DesiredObject; inputs: string[] };
 export type Rendered = { objects: RenderedObject[]; leftOut: LeftOut[]; problems: DesiredProblem[] };
@@ -64,7 +64,7 @@ export function manifestsIn(path: string, text: string): FileContent {
   return readManifests({ path, named: false, content: Buffer.from(text) }, CATALOG);
 }
 
-/** Puts each object into its namespace, leaves out what no cluster gets, and redacts the rest. */
+/** Sets each object's namespace, drops what is never applied to a cluster, and redacts the rest. */
 export function redacted(output: RawOutput & { namespace: string }, { inputs, redactor }: RenderContext): Rendered {
   const raws = output.objects.filter(({ object }) => isForCluster(object));
   const clusterScoped = clusterScopedKinds(
@@ -106,7 +106,7 @@ export function redacted(output: RawOutput & { namespace: string }, { inputs, re
   return { objects, leftOut, problems: output.problems ?? [] };
 }
 
-/** A name that comes from a Secret is used only if a live object shows it already. */
+/** A name that comes from a Secret is used only if a live object already has that name, so nothing new is revealed. */
 function withLiveName(object: KubeObject, real: KubeObject | undefined, inputs: Inputs): KubeObject {
   if (real === undefined || causeIn(idOf(object)) === undefined) return object;
   const id = idOf(real);
@@ -145,13 +145,13 @@ function isForCluster(object: KubeObject): boolean {
   return !isLocal && !isOfKind(idOf(object), EVENT);
 }
 
-/** Decryption removes it. */
+/** Decryption removes the `sops` key, so the live object lacks it. */
 function withoutSopsMetadata(object: KubeObject): KubeObject {
   const { sops, ...rest } = object;
   return isRecord(sops) && ('mac' in sops || 'version' in sops) ? rest : object;
 }
 
-/** It walks the redacted object, since even a key in a Secret's file may be a value that has slipped. */
+/** Walks the redacted object, because in a malformed Secret file even a key may be a secret value. */
 function linesOf(value: Json | undefined, steps: Steps, lineOf: Manifest['lineOf']): Lines {
   const line = lineOf(steps);
   if (typeof value !== 'object' || value === null || steps.length >= DEEPEST_LINE) return line;
@@ -159,7 +159,7 @@ function linesOf(value: Json | undefined, steps: Steps, lineOf: Manifest['lineOf
   return [line, Object.fromEntries(children)];
 }
 
-/** For the same reason, drops the keys that the redacted object lacks. */
+/** Drops the keys that the redacted object lacks, since they may be secret values. */
 function limitedTo(value: Json | undefined, lines: Lines): Lines {
   if (typeof lines === 'number') return lines;
   const children = Object.entries(lines[1]).flatMap(([key, inner]) => {

@@ -7,8 +7,8 @@ export const TIMEOUT_MS = 60_000;
 export type ProgramOptions = { env: NodeJS.ProcessEnv; signal: AbortSignal; timeoutMs?: number };
 
 /**
- * Gives stdout. Rejects with an error that has `code` (ENOENT for a program that is not installed), `stderr`, and
- * `killed` when its time ran out. No Git that it starts can reach a remote.
+ * Resolves with stdout. Rejects with an error that has `code` (ENOENT if the program is not installed), `stderr`, and
+ * `killed` after a timeout. Any Git process that the program starts is blocked from reaching a remote.
  */
 export async function runProgram(
   program: string,

@@ -7,7 +7,7 @@ import { RenderError } from './errors';
 import { runProgram, TIMEOUT_MS, type ProgramOptions } from './run-program';
 import { toolMessage } from './tool-message';
 
-/** A file of the checkout, a text of our own, or a text that takes such a file's place. */
+/** A checkout file, generated text, or text that replaces a checkout file. */
 export type StagedFile = { file: string; text?: string } | { file?: undefined; text: string };
 export type StagedFiles = Map<string, StagedFile>;
 
@@ -55,7 +55,7 @@ export async function runStaged(
 function stage(path: string, staged: StagedFile): void {
   mkdirSync(dirname(path), { recursive: true });
   if (staged.file === undefined || staged.text !== undefined) writeFileSync(path, staged.text ?? '');
-  // Windows lets few users make links.
+  // Creating symlinks on Windows needs a privilege that few users have.
   else if (process.platform === 'win32') copyFileSync(staged.file, path);
   else symlinkSync(staged.file, path);
 }

@@ -5,11 +5,11 @@ import { readable } from './placeholders';
 import { textOf } from './written';
 
 const LONGEST_MESSAGE = 600;
-/** Helm says this of each staged file. */
+/** Helm prints these warnings for the staged files. */
 const NOISE = /symbolic link|^# Warning|^Use --debug flag/i;
 const WORD = /[^\s"'`,:=[\]{}()<>\\]+/g;
 const SHORTEST_VALUE = 4;
-/** All that follows in its document may be a value, however it is indented. */
+/** Everything after such a key in the document may be a secret value, however it is indented. */
 const VALUE_SECTION = /\b(stringData|data|literals)["']?\s*:[^]*?(?=^---|(?![^]))/gm;
 const CREDENTIAL_LINE = /(?:pass|secret|token|key|credential|auth)\w*["']?\s*[:=](.*)/gi;
 const MANIFEST = /(\.(ya?ml|json|tpl)|Kustomization)$/;
@@ -20,7 +20,7 @@ export function toolMessage(
   stagingFolder: string,
   files: ReadonlyMap<string, { file?: string; text?: string }>,
 ): string {
-  // An inline patch is a text inside a text, with its line breaks and quotes escaped.
+  // An inline patch is a nested string, so its line breaks and quotes are escaped.
   const unescaped = (text: string): string => text.replace(/\\+n/g, '\n ').replace(/\\+"/g, '"');
   const texts = [...files].flatMap(([path, { file, text }]) =>
     path.endsWith('.tgz') ? [] : { path, text: unescaped(text ?? (file === undefined ? '' : textOf(file))) },
@@ -31,7 +31,7 @@ export function toolMessage(
     const sections = /secret|stringData/i.test(text) ? (text.match(VALUE_SECTION) ?? []) : [];
     const lines = [...text.matchAll(CREDENTIAL_LINE)].map(([, value = '']) => value);
     const parts = isGeneratorSource ? [text] : [...sections, ...lines];
-    // Keys and template actions are no values, and a message is of little use without them.
+    // Keys and template actions are not secret, and the message needs them.
     return parts.flatMap((part) => part.replace(/\{\{.*?\}\}|[\w.-]+["']?:(?=\s)/g, ' ').match(WORD) ?? []);
   });
   const secrets = new Set(values.filter((value) => value.length >= SHORTEST_VALUE));

@@ -12,7 +12,7 @@ import { RenderError } from './errors';
 /** A document, or a part of one. It is not redacted, so it must not outlast the render. */
 export type Written = { file: string; value: Json | undefined; lineOf: (steps: Steps) => number };
 
-/** Only the schema in a CRD goes deeper. What lies below has the line of its ancestor at this depth. */
+/** Only a CRD's schema is nested deeper. Deeper fields get the line of their ancestor at this depth. */
 export const DEEPEST_LINE = 14;
 
 export function textOf(file: string): string {
@@ -25,7 +25,7 @@ export function documentsIn(file: string, text = textOf(file)): Written[] {
   return [...parseDocuments(text)].flatMap((document) => ('value' in document ? { ...document, file } : []));
 }
 
-/** The one document of a file that Driftmap itself must understand. */
+/** Reads the single document of a file that Driftmap itself must parse. */
 export function documentIn(file: string): Written {
   const [first] = parseDocuments(textOf(file));
   if (first && 'cause' in first) throw new RenderError(`${file}:${first.line}: ${first.cause}`);
@@ -49,7 +49,9 @@ export function itemsOf(written: Written, ...steps: Steps): Written[] {
   return Array.isArray(list) ? list.map((_, index) => partOf(written, ...steps, index)) : [];
 }
 
-/** The documents in a text field, such as an inline patch. They count as a block that starts on the next line. */
+/**
+ * The documents in a string field, such as an inline patch. Line numbers assume a block that starts on the next line.
+ */
 export function embeddedIn(written: Written): Written[] {
   const { file, value } = written;
   if (typeof value !== 'string') return [];
@@ -75,7 +77,7 @@ export function entriesOf(value: Json | undefined): [string | number, Json | und
   return Array.isArray(value) ? [...value.entries()] : isRecord(value) ? Object.entries(value) : [];
 }
 
-/** Lines that hold nothing but the way to one field. */
+/** A `Lines` tree that holds only the path to one field. */
 export function linesTo(steps: Steps, lines: Lines): Lines {
   const line = typeof lines === 'number' ? lines : lines[0];
   return steps.reduceRight<Lines>((inner, step) => [line, { [step]: inner }], lines);
@@ -93,7 +95,7 @@ export function writtenBy({ file, lines }: Origin, object: Json): Written {
   return { file, value: given(object, lines), lineOf: (steps) => firstLine(steps.reduce(below, lines)) };
 }
 
-/** Joins the origins in one file. Where two give the same field, the first stays. */
+/** Merges the origins that are in the same file. If two set the same field, the first wins. */
 export function joinedByFile(origins: readonly Origin[]): Origin[] {
   const byFile = new Map<string, Lines[]>();
   for (const { file, lines } of origins) getOrCreate(byFile, file, () => []).push(lines);

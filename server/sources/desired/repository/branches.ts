@@ -9,8 +9,8 @@ import type { Checkout } from './checkout';
 const DEFAULT_BRANCH = '';
 
 /**
- * Tells the paths that the checkout lacks because they are in another branch. A checkout whose branch no release
- * follows, as in a pull request, stands for the default branch, so a path that it deletes is still an error.
+ * Recognises paths that the checkout lacks because they are in another branch. If no release follows the checkout's
+ * branch, as in a pull request, it is treated as the default branch, so deleting a path is still an error.
  */
 export function onOtherBranch(
   pointers: readonly Pointer[],

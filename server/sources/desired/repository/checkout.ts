@@ -9,7 +9,7 @@ export type Checkout = {
   commit: string;
   /** `HEAD` when it is detached. */
   branch: string;
-  /** As `repositoryOf` gives them, so without any token. */
+  /** Normalized by `repositoryOf`, so they hold no tokens. */
   remotes: string[];
   /** The files that differ from the commit, and the files and folders that Git ignores. */
   changed: string[];
@@ -20,7 +20,7 @@ export type Checkout = {
 
 /** Undefined outside a Git checkout, before its first commit, or without `git`. */
 export async function checkoutAt(folder: string, options: ProgramOptions): Promise<Checkout | undefined> {
-  // Reading must neither lock the index nor start a program that the checkout's settings name.
+  // Reading must not lock the index, or run a program named in the checkout's Git config.
   const settings = [
     ['core.fsmonitor', 'false'],
     ['core.hooksPath', '/dev/null'],
@@ -67,15 +67,15 @@ export async function checkoutAt(folder: string, options: ProgramOptions): Promi
   }
 }
 
-/** Whether a real path is not in the commit as it is on disk. */
+/** Whether the file on disk differs from the commit, or is not in it. */
 export function isUncommitted({ changed, ignored }: Checkout, file: string): boolean {
   const holds = (other: string): boolean => isWithin(file, other);
   return changed.some(holds) || (!isChartDependency(file) && ignored.some(holds));
 }
 
 /**
- * What no release can have read, since it was never pushed: Git's own folder, and ignored files such as keys and
- * kubeconfigs. `given` is the folder of `--desired`, which may itself be ignored by a checkout around it.
+ * Hides what was never pushed, and so cannot be a release's input: `.git`, and ignored files such as keys and
+ * kubeconfigs. `given` is the `--desired` folder, which an enclosing checkout may itself ignore.
  */
 export function hiddenIn(checkout: Checkout | undefined, given: string): (real: string) => boolean {
   const ignored = (checkout?.ignored ?? []).filter((path) => !isWithin(given, path));
@@ -83,7 +83,7 @@ export function hiddenIn(checkout: Checkout | undefined, given: string): (real: 
     real.split(sep).includes('.git') || (!isChartDependency(real) && ignored.some((path) => isWithin(real, path)));
 }
 
-/** `helm dependency build` puts these there, and most repositories ignore them. */
+/** `helm dependency build` creates these files, and most repositories ignore them in Git. */
 function isChartDependency(path: string): boolean {
   return basename(path.endsWith('.tgz') ? dirname(path) : path) === 'charts';
 }

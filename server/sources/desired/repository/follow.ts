@@ -19,17 +19,17 @@ import { clusterWith, renderPart, type Part, type Session } from './session';
 export type Followed = {
   release: KnownRelease;
   pointers: Pointer[];
-  /** Where its paths lie on disk. Empty if it does not point into the checkout. */
+  /** The release's paths on disk. Empty if it does not point into the checkout. */
   paths: string[];
-  /** Undefined if it is not rendered: it deploys another repository or branch, or to another cluster. */
+  /** Undefined if the release is not rendered, because it uses another repository, branch or cluster. */
   part?: Part;
-  /** Why it is not rendered, where its source is not the reason. */
+  /** Why the release is not rendered, if the reason is not its source. */
   skipped?: LeftOut;
-  /** The Git commits that it has deployed. */
+  /** The Git commits that the release has deployed. */
   commits: string[];
 };
 
-/** Each round goes one level deeper into the releases, or fills in variables that the last one declared. */
+/** Each round goes one level deeper into the releases, or resolves variables that the previous round declared. */
 const MOST_ROUNDS = 20;
 const MOST_AT_ONCE = 4;
 const OTHER_CLUSTER: LeftOut = { reason: 'the destination is another cluster', level: 'note' };
@@ -44,7 +44,7 @@ type Round = {
   manifestsIn: (root: string) => Promise<ReleaseManifest[]>;
 };
 
-/** From the live releases, or from `roots`, which are objects of the repository. */
+/** Starts from the live releases, or from `roots`, which are objects in the repository. */
 export async function follow(session: Session, roots?: readonly KubeObject[]): Promise<Followed[]> {
   const live = liveReleases(session.live);
   const parents = parentsOf(live, session.live);
@@ -101,7 +101,10 @@ export async function follow(session: Session, roots?: readonly KubeObject[]): P
   return followed;
 }
 
-/** A live release counts as it is. One that is only declared counts unless the cluster shows that it is not there. */
+/**
+ * A live release uses its live settings. A release that is only declared counts unless it is provably absent from the
+ * cluster.
+ */
 function releasesOf(
   declared: readonly KubeObject[],
   live: readonly KnownRelease[],
@@ -117,7 +120,8 @@ function releasesOf(
       .join('\n');
   for (const own of declared.flatMap((object) => releaseOf(object, false) ?? [])) {
     const running = liveById.get(own.id);
-    // The folder of one cluster is compared with another, whose release of that name deploys other overlays.
+    // One cluster's folder is being compared with another cluster, where the release of that name deploys other
+    // overlays.
     if (running && isFromRoots && pathsOf(running) !== pathsOf(own))
       releases.set(own.id, { ...own, isLive: true, hasOwnSettings: true });
     else if (running || isFromRoots || !cluster.isMissing(own.id)) releases.set(own.id, running ?? own);
@@ -153,8 +157,8 @@ async function rendered(release: KnownRelease, pointers: Pointer[], round: Round
 }
 
 /**
- * Two repositories may both have a folder `deploy`. A source that was matched by its paths is another one if it renders
- * none of its releases' members, or if a source with another address fits better.
+ * Two repositories may both have a folder `deploy`. A source that was matched by its paths is rejected if it renders
+ * none of its releases' members, or if a source with another URL fits better.
  */
 function mistakenSources(
   matches: ReadonlyMap<string, Match>,

@@ -1,4 +1,4 @@
-// Which of the sources that releases name are this checkout: by its remote, else by their paths existing in it.
+// Decides which of the releases' sources are this checkout: by Git remote, or else by whether their paths exist in it.
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -11,7 +11,7 @@ import type { Session } from './session';
 /** `isOwn`: the release is one that the folder declares. */
 export type Claim = Pointer & { isOwn: boolean };
 
-/** `paths` counts those that exist. The root of a source always does, so it is not counted. */
+/** `paths` counts the paths that exist. A source's root always exists, so it is not counted. */
 export type Match = { root: string; isByRemote: boolean; paths: number; repository?: string };
 
 /** Without Git, the root of the repository is looked for this far above the folder. */
@@ -27,7 +27,7 @@ export function matchSources(claims: readonly Claim[], session: Session): Map<st
     const [{ repository, isArtifact }] = group;
     const isByRemote = isRemote(group[0]);
     const match = isByRemote && !isArtifact && checkout ? { root: checkout.top, paths: 0 } : byPaths(group, session);
-    // Where one source has the checkout's remote, one with another address is another repository.
+    // If any source matches the checkout's remote, a source with a different URL is another repository.
     const isOther = !isByRemote && hasRemote && repository !== undefined;
     if (match && !isOther) matches.set(source, { ...match, isByRemote, repository });
   }
@@ -41,7 +41,8 @@ function byPaths(claims: readonly Claim[], session: Session): Pick<Match, 'root'
   const paths = unique(claims.map(({ path }) => path)).filter((path) => path !== '');
   const isOwn = claims.some((claim) => claim.isOwn);
   if (paths.length === 0) return isOwn ? undefined : { root: checkout?.top ?? folder, paths: 0 };
-  // Without Git nothing else marks where the repository ends, and a live object must not lead to just any folder.
+  // Without Git, nothing marks the repository's root, and a live object must not be able to point at an arbitrary
+  // folder.
   const mayBeRoot = (root: string): boolean =>
     checkout !== undefined ||
     isOwn ||

@@ -52,7 +52,7 @@ export function readChart(chart: string, flags: ChartFlags, session: Session): P
   });
 }
 
-/** The live releases of that name, or without one those whose objects bear the chart's label. */
+/** The live releases named `wanted`, or without a name, those whose objects have the chart's label. */
 function installedFrom(chart: string, wanted: string | undefined, cluster: Cluster): Installed[] {
   const found = USUAL_KINDS.flatMap((kind) => cluster.list(kind, { 'app.kubernetes.io/managed-by': 'Helm' })).flatMap(
     (object) => {

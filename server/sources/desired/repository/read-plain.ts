@@ -13,7 +13,7 @@ import type { Survey } from './survey';
 
 const CATALOG = new KindCatalog();
 
-/** `named` is the path that the user gave, in which anything but a manifest is a fault. */
+/** `named` is the path that the user gave. Anything in that file that is not a manifest is reported. */
 export async function readPlain(
   found: Survey,
   session: Session,
@@ -62,7 +62,7 @@ function readFiles(
   });
 }
 
-/** The user named it, so its bases may lie anywhere. */
+/** The user named this kustomization, so its bases may be anywhere. */
 function buildKustomization(file: string, session: Session): Promise<Part> {
   return renderPart(session, { key: `kustomization ${file}`, subject: file }, ({ inputs, program }) => {
     inputs.watch(file);

@@ -49,8 +49,8 @@ function objectsOf(parts: readonly Part[]): KubeObject[] {
 }
 
 /**
- * A release whose path is in the folder counts whole, and so do the releases that it declares. Of any other, only the
- * objects that are written in the folder count.
+ * A release whose path is in the folder counts in full, as do the releases that it declares. From any other release,
+ * only the objects written in the folder count.
  */
 function inFolder(followed: readonly Followed[], { folder, live }: Session): (Followed & { isPartial?: boolean })[] {
   const byId = new Map(followed.map((each) => [each.release.id, each]));
@@ -68,7 +68,7 @@ function inFolder(followed: readonly Followed[], { folder, live }: Session): (Fo
     followed.flatMap((each) =>
       each.paths.some((path) => isWithin(path, folder)) ? each : releasesAmong(written(each)),
     ),
-    // Where a release does not build, the cluster tells which releases it deploys.
+    // If a release does not build, its child releases are taken from the cluster.
     ({ release, part }) =>
       part?.objects.length === 0 ? (byParent.get(release.id) ?? []) : releasesAmong(part?.objects),
   );
@@ -96,7 +96,7 @@ function partsOf(followed: readonly (Followed & { isPartial?: boolean })[], sess
         : [],
     ),
   );
-  // The tool itself, its keys and its first release are installed there by hand.
+  // The GitOps tool, its keys and its root release are installed by hand in these namespaces.
   const homes = new Set(followed.flatMap(({ release }) => (declared.has(release.id) ? [] : release.namespace)));
   const isPartial = followed.some((each) => each.isPartial);
   const parts = followed.map((one): Part => {
@@ -111,7 +111,7 @@ function partsOf(followed: readonly (Followed & { isPartial?: boolean })[], sess
       return { ...each, desired: { ...each.desired, release: id, ...flags } };
     });
     if (isAsked(one)) return { ...rest, objects: own };
-    // Its namespaced objects are left out later, where `-n` is told which namespaces there are.
+    // Namespaced objects are filtered later, so that the `-n` filter can report which namespaces exist.
     return {
       ...rest,
       objects: own.filter(({ desired }) => desired.object.metadata.namespace),
@@ -125,7 +125,7 @@ function partsOf(followed: readonly (Followed & { isPartial?: boolean })[], sess
   ];
 }
 
-/** A root is applied beside the tool itself, so it does not declare all of a namespace. */
+/** A root shares its namespace with the GitOps tool, so it does not declare the whole namespace. */
 function asRoot(part: Part): Part {
   const fix = 'It is a root, so the releases below it are not compared until it can be read.';
   return {
@@ -139,7 +139,7 @@ function asRoot(part: Part): Part {
 async function withUnknownSets(parts: readonly Part[], session: Session): Promise<Part[]> {
   const { live } = session;
   const unknown = [...(await applicationsOfSets(objectsOf(parts), session))].filter(
-    // A live one may well generate nothing.
+    // A live ApplicationSet may legitimately generate nothing.
     ([id, applications]) => !applications && !(live.live(id) && live.list(ARGO_APPLICATION).length > 0),
   );
   return [...parts, ...unknown.map(([id]) => leftOutPart(id, NOT_EXPANDED))];
@@ -181,7 +181,9 @@ function whichRoot(folders: readonly string[], { folder, path }: Session): Part 
   return { subject: path, objects: [], leftOut: [], problems: [problem] };
 }
 
-/** A source that holds none of a tool's objects was deployed or dumped without them. That is said once, not for each. */
+/**
+ * If the cluster or dump has none of a GitOps tool's objects, that is reported once instead of once for each object.
+ */
 function withoutAbsentTools(parts: readonly Part[], { live }: Session): Part[] {
   const kindOf = ({ apiVersion, kind }: KubeObject): string => kindKeyOf(apiVersion, kind);
   const own = objectsOf(parts).filter(isGitOpsObject);

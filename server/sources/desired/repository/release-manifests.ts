@@ -48,7 +48,9 @@ export async function scanForReleases(folder: string, { cache, live, redactor, b
   return { manifests: scans.flatMap(({ manifests }) => manifests), broken: scans.flatMap(({ broken }) => broken) };
 }
 
-/** A build may give a release its namespace, and each cluster has a manifest of that name, so the most alike is meant. */
+/**
+ * A build may set a release's namespace, and each cluster may have a manifest of that name, so pick the most similar.
+ */
 export function manifestOf(release: Release, manifests: readonly ReleaseManifest[]): ReleaseManifest | undefined {
   const { kind } = parseId(release.id);
   const likeness = ({ object }: ReleaseManifest): number => {

@@ -12,7 +12,10 @@ import type { Deployer, Release } from '@/server/sources/desired/render/deployer
 import { withPlaceholders } from '@/server/sources/desired/render/placeholders';
 import type { LiveCluster } from './session';
 
-/** `generatedBy` is an ApplicationSet. With `hasOwnSettings` it is live, and its spec is the repository's. */
+/**
+ * `generatedBy` is an ApplicationSet. `hasOwnSettings` marks a live release that is rendered with the repository's
+ * spec.
+ */
 export type KnownRelease = Release & { deployer: Deployer; generatedBy?: ObjectId; hasOwnSettings?: true };
 
 const CATALOG = new KindCatalog();
@@ -37,7 +40,10 @@ export function liveReleases(live: LiveCluster): KnownRelease[] {
   return DEPLOYERS.flatMap(({ kind }) => live.list(kind)).flatMap((object) => releaseOf(object, true) ?? []);
 }
 
-/** Tells the releases for other clusters. This one also goes by its address, and by any name under which a member is here. */
+/**
+ * Recognises releases that deploy to other clusters. This cluster is also known by its address, and by any destination
+ * name that has a member here.
+ */
 export function forOtherCluster(live: LiveCluster): (release: Release) => boolean {
   const destinationOf = (spec: Field): string | undefined =>
     otherClusterOf(new Field({ spec: spec.value }))?.replace(/\/$/, '');
@@ -57,7 +63,7 @@ export function membersOf({ id }: Release, live: Pick<LiveCluster, 'live'>): Obj
   );
 }
 
-/** By its target namespace or its members. With neither, it may deploy anywhere. */
+/** Decides by the release's target namespace or members. With neither, it may deploy anywhere. */
 export function mayDeployInto(
   namespaces: readonly string[],
   release: KnownRelease,
@@ -69,7 +75,7 @@ export function mayDeployInto(
   return (target === undefined && members.length === 0) || namespaces.some((namespace) => places.includes(namespace));
 }
 
-/** For each live release, the one that deploys it, by that one's inventory or by its own labels. */
+/** Maps each live release to the release that deploys it, from the parent's inventory or the child's labels. */
 export function parentsOf(releases: readonly Release[], live: LiveCluster): Map<ObjectId, ObjectId> {
   const labelled = releases.flatMap(({ id }) => {
     const object = live.live(id);

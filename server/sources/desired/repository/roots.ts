@@ -1,4 +1,4 @@
-// Where a repository's own releases start, for a cluster that has none of them.
+// Finds a repository's root releases, for when the cluster has none of its releases.
 import { basename, dirname, join } from 'node:path';
 import { getOrCreate, groupBy, MultiMap, unique } from '@/lib/k8s/collections';
 import { idOf } from '@/lib/k8s/identity';
@@ -17,7 +17,10 @@ import { dataFilesUnder, namedByAll, survey, type Survey } from './survey';
 /** A folder, and what in it is applied by hand or by a bootstrap command. */
 export type Root = { folder: string; found: Survey };
 
-/** A file that holds a release, and the paths that it deploys. An ApplicationSet `isVague`: it deploys parts of them. */
+/**
+ * A file that holds a release, and the paths that it deploys. `isVague` marks an ApplicationSet, which deploys only
+ * parts of them.
+ */
 type Holder = { file: string; paths: string[]; isVague?: boolean };
 
 /** A root holds releases that point into the checkout, and that no other release deploys. */
@@ -44,7 +47,7 @@ export async function rootsIn(session: Session): Promise<Root[]> {
       const paths = pathsOf(pointers, matches);
       return paths.length > 0 ? [{ file, paths, isVague }] : [];
     }),
-    // Were a broken root left out, the releases below it would pass for roots, and be rendered without its patches.
+    // If a broken root were left out, its child releases would be mistaken for roots, and rendered without its patches.
     ...broken.flatMap(({ file, paths: written }): Holder[] => {
       const pointers = written.map((path) => ({ source: file, path })).filter(({ path }) => path !== '');
       const paths = pathsOf(pointers, matchSources(claimsOf(pointers), session));
@@ -88,7 +91,7 @@ function rootsOf(holders: readonly Holder[], given: string, inputs: Inputs): Roo
     (file) => dirname(file),
   );
   const roots = [...loose].map(([folder, plain]): Root => {
-    // All of a folder such as clusters/prod is applied. One that also holds other roots, or what they deploy, is not.
+    // A folder such as clusters/prod is applied in full, unless it also holds other roots or what they deploy.
     const found = shared.has(folder) ? undefined : survey(folder, inputs);
     return {
       folder,

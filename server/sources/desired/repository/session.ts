@@ -10,15 +10,18 @@ import type { ProgramOptions } from '@/server/sources/desired/render/run-program
 import type { Redactor } from '@/server/sources/redaction/redactor';
 import type { Checkout } from './checkout';
 
-/** The source of the dashboard or the command. `server` is a cluster's address. A refused kind could not be listed. */
+/**
+ * The live side: a cluster or a dump. `server` is the cluster's address. A refused kind is one that could not be
+ * listed.
+ */
 export type LiveCluster = Omit<Cluster, 'get' | 'rootOf'> & {
   server?: string;
   isRefused(kind: KindKey): boolean;
 } & Pick<RenderContext, 'readSecret'>;
 
-/** All that one pass over one `--desired` path works with. */
+/** The state of one pass over one `--desired` path. */
 export type Session = {
-  /** As the user gave it. */
+  /** The path as the user gave it. */
   path: string;
   /** The real path of the folder that was given, or of the one that holds the given file. */
   folder: string;
@@ -37,7 +40,7 @@ export type Part = Rendered & { subject: string };
 
 type Task = { key: string; subject: string; namespace?: string; cluster?: Cluster };
 
-/** The cluster as a render sees it: what is live, and behind that what the repository declares. */
+/** The cluster as a render sees it: live objects first, and then the repository's declarations. */
 export function clusterWith(
   live: LiveCluster,
   declared: readonly KubeObject[] = [],
@@ -55,7 +58,7 @@ export function clusterWith(
   };
 }
 
-/** Renders unless nothing that it read has changed. A failure is a result like any other. */
+/** Renders, or reuses the cached result if no input has changed. Failures are cached too. */
 export function renderPart(
   session: Session,
   task: Task,

@@ -21,7 +21,7 @@ export type Survey = {
   charts: string[];
 };
 
-/** Also a mounted ConfigMap's `..data`, whose files are linked from beside it. */
+/** Hidden names include a mounted ConfigMap's `..data`, whose files are reached through the symlinks beside it. */
 const SKIPPED_NAME = /^(\..*|node_modules|__MACOSX)$/;
 
 export function survey(path: string, inputs: Inputs): Survey {
@@ -37,7 +37,7 @@ export function survey(path: string, inputs: Inputs): Survey {
   const named = namedByAll(kustomizations, inputs);
   const isIncluded = (file: string): boolean => named.has(resolve(file)) || named.has(resolve(dirname(file)));
   const folders = new Set(kustomizations.map((file) => resolve(dirname(file))));
-  // Beside a kustomization lie patches, which look like manifests and are not.
+  // Files beside a kustomization may be patches, which look like manifests.
   const rest = files.filter(
     (file) => !named.has(resolve(file)) && !selfAndParents(resolve(file)).some((folder) => folders.has(folder)),
   );
@@ -48,7 +48,7 @@ export function survey(path: string, inputs: Inputs): Survey {
   };
 }
 
-/** What the kustomizations name, then what their bases do, as absolute paths. */
+/** The absolute paths that the kustomizations and their bases refer to. */
 export function namedByAll(kustomizations: readonly string[], inputs: Inputs): Set<string> {
   const next = (path: string): string[] =>
     isKustomization(path) ? namedBy(path, inputs) : [kustomizationIn(path, inputs) ?? []].flat();
@@ -58,7 +58,7 @@ export function namedByAll(kustomizations: readonly string[], inputs: Inputs): S
   );
 }
 
-/** Of a chart it gives only the Chart.yaml. */
+/** For a chart, returns only its Chart.yaml. */
 export function dataFilesUnder(folder: string, inputs: Inputs, seen = new Set<string>()): string[] {
   const real = attempt(() => realpathSync.native(folder)) ?? folder;
   if (seen.has(real)) return [];
@@ -89,7 +89,7 @@ function kustomizationIn(folder: string, inputs: Inputs): string | undefined {
   return KUSTOMIZATION_NAMES.map((name) => join(folder, name)).find((file) => statOf(file, inputs));
 }
 
-/** The local files and folders that a kustomization names. Any text in it may be one. */
+/** The local files and folders that a kustomization names. Any string in it is treated as a possible path. */
 function namedBy(file: string, inputs: Inputs): string[] {
   inputs.watch(file);
   const folder = resolve(dirname(file));

@@ -1,6 +1,6 @@
 export const MARKER = 'marker-7Qx-value';
 
-/** What shells, JSON and YAML each take for syntax. */
+/** Strings with characters that are special to shells, JSON or YAML. */
 export const AWKWARD = {
   empty: '',
   quotes: `it's "quoted" \\ and '\\''`,

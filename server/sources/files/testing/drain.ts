@@ -4,7 +4,7 @@ import type { SourceEvent } from '@/lib/k8s/source-event';
 import type { Source } from '@/server/sources/source';
 import { openFiles, type FilesOptions } from '../files-source';
 
-/** Runs a source to its end and sorts what it said. */
+/** Runs a source to its end, and groups its events. */
 export async function drain(source: Source) {
   const events: SourceEvent[] = [];
   await source.run((event) => events.push(event), new AbortController().signal);
