@@ -53,7 +53,7 @@ function relationshipFor(
 ): Relationship {
   const byName = (value: Field, home: string | null): Target[] => {
     const namespace = value.get('namespace').string ?? home;
-    // A cluster-scoped object that names no namespace leaves it to its controller to choose one.
+    // If a cluster-scoped object gives no namespace, its controller picks one, so the target is unknown.
     if (namespaced && namespace === null) return [];
     return named(nameIn(value), to, namespaced ? namespace : null, optional ? { optional } : {});
   };
@@ -72,7 +72,7 @@ function relationshipFor(
   };
 }
 
-/** What the configuration says of a field replaces what convention guesses of it. */
+/** A configured reference replaces the one that naming conventions would guess for the same field. */
 function withoutGuessesAt(paths: string[][], relationship: Relationship): Relationship {
   if (paths.length === 0 || !('declared' in relationship)) return relationship;
   return {

@@ -21,7 +21,7 @@ function nameOf(steps: Steps): string {
   return path || 'the file';
 }
 
-/** Zod's issues in the words of a YAML file. They must have been made with `reportInput`. */
+/** Rewords a Zod issue for the author of a YAML file. The parse must have used `reportInput`. */
 export function explain(issue: z.core.$ZodIssue): ConfigIssue[] {
   const steps = issue.path.filter((step) => typeof step !== 'symbol');
   const say = (fault: string, at: Steps = steps): ConfigIssue => ({ steps: at, message: `${nameOf(at)} ${fault}` });

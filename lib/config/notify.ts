@@ -24,7 +24,7 @@ const match = z.strictObject({
     .optional(),
   namespace: globs.optional(),
   cluster: globs.optional(),
-  /** The least. */
+  /** The minimum severity. */
   severity: z.enum(SEVERITIES).default('warning'),
 });
 

@@ -10,7 +10,7 @@ import { CATEGORIES, STATES } from '@/lib/k8s/vocabulary';
 import { notifyEntry } from './notify';
 import { parsePath } from './path';
 
-/** Ownership comes from owner references alone, and the map takes `selects` to mean a Service. */
+/** Ownership comes only from owner references, and the map assumes that `selects` edges start at a Service. */
 const DECLARABLE_TYPES = (Object.keys(EDGE_TYPES) as EdgeType[]).filter((type) => !['owns', 'selects'].includes(type));
 
 const GROUP_AND_KIND = /^(?!v\d+((alpha|beta)\d+)?\/)[a-z0-9]([a-z0-9.-]*[a-z0-9])?\/[A-Z][A-Za-z0-9]*$/;

@@ -7,21 +7,21 @@ import type { Finding } from '@/lib/k8s/wire';
 import type { Graph } from '@/lib/store/graph';
 import type { AcceptRule } from './settings';
 
-/** Every acceptance, as one input. */
+/** The cache key that is invalidated when any acceptance changes. */
 export const ACCEPTANCES = Symbol('acceptances');
 
 /** One finding that a person accepted on a page. `at` and `until` are RFC 3339, and `until` may be a date. */
 export type Acceptance = { finding: string; object: ObjectId; reason: string; by?: string; at: string; until?: string };
 
-/** `digest` is of the value that was accepted, and is never served. */
+/** `digest` is a hash of the accepted value. The API never returns it. */
 export type StoredAcceptance = Acceptance & { digest: string };
 
 export type InForce = { rules: readonly AcceptRule[]; stored: readonly StoredAcceptance[] };
 
-/** The acceptances that have not ended. An end is by the wall clock, also for a dump, so the server leaves those out. */
+/** The acceptances in force. The server removes expired ones by the wall clock, even for a dump. */
 export class Acceptances {
   stored: ReadonlyMap<string, StoredAcceptance> = new Map();
-  /** Why `driftmap.yaml`, as it is now, is not in force. */
+  /** The mistake that keeps the current `driftmap.yaml` from being applied. */
   settingsProblem?: Problem;
   private inForce: InForce = { rules: [], stored: [] };
   private matchers: { rule: AcceptRule; matches: (finding: Finding) => boolean }[] = [];

@@ -16,7 +16,7 @@ export function isAnyAccepted(db: ClusterView): boolean {
   return !acceptancesOf(db).isEmpty;
 }
 
-/** The findings, with `accepted` on each that an acceptance covers, itself or through its cause. A cause comes first. */
+/** Sets `accepted` on each finding that is accepted, or whose cause is. Causes must come before their symptoms. */
 export function withAcceptances(db: ClusterView, findings: Finding[]): Finding[] {
   if (!isAnyAccepted(db)) return findings;
   const known = new Map<string | undefined, Accepted>();
@@ -38,17 +38,20 @@ function acceptanceOf(db: ClusterView, finding: Finding): Accepted | undefined {
   return { reason, ...(by && { by }), ...(until && { until }), ...(holds && { at: stored.at }) };
 }
 
-/** Of what a person saw when they accepted it. It has no key, so that it holds on every replica. A masked value counts by its own keyed digest. */
+/**
+ * Hashes the values that a person accepted. The hash has no key, so every replica computes the same one. A masked value
+ * is represented by its keyed digest.
+ */
 export function valueDigest(db: ClusterView, finding: Finding): string {
   const { id, rule, object, severity, loop } = finding;
   const place = rule === 'drift' ? driftOf(db).get(object)?.result?.places?.[id] : undefined;
-  // The value in a loop changes all the time, and that is what was accepted.
+  // A looping field changes all the time, so its value is left out of the hash.
   const { declared, live } = loop ? { declared: null, live: null } : (place ?? finding);
   const value = JSON.stringify([severity, declared, live]);
   return db.topology.graph.index(Declarations).hash?.(value) ?? value;
 }
 
-/** The page's acceptances of the objects that the viewer may see, without their digests. */
+/** The acceptances made in the dashboard, for the objects that the viewer may see, without their digests. */
 export function visibleAcceptances(db: ClusterView): Acceptance[] {
   const { topology } = db;
   return [...acceptancesOf(db).stored.values()]
@@ -56,7 +59,7 @@ export function visibleAcceptances(db: ClusterView): Acceptance[] {
     .map(({ digest, ...acceptance }) => acceptance);
 }
 
-/** A right in a namespace does not reach what was said in an earlier one of the same name. */
+/** Rights in a namespace do not cover acceptances from a deleted namespace of the same name. */
 function isFormer({ scope }: Topology, { object, at }: Acceptance): boolean {
   const { kindKey, namespace } = parseId(object);
   return Date.parse(at) < (incarnationFor(scope, kindKey, namespace)?.createdAt ?? -Infinity);

@@ -3,7 +3,7 @@ import * as z from 'zod';
 const pattern = z.string().min(1);
 const DAY_MS = 86_400_000;
 
-/** A day, which counts in full and in UTC, or a moment. */
+/** A date, which lasts to the end of that day in UTC, or a timestamp. */
 export const untilSchema = z.union([z.iso.date(), z.iso.datetime({ offset: true })], {
   error: 'must be a date such as 2027-01-15, or a time such as 2027-01-15T18:00:00Z',
 });

@@ -5,10 +5,10 @@ import type { Topology } from '@/lib/store/topology';
 import { visibleWithin } from './names';
 import type { AuditTrail } from './trail';
 
-/** What the audit log has told of an object. */
+/** The cache key for an object's audit events. */
 export const AUDIT = Symbol('audit');
 
-/** The trail is filled from outside the graph, and is shared with the graphs of past times. */
+/** Holds the audit trail, which is filled from outside the graph and shared with the graphs of past moments. */
 export class AuditIndex {
   constructor(readonly trail?: AuditTrail) {}
 }
@@ -21,7 +21,7 @@ export function trailOf(topology: Topology, id: ObjectId): AuditTrail | undefine
   return trail;
 }
 
-/** Who made the latest change to an object that was seen in this span, other than to its status. */
+/** The user behind the object's latest change between `from` and `to`, ignoring status writes. */
 export function changedBy(topology: Topology, id: ObjectId, from: number, to: number): Attribution | undefined {
   const trail = trailOf(topology, id);
   // Some controllers write annotations along with the status.

@@ -1,4 +1,5 @@
-// An audit event does not say which version of an object it made. A clue is what a change tells of its request.
+// An audit event does not name the resourceVersion that it produced. So a change is matched to successful requests by
+// object, manager, subresource and the time that the object records.
 import { creatorsOf, writersBetween, type FieldChange } from '@/lib/k8s/changes/field-changes';
 import { unique } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
@@ -8,25 +9,28 @@ import { compareText } from '@/lib/k8s/text';
 import type { Attribution } from '@/lib/k8s/wire';
 import type { AuditedWrite } from './write';
 
-/** Times in objects are cut to the second. */
+/** Timestamps in objects are truncated to the second. */
 const SECOND_MS = 999;
-/** Where an object holds no time for a change: how late a watch may be, and how far this clock may be behind. */
+/** For a change with no timestamp in the object: how late a watch event may be, and how far our clock may be behind. */
 const WATCH_DELAY_MS = 5000;
 const CLOCK_SLACK_MS = 1000;
 
-/** It fits the requests that were under way at some moment from `from` to `to`. What it leaves out may be anything. */
+/** Matches the requests that were in flight between `from` and `to`. An omitted property matches anything. */
 export type AuditMatcher = {
   actions: readonly AuditedWrite['action'][];
   from: number;
   to: number;
   managers?: readonly string[];
-  /** An empty one is the object itself. */
+  /** The empty string means the main resource. */
   subresources?: readonly string[];
-  /** A request that names no object may be meant, if it is by one of these managers. An empty list allows any. */
+  /**
+   * Also matches these managers' requests that name no object, as with `generateName`. An empty list allows any
+   * manager.
+   */
   unnamedBy?: readonly string[];
-  /** A request that alone fits one of these made that other change. */
+  /** Matchers of other changes. A request that is the only match for one of them is ruled out here. */
   except?: readonly AuditMatcher[];
-  /** The span is one in which nothing was watched, so every request in it must be known. */
+  /** Driftmap was not watching during this span, so the log must cover all of it. */
   isUnwatched?: true;
 };
 
@@ -34,9 +38,9 @@ export type SeenChange = {
   before?: KubeObject;
   after?: KubeObject;
   fields: readonly FieldChange[];
-  /** When it was seen, by this machine's clock. */
+  /** When Driftmap saw the change, by this machine's clock. */
   at: number;
-  /** Set when it was found after a gap, to the time that the gap began. */
+  /** The start of the watch gap, if the change was found after one. */
   unwatchedSince?: number;
 };
 
@@ -50,13 +54,13 @@ export function matchersOf({ before, after, fields, at, unwatchedSince }: SeenCh
   if (deletionTime(before) === undefined && deletionTime(after) !== undefined) return [deletionMatcher(after, seen)];
 
   const writers = writersBetween(before, Ownership.of(after));
-  // In a gap a manager may have written many times, and its entry tells only of the last.
+  // During a gap a manager may have written many times, and `managedFields` dates only the last write.
   if (writers.length > 0 && !seen.isUnwatched)
     return writers.map((writer) => writerMatcher(writer, lastWrite(writer) ?? seen));
   return [entrylessMatcher(before, fields, seen)];
 }
 
-/** A removal leaves no entry in `managedFields`, and a second write within a second leaves its entry as it was. */
+/** Matches a write that left `managedFields` unchanged: a removal, or a second write within one second. */
 function entrylessMatcher(before: KubeObject, fields: readonly FieldChange[], seen: Span): AuditMatcher {
   const all = (pattern: RegExp): boolean => fields.length > 0 && fields.every(({ field }) => pattern.test(field));
   if (all(/^metadata\.deletion/)) return { actions: ['delete'], ...seen };
@@ -91,7 +95,7 @@ export function lastWrite({ time }: Writer): Span | undefined {
   return from === undefined ? undefined : { from, to: from + SECOND_MS };
 }
 
-/** A deletion is put down to who asked for it, not to the kubelet or finalizer that let it finish. */
+/** Matches the request that asked for the deletion, not the kubelet or finalizer that completed it. */
 function deletionMatcher(object: KubeObject | undefined, seen: Span): AuditMatcher {
   const from = object && deletionTime(object);
   return { actions: ['delete'], unnamedBy: [], ...(from === undefined ? seen : { from, to: from + SECOND_MS }) };
@@ -128,7 +132,7 @@ function isFit({ actions, from, to, managers, subresources }: AuditMatcher, writ
   );
 }
 
-/** Everyone whose request fits. Undefined unless each clue has one, since the log then lacks a write that counts. */
+/** The users whose requests match. Undefined if any matcher has no match, since the log is then incomplete. */
 export function attribute(matchers: readonly AuditMatcher[], candidates: Candidates): Attribution | undefined {
   const fits = matchers.map((matcher) => ({ matcher, writes: writesFitting(matcher, candidates) }));
   if (fits.length === 0 || fits.some(({ writes }) => writes.length === 0)) return undefined;

@@ -7,7 +7,7 @@ import type { Attribution, AuditUser } from '@/lib/k8s/wire';
 const MOST_NAMED = 3;
 const UNSEEN_ACCOUNT = 'an unseen ServiceAccount';
 
-/** A ServiceAccount's user name tells of an object and its namespace, so only a viewer who may list it gets it. */
+/** A ServiceAccount's user name reveals an object and a namespace, so it is shown only to viewers who may list it. */
 export function visibleWithin(scope: Scope, attribution: Attribution): Attribution {
   const told = (name: string): string => {
     const home = SERVICE_ACCOUNT_USER.exec(name)?.[1];

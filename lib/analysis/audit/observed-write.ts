@@ -10,8 +10,8 @@ import type { ObservedWrite } from './trail';
 const MOST_FIELDS = 100;
 
 /**
- * What an object's next version changes, before the graph has had it. Undefined for what cannot be drift: a first list, a
- * status, and the churn of what has an owner.
+ * Describes what an incoming version changes, before the graph stores it. Undefined for changes that cannot be drift:
+ * the initial list, status writes, and owned objects.
  */
 export function observedWrite(
   graph: Graph,

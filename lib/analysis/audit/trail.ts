@@ -4,7 +4,7 @@ import type { Attribution } from '@/lib/k8s/wire';
 import { attribute, type Candidates, type AuditMatcher } from './matchers';
 import { collectionOf, type AuditedWrite, type TargetedWrite } from './write';
 
-/** A change that the watch brought. The field '' is the whole object. One that was found after a gap has no matchers. */
+/** A change seen by the watch. The field '' means the whole object. A change found after a gap has no matchers. */
 export type ObservedWrite = {
   at: number;
   fields: readonly string[];
@@ -22,11 +22,11 @@ type TrailLimits = { perTarget: number; total: number };
 const LIMITS: TrailLimits = { perTarget: 64, total: 100_000 };
 
 /**
- * The latest audited writes and watched changes of each object. They are joined only when a name is asked for, so it
- * does not matter which of the two came first.
+ * The latest audit events and watched changes of each object. They are matched only when a user's name is needed, so
+ * they may arrive in either order.
  */
 export class AuditTrail {
-  /** The one that was touched longest ago comes first. */
+  /** In least-recently-used order. */
   private readonly tracks = new Map<string, Track>();
   private size = 0;
   private cutAt = -Infinity;
@@ -67,14 +67,14 @@ export class AuditTrail {
     return track;
   }
 
-  /** Returns what had to go. */
+  /** Returns the item that was evicted to make room. */
   private append<T>(list: T[], item: T): T | undefined {
     if (list.push(item) > this.limits.perTarget) return list.shift();
     this.size++;
     return undefined;
   }
 
-  /** A tenth at a time, since each walk of a Map starts by skipping all that was deleted from its front. */
+  /** Evicts a tenth at a time, because each iteration of a Map first skips all the entries deleted from its front. */
   private makeRoom(): void {
     for (const [target, { writes, observedWrites }] of this.tracks) {
       if (this.size < this.limits.total * 0.9) return;

@@ -12,14 +12,14 @@ export type AuditedWrite = {
   subresource?: string;
   began: number;
   ended: number;
-  /** The log has been read without a break from this time up to this write. */
+  /** The log has no gaps from this time up to this write. */
   loggedSince: number;
 };
 
 /** `target` is an object's id, or its `collectionOf` where the log names no object. */
 export type TargetedWrite = { target: string; write: AuditedWrite };
 
-/** Stands for the objects of one kind and namespace: a create with `generateName` or a `deletecollection` names none. */
+/** The key for all objects of a kind in a namespace. `generateName` creates and `deletecollection` name no object. */
 export function collectionOf(id: ObjectId): string {
   const { kindKey, namespace } = parseId(id);
   return objectId(kindKey, namespace, '');

@@ -1,4 +1,4 @@
-// Where to change an object so that the change sticks, in words.
+// Writes the advice on where to change an object so that the change lasts.
 import { gitOpsName, type GitOpsStatus } from '@/lib/analysis/releases/gitops';
 import { nameWithKind } from '@/lib/k8s/identity';
 import { own } from '@/lib/k8s/json';
@@ -6,7 +6,7 @@ import { listed } from '@/lib/k8s/text';
 import type { Node } from '@/lib/k8s/wire';
 import type { DesiredSource } from './desired-source';
 
-/** By kind: what Kubernetes makes without an owner, and does not simply keep as it is. */
+/** Advice, by kind, for the objects that Kubernetes creates without an owner reference and keeps updating. */
 const MADE_BY_KUBERNETES: Record<string, (it: string, top: Node) => string> = {
   Node: (it) => `Change ${it} directly. The edit lasts until the Node is replaced.`,
   PersistentVolumeClaim: (it) => `Change ${it} directly: a claim template is used only to create it.`,
@@ -42,7 +42,7 @@ export function titleOf(source: DesiredSource): string {
   }
 }
 
-/** `links` run from the top owner to the object. `scaler` names an autoscaler of either. */
+/** `links` runs from the top owner to the object. `scaler` names an autoscaler of either end. */
 export function adviceFor(source: DesiredSource, links: readonly Node[], scaler: string | undefined): string {
   const [top, self] = [links[0], links.at(-1)];
   if (top === undefined || self === undefined) return '';

@@ -13,10 +13,10 @@ import {
 } from './built-in';
 import type { ManagedPart } from './index/cohorts';
 
-/** Who is behind a manager's write. `group` tells apart the programs that share an anonymous name. */
+/** The program behind a field manager. `group` separates programs that share a default name, such as `manager`. */
 export type Actor = { name: string; isBuiltIn: boolean; group?: string; inferred?: true };
 
-/** The manager must be no source. */
+/** Call only for a manager that is not a person's tool or an installer. */
 export function actorOf({ manager, part }: ManagedPart, kind: KindKey, owner: KindKey | undefined): Actor {
   const inferred = (name: string): Actor => ({ name, isBuiltIn: true, inferred: true });
   if (manager === CONTROLLER_MANAGER) {

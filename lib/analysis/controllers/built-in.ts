@@ -1,4 +1,4 @@
-// Kubernetes' own controllers. Most share one process and one manager name, so what they write must tell them apart.
+// Kubernetes' own controllers. Most write as `kube-controller-manager`, so the kind, owner and part tell them apart.
 import { splitKindKey, type KindKey } from '@/lib/k8s/identity';
 import { own } from '@/lib/k8s/json';
 import type { Part } from './index/cohorts';
@@ -8,7 +8,7 @@ export const KUBELET = 'kubelet';
 export const SCHEDULER = 'kube-scheduler';
 export const API_SERVER = 'kube-apiserver';
 const AUTOSCALER = 'horizontal-pod-autoscaler';
-/** The role and the binding of each controller in the controller manager are named so. */
+/** The prefix of the ClusterRole and binding of each controller in kube-controller-manager. */
 export const CONTROLLER_ROLE = 'system:controller:';
 
 export const PROCESSES = [CONTROLLER_MANAGER, KUBELET, SCHEDULER, API_SERVER, 'cloud-controller-manager', 'kube-proxy'];
@@ -24,7 +24,7 @@ export function isCustomKind(kind: KindKey | undefined): kind is KindKey {
   return customKinds.get(kind) === true;
 }
 
-/** By kind: who reports on it, and makes what it owns. The names are those of their roles. */
+/** The controller that writes each kind's status and creates its dependents, named as in its ClusterRole. */
 const RECONCILERS: Record<string, string> = {
   Deployment: 'deployment-controller',
   ReplicaSet: 'replicaset-controller',
@@ -41,7 +41,7 @@ const RECONCILERS: Record<string, string> = {
   ValidatingAdmissionPolicy: 'validatingadmissionpolicy-status-controller',
 };
 
-/** By kind: who else in the controller manager writes it. */
+/** For each kind, another controller in kube-controller-manager that writes it. */
 const WRITERS: Record<string, string> = {
   Endpoints: 'endpoint-controller',
   EndpointSlice: 'endpointslice-controller',
@@ -63,7 +63,7 @@ const PROTECTORS: Record<string, string> = {
   PersistentVolumeClaim: 'pvc-protection-controller',
 };
 
-/** By owner and dependent, where the owner's own reconciler is not the maker. */
+/** The creator of a dependent, by owner kind and dependent kind, where that is not the owner's own controller. */
 const MAKERS: Record<string, string> = {
   'Service EndpointSlice': 'endpointslice-controller',
   'Endpoints EndpointSlice': 'endpointslicemirroring-controller',
@@ -73,10 +73,10 @@ const MAKERS: Record<string, string> = {
   'Node Lease': KUBELET,
   'Node CSINode': KUBELET,
 };
-/** An add-on may name a Deployment as the owner of anything, but these alone come from the built-in controllers. */
+/** The dependents that built-in controllers create. An add-on may name a Deployment as the owner of any other kind. */
 const MADE = new Set(['Pod', 'ReplicaSet', 'Job', 'ControllerRevision', 'PersistentVolumeClaim']);
 
-/** Other names under which they write, or report Events. */
+/** Other names that these controllers use as field managers or in Events. */
 const ALIASES: Record<string, string> = {
   'default-scheduler': SCHEDULER,
   'daemonset-controller': 'daemon-set-controller',
@@ -99,12 +99,10 @@ const ALIASES: Record<string, string> = {
 
 const NAMES = new Set([RECONCILERS, WRITERS, PROTECTORS, MAKERS, ALIASES].flatMap((table) => Object.values(table)));
 
-/** The built-in controller that goes by this name, if one does. */
 export function builtInNamed(name: string): string | undefined {
   return own(ALIASES, name) ?? (NAMES.has(name) || PROCESSES.includes(name) ? name : undefined);
 }
 
-/** The process in which a built-in controller runs. */
 export function processOf(name: string): string {
   return PROCESSES.includes(name) ? name : CONTROLLER_MANAGER;
 }
@@ -118,7 +116,7 @@ export function makerOf(kind: KindKey, owner: KindKey | undefined): string | und
   return own(MAKERS, `${parent} ${dependent}`) ?? (MADE.has(dependent) ? own(RECONCILERS, parent) : undefined);
 }
 
-/** Who writes the status of a kind in every cluster. */
+/** The controller that writes this kind's status in every cluster. */
 export function reporterOf(kind: KindKey): string | undefined {
   const name = nameOf(kind);
   return name === 'Pod' || name === 'Node' ? KUBELET : own(RECONCILERS, name);

@@ -14,7 +14,7 @@ import { livenessOf } from './liveness';
 import { sharesOf } from './shares';
 import type { Liveness } from './types';
 
-/** `controller` is its key among the controllers. A person's tool or an installer has none. */
+/** `controller` is the writer's key in the controller list. A person's tool or an installer has none. */
 export type PartWriter = { name: string; controller?: string; manager?: string; inferred?: true; isDown?: true };
 
 export type ChainOfControl = {
@@ -25,11 +25,11 @@ export type ChainOfControl = {
   via?: Node;
   /** From the top owner down to the object itself. */
   links: Node[];
-  /** `spec` includes those who only scale it. */
+  /** `spec` includes writers that only scale the object. */
   writers: Record<'spec' | 'status' | 'finalizers', PartWriter[]>;
   /** Where to change the object so that the change sticks, in a sentence or two. */
   advice: string;
-  /** On a CRD: who reconciles its kind. */
+  /** For a CRD, the operators of its kind. */
   operators?: { key: string; name: string; workload?: Node; liveness: Liveness }[];
 };
 
@@ -59,13 +59,16 @@ export function chainOfControl(db: ClusterView, id: ObjectId): ChainOfControl | 
   };
 }
 
-/** It follows controlling owners, and a sole owner, since some operators do not mark theirs. The top may be absent. */
+/**
+ * Follows controller references, and also a sole owner, since some operators do not set `controller: true`. The top
+ * owner may not exist.
+ */
 function ownersDownTo({ topology }: ClusterView, summary: Summary): ObjectId[] {
   const chain = [summary];
   for (const link of chain) {
     const { owners, id, kindKey } = link;
     const owner = owners.find(({ controller }) => controller) ?? (owners.length === 1 ? owners[0] : undefined);
-    // A Node owns the mirror of a static pod, and has no say in it.
+    // A Node owns a static pod's mirror pod, but does not control it.
     if (owner === undefined || (owner.kind === NODE && kindKey === POD)) break;
     const found = topology.owners(link).find((each) => each.kindKey === owner.kind && each.name === owner.name);
     if (found && !chain.includes(found)) chain.push(found);

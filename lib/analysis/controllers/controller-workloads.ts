@@ -1,4 +1,5 @@
-// Where a controller runs. Nothing in the API says so, which makes every answer here an inference.
+// Infers the workload in which a controller runs, from Lease holders, names, images and RBAC. The API does not record
+// it.
 import { controlOf } from '@/lib/analysis/controllers/index/visible-control';
 import { subjectsOf } from '@/lib/analysis/rbac/bindings';
 import { getOrCreate, unique } from '@/lib/k8s/collections';
@@ -32,7 +33,10 @@ function named(topology: Topology, name: string): Summary[] {
   return control.filedUnder(HINT.name(name)).filter((each) => each.name === name);
 }
 
-/** By name, so that it is found after its pod has gone. A Lease may be in another namespace than its holder. */
+/**
+ * Matches by name, so the workload is found after the pod has gone. A Lease may be in another namespace than its
+ * holder.
+ */
 export function holderOf(topology: Topology, { holder, summary }: Lease): ObjectId | undefined {
   const parts = holder?.split('-') ?? [];
   const kinds = [[POD], [STATEFUL_SET, DAEMON_SET], [DEPLOYMENT]];
@@ -45,7 +49,7 @@ export function holderOf(topology: Topology, { holder, summary }: Lease): Object
     ?.id;
 }
 
-/** For each ServiceAccount that is bound to a role filed under one of the clues, the workloads that run as it. */
+/** For each ServiceAccount bound to a role that matches one of the hints, the workloads that run as that account. */
 export function holdersOf(topology: Topology, hints: readonly string[]): ObjectId[][] {
   const control = controlOf(topology);
   const accounts = hints
@@ -55,7 +59,7 @@ export function holdersOf(topology: Topology, hints: readonly string[]): ObjectI
   return unique(accounts).map((account) => control.filedUnder(HINT.account(account)).map(({ id }) => id));
 }
 
-/** `name` is undefined for a controller whose manager has none of its own. `leases` are those that it writes. */
+/** `name` is undefined if the controller has only a default manager name. `leases` are the Leases that it writes. */
 export function findWorkloads(
   topology: Topology,
   name: string | undefined,
@@ -103,7 +107,7 @@ function likeliest(hints: ReadonlyMap<ObjectId, ReadonlySet<Hint>>): ControllerW
   const top = scored.reduce((most, { score }) => Math.max(most, score), 0);
   const best = scored.filter(({ score }) => score === top);
   const found = unique(best.flatMap((each) => each.found));
-  // A right alone may be a pipeline's, and one that several workloads share singles out none.
+  // RBAC alone is weak evidence: the right may belong to a CI pipeline, or to several workloads.
   const isRightsOnly = found.every((hint) => hint === 'status' || hint === 'right');
   if (isRightsOnly && (best.length !== 1 || !(found.includes('status') || looksLikeOne(best[0]?.id)))) {
     return { workloads: [] };

@@ -23,12 +23,12 @@ import {
 
 const MOST_SHOWN = 5;
 
-/** Every controller with a part in the namespaces (none for all), with its fields and its reach. */
+/** The controllers active in these namespaces (all, if empty), with their fields and RBAC rights. */
 export function controllers(db: ClusterView, namespaces: readonly string[]): Controller[] {
   return listControllers(db, namespaces).map(({ summary, detail }) => ({ ...summary, ...detail() }));
 }
 
-/** The same, where the costly part of each is worked out only if it is asked for. */
+/** Like `controllers`, but computes the expensive details on demand. */
 export function listControllers(
   db: ClusterView,
   namespaces: readonly string[],
@@ -76,7 +76,7 @@ function summaryOf(db: ClusterView, activity: Activity, hasWritten: boolean): Co
   };
 }
 
-/** A managed control plane may show neither pods nor Leases, but its writes show that it runs. */
+/** A managed control plane may expose neither pods nor Leases, but recent writes prove that it is running. */
 function withWrites(liveness: Liveness, hasWritten: boolean, process = 'it'): Liveness {
   const isBlind = liveness.state === 'unknown' && liveness.witness === undefined;
   return isBlind && hasWritten

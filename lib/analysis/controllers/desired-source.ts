@@ -13,21 +13,23 @@ import { claimsOf, entriesOf } from './index/cohorts';
 import type { Profile } from './profile';
 import { sharesOf } from './shares';
 
-/** Where the top of a chain gets its desired state. */
+/** Where the top owner of a chain of control gets its desired state. */
 export type DesiredSource =
   | ({ type: 'gitops' } & GitOpsStatus)
   | { type: 'helm'; release: string; namespace: string; revision?: number }
   | { type: 'file'; file: string; line: number; commit?: string }
-  /** A person's tool or an installer. With `applied`, from a manifest. */
+  /** A person's tool or an installer. `applied` means that it applied a manifest. */
   | { type: 'tool'; manager: string; applied: boolean }
   | { type: 'controller'; name: string; isBuiltIn: boolean }
-  /** A manager that matches no controller that can be seen. It may be a script. */
+  /** A field manager that matches no visible controller, such as a script. */
   | { type: 'program'; name: string }
   /** A static pod's manifest. */
   | { type: 'node'; node: string }
-  /** It was read from a file, and never reached a cluster. */
+  /** The object was read from a file, and never reached a cluster. */
   | { type: 'manifest' }
-  /** `unseen` where `managedFields` was left out or an owner is out of sight, and else nobody. */
+  /**
+   * `unseen` means that `managedFields` is missing or an owner is not visible. `nobody` means that there is no source.
+   */
   | { type: 'unseen' | 'nobody' };
 
 export function sourceOf(db: ClusterView, id: ObjectId): DesiredSource {
@@ -39,13 +41,14 @@ export function sourceOf(db: ClusterView, id: ObjectId): DesiredSource {
   const node = summary.kindKey === POD ? summary.owners.find(({ kind }) => kind === NODE)?.name : undefined;
   if (node !== undefined) return { type: 'node', node };
 
-  // To examine it is to compare it again, which only these two have anything to show for.
+  // Examining an object repeats its comparison, which is useful only for a file or a Helm release.
   const isNamed = ['file', 'helm'].includes(driftOf(db).get(id)?.type ?? '');
   const declared = isNamed ? driftOf(db).resultOf(db, id)?.declaration : undefined;
   const shares = sharesOf(topology, summary).filter(({ part }) => part === 'spec');
   const pattern = controlOf(topology).patternOf(summary);
   const hasSourceWriter = pattern?.claims.some(({ manager }) => controlOf(topology).isSource(manager)) ?? false;
-  // Controllers copy labels and annotations to what they make, marks of Helm and GitOps among them.
+  // Controllers copy labels and annotations to the objects that they create, including Helm's and GitOps tracking
+  // labels.
   const maker =
     hasSourceWriter || shares.some(({ profile }) => isGitOps(profile.name)) ? undefined : shares[0]?.profile;
   if (maker && declared?.type !== 'file' && declared?.type !== 'helm') return madeBy(maker);
@@ -71,7 +74,7 @@ function madeBy({ name, process, workloads, leases, kinds }: Profile): DesiredSo
   return { type: 'controller', name, isBuiltIn: process !== undefined };
 }
 
-/** The tool that applied it, else the first that wrote its content. A hand edit of a controller's object is neither. */
+/** The tool that applied the object, or else first wrote it. A hand edit of a controller's object does not count. */
 function toolBehind({ topology }: ClusterView, object: KubeObject): DesiredSource | undefined {
   const tools = latestFirst(Ownership.of(object).writers).filter(
     (each) => !each.subresource && controlOf(topology).isSource(each.manager),

@@ -16,10 +16,10 @@ import { HINT } from './index/operator-hints';
 import type { Pattern } from './index/visible-control';
 import { builtInProfile, isNamedFor, ownProfile, type Profile } from './profile';
 
-/** `isSure` where it has written the status of the kind, its finalizers, or what objects of the kind own. */
+/** `isSure` is true if the operator has written the kind's status, finalizers or dependents. */
 export type Operator = { profile: Profile; isSure: boolean };
 
-/** It is kept until something changes that bears on who is who, which a pod or a renewal never does. */
+/** Cached until the set of controllers can change. Pod updates and Lease renewals never invalidate it. */
 export const directoryOf = query(({ topology, cache }: TopologyDb) => {
   topology.read(OPERATORS);
   return cache.graph.untracked(() => new Directory(topology));
@@ -29,7 +29,7 @@ export const directoryOf = query(({ topology, cache }: TopologyDb) => {
 class Directory {
   readonly operators = new Map<KindKey, Operator[]>();
   readonly definitions = new Map<KindKey, ObjectId>();
-  /** The controllers that show in other ways than by what they write. */
+  /** The controllers that were found by other evidence than `managedFields`. */
   readonly known: Record<'leases' | 'rbac' | 'pods', Profile[]>;
   private readonly profiles = new Map<string, Profile>();
   private readonly byWorkload = new Map<ObjectId, Profile>();
@@ -69,7 +69,9 @@ class Directory {
     return this.profileOf({ name, isBuiltIn: true });
   }
 
-  /** Operators give each of their loops a name of its own, so the kind of an Event says more than its reporter. */
+  /**
+   * Operators report Events under a name for each reconciler, so the Event's kind is better evidence than its reporter.
+   */
   reporting(reporter: string, kind: KindKey): Profile | undefined {
     const [name = reporter] = builtInNamed(reporter) === undefined ? reporter.split('_') : [reporter];
     if (controlOf(this.topology).isSource(name)) return undefined;
@@ -77,7 +79,7 @@ class Directory {
     return (isOwnName ? undefined : this.operators.get(kind)?.[0]?.profile) ?? this.named(name);
   }
 
-  /** Each program that holds a Lease. One that an uninstalled program left behind is nobody's. */
+  /** The programs that hold a Lease. A Lease left behind by an uninstalled program is skipped. */
   private leaseHolders(): Profile[] {
     return this.leases.flatMap((lease) => {
       const { name, labels } = lease.summary;
@@ -93,7 +95,10 @@ class Directory {
     });
   }
 
-  /** The built-in controllers with a role, and each workload that alone runs as an account that may write a status. */
+  /**
+   * The built-in controllers that have a role, and each workload that is the only user of a ServiceAccount that may
+   * write a status.
+   */
   private roleHolders(): Profile[] {
     const builtIn = this.topology
       .list(CLUSTER_ROLE_BINDING, null)
@@ -125,7 +130,7 @@ class Directory {
       const tiers = [actors(own, 'status'), actors(byOwner.get(kind), 'spec'), actors(own, 'finalizers')];
       return (tiers.find(({ length }) => length > 0) ?? []).map((actor) => ({ kind, actor }));
     });
-    // Those with a name come first, so that an anonymous manager in the same workload joins them.
+    // Named managers come first, so that a manager with a default name in the same workload is merged into them.
     const order = ([, [{ actor }]]: [string, [{ actor: Actor }, ...unknown[]]]): string =>
       `${Number(actor.group !== undefined)} ${keyOf(actor)}`;
     const groups = [...groupBy(found, ({ actor }) => keyOf(actor))].sort((a, b) => (order(a) < order(b) ? -1 : 1));
@@ -136,7 +141,7 @@ class Directory {
     }
   }
 
-  /** A workload goes to the manager that matches it, before anything weaker can claim it. */
+  /** Assigns workloads to matching managers first, before weaker evidence can claim them. */
   private placeManagers(patterns: readonly Pattern[]): void {
     const writes = patterns.flatMap(({ kind, owner, claims }) =>
       claims
@@ -149,7 +154,7 @@ class Directory {
     }
   }
 
-  /** For kinds that nothing has written: by RBAC and names, else as the rest of their API group. */
+  /** Infers the operators of kinds that nothing has written yet: from RBAC and names, or else from the API group. */
   private inferOthers(kinds: readonly KindKey[]): void {
     const sure = groupBy(this.operators, ([kind]) => splitKindKey(kind).group);
     for (const kind of kinds) {

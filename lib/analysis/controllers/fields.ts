@@ -10,7 +10,7 @@ import type { ControllerDetail } from './types';
 const SAMPLES_PER_KIND = 4;
 const MOST_PATHS = 40;
 
-/** The fields that a controller owns, from a few objects of each kind, taken from as many cohorts as can be. */
+/** The fields that a controller owns, sampled from a few objects of each kind across as many cohorts as possible. */
 export function fieldsOf(db: ClusterView, { cohorts }: Activity): ControllerDetail['fields'] {
   const entries = [...groupBy(cohorts, ({ cohort }) => cohort.pattern.kind)].map(([kind, ofKind]) => {
     const each = Math.ceil(SAMPLES_PER_KIND / ofKind.length);
@@ -43,7 +43,7 @@ function firstOf(places: readonly ReadonlySet<ObjectId>[], most: number): Object
   return found;
 }
 
-/** Down to `spec.replicas`. The keys of a ConfigMap or a Secret differ from one to the next, and are left out. */
+/** Paths as deep as `spec.replicas`. ConfigMap and Secret keys vary between objects, so they are left out. */
 function pathsIn(fields: JsonObject[string], path: string, depth: number): string[] {
   const below = Object.entries(isRecord(fields) ? fields : {}).filter(([step]) => step.startsWith('f:'));
   if (depth === 0 || below.length === 0 || /^(data|binaryData|stringData)$/.test(path))

@@ -12,12 +12,12 @@ import type { Lease } from './index/leases';
 import type { Profile } from './profile';
 import type { Liveness } from './types';
 
-/** A leader that steps down writes a duration of one second, which says nothing of how soon the next takes over. */
+/** A leader that steps down sets the Lease's duration to one second, but its successor may need longer. */
 const HANDOVER_MS = 15_000;
-/** The lists of a dump are not made at one moment. */
+/** A dump's lists are taken at different times. */
 const LAG_MS = 120_000;
 
-/** From its Leases and its workloads. Without evidence either way it is unknown. */
+/** Judges a controller by its Leases and workloads. Without evidence either way, it is `unknown`. */
 export function livenessOf(db: ClusterView, profile: Profile): Liveness {
   return profile.name === KUBELET ? ofKubelets(db) : weigh(db, profile);
 }
@@ -26,13 +26,13 @@ function weigh(db: ClusterView, profile: Profile): Liveness {
   const leases = profile.leases.flatMap((id) => controlOf(db.topology).lease(id) ?? []);
   const byLease = best(leases.map((lease) => ofLease(db, lease)));
   const byWorkload = best(profile.workloads.map((id) => ofWorkload(db, id)));
-  // It may be running elsewhere, as on its developer's machine.
+  // A renewed Lease wins, since the controller may run outside the cluster.
   if (byLease?.state === 'alive') return byLease;
   if (byLease?.state !== 'down' || byWorkload?.state === 'down') {
     return byWorkload ?? byLease ?? { state: 'unknown', evidence: 'no Lease or workload of its own can be seen' };
   }
   if (byWorkload === undefined) return byLease;
-  // A Lease that is older than every pod may be left from a time when it elected a leader.
+  // A Lease that is older than every pod may date from a time when the controller used leader election.
   const lastRenewal = Math.max(...leases.map(({ renewedAt = 0 }) => renewedAt));
   const wasInUse = readyPodsOf(db, profile).some(({ createdAt = Infinity }) => createdAt <= lastRenewal);
   return {
@@ -42,14 +42,14 @@ function weigh(db: ClusterView, profile: Profile): Liveness {
   };
 }
 
-/** One that is alive is enough, and it is down only if all are. */
+/** A controller is alive if any instance is, and down only if all are. */
 function best(all: readonly Liveness[]): Liveness | undefined {
   return all.find(({ state }) => state === 'alive') ?? all.find(({ state }) => state === 'unknown') ?? all[0];
 }
 
 /**
- * A Lease has expired only if another was renewed after its time was up. So a broken watch, a wrong clock or an old
- * dump cannot make it seem so.
+ * A Lease counts as expired only if another Lease was renewed after its expiry. This keeps a broken watch, a wrong
+ * clock or an old dump from making a controller look down.
  */
 function ofLease({ topology, now }: ClusterView, { summary, holder, renewedAt, durationMs }: Lease): Liveness {
   const says = (state: Liveness['state'], clause: string): Liveness => ({
@@ -85,7 +85,7 @@ function ofWorkload(db: ClusterView, id: ObjectId): Liveness {
   if (ready > 0) return says('alive', summary?.kindKey === POD ? 'is ready' : `has ${counted(ready, 'ready pod')}`);
   if (summary?.facts.wantsNoPods) return says('down', 'is scaled to zero');
   const lacks = summary?.kindKey === POD ? 'is not ready' : 'has no ready pod';
-  // A restart or a rollout is no outage until the workload itself is in trouble.
+  // A restart or rollout is not an outage until the workload is degraded or stalled.
   const isFailing = db.findingsOf(id).some(({ rule }) => rule === 'degraded' || rule === 'stalled');
   return isFailing ? says('down', lacks) : says('unknown', `${lacks} yet`);
 }

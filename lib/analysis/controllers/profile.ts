@@ -9,7 +9,7 @@ import { holderOf, type ControllerWorkloads } from './controller-workloads';
 import type { Lease } from './index/leases';
 import { accountOf, HINT } from './index/operator-hints';
 
-/** Who a controller is. What it is doing is not part of it. */
+/** A controller's identity, without its current activity. */
 export type Profile = ControllerWorkloads & {
   key: string;
   name: string;
@@ -17,7 +17,7 @@ export type Profile = ControllerWorkloads & {
   process?: string;
   identity?: ObjectId;
   leases: ObjectId[];
-  /** The custom kinds that it reconciles. */
+  /** The custom kinds that the controller reconciles. */
   kinds: KindKey[];
 };
 
@@ -44,7 +44,7 @@ export function builtInProfile(topology: Topology, name: string, leases: readonl
   };
 }
 
-/** As Kubernetes' default bindings expect it. */
+/** The identity that Kubernetes' default RBAC bindings give a built-in controller. */
 function usualIdentity(name: string, process: string): ObjectId | undefined {
   if (name === KUBELET) return objectId(GROUP, null, 'system:nodes');
   if (name === API_SERVER) return objectId(GROUP, null, 'system:masters');
@@ -52,7 +52,7 @@ function usualIdentity(name: string, process: string): ObjectId | undefined {
   return name.startsWith('kube-') ? objectId(USER, null, `system:${name}`) : undefined;
 }
 
-/** Kubebuilder names a Lease after a hash and the project's domain, in which its API groups are too. */
+/** Kubebuilder names a Lease HASH.DOMAIN, and the project's API groups end in the same domain. */
 export function isNamedFor({ summary }: Lease, kinds: readonly KindKey[]): boolean {
   const [, domain] = /^[\w-]+(\..+\..+)$/.exec(summary.name) ?? [];
   return domain !== undefined && kinds.some((kind) => `.${splitKindKey(kind).group}`.endsWith(domain));

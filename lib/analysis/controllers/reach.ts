@@ -10,12 +10,12 @@ import { isWriting, risksIn } from './risks';
 import type { Activity } from './roster';
 import type { ControllerReach, Right } from './types';
 
-/** Everyone may ask these about themselves, and nothing is stored. */
+/** Every user may create self-reviews, and they store nothing. */
 const REVIEWS = /^selfsubject/;
 
 type Written = { kind: KindKey; group: string; resource: string };
 
-/** What RBAC lets a controller write, each right with the kinds that it has been seen to use it for. */
+/** The controller's RBAC write rights, each with the kinds that it has been seen to write. */
 export function reachOf(db: ClusterView, activity: Activity): ControllerReach | undefined {
   const { identity, name } = activity.profile;
   if (identity === undefined) return undefined;

@@ -20,7 +20,7 @@ export type Activity = {
   writesPerMinute?: number;
 };
 
-/** Every controller with a part in the namespaces, or anywhere for none. It reads counts, and no healthy object. */
+/** The controllers active in these namespaces (all, if empty). Uses cohort counts, and never reads a healthy object. */
 export function roster(db: ClusterView, namespaces: readonly string[]): Activity[] {
   const { topology } = db;
   const control = controlOf(topology);

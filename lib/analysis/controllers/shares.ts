@@ -7,10 +7,10 @@ import type { Part } from './index/cohorts';
 import type { Pattern } from './index/visible-control';
 import type { Profile } from './profile';
 
-/** A controller's part in an object. It has no `manager` where `managedFields` does not show it. */
+/** The part of an object that a controller writes. `manager` is absent if `managedFields` does not show the write. */
 export type Share = { profile: Profile; part: Part; manager?: string; inferred?: true };
 
-/** The controllers that write objects of one pattern. Where none has written the status, the one that should. */
+/** The controllers that write a cohort's objects. If none has written the status, includes the one expected to. */
 export function sharesIn(topology: Topology, pattern: Pattern): Share[] {
   const directory = directoryOf(topology);
   const { kind, owner, claims } = pattern;

@@ -13,7 +13,7 @@ const TROUBLES = {
   unavailable: 'could not list',
 } as const;
 
-/** Names a side by what tells it from the other: "staging", or "prod (baseline friday)". */
+/** Labels a side by how it differs from the other side: "staging", or "prod (baseline friday)". */
 export function labelled(side: DiffSource, other: DiffSource): DiffSideInfo {
   const timeOf = ({ baseline, at }: DiffSource): string =>
     baseline ? `(baseline ${baseline})` : at ? `at ${at}` : 'now';
@@ -42,7 +42,7 @@ export function uncheckedOn(
   return [...problems, ...troubles, ...(names.length > 0 ? [unknown] : [])];
 }
 
-/** A forbidden kind is a note, as it is for `check`, until the other side shows an object of it. */
+/** A forbidden kind is only a note, as in `check`, unless the other side has an object of that kind. */
 export function forbiddenNotes(sides: readonly { snapshot: Snapshot; label: string }[]): string[] {
   const lists = sides.map(({ snapshot }) => snapshot.sight.unlisted.forbidden ?? []);
   const tell = (subject: string, kinds: readonly string[]): string[] =>

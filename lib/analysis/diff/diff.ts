@@ -26,7 +26,7 @@ export function hasDifferences({ onlyLeft, onlyRight, different }: Diff): boolea
   return onlyLeft.length + onlyRight.length + different.length > 0;
 }
 
-/** As `diff`, a key at a time, so that a server can answer other requests in between. */
+/** An incremental `diff`, so that the server can answer other requests between objects. */
 export class Differ {
   readonly keys: readonly string[];
   private readonly left: KeyedSide;
@@ -132,7 +132,7 @@ export class Differ {
   ): void {
     const { sight, info, objects } = other.snapshot;
     const { kindKey, namespace } = parseId(id);
-    // A dump of a namespace's content seldom holds the Namespace, and the content proves that it exists.
+    // A namespace dump seldom includes the Namespace object, but its content proves that the Namespace exists.
     const isImplied = kindKey === NAMESPACE && info.namespace !== undefined && objects.length > 0 && key !== id;
     if (isGenerated || other.hasOwned(key) || isImplied) return;
     const isAbsent =

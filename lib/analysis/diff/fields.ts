@@ -14,8 +14,8 @@ import type { NeutralObject } from './neutral-names';
 import type { DiffField } from './types';
 
 /**
- * The comparer knows the server's defaults only on its live side. So what one side alone sets is taken from the run in
- * which that side is live, and swapping the sides gives the same fields.
+ * The comparer recognises server defaults only on its live side, so it runs in both directions. A field that only one
+ * side sets is taken from the run in which that side is live. This makes the result symmetric.
  */
 export function differingFields(
   left: NeutralObject,
@@ -24,7 +24,7 @@ export function differingFields(
   policy: DriftPolicy,
 ): DiffField[] {
   const run = (declared: JsonObject, live: JsonObject): Difference[] =>
-    // As with a baseline, every field counts as applied, so that none is put down to admission.
+    // As with a baseline, every field counts as applied, so that none is attributed to admission.
     compare({ declared, live, applied: live }, schema, policy);
   const forward = run(left.body, right.body);
   const backward = run(right.body, left.body);
@@ -54,7 +54,8 @@ export function differingFields(
   }
   for (const { place } of additionsIn(backward)) enter(place.field, 'left', place.live);
   for (const { place } of additionsIn(forward)) enter(place.field, 'right', place.live);
-  // To the comparer any live clusterIP is a default, so a headless Service shows only where it is the declaration.
+  // The comparer treats any live clusterIP as a default, so `None` shows only in the run where it is the declared
+  // value.
   if (forward.some(isHeadlessOnly)) enter('spec.clusterIP', 'left', 'None');
   if (backward.some(isHeadlessOnly)) enter('spec.clusterIP', 'right', 'None');
   return [...fields.values()].sort((a, b) => compareText(a.field, b.field));

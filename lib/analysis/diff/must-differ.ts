@@ -3,7 +3,7 @@ import { TOOL_MARK } from '@/lib/analysis/drift/compare/additions';
 import type { FieldCursor } from '@/lib/analysis/drift/compare/field-cursor';
 import type { Json } from '@/lib/k8s/json';
 
-/** Each pattern is matched against the kind and the trail: `Service.spec.ports[].nodePort`. */
+/** Each pattern matches the kind plus the path without list keys: `Service.spec.ports[].nodePort`. */
 const ASSIGNED = new RegExp(
   [
     /^Service\.spec\.(clusterIPs?|healthCheckNodePort|loadBalancerIP|ports\[]\.nodePort)$/,
@@ -20,14 +20,14 @@ const ASSIGNED = new RegExp(
     .join('|'),
 );
 const CHECKSUM_KEY = /\.metadata\.annotations\..*(checksum|hash|sha256)/i;
-/** The value decides as well, since `upstream-hash-by: $request_uri` is a setting. */
+/** The value must look like a hash too, since `upstream-hash-by: $request_uri` is a real setting. */
 const CHECKSUM = /^(sha\d+[:-])?(?=.*\d)[a-z\d+/=]{8,}$/i;
 /** Admission mounts a token into each pod, under a random name. */
 const TOKEN_MOUNT = /name=kube-api-access-|\/var\/run\/secrets\/kubernetes\.io\/serviceaccount/;
 
 export function mustDiffer(place: FieldCursor): boolean {
   const { kindTrail, declared, live } = place;
-  // A headless Service has no address, which is a choice.
+  // `clusterIP: None` is chosen by the user, not assigned by the server.
   if (place.step === 'clusterIP' && (declared === 'None' || live === 'None')) return false;
   return (
     ASSIGNED.test(kindTrail) ||

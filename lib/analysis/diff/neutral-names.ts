@@ -15,11 +15,11 @@ const BEFORE_NAMESPACE = /(system:serviceaccounts?:|\/ns\/|namespace["']?\s?[=:]
 /** A DNS label has at most 63 characters, and an object's name 253. */
 const NEARBY = 256;
 
-/** `restore` gives a part of `body` its real names back. */
+/** `restore` replaces the placeholders in a part of `body` with the real names. */
 export type NeutralObject = { body: JsonObject; restore(value: Json): Json };
 
 export class NeutralNames {
-  /** Finds either namespace on either side, since the same manifests may name one of them outright. */
+  /** Matches both namespaces on both sides, since shared manifests may hard-code one of them. */
   private readonly pattern?: RegExp;
   private readonly services = new Set<string>();
   private readonly names = new Set<string>();
@@ -27,7 +27,7 @@ export class NeutralNames {
   constructor(sides: readonly KeyedSide[]) {
     const namespaces = new Set(sides.flatMap(({ snapshot }) => snapshot.info.namespace ?? []));
     if (namespaces.size < 2) return;
-    // A namespace's name holds no character that has a meaning in a pattern.
+    // A namespace name has no regular expression metacharacters, so it needs no escaping.
     this.pattern = new RegExp(`(?<![\\w-])(?:${[...namespaces].join('|')})(?![\\w-])`, 'g');
     for (const id of sides.flatMap(({ snapshot }) => [...snapshot.objects.map((each) => each.id), ...snapshot.owned])) {
       this.names.add(parseId(id).name);
@@ -79,7 +79,7 @@ export class NeutralNames {
   }
 }
 
-/** A list's items get the list's key, and the value of a `{name, value}` pair gets that name. */
+/** Passes each string with its key. List items use the list's key, and a `{name, value}` pair's value uses the name. */
 function mapStrings(value: Json, key: string, change: (text: string, key: string) => string): Json {
   if (typeof value === 'string') return change(value, key);
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, key, change));

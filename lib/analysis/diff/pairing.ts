@@ -1,4 +1,4 @@
-// Which object of one side stands for which of the other.
+// Pairs the objects of one side with those of the other.
 import { groupBy } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
 import { objectId, parseId, type ObjectId } from '@/lib/k8s/identity';
@@ -47,7 +47,9 @@ export class KeyedSide {
     return this.scaled.has(`${kind}/${namespace ?? ''}/${name}`);
   }
 
-  /** A reference without its hash. One to a generation that provably does not exist keeps it, since that is a fault. */
+  /**
+   * Strips a reference's hash suffix. A reference to a provably absent generation keeps it, so that the fault shows.
+   */
   withoutHash(name: string, namespace: string | null): string {
     if (!HASH_SUFFIX.test(name)) return name;
     const mayBeCurrent = (kind: string): boolean =>
@@ -57,7 +59,10 @@ export class KeyedSide {
     return [CONFIG_MAP, SECRET].some(mayBeCurrent) ? name.replace(HASH_SUFFIX, HASH) : name;
   }
 
-  /** `kubectl apply -k` leaves old generations behind. The newest in use is current, and the unused ones are returned. */
+  /**
+   * `kubectl apply -k` leaves old generations behind. Marks the newest one in use as current, and returns the unused
+   * ones.
+   */
   private chooseGenerations(): Set<ObjectId> {
     const { objects } = this.snapshot;
     const used = new Set(objects.flatMap(({ uses }) => uses));

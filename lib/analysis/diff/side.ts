@@ -10,7 +10,7 @@ const LONGEST_REACH_MS = 3.2e12;
 
 export type Side = Partial<Record<(typeof KEYS)[number], string>>;
 
-/** The side, or a sentence that says what is wrong with the text. An empty text leaves everything to the source. */
+/** Returns the side, or an error message. Empty text takes everything from the source flags. */
 export function parseSide(text: string): Side | string {
   const side: Side = {};
   // A context's name or a path may hold a comma, so only a comma before `key=` separates.
@@ -21,7 +21,7 @@ export function parseSide(text: string): Side | string {
     side[key] = part.slice(key.length + 1);
     if (side[key] === '') return `${key}= needs a value.`;
   }
-  // The plus of an offset that was typed into a URL arrives as a space.
+  // A `+` in a URL's time zone offset is decoded as a space.
   if (side.at !== undefined) side.at = side.at.replace(' ', '+');
   return faultOf(side) ?? side;
 }
@@ -51,7 +51,10 @@ export function momentOf({ at = '' }: Side, now: number): number | undefined {
   return Number.isNaN(time) ? undefined : time;
 }
 
-/** A side without a namespace takes the default, or else the other's, since a namespace cannot pair with a cluster. */
+/**
+ * A side without a namespace takes the default, or else the other side's. A namespace cannot be compared with a
+ * cluster.
+ */
 export function withNamespaces(left: Side, right: Side, usual?: string): [Side, Side] {
   return [
     { ...left, namespace: left.namespace ?? usual ?? right.namespace },

@@ -8,11 +8,11 @@ import { EVERY_KIND, type Coverage } from '@/lib/k8s/source-event';
 import type { Graph } from '@/lib/store/graph';
 
 export type Sight = {
-  /** For each kind, true if it is listed everywhere, or else the namespaces in which it is. */
+  /** For each kind, true if it is listed cluster-wide, or else the namespaces where it is listed. */
   listed: Record<KindKey, true | string[]>;
   /** The API groups that have CRDs. Undefined if the CRDs could not be listed. */
   customGroups?: string[];
-  /** The kinds without a full, current list in the place that is compared, by the reason. */
+  /** The kinds that lack a full, current list, grouped by the reason. */
   unlisted: Partial<Record<Coverage['status'], string[]>>;
 };
 
@@ -25,7 +25,7 @@ export function sightOf(graph: Graph, scope: Scope, namespaces: readonly string[
     namespaces.length > 0
       ? namespaces
       : unique([...(scope.namespaces ?? []), ...entries.flatMap(({ namespace }) => namespace ?? [])]);
-  // A claim about every kind proves nothing to a viewer who may see only some.
+  // Coverage of all kinds proves nothing to a viewer who may list only some.
   const kinds = unique(entries.map(({ kind }) => kind)).filter(
     (kind) => kind !== EVERY_KIND || scope.key === EVERYTHING.key,
   );
@@ -62,7 +62,7 @@ export function hasFullList({ listed }: Sight, kind: KindKey, namespace: string 
   return places === true || (namespace !== null && places.includes(namespace));
 }
 
-/** A cluster without the CRD has no list of the kind, and no object of it either. */
+/** A cluster without the CRD cannot list the kind, but provably has no such objects. */
 export function lacksCrd({ listed, customGroups }: Sight, kind: KindKey): boolean {
   return own(listed, kind) === undefined && customGroups?.includes(apiGroupOf(kind)) === false;
 }

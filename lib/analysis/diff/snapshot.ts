@@ -1,4 +1,4 @@
-// One side as plain, masked JSON, so that it outlasts its graph and can cross to another cluster's thread.
+// One side as plain, masked JSON, so that it can outlive its graph and be sent to another cluster's worker thread.
 import type { Baseline } from '@/lib/analysis/drift/baselines/baseline';
 import { comesByItself, isTopLevel } from '@/lib/analysis/drift/baselines/routine';
 import { Declarations } from '@/lib/analysis/drift/declarations';
@@ -22,19 +22,21 @@ export type SnapshotObject = {
   id: ObjectId;
   category: Category;
   body: KubeObject;
-  /** The cluster made it without an owner, as it does a StatefulSet's claims. */
+  /** The cluster created the object without an owner reference, as with a StatefulSet's claims. */
   isGenerated: boolean;
-  /** The ConfigMaps and Secrets that it names. */
+  /** The ConfigMaps and Secrets that the object references. */
   uses: ObjectId[];
 };
 
 export type Snapshot = {
   info: DiffSource;
   objects: SnapshotObject[];
-  /** They are not compared, but the other side's object of the same name is then not "only" there. */
+  /**
+   * Owned objects are not compared, but they keep a same-named object on the other side from counting as "only" there.
+   */
   owned: ObjectId[];
   sight: Sight;
-  /** Sentences about what may be wrong with this reading, such as a file that could not be parsed. */
+  /** Problems with this snapshot, such as a file that could not be parsed. */
   problems: string[];
 };
 
@@ -69,7 +71,7 @@ export function snapshotOfBaseline(baseline: Baseline, scope: Scope, request: Sn
   };
 }
 
-/** `summaries` are within the scope already. */
+/** The caller has already filtered `summaries` to the scope. */
 function assemble(graph: Graph, scope: Scope, summaries: readonly Summary[], request: SnapshotRequest): Snapshot {
   const { source, namespaces, at, problems = [] } = request;
   const { policy } = graph.index(Declarations);
@@ -98,7 +100,7 @@ function assemble(graph: Graph, scope: Scope, summaries: readonly Summary[], req
   };
 }
 
-/** Without the bulky parts that are never compared. A Secret keeps only the names of its keys. */
+/** Drops the bulky parts that are never compared. A Secret keeps only its key names. */
 function trimmed({ status, ...object }: KubeObject, isSecret: boolean): KubeObject {
   const { annotations } = object.metadata;
   const metadata = isRecord(annotations)

@@ -9,7 +9,7 @@ export type Diff = { onlyLeft: ObjectId[]; onlyRight: ObjectId[]; different: Dif
 
 /** What was read for one side. `at` is set for a past moment and for a baseline, in RFC 3339. */
 export type DiffSource = { source: string; namespace?: string; baseline?: string; at?: string };
-/** `label` holds only what tells the side from the other. */
+/** `label` names only what distinguishes this side from the other. */
 export type DiffSideInfo = DiffSource & { label: string };
 
 /** Each side has a line for each image or resource. */
@@ -24,9 +24,9 @@ export type WorkloadRow = {
   resources: WorkloadCell;
   /** The variables, arguments, volumes, ConfigMaps and Secrets that differ. */
   config: string[];
-  /** The ConfigMaps and Secrets that it uses, and that could not be compared. */
+  /** The workload's ConfigMaps and Secrets that could not be compared. */
   unseenConfig: string[];
-  /** How many of its differing fields the other columns do not cover. */
+  /** The number of differing fields that no other column covers. */
   otherFields: number;
 };
 
@@ -35,9 +35,9 @@ export type DiffReport = Diff & {
   right: DiffSideInfo;
   /** How many pairs of objects were compared. */
   compared: number;
-  /** Those that differ come first. */
+  /** Workloads that differ come first. */
   workloads: WorkloadRow[];
-  /** The objects of each side for which the other side cannot tell whether it has them. */
+  /** Each side's objects that the other side may or may not have, because it lacks a full list of the kind. */
   unpaired: { left: ObjectId[]; right: ObjectId[] };
   /** What could not be compared, for which `diff` exits 2. */
   unchecked: string[];

@@ -1,4 +1,4 @@
-// The table that leads a comparison: what each workload runs, on each side.
+// Builds the workload table at the top of a comparison.
 import { unique } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
 import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
@@ -19,7 +19,7 @@ const CONFIG = new RegExp(
 );
 
 export type Member = { object: SnapshotObject; side: KeyedSide };
-/** What the comparison found of a ConfigMap or Secret that a side names. */
+/** The result of comparing a ConfigMap or Secret that a side references. */
 export type Outcome = (id: ObjectId, side: KeyedSide) => 'same' | 'differs' | 'unseen';
 
 /** Undefined for an object without a pod template. */

@@ -1,4 +1,4 @@
-// Which of an object's drifted fields a patch could put into its files. The server reads and edits them.
+// Selects the drifted fields that a patch could write into the manifests. The server edits the files.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import type { ObjectId } from '@/lib/k8s/identity';
 import { holdsDigest } from '@/lib/k8s/redaction';
@@ -11,7 +11,7 @@ import type { FieldDrift } from './types';
 export type Adoption = {
   /** For `git apply` at the top of the checkout. Absent if no field can be adopted. */
   patch?: string;
-  /** The command that applies it, once it is saved as `adopt.patch`. */
+  /** The command that applies the patch, once it is saved as `adopt.patch`. */
   command?: string;
   /** One for each drift finding. `note` is a sentence on why the patch leaves it out. */
   fields: { finding: string; field?: string; note?: string }[];

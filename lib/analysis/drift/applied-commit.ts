@@ -1,4 +1,5 @@
-// Argo CD and Flux say which commit they applied. That tells what they sent only if all else that went in was the same.
+// Argo CD and Flux report the commit that they applied. A render of that commit equals what they sent only if the
+// release's settings and variables were the same too.
 import { isNeverApplied } from '@/lib/analysis/releases/exemptions';
 import { deployedBy } from '@/lib/analysis/releases/membership';
 import { Field } from '@/lib/k8s/field';
@@ -45,7 +46,7 @@ function hasApplied(kustomization: Field, commit: string): boolean {
   );
 }
 
-/** A Kustomization stays Ready when a variable changes, so only the times of the writes tell which value it used. */
+/** A Kustomization stays Ready when a variable changes, so only write times show which value it used. */
 function areVariablesOlder(topology: Topology, kustomization: ObjectId, appliers: readonly Writer[]): boolean {
   const lastWrite = (writers: readonly Writer[]): number => new Field(latestFirst(writers)[0]?.time).time ?? NaN;
   return new Field(topology.body(kustomization)).itemsAt('spec', 'postBuild', 'substituteFrom').every((reference) => {
@@ -55,7 +56,7 @@ function areVariablesOlder(topology: Topology, kustomization: ObjectId, appliers
   });
 }
 
-/** A sync may be of some resources alone, of local files (`--local`), or of other parameters than the Application has now. */
+/** A sync may have used selected resources, local files (`--local`), or parameters that have changed since. */
 function hasSynced(application: Field, commit: string): boolean {
   const state = application.get('status', 'operationState');
   const [sync, result] = [state.get('operation', 'sync'), state.get('syncResult')];

@@ -1,4 +1,5 @@
-// Who made a drift. A manager's entry has one time for all its fields, so its last writer need not have set this one.
+// Finds the user behind a drifted field. `managedFields` has one time for all of a manager's fields, so the manager's
+// last write may not be the one that set this field.
 import { trailOf } from '@/lib/analysis/audit/attribution';
 import { creationMatchers, lastWrite, writerMatcher, type AuditMatcher } from '@/lib/analysis/audit/matchers';
 import { visibleWithin } from '@/lib/analysis/audit/names';
@@ -19,7 +20,7 @@ export function withUsers(
   const trail = trailOf(topology, id);
   if (trail === undefined || !examination?.fields.length) return examination;
   const live = graph.body(id);
-  // Changes to what has an owner are not followed.
+  // The trail does not record changes to owned objects.
   const all = graph.get(id)?.owners.length ? [] : trail.observedWrites(id, graph.time);
   const observedWrites = all.filter(({ at }) => topology.allowsAt(id, at));
   const fields = examination.fields.map((drift) => {
@@ -40,7 +41,10 @@ function attributionOf(drift: FieldDifference, subject: Subject): Attribution | 
   return watched ? trail.attribute(id, watched) : unwatchedAttribution(drift, live, subject);
 }
 
-/** Of the change that last set the whole field, and of those since that set a part. Undefined unless all were watched. */
+/**
+ * Matchers for the last change to the whole field, and for later changes to its parts. Undefined unless all were
+ * watched.
+ */
 function watchedMatchers(field: string, observedWrites: readonly ObservedWrite[]): AuditMatcher[] | undefined {
   const found: AuditMatcher[] = [];
   for (const { fields, matchers, isDeletion } of observedWrites) {
@@ -54,8 +58,8 @@ function watchedMatchers(field: string, observedWrites: readonly ObservedWrite[]
 }
 
 /**
- * Anyone who has written to the object under the field's manager, but for the writes that were seen to change other
- * fields. The log must hold that manager's last write.
+ * Names every user who wrote the object under the field's manager, except for writes that were seen to change other
+ * fields. Requires that manager's last write to be in the log.
  */
 function unwatchedAttribution(
   { field = '', managers }: FieldDifference,

@@ -1,4 +1,4 @@
-// Replicas are no drift while something scales the workload.
+// Replicas are not drift while an HPA, KEDA or Flagger scales the workload.
 import { Field } from '@/lib/k8s/field';
 import { isOfKind, nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { HPA } from '@/lib/k8s/kind-keys';
@@ -21,7 +21,7 @@ export function scalersOf(topology: Topology, id: ObjectId): Summary[] {
   return topology.referrers(id).filter((referrer) => scaledBy(referrer).includes(id));
 }
 
-/** A sentence that names what sets the replicas. One that has stopped still accounts for the number that it left. */
+/** A sentence that names the autoscaler. An inactive autoscaler excuses only the replica count that it wrote itself. */
 export function autoscalerNote(topology: Topology, id: ObjectId, replicas: FieldCursor): string | undefined {
   const wroteThem = replicas.ownership.owners.some(
     (writer) => isAutoscaling(writer) || SCALING_MANAGER.test(writer.manager),
@@ -33,7 +33,9 @@ export function autoscalerNote(topology: Topology, id: ObjectId, replicas: Field
   return former && `${nameWithKind(former)} is declared to set the replicas.`;
 }
 
-/** One that is declared for the workload, and was deleted or aimed elsewhere. That is the drift, and not the number it left. */
+/**
+ * Finds a declared autoscaler that was deleted or retargeted. That change is the drift, not the replica count it left.
+ */
 function displacedScaler(topology: Topology, id: ObjectId): ObjectId | undefined {
   const { kind, namespace, name } = parseId(id);
   topology.read(DESIRED);
@@ -49,7 +51,7 @@ function displacedScaler(topology: Topology, id: ObjectId): ObjectId | undefined
 /** Zero replicas switch a HorizontalPodAutoscaler off, unless it may scale to zero itself. */
 function isActing(topology: Topology, { id, kindKey, health }: Summary, { live, ownership }: FieldCursor): boolean {
   if (kindKey === HPA && live === 0) return new Field(topology.body(id)).get('spec', 'minReplicas').number === 0;
-  // Scaling replicas that had no manager is not recorded, so only its status shows that it set them.
+  // Scaling is not recorded in `managedFields` if the replicas had no manager, so check the autoscaler's status.
   if (
     kindKey === HPA &&
     ownership.writers.length === 0 &&
@@ -60,7 +62,7 @@ function isActing(topology: Topology, { id, kindKey, health }: Summary, { live, 
   return kindKey === 'flagger.app/Canary' || (health.state !== 'suspended' && health.state !== 'degraded');
 }
 
-/** Whether a write is that of Kubernetes' own autoscaler. */
+/** Whether the HorizontalPodAutoscaler controller made the write. */
 export function isAutoscaling({ manager, subresource }: Partial<Writer>): boolean {
   return manager === 'kube-controller-manager' && subresource === 'scale';
 }

@@ -9,18 +9,18 @@ export type BlamedLine = {
   text: string;
   /** The field that the line holds or opens, as findings spell it. */
   field: string;
-  /** The latest writer of the line. Nobody owns an object's identity, nor what the server added to an apply. */
+  /** The line's latest writer. Identity fields, and fields that the server added to an apply, have none. */
   manager?: string;
   /** Every writer, the latest first: several may own one field. */
   managers?: string[];
-  /** RFC 3339. It is that of the manager's latest write to any field, so the line is no later than this. */
+  /** The manager's latest write to any field, in RFC 3339. The line was written no later than this. */
   time?: string;
   /** Apply or Update. */
   operation?: string;
   subresource?: string;
 };
 
-/** Text that a literal block gives back as it is. */
+/** Text that survives a round trip through a YAML literal block. */
 const BLOCK_TEXT = /^\S[^]*\S\n?$/;
 
 /** An object's YAML, line by line and without `managedFields`, with the writers of each line. */

@@ -30,7 +30,7 @@ import type { DriftResult, DeclarationSource, FieldDifference, FieldDrift, Resto
 import { isAccountedFor, isLeftAlone, isOfOtherRepository, isTransient, mayBeStray, undeclared } from './undeclared';
 import { settleUnknown } from './unknown-values';
 
-/** An object is listed under the first cause that it has, so those that fail no check come last. */
+/** An object is listed under its first matching cause, so the causes that do not fail `check` come last. */
 export const INCOMPARABLE: Partial<Record<Excuse, string>> = {
   'other-key': 'the digests were made under different keys',
   'other-version': 'the declaration is in another API version',
@@ -45,7 +45,10 @@ export const INCOMPARABLE: Partial<Record<Excuse, string>> = {
 export class DriftComparer {
   constructor(private readonly topology: Topology) {}
 
-  /** Undefined when there is nothing to compare. An object that trips the comparison says so, and stops nothing. */
+  /**
+   * Undefined when there is nothing to compare. An exception becomes the object's `failure`, and affects no other
+   * object.
+   */
   compare(id: ObjectId): DriftResult | undefined {
     try {
       return withUsers(this.topology, id, this.attempt(id));
@@ -146,7 +149,7 @@ export class DriftComparer {
       if (autoscaler !== undefined) {
         result.shown.push({ ...plain, excuse: 'autoscaler', note: autoscaler });
       } else if (difference.excuse) {
-        // What the tool itself ignores, such as a chart's random password, need not be comparable.
+        // A field that Argo CD or Flux ignores, such as a chart's random password, need not be comparable.
         const hider = difference.excuse in INCOMPARABLE ? ignores.hiding(difference) : undefined;
         if (hider) result.ignored.push({ ...plain, ...hider });
         else result.shown.push({ ...plain, excuse: difference.excuse, note: EXCUSE_NOTES[difference.excuse] });
@@ -179,7 +182,7 @@ export class DriftComparer {
     const named = autoscalerNote(this.topology, id, place);
     const areSeen = scalersOf(this.topology, id).length > 0 || this.topology.covers(HPA, parseId(id).namespace);
     if (named !== undefined || areSeen) return named;
-    // Where autoscalers cannot be listed, their writes still show.
+    // Even if autoscalers cannot be listed, their writes show in `managedFields`.
     if (place.ownership.owners.some(isAutoscaling)) return EXCUSE_NOTES.autoscaler;
     const isUnrecorded = change === 'added' && place.ownership.writers.length === 0;
     return isUnrecorded ? 'An autoscaler may have set the replicas; autoscalers cannot be listed here.' : undefined;
@@ -202,7 +205,7 @@ export function whyIncomparable(
   return failure ?? Object.entries(INCOMPARABLE).find(([excuse]) => excuses.includes(excuse as Excuse))?.[1];
 }
 
-/** Enters a difference as drift and returns the entry, unless a rule hides it. */
+/** Records a difference as drift and returns the entry, unless an ignore rule hides it. */
 export function enterDrift(
   policy: DriftPolicy,
   id: ObjectId,
@@ -220,7 +223,7 @@ export function enterDrift(
   return drift;
 }
 
-/** The same for an object that is gone, with the way to create it again. */
+/** Records an absent object as drift, with the command that recreates it. */
 export function enterAbsence(
   policy: DriftPolicy,
   id: ObjectId,

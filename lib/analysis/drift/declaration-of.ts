@@ -15,7 +15,7 @@ import { Declarations } from './declarations';
 import type { Declaration, DesiredStateProvider } from './providers';
 import { withUnresolvedVariables } from './unknown-values';
 
-/** In any other status Helm is at work on the objects, or has removed them. */
+/** In any other status, Helm is still changing the objects or has removed them. */
 const SETTLED = new Set(['deployed', 'failed']);
 
 export function isSettled({ status }: HelmRecord): boolean {
@@ -58,7 +58,7 @@ export const helmRecords: DesiredStateProvider = {
   },
 };
 
-/** It also names the objects with hand edits beside an applier, which are compared without a declaration. */
+/** `ids` also lists applied objects with hand edits, which are compared without a declaration. */
 export const lastAppliedAnnotation: DesiredStateProvider = {
   isRecord: true,
   ids: (graph) => graph.index(Declarations).selfDeclared,
@@ -69,13 +69,13 @@ export const lastAppliedAnnotation: DesiredStateProvider = {
   },
 };
 
-/** Argo CD or a Kustomization has applied it since Helm did, so a record that was left behind no longer declares it. */
+/** Argo CD or a Kustomization applied the object after Helm did, so the old Helm record no longer declares it. */
 function wasTakenOver(live: KubeObject): boolean {
   const [latest] = latestFirst(Ownership.of(live).contentWriters).filter(({ manager }) => isDeployTool(manager));
   return latest !== undefined && !isHelm(latest.manager);
 }
 
-/** Of two releases that list an object, the one that the object names. */
+/** If two releases list an object, picks the one that the object's annotations name. */
 function releaseOf(id: ObjectId, live: KubeObject | undefined, topology: Topology): HelmRecord | undefined {
   const records = topology.graph
     .index(HelmIndex)
@@ -106,7 +106,9 @@ function fromHelm(id: ObjectId, record: HelmRecord): Declaration {
   return { source: { type: 'helm', release, namespace, revision, status, record: record.id }, object, watchedAt };
 }
 
-/** Undefined as well for an annotation that was copied from another object, or that a later applier or `kubectl replace` has outdated. */
+/**
+ * Also undefined if the annotation was copied from another object, or outdated by a later applier or `kubectl replace`.
+ */
 export function lastApplied(live: KubeObject): JsonObject | undefined {
   const applied = parseRecord(new Field(live).get('metadata', 'annotations', LAST_APPLIED).string);
   const { apiVersion = '', kind = '' } = new Field(applied).stringMap;
@@ -123,7 +125,7 @@ function isOutdated(live: KubeObject): boolean {
   const [author] = ownership.field('metadata').field('annotations', false).field(LAST_APPLIED, false).owners;
   if (author === undefined) return false;
   if (wasReplaced(ownership)) return true;
-  // These tools leave an older annotation as it was.
+  // These tools do not update an existing last-applied annotation.
   const successors = ownership.contentWriters.filter(
     ({ manager, operation }) => isDeployTool(manager) && (manager !== author.manager || operation !== author.operation),
   );

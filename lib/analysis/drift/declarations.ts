@@ -13,16 +13,16 @@ import { DesiredIndex } from './desired-index';
 import { DriftPolicy, type DriftOptions } from './policy';
 import type { DriftSettings } from './settings';
 
-/** `--desired` as a whole. */
+/** The cache key for all of `--desired`. */
 export const DESIRED = Symbol('desired');
 
-/** What `--desired` and the objects themselves declare. It holds candidates only; a viewer's scope decides which count. */
+/** Indexes what `--desired` and the objects themselves declare. A viewer's scope is applied later, at query time. */
 export class Declarations implements Indexer {
   readonly policy: DriftPolicy;
   readonly desired: DesiredIndex;
   readonly digest: DriftOptions['digest'];
   readonly hash: DriftOptions['hash'];
-  /** The objects that carry their own evidence: a last-applied annotation, or hand edits beside an applier. */
+  /** The objects with a last-applied annotation, or with both an applier and hand edits. */
   readonly selfDeclared = new Set<ObjectId>();
 
   constructor(
@@ -40,7 +40,7 @@ export class Declarations implements Indexer {
     else this.selfDeclared.delete(id);
   }
 
-  /** Takes up new settings. Other managers may now count as hands, and only then is every object read again. */
+  /** Applies new settings. All objects are read again only if the set of people's tools changed. */
   configure(settings: DriftSettings, before: DriftSettings): void {
     this.policy.configure(settings);
     if (deepEqual({ ...settings, ignore: [] }, { ...before, ignore: [] })) return;
@@ -55,7 +55,7 @@ export class Declarations implements Indexer {
     if (event.type !== 'desired') return;
     const { graph } = this;
     const { ids, namespaces } = this.desired.apply(event);
-    // In these namespaces it has changed whether an object can be called undeclared.
+    // In these namespaces, it has changed whether objects can be reported as undeclared.
     const runs = namespaces.flatMap((name) =>
       graph.objects.kinds().flatMap((kind) => graph.objects.select(kind, name, [])),
     );
@@ -66,7 +66,7 @@ export class Declarations implements Indexer {
   private carriesEvidence(object: KubeObject): boolean {
     const { annotations, managedFields } = object.metadata;
     if (isRecord(annotations) && LAST_APPLIED in annotations) return true;
-    // This runs for every pod, so the names are looked at before anything is built.
+    // This runs for every pod, so check the manager names before allocating anything.
     const byTool = (entry: unknown): boolean =>
       isRecord(entry) && typeof entry.manager === 'string' && this.policy.isPersonsTool(entry.manager);
     return Array.isArray(managedFields) && managedFields.some(byTool) && hasHandEdits(object, this.policy);
@@ -77,7 +77,7 @@ export function policyOf({ graph }: Topology): DriftPolicy {
   return graph.index(Declarations).policy;
 }
 
-/** A Node is nobody's manifest, though agents apply parts of it, and cordoning or labelling one is routine. */
+/** Nodes are skipped: no manifest declares them, and cordoning or labelling one is routine. */
 export function hasHandEdits(object: KubeObject, policy: DriftPolicy): boolean {
   if (kindKeyOf(object.apiVersion, object.kind) === NODE) return false;
   const ownership = Ownership.of(object);

@@ -64,14 +64,14 @@ export function plainDifference(
 /** The readable part of a masked value is shown if it differs, as the host of a URL with a password may. */
 function valuesAt(place: FieldCursor): Pick<FieldDifference, 'declared' | 'live' | 'secret'> {
   const values = defined({ declared: place.declared, live: place.live });
-  // The live value may be the very one that a Secret gave.
+  // The live value may be a Secret's value, so it is not shown.
   if (holdsUnknown(place.declared)) return { secret: true };
   if (!holdsDigest(values)) return values;
   const masked = maskDigests(values);
   return Object.values(values).every(isDigest) || deepEqual(masked.declared, masked.live) ? { secret: true } : masked;
 }
 
-/** An added field has the line of the nearest thing above it that is declared. */
+/** An added field gets the line of its nearest declared ancestor. */
 function lineOf(root: Lines, place: FieldCursor): number {
   let lines = root;
   const steps = place.lineage.map(({ step }) => String(typeof step === 'object' ? step.declaredIndex : step));

@@ -12,11 +12,11 @@ type DesiredEntry = DesiredObject & { candidateIds: ObjectId[] };
 export class DesiredIndex {
   /** Undefined when no `--desired` was given. */
   problems?: readonly DesiredProblem[];
-  /** The ids, as the files state them, of what is declared in each namespace, and of the Namespace itself. */
+  /** The ids declared in each namespace, as the files state them, including the Namespace's own. */
   private readonly byNamespace = new MultiMap<string, ObjectId>();
   private readonly entries = new Map<ObjectId, DesiredEntry>();
   private readonly byHome = new MultiMap<ObjectId, ObjectId>();
-  /** What claims each namespace in full: by a plain manifest, and through a release. */
+  /** The objects that make a namespace fully declared, split into plain manifests and release members. */
   private readonly claims = { plain: new MultiMap<string, ObjectId>(), released: new MultiMap<string, ObjectId>() };
   private readonly byRelease = new MultiMap<ObjectId, ObjectId>();
 
@@ -34,12 +34,12 @@ export class DesiredIndex {
     return [...new Set([...this.entries.keys()].flatMap((id) => namespaceOf(id) ?? []))];
   }
 
-  /** What may be meant for that id, in a fixed order. */
+  /** The entries that may resolve to this id, in a stable order. */
   at(id: ObjectId): DesiredEntry[] {
     return [...this.byHome.get(id)].sort().flatMap((stated) => this.entries.get(stated) ?? []);
   }
 
-  /** What else is declared in the object's namespace, or anywhere for a cluster-scoped one. */
+  /** The other objects declared in this object's namespace, or anywhere if it is cluster-scoped. */
   beside(id: ObjectId): Iterable<ObjectId> {
     const namespace = namespaceOf(id);
     return namespace === null ? this.entries.keys() : this.byNamespace.get(namespace);
@@ -58,7 +58,7 @@ export class DesiredIndex {
     return { ids, namespaces: [...before, ...after].filter((name) => before.has(name) !== after.has(name)) };
   }
 
-  /** Whether all that belongs in the namespace is known. A file that cannot be read may declare anything. */
+  /** Whether the namespace's declared content is fully known. An unreadable file could declare anything. */
   declaresAllOf(namespace: string): boolean {
     const { plain, released } = this.claims;
     const isWhole = this.problems?.every(({ level }) => level === 'note') ?? false;

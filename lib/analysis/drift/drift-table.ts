@@ -14,23 +14,23 @@ import { driftFindings } from './findings';
 import { declaredIds } from './providers';
 import type { DeclarationSource, DriftResult } from './types';
 
-/** What live objects are compared with: their declarations, or a baseline, which is a variant of the `db`. */
+/** What live objects are compared with: their declarations, or a baseline. The `db`'s variant selects which. */
 export type DriftBasis = {
-  /** Every object that may differ from it. */
+  /** Every object that may have drifted from this basis. */
   ids(topology: Topology): Iterable<ObjectId>;
   compare(topology: Topology, id: ObjectId): DriftResult | undefined;
 };
 
-/** What is kept of each compared object. The whole result is kept only where there is something to report. */
+/** The cached outcome for one object. The full result is kept only if there is something to report. */
 type Compared = Pick<DriftResult, 'isUnseen' | 'hasRun'> & {
   type: DeclarationSource['type'];
-  /** Why it, or one of its fields, could not be compared. */
+  /** Why the object, or one of its fields, could not be compared. */
   incomparable?: string;
   findings: readonly Finding[];
   result?: DriftResult;
 };
 
-/** How many objects were compared with each type of declaration, and how many of a Helm release could not be. */
+/** Counts of compared objects by declaration type, and of Helm release members that could not be seen. */
 type Sums = Record<DeclarationSource['type'] | 'unseenInReleases', number>;
 
 const COMPARED = Symbol('compared');
@@ -54,7 +54,7 @@ export function driftOf({ cache, variant }: ClusterView): DriftTable {
   return cache.table(create, variant && 'compare' in variant ? variant : undefined);
 }
 
-/** The drift of every object in one scope, with its sums. */
+/** The drift of every object in one scope, with totals. */
 export class DriftTable extends EagerTable<ClusterView, Compared, GraphChange> {
   readonly ownInputs = new Set([SUMMARY, BODY, DECLARED, AUDIT]);
   private readonly sumsByNamespace = new Map<string | null, Sums>();
@@ -84,7 +84,7 @@ export class DriftTable extends EagerTable<ClusterView, Compared, GraphChange> {
     return [...this.reportedIds].sort().map((id) => [id, this.values.get(id) as Compared]);
   }
 
-  /** Of the whole cluster for null. */
+  /** A null namespace means the whole cluster. */
   sums(namespace: string | null): Sums {
     this.graph.read(COMPARED, namespace ?? undefined);
     return { ...(namespace === null ? this.total : (this.sumsByNamespace.get(namespace) ?? noSums())) };
@@ -98,7 +98,7 @@ export class DriftTable extends EagerTable<ClusterView, Compared, GraphChange> {
     return this.basis.compare(topology, id);
   }
 
-  /** Schemas arrive after the first list, and every object would be compared again with them. */
+  /** Waits for the schemas, which arrive after the initial list. Otherwise every object would be compared twice. */
   override drain(db: ClusterView, mustStop?: () => boolean): boolean {
     return db.topology.graph.isFilling || super.drain(db, mustStop);
   }
@@ -106,7 +106,7 @@ export class DriftTable extends EagerTable<ClusterView, Compared, GraphChange> {
   notice(change: GraphChange): void {
     if (change.type === 'object') this.mark([change.id]);
     else if (change.type === 'input' && this.ownInputs.has(change.input)) this.mark(change.ids);
-    // A baseline reads the schemas of two graphs, and seldom, so all of it is compared again.
+    // A baseline uses the schemas of two graphs. Schema changes are rare, so everything is compared again.
     else if (change.type === 'schema' && this.basis !== DECLARATIONS) this.markAll();
     else if (change.type === 'schema') {
       this.mark([...this.values.keys()].filter((id) => change.kinds.some((kind) => isOfKind(id, kind))));

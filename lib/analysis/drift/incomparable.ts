@@ -1,4 +1,4 @@
-// What has a declaration and could not be compared with it, said once for each cause.
+// Lists the declared objects that could not be compared, with one message for each cause.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { fullName, parseId, type ObjectId } from '@/lib/k8s/identity';
@@ -8,20 +8,20 @@ import { Declarations, DESIRED } from './declarations';
 import { driftOf } from './drift-table';
 
 /**
- * `isOmitted` marks what the source was not asked for or does not hold, as when a dump has no Secrets. `isExpected`
- * marks what no run could ever compare, which therefore fails no check.
+ * `isOmitted` marks what the source does not include, as when a dump has no Secrets. `isExpected` marks what can never
+ * be compared, and so does not fail `check`.
  */
 export type Uncompared = { message: string; isOmitted?: boolean; isExpected?: boolean };
 
 /** These problems name releases, folders and revisions, which a limited viewer may not be allowed to see. */
 const FOR_LIMITED_VIEWERS = 'Some of --desired could not be compared, or is not at the deployed revision.';
 
-/** The objects and fields that tripped the comparison, of any declaration or of a baseline. */
+/** The objects and fields that could not be compared with their declaration or the baseline. */
 export function incomparable(db: ClusterView, namespaces: readonly string[]): Uncompared[] {
   const asked = driftOf(db)
     .reported()
     .flatMap(([id, { type, incomparable: cause }]) => {
-      // Like its findings, a cluster-scoped object of --desired counts under -n too.
+      // A cluster-scoped object of --desired counts under -n too, as its findings do.
       const isAsked = (type === 'file' && parseId(id).namespace === null) || isWithin(id, namespaces);
       return cause !== undefined && isAsked ? { id, cause } : [];
     });

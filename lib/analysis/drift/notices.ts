@@ -13,7 +13,7 @@ import { driftProblems } from './problems';
 import type { DriftResult, DriftNotice } from './types';
 import { whyUnseen } from './unseen';
 
-/** What could not be told about one object. */
+/** Notices about what could not be determined for one object. */
 export function objectNotices(
   db: ClusterView,
   id: ObjectId,
@@ -54,7 +54,7 @@ export function objectNotices(
   return notices;
 }
 
-/** What could not be told about a namespace, or about the cluster for null. */
+/** Notices about what could not be determined for a namespace, or for the cluster if null. */
 export function clusterNotices(db: ClusterView, namespace: string | null, unseenInReleases: number): DriftNotice[] {
   const { topology } = db;
   const notices = driftProblems(db).map(({ message }): DriftNotice => ({ code: 'unreadable', message }));
@@ -69,7 +69,7 @@ export function clusterNotices(db: ClusterView, namespace: string | null, unseen
             .map((entry) => entry.namespace),
         )
       : [namespace];
-  // Where the viewer may list Secrets only in some namespaces, the others are none of their concern.
+  // A viewer who may list Secrets only in some namespaces gets no notice about the others.
   const isOwnOnly = places.includes(null) && topology.limitedTo?.length && topology.allowsKind(SECRET);
   const blind = (isOwnOnly ? topology.limitedTo : places.length > 0 ? places : [null]).filter((place) => {
     const status = topology.coverageOf(SECRET, place)?.status;
@@ -88,7 +88,7 @@ export function clusterNotices(db: ClusterView, namespace: string | null, unseen
   return [...notices, ...releases.flatMap(releaseNotices)];
 }
 
-/** Only an object none of whose drift has a manager is opened. */
+/** Parses an object only if none of its drifted fields has a manager. */
 export function blameNotices(db: ClusterView, drifted: readonly ObjectId[]): DriftNotice[] {
   const isBlind = drifted.some((id) => {
     if (

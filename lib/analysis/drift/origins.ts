@@ -5,8 +5,8 @@ import type { FieldCursor } from './compare/field-cursor';
 type Location = { file: string; line: number };
 
 /**
- * Where a rendered field is written. A value is in the strongest file that gives it. A map or a list is in the weakest,
- * which patches only add to. An added field has the place of the nearest thing above it that is declared.
+ * Finds the file and line of a rendered field. A scalar is in the highest-precedence file that sets it. A map or list
+ * is in the lowest, since patches only add to it. An added field gets its nearest declared ancestor's location.
  */
 export function originOf(origins: readonly Origin[], place: FieldCursor): Location | undefined {
   const steps = declaredSteps(place);
@@ -21,7 +21,7 @@ export function originOf(origins: readonly Origin[], place: FieldCursor): Locati
   return undefined;
 }
 
-/** Each file that gives this very field, the strongest first. */
+/** Each file that sets this exact field, highest precedence first. */
 export function declaringLines(origins: readonly Origin[], place: FieldCursor): Location[] {
   const steps = declaredSteps(place);
   return (place.declared === undefined ? [] : origins).flatMap(({ file, lines }) => {
@@ -30,14 +30,14 @@ export function declaringLines(origins: readonly Origin[], place: FieldCursor): 
   });
 }
 
-/** The keys and indexes that lead to the place in the declaration, as far as it is declared. */
+/** The keys and indexes that lead to the field in the declaration, as far as it is declared. */
 export function declaredSteps(place: FieldCursor): string[] {
   return place.lineage
     .filter(({ declared }) => declared !== undefined)
     .map(({ step }) => String(typeof step === 'object' ? step.declaredIndex : step));
 }
 
-/** Where the object itself is written. */
+/** The location of the object's own manifest. */
 export function homeOf(origins: readonly Origin[] = []): Location | undefined {
   const base = origins.at(-1);
   return base && { file: base.file, line: firstLine(base.lines) };

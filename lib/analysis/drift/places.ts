@@ -1,15 +1,15 @@
-// Where each drifted field is, and its stored values. These hold digests, so they are never served.
+// The path and stored values of each drifted field. The values hold digests, so the API never returns them.
 import type { Origin } from '@/lib/k8s/declaration';
 import type { Json, JsonObject } from '@/lib/k8s/json';
 import type { Difference } from './compare/difference';
 import { declaringLines } from './origins';
 
-/** A key of a map, or an item of a list. `key` holds the fields that identify the item, where the list has such. */
+/** A map key or a list item. `key` holds the item's merge key, if the list has one. */
 export type PlaceStep = string | { declaredIndex?: number; liveIndex?: number; key?: JsonObject };
 
 export type DriftedPlace = {
   steps: PlaceStep[];
-  /** How many of the steps the declaration has. */
+  /** How many of the steps exist in the declaration. */
   declaredDepth: number;
   declared?: Json;
   live?: Json;
@@ -18,7 +18,7 @@ export type DriftedPlace = {
   writtenIn: { file: string; line: number }[];
 };
 
-/** By the id of the finding. */
+/** Keyed by finding id. */
 export function placesOf(
   drifted: readonly { drift: { id: string }; difference: Difference }[],
   origins: readonly Origin[] = [],

@@ -6,7 +6,7 @@ import { DEFAULT_DRIFT_SETTINGS, type DriftSettings, type IgnoreRule } from './s
 const HAND_MANAGERS = [
   ...['kubectl', 'kubectl-*', 'kubectl.exe', 'oc', 'k9s', 'k9s.exe', 'curl'],
   ...['dashboard', 'dashboard-api', 'headlamp*', 'lens', 'freelens', 'node-fetch', 'Mozilla', 'GoogleCloudConsole'],
-  // The commands and UIs of Argo CD and Flux. Flux's docs give the last name to edits that it is to leave in place.
+  // The CLIs and UIs of Argo CD and Flux. Flux's docs suggest the last name for manual edits that Flux should keep.
   ...[
     'argocd',
     'argocd.exe',
@@ -19,7 +19,7 @@ const HAND_MANAGERS = [
   ],
 ];
 
-/** They write when someone runs them. */
+/** Installers write only when someone runs them, so they are not controllers. */
 const INSTALLER =
   /^(helm|helmfile|terraform.*|tofu|pulumi.*|kapp|tanka|skaffold|tilt|kustomize|kubeadm|minikube|kops|eksctl|istioctl|before-first-apply)$/i;
 
@@ -29,7 +29,7 @@ export type DriftOptions = {
   kubectlFlags?: readonly string[];
   /** The digest that a Secret's key would have with this value. */
   digest?: (secret: ObjectId, key: string, value: string) => string;
-  /** A hash without a key, for text that has been masked. */
+  /** An unkeyed hash, for text that is already masked. */
   hash?: (text: string) => string;
 };
 
@@ -47,7 +47,7 @@ export class DriftPolicy {
     this.configure(settings);
   }
 
-  /** The caller must drop what was computed under the old settings. */
+  /** The caller must invalidate whatever was computed under the old settings. */
   configure(settings: DriftSettings): void {
     this.hands = globPattern([...HAND_MANAGERS, ...settings.handManagers]);
     this.controllers = globPattern(settings.controllerManagers);
@@ -58,12 +58,12 @@ export class DriftPolicy {
     return this.hands.test(manager) && !this.controllers.test(manager);
   }
 
-  /** A person's tool or an installer: a source of desired state, and no controller. */
+  /** True for a person's tool or an installer. These are sources of desired state, not controllers. */
   isSource(manager: string): boolean {
     return (this.hands.test(manager) || INSTALLER.test(manager)) && !this.controllers.test(manager);
   }
 
-  /** The first rule that hides a difference. One about a whole object has no field. */
+  /** The first ignore rule that matches. `field` is undefined for a difference in the whole object. */
   ruleHiding(id: ObjectId, field: string | undefined, managers: readonly string[]): IgnoreRule | undefined {
     return this.rules.find(({ matches }) => matches(id, field, managers))?.rule;
   }
@@ -77,7 +77,7 @@ export function matcherOf(rule: IgnoreRule): Matcher {
     glob(rule.name),
     glob(rule.manager),
   ] as const;
-  // A field stands for everything below it.
+  // A rule's field also matches everything below it.
   const fields = rule.field === undefined ? undefined : new RegExp(`^${globSource(rule.field)}($|[.[])`, 's');
   return (id, field, managers) => {
     const { kind, kindKey, namespace, name } = parseId(id);

@@ -13,26 +13,31 @@ export type Declaration = {
   lines?: Lines;
   origins?: Origin[];
   usesLookup?: true;
-  /** The release with whose live settings it was rendered. */
+  /** The release whose live settings were used for the render. */
   renderedAs?: ObjectId;
   substituted?: string[][];
-  /** When a Helm record arrived during a watch. Its objects may be a moment behind. */
+  /** When the watch delivered the Helm record. The release's objects may arrive a moment later. */
   watchedAt?: number;
-  /** After a failed upgrade, the object as it was last deployed, if it was. The upgrade may never have reached it. */
+  /**
+   * Set after a failed upgrade, which may not have reached the object. `deployed` is its last deployed manifest, if
+   * any.
+   */
   afterFailure?: { deployed?: JsonObject };
 };
 
 export type DesiredStateProvider = {
-  /** Its declarations are what the object's applier is on record as sending. */
+  /** This provider's declarations are a record of what the applier actually sent. */
   isRecord?: true;
-  /** The objects that it may declare, whoever is looking. */
+  /** The objects that this provider may declare, regardless of the viewer. */
   ids(graph: Graph): Iterable<ObjectId>;
   has(graph: Graph, id: ObjectId): boolean;
-  /** Undefined leaves the object to the next provider. Null says that it is this one's, and cannot be compared now. */
+  /**
+   * Undefined passes the object to the next provider. Null claims the object, but means that it cannot be compared now.
+   */
   declarationOf(topology: Topology, id: ObjectId, live: KubeObject | undefined): Declaration | null | undefined;
 };
 
-/** Providers are asked in the order of the analyses, so the strongest comes first. */
+/** Providers are asked in the order of the analyses, so list the one with the highest precedence first. */
 export type DriftAnalysis = Analysis & { desiredState?: readonly DesiredStateProvider[] };
 
 function providersOf({ plugins }: { plugins: readonly DriftAnalysis[] }): DesiredStateProvider[] {
@@ -49,7 +54,7 @@ export function declaredIds(graph: Graph): ObjectId[] {
   return providersOf(graph).flatMap((provider) => [...provider.ids(graph)]);
 }
 
-/** The strongest declaration of an object that the viewer may see. */
+/** The highest-precedence declaration of the object that the viewer may see. */
 export function declarationOf(
   topology: Topology,
   id: ObjectId,

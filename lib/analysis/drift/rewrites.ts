@@ -1,5 +1,5 @@
-// Admission runs after ownership is recorded, so what it rewrites stays the applier's. That proves a rewrite only where
-// there is also a record of what the applier sent.
+// Recognises values that admission rewrote. Admission runs after ownership is recorded, so the applier still owns them.
+// A rewrite is proven only if there is also a record that the applier sent the declared value.
 import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
 import { type KubeObject, type ObjectId } from '@/lib/k8s/identity';
@@ -18,7 +18,7 @@ import { declarationOf, type Declaration } from './providers';
 
 export const REWRITE_NOTE = 'Its applier sent the declared value and is its only writer, so admission rewrote it.';
 
-/** They write an object with whatever annotation it had, which need not be what they sent. */
+/** These tools copy an existing last-applied annotation, which may not match what they sent. */
 const COPIER = /^(kubectl-create|velero.*)$/;
 
 type Subject = { topology: Topology; id: ObjectId; live: KubeObject; declaration: Declaration; isBuiltIn: boolean };
@@ -33,7 +33,7 @@ export function wasRewritten({ change, place, isOrder }: Difference, subject: Su
 
 function sentByHelm(place: FieldCursor, { topology, id, live, declaration, isBuiltIn }: Subject): boolean {
   const { owners } = place.ownership;
-  // Helm 3 patches a custom resource without looking at it, and so may leave what a failed upgrade wrote.
+  // Helm 3 patches a custom resource without reading it, so values from a failed upgrade may remain.
   if (!owners.every(({ manager, operation }) => isHelm(manager) && (isBuiltIn || operation === 'Apply'))) return false;
   const record =
     declaration.source.type === 'helm' ? declaration : declarationOf(topology, id, live, { recordsOnly: true });
@@ -48,7 +48,7 @@ function sentByLastApplied(place: FieldCursor, { declaration }: Subject): boolea
   return isRecorded && place.ownership.owners.every(isAuthor);
 }
 
-/** GKE Autopilot notes each container's resources as they were sent, and as it left them. */
+/** GKE Autopilot records each container's resources in an annotation, before and after adjusting them. */
 function isAutopilotInput(place: FieldCursor, { live, isBuiltIn }: Subject): boolean {
   const [container, resources, ...rest] = place.lineage.slice(-4);
   if (container === undefined || resources?.step !== 'resources') return false;

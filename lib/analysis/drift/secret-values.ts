@@ -17,10 +17,10 @@ type Digest = NonNullable<DriftOptions['digest']>;
 
 /** Flux drops a value's line breaks, so a longer one may be wrapped base64, whose digest would not match. */
 const LONGEST_ONE_LINE = 63;
-/** The API server leaves a field with such a value out. */
+/** The API server omits a field that has one of these values. */
 const ZERO_VALUES = ['', 0, false, null];
 
-/** Of a value in the object: as text, as a quantity and as a duration. They are bound to the object. */
+/** Digests of a value as text, as a quantity and as a duration. Each digest is specific to the object. */
 export function digestsOf(value: Json, { kind, metadata }: KubeObject, digest: Digest): string[] {
   const sorted = (_: string, item: Json): Json =>
     isRecord(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => compareText(a, b))) : item;
@@ -30,7 +30,7 @@ export function digestsOf(value: Json, { kind, metadata }: KubeObject, digest: D
   );
 }
 
-/** For one viewer, who cannot test a guess this way without the right to read the Secret. */
+/** Compares for one viewer. Without the right to read the Secret, the viewer cannot use the result to test a guess. */
 export class SecretValues {
   constructor(
     private readonly topology: Topology,
@@ -38,7 +38,7 @@ export class SecretValues {
     private readonly isBuiltIn: boolean,
   ) {}
 
-  /** Undefined when it cannot be told. */
+  /** Undefined if the values cannot be compared. */
   matches(place: FieldCursor): boolean | undefined {
     if (!Array.isArray(place.declared)) return this.matchesValue(place);
     const answers = isPlainList(place)
@@ -66,7 +66,7 @@ export class SecretValues {
     return found.length > 0 ? items : undefined;
   };
 
-  /** Each is paired with the same key of every live item. An item of a set is its own key. */
+  /** The unknown list keys, each with the same key of every live item as candidates. A set's item is its own key. */
   private unknownKeys(list: FieldCursor): { index: number; key?: string; candidates: FieldCursor[] }[] {
     return listAt(list.declared).flatMap((item, index) =>
       (isRecord(item) ? itemKeysOf(list) : [undefined])
@@ -106,7 +106,10 @@ export class SecretValues {
   }
 }
 
-/** Where only the Secret's own digests are at hand: what stands in the variable's place must have that digest. */
+/**
+ * For when only the Secret's digests are available, as in a recording. The text at the variable's position must match
+ * the digest.
+ */
 function matchesTemplate(
   template: SecretTemplate,
   live: Json | undefined,
@@ -127,7 +130,7 @@ function matchesTemplate(
   const start = typeof template[0] === 'string' ? template[0].length : 0;
   const value = text.slice(start, start + length);
   const fits = template.map((part) => (typeof part === 'string' ? part : value)).join('') === text;
-  // YAML takes the quotes and the space off a value that stands alone.
+  // YAML strips quotes and trailing space from a value that is a whole scalar.
   const spellings = [value, `"${value}"`, `'${value}'`, `${value} `].flatMap((each) => [each, `${each}\n`]);
   if (fits && spellings.some((each) => digest(secret, key, each) === stored)) return true;
   // A number or a boolean has many spellings, and a longer text may have been folded or cut at a comment.

@@ -8,7 +8,7 @@ export type IgnoreRule = {
   name?: string;
   field?: string;
   manager?: string;
-  /** For people: why the difference is accepted. */
+  /** Why the difference is ignored. Only for display. */
   reason?: string;
 };
 
@@ -32,9 +32,9 @@ function listOf<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
 /** The `drift` section of `driftmap.yaml`. */
 export const driftSettings = z.strictObject({
   ignore: listOf(ignoreRule),
-  /** More managers that act for a person. */
+  /** Extra field managers that act for a person. */
   handManagers: listOf(pattern),
-  /** Managers that do not, whatever their name suggests. */
+  /** Field managers that never count as a person, whatever their name suggests. */
   controllerManagers: listOf(pattern),
 });
 

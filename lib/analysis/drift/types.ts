@@ -1,4 +1,4 @@
-// What pages are told about drift. It is plain JSON, with no Secret value and no digest.
+// The JSON about drift that pages use. It holds no Secret values and no digests.
 import type { GitOpsStatus } from '@/lib/analysis/releases/gitops';
 import type { ObjectId } from '@/lib/k8s/identity';
 import type { Json } from '@/lib/k8s/json';
@@ -12,7 +12,7 @@ export type DeclarationSource =
   | { type: 'helm'; release: string; namespace: string; revision: number; status: string; record: ObjectId }
   | { type: 'last-applied' }
   | { type: 'baseline'; name: string }
-  /** Only hand edits can be told, from `managedFields`. */
+  /** No declaration is known, so only hand edits are reported, from `managedFields`. */
   | { type: 'none' };
 
 export type FieldDifference = {
@@ -21,11 +21,11 @@ export type FieldDifference = {
   field?: string;
   declared?: Json;
   live?: Json;
-  /** The values are a Secret's, and are left out. */
+  /** The values belong to a Secret, and are omitted. */
   secret?: true;
   /** The latest writer first. A removed field has none. */
   managers: string[];
-  /** On drift, with `--audit-log`. */
+  /** The user who made the change. Set only for drift, and only with `--audit-log`. */
   audit?: Attribution;
   /** RFC 3339. A manager has one time for all its fields, so the write may have been earlier. */
   noLaterThan?: string;
@@ -35,9 +35,9 @@ export type FieldDifference = {
 };
 
 export type FieldDrift = FieldDifference & {
-  /** The id of its finding. */
+  /** The finding's id. */
   id: string;
-  /** A command for this field alone, where that works whatever else has drifted. */
+  /** A command that restores only this field. Set only if that is valid while the other fields stay drifted. */
   restore?: string;
   /** Set when a controller would undo the restore. `reason` is a whole sentence. */
   undo?: { by: string; reason: string };
@@ -48,7 +48,10 @@ export type FieldDrift = FieldDifference & {
 export type ShownDifference = FieldDifference & { excuse: Excuse; note: string };
 export type IgnoredDifference = FieldDifference & {
   rule: IgnoreRule;
-  /** Set for a rule of Argo CD's or Flux's, whose `field` is then a JSON pointer or a jq path. Others are in `driftmap.yaml`. */
+  /**
+   * Set for an ignore rule of Argo CD or Flux, where `field` is a JSON pointer or jq path. Unset for `driftmap.yaml`
+   * rules.
+   */
   by?: { object: ObjectId; name: string; field: string };
 };
 
@@ -58,7 +61,7 @@ export type DriftNotice = {
 };
 
 export type Restore = {
-  /** One command for a POSIX shell that restores every drifted field of the object, but for those in `restoreNote`. */
+  /** One POSIX shell command that restores every drifted field of the object, except those in `restoreNote`. */
   restore?: string;
   /** Whole sentences on what no command restores, and what to do about it. */
   restoreNote?: string;
@@ -86,12 +89,12 @@ export type DriftSummary = {
 
 /** The comparison of one object, from which its report and findings are made. */
 export type DriftResult = Pick<DriftReport, 'declaration' | 'fields' | 'shown' | 'ignored' | keyof Restore> & {
-  /** It is declared, and its kind cannot be seen there. */
+  /** The object is declared, but its kind cannot be listed in its namespace. */
   isUnseen?: true;
-  /** It is declared to run once and go, and has gone. */
+  /** The object is a hook or a Job with a TTL that has run and been deleted. */
   hasRun?: true;
-  /** Of `fields`, by id. They hold digests, and stay on the server. */
+  /** The paths and values of `fields`, by finding id. They hold digests, so they stay on the server. */
   places?: Record<string, DriftedPlace>;
-  /** Why it could not be compared. */
+  /** Why the object could not be compared. */
   failure?: string;
 };

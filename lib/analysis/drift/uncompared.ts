@@ -1,4 +1,4 @@
-// What has a declaration, or shows signs of one, and could not be compared with it. Finding no drift says nothing of it.
+// Lists objects that are or seem to be declared, but could not be compared. For these, "no drift" means nothing.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { helmReleases } from '@/lib/analysis/releases/helm-index';
 import { groupBy } from '@/lib/k8s/collections';
@@ -15,7 +15,7 @@ import { whyUnseen } from './unseen';
 
 const RECORD_NAME = /^sh\.helm\.release\.v1\.(.+)\.v(\d+)$/;
 
-/** In the namespaces, or everywhere for none. It walks every object there, so no live view calls it. */
+/** For these namespaces (all, if empty). This scans every object, so live views must not call it. */
 export function uncompared(db: ClusterView, namespaces: readonly string[]): Uncompared[] {
   const places = namespaces.length > 0 ? namespaces : [null];
   const objects = places.flatMap((place) => db.topology.everythingIn(place));
@@ -30,7 +30,7 @@ export function uncompared(db: ClusterView, namespaces: readonly string[]): Unco
   ];
 }
 
-/** A release counts where its record is, and where its objects are. */
+/** A release counts in the namespace of its record, and in those of its objects. */
 function unreadReleases({ topology }: ClusterView, namespaces: readonly string[]): Uncompared[] {
   return helmReleases(topology)
     .filter((record) => record.problem !== undefined || (!isSettled(record) && record.status !== 'uninstalling'))
@@ -39,7 +39,7 @@ function unreadReleases({ topology }: ClusterView, namespaces: readonly string[]
     .map(({ message }) => ({ message }));
 }
 
-/** By release, a newest record that yielded no revision at all: its data or its labels are gone, or its successor is. */
+/** For each release, the newest record if it could not be decoded: its data, its labels or its successor is missing. */
 function undecodedRecords({ topology }: ClusterView, objects: readonly Summary[]): Map<string, string> {
   const records = objects.flatMap(({ id, kindKey, namespace, name, labels }) => {
     const [, release, revision] = ((kindKey === SECRET || kindKey === CONFIG_MAP) && RECORD_NAME.exec(name)) || [];
@@ -76,7 +76,7 @@ function releasesWithoutRecord(
     const named = releaseNamedBy(live);
     if (named === undefined || told.has(keyOf(named)) || helmReleases(topology, named).length > 0) return [];
     const root = new Field(live);
-    // An object that outlived its release, or a copy that kubectl applied, still bears the release's name.
+    // An object that outlived its release, or a copy applied with kubectl, still has the release's annotation.
     const isOnItsOwn =
       type === 'last-applied' || root.get('metadata', 'annotations', 'helm.sh/resource-policy').string === 'keep';
     return isHook(root) || (isOnItsOwn && topology.covers(SECRET, named.namespace)) ? [] : { id, ...named };

@@ -25,7 +25,7 @@ const SYSTEM_OBJECT = new RegExp(
 );
 const SYSTEM_MANAGER = /^(kube-controller-manager|kube-apiserver|kube-scheduler|kubelet|cert-manager.*)$/;
 
-/** From the summary alone, so that the pods of a workload are never parsed. */
+/** Uses only the summary, so that a workload's pods are never parsed. */
 export function mayBeStray({ id, owners, labels, health }: Summary): boolean {
   return owners.length === 0 && labels.owner !== 'helm' && health.state !== 'terminating' && !SYSTEM_OBJECT.test(id);
 }
@@ -44,7 +44,7 @@ export function isAccountedFor(live: KubeObject): boolean {
   );
 }
 
-/** Argo CD or Flux deploys it, for a release that `--desired` does not render. */
+/** Argo CD or Flux deploys the object for a release that `--desired` does not render. */
 export function isOfOtherRepository(live: KubeObject, topology: Topology): boolean {
   const { desired } = topology.graph.index(Declarations);
   topology.read(DESIRED);
@@ -53,7 +53,7 @@ export function isOfOtherRepository(live: KubeObject, topology: Topology): boole
   return status !== undefined && (status.owner === undefined || !desired.renders(status.owner));
 }
 
-/** Flux is told to leave it alone, by its manifest or by the object itself. */
+/** The object or its manifest has an annotation that tells Flux to skip it. */
 export function isLeftAlone(live: KubeObject, topology: Topology): boolean {
   const { desired } = topology.graph.index(Declarations);
   topology.read(DESIRED);
@@ -64,7 +64,7 @@ export function isLeftAlone(live: KubeObject, topology: Topology): boolean {
   );
 }
 
-/** The whole object as one difference, blamed on all who wrote more than its status. */
+/** The whole object as one difference, attributed to every manager that wrote more than its status. */
 export function undeclared(live: KubeObject): FieldDifference {
   const writers = latestFirst(Ownership.of(live).writers.filter(({ subresource }) => subresource !== 'status'));
   const created = new Field(live).get('metadata', 'creationTimestamp').string;
@@ -75,7 +75,7 @@ export function undeclared(live: KubeObject): FieldDifference {
   };
 }
 
-/** Declared to run once and go, so that its absence is no drift. */
+/** Hooks and Jobs with a TTL are deleted after they run, so their absence is not drift. */
 export function isTransient(declared: Field): boolean {
   return (
     isHook(declared) ||

@@ -9,7 +9,7 @@ import type { Topology } from '@/lib/store/topology';
 import { policyOf } from './declarations';
 import type { FieldDrift } from './types';
 
-/** The names of clients that give none, which are mostly scripts. */
+/** The manager names of clients that set no user agent, which are mostly scripts. */
 const UNNAMED_MANAGER = /^(OpenAPI-Generator|unknown)$/i;
 
 export function undoOf(
@@ -32,7 +32,7 @@ export function undoOf(
   return { by, reason: `${by} controls this object, and may overwrite any edit. Change it there.` };
 }
 
-/** For a value that the tool itself wrote. */
+/** The undo warning for a live value that Argo CD or Flux itself wrote. */
 function reapplied(gitOps: GitOpsStatus, live: Field): FieldDrift['undo'] {
   if (gitOps.kind === 'Kustomization' && isNeverApplied(live)) return undefined;
   const by = gitOpsName(gitOps);
@@ -41,8 +41,8 @@ function reapplied(gitOps: GitOpsStatus, live: Field): FieldDrift['undo'] {
 }
 
 /**
- * Each tool puts back what its source declares. Only a Kustomization also removes what was added, by taking over the
- * fields of kubectl. It leaves those of the scale subresource.
+ * Every self-healing tool restores declared fields. Only a Kustomization also removes added fields, by taking over
+ * kubectl's. It leaves fields written through the scale subresource.
  */
 function selfHealed(
   gitOps: GitOpsStatus,

@@ -1,4 +1,4 @@
-// Decides on the differences at which the declared value is not known.
+// Resolves the differences whose declared value is unknown.
 import { Field } from '@/lib/k8s/field';
 import type { KubeObject } from '@/lib/k8s/identity';
 import { isRecord, type Json, type JsonObject } from '@/lib/k8s/json';

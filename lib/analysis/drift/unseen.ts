@@ -4,7 +4,7 @@ import type { Problem } from '@/lib/k8s/source-event';
 import { listed } from '@/lib/k8s/text';
 import type { Topology } from '@/lib/store/topology';
 
-/** Why a declared object could not be looked for. Undefined while its kind is still being listed. */
+/** Why a declared object's kind could not be listed. Undefined while the list is still in progress. */
 export function whyUnseen(id: ObjectId, topology: Topology): Problem | undefined {
   const { kindKey, namespace } = parseId(id);
   const status = topology.coverageOf(kindKey, namespace)?.status;

@@ -25,7 +25,7 @@ export function describeLoop(loop: Loop, topology: Topology): Finding {
   const periodMs = Math.round(((steps.at(-1)?.at ?? 0) - (steps[0]?.at ?? 0)) / (steps.length - 1));
   const managers = unique(steps.flatMap(({ manager }) => manager ?? [])).sort();
   return {
-    // A hot loop may move one timestamp and then another.
+    // The id omits a hot loop's field, since the loop may update one timestamp and then another.
     id: [rule, object, ...(field === undefined || type === 'hot-loop' ? [] : [field])].join(' '),
     rule,
     severity: 'warning',

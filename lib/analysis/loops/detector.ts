@@ -14,16 +14,18 @@ import { Recreations } from './recreations';
 import { changesBetween, flipOf, sharesStatus } from './writes';
 
 const MOST_LOOPING_OBJECTS = 2000;
-/** Of one write, and of one object's loops. */
+/** The most fields tracked for one write, and the most loops for one object. */
 const MOST_FIELDS = 32;
 const TIDY_EVERY_MS = 10_000;
-/** Two ingress controllers, often of one name, fight over `status.loadBalancer` as others do over a spec. */
+/** Matches status fields except `status.loadBalancer`, which two ingress controllers may fight over under one name. */
 const REPORTED = /^status\b(?!\.loadBalancer)/;
 
-/** The loops that have been found. */
+/** The cache key for the detected loops. */
 export const LOOPS = Symbol('loops');
 
-/** Finds loops in a stream of writes. What it holds depends on those writes and their times, and on nothing else. */
+/**
+ * Finds loops in a stream of writes. Its state depends only on the writes and their times, so a replay is repeatable.
+ */
 export class LoopDetector implements Indexer {
   private readonly found = new Map<ObjectId, Map<string, Loop>>();
   private readonly fights: Fights;
@@ -40,18 +42,18 @@ export class LoopDetector implements Indexer {
     this.recreations = new Recreations((id) => graph.body(id));
   }
 
-  /** How many things it remembers. */
+  /** The number of entries in all of the detector's tables. */
   get size(): number {
     return this.memories().reduce((sum, { size }) => sum + size, this.found.size);
   }
 
-  /** Some may have ended. */
+  /** Includes loops that have ended but have not been cleaned up yet. */
   all(): Loop[] {
     return [...this.found.values()].flatMap((loops) => [...loops.values()]);
   }
 
   follow({ before, after, object, previous, at, isWatched }: Write): void {
-    // A manifest is no write at all.
+    // An object that was only read from a manifest was never written.
     if (!isWatched || !(after ?? before)?.applied) return;
     this.tidy(at);
     if ((after ?? before)?.kindKey === LEASE) return;

@@ -4,30 +4,32 @@ import { LONGEST_PAUSE_MS, Trail, type Loop } from './loop';
 import { Recent } from './recent';
 import { ABSENT, type Flip } from './writes';
 
-/** Alone, these go back and forth by design: endpoints, taints, the replicas of a rollout or an autoscaler. */
+/** These managers flip fields by design: endpoints, taints, and the replicas of a rollout or an autoscaler. */
 const CONTROL_PLANE = /^(kube-apiserver|kube-controller-manager|kube-scheduler|kubelet|kubelite|k3s.*)$/;
-/** With one name on both sides only the pace shows a fight, and it must be beyond a person's or an autoscaler's. */
+/** With one manager name on both sides, only speed shows a fight. It must be faster than a person or an autoscaler. */
 const QUICK = { flips: 3, withinMs: 20_000 };
 const ANYONE = { flips: 6, withinMs: 60_000 };
-/** Scripts write under the names of people's tools. They show by their pace, or by going on after a person would stop. */
+/** Scripts use the manager names of people's tools, so it takes more repetitions than a person would make. */
 const SCRIPT_UNDOINGS = 5;
 
-/** `isReturn`: the field has held this value before. `isUndoing`: and another writer had moved it away. */
+/**
+ * `isReturn`: the field has held this value before. `isUndoing`: it is a return that undoes another writer's change.
+ */
 type Turn = Flip & { isReturn: boolean; isUndoing: boolean };
 
 /** Finds fights and reverts, field by field. */
 export class Fights {
-  /** Most fields never return to a value. They are kept apart, so that a flood of them displaces no suspect. */
+  /** Most fields never return to an old value. They have their own table, so that they cannot evict likely fights. */
   private readonly changed = new Recent<Trail<Turn>>();
   private readonly returned = new Recent<Trail<Turn>>();
   readonly memories = [this.changed, this.returned];
 
   constructor(private readonly policy: DriftPolicy) {}
 
-  /** `isKnown`: the field is being fought over already. In a status, only two named sides make a fight. */
+  /** `isKnown` means that the field already has a fight. A status fight needs two different named writers. */
   notice(id: ObjectId, field: string, flip: Flip, isKnown: boolean, isStatus: boolean): Loop | undefined {
     const trail = this.extend(`${id} ${field}`, flip);
-    // Admission raises a quota's usage and a controller lowers it. So it goes with a disruption budget.
+    // Admission raises a quota's usage and a controller lowers it, which is no fight. Disruption budgets are similar.
     if (isStatus && trail.steps.slice(-2).every(({ manager = '' }) => CONTROL_PLANE.test(manager))) return undefined;
     const isOngoing = isKnown && trail.steps.slice(-3).some(({ isUndoing }) => isUndoing);
     const isFight =
@@ -53,7 +55,7 @@ export class Fights {
     return undoings.length >= (hasController ? 2 : SCRIPT_UNDOINGS);
   }
 
-  /** One writer sets a value, another changes it, and the first sets it again, all in moments. */
+  /** One writer sets a value, another changes it, and the first sets it again, all within `QUICK.withinMs`. */
   private isQuickDuel(trail: Trail<Turn>, field: string): boolean {
     const turns = trail.steps.slice(-QUICK.flips);
     const [first, answer, last] = turns;
@@ -81,7 +83,7 @@ export class Fights {
     const [edit, answer] = steps;
     if (edit?.manager === undefined || answer?.to !== edit.from) return undefined;
     if (!this.policy.isPersonsTool(edit.manager) || !this.isController(answer.manager)) return undefined;
-    // An annotation that a controller takes away is, as a rule, a request that it has carried out.
+    // A controller that removes an annotation has usually carried out the request in it.
     if (answer.to === ABSENT && field.startsWith('metadata.annotations')) return undefined;
     return { type: 'revert', object, field, count: 1, since: edit.at, until: answer.at + LONGEST_PAUSE_MS, steps };
   }

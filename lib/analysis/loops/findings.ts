@@ -13,7 +13,7 @@ export const loopFindings = query(({ topology, cache }: TopologyDb) => {
     topology.graph
       .index(LoopDetector)
       .all()
-      // Replacements are reported on the owner, but tell of its pods.
+      // Pod replacements are reported on the owner, but reveal its pods, so the viewer must be allowed to see those.
       .filter(
         ({ type, object }) => topology.allows(object) && (type !== 'replacement' || topology.allows(podBeside(object))),
       )

@@ -16,13 +16,13 @@ import { LONGEST_PAUSE_MS, Trail, type Loop } from './loop';
 import { Recent } from './recent';
 
 const FLIPS = 6;
-/** Their state is that of their pods, which speak for themselves. */
+/** These kinds take their state from their pods, so flapping is reported on the pods. */
 const FOLLOWS_PODS = new Set([
   ...[DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET, DAEMON_SET, JOB, CRON_JOB, HPA],
   'policy/PodDisruptionBudget',
 ]);
 
-/** Finds objects that keep failing and recovering with nobody touching them. */
+/** Finds objects that keep failing and recovering while their spec is unchanged. */
 export class Flapping {
   private readonly trails = new Recent<{ trail: Trail; epoch: string }>();
   readonly memories = [this.trails];
@@ -31,7 +31,7 @@ export class Flapping {
     const health = healthOf(after);
     if (health === undefined || FOLLOWS_PODS.has(after.kindKey)) return undefined;
     const known = this.trails.get(after.id);
-    // A trail starts with a failure, so an object that comes up and stays up costs nothing.
+    // Tracking starts at the first failure, so a healthy object uses no memory.
     if (known === undefined && health.isWell) return undefined;
     const epoch = epochOf(object);
     const trail = known?.epoch === epoch && known.trail.isOpenAt(at) ? known.trail : new Trail();
@@ -43,7 +43,7 @@ export class Flapping {
   }
 }
 
-/** Undefined in between: many controllers report progress each time that they look. */
+/** Undefined for intermediate states, since many controllers report `progressing` on every reconcile. */
 function healthOf({ kindKey, facts, health: { state } }: Summary): { word: string; isWell: boolean } | undefined {
   if (kindKey !== POD) {
     return state === 'converged' || state === 'degraded' ? { word: state, isWell: state === 'converged' } : undefined;
@@ -51,7 +51,7 @@ function healthOf({ kindKey, facts, health: { state } }: Summary): { word: strin
   return facts.dormant ? undefined : { word: facts.ready ? 'ready' : 'not ready', isWell: facts.ready === true };
 }
 
-/** A new spec explains a change of state, and so does a restart: a crash loop has a finding of its own. */
+/** Changes with a new spec or a restart, either of which explains a state change. A crash loop has its own finding. */
 function epochOf(object: KubeObject): string {
   const root = new Field(object);
   const restarts = ['initContainerStatuses', 'containerStatuses']

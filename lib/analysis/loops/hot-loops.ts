@@ -8,11 +8,11 @@ import { excerpt } from './writes';
 const WRITES = 10;
 const WITHIN_MS = 30_000;
 const RFC_3339 = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.]* ?(Z|[+-]\d\d:?\d\d)?$/;
-/** Seconds to nanoseconds since 1970. A size in bytes looks the same, so the field's name must agree. */
+/** A Unix time, in seconds to nanoseconds. A byte count looks the same, so the field's name must suggest a time too. */
 const EPOCH = /^[12]\d{9}(\d{3}){0,3}$/;
 const NAMES_A_TIME = /(time|stamp|[a-z]At|[-_]at)("])?$|Time/;
 
-/** Finds objects that are written again and again with nothing to say. */
+/** Finds objects that are written repeatedly while only timestamps or the generation change. */
 export class HotLoops {
   private readonly trails = new Recent<Trail>();
   readonly memories = [this.trails];

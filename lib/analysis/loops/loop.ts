@@ -1,18 +1,18 @@
 import type { ObjectId } from '@/lib/k8s/identity';
 import type { Json } from '@/lib/k8s/json';
 
-/** After a longer pause, a change starts a new trail. */
+/** After a longer pause, a change starts a new sequence. */
 export const LONGEST_PAUSE_MS = 5 * 60_000;
 const SHORTEST_HOLD_MS = 30_000;
 const STEPS_KEPT = 12;
 
-/** A loop may follow from one whose rule comes earlier. */
+/** In causal order: a loop may be a symptom of a loop whose rule is listed earlier. */
 export const LOOP_RULES = ['revert', 'fight', 'recreation', 'hot-loop', 'flapping'];
 
 /** `replacement` is reported as a `recreation`, on the owner of the pods. */
 export type LoopType = 'fight' | 'revert' | 'recreation' | 'replacement' | 'hot-loop' | 'flapping';
 
-/** One turn of a loop. A field that was removed has no value, and its remover often no name. */
+/** One step of a loop. A removed field has no value, and often no manager. */
 export type Step = { at: number; value?: Json; manager?: string; subresource?: string };
 
 export type Loop = {
@@ -21,13 +21,13 @@ export type Loop = {
   field?: string;
   count: number;
   since: number;
-  /** When it counts as over, unless it goes on. */
+  /** When the loop counts as over, unless it repeats first. */
   until: number;
-  /** The latest ones, oldest first. */
+  /** The latest steps, oldest first. */
   steps: readonly Step[];
 };
 
-/** Repetitions of one thing: how many, since when, and the last few. */
+/** A sequence of repetitions: their count, their start, and the last few steps. */
 export class Trail<S extends Step = Step> {
   steps: readonly S[] = [];
   count = 0;
@@ -60,7 +60,7 @@ export class Trail<S extends Step = Step> {
   }
 }
 
-/** The trail to go on with: this one, unless it has gone cold. */
+/** Returns this trail, or a new one if the pause since its last step was too long. */
 export function resumed<S extends Step>(trail: Trail<S> | undefined, now: number, longestPause?: number): Trail<S> {
   return trail?.isOpenAt(now, longestPause) ? trail : new Trail();
 }

@@ -1,8 +1,8 @@
 import { LONGEST_PAUSE_MS } from './loop';
 
 /**
- * A map that forgets. It keeps an entry for at least the longest pause, unless `capacity` newer ones come first, and
- * never holds more than twice that many. Two generations make forgetting free.
+ * A bounded, expiring map. An entry lasts at least `LONGEST_PAUSE_MS`, unless `capacity` newer ones arrive first. It
+ * keeps two generations and drops the older one whole, so it holds at most twice `capacity`.
  */
 export class Recent<V> {
   private young = new Map<string, V>();

@@ -11,10 +11,13 @@ const COMEBACKS = 3;
 const REPLACEMENTS = 5;
 const SHORT_LIFE_MS = 60_000;
 const MOST_HEIRS = 20;
-/** Their pods are meant to last, and each gets a new name. */
+/** Kinds whose pods are long-lived, and whose replacement pods get new names. */
 const REPLACES_PODS = new Set([REPLICA_SET, REPLICATION_CONTROLLER, DAEMON_SET]);
 
-/** `heirs` were created since the last end. Only the end of one of them carries the line on. */
+/**
+ * A chain of pod replacements. `heirs` are the pods created since the last one ended. Only their ending extends the
+ * chain.
+ */
 type Line = { trail: Trail; endedAt: number; heirs: ObjectId[] };
 
 /** Finds names that keep coming back, and controllers whose pods keep being replaced. */
@@ -22,7 +25,7 @@ export class Recreations {
   private readonly ended = new Recent<{ at: number; revision?: string }>();
   private readonly comebacks = new Recent<Trail>();
   private readonly lines = new Recent<Line>();
-  /** When each object last got a new spec, which explains what becomes of its dependents. */
+  /** When each object's spec last changed. A new spec explains why its dependents are replaced. */
   private readonly respecified = new Recent<number>();
   readonly memories = [this.ended, this.comebacks, this.lines, this.respecified];
 
@@ -52,7 +55,10 @@ export class Recreations {
     return trail.hasRun(COMEBACKS, LONGEST_PAUSE_MS) ? trail.toLoop('recreation', summary.id) : undefined;
   }
 
-  /** An object ends when its deletion begins, or a pod when it stops for good: its controller waits no longer. */
+  /**
+   * An object ends when its deletion begins, and a pod also when it terminates. Its controller replaces it from then
+   * on.
+   */
   noticeEnd(summary: Summary, body: () => KubeObject | undefined, at: number): Loop | undefined {
     const kind = controllerOf(summary)?.kind;
     if (kind === JOB || kind === CRON_JOB) return undefined;
@@ -93,12 +99,12 @@ function lineOwnerOf(summary: Summary): OwnerReference | undefined {
   return owner && REPLACES_PODS.has(owner.kind) ? owner : undefined;
 }
 
-/** What comes back under a new owner only follows that owner. */
+/** The key includes the owner, because an object that returns under a new owner is only a side effect of that owner. */
 function nameKey(summary: Summary): string {
   return [summary.id, controllerOf(summary)?.uid].join(' ');
 }
 
-/** A pod that comes back at another revision has been updated. */
+/** A pod that returns with another revision was updated, which is not a loop. */
 function revisionOf({ labels }: Summary): string | undefined {
   return labels['controller-revision-hash'];
 }

@@ -9,11 +9,11 @@ import type { Step } from './loop';
 const LONGEST_VALUE = 60;
 const LEAD_IN = 16;
 
-/** Fields that only echo another change, or that hold a lock which is meant to be renewed and passed on. */
+/** Fields that only mirror another change, or that hold a leader election lock. */
 const ECHO =
   /observedGeneration$|"(deployment\.kubernetes\.io\/[\w-]+|control-plane\.alpha\.kubernetes\.io\/leader)"]$/;
 
-/** A field's change. `from` and `to` are fingerprints, which tell values apart without holding them. */
+/** A field's change. `from` and `to` are hashes, so values can be compared without being stored. */
 export type Flip = Step & { from: number; to: number };
 
 export const ABSENT = 0;
@@ -25,7 +25,7 @@ export function changesBetween(before: KubeObject, after: KubeObject): FieldChan
     .map((change) => ({ ...change, field: maskDigestsIn(change.field) }));
 }
 
-/** A status with one writer reports what happens, and so goes back and forth by design. */
+/** Whether several managers write the status. A status with one writer goes back and forth by design. */
 export function sharesStatus(before: KubeObject, after: KubeObject): boolean {
   const writers = [before, after].flatMap((object) => Ownership.of(object).field('status', false).writers);
   return writers.some(({ manager }) => manager !== writers[0]?.manager);
@@ -47,7 +47,7 @@ function replicasSubresource(object: KubeObject, manager: string | undefined): s
   return writers.find((writer) => writer.manager === manager)?.subresource;
 }
 
-/** FNV-1a, cut to a size that needs no allocation. */
+/** FNV-1a, truncated to a small integer that V8 stores without allocating. */
 export function fingerprint(value: Json | undefined): number {
   if (value === undefined) return ABSENT;
   const text = JSON.stringify(value);
@@ -56,7 +56,7 @@ export function fingerprint(value: Json | undefined): number {
   return hash >>> 2 || 1;
 }
 
-/** A short value as it is, and of a long one the part where it departs from the other. */
+/** A short value in full, or the part of a long value that differs from the other value. */
 export function excerpt(stored: Json | undefined, storedOther?: Json): Json | undefined {
   const [value, other] = [stored, storedOther].map((each) => each && maskDigests(each));
   const textOf = (each: Json | undefined = ''): string => (typeof each === 'string' ? each : JSON.stringify(each));
@@ -66,6 +66,6 @@ export function excerpt(stored: Json | undefined, storedOther?: Json): Json | un
   while (shared < text.length && text[shared] === otherText[shared]) shared++;
   const start = Math.max(0, shared - LEAD_IN);
   const end = start + LONGEST_VALUE;
-  // Joined anew, since a slice would keep the whole text in memory.
+  // Copies the characters, since a V8 string slice would keep the whole text in memory.
   return [start > 0 ? '…' : '', ...text.slice(start, end).split(''), end < text.length ? '…' : ''].join('');
 }

@@ -1,4 +1,4 @@
-// What evicting every pod of some Nodes would run into.
+// Simulates draining Nodes.
 import { findingOf, type ClusterView, type Rule } from '@/lib/analysis/health/cluster-view';
 import { workloadOf } from '@/lib/analysis/posture/workloads';
 import { getOrCreate, groupBy, unique } from '@/lib/k8s/collections';
@@ -62,7 +62,7 @@ export function drain(db: ClusterView, nodes: readonly ObjectId[]): { findings: 
     const [why, ...more] = pods.flatMap(({ id }) => homeless.get(id) ?? []);
     const ready = podsOf(topology, workload).filter(({ facts }) => facts.ready);
     const isStopped = ready.length > 0 && ready.every((pod) => pods.includes(pod)) && pods[0].owners[0]?.kind !== JOB;
-    // A budget makes the evictions wait for each replacement.
+    // A disruption budget makes each eviction wait for the previous pod's replacement.
     const isPaced = pods.length > 1 && budgetsOf(db, pods[0]).length > 0;
     return [
       ...(why === undefined
@@ -106,7 +106,7 @@ function blockers(db: ClusterView, evicted: readonly Summary[], homeless: Readon
       (body.get('status', 'currentHealthy').number ?? 0) >= (body.get('status', 'desiredHealthy').number ?? 0);
     const letsUnreadyGo = isWhole || body.get('spec', 'unhealthyPodEvictionPolicy').string === 'AlwaysAllow';
     const pods = group.map(({ pod }) => pod).filter(({ facts }) => facts.ready ?? !letsUnreadyGo);
-    // A pod that finds no Node never gives its share of the budget back.
+    // An unschedulable replacement never becomes ready, so it uses up the disruption budget for good.
     const lost = pods.filter(({ id }) => homeless.has(id)).length;
     const why = group.some(({ isShared }) => isShared)
       ? 'a pod is under more than one budget'
@@ -122,7 +122,7 @@ function blockers(db: ClusterView, evicted: readonly Summary[], homeless: Readon
   });
 }
 
-/** Puts each pod on the first Node that has room. Gives, for each that finds none, the Nodes' objections. */
+/** Puts each pod on the first Node with room. For each pod that fits nowhere, returns every Node's reason. */
 function place(db: ClusterView, pods: readonly Summary[], drained: readonly ObjectId[]): Map<ObjectId, string> {
   const { topology } = db;
   const nodes = topology.list(NODE, null).filter(({ id }) => !drained.includes(id));

@@ -50,7 +50,7 @@ export function unserved(db: ClusterView, use: Use): Finding | undefined {
   return findingFor(unservedApi, use, message);
 }
 
-/** `more` are those of manifests that are not in the graph. */
+/** `more` are the uses in manifests that are not in the graph. */
 export function removedBy(db: ClusterView, minor: number, more: readonly Use[]): Finding[] {
   const kinds = REMOVALS.filter((each) => each.minor <= minor).flatMap(({ apiVersion, kind, use }) =>
     [apiVersion, use ?? apiVersion].map((each) => kindKeyOf(each, kind)),
@@ -61,7 +61,7 @@ export function removedBy(db: ClusterView, minor: number, more: readonly Use[]):
   return [...more, ...declaredUses(db), ...recorded].flatMap((use) => {
     const removal = removalOf(use.apiVersion, use.kind);
     if (removal === undefined || removal.minor > minor) return [];
-    // A manager that wrote in a version which is gone already cannot be doing so still.
+    // If the version is no longer served, the manager cannot still be using it.
     const isOver = use.managers !== undefined && !isServed(db, use, removal);
     const advice = removal.use === undefined ? 'Nothing replaces it' : `Use ${removal.use}`;
     const verb = use.managers ? 'wrote' : 'has';
@@ -84,7 +84,7 @@ function findingFor(
   };
 }
 
-/** True unless something proves otherwise. */
+/** Assumes that the version is served, unless there is evidence against it. */
 function isServed(db: ClusterView, { apiVersion, kind }: Use, removal: Removal | undefined): boolean {
   const { topology } = db;
   const [key, version] = [kindKeyOf(apiVersion, kind), apiVersion.slice(apiVersion.indexOf('/') + 1)];
@@ -109,7 +109,9 @@ const leastMinor = query(({ topology }: ClusterView): number => {
   return minorOf(version ?? '') ?? 0;
 });
 
-/** Those that are not in their kind's preferred version, which rules out nearly all without parsing them. */
+/**
+ * The declarations that are not in their kind's preferred version. This filter skips nearly all without parsing them.
+ */
 const declaredUses = query(({ topology }: ClusterView): Use[] => {
   topology.read(DECLARED);
   const { desired } = topology.graph.index(Declarations);

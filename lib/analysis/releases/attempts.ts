@@ -1,4 +1,4 @@
-// A release's attempts to deploy a revision, as one version of its object or of a Helm record tells them.
+// Reads a release's deploy attempt from one version of its object or Helm record.
 import { DECODED_RELEASE, helmRecordLabels, SUPERSEDED } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
 import { objectId, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
@@ -27,18 +27,18 @@ export const OUTCOME_STATES: Record<RevisionOutcome, State> = {
 
 export type Attempt = {
   release: ObjectId;
-  /** What its members' marks call the release. A Flux HelmRelease and its Helm release share theirs. */
+  /** The release's names in its members' tracking labels. A Flux HelmRelease shares them with its Helm release. */
   names: string[];
-  /** Differs from one attempt to the next. Undefined before the first. */
+  /** Unique to each attempt. Undefined before the first. */
   id?: string;
-  /** A number of Helm's, or a commit. */
+  /** A Helm revision number, or a commit. */
   revision?: string;
   outcome: RevisionOutcome;
 };
 
 const RECORD_NAME = /\/sh\.helm\.release\.v1\.[^/]+$/;
 
-/** By its id alone, so that history need not unpack other objects. */
+/** Decides by id alone, so that history need not decompress other objects. */
 export function mayTellOfAttempts(id: ObjectId): boolean {
   return (
     RECORD_NAME.test(id) || [ARGO_APPLICATION, FLUX_KUSTOMIZATION, FLUX_HELM_RELEASE].includes(parseId(id).kindKey)
@@ -51,21 +51,21 @@ export function recordedRelease(id: ObjectId, object: KubeObject): ObjectId | un
   return release === id ? undefined : release;
 }
 
-/** The attempt that a write began. */
+/** The deploy attempt that this write started, if any. */
 export function attemptBegun(
   id: ObjectId,
   before: KubeObject | undefined,
   after: KubeObject | undefined,
 ): Attempt | undefined {
   const attempt = after && attemptOf(id, after);
-  // An object that comes with a status was restored from a backup. Only Helm makes a new one for each revision.
+  // An object created with a status was restored from a backup. Only Helm creates a new object for each revision.
   const isNew = before ? attemptOf(id, before)?.id !== attempt?.id : attempt?.release !== id;
   return attempt?.id !== undefined && isNew ? attempt : undefined;
 }
 
 export function attemptOf(id: ObjectId, object: KubeObject): Attempt | undefined {
   const root = new Field(object);
-  // Argo CD clears operationState when a sync is asked for, which begins no attempt yet.
+  // Argo CD clears operationState when a sync is requested, before the attempt starts.
   if (root.get('operation').exists && !root.get('status', 'operationState').exists) return undefined;
   switch (parseId(id).kindKey) {
     case ARGO_APPLICATION:
@@ -92,7 +92,7 @@ function ofApplication(release: ObjectId, status: Field): Attempt {
   const revision =
     revisionsAt(operation.get('syncResult')) ?? revisionsAt(operation.get('operation', 'sync')) ?? revisionsAt(last);
   const outcome = phase === 'Succeeded' ? 'deployed' : /^(Failed|Error)$/.test(phase) ? 'failed' : 'running';
-  // Two syncs may start within the second that a timestamp resolves.
+  // Two syncs may start within the same second, so the timestamp alone is not unique.
   const id =
     startedAt === undefined
       ? last.stringMap.id

@@ -2,7 +2,7 @@ import { idOf, kindKeyOf, objectId, parseId, type KubeObject, type ObjectId } fr
 import type { KindCatalog } from '@/lib/kinds/catalog';
 import type { Topology } from '@/lib/store/topology';
 
-/** Where a declared object may live. Whether a custom kind has namespaces may be learnt only later. */
+/** The ids that a declared object may have. A custom kind's scope may not be known yet. */
 export function candidateIdsOf(object: KubeObject, catalog: KindCatalog): ObjectId[] {
   const kind = kindKeyOf(object.apiVersion, object.kind);
   const [stated, clusterWide] = [idOf(object), objectId(kind, null, object.metadata.name)];
@@ -11,7 +11,7 @@ export function candidateIdsOf(object: KubeObject, catalog: KindCatalog): Object
   return namespaced ? [stated] : [stated, clusterWide];
 }
 
-/** The one of its homes that is meant: by discovery, else by where such an object is. */
+/** Picks the right candidate id: by API discovery, or else by where such an object exists. */
 export function resolvedId(candidateIds: readonly ObjectId[], topology: Topology): ObjectId | undefined {
   const [stated, clusterWide] = candidateIds;
   if (clusterWide === undefined) return stated;

@@ -10,7 +10,7 @@ import { memberEdges } from './membership';
 
 const CASCADE = /^resources-finalizer\.argocd\.argoproj\.io(\/(background|foreground))?$/;
 
-/** The edges to its members that exist. On those that stay, `note` says why. */
+/** The edges to the release's existing members. For a member that would be kept, `note` says why. */
 export function deletionOf(topology: Topology, release: ObjectId): { edge: Edge; isDeleted: boolean }[] {
   const whyAllStay = whyNothingIsDeleted(topology, release);
   return memberEdges(topology, release).flatMap((edge) => {

@@ -4,7 +4,7 @@ import { isOfKind, type ObjectId } from '@/lib/k8s/identity';
 import { FLUX_HELM_RELEASE, FLUX_KUSTOMIZATION } from '@/lib/k8s/kind-keys';
 import { HELM_GROUP, KUSTOMIZE_GROUP } from './marks';
 
-/** Flux reads each of its settings from a label or an annotation, in any case. */
+/** Flux reads each setting from a label or an annotation, case-insensitively. */
 export function hasSetting(member: Field, key: string, ...values: string[]): boolean {
   return ['labels', 'annotations'].some((section) =>
     values.includes(member.get('metadata', section, key).string?.toLowerCase() ?? ''),
@@ -24,7 +24,7 @@ export function isNeverApplied(member: Field): boolean {
   return isSkippedByFlux(member) || hasSetting(member, `${KUSTOMIZE_GROUP}/ssa`, 'ifnotpresent');
 }
 
-/** Its release leaves edits to it alone, even if it corrects the other members. */
+/** Whether the member opts out of its release's drift correction. */
 export function isExempt(release: ObjectId, member: Field): boolean {
   if (isOfKind(release, FLUX_KUSTOMIZATION)) return isNeverApplied(member);
   if (isOfKind(release, FLUX_HELM_RELEASE)) return hasSetting(member, `${HELM_GROUP}/driftDetection`, 'disabled');

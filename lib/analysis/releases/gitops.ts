@@ -12,7 +12,7 @@ import { deployedBy } from './membership';
 
 export type ReleaseSource = { url?: string; path?: string; chart?: string; targetRevision?: string };
 
-/** Without `owner`, the release's own resource cannot be seen. */
+/** `owner` is absent if the release's own resource is not visible. */
 export type GitOpsStatus = {
   tool: 'Argo CD' | 'Flux';
   kind: 'Application' | 'Kustomization' | 'HelmRelease';
@@ -24,7 +24,7 @@ export type GitOpsStatus = {
   /** In the tool's own word: Synced, OutOfSync, Ready, Suspended, BuildFailed. */
   sync?: string;
   message?: string;
-  /** It puts its own source back over hand edits. */
+  /** The tool reverts hand edits automatically. */
   selfHeals: boolean;
 };
 
@@ -37,12 +37,12 @@ export function gitOpsStatus(id: ObjectId, topology: Topology): GitOpsStatus | u
   return gitOpsClaims(id, topology).at(-1);
 }
 
-/** The same from each release that claims it, Argo CD's first. */
+/** The status of every release that claims the object, Argo CD's first. */
 export function gitOpsClaims(id: ObjectId, topology: Topology): GitOpsStatus[] {
   const { marks, listings } = MemberIndex.of(topology).claimsOn(topology, id);
   const releases = deployedBy(topology, id).flatMap(({ from }) => (isOfKind(from, HELM_RELEASE) ? [] : from));
   const hasApplication = releases.some((release) => isOfKind(release, ARGO_APPLICATION));
-  // Without an inventory to check them against, its marks are all there is to go by.
+  // If the release's inventory is not visible, the object's labels are the only evidence.
   const unchecked = [marks.kustomization, marks.fluxHelmRelease].filter(
     (release): release is ObjectId =>
       release !== undefined &&
@@ -69,7 +69,7 @@ const hasInventory = query(({ topology }: TopologyDb, release: ObjectId) => {
   return isOfKind(release, FLUX_KUSTOMIZATION) ? body.get('status', 'inventory').exists : body.exists;
 });
 
-/** Of an Application, a Kustomization or a HelmRelease. */
+/** The status of an Application, a Kustomization or a HelmRelease. */
 export const statusOf = query(({ topology }: TopologyDb, release: ObjectId): GitOpsStatus => {
   const { kind, name } = parseId(release);
   const body = new Field(topology.body(release));
@@ -92,7 +92,7 @@ function argoStatus(application: Field): Status {
       const { repoURL, path, chart, targetRevision } = source.stringMap;
       return { url: withoutCredentials(repoURL), path, chart, targetRevision };
     }),
-    // While it is out of sync, `sync` has the revision that it has yet to reach.
+    // While an Application is out of sync, `status.sync` holds the target revision, not the deployed one.
     revision: (sync.get('status').string === 'Synced' ? undefined : lastDeployed(application)) ?? revisionsAt(sync),
     sync: sync.get('status').string,
     message: application.get('status', 'conditions').items()[0]?.get('message').string,
@@ -100,7 +100,7 @@ function argoStatus(application: Field): Status {
   };
 }
 
-/** Argo CD does not sync a revision again by itself once that has failed. */
+/** Argo CD does not automatically retry a revision whose sync has failed. */
 function hasFailedAt(application: Field, revision: string | undefined): boolean {
   const operation = application.get('status', 'operationState');
   const hasFailed = /^(Failed|Error)$/.test(operation.get('phase').string ?? '');
@@ -125,7 +125,7 @@ function fluxStatus(release: ObjectId, body: Field, topology: Topology): Status 
     sources: [fluxSource(spec, parseId(release).namespace ?? '', topology)],
     revision: status.get('lastAppliedRevision').string ?? status.get('lastAttemptedRevision').string,
     sync: isSuspended ? 'Suspended' : isReady ? 'Ready' : ready?.reason,
-    // On success it only repeats the revision.
+    // On success, the message only repeats the revision.
     message: isReady ? undefined : ready?.message,
     selfHeals: corrects && !isSuspended && !CANNOT_APPLY.test(ready?.reason ?? ''),
   };

@@ -11,18 +11,18 @@ import type { Topology } from '@/lib/store/topology';
 import { candidateIdsOf, resolvedId } from './candidate-ids';
 
 export type HelmRecord = Omit<HelmRevision, 'objects'> & {
-  /** The Secret or ConfigMap that holds it. */
+  /** The Secret or ConfigMap that stores the record. */
   id: ObjectId;
   namespace: string;
-  /** When it arrived, unless that was in a first list. */
+  /** When the watch delivered the record. Unset for the initial list. */
   watchedAt?: number;
-  /** By each id that it may have. They are kept as text, which is a third of the size. */
+  /** Keyed by each candidate id. Manifests are kept as text, which takes a third of the memory. */
   manifests: Map<ObjectId, { candidateIds: ObjectId[]; text: string }>;
 };
 
-/** The group is a release's id. */
+/** The cache key for a release's records, grouped by release id. */
 const RELEASES = Symbol('releases');
-/** The records whose manifests hold an object. */
+/** The cache key for the records whose manifests include an object. */
 const RECORDS = Symbol('records');
 
 export function releaseIdOf({ namespace, release }: Pick<HelmRecord, 'namespace' | 'release'>): ObjectId {
@@ -38,7 +38,7 @@ export function recordsOf(topology: Topology, release: ObjectId): HelmRecord[] {
     .filter(({ id }) => topology.allows(id));
 }
 
-/** The newest record, and the last deployed one: what that installed stays through a failed or pending upgrade. */
+/** The newest record and the last deployed one, whose objects remain during a failed or pending upgrade. */
 export function activeRecordsOf(topology: Topology, release: ObjectId): HelmRecord[] {
   const records = recordsOf(topology, release).filter(({ status }) => status !== SUPERSEDED);
   const [newest] = records;
@@ -110,7 +110,9 @@ export class HelmIndex implements Indexer {
     return [...this.byMember.get(id)].sort(newestFirst);
   }
 
-  /** Redaction has checked `decoded`. Returns the objects whose declaration may have changed, as `remove` does. */
+  /**
+   * `decoded` was validated during redaction. Returns the objects whose declaration may have changed, as `remove` does.
+   */
   private add(id: ObjectId, decoded: Json, watchedAt: number | undefined): ObjectId[] {
     const { objects, ...revision } = decoded as HelmRevision;
     const manifests = new Map(objects.flatMap((object) => this.entriesOf(object)));

@@ -52,7 +52,7 @@ function beganAt(topology: Topology, { id, status, deployedAt }: HelmRecord): nu
   return status === 'uninstalling' ? modified : (new Field(deployedAt).time ?? modified ?? secret?.createdAt);
 }
 
-/** Only the few that are not deployed are looked at again as time passes. */
+/** Only releases that are not `deployed` are re-evaluated as time passes. */
 const unsettled = query(({ topology }: ClusterView) =>
   helmReleases(topology)
     .filter(({ status }) => status !== 'deployed' && status !== 'uninstalled')

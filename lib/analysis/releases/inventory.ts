@@ -41,10 +41,10 @@ export function inventoryOf(id: ObjectId, object: KubeObject, catalog: KindCatal
   return new Map(listed.map((member) => [member, undefined]));
 }
 
-/** Stands for the sync status of a hook, which has none, and which is no member once it has gone. */
+/** A stand-in sync status for a hook, which has none. A deleted hook is no longer a member. */
 export const HOOK = 'Hook';
 
-/** The name of the cluster that it deploys to, unless that is its own by the usual name or address. */
+/** The destination cluster's name. Undefined for `in-cluster` and `https://kubernetes.default.svc`. */
 export function otherClusterOf(release: Field): string | undefined {
   const kubeConfig = release.get('spec', 'kubeConfig');
   if (kubeConfig.exists)
@@ -57,7 +57,9 @@ export function otherClusterOf(release: Field): string | undefined {
   return name && name !== 'in-cluster' ? name : undefined;
 }
 
-/** Argo CD may know its own cluster by any name or address. An object here that bears the Application's mark proves it. */
+/**
+ * Argo CD may know this cluster by any name or address. A local object with the Application's tracking mark proves it.
+ */
 export function hasMemberHere(
   application: ObjectId,
   bodyOf: (id: ObjectId) => KubeObject | undefined,
@@ -71,7 +73,7 @@ export function hasMemberHere(
     if (member === undefined) return false;
     const tracked = marksOf(id, member)?.application;
     if (tracked !== undefined) return tracked !== null && names.includes(tracked);
-    // A chart sets the tracking label too, so the label counts only on what Argo CD has written.
+    // Charts set the tracking label too, so the label counts only on objects that Argo CD has written.
     const labels = new Field(member).get('metadata', 'labels').stringMap;
     return (
       Object.entries(labels).some(([key, value]) => key.endsWith('/instance') && names.includes(value)) &&
@@ -80,7 +82,7 @@ export function hasMemberHere(
   });
 }
 
-/** The Helm release that a Flux HelmRelease makes. Its history has the name as Flux shortened it. */
+/** The Helm release that a Flux HelmRelease creates. Flux may shorten the name, so it is read from the history. */
 export function helmReleaseOf(helmRelease: Field): ObjectId {
   const { name = '', namespace } = helmRelease.get('metadata').stringMap;
   const { releaseName, targetNamespace, storageNamespace } = helmRelease.get('spec').stringMap;

@@ -1,4 +1,4 @@
-// The labels and annotations by which Argo CD, Flux and Helm mark what they deploy.
+// Marks are the labels and annotations with which Argo CD, Flux and Helm track the objects that they deploy.
 import { kindKey, objectId, parseId, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import { isRecord, type Json } from '@/lib/k8s/json';
 import { FLUX_HELM_RELEASE, FLUX_KUSTOMIZATION, HELM_RELEASE } from '@/lib/k8s/kind-keys';
@@ -8,17 +8,19 @@ export const HELM_RELEASE_NAME = 'meta.helm.sh/release-name';
 export const KUSTOMIZE_GROUP = 'kustomize.toolkit.fluxcd.io';
 export const HELM_GROUP = 'helm.toolkit.fluxcd.io';
 
-/** The releases that an object names. Controllers copy marks to what they make, so one alone proves nothing. */
+/**
+ * The releases that an object's marks name. Controllers copy marks to their dependents, so a mark alone is no proof.
+ */
 export type Marks = {
-  /** `APP`, or `NAMESPACE_APP`. Null for a tracking id that names another object, from which it was copied. */
+  /** `APP` or `NAMESPACE_APP`. Null if the tracking id names another object, which means that it was copied. */
   application?: string | null;
   kustomization?: ObjectId;
   fluxHelmRelease?: ObjectId;
-  /** In the namespace that it installs into, which need not be that of its records. */
+  /** The id uses the release's target namespace, which may differ from the namespace of its records. */
   helmRelease?: ObjectId;
 };
 
-/** Undefined for an object with none, as most are. It runs for every write. */
+/** Undefined for an object without marks, as most are. Keep this fast: it runs for every write. */
 export function marksOf(id: ObjectId, { metadata: { labels, annotations } }: KubeObject): Marks | undefined {
   const trackingId = textAt(annotations, TRACKING_ID);
   const marks: Marks = {
@@ -30,7 +32,7 @@ export function marksOf(id: ObjectId, { metadata: { labels, annotations } }: Kub
   return (trackingId ?? marks.kustomization ?? marks.fluxHelmRelease ?? marks.helmRelease) ? marks : undefined;
 }
 
-/** What an Application is called in its members' marks: the first only beside its controller, the second elsewhere. */
+/** An Application's name in tracking marks: `bare` in Argo CD's own namespace, and `qualified` in any other. */
 export function instanceNames(application: ObjectId): [bare: string, qualified: string] {
   const { namespace, name } = parseId(application);
   return [name, `${namespace ?? ''}_${name}`];
@@ -46,7 +48,7 @@ function trackedBy(trackingId: string, id: ObjectId): string | null {
   return isOwn ? (application ?? null) : null;
 }
 
-/** Each tool's key for the namespace is that for the name, with "space" added. */
+/** Each tool's namespace key is its name key plus "space", as in `release-name` and `release-namespace`. */
 function idAt(map: Json | undefined, kind: string, nameKey: string): ObjectId | undefined {
   const name = textAt(map, nameKey);
   const namespace = name && textAt(map, `${nameKey}space`);

@@ -9,14 +9,14 @@ import type { Topology } from '@/lib/store/topology';
 import { inventoryOf, type Inventory } from './inventory';
 import { marksOf, type Marks } from './marks';
 
-/** An object's marks, and the releases that list it. */
+/** The cache key for an object's marks and the releases that list it. */
 const CLAIMS = Symbol('claims');
-/** The objects that a release lists or that bear its mark. The group is the release's id or instance name. */
+/** The cache key for the objects that a release lists or marks, grouped by the release's id or instance name. */
 const CANDIDATES = Symbol('candidates');
 
 const NO_INVENTORY: Inventory = new Map();
 
-/** Joins releases and objects both ways. It holds candidates only: `membership.ts` applies each tool's rules. */
+/** A two-way index of releases and objects. It holds only candidates, and `membership.ts` applies each tool's rules. */
 export class MemberIndex implements Indexer {
   private readonly inventories = new Map<ObjectId, Inventory>();
   private readonly listedBy = new MultiMap<ObjectId, ObjectId>();

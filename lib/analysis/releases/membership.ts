@@ -25,7 +25,7 @@ type Deployer = { release: ObjectId; field: string };
 
 const annotation = (key: string): string => keyPath('metadata.annotations', key);
 
-/** The `deploys` edges to an object, be it there or not. A Flux HelmRelease comes before its Helm release. */
+/** The `deploys` edges to an object, whether or not it exists. A Flux HelmRelease comes before its Helm release. */
 export function deployedBy(topology: Topology, id: ObjectId): Edge[] {
   if (!topology.allows(id) && !isOfKind(id, HELM_RELEASE)) return [];
   const claims = MemberIndex.of(topology).claimsOn(topology, id);
@@ -44,7 +44,7 @@ export const memberEdges = query(({ topology }: TopologyDb, release: ObjectId): 
     .flatMap((id) => deployedBy(topology, id).filter(({ from }) => from === release)),
 );
 
-/** Where its records cannot be read, its members' annotations prove it. */
+/** If the release's records cannot be read, its members' annotations prove that it exists. */
 export function helmReleaseExists(topology: Topology, id: ObjectId): boolean {
   return activeRecordsOf(topology, id).length > 0 || memberEdges(topology, id).length > 0;
 }
@@ -72,7 +72,7 @@ function listedBy({ listings }: Claims, kind: KindKey, field: string): Deployer[
   return listings.flatMap(({ release }) => (isOfKind(release, kind) ? { release, field } : []));
 }
 
-/** Of two that list an object, the one that its labels name applied it last. */
+/** If two Kustomizations list an object, the one in its labels applied it last. */
 function kustomization(claims: Claims): Deployer[] {
   const listers = listedBy(claims, FLUX_KUSTOMIZATION, 'status.inventory.entries');
   const labelled = listers.filter(({ release }) => release === claims.marks.kustomization);
@@ -92,11 +92,11 @@ function application(topology: Topology, id: ObjectId, { marks, listings }: Clai
   const local = listers.filter(({ release }) => settingsOf(topology, release).isLocal);
   if (local.length === 0) return [];
   const summary = topology.get(id);
-  // The key of the tracking label is a setting, so any label may be it.
+  // Argo CD's tracking label key is configurable, so any label may hold the name.
   const labels = Object.values(summary?.labels ?? {});
   const found =
     local.find(({ release }) => namesOf(topology, release).some((name) => labels.includes(name))) ??
-    // One that is there unmarked and out of sync has never been applied. CRDs get no mark.
+    // An object that is out of sync and has no mark was never applied. CRDs never get a mark.
     local.find(({ status }) => (summary ? status !== 'OutOfSync' || summary.kindKey === CRD : status !== HOOK));
   return found ? [{ release: found.release, field: 'status.resources' }] : [];
 }
@@ -109,7 +109,7 @@ export function remoteClusterOf(topology: Topology, release: ObjectId): string |
     : other;
 }
 
-/** `home` is the namespace of its controller, which older versions do not tell. */
+/** `home` is the Argo CD controller's namespace, which older versions do not report. */
 const settingsOf = query(({ topology }: TopologyDb, release: ObjectId) => {
   const body = new Field(topology.body(release));
   return {
@@ -125,7 +125,7 @@ function namesOf(topology: Topology, application: ObjectId): string[] {
   return home === undefined || home === parseId(application).namespace ? [bare, qualified] : [qualified];
 }
 
-/** A bare name means the Application beside the controller: a tenant's may have the same. */
+/** A bare name means the Application in Argo CD's own namespace. A tenant's Application may have the same name. */
 const applicationsCalled = entryOf(
   query(({ topology }: TopologyDb) => {
     const applications = topology.list(ARGO_APPLICATION, null);
@@ -163,7 +163,7 @@ function helm(topology: Topology, id: ObjectId, claims: Claims): Deployer[] {
   const maker = labelled !== undefined && settingsOf(topology, labelled).isLocal ? labelled : undefined;
   const release = (maker && settingsOf(topology, maker).helmRelease) ?? annotated;
   const hasRecord = release !== undefined && activeRecordsOf(topology, release).length > 0;
-  // A chart's crds/ are in no manifest. Anything else that a record leaves out is a copy, or was left behind.
+  // A chart's crds/ are not in the manifest. Any other object that the record omits is a copy or a leftover.
   const isMade = maker !== undefined && listers.length === 0 && (!hasRecord || isOfKind(id, CRD));
   const isUnread = annotated && release && !hasRecord && !topology.covers(SECRET, parseId(release).namespace);
   return [
@@ -172,7 +172,7 @@ function helm(topology: Topology, id: ObjectId, claims: Claims): Deployer[] {
   ];
 }
 
-/** Whether a release deploys it, or may: one that its marks name cannot be listed. */
+/** True if a release deploys the object, or if its marks name a release that cannot be listed. */
 export function mayBeDeployed(topology: Topology, id: ObjectId): boolean {
   const { application, kustomization, fluxHelmRelease } = MemberIndex.of(topology).claimsOn(topology, id).marks;
   const isUnseen = (release: ObjectId | undefined): boolean =>

@@ -12,7 +12,7 @@ import { ownerNamespace } from './owners';
 
 type Contest = Pick<Finding, 'severity' | 'message' | 'field' | 'managers' | 'related'>;
 
-/** The objects that two controllers claim. Where the two are seen to undo each other, that is a fight instead. */
+/** The objects that two controllers claim. If the two are seen to undo each other, a `fight` is reported instead. */
 export function contestedFindings(db: ClusterView): Finding[] {
   return controlOf(db.topology)
     .contested()
@@ -36,7 +36,7 @@ function betweenOwners({ topology }: ClusterView, summary: Summary): Contest {
 function overField({ topology }: ClusterView, summary: Summary, { managers, field }: Rivalry): Contest | undefined {
   const { id, kindKey } = summary;
   const actors = managers.map((manager) => actorOf({ manager, part: 'spec' }, kindKey, undefined));
-  // Kubernetes' own share fields by design, and one operator may write under several names.
+  // Built-in controllers share fields by design, and one operator may write under several names.
   if (actors.some(({ isBuiltIn }) => isBuiltIn) || actors[0]?.name === actors[1]?.name) return undefined;
   const areGitOps = actors.every(({ name }) => isGitOps(name));
   const claims = areGitOps ? gitOpsClaims(id, topology).filter(({ owner }) => owner !== undefined) : [];

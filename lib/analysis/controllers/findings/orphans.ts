@@ -5,7 +5,7 @@ import type { Finding } from '@/lib/k8s/wire';
 import type { OwnerReference, Summary } from '@/lib/kinds/definition';
 import { ownerNamespace } from './owners';
 
-/** The garbage collector works through a queue, and the lists of a dump are not made at one moment. */
+/** A grace period, because the garbage collector has a queue and a dump's lists are taken at different times. */
 export const COLLECTION_MS = 120_000;
 
 /** The objects whose owners are all provably gone. */
@@ -29,7 +29,7 @@ export function orphans({ topology, cache }: ClusterView): Finding[] {
       findings.push({
         id: `orphan ${id}`,
         rule: 'orphan',
-        // At first sight it cannot be told from one that is about to be collected.
+        // A newly seen orphan may be about to be garbage collected.
         severity: isOverdue ? 'warning' : 'info',
         object: id,
         message: `${nameWithKind(id)} is an orphan: its owner, ${nameWithKind(ownerId)}, ${fate}${rest}`,

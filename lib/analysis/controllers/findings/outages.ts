@@ -14,10 +14,10 @@ import { query } from '@/lib/query/query';
 
 export const CONTROLLER_DOWN = 'controller-down';
 
-/** Always the same map, so that the queries that read it stay as they are. */
+/** A shared empty map, so that dependent queries are not invalidated. */
 const NO_OUTAGES: ReadonlyMap<Profile, Outage> = new Map();
 
-/** An operator that is down while there are objects for it. `unattended` is like "3 Widgets". */
+/** An operator that is down while objects of its kinds exist. `unattended` reads like "3 Widgets". */
 export type Outage = { name: string; evidence: string; unattended: string; finding: Finding };
 
 export const outages = query((db: ClusterView): ReadonlyMap<Profile, Outage> => {
@@ -52,7 +52,7 @@ export const outages = query((db: ClusterView): ReadonlyMap<Profile, Outage> => 
   );
 });
 
-/** The outage of the controller that an object is waiting for. One that is degraded has been looked at. */
+/** The outage of the controller that an object is waiting for. A degraded object is not waiting: it was reconciled. */
 export function outageAwaitedBy(db: ClusterView, summary: Summary): Outage | undefined {
   const all = outages(db);
   if (all.size === 0) return undefined;
@@ -64,7 +64,7 @@ export function outageAwaitedBy(db: ClusterView, summary: Summary): Outage | und
     .find(Boolean);
 }
 
-/** Each outage, and the objects that wait for it. They need no deadline to count as stalled. */
+/** A finding for each outage, and for each waiting object. Those objects are stalled at once, without a deadline. */
 export function outageFindings(db: ClusterView): Finding[] {
   const all = [...outages(db).values()];
   if (all.length === 0) return [];

@@ -2,7 +2,7 @@ import type { KindKey } from '@/lib/k8s/identity';
 import type { Summary } from '@/lib/kinds/definition';
 import type { Topology } from '@/lib/store/topology';
 
-/** An owner reference names no namespace: it is the dependent's, unless the owner's kind has none. */
+/** An owner reference has no namespace. The owner is in the dependent's namespace, unless it is cluster-scoped. */
 export function ownerNamespace(
   topology: Topology,
   { namespace }: Pick<Summary, 'namespace'>,

@@ -9,11 +9,11 @@ export type Part = (typeof PARTS)[number];
 
 export type ManagedPart = { manager: string; part: Part };
 
-/** The objects of one kind that have the same kind of owner and the same writers. A cluster has a few hundred. */
+/** A cohort is the objects of one kind with the same owner kind and the same writers. A cluster has a few hundred. */
 export type Cohort = {
   kind: KindKey;
   owner?: KindKey;
-  /** Empty where `managedFields` was left out. */
+  /** Empty if the objects have no `managedFields`. */
   claims: readonly ManagedPart[];
   members: Map<string | null, Set<ObjectId>>;
 };
@@ -23,7 +23,7 @@ export function entriesOf({ metadata: { managedFields } }: KubeObject): JsonObje
   return Array.isArray(managedFields) ? managedFields.filter(isRecord) : [];
 }
 
-/** The weightiest first. */
+/** The parts that one `managedFields` entry owns, the most significant first. */
 export function claimsOf({ manager: name, subresource, fieldsV1: fields }: JsonObject): ManagedPart[] {
   if (!isRecord(fields)) return [];
   const manager = typeof name === 'string' && name !== '' ? name : 'unknown';
@@ -64,7 +64,7 @@ export class Cohorts {
     return undefined;
   }
 
-  /** As `remove`, it returns whether a cohort came to a namespace or left one. */
+  /** Returns true if a cohort appeared in a namespace or disappeared from one, as `remove` does. */
   put(summary: Summary, claims: readonly ManagedPart[], isKnown: boolean): boolean {
     const { id, kindKey: kind, namespace } = summary;
     const owner = ownerKindOf(summary);
@@ -87,7 +87,7 @@ export class Cohorts {
   }
 }
 
-/** The server keeps entries in order of time, which must not matter. */
+/** The API server orders entries by time, and the key must not depend on that order. */
 function keyOf(owner: KindKey | undefined, claims: readonly ManagedPart[]): string {
   const names = claims.map(({ manager, part }) => `${part} ${manager}`);
   return `${owner ?? ''}\n${names.sort().join('\n')}`;

@@ -12,14 +12,14 @@ import { OperatorHints } from './operator-hints';
 import { rivalryAmong, type Rivalry } from './rivals';
 import { WriteRates } from './write-rates';
 
-/** Who operates a custom kind, and from where. */
+/** The cache key for a custom kind's operators and their workloads. */
 export const OPERATORS = Symbol('operators');
 export const LEASES = Symbol('leases');
 export const CONTESTED = Symbol('contested');
 
 const IDENTIFYING = new Set([CRD, ROLE_BINDING, CLUSTER_ROLE_BINDING]);
 
-/** What is noted of each object as it arrives, so that no question about controllers scans objects or parses bodies. */
+/** Indexes each object on arrival, so that queries about controllers never scan or parse objects. */
 export class ControlIndex implements Indexer {
   readonly cohorts = new Cohorts();
   readonly hints = new OperatorHints();
@@ -57,7 +57,9 @@ export class ControlIndex implements Indexer {
       this.graph.invalidate(OPERATORS);
   }
 
-  /** The index ignores an overlay, but the directory reads CRDs and bindings from the graph itself. */
+  /**
+   * This index ignores a preview's overlay, but the controller directory reads CRDs and bindings from the graph itself.
+   */
   followOverlay(): void {
     this.graph.invalidate(OPERATORS);
   }
@@ -66,7 +68,7 @@ export class ControlIndex implements Indexer {
     const { id, kindKey, namespace, owners } = summary;
     const entries = entriesOf(object);
     const claims = entries.flatMap(claimsOf);
-    // A renewal is no work, but it shows that writes are being watched.
+    // A Lease renewal is not counted as a write, but it proves that the watch is delivering writes.
     if (this.graph.coverage.isSynced(kindKey, namespace))
       this.rates.notice(summary, kindKey === LEASE ? [] : entries, now);
 
@@ -87,7 +89,7 @@ export class ControlIndex implements Indexer {
   }
 }
 
-/** A DaemonSet that cannot be seen is known by its pods. */
+/** A DaemonSet that is not visible is inferred from its pods. */
 function isTelling(kind: KindKey | undefined): boolean {
   return kind === DAEMON_SET || isCustomKind(kind);
 }

@@ -5,13 +5,13 @@ import type { Graph } from '@/lib/store/graph';
 
 export const DANGLING = Symbol('dangling owners');
 
-/** `wasWatched` is false where a first list brought the object so, and nobody can say since when. */
+/** `wasWatched` is false if the owners were already gone at the initial list, so the true start is unknown. */
 export type Dangling = { since: number; wasWatched: boolean };
 export type DanglingGroup = { owner: KindKey; namespace: string | null; members: Map<ObjectId, Dangling> };
 
 /**
- * The objects that name owners of which the graph has none. They are grouped by their first owner's kind, so that a
- * kind that cannot be listed is passed over in one step.
+ * The objects whose owners are all absent from the graph. They are grouped by the first owner's kind, so that a kind
+ * that cannot be listed is skipped in one step.
  */
 export class DanglingOwners {
   readonly groups = new Map<string, DanglingGroup>();

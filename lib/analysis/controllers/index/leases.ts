@@ -13,13 +13,13 @@ export type Lease = {
   durationMs: number;
 };
 
-/** The Leases by which controllers elect a leader. Those of Nodes only tell the time. */
+/** The leader election Leases. Node Leases are used only as a clock. */
 export class Leases {
   readonly byId = new Map<ObjectId, Lease>();
-  /** The newest renewal of any Lease: a time at which renewals were surely still reaching us. */
+  /** The latest renewal of any Lease. The watch was certainly working at this time. */
   clock = -Infinity;
 
-  /** Returns whether more has changed than the time of renewal. */
+  /** Returns true if anything but the renewal time changed. */
   follow(summary: Summary, object: KubeObject | undefined): boolean {
     if (object === undefined) return this.byId.delete(summary.id);
     const root = new Field(object);

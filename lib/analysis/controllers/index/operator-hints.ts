@@ -1,4 +1,4 @@
-// The keys under which workloads and roles are filed, so that finding an operator scans neither.
+// Index keys for workloads and roles, so that finding an operator needs no scan.
 import { MultiMap, unique } from '@/lib/k8s/collections';
 import type { ObjectId } from '@/lib/k8s/identity';
 import { CLUSTER_ROLE, DAEMON_SET, DEPLOYMENT, NODE, POD, ROLE, STATEFUL_SET } from '@/lib/k8s/kind-keys';
@@ -11,9 +11,9 @@ export const HINT = {
   name: (name: string): string => `name ${name}`,
   image: (name: string): string => `image ${name}`,
   account: (id: ObjectId): string => `account ${id}`,
-  /** A role that lets its holder write some status, which is what controllers do. */
+  /** A role that may write any status subresource, which is typical of a controller. */
   reports: 'reports',
-  /** A role that names the group, and lets its holder change the resource, which may be `*`. */
+  /** A role that names the API group and may write the resource, which can be `*`. */
   writes: (group: string, resource: string): string => `writes ${group} ${resource}`,
 };
 

@@ -17,7 +17,7 @@ export function rivalryAmong(entries: readonly JsonObject[]): Rivalry | undefine
   return undefined;
 }
 
-/** A step of `fieldsV1` as findings spell it. */
+/** Appends a `fieldsV1` key to a path, in the notation of findings. */
 function stepPath(parent: string, step: string): string {
   if (step.startsWith('f:')) return keyPath(parent, step.slice(2));
   const key = Object.entries(parseRecord(step.slice(2)) ?? {});
@@ -25,7 +25,7 @@ function stepPath(parent: string, step: string): string {
   return `${parent}[${pairs.join() || step.slice(2)}]`;
 }
 
-/** Whoever writes into a list item owns its key, so that is no claim. */
+/** Every writer of a list item co-owns the item's key, so a shared key is not a conflict. */
 function sharedField(a: JsonObject, b: JsonObject, path: string, skipped: readonly string[]): string | undefined {
   for (const [step, mine] of Object.entries(a)) {
     const theirs = own(b, step);

@@ -12,7 +12,7 @@ import type { Lease } from './leases';
 import type { Rivalry } from './rivals';
 import type { WriteRate } from './write-rates';
 
-/** What objects of a cohort have in common. */
+/** A cohort's kind, owner kind and writers, without its members. */
 export type Pattern = Omit<Cohort, 'members'>;
 export type SeenCohort = { pattern: Pattern; count: number; places: ReadonlySet<ObjectId>[] };
 
@@ -20,7 +20,7 @@ export function controlOf(topology: Topology): VisibleControl {
   return new VisibleControl(topology);
 }
 
-/** The control index as one scope sees it. Where namespaces are given, only those count. */
+/** The control index, filtered to a viewer's scope and to the given namespaces, if any. */
 class VisibleControl {
   private readonly index: ControlIndex;
 
@@ -28,7 +28,7 @@ class VisibleControl {
     this.index = topology.graph.index(ControlIndex);
   }
 
-  /** Undefined where renewals are not kept. */
+  /** Undefined for sources that keep no Lease renewals, such as history and recordings. */
   get leaseClock(): number | undefined {
     this.topology.read(LEASES);
     return this.topology.graph.hasHeartbeats ? this.index.leases.clock : undefined;
@@ -89,7 +89,7 @@ class VisibleControl {
     );
   }
 
-  /** Its members may be of kinds that the viewer cannot see. */
+  /** A group's members may be of kinds that the viewer may not see. */
   danglingOwners(): DanglingGroup[] {
     this.topology.read(DANGLING);
     return [...this.index.danglingOwners.groups.values()].filter(({ owner, namespace }) =>

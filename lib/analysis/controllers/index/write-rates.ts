@@ -6,7 +6,7 @@ import { claimsOf, ownerKindOf, type ManagedPart } from './cohorts';
 
 const MINUTE_MS = 60_000;
 const MINUTES_KEPT = 5;
-/** A write that only removes a field stamps no entry, so an old stamp is an earlier write's. */
+/** A write that only removes a field updates no `managedFields` time, so an older time belongs to an earlier write. */
 const FRESH_MS = 60_000;
 
 export type WriteRate = {
@@ -37,7 +37,7 @@ export class WriteRates {
     getOrCreate(counts, key, () => ({ kind, namespace, owner, claim, count: 0 })).count++;
   }
 
-  /** Undefined until a write has been seen as it happened, which in files none ever is. */
+  /** Undefined until a write has been watched live, which never happens with files. */
   at(now: number): WriteRate[] | undefined {
     if (this.firstAt === undefined) return undefined;
     const oldest = Math.floor(now / MINUTE_MS) - MINUTES_KEPT + 1;
@@ -52,7 +52,7 @@ function timeOf({ time }: JsonObject): string {
   return typeof time === 'string' ? time : '';
 }
 
-/** Stamps count whole seconds. Within one, a status is the answer to the other write. */
+/** Times are in whole seconds. On a tie, the status write is taken as the later one, since it reacts to the other. */
 function latestOf(entries: readonly JsonObject[]): JsonObject | undefined {
   let latest = entries[0];
   for (const entry of entries) {

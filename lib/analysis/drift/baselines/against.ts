@@ -4,10 +4,10 @@ import { prepare } from '@/lib/analysis/health/reader';
 import type { Baseline } from './baseline';
 import { BaselineComparer } from './comparer';
 
-/** One for each baseline, since the queries keep their values by it. */
+/** One basis for each baseline, because the query cache is keyed by the basis. */
 const bases = new WeakMap<Baseline, DriftBasis & { baseline: Baseline }>();
 
-/** The same view, with drift from the baseline in place of drift from declarations. Every query works on it. */
+/** The same view, with drift measured from the baseline instead of from declarations. */
 export function against(db: ClusterView, baseline: Baseline | undefined): ClusterView {
   if (baseline === undefined) return db;
   const basis = bases.get(baseline) ?? {

@@ -9,7 +9,7 @@ export type BaselineInfo = { name: string; at: number; objects: number };
 
 /** A saved state, and what could be seen when it was saved. */
 export class Baseline {
-  /** Only their ids are kept, since they are most of a cluster and are never compared. */
+  /** Owned objects are most of a cluster and are never compared, so only their ids are kept. */
   private readonly owned = new Set<ObjectId>();
 
   /** `graph` is empty, and `add` fills it. */
@@ -24,7 +24,7 @@ export class Baseline {
     else if (event.type === 'upsert' || event.type === 'coverage') this.graph.apply(event, this.info.at);
   }
 
-  /** Undefined as well where the watch was broken, so that what was saved may have been out of date. */
+  /** Also undefined if the kind's watch was stale at the time, since the saved object may have been out of date. */
   get(id: ObjectId): Summary | undefined {
     const summary = this.graph.get(id);
     const isStale = summary && this.graph.coverage.lookup(summary.kindKey, summary.namespace)?.status === 'stale';

@@ -29,7 +29,7 @@ export class BaselineComparer {
     private readonly topology: Topology,
   ) {}
 
-  /** Undefined when the baseline claims nothing of the object. */
+  /** Undefined when the baseline knows nothing about the object. */
   compare(id: ObjectId): DriftResult | undefined {
     try {
       return withUsers(this.topology, id, this.attempt(id));
@@ -80,7 +80,7 @@ export class BaselineComparer {
     const result = this.blank();
     const schema = this.topology.graph.schemas.of(live);
     const drifted: Drifted[] = [];
-    // A baseline holds the server's defaults too, so no addition is put down to admission: all count as applied.
+    // A baseline includes server defaults, so every added field counts as applied and none is attributed to admission.
     const differences = compare({ declared: saved, live, applied: live }, schema, policy);
     for (const difference of new Map(differences.map(wholeAddition).map((each) => [each.place.field, each])).values()) {
       const plain = plainDifference(difference, undefined, kindKey === SECRET);

@@ -13,8 +13,8 @@ const NOT_RECREATED: Partial<Record<string, string>> = {
 };
 
 /**
- * Creates a saved object again, without what the server gave it. `isContested` says that a Helm release has declared
- * other values since, so that the saved ones must not be put down to Helm.
+ * The command that recreates a saved object, without server-assigned fields. `isContested` means that a Helm release
+ * has since declared other values, so Helm must not become the manager of the saved ones.
  */
 export function restoreSaved(
   id: ObjectId,

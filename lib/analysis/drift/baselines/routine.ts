@@ -1,4 +1,4 @@
-// What a cluster changes by itself, and so is no drift from a baseline.
+// The changes that a cluster makes by itself, which are not drift from a baseline.
 import type { Difference } from '@/lib/analysis/drift/compare/difference';
 import type { FieldCursor } from '@/lib/analysis/drift/compare/field-cursor';
 import { isApplier } from '@/lib/analysis/drift/compare/writers';
@@ -18,10 +18,10 @@ const CLUSTER_MANAGER =
   /^(kube-(controller-manager|apiserver|scheduler)|kubelet|k3s|.*cloud-controller-manager|cluster-autoscaler|cert-manager.*|api-priority-and-fairness-.*)$/;
 /** Where controllers keep their own notes on an object. */
 const NOTES = /^\.metadata\.(annotations|finalizers)\b/;
-/** The API server fills these in under no manager's name, and afresh for an object that is made again. */
+/** The API server assigns these without a field manager, and assigns new values when an object is recreated. */
 const ASSIGNED = /^\.(metadata\.finalizers|spec\.(clusterIPs?|healthCheckNodePort|ports\[]\.nodePort|nodeName)$)/;
 
-/** From the summary alone: it has no owner, and is neither a record of the cluster's nor one of Helm's. */
+/** True if the object has no owner and is not a record, such as a Lease or a Helm release Secret. */
 export function isTopLevel({ owners, kindKey, labels }: Summary, topology: Pick<Topology, 'definition'>): boolean {
   const isRecord = topology.definition(kindKey).role === 'bookkeeping' || RECORD_KIND.test(kindKey);
   return owners.length === 0 && !isRecord && labels.owner !== 'helm';
@@ -41,11 +41,11 @@ export function comesByItself(summary: Summary, object: KubeObject, policy: Drif
 
 export function goesByItself(summary: Summary, object: KubeObject, policy: DriftPolicy): boolean {
   if (summary.health.state === 'terminating' || isTransient(new Field(object))) return true;
-  // A controller makes a StatefulSet's claims, but their loss is the loss of data.
+  // A controller creates a StatefulSet's claims, but a deleted claim means lost data and is always reported.
   return summary.kind !== 'PersistentVolumeClaim' && comesByItself(summary, object, policy);
 }
 
-/** A removal leaves no manager, so it is judged by who had written the field. */
+/** A removed field has no manager, so a removal is judged by the field's manager in the baseline. */
 export function isBookkeeping({ change, place }: Difference, saved: Json | undefined, policy: DriftPolicy): boolean {
   const { owners, writers } = change === 'removed' ? ownershipIn(saved, place) : place.ownership;
   const authors = owners.length > 0 ? owners : writers;

@@ -14,7 +14,7 @@ export type BaselineSummary = Pick<BaselineInfo, 'name' | 'at'> & {
   notices: DriftNotice[];
 };
 
-/** What was and was not compared in the namespaces, or everywhere for none. Undefined without a baseline. */
+/** What was and was not compared in these namespaces (all, if empty). Undefined without a baseline. */
 export function baselineSummary(db: ClusterView, namespaces: readonly string[]): BaselineSummary | undefined {
   const [baseline, { topology }] = [baselineOf(db), db];
   if (baseline === undefined) return undefined;
@@ -41,7 +41,7 @@ export function baselineSummary(db: ClusterView, namespaces: readonly string[]):
   tell('unreadable', failed, `${byName(failed)} could not be compared with the baseline.`);
   tell('not-comparable', otherKey, `Not comparable, since the baseline has another digest key: ${byName(otherKey)}.`);
   tell('unseen', unclaimed, `Not compared, since the baseline has no full list of them: ${byKind(unclaimed)}.`);
-  // As when it was saved with -n staging, and prod is asked about.
+  // For example, the baseline was saved with `-n staging` and the check asks about prod.
   const compared = new Set(asked.map(([id]) => parseId(id).namespace));
   const missed = namespaces.filter(
     (name) => !compared.has(name) && unclaimed.some((id) => parseId(id).namespace === name),

@@ -9,16 +9,16 @@ import { areSeveral, type FieldCursor } from './field-cursor';
 import { isPlainList, pairItems } from './lists';
 import { isApplier, isHandEdit, mainWriter } from './writers';
 
-/** What deployment tools add to the manifests that they apply. */
+/** The labels and annotations that deployment tools add to the manifests that they apply. */
 export const TOOL_MARK =
   /\.metadata\.(labels|annotations)\.(app\.kubernetes\.io\/(managed-by|instance)$|([\w.]+\.)?(helm\.sh|argoproj\.io|fluxcd\.io|k14s\.io|skaffold\.dev|tanka\.dev|config\.k8s\.io)\/|applyset\.kubernetes\.io\/)/;
-/** Lists that are owned as a whole, and to which admission commonly adds. */
+/** Atomic lists to which admission commonly adds items. */
 const ADMISSION_LIST =
   /\.(tolerations|affinity|envFrom|readinessGates|dnsConfig|sources|namespaceSelector|objectSelector)\b/;
-/** Every default in these is known, so an addition is drift even where no managedFields say who made it. */
+/** All defaults of these fields are known, so any other addition is drift even without managedFields. */
 const ACCESS_RULES = /^(NetworkPolicy\.spec|(Cluster)?Role\.rules|(Cluster)?RoleBinding\.subjects)\b/;
 
-/** Judges what the live object has and the declaration lacks, by who wrote it. */
+/** Classifies the live fields that the declaration lacks, by their field managers. */
 export class Additions {
   private main?: { writer?: Writer };
 
@@ -97,28 +97,33 @@ export class Additions {
     return (this.main ??= { writer: mainWriter(this.root.declared, this.root.ownership) }).writer;
   }
 
-  /** Scaling is recorded only where the replicas had a manager before, and after a server-side apply they may not. */
+  /**
+   * `managedFields` records a scale only if the replicas already had a manager, which a server-side apply may not
+   * leave.
+   */
   private wasScaledUnrecorded({ trail, ownership }: FieldCursor): boolean {
     const isUnowned = ownership.writers.length === 0 && this.root.ownership.writers.length > 0;
     return this.isBuiltIn && trail === '.spec.replicas' && isUnowned;
   }
 
-  /** Someone applied over another tool's object, and no annotation says what they sent. */
+  /** A second tool applied over this object, and no annotation records what it sent. */
   private isForeignApply({ ownership }: FieldCursor): boolean {
     const applier = ownership.owners.find(({ manager }) => manager === 'kubectl-client-side-apply');
     return applier !== undefined && applier !== this.mainWriter() && !this.hasAnnotation;
   }
 
-  /** A new applier removes only what it once sent itself. What admission gave the earlier one is no leftover. */
+  /**
+   * Finds a field left by an earlier applier, which the new applier does not prune. Fields from admission do not count.
+   */
   private wasLeftBehind({ ownership: { owners, isInherited }, trail }: FieldCursor): boolean {
     const isEarlier = owners.length > 0 && owners.every((writer) => this.earlierAppliers.includes(writer));
     return isEarlier && !isInherited && !ADMISSION_LIST.test(trail);
   }
 
-  /** Such an applier owns just what it sent, so this was in another version of the manifest. */
+  /** A server-side applier owns only what it sent, so this field came from another version of the manifest. */
   private wasAppliedServerSide(place: FieldCursor): boolean {
     const { owners, isInherited } = place.ownership;
-    // It also owns a field that it sent as null, and that the server then filled in, such as a node port.
+    // The applier also owns a field that it sent as null and the server then filled in, such as a node port.
     const { parent, step } = place;
     if (typeof step === 'string' && isRecord(parent?.declared) && own(parent.declared, step) === null) return false;
     if (!owners.some((writer) => writer.operation === 'Apply' && this.wroteTheObject(writer))) return false;
@@ -129,12 +134,12 @@ export class Additions {
   private isLeftoverKey({ parent }: FieldCursor): boolean {
     const { kind, type } = new Field(this.root.live).stringMap;
     if (kind !== 'Secret' || parent?.trail !== '.data' || type === 'kubernetes.io/service-account-token') return false;
-    // A Secret that is declared empty is there for something else to fill.
+    // A Secret that is declared empty is meant to be filled by another program.
     return this.root.ownership.writers.length > 0 || new Field(parent.declared).keys.length > 0;
   }
 }
 
-/** Undefined for a value that has no parts. */
+/** The children of a map or list. Undefined for a value that cannot be split. */
 function partsOf(place: FieldCursor): FieldCursor[] | undefined {
   if (isRecord(place.live)) return isEmptySelector(place, 'live') ? undefined : place.children();
   return Array.isArray(place.live) && !isPlainList(place) ? pairItems(place, () => false) : undefined;

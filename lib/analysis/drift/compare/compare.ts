@@ -18,18 +18,18 @@ import { earlierAppliers, isHandEdit } from './writers';
 const SHORTEST_CERTIFICATE = 100;
 
 type Sides = {
-  /** Without one, the result is the hand edits. */
+  /** Without a declaration, the comparison returns the hand edits. */
   declared?: JsonObject;
   live: JsonObject;
-  /** The last-applied annotation, where a stronger declaration is compared. */
+  /** The last-applied annotation, when another declaration takes precedence over it. */
   applied?: JsonObject;
   /** The declaration is a whole manifest, as a file is. A last-applied annotation may come from applying only a part. */
   isWhole?: boolean;
-  /** Fills in the unknown values by which a list's items are paired. Undefined if it knows none. */
+  /** Resolves unknown list keys, so that the list's items can be paired. Undefined if none can be resolved. */
   identify?: (list: FieldCursor) => Json | undefined;
 };
 
-/** Every difference between a declaration and a live object, whether it is drift or has an excuse. */
+/** Every difference between a declaration and a live object, including those that are shown but not reported. */
 export function compare(
   { declared, live, applied, isWhole, identify }: Sides,
   schema: KindSchema,
@@ -120,14 +120,19 @@ class Comparison {
   }
 }
 
-/** Over a real bundle, what the applier wrote is drift like any other. Over a placeholder, it came from admission. */
+/**
+ * A `caBundle` is injected if a controller wrote it, or if the declared value is a placeholder that admission replaced.
+ */
 function isInjected({ step, declared, ownership }: FieldCursor, isByHand: (writer: Writer) => boolean): boolean {
   if (step !== 'caBundle' || ownership.owners.some(isByHand)) return false;
   const isPlaceholder = typeof declared === 'string' && declared.length < SHORTEST_CERTIFICATE;
   return isPlaceholder || ownership.owners.some(({ manager }) => !/^(kubectl|helm$)/.test(manager));
 }
 
-/** An application may keep its state in a Secret's key that is declared empty. Even a dashboard does so. */
+/**
+ * An application may keep its state in a Secret key that is declared empty. Only kubectl and k9s count as hand edits
+ * here, since the application may itself be a dashboard.
+ */
 function isFilledIn({ declared, ownership }: FieldCursor): boolean {
   return isEmptyDigest(declared) && !ownership.owners.some(({ manager }) => /^(kubectl|k9s)/.test(manager));
 }

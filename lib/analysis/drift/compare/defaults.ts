@@ -1,5 +1,5 @@
-// What the API server fills in. OpenAPI states few of these for built-in kinds, yet whoever writes the field next to
-// one is recorded as its manager.
+// The API server's defaults. OpenAPI lists few of them for built-in kinds, and `managedFields` credits a defaulted
+// field to whoever wrote its neighbours.
 import { Field } from '@/lib/k8s/field';
 import { deepEqual, isRecord, type Json } from '@/lib/k8s/json';
 import type { FieldCursor } from './field-cursor';
@@ -16,13 +16,13 @@ const beside = (place: FieldCursor, key: string): Field => new Field(place.paren
 const specOf = (place: FieldCursor): Field => new Field(place.root.live).get('spec');
 
 function isDefaultPullPolicy(place: FieldCursor): boolean {
-  // The policy is chosen when the container is made, and stays when its image is changed.
+  // The default pull policy is chosen when the container is created, and stays when its image changes.
   const images = [beside(place, 'image').string, new Field(place.parent?.declared).get('image').string];
   const floats = (image: string): boolean => /:latest(@|$)/.test(image) || !/[:@][^/]*$/.test(image);
   return images.some((image) => image !== undefined && place.live === (floats(image) ? 'Always' : 'IfNotPresent'));
 }
 
-/** An applier that sends 0 owns the port that it is given. */
+/** An applier that sends port 0 becomes the manager of the port that the server allocates. */
 function isAllocatedPort({ declared, ownership }: FieldCursor): boolean {
   return ownership.owners.every((writer) => declared === 0 && isApplier(writer));
 }
@@ -32,7 +32,7 @@ function isDefaultToleration({ live }: FieldCursor): boolean {
   return /^node\.kubernetes\.io\/(not-ready|unreachable)$/.test(key) && tolerationSeconds === '300';
 }
 
-/** Each pattern is matched against the kind and the trail: `Service.spec.ports[].protocol`. */
+/** Each pattern matches the kind plus the path without list keys: `Service.spec.ports[].protocol`. */
 const DEFAULTS: readonly (readonly [RegExp, Rule])[] = [
   [/\.ports\[]\.protocol$/, 'TCP'],
   [/\.imagePullPolicy$/, isDefaultPullPolicy],
@@ -122,13 +122,13 @@ export function isDefault(place: FieldCursor, isBuiltIn: boolean): boolean {
   return typeof rule === 'function' ? rule(place) : deepEqual(rule, place.live);
 }
 
-/** Go cannot tell most zeros from absence, and drops them. It keeps these, whose absence means something else. */
+/** Go's `omitempty` drops most zero values. These fields keep theirs, because zero and absent mean different things. */
 const MEANINGFUL_ZERO =
   /\.(allowPrivilegeEscalation|automountServiceAccountToken|enableServiceLinks|hostUsers|privileged|readOnlyRootFilesystem|runAsNonRoot|runAsUser|runAsGroup|fsGroup|ttlSecondsAfterFinished|tolerationSeconds|minAvailable|maxUnavailable|replicas|enabled)$/;
 /** Numbers for which zero asks for the default. */
 const ZERO_IS_UNSET = /Probe\.\w+$|\.(nodePort|targetPort|healthCheckNodePort|priority)$/;
 
-/** Selectors that match everything when empty, and nothing or less when absent. In other built-in ones the two are the same. */
+/** Selectors for which empty means "everything" and absent does not. Other built-in selectors treat the two alike. */
 const OPTIONAL_SELECTOR =
   /^NetworkPolicy\..*\.(from|to)\[]\.\w+Selector$|^PodDisruptionBudget\.spec\.selector$|(Affinity\..*|\.topologySpreadConstraints\[])\.(label|namespace)Selector$/;
 
@@ -143,7 +143,7 @@ export function isEmptySelector(place: FieldCursor, side: 'declared' | 'live'): 
   return isEmpty && (OPTIONAL_SELECTOR.test(place.kindTrail) || (isCustom && step !== 'nodeSelector' && !place.isMap));
 }
 
-/** Fields that the API server drops where another gives them no meaning. */
+/** Fields that the API server drops when another field makes them meaningless. */
 function isDropped(place: FieldCursor): boolean {
   const [, field] =
     /^Service\.spec\.(sessionAffinityConfig|ipFamilies|ipFamilyPolicy|internalTrafficPolicy)$/.exec(place.kindTrail) ??
@@ -154,7 +154,7 @@ function isDropped(place: FieldCursor): boolean {
   );
 }
 
-/** Whether a declared value says nothing, so that the live object is right to lack it. */
+/** Whether a declared value is empty or zero, so that the API server omits it from the live object. */
 export function saysNothing(place: FieldCursor): boolean {
   const { declared } = place;
   if (declared === undefined || isDropped(place)) return true;

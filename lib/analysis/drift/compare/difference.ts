@@ -21,13 +21,13 @@ export type Difference = {
   change: Change;
   place: FieldCursor;
   excuse?: Excuse;
-  /** The items of a list have another order. No manager owns an order, so nothing says who changed it. */
+  /** Only the list's order changed. `managedFields` does not track order, so the writer is unknown. */
   isOrder?: true;
-  /** The struct that was made to hold an added field, and has to go with it. */
+  /** The struct that was created to hold an added field, and must be removed with it. */
   holder?: FieldCursor;
 };
 
-/** A new probe is one difference, and can only be taken away whole. Two new labels are two. */
+/** A new probe is one difference, since it can only be removed whole. Two new labels are two differences. */
 export function wholeAddition(difference: Difference): Difference {
   if (difference.change !== 'added') return difference;
   const struct = difference.place.lineage.find(

@@ -28,7 +28,7 @@ export class FieldCursor {
     this.applied = values.applied ?? undefined;
   }
 
-  /** As findings spell it: `spec.containers[name=app].image`. */
+  /** The path as findings show it: `spec.containers[name=app].image`. */
   get field(): string {
     const { parent, step } = this;
     if (parent === undefined || step === undefined) return '';
@@ -36,13 +36,13 @@ export class FieldCursor {
     return itemPath(parent.field, step.key, step.declaredIndex ?? step.liveIndex ?? 0, Object.keys(step.key ?? {}));
   }
 
-  /** The path without its items, for rules to match: `.spec.containers[].image`. */
+  /** The path without list keys, for patterns to match: `.spec.containers[].image`. */
   get trail(): string {
     if (this.parent === undefined) return '';
     return this.parent.trail + (typeof this.step === 'string' ? `.${this.step}` : '[]');
   }
 
-  /** The trail after the object's kind: `Service.spec.ports[].protocol`. */
+  /** The kind followed by `trail`: `Service.spec.ports[].protocol`. */
   get kindTrail(): string {
     const { live } = this.root;
     return (isRecord(live) && typeof live.kind === 'string' ? live.kind : '') + this.trail;
@@ -52,7 +52,7 @@ export class FieldCursor {
     return this.parent?.root ?? this;
   }
 
-  /** From the root's child down to this place. */
+  /** The cursors from the root's child down to this one. */
   get lineage(): FieldCursor[] {
     return this.parent === undefined ? [] : [...this.parent.lineage, this];
   }
@@ -61,7 +61,7 @@ export class FieldCursor {
     return typeof this.step === 'object';
   }
 
-  /** Its keys are data, as those of labels are, rather than names of fields. */
+  /** True for a map with arbitrary keys, such as labels. False for a struct. */
   get isMap(): boolean {
     return this.schema.isMap || (!this.schema.isStruct && (this.step === 'labels' || this.step === 'annotations'));
   }
@@ -103,7 +103,7 @@ export class FieldCursor {
   }
 }
 
-/** Whether the places hold more than one field between them. A list item counts as one. */
+/** Whether the cursors cover more than one field in total. A list item counts as one field. */
 export function areSeveral(places: readonly FieldCursor[], side: 'declared' | 'live'): boolean {
   return places.length > 1 || places.some((place) => !place.isItem && isRecord(place[side]));
 }

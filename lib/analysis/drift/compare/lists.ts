@@ -6,7 +6,7 @@ export function listAt(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
 }
 
-/** A list such as `args`, which has no items to speak of: it is one value. */
+/** A list such as `args`, which is compared as a single value. */
 export function isPlainList(place: FieldCursor): boolean {
   const items = [...listAt(place.declared), ...listAt(place.live)];
   return !place.schema.shape.set && !items.some(isRecord);
@@ -29,7 +29,7 @@ function byKey(list: FieldCursor, keys: readonly string[]): FieldCursor[] {
         return [key, stated === undefined || stated === null || stated === '' ? fallback : stated];
       }),
     );
-  // Of two items with one key, as an env var set twice, the last counts.
+  // If two items share a key, as with an env var set twice, the last one wins.
   const indexOf = (value: Json | undefined): Map<string, number> =>
     new Map(listAt(value).map((item, index) => [JSON.stringify(keyOf(item)), index]));
   const [declared, live, applied] = [indexOf(list.declared), indexOf(list.live), indexOf(list.applied)] as const;
@@ -54,7 +54,7 @@ function byValue(list: FieldCursor): FieldCursor[] {
   ];
 }
 
-/** Items that agree anchor the rest, so that one item put in front is one difference. */
+/** Aligns on the matching items, so that inserting an item at the front is one difference. */
 function byPosition(list: FieldCursor, agree: (item: FieldCursor) => boolean): FieldCursor[] {
   const [declared, live] = [listAt(list.declared), listAt(list.live)];
   const pair = (declaredIndex: number | undefined, liveIndex: number | undefined): FieldCursor =>
@@ -68,7 +68,7 @@ function byPosition(list: FieldCursor, agree: (item: FieldCursor) => boolean): F
   let from = 0;
   const equalOf = (index: number): number | undefined =>
     [...spare].find((other) => deepEqual(declared[index], live[other]));
-  // Equal items go first, or a looser item could take the one that a stricter item needs.
+  // Exact matches are paired first. Otherwise a less specific item could take the match that a more specific one needs.
   const equal = new Map<number, number>();
   for (const index of isOrdered ? [] : declared.keys()) {
     const match = equalOf(index);

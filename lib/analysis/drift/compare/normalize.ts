@@ -2,7 +2,7 @@ import { LAST_APPLIED } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
 import { isRecord, type Json, type JsonObject } from '@/lib/k8s/json';
 
-/** Written by everyday commands that change nothing which was declared. */
+/** Keys that routine commands write without changing anything that was declared. */
 const BOOKKEEPING = new Set([
   LAST_APPLIED,
   'kubectl.kubernetes.io/restartedAt',
@@ -37,7 +37,7 @@ export function comparable(object: JsonObject, live: JsonObject): JsonObject {
   return result;
 }
 
-/** Copies only the way to the path, and only if there is something at its end. */
+/** Copies only the objects along the path, and only if the path exists. */
 function update(object: JsonObject, path: readonly string[], change: (found: JsonObject) => JsonObject): JsonObject {
   const [key, ...rest] = path;
   if (key === undefined) return change(object);
@@ -61,7 +61,7 @@ function isBuiltInPod({ kind }: JsonObject, spec: JsonObject): boolean {
   return (kind === undefined || kind === 'Pod') && Array.isArray(spec.containers);
 }
 
-/** The one conversion that everyday manifests need: autoscalers are read in version 2. */
+/** Converts an autoscaling/v1 spec to v2, the version that Driftmap reads. No other kind is converted. */
 function withMetrics({ targetCPUUtilizationPercentage: averageUtilization, ...spec }: JsonObject): JsonObject {
   if (typeof averageUtilization !== 'number') return spec;
   const metric: Json = {

@@ -4,7 +4,7 @@ import { deepEqual, type Json } from '@/lib/k8s/json';
 import type { Difference } from './difference';
 import type { FieldCursor } from './field-cursor';
 
-/** Lists without keys whose items are all tried, or all apply. Each pattern is matched against the kind and the trail. */
+/** Unkeyed lists whose order has no effect. Each pattern is matched against `kindTrail`. */
 const UNORDERED = new RegExp(
   [
     '\\.(tolerations|matchExpressions|nodeSelectorTerms|accessModes)$',
@@ -18,7 +18,7 @@ const UNORDERED = new RegExp(
 );
 
 export function isUnordered(list: FieldCursor): boolean {
-  // Calico's NetworkPolicy has the same name, and takes the first rule that matches.
+  // Calico's NetworkPolicy has the same kind name, but its rules are ordered.
   const isCalico = new Field(list.root.live).get('apiVersion').string?.includes('projectcalico.org/');
   return !isCalico && UNORDERED.test(list.kindTrail);
 }

@@ -6,13 +6,13 @@ import type { FieldCursor } from './field-cursor';
 import { isPlainList, listAt } from './lists';
 import { isUnordered } from './order';
 
-/** Stands in for the schema where a custom kind has none. */
+/** Recognises quantities in custom kinds that have no schema. */
 const RESOURCE_AMOUNT = /\.resources\.(limits|requests)\.[^[]+$/;
 const DURATION = /^(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?$/;
 /** How Go writes back a duration of a minute or more. */
 const GO_DURATION = /^(\d+h)?\d+m\d+s$/;
 
-/** Undefined when it cannot be told: a digest says nothing of one that was made under another key. */
+/** Undefined if the values cannot be compared, as with digests made under different keys. */
 export function isSameValue(place: FieldCursor, isBuiltIn: boolean): boolean | undefined {
   const { declared, live } = place;
   if (deepEqual(declared, live)) return true;
@@ -40,12 +40,12 @@ export function isGoDuration({ parent, live }: FieldCursor, isBuiltIn: boolean):
   return !isBuiltIn && !parent?.isMap && typeof live === 'string' && GO_DURATION.test(live);
 }
 
-/** Why the declared value cannot be compared. A list cannot if its items would have to be paired by an unknown value. */
+/** Why the declared value cannot be compared. A list is not comparable if an item's key is unknown. */
 export function whyUnknown(place: FieldCursor): UnknownCause | undefined {
   const { declared, live, parent } = place;
   if (!Array.isArray(declared)) {
     const cause = unknownCause(declared);
-    // An empty variable leaves its field out, but an encrypted or generated key is there whatever its value.
+    // An empty variable may remove its field, but an encrypted or generated key must exist whatever its value.
     const isLost = live === undefined && parent?.trail === '.data' && (cause === 'ciphertext' || cause === 'generated');
     return isLost ? undefined : cause;
   }

@@ -4,21 +4,24 @@ import { isRecord, type Json } from '@/lib/k8s/json';
 import { latestFirst, type Ownership, type Writer } from '@/lib/k8s/managed-fields';
 import { isDeployTool, isHelm, usualName } from '@/lib/k8s/managers';
 
-/** These write whole objects, and so own what defaulting and admission add to them. */
+/** These commands send whole objects, so they also own the fields that defaulting and admission add. */
 const WHOLE_OBJECT_COMMAND = /^kubectl-(client-side-apply|last-applied|create|run|expose|autoscale)$/;
-/** They apply server-side only a part of objects that others made. */
+/** These managers server-side apply only a few fields of objects that others created. */
 const PARTIAL_APPLIER = /^(clusterrole-aggregation-controller|kube-controller-manager)$/;
 
 export function isHandEdit({ manager, operation }: Writer, policy: DriftPolicy): boolean {
   return operation !== 'Apply' && policy.isPersonsTool(manager) && !WHOLE_OBJECT_COMMAND.test(manager);
 }
 
-/** Whether the writer put a declaration in place, although none may be at hand. Helm 3 and Argo CD do so by an update. */
+/** Whether the writer applied a manifest, even one that Driftmap lacks. Helm 3 and Argo CD apply with an Update. */
 export function isApplier({ manager, operation, subresource }: Writer): boolean {
   return (operation === 'Apply' || isDeployTool(manager)) && !subresource && !PARTIAL_APPLIER.test(manager);
 }
 
-/** `kubectl replace` writes its own edit into the last-applied annotation, which then no longer says what was applied. */
+/**
+ * `kubectl replace` overwrites the last-applied annotation with its edit, so the annotation no longer shows the last
+ * apply.
+ */
 export function wasReplaced(ownership: Ownership): boolean {
   const { owners } = ownership.field('metadata', false).field('annotations', false).field(LAST_APPLIED, false);
   const wasApplied = ownership.contentWriters.some(
@@ -27,7 +30,9 @@ export function wasReplaced(ownership: Ownership): boolean {
   return wasApplied && owners.length > 0 && owners.every(({ manager }) => manager === 'kubectl-replace');
 }
 
-/** Those that applied the object before another tool took it over. With `mayBeKubectl`, that tool may be kubectl. */
+/**
+ * The managers that applied the object before another tool took over. With `mayBeKubectl`, the new tool may be kubectl.
+ */
 export function earlierAppliers({ contentWriters }: Ownership, mayBeKubectl = false): Writer[] {
   const isKubectlApply = ({ manager, operation }: Writer): boolean =>
     manager === 'kubectl-client-side-apply' || (manager === 'kubectl' && operation === 'Apply');
@@ -35,7 +40,7 @@ export function earlierAppliers({ contentWriters }: Ownership, mayBeKubectl = fa
     (writer) => isDeployTool(writer.manager) || isKubectlApply(writer),
   );
   if (latest === undefined || (isKubectlApply(latest) && !mayBeKubectl)) return [];
-  // Helm's command and Flux's controller share one record, and Argo CD's controller has had two names.
+  // The Helm CLI and helm-controller share one release record, and Argo CD's controller has had two manager names.
   const toolOf = ({ manager }: Writer): string => (isHelm(manager) ? 'helm' : usualName(manager));
   return earlier.filter((writer) => toolOf(writer) !== toolOf(latest) && writer.time !== latest.time);
 }

@@ -1,5 +1,5 @@
-// The part of jq that Argo CD's `jqPathExpressions` use: paths, pipes, commas and `select`. It has no loops, so an
-// expression from a cluster always ends.
+// The subset of jq that Argo CD's `jqPathExpressions` use: paths, pipes, commas and `select`. It has no loops, so an
+// expression from a cluster always terminates.
 import { boundedPattern } from '@/lib/k8s/glob';
 import { deepEqual, isRecord, own, tryParseJson, type Json } from '@/lib/k8s/json';
 
@@ -22,7 +22,7 @@ const TESTS: Record<string, (input: Json, argument: string) => boolean> = {
   has: (input, key) => isRecord(input) && Object.hasOwn(input, key),
 };
 
-/** Undefined for an expression outside that part of jq. */
+/** Undefined for an expression outside the supported subset. */
 export function compileJq(expression: string): ((object: Json) => Path[]) | undefined {
   const filter = expression.length > LONGEST_EXPRESSION ? undefined : new Parser(expression).whole();
   return filter && ((value) => filter({ value, path: [] }).flatMap(({ path }) => (path ? [path] : [])));

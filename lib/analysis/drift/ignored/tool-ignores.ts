@@ -11,7 +11,9 @@ import { toolRulesFor, type ToolRule } from './tool-rules';
 type Hider = Pick<IgnoredDifference, 'rule' | 'by'>;
 type Side = 'declared' | 'live';
 
-/** Tells which of an object's differences its release ignores. The release is read only once there is a difference. */
+/**
+ * Applies a release's ignore rules to an object's differences. The rules are loaded only when there is a difference.
+ */
 export class ToolIgnores {
   private rules?: ToolRule[];
 
@@ -33,13 +35,13 @@ export class ToolIgnores {
     return undefined;
   }
 
-  /** Flux takes the empty pointer for the whole object, and then does not create it again either. */
+  /** In Flux, an empty JSON pointer ignores the whole object, including its deletion. */
   hidingAbsence(): Hider | undefined {
     const by = this.all().find(({ pointers }) => pointers.includes(''))?.by;
     return by && { rule: { field: '' }, by };
   }
 
-  /** The expressions that use more of jq than Driftmap reads, and so hide nothing. */
+  /** The jq expressions that Driftmap does not support, and that therefore hide nothing. */
   unread(): { expression: string; by: string }[] {
     return this.all().flatMap(({ jq, by }) =>
       jq.filter((expression) => !compileJq(expression)).map((expression) => ({ expression, by: by.name })),
@@ -51,7 +53,7 @@ export class ToolIgnores {
   }
 }
 
-/** RFC 6901. */
+/** Parses a JSON pointer (RFC 6901). */
 function stepsOf(pointer: string): Path {
   return pointer
     .split('/')
@@ -59,7 +61,9 @@ function stepsOf(pointer: string): Path {
     .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 }
 
-/** The tools take the paths out of both sides, and compare what is left. An item may have another index on each. */
+/**
+ * Like Argo CD and Flux, removes the paths from both sides and compares the rest. An item's index may differ by side.
+ */
 function covers(place: FieldCursor, pathsIn: (object: Json) => Path[]): boolean {
   const remainder = (side: Side): Json | undefined => {
     const own = place.lineage.map(({ step }) => String(typeof step === 'object' ? step[`${side}Index`] : step));
@@ -78,7 +82,7 @@ function covers(place: FieldCursor, pathsIn: (object: Json) => Path[]): boolean 
   return deepEqual(declared, live) || (declared === undefined && place.declared !== undefined);
 }
 
-/** Undefined where nothing is left. */
+/** The value with the paths removed. Undefined if nothing is left. */
 function without(value: Json | undefined, paths: readonly string[][]): Json | undefined {
   if (paths.length === 0) return value;
   if (paths.some(({ length }) => length === 0)) return undefined;

@@ -63,7 +63,7 @@ const entriesOf = query(({ topology }: TopologyDb, release: ObjectId) => {
   };
 });
 
-/** `key` is `GROUP_KIND` or `all`. An older form holds all kinds under one key, as `GROUP/KIND`. */
+/** `key` is `GROUP_KIND` or `all`. An older format holds all kinds under one key, as `GROUP/KIND`. */
 const customizationsIn = query(({ topology }: TopologyDb, settings: ObjectId) => {
   const data = new Field(topology.body(settings)).get('data');
   const older = parsed(data.get(CUSTOMIZATIONS));
@@ -84,7 +84,7 @@ const customizationsIn = query(({ topology }: TopologyDb, settings: ObjectId) =>
   ];
 });
 
-/** Argo CD also passes over a setting that is no YAML. */
+/** Invalid YAML is skipped, as Argo CD does. */
 function parsed({ string: text = '' }: Field): Field {
   try {
     return new Field(parse(text, { logLevel: 'error' }) as Json);
@@ -104,7 +104,9 @@ function argoSelects(entry: Field, id: ObjectId): boolean {
   );
 }
 
-/** A kustomize selector, whose names are regular expressions. Without one, the rule is for every member. */
+/**
+ * Matches a kustomize selector, whose names are regular expressions. A rule without a target applies to every member.
+ */
 function fluxSelects(target: Field, id: ObjectId, object: Field): boolean {
   const { kind, kindKey, name, namespace } = parseId(id);
   const version = object.get('apiVersion').string?.split('/').at(-1) ?? '';
@@ -116,7 +118,7 @@ function fluxSelects(target: Field, id: ObjectId, object: Field): boolean {
   return isNamed && hasSelectedMetadata(target, object);
 }
 
-/** By the `labelSelector` and the `annotationSelector` of a kustomize selector. */
+/** Matches the `labelSelector` and `annotationSelector` of a kustomize selector. */
 export function hasSelectedMetadata(target: Field, object: Field): boolean {
   return ['label', 'annotation'].every((section) => {
     const selector = parseSelector(target.get(`${section}Selector`).string ?? '');

@@ -17,8 +17,8 @@ const MOST_ASKED = 5;
 const CREATOR = /^kubectl-(client-side-apply|create|replace)$/;
 
 /**
- * Undefined when `managedFields` does not show it: a dump has none, and a manager that has lost all its fields has no
- * entry. `isSuspect` marks a manager that wrote nothing but drift, as with `kubectl apply --field-manager=hotfix`.
+ * Undefined if `managedFields` is missing, or if the applier has lost all its fields and so has no entry. `isSuspect`
+ * marks a manager that wrote only drift, as with `kubectl apply --field-manager=hotfix`.
  */
 export function applierOf(
   object: JsonObject,
@@ -30,7 +30,7 @@ export function applierOf(
   const annotations = ownership.field('metadata', false).field('annotations', false);
   const authorsOf = (key: string): Writer[] =>
     writers.filter((writer) => annotations.field(key, false).owners.includes(writer));
-  // Helm's manager is named after the program that embeds it, so it is known by its annotation.
+  // Helm's manager name is that of the program that embeds Helm, so look for the writer of Helm's annotation.
   const helm = [...authorsOf('meta.helm.sh/release-name'), ...writers.filter(({ manager }) => isHelm(manager))].filter(
     ({ manager }) => !manager.startsWith('kubectl'),
   );
@@ -49,7 +49,9 @@ export function applierOf(
   return { manager, isServerSide: writers.some((each) => each.manager === manager && each.operation === 'Apply') };
 }
 
-/** For an object that shows none: the server-side applier of those that are declared beside it, if they agree. */
+/**
+ * For an object with no known applier: the server-side applier of the objects declared beside it, if they all agree.
+ */
 export function applierBeside(id: ObjectId, beside: Iterable<ObjectId>, topology: Topology): Applier | undefined {
   const found: Applier[] = [];
   let seen = 0;

@@ -1,4 +1,4 @@
-// The JSON patch that puts units back. Any kind takes one, and the server applies it whole or not at all.
+// Builds the JSON patch that restores units (see units.ts). Every kind accepts a JSON patch, and it is atomic.
 import { diffArrays } from 'diff';
 import type { FieldCursor } from '@/lib/analysis/drift/compare/field-cursor';
 import { listAt, pairItems } from '@/lib/analysis/drift/compare/lists';
@@ -9,7 +9,7 @@ import { isItemSwap } from './units';
 
 export type Operation = { op: 'test' | 'add' | 'replace' | 'remove'; path: string; value?: Json };
 
-/** A digest, or the word that stands for one in a dump taken from Driftmap's own API. */
+/** Whether the value holds a digest, or the mask that replaces one in a dump from Driftmap's own API. */
 export function holdsMask(value: Json | undefined): boolean {
   return holdsDigest(value) || JSON.stringify(value ?? null).includes(REDACTED);
 }
@@ -19,14 +19,16 @@ export function touchesMask(unit: FieldCursor): boolean {
   return holdsMask([...guardsOf(unit), ...operationsAt(unit)]);
 }
 
-/** No unit may lie inside another. The tests come first, so a stale patch fails rather than hit a moved item. */
+/**
+ * Units must not be nested. `test` operations come first, so a stale patch fails instead of changing the wrong item.
+ */
 export function patchOf(units: readonly FieldCursor[]): Operation[] {
   const guards = new Map(units.flatMap(guardsOf).map((guard) => [guard.path, guard]));
   const swaps = [...groupBy(units.filter(isItemSwap), ({ parent }) => parent?.field).values()];
   return [
     ...guards.values(),
     ...units.filter((unit) => !isItemSwap(unit)).flatMap(operationsAt),
-    // Inner lists go first, while the indexes of the outer ones still hold.
+    // Inner lists are patched first, while the indexes of the outer lists are still valid.
     ...swaps.sort(([a], [b]) => b.lineage.length - a.lineage.length).flatMap(swapItems),
   ];
 }
@@ -47,15 +49,15 @@ function operationsAt(place: FieldCursor): Operation[] {
   const path = pointerOf(place);
   if (holdsMask(live) || holdsMask(declared)) return leastChange(path, live, declared);
   if (declared !== undefined) return [{ op: live === undefined ? 'add' : 'replace', path, value: declared }];
-  // The server would fill it in again from its old name.
+  // The server would refill `serviceAccountName` from the deprecated `serviceAccount`.
   const hasAlias = place.step === 'serviceAccountName' && place.parent?.schema.field('containers').isList;
   const alias: Operation[] = hasAlias ? [{ op: 'add', path: path.replace(/Name$/, ''), value: '' }] : [];
   return [{ op: 'remove', path }, ...alias];
 }
 
 /**
- * Leaves alone whatever is equal, such as the masked `--password=…` beside an edited argument. Each value that goes is
- * tested first, which is also how `touchesMask` sees that a masked one would go.
+ * Skips equal values, such as a masked `--password=…` beside an edited argument. Each replaced value gets a `test`
+ * operation, which is also how `touchesMask` detects that a masked value would be lost.
  */
 export function leastChange(path: string, live: Json | undefined, declared: Json | undefined): Operation[] {
   if (deepEqual(live, declared)) return [];
@@ -96,9 +98,9 @@ function swapItems(items: readonly [FieldCursor, ...FieldCursor[]]): Operation[]
   const list = items[0].parent ?? items[0];
   const path = pointerOf(list);
   const declaredAt = new Map(pairItems(list, () => true).map((item) => [stepOf(item).liveIndex, stepOf(item)]));
-  /** The declared index of each item of the list, as the operations so far leave it. */
+  /** The declared index of each list item, after the operations so far. */
   const order = listAt(list.live).map((_, index) => declaredAt.get(index)?.declaredIndex ?? Infinity);
-  // An item that is to go has had its key tested.
+  // A removal already tests its item's key, so only pure insertions need the length guard.
   const operations = items.some(({ live }) => live !== undefined) ? [] : lengthGuard(path, order.length);
   for (const index of items.flatMap((item) => stepOf(item).liveIndex ?? []).sort((a, b) => b - a)) {
     order.splice(index, 1);

@@ -8,12 +8,12 @@ import { parseRecord } from '@/lib/k8s/nesting';
 import { compareText } from '@/lib/k8s/text';
 import { ownedWhole } from './units';
 
-/** The manager of a restore whose applier is not known. It keeps none of the fields that it writes. */
+/** The manager of a restore whose applier is unknown. The command then removes this manager's ownership. */
 export const RESTORER = 'kubectl-restore';
 
 /**
- * The manager's entries after a restore of `units`, where its server-side apply owns the `claimed` ones again.
- * There is always an entry: on an object without any, the next apply conflicts with `before-first-apply`.
+ * The manager's entries after restoring `units`, with the `claimed` units owned by its server-side apply again. Never
+ * empty: on an object without entries, the next apply conflicts with `before-first-apply`.
  */
 export function entriesAfter(
   live: KubeObject,
@@ -40,7 +40,7 @@ export function entriesAfter(
   return entries.length > 0 ? entries : [placeholder(live.apiVersion)];
 }
 
-/** It owns the object's name, which no write can change. */
+/** An entry that owns only the object's name, so it can never conflict. */
 export function placeholder(apiVersion: string): JsonObject {
   const fieldsV1 = { 'f:metadata': { 'f:name': {} } };
   return { manager: RESTORER, operation: 'Update', apiVersion, fieldsType: 'FieldsV1', fieldsV1 };
@@ -57,7 +57,7 @@ function declaredSet(place: FieldCursor): JsonObject {
   return { ...(isItem && entries.length > 0 && { '.': {} }), ...Object.fromEntries(entries) };
 }
 
-/** None for a list without keys, which is owned as a whole. */
+/** Empty for an unkeyed list, which is owned as a whole. */
 function itemsOf(list: FieldCursor): FieldCursor[] {
   const { declared, schema } = list;
   if (schema.shape.set && Array.isArray(declared))
@@ -78,7 +78,9 @@ function keyStep(key: JsonObject): string {
   return `k:${JSON.stringify(Object.fromEntries(Object.entries(key).sort(([a], [b]) => compareText(a, b))))}`;
 }
 
-/** A copy of the set with the part at `steps` replaced or, for undefined, taken out with the parents that it empties. */
+/**
+ * Copies the field set, replacing the part at `steps`. An undefined part is removed, along with any emptied parents.
+ */
 function withPart(set: JsonObject, [step = '', ...rest]: readonly string[], part: JsonObject | undefined): JsonObject {
   // The server escapes a few more characters in a key than JSON.stringify does.
   const isStep = (name: string): boolean =>

@@ -1,4 +1,4 @@
-// Sentences on what a restore command leaves behind, and what to do about it.
+// The notes on which fields a restore command leaves out, and what to do about them.
 import type { DeclarationSource, FieldDifference } from '@/lib/analysis/drift/types';
 import { groupBy } from '@/lib/k8s/collections';
 import { isGitOps, usualName } from '@/lib/k8s/managers';
@@ -21,7 +21,7 @@ const CAUSES: Record<Obstacle, string> = {
   'unsafe-name': "the object's name is not safe to paste into a shell",
 };
 
-/** Undefined when nothing is left behind. */
+/** Undefined when the command restores every field. */
 export function fieldsNote(left: readonly LeftBehind[], hasCommand: boolean, origin: Origin): string | undefined {
   const lead = hasCommand ? 'The command does not restore' : 'No command can restore';
   const sentences = [...groupBy(left, (each) => `${CAUSES[each.obstacle]}. ${remedy(each, origin)}`)].map(

@@ -9,7 +9,7 @@ import { ownedWhole } from './units';
 
 export type Obstacle = 'secret' | 'masked' | 'incomparable' | 'unknown' | 'immutable' | 'dependent' | 'unsafe-name';
 
-/** Fields of built-in kinds that the server lets nobody change. The pattern is matched against the kind and the trail. */
+/** The immutable fields of built-in kinds. The pattern is matched against `kindTrail`. */
 const IMMUTABLE = new RegExp(
   `^(${[
     '(Deployment|ReplicaSet|DaemonSet|StatefulSet|Job)\\.spec\\.selector',
@@ -41,7 +41,7 @@ export function obstacleTo({ change }: Difference, unit: FieldCursor, isBuiltIn:
   return holdsUnknown(unit.declared) ? 'incomparable' : 'masked';
 }
 
-/** Whether the unit has to stay as it is for as long as the other does. */
+/** Whether `unit` cannot be restored while `other` stays drifted. */
 export function dependsOn(unit: FieldCursor, other: FieldCursor): boolean {
   return (
     // Writing part of an atomic value would make the applier the writer of the rest, which would hide that drift.

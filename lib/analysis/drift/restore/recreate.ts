@@ -11,7 +11,7 @@ import { holdsMask } from './json-patch';
 import { placeholder } from './managed-fields';
 import { absentNote } from './notes';
 
-/** Creates a declared object again, in such a way that its applier takes it up. `release` is one that lists it. */
+/** The command that recreates a declared object under its applier's name. `release` is a release that lists it. */
 export function recreateDeclared(
   id: ObjectId,
   { object, source }: Declaration,
@@ -33,7 +33,7 @@ export function recreateDeclared(
   return recreate(id, { ...object, metadata }, { source, applier }, flags);
 }
 
-/** Without an applier, no manager keeps the fields, so that any applier can take them. */
+/** If the applier is unknown, the fields are left without a manager, so that any applier can take them. */
 export function recreate(
   id: ObjectId,
   object: JsonObject,

@@ -19,15 +19,14 @@ import { fieldsNote } from './notes';
 import { dependsOn, obstacleTo, type Obstacle } from './obstacles';
 import { ownedWhole, unitOf, worksAlone } from './units';
 
-/** An object that has drifted. */
 export type Subject = {
   id: ObjectId;
   live: KubeObject;
   source: DeclarationSource;
   declared?: JsonObject;
-  /** What its applier is on record as sending, where `source` is a file or a baseline that may say otherwise. */
+  /** What the applier is recorded as having sent. A file or a baseline in `source` may contradict it. */
   recorded?: JsonObject;
-  /** Asked when the object has `managedFields`, and they do not show its applier. */
+  /** Called when the object has `managedFields` that do not show its applier. */
   likelyApplier?: () => Applier | undefined;
   schema: KindSchema;
   policy: DriftPolicy;
@@ -38,7 +37,7 @@ export type Drifted = { drift: FieldDrift; difference: Difference };
 /** A unit, and the drifted fields that lie in it. */
 type Part = { unit: FieldCursor; members: Drifted[]; obstacle?: Obstacle };
 
-/** With more parts than this, nobody restores one at a time, and a command for each would only cost memory. */
+/** Above this many parts, per-field commands are not generated: nobody would use them, and they cost memory. */
 const MOST_SINGLE_COMMANDS = 24;
 
 /** The command for all the fields. Each field that can be restored alone gets its own command as well. */
@@ -94,7 +93,9 @@ function wroteDrift(writer: Writer, drifted: readonly Drifted[]): boolean {
   );
 }
 
-/** Whether the writer owns a declared value that has not drifted. A list item's key comes with any write to the item. */
+/**
+ * Whether the writer owns a declared value that has not drifted. List keys do not count, since any write co-owns them.
+ */
 function wroteAnythingElse(writer: Writer, parts: readonly Part[]): boolean {
   const drifted = new Set(parts.map(({ unit }) => ownedWhole(unit).field));
   const ownsIn = (place: FieldCursor): boolean => {
@@ -109,8 +110,8 @@ function wroteAnythingElse(writer: Writer, parts: readonly Part[]): boolean {
 }
 
 /**
- * Restored fields go back to the applier, so that its next apply can change or drop them. A value that the applier's
- * own record contradicts does not: under the applier's name it would pass for a rewrite by admission, and be hidden.
+ * Restored fields are returned to the applier, so that its next apply can change or drop them. The exception is a value
+ * that contradicts the applier's own record: under that manager it would look like an admission rewrite, and be hidden.
  */
 function commandMaker(
   { live, declared, recorded, schema, policy }: Subject,
@@ -123,7 +124,7 @@ function commandMaker(
   return (units) => {
     const patch = patchOf(units);
     const agreed = units.filter((unit) => !contested.some((field) => overlaps(field, ownedWhole(unit).field)));
-    // A client-side apply overwrites any manager.
+    // A client-side apply never conflicts, so patching under its manager name is enough.
     if (applier?.isServerSide === false) {
       return patchCommand(target, patch, agreed.length === units.length ? applier.manager : undefined);
     }

@@ -1,12 +1,14 @@
-// Which part of an object is written to undo a difference.
+// A unit is the part of an object that a restore writes to undo one difference.
 import type { Difference } from '@/lib/analysis/drift/compare/difference';
 import type { FieldCursor } from '@/lib/analysis/drift/compare/field-cursor';
 
-/** Structs that hold one of several alternatives, so that the server refuses to have one put back beside another. */
+/**
+ * Union structs, such as a probe's handler. They are restored whole, because the server rejects two members at once.
+ */
 const ALTERNATIVES = /\.(env\[]|env\[]\.valueFrom|volumes\[]|\w+Probe|postStart|preStop)$/;
 const STRATEGY_TYPE = /\.(strategy|updateStrategy)\.type$/;
 
-/** Fields that no validation ties to another. Each pattern is matched against a trail. */
+/** Fields that no validation links to another field. Each pattern is matched against `trail`. */
 const FREE_OF_ANY_KIND = /^\.metadata\.(labels|annotations)\b/;
 const FREE_OF_BUILT_IN = new RegExp(
   [
@@ -23,7 +25,7 @@ export function unitOf({ place, holder, change }: Difference): FieldCursor {
   for (const step of target.lineage) {
     const { parent } = step;
     if (parent === undefined) continue;
-    // Items without keys have nothing to test, and their list is owned as a whole anyway.
+    // An unkeyed item has no key to test, and its list is owned as a whole anyway.
     if (typeof step.step === 'object' && !step.step.key && !parent.schema.shape.set) return parent;
     const isSwapped = step.live === undefined || step.declared === undefined;
     const isAlternative = isSwapped && change !== 'changed' && ALTERNATIVES.test(parent.trail);
@@ -39,8 +41,8 @@ export function ownedWhole(unit: FieldCursor): FieldCursor {
 }
 
 /**
- * Whether the server takes this unit while the others are still drifted, and also after they are restored. A limit
- * needs its request and a mount its volume, and a CRD may tie any two fields, so only known fields count as free.
+ * Whether this unit can be restored on its own, before or after the others. A limit needs its request, a mount needs
+ * its volume, and a CRD may link any two fields, so only listed fields count as independent.
  */
 export function worksAlone(unit: FieldCursor, others: readonly FieldCursor[], isBuiltIn: boolean): boolean {
   if (others.length === 0) return true;

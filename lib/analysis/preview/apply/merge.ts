@@ -20,10 +20,10 @@ export type Applying = {
   schema: KindSchema;
 };
 
-/** `changed` are the positions that get another value. `unknown` are those whose new value cannot be known. */
+/** `changed` are the fields that get a new value. `unknown` are the fields whose new value cannot be known. */
 export type Merged = { object: KubeObject; changed: FieldCursor[]; unknown: string[] };
 
-/** The tools put these on what they apply, so a manifest that lacks them does not remove them. */
+/** Deployment tools add these when they apply, so a manifest that lacks them does not remove them. */
 const ADDED_BY_TOOLS =
   /^\.metadata\.(finalizers|labels\.(app\.kubernetes\.io\/(managed-by|instance)|\w+\.toolkit\.fluxcd\.io\/.*)|annotations\.(meta\.helm\.sh|argocd\.argoproj\.io\/tracking-id).*)$/;
 
@@ -59,7 +59,7 @@ class Merger {
 
   constructor(private readonly applying: Applying) {}
 
-  /** With `isWhole`, the manifest's value takes the place of the live one, but for what the server fills in. */
+  /** With `isWhole`, the manifest's value replaces the live one, except for server defaults. */
   at(place: FieldCursor, isWhole: boolean): Json | undefined {
     const { declared, live } = place;
     const { isBuiltIn } = this.applying.schema;
@@ -79,7 +79,7 @@ class Merger {
       : this.set(place, declared);
   }
 
-  /** A live value that the manifest does not state. */
+  /** Decides what remains of a live field that the manifest omits. */
   private left(place: FieldCursor, isWhole: boolean): Json | undefined {
     const { live, parent, step, applied, ownership } = place;
     const { applier, schema } = this.applying;
@@ -89,7 +89,7 @@ class Merger {
       ownership.writers.length > 0 &&
       ownership.writers.every(({ manager, operation }) => manager === applier?.manager && operation === 'Apply');
     const goes = isWhole || isNull || isOwn || (!applier?.isServerSide && applied !== undefined);
-    // A struct may hold defaults, and a map the keys of others.
+    // Merge field by field, since a struct may hold defaults and a map may hold other managers' keys.
     if (isRecord(live) && !place.isItem && (!goes || place.isMap || this.isAllDefault(place))) {
       const rest = this.fields(place, isWhole || isNull);
       return Object.keys(rest).length > 0 || Object.keys(live).length === 0 ? rest : undefined;
@@ -110,7 +110,7 @@ class Merger {
     );
   }
 
-  /** A client-side apply merges even those that server-side apply owns as a whole, such as a selector. */
+  /** A client-side apply merges even fields that are atomic under server-side apply, such as a selector. */
   private isReplacedWhole({ schema, kindTrail, declared, live }: FieldCursor): boolean {
     const typeOf = (value: Json | undefined): string | undefined => new Field(value).get('type').string;
     if (kindTrail === 'Deployment.spec.strategy') return (typeOf(declared) ?? typeOf(live)) !== typeOf(live);
@@ -132,7 +132,7 @@ class Merger {
       const value = this.at(item, !isMerged);
       return value === undefined ? [] : [value];
     });
-    // Of a set, only the items that differ are paired.
+    // In a list of type `set`, only the items that differ are paired.
     const common = set
       ? listAt(list.live).filter((item) => listAt(list.declared).some((other) => deepEqual(item, other)))
       : [];

@@ -49,7 +49,7 @@ const badSelector: Rule = {
 };
 export const APPLY_RULES = [immutable, badSelector, overwrite, takenBack];
 
-/** Each is matched against the kind and the path without its items. */
+/** Each pattern is matched against the kind plus the path without list keys. */
 const IMMUTABLE = [
   /^(Deployment|ReplicaSet|DaemonSet|StatefulSet|Job)\.spec\.selector\b/,
   /^StatefulSet\.spec\.(serviceName|volumeClaimTemplates|podManagementPolicy)\b/,
@@ -81,7 +81,7 @@ export function obstaclesOf(
     ...more,
   });
   const fixed = applying.schema.isBuiltIn ? changed.filter(isImmutable) : [];
-  // Whoever replaces an object has seen what it holds.
+  // A manifest with a resourceVersion was made from the live object, so its author has seen the hand edits.
   const edited = replaces(applying.manifest) || (applying.applier ?? applying.previous) === undefined ? [] : changed;
   const overwritten = edited.flatMap((place) => {
     const owners = place.live === undefined ? [] : place.ownership.writers;
@@ -127,7 +127,7 @@ export function obstaclesOf(
           ),
         ]
       : []),
-    // The manifest may well be on its way into that release's repository.
+    // The manifest may be about to be committed to that release's repository.
     ...(first && gitOps?.selfHeals
       ? [
           found(
@@ -141,7 +141,7 @@ export function obstaclesOf(
   ];
 }
 
-/** For an object as it would be. */
+/** Validates the object as it would be after the change. */
 export function invalidities(id: ObjectId, object: KubeObject): Finding[] {
   const spec = new Field(object).get('spec');
   const selector = spec.get('selector');
@@ -156,7 +156,7 @@ function isImmutable({ kindTrail, root, declared, live }: FieldCursor): boolean 
   if (/^(ConfigMap|Secret)\.(data|binaryData|immutable)\b/.test(kindTrail)) return object.get('immutable').isTrue;
   if (kindTrail === 'PersistentVolumeClaim.spec.resources.requests.storage')
     return (compareQuantities(declared, live) ?? 0) < 0;
-  // A Service may turn into an alias, and a claim that has no class or volume may be given one.
+  // A Service may become an ExternalName, and a claim without a class or volume may be given one.
   if (kindTrail.startsWith('Service.') && (declared === undefined || live === undefined)) return false;
   if (/^PersistentVolumeClaim\.spec\.(storageClassName|volumeName)$/.test(kindTrail) && live === undefined)
     return false;

@@ -1,4 +1,4 @@
-// What a repository's releases would delete, because it no longer declares it.
+// Finds the objects that a repository's releases would prune, because the repository no longer declares them.
 import { Declarations } from '@/lib/analysis/drift/declarations';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { whyKept } from '@/lib/analysis/releases/deletion';
@@ -14,7 +14,7 @@ import type { Edge } from '@/lib/k8s/wire';
 export function pruning(db: ClusterView): { pruned: ObjectId[]; left: ObjectId[] } {
   const { topology } = db;
   const { desired } = topology.graph.index(Declarations);
-  // What could not be read may declare anything.
+  // An unreadable file could declare anything, so nothing is pruned.
   if (desired.problems?.some(({ level }) => level === undefined)) return { pruned: [], left: [] };
   const entries = desired.ids().flatMap((id) => desired.at(id).map((entry) => ({ id, ...entry })));
   const charts = [

@@ -40,7 +40,7 @@ export const autoscalerRequests = aboutNextPods(
     }),
 );
 
-/** Without metrics of its own, an autoscaler aims at a share of the CPU request. */
+/** An autoscaler without explicit metrics targets CPU utilization, which needs a CPU request. */
 function utilizations(spec: Field): { resource: string; container?: string }[] {
   const metrics = spec.itemsAt('metrics');
   if (metrics.length === 0) return [{ resource: 'cpu' }];

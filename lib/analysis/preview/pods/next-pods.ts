@@ -20,7 +20,7 @@ const nextPodsIn = query((db: ClusterView, namespace: string): NextPods[] => {
     .flatMap(({ id }) => nextPodsOf(db, id) ?? []);
 });
 
-/** Undefined for a workload that wants none, or has finished. */
+/** Undefined for a workload that wants no pods, or has finished. */
 const nextPodsOf = query((db: ClusterView, id: ObjectId): NextPods | undefined => {
   const summary = db.topology.get(id);
   if (summary === undefined || summary.facts.dormant || summary.facts.wantsNoPods) return undefined;
@@ -41,7 +41,7 @@ const nextPodsOf = query((db: ClusterView, id: ObjectId): NextPods | undefined =
   };
 });
 
-/** A rule about those pods. Its findings are cached for each namespace. */
+/** Defines a rule over the pods that workloads would start next. Its findings are cached by namespace. */
 export function aboutNextPods(
   rule: Pick<Rule, 'id' | 'title' | 'summary' | 'help'>,
   judge: (db: ClusterView, pods: readonly NextPods[], namespace: string) => Observation[],

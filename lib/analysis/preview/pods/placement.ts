@@ -1,4 +1,4 @@
-// Whether any Node could take a pod, however empty it were.
+// Checks whether any Node could run a pod, if the Node were empty.
 import type { ClusterView, Observation } from '@/lib/analysis/health/cluster-view';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
@@ -27,7 +27,8 @@ export const noNode = aboutNextPods(
   },
   (db, all) => {
     const nodes = db.topology.covers(NODE, null) ? db.topology.list(NODE, null) : [];
-    // A DaemonSet with no Node wants no pod, and a bare pod that has a Node is never placed again.
+    // A DaemonSet that matches no Node wants no pods, and a bare pod that is already scheduled is never scheduled
+    // again.
     const placed = all.filter(
       ({ kindKey, pod }) =>
         kindKey !== DAEMON_SET && !(kindKey === POD && new Field(pod).get('spec', 'nodeName').exists),
@@ -97,7 +98,7 @@ export function tallied(objections: readonly string[]): string {
   return listed(groups);
 }
 
-/** The node labels in whose domains a workload's pods keep apart from each other. */
+/** The topology keys of the pod's anti-affinity to its own workload's pods. */
 export function keptApartBy(pod: Field): string[] {
   const labels = pod.get('metadata', 'labels').stringMap;
   const terms = pod.itemsAt('spec', 'affinity', 'podAntiAffinity', 'requiredDuringSchedulingIgnoredDuringExecution');

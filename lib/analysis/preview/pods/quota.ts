@@ -51,7 +51,7 @@ function ofPods(entry: Entry, all: readonly NextPods[], measure: Measure): Obser
     measure !== 'count' &&
     /^(cpu|memory)$/.test(measure.resource) &&
     containersOf(specOf(pods)).some(({ field }) => amountIn(field, measure.side, measure.resource) === undefined);
-  // A CronJob's pods are there only now and then.
+  // A CronJob's pods run only part of the time, so they are not counted.
   const total = all.reduce((sum, pods) => sum + (pods.kindKey === CRON_JOB ? 0 : pods.count * each(pods)), 0);
   return all.flatMap((pods) => {
     const name = nameWithKind(pods.id);
@@ -80,7 +80,7 @@ function ofObjects(db: ClusterView, entry: Entry, namespace: string): Observatio
   const sizeOf = (id: ObjectId): number =>
     isStorage ? (amountIn(new Field(topology.body(id)).get('spec'), 'requests', 'storage') ?? 0) : 1;
   const total = objects.reduce((sum, { id }) => sum + sizeOf(id), 0);
-  // Only one that does not exist yet can be refused.
+  // Quota can refuse only objects that do not exist yet.
   const added = total > entry.hard ? objects.filter(({ applied }) => !applied) : [];
   return added.map(({ id }) => observed(entry, id, `${nameWithKind(id)} would be refused: ${shortage(entry, total)}`));
 }
