@@ -8,20 +8,17 @@ import type { Change } from '@/lib/analysis/changes/change';
 import { ChangeLog } from '@/lib/analysis/changes/change-log';
 import { Declarations } from '@/lib/analysis/drift/declarations';
 import type { DriftOptions } from '@/lib/analysis/drift/policy';
-import { declaredIds, isDeclared } from '@/lib/analysis/drift/providers';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
 import { catalogFor } from '@/lib/config/catalog-for';
 import type { MaskingSettings } from '@/lib/config/masking';
 import { DEFAULT_CONFIG, type Config } from '@/lib/config/schema';
-import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import { deepEqual } from '@/lib/k8s/json';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
 import { errorMessage } from '@/lib/k8s/text';
 import type { KindCatalog } from '@/lib/kinds/catalog';
 import type { Graph, Plugin } from '@/lib/store/graph';
-import { DECLARED } from '@/lib/store/inputs';
 import type { GraphChange } from '@/lib/store/plugin';
 import { EventFeed } from '@/server/history/event-feed';
 import { ZLIB } from '@/server/platform/compressor';
@@ -33,11 +30,12 @@ import type { DigestKey } from '@/server/sources/redaction/digest-key';
 import { Redactor } from '@/server/sources/redaction/redactor';
 import { SchemaFeed } from '@/server/sources/schemas/schema-feed';
 import type { Emit, Source } from '@/server/sources/source';
+import { Filling } from './filling';
+import { SchemaFollower } from './schema-follower';
 
 /** With nobody looking, states are still brought up to date this often, so that the work cannot pile up. */
 const SETTLE_EVERY_MS = 10_000;
-/** A first list that brings this many objects between two looks leaves no time for drift. */
-const FILLING = { objects: 1000, lookEveryMs: 1000 };
+const LOOK_WHILE_LISTING_MS = 1000;
 
 export type EngineOptions = {
   /** What `masking`, `catalog` and the settings of `drift` were made from. */
@@ -71,7 +69,7 @@ export class Engine {
   private readonly reader: GraphReader;
   private readonly desired?: DesiredFeed;
   private readonly side: SideReader;
-  private readonly schemas?: SchemaFeed;
+  private readonly schemas?: SchemaFollower;
   private readonly stopping = new AbortController();
   private readonly waiting = new Set<() => void>();
   private running?: Promise<unknown>;
@@ -124,10 +122,8 @@ export class Engine {
         reader: this.side,
         listed: this.sourceListed(() => this.side.isRead),
       });
-    if (source.api) {
-      this.schemas = new SchemaFeed(source.api, (event) => this.ingest(event), this.stopping.signal);
-      this.graph.subscribe((change) => this.followSchemas(change));
-    }
+    const schemas = source.api && new SchemaFeed(source.api, (event) => this.ingest(event), this.stopping.signal);
+    this.schemas = schemas && new SchemaFollower(this.graph, schemas);
   }
 
   /** The source was reached, every kind has been listed or is known to be unavailable, and drift can be computed. */
@@ -175,9 +171,8 @@ export class Engine {
 
   /** What could not be read. Only with `--desired` does that depend on drift. */
   async unreadable(): Promise<readonly Problem[]> {
-    if (this.desired === undefined) return this.readStates(EVERYTHING).unreadable;
-    await this.settle(EVERYTHING);
-    return this.read(EVERYTHING).unreadable;
+    await (this.desired ? this.settle(EVERYTHING) : this.settleStates());
+    return (this.desired ? this.read(EVERYTHING) : this.readStates(EVERYTHING)).unreadable;
   }
 
   /** Adds changes that this engine did not see happen. `since` is when watching began. */
@@ -261,11 +256,11 @@ export class Engine {
 
   private async keepStatesCurrent(): Promise<void> {
     const { signal } = this.stopping;
+    const filling = new Filling();
     while (this.schemas && !signal.aborted) {
-      const before = this.applied.upsert;
-      const rest = this.isReady ? SETTLE_EVERY_MS : FILLING.lookEveryMs;
+      const rest = this.isReady ? SETTLE_EVERY_MS : LOOK_WHILE_LISTING_MS;
       await sleep(rest, undefined, { signal, ref: false }).catch(() => undefined);
-      if (this.phase === 'listing') this.setFilling(this.applied.upsert - before >= FILLING.objects);
+      if (this.phase === 'listing') this.setFilling(filling.look(this.applied.upsert));
       // A state that is evaluated during a list is evaluated again for each owner and pod that follows.
       if (!this.graph.isFilling) await this.settleStates();
     }
@@ -293,7 +288,7 @@ export class Engine {
   private advance(): void {
     if (this.phase === 'listing' && this.isListed()) {
       this.phase = this.schemas ? 'fetching-schemas' : 'ready';
-      this.wantSchemas(declaredIds(this.graph));
+      this.schemas?.fetchAll();
       void this.schemas?.idle().then(async () => {
         await this.settleStates();
         this.phase = 'ready';
@@ -307,26 +302,5 @@ export class Engine {
   private isListed(): boolean {
     if (this.desired && this.graph.index(Declarations).desired.problems === undefined) return false;
     return this.hasOpened && this.feed.isListed && this.side.isRead;
-  }
-
-  /** Schemas are large, so only those of the kinds that are compared are fetched, as they come to be known. */
-  private followSchemas(change: GraphChange): void {
-    const { graph } = this;
-    if (change.type === 'input' && change.input === DECLARED) this.wantSchemas(change.ids);
-    else if (change.type === 'object' && isDeclared(graph, change.id)) this.wantSchemas([change.id]);
-    else if (change.type === 'source' && graph.connection.status === 'connected') {
-      this.schemas?.forget();
-      this.wantSchemas(declaredIds(graph));
-    }
-  }
-
-  private wantSchemas(ids: readonly ObjectId[]): void {
-    if (this.schemas === undefined) return;
-    for (const id of ids) {
-      const { kindKey, group } = parseId(id);
-      const version = this.graph.coverage.resourceOf(kindKey)?.version;
-      if (version === undefined || this.graph.schemas.isDefinedByCrd(kindKey)) continue;
-      this.schemas.want(group === 'core' ? version : `${group}/${version}`);
-    }
   }
 }

@@ -1,7 +1,7 @@
 import { getOrCreate } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
 import { isOfKind, kindKey, kindKeyOf, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
-import { own } from '@/lib/k8s/json';
+import { deepEqual, own } from '@/lib/k8s/json';
 import { CRD } from '@/lib/k8s/kind-keys';
 import type { Schema, Shape } from '@/lib/k8s/schema';
 import table from './built-in.json' with { type: 'json' };
@@ -53,6 +53,7 @@ export class Schemas {
   /** Returns the kinds that it touches, as `follow` does. */
   set(apiVersion: string, schema: Schema): KindKey[] {
     const earlier = this.served.get(apiVersion);
+    if (deepEqual(earlier, schema)) return [];
     this.served.set(apiVersion, schema);
     return Object.keys({ ...earlier?.kinds, ...schema.kinds }).map(kindKeyOfType);
   }
