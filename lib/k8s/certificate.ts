@@ -1,4 +1,4 @@
-/** Redaction puts what it keeps of an object's certificates under this key. The graph moves it to the summary. */
+/** Redaction stores certificate metadata under this key of the object. The graph moves it to the object's summary. */
 export const DECODED_CERTIFICATES = 'driftmap.certificates';
 
 /** All that is kept of a certificate. Times are in milliseconds. */
@@ -15,7 +15,7 @@ export type CertificateInfo = {
 export function coversHost(names: readonly string[], host: string): boolean {
   const wanted = host.toLowerCase();
   const wildcard = wanted.replace(/^[^.]+/, '*');
-  // A wildcard host takes whichever names the certificate has below it.
+  // A wildcard host matches any certificate name under its domain.
   const isBelow = (name: string): boolean => wanted.startsWith('*.') && name.endsWith(wanted.slice(1));
   return names.map((name) => name.toLowerCase()).some((name) => name === wanted || name === wildcard || isBelow(name));
 }

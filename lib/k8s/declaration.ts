@@ -1,4 +1,4 @@
-// What a cluster should hold, in the redacted form in which it reaches the graph.
+// The desired state of a cluster, in the redacted form in which it reaches the graph.
 import type { Field } from './field';
 import type { KubeObject, ObjectId } from './identity';
 import type { Labels } from './selector';
@@ -22,7 +22,7 @@ export type DesiredObject = {
   lines: Lines;
   /** The file is a kustomization or a Chart.yaml, and the object is what that renders. */
   kustomized?: true;
-  /** The strongest comes first: an overlay before its base. */
+  /** In order of precedence: an overlay before its base. */
   origins?: Origin[];
   /** The checkout's HEAD. */
   commit?: string;
@@ -43,12 +43,12 @@ export type DesiredObject = {
 export const PROBLEM_LEVELS = ['uncompared', 'omitted', 'note'] as const;
 
 /**
- * Without a level, something could not be read or built. `uncompared` cannot be known, `omitted` could be with a fuller
- * source, and a `note` leaves the comparison whole.
+ * Without a `level`, something could not be read or built. `uncompared`: the desired value cannot be known. `omitted`:
+ * a more complete source would supply it. `note`: the comparison is not affected.
  */
 export type DesiredProblem = { message: string; fix?: string; level?: (typeof PROBLEM_LEVELS)[number] };
 
-/** Redaction puts what it keeps of a Helm record under this key of the record. The graph takes it out again. */
+/** Redaction stores a decoded Helm release under this key of its Secret or ConfigMap. The graph removes the key. */
 export const DECODED_RELEASE = 'driftmap.decodedRelease';
 
 export const SUPERSEDED = 'superseded';
@@ -66,7 +66,7 @@ export type HelmRevision = {
   release: string;
   revision: number;
   status: string;
-  /** Where it installs. Flux may keep the record in another namespace. */
+  /** The namespace that the release installs into. Flux may store the Helm record in another. */
   targetNamespace?: string;
   /** Such as "podinfo-6.5.0". */
   chart?: string;

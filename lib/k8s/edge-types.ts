@@ -1,4 +1,4 @@
-/** Families share a line style on the map, and decide how far a walk along the graph goes. */
+/** Edge types of one family share a line style on the map. The family also limits how far a graph traversal goes. */
 type EdgeFamily = 'ownership' | 'traffic' | 'use' | 'control';
 
 type EdgeTypeInfo = { family: EdgeFamily; forward: string; backward: string; meaning: string };
@@ -7,7 +7,7 @@ function edgeType(family: EdgeFamily, forward: string, backward: string, meaning
   return { family, forward, backward, meaning };
 }
 
-/** The whole set of verbs. Where several join two cards, the map draws the one that comes first here. */
+/** All edge types. If several edges join two cards, the map draws the type that is listed first. */
 export const EDGE_TYPES = {
   owns: edgeType('ownership', 'Owns', 'Owned by', 'is named in the owner references of'),
   routes: edgeType('traffic', 'Routes to', 'Routed from', 'sends incoming requests to'),
@@ -32,7 +32,10 @@ export const EDGE_TYPES = {
 
 export type EdgeType = keyof typeof EDGE_TYPES;
 
-/** Requests flow from a gateway to its routes, and rights from a role to its subjects, against those edges' arrows. */
+/**
+ * Whether the flow runs against the edge's arrow: requests from a gateway to its routes, or permissions from a role to
+ * its subjects.
+ */
 export function runsBackward(type: EdgeType): boolean {
   return type === 'attaches' || type === 'grants';
 }

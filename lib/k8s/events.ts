@@ -41,7 +41,7 @@ export function readEvent(object: KubeObject): ObjectEvent {
   };
 }
 
-/** The graph keeps no Event's body. This one holds all that it does keep. */
+/** Rebuilds an Event object from the fields that the graph keeps, since the graph does not store Event bodies. */
 export function eventObject(event: ObjectEvent): KubeObject {
   const [self, about] = [parseId(event.id), parseId(event.object)];
   const apiVersion = (group: string): string => (group === 'core' ? 'v1' : `${group}/v1`);

@@ -7,7 +7,7 @@ export function globSource(glob: string): string {
   return glob.replace(/[.+?^${}()|[\]\\]/g, '\\$&').replace(/\*+/g, '.*');
 }
 
-/** A regular expression from a cluster. Undefined if it is invalid, or has the repetition that can make a match endless. */
+/** Compiles an untrusted regular expression. Undefined if it is invalid or risks catastrophic backtracking. */
 export function boundedPattern(source: string): RegExp | undefined {
   if (/\)[*+{]|\\\d/.test(source) || source.split(/[*+?{|]/).length > 12 || source.split(/[*+{]/).length > 4)
     return undefined;

@@ -40,7 +40,7 @@ export function splitKindKey(key: KindKey): { group: string; kind: string } {
   return { group: key.slice(0, slash), kind: key.slice(slash + 1) };
 }
 
-/** As the API spells it, where the core group is empty. */
+/** The kind's API group, which is empty for the core group. */
 export function apiGroupOf(key: KindKey): string {
   const { group } = splitKindKey(key);
   return group === 'core' ? '' : group;
@@ -85,7 +85,7 @@ export function nameWithKind(id: ObjectId): string {
   return `${kind} ${name}`;
 }
 
-/** "Deployment shop/web", where the namespace is not understood. */
+/** "Deployment shop/web", for text in which the namespace is not implied. */
 export function fullName(id: ObjectId): string {
   const { kind, namespace, name } = parseId(id);
   return `${kind} ${namespace === null ? '' : `${namespace}/`}${name}`;

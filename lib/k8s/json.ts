@@ -8,7 +8,7 @@ export function isRecord(value: unknown): value is JsonObject {
 /** Reads an own property only: `constructor` and `__proto__` are legal label and ConfigMap keys. */
 export function own<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
   const value = record[key];
-  // All else that a plain object inherits is a function, and this runs too often to ask for more.
+  // Every inherited property but `__proto__` is a function, so this hot path can usually skip `Object.hasOwn`.
   return (typeof value === 'function' || key === '__proto__') && !Object.hasOwn(record, key) ? undefined : value;
 }
 

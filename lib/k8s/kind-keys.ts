@@ -44,6 +44,6 @@ export const API_SERVICE = 'apiregistration.k8s.io/APIService';
 export const ARGO_APPLICATION = 'argoproj.io/Application';
 export const FLUX_KUSTOMIZATION = 'kustomize.toolkit.fluxcd.io/Kustomization';
 export const FLUX_HELM_RELEASE = 'helm.toolkit.fluxcd.io/HelmRelease';
-/** No API object: it is implied by Helm's records. */
+/** Not an API kind: a release is derived from Helm's release Secrets or ConfigMaps. */
 export const HELM_RELEASE = 'helm.sh/Release';
 export const RELEASE_KINDS = [ARGO_APPLICATION, FLUX_KUSTOMIZATION, FLUX_HELM_RELEASE, HELM_RELEASE];

@@ -7,13 +7,13 @@ export type Writer = { manager: string; operation: string; subresource?: string;
 
 type ManagedFieldsEntry = { writer: Writer; fields: JsonObject };
 
-/** Who owns one position in an object. It is walked beside the object itself. */
+/** The field managers that own one field of an object. Traverse it in parallel with the object. */
 export class Ownership {
   private keyedItems?: { writer: Writer; key: JsonObject; fields: JsonObject }[];
 
   private constructor(
     private readonly claims: readonly ManagedFieldsEntry[],
-    /** The position lies inside a value that is owned as a whole, so its writer need not have written this part. */
+    /** The field is inside an atomic value, so the value's manager may not have written this part. */
     readonly isInherited = false,
   ) {}
 
@@ -33,7 +33,10 @@ export class Ownership {
     return this.claims.map(({ writer }) => writer);
   }
 
-  /** Of a whole object: the writers of more than a status, a finalizer or Argo CD's sync request. Only they may have applied it. */
+  /**
+   * For a whole object: the managers that wrote more than status, finalizers or Argo CD's `operation`. Only these can
+   * have applied the manifest.
+   */
   get contentWriters(): Writer[] {
     const isContent = ([step, inner]: [string, Json | undefined]): boolean =>
       step === 'f:metadata'
@@ -44,17 +47,17 @@ export class Ownership {
       .map(({ writer }) => writer);
   }
 
-  /** The writers of the position itself: of a value, or of a struct's or item's being there. */
+  /** The managers of this field itself, not of its children. For a struct or list item, they own its presence. */
   get owners(): Writer[] {
     return this.claims.filter(({ fields }) => isLeaf(fields) || '.' in fields).map(({ writer }) => writer);
   }
 
-  /** No writer names anything below this position. */
+  /** No `managedFields` entry lists a child of this field. */
   get isUndivided(): boolean {
     return this.claims.every(({ fields }) => isLeaf(fields));
   }
 
-  /** The fields by which the API server tells this list's items apart, where the claims show them. */
+  /** The list's merge keys, if `managedFields` shows them. */
   get itemKeys(): string[] | undefined {
     const keys = new Set(this.keyed().flatMap(({ key }) => Object.keys(key)));
     return keys.size > 0 ? [...keys] : undefined;
@@ -64,7 +67,7 @@ export class Ownership {
     return new Ownership(this.claims.filter(({ writer }) => writers.includes(writer)));
   }
 
-  /** `mayBeAtomic` is false where the schema shows that a claim on the parent says nothing of its content. */
+  /** Pass `mayBeAtomic: false` if the schema says that owning the parent does not imply owning its children. */
   field(key: string, mayBeAtomic = true): Ownership {
     if (this.isInherited || (mayBeAtomic && this.isUndivided)) return new Ownership(this.claims, true);
     return this.below(`f:${key}`);

@@ -1,12 +1,12 @@
-// What a manager's name says of the program behind it.
+// Identifies the program behind a field manager's name.
 
-/** The default of a client library or a scaffold, which unrelated programs share. */
+/** Default manager names of client libraries and scaffolds, which unrelated programs share. */
 const ANONYMOUS =
   /^(Go-http-client|manager|main|controller|operator|controller-manager|app|unknown|OpenAPI-Generator|fabric8.*|okhttp|kopf|k3s|__debug_bin.*)$/;
 
 type Known = { managers: RegExp; name: string; workloads?: string[]; isGitOps?: true };
 
-/** Those whose manager is not named after their workload, and those that apply from Git. */
+/** Controllers whose manager name differs from their workload's name, and GitOps controllers. */
 const KNOWN: Known[] = [
   { managers: /^argocd-(application-)?controller$/, name: 'argocd-application-controller', isGitOps: true },
   { managers: /^kustomize-controller$/, name: 'kustomize-controller', isGitOps: true },
@@ -52,7 +52,7 @@ export function isGitOps(name: string): boolean {
   return KNOWN.some((known) => known.name === name && known.isGitOps);
 }
 
-/** What the workload of a controller may be called. */
+/** The possible names of a controller's workload. */
 export function workloadNames(name: string): string[] {
   return [name, ...(KNOWN.find((known) => known.name === name)?.workloads ?? [])];
 }

@@ -1,4 +1,4 @@
-/** Shows control and direction-changing characters as escapes, so that text from a cluster cannot drive a terminal. */
+/** Escapes control and bidirectional characters, so that text from a cluster cannot inject terminal sequences. */
 export function printable(text: string): string {
   return text.replace(
     /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,

@@ -7,14 +7,14 @@ export type Rule = {
   verbs: readonly string[];
   apiGroups: readonly string[];
   resources: readonly string[];
-  /** Empty for every name. */
+  /** Empty means that the rule applies to all names. */
   resourceNames: readonly string[];
   nonResourceURLs: readonly string[];
 };
 
-/** Without a name it is about the whole collection. The core group is the empty string. */
+/** Without a name, the action applies to the whole collection. The core group is the empty string. */
 export type ResourceAction = { verb: string; group: string; resource: string; subresource?: string; name?: string };
-/** What a request does, wherever it does it. A `path` is a non-resource URL, such as `/metrics`. */
+/** The RBAC attributes of a request, without its namespace. A `path` is a non-resource URL, such as `/metrics`. */
 export type Action = ResourceAction | { verb: string; path: string };
 
 export function rulesIn(role: Field): Rule[] {
@@ -32,7 +32,7 @@ export function ruleAllows(rule: Rule, action: Action): boolean {
   return 'path' in action || rule.resourceNames.length === 0 || rule.resourceNames.includes(action.name ?? '');
 }
 
-/** As `ruleAllows`, whatever names the rule is limited to. */
+/** Like `ruleAllows`, but ignores the rule's `resourceNames`. */
 export function ruleAllowsSomeName(rule: Rule, action: Action): boolean {
   if (!admits(rule.verbs, action.verb)) return false;
   if ('path' in action) return rule.nonResourceURLs.some((pattern) => matchesPath(pattern, action.path));

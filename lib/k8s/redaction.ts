@@ -26,7 +26,7 @@ export function replaceDigests(text: string, replace: (digest: string, keyId: st
   return text.replace(DIGESTS, replace);
 }
 
-/** Stands for the empty value, which hides nothing, and in a manifest marks a key that is to be filled in. */
+/** The digest of the empty value. It reveals nothing, and in a manifest it marks a key that is filled in later. */
 export const EMPTY_DIGEST = '0';
 
 export function isEmptyDigest(value: Json | undefined): boolean {
@@ -39,7 +39,7 @@ export function holdsDigest(value: Json | undefined): boolean {
   return Object.entries(value).some(([key, item]) => holdsDigest(key) || holdsDigest(item));
 }
 
-/** The values differ only in digests made under different keys, which differ whether or not the credentials do. */
+/** Whether the values differ only in digests made with different keys, so that the credentials may still be equal. */
 export function areIncomparable(a: Json | undefined, b: Json | undefined): boolean {
   if (!holdsDigest(a) || !holdsDigest(b)) return false;
   const [left, right] = [JSON.stringify(a), JSON.stringify(b)];

@@ -42,7 +42,7 @@ const ROWS: readonly [number, string, string, string?][] = [
   [39, 'resource.k8s.io/v1beta2', DEVICES],
 ];
 
-/** The table is as Kubernetes 1.34 has it. A later release may have announced more. */
+/** The table is current as of Kubernetes 1.34. Later releases may announce more removals. */
 export const KNOWN_UP_TO = 34;
 
 export const REMOVALS: readonly Removal[] = ROWS.flatMap(

@@ -5,7 +5,7 @@ export type Shape = {
   /** A struct's fields that need no shape of their own, separated by spaces. */
   plain?: string;
   fields?: Record<string, ShapeRef>;
-  /** A struct that also keeps the fields which it does not list. */
+  /** The struct also keeps unlisted fields, as with `x-kubernetes-preserve-unknown-fields`. */
   open?: true;
   /** A map's values. */
   values?: ShapeRef;

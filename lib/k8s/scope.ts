@@ -1,6 +1,9 @@
 import type { KindKey, KubeObject } from './identity';
 
-/** One life of a namespace's name. `createdAt` is by the API server's clock, and may be an estimate that errs late. */
+/**
+ * One instance of a namespace, which may be deleted and recreated under the same name. `createdAt` is by the API
+ * server's clock. If it is an estimate, it is never too early.
+ */
 export type Incarnation = { uid?: string; createdAt: number };
 
 /** The kinds and namespaces that a viewer may see. Viewers with the same key share their computed views. */
@@ -8,21 +11,23 @@ export type Scope = {
   key: string;
   /** A null namespace asks about cluster-scoped objects, or about a namespaced kind everywhere. */
   allows(kind: KindKey, namespace: string | null): boolean;
-  /** The namespaces in which it allows more than it does everywhere. */
+  /** The namespaces in which the viewer has more than their cluster-wide permissions. */
   namespaces?: readonly string[];
-  /** What each of those is now. A right in a namespace does not reach back to an earlier one of the same name. */
+  /**
+   * The current instance of each of `namespaces`. Permissions do not extend to a deleted namespace of the same name.
+   */
   incarnations?: ReadonlyMap<string, Incarnation>;
-  /** Set for reading a range of history: whether a stored object is from such an earlier namespace. */
+  /** Set when reading a range of history: whether a stored object belongs to such a deleted namespace. */
   isFormer?(object: KubeObject): boolean;
 };
 
-/** The namespace to which the viewer's past of a kind is limited. Undefined where their right is cluster-wide. */
+/** The namespace instance that limits the viewer's history of a kind. Undefined if their permission is cluster-wide. */
 export function incarnationFor(scope: Scope, kind: KindKey, namespace: string | null): Incarnation | undefined {
   const incarnation = namespace === null ? undefined : scope.incarnations?.get(namespace);
   return incarnation && !scope.allows(kind, null) ? incarnation : undefined;
 }
 
-// A scope is asked about these as well as about kinds. The right to see a pod is not the right to read its log.
+// A scope is checked for these as if they were kinds: permission to list pods does not cover logs or metrics.
 export const POD_LOG = 'core/Pod/log';
 export const POD_METRICS = 'metrics.k8s.io/PodMetrics';
 export const NODE_METRICS = 'metrics.k8s.io/NodeMetrics';

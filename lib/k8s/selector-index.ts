@@ -17,7 +17,7 @@ export class SelectorIndex<T> {
     return this.byPair.size === 0;
   }
 
-  /** Under its rarest label. Helm's selectors have one that is common to a whole chart, which would narrow nothing. */
+  /** Indexes a selector under its rarest label. Helm selectors share a chart-wide label, which would narrow nothing. */
   add(selector: Selector, item: T): void {
     const count = (pair: string): number => this.byPair.get(pair).size;
     this.byPair.add(
@@ -30,7 +30,7 @@ export class SelectorIndex<T> {
     for (const pair of keysOf(selector)) this.byPair.delete(pair, item);
   }
 
-  /** In no order. Not all of them match. */
+  /** The items whose selectors may match, unordered. The caller must still test each. */
   candidates(labels: Labels): T[] {
     const found: T[] = [];
     for (const pair of [ANY, ...labelPairs(labels)]) for (const item of this.byPair.get(pair)) found.push(item);

@@ -5,7 +5,7 @@ import type { Schema } from './schema';
 /** What discovery says about a kind. */
 export type ResourceInfo = {
   version: string;
-  /** Every version that is served, where discovery has told. */
+  /** Every served version, if discovery reported them. */
   versions?: string[];
   plural: string;
   namespaced: boolean;
@@ -13,7 +13,7 @@ export type ResourceInfo = {
   categories?: string[];
 };
 
-/** In a coverage: every kind, as files given with `--complete` claim. */
+/** As a coverage's kind: all kinds. Files that are given with `--complete` report this. */
 export const EVERY_KIND = '*';
 
 /** How much of one kind a source can see. Only `synced` proves that an object is absent. */
@@ -21,7 +21,7 @@ export type Coverage = {
   kind: KindKey;
   /** Null for the whole cluster. */
   namespace: string | null;
-  /** `unavailable`: it could never be listed. `stale`: it was, but the watch broke. `removed` forgets this entry. */
+  /** `unavailable`: never listed successfully. `stale`: listed, but the watch broke. `removed` deletes this entry. */
   status: 'syncing' | 'synced' | 'stale' | 'forbidden' | 'unavailable' | 'removed';
   resource?: ResourceInfo;
   /** Why it is not synced. */
@@ -30,7 +30,7 @@ export type Coverage = {
   staleSince?: number;
 };
 
-/** Something wrong with a source, said so that a person can mend it. */
+/** A problem with a source, worded so that a person can fix it. */
 export type Problem = {
   message: string;
   fix?: string;
@@ -41,10 +41,10 @@ export type Problem = {
 /** The source as a whole. It is `connected` once it has announced the coverage of every kind that it knows of. */
 export type Connection = { status: 'connecting' | 'connected' | 'failed'; problem?: Problem };
 
-/** All that a source can say. Nothing downstream knows which source it has. */
+/** Every event that a source can emit. Consumers do not know which type of source emitted it. */
 export type SourceEvent =
   | { type: 'upsert'; object: KubeObject }
-  /** With a uid, only that incarnation is deleted. */
+  /** With a uid, the object is deleted only if its uid matches. */
   | { type: 'delete'; id: ObjectId; uid?: string }
   | { type: 'coverage'; coverage: Coverage }
   | { type: 'connection'; connection: Connection }

@@ -33,7 +33,10 @@ export function compareStates(a: State, b: State): number {
   return STATES.indexOf(a) - STATES.indexOf(b);
 }
 
-/** The states that a bar draws. Static objects take no part beside others, or a healthy bar would look half done. */
+/**
+ * The states that a health bar draws. `static` is drawn only if it is the sole state, or a healthy bar would look half
+ * full.
+ */
 export function statesInBar(counts: StateCounts): State[] {
   const present = STATES.filter((state) => counts[state]);
   return present.filter((state) => state !== 'static' || present.length === 1);

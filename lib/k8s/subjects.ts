@@ -15,7 +15,7 @@ export function subjectOfUser(name: string): ObjectId {
   return account === undefined ? objectId(USER, null, name) : objectId(SERVICE_ACCOUNT, namespace, account);
 }
 
-/** A ServiceAccount without a namespace, which a ClusterRoleBinding in a file may name, is nobody. */
+/** A ClusterRoleBinding in a file may name a ServiceAccount without a namespace. That identifies no subject. */
 export function isSubject(id: ObjectId): boolean {
   const { kindKey, namespace } = parseId(id);
   return kindKey === SERVICE_ACCOUNT ? namespace !== null : kindKey === USER || kindKey === GROUP;

@@ -1,4 +1,4 @@
-/** Made once: `toLocaleString` takes far longer, and a map may count thousands of cards. */
+/** Created once: `toLocaleString` is much slower, and a map may format counts for thousands of cards. */
 const GROUPED = new Intl.NumberFormat('en-US');
 
 /** "1 pod", "1,200 pods". */

@@ -37,7 +37,7 @@ export function holdsUnknown(value: Json | undefined): boolean {
   return Object.values(value).some(holdsUnknown);
 }
 
-/** What lets a value that comes from a Secret be compared. */
+/** Decodes the template or fingerprint that lets a value from a Secret be compared. */
 export function clueIn(value: Json | undefined): SecretTemplate | Fingerprint | undefined {
   if (typeof value !== 'string' || unknownCause(value) !== 'from-secret') return undefined;
   const detail = value.slice(value.lastIndexOf(':') + 1);

@@ -19,7 +19,7 @@ export const CATEGORY_TITLES: Record<Category, string> = {
   observability: 'Observability & Operations',
 };
 
-/** Worst first: a fold shows the first of these that it holds. */
+/** Worst first: a collapsed group shows the first of these states that any member has. */
 export const STATES = [
   'degraded',
   'progressing',
@@ -33,7 +33,7 @@ export type State = (typeof STATES)[number];
 
 export type Presence = 'present' | 'missing' | 'unseen' | 'implied';
 
-/** A node that is not there has no state to show. Of the implied ones, a Helm release has one. */
+/** An absent object has no state to show. Among implied objects, a Helm release has one. */
 export function showsState({ presence, state }: { presence: Presence; state: State }): boolean {
   return presence === 'present' || (presence === 'implied' && state !== 'static');
 }

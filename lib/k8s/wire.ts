@@ -27,7 +27,7 @@ export type Edge = {
   type: EdgeType;
   field: string;
   inferred?: true;
-  /** The target's absence is no fault. */
+  /** The target may be absent without causing a fault. */
   optional?: true;
   /** The entry of a ConfigMap or Secret that is used. */
   key?: string;
@@ -37,13 +37,13 @@ export type Edge = {
   broken?: { reason: string; severity: Severity };
 };
 
-/** `name` authenticated. `as` is whom it impersonated. */
+/** `name` is the authenticated user, and `as` is the user that they impersonated. */
 export type AuditUser = { name: string; as?: string };
 
-/** Who made a write, by the audit log. With several users, a request by each of them fits. */
+/** Who made a write, according to the audit log. Several users are listed if a request from each of them matches. */
 export type Attribution = {
   users: AuditUser[];
-  /** It may also have been someone from before the part of the log that is known. */
+  /** The writer may also be someone whose request predates the available audit log. */
   orEarlier?: true;
 };
 
@@ -55,9 +55,9 @@ export type LoopEvidence = {
   steps: { at: string; value?: Json; manager?: string; subresource?: string; audit?: Attribution }[];
 };
 
-/** Something that a finding rests on: a change to it would bring the finding about. */
+/** An object or fields that a finding depends on: changing them could cause the finding. */
 export type FindingEvidence = {
-  /** It may be absent, such as a Service that was deleted. */
+  /** The object may be absent, such as a Service that was deleted. */
   object: ObjectId;
   /** Prefixes of field paths, such as `spec.ports`. Without them: any field of its spec or data, its creation or deletion. */
   fields?: string[];
@@ -78,7 +78,7 @@ export type Suspect = {
   summary: string;
   /** Each of `fields` with both its values. */
   values: ShownField[];
-  /** It is known from `managedFields` alone, which keep no earlier values and only a manager's latest time. */
+  /** The change is known only from `managedFields`, which hold no earlier values and only a manager's latest time. */
   fromManagedFields?: true;
   /** With `--audit-log`. */
   audit?: Attribution;
@@ -92,9 +92,9 @@ export type Suspect = {
 export type Accepted = {
   reason: string;
   by?: string;
-  /** RFC 3339, or a date, which counts in full and in UTC. */
+  /** RFC 3339, or a date, which lasts to the end of that day in UTC. */
   until?: string;
-  /** When it was made on a page (RFC 3339). One from `driftmap.yaml` has none. */
+  /** When the finding was accepted in the dashboard (RFC 3339). Absent for an acceptance from `driftmap.yaml`. */
   at?: string;
 };
 
@@ -112,7 +112,7 @@ export type Finding = {
   /** On drift, with `--audit-log`. */
   audit?: Attribution;
   related?: ObjectId[];
-  /** On a hazard: what it rests on, most telling first. */
+  /** On a hazard: the objects that it depends on, most relevant first. */
   evidence?: FindingEvidence[];
   /** RFC 3339. */
   since?: string;
@@ -124,9 +124,9 @@ export type Finding = {
   restoreNote?: string;
   /** On drift from a file, in `check -o json`: a patch for `git apply` that adopts the object's live values. */
   adopt?: string;
-  /** The same: why the patch leaves this finding out, or how it must be applied. */
+  /** With `adopt`: why the patch leaves this finding out, or how the patch must be applied. */
   adoptNote?: string;
-  /** It needs no attention, and fails no check. */
+  /** An accepted finding needs no attention, and fails no check. */
   accepted?: Accepted;
   /** On a fight, revert, recreation, hot-loop or flapping. */
   loop?: LoopEvidence;
@@ -136,6 +136,6 @@ export type Finding = {
   inferred?: true;
   /** On the finding that stands for an incident, likeliest first. Empty if no change explains it. */
   suspects?: Suspect[];
-  /** It tells of a safeguard that is weak or absent, not of something wrong now. Its severity is `info`. */
+  /** The finding is about a weak or missing safeguard, not a current fault. Its severity is `info`. */
   posture?: true;
 };

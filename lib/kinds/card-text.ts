@@ -6,7 +6,7 @@ export function dotted(...parts: (string | false | undefined)[]): string | undef
   return parts.filter(Boolean).join(' · ') || undefined;
 }
 
-/** "2/3 ready". A rollout's surge or a scale-down has more than it wants, which a fraction would show as a fault. */
+/** "2/3 ready". A surge or scale-down can have more pods than desired, where a fraction would look like a fault. */
 export function readyLine(ready: number, wanted: number, noun?: string): string {
   const total = noun === undefined ? wanted : counted(wanted, noun);
   return ready > wanted ? `${total} wanted, ${ready} ready` : `${ready}/${total} ready`;

@@ -33,7 +33,10 @@ export const KNOWN_KINDS: readonly KindDefinition[] = [
   ...operatorKinds(CODED_KINDS).map(neverGreenWhenStale),
 ];
 
-/** Kinds gain an `observedGeneration` from one release to the next, so this holds for all, whatever their own rule. */
+/**
+ * Never reports converged while `observedGeneration` lags. Applied to all kinds, since any may gain that field in a new
+ * release.
+ */
 function neverGreenWhenStale(definition: KindDefinition): KindDefinition {
   const { health } = definition;
   if (health === undefined) return definition;
@@ -63,7 +66,10 @@ export class KindCatalog {
     this.known = new Map(definitions.map((definition) => [definition.key, definition]));
   }
 
-  /** Takes another catalog's definitions, which must give objects the same summaries: only deadlines may differ. */
+  /**
+   * Replaces the definitions with another catalog's. They may differ only in deadlines, since summaries are not
+   * rebuilt.
+   */
   become({ definitions, known, defineCustom }: KindCatalog): void {
     [this.definitions, this.known, this.defineCustom] = [definitions, known, defineCustom];
     this.custom.clear();

@@ -25,7 +25,7 @@ export function healthByColumns(subject: Summary, ctx: RuleContext): Health | un
     compileJsonPath(column.path)(object).map((field) => healthOfCell(column, field, subject.kind)),
   );
   const [worst] = found.filter((each) => each !== undefined).sort((a, b) => compareStates(a.state, b.state));
-  // A word of unknown meaning in another column may be a bad one.
+  // An unrecognized value in another column may mean a failure, so do not report converged.
   return worst?.state === 'converged' && found.includes(undefined) ? undefined : worst;
 }
 
@@ -40,7 +40,7 @@ function healthOfCell({ name }: PrinterColumn, field: Field, kind: string): Heal
     if (/^(true|yes)$/i.test(text)) return { state: 'converged' };
     if (/^(false|no)$/i.test(text)) return underWay(`${name} is ${text}`);
   }
-  // In a sentence, "0 failed" is no failure.
+  // Ignore sentences and values with digits: "0 failed" is not a failure.
   switch (text.split(' ').length > 3 || /\d/.test(text) ? undefined : toneOf(text)) {
     case 'success':
       return RUN_KINDS.test(kind) && /^running$/i.test(text) ? underWay(text) : { state: 'converged' };

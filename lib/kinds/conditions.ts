@@ -12,7 +12,7 @@ export type Condition = {
   message?: string;
   /** The last transition, in milliseconds. */
   since?: number;
-  /** Written for an earlier generation of the spec, and so no proof of anything. */
+  /** The condition's `observedGeneration` is behind the spec, so it proves nothing. */
   stale: boolean;
   /** The item in the object, for its path and its other members. */
   field: Field;
@@ -32,7 +32,7 @@ export function conditionOf(
   return item && readCondition(object, item);
 }
 
-/** The condition, if it has that status and speaks of the current generation. */
+/** The condition, if it has that status and is not stale. */
 export function conditionIs(object: Field, type: string, status: Condition['status']): Condition | undefined {
   const condition = conditionOf(object, type);
   return condition?.status === status && !condition.stale ? condition : undefined;
@@ -70,7 +70,9 @@ export function conditionHealth(state: State, condition: Condition, wanted: 'Tru
   return { state, reason: reason ?? `${type} is ${status}`, detail: message, gaps, since };
 }
 
-/** A generation may be a number or a numeric string. A hash, even one of digits alone, says nothing of order. */
+/**
+ * A generation may be a number or a numeric string. A hash, even one of digits only, cannot be ordered and is ignored.
+ */
 function generationOf(field: Field): number | undefined {
   return field.number ?? (/^(0|[1-9]\d{0,8})$/.test(field.string ?? '') ? Number(field.string) : undefined);
 }
@@ -89,7 +91,7 @@ function generationGap(
 
 export const STALE = 'Status is stale';
 
-/** The health of a status that trails its spec: whatever it says, it says of an earlier spec. */
+/** The health of an object whose `observedGeneration` lags, so that its status describes an earlier spec. */
 export function staleStatus(object: Field, observedField?: Field): Health | undefined {
   const gap = generationGap(object, observedField);
   if (gap === undefined) return undefined;

@@ -1,4 +1,4 @@
-// The references of a kind that Driftmap has no file for, guessed from how its fields are named.
+// Guesses references from field names, for kinds that have no definition of their own.
 import { unique } from '@/lib/k8s/collections';
 import type { Field } from '@/lib/k8s/field';
 import { kindKey, kindKeyOf, splitKindKey, type Identity, type KindKey } from '@/lib/k8s/identity';
@@ -89,7 +89,7 @@ export const conventionalNames: readonly Relationship[] = [
   },
 ];
 
-/** `{kind, name}` fits much that is no reference, so it makes an edge only to an object that is there. */
+/** Many values look like `{kind, name}` without being references, so an edge is made only if the target exists. */
 export function conventionalKindAndName(known: readonly KindDefinition[]): Relationship {
   const byKey = new Map(known.map((definition) => [definition.key, definition]));
   const candidatesFor = (field: Field, kind: string, self: Identity): KindKey[] => {

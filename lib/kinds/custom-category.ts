@@ -1,7 +1,7 @@
 import { splitKindKey, type KindKey } from '@/lib/k8s/identity';
 import { CATEGORIES, type Category } from '@/lib/k8s/vocabulary';
 
-/** Words that give a category away, as a label of an API group or as one of a CRD's `categories`. */
+/** Words that identify a category, when found in an API group or in a CRD's `categories`. */
 const WORDS: Record<Category, string> = {
   observability: 'monitoring telemetry logging metrics tracing opentelemetry datadoghq grafana fluent jaegertracing',
   security:
@@ -16,7 +16,7 @@ const WORDS: Record<Category, string> = {
     'apps batch autoscaling scheduling serving keda kruise kueue kubeflow ray volcano tekton kubevirt workloads',
 };
 
-/** Where the group's words mislead or say nothing. */
+/** API groups whose names suggest the wrong category, or none. */
 const EXCEPTIONS: readonly (readonly [RegExp, Category])[] = [
   [/^argoproj\.io\/(Rollout|Experiment|Workflow|CronWorkflow)$/, 'workloads'],
   [/^argoproj\.io\/(Application|ApplicationSet|AppProject)$/, 'configuration'],

@@ -10,7 +10,7 @@ import { categoryOfGroup } from './custom-category';
 import type { KindDefinition, Relationship } from './definition';
 import { SPEC_TEMPLATE } from './workloads/template/template';
 
-/** Nothing promises that its controller uses the template as it stands, so these edges are inferences too. */
+/** A custom controller may alter the pod template before using it, so these edges are marked as inferred. */
 const podTemplateRelationships = SPEC_TEMPLATE.relationships.flatMap((relationship): Relationship[] => {
   if (!('declared' in relationship)) return [];
   const declared: typeof relationship.declared = (object, self) =>
@@ -41,8 +41,8 @@ export function customKind(key: KindKey, known: readonly KindDefinition[]): Kind
 }
 
 /**
- * Only fields whose names mean the same in most CRDs, since any other may hold a password. Without them, the API
- * version at least tells Knative's Service from the core one.
+ * Shows only fields that mean the same in most CRDs, since any other may hold a password. The fallback is the API
+ * version, which at least distinguishes Knative's Service from the core one.
  */
 function describe(object: Field): string | undefined {
   const spec = object.get('spec');

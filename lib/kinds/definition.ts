@@ -18,16 +18,16 @@ export type KindDefinition = {
   /** The resource's name in the API, where it is not the plain lower-case plural of the kind. */
   plural?: string;
   shortNames?: readonly string[];
-  /** The part it plays on the map. Without one it is something that applications use. */
+  /** The kind's role on the map. Without one, it is drawn as a dependency of applications. */
   role?: Role;
-  /** Not an API object: it exists by being named, as a User does. */
+  /** Not an API object: it exists only because other objects refer to it, like an RBAC User. */
   implied?: true;
   /** Used by so much that it would join everything to everything: a Node, the default ServiceAccount. */
   isHub?: (identity: Identity) => boolean;
   relationships?: readonly Relationship[];
   /** Spec against status, from the object alone. A kind with neither this nor `healthInContext` is static. */
   health?: (object: Field) => Health;
-  /** A better state from the object's neighbours or the time, or undefined to keep its own. */
+  /** Refines health using related objects or the current time. Undefined keeps the object's own health. */
   healthInContext?: (subject: Summary, ctx: RuleContext) => Health | undefined;
   /** What `driftmap.yaml` allows before an object is stalled, in milliseconds: for this kind, and for every kind. */
   stalledAfter?: { kind?: number; general?: number };
@@ -46,7 +46,7 @@ export type Role = 'gateway' | 'route' | 'service' | 'policy' | 'workload' | 'po
 export type DetailSection = {
   title: string;
   rows: { label: string; value: string; state?: State }[];
-  /** Long and looked up only now and then, so it starts closed, below the rest. */
+  /** The section is long and rarely needed, so it starts collapsed, below the others. */
   folded?: true;
 };
 
@@ -63,18 +63,21 @@ export type Relationship = {
       declared: (object: Field, self: Identity) => Target[];
     }
   | {
-      /** Dense, or dependent on other objects, and so worked out only when asked for. A text names an edge provider. */
+      /**
+       * For edges that are numerous or depend on other objects, and so are computed on demand. A string names an edge
+       * provider.
+       */
       computed: ((subject: Summary, ctx: RuleContext) => (NamedTarget | TargetSet)[]) | string;
-      /** Whether they all end in the subject's namespace, so that a question about another need not work them out. */
+      /** Whether all targets are in the subject's namespace, so that a query about another namespace can skip them. */
       isLocal?: (subject: Summary) => boolean;
     }
 );
 
 type TargetBase = Pick<Edge, 'field' | 'inferred' | 'note'>;
-/** Targets that many subjects may have in common. They are listed once for all subjects that give the same name. */
+/** A set of targets that many subjects may share. It is listed once for all subjects that give the same `name`. */
 export type TargetSet = TargetBase & {
   kind: KindKey;
-  /** Says exactly which they are: "pods with app=web in shop". */
+  /** Must identify the set exactly: "pods with app=web in shop". */
   name: string;
   members(): Summary[];
 };
@@ -83,7 +86,7 @@ export type NamedTarget = TargetBase &
     id: ObjectId;
     /** A guess that makes an edge only if the object is there. */
     ifPresent?: true;
-    /** Another object that would do as well, so that the target is missed only when both are absent. */
+    /** An equally valid target. The reference is reported as missing only if both are absent. */
     alternative?: ObjectId;
   };
 /** A null namespace searches them all. */
@@ -91,7 +94,7 @@ export type SelectedTarget = TargetBase & {
   kind: KindKey;
   namespace: string | null;
   selector: Selector;
-  /** It leaves out what is dormant, as a Service does a finished pod. */
+  /** Skips dormant objects, as a Service skips finished pods. */
   skipsDormant?: true;
 };
 export type Target = NamedTarget | SelectedTarget;
@@ -122,23 +125,23 @@ export type Summary = Identity & {
 export type LocalFinding = Omit<Finding, 'id' | 'object' | 'cause'>;
 
 /**
- * What a rule may read besides its subject. It shows only what the viewer may see, in an order that does not depend
- * on arrival, and it notes each read, so that the rule runs again when the answer changes.
+ * What a rule may read besides its subject. Results are limited to the viewer's scope, and their order is
+ * deterministic. Reads are tracked, so the rule runs again when a result changes.
  */
 export type RuleContext = {
-  /** Without them, an old renewal time proves nothing. */
+  /** Whether the source delivers heartbeats, such as Lease renewals. If not, an old renewal time proves nothing. */
   readonly seesHeartbeats: boolean;
   get(id: ObjectId): Summary | undefined;
   /** Parses the whole object: fine for a few, too slow for every pod. Use `facts` there. */
   body(id: ObjectId): Field;
   presence(id: ObjectId): Presence;
-  /** Whether every object of the kind is known there, so that finding none proves something. */
+  /** Whether the kind is fully listed in the namespace, so that an object which is not found does not exist. */
   covers(kind: KindKey, namespace: string | null): boolean;
   /** A null namespace means all. */
   list(kind: KindKey, namespace: string | null, selector?: Selector): Summary[];
   /** The workloads whose pod templates the selector matches. */
   listByTemplate(kind: KindKey, namespace: string | null, selector: Selector): Summary[];
-  /** The present objects that one of the subject's own references ends at. */
+  /** The existing objects that one of the subject's references resolves to. */
   targets(reference: Target): Summary[];
   /** The objects that name this one in a declared reference. */
   referrers(id: ObjectId): Summary[];

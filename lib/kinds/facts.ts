@@ -11,7 +11,7 @@ export type Taint = { key: string; value: string; effect: string };
 export type Facts = {
   /** A NetworkPolicy that has a peer with a namespace selector. */
   hasDistantPeers?: boolean;
-  /** It runs nothing and never will again as it stands: an old ReplicaSet, a finished pod or Job. */
+  /** The object runs nothing, and will not unless it is changed: an old ReplicaSet, a finished pod or Job. */
   dormant?: true;
   /** The labels that a workload gives its pods. */
   templateLabels?: Labels;
@@ -19,7 +19,7 @@ export type Facts = {
   ready?: true;
   /** The entries of a ConfigMap or Secret. */
   keys?: readonly string[];
-  /** Those of a ConfigMap's `binaryData`, which a volume can have and a variable cannot. */
+  /** The keys of a ConfigMap's `binaryData`, which a volume can mount but an environment variable cannot read. */
   binaryKeys?: readonly string[];
   /** An object other than a Secret in which something was masked. */
   hasCredentials?: true;
@@ -37,12 +37,12 @@ export type Facts = {
   certificates?: readonly CertificateInfo[];
   /** The subsets that a DestinationRule defines. */
   subsets?: readonly string[];
-  /** The namespaces that can see an Istio object, where `.` is its own. All can if there are none. */
+  /** The namespaces that can see an Istio object, where `.` is its own. Empty means all. */
   exportTo?: readonly string[];
   images?: readonly string[];
   ips?: readonly string[];
   hosts?: readonly string[];
-  /** What time alone will make of the object: a probe that has failed for too long, a crash loop that has ended. */
+  /** Health that changes with time alone: a probe that has failed for too long, a crash loop that has ended. */
   timed?: TimedHealth;
   /** A pod that is on a node and has not yet started a container. */
   starting?: true;

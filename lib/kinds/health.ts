@@ -15,7 +15,7 @@ export type Health = {
   fault?: Fault;
   /** Progress that may rightly take any time, as a Job's does, and so never counts as stalled. */
   openEnded?: true;
-  /** It comes from a rule in `driftmap.yaml`, which has the last word. */
+  /** The health comes from a rule in `driftmap.yaml`, which overrides the built-in rules. */
   configured?: true;
 };
 
@@ -48,9 +48,9 @@ export type Fault = {
   container?: string;
   /** The next object on the way to the root cause: a workload's failing pod, a pod's claim or Node. */
   via?: ObjectId;
-  /** What is at fault, where that has a name but no id: an image, a webhook, a kind of probe. */
+  /** The faulty thing, if it is not an object: an image, a webhook, a type of probe. */
   culprit?: string;
 };
 
-/** A state that holds only from or until some time, in milliseconds. The object's own holds outside it. */
+/** Health that applies only from or until a time, in milliseconds. At other times the object's own health applies. */
 export type TimedHealth = { health: Health; from?: number; until?: number };

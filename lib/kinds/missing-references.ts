@@ -3,10 +3,13 @@ import { listed } from '@/lib/k8s/text';
 import type { LocalFinding, NamedTarget, Reference, RuleContext, Summary } from './definition';
 import { hasSubstitute } from './substitutes';
 
-/** What a reference needs and cannot have: a whole object, or one key of an object that is there. */
+/** An unresolved reference: a missing object, or a missing key of an existing object. */
 export type Lack = { target: ObjectId; key?: string; field: string; objectExists: boolean; isBinary?: boolean };
 
-/** The required references that provably fail. A guess, an optional reference or a dormant holder has none. */
+/**
+ * The required references that are provably missing. Inferred and optional references, and dormant objects, are
+ * skipped.
+ */
 export function lacksOf(subject: Summary, ctx: RuleContext): Lack[] {
   if (subject.facts.dormant || subject.health.state === 'terminating') return [];
   return subject.references.flatMap((reference) =>
@@ -24,7 +27,7 @@ function lackOf(subject: Summary, reference: NamedTarget & Pick<Reference, 'type
   return fails ? [{ target: id, key, field, objectExists: target !== undefined, isBinary }] : [];
 }
 
-/** "key url in ConfigMap web-config, which does not exist". `keys` may name more that are lacking there. */
+/** "key url in ConfigMap web-config, which does not exist". `keys` may list several missing keys of that object. */
 export function describeLack(
   { target, key, objectExists, isBinary }: Lack,
   keys = key === undefined ? [] : [key],

@@ -18,7 +18,10 @@ export function namespacesMatching(selector: Selector, ctx: RuleContext): Summar
   return ctx.list(NAMESPACE, null).filter(({ name }) => namespaceMatches(name, selector, ctx));
 }
 
-/** What a selector and its namespace selector match together. Without the latter, only `home` is searched. */
+/**
+ * The objects that match both a selector and a namespace selector. Without a namespace selector, only `home` is
+ * searched.
+ */
 export function selectAcross(
   kind: KindKey,
   selectors: { objects: Field; namespaces: Field },

@@ -16,14 +16,17 @@ const ALWAYS_WITH_STATUS = new Set([
   ...[kinds.SERVICE, 'networking.k8s.io/Ingress'],
 ]);
 
-/** The health of an object that came from a cluster, and whose own rule would wait for its status. */
+/** Overrides the health of an object whose status was stripped, which would otherwise wait for its controller. */
 export function withoutStatus(object: Field, kind: string, health: Health): Health {
   const isStripped = !object.get('status').exists && object.get('metadata', 'creationTimestamp').exists;
   const isAwaited = health.state === 'progressing' || health.state === 'unknown';
   return isStripped && isAwaited && ALWAYS_WITH_STATUS.has(kind) ? STRIPPED : health;
 }
 
-/** A custom resource may really have no status. Its neighbours tell whether it comes from a backup. */
+/**
+ * A custom resource may really have no status. It is from a backup if its Namespace or a workload there was stripped
+ * too.
+ */
 export function isFromBackup({ namespace }: Summary, health: Health, ctx: RuleContext): boolean {
   if (health.reason !== UNOBSERVED) return false;
   const home = ctx.get(objectId(kinds.NAMESPACE, null, namespace ?? CLUSTER_SCOPE));

@@ -6,18 +6,18 @@ import { DESTINATION_RULE, SERVICE_ENTRY, VIRTUAL_SERVICE } from './networking/k
 
 const NAME_HOSTS = [VIRTUAL_SERVICE, DESTINATION_RULE];
 
-/** Whether something stands in for a target that does not exist, or will make it, so that its absence is no fault. */
+/** Whether another object replaces or will create a missing target, so that its absence is not a fault. */
 export function hasSubstitute(holder: Summary, target: NamedTarget, ctx: RuleContext): boolean {
   return isReplaced(holder, target, ctx) || ctx.referrers(target.id).some((maker) => willMake(maker, target.id));
 }
 
-/** Whether the name means another object, which exists while the target does not. There is then no edge to the target. */
+/** Whether the target is absent and its name resolves to another object that exists. The target then gets no edge. */
 export function isReplaced(holder: Summary, { id, alternative }: NamedTarget, ctx: Lookups): boolean {
   if (alternative !== undefined) return !ctx.get(id) && ctx.get(alternative) !== undefined;
   return NAME_HOSTS.includes(holder.kindKey) && !ctx.get(id) && isSuppliedByEntry(holder, id, ctx);
 }
 
-/** An ExternalSecret in a folder of manifests makes its Secret once applied. In a cluster, an absent Secret is missed. */
+/** An unapplied ExternalSecret will create its Secret. In a live cluster, the absent Secret is reported as missing. */
 function willMake({ applied, references }: Summary, id: ObjectId): boolean {
   return !applied && references.some((each) => each.type === 'defines' && 'id' in each && each.id === id);
 }

@@ -73,7 +73,7 @@ export function podsUsing(id: ObjectId, ctx: Pick<RuleContext, 'referrers'>): Su
   return ctx.referrers(id).filter(isRunningPod);
 }
 
-/** The pods that a Service selects. */
+/** The object's pod selector, such as a Service's. */
 export function selectorOf(service: Summary): SelectedTarget | undefined {
   return service.references.find((reference) => 'selector' in reference);
 }

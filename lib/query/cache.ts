@@ -2,15 +2,15 @@ import { getOrCreate } from '@/lib/k8s/collections';
 import { DependencyGraph } from './dependency-graph';
 
 /**
- * What a query is computed from. A `variant` is a parameter of all queries at once, such as a baseline to compare with:
- * each variant has its own values.
+ * The context that queries are computed from. A `variant` is a parameter of all queries, such as a baseline to compare
+ * with. Each variant has its own cached values.
  */
 export type Db = { readonly cache: QueryCache; readonly variant?: object };
 
 export type Table = {
-  /** Makes every value stale. */
+  /** Invalidates every value. */
   clear(): void;
-  /** Forgets the values that nothing depends on, and nobody has asked for since the last sweep. */
+  /** Evicts the values that have no dependents and have not been read since the last sweep. */
   sweep?(): void;
   notice?(change: never): void;
   drain?(db: never, mustStop?: () => boolean): boolean;
@@ -31,19 +31,19 @@ export class QueryCache {
   private time = -Infinity;
   private sweptAt = -Infinity;
 
-  /** A query that reads the time is computed again whenever that moves. `reached` is cheaper. */
+  /** A query that reads `now` is recomputed whenever the time advances. `reached` is cheaper. */
   get now(): number {
     this.graph.read(NOW);
     return this.time;
   }
 
-  /** A query that is told "not yet" is computed again at that time. */
+  /** Whether the time has come. If not, the calling query is invalidated when it does. */
   reached(time: number): boolean {
     if (time > this.time) this.graph.waitFor(time);
     return time <= this.time;
   }
 
-  /** `create` is called once for each variant, and also names the table. */
+  /** `create` is called once for each variant, and is also the table's cache key. */
   table<T extends Table>(create: (graph: DependencyGraph, variant?: object) => T, variant?: object): T {
     const tables = this.tablesOf(variant);
     const known = tables.byDefinition.get(create);
@@ -62,7 +62,7 @@ export class QueryCache {
 
   advanceTo(now: number): void {
     if (now === this.time) return;
-    // A query that was told "reached" has no deadline to go back to.
+    // Deadlines that have passed are not kept, so all values are invalidated if the clock goes back.
     const isEarlier = now < this.time;
     if (isEarlier) for (const tables of this.variants.values()) clear(tables);
     this.time = now;

@@ -2,19 +2,22 @@
 import TinyQueue from 'tinyqueue';
 import { ANY, ReaderIndex, ReadSet, type Input, type Read } from './inputs';
 
-/** What keeps a memo: a query's table, an eager table or a subscription. */
+/** The holder of a memo: a query's table, an eager table or a subscription. */
 export type MemoOwner = {
-  /** The memo has stopped being clean. */
+  /** Called when a clean memo becomes `check` or `dirty`. */
   onStale?(memo: Memo): void;
-  /** Brings a memo up to date. Only a query's memos are called by others. */
+  /** Recomputes a memo. Only query tables need this, since other computations depend only on queries. */
   refresh?(db: unknown, memo: Memo): void;
-  /** Set by an eager table. It marks a key itself when one of these changes for that key, so such a read needs no link. */
+  /** Inputs for which an eager table invalidates a key itself, so a memo's read of its own key is not tracked. */
   readonly ownInputs?: ReadonlySet<Input>;
 };
 
 const NONE: readonly never[] = [];
 
-/** One computation and its dependencies. It is `check` when only a query that it called may have a new value. */
+/**
+ * One computation and its dependencies. `dirty`: it must be recomputed. `check`: a query that it called may have
+ * changed.
+ */
 export class Memo {
   state: 'clean' | 'check' | 'dirty' = 'dirty';
   reads: readonly Read[] = NONE;
@@ -35,12 +38,12 @@ const SPARE_DEADLINES = 1000;
 
 export class DependencyGraph {
   private readonly readers = new ReaderIndex<Memo>();
-  /** An entry is out of date once its memo has another deadline. */
+  /** A min-heap with lazy deletion: an entry is obsolete once its memo has a different deadline. */
   private deadlines = heapOf([]);
   private waiting = 0;
   private frame?: Frame;
 
-  /** No memo goes stale with time alone before this. */
+  /** The earliest time at which a memo expires. */
   get nextDeadline(): number {
     for (let next = this.deadlines.peek(); next; next = this.deadlines.peek()) {
       if (isPending(next)) return next.at;
@@ -97,7 +100,7 @@ export class DependencyGraph {
     this.readers.forEach(input, group, key, this.markDirty);
   }
 
-  /** Marks the memos that waited for this time or an earlier one. False if there were none. */
+  /** Invalidates the memos whose deadline has passed. False if there were none. */
   passTime(now: number): boolean {
     const hasDue = this.nextDeadline <= now;
     while (this.nextDeadline <= now) this.markDirty((this.deadlines.pop() as Deadline).memo);
@@ -109,7 +112,7 @@ export class DependencyGraph {
     this.mark(memo, 'dirty');
   };
 
-  /** Leaves the memo dirty, and known to nothing that it read. */
+  /** Marks the memo dirty and unlinks it from all its dependencies. */
   release(memo: Memo): void {
     this.releaseInputs(memo);
     for (const child of memo.children) child.parents?.delete(memo);

@@ -7,12 +7,12 @@ import { getOrCreate, MultiMap } from '@/lib/k8s/collections';
  */
 export type Input = symbol;
 
-/** As a key, the whole group. As a group, the whole input. */
+/** A wildcard. As a key it means the whole group, and as a group the whole input. */
 export const ANY = '*';
 
 export type Read = readonly [input: Input, group: string, key: string];
 
-/** Beyond these, a query depends on the whole group or input, so that one which reads everything stays small. */
+/** Above these limits a query depends on the whole group or input, which bounds the memory for its dependencies. */
 const MOST_KEYS = 64;
 const MOST_GROUPS = 256;
 

@@ -32,7 +32,7 @@ class QueryTable<D, T> implements MemoOwner, Table {
     return memo.value as T;
   }
 
-  /** A new value that equals the old one is dropped, so the queries that called this one stay as they are. */
+  /** If the new value equals the old one, the old one is kept, so dependent queries are not recomputed. */
   refresh(db: D, memo: QueryMemo<D, T>): void {
     memo.isUsed = true;
     if (isCurrent(db, memo)) return;
@@ -43,7 +43,7 @@ class QueryTable<D, T> implements MemoOwner, Table {
   }
 
   onStale(memo: Memo): void {
-    // Most memos are of one object, which may have been deleted.
+    // Most memos are keyed by an object that may have been deleted, so drop those with no links to other memos.
     if (!memo.parents?.size && memo.children.length === 0) this.memos.delete(memo.key);
   }
 
@@ -64,7 +64,7 @@ class QueryTable<D, T> implements MemoOwner, Table {
   }
 }
 
-/** Brings the queries that a memo called up to date, in their order, until one has a new value. */
+/** Refreshes the queries that a memo called, in call order, and stops at the first whose value changed. */
 function isCurrent(db: unknown, memo: Memo): boolean {
   for (const child of memo.state === 'check' ? memo.children : []) {
     if (memo.state === 'check') child.owner.refresh?.(db, child);
@@ -74,8 +74,8 @@ function isCurrent(db: unknown, memo: Memo): boolean {
 }
 
 /**
- * Memoises a function of a `db` and at most one key. All that it uses must come from those two, and its value must not
- * be changed afterwards or hold on to the `db`.
+ * Memoises a function of a `db` and at most one key. The function must read nothing else. Its result must not be
+ * mutated or keep a reference to the `db`.
  */
 export function query<D extends Db, T>(compute: (db: D) => T): (db: D) => T;
 export function query<D extends Db, T>(compute: (db: D, key: string) => T): (db: D, key: string) => T;
@@ -84,7 +84,7 @@ export function query<D extends Db, T>(compute: (db: D, key: string) => T): (db:
   return (db, key = '') => db.cache.table(create, db.variant).get(db, key);
 }
 
-/** One entry of a query's map. Its callers are not computed again when only other entries change. */
+/** Selects one entry of a query's map. Callers are not recomputed when only other entries change. */
 export function entryOf<D extends Db, T>(
   map: (db: D) => ReadonlyMap<string, T>,
 ): (db: D, key: string) => T | undefined {

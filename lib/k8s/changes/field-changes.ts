@@ -1,4 +1,4 @@
-// A change as people read it: fields, spelt as findings spell them, with the managers that wrote them.
+// Field-level diffs for display, with the same field paths as findings and the managers that wrote each field.
 import { DECODED_CERTIFICATES } from '@/lib/k8s/certificate';
 import { unique } from '@/lib/k8s/collections';
 import { DECODED_RELEASE, LAST_APPLIED } from '@/lib/k8s/declaration';
@@ -20,9 +20,9 @@ const BOOKKEEPING = new Set([
   keyPath('', DECODED_RELEASE),
   keyPath('', DECODED_CERTIFICATES),
 ]);
-/** What tells a list's items apart where `managedFields` does not say. */
+/** Merge keys to try for a list when `managedFields` gives none. */
 const USUAL_KEYS = [['name'], ['type'], ['mountPath'], ['containerPort', 'protocol'], ['port', 'protocol'], ['key']];
-/** These are told key by key even when the whole map comes or goes. */
+/** These maps are diffed key by key, even when the whole map is added or removed. */
 const OPEN_MAPS = /^(data|stringData|binaryData|status)$|(^|\.)metadata\.(labels|annotations)$/;
 
 type Position = { field: string; before?: Json; after?: Json; ownership: Ownership };
@@ -31,7 +31,7 @@ export function fieldChanges(before: KubeObject, after: KubeObject): FieldChange
   return storedFieldChanges(before, after).map(maskDigests);
 }
 
-/** With digests in place of "(redacted)", which tell one credential from another. They must not be served. */
+/** Keeps digests in place of "(redacted)", so that credentials can be compared. Never send the result to a client. */
 export function storedFieldChanges(before: KubeObject, after: KubeObject): FieldChange[] {
   const ownership = Ownership.of(after);
   const writers = writersBetween(before, ownership);
@@ -43,7 +43,7 @@ export function storedFieldChanges(before: KubeObject, after: KubeObject): Field
     if (managers.length > 0) change.managers = managers;
     return change;
   });
-  // The generation follows the spec, and is news only when it moves alone.
+  // `generation` rises with every spec change, so show it only when nothing else changed.
   return changes.length > 1 ? changes.filter(({ field }) => field !== GENERATION) : changes;
 }
 
@@ -56,7 +56,7 @@ export function isStatusOnly(before: KubeObject, after: KubeObject): boolean {
   return deepEqual(declared(before), declared(after));
 }
 
-/** Those that a new object names, apart from the writers of its status. */
+/** The managers of a new object, except those of the status subresource. */
 export function creatorsOf(object: KubeObject): string[] {
   const { writers } = Ownership.of(object);
   return unique(writers.filter(({ subresource }) => subresource !== 'status').map(({ manager }) => manager));
@@ -68,7 +68,7 @@ export function writersBetween(before: KubeObject, after: Ownership): Writer[] {
   return after.writers.filter((writer) => !earlier.some((each) => deepEqual(each, writer)));
 }
 
-/** A removed field has no owner, and so is put down to whoever wrote at that time. */
+/** A removed field has no owner in `managedFields`, so it is attributed to the managers of this write. */
 function managersOf({ after, ownership }: Position, wrote: readonly Writer[]): string[] {
   const owners = after === undefined ? wrote : ownership.writers;
   const active = owners.filter((owner) => wrote.includes(owner));

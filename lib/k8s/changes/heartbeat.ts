@@ -9,12 +9,12 @@ const HEARTBEAT_FIELDS = new Map([
   [NODE, 'lastHeartbeatTime'],
 ]);
 
-/** The name of the field with which objects of this kind say "still here". */
+/** The field that this kind updates as a heartbeat, if it has one. */
 export function heartbeatField({ apiVersion, kind }: KubeObject): string | undefined {
   return HEARTBEAT_FIELDS.get(kindKeyOf(apiVersion, kind));
 }
 
-/** Who owns what, without the times. The server keeps the entries in order of time, so a heartbeat can reorder them. */
+/** `managedFields` without timestamps. The API server sorts the entries by time, so a heartbeat can reorder them. */
 export function steadyManagedFields({ metadata }: KubeObject): string[] {
   return new Field(metadata.managedFields)
     .items()
@@ -22,7 +22,7 @@ export function steadyManagedFields({ metadata }: KubeObject): string[] {
     .sort();
 }
 
-/** Whether a write only says "still here": a Lease renewal, a Node's heartbeat, or a new resourceVersion alone. */
+/** Whether a write is only a Lease renewal, a Node heartbeat or a new resourceVersion. */
 export function isHeartbeat(before: KubeObject, after: KubeObject, patch: Patch): boolean {
   const beat = heartbeatField(after);
   const isStamp = ([path]: Patch[0]): boolean =>

@@ -1,4 +1,4 @@
-// History keeps the versions of items. An item is an object, under its id, or another thing that a source says.
+// History stores versions of items. An item is an object, keyed by its id, or other source data such as coverage.
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import type { Json } from '@/lib/k8s/json';
 import type { SourceEvent } from '@/lib/k8s/source-event';
@@ -38,7 +38,7 @@ export function valueOf(event: SourceEvent): object | undefined {
     : event;
 }
 
-/** What a source would say to take an item from one value to the next. */
+/** The source event that takes an item from one value to the next. */
 export function eventBetween(key: string, before: Json | undefined, after: Json | undefined): SourceEvent | undefined {
   if (isObjectKey(key)) {
     return after === undefined ? { type: 'delete', id: key } : { type: 'upsert', object: after as KubeObject };

@@ -1,9 +1,9 @@
-// The stored form of a change. It is exact, down to the order of keys, and runs both ways.
+// The stored form of a change. A patch is reversible and exact, including the order of keys.
 import { deepEqual, isRecord, own, type Json, type JsonObject } from '@/lib/k8s/json';
 
 type Path = (string | number)[];
 type Replacement = [path: Path, before: Json, after: Json];
-/** Of a list's items, or of a map's `[key, value]` pairs. */
+/** Edits a list's items, or a map's `[key, value]` pairs. */
 type Splice = [path: Path, index: number, removed: Json[], added: Json[]];
 export type Patch = (Replacement | Splice)[];
 
@@ -74,7 +74,7 @@ function applyAt(value: Json, edit: Patch[0], depth: number): Json {
 
 type Pair = [key: string, value: Json];
 
-/** Keys are removed by name, since the language keeps those that look like numbers in an order of its own. */
+/** Keys are removed by name and not by position, since JavaScript reorders integer-like keys. */
 function spliceMap(map: JsonObject, index: number, removed: Pair[], added: Pair[]): JsonObject {
   const kept = Object.entries(map).filter(([key]) => !removed.some(([gone]) => gone === key));
   return Object.fromEntries(kept.toSpliced(index, 0, ...added));

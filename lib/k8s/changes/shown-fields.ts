@@ -9,7 +9,7 @@ const MOST_FIELDS = 50;
 const LONGEST_VALUE = 2000;
 const LONGEST_IN_LINE = 70;
 
-/** Keeps a page of changes small, however large its objects are. What was asked for comes before what followed. */
+/** Limits the fields shown, so that a page of changes stays small. Status fields come last. */
 export function shownFields(changes: readonly FieldChange[]): { fields: ShownField[]; moreFields?: number } {
   const rank = ({ field }: FieldChange): number => Number(field.startsWith('status'));
   const fields = changes

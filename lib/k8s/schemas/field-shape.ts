@@ -24,7 +24,7 @@ export class FieldShape {
     return this.shape.items !== undefined;
   }
 
-  /** The API server drops such a field, so no object can have it. */
+  /** Whether the schema excludes the field. The API server prunes such a field, so no object can have it. */
   lacks(key: string): boolean {
     const { plain, fields = {}, open } = this.shape;
     return plain !== undefined && !open && !Object.hasOwn(fields, key) && !plain.split(' ').includes(key);

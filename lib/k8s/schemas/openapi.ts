@@ -4,7 +4,7 @@ import type { Schema, Shape, ShapeRef } from '@/lib/k8s/schema';
 
 const REF_PREFIX = '#/components/schemas/';
 const QUANTITY_TYPE = 'io.k8s.apimachinery.pkg.api.resource.Quantity';
-/** A CRD has no name for a quantity, only the pattern that controller-gen writes for one. */
+/** A CRD has no Quantity type, so quantities are recognized by the pattern that controller-gen writes for them. */
 const QUANTITY_PATTERN = '[KMGTPE]i';
 
 /** Reduces one document of `/openapi/v3` to the kinds that it serves and the types that they use. */
@@ -17,7 +17,7 @@ export function schemaOfOpenApi(document: Json): Schema {
     if (!definition.get('properties').exists) return {};
     const short = name.replace(/^io\.k8s\.(.*\.pkg\.apis|api)\./, '');
     if (!Object.hasOwn(schema.types, short)) {
-      // Entered first, since types refer to themselves.
+      // Register a placeholder first, since types can be recursive.
       schema.types[short] = {};
       schema.types[short] = shapeOf(definition, resolve, definition.get('x-kubernetes-group-version-kind').exists);
     }
@@ -66,13 +66,14 @@ function shapeOf(node: Field, resolve: ((name: string) => ShapeRef) | undefined,
   if (node.get('x-kubernetes-map-type').string === 'atomic') shape.atomic = true;
   if (node.get('pattern').string?.includes(QUANTITY_PATTERN)) shape.quantity = true;
   const fallback = node.get('default').value;
-  // OpenAPI gives every required string of a Go type the default "". In a CRD it is meant, as for a backendRef's group.
+  // Built-in schemas give every required string the default "", which is ignored. In a CRD that default is deliberate,
+  // as for a backendRef's group.
   if (fallback !== undefined && (fallback !== '' || resolve === undefined) && !deepEqual(fallback, {}))
     shape.default = fallback;
   return shape;
 }
 
-/** The list type is the truth; the patch merge key, which lacks a port's protocol, serves older clusters. */
+/** Prefers `x-kubernetes-list-type`. The patch merge key, which omits a port's protocol, is for older clusters. */
 function mergingOf(list: Field): Pick<Shape, 'keys' | 'set'> {
   const type = list.get('x-kubernetes-list-type').string;
   if (type === 'map') return { keys: list.get('x-kubernetes-list-map-keys').strings };

@@ -11,7 +11,9 @@ import { STORAGE } from './storage';
 import { VENDORS } from './vendors';
 import { WORKLOADS } from './workloads';
 
-/** Apart from the definitions, since some kinds, such as the reviews, are never stored and need no rules. */
+/**
+ * Kept separate from the kind definitions, since some kinds, such as TokenReview, are never stored and need no rules.
+ */
 export const EXPLANATIONS: Explanations = {
   ...WORKLOADS,
   ...NETWORKING,

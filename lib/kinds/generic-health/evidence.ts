@@ -1,8 +1,8 @@
 import type { Health } from '@/lib/kinds/health';
 
 /**
- * What one part of a status says, strongest first: the strongest piece found gives the health. All that comes after
- * `proof` counts only where nothing shows the object to be well.
+ * The strength of evidence from one part of a status, strongest first. The strongest evidence decides the health, so
+ * weights after `proof` count only if nothing proves the object healthy.
  */
 const WEIGHTS = [
   'paused',

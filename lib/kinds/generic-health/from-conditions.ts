@@ -4,12 +4,12 @@ import { conditionsOf, conditionHealth, readCondition, type Condition } from '@/
 import type { Evidence, Weight } from './evidence';
 import { toneOf, tonesIn, type Tone } from './vocabulary';
 
-/** The types that speak for the whole object, the most authoritative first. */
+/** Condition types that summarize the whole object, most authoritative first. */
 const SUMMARY_TYPES = ['ready', 'available', 'healthy', 'succeeded', 'successful', 'complete', 'completed', 'valid'];
-/** Where one of these is False, the spec is not being carried out, however ready the object still is. */
+/** If one of these is False, reconciliation is failing, even if the object is still Ready. */
 const RECONCILIATION_TYPES =
   /^(synced|reconciled|accepted|admitted|valid|programmed|resolvedrefs|installed)$|^reconcil|healthy$/;
-/** Advice, or a fact about the surroundings: neither value is a fault. */
+/** Informational conditions: neither True nor False is a fault. */
 const ADVISORY_TYPES = /warning|deprecat|upgradeable|(update|upgrade)s?available|limited|(en|dis)abled$/;
 
 /** Without a domain such as `example.com/`. */
@@ -20,7 +20,7 @@ function bareType({ type }: Condition): string {
 /** Some controllers append to the list, so the last of each type is the present one. */
 export function latestConditions(object: Field, holder: Field): Condition[] {
   const list = holder.get('conditions');
-  // Others key them by type.
+  // Some controllers store conditions in a map keyed by type.
   const conditions = [
     ...conditionsOf(object, list),
     ...list.keys.map((type) => readCondition(object, list.get(type), type)),
@@ -45,7 +45,7 @@ function polarityOf(condition: Condition): Tone | undefined {
   return tones.find((tone) => tone === 'failure' || tone === 'unready') ?? tones.at(-1);
 }
 
-/** A reason is chosen with care and a message is prose, so the message is heard only where the reason says little. */
+/** `reason` is more reliable than the free-text `message`, so the message is used only if the reason is vague. */
 function causeOf({ reason, message, field }: Condition): Tone | undefined {
   const stated = toneOf(reason);
   if (field.get('severity').string === 'Error') return 'failure';
@@ -76,7 +76,7 @@ function fromGoodType(condition: Condition, summary: Condition | undefined): Evi
   const type = bareType(condition).toLowerCase();
   const isSummary = condition === summary;
   if (condition.status === 'True') {
-    // "Complete" and "Finished" say that a run has ended, and leave it to the reason to say how.
+    // "Complete" and "Finished" say only that a run has ended. The reason says whether it failed.
     if (/^(completed?|finished)$/.test(type) && toneOf(condition.reason) === 'failure') {
       return evidence('failed', 'degraded', condition);
     }
@@ -85,7 +85,7 @@ function fromGoodType(condition: Condition, summary: Condition | undefined): Evi
     return isUnderWay ? milestone(condition) : evidence('hint', 'converged', condition);
   }
   const isVital = isSummary || RECONCILIATION_TYPES.test(type);
-  // A severity below Error is how Knative and Cluster API mark a condition that the summary does not rest on.
+  // Knative and Cluster API use a severity below Error for conditions that do not affect Ready.
   const isMinor =
     !isVital && summary?.status === 'True' && /^(Info|Warning)$/.test(condition.field.get('severity').string ?? '');
   const cause = causeOf(condition);
@@ -96,7 +96,8 @@ function fromGoodType(condition: Condition, summary: Condition | undefined): Evi
   }
   if (cause === 'failure') return evidence(isMinor ? 'doubt' : 'failed', 'degraded', condition);
   if (cause === 'work') return evidence(isVital ? 'working' : isMinor ? 'pending' : 'short', 'progressing', condition);
-  // "StatefulSetNotReady" waits for a part; a bare "NotReady" is a plain no. A False without a word is a first value.
+  // "StatefulSetNotReady" means waiting for a component, unlike a bare "NotReady". A False with no reason or message is
+  // an initial value.
   const awaitsPart = cause === 'unready' && !/^not ?ready$/i.test(condition.reason ?? '');
   const isNotYet = /^(ready|available|synced)$/.test(type) && !condition.reason && !condition.message;
   if (awaitsPart || isNotYet || /^(completed?|finished)$/.test(type)) {
@@ -108,12 +109,12 @@ function fromGoodType(condition: Condition, summary: Condition | undefined): Evi
   return cause === 'trouble' ? evidence('doubt', 'degraded', condition) : perhapsOff(condition, 'pending');
 }
 
-/** It may be a feature that is switched off, so no deadline applies. */
+/** The condition may belong to a disabled feature, so it never counts as stalled. */
 function perhapsOff(condition: Condition, weight: Weight): Evidence[] {
   return [{ weight, health: { ...conditionHealth('progressing', condition), openEnded: true } }];
 }
 
-/** Steps on the way, which do not show that the end was reached. */
+/** Intermediate steps, which do not prove that the object is ready. */
 const MILESTONES = /^(initiali[sz]ed|launched|registered|scheduled|bootstrapped)$/;
 
 function milestone({ type, since }: Condition): Evidence[] {
@@ -130,31 +131,31 @@ function fromWorkType(condition: Condition): Evidence[] {
   if (isDone) return evidence('hint', 'converged', condition);
   if (condition.status === 'Unknown')
     return condition.type === 'Progressing' ? evidence('short', 'progressing', condition) : [];
-  // A retry follows a failure, which is the news.
+  // A retry implies an earlier failure, so it gets a weaker weight that lets the failure show.
   return evidence(/retry/i.test(condition.reason ?? '') ? 'short' : 'working', 'progressing', condition, 'False');
 }
 
 function fromBadType(condition: Condition, polarity: Tone, summary: Condition | undefined): Evidence[] {
-  // That one thing is not wrong is no evidence that all is well.
+  // A negative condition that is not True, such as Degraded=False, does not prove health.
   if (condition.status !== 'True') return [];
   if (polarity === 'pause') return evidence('paused', 'suspended', condition, 'False');
   if (polarity === 'failure') return evidence('failed', 'degraded', condition, 'False');
   if (polarity === 'unready' && causeOf(condition) === 'work') {
     return evidence('working', 'progressing', condition, 'False');
   }
-  // What is missing may be optional, and so is what is not ready while the whole is.
+  // Something missing may be optional. So may a component that is not ready while the whole object is.
   const mayBeOptional =
     /Missing|NotFound/.test(condition.type) || (polarity === 'unready' && summary?.status === 'True');
   return evidence(mayBeOptional ? 'doubt' : 'denied', 'degraded', condition, 'False');
 }
 
-/** Its value means nothing without its polarity, but its reason may speak for itself. */
+/** For an unknown type, True may be good or bad, but the reason may still show which. */
 function fromUnknownType(condition: Condition): Evidence[] {
   if (ADVISORY_TYPES.test(condition.type.toLowerCase())) return [];
   const cause = toneOf(condition.reason);
   const { reason, message: detail, since } = condition;
   const isBad = cause === 'failure' || (cause === 'trouble' && condition.status === 'True');
-  // A failure that the controller names counts beside a true Ready too, as when a database's backups fail.
+  // An explicit failure on a False condition outweighs Ready=True, as when a database's backups fail.
   const weight = cause === 'failure' && condition.status === 'False' ? 'denied' : 'doubt';
   if (isBad) return [{ weight, health: { state: 'degraded', reason, detail, since } }];
   return cause === 'success' && condition.status === 'True' ? evidence('hint', 'converged', condition) : [];

@@ -27,7 +27,7 @@ function countAt(holder: Field, key: string): Count[] {
   return /^(ready|available)$/.test(key) ? [{ adjective: key, noun: '', observed }] : [];
 }
 
-/** The spec's number if it has one of that name, else the status's own. */
+/** The desired count: from the spec if it has a matching field, or else from the status. */
 function wantedFor({ noun }: Count, holder: Field, spec: Field | undefined): Field | undefined {
   const [lower, upper] = [
     noun.replace(/^./, (first) => first.toLowerCase()),
@@ -53,7 +53,7 @@ export function fromCounts(holder: Field, spec?: Field): Evidence[] {
   ];
 }
 
-/** A status leaves out a count of zero, so a wanted number with no ready one beside it suggests that none is ready. */
+/** A status omits zero counts, so a desired count without a ready count suggests that nothing is ready. */
 function fromOmittedZero(holder: Field): Evidence[] {
   const wanted = holder.keys
     .filter((key) => /^(desired|expected)[A-Z]|^replicas$/.test(key))
@@ -68,7 +68,7 @@ function fromOmittedZero(holder: Field): Evidence[] {
   ];
 }
 
-/** A count that needs no other: `unavailableReplicas: 2`, `ready: 1/3`, `starting: [a, b]`. */
+/** Counts that need no desired number: `unavailableReplicas: 2`, `ready: 1/3`, `starting: [a, b]`. */
 function fromTally(key: string, field: Field): Evidence[] {
   const short = (reason: string, wanted: number, observed: number): Evidence[] => {
     const gaps = [specGap(wanted, field.path, observed)];

@@ -1,11 +1,11 @@
-// Signs of failure that may be left over from an earlier try. They outweigh hints of health, and never a Ready.
+// Signs of failure that may be left over from an earlier attempt. They outweigh hints of health, but not Ready=True.
 import type { Field } from '@/lib/k8s/field';
 import { specGap } from '@/lib/kinds/conditions';
 import type { Evidence } from './evidence';
 import { toneOf } from './vocabulary';
 
 const FAILURE_TALLY = /^(failed|failing|unhealthy|degraded)([A-Z]|$)|[a-z](Failed|Unhealthy)$/;
-/** Tallies over an object's whole life, and times. */
+/** Cumulative counters, limits and timestamps, which do not describe the current state. */
 const NOT_A_PRESENT_TALLY = /Attempts|Retries|History|Limit|Time|At$|Generation/;
 const LAST_TRY = /^last(Error|Errors|Failure)$/;
 const LAST_OUTCOME = /^last(Operation|Reconcil\w*|Sync\w*|Result)$/;
@@ -29,6 +29,6 @@ function failureIn(key: string, field: Field): string | undefined {
     : key === 'reason' || key === 'message'
       ? [field]
       : [];
-  // In a sentence, "0 failed" and "if it fails" are no failure: only one that opens with the bad news counts.
+  // "0 failed" and "if it fails" are not failures, so a message counts only if its first word means failure.
   return words.map(({ string }) => string).find((text) => toneOf(text?.split(/[\s:]/)[0]) === 'failure');
 }

@@ -1,4 +1,4 @@
-// Phases, flags and error fields: what statuses said before there were conditions, and many still do.
+// Health from phases, flags and error fields, which many statuses use in place of conditions.
 import type { Field } from '@/lib/k8s/field';
 import type { State } from '@/lib/k8s/vocabulary';
 import { specGap } from '@/lib/kinds/conditions';
@@ -8,7 +8,7 @@ import { toneOf, type Tone } from './vocabulary';
 
 const MAIN_PHASE = /^(phase|state|status|health|(current|overall|health)(Phase|State|Status))$/;
 const OTHER_PHASE = /[a-z](Phase|State|Status|Health)$|^(result|stage|complian(t|ce)|robustness)$/;
-/** These speak of the past or of a wish. */
+/** Fields that hold a past or desired state, not the current one. */
 export const NOT_THE_PRESENT = /^(last|prev|old|desired|target|initial)|[hH]istory|^(spec|template|metadata|events)$/;
 const READY_FLAG = /^(is)?(ready|readyToUse|available|healthy|succeeded|success|valid|synced|provisioned|applied)$/i;
 const ERROR_FIELD = /^(errors?|err|(error|failure)(Message|Msg|Reason)s?|validationErrors?)$/;
@@ -42,7 +42,7 @@ export function fromFields(holder: Field): Evidence[] {
 function fromWord(phase: string | undefined, field: Field, isMain: boolean, detail: string | undefined): Evidence[] {
   if (phase === undefined) return [];
   const tone = toneOf(phase);
-  // A phase of unknown meaning may be a bad one, so that mere hints of health are not enough.
+  // An unrecognized phase may mean a failure, so it overrides mere hints of health.
   if (tone === undefined)
     return isMain ? [{ weight: 'veto', health: { state: 'unknown', reason: phase, detail } }] : [];
   const { state, main, other } = BY_TONE[tone];
@@ -58,7 +58,7 @@ function fromFlag(field: Field, key: string, detail: string | undefined): Eviden
   if (word !== 'false') return [];
   const gaps = [specGap(true, field.path, false)];
   const evidence = { reason: `${key} is false`, detail, gaps };
-  // Any other flag that is false without a word may be a feature that nobody has set up.
+  // Any other flag that is false without a message may be a feature that is not configured.
   const isWeak = detail === undefined && !/ready/i.test(key);
   return /healthy|valid|success/i.test(key) || toneOf(detail) === 'failure'
     ? [{ weight: 'denied', health: { state: 'degraded', ...evidence } }]

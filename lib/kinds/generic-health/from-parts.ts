@@ -10,7 +10,10 @@ const MAX_DEPTH = 3;
 /** An inventory can list thousands of objects, and the work must not grow with it. */
 const MOST_PARTS = 100;
 
-/** Short of outright failure or work under way, a part does not outvote the whole, which may know that the part is optional. */
+/**
+ * Lowers the weight of a component's evidence. Only failure or work in progress overrides the top-level status, since
+ * the component may be optional.
+ */
 const AS_A_PART: Record<Weight, Weight | undefined> = {
   paused: undefined,
   failed: 'denied',
@@ -56,12 +59,12 @@ export function fromParts(object: Field): Evidence[] {
       ...fromCounts(part),
     ]);
     if (strongest === undefined) return conditions.length > 0 ? [UNDECIDED] : [];
-    // A field called health is the exception: "Ready" often means only that the operator has done its work.
+    // A degraded `health` field keeps a high weight: top-level Ready often means only that the operator has reconciled.
     const isIllHealth =
       strongest.health.state === 'degraded' &&
       /\.health(\.status)?$/.test(strongest.health.gaps?.[0]?.statusField ?? '');
     const weight = isIllHealth ? 'denied' : AS_A_PART[strongest.weight];
-    // A part may be busy for good, as a standby is.
+    // A component may stay in progress forever, as a standby does.
     const isBusy = strongest.health.state === 'progressing' && strongest.health.reason !== STALE;
     return weight === undefined
       ? []

@@ -12,14 +12,14 @@ function releaseOf({ string }: Field): string | undefined {
 
 function mismatch(wanted: Field, observed: Field): Evidence {
   const gaps = [fieldGap(wanted, observed)];
-  // The two may only look like a pair, so no deadline applies.
+  // The two fields may be unrelated, so a mismatch never counts as stalled.
   return {
     weight: 'short',
     health: { state: 'progressing', reason: `Not yet at ${wanted.string ?? ''}`, gaps, openEnded: true },
   };
 }
 
-/** A current version, revision or image that is not the one aimed at. */
+/** Detects a current version, revision or image that differs from the desired one. */
 export function fromVersions(object: Field): Evidence[] {
   const [spec, status] = [object.get('spec'), object.get('status')];
   if (updatesOnlySome(spec)) return [];

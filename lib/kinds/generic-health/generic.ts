@@ -40,14 +40,17 @@ function staleGeneration(object: Field): Health | undefined {
   return key === undefined ? undefined : staleStatus(object, status.get(key));
 }
 
-/** A minor condition may be left as it was; the summary, or all of them, may not. */
+/**
+ * Judges staleness by the summary condition, or else by all conditions, since a controller may leave a minor one
+ * untouched.
+ */
 function staleConditions(object: Field, conditions: readonly Condition[]): Health | undefined {
   const dated = conditions.filter(({ field }) => field.get('observedGeneration').exists);
   const witness = summaryOf(dated) ?? dated.find(({ stale }) => !stale) ?? dated[0];
   return witness && staleStatus(object, witness.field.get('observedGeneration'));
 }
 
-/** For a kind that runs to an end, "Running" is not the goal, and how long it may take is its own affair. */
+/** For kinds that run to completion, "Running" means progressing, with no deadline. */
 function asRun(object: Field, health: Health): Health {
   const kind = object.get('kind').string ?? '';
   if (!RUN_KINDS.test(kind) || /^(Cron|Scheduled|Scaled)/.test(kind)) return health;

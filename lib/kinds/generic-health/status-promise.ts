@@ -9,7 +9,7 @@ import type { Health } from '@/lib/kinds/health';
 
 export const NO_STATUS = 'No status';
 
-/** Their CRDs have room for a status that is written only on request, or only when something is wrong. */
+/** Groups whose CRDs define a status that is written only on request, or only on errors. */
 const SILENT_GROUPS = /(^|\.)(istio\.io|cilium\.io|monitoring\.coreos\.com|linkerd\.io)$/;
 
 export function promisesStatus(crd: Field): boolean {
@@ -18,7 +18,7 @@ export function promisesStatus(crd: Field): boolean {
   const versions = spec.itemsAt('versions');
   const version = versions.find((each) => each.get('storage').isTrue) ?? spec;
   if (![version, spec].some((holder) => holder.get('subresources', 'status').exists)) return false;
-  // Scaffolding tools give every kind a status, which stays without fields where the author had no use for it.
+  // Scaffolding tools give every CRD a status schema. It has no properties if the controller does not use it.
   const schema = version.get('schema', 'openAPIV3Schema', 'properties', 'status');
   return (
     !schema.exists ||

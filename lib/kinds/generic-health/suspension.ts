@@ -44,7 +44,7 @@ const HOLDS: readonly (readonly [path: string, value: RegExp])[] = [
 ];
 const AWAITS_A_PERSON = /approv|manual|first ?consumer|promotion/i;
 
-/** An object that falls short because its spec says so is not failing, and one that waits for a person is not stalled. */
+/** An object that its spec stops or pauses is not failing, and one that waits for a person is not stalled. */
 export function onPurpose(object: Field, health: Health): Health {
   if (health.state !== 'degraded' && health.state !== 'progressing') return health;
   const words = `${health.reason ?? ''} ${health.detail ?? ''}`;
@@ -54,7 +54,7 @@ export function onPurpose(object: Field, health: Health): Health {
       .map((path) => object.get('spec', ...path.split('.')))
       .filter(({ value }) => typeof value !== 'object' && pattern.test(String(value))),
   );
-  // A named failure is not explained by a stop.
+  // A pause does not explain an explicit failure.
   if (hold && toneOf(health.reason) !== 'failure')
     return {
       state: 'suspended',

@@ -1,8 +1,8 @@
 // What the words in phases, condition types and reasons mean across operators.
 
 /**
- * `failure` is outright, `trouble` may be harmless where all else is well (something is missing), and `unready` is
- * success denied with no word on why.
+ * `failure` is definite. `trouble`, such as something missing, may be harmless if all else is healthy. `unready` is a
+ * negated success with no reason given.
  */
 export type Tone = 'failure' | 'trouble' | 'pause' | 'work' | 'unready' | 'success';
 
@@ -46,7 +46,7 @@ const PHRASES: readonly (readonly [RegExp, string])[] = [
   [/\balready exists?\b/g, 'conflict'],
   [/\blimit reached\b/g, 'exceeded'],
   [/\b(scaled (down )?to zero|(powered|switched|turned) off|shut ?off)\b/g, 'stopped'],
-  // Only as the whole text: "UnexpectedShutdown" is no stop on purpose.
+  // Matches only the whole text: "UnexpectedShutdown" is not a deliberate stop.
   [/^shut ?down$/g, 'stopped'],
   [/\bback off\b/g, 'backoff'],
   [/\b(not found|not exists?)\b/g, 'missing'],
@@ -86,7 +86,7 @@ export function tonesIn(text: string): Tone[] {
   });
 }
 
-/** The tone of a phase or a reason. Bad news wins; else the last word does: "ScalingComplete", "UpdatePending". */
+/** The tone of a phase or reason. A negative word wins, or else the last word: "ScalingComplete", "UpdatePending". */
 export function toneOf(text: string | undefined): Tone | undefined {
   const tones = tonesIn(text ?? '');
   if (tones.includes('failure')) return 'failure';

@@ -35,7 +35,7 @@ export const lease: KindDefinition = {
   },
 };
 
-/** Holders call themselves `HOST_UUID`. An API server uses a hash, and puts its host in a label. */
+/** `holderIdentity` is usually `HOST_UUID`. An API server uses a hash, and puts its host in a label. */
 function holderOf(object: Field): string | undefined {
   const labels = object.get('metadata', 'labels');
   const host = labels.get('apiserver.kubernetes.io/identity').exists
@@ -49,7 +49,7 @@ export function componentOf({ name, labels }: Pick<Summary, 'name' | 'labels'>):
   return COMPONENTS.find((component) => claims.includes(component));
 }
 
-/** The host is the pod's name, except for a static pod, which is named after its component and its node. */
+/** The holder's host name is its pod's name, except for a static pod, which is named `COMPONENT-NODE`. */
 function holdingPod(object: Field, { name, namespace }: Identity): NamedTarget[] {
   const holder = holderOf(object);
   if (holder === undefined || namespace === 'kube-node-lease') return [];
@@ -63,7 +63,7 @@ function holdingPod(object: Field, { name, namespace }: Identity): NamedTarget[]
   }));
 }
 
-/** Twice the duration, since the holder's clock is not ours. */
+/** Allows twice the lease duration, for clock skew. */
 function hasExpired(object: Field, ctx: RuleContext): boolean {
   const renewed = object.get('spec', 'renewTime').time;
   return (

@@ -43,14 +43,14 @@ function usageOf(object: Field): Usage[] {
   return limits.keys.map((resource) => {
     const [used, hard] = [object.get('status', 'used', resource), limits.get(resource)];
     const limit = parseQuantity(hard.value);
-    // A limit of zero forbids a resource. It is not one that has run out.
+    // A hard limit of zero forbids the resource, and does not count as exhausted.
     const share = limit ? (parseQuantity(used.value) ?? 0) / limit : 0;
     const most = formatResource(resource, hard);
     return { resource, share, text: used.exists ? `${formatResource(resource, used)} of ${most}` : `at most ${most}` };
   });
 }
 
-/** A full quota is doing its job. The workload that it refuses is the one that is degraded. */
+/** A full quota is not a fault. The workload whose pods it rejects is marked degraded instead. */
 function healthOfQuota(object: Field): Health {
   const [wanted, enforced] = [object.get('spec', 'hard'), object.get('status', 'hard')];
   if (wanted.keys.length > 0 && !enforced.exists) return awaitingController(object);

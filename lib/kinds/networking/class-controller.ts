@@ -4,7 +4,7 @@ import type { NamedTarget, RuleContext, Relationship, Summary } from '@/lib/kind
 
 const CONTROLLER_KINDS = [DEPLOYMENT, DAEMON_SET, STATEFUL_SET];
 
-/** A controller's name against the image that implements it. */
+/** Maps a class's controller name to the image that implements it. */
 const KNOWN_CONTROLLERS: readonly (readonly [RegExp, RegExp])[] = [
   [/^k8s\.io\/.*nginx/, /ingress-nginx\/controller|nginx-ingress-controller/],
   [/^nginx\.org\//, /nginx\/nginx-(plus-)?ingress/],

@@ -30,7 +30,7 @@ function subsetEndpoints(object: Field): Endpoint[] {
     .flatMap((subset) => [...read(subset.get('addresses'), true), ...read(subset.get('notReadyAddresses'), false)]);
 }
 
-/** A list of endpoints trails its pods a little, so one that is gone makes no edge. */
+/** Endpoints lag behind pods, so a pod that no longer exists gets no edge. */
 function podsOf(endpoints: Endpoint[], namespace: string | null): NamedTarget[] {
   return endpoints
     .filter(({ targetRef }) => targetRef.get('kind').string === 'Pod')

@@ -40,7 +40,10 @@ export function checkAttachment(route: Summary, parent: Summary, reference: Fiel
   return [];
 }
 
-/** The controller's own answer wins, and a refusal already makes the route degraded. */
+/**
+ * Whether the controller has reported Accepted for this parent. Its answer wins, and a rejection already degrades the
+ * route.
+ */
 function hasVerdict(object: Field, route: Summary, parent: Summary, reference: Field): boolean {
   return object.itemsAt('status', 'parents').some((report) => {
     const about = report.get('parentRef');
@@ -71,7 +74,7 @@ function takesKind(listener: Field, route: Summary): boolean {
   );
 }
 
-/** A Namespace that cannot be seen may have any labels. */
+/** If the Namespace object is not visible, its labels are unknown and may match. */
 function allowsNamespace(listener: Field, route: Summary, parent: Summary, ctx: RuleContext): boolean {
   const namespaces = listener.get('allowedRoutes', 'namespaces');
   const from = namespaces.get('from').string ?? 'Same';

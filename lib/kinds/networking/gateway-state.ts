@@ -26,7 +26,9 @@ function worstFault(object: Field, conditions: Condition[]): Health | undefined 
   return worst(conditions.flatMap((condition) => faultIn(object, condition) ?? []));
 }
 
-/** One list of conditions. It is converged only if the `proof` condition is there and nothing speaks against it. */
+/**
+ * The health of one list of conditions: converged only if the `proof` condition is present and none reports a fault.
+ */
 function healthOfConditions(object: Field, holder: Field, proof: string): Health {
   const conditions = conditionsOf(object, holder.get('conditions'));
   const fault = worstFault(object, conditions);
@@ -66,7 +68,10 @@ export function healthOfGateway(object: Field): Health {
   return worst([own, ...listeners]) ?? own;
 }
 
-/** Each parent reports for itself. One that the spec no longer names is history; one that is silent is awaited. */
+/**
+ * Each parent has its own status. Parents that are no longer in the spec are ignored, and one without a status is
+ * pending.
+ */
 export function healthOfRoute(object: Field): Health {
   const home = object.get('metadata', 'namespace').string;
   const identify = (parent: Field): string =>

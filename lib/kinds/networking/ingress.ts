@@ -38,7 +38,8 @@ function pathsOf(object: Field): Path[] {
 }
 
 function serviceOf({ match, service, port }: Path, namespace: string | null): NamedTarget[] {
-  // For the AWS load balancer controller, this port makes the name that of an annotation, not of a Service.
+  // For the AWS Load Balancer Controller, the port `use-annotation` means that the backend names an annotation, not a
+  // Service.
   return port.string === 'use-annotation' ? [] : named(service, SERVICE, namespace, { note: match });
 }
 
@@ -106,7 +107,7 @@ export const ingress: KindDefinition = {
       declaredBy: `\`spec.ingressClassName\`, or the annotation \`${CLASS_ANNOTATION}\``,
       declared: (object) => {
         const name = object.get('spec', 'ingressClassName');
-        // Some controllers serve a class name that has no object; an address shows that one does.
+        // Some controllers serve a class that has no IngressClass object. An address in the status shows that one does.
         if (name.string) return named(name, INGRESS_CLASS, null, hasAddress(object) ? { optional: true } : {});
         const annotation = object.get('metadata', 'annotations', CLASS_ANNOTATION);
         return named(annotation, INGRESS_CLASS, null, { optional: true, ifPresent: true });

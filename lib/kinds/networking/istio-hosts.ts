@@ -6,7 +6,7 @@ import { ISTIO_GATEWAY } from './keys';
 
 const SERVICE_HOST = /^([^.*]+)\.([^.*]+)\.svc\.(?!clusterset\.local$)/;
 
-/** Istio completes a name only if it has no dot at all, and then in the namespace of the rule. */
+/** Istio expands a host to an FQDN only if it has no dots, and uses the namespace of the rule. */
 function fullHost(host: string, namespace: string | null): string {
   return /[.*]/.test(host) ? host : `${host}.${namespace ?? 'default'}.svc.cluster.local`;
 }
@@ -23,7 +23,7 @@ function matchesHost(pattern: string, host: string): boolean {
   return pattern === host || (service !== undefined && service === serviceAt(host, null));
 }
 
-/** The objects of a kind, in any namespace, whose `hosts` fact takes in the host. */
+/** The objects of a kind, in any namespace, whose `hosts` match the host. */
 export function serving(kind: KindKey, host: string, namespace: string | null, ctx: Lookups): Summary[] {
   const wanted = fullHost(host, namespace);
   return ctx
@@ -31,7 +31,7 @@ export function serving(kind: KindKey, host: string, namespace: string | null, c
     .filter((each) => each.facts.hosts?.some((pattern) => matchesHost(fullHost(pattern, each.namespace), wanted)));
 }
 
-/** As `serving`, less the objects whose `exportTo` hides them from the proxies that follow a VirtualService. */
+/** Like `serving`, without the objects whose `exportTo` hides them from the proxies that use the VirtualService. */
 export function servingFor(route: Summary, kind: KindKey, host: string, ctx: Lookups): Summary[] {
   return serving(kind, host, route.namespace, ctx).filter(({ facts: { exportTo = [] }, namespace }) => {
     if (exportTo.length === 0 || exportTo.includes('*')) return true;
@@ -40,7 +40,10 @@ export function servingFor(route: Summary, kind: KindKey, host: string, ctx: Loo
   });
 }
 
-/** Its own namespace, those that it is exported to, and its gateways'. Undefined if a gateway's pods cannot be found. */
+/**
+ * The VirtualService's namespace, those in its `exportTo`, and those of its gateways' pods. Undefined if a gateway's
+ * pods cannot be found.
+ */
 function clientNamespaces(route: Summary, ctx: Lookups): (string | null)[] | undefined {
   const proxies = namedIds(route, ISTIO_GATEWAY).map((id) => {
     const gateway = ctx.get(id);

@@ -33,7 +33,7 @@ function credentialsOf(subject: Summary, ctx: RuleContext): NamedTarget[] {
   return (
     serversOf(ctx.body(subject.id))
       .map((server) => server.get('tls', 'credentialName'))
-      // With a scheme it names some other store.
+      // A `credentialName` with a scheme refers to something other than a Secret.
       .filter((name) => !name.string?.includes('://'))
       .flatMap((name) => namespaces.flatMap((namespace) => named(name, SECRET, namespace, extra)))
   );

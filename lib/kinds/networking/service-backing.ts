@@ -10,7 +10,7 @@ import {
 } from '@/lib/k8s/kind-keys';
 import type { RuleContext, SelectedTarget, Summary } from '@/lib/kinds/definition';
 
-/** The kinds that can stand at zero pods for long. Unless they are seen, finding no pod proves no fault. */
+/** Kinds that can stay scaled to zero. Unless they are listed, a Service without pods is not provably broken. */
 const SCALED_KINDS = [DEPLOYMENT, STATEFUL_SET];
 const WORKLOAD_KINDS = [
   ...SCALED_KINDS,
@@ -47,7 +47,7 @@ export function backingOf(service: Summary, target: SelectedTarget, ctx: RuleCon
   return { by: createdAt === undefined || ctx.reached(createdAt + ARRIVAL_GRACE_MS) ? 'nothing' : 'too-new' };
 }
 
-/** Its pods, or else the workloads that would make some. */
+/** The Service's pods, or else the workloads that would create them. */
 export function membersOf(backing: Backing): Summary[] {
   return backing.by === 'pods' ? backing.pods : backing.by === 'workloads' ? backing.workloads : [];
 }

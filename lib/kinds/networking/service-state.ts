@@ -13,7 +13,7 @@ import { backingOf } from './service-backing';
 
 const UNSEEN: Health = { state: 'unknown', reason: 'Its pods cannot be seen' };
 
-/** A Service's own status speaks only of its load balancer; the rest of the evidence is in its pods. */
+/** A Service's status describes only its load balancer. The rest of its health comes from its pods. */
 export function healthOfService(object: Field): Health {
   const type = object.get('spec', 'type');
   if (type.string === 'ExternalName') return { state: 'static' };
@@ -108,7 +108,7 @@ function healthOfEndpoints(service: Summary, ctx: RuleContext): Health | undefin
   return { state: 'progressing', reason: 'No endpoint is ready' };
 }
 
-/** With no selector, nothing asks for endpoints, so having none is no divergence. */
+/** A Service without a selector is not expected to have endpoints, so having none is not a fault. */
 function withoutEndpoints(service: Summary, ctx: RuleContext): Health {
   return ctx.covers(ENDPOINT_SLICE, service.namespace)
     ? { state: 'static', detail: 'It has no selector, and no endpoints were given to it.' }

@@ -11,7 +11,7 @@ import { checkBackendPort } from '@/lib/kinds/networking/backend-ports';
 import { printerColumnsOf } from '@/lib/kinds/printer-columns';
 import { referenced } from '@/lib/kinds/targets';
 
-/** An API is registered together with its server, which then has to pull an image and start. */
+/** An APIService is usually applied together with its server, which needs time to pull an image and start. */
 const START_UP_MS = 120_000;
 
 function healthOfDefinition(object: Field): Health {
@@ -22,7 +22,7 @@ function healthOfDefinition(object: Field): Health {
   const established = conditionOf(object, 'Established');
   if (established === undefined) return awaitingController(object);
   if (established.status !== 'True') return conditionHealth('progressing', established);
-  // Such a schema costs the kind some features, but it is served all the same.
+  // A non-structural schema disables some features, but the kind is still served.
   const detail = conditionIs(object, 'NonStructuralSchema', 'True')?.message;
   return { ...conditionHealth('converged', established), detail };
 }

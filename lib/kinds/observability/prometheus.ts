@@ -136,12 +136,12 @@ function healthOfServer(object: Field): Health {
     return gaps.length === 0 ? { state: 'converged' } : { state: 'progressing', reason: NOT_AVAILABLE, gaps };
   }
   if (available.status === 'True') return conditionHealth('converged', available);
-  // The operator writes a status of its own, "Degraded", while some pods are ready; False means that none is.
+  // The operator sets Available to "Degraded" while only some pods are ready, and to False when none is.
   const { reason = NOT_AVAILABLE, message, since } = available;
   return { state: available.status === 'False' ? 'degraded' : 'progressing', reason, detail: message, since, gaps };
 }
 
-/** No pod is ready while a new server starts, either. Its StatefulSets tell that from a failure. */
+/** A server that is starting has no ready pods either. Its StatefulSets' health distinguishes that from a failure. */
 function healthInContextOfServer({ health, id }: Summary, ctx: RuleContext): Health | undefined {
   if (health.state !== 'degraded' || conditionOf(ctx.body(id), 'Reconciled')?.status === 'False') return undefined;
   const states = ctx.descendants().map((each) => each.health.state);

@@ -10,7 +10,7 @@ import { healthByTable, supersededFailure, textOf } from './table-health';
 import { relationshipOf, withoutGuessesAt } from './table-references';
 import { OPERATOR_ROWS } from './tables';
 
-/** The kinds that operators' tables describe. Each is a custom kind with its row laid over it. */
+/** The kinds in the operator tables. Each starts from the generic custom kind, which its row overrides. */
 export function operatorKinds(known: readonly KindDefinition[]): KindDefinition[] {
   const scopes = new Map<KindKey, boolean>([
     ...known.map(({ key, namespaced }) => [key, namespaced] as const),

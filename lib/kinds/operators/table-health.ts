@@ -87,7 +87,7 @@ function countRule([observedPath, wantedPath]: readonly [string, string]): Rule 
   };
 }
 
-/** A failed backup stays until it expires, long after the next one has succeeded. */
+/** A failed backup object remains until it expires. It stops counting as a fault once a later one has succeeded. */
 export function supersededFailure(subject: Summary, label: string, ctx: RuleContext): Health | undefined {
   const { health, labels, kindKey, namespace, createdAt = Infinity } = subject;
   const series = labels[label];

@@ -48,7 +48,8 @@ export function relationshipOf(row: ReferenceRow, { group, twins, isNamespaced }
     }
     const home = reference.get('namespace').string ?? readNamespace(object)[0]?.string ?? self.namespace;
     const namespaced = isNamespaced(key) ?? home !== null;
-    // A cluster-scoped holder that names no namespace leaves it to its controller to choose one.
+    // If a cluster-scoped object gives no namespace for a namespaced target, its controller chooses one, so it is
+    // unknown here.
     if (namespaced && home === null) return [];
     const namespace = namespaced ? home : null;
     const entry = reference.get('key').string;
@@ -90,7 +91,7 @@ function kindOf(reference: Field, kinds: readonly KindKey[], { otherKinds }: Ref
   return kinds.find((key) => splitKindKey(key).kind === stated);
 }
 
-/** A conventional relationship, less its guesses at the fields that the rows describe. */
+/** Removes a naming-convention guess for any field that the table's rows already describe. */
 export function withoutGuessesAt(rows: readonly ReferenceRow[]): (relationship: Relationship) => Relationship {
   const readers = rows.map(({ path }) => compileJsonPath(path));
   return (relationship) => {

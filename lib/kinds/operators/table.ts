@@ -24,15 +24,15 @@ export type KindRow = {
   references?: readonly ReferenceRow[];
   /** For an edge that a path cannot express. */
   computed?: Relationship;
-  /** The first row that holds decides. If none does, the generic health does. */
+  /** The first matching row decides. If none matches, the generic health rules apply. */
   states?: readonly StateRow[];
   /** Pairs of an observed and a wanted count. It is not converged while one falls short. */
   counts?: readonly (readonly [observed: string, wanted: string])[];
-  /** Its controller writes no status, or not in every version, so having none is `static`. */
+  /** The controller may write no status, so an object without one is `static`. */
   statusOptional?: true;
-  /** Its `observedGeneration` catches up only when a person restarts it, so trailing has no deadline. */
+  /** `observedGeneration` catches up only after a manual restart, so a lag never counts as stalled. */
   observedOnRestart?: true;
-  /** The label that the runs of one schedule share. A failure is history once a later run has succeeded. */
+  /** The label that the runs of one schedule share. A failed run is ignored once a later one has succeeded. */
   series?: string;
 };
 
@@ -45,9 +45,15 @@ export type ReferenceRow = {
   unless?: readonly string[];
   /** A path that must have a value. */
   onlyIf?: string;
-  /** Kind keys, or bare kinds of the table's own group. A `kind` beside the name chooses; the default is the first. */
+  /**
+   * Kind keys, or bare kinds in the table's group. The reference's `kind` field selects one, and the default is the
+   * first.
+   */
   to: readonly string[];
-  /** `allowed`: a group or `apiVersion` beside the name may give any other kind. `required`: there is no default either. */
+  /**
+   * `allowed`: the reference's group or `apiVersion` may select a kind outside `to`. `required`: the same, with no
+   * default.
+   */
   otherKinds?: 'allowed' | 'required';
   /** The path of the target's namespace, where that is not beside the name. */
   namespace?: string;
@@ -62,7 +68,7 @@ export type ReferenceRow = {
   providerQualified?: true;
 };
 
-/** `running` is progress that may rightly take any time. */
+/** `running` means progressing with no deadline. */
 export type Outcome = Exclude<State, 'terminating'> | 'running';
 
 export type StateRow = { state: Outcome; reason?: string } & (
@@ -74,7 +80,7 @@ export type StateRow = { state: Outcome; reason?: string } & (
     }
   | {
       path: string;
-      /** The values that count, as text. Without it, any does. */
+      /** The matching values, as text. If unset, any value matches. */
       is?: readonly string[] | RegExp;
     }
 );

@@ -2,7 +2,7 @@ import { objectId, type ObjectId } from '@/lib/k8s/identity';
 
 export const TRAEFIK_GROUPS = ['traefik.io', 'traefik.containo.us'];
 
-/** More hyphens than any real namespace and name have between them. */
+/** Bounds the hyphen-separated parts. No real namespace and name together have more. */
 const MOST_WORDS = 16;
 
 /**

@@ -130,7 +130,7 @@ function parametersOf(binding: Summary, ctx: RuleContext): NamedTarget[] {
   const [name, namespace] = [reference.get('name').string, reference.get('namespace').string];
   const edge = { field: reference.path, note: 'parameters' };
   if (name !== undefined && namespace !== undefined) return [{ id: objectId(kind, namespace, name), ...edge }];
-  // Without a namespace, each request finds the parameters in its own.
+  // Without a namespace, the parameters are looked up in the namespace of each admission request.
   return ctx
     .list(kind, namespace ?? null, labelSelector(reference.get('selector')))
     .flatMap((each) => (name === undefined || each.name === name ? [{ id: each.id, ...edge }] : []));

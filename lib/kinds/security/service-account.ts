@@ -11,7 +11,9 @@ const CLOUD_IDENTITIES = [
   'azure.workload.identity/client-id',
 ];
 
-/** Pods start without either kind of Secret, so neither's absence is a fault in itself. */
+/**
+ * Pods start even if a ServiceAccount's `secrets` or `imagePullSecrets` are missing, so these references are optional.
+ */
 function secretsIn(list: Field, namespace: string | null, note: string): NamedTarget[] {
   return list.items('name').flatMap((item) => named(item.get('name'), SECRET, namespace, { optional: true, note }));
 }

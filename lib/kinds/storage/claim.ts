@@ -25,7 +25,8 @@ export const claim: KindDefinition = {
       type: 'uses',
       to: [STORAGE_CLASS],
       declaredBy: '`spec.storageClassName`',
-      // A class may be only a name that matches claims to volumes made by hand, and a bound claim needs none.
+      // The StorageClass is optional: its name may only match the claim to a static volume, and a bound claim no longer
+      // needs it.
       declared: (object) => {
         const isNeeded = object.get('status', 'phase').string === 'Pending' && !object.get('spec', 'volumeName').string;
         return named(className(object), STORAGE_CLASS, null, isNeeded ? {} : { optional: true });
@@ -55,7 +56,7 @@ function className(object: Field): Field {
   return legacy.exists ? legacy : object.get('spec', 'storageClassName');
 }
 
-/** The source is read once, when the volume is made, and may go afterwards. */
+/** The data source is read only at provisioning, and may be deleted afterwards. */
 function dataSource(object: Field, { namespace }: Identity): NamedTarget[] {
   const source = ['dataSourceRef', 'dataSource'].map((key) => object.get('spec', key)).find((field) => field.exists);
   const kind = source?.get('kind').string;
@@ -107,7 +108,7 @@ function healthOfBound(object: Field): Health {
     : { state: 'progressing', reason: 'Changing attributes', gaps: [gap] };
 }
 
-/** An unbound claim may be idle, on its way or stuck. Only its class, its pods and its Events tell which. */
+/** An unbound claim may be idle, provisioning or stuck. Only its class, its pods and its Events show which. */
 export function claimHealth(subject: Summary, ctx: RuleContext): Health {
   const own = subject.health;
   if (own.reason !== UNBOUND) return own;

@@ -58,7 +58,7 @@ export const volumeAttachment: KindDefinition = {
     usesDriver('spec.attacher'),
   ],
   health: healthOfAttachment,
-  // A first try often fails while the volume is still leaving another node.
+  // The first attach often fails while the volume is still detaching from another node.
   healthInContext: ({ health }, ctx) =>
     health.detail !== undefined && ctx.reached((health.since ?? 0) + VOLUME_GRACE_MS)
       ? { ...health, state: 'degraded', reason: 'Cannot attach', fault: { code: 'mount' } }

@@ -40,7 +40,7 @@ export const volume: KindDefinition = {
   },
 };
 
-/** Once they are bound, the claim names the volume. */
+/** The claim that an Available volume is reserved for. After binding, the edge comes from the claim instead. */
 function reservation(object: Field): NamedTarget[] {
   const claim = object.get('spec', 'claimRef');
   const namespace = claim.get('namespace').string;
@@ -48,7 +48,7 @@ function reservation(object: Field): NamedTarget[] {
   return named(claim.get('name'), CLAIM, namespace, { optional: true, note: 'reserved for it' });
 }
 
-/** The Secrets for growing a volume are read only when it grows. */
+/** The Secrets for volume expansion are read only during an expansion. */
 function driverSecrets(object: Field): NamedTarget[] {
   const spec = object.get('spec');
   return spec.keys

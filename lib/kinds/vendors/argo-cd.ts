@@ -32,7 +32,7 @@ function isAtRevisionOf(sync: Field, operation: Field): boolean {
 
 function healthOfApplication(object: Field): Health {
   const status = object.get('status');
-  // These conditions have no status: to be listed is to hold.
+  // Argo CD's conditions have no `status` field: a listed condition is true.
   const error = conditionsOf(object).find(({ type }) => type.endsWith('Error'));
   if (error) return { state: 'degraded', reason: error.type, detail: error.message, since: error.since };
   const found = phaseHealth(status.get('health', 'status'), HEALTH, status.get('health', 'message').string);
@@ -76,7 +76,7 @@ export const ARGO_CD_KINDS: readonly KindDefinition[] = [
         to: [PROJECT],
         declaredBy: '`spec.project`',
         declared: (object, { namespace }) => {
-          // Projects live beside Argo CD, which an Application need not.
+          // AppProjects are in Argo CD's namespace, which may not be the Application's.
           const home = object.get('status', 'controllerNamespace').string;
           return named(
             object.get('spec', 'project'),

@@ -49,7 +49,7 @@ function healthOfRollout(object: Field): Health {
     phaseHealth(status.get('phase'), ROLLOUT_PHASES, status.get('message').string) ?? withoutPhase(object, byCounts);
   if (health.state === 'converged') return health;
   const since = health.since ?? conditionOf(object, 'Progressing')?.field.get('lastUpdateTime').time;
-  // Steps and analyses take as long as they are told to; the controller keeps the deadline and says when it has passed.
+  // Steps and analyses can take any time. The controller enforces the progress deadline and reports when it has passed.
   return { ...health, gaps: byCounts.gaps ?? health.gaps, since, openEnded: true };
 }
 

@@ -40,7 +40,7 @@ function healthOfCertificate(object: Field): Health {
   };
 }
 
-/** If cert-manager is down, Ready stays True past the end. */
+/** If cert-manager is down, Ready stays True after the certificate expires. */
 function expiry(object: Field): TimedHealth | undefined {
   const end = object.get('status', 'notAfter').time;
   if (end === undefined) return undefined;

@@ -19,7 +19,7 @@ import { healthReconciled, phaseHealth, vendorKind } from './vendor-kind';
 const GROUP = 'cluster.x-k8s.io';
 const CLUSTER = `${GROUP}/Cluster`;
 
-/** The phases that settle the matter. "Provisioned" and "Running" leave it to conditions and counts. */
+/** The phases that decide health alone. For "Provisioned" and "Running", conditions and counts decide. */
 const PHASES: Record<string, State> = {
   Pending: 'progressing',
   Provisioning: 'progressing',
@@ -34,7 +34,7 @@ function health(object: Field): Health {
   if (result.state === 'suspended' || staleStatus(object)) return result;
   const status = object.get('status');
   const ready = conditionIs(object, 'Ready', 'False');
-  // Severity is the API's own word on whether "not ready" is a fault.
+  // In Cluster API, `severity` says whether Ready=False is a fault.
   if (ready?.field.get('severity').string === 'Error') return conditionHealth('degraded', ready);
   const phase = phaseHealth(status.get('phase'), PHASES, status.get('failureMessage').string ?? result.detail);
   if (phase === undefined || result.state === phase.state || status.get('failureReason').exists) return result;

@@ -10,7 +10,7 @@ import { healthReconciled, vendorKind } from './vendor-kind';
 const COMPOSITION = 'apiextensions.crossplane.io/Composition';
 const FUNCTION = 'pkg.crossplane.io/Function';
 
-/** Converged takes all of these conditions: one that is not yet written is not yet met. */
+/** Converged requires all of these conditions. One that is absent counts as not yet met. */
 function needing(types: readonly string[], object: Field): Health {
   const health = healthReconciled(object);
   const absent = types.find((type) => conditionOf(object, type) === undefined);
@@ -64,7 +64,9 @@ export const CROSSPLANE_KINDS: readonly KindDefinition[] = [
   }),
 ];
 
-/** Its group is that of the resource, or a parent of it: `aws.upbound.io` for `s3.aws.upbound.io`. */
+/**
+ * The ProviderConfig's API group is the resource's group or a parent of it: `aws.upbound.io` for `s3.aws.upbound.io`.
+ */
 const providerConfig: Relationship = {
   type: 'uses',
   to: [],

@@ -16,7 +16,10 @@ const IMAGE = 'image.toolkit.fluxcd.io';
 const NOTIFICATION = 'notification.toolkit.fluxcd.io';
 const SOURCE_KINDS = ['GitRepository', 'OCIRepository', 'Bucket', 'HelmRepository', 'HelmChart', 'ExternalArtifact'];
 
-/** Flux keeps `observedGeneration` back while it fails, so a failure at the present generation comes before staleness. */
+/**
+ * Flux does not advance `status.observedGeneration` while it fails, so a current failure takes precedence over
+ * staleness.
+ */
 function health(object: Field): Health {
   const health = healthReconciled(object);
   if (health.state === 'suspended') return health;

@@ -11,7 +11,7 @@ import type { Health } from '@/lib/kinds/health';
 /** The generic rules, for a kind that is known to get a status. */
 export function healthReconciled(object: Field): Health {
   const health = genericHealth(object);
-  // A CRD's default of -1 is there before any controller has looked.
+  // Some CRDs default `observedGeneration` to -1, which means that no controller has seen the object.
   const status = object.get('status');
   const isUnobserved =
     health.reason === NO_STATUS || (status.keys.length === 1 && status.get('observedGeneration').number === -1);

@@ -36,7 +36,7 @@ function scaleTarget(reference: Field, namespace: string | null): NamedTarget[] 
   return named(reference.get('name'), key, namespace);
 }
 
-/** Reported once, on the first of them. */
+/** Finds several HPAs that scale one target. Only the first HPA gets the finding. */
 function rivalAutoscalers({ id, references }: Summary, ctx: RuleContext): LocalFinding[] {
   return references.flatMap((target): LocalFinding[] => {
     if (target.type !== 'scales' || !('id' in target)) return [];

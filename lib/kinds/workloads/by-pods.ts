@@ -6,14 +6,14 @@ import { creationFailure } from './creation-failure';
 import { podHealth } from './pod/health-in-context';
 import { ROLLING_OUT } from './replicas';
 
-/** The pods under a workload that are neither finished nor on their way out. */
+/** The workload's pods that are neither finished nor terminating. */
 export function livePods(ctx: RuleContext): Summary[] {
   return ctx.descendants().filter((each) => isRunningPod(each) && each.health.state !== 'terminating');
 }
 
 /**
- * A workload's health in the light of its pods. Its own status would take ten minutes to admit that they fail, or
- * never would. `current` narrows them to those that the present spec asks for.
+ * Refines a workload's health from its pods, since its own status reports failing pods only after ten minutes, or
+ * never. `current` holds the pods of the current spec.
  */
 export function healthByPods(workload: Summary, ctx: RuleContext, current: Summary[] = livePods(ctx)): Health {
   const own = workload.health;
@@ -37,7 +37,7 @@ export function healthByPods(workload: Summary, ctx: RuleContext, current: Summa
   return { ...own, gaps, since: own.since ?? unsettled[0]?.health.since, ...creationFailure(workload, ctx) };
 }
 
-/** Only during a rollout: at other times a difference is admission's doing, such as a registry mirror. */
+/** Only during a rollout. At other times a different image comes from mutating admission, such as a registry mirror. */
 function imageGap({ health, facts: { images: wanted = [] } }: Summary, ctx: RuleContext): StatusGap[] {
   if (!health.reason?.startsWith(ROLLING_OUT)) return [];
   const outdated = livePods(ctx).find(({ facts: { images = [] } }) => wanted.some((image) => !images.includes(image)));

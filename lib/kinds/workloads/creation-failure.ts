@@ -5,7 +5,9 @@ import { conditionGap, conditionIs } from '@/lib/kinds/conditions';
 import type { RuleContext, Summary } from '@/lib/kinds/definition';
 import type { Health, Fault } from '@/lib/kinds/health';
 
-/** A new namespace refuses pods for a moment, until controllers have made its account and counted its quota. */
+/**
+ * A new namespace rejects pods briefly, until controllers have created its default ServiceAccount and its quota status.
+ */
 const NAMESPACE_IS_NEW = /serviceaccount "default" not found|status unknown for quota/;
 
 /** Why the API server refuses a Deployment's or ReplicaSet's pods. */
@@ -19,7 +21,7 @@ export function replicaFailure(object: Field): Health | undefined {
   return health && { ...health, gaps, since };
 }
 
-/** The same for the controllers that report it only in Events. */
+/** Like `replicaFailure`, for the controllers that report it only in Events. */
 export function creationFailure(workload: Summary, ctx: RuleContext): Health | undefined {
   if (!workload.facts.lacksPods) return undefined;
   const latest = ctx.events(workload).find(({ reason }) => reason === 'FailedCreate' || reason === 'SuccessfulCreate');

@@ -80,7 +80,7 @@ function healthInContext(subject: Summary, ctx: RuleContext): Health | undefined
   }
   const previous = jobs.at(-2);
   const hasSucceededSince = (subject.facts.lastSuccess ?? 0) > (previous?.createdAt ?? 0);
-  // Until a run succeeds, the last one that finished is the news.
+  // While a new run is in progress, keep reporting the previous run's failure.
   if (state === 'progressing' && previous?.health.state === 'degraded' && !hasSucceededSince) {
     const { reason: why = 'failed', since: failedAt } = previous.health;
     return {

@@ -54,7 +54,7 @@ export const daemonSet: KindDefinition = {
   ],
 };
 
-/** Misscheduled pods are no gap: a NoSchedule taint added later leaves them running, as it is meant to. */
+/** Misscheduled pods are not a fault: a NoSchedule taint that is added later leaves them running by design. */
 function health(object: Field): Health {
   const status = object.get('status');
   const wanted = statusCount(object, 'desiredNumberScheduled');

@@ -49,7 +49,7 @@ function convergedSince(object: Field): number | undefined {
   return Math.max(...times.map((time) => time ?? 0)) || undefined;
 }
 
-/** The pods of the newest ReplicaSet. Older ones may fail while the rollout that mends them goes well. */
+/** The pods of the newest ReplicaSet. Older pods may fail while the rollout that fixes them is healthy. */
 export function currentPods(ctx: RuleContext): Summary[] {
   const newest = ctx
     .descendants()

@@ -22,7 +22,7 @@ export const disruptionBudget: KindDefinition = {
       declared: (object, { namespace }) => {
         const field = object.get('spec', 'selector');
         const selector = labelSelector(field);
-        // The empty selector took no pod in v1beta1, and takes them all in v1.
+        // An empty selector matches no pods in v1beta1, and all pods in v1.
         const takesNone =
           !field.exists || (selector.length === 0 && object.get('apiVersion').string === 'policy/v1beta1');
         return takesNone ? [] : [{ kind: POD, namespace, selector, field: field.path }];

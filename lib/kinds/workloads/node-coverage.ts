@@ -15,13 +15,13 @@ type NodeCoverage = { node: Summary; status: 'covered' | 'missed' | 'excluded'; 
 const TOLERATED =
   /^node\.kubernetes\.io\/(not-ready|unreachable|disk-pressure|memory-pressure|pid-pressure|unschedulable)$/;
 
-/** While a pod is being replaced, the one that is ready speaks for the node. */
+/** While a node's pod is being replaced, the ready pod is preferred. */
 export function podsByNode(pods: Summary[]): Map<ObjectId, Summary> {
   const readyLast = pods.toSorted((a, b) => Number(a.facts.ready ?? false) - Number(b.facts.ready ?? false));
   return new Map(readyLast.flatMap((pod) => namedIds(pod, NODE).map((node) => [node, pod] as const)));
 }
 
-/** How each Node stands with a DaemonSet, which must be the subject of `ctx`. */
+/** Whether the DaemonSet covers each Node. The DaemonSet must be the subject of `ctx`. */
 export function nodeCoverage(daemonSet: Summary, ctx: RuleContext): NodeCoverage[] {
   const spec = ctx.body(daemonSet.id).get('spec', 'template', 'spec');
   const pods = podsByNode(livePods(ctx));
@@ -34,7 +34,7 @@ export function nodeCoverage(daemonSet: Summary, ctx: RuleContext): NodeCoverage
   });
 }
 
-/** Why a pod with this spec may not run on the Node, whatever room that has. */
+/** Why a pod with this spec cannot be scheduled on the Node, ignoring free resources. */
 export function exclusion(spec: Field, node: Summary, isDaemon: boolean): string | undefined {
   if (!matches(equalitySelector(spec.get('nodeSelector').stringMap), node.labels))
     return 'does not match the node selector';

@@ -48,7 +48,7 @@ function health(object: Field): Health {
   const partition = strategy.get('rollingUpdate', 'partition').number ?? 0;
   const [current, next] = [status.get('currentRevision'), status.get('updateRevision')];
   const hasNewRevision = current.string !== next.string;
-  // Old servers keep neither count: the first between rollouts, the second at all.
+  // Old API servers omit `updatedReplicas` between rollouts, and have no `availableReplicas`.
   const keepsUpdated = hasNewRevision || status.get('updatedReplicas').exists;
   const isRolling = strategy.get('type').string !== 'OnDelete';
   const health = healthOfCounts({

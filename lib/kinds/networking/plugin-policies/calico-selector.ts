@@ -48,7 +48,7 @@ export function parseCalicoSelector(text: string): Test | undefined {
   return rest === '' ? test : undefined;
 }
 
-/** The labels that `app == 'web' && tier == 'front'` asks for. Of any other form, none. */
+/** The labels that a selector such as `app == 'web' && tier == 'front'` requires. Empty for any other form. */
 export function requiredBy(text: string): Selector {
   const terms = text.split('&&').map((term) => EQUALITY.exec(term.trim()));
   if (text.length > LONGEST || terms.includes(null)) return [];

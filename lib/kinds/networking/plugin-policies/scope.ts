@@ -13,13 +13,13 @@ export type Endpoint = {
 export type Scope = {
   field: string;
   directions: readonly ('ingress' | 'egress')[];
-  /** What a pod's own labels must match for `selects` to be other than false. */
+  /** A prefilter: `selects` is false for any pod whose labels do not match this. */
   required: Selector;
   /** Undefined when that cannot be told: the selector is malformed, or asks for labels that cannot be seen. */
   selects: (endpoint: Endpoint) => boolean | undefined;
 };
 
-/** False if any is, else undefined if any is. */
+/** Three-valued AND: false if any answer is false, or else undefined if any is undefined. */
 export function allOf(answers: readonly (boolean | undefined)[]): boolean | undefined {
   if (answers.includes(false)) return false;
   return answers.includes(undefined) ? undefined : true;

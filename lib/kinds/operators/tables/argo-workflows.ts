@@ -40,7 +40,7 @@ export const ARGO_WORKFLOWS: OperatorTable = {
         { condition: 'SpecError=True', state: 'degraded' },
         { condition: 'SubmissionError=True', state: 'degraded' },
         ...phases('status.phase', { suspended: ['Stopped'], converged: ['Active'] }),
-        // Its count of failed runs covers its whole life.
+        // The count of failed runs is cumulative, so it is ignored.
         { path: 'status.lastScheduledTime', state: 'converged' },
       ],
     },

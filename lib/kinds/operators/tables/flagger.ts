@@ -23,7 +23,7 @@ export const FLAGGER: OperatorTable = {
           converged: ['Initialized', 'Succeeded'],
           degraded: ['Failed'],
           suspended: ['Waiting', 'WaitingPromotion'],
-          // Flagger keeps the deadline of an analysis itself.
+          // Flagger enforces the deadline of an analysis itself.
           running: ['Progressing', 'Promoting', 'Finalising'],
           progressing: ['Initializing'],
         }),

@@ -33,7 +33,7 @@ export const KARPENTER: OperatorTable = {
         nodeClass('spec.nodeClassRef'),
         { path: 'status.nodeName', to: [NODE], type: 'defines', ifPresent: true },
       ],
-      // Drifted and Consolidatable only mark it for replacement.
+      // Drifted and Consolidatable only mark the node for replacement.
       states: [
         { condition: 'Launched=False', state: 'degraded' },
         // Since version 1 a failed launch is retried, and stays Unknown with the cloud's reason.

@@ -71,7 +71,7 @@ export const KNATIVE_NETWORKING: OperatorTable = {
       card: ['spec.mode'],
       states: [
         { condition: 'Ready=True', state: 'converged' },
-        // The Revision reports it if the pods should be there.
+        // If there should be pods, the Revision reports the fault.
         { condition: 'Ready=Unknown/NoHealthyBackends', state: 'suspended', reason: 'No pods' },
       ],
     },

@@ -31,7 +31,8 @@ export const OLM: OperatorTable = {
         'A ClusterServiceVersion is one version of an operator, as OLM installs it. OLM copies it into each namespace that the operator serves.',
       // Its conditions are a history, in which old failures stay.
       states: [
-        // One failure would otherwise be reported in every namespace.
+        // OLM copies a ClusterServiceVersion into other namespaces, where one failure would be reported again and
+        // again.
         { path: 'status.reason', is: ['Copied'], state: 'static' },
         ...phases('status.phase', {
           converged: ['Succeeded'],

@@ -18,7 +18,7 @@ export const OPENKRUISE: OperatorTable = {
         paused('spec.updateStrategy.paused'),
         ...FAILURES,
         { condition: 'Progressing=False/ProgressDeadlineExceeded', state: 'degraded' },
-        // The controller takes the partition off this count, so the counts below decide.
+        // The controller subtracts the partition from this count, so `counts` below decides the health.
         { path: 'status.expectedUpdatedReplicas', state: 'converged' },
         // That count is left out when the partition holds every pod back.
         { path: 'spec.updateStrategy.partition', is: /^[1-9]/, state: 'converged' },

@@ -23,7 +23,7 @@ export const STRIMZI: OperatorTable = {
       card: ['spec.roles[]'],
       statusOptional: true,
       references: [memberOf('Kafka')],
-      // Its count of replicas has no count of ready ones beside it.
+      // The status has a replica count but no ready count.
       states: [
         { condition: 'NotReady=True', state: 'degraded' },
         { path: 'status.replicas', state: 'static', reason: 'Its Kafka has the state' },

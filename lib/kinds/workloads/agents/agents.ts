@@ -42,7 +42,7 @@ function containersOf(workload: Field): Field[] {
   return workload.get('spec', 'template', 'spec', 'containers').items('name');
 }
 
-/** For DaemonSets. */
+/** For DaemonSets: edges from an agent to its Nodes. */
 export const agentNodes: Relationship = {
   type: 'monitors',
   to: [NODE],
@@ -140,7 +140,7 @@ function backendAt(host: string, agent: ObjectId, ctx: RuleContext): ObjectId {
   return service?.id ?? objectId(TELEMETRY_BACKEND, null, host);
 }
 
-/** For DaemonSets and Deployments. */
+/** For DaemonSets and Deployments: edges from an agent to the backends that it sends data to. */
 export const agentBackends: Relationship = {
   type: 'uses',
   to: [TELEMETRY_BACKEND, SERVICE],

@@ -59,7 +59,7 @@ export function containerFailure(pod: Field, container: Container): Health | und
   return { state: 'degraded', reason, detail, gaps: [gap], fault: { ...fault, culprit: image.string } };
 }
 
-/** What time makes of a container that is running: a crash loop that may not be over, or a probe that never passes. */
+/** Time-dependent health of a running container: a crash loop that may not be over, or a probe that never passes. */
 export function containerDoubt(pod: Field, container: Container): TimedHealth | undefined {
   const status = statusOf(pod, container);
   const startedAt = status.get('state', 'running', 'startedAt').time;
@@ -119,7 +119,7 @@ function runLength(exit: Field): number {
   return startedAt ? (exit.get('finishedAt').time ?? startedAt) - startedAt : 0;
 }
 
-/** The same words whether the container is waiting, running or just dead, so that the card holds still. */
+/** Uses the same text whether the container is waiting, running or terminated, so that the card does not flicker. */
 function crashLoop(pod: Field, { name }: Container, status: Field, exit: Field): Health {
   const isOom = exit.get('reason').string === 'OOMKilled';
   return {
@@ -131,7 +131,10 @@ function crashLoop(pod: Field, { name }: Container, status: Field, exit: Field):
   };
 }
 
-/** No status records a first crash. But if the restarts and their back-offs fill the pod's life, it began with the pod. */
+/**
+ * The status does not record the first crash. If the restarts and back-offs add up to the pod's age, the loop began
+ * when the pod started.
+ */
 function loopStart(pod: Field, status: Field, exit: Field): number | undefined {
   const [startedAt, exitedAt] = [pod.get('status', 'startTime').time, exit.get('finishedAt').time];
   if (startedAt === undefined || exitedAt === undefined) return undefined;

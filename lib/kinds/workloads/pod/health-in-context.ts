@@ -16,10 +16,10 @@ const SETUP_FAULTS = new Map<string, Fault['code']>([
   ['FailedAttachVolume', 'mount'],
   ['FailedCreatePodSandBox', 'sandbox'],
 ]);
-/** What a busy kubelet, or a node that has just joined, reports once and then gets past. */
+/** Transient mount errors from a busy kubelet or a node that has just joined. */
 const PASSING_MOUNT_FAILURE = /failed to sync \w+ cache|not registered|not found in the list of registered/;
 
-/** A pod's health in the light of its node, claims, owner, Events and the time. Healthy pods read nothing. */
+/** Refines a pod's health from its node, claims, owner, Events and the time. A healthy pod needs no lookups. */
 export function podHealth(pod: Summary, ctx: RuleContext): Health {
   const own = pod.health;
   if (!pod.applied || own.state === 'terminating') return own;
@@ -31,7 +31,7 @@ export function podHealth(pod: Summary, ctx: RuleContext): Health {
   return cause ? { ...timed, fault: undefined, ...cause } : timed;
 }
 
-/** A failed pod is history once its controller has moved on, and the controller's own state tells the rest. */
+/** A failed pod is no longer a fault once its controller has moved on. The controller's own health covers the rest. */
 function failedPod(pod: Summary, ctx: RuleContext): Health {
   const { reason = 'Failed', detail, since } = pod.health;
   const history = (sequel: string): Health => ({ state: 'static', reason: `${reason}; ${sequel}`, detail, since });

@@ -54,7 +54,7 @@ export function timedPodHealth(pod: Field): TimedHealth | undefined {
   return undefined;
 }
 
-/** A debugging container that fails is no fault of the pod's. */
+/** Skips ephemeral containers: a failed debug container does not make the pod unhealthy. */
 function relevantContainers(pod: Field): Container[] {
   return containersOf(pod.get('spec')).filter(({ role }) => role !== 'ephemeral');
 }

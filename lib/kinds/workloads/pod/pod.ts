@@ -94,7 +94,6 @@ function isStarting(object: Field, containers: Container[]): boolean {
   return object.get('spec', 'nodeName').string !== undefined && containers.every(isUntouched);
 }
 
-/** Each container with its role, image and state. */
 export function containerRows(object: Field): DetailSection['rows'] {
   return containersOf(object.get('spec')).map((container) => containerRow(object, container));
 }

@@ -14,7 +14,7 @@ const FLAGS: readonly (readonly [RegExp, KindKey])[] = [
 ];
 const MAY_NAME_ONE = /config-?map|secret|certificate|service/i;
 
-/** Most containers have no such flag, and are spared the parsing. */
+/** A quick check that skips parsing for most containers, which have no such flag. */
 function mayNameOne({ field }: Container): boolean {
   return [...field.get('command').strings, ...field.get('args').strings].some((text) => MAY_NAME_ONE.test(text));
 }

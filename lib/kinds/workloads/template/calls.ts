@@ -124,7 +124,7 @@ function split({ name, value, field }: Setting): Setting[] {
   });
 }
 
-/** `web,web.shop.svc` spells one Service two ways, as a certificate must and a client never would. */
+/** A list such as `web,web.shop.svc` names one Service twice, so it holds certificate SANs, not addresses to call. */
 function isCertificateNames(items: Setting[]): boolean {
   return items.some((short) => items.some((long) => long.value.startsWith(`${short.value}.`)));
 }
@@ -145,7 +145,7 @@ function servicesAt(address: string, settingName: string, namespace: string | nu
   const labels = labelsOf(host);
   const isAddress =
     scheme !== undefined || port !== undefined || HOST_WORDS.test(name) || labels.slice(2, 4).includes('svc');
-  // Without a sign of an address, these are a word, a path, a mailbox or a file.
+  // With no scheme, port or other sign of an address, such text is a word, a path, an email address or a file name.
   if (!isAddress && (labels.length === 1 || rest !== undefined || address.includes('@'))) return [];
   return servicesNamedBy(host, namespace);
 }

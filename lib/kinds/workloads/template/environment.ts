@@ -11,7 +11,7 @@ export function environmentSources(spec: Field, namespace: string | null): Named
     const source = (reference: Field, kind: KindKey, what: string): NamedTarget[] => {
       if (!reference.exists) return [];
       const key = reference.get('key').string;
-      // A debugging container cannot be removed, and the pod runs without it.
+      // An ephemeral container cannot be removed and the pod runs without it, so its references are optional.
       const isOptional = reference.get('optional').isTrue || role === 'ephemeral';
       return named(reference.get('name'), kind, namespace, {
         note: name === '' ? what : `${what} in ${name}`,

@@ -96,7 +96,7 @@ const ROWS: Row[] = [
   ],
   ['uses', [SECRET], '`imagePullSecrets`', pullSecrets],
   ['runs-as', [SERVICE_ACCOUNT], '`serviceAccountName`', serviceAccount],
-  // Pods outlive a removed Node by a minute, until they are collected.
+  // Pods outlive a deleted Node by about a minute, until they are garbage-collected.
   ['runs-on', [NODE], '`nodeName`', (spec) => named(spec.get('nodeName'), NODE, null, { optional: true })],
   ['uses', [PRIORITY_CLASS], '`priorityClassName`', priorityClass],
   ['uses', [RUNTIME_CLASS], '`runtimeClassName`', (spec) => named(spec.get('runtimeClassName'), RUNTIME_CLASS, null)],

@@ -72,7 +72,9 @@ export function ephemeralClaim(volume: Field, spec: Field, pod: Identity): Named
   return [{ id, field: source.path, note: mountNote(volume, spec), optional: true }];
 }
 
-/** A class may be only a name that matches claims to volumes made by hand, so only the claim reports its absence. */
+/**
+ * A StorageClass name may only match claims to static volumes, so a missing class is reported on the claim, not here.
+ */
 export function claimTemplateClass(template: Field): NamedTarget[] {
   return named(template.get('spec', 'storageClassName'), STORAGE_CLASS, null, { optional: true });
 }
