@@ -5,10 +5,13 @@ import type { KindNamespace } from './protocol';
 
 const MOST_WAITING = 100_000;
 const BATCH = 1000;
-/** A change early in the window may have been asked for a little before it. */
+/** The request behind a change early in the history window may have ended just before the window. */
 const LEAD_IN_MS = 60_000;
 
-/** Audited writes on their way to the store. They wait apart from the changes, so a long log cannot make a gap. */
+/**
+ * Queues audit log entries for the store. It is separate from the queue of changes, so a large audit log cannot cause a
+ * history gap.
+ */
 export class AuditQueue {
   private waiting: TargetedWrite[] = [];
 
@@ -18,14 +21,14 @@ export class AuditQueue {
     if (this.waiting.length > MOST_WAITING * 1.1) this.waiting = this.waiting.slice(-MOST_WAITING);
   }
 
-  /** Returns the places whose entries may have got a name. */
+  /** Returns the kinds and namespaces whose timeline entries may now be attributed to a user. */
   async writeTo(store: HistoryStore, since: number): Promise<KindNamespace[]> {
     const writes = this.waiting.splice(0).filter(({ write }) => write.ended >= since - LEAD_IN_MS);
     for (let start = 0; start < writes.length; start += BATCH) {
       await store.addWrites(writes.slice(start, start + BATCH));
     }
     const places = writes.map(({ target }): [string, KindNamespace] => {
-      // A collection has no name, which an id must have.
+      // `parseId` needs a name, and a collection's target has none.
       const { kindKey: kind, namespace } = parseId(`${target}*`);
       return [`${kind} ${namespace}`, { kind, namespace: namespace ?? CLUSTER_SCOPE }];
     });

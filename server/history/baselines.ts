@@ -25,7 +25,7 @@ export class UnknownBaseline extends Error {}
 /** Named states of one cluster. They outlive retention. Every method rejects with a StoreError if the file fails. */
 export class Baselines {
   private readonly opened = new LRUCache<string, Baseline>({ max: MOST_KEPT_OPEN });
-  /** Viewers who ask for one baseline at once share one reading of it. */
+  /** Serializes loading, so that concurrent requests for one baseline load it only once. */
   private readonly oneAtATime = pLimit(1);
 
   constructor(readonly store: HistoryStore) {}
@@ -61,7 +61,7 @@ export class Baselines {
     return this.store.listBaselines();
   }
 
-  /** Ready to compare with the engine's graph. The file is asked each time, since another process may have replaced it. */
+  /** Loads a baseline for comparison. The store is checked on each call, since another process may have replaced it. */
   open(name: string, engine: EngineFeed): Promise<Baseline> {
     return this.oneAtATime(async () => {
       const current = (await this.list()).find((info) => info.name === name);
@@ -84,7 +84,7 @@ export class Baselines {
     return this.store.deleteBaseline(name);
   }
 
-  /** A part at a time, and from the start again if it is replaced meanwhile. */
+  /** Loads in parts, and starts over if the baseline is replaced meanwhile. */
   private async load(name: string, engine: EngineFeed): Promise<Baseline> {
     const slice = new Slice('query');
     let baseline: Baseline | undefined;
@@ -102,7 +102,7 @@ export class Baselines {
   }
 }
 
-/** For a command. It asks the cluster who it is, and so rejects if that cannot be reached. A dashboard may be running. */
+/** For CLI commands, also while a dashboard runs. Rejects if the cluster cannot be reached to identify the user. */
 export async function withBaselines<T>(
   engine: Pick<EngineFeed, 'source' | 'redactor'>,
   storage: Storage,
@@ -116,7 +116,7 @@ export async function withBaselines<T>(
   }
 }
 
-/** The source's store, apart from any history that is being written. The caller closes it. */
+/** Opens a store for the source, separate from any history writer's. The caller closes it. */
 export async function storeFor(
   { source, redactor }: Pick<EngineFeed, 'source' | 'redactor'>,
   storage: Storage,

@@ -5,12 +5,12 @@ import { sleep, SYSTEM_CLOCK } from '@/server/platform/timing';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { ApiError, statusOf } from '@/server/sources/cluster/connect/errors';
 
-/** Kubernetes 1.27 serves only the second. */
+/** Kubernetes 1.27 serves SelfSubjectReview only as v1beta1. */
 const VERSIONS = ['v1', 'v1beta1'];
 const TRIES = 3;
 const RETRY_MS = 500;
 const TIMEOUT_MS = 5000;
-/** A refusal names the user too. A server too old for the review refuses it to all but its administrators. */
+/** A 403 message also names the user. A server without SelfSubjectReview answers 403 to all but administrators. */
 const REFUSED_USER = /User ("(?:[^"\\]|\\.)*") cannot create resource "selfsubjectreviews"/;
 /** On EKS, the name of a session of an assumed role may end in the time of the sign-in. */
 const AWS_SESSION_TIME = /(?<=^arn:aws[\w-]*:sts::\d+:assumed-role\/.+\/\D*)\d{10,}$/;
@@ -28,7 +28,7 @@ export async function clusterUser(client: ClusterClient, signal?: AbortSignal): 
   return undefined;
 }
 
-/** Rejects if another try may go better. */
+/** Rejects if the failure is worth a retry. */
 async function askUser(client: ClusterClient, signal?: AbortSignal): Promise<string | undefined> {
   for (const version of VERSIONS) {
     try {

@@ -18,7 +18,7 @@ export async function compare(viewing: Viewing, query: CompareQuery): Promise<Co
   const { store } = await history.open(from, to);
   const home = namespaceOf(query);
   const states = new Map<number, Map<ObjectId, State>>();
-  // The earlier one first, so that its graph can be played forward.
+  // Read the earlier time first, so that its graph can be replayed forward to the later one.
   for (const at of [from, to].sort((a, b) => a - b)) {
     const db = await history.read({ at, scope, namespaces: home === undefined ? undefined : [home], signal });
     states.set(at, new Map(subjectsOf(db, viewing, query).map(({ id }) => [id, db.health(id).state])));

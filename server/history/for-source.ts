@@ -16,7 +16,7 @@ export function historyFor(
   return source.info.type === 'recording' ? new History(engine) : undefined;
 }
 
-/** For a process that is no dashboard. It must not take the write lock, nor prune by another retention than the dashboard's. */
+/** Read-only history for a CLI command, which must not take the write lock or prune with its own retention. */
 export function historyToRead(engine: EngineFeed, dataDir: string, historyUrl?: string): History | undefined {
   const { source } = engine;
   if (source.api)

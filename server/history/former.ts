@@ -1,4 +1,4 @@
-// What a limited viewer may not see of the past: the objects of a namespace from before it was deleted and made again.
+// Hides from a restricted viewer the objects of a namespace from before it was deleted and recreated.
 import { isEventId } from '@/lib/k8s/events';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import { EVENT } from '@/lib/k8s/kind-keys';
@@ -17,7 +17,7 @@ export async function formerItems(store: HistoryStore, scope: Scope, wanted?: Na
   return found.flat().filter((item) => !isClusterWide(item));
 }
 
-/** Tells whether a stored version is one of those items' former objects. */
+/** Returns a test for whether a stored object belongs to a deleted instance of its namespace. */
 export function formerTest(items: readonly FormerItem[]): (object: KubeObject) => boolean {
   const byKey = new Map(items.map((item) => [item.key, item]));
   return (object) => {
@@ -26,7 +26,9 @@ export function formerTest(items: readonly FormerItem[]): (object: KubeObject) =
   };
 }
 
-/** The scope without the namespaces that were made after `at`. What was declared for their names then is hidden too. */
+/**
+ * The scope without the namespaces created after `at`. This also hides the desired state for those names at that time.
+ */
 export function scopeAt(scope: Scope, at: number): Scope {
   const later = [...(scope.incarnations ?? [])].flatMap(([name, { createdAt }]) => (at < createdAt ? name : []));
   if (later.length === 0) return scope;

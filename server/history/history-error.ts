@@ -1,4 +1,4 @@
-/** A question that history cannot answer, through no fault of the store. */
+/** A query that history cannot answer, although the store is working. */
 export class HistoryError extends Error {
   constructor(
     readonly code: 'outside-history' | 'namespace-needed',

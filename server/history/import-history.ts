@@ -17,7 +17,7 @@ export async function importHistory(
 ): Promise<Partial<Imported>> {
   if (hasHistory) await openBoth(source, target);
   if (!replace) await refuseToOverwrite(source, target, hasHistory);
-  // These come first. Each is whole by itself, and a second run after a failure skips what is there.
+  // Baselines are copied first. Each copy is atomic, so a retry after a failure skips those that are done.
   const kept = await copyBaselines(source, target, replace);
   return hasHistory ? { ...kept, ...(await copyTables(source, target)) } : kept;
 }

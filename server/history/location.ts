@@ -1,4 +1,4 @@
-// Which files or schema hold a cluster's history: those of the user that the cluster takes the credential for.
+// Chooses the files or PostgreSQL schema for a cluster's history, by the user that the credential authenticates as.
 import { createHash, X509Certificate } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
@@ -11,13 +11,20 @@ import { clusterUser } from './cluster-user';
 import { ownerOf, sameOwner, setOwner, SUFFIXES } from './owners';
 import type { Storage } from './storage';
 
-/** Gives the path of the files without their endings, or the schema's name. Rejects while the cluster cannot be reached. */
+/**
+ * Returns the files' path without suffixes (their stem), or the schema's name. Rejects while the cluster is
+ * unreachable.
+ */
 export type Locate = (signal?: AbortSignal) => Promise<string>;
 
-/** `cluster` is a digest. `username` is undefined if the server names nobody. */
+/** `cluster` is a digest. `username` is undefined if the API server does not report one. */
 type Caller = { cluster: string; user: UserEntry; username?: string };
 
-/** A credential that has no history of its own goes on with its user's. */
+/**
+ * A credential without history files continues the history of another credential of the same user. If two credentials
+ * each have files already, each keeps its own history, and both see all the user's baselines. In PostgreSQL they share
+ * one schema.
+ */
 export function locator(client: ClusterClient, { dataDir, historyUrl }: Storage): Locate {
   const identify = identifier(client);
   if (historyUrl !== undefined) return async (signal) => schemaOf(await identify(signal));
@@ -56,7 +63,7 @@ function schemaOf({ cluster, user, username }: Caller): string {
   return `driftmap_${cluster}_${who}`;
 }
 
-/** Impersonated groups give other rights than the user's own. */
+/** A user with impersonated groups has different permissions, and so counts as another user. */
 function ownerDigest(cluster: string, user: UserEntry, username: string): string {
   return digest(JSON.stringify([cluster, username, user['as-groups'] ?? []]));
 }
@@ -65,7 +72,9 @@ function historyStem(own: string): string {
   return existsSync(own + SUFFIXES.history) ? own : (sameOwner(own, SUFFIXES.history)[0] ?? own);
 }
 
-/** Files without an owner go to the first user that their credential is found to be, and never to another. */
+/**
+ * Files without an owner are assigned to the first user that their credential authenticates as, and never reassigned.
+ */
 function ownStem(dataDir: string, { cluster, user, username }: Caller): string {
   const stemOf = (who: unknown[]): string => resolve(dataDir, 'history', `${cluster}-${digest(JSON.stringify(who))}`);
   const usual = stemOf(whoIs(user));
@@ -77,7 +86,7 @@ function ownStem(dataDir: string, { cluster, user, username }: Caller): string {
   return stem;
 }
 
-/** A token file, an exec plugin or `kubectl proxy` may stand for another user than last time. */
+/** Whether the credential always means the same user. A token file, an exec plugin or `kubectl proxy` may not. */
 function namesOneUser(user: UserEntry): boolean {
   const proof = user.token ?? user['auth-provider'] ?? user['client-certificate-data'] ?? user['client-certificate'];
   return (proof ?? user.username) !== undefined && user.exec === undefined && user.tokenFile === undefined;
@@ -92,7 +101,7 @@ async function systemUid(client: ClusterClient, signal?: AbortSignal): Promise<s
   }
 }
 
-/** What stays the same when a credential is renewed, as far as the credential shows it. It names files: never change it. */
+/** The parts of a credential that survive its renewal. File names are derived from the result, so never change it. */
 export function whoIs(user: UserEntry): unknown[] {
   const idToken = user['auth-provider']?.config?.['id-token'];
   const token = user.token ?? (typeof idToken === 'string' ? idToken : undefined);

@@ -1,5 +1,5 @@
-// Whose files they are. Files are named after the credential that made them, and `STEM.user` holds a digest of the user
-// that the cluster took the credential for. So files are shared between a user's credentials without being moved.
+// Records which user owns each set of history files. Files are named after the credential that created them, and
+// `STEM.user` holds a digest of its user. So a user's credentials share files without renaming them.
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
@@ -13,7 +13,10 @@ export function ownerOf(stem: string): string | undefined {
   }
 }
 
-/** Also notes that the files are in use. A folder that cannot be written is reported by whatever next writes there. */
+/**
+ * Also updates the file's mtime, which marks it as last used. Errors are ignored: the next write to the folder reports
+ * them.
+ */
 export function setOwner(stem: string, owner: string): void {
   const path = stem + SUFFIXES.owner;
   try {

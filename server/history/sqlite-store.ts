@@ -5,12 +5,12 @@ import type { Slice } from './protocol';
 import { storeInThread } from './store-thread';
 
 export type SqliteStore = HistoryStore & {
-  /** The upkeep of files that no dashboard has open. It does nothing while a process holds the write lock. */
+  /** Applies retention to files that no dashboard has open. Does nothing while a process holds the write lock. */
   pruneUnopened(maxAgeMs: number, now: number): Promise<void>;
   maskUnopenedBaselines(): Promise<void>;
-  /** For an import. The first slice begins at 0, and all are of one moment. Afterwards history can only be closed. */
+  /** For an import. Start at 0. All slices come from one snapshot, and afterwards the history can only be closed. */
   tableSlice(table: HistoryTable, after: number): Promise<Slice<TableRow>>;
-  /** Those that the history was masked by at that moment. */
+  /** The masking rules that were in effect in that snapshot. */
   maskingRules(): Promise<string | undefined>;
 };
 

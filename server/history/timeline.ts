@@ -54,7 +54,7 @@ export async function changes(viewing: Viewing, query: ChangesQuery): Promise<Ch
   const { store, filter, ...range } = await rangeOf(viewing, query);
   if (change !== undefined)
     Object.assign(filter, { after: Math.max(filter.after, change - 1), upTo: Math.min(filter.upTo, change) });
-  // These have indexes of their own.
+  // Queries by rollout or object have their own indexes, so they need no scan limit.
   const reach = rollout !== undefined || query.object !== undefined ? Infinity : CHANGES_PER_CALL;
   const found: StoredEntry[] = [];
   let before = Math.min(query.before ?? Infinity, filter.upTo + 1);

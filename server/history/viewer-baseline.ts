@@ -4,7 +4,7 @@ import { NAMESPACE } from '@/lib/k8s/kind-keys';
 import { incarnationFor, type Scope } from '@/lib/k8s/scope';
 import type { Summary } from '@/lib/kinds/definition';
 
-/** One for each baseline and scope, since the drift from a baseline is cached by the baseline's identity. */
+/** Cached by baseline and scope, since drift from a baseline is cached by the baseline object's identity. */
 const cache = new WeakMap<Baseline, WeakMap<Scope, Baseline>>();
 
 /** The baseline without the objects from before the viewer's namespaces were deleted and made again. */

@@ -1,7 +1,7 @@
 import type { Coverage } from '@/lib/k8s/source-event';
 import { CoverageTable } from '@/lib/store/coverage-table';
 
-/** Whether a whole list was taken in, and not given up since. */
+/** Whether a complete list was received and has not been discarded since. */
 export function hasList(coverage: Coverage | undefined): boolean {
   return coverage?.status === 'synced' || coverage?.status === 'stale';
 }
@@ -11,7 +11,7 @@ export function watchesMore(ours: readonly Coverage[], theirs: readonly Coverage
   return goesBeyond(ours, theirs) && !goesBeyond(theirs, ours);
 }
 
-/** A kind that the other has not discovered or listed yet does not count, since it soon will. */
+/** Ignores kinds that the other source has not discovered or listed yet, since it soon will. */
 function goesBeyond(entries: readonly Coverage[], others: readonly Coverage[]): boolean {
   const table = new CoverageTable();
   for (const coverage of others) table.set(coverage);

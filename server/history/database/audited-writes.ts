@@ -1,4 +1,4 @@
-// Audited writes are kept as they come, and joined to a change when it is read. So either may be written first.
+// Audit log entries are stored as they arrive and joined to changes at read time, so either may be written first.
 import { attribute, matchersOf, type SeenChange } from '@/lib/analysis/audit/matchers';
 import { collectionOf, type AuditedWrite, type TargetedWrite } from '@/lib/analysis/audit/write';
 import type { ObjectId } from '@/lib/k8s/identity';

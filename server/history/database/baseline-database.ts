@@ -9,10 +9,10 @@ export abstract class BaselineDatabase {
   /** Reading creates nothing. */
   protected abstract exists(): Promise<boolean>;
 
-  /** Runs the work in a transaction, and creates the tables if need be. Writers take turns. */
+  /** Runs the work in a transaction, and creates the tables if needed. Writers are serialized. */
   protected abstract use<T>(access: Access, work: (db: Queries) => Promise<T>): Promise<T>;
 
-  /** Whole or not at all. False if the name is taken and may not be replaced. */
+  /** Atomic. False if the name is taken and may not be replaced. */
   save({ name, at, objects }: BaselineInfo, parts: readonly Buffer[], mayReplace: boolean): Promise<boolean> {
     return this.use('write', async (db) => {
       if (!mayReplace && (await infoOf(db, name))) return false;

@@ -6,11 +6,11 @@ import { mapInTurn } from './database';
 
 /** One user's baselines. `others` hold what their other credentials saved. Where two hold a name, `own` wins. */
 export function baselineOperations(own: BaselineDatabase, others: () => BaselineDatabase[] = () => []): BaselineStore {
-  /** Parts that have come but are not saved yet, by the number of their draft. */
+  /** Parts of baselines that are not saved yet, by draft number. */
   const drafts = new Map<number, Buffer[]>();
   const inEach = <T>(work: (each: BaselineDatabase) => Promise<T>): Promise<T[]> => mapInTurn([own, ...others()], work);
 
-  /** The one that has a baseline of this name, or that would get it. */
+  /** The database that has a baseline of this name, or else `own`. */
   async function holding(name: string): Promise<BaselineDatabase> {
     for (const each of [own, ...others()]) if ((await each.list()).some((info) => info.name === name)) return each;
     return own;

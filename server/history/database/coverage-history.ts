@@ -8,13 +8,15 @@ import { CoverageLog, groupWildcardOf, wasUnserved } from './coverage-log';
 import type { Queries } from './database';
 import { getMark, raiseMark, seqAt } from './marks';
 
-/** What could be seen when, which tells a change that was watched from one found later and from a first list. */
+/**
+ * Tracks which kinds were listed when, to distinguish a watched change from one found after a gap or in a first list.
+ */
 export class CoverageHistory {
-  /** As this run's source has reported it. */
+  /** The current coverage, as reported in this run. */
   private readonly present = new CoverageTable();
-  /** For each kind, the namespaces of which history holds a whole list, however old. Null stands for all. */
+  /** For each kind, the namespaces for which history has ever stored a complete list. Null means all namespaces. */
   private readonly listed = new Map<KindKey, ReadonlySet<string | null>>();
-  /** The last change before each entry of `present` stopped being synced. */
+  /** For each entry of `present`, the `seq` of the last change before it stopped being synced. */
   private readonly unsyncedAfter = new Map<string, number>();
   private readonly plurals = new Map<KindKey, string>();
   private readonly log: CoverageLog;
@@ -31,7 +33,9 @@ export class CoverageHistory {
     return this.present.isSynced(kind, namespace);
   }
 
-  /** Whether an object that appears has done so in the cluster, and not only in our view of it. */
+  /**
+   * Whether the kind was listed before, so that an object which appears was created and did not merely become visible.
+   */
   async wasListed(kind: KindKey, namespace: string | null): Promise<boolean> {
     if (!this.hasWindow) return false;
     const namespaces = this.listed.get(kind) ?? (await this.listedIn(kind));
@@ -39,7 +43,7 @@ export class CoverageHistory {
     return namespaces.has(null) || namespaces.has(namespace);
   }
 
-  /** Whether an object that the source does not hold is gone from the cluster, and not only from our view of it. */
+  /** Whether an object that the source lacks was really deleted, and did not merely become invisible. */
   async provesAbsence(kind: KindKey, namespace: string | null): Promise<boolean> {
     const coverage = this.present.lookup(kind, namespace);
     return coverage ? hasList(coverage) : !(await this.mayBeServed(kind));
@@ -50,7 +54,7 @@ export class CoverageHistory {
     return this.present.lookup(kind, namespace)?.status === 'syncing' || this.provesAbsence(kind, namespace);
   }
 
-  /** Whether this run was following the kind there already, so that none of its objects can be unseen. */
+  /** Whether this run already had a complete list of the kind there, so that none of its objects can be unseen. */
   hasList({ kind, namespace }: Coverage): boolean {
     return hasList(this.present.lookup(kind, namespace));
   }
@@ -76,7 +80,7 @@ export class CoverageHistory {
     else this.listed.delete(kind);
   }
 
-  /** A gap that is still open, because the last run never caught up, simply goes on. */
+  /** If the previous run never caught up, its gap is still open and is extended. */
   async beginGap(reason: 'stopped' | 'unwritten'): Promise<void> {
     const watched = await getMark(this.db, 'watched');
     if (watched === undefined) return;
@@ -94,14 +98,17 @@ export class CoverageHistory {
     this.hasWindow = true;
   }
 
-  /** A kind that the cluster did not serve at some time in the window, such as that of a new CRD, was known to be empty. */
+  /**
+   * A kind that was not served at some time in the window, such as a new CRD's, counts as listed: it was known to be
+   * empty.
+   */
   private async listedIn(kind: KindKey): Promise<Set<string | null>> {
     const steps = (await this.log.read()).stepsOf(kind);
     const isNew = wasUnserved(steps, (await getMark(this.db, 'since')) ?? Infinity);
     return new Set(isNew ? [null] : steps.filter(({ status }) => status === 'synced').map((step) => step.namespace));
   }
 
-  /** Discovery can leave out a kind for a while, so a CRD that is still there has the last word. */
+  /** Discovery can omit a kind temporarily, so the kind counts as served while its CRD exists. */
   private async mayBeServed(kind: KindKey): Promise<boolean> {
     const owners = [kind, groupWildcardOf(kind), EVERY_KIND];
     if (owners.some((owner) => this.present.hasEntryFor(owner))) return true;
@@ -109,7 +116,10 @@ export class CoverageHistory {
     return (await this.db.number('SELECT 1 FROM items WHERE key = ? AND body IS NOT NULL', definition)) !== undefined;
   }
 
-  /** A source drops the objects of a kind just before it says that the kind is forbidden. Nobody deleted them. */
+  /**
+   * A source emits deletions for a kind's objects just before it reports the kind as forbidden. This unmarks them,
+   * since nothing was deleted.
+   */
   private async disownDeletions({ kind, namespace }: Coverage, afterSeq: number): Promise<void> {
     await this.db.run(
       `UPDATE changes SET type = NULL

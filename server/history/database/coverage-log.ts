@@ -12,7 +12,7 @@ import { patchIn, valueAt } from './rewind';
 /** A change in the coverage of one kind in one namespace. `stale` counts as `synced`, since it has a gap of its own. */
 export type CoverageStep = Pick<Coverage, 'kind' | 'namespace' | 'status'> & { seq: number; at: number };
 
-/** When a kind moves to another API version, its coverage is removed and told again within this time. */
+/** When a kind moves to another API version, its coverage is removed and reported again within this time. */
 const REPLACEMENT_MS = 1000;
 
 type Followed = { seq: number; value?: Json; steps: CoverageStep[] };
@@ -26,7 +26,7 @@ export class CoverageLog {
 
   constructor(private readonly db: Queries) {}
 
-  /** For each kind, its own steps with those of the wildcards that speak for it, oldest first. */
+  /** For each kind, its own coverage steps and those of the wildcards that include it, oldest first. */
   async read(): Promise<{ kinds: KindKey[]; stepsOf: (kind: KindKey) => CoverageStep[] }> {
     const pruned = await prunedSeq(this.db);
     const sql = 'SELECT id, last_seq FROM items WHERE key > ? AND key < ? ORDER BY key';
@@ -68,7 +68,7 @@ export class CoverageLog {
   }
 }
 
-/** Where the coverage of an API group that does not answer stands. */
+/** `GROUP/*`, the coverage key for an API group whose discovery fails. */
 export function groupWildcardOf(kind: KindKey): KindKey {
   return `${splitKindKey(kind).group}/${EVERY_KIND}`;
 }
@@ -85,7 +85,7 @@ export function wasUnserved(steps: readonly CoverageStep[], since: number): bool
   return false;
 }
 
-/** A new list of a known entry is no step: what it finds is. */
+/** A relist of a known entry adds no step for `syncing`, only for its outcome. */
 function advance(followed: Followed, seq: number, at: number, value: Json | undefined): void {
   const stored = (value ?? followed.value) as { coverage: Coverage } | undefined;
   Object.assign(followed, { seq, value });

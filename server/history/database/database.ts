@@ -6,7 +6,7 @@ export type Access = 'read' | 'write';
 
 /** The SQL that the two databases do not have in common. */
 export type Dialect = {
-  /** After an expression: it is in the list that is bound here. */
+  /** SQL to follow an expression: tests whether it is in the list that is bound as a parameter. */
   inList: string;
   /** A table with a `value` for each element of the JSON array that is bound here. */
   jsonElements: string;
@@ -56,7 +56,7 @@ export async function* pages<Row>(page: (last?: Row) => Promise<Row[]>): AsyncGe
   for (let rows = await page(); rows.length > 0; rows = await page(rows.at(-1))) yield rows;
 }
 
-/** As `map`, one item after another. */
+/** Like an async `map`, but sequential. */
 export async function mapInTurn<Item, Result>(
   items: Iterable<Item>,
   work: (item: Item) => Promise<Result>,

@@ -10,7 +10,9 @@ import { CLUSTER_SCOPE, kindKeyOf, parseId, type KindKey, type KubeObject, type 
 import type { ChangeType } from '@/server/history/protocol';
 import { ownerKey } from './lineage';
 
-/** Where an item is filed. An Event is filed with the object that it is about, which counts as its owner, and a Helm record with its release. */
+/**
+ * The indexed columns of an item. An Event's owner is the object that it is about, and a Helm record's is its release.
+ */
 export type Filing = { kind: KindKey; namespace: string; owner: string | null };
 
 export const NOT_AN_OBJECT: Filing = { kind: '', namespace: CLUSTER_SCOPE, owner: null };
@@ -59,7 +61,7 @@ export function describe(id: ObjectId, before: KubeObject | undefined, after: Ku
     return { type: before ? 'recreated' : 'created', managers, fields: [], isChange };
   }
   const fields = fieldChanges(before, after);
-  // An autoscaler notes its readings every 15 seconds, which would bury all else.
+  // An HPA writes its metrics every 15 seconds, which would flood the timeline.
   if (fields.every(({ field }) => field.startsWith('status.currentMetrics['))) return NO_ENTRY;
   const isOfDerived = isDerived(id, after);
   const isChange =
@@ -68,7 +70,7 @@ export function describe(id: ObjectId, before: KubeObject | undefined, after: Ku
   return { type: 'changed', managers: unique(fields.flatMap(({ managers }) => managers ?? [])), fields, isChange };
 }
 
-/** The write that begins a revision stands for it. All else is Helm's bookkeeping. */
+/** Only the write that begins a Helm revision becomes a timeline entry. Other writes to the record are bookkeeping. */
 function describeRecord(id: ObjectId, before: KubeObject | undefined, after: KubeObject | undefined): Description {
   if (after === undefined) return { ...NO_ENTRY, type: 'record' };
   const isNew = before?.metadata.uid !== after.metadata.uid;

@@ -116,7 +116,7 @@ export async function listEntries(db: Queries, filter: EntryFilter, listing: Lis
   );
   const isAudited = await hasWrites(db);
   const firstOwn = new Set(filter.cuts?.map(([, until]) => until));
-  // An object that took the name of one from an earlier namespace is simply new.
+  // An object that reuses a name from a deleted namespace is shown as created, not recreated.
   const rows = stored.map((row): Row =>
     firstOwn.has(row.seq) ? { ...row, type: 'created', state_before: null, patch: null } : row,
   );
@@ -213,14 +213,16 @@ async function rolloutOf(
   if (!sum?.entries) return undefined;
   const sql = `SELECT state_after ${members} AND item = ? ORDER BY seq DESC LIMIT 1`;
   const state = (await db.first<Row>(sql, seq, ...values, item))?.state_after ?? state_after ?? undefined;
-  // A Deployment's own status tells of failing pods only after its deadline.
+  // A Deployment's status reports failing pods only after its progress deadline.
   const hasFailed =
     state !== 'converged' &&
     (await db.first(`SELECT 1 ${members} AND state_after = 'degraded' LIMIT 1`, seq, ...values)) !== undefined;
   return { ...sum, state, ...(hasFailed && { failed: true }) };
 }
 
-/** A tool that does not wait calls a revision deployed although a workload's new pods fail. */
+/**
+ * A tool that does not wait, such as Helm without `--wait`, reports a revision as deployed even if the new pods fail.
+ */
 async function hasFailedRollout(db: Queries, revision: Row, whole: Sql): Promise<boolean> {
   const sql = `SELECT seq, item, state_after FROM changes ${db.dialect.hint('INDEXED BY changes_by_rollout')}
     WHERE rollout = ? AND is_change AND item <> ? AND ${whole.text}`;
@@ -236,7 +238,7 @@ export async function changedItems(db: Queries, filter: EntryFilter): Promise<nu
   return rows.map(({ item }) => item);
 }
 
-/** What was changed and changed back, or came and went, is no difference. */
+/** An object that was changed and changed back, or created and deleted, does not count as a difference. */
 export async function differences(
   db: Queries,
   items: readonly number[],

@@ -1,7 +1,7 @@
 import { errorMessage } from '@/lib/k8s/text';
 import { StoreError } from '@/server/history/protocol';
 
-/** Damage inside a value shows when it is inflated, and not to SQLite. The driver gives some errors no code. */
+/** Corruption inside a compressed value is detected by zlib, not SQLite. Some driver errors have no code. */
 const DAMAGE = /^(SQLITE_(CORRUPT|NOTADB)|Z_(DATA|BUF)_ERROR)|disk image is malformed|is not a database/;
 
 export function faultOf(error: unknown): StoreError {

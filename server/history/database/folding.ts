@@ -26,13 +26,13 @@ export class Folding {
 
   async place(write: Write, seq: number, at: number): Promise<Place> {
     const { key, type, before, state, isFoundLater } = write;
-    // A first list brings no news, though it may bring Helm's records.
+    // Objects in a first list have no `type`, but an update to a Helm record counts even without one.
     const revision =
       !isFoundLater && (type ?? before) !== undefined ? await this.revisions.place(write, seq, at) : undefined;
     if (type === undefined) return { isChange: false };
     const lineage = isFoundLater ? [] : await lineageOf(this.db, write);
     const isPodDeletion = endsRunningPod(write);
-    // A change is never a step of a rollout, so that one made meanwhile does not vanish into it.
+    // A change is never folded into a running rollout, where it would be hidden.
     const joined = isFoundLater ? undefined : this.rollouts.join(write, lineage, at);
     const rollout = revision === seq ? undefined : (revision ?? (write.isChange ? undefined : joined));
     const isLoose = !isFoundLater && !write.isChange && rollout === undefined && revision !== seq;
@@ -41,7 +41,7 @@ export class Folding {
     const beginsRollout =
       (!isFoundLater || state === 'progressing') &&
       this.rollouts.begin(write, seq, at, type === 'created' && revision !== undefined);
-    // A deletion names no manager. If no change accounts for a pod's, then a person or an eviction asked for it.
+    // A deletion has no field manager. If no change explains a pod's deletion, a person or an eviction requested it.
     const isUnexplained = isLoose && cause === undefined && (isPodDeletion || beginsRollout);
     const isChange = write.isChange === true || revision === seq || isUnexplained;
     if (isChange && !isFoundLater) this.reactions.begin(write, isPodDeletion ? lineage : [key], seq, at);

@@ -1,5 +1,5 @@
-// Which kept objects are from before their namespace was deleted and made again. A time alone cannot tell: after a gap,
-// the old objects and the new are both in history until each kind has been listed.
+// Finds the stored objects from before their namespace was deleted and recreated. Time alone cannot decide: after a
+// gap, history holds both old and new objects until each kind has been relisted.
 import { groupBy } from '@/lib/k8s/collections';
 import { isEventId, readEvent } from '@/lib/k8s/events';
 import { Field } from '@/lib/k8s/field';
@@ -16,7 +16,7 @@ import { unseenSince } from './unseen';
 /** An object first stored this long after its namespace was made is not examined. It allows for clocks that differ. */
 const SLACK_MS = 86_400_000;
 const ITEMS_AT_ONCE = 100;
-/** The changes after which an item may be another object. */
+/** Matches the changes after which an item may be a different object with the same name. */
 const BOUNDARY = "(patch IS NULL OR type = 'recreated')";
 
 /** `seq` is the last state known to hold the earlier Namespace. No object was created in it after `closedAt`. */

@@ -1,4 +1,4 @@
-// The times that were not watched. Most are rows of `gaps`; those in which a kind was not listed follow from coverage.
+// The periods that were not watched. Most are rows of `gaps`. `unlisted` gaps are derived from coverage changes.
 import { unique } from '@/lib/k8s/collections';
 import type { KindKey } from '@/lib/k8s/identity';
 import { EVERY_KIND } from '@/lib/k8s/source-event';
@@ -46,7 +46,7 @@ function unlistedGaps(kind: KindKey, steps: readonly CoverageStep[], since: numb
   let open: KeptGap | undefined;
   let isNew = false;
   for (const { kind: owner, namespace, status, at } of steps) {
-    // Each namespace of a new kind is announced in turn, and none has missed anything.
+    // A new kind is reported as `syncing` in one namespace after another, which is not a gap.
     isNew = status === 'syncing' && (isNew || entries.size === 0);
     const isWatched = status === 'syncing' ? isNew || isWatchedIn(namespace) : status === 'synced';
     if (status === 'removed') entries.delete(keyOf(owner, namespace));

@@ -35,7 +35,7 @@ export abstract class HistoryDatabase {
   /** For a command, which never writes. False if there is no history that this version can read as it is. */
   abstract openToRead(): Promise<boolean>;
 
-  /** Gives up the write lock if another process has claimed it. */
+  /** Releases the write lock if another process has requested it. */
   abstract handOver(): boolean;
 
   /** Undefined while there is no history to read. */
@@ -83,7 +83,7 @@ export abstract class HistoryDatabase {
     return this.guarded(() => db.transaction('read', () => work(db)));
   }
 
-  /** The window, and the places that have entries after `seq`. */
+  /** The history window, and the kinds and namespaces that have timeline entries after `seq`. */
   async recentChanges(seq: number | undefined): Promise<RecentChanges> {
     if ((await this.readable()) === undefined) return { seq: 0, places: [] };
     return this.read(async (db) => {
@@ -104,7 +104,7 @@ export abstract class HistoryDatabase {
     );
   }
 
-  /** All writes go to `db`, so where a connection holds the lock, they end with it. */
+  /** All writes use `db`, so if the lock belongs to that connection, no write can outlive the lock. */
   protected async beginWriting(db: Database): Promise<void> {
     this.writing = { db, writer: await Writer.open(db) };
   }

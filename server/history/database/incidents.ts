@@ -20,7 +20,7 @@ export async function saveIncidents(
     const row = rows.get(record.key);
     rows.delete(record.key);
     const old = row && (unpack(row.body) as IncidentRecord);
-    // While an incident is being mended it loses its symptoms and its suspect, and those are what is worth keeping.
+    // A recovering incident loses its symptoms and suspects, so keep the earlier, fuller record.
     const isWaning =
       old !== undefined &&
       ((old.suspects.length > 0 && record.suspects.length === 0) || old.affected.length > record.affected.length);
@@ -43,7 +43,10 @@ export async function saveIncidents(
   return changed;
 }
 
-/** A status rounds its times down, and an incident cannot have opened before its cause or its last end. */
+/**
+ * Status timestamps are rounded down to seconds, so the start is moved to after the suspect and the incident's previous
+ * end.
+ */
 async function openedAt(db: Queries, { key, since, suspects: [first] }: IncidentRecord, now: number): Promise<number> {
   if (since === undefined) return now;
   const lastEnd =
@@ -73,7 +76,7 @@ export function dropOldIncidents(db: Queries): Promise<void> {
   return db.run("DELETE FROM incidents WHERE closed < (SELECT value FROM marks WHERE name = 'since')");
 }
 
-/** A value cannot be masked again without its object, so under new rules the suspects lose theirs. */
+/** A field's value cannot be masked again without its object, so new masking rules drop the suspects' values. */
 export async function maskIncidents(db: Queries, maskText: (text: string) => string): Promise<void> {
   for (const { id, body } of await db.all<Row>('SELECT id, body FROM incidents')) {
     const record = unpack(body) as IncidentRecord;

@@ -6,7 +6,7 @@ import { POD, SERVICE } from '@/lib/k8s/kind-keys';
 import type { State } from '@/lib/k8s/vocabulary';
 
 const ENDPOINT_KINDS = new Set(['core/Endpoints', 'discovery.k8s.io/EndpointSlice']);
-/** From an Event to its pod, its ReplicaSet, the workload and an operator's resource. */
+/** The longest owner chain: Event, pod, ReplicaSet, workload, an operator's resource. */
 const MOST_STEPS_UP = 4;
 
 /** `owner` is as in the `items` table: `group/Kind/name`. */

@@ -20,7 +20,7 @@ export function raiseMark(db: Queries, name: Mark, value: number): Promise<void>
   return db.run(`${UPSERT} WHERE marks.value < excluded.value`, name, value);
 }
 
-/** The last change at or before a time, or the last of all. A state is named by such a number. */
+/** The `seq` of the last change at or before a time, or of the latest change. A `seq` identifies a past state. */
 export async function seqAt(db: Queries, time: number = Number.MAX_SAFE_INTEGER): Promise<number> {
   const sql = 'SELECT seq FROM changes WHERE at <= ? ORDER BY at DESC, seq DESC LIMIT 1';
   return (await db.number(sql, time)) ?? (await prunedSeq(db));

@@ -21,12 +21,12 @@ export async function maskHistory(db: Queries, redactor: Redactor): Promise<void
   const sql = `SELECT id, key, body FROM items WHERE id > ? ORDER BY id LIMIT ${ITEMS_PER_QUERY}`;
   for await (const items of pages<Item>((last) => db.all(sql, last?.id ?? 0)))
     for (const item of items) await maskItem(db, item, redactor);
-  // A sentence quotes controllers, as an Event does.
+  // Incident text quotes controller messages, so it is masked like an Event's message.
   const event = { apiVersion: 'v1', kind: 'Event', metadata: { name: 'incident' } };
   await maskIncidents(db, (message) => new Field(redactor.object({ ...event, message })).get('message').string ?? '');
 }
 
-/** A patch holds only a field's two values, without the name that makes them credentials. So each version is rebuilt. */
+/** A patch lacks the surrounding names that identify a credential, so each full version is rebuilt and masked. */
 async function maskItem(db: Queries, { id, key, body }: Item, redactor: Redactor): Promise<void> {
   const versionOf = (stored: Json): { stored: Json; masked: Json } => {
     const masked = isObjectKey(key) ? redactor.object(stored as KubeObject) : redactor.event(stored as SourceEvent);

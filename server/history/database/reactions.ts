@@ -5,21 +5,21 @@ import type { Step } from './lineage';
 const LONGEST_MS = 5 * 60_000;
 /** Old pods are still stopping when the workload has converged. */
 const AFTERMATH_MS = 45_000;
-/** These sum up a namespace's pods, and own none of them. */
+/** Kinds whose status changes with a namespace's pods, although they own none of them. */
 const SUMS = new Set([RESOURCE_QUOTA, HPA, 'policy/PodDisruptionBudget']);
 const SUM_LAG_MS = 30_000;
 /** A controller has deleted the pods that it no longer wants by this long after it converged. */
 const DELETION_LAG_MS = 2000;
 
-/** `removesPods`: pods are deleted because of it. */
+/** `removesPods`: the change can cause pod deletions, as a scale-down does. */
 type Open = { seq: number; at: number; endsAt: number; doneAt?: number; removesPods: boolean };
 
-/** Ties a reaction to the change that set it off: the latest one of its object or of an owner. */
+/** Links a reaction to its cause: the latest change to the same object or to one of its owners. */
 export class Reactions {
   private readonly open = new Map<ObjectId, Open>();
   private readonly latestIn = new Map<string, Open>();
 
-  /** A change to labels or annotations alone sets nothing off. `objects` are those that react to it. */
+  /** A metadata-only change causes no reactions. `objects` are the objects that may react to this change. */
   begin({ namespace, fields, json }: Step, objects: readonly ObjectId[], seq: number, at: number): void {
     const paths = fields.map(({ field }) => field);
     const isDeletion = json === undefined || paths.includes('metadata.deletionTimestamp');

@@ -6,12 +6,12 @@ import { dropOldIncidents } from './incidents';
 import { getMark, lastWrittenAt, prunedSeq, raiseMark, seqAt, setMark } from './marks';
 
 const CHANGES_PER_STEP = 100;
-/** Pruning shares its thread with writing, so one call does only so much. */
+/** Pruning shares a thread with writing, so the work of one call is bounded. */
 const MOST_STEPS = 100;
 /** However small the limit, this much of the past stays. */
 const ALWAYS_KEPT_MS = 60_000;
 
-/** Drops the oldest changes. Returns whether what must stay is itself over the limit. */
+/** Drops the oldest changes. Returns true if the history that must be kept still exceeds the size limit. */
 export async function prune(db: Database, { maxAgeMs, maxBytes }: Retention, now: number): Promise<boolean> {
   if ((await getMark(db, 'since')) === undefined) return false;
   const expired = await seqAt(db, now - maxAgeMs - WARM_UP_MS);
@@ -63,8 +63,8 @@ export async function pruneToEnd(db: Database, givenAgeMs: number, now: number, 
 }
 
 /**
- * A history that was given more than the usual age keeps it, so that a run without the flag cannot cut it short. One
- * that does not record its age shows it by the length of its window.
+ * A history with a longer retention than the default keeps it, so that a run without `--history-max-age` cannot
+ * truncate it. Without a `max-age` mark, the length of the window is used.
  */
 async function ageFor(db: Queries, givenAgeMs: number): Promise<number> {
   const own =

@@ -20,7 +20,10 @@ const MOST_WRITES_TO_END = 200;
 
 type Change = Omit<ObjectChange, 'category'>;
 
-/** The entry as its release's, if it began a revision. One that is folded repeats what a Helm record had told. */
+/**
+ * If the entry began a revision, presents it as a change to the release. A folded entry is skipped: it duplicates a
+ * Helm record's.
+ */
 export async function asRevision(db: Queries, item: number, entry: Change, isFolded: boolean): Promise<Change> {
   const { id, object, type } = entry;
   if (isFolded || !mayTellOfAttempts(object)) return entry;
@@ -58,7 +61,10 @@ function endOf(id: ObjectId, begun: Attempt, object: KubeObject, later: readonly
   return attempt;
 }
 
-/** The revisions that changed something in the filter's namespace, of releases that live in another, as Applications do. */
+/**
+ * The revisions that changed something in the filter's namespace, for releases in another namespace, such as Argo CD
+ * Applications.
+ */
 export async function revisionsReaching(
   db: Queries,
   { namespace, object, after, upTo }: EntryFilter,

@@ -8,12 +8,15 @@ import { isDeployTool, isHelm } from '@/lib/k8s/managers';
 import type { Queries } from './database';
 import type { Description } from './describe';
 
-/** Each kind has a watch of its own, so a member's write may be heard a little before or after its revision. */
+/** Each kind has its own watch, so a write to a release's object may arrive just before or after its revision. */
 const EARLY_MS = 15_000;
 const LATE_MS = 3000;
-/** A release's own status settles later than that. */
+/** The release object's own status takes longer than `LATE_MS` to settle. */
 const AFTERMATH_MS = 45_000;
-/** A HelmRelease tells of a revision only when Helm has done waiting for it. A revision that is stuck gathers no longer. */
+/**
+ * A HelmRelease reports a revision only after Helm has finished waiting. A stuck revision stops collecting entries
+ * after this time too.
+ */
 const LONGEST_MS = 30 * 60_000;
 const MOST_WAITING = 10_000;
 /** What a controller writes into its release object as it works. */
@@ -23,7 +26,7 @@ const PROGRESS =
 export type Write = Description & { key: ObjectId; before?: KubeObject; after?: KubeObject };
 
 type Open = { seq: number; attempt: Attempt; endsAt: number; doneAt?: number };
-/** An entry that a revision may yet claim. With `isTaken`, one that had just ended has done so. */
+/** An entry that a later revision may claim. `isTaken`: it is already assigned to a revision that had just ended. */
 type Waiting = { seq: number; at: number; names: string[]; isTaken: boolean };
 
 /** Ties the writes that a tool makes for one revision of a release to the entry that began it. */
@@ -46,7 +49,7 @@ export class Revisions {
     }
     if (type === undefined || type === 'record') return undefined;
     const isProgress = type === 'changed' && write.fields.every(({ field }) => PROGRESS.test(field));
-    // A sync that is asked for has no attempt yet, and belongs to the one that follows.
+    // A requested sync has no attempt yet, so the write waits for the next one.
     const asked = isProgress && !attempt && before && mayTellOfAttempts(key) ? attemptOf(key, before) : undefined;
     if (asked) {
       this.waiting.push({ seq, at, names: asked.names, isTaken: false });
@@ -80,7 +83,7 @@ export class Revisions {
     for (const name of attempt.names) this.open.set(name, open);
     const since = at - (isOfKind(attempt.release, FLUX_HELM_RELEASE) ? LONGEST_MS : EARLY_MS);
     const isOwn = ({ names }: Waiting): boolean => names.some((name) => attempt.names.includes(name));
-    // One that is first heard of when it is over made its writes before.
+    // A revision that is first seen when it is already deployed also claims writes that went to the previous one.
     const claimed = this.waiting.filter(
       (each) => isOwn(each) && each.at >= since && (!each.isTaken || attempt.outcome === 'deployed'),
     );

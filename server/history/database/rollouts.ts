@@ -3,12 +3,14 @@ import { DAEMON_SET, DEPLOYMENT, STATEFUL_SET } from '@/lib/k8s/kind-keys';
 import type { Step } from './lineage';
 
 const ROLLS_OUT = new Set([DEPLOYMENT, STATEFUL_SET, DAEMON_SET, 'argoproj.io/Rollout']);
-/** A rollout that is stuck stops gathering entries, so that it cannot hide all that happens after it. */
+/** A stuck rollout stops collecting entries after this time, so that it cannot hide all later ones. */
 const LONGEST_MS = 30 * 60_000;
 /** Old pods are still stopping when the workload has converged. */
 const AFTERMATH_MS = 45_000;
 
-/** Ties what a workload, all that it owns and its endpoints do to the change of template that set them off. */
+/**
+ * Groups the writes to a workload, its dependents and its endpoints under the template change that began the rollout.
+ */
 export class Rollouts {
   private readonly open = new Map<ObjectId, { seq: number; endsAt: number; isDone: boolean }>();
 
@@ -26,7 +28,7 @@ export class Rollouts {
     const rollout = workload === undefined ? undefined : this.open.get(workload);
     if (rollout === undefined || at > rollout.endsAt) return undefined;
     if (workload !== step.key) return rollout.seq;
-    // A new wish, such as more replicas, is an entry of its own, and so is new trouble after the end.
+    // A new spec change, such as scaling, gets its own entry. So does a failure after the rollout has ended.
     const isWish = step.state === undefined || step.fields.some(({ field }) => field.startsWith('spec'));
     if (rollout.isDone && (isWish || step.state !== 'converged')) this.open.delete(workload);
     if (isWish || !this.open.has(workload)) return undefined;

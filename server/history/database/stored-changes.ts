@@ -11,7 +11,7 @@ const ROWS_PER_SLICE = 100;
 
 type Row = { seq: number; at: number; item: number; key: string; rollout: number | null };
 
-/** Newest first. `next` is the `upTo` of the next slice. */
+/** Newest first. Pass `next` as `upTo` to get the next page. */
 export async function storedChanges(
   db: Queries,
   { after, upTo, extent, onlyFoundLater }: ChangeRange,

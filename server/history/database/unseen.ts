@@ -6,7 +6,7 @@ import { unpack, unpackText, type Blob } from './blobs';
 import { keyRange, pages, type Queries } from './database';
 import { valueAt } from './rewind';
 
-/** Undefined unless the change `seq`, which ended an item, was no deletion. */
+/** The last known value of an object that went unseen at the change `seq`. Undefined if it was really deleted. */
 export async function lastKnown(db: Queries, seq: number): Promise<{ json: string; state?: State } | undefined> {
   const sql = 'SELECT checkpoint, state_before FROM changes WHERE seq = ? AND type IS NULL AND checkpoint IS NOT NULL';
   const row = await db.first<{ checkpoint: Blob; state_before: State | null }>(sql, seq);
@@ -22,7 +22,7 @@ export function unseenItems(db: Queries, prefix: string): AsyncIterable<{ key: s
   return pages((last) => db.all(sql, last?.key ?? from, to));
 }
 
-/** For an item without a value at `seq`. One that was only unseen has its last known value, or else its first. */
+/** For an item with no value at `seq`: if it was only unseen, its last known value, or else its first value. */
 export async function whileUnseen(db: Queries, item: number, seq: number): Promise<Json | undefined> {
   type Row = { seq: number; type: string | null; checkpoint: Blob | null };
   const columns = 'SELECT seq, type, checkpoint FROM changes WHERE item = ?';

@@ -29,7 +29,7 @@ export class WriteBuffer extends Queries {
   private readonly items = new Map<string, Item | undefined>();
   private readonly unwritten = new Map<number, Item>();
   private changes: SqlValue[][] = [];
-  /** It outlasts a batch, since the same workloads are asked for again and again. */
+  /** Cached across batches, since the same workloads are looked up repeatedly. */
   private readonly owners = new LRUCache<string, Pick<Item, 'owner'>>({ max: MOST_OWNERS });
 
   constructor(private readonly db: Database) {
@@ -47,7 +47,7 @@ export class WriteBuffer extends Queries {
     await this.db.run(sql, ...values);
   }
 
-  /** Holds the items with these keys during the work, which may `get` them. Writes all that waits at the end. */
+  /** Preloads the items with these keys so that `work` can `get` them, and flushes pending rows at the end. */
   async withItems(keys: readonly string[], work: () => Promise<void>): Promise<void> {
     const missing = keys.filter((key) => !this.items.has(key));
     for (const key of missing) this.items.set(key, undefined);

@@ -28,7 +28,7 @@ export class Writer {
   private readonly buffer: WriteBuffer;
   private readonly coverageHistory: CoverageHistory;
   private readonly folding: Folding;
-  /** Set from the beginning of a gap until history has caught up. `listed` holds the items that are known to be there. */
+  /** Set from the start of a gap until history has caught up. `listed` holds the items seen since the gap began. */
   private catchUp?: { listed: Set<number>; isFirstList: boolean };
   private hasCaughtUp = false;
 
@@ -81,7 +81,7 @@ export class Writer {
     if (this.hasCaughtUp && this.catchUp === undefined) await raiseMark(this.buffer, 'watched', this.time);
   }
 
-  /** `isSwept`: the source has not said that the item is gone, but has left it out. */
+  /** `isSwept`: the item was absent from a list, and the source emitted no deletion for it. */
   private async put(version: Version, isSwept = false): Promise<void> {
     const { key, json, uid } = version;
     let item = this.buffer.get(key);
@@ -129,10 +129,11 @@ export class Writer {
     );
   }
 
-  /** Gives an unseen object its last known value again, so that what became of it is an ordinary change. */
+  /** Restores an unseen object's last known value, so that its next version is stored as an ordinary change. */
   private async restore(key: string, item: Item, isRestated = false): Promise<boolean> {
     if (!isObjectKey(key)) return false;
-    // The end of an Event never has a type, so one that comes back under a running watch is a new one.
+    // An Event's deletion is stored without a type, like an unseen object. If it reappears during a watch, it is a new
+    // Event.
     const { kindKey, namespace } = parseId(key);
     if (isEventId(key) && !isRestated && this.coverageHistory.isWatched(kindKey, namespace)) return false;
     const known = await lastKnown(this.buffer, item.last_seq);
@@ -175,7 +176,7 @@ export class Writer {
     const coverage: Coverage = after === undefined ? { ...stored.coverage, status: 'removed' } : stored.coverage;
     const isWholeList = coverage.status === 'synced' && !this.coverageHistory.hasList(coverage);
     await this.coverageHistory.note(coverage, this.time);
-    // When the graph is restated, its objects may still follow.
+    // When the engine replays its graph after a gap, the objects may come after the coverage, so do not sweep yet.
     if (!isWholeList || this.catchUp?.isFirstList === false) return;
     const prefix = coverage.namespace === null ? `${coverage.kind}/` : `${coverage.kind}/${coverage.namespace}/`;
     if (this.catchUp) await this.sweep(prefix);
@@ -193,7 +194,7 @@ export class Writer {
     }
   }
 
-  /** Ends the items that the source has not listed since the gap. */
+  /** Removes the items that the source has not listed since the gap. */
   private async sweep(prefix: string): Promise<void> {
     const { buffer } = this;
     const [from, to] = keyRange(prefix);

@@ -27,8 +27,8 @@ export function lockKey(name: string): [number, number] {
 }
 
 /**
- * One PostgreSQL session. It is no pool and never reconnects, because its locks end with it: what is sent on it is sent
- * while they are held, or not at all. Every failure is a StoreError.
+ * One PostgreSQL session. It never reconnects, because its advisory locks end with it, so no query can run after a lock
+ * is lost. Every failure is a StoreError.
  */
 export class Connection {
   private readonly oneAtATime = pLimit(1);
@@ -107,7 +107,7 @@ export class Connection {
     await this.query('SELECT pg_advisory_unlock($1, $2)', lockKey(name));
   }
 
-  /** Gives a function that tells which session, by its server process, held a lock just now. */
+  /** Returns a lookup from a lock's name to the backend PID that held it at the time of this call. */
   async lockHolders(): Promise<(name: string) => number | undefined> {
     const { rows } = await this.query(
       `SELECT classid, objid, pid FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 2 AND granted

@@ -17,7 +17,7 @@ export class PostgresBaselines extends BaselineDatabase {
     return super.save(...args);
   }
 
-  /** By this process's rules. Another process may have saved a baseline under its own. */
+  /** Masks the baselines with this process's rules, since another process may have saved one with different rules. */
   private async mask(): Promise<void> {
     await this.session.mask(await this.session.migrated(), 'baselines');
   }

@@ -36,7 +36,7 @@ export class PostgresHistory extends HistoryDatabase {
     return (await this.readable()) !== undefined;
   }
 
-  /** Replicas all watch the same, so none has a claim. */
+  /** All replicas watch the same objects, so none ever requests the lock. */
   handOver(): boolean {
     return false;
   }

@@ -76,7 +76,7 @@ export function writeLockOf(schema: string): string {
   return `history ${schema}`;
 }
 
-/** Until the transaction ends. Readers go on. */
+/** The lock lasts until the transaction ends, and does not block readers. */
 export function lockBaselines(db: Queries): Promise<void> {
   return db.run('LOCK TABLE baselines IN EXCLUSIVE MODE');
 }

@@ -1,4 +1,4 @@
-// Makes PostgreSQL take and give the values that SQLite does.
+// Converts values so that PostgreSQL accepts and returns the same ones as SQLite.
 import type { CustomTypesConfig, types } from 'pg';
 
 /** PostgreSQL's text cannot hold NUL, which a name in an Event or an owner reference can. So it is escaped. */
@@ -7,7 +7,7 @@ const ESCAPE = '\uffff';
 export function encodeValue(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(encodeValue);
   if (typeof value === 'string') return value.replaceAll(ESCAPE, ESCAPE + ESCAPE).replaceAll('\0', `${ESCAPE}0`);
-  // Every number is a bigint, also the open end of a range.
+  // Numeric columns are bigint, so fractions are floored and the Infinity of an open range is clamped.
   if (typeof value !== 'number') return value;
   return Math.max(Number.MIN_SAFE_INTEGER, Math.min(Math.floor(value), Number.MAX_SAFE_INTEGER));
 }

@@ -12,7 +12,7 @@ const DIGESTS = new RegExp(formatDigest('([0-9a-f]+)', '([0-9a-f]+)'), 'g');
 
 /** Makes the lines of a recording out of redacted events. */
 export class Encoder {
-  /** Thrown away with the encoder. One for each key met, so that what was not comparable does not become so. */
+  /** A temporary key for each original digest key, so that digests made with different keys stay incomparable. */
   private readonly keys = new Map<string, DigestKey>();
   private desired = new Map<ObjectId, string>();
   private readonly startedAt: number;
@@ -48,7 +48,7 @@ export class Encoder {
   /** Works on the text, since digests also sit in the JSON of annotations. Equal digests stay equal. */
   private rekeyed(text: string): string {
     return text.replace(DIGESTS, (whole, keyId: string, digest: string) => {
-      // Such a digest only says that a declared value is not known. What follows the cause names a Secret.
+      // A reserved digest marks an unknown declared value. Keep only its cause, since the rest names a Secret.
       if (isReservedKeyId(keyId)) return unknownValue(unknownCause(whole) ?? 'masked');
       const key = getOrCreate(this.keys, keyId, () => new DigestKey());
       return key.digest('', '', digest === EMPTY_DIGEST ? '' : digest);

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { heartbeatField, steadyManagedFields } from '@/lib/k8s/changes/heartbeat';
 import { idOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 
-/** Tells the writes that only say "still here" (a Lease renewal, a Node's heartbeat) from those that change something. */
+/** Distinguishes heartbeats, such as Lease renewals and Node status heartbeats, from real changes. */
 export class HeartbeatFilter {
   private readonly fingerprints = new Map<ObjectId, string>();
 

@@ -17,7 +17,7 @@ export async function* historyLines(history: History, excerpt: Excerpt): AsyncGe
   const markers: TimedMarker[] = [{ at: from, marker: { type: 'ready' } }, ...(await gapMarkers(history, excerpt))];
   yield encoder.header(name);
   for await (const { at, event } of history.events(from, to)) {
-    // A marker follows the events of its own time: what is found later is stored at the end of its gap.
+    // A marker goes after the events with the same time, since changes found later are stored at the end of their gap.
     for (let next = markers[0]; next && next.at < at; next = markers[0]) {
       markers.shift();
       yield encoder.line(next.at, next.marker);

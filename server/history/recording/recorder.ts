@@ -27,17 +27,17 @@ export type RecordOptions = {
   mostBytes?: number;
 };
 
-/** `isFull`: it was ended early, since a longer one would not open whole. */
+/** `isFull`: the recording stopped at the size limit, above which it could not be opened in full. */
 export type Recorded = { isFull: boolean };
 
 /** A recorder that is killed loses no more than this. */
 const FLUSH_INTERVAL = 1000;
-/** Leaves room for what is on its way when the limit is met. */
+/** Leaves room for the data that is in flight when the limit is reached. */
 const MOST_BYTES = MAX_FILE_BYTES * 0.98;
 
 /**
  * Starts an engine and records it to a new, owner-only file until the signal aborts. Rejects with a SourceError if the
- * source cannot be reached or writing fails. A file that opens with any object is kept, and no other.
+ * source cannot be reached or writing fails. The file is kept only if it holds a readable object.
  */
 export async function record(engine: Recordable, path: string, options: RecordOptions): Promise<Recorded> {
   const { mostBytes = MOST_BYTES } = options;
@@ -103,7 +103,7 @@ async function create(path: string): Promise<FileHandle> {
   }
 }
 
-/** Once the first sync is done, an outage is part of the story and does not end it. */
+/** After the first sync, an outage is recorded and does not end the recording. */
 async function run(engine: Recordable, signal: AbortSignal, onReady?: () => void): Promise<Problem | undefined> {
   const ended = (signal.aborted ? Promise.resolve() : once(signal, 'abort')).then(() => undefined);
   const problem = await Promise.race([engine.start().firstSync(), ended]);

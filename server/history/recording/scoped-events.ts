@@ -8,10 +8,10 @@ import { withoutCause } from '@/lib/store/problems';
 
 type DesiredEvent = Extract<SourceEvent, { type: 'desired' }>;
 
-/** Turns what a source said into what it would have said to one viewer. */
+/** Filters source events down to what one viewer may see. */
 export class ScopedEvents {
   private readonly visible = new Set<ObjectId>();
-  /** The viewer's namespaces of which an object of their present incarnation has come. */
+  /** The viewer's namespaces in which an object of the namespace's current instance has been seen. */
   private readonly begun = new Set<string | null>();
   private desired?: DesiredEvent;
 
@@ -54,7 +54,7 @@ export class ScopedEvents {
     return this.desired ? [upsert, this.ownDesired(this.desired)] : [upsert];
   }
 
-  /** What was declared for a namespace's name before the viewer's namespace had it is not theirs. */
+  /** Hides desired objects that date from before the viewer's namespace was created under that name. */
   private ownDesired(event: DesiredEvent): DesiredEvent {
     const changed = event.changed.filter(({ object }) => {
       const { kindKey, namespace } = parseId(idOf(object));
@@ -86,7 +86,7 @@ export class ScopedEvents {
     return this.scope.allows(kindKey, namespace);
   }
 
-  /** What is left out must read as unseen, never as missing. */
+  /** Kinds that the viewer may not see must be reported as not covered, so that their objects never appear missing. */
   private covered(coverage: Coverage): Coverage[] {
     const { kind, namespace, resource, status } = coverage;
     if (kind === EVERY_KIND) return [];

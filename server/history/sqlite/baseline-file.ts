@@ -8,7 +8,7 @@ import { openToWrite, setAside } from './files';
 import { BASELINES } from './schema';
 import type { SqliteDatabase } from './sqlite-database';
 
-/** A file of its own, so that damage to the history does not touch it, and writing it holds up no dashboard. */
+/** Baselines have their own file, so that a corrupt history does not affect them and saving one blocks no dashboard. */
 export class BaselineFile extends BaselineDatabase {
   private db?: SqliteDatabase;
 

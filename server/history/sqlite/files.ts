@@ -24,7 +24,7 @@ export async function openToWrite(
   { keepsRules = false } = {},
 ): Promise<SqliteDatabase> {
   if (path !== undefined) {
-    // Looked at first without the right to write, so that a file which is not for us stays as it is.
+    // Open read-only first, so that a foreign or newer file is rejected without being modified.
     if (existsSync(path)) (await openToRead(path, schema))?.sqlite.close();
     createPrivately(path);
   }
@@ -55,12 +55,12 @@ async function upgrade(database: SqliteDatabase, schema: Schema, redactor: Redac
   });
   if (isNew) return;
   try {
-    // The old content is still in free pages and in the log.
+    // The unmasked content is still in free pages and in the write-ahead log.
     db.exec('VACUUM');
     db.all('PRAGMA wal_checkpoint(TRUNCATE)');
     noteRules();
   } catch (error) {
-    // Without room for a copy the file still works. The rules are not noted, so the next start tries again.
+    // VACUUM fails on a full disk, but the file still works. The rules are not recorded, so the next start retries.
     if (faultOf(error).code === 'damaged') throw error;
   }
 }
@@ -110,7 +110,10 @@ export function filesOf(path: string): string[] {
   return [...SIDE_FILES.map((suffix) => path + suffix), path].filter((file) => existsSync(file));
 }
 
-/** Returns the new name. The log goes with it, since it may hold the only good copy of a page. */
+/**
+ * Renames a damaged file and returns the new name. The write-ahead log moves too: it may hold the only good copy of a
+ * page.
+ */
 export function setAside(path: string): string {
   const aside = `${path}.damaged-${new Date().toISOString().replace(/[:.]/g, '-')}`;
   for (const file of filesOf(path)) renameSync(file, aside + file.slice(path.length));

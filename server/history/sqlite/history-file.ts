@@ -19,7 +19,7 @@ const PAGES_PER_SHRINK = 10_000;
 export class HistoryFile extends HistoryDatabase {
   private readonly lock?: WriteLock;
   private db?: SqliteDatabase;
-  /** Of the file that is open only for reading. Its writer may set it aside and begin another. */
+  /** The inode of a file that is open read-only, to detect when its writer replaces it. */
   private inode?: number;
   private damage?: string;
 
@@ -31,7 +31,7 @@ export class HistoryFile extends HistoryDatabase {
     this.lock = path === undefined ? undefined : new WriteLock(path);
   }
 
-  /** It claims a lock that is taken if `watched` goes beyond the writer's coverage. */
+  /** If another process holds the write lock, requests it when `watched` covers more than that writer does. */
   async open(watched: readonly Coverage[]): Promise<Opened> {
     const { path, lock } = this;
     this.endWriting();
@@ -81,7 +81,7 @@ export class HistoryFile extends HistoryDatabase {
     return isOverLimit;
   }
 
-  /** For an export, which reads in many calls. All of them see the state at the first, until the file is closed. */
+  /** Holds a read transaction for an export, so that all its calls see one state until the file is closed. */
   snapshot(): SqliteDatabase {
     const { db } = this;
     if (db === undefined) throw new StoreError('failed', 'an older Driftmap is writing it, and must be stopped first');

@@ -1,4 +1,7 @@
-// docs/history.md describes these tables. A released step never changes: add another to the end of its list.
+// docs/history.md describes these tables. A released migration never changes: add another to the end of its list.
+// - `marks`: see `Mark` in database/marks.ts for the meaning of each row.
+// - `writes.target` is an object's id, with an empty name if the audit log gives none.
+// - `gaps` has no rows for `unlisted` gaps, which are derived from changes to the `#coverage` items.
 
 import type { Queries } from '@/server/history/database/database';
 import { maskBaselines, maskHistory } from '@/server/history/database/masking';

@@ -43,7 +43,7 @@ export class Sqlite {
     return Object.values(this.first<Record<string, number | null>>(sql, ...values) ?? {})[0] ?? undefined;
   }
 
-  /** The driver lets go of the file only once the statements have been collected. */
+  /** The driver releases the file only after its prepared statements are garbage-collected. */
   close(): void {
     this.statements.clear();
     this.connection.close();

@@ -14,8 +14,8 @@ import { tableSlice } from './table-slice';
 import { maskUnopenedBaselines, pruneUnopened } from './unopened';
 
 /**
- * On a busy machine the live view comes first, but only just, since rewinds and the timeline wait for this thread.
- * Only on Linux is a priority that of one thread.
+ * On a busy machine the live view gets a slightly higher priority. Only slightly, since rewinds and the timeline wait
+ * for this thread. Only Linux has per-thread priorities.
  */
 const NICENESS = 2;
 if (process.platform === 'linux') setPriority(Math.max(getPriority(), NICENESS));
@@ -26,7 +26,7 @@ const history = new HistoryFile(stem && stem + SUFFIXES.history, redactor);
 const baselines = new BaselineFile(stem && stem + SUFFIXES.baselines, redactor);
 const others = new Map<string, BaselineFile>();
 
-/** Looked for each time, since another process may have saved the first baseline of another credential. */
+/** Rescans on each call, since another process may have saved the first baseline of another credential. */
 function otherBaselines(): BaselineFile[] {
   const stems = stem === undefined ? [] : sameOwner(stem, SUFFIXES.baselines).sort();
   return stems.map((each) => getOrCreate(others, each, () => new BaselineFile(each + SUFFIXES.baselines, redactor)));

@@ -1,5 +1,5 @@
-// Who may write a history. Both locks are SQLite's, on empty files, so the operating system takes them back however
-// their holder ends.
+// Decides which process writes a history. Both locks are SQLite locks on empty files, so the operating system releases
+// them even after a crash.
 import { existsSync, statSync } from 'node:fs';
 import { codeOf } from '@/server/platform/error-code';
 import { createPrivately } from './files';
@@ -7,7 +7,9 @@ import { Sqlite } from './sqlite';
 
 export const LOCK_SUFFIXES = { writer: '.lock', claim: '.claim' };
 
-/** The right to write. A reader that watches more than the writer claims it, and the writer then hands it over. */
+/**
+ * The write lock. A reader that watches more than the writer requests it with a claim, and the writer then releases it.
+ */
 export class WriteLock {
   private held?: Sqlite;
   private claims?: Sqlite;
@@ -44,7 +46,7 @@ export class WriteLock {
     this.hasClaim = unlessBusy(this.claimFile(), sql) && isWanted;
   }
 
-  /** Asks with a shared lock, so that two processes that ask at once do not take each other for a claimant. */
+  /** Probes with a shared lock, so that two processes that probe at once do not mistake each other for a claimant. */
   isClaimedByAnother(): boolean {
     if (this.hasClaim || !existsSync(this.path + LOCK_SUFFIXES.claim)) return false;
     return !unlessBusy(this.claimFile(), 'PRAGMA schema_version');
