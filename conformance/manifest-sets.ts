@@ -3,10 +3,10 @@ import { basename, join } from 'node:path';
 import type { Lab } from '@/lab/lab';
 import type { KubeObject } from '@/lib/k8s/identity';
 
-/** Files of one folder under `manifests/` that can stand in a cluster together, and beside every other set. */
+/** Files from one folder under `manifests/` that can be applied together, and alongside every other set. */
 type ManifestSet = {
   folder: string;
-  /** For the objects that name none. */
+  /** The default for objects that have no namespace. */
   namespace: string;
   /** Applied before the files of any set. */
   crds?: string[];

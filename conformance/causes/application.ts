@@ -62,7 +62,7 @@ export function application(pool?: string): object[] {
 
 const merge = (object: string, patch: object): string => `patch ${object} --type=merge -p ${JSON.stringify(patch)}`;
 
-/** Each is a kubectl command, which takes a number that makes it a new change. `rollsOut` ones replace web's pods. */
+/** kubectl commands. `n` makes each run a distinct change. Those with `rollsOut` replace web's pods. */
 export const HARMLESS: readonly { command: (n: number) => string; rollsOut?: true }[] = [
   { command: (n) => `annotate --overwrite deployment/web ticket=${n}` },
   { command: (n) => `label --overwrite service/web team=t${n}` },

@@ -2,22 +2,22 @@
 import { manifest } from '@/lab/scenarios/manifests';
 
 /**
- * A kubectl command, objects to apply, or the programs in a workload's pods failing: the lab runs none, so the suite
- * makes them fail where a real one would. NAMESPACE and NODE stand for the staging's own.
+ * A kubectl command, objects to apply, or a simulated crash of a workload's pods, since the lab runs no containers.
+ * NAMESPACE and NODE are placeholders for those of the trial.
  */
 export type Step =
   string | { apply: object[] } | { fail: 'web' | 'api' } | { untilRefused: true } | { untilDown: 'api' };
 
 export type Fault = {
   name: string;
-  /** Made while all is well. */
+  /** Setup steps, run while the application is healthy. */
   before?: Step[];
-  /** The change to be named. Without one, no suspect is the right answer. */
+  /** The change that Driftmap should blame. Without one, the right answer is to name no suspect. */
   change?: Step;
   /** `Kind/name`, and the start of a field where the same object also has harmless changes. */
   object?: string;
   field?: string;
-  /** What makes the change show, after more harmless changes. */
+  /** Steps that make the fault visible, such as a pod restart. They run after more harmless changes. */
   trigger?: Step[];
   /** web runs on a Node of its own. */
   hasNode?: true;
@@ -72,7 +72,7 @@ const READER = [
 ];
 
 export const FAULTS: readonly Fault[] = [
-  // The pod template.
+  // Faults in the pod template.
   inWeb('wrong-image', `${APP}/image`, 'registry.example.com/web:does-not-exist', `${IN_APP}.image`),
   inWeb('wrong-registry', `${APP}/image`, 'registry.invalid/web:1.0', `${IN_APP}.image`),
   inWeb('wrong-command', `${APP}/command`, ['false'], `${IN_APP}.command`),
@@ -126,7 +126,7 @@ export const FAULTS: readonly Fault[] = [
     field: `${IN_APP}.resources`,
   },
 
-  // What the pods use. Most show only when a pod next starts.
+  // Faults in the pods' dependencies. Most show only when a pod next starts.
   {
     name: 'key-removed',
     change: drop('configmap/settings', '/data/mode'),
@@ -183,7 +183,7 @@ export const FAULTS: readonly Fault[] = [
     object: 'PersistentVolumeClaim/data',
   },
 
-  // The way to the pods, and what they call.
+  // Faults in the traffic to the pods, and in the services that they call.
   {
     name: 'wrong-selector',
     change: set('service/api', '/spec/selector/app', 'apj'),
@@ -241,7 +241,7 @@ export const FAULTS: readonly Fault[] = [
     change: set('deployment/api', `${APP}/command`, ['false']),
     object: 'Deployment/api',
     field: `${IN_APP}.command`,
-    // A caller cannot fail of a Service that is still up.
+    // The caller must not fail until the Service that it calls is down.
     trigger: [{ untilDown: 'api' }, { fail: 'web' }],
   },
   { name: 'ingress-denied', change: policy('deny', 'api', { policyTypes: ['Ingress'] }), object: 'NetworkPolicy/deny' },
@@ -253,7 +253,7 @@ export const FAULTS: readonly Fault[] = [
     object: 'NetworkPolicy/allow',
   },
 
-  // What governs the pods.
+  // Faults in the policies that apply to the pods, such as quotas.
   { name: 'new-quota', change: quota({ pods: '1' }), object: 'ResourceQuota/compute', trigger: [REFUSED, KILL] },
   {
     name: 'lowered-quota',
@@ -326,7 +326,9 @@ export const FAULTS: readonly Fault[] = [
   { name: 'callee-by-itself', trigger: [{ fail: 'api' }, { fail: 'web' }] },
 ];
 
-/** No object tells of these: they rest on a registry, a program, a webhook's answer or a policy's expression. */
+/**
+ * Faults that no manifest predicts: they depend on a registry, a program, a webhook's answer or a policy's expression.
+ */
 export const UNFORESEEABLE = new Set([
   ...[
     'wrong-image',

@@ -1,4 +1,4 @@
-// Previews a step of a staging before it is made.
+// Previews a step of a trial before it is applied.
 import { waitUntil } from '@/lab/wait';
 import { idOf, type KubeObject } from '@/lib/k8s/identity';
 import { EVERYTHING } from '@/lib/k8s/scope';
@@ -20,7 +20,8 @@ export async function foretell(engine: Engine, kubectl: Kubectl, command: string
   const written = JSON.parse(text) as KubeObject;
   const object = engine.redactor.object(written);
   const id = idOf(object);
-  // The dry run holds every earlier write. Until the engine has those too, they would count as this command's.
+  // The dry run reflects every earlier write. Wait until the engine has them too, or the preview would blame them on
+  // this command.
   await waitUntil(`the engine to have ${id}`, () => {
     const held = engine.read(EVERYTHING).topology.storedBody(id);
     return Number(held?.metadata.resourceVersion ?? 0) >= Number(written.metadata.resourceVersion ?? 0);

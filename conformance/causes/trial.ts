@@ -22,11 +22,11 @@ const LOOK_EVERY_MS = 200;
 
 export type Outcome = {
   fault: Fault;
-  /** The sentences of what the harmless changes alone raised, or what their previews foretold. */
+  /** The messages of incidents that the harmless changes raised, or that their previews predicted. */
   falseAlarms: string[];
   /** What a preview of the change said. */
   foretold: string[];
-  /** At the end. */
+  /** The incidents at the end of the trial. */
   incidents: IncidentEntry[];
   verdict: 'unnoticed' | 'right' | 'wrong' | 'silent';
   /** From the first finding to the right suspect. */
@@ -35,7 +35,7 @@ export type Outcome = {
   mcp: Consultation;
 };
 
-/** `pick` is seeded, and gives a whole number below its argument. */
+/** `pick(n)` returns a seeded random integer below `n`. */
 export type Setting = {
   lab: Lab;
   engine: Engine;
@@ -54,7 +54,7 @@ export async function trial(fault: Fault, { lab, engine, assistant, node = '', p
   };
   const perform = async (step: Step): Promise<unknown> => {
     if (typeof step === 'string') return kubectl(step);
-    // `create` leaves no last-applied annotation, which would give the earlier values away as drift.
+    // `create` leaves no last-applied annotation, which would reveal the earlier values as drift.
     if ('apply' in step)
       return kubectl('create -f -', fill(JSON.stringify({ apiVersion: 'v1', kind: 'List', items: step.apply })));
     if ('fail' in step) return failPods(lab, namespace, step.fail);
@@ -148,7 +148,7 @@ export async function trial(fault: Fault, { lab, engine, assistant, node = '', p
   return { fault, falseAlarms: [...falseAlarms], foretold, incidents, verdict, delayMs, mcp };
 }
 
-/** As a manager that is no person's tool, since this stands for the program and is no change. */
+/** Writes as the kubelet, so that Driftmap does not take the simulated crash for a person's change. */
 async function failPods(lab: Lab, namespace: string, app: string): Promise<void> {
   const command = [
     '-n',

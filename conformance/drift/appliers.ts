@@ -21,7 +21,7 @@ export async function applyClientSide(lab: Lab, corpus: string): Promise<Declare
   }));
 }
 
-/** Puts the sets in place, or their next version. None forces conflicts. */
+/** Installs or upgrades the sets. No applier forces conflicts. */
 export type Apply = (lab: Lab, sets: readonly DeclaredSet[]) => Promise<void>;
 
 export function withKubectl(...flags: string[]): Apply {
@@ -32,7 +32,7 @@ export function withKubectl(...flags: string[]): Apply {
 
 export function withHelm(program: 'helm' | 'helm3'): Apply {
   return async (lab, sets) => {
-    // Helm waits on an APIService that never answers, so that comes last.
+    // Helm blocks on an APIService that never answers, so the set that has one is installed last.
     const apiServicesIn = ({ objects }: DeclaredSet): KubeObject[] =>
       objects.filter(({ kind }) => kind === 'APIService');
     await lab.kubectl(['delete', '--ignore-not-found', '-f', '-'], { input: yamlOf(sets.flatMap(apiServicesIn)) });
@@ -46,7 +46,7 @@ async function chartOf(lab: Lab, { name, namespace, objects }: DeclaredSet): Pro
   const chart = join(lab.folder, 'charts', name);
   await mkdir(join(chart, 'templates'), { recursive: true });
   await writeFile(join(chart, 'Chart.yaml'), stringify({ apiVersion: 'v2', name, version: '1.0.0' }));
-  // As in most charts, the release's own namespace goes without saying.
+  // As in most charts, objects in the release's namespace omit `metadata.namespace`.
   const atHome = ({ metadata, ...rest }: KubeObject): KubeObject => ({
     ...rest,
     metadata: { ...metadata, namespace: metadata.namespace === namespace ? undefined : metadata.namespace },
@@ -60,7 +60,6 @@ export function yamlOf(objects: readonly KubeObject[]): string {
   return objects.map((object) => stringify(object, { version: '1.1', aliasDuplicateObjects: false })).join('---\n');
 }
 
-/** Creates the namespaces and the CRDs. */
 export async function prepare(lab: Lab, sets: readonly DeclaredSet[]): Promise<void> {
   const namespaces = sets
     .filter(({ namespace }) => namespace !== 'kube-system')

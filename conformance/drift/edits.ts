@@ -1,4 +1,4 @@
-// Random edits, and the means to tell whether a finding names one. It shares no code with the comparison.
+// Makes random edits, and checks whether a finding names one. Shares no code with the drift comparison under test.
 import { unique } from '@/lib/k8s/collections';
 import { Field } from '@/lib/k8s/field';
 import type { KubeObject } from '@/lib/k8s/identity';
@@ -7,7 +7,7 @@ import { isRecord, type Json } from '@/lib/k8s/json';
 export type Steps = (string | number)[];
 type Random = <T>(choices: readonly T[]) => T | undefined;
 
-/** `steps` lead to what was edited. A removal has no manager. */
+/** `steps` is the path of the edited field. A removal has no manager. */
 export type Edit = {
   args: string[];
   steps: Steps;
@@ -15,7 +15,7 @@ export type Edit = {
   isAddition?: true;
   /** The same edit of a manifest, where `args` cannot be run with `--local`. */
   localArgs?: string[];
-  /** For an edit that gives several findings: each of these places has one, and no finding lies elsewhere. */
+  /** For an edit that gives several findings: each of these paths must have one, and no other path may. */
   places?: Steps[];
 };
 
@@ -129,7 +129,7 @@ function keysOf(object: KubeObject): [Steps, Json][] {
   });
 }
 
-/** Follows a finding's field through the declared object, to the steps that it means. */
+/** Resolves a finding's field, such as `containers[name=app]`, to keys and indexes in the declared object. */
 export function stepsOf(field: string, declared: KubeObject): Steps {
   const steps: Steps = [];
   let at = new Field(declared);
@@ -153,7 +153,7 @@ function jsonPatch(...operations: Json[]): string[] {
   return ['patch', '--type=json', '-p', JSON.stringify(operations)];
 }
 
-/** Everything that is declared, but the object's identity and empty values, whose absence is no drift. */
+/** Every declared field, except the object's identity and empty values, whose absence is not drift. */
 export function partsOf({ apiVersion, kind, status, metadata, ...content }: KubeObject): [Steps, Json][] {
   const walk = (value: Json | undefined, steps: Steps): [Steps, Json][] => {
     if (!value || ITEM_KEYS.has(String(steps.at(-1)))) return [];

@@ -19,7 +19,7 @@ const EDITS_PER_TYPE = 6;
 const MOST_TRIES = 400;
 
 export type Method = { name: string; declaration: DeclarationSource['type']; seed: number; apply: Apply };
-/** The server records no manager for scaling replicas that had none. */
+/** `isRecorded`: the edit shows in `managedFields`. Scaling records no manager if `replicas` had none. */
 type Made = Edit & { object: KubeObject; isRecorded: boolean };
 
 /** Checks one lab in which the sets have been applied: untouched, then edited, then restored, then upgraded. */
@@ -107,7 +107,7 @@ export class Trial {
     return new Set([...output.matchAll(/^diff .*\/MERGED-\d+\/([^"\n]+)/gm)].map(([, name = '']) => name));
   }
 
-  /** One edit an object, so that each finding has one cause. An edit that the server refuses is drawn again. */
+  /** One edit per object, so that each finding has one cause. If the server rejects an edit, another is picked. */
   private async edit(candidates: readonly KubeObject[]): Promise<Made[]> {
     const pick = seeded(this.method.seed);
     const made: Made[] = [];
@@ -139,7 +139,7 @@ export class Trial {
     found: FieldDrift[],
     differing: Set<string>,
   ): boolean {
-    // A removed field may be defaulted back to what it was. kubectl diff knows, but is blind to additions.
+    // The server may default a removed field back to its old value. `kubectl diff` detects that, but misses additions.
     const isDrift = isAddition ?? differing.has(diffName(object));
     const edited = pointerOf(steps);
     const isRight = ({ field = '', managers, change }: FieldDrift): boolean => {
@@ -159,7 +159,7 @@ export class Trial {
     return false;
   }
 
-  /** Every command for one field is tried alone, as a dry run. Then each object's one command is run. */
+  /** Dry-runs each single-field restore command, and then runs each object's combined command. */
   private async restore(engine: Engine, found: Map<ObjectId, FieldDrift[]>): Promise<string> {
     const db = engine.read(EVERYTHING);
     const wholes = [...found.keys()].map((id) => driftOf(db).get(id)?.findings[0]?.restore ?? `false ${id}`);
@@ -197,7 +197,7 @@ export class Trial {
       this.faults.push(`the upgrade failed: ${errorMessage(error)}`);
       return 0;
     }
-    // The new declarations may reach the engine after the objects do. What is left after the wait is told below.
+    // The new manifests may reach the engine after the live objects do. Drift that outlasts the wait is reported below.
     let left = await this.drift(engine);
     await waitUntil('the drift to clear', async () => (left = await this.drift(engine)).size === 0).catch(
       () => undefined,
@@ -214,7 +214,7 @@ export class Trial {
 function isEachTold(places: readonly Steps[], found: readonly FieldDrift[], object: KubeObject): boolean {
   const told = found.map(({ field = '' }) => `${pointerOf(stepsOf(field, object))}/`);
   const edited = places.map((steps) => `${pointerOf(steps)}/`);
-  // An edit inside an item whose key was edited too is told with the item.
+  // If a list item's key was edited too, an edit inside the item is reported as part of the whole item.
   return (
     told.every((field) => edited.some((place) => field.startsWith(place))) &&
     edited.every((place) => told.some((field) => field.startsWith(place) || place.startsWith(field)))

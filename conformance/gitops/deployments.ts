@@ -27,14 +27,14 @@ export type Deployment = {
   folder: string;
   url: string;
   deploy(lab: Lab, repository: Repository): Promise<Deployed[]>;
-  /** For a release of plain Helm, which points into no repository. Otherwise `--desired` is the checkout alone. */
+  /** For a plain Helm release, which names no repository. In other cases `--desired` is given only the checkout. */
   chart?: { path: string; values: string; release: string };
 };
 
 const HOME = 'flux-system';
 const CHART = 'charts/podinfo';
 const PODINFO = { folder: 'podinfo', url: 'https://github.com/stefanprodan/podinfo' };
-/** Each deploys to the namespace of its name. The overlays declare theirs. */
+/** Each Kustomization deploys to the namespace with the same name. The overlays declare their own namespace. */
 const KUSTOMIZATIONS = [
   { name: 'plain', path: 'kustomize', folders: ['kustomize'] },
   ...['dev', 'staging', 'production'].map((name) => ({
@@ -67,7 +67,7 @@ export const DEPLOYMENTS: Deployment[] = [
   podinfoByHelm('Helm 4', 'helm'),
 ];
 
-/** As `flux bootstrap` does, it commits the root Kustomization and its source, and applies them once. */
+/** Commits the root Kustomization and its source and applies them once, as `flux bootstrap` does. */
 function bootstrapped(folder: string, project: string, cluster: string, tenants: string): Deployment {
   const root = `clusters/${cluster}`;
   async function deploy(lab: Lab, repository: Repository): Promise<Deployed[]> {

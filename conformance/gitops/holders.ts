@@ -1,4 +1,4 @@
-// Which file holds a field's value. This is the right answer, so it shares no code with the renderer behind --desired.
+// Works out which file sets a field. This is the test oracle, so it shares no code with the renderer behind --desired.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { pointerOf, type Steps } from '@/conformance/drift/edits';
@@ -8,7 +8,7 @@ import { Field } from '@/lib/k8s/field';
 import type { KubeObject } from '@/lib/k8s/identity';
 import { isRecord, type Json, type JsonObject } from '@/lib/k8s/json';
 
-/** Gives paths from the root of the repository. A field is edited only if there is exactly one. */
+/** Returns the files that set a value, relative to the repository root. A field is edited only if exactly one does. */
 export type Holders = (object: KubeObject, steps: Steps, value: string) => string[];
 
 const FIRST_MARKER = 41_000;

@@ -8,7 +8,7 @@ import type { Deployed } from './deployments';
 
 export const EDITOR = 'kubectl-patch';
 const MOST_TRIES = 5;
-/** The live objects of these kinds say what is rendered, so most edits of them would change the right answer. */
+/** These kinds control what is rendered, so most edits to them would change the expected answer. */
 const STEERING = /^(Kustomization|GitRepository|ArtifactGenerator)$/;
 const HARMLESS = /^(interval|retryInterval|timeout)$/;
 

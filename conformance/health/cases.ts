@@ -40,12 +40,12 @@ export function verdictOn({ object }: Case, catalog: KindCatalog): Health {
   return new GraphReader(graph).read(EVERYTHING, now).health(idOf(object));
 }
 
-/** The labels have no word for terminating. */
+/** The corpus's labels have no `terminating` state. */
 export function scoredState({ state }: Health): State {
   return state === 'terminating' ? 'progressing' : state;
 }
 
-/** About a third of the vendors, chosen by a hash of the last two labels of the API group. */
+/** The held-out set: about a third of the vendors, chosen by a hash of the last two labels of the API group. */
 export function isSetAside({ object }: Case): boolean {
   const vendor = object.apiVersion.replace(/\/.*/, '').split('.').slice(-2).join('.');
   return createHash('sha256').update(vendor).digest().readUInt32BE(0) % 3 === 0;

@@ -79,7 +79,7 @@ function scored(outcomes: readonly Outcome[]): { passed: boolean; lines: string[
       right >= TARGETS.right * total &&
       wrong <= TARGETS.wrong * total &&
       alarms.length === 0 &&
-      // The tools may lose no cause that the overview names.
+      // The MCP tools must find every cause that the overview gets right.
       unreached.every(({ verdict }) => verdict !== 'right') &&
       unforetold.length <= (1 - TARGETS.foretold) * knowable.length &&
       slowest <= TARGETS.delayMs,

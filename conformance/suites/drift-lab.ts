@@ -22,7 +22,7 @@ export const suite: Suite = {
     for (const [index, method] of METHODS.entries()) {
       const lab = await startLab({ nodes: 0 });
       try {
-        // The first method also finds out which of the corpus's manifests the server takes.
+        // The first method also finds out which of the corpus's manifests the API server accepts.
         if (index === 0) sets = await applyClientSide(lab, corpus);
         else await prepare(lab, sets).then(() => method.apply(lab, sets));
         const trial = new Trial(lab, sets, { ...method, seed: METHODS.length * SEED + index });

@@ -27,7 +27,8 @@ function customResources(cases: readonly Case[]): Line[] {
       text: `Custom resources, all rules: ${all.text}`,
     },
     {
-      // Some labels rest on fields that only a kind's own rule can read, so the limits are reported here, not enforced.
+      // Some labels depend on fields that only a kind-specific rule reads, so the limits are reported here, not
+      // enforced.
       passed: generic.agreement >= LEAST_WITH_GENERIC_RULES,
       text: `Custom resources, per-kind rules off: ${generic.text}${generic.isWithinLimits ? '' : ' (outside the limits)'}`,
     },

@@ -14,7 +14,7 @@ import { openCluster } from '@/server/sources/cluster/cluster-source';
 
 type Report = { summary: string; faults: string[] };
 
-/** Pods need only exist: some never start, for want of a Secret that their project has users create. */
+/** Pods need only exist. Some never start, because they need a Secret that users are expected to create. */
 async function waitForPods(lab: Lab): Promise<void> {
   const columns = 'custom-columns=:.status.replicas,:.status.currentNumberScheduled';
   await waitUntil('every workload to have pods', async () => {

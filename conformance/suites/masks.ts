@@ -10,7 +10,7 @@ import { readManifests } from '@/server/sources/files/manifests';
 import { CredentialNames } from '@/server/sources/redaction/credentials/names';
 import { ObjectMasker } from '@/server/sources/redaction/credentials/object-masker';
 
-/** The names under which the corpus holds credentials. A mask under any other is taken for a false one. */
+/** The names under which the corpus holds credentials. Masking any other name counts as a false positive. */
 const REVIEWED = new Set(['MYSQL_DB_PASSWORD']);
 const LONGEST_SHOWN = 48;
 

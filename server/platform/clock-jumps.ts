@@ -9,7 +9,7 @@ const WALL_TIME_PER_CPU_TIME = 10;
 export type Sample = { wall: number; monotonic: number; cpu: number; runnable?: number };
 
 export type JumpWatch = {
-  /** Looks for a jump now. After a sleep, buffered input can arrive before any timer fires. */
+  /** Checks for a jump now. After a sleep, buffered input can arrive before any timer fires. */
   check(): void;
   stop(): void;
 };

@@ -3,15 +3,15 @@ import { performance } from 'node:perf_hooks';
 import { getHeapStatistics } from 'node:v8';
 
 const CHECK_MS = 15_000;
-/** The share of its time for which an idle thread may have worked. */
+/** The highest event loop utilization at which a thread counts as idle. */
 const MOST_BUSY = 0.2;
 const LEAST_GROWTH_BYTES = 3e6;
 /** A collection stops the thread for a time that grows with the heap. */
 const LARGEST_HEAP_BYTES = 200e6;
 
 /**
- * Gives an idle thread's spare heap back to the system. After a first list V8 keeps twice what is in use, and the
- * thread's timers keep it from taking the thread for idle. Only the inspector can ask for a collection that shrinks.
+ * Returns an idle thread's unused heap to the operating system. After a first list V8 keeps twice the live size, and
+ * timers prevent its own idle collection. Only the inspector can request a collection that shrinks the heap.
  */
 export function collectWhenIdle(isUnused: () => boolean = () => true): void {
   let [usage, collectedTo] = [performance.eventLoopUtilization(), 0];

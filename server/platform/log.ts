@@ -4,7 +4,7 @@ import type { Problem } from '@/lib/k8s/source-event';
 const ERASE_LINE = '\r\u001b[K';
 let hasStatus = false;
 
-/** A command's data. In JSON the escapes stand for the same characters, so its value does not change. */
+/** Prints a command's output, with control characters escaped. In JSON the escapes do not change the value. */
 export function print(text: string): void {
   process.stdout.write(printableLines(text));
 }

@@ -5,7 +5,10 @@ import { codeOf } from './error-code';
 
 const OWNER_ONLY = 0o600;
 
-/** Reads a key that only its owner may read. If there is none, `fresh` becomes it. Rejects if it has another length. */
+/**
+ * Reads an owner-only key file, and creates it with `fresh` if absent. Rejects if the key's length differs from
+ * `fresh`.
+ */
 export async function loadSecretFile(path: string, fresh: Buffer): Promise<Buffer> {
   const secret = await readFile(path).catch(async (error: unknown) => {
     if (codeOf(error) !== 'ENOENT') throw error;
@@ -18,7 +21,7 @@ export async function loadSecretFile(path: string, fresh: Buffer): Promise<Buffe
   return secret;
 }
 
-/** A link appears whole or not at all and replaces nothing, so processes that start together end up with one key. */
+/** A hard link is atomic and never overwrites, so processes that start together end up with the same key. */
 async function create(path: string, secret: Buffer): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   const draft = `${path}.${randomUUID()}`;

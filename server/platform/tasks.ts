@@ -35,7 +35,7 @@ export class TaskGroup {
   }
 }
 
-/** A sleep that others can cut short. A ring while nobody waits is kept for the next wait. */
+/** An interruptible sleep. If `ring` is called while nobody waits, the next wait returns at once. */
 export class Bell {
   private hasRung = false;
   private waiting?: TaskGroup;
@@ -47,7 +47,7 @@ export class Bell {
     this.waiting?.cancel();
   };
 
-  /** Whether it rang. */
+  /** True if the bell rang. */
   async wait(milliseconds: number, signal: AbortSignal): Promise<boolean> {
     this.waiting = new TaskGroup(signal);
     if (!this.hasRung) await sleep(this.clock, milliseconds, this.waiting.signal);

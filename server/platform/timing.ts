@@ -1,12 +1,14 @@
 import { watchClockJumps, type JumpWatch } from './clock-jumps';
 
-/** Time and chance, injected so that tests can steer both. */
+/** Time and randomness, injected so that tests can control both. */
 export type Clock = {
   now(): number;
   /** Returns a function that cancels the call. */
   after(milliseconds: number, callback: () => void): () => void;
   random(): number;
-  /** Tells of each jump, as after a laptop's sleep, with the last time before it. Absent if the clock cannot jump. */
+  /**
+   * Reports each clock jump, as after a laptop's sleep, with the last time before it. Absent if the clock cannot jump.
+   */
   watchJumps?(listener: (before: number) => void): JumpWatch;
 };
 
@@ -37,7 +39,7 @@ export function sleep(clock: Clock, milliseconds: number, signal?: AbortSignal):
   });
 }
 
-/** Between half of the value and all of it, so that many watches do not move in step. */
+/** A random value from half of `value` to all of it, so that watches do not act in lockstep. */
 export function jittered(clock: Clock, value: number): number {
   return (value * (1 + clock.random())) / 2;
 }

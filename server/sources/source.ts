@@ -12,7 +12,7 @@ export type Source = {
   readonly info: SourceInfo;
   /** The API server. Only a live cluster has one. */
   readonly api?: ClusterClient;
-  /** For a source that begins by telling its past: resolves when it has reached its present. */
+  /** For a source that first replays its past: resolves when the replay reaches the present. */
   readonly opened?: Promise<void>;
   /** For a recording that opens before its end. */
   readonly player?: Player;
@@ -20,7 +20,7 @@ export type Source = {
   now(): number;
   /**
    * Emits until the source is exhausted or the signal aborts, and resolves only when all of its work has stopped.
-   * Objects are emitted as read; the engine redacts them. Trouble is emitted as well, never thrown.
+   * Objects are emitted unredacted, and the engine redacts them. Errors are emitted too, never thrown.
    */
   run(emit: Emit, signal: AbortSignal): Promise<void>;
 };

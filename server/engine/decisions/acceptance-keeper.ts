@@ -10,14 +10,14 @@ import { sqliteStore } from '@/server/history/sqlite-store';
 import { log } from '@/server/platform/log';
 import { SourceError } from '@/server/sources/source-error';
 
-/** Another process may write the file, and an acceptance may end. */
+/** Polled, because another process may write to the store and an acceptance may expire. */
 const POLL_MS = 1000;
 
 /** Keeps an engine's acceptances in step with the store and the clock. */
 export class AcceptanceKeeper {
   private readonly stopping = new AbortController();
   private readonly running: Promise<void>;
-  /** For a source without history. It is opened only once there is something to read or write. */
+  /** The store for a source without history. Opened lazily, when there is something to read or write. */
   private own?: Promise<HistoryStore>;
 
   /** Without `dataDir` or history, acceptances last as long as the process. */
@@ -61,7 +61,7 @@ export class AcceptanceKeeper {
         told = undefined;
       } catch (error) {
         if (!(error instanceof StoreError || error instanceof SourceError)) throw error;
-        // What was read last stays in force. A damaged file has been set aside, and the message says where.
+        // The acceptances that were read last stay in force. If a damaged file was moved aside, the message says where.
         const cause = error instanceof StoreError && error.code === 'failed' ? error.code : error.message;
         if (cause !== told && !this.stopping.signal.aborted)
           log(`warning: The baselines and acceptances cannot be read: ${error.message}`);
@@ -78,7 +78,7 @@ export class AcceptanceKeeper {
     );
   }
 
-  /** What is decided about a recording is forgotten with it. */
+  /** Acceptances on a recording are not saved to disk. */
   private get folder(): string | undefined {
     return this.engine.source.info.type === 'recording' ? undefined : this.dataDir;
   }

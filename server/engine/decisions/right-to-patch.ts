@@ -21,7 +21,7 @@ export async function requireRightToPatch(
   const question: Question = {
     verb: 'patch',
     group: apiGroupOf(kind),
-    // Of a kind that is not served, only a right to every resource in its group counts.
+    // If the kind is not served, its plural is unknown, so require permission on `*` in its group.
     resource: coverage.resourceOf(kind)?.plural ?? '*',
     namespace: namespace ?? (kindKey === NAMESPACE ? name : undefined),
     name: kind === kindKey ? name : undefined,

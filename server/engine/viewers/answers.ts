@@ -1,22 +1,22 @@
 import { groupBy } from '@/lib/k8s/collections';
 import type { Answer, Question } from './reviews';
 
-/** Up to this many grants are all confirmed at each renewal. */
+/** Up to this many allowed answers are all rechecked at each renewal. */
 const GRANTS_PER_RENEWAL = 300;
 const REFUSALS_PER_RENEWAL = 100;
-/** A survey that needs more is finished by the next ones, so that a viewer need not wait for all of it. */
+/** Bounds the new access reviews in one survey, so that a viewer need not wait for all. Later surveys send the rest. */
 const NEW_PER_SURVEY = 2000;
 
 type Held = Answer & { question: Question; isDue: boolean };
 export type Ask = (question: Question) => Promise<Answer>;
 export type Allows = (question: Question) => Promise<boolean>;
 
-/** What the cluster has said of one viewer, and which of it must be asked again. */
+/** Caches one viewer's SubjectAccessReview results, and tracks which are due for a recheck. */
 export class Answers {
-  /** The one that was asked longest ago comes first. */
+  /** In the order in which they were last checked, oldest first. */
   private readonly held = new Map<string, Held>();
 
-  /** Rights may have changed in these namespaces. Null among them means anywhere. */
+  /** Marks the answers in these namespaces for a recheck. A null among them marks all answers. */
   doubt(namespaces: ReadonlySet<string | null>): void {
     for (const held of this.held.values()) {
       held.isDue ||= namespaces.has(null) || namespaces.has(held.question.namespace ?? null);
@@ -24,8 +24,8 @@ export class Answers {
   }
 
   /**
-   * Chooses what a renewal asks again. A grant may wait for its turn only if RBAC gave it and RBAC is being watched,
-   * and even then one grant of each binding is asked.
+   * Chooses the answers that a renewal rechecks. An allowed answer may be skipped only if RBAC granted it and RBAC
+   * objects are being watched. Even then, one answer for each binding is rechecked.
    */
   age(isRbacWatched: boolean): void {
     const all = [...this.held.values()];
@@ -40,7 +40,10 @@ export class Answers {
     for (const held of due) held.isDue = true;
   }
 
-  /** Runs a survey on current answers, and forgets those it had no use for. What it could not ask yet is refused. */
+  /**
+   * Runs a survey against the cache, and evicts the answers that it did not use. Questions beyond `NEW_PER_SURVEY`
+   * count as denied.
+   */
   async use<T>(ask: Ask, survey: (allows: Allows) => Promise<T>): Promise<{ result: T; isComplete: boolean }> {
     await this.askDue(ask);
     const used = new Set<string>();
@@ -66,7 +69,7 @@ export class Answers {
         if (binding !== undefined && binding !== answer.binding) changed.add(binding);
       }),
     );
-    // A binding that no longer gives one thing may no longer give the rest.
+    // If one grant of a binding has changed, recheck all its other grants.
     const rest = [...this.held.values()].filter(({ binding }) => binding !== undefined && changed.has(binding));
     await Promise.all(rest.map(({ question }) => this.learn(ask, question)));
   }

@@ -4,20 +4,23 @@ import { SECRET } from '@/lib/k8s/kind-keys';
 import { EVERYTHING, POD_LOG, type Incarnation, type Scope } from '@/lib/k8s/scope';
 import { EVERY_KIND } from '@/lib/k8s/source-event';
 
-/** A request can name any kind, so what is remembered of them has a bound. */
+/** A request can name any kind, so the cache of kinds is bounded. */
 const MOST_KINDS = 5000;
 
 /** Kinds, `GROUP/*` or `EVERY_KIND`. */
 export type Granted = ReadonlySet<string>;
-/** What the cluster has allowed one viewer. `within` holds only what goes beyond `everywhere`. */
+/** One viewer's permissions. `everywhere` is cluster-wide, and `within` holds the additional ones by namespace. */
 export type Grants = {
   everywhere: Granted;
   within: ReadonlyMap<string, Granted>;
-  /** No wildcard in a namespace reaches these, even where a manifest puts one there. */
+  /** A namespaced wildcard never covers these kinds, even if a manifest gives such an object a namespace. */
   clusterScoped: ReadonlySet<KindKey>;
 };
 
-/** No wildcard answers for these: a log needs another verb, and a webhook ahead of RBAC may refuse Secrets alone. */
+/**
+ * Wildcards do not cover these: logs need the `get` verb, and an authorization webhook ahead of RBAC may deny only
+ * Secrets.
+ */
 export const ASKED_BY_NAME: readonly KindKey[] = [SECRET, POD_LOG];
 
 export function wildcardOf(kind: KindKey): string {
@@ -29,7 +32,7 @@ export function includes(granted: Granted, kind: KindKey): boolean {
   return !ASKED_BY_NAME.includes(kind) && (granted.has(EVERY_KIND) || granted.has(wildcardOf(kind)));
 }
 
-/** Undefined when nothing is allowed. Equal grants give equal keys, until a namespace is made again. */
+/** Undefined when nothing is allowed. Equal grants give equal keys, until a namespace is recreated. */
 export function scopeOf(
   { everywhere, within, clusterScoped }: Grants,
   incarnationOf: (namespace: string) => Incarnation,
@@ -39,7 +42,7 @@ export function scopeOf(
   const namespaces = [...within.keys()].sort();
   const content = [everywhere, ...namespaces.map((name) => within.get(name) ?? [])].map((kinds) => [...kinds].sort());
   const incarnations = new Map(namespaces.map((name) => [name, incarnationOf(name)]));
-  // A scope is asked at each lookup in the graph, so each kind's places are worked out once.
+  // `allows` is called for every graph lookup, so each kind's allowed namespaces are cached.
   const places = new Map<KindKey, true | ReadonlySet<string | null>>();
   const placesOf = (kind: KindKey): true | ReadonlySet<string | null> => {
     const namespaced = clusterScoped.has(kind) ? [] : [...within].filter(([, granted]) => includes(granted, kind));

@@ -5,8 +5,8 @@ import type { Summary } from '@/lib/kinds/definition';
 import type { Topology } from '@/lib/store/topology';
 
 /**
- * Which namespace has this name now. Where Namespaces cannot be listed, its oldest object stands in, usually the
- * `default` ServiceAccount: no object is older than its namespace, so a wrong guess can only hide more.
+ * Identifies the current instance of a namespace. If Namespaces cannot be listed, the creation time is that of its
+ * oldest object, usually the `default` ServiceAccount. That estimate is never too early, so it can only hide more.
  */
 export function incarnationOf(topology: Topology, name: string): Incarnation {
   const isCurrent = ({ kindKey, namespace }: Summary): boolean =>

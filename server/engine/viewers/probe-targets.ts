@@ -16,24 +16,27 @@ import type { Ground, Resource } from './survey';
 const BINDINGS = [ROLE_BINDING, CLUSTER_ROLE_BINDING];
 const RBAC = [ROLE, CLUSTER_ROLE, ...BINDINGS];
 
-/** What Driftmap's own view of a cluster says of where to ask about a viewer, and when to ask again. */
+/**
+ * Uses Driftmap's own view of the cluster to choose the kinds and namespaces for a viewer's access reviews, and when to
+ * repeat them.
+ */
 export class RbacProbeTargets {
   private readonly kinds = new Map<KindKey, Resource>();
   private namespaces = new Map<string, Set<KindKey>>();
-  /** What is the same for all viewers. Undefined once it is out of date. */
+  /** The targets that are the same for all viewers. Undefined once invalidated. */
   private shared?: Omit<Ground, 'bound'>;
   /** The creation time last given for each namespace whose Namespace object could not be read. */
   private readonly estimates = new Map<string, number>();
 
   constructor(private readonly engine: Pick<Engine, 'readStates'>) {}
 
-  /** Whether a change to any role or binding would be heard of. */
+  /** Whether all roles and bindings are watched, so that any RBAC change would be seen. */
   get isRbacWatched(): boolean {
     const { topology } = this.engine.readStates(EVERYTHING);
     return RBAC.every((kind) => topology.covers(kind, null));
   }
 
-  /** Objects that only history holds are asked about too. */
+  /** Adds kinds and namespaces whose objects exist only in history. */
   remember(places: readonly KindNamespace[]): void {
     for (const { kind, namespace } of places) getOrCreate(this.namespaces, namespace, () => new Set()).add(kind);
     this.shared = undefined;
@@ -46,7 +49,10 @@ export class RbacProbeTargets {
     return incarnation;
   }
 
-  /** True if the change brings a kind, a namespace, a kind's first object in a namespace, or another oldest one. */
+  /**
+   * True if the change needs new access reviews: a new kind or namespace, a kind's first object in a namespace, or a
+   * change of the oldest object that dates a namespace.
+   */
   notice(change: GraphChange): boolean {
     if (change.type === 'coverage') this.shared = undefined;
     if (change.type !== 'object') return change.type === 'coverage' && !this.kinds.has(change.kind);
@@ -65,7 +71,7 @@ export class RbacProbeTargets {
     return { ...(this.shared ??= this.chart(db)), bound };
   }
 
-  /** Where these roles and bindings, as they were or are, bear on the viewer. Null means everywhere. */
+  /** The namespaces in which these changed roles and bindings affect the viewer. Null means cluster-wide. */
   placesTouched(identity: Identity, changed: readonly Summary[]): Set<string | null> {
     const subjects = subjectsOf(identity);
     const ids = new Set(changed.map(({ id }) => id));

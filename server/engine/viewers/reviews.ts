@@ -16,16 +16,18 @@ export type Question = {
   namespace?: string;
   name?: string;
 };
-/** `binding`: how RBAC names the binding that allows it. Absent for a refusal, and for another authorizer's grant. */
+/**
+ * `binding` is the RBAC binding that allowed the request. Absent if it was denied, or allowed by another authorizer.
+ */
 export type Answer = { allowed: boolean; binding?: string };
 export type Review = (identity: Identity, question: Question, signal: AbortSignal) => Promise<Answer>;
 
-/** With the group that the API server adds when it authenticates, and that a review does not. */
+/** Adds `system:authenticated`, which the API server adds on authentication but not in a SubjectAccessReview. */
 export function asAuthenticated({ user, groups }: Identity): Identity {
   return { user, groups: unique([...groups, 'system:authenticated']).sort() };
 }
 
-/** Asks the cluster. One failure is tried again, since it would blank a viewer's page. */
+/** Sends SubjectAccessReviews. A failure is retried once, since it would blank a viewer's page. */
 export function reviewsBy(client: ClusterClient): Review {
   return async ({ user, groups }, resourceAttributes, signal) => {
     const ask = (): Promise<Json> =>

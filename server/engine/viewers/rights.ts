@@ -11,13 +11,13 @@ import type { Review } from './reviews';
 import { survey } from './survey';
 
 export const RENEW_MS = 30_000;
-/** A scope that has not been confirmed for this long is given up, however slow the cluster is to answer. */
+/** A scope expires if it is not reconfirmed within this time, even if the cluster is only slow. */
 export const LAPSE_MS = 55_000;
 export const RETRY_MS = 3000;
-/** So that one viewer's many questions leave room for the others'. */
+/** Limits concurrent access reviews for each viewer, so that one viewer cannot starve the others. */
 const QUESTIONS_AT_ONCE = 8;
 
-/** `outdated` aborts when the viewer's scope is another, or none. */
+/** `outdated` aborts when the viewer's scope changes or is revoked. */
 export type Admission = { scope: Scope; outdated: AbortSignal };
 export type Standing = Admission | { refused: 'nothing-allowed' } | { refused: 'unanswered'; cause: unknown };
 
@@ -31,7 +31,7 @@ export class Rights {
   private readonly limit = pLimit(QUESTIONS_AT_ONCE);
   private readonly life = new TaskGroup();
   private readonly waiting = new Set<(standing: Standing) => void>();
-  /** Kept for the next round, since an answer that is under way may be from before the change. */
+  /** Namespaces to recheck in the next round, since a review in flight may predate the RBAC change. */
   private readonly doubted = new Set<string | null>();
   private wanted = { survey: true, renewal: true };
   private isRunning = false;
@@ -54,7 +54,7 @@ export class Rights {
     return this.current ?? new Promise((resolve) => this.waiting.add(resolve));
   }
 
-  /** Asks about what is new, and again where these roles and bindings bear on the viewer. */
+  /** Reviews access to new kinds and namespaces, and rechecks it where these roles and bindings affect the viewer. */
   reconsider(changedRbac: readonly Summary[], hasGrown: boolean): void {
     const touched = this.probing.targets.placesTouched(this.identity, changedRbac);
     if (touched.size === 0 && !hasGrown) return;
@@ -86,7 +86,7 @@ export class Rights {
         await this.round(renewal, round);
       } catch (cause) {
         if (isClosed()) break;
-        // What was learnt before the failure may be out of date by the next try.
+        // All cached answers may be stale by the time of the retry.
         this.doubted.add(null);
         this.wanted = { survey: false, renewal: true };
         this.renewIn(RETRY_MS);
@@ -131,7 +131,7 @@ export class Rights {
     });
   }
 
-  /** Once it has lapsed, only a renewal can give a scope again. */
+  /** Schedules the scope's expiry. After that, only a renewal can restore it. */
   private lapseIn(milliseconds: number): void {
     const lapse = (): void => {
       this.cancelLapse = undefined;

@@ -1,4 +1,5 @@
-// Which questions are put to the cluster, so that their number follows a viewer's rights and not the cluster's size.
+// Chooses which access reviews to send, so that their number grows with a viewer's permissions and not with the
+// cluster.
 import { groupBy } from '@/lib/k8s/collections';
 import { apiGroupOf, type KindKey } from '@/lib/k8s/identity';
 import { CLAIM, CONFIG_MAP, EVENT, POD, SECRET, SERVICE, SERVICE_ACCOUNT } from '@/lib/k8s/kind-keys';
@@ -8,16 +9,20 @@ import type { Allows } from './answers';
 import { ASKED_BY_NAME, includes, wildcardOf, type Granted, type Grants } from './grants';
 import type { Question } from './reviews';
 
-/** In up to this many namespaces every kind is asked about. In more, only those that have or had objects there. */
+/**
+ * With up to this many namespaces, every kind is checked in each. With more, only kinds that have or had objects there.
+ */
 const FEW_NAMESPACES = 10;
-/** A smaller group is asked about kind by kind. */
+/** An API group with fewer kinds than this is checked kind by kind, without trying a wildcard first. */
 const WORTH_A_WILDCARD = 3;
-/** Asked about even where there are none, since only then can a reference to one be called missing. */
+/**
+ * Checked even in namespaces that have none, since a reference can be reported as missing only if the kind is visible.
+ */
 const OFTEN_NAMED = [POD, SERVICE, CONFIG_MAP, SECRET, CLAIM, SERVICE_ACCOUNT, EVENT, POD_LOG, POD_METRICS];
 
 export type Resource = { plural: string; namespaced: boolean };
 
-/** What is asked about even if no watch has told of it. */
+/** Always checked, even if discovery has not reported them. */
 const FIXED: [KindKey, Resource][] = [
   [SECRET, { plural: 'secrets', namespaced: true }],
   [POD_LOG, { plural: 'pods', namespaced: true }],
@@ -25,7 +30,7 @@ const FIXED: [KindKey, Resource][] = [
   [NODE_METRICS, { plural: 'nodes', namespaced: false }],
 ];
 
-/** Where there is something to ask about. It grants nothing. */
+/** The kinds and namespaces to check. Being listed here grants nothing. */
 export type Ground = {
   kinds: ReadonlyMap<KindKey, Resource>;
   /** Each namespace, with the kinds that have or had objects in it. */
@@ -61,12 +66,12 @@ export async function survey(ground: Ground, allows: Allows): Promise<Grants> {
     ground.bound.has(name) || (ground.blind.has(name) && ground.blind.size <= FEW_NAMESPACES);
   const names = groupBy(ground.namespaces.keys(), isLikely);
   await look(names.get(true) ?? []);
-  // Another authorizer may grant where no binding does. One question a namespace finds that out.
+  // Another authorizer may grant access where no RoleBinding does. One review for each namespace detects that.
   await look(await allowedOf(names.get(false) ?? [], (name) => may(probe, name)));
   return { everywhere, within, clusterScoped };
 }
 
-/** The widest question comes first. What `known` holds already is not asked again. */
+/** Checks `*` first, then group wildcards, then single kinds. Skips `*` if `known` already has it. */
 async function grantsAmong(
   kinds: readonly KindKey[],
   may: (kind: string) => Promise<boolean>,

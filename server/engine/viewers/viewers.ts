@@ -13,14 +13,14 @@ import { asAuthenticated, type Answer, type Review } from './reviews';
 import { Rights, type Probing, type Standing } from './rights';
 
 const QUESTIONS_AT_ONCE = 24;
-/** Gathers a burst of changes, and lets the API server's own authorizer hear of them first. */
+/** Debounces RBAC changes, and gives the API server's authorizer time to see them first. */
 export const SETTLE_MS = 500;
 export const IDLE_MS = 2 * 60_000;
 const SWEEP_MS = 10_000;
 
 type Known = { rights: Rights; visits: number; leftAt: number };
 
-/** Who is looking at one cluster, and what it allows each of them to see. */
+/** Tracks the viewers of one cluster, and what its authorizer lets each of them see. */
 export class Viewers {
   private readonly known = new Map<string, Known>();
   private readonly probing: Probing;
@@ -75,7 +75,7 @@ export class Viewers {
     this.known.clear();
   }
 
-  /** Viewers are not told the cause of a failure, so the log is: once, until the cause is another. */
+  /** Viewers are not shown why a review failed, so the cause is logged, once until it changes. */
   private async logging(asking: Promise<Answer>, signal: AbortSignal): Promise<Answer> {
     try {
       const answer = await asking;

@@ -36,7 +36,7 @@ export async function collect(bytes: Bytes, most: number): Promise<Buffer> {
     chunks.push(chunk);
     size += chunk.length;
     if (size <= MOST_JOINED_BYTES) continue;
-    // Joining at the end would hold the file twice. The part of this that is never written takes no memory.
+    // `Buffer.concat` would hold the file in memory twice. The untouched pages of this buffer use no memory.
     large ??= Buffer.allocUnsafeSlow(most);
     for (const each of chunks.splice(0)) copied += each.copy(large, copied);
   }

@@ -20,7 +20,7 @@ export function decodeText(bytes: Uint8Array): string {
 export function utf16Encoding(bytes: Uint8Array): 'utf-16le' | 'utf-16be' | undefined {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
-  // Without a mark, the sign is ASCII's zero high byte, which the other encodings never hold.
+  // Without a byte order mark, detect UTF-16 by the zero high bytes of ASCII characters.
   const units = Math.floor(Math.min(bytes.length, SNIFFED_BYTES) / 2);
   let lean = 0;
   for (let unit = 0; unit < units; unit++) lean += Number(bytes[2 * unit + 1] === 0) - Number(bytes[2 * unit] === 0);

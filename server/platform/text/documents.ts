@@ -15,7 +15,7 @@ const SEPARATOR = /^(?:---|\.\.\.)(?=\s|$)/m;
 const DUMP_LINE = /^(items| {2}uid| {2}resourceVersion):/m;
 const CONTENT_LINE = /^[ \t]*[^\s#%]/m;
 
-/** Reads the YAML or JSON documents of a file one by one, so that a bad one costs no other. Empty ones are left out. */
+/** Parses a file's YAML or JSON documents one by one, so that a bad one does not affect the rest. Skips empty ones. */
 export function* parseDocuments(content: string): Generator<ParsedDocument | BadDocument> {
   // Files joined with `cat` keep their byte order marks.
   const text = content.replace(/\r+\n?/g, '\n').replace(/^\ufeff/gm, '');
@@ -88,7 +88,9 @@ function jsonValues(piece: Piece): (Piece & { json?: Json })[] {
   return parts.some(({ json }) => json !== undefined) ? parts : [piece];
 }
 
-/** Cuts after each top-level value, and before a `{` in the first column, so that a torn value costs no other. */
+/**
+ * Splits after each top-level value and before a `{` in column one, so that a truncated value does not affect the next.
+ */
 function splitValues(text: string): string[] {
   const values: string[] = [];
   const nextValue = /\s*[{[]|[ \t]*\n+\S/y;

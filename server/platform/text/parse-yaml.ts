@@ -39,7 +39,7 @@ const REWORDED: [RegExp, string][] = [
   [/^unexpected end of the stream/, 'a bracket or quote is never closed; the file may be cut short'],
 ];
 
-/** What pasting leaves behind. The parser notices these late, and does not name them. */
+/** Common copy-and-paste mistakes. The parser reports these on a later line, and with an unhelpful message. */
 const SLIPS: [RegExp, string][] = [
   [/^```/, 'this line is a Markdown code fence; remove it'],
   [/^ *\u00a0|^[\w ./"-]+:\u00a0/, 'a no-break space stands where a plain space belongs'],

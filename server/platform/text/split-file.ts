@@ -1,6 +1,6 @@
 // Cuts a large file into small ones that hold the same objects, so that it is never in memory as one text or one value.
 
-/** A line of the part is that many lines further down in the file. */
+/** Add `linesBefore` to a line number in the part to get its line number in the file. */
 export type Part = { bytes: Buffer; linesBefore: number };
 
 /** `cuts` are where each run of items begins, and then where the last one ends. */
@@ -32,7 +32,7 @@ export function* splitFile(file: Buffer, size = PART_BYTES): Generator<Part> {
     const boundary = rest.length <= size ? rest.length : lastBoundary(window);
     const list = boundary === undefined ? (jsonList(rest, window, size) ?? yamlList(rest, window, size)) : undefined;
     const head = rest.subarray(0, list?.cuts[0]);
-    // An object may have items too. Unlike a list, it has a name.
+    // An ordinary object may also have an `items` field. Unlike a List, it has a name.
     if (list === undefined || /\bname"?:/.test(head.toString('latin1') + list.tail.toString('latin1'))) {
       const end = boundary ?? search(rest, BOUNDARY, size - OVERLAP);
       yield { bytes: rest.subarray(0, end), linesBefore: linesBefore(at) };
@@ -69,7 +69,7 @@ function lastBoundary(window: string): number | undefined {
   return last(BOUNDARY) ?? (isDump ? last(APPENDED_DUMP) : undefined);
 }
 
-/** Where the first match from there on ends, or else the bytes do. */
+/** The end offset of the first match at or after `from`, or the buffer's length if there is none. */
 function search(bytes: Buffer, pattern: RegExp, from: number): number {
   const step = 16 * OVERLAP;
   for (let at = Math.max(0, from); at < bytes.length; at += step) {

@@ -7,7 +7,7 @@ const FALSE = /^([nN]|no|No|NO|false|False|FALSE|off|Off|OFF)$/;
 const RADIX_INTEGER = /^([-+]?)(0x[\da-f]+|0b[01]+|0o?[0-7]+)$/i;
 const DECIMAL = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 
-/** Starts what a `<<` reads as. A number follows, so that several in one mapping stay apart. */
+/** The prefix of the key that `<<` is parsed to. A number follows, so that several in one mapping stay distinct. */
 export const MERGE_MARK = '\0<<';
 
 function numberOf(text: string): number {

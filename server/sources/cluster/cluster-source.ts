@@ -17,7 +17,7 @@ export type ClusterOptions = {
   overrides?: Overrides;
   /** Limits namespaced kinds. Empty for the whole cluster. */
   namespaces: string[];
-  /** Reads only these. The others are still discovered. */
+  /** Only these kinds are read. The others are still discovered. */
   kinds?: readonly KindKey[];
   env?: NodeJS.Dict<string>;
   clock?: Clock;

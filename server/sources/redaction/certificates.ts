@@ -46,7 +46,7 @@ function caBundlesOf(object: Field, kind: string): Field[] {
   return webhooks.map((webhook) => webhook.get('clientConfig', 'caBundle'));
 }
 
-/** A bundle holds the old CA beside the new one during a rotation, so the one that lasts longest counts. */
+/** During a rotation a bundle holds both the old and the new CA, so the latest expiry counts. */
 function ofBundle(bundle: Field): CertificateInfo[] {
   const blocks = decoded(bundle.string).match(PEM) ?? [];
   const authorities = blocks.length > MOST_AUTHORITIES ? [] : blocks.flatMap(parsed).map(datesOf);

@@ -14,7 +14,7 @@ import { readManifests } from '@/server/sources/files/manifests';
 import { spellingsOf } from './redact-secret';
 import { withoutRefusedValues } from './refusals';
 
-/** A record holds at most 1 MiB, and real ones grow about tenfold. */
+/** A Helm record holds at most 1 MiB, and real ones decompress to about ten times their size. */
 export const MAX_RELEASE_BYTES = 32 * 1024 * 1024;
 
 const LONGEST_DESCRIPTION = 500;
@@ -64,7 +64,7 @@ export function revisionIn(record: KubeObject, withSuperseded = false): HelmRevi
   return { ...header, ...contentOf(Buffer.from(encoded, 'base64'), record.metadata.namespace ?? 'default') };
 }
 
-/** No problem quotes the record. */
+/** The `problem` that this returns never quotes the record. */
 function contentOf(bytes: Buffer, home: string): Omit<HelmRevision, 'release' | 'revision' | 'status'> {
   let text: string;
   try {

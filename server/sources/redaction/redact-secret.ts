@@ -14,7 +14,7 @@ const PLAIN_METADATA = [
 ];
 const LIST_METADATA = ['ownerReferences', 'finalizers', 'managedFields'];
 
-/** Anything else is a slip, such as `{password:hunter2}` without the space, which puts the value in the key. */
+/** Any other key is a typo, such as `{password:hunter2}` without the space, which puts the value in the key. */
 const VALID_KEY = /^[\w.-]+$/;
 /** Tools keep whole encoded copies of a Secret in annotations; a note for people is shorter than this. */
 const LONGEST_PLAIN_ANNOTATION = 120;
@@ -26,7 +26,7 @@ const NAMING_ANNOTATION =
 
 type Digest = (entry: string, value: Buffer | string) => string;
 
-/** Doing it twice changes nothing, so a recording's digests pass through. `outerValues` must not show either. */
+/** Idempotent, so a recording's digests pass through. Annotations that contain one of `outerValues` are masked too. */
 export function redactSecret(secret: JsonObject, digest: Digest, outerValues: readonly string[] = []): JsonObject {
   const { annotations, labels, ...metadata } = isRecord(secret.metadata) ? secret.metadata : {};
   const applied = parseRecord(new Field(annotations).get(LAST_APPLIED).string);

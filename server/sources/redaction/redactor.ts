@@ -30,8 +30,8 @@ const WORKLOAD_API = /^(v1$|(apps|batch)\/)/;
 const hide: Mask = () => REDACTED;
 
 /**
- * Replaces Secret values and other credentials by keyed digests. Nothing may keep or pass on an object before this.
- * Doing it twice changes nothing, so what was redacted at its source passes through.
+ * Replaces Secret values and other credentials with keyed digests. No object may be stored or passed on before this.
+ * Idempotent, so objects that were redacted at their source pass through.
  */
 export class Redactor {
   private readonly names: CredentialNames;
@@ -45,7 +45,7 @@ export class Redactor {
     this.masker = new ObjectMasker(this.names);
   }
 
-  /** Differs between two redactors that would mask different things. */
+  /** Identifies the masking rules: it differs between redactors that would mask different things. */
   get rules(): string {
     return JSON.stringify([RULES_VERSION, this.settings]);
   }
@@ -121,8 +121,9 @@ export class Redactor {
   }
 
   /**
-   * A digest is bound to the namespace, so that nobody can test a guess from another one, and so that a Deployment, its
-   * ReplicaSets and its pods agree. A manifest of another kind may be placed in the wrong namespace, so it goes by name.
+   * Digests are scoped to the namespace, so that a Deployment, its ReplicaSets and its pods agree, and nobody can test
+   * a guess from another namespace. Other API groups are scoped by kind and name, since their manifests may be given
+   * the wrong namespace.
    */
   private maskFor({ apiVersion, metadata }: KubeObject, kind: KindKey): Mask {
     return (name, credential) => {

@@ -16,7 +16,9 @@ export function withoutRefusedValues(message: string): string {
   return message.replace(QUOTED_VALUE, `$1$2${REDACTED}$2`).replace(PRINTED_VALUE, '$1…');
 }
 
-/** The same object, unless it is a release or an Event about one that quotes a refused value. */
+/**
+ * Masks the rejected values that a release, or an Event about one, quotes. Returns the same object if there are none.
+ */
 export function withoutRefusals(object: KubeObject): KubeObject {
   const kind = kindKeyOf(object.apiVersion, object.kind);
   const isEvent = isEventId(`${kind}/`);

@@ -24,7 +24,9 @@ export class WalkthroughFeed {
     this.following = this.follow();
   }
 
-  /** A folder that cannot be read at the start is most likely a typing slip, so that alone is refused. */
+  /**
+   * Rejects only if the folder cannot be read at the start, which is most likely a typo. Later errors are tolerated.
+   */
   static async open(path: string, { isQuiet = false } = {}): Promise<WalkthroughFeed> {
     const folder = new WalkthroughFolder(path);
     const errors = (await folder.refresh()) ?? [];

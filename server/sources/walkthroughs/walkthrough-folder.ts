@@ -39,7 +39,7 @@ export class WalkthroughFolder {
     };
   }
 
-  /** Undefined if nothing has changed. Otherwise the errors of what has. */
+  /** Undefined if no file has changed. Otherwise, the errors in the changed files. */
   async refresh(): Promise<WalkthroughError[] | undefined> {
     const earlier = this.entries;
     this.entries = await this.readAll();
@@ -81,7 +81,7 @@ export class WalkthroughFolder {
   }
 }
 
-/** Hidden files are an editor's, or the workings of a mounted ConfigMap. A README is about the folder. */
+/** Hidden files belong to an editor or to a mounted ConfigMap (`..data`). A README is about the folder. */
 function isWalkthrough(name: string): boolean {
   return /^[^.].*\.(md|markdown)$/i.test(name) && !/^readme\.\w+$/i.test(name);
 }

@@ -42,7 +42,7 @@ export function follow(response: Response) {
   return stream;
 }
 
-/** A whole answer, or of a stream as much as it has to say at once. */
+/** The whole response body, or for a stream, the events that it sends at once. */
 export async function textOf(response: Response): Promise<string> {
   if (response.headers.get('Content-Type')?.startsWith('text/event-stream')) {
     const stream = follow(response);

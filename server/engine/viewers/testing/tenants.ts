@@ -2,7 +2,7 @@
 import { gzipSync } from 'node:zlib';
 
 export const ALICE = { user: 'alice', groups: [] };
-/** His rights come through his group. */
+/** Bob's permissions come from his group. */
 export const BOB = { user: 'bob', groups: ['foresters'] };
 export const ROOT = { user: 'root', groups: [] };
 
@@ -43,7 +43,9 @@ spec:
       containers: [{name: ${tenant}-app, image: "${image}", envFrom: [{configMapRef: {name: ${tenant}-settings}}]}]`;
 }
 
-/** Its NetworkPolicy reaches into every namespace, and its ServiceAccount has a role in all of them. */
+/**
+ * A tenant's manifests. Its NetworkPolicy selects peers in every namespace, and its ServiceAccount has a role in all.
+ */
 export function tenant(name: string): string {
   const here = (own: string) => `metadata: {namespace: ${name}, name: ${name}-${own}}`;
   const anyone = '[{namespaceSelector: {}}]';

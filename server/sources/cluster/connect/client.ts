@@ -26,9 +26,9 @@ export type RequestOptions = {
   accept?: string;
   /** The longest wait for the answer to begin, and then for each part of a body that is read whole. */
   timeoutMs?: number;
-  /** How often a 429 is waited out before it is thrown. */
+  /** How many times a 429 is retried before it is thrown. */
   throttleRetries?: number;
-  /** Sends it on the one connection that heartbeats keep to themselves. */
+  /** Sends the request on the connection that is reserved for heartbeats. */
   isHeartbeat?: boolean;
 };
 /** Only a review sends a body. */
@@ -71,12 +71,12 @@ export class ClusterClient {
     return this.review('authorization.k8s.io/v1', 'SubjectAccessReview', spec, options);
   }
 
-  /** Asks what this credential itself may do. */
+  /** Sends a SelfSubjectAccessReview. */
   reviewOwnAccess(spec: object, options: RequestOptions = {}): Promise<Json> {
     return this.review('authorization.k8s.io/v1', 'SelfSubjectAccessReview', spec, options);
   }
 
-  /** Asks whose credential this is. */
+  /** Sends a SelfSubjectReview. */
   reviewSelf(version: string, options: RequestOptions = {}): Promise<Json> {
     return this.review(`authentication.k8s.io/${version}`, 'SelfSubjectReview', undefined, options);
   }
@@ -86,7 +86,7 @@ export class ClusterClient {
     return this.chunks(await this.open(path, {}, options), options.idleMs);
   }
 
-  /** Takes up new credentials or a new authority. Open connections end only if something has changed. */
+  /** Switches to new credentials or a new CA. Open connections are closed only if something has changed. */
   reconfigure(target: Target): void {
     if (deepEqual(target, this.target)) return;
     this.close();
@@ -179,7 +179,7 @@ export class ClusterClient {
         checkServerIdentity(settings.servername ?? bareHost(url.hostname), cert);
     }
     const request = (isSecure ? https : http).request(url, settings);
-    // Probes keep a NAT's entry alive under a quiet watch, and find a peer that has vanished.
+    // TCP keepalives preserve a quiet watch's NAT entry, and detect a dead peer.
     request.setSocketKeepAlive(true, 15_000);
     const life = new TaskGroup(options.signal);
     const cancelTimeout = this.clock.after(timeoutMs, () => life.fail(silence(timeoutMs)));
@@ -196,7 +196,7 @@ export class ClusterClient {
       const wasAborted = life.signal.aborted;
       life.cancel();
       if (wasAborted) throw error;
-      // The server closed a kept-alive connection just as it was taken up again.
+      // The server closed a keep-alive connection just as it was reused, so retry.
       if (request.reusedSocket && codeOf(error) === 'ECONNRESET')
         return await this.send(path, credential, headers, options);
       throw TransportError.from(error);
@@ -250,7 +250,7 @@ export class ClusterClient {
     const body = Buffer.concat(parts);
     if (exchange.response.headers['content-encoding'] !== 'gzip') return body;
     try {
-      // Gzip ends with the size of its content. With room for all of it, no parts are made and then joined.
+      // The gzip trailer gives the uncompressed size. One output chunk of that size avoids a concatenation.
       const told = body.length < 4 ? 0 : body.readUInt32LE(body.length - 4);
       const chunkSize = Math.min(Math.max(told + 1, constants.Z_DEFAULT_CHUNK), mostBytes);
       return await promisify(gunzip)(body, { maxOutputLength: mostBytes, chunkSize });

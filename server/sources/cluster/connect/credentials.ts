@@ -31,7 +31,10 @@ export class Credentials {
   private pending?: Promise<Credential>;
   private failure?: CredentialError;
   private tasks = new TaskGroup();
-  /** A plugin may open a browser, and an OIDC issuer may lock an account, so one that does not help is asked ever more rarely. */
+  /**
+   * Backs off renewals that keep being rejected, since a plugin may open a browser and an OIDC issuer may lock the
+   * account.
+   */
   private readonly backoff: Backoff;
   private restUntil = 0;
 
@@ -53,7 +56,7 @@ export class Credentials {
     this.restUntil = 0;
   }
 
-  /** Takes note of a 401. True when another credential is to be had, so that the request is worth repeating. */
+  /** Records a 401. True if another credential may be available, so that the request is worth retrying. */
   refused(credential: Credential): boolean {
     if (credential !== this.current) return true;
     if (this.clock.now() < this.restUntil) return false;
@@ -96,11 +99,11 @@ export class Credentials {
     const [options, headers] = [await requestOptions(target), impersonationHeaders(user)];
     let token = await readToken(user);
     let renewAt = clock.now() + REREAD_FILES_MS;
-    // As in kubectl, a credential that is written down wins over an auth provider or a plugin.
+    // As in kubectl, a static credential takes precedence over an auth provider or a plugin.
     if (user['auth-provider'] && !token && !options.auth) {
       const issued = await oidcToken(target, clock, signal);
       token = issued.token;
-      // By a clock that runs ahead, every token has expired. That must not cost a refresh for each request.
+      // If the local clock is ahead, every token looks expired. The margin avoids a refresh on every request.
       renewAt = Math.min(renewAt, issued.renewAt > clock.now() ? issued.renewAt : clock.now() + EXPIRY_MARGIN_MS);
     } else if (user.exec && !token && !options.cert && !options.auth) {
       const issued = await runExecPlugin({ exec: user.exec, target, clock, signal });
@@ -111,7 +114,7 @@ export class Credentials {
       headers.Authorization = `Bearer ${token.trim()}`;
       validateHeaderValue('Authorization', headers.Authorization);
     }
-    // Fails here, by its own name, for a key that is malformed or belongs to another certificate.
+    // Fail early, with a specific error, if the key is malformed or does not match the certificate.
     if (options.cert) createSecureContext({ cert: options.cert, key: options.key });
     return { options, headers, renewAt };
   }

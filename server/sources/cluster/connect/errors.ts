@@ -42,7 +42,7 @@ export class TransportError extends Error {
   }
 }
 
-/** The request was never sent, for want of credentials. */
+/** The request was never sent, because no credential could be obtained. */
 export class CredentialError extends Error {
   constructor(readonly problem: Problem) {
     super(problem.message);

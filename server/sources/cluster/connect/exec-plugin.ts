@@ -66,7 +66,7 @@ async function capture({ exec, target, clock, signal }: Run): Promise<string> {
   };
   signal.throwIfAborted();
   const child = spawn(exec.command, exec.args ?? [], {
-    // Next's types make NODE_ENV a must.
+    // Next's types make NODE_ENV required.
     env: env as NodeJS.ProcessEnv,
     stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'pipe'],
   });
@@ -101,7 +101,7 @@ async function capture({ exec, target, clock, signal }: Run): Promise<string> {
         const hasSucceeded = child.exitCode === 0;
         if (isOver || (child.exitCode === null && child.signalCode === null)) return;
         if (hasSucceeded && (child.stdout.readableEnded || tryParseJson(decodeText(stdout)) !== undefined)) finish();
-        // With nothing printed yet, the credential may be coming from that process.
+        // If the plugin has printed nothing yet, its child process may still print the credential.
         else if (!hasSucceeded || stdout.length > 0) cancelDrain ??= clock.after(DRAIN_MS, finish);
       };
       child.on('exit', finishIfExited).on('close', finish);

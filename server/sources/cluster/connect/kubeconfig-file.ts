@@ -90,7 +90,7 @@ export async function readKubeconfigFile(file: string): Promise<KubeconfigFile |
   return config;
 }
 
-/** A kubeconfig holds keys and tokens, so errors give a position and never the parser's words, which quote it. */
+/** A kubeconfig holds keys and tokens, so errors give only a position. The parser's message would quote the file. */
 function parse(file: string, source: string): KubeconfigFile {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
@@ -131,7 +131,7 @@ function parse(file: string, source: string): KubeconfigFile {
   );
 }
 
-/** The reader of manifests keeps no positions of values, but it names slips such as a pasted code fence. */
+/** The manifest parser keeps no positions of values, but it recognizes mistakes such as a pasted code fence. */
 function diagnose(source: string): YamlError | undefined {
   try {
     parseYaml(source, { left: source.length });

@@ -71,7 +71,7 @@ export async function saveTokens(file: string, spent: string, tokens: Tokens): P
   if (!(await replaceAtomically(path, bytes))) await overwrite(path, bytes);
 }
 
-/** Every login that holds the spent refresh token gets the new tokens, since a copy of it is spent too. */
+/** Updates every user entry that holds the used refresh token, since its copies are invalid too. */
 export function withTokens(source: string, spent: string, { idToken, refreshToken }: Tokens): string {
   // A lone CR is a line break to kubectl. The offsets stay the same.
   const document = parseDocument(source.replace(/\r(?!\n)/g, '\n'), { uniqueKeys: false, logLevel: 'silent' });

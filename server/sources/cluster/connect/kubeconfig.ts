@@ -28,7 +28,7 @@ export type KubeconfigOptions = {
 
 type Found = { file: string; config: KubeconfigFile };
 
-/** Finds the cluster as kubectl does, less its fallback to localhost:8080. Undefined when nothing names one. */
+/** Finds the cluster as kubectl does, but without the fallback to localhost:8080. Undefined if none is configured. */
 export async function loadTarget(options: KubeconfigOptions): Promise<Target | undefined> {
   const found = await findFiles(options);
   const isEmpty = found.every(({ config }) => !config.contexts?.length);

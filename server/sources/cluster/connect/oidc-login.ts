@@ -9,7 +9,10 @@ import { saveTokens, withLock } from './kubeconfig-tokens';
 import { loginSchema, OidcIssuer, SIGN_IN, type Login } from './oidc-issuer';
 import type { Target } from './target';
 
-/** kubectl refreshes 10 seconds before expiry. With less, a kubectl in use goes first, and the two never race. */
+/**
+ * kubectl refreshes 10 seconds before expiry. This smaller margin lets a running kubectl refresh first, which avoids a
+ * race.
+ */
 const EXPIRY_MARGIN_MS = 5000;
 
 type IdToken = { token: string; renewAt: number };
@@ -38,7 +41,7 @@ export async function oidcToken(target: Target, clock: Clock, signal: AbortSigna
   const { file } = userOrigin;
   try {
     return await withLock(file, signal, async () => {
-      // Another Driftmap may have held the lock for the same reason.
+      // Another Driftmap process may have refreshed the token while it held the lock.
       const latest = await readLogin(target);
       const refreshed = ifValid(latest);
       if (refreshed) return refreshed;

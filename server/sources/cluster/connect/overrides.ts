@@ -19,7 +19,9 @@ export type Overrides = {
   requestTimeout?: number;
 };
 
-/** What also holds for a second context. An address or a credential is meant for one cluster, and must reach no other. */
+/**
+ * The flags that also apply to other contexts. An address or credential is for one cluster, and must reach no other.
+ */
 export function forOtherContexts({ as, asGroup, asUid, requestTimeout }: Overrides): Overrides {
   return { as, asGroup, asUid, requestTimeout };
 }
@@ -28,7 +30,7 @@ export function overriddenCluster(entry: ClusterEntry, flags: Overrides = {}): C
   const { server, certificateAuthority, insecureSkipTlsVerify, tlsServerName } = flags;
   return {
     ...entry,
-    // As in client-go, the name belongs to the address that it was written beside.
+    // As in client-go, `--server` discards the kubeconfig's `tls-server-name`.
     ...(server && { server, 'tls-server-name': undefined }),
     ...(tlsServerName && { 'tls-server-name': tlsServerName }),
     ...((certificateAuthority ?? insecureSkipTlsVerify) && {
@@ -39,7 +41,10 @@ export function overriddenCluster(entry: ClusterEntry, flags: Overrides = {}): C
   };
 }
 
-/** A credential replaces the context's. kubectl sends both, and an admin's certificate then wins over a narrow token. */
+/**
+ * A credential flag replaces the context's credential. kubectl sends both, so an admin certificate would override a
+ * restricted token.
+ */
 export function overriddenUser(entry: UserEntry, flags: Overrides = {}): UserEntry {
   const { token, clientCertificate, clientKey, as, asGroup, asUid } = flags;
   const credential = {

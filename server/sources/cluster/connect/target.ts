@@ -6,12 +6,12 @@ import type { ClusterEntry, UserEntry } from './kubeconfig-file';
 import { impersonationOf, overriddenCluster, overriddenUser, type Overrides } from './overrides';
 import { proxyFromEnvironment } from './proxy';
 
-/** One context of a kubeconfig, checked: where to connect, by which way, and as whom. */
+/** A validated kubeconfig context: the server, the route to it, and the user. */
 export type Target = {
   context: string;
-  /** It is the pod's own service account, and no context that kubectl knows. */
+  /** The target uses the pod's service account, and is not a kubeconfig context. */
   isInCluster?: true;
-  /** `--server` alone names it, without a kubeconfig. */
+  /** The target comes from `--server` alone, without a kubeconfig. */
   isFromFlags?: true;
   namespace: string;
   /** With its path prefix, if it has one, and no closing slash. */
@@ -111,7 +111,7 @@ function checkFiles({ cluster, user }: Target, invalid: Invalid): void {
     try {
       if (file !== undefined) accessSync(file, constants.R_OK);
     } catch (error) {
-      // The path is not repeated: a key pasted in place of its path is a common slip.
+      // The error omits the path, since people often paste the key itself there.
       const fault = codeOf(error) === 'EACCES' ? 'may not be read' : 'does not exist';
       throw invalid(`names a "${key}" file that ${fault}`, `Restore the file, or correct "${key}" in the kubeconfig.`);
     }

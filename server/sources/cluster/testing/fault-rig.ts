@@ -21,7 +21,7 @@ import { Tab } from './tab';
 
 const STEP_MS = 100;
 const PATIENCE_MS = 150_000;
-/** Heartbeat, discovery and access, each with a request perhaps under way. */
+/** Allowance for the heartbeat, discovery and access loops, each of which may have a request in flight. */
 const SPARE = 12;
 const MOST_IDLE_SOCKETS = 8;
 
@@ -128,7 +128,7 @@ export class FaultRig {
     await vi.waitUntil(() => this.writes!.accepted >= wanted, { timeout: PATIENCE_MS, interval: 10 });
   }
 
-  /** Creates a ConfigMap, and gives its id: the tab must show it, or say that it is behind. */
+  /** Creates a ConfigMap and returns its id. The tab must then show it, or report that it is stale. */
   async witness() {
     const name = `witness-${++this.witnesses}`;
     await apply(this.client, `/api/v1/namespaces/many/configmaps/${name}`, configMap('many', name));
@@ -222,7 +222,7 @@ export class FaultRig {
     expect(this.listeners).toBeLessThanOrEqual(this.listenersPerWatch * kinds + SPARE);
   }
 
-  /** On those of the source's signals that are still alive. */
+  /** The number of listeners on the source's signals that are still alive. */
   private get listeners() {
     const alive = [...this.signals.seen].filter(({ aborted }) => !aborted);
     return alive.reduce((sum, signal) => sum + getEventListeners(signal, 'abort').length, 0);

@@ -13,7 +13,7 @@ import { listen, openWith } from './servers';
 const QUIET_TURNS = 3;
 const PATIENCE_MS = 15 * 60_000;
 
-/** A source and a fake API server, joined by real sockets, in a time that moves only while those are at rest. */
+/** A source and a fake API server on real sockets. The simulated clock advances only while the sockets are idle. */
 export class Simulation {
   readonly clock = new ManualClock();
   readonly api: FakeApi;
@@ -21,7 +21,7 @@ export class Simulation {
   readonly objects = new Map<string, KubeObject>();
   readonly coverage = new CoverageTable();
   connection: Connection = { status: 'connecting' };
-  /** The time that taking in one object costs. */
+  /** The simulated time that each upsert takes. */
   upsertMs = 0;
   stop = () => Promise.resolve();
   private changesTaken = 0;
@@ -32,7 +32,7 @@ export class Simulation {
     this.api = new FakeApi(this.clock, kinds);
   }
 
-  /** Resolves when all has happened that takes no time. */
+  /** Resolves when all work that needs no simulated time is done. */
   async start(namespaces: string[] = []) {
     const track = (message: unknown) => this.clientSockets.add((message as { socket: Socket }).socket);
     subscribe('net.client.socket', track);

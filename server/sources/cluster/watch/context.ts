@@ -19,12 +19,12 @@ export type WatchContext = {
   kinds?: readonly KindKey[];
   /** When the cluster last answered a heartbeat. */
   reachedAt(): number;
-  /** How many watches are kept, over all kinds and namespaces. */
+  /** The number of watches, over all kinds and namespaces. */
   watchCount(): number;
   /** Asks for a heartbeat now: a failure may be the whole cluster's. */
   checkConnection(): void;
   /** Asks for discovery now: kinds may have come or gone. */
   checkKinds(): void;
-  /** Asks every watch to prove its permission again: one of them has gained or lost it. */
+  /** Makes every watch recheck its permission, because one of them has gained or lost access. */
   checkAccess(): void;
 };

@@ -3,7 +3,7 @@ import type { Coverage } from '@/lib/k8s/source-event';
 import type { WatchContext } from './context';
 import type { Resource } from './resource';
 
-/** Tells the coverage of one watch, each time that it changes. */
+/** Emits the coverage of one watch whenever it changes. */
 export class CoverageReport {
   private emitted?: Coverage;
   /** Set from the moment that a synced watch is interrupted until it is current again. */
@@ -19,7 +19,7 @@ export class CoverageReport {
     return this.emitted?.status;
   }
 
-  /** Whether a whole list was taken in, and not given up since. */
+  /** Whether a complete list was received and has not been discarded since. */
   get hasListed(): boolean {
     return this.status === 'synced' || this.status === 'stale';
   }
@@ -30,7 +30,7 @@ export class CoverageReport {
     this.tell({ status, ...(message && { message }) });
   }
 
-  /** Turns stale unless it is synced again within the grace, so that a watch which mends at once raises no alarm. */
+  /** Marks the watch stale unless it syncs again within the grace period, so that a quick recovery raises no alarm. */
   interrupt(since: number, graceMs: number, message: string): void {
     if (!this.hasListed) return;
     const { clock } = this.context;
@@ -44,7 +44,7 @@ export class CoverageReport {
     if (staleAt <= now) turnStale();
   }
 
-  /** Stops the grace from running out, when the source itself stops. */
+  /** Cancels the grace timer when the source stops. */
   close(): void {
     this.interruption?.cancel();
   }

@@ -14,7 +14,7 @@ const AGGREGATED = ['v2', 'v2beta1']
   .concat('application/json')
   .join(',');
 
-/** Measurements and health probes are not cluster state, and the second group of Events repeats the first. */
+/** Metrics and health probes are not cluster state, and `events.k8s.io` duplicates the core Events. */
 const SKIPPED_GROUPS = /^(events|((custom|external)\.)?metrics)\.k8s\.io$/;
 /** To list OpenShift's ProjectRequests only asks whether one may create a project: the answer is a Status, or 403. */
 const SKIPPED_KINDS = new Set(['core/ComponentStatus', 'project.openshift.io/ProjectRequest']);
@@ -77,7 +77,7 @@ function legacyVersions(group: Field): string[] {
 
 function collect(versions: GroupVersion[]): Discovery {
   const discovery: Discovery = { resources: new Map(), deadGroups: new Map() };
-  // Old servers repeat a few kinds under "extensions", in a poorer form.
+  // Old servers also serve a few kinds under "extensions". Prefer the newer group.
   const isOld = ({ group }: GroupVersion): number => Number(group === 'extensions');
   for (const { group, version, entries, failure } of versions.toSorted((a, b) => isOld(a) - isOld(b))) {
     if (failure) discovery.deadGroups.set(group, `The API ${group}/${version} is unavailable: ${failure}.`);

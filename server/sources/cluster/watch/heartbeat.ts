@@ -19,8 +19,8 @@ export class ConnectionsLost extends Error {
 }
 
 /**
- * Asks whether the cluster answers, always on the same connection. Whatever kills the watches' connections in silence,
- * such as a VPN that reconnects, kills that one too. A pooled or new connection would answer, and hide the fault.
+ * Checks that the cluster answers, always on the same connection. Whatever silently kills the watches' connections,
+ * such as a VPN that reconnects, kills this one too. A pooled or new connection would succeed and hide the fault.
  */
 export class Heartbeat {
   /** When the cluster last answered. */
@@ -42,7 +42,8 @@ export class Heartbeat {
     } catch (error) {
       const othersAnswer = client.lastHeardAt > askedAt + TIMEOUT_MS / 2;
       if (codeOf(error) !== 'ETIMEDOUT' || !othersAnswer) throw error;
-      // Either lists fill a slow link, or only the connections made since the fault still work.
+      // Either lists are saturating a slow link, or only new connections work. A prompt answer on a new one shows the
+      // latter.
       if (isEstablished && (await this.answersPromptly(signal))) {
         throw new ConnectionsLost('The connections to the cluster went silent.', askedAt);
       }
@@ -61,7 +62,7 @@ export class Heartbeat {
     try {
       await this.client.json('/api', { signal, timeoutMs, throttleRetries: 0, isHeartbeat: true });
     } catch (error) {
-      // A server that throttles is there.
+      // A 429 still proves that the server is reachable.
       if (statusOf(error) !== 429) throw error;
       await sleep(this.clock, retryAfterOf(error), signal);
     }

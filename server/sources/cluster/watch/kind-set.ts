@@ -74,7 +74,9 @@ export class KindSet {
     for (const entry of inventory.unmarkedSince(Infinity, () => true)) inventory.delete(...entry);
   }
 
-  /** Discovery can be partial, so the kind's own URL has the last word. A 403 comes before any 404 could. */
+  /**
+   * Discovery can be partial, so list the kind to confirm. A 403 counts as gone, since authorization runs before a 404.
+   */
   private async isGone(resource: Resource, signal: AbortSignal): Promise<boolean> {
     const { client, limiter } = this.context;
     try {
@@ -85,13 +87,13 @@ export class KindSet {
     }
   }
 
-  /** Its names and scope are still told, by which a command resolves what was typed. */
+  /** Reports a kind that is not read, so that a command can still resolve its names and scope. */
   private reportUnread({ key: kind, info: resource }: Resource): void {
     const coverage: Coverage = { kind, namespace: null, status: 'unavailable', message: 'It is not read.', resource };
     this.context.emit({ type: 'coverage', coverage });
   }
 
-  /** A dead group's kinds are not known, so its coverage stands under `GROUP/*`. */
+  /** The kinds of a group whose discovery failed are unknown, so its coverage is reported under `GROUP/*`. */
   private reportGroup(group: string, state: Pick<Coverage, 'status' | 'message'>): void {
     this.context.emit({ type: 'coverage', coverage: { kind: `${group}/${EVERY_KIND}`, namespace: null, ...state } });
   }

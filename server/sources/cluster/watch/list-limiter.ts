@@ -5,10 +5,10 @@ import { RANK } from './resource';
 const SLOTS = 6;
 /** Kept for workloads and core kinds, so that hundreds of slow or throttled custom kinds cannot starve them. */
 const RESERVED_SLOTS = 2;
-/** Work that takes longer goes on without its slot, so that kinds which hang do not hold up the rest. */
+/** A list that takes longer gives up its slot and keeps running, so that kinds which hang do not block the rest. */
 const LEASE_MS = 3000;
 const LONGEST_LEASE_MS = 30_000;
-/** While a core kind is slow or throttled, this few others compete with it for the link and the server. */
+/** While a core kind is slow or throttled, at most this many lists of other kinds run. */
 const MOST_BESIDE_SLOW_CORE = 2;
 
 type Tier = { withSlot: number; overdue: number };
@@ -18,7 +18,7 @@ export class ListLimiter {
   private readonly queues = Object.values(RANK).map(() => new Set<() => void>());
   private readonly core: Tier = { withSlot: 0, overdue: 0 };
   private readonly rest: Tier = { withSlot: 0, overdue: 0 };
-  /** Work that is slow but does succeed is not hanging. Admitting more beside it would only build a queue on the link. */
+  /** Grows when lists are slow but succeed, since starting more in parallel would only congest the link. */
   private restLeaseMs = LEASE_MS;
 
   constructor(private readonly clock: Clock) {}

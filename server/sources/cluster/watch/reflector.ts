@@ -4,17 +4,20 @@ import { TransportError } from '@/server/sources/cluster/connect/errors';
 import type { Inventory } from './inventory';
 import type { ListWatch, Page } from './list-watch';
 
-/** A watch that brought nothing, and ends before this share of its timeout, was cut short, however cleanly. */
+/**
+ * A watch that delivered nothing and ends before this fraction of its timeout counts as broken, even after a clean
+ * close.
+ */
 const FULL_TERM = 0.9;
 
-/** A burst that is through sooner than this is not worth an alarm. */
+/** A backlog that clears within this time is not reported. */
 const BEHIND_AFTER_MS = 2000;
 
 type Following = { onOpen?: () => void; onBehind?: (since: number) => void; until?: string };
 
-/** Our copy of what one endpoint serves, and how far into the server's history it reaches. */
+/** Mirrors one list-watch endpoint into the inventory and tracks its resourceVersion, like client-go's Reflector. */
 export class Reflector {
-  /** The inventory holds every change up to this resourceVersion. Undefined when only a list can mend it. */
+  /** The inventory holds every change up to this resourceVersion. Undefined when a relist is needed. */
   version?: string;
   /** When the copy was last shown to be current. */
   heardAt = 0;
@@ -26,7 +29,7 @@ export class Reflector {
     private readonly clock: Clock,
   ) {}
 
-  /** Takes in a whole list: marks what it holds, and then sweeps away the rest. */
+  /** Applies a complete list by mark and sweep: upserts its objects, and then deletes all others. */
   async replace(pages: AsyncIterable<Page> | Page[], signal: AbortSignal, onPage: () => void): Promise<void> {
     const mark = this.inventory.nextMark();
     let version: string | undefined;
@@ -68,7 +71,7 @@ export class Reflector {
       backlogSince = event.hasBacklog ? (backlogSince ?? this.heardAt) : undefined;
       if (backlogSince !== undefined && this.heardAt - backlogSince > BEHIND_AFTER_MS) onBehind?.(backlogSince);
       if (this.hasReached(until)) return changes;
-      // A socket hands over megabytes at a time.
+      // Yield to the event loop, since a socket can deliver megabytes at once.
       if (slice.isOver) await slice.next();
     }
     if (isFullTerm(clock.now() - askedAt, seconds)) this.heardAt = clock.now();
@@ -82,9 +85,9 @@ export class Reflector {
   }
 
   /**
-   * Whether the server continues the history that was followed so far. A cluster recreated or restored at the same
-   * address does not, and would accept the watch all the same: in silence if our version lies in its future, and with
-   * unrelated changes if it lies in its past.
+   * Whether the server's resourceVersions continue the ones seen so far. A cluster recreated or restored at the same
+   * address would still accept the watch: it would send nothing if our version is ahead of its own, and unrelated
+   * changes if ours is behind.
    */
   isContinuedBy(peeked: Page): boolean {
     if (!isAtOrAfter(peeked.resourceVersion, this.version)) return false;
@@ -105,7 +108,7 @@ export class Reflector {
   }
 }
 
-/** Whether a watch that was asked for this many seconds has lasted them. */
+/** Whether a watch ran for about its full `timeoutSeconds`. */
 export function isFullTerm(lastedMs: number, seconds: number): boolean {
   return lastedMs >= seconds * 1000 * FULL_TERM;
 }

@@ -2,14 +2,19 @@ import { jittered } from '@/server/platform/timing';
 import type { WatchContext } from './context';
 import { RANK } from './resource';
 
-/** A quiet watch and a dead one look alike until the server ends it. This term and its slack stay under 30 seconds. */
+/**
+ * A quiet watch looks like a dead one until the server ends it. The short timeout and its slack stay under 30 seconds.
+ */
 const WATCH_SECONDS = { short: 24, longest: 300 };
-/** With hundreds of watches, all but those of workloads get a longer term, to keep to about this rate. */
+/**
+ * Above about 100 watches only workloads keep the short timeout. The others get up to 5 minutes, so that about this
+ * many watches are renewed each second.
+ */
 const RENEWALS_PER_SECOND = 4;
-/** Verifying costs a small list, so not every renewal does it. */
+/** Verifying the resourceVersion costs a small list, so not every renewal does it. */
 const VERIFY_MS = { workloads: 60_000, other: 300_000 };
 
-/** How long the next watch of a kind of this rank lasts. */
+/** The `timeoutSeconds` for the next watch of a kind of this rank. */
 export function watchSeconds(context: WatchContext, rank: number): number {
   const { short, longest } = WATCH_SECONDS;
   const paced = rank === RANK.workloads ? short : context.watchCount() / RENEWALS_PER_SECOND;

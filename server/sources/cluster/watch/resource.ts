@@ -17,8 +17,8 @@ export function pathOf(resource: Resource, namespace: string | null): string {
 }
 
 /**
- * Whether a failed list shows that discovery was wrong to offer one. Aggregated APIs have resources that are calls or
- * queries, with no stored objects to miss. The same answer for a core kind comes from a proxy, and hides real objects.
+ * Whether a failed list shows that the resource is not really listable. Some resources of aggregated APIs are calls or
+ * queries, with no stored objects. For a core kind the same error comes from a proxy, and hides real objects.
  */
 export function isUnlistable(resource: Resource, error: unknown): boolean {
   if (rankOf(resource) !== RANK.other) return false;

@@ -17,7 +17,7 @@ import { ListLimiter } from './list-limiter';
 
 const HEARTBEAT_MS = 10_000;
 const SECOND_TRY_MS = 250;
-/** However often they are asked for, checks keep this far apart. */
+/** The minimum time between connection checks, however often they are requested. */
 const CHECK_SPACING_MS = 1000;
 const DISCOVERY_MS = { spacing: 200, first: 400, longest: 30_000 };
 const RECONNECT_MS = { first: 500, longest: 3000 };
@@ -86,6 +86,8 @@ export class Supervisor {
         this.tell({ status: 'failed', problem: explainFailure(failure, client.target) });
         this.suspend('The connection to the cluster is lost.');
       }
+      // After a clock jump or a heartbeat timeout, close every connection, idle ones too: sleep or a NAT can kill one
+      // silently.
       if (failure instanceof ConnectionsLost || codeOf(failure) === 'ETIMEDOUT') client.closeConnections();
       client.refresh();
       await sleep(clock, Math.max(retryAfterOf(failure), backoff.next()), signal);
@@ -93,7 +95,10 @@ export class Supervisor {
     }
   }
 
-  /** Every kind turns stale before anything more is taken in, so that history marks what follows as found later. */
+  /**
+   * Handles a clock jump. Every kind is marked stale before more events are read, so that history marks them as found
+   * later.
+   */
   private wake(asleepAt: number): void {
     if (this.session?.signal.aborted !== false) return;
     const lost = new ConnectionsLost('The computer that runs Driftmap slept, or its clock was set.', asleepAt);
@@ -132,7 +137,7 @@ export class Supervisor {
   private async keepHeartbeat(signal: AbortSignal): Promise<void> {
     const { clock } = this.options;
     const beat = (): Promise<void> => this.tryTwice(() => this.heartbeat.beat(signal), signal);
-    // At once, so that the heartbeat's connection is as old as those of the watches.
+    // Beat immediately, so that the heartbeat's connection is as old as those of the watches.
     await beat();
     while (!signal.aborted) {
       await this.bells.connection.wait(HEARTBEAT_MS, signal);
@@ -153,7 +158,7 @@ export class Supervisor {
     }
   }
 
-  /** Discovery lags behind a CRD, so each sign of change is followed by several looks, ever further apart. */
+  /** Discovery lags behind CRD changes, so each change is followed by several discoveries with backoff. */
   private async followKinds(session: TaskGroup, settledAt: number): Promise<void> {
     const { client, clock } = this.options;
     const { signal } = session;

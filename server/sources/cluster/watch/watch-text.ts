@@ -7,8 +7,8 @@ const NEWLINE = 0x0a;
 const CHUNKS = { mostAhead: 1024, backlog: 16 };
 
 /**
- * The lines of a watch. It reads ahead of them, since the server ends a watch that is read late, and so that a backlog
- * is where it can be seen.
+ * Splits a watch stream into lines. It reads ahead, since the server ends a watch that is read slowly, and so that the
+ * backlog can be measured.
  */
 export class WatchText {
   private readonly ahead: Readable;

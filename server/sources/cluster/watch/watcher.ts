@@ -15,9 +15,9 @@ import { isUnlistable, RANK, rankOf, type Resource } from './resource';
 const CATCH_UP_SECONDS = 1;
 const POLL_MS = 30_000;
 const GRACE_MS = { broken: 2000, renewal: 10_000 };
-/** The rest of a backlog may wait at the server, so a watch that was behind is current only after this long without one. */
+/** More backlog may be waiting at the server, so a lagging watch counts as current only after this long without any. */
 const RECOVERY_MS = 5000;
-/** A watch that has had a backlog for this long, and for longer than a list takes, is given up for a list. */
+/** A watch whose backlog lasts this long, and longer than a list takes, is replaced by a relist. */
 const LONGEST_BACKLOG_MS = 20_000;
 const FAILURES_UNTIL_UNAVAILABLE = 3;
 
@@ -26,7 +26,7 @@ type State =
   | { name: 'list' }
   /** Follow changes until the server ends the watch. */
   | { name: 'watch'; afterList?: true }
-  /** Before resuming, make sure that the server's history is still the one that was followed. */
+  /** Before resuming, check that the cluster was not recreated or restored. */
   | { name: 'verify'; afterBreak: boolean }
   /** Replay what was missed, up to where the server stood when verified. */
   | { name: 'catch-up'; until?: string }
@@ -40,7 +40,7 @@ export type WatcherOptions = {
   resource: Resource;
   namespace: string | null;
   inventory: Inventory;
-  /** Called before `forbidden` is told. Returns the namespaces whose objects other watchers now answer for. */
+  /** Called before `forbidden` is reported. Returns the namespaces whose objects other watchers have taken over. */
   onForbidden?: () => readonly string[];
   onAllowed?: () => void;
 };
@@ -81,7 +81,9 @@ export class Watcher {
     session.spawn(this.run(this.life.signal));
   }
 
-  /** The connection to the whole cluster is lost, and was so at `latest`. */
+  /**
+   * Marks the kind stale after the cluster connection is lost. `latest` is the latest time at which it can have worked.
+   */
   suspend(message: string, latest = Infinity): void {
     this.coverage.interrupt(Math.min(this.currentAt(), latest), 0, message);
   }
@@ -92,7 +94,7 @@ export class Watcher {
     this.coverage.set('removed');
   }
 
-  /** Asks the server afresh: an open watch outlives the permission that it was opened with. */
+  /** Forces a new request, since an open watch keeps running after its permission is revoked. */
   checkAccess(): void {
     const name = this.current?.state.name;
     if (name === 'watch' || (name === 'wait' && this.coverage.status === 'forbidden')) this.current?.tasks.cancel();
@@ -194,7 +196,10 @@ export class Watcher {
     return LIST;
   }
 
-  /** A watch never says that its backlog is through. It is once the version is reached, or a short watch is empty. */
+  /**
+   * A watch does not signal the end of its backlog. It has caught up once it reaches the version, or a short watch is
+   * empty.
+   */
   private async catchUp(until: string | undefined, signal: AbortSignal): Promise<State> {
     if (this.reflector.hasReached(until)) return WATCH;
     const changes = await this.reflector.follow(CATCH_UP_SECONDS, signal, { until });
@@ -218,7 +223,7 @@ export class Watcher {
     const status = statusOf(error);
     const message = this.describe(error);
     if (status === 403 || status === 405 || status === 501) {
-      // The list just before was allowed, so it is the watch alone that is not.
+      // The preceding list was allowed, so only the `watch` verb is refused. Poll instead.
       if (failed.name === 'watch' && failed.afterList) return this.poll();
       if (failed.name === 'watch' || failed.name === 'catch-up') return LIST;
       if (status === 403) return this.refused(message, signal);

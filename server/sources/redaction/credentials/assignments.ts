@@ -31,7 +31,7 @@ export function assignmentsIn(text: string, context: TextContext): Setting[] {
   return [...namedSettings(text, parents, context), ...inherited].sort((a, b) => a.start - b.start);
 }
 
-/** An item of `apiKeys: […]`, or an entry of `secrets: {…}` whose own name says nothing. */
+/** An item of `apiKeys: […]`, or an entry of `secrets: {…}` whose own name does not suggest a credential. */
 function inheritedSetting(text: string, nested: Nested, context: TextContext): Setting | undefined {
   const { parent, key, start, syntax } = nested;
   const parentKind = kindOf(parent, context);

@@ -39,7 +39,7 @@ function maskEach(text: string, settings: Iterable<Setting>, { mask }: TextConte
   for (const setting of settings) {
     const { name, kind, start, syntax } = setting;
     if (kind === undefined || kind === 'descriptive' || kind === 'exempt' || start < copied) continue;
-    // Only the beginning decides, or a long line of settings that stay would be read once for each of them.
+    // Test only the start of the value. Otherwise a long line would be scanned once for each unmasked setting in it.
     const head = extentAt(text, start, syntax, NEIGHBOURHOOD);
     const beginning = text.slice(head.start, head.end);
     if (!isValue(text, head, setting) || maskNamed(name, kind, beginning, () => '') === beginning) continue;
@@ -83,7 +83,7 @@ function* directivesIn(text: string, context: TextContext): Generator<Setting> {
     const isCertain = lead === '' ? isFile || name.includes('_') : /header |^set \$/i.test(lead);
     const setting = { name, start: index + whole.length, syntax: { type: 'word' }, mayBeProse: true } as const;
     if (kind === 'always' || (kind === 'credential' && isCertain)) yield { ...setting, kind };
-    // The line may be a title or a command, so a plain word stays.
+    // The line may be a title or a command, so a plain word is not masked.
     else if (kind === 'credential' && (lead === '' || /[_-]/.test(name))) yield { ...setting, kind: 'ambiguous' };
     else if (isCertain && /[_-]/.test(name)) yield { ...setting, kind };
   }

@@ -19,7 +19,7 @@ export type NameKind =
 
 const wordSet = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
 
-/** Every built-in name of a credential holds one of these. */
+/** Every built-in credential name contains one of these. */
 const STEMS =
   'pass|pw|psk|token|secret|key|auth|cred|salt|pepper|cookie|sig|pat(?![a-z])|secureJson|headerValue|community|honeycomb';
 const PASSWORD =
@@ -37,7 +37,7 @@ const PUBLIC_KEY = wordSet(`public pub host site gpg pgp kms cache idempotency p
 /** `proxy_pass` is an address, `secondPass` a round, and `GIT_ASKPASS` a program. */
 const OTHER_PASS =
   /(^| )(fastcgi|grpc|uwsgi|scgi|memcached|first|second|single|multi|one|two|by|render|low|high|band) ?pass$|(ask|com|sur|over|proxy)pass$/;
-/** Directly before the noun, as in `--no-password`, these make a switch of it. `NO_REPLY_PASSWORD` is no switch. */
+/** Directly before the noun, as in `--no-password`, these words mark a boolean flag. `NO_REPLY_PASSWORD` is not one. */
 const SWITCHES = wordSet('no use enable disable skip allow has is ask prompt');
 /** `MAX_OUTPUT_TOKEN` counts the tokens of a language model. */
 const COUNTS = wordSet('max min num');
@@ -102,7 +102,7 @@ function builtInKind(words: readonly string[]): NameKind | undefined {
     if (words[index] === 'token' && rest.join() === 'id') return words[index - 1] === 'root' ? 'credential' : 'key';
     if (rest.length === 0) return kind === 'secret-name' && index < words.length - 1 ? 'credential' : kind;
     if (rest.some((word) => DESCRIPTIONS.has(word)) || (rest[0] === 'id' && words[index] !== 'secret')) break;
-    // `DB_PASSWORD_REPLICA` is one, and `AUTH_REALM` is not.
+    // `DB_PASSWORD_REPLICA` may be a credential, but `AUTH_REALM` is not.
     if (kind === 'credential' || words[index] === 'secret') return 'ambiguous';
   }
   return words.some((word) => DESCRIPTIONS.has(word) || word === 'id') ? 'descriptive' : undefined;

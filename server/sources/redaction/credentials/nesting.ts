@@ -20,7 +20,7 @@ const FLOW_TOKEN = new RegExp(
   'y',
 );
 
-/** `matters` says below which names the values are wanted. */
+/** `matters` selects the parent names whose nested values are returned. */
 export function nestedIn(text: string, matters: (parent: string) => boolean): Nested[] {
   return [...inBlocks(text, matters), ...inBrackets(text, matters)];
 }

@@ -5,7 +5,7 @@ const STAND_IN = /\ufffc([\ue000-\uefff])([\ue000-\uefff])/g;
 const [ZERO, BASE] = [0xe000, 0x1000];
 
 /**
- * Keeps what is masked out of a text while more rules read it. A digest has colons in it, and would be taken for a
+ * Replaces digests with placeholders while further rules run. A digest contains colons, and would be mistaken for a
  * setting or a URL's password.
  */
 export class StandIns {

@@ -5,7 +5,7 @@ import type { TextContext } from './setting';
 import { StandIns } from './stand-ins';
 import type { Mask } from './values';
 
-/** `pw=text`. */
+/** The length of `pw=text`. */
 const SHORTEST_CREDENTIAL = 7;
 /** A quoted string, which may be cut short. */
 const STRING_LITERAL = /"([^"\\\n]*(?:\\.[^"\\\n]*)*)("?)/g;
@@ -18,7 +18,7 @@ export function maskText(text: string, context: TextContext): string {
   return standIns.restore(applyRules(standIns.hideDigests(text), { ...context, mask }));
 }
 
-/** A quick look, which most text fails. */
+/** A cheap prefilter, which rejects most text. */
 export function mayHoldCredential(text: string, context: Pick<TextContext, 'names'>): boolean {
   return text.length >= SHORTEST_CREDENTIAL && (mayHoldSetting(text, context) || ANY_FORMAT.test(text));
 }

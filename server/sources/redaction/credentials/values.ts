@@ -3,7 +3,7 @@ import { maskDigestsIn, REDACTED } from '@/lib/k8s/redaction';
 import type { NameKind } from './names';
 import { startsWithStandIn } from './stand-ins';
 
-/** Gives what stands in for a credential. `name` is what it was given to, or its format. */
+/** Returns the replacement for a credential. `name` is the setting's name, or the credential's format. */
 export type Mask = (name: string, credential: string) => string;
 
 /** `$(VAR)`, `${VAR}`, `$VAR`, `{{ .Values.x }}` and `%(x)s`. A default, as in `${VAR:-text}`, is no reference. */
@@ -16,7 +16,7 @@ const KEYWORD =
   /^(true|false|yes|no|on|off|null|nil|none|undefined|enabled?|disabled?|required|optional|auto|always|never|ignore|redacted|filtered|hidden|string|text|\d{1,3})$/i;
 const DURATION =
   /^((\d+(\.\d+)?(ns|us|ms|s|m|h|d|w|y)){1,4}|PT?\d+[DHMS]|\d+ ?((milli)?sec(ond)?|min(ute)?|hour|day|week|month|year)s?)$/;
-/** A path that its first folder or its extension gives away. */
+/** A path that is recognizable by its first folder or its extension. */
 const KNOWN_PATH =
   /^((\.\.?|~|\/(var|etc|run|mnt|opt|home|tmp|usr|srv|app|data|vault))\/[\w./@-]*|(secrets?|kv|alias|tls|ssl|pki|certs?|keys?)\/[a-z][a-z\d_.-]*|[A-Z]:\\.*|id_(rsa|ecdsa|ed25519)|[\w./-]+\.(pem|key|crt|pub|json|txt|p12|jks|ya?ml|conf|tar|t?gz|zip))$/;
 /** Any other path is absolute or has three parts. Base64 has slashes too, but also capitals that begin no word. */
@@ -66,7 +66,7 @@ function isCredential(name: string, kind: NameKind, value: string): boolean {
   if (looksRandom(value)) return true;
   if (kind === 'key') return false;
   if (/(auth|creds|credentials?)$/i.test(name) && USER_AND_PASSWORD.test(value)) return true;
-  // In the environment, words are a value unless they read as a mode or as the name of a Secret.
+  // In an environment variable, plain words are a credential unless they look like an auth mode or a Secret's name.
   if (/^[A-Z\d_]*_(AUTH|PAT)$/.test(name) && /^[a-z]+$/i.test(value) && !/[a-z][A-Z]/.test(value)) {
     return !AUTH_MODE.test(value);
   }
