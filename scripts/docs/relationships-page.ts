@@ -12,7 +12,10 @@ const INTRODUCTION = `# Relationships
 
 An edge runs from the object that holds a reference to the object that it names or selects. Only \`owns\` runs the other
 way, from owner to dependent. An inferred edge is a guess, and never causes a \`missing-reference\` finding. Each entry
-below gives an edge's [verb](#verbs), its target kinds, and the fields that declare it.`;
+below gives an edge's [verb](#verbs), its target kinds, and the fields that declare it.
+
+A name resolves in the referrer's namespace unless the reference gives another. A selector ends at pods, and a Service
+leaves out finished ones. An optional reference, or an unseen target, causes no finding.`;
 
 const CUSTOM_RESOURCES = `## Custom resources
 
