@@ -15,7 +15,14 @@ export class EventLog {
 
   /** Returns the object that the Event is about. */
   upsert(object: KubeObject): ObjectId {
-    const event = readEvent(object);
+    return this.put(readEvent(object));
+  }
+
+  all(): ObjectEvent[] {
+    return [...this.byId.values()];
+  }
+
+  put(event: ObjectEvent): ObjectId {
     this.delete(event.id);
     this.byId.set(event.id, event);
     this.byObject.add(event.object, event);

@@ -1,8 +1,8 @@
 import { DECODED_CERTIFICATES, type CertificateInfo } from '@/lib/k8s/certificate';
-import { DECODED_RELEASE, helmRecordLabels } from '@/lib/k8s/declaration';
+import { helmRecordLabels } from '@/lib/k8s/declaration';
 import { isEventId } from '@/lib/k8s/events';
 import { idOf, kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
-import { SECRET } from '@/lib/k8s/kind-keys';
+import { CRD, SECRET } from '@/lib/k8s/kind-keys';
 import { holdsDigest, maskDigestsIn } from '@/lib/k8s/redaction';
 import { Schemas } from '@/lib/k8s/schemas/schemas';
 import { share } from '@/lib/k8s/share';
@@ -17,9 +17,10 @@ import { EventLog } from './event-log';
 import { EVENTS, groupOf, SUMMARY, WIRING } from './inputs';
 import { invalidateFor } from './invalidation';
 import { ObjectIndex } from './object-index';
-import type { GraphChange, Indexer, Write } from './plugin';
+import { BorrowedWrite, type GraphChange, type Indexer, type Write } from './plugin';
 import { RecentChanges } from './recent-changes';
 import { ReferenceIndex } from './reference-index';
+import { servedText } from './stored-text';
 import { summarize, summarizeMasked } from './summarize';
 
 /** An analysis, as far as the graph knows it. `options` are the graph's own, and hold the analysis's settings. */
@@ -68,6 +69,8 @@ export class Graph {
   private readonly indexers: Indexer[] = [];
   private readonly listeners = new Set<(change: GraphChange) => void>();
   private isOverlaid = false;
+  /** Some bodies are then the lender's, and must not be released. */
+  private hasBorrowed = false;
 
   constructor(options: GraphOptions = {}) {
     this.catalog = options.catalog ?? new KindCatalog();
@@ -147,6 +150,24 @@ export class Graph {
       for (const entry of laid.values()) if (entry) this.bodies.release(entry.body);
       this.isOverlaid = false;
     }
+  }
+
+  /**
+   * Takes in an object as the lender holds it, sharing its summary and body, which costs a fraction of an upsert. Both
+   * graphs must have the same kinds and plugins. Call it before the graph is read, for an object that it lacks.
+   */
+  borrow(lender: Graph, id: ObjectId, now: number): void {
+    const entry = lender.entries.get(id);
+    if (entry === undefined) return;
+    this.hasBorrowed = true;
+    this.entries.set(id, entry);
+    this.reindex(undefined, entry.summary, false);
+    const write = new BorrowedWrite(entry.summary, now, () => this.parse(entry));
+    if (entry.summary.kindKey === CRD) this.schemas.follow(id, write.object);
+    this.indexers.forEach((indexer, position) => {
+      if (indexer.borrow) indexer.borrow(write, lender.indexers[position] as never);
+      else indexer.follow?.(write);
+    });
   }
 
   /** Marks the queries that read this part of an input. Without a key it is the whole group, and without that, all. */
@@ -236,7 +257,7 @@ export class Graph {
       isWatched,
     };
     for (const indexer of this.indexers) indexer[this.isOverlaid ? 'followOverlay' : 'follow']?.(write);
-    if (old && !this.isOverlaid) this.bodies.release(old.body);
+    if (old && !this.isOverlaid && !this.hasBorrowed) this.bodies.release(old.body);
     this.announce({ type: 'object', id, before, after });
     if (kinds.length > 0) this.announce({ type: 'schema', kinds });
   }
@@ -273,15 +294,4 @@ export class Graph {
     this.invalidate(SUMMARY, groupOf(id), id);
     this.invalidate(WIRING, groupOf(id), id);
   }
-}
-
-/** Whether redaction has added something to the object that its stored body leaves out. */
-export function holdsDecoded(object: KubeObject): boolean {
-  return DECODED_RELEASE in object || DECODED_CERTIFICATES in object;
-}
-
-function servedText(object: KubeObject, json?: string): string {
-  if (!holdsDecoded(object)) return json ?? JSON.stringify(object);
-  const { [DECODED_RELEASE]: release, [DECODED_CERTIFICATES]: certificates, ...served } = object;
-  return JSON.stringify(served);
 }

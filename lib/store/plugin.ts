@@ -26,11 +26,36 @@ export type Write = {
   isWatched: boolean;
 };
 
+/** An object that a past graph borrows from the present one. Its body is parsed only if an indexer reads `object`. */
+export class BorrowedWrite implements Write {
+  readonly id: ObjectId;
+  readonly isWatched = false;
+  private parsed?: KubeObject;
+
+  constructor(
+    readonly after: Summary,
+    readonly at: number,
+    private readonly parse: () => KubeObject,
+  ) {
+    this.id = after.id;
+  }
+
+  get object(): KubeObject {
+    return (this.parsed ??= this.parse());
+  }
+
+  previous(): undefined {
+    return undefined;
+  }
+}
+
 /** Sees every write in order, and keeps an index of its own. It tells queries of changes with `graph.invalidate`. */
 export type Indexer = object & {
   follow?(write: Write): void;
   /** Called in place of `follow` as an overlay comes and goes. */
   followOverlay?(write: Write): void;
+  /** Called in place of `follow`, to copy what the lender's indexer of this class knows and so spare the parsing. */
+  borrow?(write: BorrowedWrite, lender: never): void;
   /** Called with each source event that is no write to an object. */
   apply?(event: SourceEvent): void;
 };

@@ -42,6 +42,11 @@ export class Backlog {
     return this.phase.name === 'behind' || this.isRestating;
   }
 
+  /** Each event since the last complete list is written or waiting. */
+  get isFollowing(): boolean {
+    return this.phase.name === 'following';
+  }
+
   get isListing(): boolean {
     return this.phase.name === 'listing';
   }

@@ -6,7 +6,8 @@ import { eventObject } from '@/lib/k8s/events';
 import { idOf, kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import type { Coverage, SourceEvent } from '@/lib/k8s/source-event';
 import type { State } from '@/lib/k8s/vocabulary';
-import { holdsDecoded, type Graph } from '@/lib/store/graph';
+import type { Graph } from '@/lib/store/graph';
+import { holdsDecoded } from '@/lib/store/stored-text';
 
 type Listener = (event: SourceEvent, at: number) => void;
 
@@ -17,7 +18,7 @@ export class EventFeed {
   private readonly kept = new Map<string, Buffer>();
   private readonly desired = new Map<ObjectId, DesiredObject>();
 
-  constructor(private readonly graph: Graph) {}
+  constructor(readonly graph: Graph) {}
 
   /** Every kind has been listed, or is known to be unavailable. */
   get isListed(): boolean {

@@ -14,11 +14,16 @@ export type TimedEvent = { at: number; event: SourceEvent };
 export type StoredEvent = { event: SourceEvent; json?: string };
 
 /** All that there was after the change `seq`. Objects come before their coverage, as in a first list. */
-export async function* stateAt(store: HistoryStore, seq: number, extent: Extent): AsyncGenerator<StoredEvent> {
+export function stateAt(store: HistoryStore, seq: number, extent: Extent): AsyncGenerator<StoredEvent> {
+  return asFirstList(parsed(0, (after) => store.stateSlice(seq, extent, after), eventOf));
+}
+
+/** Puts the objects first and the connection last, and drops deletions. */
+export async function* asFirstList(events: AsyncIterable<StoredEvent>): AsyncGenerator<StoredEvent> {
   const rest: SourceEvent[] = [];
-  for await (const stored of parsed(0, (after) => store.stateSlice(seq, extent, after), eventOf)) {
+  for await (const stored of events) {
     if (stored.event.type === 'upsert') yield stored;
-    else rest.push(stored.event);
+    else if (stored.event.type !== 'delete') rest.push(stored.event);
   }
   rest.sort((a, b) => Number(a.type === 'connection') - Number(b.type === 'connection'));
   for (const event of rest) yield { event };

@@ -36,6 +36,10 @@ export type HistoryStore = BaselineStore & {
   replayStart(after: number, upTo: number, extent: Stored.Extent, most: number): Promise<number>;
   /** The cluster-scoped kinds that have more than `most` objects. */
   bulkyKinds(most: number): Promise<KindKey[]>;
+  /** Every item that a past graph must read from the store, since the present graph may hold another value. */
+  changedSince(seq: number, extent: Stored.Extent): Promise<Stored.ChangedKey[]>;
+  /** The objects of that time that the next `most` changes wrote to. */
+  editedAfter(seq: number, most: number): Promise<ObjectId[]>;
   stateOf(seq: number, ids: readonly ObjectId[]): Promise<Stored.ItemText[]>;
   stateSlice(seq: number, extent: Stored.Extent, after: number): Promise<Stored.Slice<Stored.ItemText>>;
   /** Each row is the JSON of a source event with its time. */

@@ -85,6 +85,11 @@ export class HistoryWriter {
     return this.problems.get('failure') ?? [...this.problems.values()].at(-1);
   }
 
+  /** After a flush, the store's latest values are then those of the engine's graph. */
+  get isInStep(): boolean {
+    return this.role === 'writer' && this.backlog.isFollowing && !this.mustLocate;
+  }
+
   /** Resolves when all that has happened so far is in the store, or cannot be put there. */
   flush(): Promise<void> {
     return this.oneAtATime(() => this.round());

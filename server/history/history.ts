@@ -12,6 +12,7 @@ import { HistoryError } from './history-error';
 import type { HistoryStore } from './history-store';
 import { HistoryWriter, type HistoryWriterOptions } from './history-writer';
 import { PastGraphs, type PastQuery, type PastSizes } from './past-graphs';
+import { PresentGraph } from './present-graph';
 import type { KeptGap, KindNamespace } from './protocol';
 import { hasList } from './watched-places';
 
@@ -35,7 +36,11 @@ export class History {
   ) {
     this.isReadOnly = options.isReadOnly ?? false;
     this.writer = new HistoryWriter(engine, options);
-    this.graphs = new PastGraphs(() => engine.emptyGraph(), options.pastSizes);
+    this.graphs = new PastGraphs(
+      () => engine.emptyGraph(),
+      options.pastSizes,
+      () => PresentGraph.open(engine.feed, this.writer),
+    );
   }
 
   get status(): Omit<HistoryStatus, 'revision'> {

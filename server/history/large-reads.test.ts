@@ -38,6 +38,10 @@ it('lets the event loop turn while it rebuilds a namespace, replays its changes 
   }));
   await live.list([...nodes, ...pods]);
   const at = live.after(1000, ...numbers.map((n) => configMap(`c${n}`, {})));
+  // Otherwise they would be borrowed from the live graph, and never parsed.
+  live.after(1000, ...pods.map((pod) => ({ ...pod, status: { phase: 'Running' } })));
+  live.upsert(...numbers.map((n) => configMap(`c${n}`, { n })));
+  await live.settle();
   const taken = await takenIn(() => live.history.read({ at, scope: EVERYTHING, namespaces: ['shop'] }));
   expect(taken).toEqual({ all: 3 * COUNT, mostAtOnce: 1 });
 });

@@ -10,18 +10,21 @@ import type { SourceEvent } from '@/lib/k8s/source-event';
 import { counted } from '@/lib/k8s/text';
 import type { Graph } from '@/lib/store/graph';
 import { inTurns } from '@/server/platform/slices';
-import { changesIn, changesWanted, objectsAt, stateAt } from './events';
+import { asFirstList, changesIn, changesWanted, objectsAt, stateAt } from './events';
 import { formerItems, formerTest, scopeAt } from './former';
 import { HistoryError } from './history-error';
 import type { HistoryStore } from './history-store';
-import { WARM_UP_MS, type Extent, type Namespaces } from './protocol';
+import { linkedNamespaces } from './linked-namespaces';
+import type { PresentGraph } from './present-graph';
+import { WARM_UP_MS, type Extent, type FormerItem, type Namespaces } from './protocol';
 
 /**
- * In objects. Up to `whole`, any question gets the whole cluster. Above `most`, a second graph is too much memory. Of a
- * cluster-scoped kind with more than `bulky`, a namespace gets only the objects that it names.
+ * In objects. Up to `whole`, any question gets the whole cluster. Above `most`, a second graph that cannot borrow from
+ * the present one is too much memory. Of a cluster-scoped kind with more than `bulky`, a namespace gets only the objects
+ * that it names.
  */
 export type PastSizes = { whole: number; most: number; bulky?: number };
-const SIZES: PastSizes = { whole: 3000, most: 60_000, bulky: 200 };
+export const PAST_SIZES: PastSizes = { whole: 3000, most: 60_000, bulky: 200 };
 /** Where more than this changed during the warm-up, the warm-up is shorter. */
 const MOST_REPLAYED = { whole: 3000, part: 300 };
 /** Of the changes before the warm-up, suspects are looked for among this many. */
@@ -30,10 +33,21 @@ const IDLE_MS = 2 * 60_000;
 
 export type PastQuery = { at: number; scope: Scope; namespaces: Namespaces; signal?: AbortSignal };
 
-type Filter = (event: SourceEvent) => boolean;
 type Held = { key: string; graph: Graph; reader: GraphReader; seq: number; at: number };
 
-/** Builds graphs at past times. It keeps the last one, and plays it forward where it can. */
+/** What one past graph is built from. `former` is what the viewer may not see of it. */
+type Rewind = Pick<PastQuery, 'at' | 'signal'> & {
+  store: HistoryStore;
+  present?: PresentGraph;
+  seq: number;
+  extent: Extent;
+  former: readonly FormerItem[];
+};
+
+/**
+ * Builds graphs at past times. Objects that have not changed since are borrowed from the present graph, and only the rest
+ * is read from the store. It keeps the last graph, and plays it forward where it can.
+ */
 export class PastGraphs {
   private held?: Held;
   private readonly oneAtATime = pLimit(1);
@@ -41,35 +55,30 @@ export class PastGraphs {
 
   constructor(
     private readonly emptyGraph: () => Graph,
-    private readonly sizes = SIZES,
+    private readonly sizes = PAST_SIZES,
+    private readonly openPresent?: () => Promise<PresentGraph | undefined>,
   ) {}
 
   /** The ClusterView holds until the caller next waits for something. `generation` tells one store's content from another's. */
-  read(
-    store: HistoryStore,
-    generation: number,
-    { at, scope, namespaces: wanted, signal }: PastQuery,
-  ): Promise<ClusterView> {
+  read(store: HistoryStore, generation: number, { at, scope, namespaces, signal }: PastQuery): Promise<ClusterView> {
     return this.oneAtATime(async () => {
       // Scrubbing asks for many moments, and gives up on all but the last.
       signal?.throwIfAborted();
-      const seq = await store.seqAt(at);
-      const extent = await this.toLoad(store, seq, wanted);
-      const former = await formerItems(store, scope, extent?.namespaces);
-      const isFormer = formerTest(former);
-      const isShown: Filter = (event) => event.type !== 'upsert' || !isFormer(event.object);
-      const key = JSON.stringify([generation, extent, former.map(({ item, until }) => [item, until])]);
-      const held = await this.startFrom(store, key, extent, seq, at, isShown);
-      for await (const change of changesIn(store, held.seq, seq, extent)) {
-        if (isShown(change.event)) held.graph.apply(change.event, change.at);
+      const present = await this.openPresent?.();
+      try {
+        const seq = await store.seqAt(at);
+        const extent = await this.toLoad(store, present, seq, namespaces);
+        const former = await formerItems(store, scope, extent?.namespaces);
+        const key = JSON.stringify([generation, extent, former.map(({ item, until }) => [item, until])]);
+        const { graph, reader } = await this.rewind(key, { store, present, seq, at, extent, former, signal });
+        const then = scopeAt(scope, at);
+        const seen = extent ? within(then, namespaces ?? [], extent.namespaces, graph) : then;
+        await inTurns((mustStop) => signal?.aborted === true || reader.catchUp(seen, at, mustStop));
+        signal?.throwIfAborted();
+        return reader.read(seen, at);
+      } finally {
+        present?.close();
       }
-      if (extent?.without.length) await addNamed(store, held.graph, extent.without, seq, at);
-      this.held = { ...held, seq, at };
-      this.release.refresh();
-      const then = scopeAt(scope, at);
-      const seen = extent ? within(then, extent.namespaces, held.graph) : then;
-      await inTurns((mustStop) => held.reader.catchUp(seen, at, mustStop));
-      return held.reader.read(seen, at);
     });
   }
 
@@ -78,44 +87,63 @@ export class PastGraphs {
     this.held = undefined;
   }
 
-  private async toLoad(store: HistoryStore, seq: number, wanted: Namespaces): Promise<Extent> {
-    const limit = wanted ? this.sizes.whole : this.sizes.most;
-    if ((await store.countItems(seq, limit + 1)) <= limit) return undefined;
-    if (wanted) {
-      const { bulky } = this.sizes;
-      const without = bulky === undefined || wanted.includes(CLUSTER_SCOPE) ? [] : await store.bulkyKinds(bulky);
-      return { namespaces: unique(wanted).sort(), without: without.filter((kind) => kind !== NAMESPACE) };
+  private async toLoad(
+    store: HistoryStore,
+    present: PresentGraph | undefined,
+    seq: number,
+    wanted: Namespaces,
+  ): Promise<Extent> {
+    const { whole, most, bulky } = this.sizes;
+    const limit = wanted ? whole : present ? Infinity : most;
+    if (limit === Infinity || (await store.countItems(seq, limit + 1)) <= limit) return undefined;
+    if (wanted === undefined) {
+      const message = `A cluster of more than ${counted(limit, 'object')} is rewound whole only by the Driftmap that writes its history, once that is up to date. Choose a namespace.`;
+      throw new HistoryError('namespace-needed', message);
     }
-    const message = `A cluster of more than ${counted(limit, 'object')} is rewound one namespace at a time. Choose one.`;
-    throw new HistoryError('namespace-needed', message);
+    const without = bulky === undefined || wanted.includes(CLUSTER_SCOPE) ? [] : await store.bulkyKinds(bulky);
+    const linked = present ? await linkedNamespaces(present, store, seq, wanted) : [];
+    return { namespaces: unique([...wanted, ...linked]).sort(), without: without.filter((kind) => kind !== NAMESPACE) };
   }
 
-  private async startFrom(
-    store: HistoryStore,
-    key: string,
-    extent: Extent,
-    seq: number,
-    at: number,
-    isShown: Filter,
-  ): Promise<Held> {
-    const start = await store.replayStart(
-      await store.seqAt(at - WARM_UP_MS),
-      seq,
-      extent,
-      extent ? MOST_REPLAYED.part : MOST_REPLAYED.whole,
-    );
+  /** The last changes are replayed, so that loops and suspects are found as they were live. */
+  private async rewind(key: string, rewind: Rewind): Promise<Held> {
+    const { store, seq, at, extent, former } = rewind;
+    const most = extent ? MOST_REPLAYED.part : MOST_REPLAYED.whole;
+    const start = await store.replayStart(await store.seqAt(at - WARM_UP_MS), seq, extent, most);
     let { held } = this;
     this.held = undefined;
-    if (held?.key === key && held.seq >= start && held.seq <= seq && held.at <= at) return held;
-    const graph = this.emptyGraph();
-    held = { key, graph, reader: new GraphReader(graph), seq: start, at: at - WARM_UP_MS };
-    for await (const { event, json } of stateAt(store, start, extent)) {
-      if (isShown(event)) graph.apply(event, held.at, json);
+    if (held?.key !== key || held.seq < start || held.seq > seq || held.at > at) {
+      held = undefined;
+      const graph = await this.build({ ...rewind, seq: start, at: at - WARM_UP_MS });
+      held = { key, graph, reader: new GraphReader(graph), seq: start, at };
     }
-    const earlier = await changesWanted(store, { after: 0, upTo: start, extent }, MOST_EARLIER_CHANGES);
-    graph.index(ChangeLog).restore(earlier.reverse(), (await store.recentChanges(undefined)).since);
-    return held;
+    const isShown = withoutFormer(former);
+    for await (const change of changesIn(store, held.seq, seq, extent)) {
+      if (isShown(change.event)) held.graph.apply(change.event, change.at);
+    }
+    if (extent?.without.length) await addNamed(store, held.graph, extent.without, seq, at);
+    this.release.refresh();
+    return (this.held = { ...held, seq, at });
   }
+
+  private async build({ store, present, seq, at, extent, former, signal }: Rewind): Promise<Graph> {
+    const graph = this.emptyGraph();
+    const withheld = new Set(former.map(({ key }) => key));
+    const rest = await present?.lend(graph, { store, seq, at, extent, withheld, signal });
+    const isShown = withoutFormer(former);
+    for await (const { event, json } of rest ? asFirstList(objectsAt(store, seq, rest)) : stateAt(store, seq, extent)) {
+      signal?.throwIfAborted();
+      if (isShown(event)) graph.apply(event, at, json);
+    }
+    const earlier = await changesWanted(store, { after: 0, upTo: seq, extent }, MOST_EARLIER_CHANGES);
+    graph.index(ChangeLog).restore(earlier.reverse(), (await store.recentChanges(undefined)).since);
+    return graph;
+  }
+}
+
+function withoutFormer(former: readonly FormerItem[]): (event: SourceEvent) => boolean {
+  const isFormer = formerTest(former);
+  return (event) => event.type !== 'upsert' || !isFormer(event.object);
 }
 
 /** Brings in those objects of the kinds left out that the others name, and says that those kinds are not all there. */
@@ -143,14 +171,14 @@ async function addNamed(
 }
 
 /** What was not loaded must read as unseen, never as missing. */
-function within(scope: Scope, namespaces: readonly string[], graph: Graph): Scope {
+function within(scope: Scope, wanted: readonly string[], namespaces: readonly string[], graph: Graph): Scope {
   const loaded = new Set([...namespaces, CLUSTER_SCOPE]);
   const isNamespaced = (kind: string): boolean =>
     graph.coverage.resourceOf(kind)?.namespaced ?? graph.catalog.get(kind).namespaced;
   return {
-    key: scope.key,
+    key: scope.namespaces ? `${scope.key} for ${wanted.join()}` : scope.key,
     incarnations: scope.incarnations,
-    namespaces: scope.namespaces && unique([...scope.namespaces, ...namespaces]),
+    namespaces: scope.namespaces && unique([...scope.namespaces, ...wanted]),
     allows: (kind, namespace) =>
       (namespace === null ? !isNamespaced(kind) : loaded.has(namespace)) && scope.allows(kind, namespace),
   };

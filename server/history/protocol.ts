@@ -58,6 +58,8 @@ export type Extent = { namespaces: readonly string[]; without: readonly KindKey[
 export type Slice<Row> = { rows: Row[]; next?: number };
 /** An item at some time, unparsed. Without `json` it was not there. */
 export type ItemText = { key: string; json?: string };
+/** `isNew`: the item was first stored after the time that was asked about. */
+export type ChangedKey = { key: string; isNew: boolean };
 
 /** A `seq` that no change has. */
 export const NEVER = Number.MAX_SAFE_INTEGER;

@@ -7,7 +7,7 @@ import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import type { EngineFeed } from './engine-feed';
 import { HistoryError } from './history-error';
 import { locator } from './location';
-import { PastGraphs } from './past-graphs';
+import { PAST_SIZES, PastGraphs } from './past-graphs';
 import type { Namespaces } from './protocol';
 import { storageName, storeAt, type Storage } from './storage';
 
@@ -24,7 +24,8 @@ export async function readMoment(
   namespaces: Namespaces,
 ): Promise<Moment> {
   const store = storeAt(await locator(api, storage)(), engine.redactor, storage.historyUrl);
-  const graphs = new PastGraphs(() => engine.emptyGraph());
+  // A command holds no other graph, so the whole cluster costs it no more memory than a live read.
+  const graphs = new PastGraphs(() => engine.emptyGraph(), { ...PAST_SIZES, most: Infinity });
   try {
     const { since, watched = since } = (await store.openToRead()) ? await store.recentChanges(undefined) : {};
     if (since === undefined || watched === undefined) {

@@ -46,6 +46,13 @@ describe('the graph at a past time', () => {
           if (event.type === 'upsert') cluster.set(idOf(event.object), event.object);
           if (event.type === 'delete') cluster.delete(event.id);
         };
+        const check = async ({ history }: ReturnType<typeof watched>, times: number[]) => {
+          for (const at of times) {
+            expect(contentOf(await history.read({ at, scope: EVERYTHING, namespaces: undefined }))).toEqual(
+              seen.get(at),
+            );
+          }
+        };
         const run = async (events: SourceEvent[]) => {
           const live = watched({ folder, clock });
           await live.list([...cluster.values()], KINDS);
@@ -57,6 +64,8 @@ describe('the graph at a past time', () => {
             live.emit(event);
             seen.set(clock.now, contentOf(live.engine.read(EVERYTHING)));
           }
+          // What has not changed since is borrowed from the live graph.
+          await check(live, [...seen.keys()].filter((_, index) => index % 6 === 0).reverse());
           await live.close();
           clock.now += 30_000;
         };
@@ -64,13 +73,6 @@ describe('the graph at a past time', () => {
         missed.forEach(happen);
         await run(second);
 
-        const check = async ({ history }: ReturnType<typeof watched>, times: number[]) => {
-          for (const at of times) {
-            expect(contentOf(await history.read({ at, scope: EVERYTHING, namespaces: undefined }))).toEqual(
-              seen.get(at),
-            );
-          }
-        };
         const times = [...seen.keys()];
         const whole = watched({ folder, clock });
         await whole.list([], KINDS);
@@ -138,7 +140,6 @@ describe('the graph at a past time', () => {
     const ids = ['core/Pod/a/p', 'core/Node/_/n1', 'core/Service/b/s', 'core/Service/a/s', 'core/Node/_/n2'];
     expect(ids.map((id) => db.presence(id))).toEqual(['present', 'present', 'unseen', 'missing', 'missing']);
     expect((await live.respond('object', `at=${iso(NOW)}&id=core/Service/b/s`)).status).toBe(200);
-    await expect(live.ask('graph', `at=${iso(NOW)}`)).rejects.toThrow(/400.*namespace-needed/);
   });
 
   it('brings with a namespace only those of many Nodes that it names, at each time', async () => {

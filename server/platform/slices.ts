@@ -25,11 +25,13 @@ export class Slice {
     return this.clock.now() >= this.end;
   }
 
-  async next(): Promise<void> {
+  /** Throws if the signal has aborted by the next turn. */
+  async next(signal?: AbortSignal): Promise<void> {
     if (this.work === 'list' && workAhead.size > 0) {
       await Promise.race([Promise.allSettled(workAhead), setTimeout(GIVE_WAY_MS)]);
     }
     await (lastTurn = lastTurn.then(() => setImmediate()));
+    signal?.throwIfAborted();
     this.end = this.clock.now() + SLICE_MS[this.work];
   }
 }

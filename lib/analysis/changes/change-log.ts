@@ -78,9 +78,9 @@ export class ChangeLog implements Indexer {
   }
 
   follow(write: Write): void {
-    const { id, before, after, object, previous, at } = write;
-    const summary = after ?? before;
+    const summary = write.after ?? write.before;
     if (summary === undefined || !isObserved(this.graph, write)) return;
+    const { id, object, previous, at } = write;
     // Most writes are to pods, and this check avoids decompressing their old bodies.
     if (summary.kindKey === POD && summary.owners.length > 0 && !this.hasPersonsFields(object)) return;
     const change = changeBetween(id, previous(), object, at, this.policy());

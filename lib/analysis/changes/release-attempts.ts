@@ -35,10 +35,11 @@ export class ReleaseAttempts implements Indexer {
     return this.seen.get(release) ?? [];
   }
 
-  follow({ id, after, object, at, isWatched }: Write): void {
+  follow(write: Write): void {
+    const { id, after, at, isWatched } = write;
     if (after === undefined) this.seen.delete(id);
-    if (object === undefined || (after?.kindKey !== ARGO_APPLICATION && after?.kindKey !== FLUX_KUSTOMIZATION)) return;
-    const attempt = attemptOf(id, object);
+    if (after?.kindKey !== ARGO_APPLICATION && after?.kindKey !== FLUX_KUSTOMIZATION) return;
+    const attempt = write.object && attemptOf(id, write.object);
     if (attempt?.id === undefined || attempt.revision === undefined) return;
     const last = this.of(id).at(-1);
     const isSame = last?.id === attempt.id;

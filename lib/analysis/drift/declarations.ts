@@ -6,7 +6,7 @@ import { Ownership } from '@/lib/k8s/managed-fields';
 import type { SourceEvent } from '@/lib/k8s/source-event';
 import type { Graph } from '@/lib/store/graph';
 import { DECLARED } from '@/lib/store/inputs';
-import type { Indexer, Write } from '@/lib/store/plugin';
+import type { BorrowedWrite, Indexer, Write } from '@/lib/store/plugin';
 import type { Topology } from '@/lib/store/topology';
 import { isApplier, isHandEdit, wasReplaced } from './compare/writers';
 import { DesiredIndex } from './desired-index';
@@ -45,6 +45,10 @@ export class Declarations implements Indexer {
     this.policy.configure(settings);
     if (deepEqual({ ...settings, ignore: [] }, { ...before, ignore: [] })) return;
     for (const id of this.graph.ids()) this.follow({ id, object: this.graph.body(id) });
+  }
+
+  borrow({ id }: BorrowedWrite, lender: Declarations): void {
+    if (lender.selfDeclared.has(id)) this.selfDeclared.add(id);
   }
 
   followOverlay(write: Write): void {

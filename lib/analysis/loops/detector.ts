@@ -52,9 +52,10 @@ export class LoopDetector implements Indexer {
     return [...this.found.values()].flatMap((loops) => [...loops.values()]);
   }
 
-  follow({ before, after, object, previous, at, isWatched }: Write): void {
+  follow(write: Write): void {
     // An object that was only read from a manifest was never written.
-    if (!isWatched || !(after ?? before)?.applied) return;
+    if (!write.isWatched || !(write.after ?? write.before)?.applied) return;
+    const { before, after, object, previous, at } = write;
     this.tidy(at);
     if ((after ?? before)?.kindKey === LEASE) return;
     const isSame = before !== undefined && before.uid === after?.uid;

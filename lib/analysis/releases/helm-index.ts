@@ -6,7 +6,7 @@ import { HELM_RELEASE } from '@/lib/k8s/kind-keys';
 import { compareText } from '@/lib/k8s/text';
 import type { Graph } from '@/lib/store/graph';
 import { DECLARED, groupOf } from '@/lib/store/inputs';
-import type { Indexer, Write } from '@/lib/store/plugin';
+import type { BorrowedWrite, Indexer, Write } from '@/lib/store/plugin';
 import type { Topology } from '@/lib/store/topology';
 import { candidateIdsOf, resolvedId } from './candidate-ids';
 
@@ -77,6 +77,14 @@ export class HelmIndex implements Indexer {
     const ids = [...this.remove(id), ...(decoded ? this.add(id, decoded, isWatched ? at : undefined) : [])];
     for (const member of ids) this.graph.invalidate(RECORDS, groupOf(member), member);
     this.graph.announce({ type: 'input', input: DECLARED, ids });
+  }
+
+  borrow({ id }: BorrowedWrite, lender: HelmIndex): void {
+    const lent = lender.records.get(id);
+    if (lent === undefined) return;
+    const record = { ...lent, watchedAt: undefined };
+    this.records.set(id, record);
+    this.index('add', record);
   }
 
   has(id: ObjectId): boolean {

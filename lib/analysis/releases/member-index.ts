@@ -4,7 +4,7 @@ import { HELM_RELEASE, RELEASE_KINDS } from '@/lib/k8s/kind-keys';
 import { isSame } from '@/lib/query/is-same';
 import type { Graph } from '@/lib/store/graph';
 import { groupOf } from '@/lib/store/inputs';
-import type { Indexer, Write } from '@/lib/store/plugin';
+import type { BorrowedWrite, Indexer, Write } from '@/lib/store/plugin';
 import type { Topology } from '@/lib/store/topology';
 import { inventoryOf, type Inventory } from './inventory';
 import { marksOf, type Marks } from './marks';
@@ -33,6 +33,12 @@ export class MemberIndex implements Indexer {
     this.setMarks(id, object && marksOf(id, object));
     if (RELEASE_KINDS.includes((after ?? before)?.kindKey ?? ''))
       this.setInventory(id, object ? inventoryOf(id, object, this.graph.catalog) : NO_INVENTORY);
+  }
+
+  borrow({ id }: BorrowedWrite, lender: MemberIndex): void {
+    const [marks, inventory] = [lender.marks.get(id), lender.inventories.get(id)];
+    if (marks) this.setMarks(id, marks);
+    if (inventory) this.setInventory(id, inventory);
   }
 
   followOverlay(write: Write): void {

@@ -1,5 +1,5 @@
 import { Field } from '@/lib/k8s/field';
-import { kindKeyOf, type KubeObject } from '@/lib/k8s/identity';
+import { kindKeyOf, type KindKey, type KubeObject } from '@/lib/k8s/identity';
 import type { Json } from '@/lib/k8s/json';
 import { LEASE, NODE } from '@/lib/k8s/kind-keys';
 import type { Patch } from './patch';
@@ -8,6 +8,10 @@ const HEARTBEAT_FIELDS = new Map([
   [LEASE, 'renewTime'],
   [NODE, 'lastHeartbeatTime'],
 ]);
+
+export function hasHeartbeats(kind: KindKey): boolean {
+  return HEARTBEAT_FIELDS.has(kind);
+}
 
 /** The field that this kind updates as a heartbeat, if it has one. */
 export function heartbeatField({ apiVersion, kind }: KubeObject): string | undefined {

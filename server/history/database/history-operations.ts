@@ -4,7 +4,16 @@ import { changedItems, countEntries, differences, listEntries } from './entries'
 import type { HistoryDatabase } from './history-database';
 import { listIncidents } from './incidents';
 import { seqAt } from './marks';
-import { bulkyKinds, changeSlice, countItems, replayStart, stateOf, stateSlice } from './rewind';
+import {
+  bulkyKinds,
+  changedSince,
+  changeSlice,
+  countItems,
+  editedAfter,
+  replayStart,
+  stateOf,
+  stateSlice,
+} from './rewind';
 import { storedChanges } from './stored-changes';
 
 export function historyOperations(history: HistoryDatabase): Omit<HistoryStore, keyof BaselineStore | 'close'> {
@@ -25,6 +34,8 @@ export function historyOperations(history: HistoryDatabase): Omit<HistoryStore, 
     countItems: reading(countItems),
     replayStart: reading(replayStart),
     bulkyKinds: reading(bulkyKinds),
+    changedSince: reading(changedSince),
+    editedAfter: reading(editedAfter),
     stateOf: reading(stateOf),
     stateSlice: reading(stateSlice),
     changeSlice: reading(changeSlice),

@@ -4,7 +4,7 @@ import { applyPatch, undoPatch, type Patch } from '@/lib/k8s/changes/patch';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import type { Json } from '@/lib/k8s/json';
-import { NEVER, StoreError, type Extent, type ItemText, type Slice } from '@/server/history/protocol';
+import { NEVER, StoreError, type ChangedKey, type Extent, type ItemText, type Slice } from '@/server/history/protocol';
 import { unpack, unpackText, type Blob } from './blobs';
 import { type Queries, type SqlValue } from './database';
 import { prunedSeq } from './marks';
@@ -110,6 +110,30 @@ export async function stateOf(db: Queries, seq: number, ids: readonly ObjectId[]
   await requireKept(db, seq);
   const sql = `SELECT id, key, last_seq, body FROM items WHERE key ${db.dialect.inList}`;
   return textsAt(db, await db.all<Item>(sql, ids), seq);
+}
+
+/**
+ * The items whose value after the change `seq` may differ from their latest one, and all items that are no objects.
+ * Those that both came and went since are left out.
+ */
+export async function changedSince(db: Queries, seq: number, extent: Extent): Promise<ChangedKey[]> {
+  await requireKept(db, seq);
+  const [condition, ...values] = within(db, extent);
+  const rows = await db.all<{ key: string; first_seq: number }>(
+    `SELECT key, first_seq FROM items WHERE ${condition}
+     AND (last_seq > ? OR kind = '') AND (first_seq <= ? OR body IS NOT NULL) ORDER BY id`,
+    ...values,
+    seq,
+    seq,
+  );
+  return rows.map(({ key, first_seq }) => ({ key, isNew: first_seq > seq }));
+}
+
+/** The objects that were there at `seq`, and that one of the next `most` changes wrote to. Reactions do not count. */
+export async function editedAfter(db: Queries, seq: number, most: number): Promise<ObjectId[]> {
+  const sql = `SELECT key FROM items WHERE first_seq <= ?1 AND id IN
+    (SELECT item FROM changes WHERE is_change AND seq > ?1 ORDER BY seq LIMIT ?2)`;
+  return (await db.all<{ key: ObjectId }>(sql, seq, most)).map(({ key }) => key);
 }
 
 /** The items that were there. */

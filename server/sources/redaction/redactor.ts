@@ -9,7 +9,7 @@ import { CONFIG_MAP } from '@/lib/k8s/kind-keys';
 import { REDACTED } from '@/lib/k8s/redaction';
 import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
 import { REFERENCE_FIELDS } from '@/lib/kinds/operators/reference-fields';
-import { holdsDecoded } from '@/lib/store/graph';
+import { holdsDecoded } from '@/lib/store/stored-text';
 import { certificatesIn } from './certificates';
 import { LogMasker } from './credentials/log-masker';
 import { CredentialNames } from './credentials/names';

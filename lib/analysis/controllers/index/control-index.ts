@@ -4,7 +4,7 @@ import type { KindKey, KubeObject, ObjectId } from '@/lib/k8s/identity';
 import { CLUSTER_ROLE_BINDING, CRD, DAEMON_SET, LEASE, ROLE_BINDING } from '@/lib/k8s/kind-keys';
 import type { Summary } from '@/lib/kinds/definition';
 import type { Graph } from '@/lib/store/graph';
-import type { Indexer, Write } from '@/lib/store/plugin';
+import type { BorrowedWrite, Indexer, Write } from '@/lib/store/plugin';
 import { claimsOf, Cohorts, entriesOf, ownerKindOf } from './cohorts';
 import { DanglingOwners } from './dangling-owners';
 import { Leases } from './leases';
@@ -62,6 +62,17 @@ export class ControlIndex implements Indexer {
    */
   followOverlay(): void {
     this.graph.invalidate(OPERATORS);
+  }
+
+  borrow(write: BorrowedWrite, lender: ControlIndex): void {
+    const { id, after: summary, at } = write;
+    if (summary.kindKey === LEASE) this.leases.follow(summary, write.object);
+    this.hints.follow(id, summary);
+    this.danglingOwners.follow(undefined, summary, at);
+    if (lender.contested.has(id)) this.contested.set(id, lender.contested.get(id));
+    const claims = lender.cohorts.of(summary)?.claims;
+    if (claims && this.cohorts.put(summary, claims, false))
+      for (const { manager } of claims) this.managers.add(manager);
   }
 
   private file(summary: Summary, object: KubeObject, isKnown: boolean, now: number): boolean {

@@ -42,9 +42,9 @@ export class ConfigChanges implements Indexer {
   constructor(private readonly graph: Graph) {}
 
   follow(write: Write): void {
-    const { id, before, after, object, at } = write;
-    const kind = (after ?? before)?.kindKey;
+    const kind = (write.after ?? write.before)?.kindKey;
     if ((kind !== CONFIG_MAP && kind !== SECRET) || !isObserved(this.graph, write)) return;
+    const { id, object, at } = write;
     if (!this.graph.references.byName.has(id)) {
       this.log.forget(id);
       return;
