@@ -1,6 +1,7 @@
 import { getOrCreate, MultiMap } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE, type KindKey } from '@/lib/k8s/identity';
-import { labelPairs, matches, requiredPairs, type Labels, type Selector } from '@/lib/k8s/selector';
+import { own } from '@/lib/k8s/json';
+import { matches, type Labels, type Selector } from '@/lib/k8s/selector';
 import { compareText } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 
@@ -19,10 +20,10 @@ export function isSelected(summary: Summary, selector: Selector, labelled: Label
   return labels !== undefined && matches(selector, labels);
 }
 
-/** The objects of one kind in one namespace, by name. A label index is built when a selector first needs it. */
+/** The objects of one kind in one namespace, by name. A label is indexed when a selector first names it. */
 class Bucket {
   readonly members: Summary[] = [];
-  private byLabel?: Map<Labelled, MultiMap<string, Summary>>;
+  private byLabel?: Record<Labelled, Map<string, MultiMap<string, Summary>>>;
 
   /** Replaces the object of that name. */
   put(summary: Summary): void {
@@ -51,8 +52,9 @@ class Bucket {
 
   select(selector: Selector, labelled: Labelled): readonly Summary[] {
     if (selector.length === 0 && labelled === 'object') return this.members;
-    const narrowest = (this.members.length > MOST_SCANNED ? requiredPairs(selector) : [])
-      .map((pair) => this.labelIndex(labelled).get(pair))
+    const narrowest = (this.members.length > MOST_SCANNED ? selector : [])
+      .filter(({ operator, values }) => operator === 'In' && values.length === 1)
+      .map(({ key, values }) => this.labelIndex(labelled, key).get(values.join()))
       .sort((a, b) => a.size - b.size)[0];
     const found = [...(narrowest ?? this.members)].filter((summary) => isSelected(summary, selector, labelled));
     return narrowest ? found.sort((a, b) => compareText(a.name, b.name)) : found;
@@ -71,19 +73,27 @@ class Bucket {
   }
 
   private label(operation: 'add' | 'delete', summary: Summary): void {
-    for (const [labelled, index] of this.byLabel ?? []) {
-      for (const pair of labelPairs(labelsOf(summary, labelled) ?? {})) index[operation](pair, summary);
+    if (this.byLabel === undefined) return;
+    for (const labelled of ['object', 'template'] as const) {
+      const indexes = this.byLabel[labelled];
+      if (indexes.size === 0) continue;
+      for (const [key, value] of Object.entries(labelsOf(summary, labelled) ?? {}))
+        indexes.get(key)?.[operation](value, summary);
     }
   }
 
-  private labelIndex(labelled: Labelled): MultiMap<string, Summary> {
-    return getOrCreate((this.byLabel ??= new Map<Labelled, MultiMap<string, Summary>>()), labelled, () => {
-      const index = new MultiMap<string, Summary>();
-      for (const summary of this.members) {
-        for (const pair of labelPairs(labelsOf(summary, labelled) ?? {})) index.add(pair, summary);
-      }
-      return index;
-    });
+  /** Searches can name any number of labels, so only so many that no member has are kept. */
+  private labelIndex(labelled: Labelled, key: string): MultiMap<string, Summary> {
+    const indexes = (this.byLabel ??= { object: new Map(), template: new Map() })[labelled];
+    const known = indexes.get(key);
+    if (known) return known;
+    const index = new MultiMap<string, Summary>();
+    for (const summary of this.members) {
+      const value = own(labelsOf(summary, labelled) ?? {}, key);
+      if (value !== undefined) index.add(value, summary);
+    }
+    if (index.size > 0 || indexes.size < this.members.length) indexes.set(key, index);
+    return index;
   }
 }
 

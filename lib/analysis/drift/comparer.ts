@@ -11,7 +11,7 @@ import { withUsers } from './attribution';
 import { autoscalerNote, isAutoscaling, scalersOf } from './autoscalers';
 import { compare } from './compare/compare';
 import type { Difference, Excuse } from './compare/difference';
-import { lastApplied } from './declaration-of';
+import { lastApplied } from './last-applied';
 import { Declarations, DESIRED, hasHandEdits, policyOf } from './declarations';
 import { EXCUSE_NOTES, plainDifference } from './describe';
 import { exceptUnapplied } from './failed-upgrade';
@@ -19,7 +19,7 @@ import { ToolIgnores } from './ignored/tool-ignores';
 import { homeOf, originOf } from './origins';
 import { placesOf } from './places';
 import type { DriftPolicy } from './policy';
-import { declarationOf, isDeclared, type Declaration } from './providers';
+import { declarationOf, isDeclared, matchedSource, type Declaration } from './providers';
 import { applierBeside, type Applier } from './restore/applier';
 import { undeclaredNote } from './restore/notes';
 import { recreateDeclared } from './restore/recreate';
@@ -55,6 +55,12 @@ export class DriftComparer {
     } catch (error) {
       return { ...blank(), failure: errorMessage(error) };
     }
+  }
+
+  /** The type of the declaration that the object is known to match, without comparing. */
+  matchedSource(id: ObjectId): DeclarationSource['type'] | undefined {
+    const summary = this.topology.get(id);
+    return summary && !this.mayBeUndeclared(summary) ? matchedSource(this.topology.graph, id) : undefined;
   }
 
   private attempt(id: ObjectId): DriftResult | undefined {

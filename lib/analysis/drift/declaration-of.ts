@@ -1,17 +1,17 @@
 import { resolvedId } from '@/lib/analysis/releases/candidate-ids';
 import { isSkippedByFlux } from '@/lib/analysis/releases/exemptions';
 import { activeRecordsOf, HelmIndex, releaseIdOf, type HelmRecord } from '@/lib/analysis/releases/helm-index';
-import { firstLine, LAST_APPLIED } from '@/lib/k8s/declaration';
+import { firstLine } from '@/lib/k8s/declaration';
 import { Field } from '@/lib/k8s/field';
-import { isOfKind, kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
-import { isRecord, type JsonObject } from '@/lib/k8s/json';
+import { isOfKind, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
+import { isRecord } from '@/lib/k8s/json';
 import { FLUX_KUSTOMIZATION } from '@/lib/k8s/kind-keys';
 import { latestFirst, Ownership } from '@/lib/k8s/managed-fields';
 import { isDeployTool, isHelm } from '@/lib/k8s/managers';
 import { parseRecord } from '@/lib/k8s/nesting';
 import type { Topology } from '@/lib/store/topology';
-import { wasReplaced } from './compare/writers';
 import { Declarations } from './declarations';
+import { lastApplied } from './last-applied';
 import type { Declaration, DesiredStateProvider } from './providers';
 import { withUnresolvedVariables } from './unknown-values';
 
@@ -61,8 +61,9 @@ export const helmRecords: DesiredStateProvider = {
 /** `ids` also lists applied objects with hand edits, which are compared without a declaration. */
 export const lastAppliedAnnotation: DesiredStateProvider = {
   isRecord: true,
-  ids: (graph) => graph.index(Declarations).selfDeclared,
+  ids: (graph) => graph.index(Declarations).selfDeclared.keys(),
   has: (graph, id) => graph.index(Declarations).selfDeclared.has(id),
+  matchedSource: (graph, id) => (graph.index(Declarations).selfDeclared.get(id) ? 'last-applied' : undefined),
   declarationOf(_, __, live) {
     const applied = live && lastApplied(live);
     return applied && { source: { type: 'last-applied' }, object: applied };
@@ -104,30 +105,4 @@ function fromHelm(id: ObjectId, record: HelmRecord): Declaration {
   // Helm overwrites this label, whatever the chart says.
   if (isRecord(labels) && 'app.kubernetes.io/managed-by' in labels) labels['app.kubernetes.io/managed-by'] = 'Helm';
   return { source: { type: 'helm', release, namespace, revision, status, record: record.id }, object, watchedAt };
-}
-
-/**
- * Also undefined if the annotation was copied from another object, or outdated by a later applier or `kubectl replace`.
- */
-export function lastApplied(live: KubeObject): JsonObject | undefined {
-  const applied = parseRecord(new Field(live).get('metadata', 'annotations', LAST_APPLIED).string);
-  const { apiVersion = '', kind = '' } = new Field(applied).stringMap;
-  const { name, namespace } = new Field(applied).get('metadata').stringMap;
-  const isOwn =
-    kindKeyOf(apiVersion, kind) === kindKeyOf(live.apiVersion, live.kind) &&
-    name === live.metadata.name &&
-    (!namespace || !live.metadata.namespace || namespace === live.metadata.namespace);
-  return isOwn && !isOutdated(live) ? applied : undefined;
-}
-
-function isOutdated(live: KubeObject): boolean {
-  const ownership = Ownership.of(live);
-  const [author] = ownership.field('metadata').field('annotations', false).field(LAST_APPLIED, false).owners;
-  if (author === undefined) return false;
-  if (wasReplaced(ownership)) return true;
-  // These tools do not update an existing last-applied annotation.
-  const successors = ownership.contentWriters.filter(
-    ({ manager, operation }) => isDeployTool(manager) && (manager !== author.manager || operation !== author.operation),
-  );
-  return latestFirst([author, ...successors])[0] !== author;
 }

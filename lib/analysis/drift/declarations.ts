@@ -8,6 +8,7 @@ import type { Graph } from '@/lib/store/graph';
 import { DECLARED } from '@/lib/store/inputs';
 import type { BorrowedWrite, Indexer, Write } from '@/lib/store/plugin';
 import type { Topology } from '@/lib/store/topology';
+import { isAsApplied } from './as-applied';
 import { isApplier, isHandEdit, wasReplaced } from './compare/writers';
 import { DesiredIndex } from './desired-index';
 import { DriftPolicy, type DriftOptions } from './policy';
@@ -22,8 +23,11 @@ export class Declarations implements Indexer {
   readonly desired: DesiredIndex;
   readonly digest: DriftOptions['digest'];
   readonly hash: DriftOptions['hash'];
-  /** The objects with a last-applied annotation, or with both an applier and hand edits. */
-  readonly selfDeclared = new Set<ObjectId>();
+  /**
+   * The objects that carry their own evidence: a last-applied annotation, or hand edits beside an applier. The value is
+   * true if the object is known to match its annotation.
+   */
+  readonly selfDeclared = new Map<ObjectId, boolean>();
 
   constructor(
     private readonly graph: Graph,
@@ -36,7 +40,7 @@ export class Declarations implements Indexer {
   }
 
   follow({ id, object }: Pick<Write, 'id' | 'object'>): void {
-    if (object && this.carriesEvidence(object)) this.selfDeclared.add(id);
+    if (object && this.carriesEvidence(object)) this.selfDeclared.set(id, isAsApplied(object, this.policy));
     else this.selfDeclared.delete(id);
   }
 
@@ -48,7 +52,8 @@ export class Declarations implements Indexer {
   }
 
   borrow({ id }: BorrowedWrite, lender: Declarations): void {
-    if (lender.selfDeclared.has(id)) this.selfDeclared.add(id);
+    const isMatched = lender.selfDeclared.get(id);
+    if (isMatched !== undefined) this.selfDeclared.set(id, isMatched);
   }
 
   followOverlay(write: Write): void {

@@ -19,6 +19,8 @@ export type DriftBasis = {
   /** Every object that may have drifted from this basis. */
   ids(topology: Topology): Iterable<ObjectId>;
   compare(topology: Topology, id: ObjectId): DriftResult | undefined;
+  /** A shortcut for an object that is known to match. */
+  matchedSource?(topology: Topology, id: ObjectId): DeclarationSource['type'] | undefined;
 };
 
 /** The cached outcome for one object. The full result is kept only if there is something to report. */
@@ -45,6 +47,7 @@ const DECLARATIONS: DriftBasis = {
     ];
   },
   compare: (topology, id) => new DriftComparer(topology).compare(id),
+  matchedSource: (topology, id) => new DriftComparer(topology).matchedSource(id),
 };
 
 const create = (dependencies: DependencyGraph, basis?: object): DriftTable =>
@@ -118,6 +121,8 @@ export class DriftTable extends EagerTable<ClusterView, Compared, GraphChange> {
   }
 
   protected compute({ topology }: ClusterView, id: ObjectId): Compared | undefined {
+    const type = this.basis.matchedSource?.(topology, id);
+    if (type) return getOrCreate(MATCHED, type, () => ({ type, findings: NO_FINDINGS }));
     const result = this.basis.compare(topology, id);
     if (result === undefined) return undefined;
     const { declaration, fields, ignored, isUnseen, hasRun } = result;
@@ -142,6 +147,8 @@ export class DriftTable extends EagerTable<ClusterView, Compared, GraphChange> {
 }
 
 const NO_FINDINGS: readonly Finding[] = [];
+/** One value for all the objects that match a type of declaration. */
+const MATCHED = new Map<DeclarationSource['type'], Compared>();
 
 function noSums(): Sums {
   return { file: 0, helm: 0, 'last-applied': 0, baseline: 0, none: 0, unseenInReleases: 0 };

@@ -31,6 +31,8 @@ export type DesiredStateProvider = {
   /** The objects that this provider may declare, regardless of the viewer. */
   ids(graph: Graph): Iterable<ObjectId>;
   has(graph: Graph, id: ObjectId): boolean;
+  /** The type of its declaration, if it already knows that the object matches it. The comparison is then skipped. */
+  matchedSource?(graph: Graph, id: ObjectId): DeclarationSource['type'] | undefined;
   /**
    * Undefined passes the object to the next provider. Null claims the object, but means that it cannot be compared now.
    */
@@ -48,6 +50,16 @@ function providersOf({ plugins }: { plugins: readonly DriftAnalysis[] }): Desire
 export function isDeclared(graph: Graph, id: ObjectId): boolean {
   const analyses: readonly DriftAnalysis[] = graph.plugins;
   return analyses.some(({ desiredState }) => desiredState?.some((provider) => provider.has(graph, id)));
+}
+
+/** The type of the object's strongest declaration, if the two are known to match. */
+export function matchedSource(graph: Graph, id: ObjectId): DeclarationSource['type'] | undefined {
+  const analyses: readonly DriftAnalysis[] = graph.plugins;
+  for (const { desiredState } of analyses) {
+    const provider = desiredState?.find((each) => each.has(graph, id));
+    if (provider) return provider.matchedSource?.(graph, id);
+  }
+  return undefined;
 }
 
 export function declaredIds(graph: Graph): ObjectId[] {

@@ -1,5 +1,5 @@
 // API versions that the cluster no longer serves, or that an upgrade would take away.
-import { lastApplied } from '@/lib/analysis/drift/declaration-of';
+import { lastApplied } from '@/lib/analysis/drift/last-applied';
 import { Declarations } from '@/lib/analysis/drift/declarations';
 import { findingOf, type ClusterView, type Observation, type Rule } from '@/lib/analysis/health/cluster-view';
 import { helmReleases, releaseIdOf } from '@/lib/analysis/releases/helm-index';

@@ -15,6 +15,10 @@ const BUILT_IN_KINDS = new Map(Object.entries(BUILT_IN.kinds).map(([type, ref]) 
 /** Every kind has this metadata, whatever its own schema says. */
 export const OBJECT_META = new FieldShape('meta.v1.ObjectMeta', BUILT_IN.types);
 
+export function isBuiltInKind(kind: KindKey): boolean {
+  return BUILT_IN_KINDS.has(kind);
+}
+
 export type KindSchema = {
   root: FieldShape;
   isBuiltIn: boolean;
@@ -41,7 +45,7 @@ export class Schemas {
     const { types, kinds } = served && own(served.kinds, type) ? served : BUILT_IN;
     return {
       root: new FieldShape(defined ?? own(kinds, type) ?? BUILT_IN_KINDS.get(key), types),
-      isBuiltIn: BUILT_IN_KINDS.has(key),
+      isBuiltIn: isBuiltInKind(key),
       versionsAgree: custom?.versionsAgree ?? false,
     };
   }
