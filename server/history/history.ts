@@ -92,6 +92,11 @@ export class History {
     return this.graphs.read(store, this.writer.generation, query);
   }
 
+  /** Call right after `read`, to make its ClusterView hold for good. */
+  freezePast(): void {
+    this.graphs.freeze();
+  }
+
   /** Every gap that concerns the viewer. */
   async unwatched(from: number, to: number, scope: Scope, namespace?: string): Promise<Unwatched[]> {
     const kept = (await this.writer.store?.gaps(from, to)) ?? [];

@@ -33,7 +33,7 @@ const IDLE_MS = 2 * 60_000;
 
 export type PastQuery = { at: number; scope: Scope; namespaces: Namespaces; signal?: AbortSignal };
 
-type Held = { key: string; graph: Graph; reader: GraphReader; seq: number; at: number };
+type Held = { key: string; graph: Graph; reader: GraphReader; seq: number; at: number; isFrozen?: true };
 
 /** What one past graph is built from. `former` is what the viewer may not see of it. */
 type Rewind = Pick<PastQuery, 'at' | 'signal'> & {
@@ -82,6 +82,11 @@ export class PastGraphs {
     });
   }
 
+  /** Keeps the graph that was just read at its time, so that its ClusterView outlasts any wait. */
+  freeze(): void {
+    if (this.held) this.held.isFrozen = true;
+  }
+
   close(): void {
     clearTimeout(this.release);
     this.held = undefined;
@@ -108,11 +113,13 @@ export class PastGraphs {
   /** The last changes are replayed, so that loops and suspects are found as they were live. */
   private async rewind(key: string, rewind: Rewind): Promise<Held> {
     const { store, seq, at, extent, former } = rewind;
+    this.release.refresh();
+    if (this.held?.key === key && this.held.seq === seq && this.held.at === at) return this.held;
     const most = extent ? MOST_REPLAYED.part : MOST_REPLAYED.whole;
     const start = await store.replayStart(await store.seqAt(at - WARM_UP_MS), seq, extent, most);
     let { held } = this;
     this.held = undefined;
-    if (held?.key !== key || held.seq < start || held.seq > seq || held.at > at) {
+    if (held?.key !== key || held.isFrozen || held.seq < start || held.seq > seq || held.at > at) {
       held = undefined;
       const graph = await this.build({ ...rewind, seq: start, at: at - WARM_UP_MS });
       held = { key, graph, reader: new GraphReader(graph), seq: start, at };

@@ -53,6 +53,16 @@ it('rewinds a large cluster whole, whatever is written meanwhile', async () => {
   );
 });
 
+it('leaves a frozen past as it is when a later time is asked for', async () => {
+  const live = watched();
+  await live.list([configMap('a', {})]);
+  const later = live.after(1000, configMap('b', {}));
+  const read = (at: number) => live.history.read({ at, scope: EVERYTHING, namespaces: undefined });
+  const frozen = await read(NOW);
+  live.history.freezePast();
+  expect([namesIn(await read(later)), namesIn(frozen)]).toEqual([['a', 'b'], ['a']]);
+});
+
 it('does not borrow while another Driftmap writes the history, and so refuses a large cluster', async () => {
   const folder = await folderWith({});
   const first = watched({ folder, ...SMALL });

@@ -3,38 +3,42 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { Slice } from '@/server/platform/slices';
 import type { RouteContext } from './route';
 
-/** Yields to the event loop, which invalidates every ClusterView. */
-export async function nextTurn({ cluster, scope, signal }: RouteContext, slice: Slice): Promise<void> {
-  await slice.next();
-  signal.throwIfAborted();
-  await cluster.engine.settle(scope);
+/** Lets one request work in time slices. Create it before the request first waits. */
+export class SlicedRequest {
+  readonly slice = new Slice('query');
+
+  constructor(private readonly context: RouteContext) {
+    // Another request could otherwise move the past graph to another time.
+    if (context.past) context.cluster.history?.freezePast();
+  }
+
+  /** Yields to the event loop, which invalidates every ClusterView of the present. */
+  async next(): Promise<void> {
+    const { cluster, scope, signal, past } = this.context;
+    await this.slice.next(signal);
+    if (!past) await cluster.engine.settle(scope);
+  }
+
+  /** Separate from `next`, since the graph may change between a promise resolving and its caller resuming. */
+  view(): ClusterView {
+    const { cluster, scope, baseline, past, db } = this.context;
+    return past ? db : against(cluster.engine.read(scope), baseline);
+  }
 }
 
-/** Separate from `nextTurn`, since the graph may change between a promise resolving and its caller resuming. */
-export function presentView({ cluster, scope, baseline }: RouteContext): ClusterView {
-  return against(cluster.engine.read(scope), baseline);
-}
-
-/**
- * Runs the costly steps in time slices, and then answers. For a past time it answers at once, since another request may
- * rewind the graph during a wait.
- */
-export function afterSlices<Answer>(
+/** Runs the costly steps in time slices, and then answers. */
+export async function afterSlices<Answer>(
   context: RouteContext,
   steps: Iterable<(db: ClusterView) => void>,
   answer: (db: ClusterView) => Answer,
-): Answer | Promise<Answer> {
-  if (context.past) return answer(context.db);
-  const inSlices = async (): Promise<Answer> => {
-    let { db } = context;
-    const slice = new Slice('query');
-    for (const step of steps) {
-      step(db);
-      if (!slice.isOver) continue;
-      await nextTurn(context, slice);
-      db = presentView(context);
-    }
-    return answer(db);
-  };
-  return inSlices();
+): Promise<Answer> {
+  const request = new SlicedRequest(context);
+  let { db } = context;
+  for (const step of steps) {
+    step(db);
+    if (!request.slice.isOver) continue;
+    await request.next();
+    db = request.view();
+  }
+  return answer(db);
 }

@@ -2,9 +2,8 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { namespacesQuerySchema } from '@/lib/api/input';
 import { byNamespace } from '@/lib/api/tenant-check';
 import { whyIncomplete } from '@/lib/views/completeness';
-import { unfoldedGraph, unfolding } from '@/lib/views/unfolded-graph';
-import { Slice } from '@/server/platform/slices';
-import { nextTurn, presentView } from '@/server/http/after-slices';
+import { unfolding } from '@/lib/views/unfolded-graph';
+import { SlicedRequest } from '@/server/http/after-slices';
 import { serverOperation, type RouteContext } from '@/server/http/route';
 
 export const graphOperation = serverOperation({
@@ -18,17 +17,15 @@ export const graphOperation = serverOperation({
 
 /** A large cluster's graph is hundreds of megabytes, so it is streamed in time slices, with backpressure. */
 function graphResponse(context: RouteContext, namespaces: readonly string[]): Response {
-  const { db, past } = context;
-  if (past) return Response.json(unfoldedGraph(db, namespaces));
-  let current = db;
-  const slice = new Slice('query');
+  const request = new SlicedRequest(context);
+  let current = context.db;
   const pieces = jsonPieces(() => current, namespaces);
   const body = new ReadableStream<Uint8Array>({
     async pull(controller) {
       let text = '';
       while (text === '') {
-        await nextTurn(context, slice);
-        current = presentView(context);
+        await request.next();
+        current = request.view();
         do {
           const { done, value } = pieces.next();
           if (done) {
@@ -37,7 +34,7 @@ function graphResponse(context: RouteContext, namespaces: readonly string[]): Re
             return;
           }
           text += value;
-        } while (!slice.isOver);
+        } while (!request.slice.isOver);
       }
       controller.enqueue(Buffer.from(text));
     },
