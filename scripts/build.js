@@ -72,9 +72,9 @@ await whenChanged('public/elk/.stamp', ['package-lock.json'], () => {
   copyFileSync(join(root, 'node_modules/elkjs/LICENSE.md'), join(root, 'public/elk/LICENSE.md'));
 });
 
-// An MCP client, or a shell that is completing, would give up long before the pages were built.
-const needsNoPages = ['mcp', '__complete', 'completion'].includes(process.argv[2] ?? '');
-if (!needsNoPages && !process.argv.includes('--server-only')) {
+// Only the dashboard, which is no subcommand, needs the pages. An MCP client would give up long before they were built.
+const isSubcommand = /^[^-]/.test(process.argv[2] ?? '');
+if (!isSubcommand && !process.argv.includes('--server-only')) {
   const inputs = ['app', 'components', 'lib', 'next.config.js', 'postcss.config.js', 'package-lock.json'];
   await whenChanged('.next/.stamp', inputs, () => {
     console.error('Building the pages (once).');

@@ -42,6 +42,8 @@ export type Operation<Context = OperationContext, Input extends z.ZodObject = z.
   isPolled?: true;
   tenantCheck: TenantCheck;
   write?: { method: 'post' | 'delete'; path: string; status: number; body?: z.ZodType };
+  /** Whether the cluster's worker is replaced by a fresh one after this request has succeeded. */
+  restartsWorker?(params: URLSearchParams): boolean;
   /** The media types of an answer that is a file. */
   downloads?: string[];
   /** JSON, or a Response for a stream or a download. */

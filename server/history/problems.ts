@@ -17,7 +17,7 @@ export function notWritten({ code, message }: StoreError, stem: string | undefin
   }
   return {
     message: `History cannot be written to ${file}: ${message}. The live view is not affected.`,
-    fix: 'Free some space or mend the permissions, and it goes on by itself. Or use --data-dir or --no-history.',
+    fix: 'Free some space or fix the permissions, and it goes on by itself. Or use --data-dir or --no-history.',
   };
 }
 

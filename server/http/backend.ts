@@ -14,7 +14,6 @@ import { TOOL_OPERATIONS } from './mcp/tool-table';
 import { diffTool } from './mcp/tools/what-if';
 import { ALL_OPERATIONS, type OperationTable } from './operation-table';
 import { diffOperation } from './operations/diff';
-import { playbackOperation } from './operations/playback';
 
 export type Backend = {
   /** Answers with the operation that the request's method and path name. */
@@ -85,7 +84,7 @@ export function createBackend(clusters: Clusters, options: BackendOptions = {}):
     const call: OperationCall = { name, query, body, viewer, user, waitsForSync };
     if (name === diffOperation.name || name === diffTool.operation.name) return relayDiff(call, cluster, ask);
     const response = await ask(cluster, call);
-    if (name === playbackOperation.name && response.ok && searchParams.get('action') === 'restart') {
+    if (response.ok && ALL_OPERATIONS.find((each) => each.name === name)?.restartsWorker?.(searchParams)) {
       await clusters.running(cluster)?.startOver?.();
     }
     return response;

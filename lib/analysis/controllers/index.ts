@@ -26,7 +26,7 @@ export const controllers: Analysis = {
       level: 'cluster',
       title: 'Controllers that are down',
       summary: 'The controller of a custom kind is down, so nothing reconciles its objects.',
-      help: 'Start or mend its workload. If it was removed on purpose, remove its objects too.',
+      help: 'Start or fix its workload. If it was removed on purpose, remove its objects too.',
       find: outageFindings,
     },
     {

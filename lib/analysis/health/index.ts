@@ -10,7 +10,7 @@ export const health: Analysis = {
       level: 'object',
       title: 'Objects that have failed',
       summary: 'An object has failed to reach its spec.',
-      help: 'Its status, or that of its pods, shows a failure. Mend the root cause, and its symptoms go with it.',
+      help: 'Its status, or that of its pods, shows a failure. Fix the root cause, and its symptoms go with it.',
     },
     {
       id: 'stalled',

@@ -21,13 +21,13 @@ const blocked: Rule = {
   id: 'drain-blocked',
   title: 'Budgets that would block a drain',
   summary: 'A PodDisruptionBudget would not let a pod of the Node be evicted.',
-  help: 'Add a replica, mend the pods that are not ready, or loosen the budget.',
+  help: 'Add a replica, fix the pods that are not ready, or loosen the budget.',
 };
 const stranded: Rule = {
   ...common,
   id: 'drain-no-node',
   title: 'Evicted pods with nowhere to go',
-  summary: 'No other Node could take an evicted pod, or nothing would make it again.',
+  summary: 'No other Node could take an evicted pod, or nothing would recreate it.',
   help: 'Add a Node that fits, or make room, before the drain.',
 };
 const outage: Rule = {
@@ -58,7 +58,7 @@ export function drain(db: ClusterView, nodes: readonly ObjectId[]): { findings: 
     const name = nameWithKind(workload.id);
     const about = { object: workload.id, related: unique(pods.flatMap((pod) => namedIds(pod, NODE))) };
     if (pods[0].owners.length === 0)
-      return [findingOf(stranded, { ...about, message: `${name} has no controller, so nothing would make it again` })];
+      return [findingOf(stranded, { ...about, message: `${name} has no controller, so nothing would recreate it` })];
     const [why, ...more] = pods.flatMap(({ id }) => homeless.get(id) ?? []);
     const ready = podsOf(topology, workload).filter(({ facts }) => facts.ready);
     const isStopped = ready.length > 0 && ready.every((pod) => pods.includes(pod)) && pods[0].owners[0]?.kind !== JOB;

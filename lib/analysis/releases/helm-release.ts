@@ -66,7 +66,7 @@ export const HELM_RULES: readonly Rule[] = [
     level: 'object',
     title: 'Helm releases that have failed',
     summary: 'The newest revision of a Helm release failed.',
-    help: 'Mend the cause and upgrade again, or run helm rollback.',
+    help: 'Fix the cause and upgrade again, or run helm rollback.',
     find: (db) =>
       unsettled(db).flatMap(({ record, health }) => {
         if (health.state !== 'degraded') return [];

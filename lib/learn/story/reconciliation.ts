@@ -158,9 +158,9 @@ const SCENES: Scene[] = [
   },
   {
     key: 'cause',
-    title: 'Mend the spec, not the pod',
+    title: 'Fix the spec, not the pod',
     moment: 'broken',
-    idea: 'The reason is at the bottom of the chain, usually in a pod’s status. Deleting that pod mends nothing, as the controller makes another just like it. Change the spec, or supply what it lacks, and the same loop does the rest.',
+    idea: 'The reason is at the bottom of the chain, usually in a pod’s status. Deleting that pod fixes nothing, as the controller makes another just like it. Change the spec, or supply what it lacks, and the same loop does the rest.',
     otherwise: NONE_DEGRADED,
     example: (setting) => {
       const subject = failing(setting);

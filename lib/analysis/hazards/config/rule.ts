@@ -27,7 +27,7 @@ export const staleConfig: Rule = {
   level: 'object',
   title: 'Pods that run on old configuration',
   summary: 'Pods read a ConfigMap or Secret at their start, it has changed since, and no rollout has followed.',
-  help: 'Restart the workload with "kubectl rollout restart", or undo the change. Otherwise the next pod to start gets it unannounced.',
+  help: 'Restart the workload with "kubectl rollout restart", or undo the change. Otherwise the next pod to start gets the new value without warning.',
   find: inEveryNamespace(staleConfigIn),
 };
 

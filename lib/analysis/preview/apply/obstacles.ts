@@ -23,7 +23,7 @@ const immutable: Rule = {
   severity: 'error',
   title: 'Changes that the API server would refuse',
   summary: 'A manifest changes a field that cannot be changed.',
-  help: 'Leave the field as it is, or delete the object and make it again.',
+  help: 'Leave the field as it is, or delete the object and recreate it.',
 };
 const overwrite: Rule = {
   ...common,

@@ -17,7 +17,7 @@ export const podSecurityRefusal = aboutNextPods(
   {
     id: 'refused-by-pod-security',
     title: 'Pods that Pod Security would refuse',
-    summary: "A workload's next pods break the Pod Security level that its Namespace enforces.",
+    summary: "A workload's new pods break the Pod Security level that its Namespace enforces.",
     help: 'Change the fields that it names, or enforce a lower level.',
   },
   ({ topology }, all, namespace) => {
@@ -37,7 +37,7 @@ export const limitRange = aboutNextPods(
   {
     id: 'refused-by-limit-range',
     title: 'Pods that a LimitRange would refuse',
-    summary: "A workload's next pods are outside a LimitRange, or request more than their limit.",
+    summary: "A workload's new pods are outside a LimitRange, or request more than their limit.",
     help: 'Change the requests and limits, or the LimitRange.',
   },
   ({ topology }, all, namespace) => {

@@ -10,7 +10,7 @@ export const autoscalerRequests = aboutNextPods(
   {
     id: 'autoscaler-without-request',
     title: 'Autoscalers that could not measure',
-    summary: "An autoscaler aims at a share of a request that a container of its target's next pods does not have.",
+    summary: 'An autoscaler targets a utilization, but a container of its target has no request for that resource.',
     help: 'Give every container that request, or aim at an absolute value.',
   },
   ({ topology }, all, namespace) =>

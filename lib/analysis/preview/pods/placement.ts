@@ -22,7 +22,7 @@ export const noNode = aboutNextPods(
   {
     id: 'no-node',
     title: 'Pods that no Node could take',
-    summary: "No Node has the labels, the taints or the size that a workload's next pods need, or too few have.",
+    summary: "No Node has the labels, the taints or the size that a workload's new pods need, or too few have.",
     help: 'Change what the pods ask for, or add such a Node.',
   },
   (db, all) => {
