@@ -12,6 +12,8 @@ export abstract class EagerTable<D extends Db, T, Change> implements MemoOwner, 
   protected readonly values = new Map<string, T>();
   private readonly memos = new Map<string, Memo>();
   private readonly dirty = new Set<string>();
+  /** Kept between slices, since a new iterator would first skip every key that was deleted. */
+  private next?: Iterator<string, undefined>;
   private isSeeded = false;
 
   constructor(protected readonly graph: DependencyGraph) {}
@@ -23,8 +25,13 @@ export abstract class EagerTable<D extends Db, T, Change> implements MemoOwner, 
   drain(db: D, mustStop?: () => boolean): boolean {
     if (!this.isSeeded) this.mark(this.graph.untracked(() => this.keys(db)));
     this.isSeeded = true;
-    for (const key of this.dirty) {
+    while (this.dirty.size > 0) {
       if (mustStop?.()) return false;
+      const key = (this.next ??= this.dirty.values()).next().value;
+      if (key === undefined) {
+        this.next = undefined;
+        continue;
+      }
       const memo = this.memos.get(key) ?? new Memo(this, key);
       const [before, after] = [this.values.get(key), this.graph.run(memo, () => this.compute(db, key))];
       this.dirty.delete(key);
@@ -35,6 +42,7 @@ export abstract class EagerTable<D extends Db, T, Change> implements MemoOwner, 
       else this.values.set(key, after);
       this.onChange(key, before, after);
     }
+    this.next = undefined;
     return true;
   }
 

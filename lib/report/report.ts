@@ -1,67 +1,91 @@
-import { sourceOf, type DesiredSource } from '@/lib/analysis/controllers/desired-source';
 import { driftSummary } from '@/lib/analysis/drift/report';
+import type { DriftSummary } from '@/lib/analysis/drift/report';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { findings } from '@/lib/analysis/incidents/findings';
 import { postureFindings, postureRules, postureSteps } from '@/lib/analysis/posture/posture';
-import type { ObjectId } from '@/lib/k8s/identity';
 import { totalOf } from '@/lib/k8s/state-counts';
 import { counted, listed } from '@/lib/k8s/text';
+import type { Finding } from '@/lib/k8s/wire';
+import type { Summary } from '@/lib/kinds/definition';
 import { namespaceNames, tally } from '@/lib/views/tallies';
 import { accessSection } from './access';
 import { blindSpotsSection } from './blind-spots';
 import { controllersSection } from './controllers';
 import { controlsSection } from './controls';
-import type { ReportDocument } from './document';
+import type { ReportDocument, Section } from './document';
 import { driftSection } from './drift';
 import { toHtml } from './html';
 import { toMarkdown } from './markdown';
 import { postureSection } from './posture';
 import type { ReportRequest } from './request';
-import { sourcedObjects, sourcesSection } from './sources';
+import { sourcedObjects, sourcesSection, SourceTally } from './sources';
 
 export const REPORT_FORMATS = {
   markdown: { render: toMarkdown, extension: 'md', mediaType: 'text/markdown' },
   html: { render: toHtml, extension: 'html', mediaType: 'text/html' },
 };
 
-/** The costly part of `report`, in small steps that fill `sources`. The graph may change between them. */
-export function* reportSteps(
-  db: ClusterView,
-  namespaces: readonly string[],
-  sources: Map<ObjectId, DesiredSource>,
-): Generator<(db: ClusterView) => void> {
-  const places = namespaces.length > 0 ? namespaces : [...db.counts.keys()];
-  yield* postureSteps(db, { namespaces, includeSystem: false });
-  for (const place of places) {
-    let ids: ObjectId[] = [];
-    yield (current) => (ids = sourcedObjects(current, place).map(({ id }) => id));
-    for (const id of ids) yield (current) => sources.set(id, sourceOf(current, id));
+type Step = (db: ClusterView) => void;
+
+/** Who and what controls a cluster. It opens each object that has no owner, so it is made only on request. */
+export class Report {
+  private readonly sections: Section[] = [];
+
+  constructor(private readonly request: ReportRequest) {}
+
+  /** The work, in steps that are each short. The graph may change between them. */
+  *steps(db: ClusterView): Generator<Step> {
+    const { request, sections } = this;
+    const { namespaces, hasWatched } = request;
+    const focus = { namespaces, includeSystem: false };
+    const [places, rules] = [namespaces.length > 0 ? namespaces : [...db.counts.keys()], postureRules(db)];
+    yield* postureSteps(db, focus);
+    const sources = new SourceTally();
+    for (const place of places) {
+      let objects: Summary[] = [];
+      yield (current) => (objects = sourcedObjects(current, place));
+      for (const { id } of objects) {
+        yield (current) => {
+          const summary = current.topology.get(id);
+          if (summary) sources.add(current, summary);
+        };
+      }
+    }
+    yield () => sections.push(sourcesSection(sources));
+    yield (current) => sections.push(controllersSection(current, namespaces));
+    yield (current) => sections.push(accessSection(current, namespaces));
+
+    let [found, posture, drift]: [Finding[], Finding[], DriftSummary[]] = [[], [], []];
+    yield (current) => {
+      found = findings(current, namespaces);
+      drift = (namespaces.length > 0 ? namespaces : [null]).map((namespace) => driftSummary(current, namespace));
+      const compared = drift.reduce((sum, { compared: by }) => sum + by.file + by.helm + by['last-applied'], 0);
+      sections.push(driftSection(found, compared, hasWatched));
+    };
+    const caveats = new Map<string, string[]>();
+    for (const rule of rules) yield (current) => caveats.set(rule.id, rule.caveats?.(current, focus) ?? []);
+    yield (current) => (posture = postureFindings(current, namespaces));
+    yield () => sections.push(postureSection(posture, caveats, rules));
+    yield () => sections.push(controlsSection([...found, ...posture], caveats, request, rules));
+    yield (current) => sections.push(blindSpotsSection(current, request, drift));
+  }
+
+  /** Call once all steps have run. */
+  document(db: ClusterView): ReportDocument {
+    const { source } = this.request;
+    return {
+      title: source.type === 'files' ? 'Ownership report' : `Ownership report: ${source.name}`,
+      subtitle: subtitleOf(db, this.request),
+      sections: this.sections,
+    };
   }
 }
 
-/** Who and what controls a cluster. It opens each object that has no owner, so it is made only on request. */
+/** The whole report in one go. */
 export function report(db: ClusterView, request: ReportRequest): ReportDocument {
-  const { source, namespaces, hasWatched } = request;
-  const found = findings(db, namespaces);
-  const posture = postureFindings(db, namespaces);
-  const focus = { namespaces, includeSystem: false };
-  const rules = postureRules(db);
-  const caveats = new Map(rules.map((rule) => [rule.id, rule.caveats?.(db, focus) ?? []]));
-  const drift = (namespaces.length > 0 ? namespaces : [null]).map((namespace) => driftSummary(db, namespace));
-  const compared = drift.reduce((sum, { compared: by }) => sum + by.file + by.helm + by['last-applied'], 0);
-  return {
-    title: source.type === 'files' ? 'Ownership report' : `Ownership report: ${source.name}`,
-    subtitle: subtitleOf(db, request),
-    sections: [
-      sourcesSection(db, namespaces, request.sources),
-      controllersSection(db, namespaces),
-      accessSection(db, namespaces),
-      driftSection(found, compared, hasWatched),
-      postureSection(posture, caveats, rules),
-      controlsSection([...found, ...posture], caveats, request, rules),
-      blindSpotsSection(db, request, drift),
-    ],
-  };
+  const made = new Report(request);
+  for (const step of made.steps(db)) step(db);
+  return made.document(db);
 }
 
 function subtitleOf(db: ClusterView, { source, namespaces, incomplete }: ReportRequest): string {

@@ -1,5 +1,3 @@
-import type { DesiredSource } from '@/lib/analysis/controllers/desired-source';
-import type { ObjectId } from '@/lib/k8s/identity';
 import type { SourceInfo } from '@/lib/k8s/source-info';
 
 export type ReportRequest = {
@@ -13,6 +11,4 @@ export type ReportRequest = {
   incomplete?: string;
   /** Sentences on what else limits it. */
   caveats?: readonly string[];
-  /** Those that `reportSteps` found. */
-  sources?: ReadonlyMap<ObjectId, DesiredSource>;
 };

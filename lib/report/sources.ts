@@ -6,14 +6,14 @@ import { mayBeStray } from '@/lib/analysis/drift/undeclared';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { isSystem } from '@/lib/analysis/rbac/kubernetes-own';
 import { gitOpsName } from '@/lib/analysis/releases/gitops';
-import { groupBy, unique } from '@/lib/k8s/collections';
-import { objectId, parseId, type ObjectId } from '@/lib/k8s/identity';
+import { getOrCreate } from '@/lib/k8s/collections';
+import { objectId, type ObjectId } from '@/lib/k8s/identity';
 import { NAMESPACE, NODE } from '@/lib/k8s/kind-keys';
 import { compareText, counted, listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { runsPods } from '@/lib/store/family';
 import { aside, heading, paragraph, strong, table, type Section, type Text } from './document';
-import { kindsAmong, objectCell } from './wording';
+import { kindCounts, objectCell } from './wording';
 
 /** In the order in which they are shown. The first four keep a declaration that an object can be rebuilt from. */
 const STANDINGS = ['gitops', 'helm', 'file', 'applied', 'controller', 'direct', 'unseen', 'kubernetes'] as const;
@@ -21,38 +21,47 @@ const DECLARED = STANDINGS.slice(0, 4);
 const DEFAULT_NAMESPACE = objectId(NAMESPACE, null, 'default');
 
 type Origin = { standing: (typeof STANDINGS)[number]; title: string; detail: string };
-type Sourced = Origin & { id: ObjectId };
+/** The objects that have one origin. */
+type Source = Origin & { size: number; drifted: number; namespaces: Set<string>; kinds: Map<string, number> };
+
+/** Counts objects by their source of desired state, one at a time, since finding each source is costly. */
+export class SourceTally {
+  readonly sources = new Map<string, Source>();
+  readonly workloads: (Origin & { id: ObjectId })[] = [];
+
+  add(db: ClusterView, summary: Summary): void {
+    const { id, kind, namespace } = summary;
+    const found = sourceOf(db, id);
+    const isStock = isSystem(db, id) || !mayBeStray(summary) || id === DEFAULT_NAMESPACE;
+    const origin = isStock && (found.type === 'unseen' || found.type === 'nobody') ? KUBERNETES : originOf(found);
+    const create = (): Source => ({ ...origin, size: 0, drifted: 0, namespaces: new Set(), kinds: new Map() });
+    const source = getOrCreate(this.sources, `${origin.title}\n${origin.detail}`, create);
+    source.size++;
+    if (driftOf(db).get(id)?.findings.length) source.drifted++;
+    if (namespace !== null) source.namespaces.add(namespace);
+    source.kinds.set(kind, (source.kinds.get(kind) ?? 0) + 1);
+    if (origin.standing !== 'kubernetes' && runsPods(db.topology, id)) this.workloads.push({ ...origin, id });
+  }
+}
 
 /** The objects whose source the report tells. */
-export function sourcedObjects({ topology }: ClusterView, namespace: string | null): Summary[] {
+export function sourcedObjects({ topology }: ClusterView, namespace: string): Summary[] {
   return topology
     .everythingIn(namespace)
     .filter((summary) => isTopLevel(summary, topology) && summary.kindKey !== NODE);
 }
 
-export function sourcesSection(
-  db: ClusterView,
-  namespaces: readonly string[],
-  known?: ReadonlyMap<ObjectId, DesiredSource>,
-): Section {
-  const { topology } = db;
-  const objects = (namespaces.length > 0 ? namespaces : [null])
-    .flatMap((namespace) => sourcedObjects(db, namespace))
-    .map((summary): Sourced => {
-      const source = known?.get(summary.id) ?? sourceOf(db, summary.id);
-      const isStock = isSystem(db, summary.id) || !mayBeStray(summary) || summary.id === DEFAULT_NAMESPACE;
-      const isAnonymous = source.type === 'unseen' || source.type === 'nobody';
-      return { id: summary.id, ...(isStock && isAnonymous ? KUBERNETES : originOf(source)) };
-    });
-  const sources = [...groupBy(objects, ({ title, detail }) => `${title}\n${detail}`).values()].sort(
+export function sourcesSection(tally: SourceTally): Section {
+  const sources = [...tally.sources.values()].sort(
     (a, b) =>
-      STANDINGS.indexOf(a[0].standing) - STANDINGS.indexOf(b[0].standing) ||
-      b.length - a.length ||
-      compareText(a[0].title, b[0].title),
+      STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing) ||
+      b.size - a.size ||
+      compareText(a.title, b.title) ||
+      compareText(a.detail, b.detail),
   );
-  const workloads = objects.filter(({ id, standing }) => standing !== 'kubernetes' && runsPods(topology, id));
+  const { workloads } = tally;
   const declared = workloads.filter(({ standing }) => DECLARED.includes(standing));
-  const undeclared = workloads.filter(({ standing }) => standing === 'direct');
+  const undeclared = workloads.filter(({ standing }) => standing === 'direct').sort((a, b) => compareText(a.id, b.id));
   return {
     title: 'Sources of desired state',
     figures: [
@@ -64,13 +73,13 @@ export function sourcesSection(
     ],
     blocks: [
       paragraph(
-        objects.length === 0
+        sources.length === 0
           ? 'No object without an owner could be seen.'
-          : `Where to change an object so that the change sticks. This counts the ${counted(objects.length, 'object')} without an owner; the others follow theirs.`,
+          : `Where to change an object so that the change sticks. This counts the ${counted(sizeOf(sources), 'object')} without an owner; the others follow theirs.`,
       ),
-      ...table(['Source', 'Namespaces', 'Objects', 'Drifted'], sources, (group) => sourceRow(db, group), {
+      ...table(['Source', 'Namespaces', 'Objects', 'Drifted'], sources, sourceRow, {
         noun: 'source',
-        rest: (others) => `with ${counted(others.flat().length, 'object')}`,
+        rest: (others) => `with ${counted(sizeOf(others), 'object')}`,
       }),
       ...(undeclared.length > 0
         ? [
@@ -86,15 +95,15 @@ export function sourcesSection(
   };
 }
 
-function sourceRow(db: ClusterView, group: readonly [Sourced, ...Sourced[]]): Text[] {
-  const [{ title, detail }] = group;
-  const ids = group.map(({ id }) => id);
-  const namespaces = unique(ids.flatMap((id) => parseId(id).namespace ?? [])).sort();
-  const drifted = ids.filter((id) => driftOf(db).get(id)?.findings.length).length;
+function sizeOf(sources: readonly Source[]): number {
+  return sources.reduce((sum, { size }) => sum + size, 0);
+}
+
+function sourceRow({ title, detail, namespaces, kinds, drifted }: Source): Text[] {
   return [
     [strong(title), ...aside(detail)],
-    listed(namespaces) || 'cluster-scoped',
-    kindsAmong(ids),
+    listed([...namespaces].sort()) || 'cluster-scoped',
+    kindCounts([...kinds]),
     drifted > 0 ? { style: 'warning', text: drifted.toLocaleString('en-US') } : '–',
   ];
 }

@@ -24,7 +24,3 @@ export function kindCounts(counts: readonly (readonly [kind: string, count: numb
     most,
   );
 }
-
-export function kindsAmong(ids: readonly ObjectId[]): string {
-  return kindCounts([...groupBy(ids, (id) => parseId(id).kind)].map(([kind, same]) => [kind, same.length]));
-}

@@ -17,7 +17,7 @@ spec:
     spec:
       tolerations: [{ key: spot }]
       containers:
-        - { name: app, image: a, args: [x, y], ports: [{ containerPort: 80 }], env: [{ name: A, value: '1' }], resources: {} }`,
+        - { name: app, image: a, args: [x, y], ports: [{ containerPort: 80 }], env: [{ name: A, value: '1' }], envFrom: [], resources: {} }`,
 );
 const WRITERS = [
   owns('kubectl-client-side-apply', ['spec>template', `metadata>annotations>${LAST_APPLIED}`]),
@@ -52,7 +52,7 @@ it('skips the comparison only where that would find no drift', () => {
     const live = structuredClone(DECLARED);
     live.metadata.annotations = {};
     for (const { part, entry, action } of changes) {
-      const parts = [live.metadata.labels, live.metadata.annotations, live.spec].flatMap(partsOf);
+      const parts: (JsonObject | Json[])[] = [live.metadata.labels, live.metadata.annotations, live.spec].flatMap(partsOf);
       const target = parts[part % parts.length]!;
       const key = Object.keys(target)[entry % Object.keys(target).length];
       if (!isRecord(target))
@@ -62,7 +62,7 @@ it('skips the comparison only where that would find no drift', () => {
       else if (key) target[key] = action === 'change' ? 'other' : undefined;
     }
     Object.assign(live.metadata.annotations, { [LAST_APPLIED]: JSON.stringify(DECLARED) });
-    live.metadata.managedFields = managedFields;
+    live.metadata.managedFields = [...managedFields];
     const comparer = new DriftComparer(clusterOf([live]).read().topology);
     const result = comparer.compare(idOf(live));
     if (result?.fields.length) met.drifted++;

@@ -44,6 +44,8 @@ function replicasOf({ spec }: JsonObject): Json | undefined {
 function isContained(declared: Json | undefined, live: Json | undefined): boolean {
   if (declared === live || declared === undefined) return true;
   if (Array.isArray(declared)) {
+    // The API server leaves an empty list out.
+    if (live === undefined) return declared.length === 0;
     return (
       Array.isArray(live) && live.length === declared.length && declared.every((item, at) => isSameItem(item, live[at]))
     );

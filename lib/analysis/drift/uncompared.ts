@@ -18,12 +18,19 @@ const RECORD_NAME = /^sh\.helm\.release\.v1\.(.+)\.v(\d+)$/;
 /** For these namespaces (all, if empty). This scans every object, so live views must not call it. */
 export function uncompared(db: ClusterView, namespaces: readonly string[]): Uncompared[] {
   const places = namespaces.length > 0 ? namespaces : [null];
-  const objects = places.flatMap((place) => db.topology.everythingIn(place));
-  const undecoded = undecodedRecords(db, objects);
+  const those = (isWanted: (summary: Summary) => boolean): Summary[] =>
+    places.flatMap((place) => db.topology.runsIn(place)).flatMap((run) => run.filter(isWanted));
+  const undecoded = undecodedRecords(
+    db,
+    those(({ name }) => RECORD_NAME.test(name)),
+  );
+  const members = those(
+    ({ labels, owners }) => owners.length === 0 && labels['app.kubernetes.io/managed-by'] === 'Helm',
+  );
   return [
     ...unreadReleases(db, namespaces),
     ...[...undecoded.values()].map((message) => ({ message })),
-    ...releasesWithoutRecord(db, objects, undecoded),
+    ...releasesWithoutRecord(db, members, undecoded),
     ...unseenInReleases(db, namespaces),
     ...leftOutOfDesired(db),
     ...incomparable(db, namespaces),
@@ -68,9 +75,8 @@ function releasesWithoutRecord(
   told: ReadonlyMap<string, string>,
 ): Uncompared[] {
   const { topology } = db;
-  const members = objects.flatMap(({ id, owners, labels, health }) => {
-    if (labels['app.kubernetes.io/managed-by'] !== 'Helm' || owners.length > 0 || health.state === 'terminating')
-      return [];
+  const members = objects.flatMap(({ id, health }) => {
+    if (health.state === 'terminating') return [];
     const type = driftOf(db).get(id)?.type;
     const live = type === 'helm' || type === 'file' ? undefined : topology.body(id);
     const named = releaseNamedBy(live);

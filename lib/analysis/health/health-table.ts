@@ -3,6 +3,7 @@ import { CLUSTER_SCOPE, parseId, type ObjectId } from '@/lib/k8s/identity';
 import type { Summary } from '@/lib/kinds/definition';
 import type { DependencyGraph } from '@/lib/query/dependency-graph';
 import { EagerTable } from '@/lib/query/eager-table';
+import { isSame } from '@/lib/query/is-same';
 import type { Graph } from '@/lib/store/graph';
 import { BODY, EVENTS, groupOf, SUMMARY } from '@/lib/store/inputs';
 import type { GraphChange } from '@/lib/store/plugin';
@@ -30,6 +31,8 @@ class HealthTable extends EagerTable<TopologyDb, Evaluation, GraphChange> {
   private store?: Graph;
   /** The object whose owners and selectors were marked last, while they still are. */
   private marked?: Summary;
+  /** Most objects are as healthy as the one before, and share its value. */
+  private last?: Evaluation;
 
   get(id: ObjectId): Evaluation | undefined {
     if (this.graph.isTracking) this.graph.read(HEALTH, groupOf(id), id);
@@ -66,9 +69,10 @@ class HealthTable extends EagerTable<TopologyDb, Evaluation, GraphChange> {
   protected compute({ topology }: TopologyDb, id: ObjectId): Evaluation | undefined {
     this.marked = undefined;
     const summary = topology.get(id);
-    return (
-      summary && evaluate(summary, topology.definition(summary.kindKey), new StoreRuleContext(topology, summary, true))
-    );
+    if (summary === undefined) return undefined;
+    const ctx = new StoreRuleContext(topology, summary, true);
+    const found = evaluate(summary, topology.definition(summary.kindKey), ctx);
+    return (this.last = this.last && isSame(found, this.last) ? this.last : found);
   }
 
   protected onChange(id: ObjectId, before: Evaluation | undefined, after: Evaluation | undefined): void {

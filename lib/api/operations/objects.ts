@@ -1,11 +1,13 @@
 import * as z from 'zod';
 import { controllers } from '@/lib/analysis/controllers/controllers';
+import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { known } from '@/lib/api/http-error';
 import { baselineQuerySchema, namespacesQuerySchema, objectQuerySchema } from '@/lib/api/input';
 import { operation } from '@/lib/api/operation';
 import { alsoWithBaseline, byId, byNamespace } from '@/lib/api/tenant-check';
+import type { ObjectId } from '@/lib/k8s/identity';
 import { explanation } from '@/lib/views/explanation';
-import { impact } from '@/lib/views/impact/impact';
+import { impact, impactSteps } from '@/lib/views/impact/impact';
 import { logChoices } from '@/lib/views/logs/choices';
 import { objectDetail } from '@/lib/views/object-detail';
 import { LONGEST_SEARCH } from '@/lib/views/object-filter';
@@ -36,8 +38,11 @@ export const OBJECT_OPERATIONS = [
     input: objectQuerySchema,
     needsObjects: true,
     tenantCheck: { queries: byId },
-    answer: ({ db, source }, { id }) =>
-      impact(db, known(id, (db.topology.get(id) ?? db.implied(id)) && id), source.type),
+    answer(context, { id }) {
+      const subjectIn = (db: ClusterView): ObjectId => known(id, (db.topology.get(id) ?? db.implied(id)) && id);
+      const steps = impactSteps(context.db, subjectIn(context.db));
+      return context.inSlices(steps, (db) => impact(db, subjectIn(db), context.source.type));
+    },
   }),
   operation({
     name: 'controllers',

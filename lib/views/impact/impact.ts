@@ -4,6 +4,7 @@ import { parseId, splitKindKey, type ObjectId } from '@/lib/k8s/identity';
 import type { SourceInfo } from '@/lib/k8s/source-info';
 import { compareText } from '@/lib/k8s/text';
 import type { Node } from '@/lib/k8s/wire';
+import { computedIncoming } from '@/lib/store/computed-edges';
 import { caveatsOf, changeNotes, deletionNotes } from './caveats';
 import { collection, type Fate } from './collection';
 import { directDependents, indirectDependents } from './dependents';
@@ -28,6 +29,14 @@ export function impact(db: ClusterView, subject: ObjectId, source: SourceInfo['t
     deletion: ifDeleted(db, subject),
     caveats: caveatsOf(db, source),
   };
+}
+
+/** The first lookup of the edges to a kind works them out for the whole cluster. This makes one step of each. */
+export function impactSteps(db: ClusterView, subject: ObjectId): ((db: ClusterView) => void)[] {
+  const gone = [subject, ...collection(db, subject).deleted.map(({ id }) => id)];
+  return [...groupBy(gone, (id) => parseId(id).kindKey).values()].map(([id]) => (current) => {
+    computedIncoming(current, id, () => false);
+  });
 }
 
 function ifChanged(db: ClusterView, subject: ObjectId): Scenario {

@@ -1,11 +1,10 @@
 import * as z from 'zod';
-import type { DesiredSource } from '@/lib/analysis/controllers/desired-source';
 import { HttpError } from '@/lib/api/http-error';
 import { namespacesQuerySchema } from '@/lib/api/input';
 import { byNamespace } from '@/lib/api/tenant-check';
 import { unique } from '@/lib/k8s/collections';
-import type { ObjectId } from '@/lib/k8s/identity';
-import { report, REPORT_FORMATS, reportSteps } from '@/lib/report/report';
+import { Report, REPORT_FORMATS } from '@/lib/report/report';
+import type { ReportRequest } from '@/lib/report/request';
 import { whyIncomplete } from '@/lib/views/completeness';
 import { attachment } from '@/server/http/attachment';
 import { serverOperation, type RouteContext } from '@/server/http/route';
@@ -19,26 +18,26 @@ export const reportOperation = serverOperation({
   downloads: Object.values(REPORT_FORMATS).map(({ mediaType }) => mediaType),
   needsObjects: true,
   tenantCheck: { queries: (tenant) => byNamespace(tenant).flatMap((place) => [place, `${place}&format=markdown`]) },
-  answer(context, query) {
+  answer(context, { format, namespace }) {
     if (context.baseline) {
       throw new HttpError(400, 'bad-query', 'A report tells drift from declarations, and takes no baseline.');
     }
-    const sources = new Map<ObjectId, DesiredSource>();
-    const steps = reportSteps(context.db, query.namespace, sources);
-    return context.inSlices(steps, (db) => download({ ...context, db }, query, sources));
+    const report = new Report(requestOf(context, unique(namespace)));
+    const { render, mediaType, extension } = REPORT_FORMATS[format];
+    return context.inSlices(report.steps(context.db), (db) => {
+      const headers = {
+        'Content-Type': `${mediaType}; charset=utf-8`,
+        'Content-Disposition': attachment(context.source.name, db.now, extension),
+      };
+      return new Response(render(report.document(db)), { headers });
+    });
   },
 });
 
-function download(
-  { cluster: { engine }, db, past, source }: RouteContext,
-  { format, namespace }: z.output<typeof querySchema>,
-  sources: ReadonlyMap<ObjectId, DesiredSource>,
-): Response {
-  const { render, mediaType, extension } = REPORT_FORMATS[format];
-  const document = report(db, {
+function requestOf({ cluster: { engine }, db, past, source }: RouteContext, namespaces: string[]): ReportRequest {
+  return {
     source,
-    sources,
-    namespaces: unique(namespace),
+    namespaces,
     incomplete: past ? undefined : whyIncomplete(db),
     hasAuditLog: engine.audit !== undefined,
     hasWatched: source.type !== 'files',
@@ -46,11 +45,5 @@ function download(
       ...(past?.gap ? ['That moment was not fully watched, so this is what was last known before it.'] : []),
       ...(engine.audit?.problem ? ['The audit log cannot be read, so changes may lack a name.'] : []),
     ],
-  });
-  return new Response(render(document), {
-    headers: {
-      'Content-Type': `${mediaType}; charset=utf-8`,
-      'Content-Disposition': attachment(source.name, db.now, extension),
-    },
-  });
+  };
 }

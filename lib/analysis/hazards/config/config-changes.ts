@@ -1,3 +1,4 @@
+import { restoredIn } from '@/lib/analysis/changes/change-log';
 import type { Change } from '@/lib/analysis/changes/change';
 import { holdsMask } from '@/lib/analysis/drift/restore/json-patch';
 import { isObserved } from '@/lib/analysis/changes/observed';
@@ -11,7 +12,7 @@ import { CONFIG_MAP, POD, SECRET } from '@/lib/k8s/kind-keys';
 import { latestFirst, Ownership } from '@/lib/k8s/managed-fields';
 import type { Graph } from '@/lib/store/graph';
 import { groupOf } from '@/lib/store/inputs';
-import type { Indexer, Write } from '@/lib/store/plugin';
+import type { BorrowedWrite, Indexer, Write } from '@/lib/store/plugin';
 import type { Topology } from '@/lib/store/topology';
 import { entriesOf, provenEdits, SECTIONS, type ProvenEdit } from './entries';
 
@@ -38,13 +39,21 @@ const NEW_POD_MS = 5 * 60_000;
 /** Records what each ConfigMap and Secret in use held before each change. Previews are ignored. */
 export class ConfigChanges implements Indexer {
   private readonly log = new WriteLog<ConfigChange>((id) => this.graph.invalidate(CONFIG_CHANGES, groupOf(id), id));
+  /** Those whose managedFields prove an edit. Noting this on arrival spares unpacking all the others. */
+  private readonly edited = new Set<ObjectId>();
 
   constructor(private readonly graph: Graph) {}
 
   follow(write: Write): void {
     const kind = (write.after ?? write.before)?.kindKey;
-    if ((kind !== CONFIG_MAP && kind !== SECRET) || !isObserved(this.graph, write)) return;
+    if (kind !== CONFIG_MAP && kind !== SECRET) return;
     const { id, object, at } = write;
+    const isEdited = object !== undefined && provenEdits(object).length > 0;
+    if (isEdited !== this.edited.has(id)) {
+      this.edited[isEdited ? 'add' : 'delete'](id);
+      this.graph.invalidate(CONFIG_CHANGES, groupOf(id), id);
+    }
+    if (!isObserved(this.graph, write)) return;
     if (!this.graph.references.byName.has(id)) {
       this.log.forget(id);
       return;
@@ -56,6 +65,19 @@ export class ConfigChanges implements Indexer {
     const writtenAt = (object && writeTime(old, object)) ?? Math.floor(at / 1000) * 1000;
     const justStarted = this.newPodsUsing(id, writtenAt);
     this.log.add(id, { at, writtenAt, justStarted, before: was, after: is, earlier: old ? provenEdits(old) : [] });
+  }
+
+  borrow({ id }: BorrowedWrite, lender: ConfigChanges): void {
+    if (lender.edited.has(id)) this.edited.add(id);
+  }
+
+  /** The ConfigMaps and Secrets of a namespace that were seen to change, or that prove an edit. */
+  changedIn(topology: Topology, namespace: string): ObjectId[] {
+    topology.read(CONFIG_CHANGES, namespace);
+    const restored = new Set(restoredIn(topology, namespace));
+    return [CONFIG_MAP, SECRET]
+      .flatMap((kind) => topology.list(kind, namespace).map(({ id }) => id))
+      .filter((id) => this.edited.has(id) || restored.has(id) || this.log.of(id).length > 0);
   }
 
   /** Oldest first. */

@@ -3,12 +3,13 @@ import { workloadOf } from '@/lib/analysis/posture/workloads';
 import type { ClusterView, Observation, Rule } from '@/lib/analysis/health/cluster-view';
 import { groupBy, unique } from '@/lib/k8s/collections';
 import { nameWithKind, type ObjectId } from '@/lib/k8s/identity';
-import { CONFIG_MAP, JOB, POD, SECRET } from '@/lib/k8s/kind-keys';
+import { JOB, POD } from '@/lib/k8s/kind-keys';
 import { counted, formatTime, listed } from '@/lib/k8s/text';
 import type { Summary } from '@/lib/kinds/definition';
 import { podsUsing } from '@/lib/kinds/targets';
 import { query } from '@/lib/query/query';
 import { NAMED_BY } from '@/lib/store/inputs';
+import { ConfigChanges } from './config-changes';
 import { readsOf } from './reads';
 import { pastOf, stalenessOf, type Staleness } from './staleness';
 
@@ -35,9 +36,10 @@ export const staleConfig: Rule = {
 const changedIn = query((db: ClusterView, namespace: string): ObjectId[] => {
   const { topology } = db;
   topology.read(NAMED_BY, namespace);
-  return [CONFIG_MAP, SECRET]
-    .flatMap((kind) => topology.list(kind, namespace))
-    .flatMap(({ id }) => (topology.graph.references.byName.has(id) && pastOf(db, id) ? id : []));
+  return topology.graph
+    .index(ConfigChanges)
+    .changedIn(topology, namespace)
+    .filter((id) => topology.graph.references.byName.has(id) && pastOf(db, id));
 });
 
 const findingsFor = query((db: ClusterView, source: ObjectId): Observation[] => {
