@@ -53,6 +53,7 @@ const FIGURES = {
   rssGrowth: { title: 'That, above the second quarter (%)', most: 5, digits: 1 },
   rssPeak: { title: 'RSS, the most at any time (MB)' },
   rewind: { title: 'Rewinding one namespace (ms)', most: 500 },
+  wholeRewind: { title: 'Rewinding the whole cluster (ms)', most: 3000 },
   postgresWritten: { title: 'PostgreSQL: start to history written (s)', digits: 1 },
   postgresRate: { title: 'PostgreSQL: changes a second' },
   postgresStored: { title: 'PostgreSQL: rows stored, against changes made (%)', digits: 1 },

@@ -27,9 +27,14 @@ export async function measureNeighbours({ dashboard }: Stage): Promise<Figures> 
     return Math.max(...waits);
   };
   const at = new Date(Date.now() - 1000).toISOString();
+  const rewinding = { waited: 0 };
+  const wholeRewind = await timed(async () => {
+    rewinding.waited = await beside(`findings?posture=false&at=${at}`);
+  });
   return {
+    wholeRewind,
     besideImpact: await beside(`impact?id=core/Namespace/_/${HOME}`),
     besideReport: await beside('report'),
-    besideRewind: await beside(`findings?namespace=${HOME}&at=${at}`),
+    besideRewind: Math.max(rewinding.waited, await beside(`findings?namespace=${HOME}&at=${at}`)),
   };
 }

@@ -1,4 +1,3 @@
-import { groupBy } from '@/lib/k8s/collections';
 import { parseId, type ObjectId } from '@/lib/k8s/identity';
 import { compareText, counted, listed } from '@/lib/k8s/text';
 import { aside, strong, type Inline } from './document';

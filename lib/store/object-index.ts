@@ -84,7 +84,8 @@ class Bucket {
 
   /** Searches can name any number of labels, so only so many that no member has are kept. */
   private labelIndex(labelled: Labelled, key: string): MultiMap<string, Summary> {
-    const indexes = (this.byLabel ??= { object: new Map(), template: new Map() })[labelled];
+    this.byLabel ??= { object: new Map(), template: new Map() };
+    const indexes = this.byLabel[labelled];
     const known = indexes.get(key);
     if (known) return known;
     const index = new MultiMap<string, Summary>();

@@ -69,7 +69,11 @@ it('does not borrow while another Driftmap writes the history, and so refuses a 
   await first.list(['a', 'b', 'c'].map((name) => configMap(name, {})));
   const second = watched({ folder, ...SMALL, isReadOnly: true });
   await second.list([configMap('other', {})]);
-  expect(namesIn(await second.history.read({ at: NOW, scope: EVERYTHING, namespaces: ['shop'] }))).toEqual([...'abc']);
+  expect(namesIn(await second.history.read({ at: NOW, scope: EVERYTHING, namespaces: ['shop'] }))).toEqual([
+    'a',
+    'b',
+    'c',
+  ]);
   await expect(second.ask('graph', `at=${iso(NOW)}`)).rejects.toThrow(/400.*namespace-needed/);
 });
 
