@@ -8,9 +8,11 @@ import { formatDuration } from '@/lib/k8s/text';
 import { codeOf } from '@/server/platform/error-code';
 import { bareHost } from '@/server/platform/hosts';
 import { TaskGroup, untilAborted } from '@/server/platform/tasks';
-import { Backoff, sleep, type Clock } from '@/server/platform/timing';
+import { Backoff, sleep, SYSTEM_CLOCK, type Clock } from '@/server/platform/timing';
 import { Credentials, type Credential } from './credentials';
 import { ApiError, parseJson, TransportError } from './errors';
+import type { Answer } from './http2-connection';
+import { Http2Pool } from './http2-pool';
 import { createAgent } from './proxy';
 import type { Target } from './target';
 import { secureContextFor } from './trust';
@@ -32,10 +34,10 @@ export type RequestOptions = {
   isHeartbeat?: boolean;
 };
 /** Only a review sends a body. */
-type SendOptions = RequestOptions & { body?: string };
+type SendOptions = RequestOptions & { body?: string; isWatch?: boolean };
 type BodyOptions = RequestOptions & { mostBytes?: number };
-/** A stream may be silent for ever, unless `idleMs` is given. */
-type StreamOptions = RequestOptions & { idleMs?: number };
+/** A stream may be silent for ever, unless `idleMs` is given. Watches share a connection where they can. */
+type StreamOptions = RequestOptions & { idleMs?: number; isWatch?: boolean };
 
 /**
  * Reads from an API server, and has no way to write. Paths begin with a slash. Failures are an ApiError, a
@@ -46,7 +48,8 @@ export class ClusterClient {
   lastHeardAt = 0;
   private credentials: Credentials;
   private agents: Agents;
-  /** Each watch has a connection of its own, and Node would parse the certificates again for each. */
+  private readonly watches = new Http2Pool(SYSTEM_CLOCK);
+  /** Node would otherwise parse the certificates again for each connection. */
   private readonly secureContexts = new WeakMap<Credential, SecureContext>();
 
   constructor(
@@ -104,11 +107,13 @@ export class ClusterClient {
 
   closeIdleConnections(): void {
     for (const socket of Object.values(this.agents.pool.freeSockets).flat()) socket?.destroy();
+    this.watches.retire();
   }
 
   /** Ends the connections that are in use too, such as a log's. Later requests make new ones. */
   closeConnections(): void {
     for (const agent of Object.values(this.agents)) agent.destroy();
+    this.watches.close();
   }
 
   /** Await it after `close` and before the process ends, so that a token refresh is saved and not cut off. */
@@ -141,13 +146,13 @@ export class ClusterClient {
       const { credentials } = this;
       const credential = await untilAborted(credentials.get(), signal);
       const exchange = await this.send(path, credential, headers, options);
-      const { statusCode: status = 0, headers: answered } = exchange.response;
+      const { status, headers: answered } = exchange;
       if (status >= 200 && status < 300) {
         credentials.accepted();
         return exchange;
       }
       const body = await this.readWhole(exchange, MOST_ERROR_BYTES, this.timeoutOf(options)).catch(() => '');
-      const error = new ApiError(status, tryParseJson(body.toString()), answered['retry-after']);
+      const error = new ApiError(status, tryParseJson(body.toString()), answered['retry-after']?.toString());
       if (status === 401 && !hasRenewed && credentials.refused(credential)) hasRenewed = true;
       else if (status !== 429 || throttled.attempts >= throttleRetries) throw error;
       else await sleep(this.clock, error.retryAfterMs + throttled.next(), signal);
@@ -166,7 +171,7 @@ export class ClusterClient {
     // Concatenated, not resolved, to keep the server's path prefix.
     const url = new URL(this.target.server + (path.startsWith('/') ? path : `/${path}`));
     const isSecure = url.protocol === 'https:';
-    const settings: https.RequestOptions & { secureContext?: SecureContext } = {
+    const settings: Settings = {
       ...credential.options,
       secureContext: isSecure ? this.secureContextOf(credential) : undefined,
       method: options.body === undefined ? 'GET' : 'POST',
@@ -178,6 +183,10 @@ export class ClusterClient {
       settings.checkServerIdentity = (_, cert) =>
         checkServerIdentity(settings.servername ?? bareHost(url.hostname), cert);
     }
+    // Lists keep connections of their own, so that a watch's event never waits behind a page.
+    const mayShare = options.isWatch && isSecure && !this.target.proxy && !this.target.env.DISABLE_HTTP2;
+    const shared = mayShare ? await this.sendOverHttp2(url, settings, options) : undefined;
+    if (shared) return shared;
     const request = (isSecure ? https : http).request(url, settings);
     // TCP keepalives preserve a quiet watch's NAT entry, and detect a dead peer.
     request.setSocketKeepAlive(true, 15_000);
@@ -191,7 +200,13 @@ export class ClusterClient {
       });
       const response = await untilAborted(answered, life.signal);
       this.lastHeardAt = this.clock.now();
-      return { response, life, keepConnection: () => life.signal.removeEventListener('abort', destroy) };
+      return {
+        status: response.statusCode ?? 0,
+        headers: response.headers,
+        body: response,
+        life,
+        keepConnection: () => life.signal.removeEventListener('abort', destroy),
+      };
     } catch (error) {
       const wasAborted = life.signal.aborted;
       life.cancel();
@@ -200,6 +215,29 @@ export class ClusterClient {
       if (request.reusedSocket && codeOf(error) === 'ECONNRESET')
         return await this.send(path, credential, headers, options);
       throw TransportError.from(error);
+    } finally {
+      cancelTimeout();
+    }
+  }
+
+  private async sendOverHttp2(url: URL, settings: Settings, options: SendOptions): Promise<Exchange | undefined> {
+    const { auth, headers, secureContext, servername, rejectUnauthorized } = settings;
+    const basic = auth && { Authorization: `Basic ${Buffer.from(auth).toString('base64')}` };
+    const [life, timeoutMs] = [new TaskGroup(options.signal), this.timeoutOf(options)];
+    const cancelTimeout = this.clock.after(timeoutMs, () => life.fail(silence(timeoutMs)));
+    try {
+      const trust = { secureContext, servername, rejectUnauthorized };
+      const answer = await untilAborted(
+        this.watches.get(url, trust, { ...basic, ...headers }, life.signal),
+        life.signal,
+      );
+      if (answer === undefined) life.cancel();
+      else this.lastHeardAt = this.clock.now();
+      return answer && { ...answer, life };
+    } catch (error) {
+      const wasAborted = life.signal.aborted;
+      life.cancel();
+      throw wasAborted ? error : TransportError.from(error);
     } finally {
       cancelTimeout();
     }
@@ -217,19 +255,19 @@ export class ClusterClient {
     return context;
   }
 
-  private async *chunks({ response, life, keepConnection }: Exchange, idleMs?: number): AsyncGenerator<Buffer> {
+  private async *chunks({ body, life, keepConnection }: Exchange, idleMs?: number): AsyncGenerator<Buffer> {
     const startDeadline = (): (() => void) | undefined =>
       idleMs === undefined ? undefined : this.clock.after(idleMs, () => life.fail(silence(idleMs)));
     let cancelDeadline = startDeadline();
     try {
-      for await (const chunk of response) {
+      for await (const chunk of body) {
         cancelDeadline?.();
         this.lastHeardAt = this.clock.now();
-        yield chunk as Buffer;
+        yield chunk;
         cancelDeadline = startDeadline();
       }
       life.signal.throwIfAborted();
-      keepConnection();
+      keepConnection?.();
     } catch (error) {
       throw life.signal.aborted ? life.signal.reason : TransportError.from(error);
     } finally {
@@ -248,7 +286,7 @@ export class ClusterClient {
       if (size > mostBytes) throw tooLarge();
     }
     const body = Buffer.concat(parts);
-    if (exchange.response.headers['content-encoding'] !== 'gzip') return body;
+    if (exchange.headers['content-encoding'] !== 'gzip') return body;
     try {
       // The gzip trailer gives the uncompressed size. One output chunk of that size avoids a concatenation.
       const told = body.length < 4 ? 0 : body.readUInt32LE(body.length - 4);
@@ -261,7 +299,9 @@ export class ClusterClient {
 }
 
 /** An answer whose body is yet to be read. Ending its `life` closes the connection, unless that was kept. */
-type Exchange = { response: IncomingMessage; life: TaskGroup; keepConnection: () => void };
+type Exchange = Answer & { life: TaskGroup; keepConnection?: () => void };
+
+type Settings = Omit<https.RequestOptions, 'headers'> & { headers: OutgoingHttpHeaders; secureContext?: SecureContext };
 
 type Agents = Record<'pool' | 'heartbeat', http.Agent>;
 

@@ -72,7 +72,7 @@ export class ListWatch {
   async watch(resourceVersion: string, seconds: number, signal: AbortSignal): Promise<AsyncIterable<WatchEvent>> {
     const query = { watch: 'true', resourceVersion, allowWatchBookmarks: 'true', timeoutSeconds: String(seconds) };
     const path = `${this.path}?${new URLSearchParams(query).toString()}`;
-    const chunks = await this.client.stream(path, { signal, idleMs: seconds * 1000 + WATCH_SLACK_MS });
+    const chunks = await this.client.stream(path, { signal, isWatch: true, idleMs: seconds * 1000 + WATCH_SLACK_MS });
     return this.events(new WatchText(chunks));
   }
 
