@@ -1,4 +1,4 @@
-import type { IncomingMessage } from 'node:http';
+import type { Http2ServerRequest } from 'node:http2';
 
 const COLLECTION = /^\/(?:api|apis\/([^/]+))\/[^/]+(?:\/namespaces\/[^/]+)?\/([^/]+)$/;
 
@@ -30,7 +30,7 @@ export type Break =
   /** Sends half of the next piece of the body, and then cuts the connection. */
   | { type: 'cut-mid-object' };
 
-export function callOf({ url = '/', headers }: IncomingMessage): Call {
+export function callOf({ url, headers }: Http2ServerRequest): Call {
   const { pathname: path, searchParams: query } = new URL(url, 'https://127.0.0.1');
   const [, group, plural] = COLLECTION.exec(path) ?? [];
   return {

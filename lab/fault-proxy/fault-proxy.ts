@@ -1,7 +1,12 @@
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
-import type { IncomingMessage, ServerResponse } from 'node:http';
-import { Agent, createServer, type Server } from 'node:https';
+import {
+  createSecureServer,
+  type Http2SecureServer,
+  type Http2ServerRequest,
+  type Http2ServerResponse,
+} from 'node:http2';
+import { Agent } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
@@ -25,9 +30,9 @@ export class FaultProxy {
   private readonly rules = new Set<Rule>();
   private readonly relays = new Set<Relay>();
   private readonly sockets = new Set<Duplex>();
-  /** The connections that still carry answers. */
-  private alive = new WeakSet<Duplex>();
-  private readonly server: Server;
+  /** The client's ports of the connections that still carry answers. */
+  private readonly alive = new Set<number | undefined>();
+  private readonly server: Http2SecureServer;
   private agent: Agent;
 
   private constructor(
@@ -35,10 +40,11 @@ export class FaultProxy {
     private readonly timer?: Timer,
   ) {
     this.agent = agentFor(lab);
-    this.server = createServer({ ...lab.servingPair(), keepAliveTimeout: 0, requestTimeout: 0 });
+    // Like the API server, it speaks both versions of HTTP.
+    this.server = createSecureServer({ ...lab.servingPair(), allowHTTP1: true });
     this.server.on('request', (request, response) => void this.answer(request, response));
-    this.server.on('secureConnection', (socket) => this.alive.add(socket));
-    this.server.on('connection', (socket) => {
+    this.server.on('secureConnection', (socket) => this.alive.add(socket.remotePort));
+    this.server.on('connection', (socket: Duplex) => {
       this.connections++;
       this.sockets.add(socket.on('close', () => this.sockets.delete(socket)));
     });
@@ -91,7 +97,7 @@ export class FaultProxy {
 
   /** Every connection so far, idle ones too, stays open and answers nothing more. New connections work. */
   blackHole(): void {
-    this.alive = new WeakSet();
+    this.alive.clear();
     this.strike(() => true, { type: 'silence' });
   }
 
@@ -104,7 +110,8 @@ export class FaultProxy {
   }
 
   async stop(): Promise<void> {
-    const closed = once(this.server.close(), 'close');
+    const closed = once(this.server, 'close');
+    this.server.close();
     this.disconnect();
     await closed;
   }
@@ -114,14 +121,16 @@ export class FaultProxy {
     this.agent.destroy();
   }
 
-  private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  private async answer(request: Http2ServerRequest, response: Http2ServerResponse): Promise<void> {
     const call = callOf(request);
     const relay = new Relay(call, request, response);
     this.calls.push(call);
     this.relays.add(relay);
     response.on('close', () => this.relays.delete(relay));
 
-    const fault: Fault | undefined = this.alive.has(request.socket) ? this.faultFor(call) : { type: 'silence' };
+    const fault: Fault | undefined = this.alive.has(request.socket.remotePort)
+      ? this.faultFor(call)
+      : { type: 'silence' };
     if (this.link.latencyMs > 0) await sleep(this.link.latencyMs);
     if (fault?.type === 'refuse') {
       relay.refuse(fault.status, fault.retryAfterSeconds);

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import { type Agent, request } from 'node:https';
 import { type Break, type Call, isCatchUp } from './call';
 import type { Link } from './link';
@@ -21,8 +22,8 @@ export class Relay {
 
   constructor(
     readonly call: Call,
-    private readonly incoming: IncomingMessage,
-    private readonly response: ServerResponse,
+    private readonly incoming: Http2ServerRequest,
+    private readonly response: Http2ServerResponse,
   ) {
     response.on('close', () => this.over.abort());
   }
@@ -47,7 +48,7 @@ export class Relay {
 
   break({ type }: Break): void {
     this.broken = type;
-    if (type === 'cut') this.response.destroy();
+    if (type === 'cut') this.cut();
   }
 
   /** Ends a watch as the API server does at its timeout: after a whole event. */
@@ -60,8 +61,8 @@ export class Relay {
     const { call, incoming, response } = this;
     const { signal } = this.over;
     if (this.isMute()) return;
-    const headers = { ...incoming.headers, host: new URL(server).host };
-    const url = new URL(server + (incoming.url ?? '/'));
+    const headers = { ...endToEnd(incoming.headers), host: new URL(server).host };
+    const url = new URL(server + incoming.url);
     const seconds = Number(call.query.get('timeoutSeconds'));
     // Left to the server, a watch would end in real time, which is early for a client whose time stands still.
     if (timer) url.searchParams.delete('timeoutSeconds');
@@ -73,7 +74,7 @@ export class Relay {
       const [answer] = (await once(outgoing, 'response')) as [IncomingMessage];
       if (this.isMute()) return;
       call.status = answer.statusCode;
-      response.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
+      response.writeHead(answer.statusCode ?? 502, endToEnd(answer.headers)).write('');
       if (answer.statusCode === 200) this.acceptedAt = performance.now();
       if (answer.statusCode === 200 && timer && seconds)
         response.on(
@@ -87,7 +88,7 @@ export class Relay {
       if (!this.isMute()) response.end();
     } catch {
       // A dead API server shows as a connection that is cut.
-      if (!this.isMute()) response.destroy();
+      if (!this.isMute()) this.cut();
     }
   }
 
@@ -98,7 +99,7 @@ export class Relay {
       this.broken = 'cut';
       // A packet may hold several events, and none may get through whole.
       const first = packet.includes(NEWLINE) ? packet.indexOf(NEWLINE) : packet.length;
-      response.write(packet.subarray(0, first >> 1), () => response.destroy());
+      response.write(packet.subarray(0, first >> 1), () => this.cut());
       return;
     }
     this.isBetweenEvents = packet.at(-1) === NEWLINE;
@@ -107,8 +108,19 @@ export class Relay {
     else if (!hasRoom) await once(response, 'drain', { signal: this.over.signal });
   }
 
+  /** Without an error, an HTTP/2 stream would end as if it were complete. */
+  private cut(): void {
+    this.response.destroy(new Error('an injected fault'));
+  }
+
   private isMute(): boolean {
     const isOver = this.over.signal.aborted || this.response.writableEnded;
     return isOver || this.broken === 'silence' || this.broken === 'cut';
   }
+}
+
+/** Without the headers that belong to one connection, or to one version of HTTP. */
+function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+  const isLocal = (name: string): boolean => /^(:|connection$|keep-alive$|transfer-encoding$)/.test(name);
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !isLocal(name)));
 }

@@ -216,7 +216,7 @@ export class FaultRig {
     await eventually(() => expect(tab.screen).toEqual(screen(viewer.reading, tab.query)));
 
     const kinds = viewer.topology.coverage().length;
-    await eventually(() => expect(proxy.socketCount).toBeLessThanOrEqual(kinds + MOST_IDLE_SOCKETS + 2));
+    await eventually(() => expect(proxy.socketCount).toBeLessThanOrEqual(MOST_IDLE_SOCKETS + 4));
     // For each watch: its deadline, the end of its backoff, and the proxy's timeout.
     expect(this.clock.pending.length).toBeLessThanOrEqual(3 * kinds + SPARE);
     expect(this.listeners).toBeLessThanOrEqual(this.listenersPerWatch * kinds + SPARE);
