@@ -4,6 +4,7 @@ import type { JsonObject } from '@/lib/k8s/json';
 import { clusterOf } from '@/lib/testing/cluster';
 import { objectDetail } from '@/lib/views/object-detail';
 import { unfoldedGraph, type UnfoldedGraph } from '@/lib/views/unfolded-graph';
+import type { Folds } from './computed-edges';
 
 const POLICY = 'networking.k8s.io/NetworkPolicy';
 const range = (size: number) => Array.from({ length: size }, (_, index) => index);
@@ -53,6 +54,17 @@ describe('a peer that many policies share', () => {
     expect(allowedBy(graph, `${POLICY}/team-3/dns`)).toHaveLength(150);
     const ids = new Set(graph.nodes.map(({ id }) => id));
     expect(graph.edges.filter(({ from, to }) => !ids.has(from) || !ids.has(to))).toEqual([]);
+  });
+
+  it('has each edge once when only some of the policies also reach other namespaces', () => {
+    const from = [{ podSelector: {} }, { namespaceSelector: { matchLabels: { team: 'ops' } } }];
+    const distant = range(150).map((index) => policy(`shop/ops-${index}`, { podSelector: {}, ingress: [{ from }] }));
+    const db = clusterOf([...neighbours(150), ...distant]).read();
+    const folds: Folds = new Map();
+    const edges = range(150).flatMap((index) =>
+      db.incoming(`core/Pod/shop/app-${index}`, (type) => type === 'allows', folds),
+    );
+    expect(edges.length).toBe(300);
   });
 
   it("is still listed policy by policy in a pod's inspector", () => {

@@ -24,7 +24,9 @@ type Numbered = { edge: Edge; place: number };
 /** A TargetSet with every edge to it. Each edge ends at `id`, and stands for one edge to each member. */
 export type SharedSet = { id: ObjectId; members: ObjectId[]; edges: Numbered[] };
 /** Collects the sets at which edges were left to end, since there would be too many to their members. */
-export type Folds = Map<ObjectId, SharedSet>;
+export type Folds = Map<ObjectId, Fold>;
+/** `given` holds the sets whose edges have been returned. One id has two: for local holders, and for the others. */
+type Fold = Pick<SharedSet, 'id' | 'members'> & { given: Set<SharedSet> };
 
 /** A set is folded when that saves more edges than this. */
 const MOST_SPARE_EDGES = 10_000;
@@ -40,7 +42,7 @@ export function computedOutgoing(db: TopologyDb, id: ObjectId, folds?: Folds): E
       if (folds && holder) {
         const key = isLocal(holder, relationship) ? `${target.kind} ${holder.namespace ?? ''}` : target.kind;
         const set = endingAt(db, key).sets.get(idOfSet(target));
-        if (set && isDense(set)) return [edgeTo(getOrCreate(folds, set.id, () => set).id)];
+        if (set && isDense(set)) return [edgeTo(foldOf(folds, set).id)];
       }
       return target.members().map((member) => edgeTo(member.id));
     }),
@@ -60,9 +62,10 @@ export function computedIncoming(
   const through = (set: SharedSet): Numbered[] => {
     if (!set.edges.some(({ edge }) => isWanted(edge.type))) return [];
     if (!folds || !isDense(set)) return set.edges.map(({ edge, place }) => ({ edge: { ...edge, to: id }, place }));
-    const isNew = folds.get(set.id)?.edges !== set.edges;
-    folds.set(set.id, set);
-    return isNew ? set.edges : [];
+    const { given } = foldOf(folds, set);
+    if (given.has(set)) return [];
+    given.add(set);
+    return set.edges;
   };
   const computed = keys.flatMap((key) => {
     const { direct, setsOf } = endingAt(db, key);
@@ -115,6 +118,10 @@ export function edgesFrom(folds: Folds): Edge[] {
   return [...folds.values()].flatMap(({ id, members }) =>
     members.map((to): Edge => ({ from: id, to, type: 'selects', field: '' })),
   );
+}
+
+function foldOf(folds: Folds, { id, members }: SharedSet): Fold {
+  return getOrCreate(folds, id, () => ({ id, members, given: new Set() }));
 }
 
 function isLocal(holder: Summary, relationship: Relationship): boolean {
