@@ -17,3 +17,13 @@ test('a list that other work has slowed down still counts as filling, until the 
     false,
   ]);
 });
+
+test('a list that never ends does not hold drift back for good on a busy thread', () => {
+  const filling = new Filling();
+  let usage = performance.eventLoopUtilization();
+  const looks = Array.from({ length: 60 }, (_, second) => {
+    usage = { ...usage, active: usage.active + 1000 };
+    return filling.look(5000 + 500 * second, usage);
+  });
+  expect(looks).toEqual(looks.map((_, second) => second < 30));
+});
