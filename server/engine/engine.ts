@@ -6,6 +6,7 @@ import { hasEnded } from '@/lib/analysis/acceptances/settings';
 import { AuditTrail } from '@/lib/analysis/audit/trail';
 import type { Change } from '@/lib/analysis/changes/change';
 import { ChangeLog } from '@/lib/analysis/changes/change-log';
+import { ControlIndex } from '@/lib/analysis/controllers/index/control-index';
 import { Declarations } from '@/lib/analysis/drift/declarations';
 import type { DriftOptions } from '@/lib/analysis/drift/policy';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
@@ -193,7 +194,7 @@ export class Engine {
     this.current = config;
     this.accept();
     if (deepEqual(config.drift, before.drift) && config.stalledAfter === before.stalledAfter) return;
-    graph.index(Declarations).configure(config.drift, before.drift);
+    if (graph.index(Declarations).configure(config.drift, before.drift)) graph.index(ControlIndex).reconsider();
     graph.catalog.become(catalogFor({ ...this.config, stalledAfter: config.stalledAfter }));
     this.reader.reset();
     graph.announce({ type: 'source' });

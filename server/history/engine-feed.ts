@@ -1,3 +1,4 @@
+import type { Config } from '@/lib/config/schema';
 import type { Graph } from '@/lib/store/graph';
 import type { AuditFeed } from '@/server/sources/audit/audit-feed';
 import type { Redactor } from '@/server/sources/redaction/redactor';
@@ -10,5 +11,6 @@ export type EngineFeed = {
   readonly feed: EventFeed;
   readonly audit?: Pick<AuditFeed, 'subscribe'>;
   readonly redactor: Redactor;
+  readonly settings: Config;
   readonly emptyGraph: () => Graph;
 };

@@ -89,7 +89,8 @@ export class History {
   /** The ClusterView holds until the caller next waits for something. */
   async read(query: PastQuery): Promise<ClusterView> {
     const { store } = await this.open(query.at);
-    return this.graphs.read(store, this.writer.generation, query);
+    const { drift, stalledAfter } = this.engine.settings;
+    return this.graphs.read(store, [this.writer.generation, drift, stalledAfter], query);
   }
 
   /** Call right after `read`, to make its ClusterView hold for good. */

@@ -59,8 +59,8 @@ export class PastGraphs {
     private readonly openPresent?: () => Promise<PresentGraph | undefined>,
   ) {}
 
-  /** The ClusterView holds until the caller next waits for something. `generation` tells one store's content from another's. */
-  read(store: HistoryStore, generation: number, { at, scope, namespaces, signal }: PastQuery): Promise<ClusterView> {
+  /** The ClusterView holds until the caller next waits for something. A graph is reused only for an equal `version`. */
+  read(store: HistoryStore, version: unknown, { at, scope, namespaces, signal }: PastQuery): Promise<ClusterView> {
     return this.oneAtATime(async () => {
       // Scrubbing asks for many moments, and gives up on all but the last.
       signal?.throwIfAborted();
@@ -69,7 +69,7 @@ export class PastGraphs {
         const seq = await store.seqAt(at);
         const extent = await this.toLoad(store, present, seq, namespaces);
         const former = await formerItems(store, scope, extent?.namespaces);
-        const key = JSON.stringify([generation, extent, former.map(({ item, until }) => [item, until])]);
+        const key = JSON.stringify([version, extent, former.map(({ item, until }) => [item, until])]);
         const { graph, reader } = await this.rewind(key, { store, present, seq, at, extent, former, signal });
         const then = scopeAt(scope, at);
         const seen = extent ? within(then, namespaces ?? [], extent.namespaces, graph) : then;

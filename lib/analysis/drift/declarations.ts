@@ -44,11 +44,12 @@ export class Declarations implements Indexer {
     else this.selfDeclared.delete(id);
   }
 
-  /** Applies new settings. All objects are read again only if the set of people's tools changed. */
-  configure(settings: DriftSettings, before: DriftSettings): void {
+  /** Applies new settings. True if the set of people's tools changed, and only then are all objects read again. */
+  configure(settings: DriftSettings, before: DriftSettings): boolean {
     this.policy.configure(settings);
-    if (deepEqual({ ...settings, ignore: [] }, { ...before, ignore: [] })) return;
+    if (deepEqual({ ...settings, ignore: [] }, { ...before, ignore: [] })) return false;
     for (const id of this.graph.ids()) this.follow({ id, object: this.graph.body(id) });
+    return true;
   }
 
   borrow({ id }: BorrowedWrite, lender: Declarations): void {

@@ -1,11 +1,12 @@
 import { isCustomKind } from '@/lib/analysis/controllers/built-in';
 import { Declarations } from '@/lib/analysis/drift/declarations';
 import type { KindKey, KubeObject, ObjectId } from '@/lib/k8s/identity';
+import type { JsonObject } from '@/lib/k8s/json';
 import { CLUSTER_ROLE_BINDING, CRD, DAEMON_SET, LEASE, ROLE_BINDING } from '@/lib/k8s/kind-keys';
 import type { Summary } from '@/lib/kinds/definition';
 import type { Graph } from '@/lib/store/graph';
 import type { BorrowedWrite, Indexer, Write } from '@/lib/store/plugin';
-import { claimsOf, Cohorts, entriesOf, ownerKindOf } from './cohorts';
+import { claimsOf, Cohorts, entriesOf, ownerKindOf, type ManagedPart } from './cohorts';
 import { DanglingOwners } from './dangling-owners';
 import { Leases } from './leases';
 import { OperatorHints } from './operator-hints';
@@ -75,22 +76,26 @@ export class ControlIndex implements Indexer {
       for (const { manager } of claims) this.managers.add(manager);
   }
 
+  /** Call after the settings have changed which managers are people's tools. The caller invalidates every query. */
+  reconsider(): void {
+    for (const { claims, members } of this.cohorts.all().filter((cohort) => sharesSpec(cohort.claims))) {
+      for (const id of [...members.values()].flatMap((ids) => [...ids])) {
+        const [summary, object] = [this.graph.get(id), this.graph.body(id)];
+        this.contested.delete(id);
+        if (summary && object) this.noteContest(summary, entriesOf(object), claims);
+      }
+    }
+  }
+
   private file(summary: Summary, object: KubeObject, isKnown: boolean, now: number): boolean {
-    const { id, kindKey, namespace, owners } = summary;
+    const { kindKey, namespace } = summary;
     const entries = entriesOf(object);
     const claims = entries.flatMap(claimsOf);
     // A Lease renewal is not counted as a write, but it proves that the watch is delivering writes.
     if (this.graph.coverage.isSynced(kindKey, namespace))
       this.rates.notice(summary, kindKey === LEASE ? [] : entries, now);
 
-    if (owners.length > 1 && owners.filter(({ controller }) => controller).length > 1)
-      this.contested.set(id, undefined);
-    else if (claims.filter(({ part }) => part === 'spec').length > 1) {
-      const rivalry = rivalryAmong(
-        entries.filter(({ manager }) => typeof manager === 'string' && !this.isSource(manager)),
-      );
-      if (rivalry) this.contested.set(id, rivalry);
-    }
+    this.noteContest(summary, entries, claims);
     const hasMoved = this.cohorts.put(summary, claims, isKnown);
     for (const { manager } of hasMoved ? claims : []) {
       if (!this.managers.has(manager)) this.graph.invalidate(OPERATORS);
@@ -98,6 +103,21 @@ export class ControlIndex implements Indexer {
     }
     return hasMoved;
   }
+
+  private noteContest({ id, owners }: Summary, entries: readonly JsonObject[], claims: readonly ManagedPart[]): void {
+    if (owners.length > 1 && owners.filter(({ controller }) => controller).length > 1)
+      this.contested.set(id, undefined);
+    else if (sharesSpec(claims)) {
+      const rivalry = rivalryAmong(
+        entries.filter(({ manager }) => typeof manager === 'string' && !this.isSource(manager)),
+      );
+      if (rivalry) this.contested.set(id, rivalry);
+    }
+  }
+}
+
+function sharesSpec(claims: readonly ManagedPart[]): boolean {
+  return claims.filter(({ part }) => part === 'spec').length > 1;
 }
 
 /** A DaemonSet that is not visible is inferred from its pods. */
