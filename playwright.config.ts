@@ -1,8 +1,8 @@
 import { defineConfig } from '@playwright/test';
 import { findTestBrowser, QUIET_FLAGS, UNHINTED } from './scripts/browser.js';
-import { FRUGAL_GO, HUNG_MS, PATIENCE_MS } from './scripts/test-environment.js';
+import { FRUGAL_CHROMIUM, FRUGAL_ENV, HUNG_MS, PATIENCE_MS } from './scripts/test-environment.js';
 
-Object.assign(process.env, FRUGAL_GO);
+Object.assign(process.env, FRUGAL_ENV);
 
 const OFFLINE = '**/*.offline.spec.ts';
 const OWN_LAB = '**/recovery.spec.ts';
@@ -17,7 +17,7 @@ export default defineConfig({
   use: {
     viewport: { width: 1440, height: 900 },
     screenshot: 'only-on-failure',
-    launchOptions: { executablePath: findTestBrowser(), args: [...QUIET_FLAGS, UNHINTED] },
+    launchOptions: { executablePath: findTestBrowser(), args: [...QUIET_FLAGS, UNHINTED, ...FRUGAL_CHROMIUM] },
   },
   projects: [
     // The longest goes first, in one worker so that its specs share one lab. The offline ones share one demo server.

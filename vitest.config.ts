@@ -1,6 +1,13 @@
 import { defineConfig } from 'vitest/config';
 import { ByProfile } from './lab/testing/sequencer.js';
-import { FRUGAL_GO, FRUGAL_NODE, HUNG_MS, PATIENCE_MS, SLOW_TESTS } from './scripts/test-environment.js';
+import {
+  FRUGAL_ENV,
+  FRUGAL_NODE,
+  HUNG_MS,
+  LARGE_YOUNG_GENERATION,
+  PATIENCE_MS,
+  SLOW_TESTS,
+} from './scripts/test-environment.js';
 
 const NOT_OURS = ['node_modules/**', '.next/**', 'dist/**'];
 const NEEDS_LAB = ['**/*.lab.test.ts'];
@@ -15,9 +22,14 @@ export default defineConfig({
     // No test mocks a module, and loading the kind table afresh for each file takes as long as many a test.
     isolate: false,
     experimental: { viteModuleRunner: false, nodeLoader: false },
-    execArgv: ['--import', new URL('scripts/register-ts-hooks.js', import.meta.url).href, ...FRUGAL_NODE],
+    execArgv: [
+      '--import',
+      new URL('scripts/register-ts-hooks.js', import.meta.url).href,
+      ...FRUGAL_NODE,
+      ...LARGE_YOUNG_GENERATION,
+    ],
     sequence: { sequencer: ByProfile },
-    env: FRUGAL_GO,
+    env: FRUGAL_ENV,
     testTimeout: HUNG_MS,
     hookTimeout: HUNG_MS,
     expect: { poll: { timeout: PATIENCE_MS } },

@@ -1,8 +1,8 @@
-import AxeBuilder from '@axe-core/playwright';
 import type { Locator, Page } from '@playwright/test';
 import { PAGES } from '@/components/navigation/pages';
 import { SHORTCUTS } from '@/components/navigation/shortcuts';
 import { card, expect, inspector, offlineTest as test } from './fixtures';
+import { axe } from './support/axe';
 
 const WEB = 'apps/Deployment/shop/web';
 const ON_WEB = `/map?focus=${WEB}&selected=${WEB}`;
@@ -51,10 +51,9 @@ async function visit(page: Page, href: string): Promise<void> {
 
 /** All of axe's rules in light, and in dark the only ones that colour can change. */
 async function seriousViolations(page: Page): Promise<string[]> {
-  const axe = (): AxeBuilder => new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
-  const light = await axe().analyze();
+  const light = await axe(page).analyze();
   await page.emulateMedia({ colorScheme: 'dark' });
-  const dark = await axe().withRules(['color-contrast', 'link-in-text-block']).analyze();
+  const dark = await axe(page).withRules(['color-contrast', 'link-in-text-block']).analyze();
   await page.emulateMedia({ colorScheme: 'light' });
   return [...light.violations, ...dark.violations]
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')

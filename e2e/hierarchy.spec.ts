@@ -1,9 +1,9 @@
 import { writeFile } from 'node:fs/promises';
-import AxeBuilder from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
 import { CATEGORIES, CATEGORY_TITLES } from '@/lib/k8s/vocabulary';
 import { card, expect, inspector, test } from './fixtures';
 import { deployApi } from './support/application';
+import { axe } from './support/axe';
 
 const kind = (page: Page, key: string) => page.locator(`[data-kind="${key}"]`);
 const rows = (page: Page) => page.getByRole('grid').locator('[data-object-id]');
@@ -72,7 +72,7 @@ test('each level passes the accessibility checks', async ({ page }) => {
   for (const query of ['', '?category=security', '?kind=core/Pod&namespace=shop']) {
     await page.goto(`/hierarchy${query}`);
     await expect(page.locator('[data-kind], [data-object-id]').first()).toBeVisible();
-    expect((await new AxeBuilder({ page }).include('main').analyze()).violations).toEqual([]);
+    expect((await axe(page).include('main').analyze()).violations).toEqual([]);
   }
 });
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
-import AxeBuilder from '@axe-core/playwright';
 import { runCli } from '@/server/cli/testing/run-cli';
 import { expect, inspector, offlineTest as test } from './fixtures';
+import { axe } from './support/axe';
 
 function make(apiVersion: string, kind: string, path: string, rest: object, metadata: object = {}) {
   const [name, namespace] = path.split('/').reverse();
@@ -70,7 +70,7 @@ test('posture has its own section, and answers whether A can reach B', async ({ 
   await page.goBack();
   await expect(form.getByLabel('From')).toHaveValue('sts/web');
   await expect(form).toContainText('spec.ingress[0].from[0]');
-  expect((await new AxeBuilder({ page }).include('main').analyze()).violations).toEqual([]);
+  expect((await axe(page).include('main').analyze()).violations).toEqual([]);
   await form.getByRole('link', { name: 'NetworkPolicy from-web' }).click();
   await expect(inspector(page)).toContainText('from-web');
 });

@@ -1,8 +1,23 @@
 /** A test's control plane is small. With one thread and fewer collections, its Go programs need less CPU. */
-export const FRUGAL_GO = { GOMAXPROCS: '1', GOGC: '900', GOMEMLIMIT: '1GiB' };
+const FRUGAL_GO = { GOMAXPROCS: '1', GOGC: '900', GOMEMLIMIT: '1GiB' };
+
+/**
+ * Node 20 spends a quarter of a short run on optimizing code that will hardly run again, and on collecting a small heap.
+ * Later versions have a cheaper compiler, and lack the first flag.
+ */
+export const FRUGAL_NODE = [
+  ...(process.versions.node.startsWith('20.') ? ['--interrupt-budget=1000000'] : []),
+  '--initial-old-space-size=256',
+];
 
 /** The tests make much short-lived garbage, which a larger young generation collects less often. */
-export const FRUGAL_NODE = ['--min-semi-space-size=32', '--max-semi-space-size=64'];
+export const LARGE_YOUNG_GENERATION = ['--min-semi-space-size=32', '--max-semi-space-size=64'];
+
+/** For the programs that tests start. The benchmark starts the same ones without it. */
+export const FRUGAL_ENV = { ...FRUGAL_GO, TEST_NODE_FLAGS: FRUGAL_NODE.join(' ') };
+
+/** A test's page closes before optimizing its code has paid off. */
+export const FRUGAL_CHROMIUM = ['--js-flags=--no-maglev,--no-turbofan', '--disable-gpu'];
 
 /** Only ends a test that hangs. On a slow, full machine one takes ten times as long as it does alone on a fast one. */
 export const HUNG_MS = 600_000;

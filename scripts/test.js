@@ -6,6 +6,7 @@ import { existsSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { findTestBrowser } from './browser.js';
 import { root, run } from './shell.js';
+import { FRUGAL_NODE } from './test-environment.js';
 
 const PLAYWRIGHT = 'node_modules/@playwright/test/cli.js';
 const VITEST = 'node_modules/vitest/vitest.mjs';
@@ -32,7 +33,7 @@ async function installBrowser() {
 async function runStage(name, args) {
   console.log(`Running the ${name} tests.`);
   const start = Date.now();
-  const child = spawn(process.execPath, args, { cwd: root, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(process.execPath, [...FRUGAL_NODE, ...args], { cwd: root, stdio: ['ignore', 'pipe', 'pipe'] });
   let output = '';
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding('utf8').on('data', (text) => (output += String(text)));

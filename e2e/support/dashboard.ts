@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { waitUntil } from '@/lab/wait';
-import { packageRoot } from '@/server/platform/package-root';
+import { cliArgs } from '@/server/cli/testing/run-cli';
 
 export type Dashboard = {
   url: string;
@@ -35,7 +35,7 @@ type Options = {
 
 /** Runs the built dashboard on a free port, with a home and a data folder of its own. */
 export async function startDashboard(args: string[], options: Options = {}): Promise<Dashboard> {
-  const { env, ready = true, node = process.execPath, command = join(packageRoot, 'dist', 'cli.js') } = options;
+  const { env, ready = true, node = process.execPath, command } = options;
   const home = mkdtempSync(join(tmpdir(), 'driftmap-e2e-'));
   const dataDir = join(home, 'data');
   let output = '';
@@ -50,7 +50,7 @@ export async function startDashboard(args: string[], options: Options = {}): Pro
   const start = async () => {
     const port = url === '' ? '0' : new URL(url).port;
     const flags = ['--no-open', '--port', port, '--data-dir', dataDir, ...args];
-    const child = spawn(node, [command, ...flags], {
+    const child = spawn(node, cliArgs(flags, command), {
       cwd: home,
       env: { NODE_ENV: 'production', PATH: process.env.PATH, HOME: home, USERPROFILE: home, ...env },
     });

@@ -1,7 +1,7 @@
-import AxeBuilder from '@axe-core/playwright';
 import { expect, type Locator, type Page } from '@playwright/test';
 import type { Walkthrough } from '@/lib/learn/model';
 import { CATEGORY_WALKTHROUGHS, STORIES } from '@/lib/learn/registry';
+import { axe } from './axe';
 
 export const BUILT_IN = [...STORIES, ...CATEGORY_WALKTHROUGHS];
 
@@ -60,6 +60,6 @@ export async function walkThrough(page: Page, { steps }: Walkthrough, check: () 
 export async function expectAccessible(page: Page): Promise<void> {
   // Text that is fading in has less contrast than it will have.
   await page.waitForFunction(() => document.getAnimations().every(({ playState }) => playState !== 'running'));
-  const { violations } = await new AxeBuilder({ page }).analyze();
+  const { violations } = await axe(page).analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join(' ')}`)).toEqual([]);
 }

@@ -7,6 +7,7 @@ import type { Clusters } from '@/server/engine/clusters';
 import { createBackend } from '@/server/http/backend';
 import { listen, type HttpOptions } from '@/server/http/http-server';
 import { withMcp } from '@/server/http/mcp/mcp-route';
+import { cliArgs } from '@/server/cli/testing/run-cli';
 import { packageRoot } from '@/server/platform/package-root';
 
 export type Assistant = Awaited<ReturnType<typeof connect>>;
@@ -24,7 +25,7 @@ async function connect(transport: Transport) {
 
 /** Starts the built `driftmap mcp`. */
 export function overStdio(args: readonly string[]) {
-  const command = [join(packageRoot, 'dist', 'cli.js'), 'mcp', ...args];
+  const command = cliArgs(['mcp', ...args]);
   const env = { HOME: join(packageRoot, 'no-such-home') };
   return connect(new StdioClientTransport({ command: process.execPath, args: command, env, stderr: 'ignore' }));
 }
