@@ -6,7 +6,7 @@ const FRUGAL_GO = { GOMAXPROCS: '1', GOGC: '900', GOMEMLIMIT: '1GiB' };
  * Later versions have a cheaper compiler, and lack the first flag.
  */
 export const FRUGAL_NODE = [
-  ...(process.versions.node.startsWith('20.') ? ['--interrupt-budget=1000000'] : []),
+  ...(process.versions.node.startsWith('20.') ? ['--interrupt-budget=600000'] : []),
   '--initial-old-space-size=256',
 ];
 

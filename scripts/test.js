@@ -46,13 +46,24 @@ async function runStage(name, args) {
   return { hasPassed, verdict: [verdict, ...failures].join('\n') };
 }
 
+/**
+ * Each has an output folder of its own, since Playwright empties it at the start.
+ * @param {string[]} projects
+ */
+function runBrowserStage(...projects) {
+  const flags = ['--workers=1', `--output=test-results/${projects.join('-')}`];
+  const chosen = projects.map((name) => `--project=${name}`);
+  return runStage(`browser (${projects.join(', ')})`, [PLAYWRIGHT, 'test', ...flags, ...chosen]);
+}
+
 await installBrowser();
 // Fetched here, so that the download does not count against the first test's time limit.
 if (hasLab) run(process.execPath, ['--import', 'tsx', 'scripts/lab-binaries.ts']);
 // The browser and lab tests often wait, so they run side by side. The unit tests only compute and come in small pieces, so
-// they start when either ends, and keep every core busy to the end.
-const waiting = [runStage('browser', [PLAYWRIGHT, 'test', ...(hasLab ? [] : ['--project=offline'])])];
-if (hasLab) waiting.push(runStage('lab', [VITEST, 'run', '--project=lab']));
+// they start when the first stage ends, and keep every core busy to the end.
+const waiting = hasLab
+  ? [runBrowserStage('lab'), runBrowserStage('offline', 'own-lab'), runStage('lab', [VITEST, 'run', '--project=lab'])]
+  : [runBrowserStage('offline')];
 await Promise.race(waiting);
 const unit = [VITEST, 'run', '--project=unit', ...(hasLab ? ['--project=postgres'] : [])];
 const results = await Promise.all([...waiting, runStage('unit', unit)]);

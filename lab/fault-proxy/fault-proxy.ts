@@ -11,6 +11,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { createSecureContext } from 'node:tls';
 import type { LabUser } from '@/lab/control-plane/credentials';
 import type { Lab } from '@/lab/lab';
 import { type Break, type Call, callOf, type Fault } from './call';
@@ -149,5 +150,5 @@ export class FaultProxy {
 }
 
 function agentFor(lab: Lab): Agent {
-  return new Agent({ ca: lab.servingPair().cert, keepAlive: true });
+  return new Agent({ secureContext: createSecureContext({ ca: lab.servingPair().cert }), keepAlive: true });
 }
