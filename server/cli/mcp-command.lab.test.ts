@@ -98,7 +98,8 @@ it('says beside each suspect that history has a gap since the dashboard stopped'
   await dashboard.close();
   const { text } = await start('mcp-data');
   const gap = /\nNot seen: History has a gap from \S+ on\./;
-  expect(await text('list_incidents')).toMatch(gap);
+  // For its first seconds, a writer's silence counts as lag.
+  await expect.poll(() => text('list_incidents')).toMatch(gap);
   expect(await text('explain_object', { object: 'cm/maple-settings' })).toMatch(gap);
   expect(await text('explain_object', { object: 'cm/maple-settings', show: 'relations' })).not.toMatch(gap);
 });
