@@ -11,7 +11,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createSecureContext } from 'node:tls';
+import { createSecureContext, type TLSSocket } from 'node:tls';
 import type { LabUser } from '@/lab/control-plane/credentials';
 import type { Lab } from '@/lab/lab';
 import { type Break, type Call, callOf, type Fault } from './call';
@@ -44,7 +44,7 @@ export class FaultProxy {
     // Like the API server, it speaks both versions of HTTP.
     this.server = createSecureServer({ ...lab.servingPair(), allowHTTP1: true });
     this.server.on('request', (request, response) => void this.answer(request, response));
-    this.server.on('secureConnection', (socket) => this.alive.add(socket.remotePort));
+    this.server.on('secureConnection', (socket: TLSSocket) => this.alive.add(socket.remotePort));
     this.server.on('connection', (socket: Duplex) => {
       this.connections++;
       this.sockets.add(socket.on('close', () => this.sockets.delete(socket)));
