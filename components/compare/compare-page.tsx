@@ -3,12 +3,13 @@ import { useQuery } from '@tanstack/react-query';
 import { ArrowLeftRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { DriftTabs } from '@/components/drift/drift-tabs';
+import { Age } from '@/components/live/age';
 import { ApiError, getJson } from '@/components/live/api';
 import { useSourceStatus } from '@/components/live/live-screen';
 import { Waiting } from '@/components/live/waiting';
 import { AppLink } from '@/components/navigation/app-link';
 import { useLocation } from '@/components/navigation/use-location';
-import { clockOf, momentOf } from '@/components/timeline/times';
+import { momentOf } from '@/components/timeline/times';
 import { Button, BUTTON, IconButton } from '@/components/ui/button';
 import { FilterInput } from '@/components/ui/filter-input';
 import { Notice } from '@/components/ui/notice';
@@ -79,7 +80,9 @@ export function ComparePage(): ReactNode {
         {query.isSuccess && (
           <>
             <FilterInput placeholder="Filter by object or field" />
-            <span className="text-xs text-muted tabular-nums">As of {clockOf(query.dataUpdatedAt)}</span>
+            <span className="text-xs text-muted tabular-nums">
+              Read <Age time={query.dataUpdatedAt} clock="browser" /> ago
+            </span>
             {again}
           </>
         )}

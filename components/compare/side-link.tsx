@@ -24,7 +24,7 @@ export function SideLink({ report, id, on }: Props): ReactNode {
       className="group/link inline-flex max-w-full min-w-0 items-center gap-1.5 align-top"
     >
       <KindIcon kind={kind} category={report.categories[kindKey] ?? 'configuration'} />
-      <span className="truncate text-muted">
+      <span className="text-muted wrap-anywhere">
         {kind} {namespace === null || side.namespace !== undefined ? '' : `${namespace}/`}
         <span className="font-medium text-ink group-hover/link:underline">{name}</span>
       </span>

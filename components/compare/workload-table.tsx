@@ -12,7 +12,10 @@ const COLUMNS = {
   'Requests/limits': 'w-[21%]',
   'Config and other': '',
 };
-const CELL = 'px-2 py-2 align-top wrap-anywhere first:pl-4 last:pr-4';
+const CELL = 'align-top wrap-anywhere sm:px-2 sm:py-2 sm:first:pl-4 sm:last:pr-4';
+/** Five columns do not fit a phone, so there each cell is a line of its own, after its column's title. */
+const STACKED =
+  'max-sm:relative max-sm:block max-sm:pl-28 max-sm:before:absolute max-sm:before:left-0 max-sm:before:font-sans max-sm:before:text-xs max-sm:before:leading-5 max-sm:before:text-muted max-sm:before:content-[attr(data-title)]';
 
 export const SIDE_TONES = { left: 'tone-suspended', right: 'tone-drift' };
 
@@ -20,7 +23,7 @@ export const SIDE_TONES = { left: 'tone-suspended', right: 'tone-drift' };
 export function WorkloadTable({ report, rows }: { report: DiffReport; rows: readonly WorkloadRow[] }): ReactNode {
   return (
     <table className="w-full table-fixed text-left text-xs leading-5">
-      <thead className="border-b text-muted">
+      <thead className="border-b text-muted max-sm:hidden">
         <tr>
           {Object.entries(COLUMNS).map(([title, width]) => (
             <th key={title} scope="col" className={clsx(CELL, width, 'py-1! font-medium')}>
@@ -31,14 +34,14 @@ export function WorkloadTable({ report, rows }: { report: DiffReport; rows: read
       </thead>
       <tbody className="divide-y">
         {rows.map((row) => (
-          <tr key={row.right} data-workload={row.right}>
-            <th scope="row" className={clsx(CELL, 'font-normal')}>
+          <tr key={row.right} data-workload={row.right} className="max-sm:block max-sm:px-4 max-sm:py-2">
+            <th scope="row" className={clsx(CELL, 'font-normal max-sm:block')}>
               <SideLink report={report} id={row.right} on="right" />
             </th>
-            <Cell report={report} cell={row.image} />
-            <Cell report={report} cell={row.replicas} />
-            <Cell report={report} cell={row.resources} />
-            <td className={CELL}>
+            <Cell title="Image" report={report} cell={row.image} />
+            <Cell title="Replicas" report={report} cell={row.replicas} />
+            <Cell title="Requests/limits" report={report} cell={row.resources} />
+            <td data-title="Config and other" className={clsx(CELL, STACKED)}>
               <Rest row={row} />
             </td>
           </tr>
@@ -48,7 +51,9 @@ export function WorkloadTable({ report, rows }: { report: DiffReport; rows: read
   );
 }
 
-function Cell({ report, cell }: { report: DiffReport; cell: WorkloadCell }): ReactNode {
+type CellProps = { title: keyof typeof COLUMNS; report: DiffReport; cell: WorkloadCell };
+
+function Cell({ title, report, cell }: CellProps): ReactNode {
   const shared = cell.differs ? cell.right.filter((line) => cell.left.includes(line)) : cell.right;
   const own = (on: 'left' | 'right'): ReactNode => {
     const lines = cell[on].filter((line) => !shared.includes(line));
@@ -65,7 +70,7 @@ function Cell({ report, cell }: { report: DiffReport; cell: WorkloadCell }): Rea
     ));
   };
   return (
-    <td className={clsx(CELL, 'font-mono text-2xs leading-5')}>
+    <td data-title={title} className={clsx(CELL, STACKED, 'font-mono text-2xs leading-5')}>
       {cell.differs && own('left')}
       {cell.differs && own('right')}
       {(shared.length > 0 || cell.differs ? shared : ['–']).map((line, index) => (

@@ -19,7 +19,7 @@ import type { State } from '@/lib/k8s/vocabulary';
 import type { FleetCluster } from '@/lib/views/fleet/fleet';
 
 const COLUMNS =
-  'grid items-center gap-x-4 px-4 grid-cols-[minmax(0,1fr)_6.5rem_minmax(0,2fr)_1.75rem] @4xl:grid-cols-[minmax(0,3fr)_6.5rem_6rem_5rem_minmax(0,6fr)_3rem_minmax(0,3fr)_1.75rem]';
+  'grid items-center gap-x-4 px-4 grid-cols-[minmax(0,1fr)_6.5rem_1.75rem] sm:grid-cols-[minmax(0,1fr)_6.5rem_minmax(0,2fr)_1.75rem] @4xl:grid-cols-[minmax(0,3fr)_6.5rem_6rem_5rem_minmax(0,6fr)_3rem_minmax(0,3fr)_1.75rem]';
 const WIDE = 'hidden @4xl:block';
 
 const STATUSES: Record<FleetCluster['status'], { look: State; word: string }> = {
@@ -66,7 +66,7 @@ export function ClusterTable({ clusters, onChoice }: { clusters: FleetCluster[];
         <span>Connection</span>
         <span className={WIDE}>Version</span>
         <span className={WIDE}>Objects</span>
-        <span>Worst incident</span>
+        <span className="max-sm:hidden">Worst incident</span>
         <span className={clsx(WIDE, 'text-right')}>Drifted</span>
         <span className={WIDE}>Last change</span>
       </div>
@@ -106,16 +106,18 @@ function Row({ cluster, choose }: { cluster: FleetCluster; choose: Choose }): Re
         {version}
       </span>
       <span className={WIDE}>{summary && <StateBar counts={summary.counts} />}</span>
-      {watch === undefined ? (
-        <span className="flex min-w-0 items-center gap-3 text-muted">
-          <Button aria-label={`Watch ${name}`} className="text-ink" onClick={() => choose([name], 'POST')}>
-            Watch
-          </Button>
-          <span className="truncate">Driftmap has not signed in to it.</span>
-        </span>
-      ) : (
-        <Worst cluster={cluster} />
-      )}
+      <div className="min-w-0 max-sm:col-span-full max-sm:row-start-2 max-sm:mt-1">
+        {watch === undefined ? (
+          <span className="flex min-w-0 items-center gap-3 text-muted">
+            <Button aria-label={`Watch ${name}`} className="text-ink" onClick={() => choose([name], 'POST')}>
+              Watch
+            </Button>
+            <span className="truncate">Driftmap has not signed in to it.</span>
+          </span>
+        ) : (
+          <Worst cluster={cluster} />
+        )}
+      </div>
       <span className={clsx(WIDE, 'text-right')}>
         {summary?.drifted !== undefined ? (
           <AppLink href={to('/drift', { show: 'drift' })} className="hover:underline">

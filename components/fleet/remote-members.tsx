@@ -46,7 +46,7 @@ export function RemoteMemberList({ id, destination }: { id: ObjectId; destinatio
           {members.slice(0, MOST_SHOWN).map(({ id: member, node }) => {
             const href = hrefOf('/map', { cluster, focus: member, selected: member });
             return (
-              <li key={member} data-member={member} className="flex h-9 items-center gap-4 px-4">
+              <li key={member} data-member={member} className="flex min-h-9 items-center gap-4 px-4 py-1">
                 {node ? (
                   <>
                     <ObjectLink node={node} href={href} className="mr-auto" />

@@ -99,11 +99,11 @@ function Row({ row: { id, differs, cells }, matrix: { by, clusters } }: { row: M
       <th
         scope="row"
         title={`${kind} ${namespace ?? ''}/${name}`}
-        className="sticky left-0 max-w-80 truncate border-r bg-surface px-4 font-normal max-sm:max-w-40"
+        className="sticky left-0 max-w-80 border-r bg-surface px-4 font-normal max-sm:min-w-44 max-sm:py-1 max-sm:whitespace-normal max-sm:wrap-anywhere sm:truncate"
       >
         <span className="text-muted">{namespace}/</span>
         <span className="font-medium">{name}</span>
-        <span className="ml-2 text-2xs text-muted">{kind === 'Release' ? 'Helm' : kind}</span>
+        <span className="ml-2 text-2xs text-muted max-sm:ml-0 max-sm:block">{kind === 'Release' ? 'Helm' : kind}</span>
       </th>
       {cells.map((cell, index) => {
         const cluster = clusters[index] ?? '';

@@ -22,7 +22,7 @@ const CELLS = {
   namespace: 'hidden min-w-22 flex-[2] @lg:block',
   state: 'w-24 shrink-0',
   summary: 'hidden min-w-0 flex-[5] @4xl:block',
-  age: 'hidden w-11 shrink-0 @sm:block',
+  age: 'hidden w-11 shrink-0 @md:block',
   map: 'w-6 shrink-0',
 };
 
@@ -121,7 +121,10 @@ function Cells({ row: { node, createdAt, by, cells = [] }, hasKind, columns = []
     <>
       <span role="gridcell" title={node.name} className={clsx(CELLS.name, 'flex items-center gap-2')}>
         <KindIcon kind={node.kind} category={node.category} />
-        <span className="truncate text-sm font-medium">{node.name}</span>
+        {/* Sibling pods differ only at the end, so a narrow table gives a name two lines. */}
+        <span className="text-sm font-medium @max-lg:line-clamp-2 @max-lg:text-xs @max-lg:leading-3.5 @max-lg:break-all @lg:truncate">
+          {node.name}
+        </span>
       </span>
       {hasKind && (
         <span

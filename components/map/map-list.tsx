@@ -21,7 +21,8 @@ import { PodDots } from './card-marks';
 import { CardState } from './card-state';
 import { MapFooter } from './map-footer';
 
-const CELL = 'px-3 py-2 text-left align-top first:pl-5';
+/** Where three columns do not fit, a row's cells are stacked. */
+const CELL = 'px-5 text-left align-top @max-xl:block @xl:px-3 @xl:py-2 @xl:first:pl-5';
 
 function selectList({ map }: Screen): ListedCard[] | undefined {
   return map && listOf(map);
@@ -33,9 +34,9 @@ export function MapList({ empty }: { empty: ReactNode }): ReactNode {
   if (!list?.length) return <Waiting>{list && empty}</Waiting>;
   return (
     <>
-      <div className="relative min-h-0 grow scroll-pt-10 overflow-y-auto bg-surface">
+      <div className="@container relative min-h-0 grow scroll-pt-10 overflow-y-auto bg-surface">
         <table aria-label="Cards of the map" className="w-full table-fixed text-xs leading-5">
-          <thead className="sticky top-0 z-[1] bg-canvas text-muted shadow-[inset_0_-1px_var(--color-line)]">
+          <thead className="sticky top-0 z-[1] bg-canvas text-muted shadow-[inset_0_-1px_var(--color-line)] @max-xl:hidden">
             <tr>
               {['Card', 'State', 'Links'].map((title) => (
                 <th
@@ -69,7 +70,7 @@ function Row({ card, isLit, relations }: ListedCard): ReactNode {
       data-object-id={card.id}
       data-state={card.id === undefined ? undefined : card.state}
       className={clsx(
-        'border-b',
+        'border-b @max-xl:block @max-xl:py-2',
         card.id !== undefined && card.id === location.get('selected') && 'bg-tint tone-accent',
       )}
     >

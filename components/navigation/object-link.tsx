@@ -25,7 +25,8 @@ export function ObjectLink({ node, within, href, className }: Props): ReactNode 
       className={clsx('group/link inline-flex min-w-0 items-center gap-1.5', className)}
     >
       <KindIcon kind={node.kind} category={node.category} />
-      <span className="truncate">
+      {/* The name comes last, so on a phone an ellipsis would leave only the kind. */}
+      <span className="wrap-anywhere sm:truncate">
         <span className="text-muted">
           {node.kind} {namespace}
         </span>

@@ -30,7 +30,7 @@ export function Namespaces({ overview: { namespaces, namespaceTotal } }: { overv
                 {name}
               </span>
               <span className="text-xs whitespace-nowrap text-muted tabular-nums">{counted(pods, 'pod')}</span>
-              <StateBar counts={counts} className="w-1/5" />
+              <StateBar counts={counts} className="w-1/5 max-sm:hidden" />
               <span className="flex w-26 text-xs">
                 <WorstState counts={counts} />
               </span>

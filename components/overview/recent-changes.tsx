@@ -23,7 +23,7 @@ export function RecentChanges({ changes }: Pick<Overview, 'changes'>): ReactNode
       )}
       <ul className="divide-y">
         {changes.map(({ node, at, type, note, audit }) => (
-          <li key={node.id} className="flex h-9 items-center gap-3 px-4">
+          <li key={node.id} className="flex min-h-9 items-center gap-3 px-4 py-1">
             <ObjectLink node={node} />
             <span title={note} className="min-w-16 flex-1 truncate text-right text-xs text-muted">
               {note ?? type}

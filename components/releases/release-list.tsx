@@ -17,7 +17,7 @@ import type { ReleasesView } from '@/lib/views/releases/releases-view';
 import { Drifted, kindOf, Members, sourceOf } from './release-facts';
 
 const COLUMNS =
-  'grid items-center gap-x-4 px-4 grid-cols-[minmax(0,1fr)_6rem_4.5rem] @3xl:grid-cols-[minmax(0,3fr)_minmax(0,2fr)_6.5rem_8rem_4.5rem] @5xl:grid-cols-[minmax(0,3fr)_minmax(0,4fr)_minmax(0,2fr)_6.5rem_8rem_4.5rem]';
+  'grid items-center gap-x-4 px-4 grid-cols-[minmax(0,1fr)_5.5rem_2.5rem] @3xl:grid-cols-[minmax(0,3fr)_minmax(0,2fr)_6.5rem_8rem_4.5rem] @5xl:grid-cols-[minmax(0,3fr)_minmax(0,4fr)_minmax(0,2fr)_6.5rem_8rem_4.5rem]';
 /** Columns that are hidden when the inspector is open, and on a phone. */
 const [WIDEST, WIDE] = ['hidden @5xl:block', 'hidden @3xl:block'];
 
@@ -64,9 +64,13 @@ export function ReleaseList(): ReactNode {
 
 const Row = memo(function Row({ release }: { release: Release }): ReactNode {
   const location = useLocation();
-  const { node, sources, revision, message } = release;
+  const { node, sources, revision, message, members } = release;
   const isQuiet = node.state === 'converged' || node.state === 'suspended';
-  const trouble = isQuiet ? '' : [node.reason, message !== node.reason && message].filter(Boolean).join(': ');
+  // Helm calls a release deployed however its pods fare.
+  const failing = members.states.degraded ?? 0;
+  const trouble = isQuiet
+    ? failing > 0 && `${failing} of ${counted(members.total, 'member')} degraded`
+    : [node.reason, message !== node.reason && message].filter(Boolean).join(': ');
   return (
     <li data-release={node.id} data-state={node.state}>
       <AppLink
@@ -99,10 +103,13 @@ const Row = memo(function Row({ release }: { release: Release }): ReactNode {
         <span className="text-right">
           <Drifted count={release.drifted} />
         </span>
-        {trouble !== '' && (
+        {trouble && (
           <span
             title={trouble}
-            className={clsx('col-span-full mt-1 truncate', node.state === 'degraded' ? 'text-degraded' : 'text-muted')}
+            className={clsx(
+              'col-span-full mt-1 truncate',
+              isQuiet || node.state === 'degraded' ? 'text-degraded' : 'text-muted',
+            )}
           >
             {trouble}
           </span>
@@ -122,7 +129,7 @@ function Unreleased({ view: { unreleased, unreleasedTotal } }: { view: ReleasesV
     <Panel title="Workloads that no release deploys" aside={aside}>
       <ul className="divide-y text-xs">
         {unreleased.map((node) => (
-          <li key={node.id} className="flex h-9 items-center gap-4 px-4">
+          <li key={node.id} className="flex min-h-9 items-center gap-4 px-4 py-1">
             <ObjectLink node={node} className="mr-auto" />
             <span className={clsx(WIDE, 'truncate text-muted')}>{node.summary}</span>
             <StateLabel state={node.state} className="w-24" />

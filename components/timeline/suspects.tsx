@@ -83,7 +83,12 @@ function SuspectCard({ suspect, title }: { suspect: Suspect; title?: string }): 
       {undo !== undefined && (
         <div className="flex items-center gap-2 rounded-md bg-sunken pl-2">
           <span className="shrink-0 text-muted">Undo</span>
-          <code data-undo title={undo} className="min-w-0 grow truncate font-mono text-2xs">
+          <code
+            data-undo
+            tabIndex={0}
+            title={undo}
+            className="my-1.5 line-clamp-3 min-w-0 grow font-mono text-2xs wrap-anywhere focus:line-clamp-none"
+          >
             {undo}
           </code>
           <CopyButton text={undo} label="Copy the command that undoes it" />

@@ -10,7 +10,7 @@ import {
 import { useEffect, useRef, useSyncExternalStore } from 'react';
 import { everySecond } from '@/components/live/age';
 import { getJson } from '@/components/live/api';
-import { presentOf } from '@/components/live/follow-screen';
+import { presentOf, type HeldStatus } from '@/components/live/follow-screen';
 import { useSourceStatus } from '@/components/live/live-screen';
 import { useLocation } from '@/components/navigation/use-location';
 import { formatTime } from '@/lib/k8s/text';
@@ -25,12 +25,17 @@ const MOST_INCIDENTS = 500;
 export type Filter = { reach?: number } & Record<string, string | number | undefined>;
 export type Pages<Page> = UseInfiniteQueryResult<InfiniteData<Page>>;
 
+/** The browser's time stands in until the source has answered. */
+function presentOrNow(status: HeldStatus | undefined): number {
+  return status ? presentOf(status) : Date.now();
+}
+
 /** The source's present, to the second, whatever moment is shown. */
 export function usePresent(): number {
   const status = useSourceStatus();
   return useSyncExternalStore(
     everySecond,
-    () => Math.floor((status ? presentOf(status) : Date.now()) / 1000) * 1000,
+    () => Math.floor(presentOrNow(status) / 1000) * 1000,
     () => 0,
   );
 }
@@ -38,11 +43,11 @@ export function usePresent(): number {
 /** `reach` is converted to a time only when fetching, so that the query key is stable as time passes. */
 function useRoute(route: string, { reach, ...params }: Filter): { key: unknown[]; url: (more?: Filter) => string } {
   const location = useLocation();
-  const offset = useSourceStatus()?.clockOffset ?? 0;
+  const status = useSourceStatus();
   const urlWith = (more?: Filter): string => location.to(`/api/v1/${route}`, { ...params, ...more, at: undefined });
   return {
     key: [urlWith(), reach],
-    url: (more) => urlWith(reach === undefined ? more : { from: formatTime(Date.now() + offset - reach), ...more }),
+    url: (more) => urlWith(reach === undefined ? more : { from: formatTime(presentOrNow(status) - reach), ...more }),
   };
 }
 

@@ -69,12 +69,13 @@ export function diagramOfMap({ cards, links, frames = {} }: MapView): Diagram {
 function linesOf(card: Card): string[] {
   const { kind, shape, line, counts, pods, parts = [], drift } = card;
   const drawnPods = pods && countsInWords(countStates([...pods.dots, ...pods.out].map(({ state }) => state)));
+  const status = statusOf(card)?.word;
   return [
     kind,
     fullNameOf(card),
     line,
-    statusOf(card)?.word,
-    drawnPods && `Pods · ${drawnPods} ${morePodsOf(pods) ?? ''}`.trim(),
+    status,
+    drawnPods && drawnPods !== status && `Pods · ${drawnPods} ${morePodsOf(pods) ?? ''}`.trim(),
     shape === 'namespace' && countsInWords(counts),
     ...footerOf(card).map(({ text, pod }) => dotted(pod?.name, text)),
     drift !== undefined && `drift in ${counted(drift, 'field')}`,
