@@ -26,8 +26,8 @@ export function etcdFlags({ folder, etcd, etcdPeer }: Layout): string[] {
     '--unsafe-no-fsync',
     // The default of 2 GB is too little for the benchmark's largest cluster.
     `--quota-backend-bytes=${8 * 2 ** 30}`,
-    // Without it, a watch from no resourceVersion fails with "Too large resource version".
-    '--experimental-watch-progress-notify-interval=1s',
+    // As kubeadm sets it. These notifications are most of what an idle lab does.
+    '--experimental-watch-progress-notify-interval=5s',
   ];
 }
 
@@ -48,6 +48,8 @@ export function apiServerFlags(layout: Layout, controllers: boolean, auditBodies
     '--service-cluster-ip-range=10.96.0.0/16',
     '--allow-privileged',
     '--profiling=false',
+    // With it, a watch from no resourceVersion waits for etcd's progress, which etcd 3.4.16 cannot report on request.
+    '--feature-gates=WatchList=false',
     `--audit-log-path=${layout.auditLog}`,
     `--audit-policy-file=${writeAuditPolicy(layout, auditBodiesOf)}`,
     `--egress-selector-config-file=${writeEgressSelector(layout)}`,
