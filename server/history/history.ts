@@ -28,6 +28,7 @@ export class History {
   private readonly writer: HistoryWriter;
   private readonly graphs: PastGraphs;
   private kept?: Baselines;
+  private readonly startedAt: number;
   readonly isReadOnly: boolean;
 
   constructor(
@@ -35,6 +36,7 @@ export class History {
     options: HistoryOptions = {},
   ) {
     this.isReadOnly = options.isReadOnly ?? false;
+    this.startedAt = engine.source.info.type === 'cluster' ? engine.source.now() : -Infinity;
     this.writer = new HistoryWriter(engine, options);
     this.graphs = new PastGraphs(
       () => engine.emptyGraph(),
@@ -74,7 +76,9 @@ export class History {
   async open(...times: number[]): Promise<{ store: HistoryStore; window: Timeline['window'] }> {
     const to = this.engine.source.now();
     const { watched = -Infinity } = this.writer.recent;
-    if (times.length === 0 || Math.max(...times) >= watched) await this.writer.flush();
+    // A time before this process began need not wait for its first list to be written.
+    const settled = this.writer.role === 'writer' ? Math.max(watched, this.startedAt) : watched;
+    if (times.length === 0 || Math.max(...times) >= settled) await this.writer.flush();
     const { store, recent, problem } = this.writer;
     if (store === undefined || recent.since === undefined) {
       throw new HistoryError('outside-history', problem?.message ?? 'History begins when the first sync is done.');
