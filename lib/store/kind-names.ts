@@ -17,7 +17,7 @@ export function crdOf(topology: Topology, key: KindKey): Summary | undefined {
 }
 
 /** Every word by which kubectl knows a kind, in lower case: deployment, deployments, deploy, deployments.apps. */
-export function kindAliases(db: TopologyDb, key: KindKey): Set<string> {
+export const kindAliases = query((db: TopologyDb, key: KindKey): ReadonlySet<string> => {
   const { group, kind } = splitKindKey(key);
   const { shortNames = [] } = db.topology.definition(key);
   const resource = db.topology.resourceOf(key);
@@ -29,7 +29,7 @@ export function kindAliases(db: TopologyDb, key: KindKey): Set<string> {
     ...(namesInDefinitions(db).get(key) ?? []),
   ];
   return new Set(names.flatMap((name) => [name, `${name}.${group}`]));
-}
+});
 
 /** Files have no discovery, but may hold the CRDs. */
 const namesInDefinitions = query(({ topology }: TopologyDb): Map<KindKey, readonly string[]> => {

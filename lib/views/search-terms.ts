@@ -1,6 +1,5 @@
 // What the words of a search mean.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
-import { getOrCreate } from '@/lib/k8s/collections';
 import { CLUSTER_SCOPE, objectId, parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
 import { NODE } from '@/lib/k8s/kind-keys';
 import { parseSelector } from '@/lib/k8s/selector';
@@ -37,8 +36,7 @@ const SHELL_SYNTAX = /['"]|(?<!\S)(?:-l\s|--selector[=\s])/g;
  * A prefix such as `image:` keeps a word to one of them, and `deploy/web` and `shop/web` read as in kubectl.
  */
 export function compileSearch(db: ClusterView, text: string): Condition[] {
-  const aliases = new Map<KindKey, Set<string>>();
-  const aliasesOf = (kind: KindKey): Set<string> => getOrCreate(aliases, kind, () => kindAliases(db, kind));
+  const aliasesOf = (kind: KindKey): ReadonlySet<string> => kindAliases(db, kind);
   const facetOf = (word: string): Facet | undefined => {
     if ([...db.totals.byKind.keys()].some((kind) => aliasesOf(kind).has(word))) return 'kind';
     return db.counts.has(word) ? 'namespace' : undefined;

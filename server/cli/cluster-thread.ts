@@ -10,7 +10,7 @@ import { answer } from '@/server/http/answer';
 import { totalsOf } from '@/server/http/metrics/cluster-totals';
 import { connect, type WorkerCalls } from '@/server/http/worker/protocol';
 import { responseCalls } from '@/server/http/worker/response-calls';
-import { collectWhenIdle } from '@/server/platform/idle-collection';
+import { collectWhenIdle, setHeapGrowth, shrinkHeap } from '@/server/platform/heap';
 import { log, logProblem } from '@/server/platform/log';
 import { DigestKey } from '@/server/sources/redaction/digest-key';
 import { WalkthroughFeed } from '@/server/sources/walkthroughs/walkthrough-feed';
@@ -52,6 +52,16 @@ async function engineFor(settings: ClusterSettings): Promise<Engine> {
   return engineFor({ ...settings, demo: true });
 }
 
+function relaxHeapWhileFilling(engine: Engine): void {
+  let wasFilling = false;
+  engine.onChange(({ type }) => {
+    if (type !== 'source' || engine.isFilling === wasFilling) return;
+    wasFilling = engine.isFilling;
+    setHeapGrowth(wasFilling ? 'listing' : 'usual');
+    if (!wasFilling) void shrinkHeap();
+  });
+}
+
 const calls: WorkerCalls = {
   ...responseCalls((call, signal) => answer(cluster, call, signal)),
   async open(settings: ClusterSettings) {
@@ -71,6 +81,7 @@ const calls: WorkerCalls = {
       : retention && historyFor(engine, dataDir, retention, historyUrl);
     cluster = new OpenCluster(engine, history, team, dataDir);
     closers.push(() => cluster.close());
+    relaxHeapWhileFilling(engine);
     collectWhenIdle(() => engine.isReady && !cluster.views.isWatched);
     if (guestDemo === undefined) {
       const watching = new AbortController();

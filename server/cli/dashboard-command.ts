@@ -1,5 +1,4 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { setFlagsFromString } from 'node:v8';
 import { BACKEND, type BackendHost } from '@/lib/api/backend';
 import { errorMessage } from '@/lib/k8s/text';
 import { Clusters } from '@/server/engine/clusters';
@@ -11,6 +10,7 @@ import { totalsOfEach } from '@/server/http/metrics/fleet-metrics';
 import { Metrics } from '@/server/http/metrics/metrics';
 import { startPages } from '@/server/http/pages';
 import { ClusterWorker } from '@/server/http/worker/cluster-worker';
+import { setHeapGrowth } from '@/server/platform/heap';
 import { log } from '@/server/platform/log';
 import { forOtherContexts } from '@/server/sources/cluster/connect/overrides';
 import { signInFrom, withAuthOptions, type AuthFlags } from './auth-options';
@@ -45,9 +45,6 @@ type DashboardOptions = SourceOptions &
     tours?: string;
     dev?: true;
   };
-
-/** By default V8 lets a heap grow to four times its live size before collecting. The flag applies to workers too. */
-const HEAP_GROWTH = '--heap-growing-percent=25';
 
 export function withDashboard(program: Command): Command {
   return withAuthOptions(withHistoryOptions(withStorageOptions(withSourceOptions(program))))
@@ -87,7 +84,7 @@ function parseHost(text: string): string {
 }
 
 async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
-  setFlagsFromString(HEAP_GROWTH);
+  setHeapGrowth('usual');
   const hosting = hostingFor(options, onStop);
   const { signIn, newToken } = await signInFrom(options, hosting.signIns);
   let listening: (url: string) => void = () => undefined;

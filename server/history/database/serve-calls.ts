@@ -2,7 +2,7 @@
 import { parentPort } from 'node:worker_threads';
 import pLimit from 'p-limit';
 import type { Answer, Call, ThreadSettings } from '@/server/history/store-thread';
-import { collectWhenIdle } from '@/server/platform/idle-collection';
+import { collectWhenIdle } from '@/server/platform/heap';
 import { DigestKey } from '@/server/sources/redaction/digest-key';
 import { Redactor } from '@/server/sources/redaction/redactor';
 import { faultOf } from './faults';

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { connect, createServer, isIPv4, type AddressInfo, type Socket } from 'node:net';
 import { endianness } from 'node:os';
+import { getOrCreate } from '@/lib/k8s/collections';
 
 /** The kernel returns a socket table in pages, and may skip a row when other sockets close in between. */
 const TRIES = 3;
@@ -14,8 +15,8 @@ export async function connectionOwner(socket: Socket): Promise<number | undefine
   const [clients, servers] = [spellings(remoteAddress, remotePort), spellings(localAddress, localPort)];
   for (let tries = 0; tries < TRIES && !socket.destroyed; tries++) {
     for (const table of ['tcp', 'tcp6']) {
-      const text = await readFile(`/proc/net/${table}`, 'latin1').catch(() => '');
-      for (const row of text.split('\n').filter((line) => clients.some((client) => line.includes(client)))) {
+      const text = await readTable(table);
+      for (const row of clients.flatMap((client) => [...rowsWith(text, client)])) {
         const columns = row.trim().split(/\s+/);
         const isClient =
           clients.includes(columns[COLUMN.local] ?? '') && servers.includes(columns[COLUMN.remote] ?? '');
@@ -25,6 +26,18 @@ export async function connectionOwner(socket: Socket): Promise<number | undefine
     }
   }
   return undefined;
+}
+
+/** The next read of each table, which all who ask before it begins share. One under way may lack their socket. */
+const reads = new Map<string, { running: Promise<unknown>; next?: Promise<string> }>();
+
+function readTable(table: string): Promise<string> {
+  const read = getOrCreate(reads, table, () => ({ running: Promise.resolve() }));
+  return (read.next ??= read.running.then(() => {
+    const text = readFile(`/proc/net/${table}`, 'latin1').catch(() => '');
+    [read.running, read.next] = [text, undefined];
+    return text;
+  }));
 }
 
 /** Tests the lookup on a connection to this process, since some sandboxes have missing or empty socket tables. */
@@ -44,6 +57,12 @@ export async function canTellConnectionOwner(host: string): Promise<boolean> {
   } finally {
     for (const socket of sockets) socket.destroy();
     server.close();
+  }
+}
+
+function* rowsWith(table: string, address: string): Generator<string> {
+  for (let at = table.indexOf(address); at !== -1; at = table.indexOf(address, at + 1)) {
+    yield table.slice(table.lastIndexOf('\n', at) + 1, table.indexOf('\n', at));
   }
 }
 
