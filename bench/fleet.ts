@@ -103,6 +103,7 @@ async function measure(stage: Stage, setup: Setup, count: number): Promise<Recor
         searches.push(await timed(() => dashboard.json(`/api/v1/fleet-search?q=checkout-${round}&wait=30000`)));
       }
     }
+    say(`/fleet opened in ${pages.join(', ')} ms`);
     return {
       'Start to all live (s)': syncSeconds,
       'RSS with one cluster, all replicas (MB)': alone.rss,

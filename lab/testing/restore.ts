@@ -13,6 +13,8 @@ type Nodes = { items: (KubeObject & { status: { volumesAttached?: unknown[] } })
 const SYSTEM_NAMESPACES = ['default', 'kube-node-lease', 'kube-public', 'kube-system'];
 /** The API server and the controllers create these some time after they are ready. */
 const LATE_KEYS = /^\/registry\/(leases|configmaps|serviceaccounts)\/kube-system\//;
+/** Without a deleted pod's claim and volume, the controller detaches only at its next sweep, up to a minute later. */
+const VOLUME_KEYS = /^\/registry\/(persistentvolume|volumeattachments|csidrivers|storageclasses)/;
 /** etcd takes 128 operations in one transaction. */
 const BATCH = 120;
 
@@ -33,7 +35,7 @@ export async function markState(lab: Lab): Promise<Restore> {
     await waitUntil('the objects of earlier tests to go', async () => {
       const isDetached = (await listNodes(lab)).every(({ status }) => !status.volumesAttached?.length);
       const added = (await keysIn(lab)).filter((key) => !keys.has(key) && !LATE_KEYS.test(key));
-      await deleteKeys(lab, added);
+      await deleteKeys(lab, isDetached ? added : added.filter((key) => !VOLUME_KEYS.test(key)));
       return added.length === 0 && isDetached;
     });
     for (const name of readdirSync(lab.folder)) {
