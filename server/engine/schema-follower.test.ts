@@ -5,7 +5,7 @@ import { SchemaFollower } from './schema-follower';
 test('schemas are fetched again after a reconnection, and after nothing else', () => {
   const graph = createGraph();
   let rounds = 0;
-  new SchemaFollower(graph, { want: () => undefined, forget: () => void rounds++, idle: async () => undefined });
+  new SchemaFollower(graph, { want: () => undefined, forget: () => rounds++, idle: () => Promise.resolve() });
   const become = (status: 'connected' | 'connecting') => graph.apply({ type: 'connection', connection: { status } }, 0);
   become('connected');
   graph.announce({ type: 'source' });

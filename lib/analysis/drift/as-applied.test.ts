@@ -52,7 +52,9 @@ it('skips the comparison only where that would find no drift', () => {
     const live = structuredClone(DECLARED);
     live.metadata.annotations = {};
     for (const { part, entry, action } of changes) {
-      const parts: (JsonObject | Json[])[] = [live.metadata.labels, live.metadata.annotations, live.spec].flatMap(partsOf);
+      const parts: (JsonObject | Json[])[] = [live.metadata.labels, live.metadata.annotations, live.spec].flatMap(
+        partsOf,
+      );
       const target = parts[part % parts.length]!;
       const key = Object.keys(target)[entry % Object.keys(target).length];
       if (!isRecord(target))

@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { once, type EventEmitter } from 'node:events';
 import { constants, createSecureServer, type SecureServerOptions, type ServerHttp2Stream } from 'node:http2';
 import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
@@ -111,7 +111,7 @@ it('keeps a quiet connection that answers pings, and fails its watches once it d
     pool.get(new URL(`https://127.0.0.1:${relay.port}${path}`), { ca: pair.cert }, {}, new AbortController().signal);
   const session = once(server, 'session');
   const watched = text((await get('/pods'))!.body);
-  const [peer] = await session;
+  const [peer] = (await session) as [EventEmitter];
   for (let round = 0; round < 3; round++) {
     const pinged = once(peer, 'ping');
     clock.advance(5000);
