@@ -1,6 +1,7 @@
 import type { Page } from '@playwright/test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ApiClient } from '@/lab/api/client';
+import { errorMessage } from '@/lib/k8s/text';
 import { idOf } from '@/lib/k8s/identity';
 import { Application, REPLICAS } from './cluster/application';
 import { namespaceName, plansOf, SHAPES } from './cluster/shapes';
@@ -79,7 +80,14 @@ export async function onMap({ dashboard }: Stage, page: Page, level: keyof typeo
     const card = `[data-object-id="${MAPS[level].cardOf(id)}"]`;
     const degraded = `${card}[data-state=degraded]`;
     // A card that has recovered may be folded away.
-    const seen = whenShown(page, isDegraded ? degraded : `main:not(:has(${degraded}))`);
+    const seen = whenShown(page, isDegraded ? degraded : `main:not(:has(${degraded}))`).catch(
+      async (error: unknown) => {
+        // Tells a fault of the page from one of the server.
+        const shown = await page.locator(card).evaluateAll((cards) => cards.map((each) => each.dataset.state));
+        const { node } = await dashboard.json<{ node?: object }>(`/api/v1/object?id=${id}`);
+        throw new Error(`${errorMessage(error)}\nThe page has [${shown.join()}], and the API ${JSON.stringify(node)}.`);
+      },
+    );
     // Calls are answered in order, so the observer is in place after this one.
     await page.evaluate('0');
     return { seen };
