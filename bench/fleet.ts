@@ -23,6 +23,13 @@ type Setup = { title: string; replicas: number; flags: string[] };
 const ROUNDS = 5;
 const PATIENCE_MS = 15 * 60_000;
 
+/** A fleet runs from the image, so it is measured with the image's settings for malloc. */
+const ALLOCATOR = Object.fromEntries(
+  [...readFileSync(new URL('../deploy/Dockerfile', import.meta.url), 'utf8').matchAll(/(MALLOC_\w+)=(\d+)/g)].map(
+    ([, name = '', value = '']) => [name, value] as const,
+  ),
+);
+
 const nameOf = (index: number): string => `cluster-${String(index + 1).padStart(2, '0')}`;
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
@@ -66,7 +73,9 @@ async function withFleet<T>(
   try {
     const start = Date.now();
     while (dashboards.length < replicas)
-      dashboards.push(await startDashboard(['--kubeconfig', kubeconfig, ...named, ...flags], { ready: false }));
+      dashboards.push(
+        await startDashboard(['--kubeconfig', kubeconfig, ...named, ...flags], { ready: false, env: ALLOCATOR }),
+      );
     for (const dashboard of dashboards) await whenWatched(dashboard, count);
     const syncSeconds = (Date.now() - start) / 1000;
     // History is written, and the clusters are spread over the replicas, in the first two thirds.

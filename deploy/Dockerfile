@@ -21,6 +21,8 @@ COPY --from=app /app /app
 # OpenShift runs the image as any user id in group 0. Such a user has no entry in /etc/passwd, and so no home.
 RUN install -d -o 1000 -g 0 -m 0770 /data
 ENV HOME=/tmp DRIFTMAP_HOST=0.0.0.0 DRIFTMAP_AUTH=token DRIFTMAP_DATA_DIR=/data DRIFTMAP_NO_OPEN=true
+# Each cluster has two threads, for which glibc would otherwise keep about 20 MB that a first list has freed.
+ENV MALLOC_ARENA_MAX=2 MALLOC_MMAP_THRESHOLD_=131072
 # A number, so that Kubernetes can tell that it is not root.
 USER 1000:1000
 WORKDIR /data
