@@ -38,9 +38,11 @@ it('lets the event loop turn while it rebuilds a namespace, replays its changes 
   }));
   await live.list([...nodes, ...pods]);
   const at = live.after(1000, ...numbers.map((n) => configMap(`c${n}`, {})));
-  // Otherwise they would be borrowed from the live graph, and never parsed.
-  live.after(1000, ...pods.map((pod) => ({ ...pod, status: { phase: 'Running' } })));
-  live.upsert(...numbers.map((n) => configMap(`c${n}`, { n })));
+  // Once deleted, they can neither be borrowed from the live graph nor be parsed by its analyses meanwhile.
+  live.after(1000);
+  for (const n of numbers) {
+    for (const id of [`core/Pod/shop/p${n}`, `core/ConfigMap/shop/c${n}`]) live.emit({ type: 'delete', id });
+  }
   await live.settle();
   const taken = await takenIn(() => live.history.read({ at, scope: EVERYTHING, namespaces: ['shop'] }));
   expect(taken).toEqual({ all: 3 * COUNT, mostAtOnce: 1 });
