@@ -1,8 +1,6 @@
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https from 'node:https';
 import { checkServerIdentity, type SecureContext } from 'node:tls';
-import { promisify } from 'node:util';
-import { constants, gunzip } from 'node:zlib';
 import { deepEqual, tryParseJson, type Json } from '@/lib/k8s/json';
 import { formatDuration } from '@/lib/k8s/text';
 import { codeOf } from '@/server/platform/error-code';
@@ -14,6 +12,7 @@ import { ApiError, parseJson, TransportError } from './errors';
 import type { Answer } from './http2-connection';
 import { Http2Pool } from './http2-pool';
 import { createAgent } from './proxy';
+import { readBody } from './read-body';
 import type { Target } from './target';
 import { secureContextFor } from './trust';
 
@@ -166,7 +165,6 @@ export class ClusterClient {
     options: SendOptions,
   ): Promise<Exchange> {
     const { accept = 'application/json, */*' } = options;
-    const timeoutMs = this.timeoutOf(options);
     options.signal?.throwIfAborted();
     // Concatenated, not resolved, to keep the server's path prefix.
     const url = new URL(this.target.server + (path.startsWith('/') ? path : `/${path}`));
@@ -190,50 +188,45 @@ export class ClusterClient {
     const request = (isSecure ? https : http).request(url, settings);
     // TCP keepalives preserve a quiet watch's NAT entry, and detect a dead peer.
     request.setSocketKeepAlive(true, 15_000);
-    const life = new TaskGroup(options.signal);
-    const cancelTimeout = this.clock.after(timeoutMs, () => life.fail(silence(timeoutMs)));
     const destroy = (): void => void request.destroy();
-    life.signal.addEventListener('abort', destroy);
     try {
-      const answered = new Promise<IncomingMessage>((resolve, reject) => {
-        request.on('response', resolve).on('error', reject).end(options.body);
+      const { answer: response, life } = await this.awaitAnswer(options, (signal) => {
+        signal.addEventListener('abort', destroy);
+        return new Promise<IncomingMessage>((resolve, reject) => {
+          request.on('response', resolve).on('error', reject).end(options.body);
+        });
       });
-      const response = await untilAborted(answered, life.signal);
-      this.lastHeardAt = this.clock.now();
-      return {
-        status: response.statusCode ?? 0,
-        headers: response.headers,
-        body: response,
-        life,
-        keepConnection: () => life.signal.removeEventListener('abort', destroy),
-      };
+      const keepConnection = (): void => life.signal.removeEventListener('abort', destroy);
+      return { status: response.statusCode ?? 0, headers: response.headers, body: response, life, keepConnection };
     } catch (error) {
-      const wasAborted = life.signal.aborted;
-      life.cancel();
-      if (wasAborted) throw error;
       // The server closed a keep-alive connection just as it was reused, so retry.
-      if (request.reusedSocket && codeOf(error) === 'ECONNRESET')
-        return await this.send(path, credential, headers, options);
-      throw TransportError.from(error);
-    } finally {
-      cancelTimeout();
+      if (request.reusedSocket && codeOf(error) === 'ECONNRESET') return this.send(path, credential, headers, options);
+      throw error;
     }
   }
 
   private async sendOverHttp2(url: URL, settings: Settings, options: SendOptions): Promise<Exchange | undefined> {
     const { auth, headers, secureContext, servername, rejectUnauthorized } = settings;
     const basic = auth && { Authorization: `Basic ${Buffer.from(auth).toString('base64')}` };
+    const trust = { secureContext, servername, rejectUnauthorized };
+    const { answer, life } = await this.awaitAnswer(options, (signal) =>
+      this.watches.get(url, trust, { ...basic, ...headers }, signal),
+    );
+    if (answer === undefined) life.cancel();
+    return answer && { ...answer, life };
+  }
+
+  /** Waits for an answer to begin, within the request's timeout. `send` gets the signal of the exchange's `life`. */
+  private async awaitAnswer<T>(
+    options: RequestOptions,
+    send: (signal: AbortSignal) => Promise<T>,
+  ): Promise<{ answer: T; life: TaskGroup }> {
     const [life, timeoutMs] = [new TaskGroup(options.signal), this.timeoutOf(options)];
     const cancelTimeout = this.clock.after(timeoutMs, () => life.fail(silence(timeoutMs)));
     try {
-      const trust = { secureContext, servername, rejectUnauthorized };
-      const answer = await untilAborted(
-        this.watches.get(url, trust, { ...basic, ...headers }, life.signal),
-        life.signal,
-      );
-      if (answer === undefined) life.cancel();
-      else this.lastHeardAt = this.clock.now();
-      return answer && { ...answer, life };
+      const answer = await untilAborted(send(life.signal), life.signal);
+      if (answer !== undefined) this.lastHeardAt = this.clock.now();
+      return { answer, life };
     } catch (error) {
       const wasAborted = life.signal.aborted;
       life.cancel();
@@ -276,25 +269,8 @@ export class ClusterClient {
     }
   }
 
-  private async readWhole(exchange: Exchange, mostBytes: number, idleMs: number): Promise<Buffer> {
-    const tooLarge = (): Error => new TransportError('TOO_LARGE', `the answer is larger than ${mostBytes >> 20} MiB`);
-    const parts: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of this.chunks(exchange, idleMs)) {
-      parts.push(chunk);
-      size += chunk.length;
-      if (size > mostBytes) throw tooLarge();
-    }
-    const body = Buffer.concat(parts);
-    if (exchange.headers['content-encoding'] !== 'gzip') return body;
-    try {
-      // The gzip trailer gives the uncompressed size. One output chunk of that size avoids a concatenation.
-      const told = body.length < 4 ? 0 : body.readUInt32LE(body.length - 4);
-      const chunkSize = Math.min(Math.max(told + 1, constants.Z_DEFAULT_CHUNK), mostBytes);
-      return await promisify(gunzip)(body, { maxOutputLength: mostBytes, chunkSize });
-    } catch (error) {
-      throw codeOf(error) === 'ERR_BUFFER_TOO_LARGE' ? tooLarge() : TransportError.from(error);
-    }
+  private readWhole(exchange: Exchange, mostBytes: number, idleMs: number): Promise<Buffer> {
+    return readBody(this.chunks(exchange, idleMs), exchange.headers['content-encoding'] === 'gzip', mostBytes);
   }
 }
 
