@@ -37,7 +37,7 @@ export class QueryCache {
     return this.time;
   }
 
-  /** Whether the time has come. If not, the calling query is invalidated when it does. */
+  /** Whether `time` has passed. If not, the calling query is invalidated at that time. */
   reached(time: number): boolean {
     if (time > this.time) this.graph.waitFor(time);
     return time <= this.time;

@@ -4,8 +4,9 @@ import type { Input } from './inputs';
 import { isSame } from './is-same';
 
 /**
- * A query that has a value for every key at all times, so that totals can be kept beside it. A write only marks keys
- * dirty, and `drain` computes them, in slices if need be. A key that read nothing but itself costs one map entry.
+ * A query that is computed for every key in advance, so that totals can be maintained incrementally. A write only marks
+ * keys dirty, and `drain` recomputes them, in time slices if needed. A key with no other dependencies costs one map
+ * entry.
  */
 export abstract class EagerTable<D extends Db, T, Change> implements MemoOwner, Table {
   abstract readonly ownInputs: ReadonlySet<Input>;
@@ -18,7 +19,7 @@ export abstract class EagerTable<D extends Db, T, Change> implements MemoOwner, 
 
   constructor(protected readonly graph: DependencyGraph) {}
 
-  /** Marks the keys that a change bears on in ways that were not recorded as reads. That includes `ownInputs`. */
+  /** Marks dirty the keys that a change affects through untracked reads, including reads of `ownInputs`. */
   abstract notice(change: Change): void;
 
   /** False when it stopped early because `mustStop` said so. */

@@ -60,7 +60,7 @@ export class ReaderIndex<Reader> {
     if (keys?.size === 0) groups?.delete(group);
   }
 
-  /** Visits the readers of this part of the input, and of any part that holds it or lies within it. */
+  /** Visits the readers of this group and key. `ANY` matches everything, both in the arguments and in the reads. */
   forEach(input: Input, group: string, key: string, visit: (reader: Reader) => void): void {
     const groups = this.inputs.get(input);
     if (groups === undefined || groups.size === 0) return;

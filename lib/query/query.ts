@@ -91,7 +91,7 @@ export function entryOf<D extends Db, T>(
   return query((db: D, key: string) => map(db).get(key));
 }
 
-/** A computation whose result is kept by its subscriber, who asks whether it is still current. */
+/** Tracks the dependencies of a computation whose result the caller stores, and reports whether it is stale. */
 export class Tracked {
   private readonly memo = new Memo({}, '');
   private graph?: DependencyGraph;

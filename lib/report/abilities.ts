@@ -1,4 +1,4 @@
-// Every subject's rights, boiled down to a few areas of the cluster.
+// Summarizes each RBAC subject's permissions by area, such as workloads or Secrets.
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { grantOf, rulesOf, subjectsOf, unseenBehind, type Grant, type Unseen } from '@/lib/analysis/rbac/bindings';
 import { effectiveRule } from '@/lib/analysis/rbac/effective-rule';
@@ -7,7 +7,7 @@ import type { ObjectId } from '@/lib/k8s/identity';
 import { CLUSTER_ROLE_BINDING, ROLE_BINDING } from '@/lib/k8s/kind-keys';
 import { ruleAllows, ruleAllowsSomeName, WRITE_VERBS, type ResourceAction } from '@/lib/k8s/rbac-rule';
 
-/** Each resource is `resource.group/subresource`, as kubectl spells it. Without `verbs`, the area is about changing them. */
+/** Resources are written `resource.group/subresource`, as in kubectl. Without `verbs`, the area covers write verbs. */
 type Area = { title: string; resources: string[]; clusterResources?: string[]; verbs?: string[] };
 
 export const AREAS: readonly Area[] = [
@@ -71,13 +71,13 @@ export const AREAS: readonly Area[] = [
   { title: 'Other', resources: ['*'] },
 ];
 
-/** Creating one of these asks a question, and changes nothing. */
+/** TokenReviews and access reviews are sent with `create`, but change nothing. */
 const QUESTION = /^(token|(self|local)?subject\w*)reviews$/;
 const LISTED = new Set(
   AREAS.flatMap(({ resources, clusterResources = [], verbs }) => (verbs ? [] : [...resources, ...clusterResources])),
 );
 
-/** From least to most. `named`: only to objects of certain names. */
+/** Access levels, lowest first. `named` means limited by `resourceNames`. */
 export const LEVELS = ['–', 'named', 'yes'] as const;
 
 /** What one subject may do in one place, as an index into `LEVELS` for each area. */

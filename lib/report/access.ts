@@ -69,7 +69,7 @@ export function accessSection(db: ClusterView, namespaces: readonly string[]): S
   };
 }
 
-/** A subject has one row for all the namespaces in which it may do the same. The mightiest come first. */
+/** Namespaces in which a subject has equal permissions share one row. The most privileged rows come first. */
 function matrix(title: string, abilities: readonly Abilities[], areas: readonly number[]): Block[] {
   const might = ({ levels }: Abilities): number => levels.reduce((sum, level) => sum + level, 0);
   const rows = [...groupBy(abilities, ({ subject, levels }) => `${levels.join()} ${subject}`).values()].sort(

@@ -73,7 +73,9 @@ export function controllersSection(db: ClusterView, namespaces: readonly string[
   };
 }
 
-/** Their rights are Kubernetes' defaults, and say nothing of this cluster. */
+/**
+ * Omits the RBAC permissions of built-in controllers, which are Kubernetes' defaults and not specific to this cluster.
+ */
 function builtInBlocks(controllers: readonly ControllerSummary[]): Block[] {
   const isTelling = ({ objects, liveness }: ControllerSummary): boolean => objects > 0 || liveness.state === 'down';
   const idle = controllers.filter((each) => !isTelling(each)).length;

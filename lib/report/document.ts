@@ -1,4 +1,4 @@
-// What a report says, apart from how it is written down. Every string is plain text, which each renderer escapes.
+// A report's content, independent of its output format. Every string is plain text, which each renderer escapes.
 import { counted } from '@/lib/k8s/text';
 
 export type Tone = 'good' | 'warning' | 'bad';
@@ -34,7 +34,7 @@ export function figure(count: number, label: string, tone?: Tone): Figure {
   return { value: count.toLocaleString('en-US'), label, tone: count > 0 ? tone : undefined };
 }
 
-/** `noun` is what one item is, and `rest` says more of those that were left out. */
+/** How a long table is truncated. `noun` names one item, and `rest` describes the omitted items. */
 export type Folding<T> = { noun: string; most?: number; rest?: (items: readonly T[]) => string };
 
 /** The first items, then an exact count of the others. A row is worked out only if it is shown. */

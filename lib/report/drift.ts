@@ -59,7 +59,7 @@ function driftRow({ object, field, declared, live, managers = [], audit, since, 
   const writer = [writtenBy(managers, audit) || 'not recorded', ...aside(since && `no later than ${since}`)];
   if (field !== undefined)
     return [objectCell(object), [code(field), ...place], shown(declared, live), shown(live, declared), writer];
-  // An object that no manifest declares is only a note, and one that is gone a warning.
+  // An undeclared object has the severity `info`, and a declared object that is missing has a higher one.
   const presence = severity === 'info' ? ['not declared', 'exists'] : ['declared', 'absent'];
   return [objectCell(object), ['the whole object', ...place], ...presence, writer];
 }

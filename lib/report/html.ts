@@ -2,7 +2,7 @@ import { printable } from '@/lib/k8s/printable';
 import { inlinesOf, type Block, type Figure, type Inline, type ReportDocument, type Text } from './document';
 import { STYLESHEET } from './stylesheet';
 
-/** The file can run and fetch nothing, wherever it is opened. */
+/** A Content Security Policy that blocks all scripts and requests, wherever the file is opened. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 
 /** One file, with no script and nothing to fetch. */
@@ -57,7 +57,7 @@ function blockOf(block: Block): string {
     case 'table': {
       const head = block.columns.map((column) => `<th scope="col">${escaped(column)}</th>`).join('');
       const rows = block.rows.map((row) => `<tr>${row.map((cell) => `<td>${spans(cell)}</td>`).join('')}</tr>`);
-      // It may scroll sideways, which a keyboard can do only once it has the focus.
+      // A wide table scrolls sideways, and must be focusable to be scrolled by keyboard.
       return `<div class="table" tabindex="0"><table><thead><tr>${head}</tr></thead><tbody>\n${rows.join('\n')}\n</tbody></table></div>`;
     }
   }

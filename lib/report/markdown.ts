@@ -41,7 +41,7 @@ function blockOf(block: Block): string {
   }
 }
 
-/** At the start of a line, more has a meaning: a bullet, a number, an indent. */
+/** Also escapes what is Markdown syntax only at the start of a line: a bullet, a list number or an indent. */
 function line(text: Text): string {
   return spans(text).replace(/^([-+=])|^(\d+)([.)])/, '$2\\$1$3');
 }

@@ -27,7 +27,7 @@ export const REPORT_FORMATS = {
 
 type Step = (db: ClusterView) => void;
 
-/** Who and what controls a cluster. It opens each object that has no owner, so it is made only on request. */
+/** Reports who and what controls a cluster. It parses every object without an owner, so it is built only on request. */
 export class Report {
   private readonly sections: Section[] = [];
 

@@ -5,10 +5,10 @@ export type ReportRequest = {
   /** Empty for all. */
   namespaces: readonly string[];
   hasAuditLog: boolean;
-  /** The source was followed over time, which loops need. */
+  /** Whether the source was watched over time. Loops cannot be detected in a snapshot. */
   hasWatched: boolean;
   /** Set when the cluster is still being listed, or cannot be reached. */
   incomplete?: string;
-  /** Sentences on what else limits it. */
+  /** Other limits of the report, as sentences. */
   caveats?: readonly string[];
 };

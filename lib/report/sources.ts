@@ -44,7 +44,7 @@ export class SourceTally {
   }
 }
 
-/** The objects whose source the report tells. */
+/** The objects whose source of desired state is reported. */
 export function sourcedObjects({ topology }: ClusterView, namespace: string): Summary[] {
   return topology
     .everythingIn(namespace)

@@ -1,9 +1,9 @@
-/** Neighbours in a list are much alike, so a block shrinks far more, and far sooner, than its objects one by one. */
+/** Adjacent objects in a list are similar, so compressing them in blocks is smaller and faster than one by one. */
 const BLOCK_CHARACTERS = 48 << 10;
-/** The latest bodies stay as text: most are soon replaced or read, and so are never compressed at all. */
+/** The newest bodies stay uncompressed, since most are soon read or replaced. */
 const LOOSE_CHARACTERS = 2 << 20;
 
-/** Given from outside, since `lib` has no zlib. */
+/** Injected, since `lib` cannot import zlib. */
 export type Compressor = { compress(text: string): Uint8Array; decompress(bytes: Uint8Array): string };
 
 type Block = { bytes: Uint8Array; bodies: Body[]; characters: number; released: number };
@@ -32,7 +32,7 @@ export class BodyStore {
     private readonly mostLooseCharacters = LOOSE_CHARACTERS,
   ) {}
 
-  /** What a long list brings is compressed at once, before the collector has moved it to the old generation. */
+  /** Bodies from a large list are compressed early, before V8 promotes their strings to the old generation. */
   add(text: string, isListed = false): Body {
     const body = new Body(text);
     this.loosen(body, isListed && this.hasSealed ? BLOCK_CHARACTERS : this.mostLooseCharacters);
@@ -49,7 +49,9 @@ export class BodyStore {
     return () => this.read(body);
   }
 
-  /** A block that is mostly released gives up the rest, so that a few old objects cannot hold on to many blocks. */
+  /**
+   * Once over half of a block is released, its live bodies are moved out, so that a few objects cannot pin many blocks.
+   */
   release(body: Body): void {
     const { block } = body;
     body.isReleased = true;

@@ -4,7 +4,7 @@ import { categoryOfWords } from '@/lib/kinds/custom-category';
 import { crdOf } from './kind-names';
 import type { Topology } from './topology';
 
-/** A custom kind's CRD may arrive before or after its objects, so what it says is looked up on each read. */
+/** A CRD may arrive before or after its custom resources, so the category is looked up on each read. */
 export function categoryOf(key: KindKey, topology: Topology): Category {
   const { category, uncategorized } = topology.definition(key);
   if (!uncategorized) return category;

@@ -1,4 +1,4 @@
-// The edges that are too dense, or depend on too much, to be indexed.
+// Edges that are computed on demand, because they are too many or have too many dependencies to be indexed.
 import { getOrCreate } from '@/lib/k8s/collections';
 import type { EdgeType } from '@/lib/k8s/edge-types';
 import { objectId, parseId, type KindKey, type ObjectId } from '@/lib/k8s/identity';
@@ -10,25 +10,27 @@ import type { Plugin } from './graph';
 import { StoreRuleContext } from './rule-context';
 import { edgeFor, type Topology, type TopologyDb } from './topology';
 
-/** Gives the targets of a relationship that a kind's definition leaves to the provider of this name. */
+/** Resolves the targets of a relationship whose `computed` field names this provider. */
 export type EdgeProvider = {
   targets(topology: Topology, holder: ObjectId): NamedTarget[];
-  /** For a provider with a reverse index. Without it, every holder's targets are worked out to find the edges to one. */
+  /** A reverse lookup. Without it, finding an object's incoming edges computes the targets of every source object. */
   incoming?: (topology: Topology, id: ObjectId) => Edge[];
 };
 
 export type EdgePlugin = Plugin & { edgeProviders?: Readonly<Record<string, EdgeProvider>> };
 
-/** An edge with its place among all that end at one kind. */
+/** `place` is the edge's index among all edges to one kind, which keeps their order stable. */
 type Numbered = { edge: Edge; place: number };
 /** A TargetSet with every edge to it. Each edge ends at `id`, and stands for one edge to each member. */
 export type SharedSet = { id: ObjectId; members: ObjectId[]; edges: Numbered[] };
-/** Collects the sets at which edges were left to end, since there would be too many to their members. */
+/** The target sets that were collapsed into one node, because an edge to each member would be too many. */
 export type Folds = Map<ObjectId, Fold>;
-/** `given` holds the sets whose edges have been returned. One id has two: for local holders, and for the others. */
+/**
+ * `given` holds the sets whose edges were returned. One id can have two: for namespace-local edges, and for the rest.
+ */
 type Fold = Pick<SharedSet, 'id' | 'members'> & { given: Set<SharedSet> };
 
-/** A set is folded when that saves more edges than this. */
+/** A target set is collapsed into one node when that saves more edges than this. */
 const MOST_SPARE_EDGES = 10_000;
 
 export function computedOutgoing(db: TopologyDb, id: ObjectId, folds?: Folds): Edge[] {
@@ -49,7 +51,7 @@ export function computedOutgoing(db: TopologyDb, id: ObjectId, folds?: Folds): E
   );
 }
 
-/** With `folds`, the edges to a folded set are given only for its first member. */
+/** With `folds`, the edges to a collapsed set are returned only once, for the first member that is asked about. */
 export function computedIncoming(
   db: TopologyDb,
   id: ObjectId,
@@ -75,8 +77,8 @@ export function computedIncoming(
 }
 
 /**
- * The edges to one kind that are local to a namespace, or without one those that may end anywhere. They are found
- * together, and a set's members once, so that asking about every object stays linear.
+ * All computed edges to one kind. The key `KIND NAMESPACE` gives the namespace-local edges, and `KIND` the rest. They
+ * are computed in one pass, and each set's members once, so that querying every object takes linear time.
  */
 const endingAt = query(({ topology }: TopologyDb, key: string) => {
   const [kind, namespace = null] = key.split(' ') as [KindKey, string?];

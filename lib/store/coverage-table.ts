@@ -15,7 +15,7 @@ export class CoverageTable {
     if (entries.size === 0) this.byKind.delete(coverage.kind);
   }
 
-  /** The most specific entry that speaks for a kind in a namespace (null: in the whole cluster). */
+  /** The most specific entry that applies to a kind in a namespace (null: in the whole cluster). */
   lookup(kind: KindKey, namespace: string | null): Coverage | undefined {
     const find = (entries: Map<string | null, Coverage> | undefined): Coverage | undefined =>
       entries?.get(namespace) ?? entries?.get(null);
@@ -36,7 +36,7 @@ export class CoverageTable {
     return undefined;
   }
 
-  /** The same list until the next change. */
+  /** Returns the same array until the table changes. */
   all(): readonly Coverage[] {
     if (this.entries) return this.entries;
     const all: Coverage[] = [];

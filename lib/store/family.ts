@@ -20,7 +20,7 @@ export function runsPods(topology: Topology, id: ObjectId): boolean {
   return role === 'workload' || role === 'pod';
 }
 
-/** The chain of controllers above an object, nearest first. It stays in the namespace: a Node is no application. */
+/** The chain of controller owners, nearest first. It stops at cluster-scoped owners, such as a mirror pod's Node. */
 export function ancestorsOf(topology: Topology, summary: Summary): Summary[] {
   const chain = [summary];
   for (const link of chain) {

@@ -23,7 +23,9 @@ import { ReferenceIndex } from './reference-index';
 import { servedText } from './stored-text';
 import { summarize, summarizeMasked } from './summarize';
 
-/** An analysis, as far as the graph knows it. `options` are the graph's own, and hold the analysis's settings. */
+/**
+ * The part of an analysis that the graph uses. `options` are the graph's options, including the analysis's settings.
+ */
 export type Plugin = { name: string; indexers?(graph: Graph, options: object): Indexer[] };
 
 export type GraphOptions = {
@@ -33,14 +35,16 @@ export type GraphOptions = {
   plugins?: readonly Plugin[];
 };
 
-/** Objects to lay over the graph, which must have been redacted, and objects to take out of it. */
+/**
+ * Temporary changes for a preview: objects to add or replace, which must already be redacted, and objects to delete.
+ */
 export type Overlay = { upsert?: readonly KubeObject[]; delete?: readonly ObjectId[] };
 
 type Entry = { summary: Summary; body: Body; apiVersion: string; resourceVersion?: string };
 
 /**
- * Every object that a source has told of. It stores summaries and indexes, never edges, so its content cannot depend
- * on the order of arrival. Read it through a Topology, which applies the viewer's scope.
+ * The cache of every object that a source has reported. It stores summaries and indexes, never edges, so its content
+ * cannot depend on the order of arrival. Read it through a Topology, which applies the viewer's scope.
  */
 export class Graph {
   readonly catalog: KindCatalog;
@@ -57,19 +61,22 @@ export class Graph {
   /** One for each scope that reads the graph. */
   readonly caches = new Set<QueryCache>();
   connection: Connection = { status: 'connecting' };
-  /** Set while a large first list pours in. An analysis whose work would be done again afterwards may wait. */
+  /** True during a large initial list. Drift evaluation is deferred, since it would have to be repeated afterwards. */
   isFilling = false;
-  /** Of the latest event. */
+  /** The time of the latest source event. */
   time = -Infinity;
 
   private readonly bodies: BodyStore;
   private readonly entries = new Map<ObjectId, Entry>();
-  /** When a named object was first found absent during a watch. Kinds arrive out of order, so it may yet come. */
+  /**
+   * When each referenced object was first found missing during a watch. Kinds arrive out of order, so it may still
+   * appear.
+   */
   private readonly absences = new Map<ObjectId, number>();
   private readonly indexers: Indexer[] = [];
   private readonly listeners = new Set<(change: GraphChange) => void>();
   private isOverlaid = false;
-  /** Some bodies are then the lender's, and must not be released. */
+  /** Whether `borrow` was called. If so, some bodies belong to another graph and must not be released. */
   private hasBorrowed = false;
 
   constructor(options: GraphOptions = {}) {
@@ -81,7 +88,7 @@ export class Graph {
     for (const plugin of this.plugins) this.indexers.push(...(plugin.indexers?.(this, options) ?? []));
   }
 
-  /** The indexer of this class. An analysis may ask for those of the analyses before it. */
+  /** Returns the indexer of the given class. An analysis may use the indexers of analyses registered before it. */
   index<T extends Indexer>(type: abstract new (...args: never) => T): T {
     for (const indexer of this.indexers) if (indexer instanceof type) return indexer;
     throw new Error(`No analysis has registered ${type.name}.`);
@@ -107,7 +114,7 @@ export class Graph {
     return entry && this.parse(entry);
   }
 
-  /** The JSON of the object as it is now, to be read at any later time. */
+  /** Returns a function that reads the current version's JSON, even after the object has changed. */
   laterText(id: ObjectId): (() => string) | undefined {
     const body = this.entries.get(id)?.body;
     return body && this.bodies.reader(body);
@@ -122,7 +129,10 @@ export class Graph {
     return () => this.listeners.delete(listener);
   }
 
-  /** Objects must have been redacted by now. `json` is the text of an upsert's object, if that is at hand. */
+  /**
+   * Objects must already be redacted. `json` is the upserted object's JSON, if available, to avoid serializing it
+   * again.
+   */
   apply(event: SourceEvent, now: number, json?: string): void {
     this.time = now;
     if (event.type === 'upsert') this.upsert(event.object, json);
@@ -134,8 +144,8 @@ export class Graph {
   }
 
   /**
-   * Runs `work` as if the overlay had been applied, and then puts all back. Nothing is copied, and only the queries that
-   * read an overlaid object lose their values. `work` must not wait for anything, so that nobody else sees the overlay.
+   * Applies the overlay, runs `work`, and reverts the overlay. Nothing is copied, and only queries that read an
+   * overlaid object are invalidated. `work` must be synchronous, so that no other reader sees the overlay.
    */
   withOverlay<T>({ upsert = [], delete: deleted = [] }: Overlay, work: () => T): T {
     const laid = new Map<ObjectId, Entry | undefined>(deleted.map((id) => [id, undefined]));
@@ -153,8 +163,9 @@ export class Graph {
   }
 
   /**
-   * Takes in an object as the lender holds it, sharing its summary and body, which costs a fraction of an upsert. Both
-   * graphs must have the same kinds and plugins. Call it before the graph is read, for an object that it lacks.
+   * Adds an object from another graph by sharing its summary and body, which is much cheaper than an upsert. Both
+   * graphs must have the same kinds and plugins. Call it before this graph is read, and only for an object that it
+   * lacks.
    */
   borrow(lender: Graph, id: ObjectId, now: number): void {
     const entry = lender.entries.get(id);
@@ -170,7 +181,7 @@ export class Graph {
     });
   }
 
-  /** Marks the queries that read this part of an input. Without a key it is the whole group, and without that, all. */
+  /** Invalidates the queries that read this key. Omit `key` for the whole group, and `group` for the whole input. */
   readonly invalidate = (input: Input, group?: string, key?: string): void => {
     for (const cache of this.caches) cache.graph.invalidate(input, group, key);
   };
@@ -266,7 +277,10 @@ export class Graph {
     return JSON.parse(this.bodies.read(body)) as KubeObject;
   }
 
-  /** A heartbeat is no news, nor is Helm's record. Only configuration changes without its summary changing. */
+  /**
+   * Whether a write counts as a recent change. Bookkeeping kinds, such as Leases, and Helm release records never do. A
+   * write that leaves the summary unchanged counts only for configuration kinds, such as ConfigMaps.
+   */
   private isNews({ kindKey, labels }: Summary, hasNewSummary: boolean): boolean {
     const { role, category } = this.catalog.get(kindKey);
     return role !== 'bookkeeping' && !helmRecordLabels(labels) && (hasNewSummary || category === 'configuration');
@@ -277,7 +291,7 @@ export class Graph {
     if (after) objects.put(after);
     else if (before) objects.remove(before);
     if (before && before.references === after?.references && before.owners === after.owners) return;
-    // What a first list names was absent all along, and needs no grace.
+    // Only references added by a watch event get a grace period. A target missing at list time was missing all along.
     for (const id of after && isWatched ? references.namedBy(after) : []) {
       if (!this.entries.has(id) && !references.isNamed(id)) this.setAbsence(id, this.time);
     }

@@ -9,7 +9,7 @@ import { wiringOf } from './wiring';
 
 type Invalidate = (input: Input, group?: string, key?: string) => void;
 
-/** Names the inputs that a change touches. */
+/** Invalidates the inputs that a change affects. */
 export function invalidateFor(change: GraphChange, references: ReferenceIndex, invalidate: Invalidate): void {
   if (change.type === 'object') invalidateObject(change, references, invalidate);
   else if (change.type === 'input') for (const id of change.ids) invalidate(change.input, input.groupOf(id), id);

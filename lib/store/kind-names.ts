@@ -31,7 +31,7 @@ export const kindAliases = query((db: TopologyDb, key: KindKey): ReadonlySet<str
   return new Set(names.flatMap((name) => [name, `${name}.${group}`]));
 });
 
-/** Files have no discovery, but may hold the CRDs. */
+/** Kind names from CRDs, for file sources, which have no API discovery. */
 const namesInDefinitions = query(({ topology }: TopologyDb): Map<KindKey, readonly string[]> => {
   const defined = topology.list(CRD, null).flatMap(({ facts }) => facts.defines ?? []);
   return new Map(defined.map(({ kind, names }) => [kind, names]));

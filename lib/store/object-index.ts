@@ -62,7 +62,7 @@ class Bucket {
 
   private placeOf(name: string): number {
     const { members } = this;
-    // A list comes in order.
+    // The API server lists objects sorted by name, so try the end first.
     let [low, high] = [(members.at(-1)?.name ?? '') < name ? members.length : 0, members.length];
     while (low < high) {
       const middle = (low + high) >>> 1;
@@ -82,7 +82,7 @@ class Bucket {
     }
   }
 
-  /** Searches can name any number of labels, so only so many that no member has are kept. */
+  /** A search can name any label key, so the number of cached empty indexes is bounded. */
   private labelIndex(labelled: Labelled, key: string): MultiMap<string, Summary> {
     this.byLabel ??= { object: new Map(), template: new Map() };
     const indexes = this.byLabel[labelled];
@@ -98,7 +98,7 @@ class Bucket {
   }
 }
 
-/** `order` is made when it is first needed after a namespace came or went. */
+/** `order` is the sorted buckets, rebuilt lazily after a namespace is added or removed. */
 type Buckets = { byNamespace: Map<string, Bucket>; order?: Bucket[]; latest?: Summary };
 
 /** Finds objects by kind, namespace and label. */
@@ -113,7 +113,7 @@ export class ObjectIndex {
     buckets.latest = summary;
   }
 
-  /** It must be there. */
+  /** The object must be in the index. */
   remove(summary: Summary): void {
     const namespace = summary.namespace ?? CLUSTER_SCOPE;
     const buckets = this.byKind.get(summary.kindKey);
@@ -136,8 +136,8 @@ export class ObjectIndex {
   }
 
   /**
-   * A list for each namespace, all in order of id. They are the index's own, and hold until it changes. A null namespace
-   * means all of them; `CLUSTER_SCOPE` means the objects that have none.
+   * Returns one array per namespace, sorted by id. The arrays are not copies, and are valid until the index changes. A
+   * null namespace means all of them; `CLUSTER_SCOPE` means cluster-scoped objects.
    */
   select(
     kind: KindKey,

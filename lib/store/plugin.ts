@@ -1,4 +1,4 @@
-// The seams by which an analysis plugs into the graph.
+// The interfaces through which an analysis plugs into the graph.
 import type { KindKey, KubeObject, ObjectId } from '@/lib/k8s/identity';
 import type { SourceEvent } from '@/lib/k8s/source-event';
 import type { Summary } from '@/lib/kinds/definition';
@@ -7,13 +7,13 @@ import type { Input } from '@/lib/query/inputs';
 /** `before` and `after` are the same object when only the body changed. */
 export type GraphChange =
   | { type: 'object'; id: ObjectId; before?: Summary; after?: Summary }
-  /** What an input, such as the Events or an indexer's own, holds about these objects has changed. */
+  /** Data about these objects has changed in another input, such as their Events or an indexer's data. */
   | { type: 'input'; input: Input; ids: readonly ObjectId[] }
   | { type: 'coverage'; kind: KindKey }
   | { type: 'schema'; kinds: readonly KindKey[] }
   | { type: 'source' };
 
-/** An object came, changed or went, and the graph holds the result. */
+/** An object was created, updated or deleted. The graph already holds the result. */
 export type Write = {
   id: ObjectId;
   before?: Summary;
@@ -22,7 +22,7 @@ export type Write = {
   /** The old body, which is unpacked only if it is needed. */
   previous: () => KubeObject | undefined;
   at: number;
-  /** It was seen as it happened. What a list brings is nobody's doing at that moment. */
+  /** True for a watch event. False for an object from a list, which may have been written at any earlier time. */
   isWatched: boolean;
 };
 
@@ -49,13 +49,15 @@ export class BorrowedWrite implements Write {
   }
 }
 
-/** Sees every write in order, and keeps an index of its own. It tells queries of changes with `graph.invalidate`. */
+/** Receives every write in order and maintains its own index. It invalidates queries with `graph.invalidate`. */
 export type Indexer = object & {
   follow?(write: Write): void;
-  /** Called in place of `follow` as an overlay comes and goes. */
+  /** Called instead of `follow` when an overlay is applied or reverted. */
   followOverlay?(write: Write): void;
-  /** Called in place of `follow`, to copy what the lender's indexer of this class knows and so spare the parsing. */
+  /**
+   * Called instead of `follow` for a borrowed object, to copy the other graph's index entry without parsing the body.
+   */
   borrow?(write: BorrowedWrite, lender: never): void;
-  /** Called with each source event that is no write to an object. */
+  /** Called with each source event other than an object write. */
   apply?(event: SourceEvent): void;
 };

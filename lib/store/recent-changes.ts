@@ -7,7 +7,7 @@ export type RecentChange = {
   kind: KindKey;
   namespace: string | null;
   at: number;
-  /** Of the object. It is -Infinity once the object's namespace has been deleted. */
+  /** The object's creation time, or -Infinity once its namespace has been deleted. */
   createdAt?: number;
   type: 'created' | 'changed' | 'deleted';
   /** What differs, where the summary shows it: "3/3 ready → 3/5 ready". */
@@ -17,7 +17,7 @@ export type RecentChange = {
 const CAPACITY = 200;
 export const BURST_MS = 30_000;
 
-/** The latest change to each top-level object. What they own churns, and is told by its owner's change. */
+/** The latest change to each object without an owner. Owned objects, such as pods, change too often to be listed. */
 export class RecentChanges {
   private readonly latest = new Map<ObjectId, RecentChange>();
 
@@ -30,7 +30,7 @@ export class RecentChanges {
     }
     const type = before === undefined ? 'created' : after === undefined ? 'deleted' : 'changed';
     const previous = this.latest.get(id);
-    // A controller answers a change with several writes. Those that show nothing must not erase the one that did.
+    // A controller follows a change with several writes. A write with no visible difference keeps the earlier note.
     const earlier = previous && at - previous.at < BURST_MS ? previous.note : undefined;
     const note = before && after ? (difference(before, after) ?? earlier) : undefined;
     this.latest.delete(id);
@@ -50,7 +50,7 @@ function difference(before: Summary, after: Summary): string | undefined {
   const [was = [], is = []] = [before.line, after.line].map((line) => line?.split(' · '));
   const at = is.findIndex((part, index) => part !== was[index]);
   const [from, to] = [was[at], is[at]];
-  // A quota's line is about its fullest resource, which may be another one now.
+  // A ResourceQuota's summary shows its most used resource, which may have changed. Only like values are compared.
   if (from && to && from.split(/\d/)[0] === to.split(/\d/)[0]) return `${from} → ${to}`;
   if (before.health.state !== after.health.state) return `${before.health.state} → ${after.health.state}`;
   return undefined;

@@ -15,7 +15,7 @@ export class ReferenceIndex {
   readonly crossNamespace = new Set<ObjectId>();
   /** By the kind and the namespace that they select in. */
   private readonly bySelector = new Map<string, SelectorIndex<ObjectId>>();
-  /** Siblings share their labels, and are asked about one after another. */
+  /** Caches the last lookup, since pods of one owner share their labels and are looked up consecutively. */
   private last?: Pick<Summary, 'kindKey' | 'namespace' | 'labels'> & { found: ReadonlySet<ObjectId> };
 
   constructor(private readonly catalog: KindCatalog) {}
@@ -40,7 +40,7 @@ export class ReferenceIndex {
     return found;
   }
 
-  /** An owner reference has no namespace: the owner is beside its dependent, or is cluster-scoped. */
+  /** An ownerReference has no namespace: the owner is in the dependent's namespace, or is cluster-scoped. */
   ownerCandidates(dependent: Summary, owner: OwnerReference): ObjectId[] {
     const namespaced = dependent.namespace === null ? false : this.catalog.find(owner.kind)?.namespaced;
     const places = namespaced === undefined ? [dependent.namespace, null] : [namespaced ? dependent.namespace : null];

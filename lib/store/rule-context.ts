@@ -6,7 +6,7 @@ import type { Presence } from '@/lib/k8s/vocabulary';
 import type { RuleContext, Summary, Target } from '@/lib/kinds/definition';
 import type { Topology } from './topology';
 
-/** How long a newly named or newly deleted object may be absent before it is called missing. */
+/** How long a newly referenced or newly deleted object may be absent before it is reported as missing. */
 export const MISSING_GRACE_MS = 2000;
 
 /** What the rules of a kind may ask about an object's surroundings. */
@@ -14,8 +14,8 @@ export class StoreRuleContext implements RuleContext {
   private owned?: Summary[];
 
   /**
-   * With `skipsOwnReads`, the subject's own targets and descendants are not noted as read. They are the bulk of all
-   * reads, and the graph's reverse indexes already lead from them to the subject.
+   * With `skipsOwnReads`, reads of the subject's own targets and descendants are not tracked as dependencies. They are
+   * most of all reads, and the graph's reverse indexes can already find the subject to invalidate.
    */
   constructor(
     private readonly topology: Topology,

@@ -9,7 +9,7 @@ import { withoutStatus } from '@/lib/kinds/stripped-status';
 
 export const NOT_EVALUATED = 'Could not be judged';
 
-/** Reduces an object to what the graph keeps parsed. An object that trips a rule is `unknown`, and stops nothing. */
+/** Reduces an object to the fields that the graph keeps parsed. If a kind's rule throws, the state is `unknown`. */
 export function summarize(object: KubeObject, definition: KindDefinition): Summary {
   const root = new Field(object);
   const metadata = root.get('metadata');
@@ -45,7 +45,9 @@ export function summarize(object: KubeObject, definition: KindDefinition): Summa
   return summary;
 }
 
-/** For the JSON of an object with digests. Its summary quotes messages and values, so it must not hold any of them. */
+/**
+ * Summarizes JSON that contains credential digests. They are masked first, since a summary quotes messages and values.
+ */
 export function summarizeMasked(json: string, definition: KindDefinition): Summary {
   const summary = summarize(JSON.parse(maskDigestsIn(json)) as KubeObject, definition);
   return { ...summary, facts: { ...summary.facts, hasCredentials: true } };

@@ -12,7 +12,7 @@ import { VisibleObjects } from './visible-objects';
 
 /** The objects that a viewer may see, with the declared edges between them. Every list is sorted by id. */
 export class Topology extends VisibleObjects {
-  /** So that a query which needs nothing else takes a Topology as its `db`. */
+  /** Lets a Topology serve as the `db` of a query that needs nothing else. */
   get topology(): this {
     return this;
   }
@@ -41,7 +41,7 @@ export class Topology extends VisibleObjects {
     return this.visible(this.graph.references.crossNamespace);
   }
 
-  /** The present owners, the controller first. */
+  /** The owners that exist, the controller first. */
   owners(summary: Summary): Summary[] {
     return summary.owners
       .toSorted((a, b) => Number(b.controller) - Number(a.controller))
@@ -56,7 +56,7 @@ export class Topology extends VisibleObjects {
     if (all.size === 0) return [];
     const prefix = `${kind ?? ''}/`;
     const candidates = kind === undefined ? all : [...all].filter((each) => each.startsWith(prefix));
-    // Siblings share one list of owners, so the answer for one stands for the next.
+    // Siblings share one `owners` array, so the previous result can be reused.
     let last: Summary | undefined;
     let isOwned = false;
     return this.visible(candidates).filter((dependent) => {
@@ -94,7 +94,7 @@ export class Topology extends VisibleObjects {
     return summary ? [...owned, ...this.declared(summary)] : owned;
   }
 
-  /** The edges that an object's own references make, less those that a selector would make to `spared`. */
+  /** The edges from an object's own references, except selector edges to the objects in `spared`. */
   declared(summary: Summary, spared?: ReadonlySet<ObjectId>): Edge[] {
     const { id, references } = summary;
     const edges: Edge[] = [];
@@ -127,7 +127,7 @@ export class Topology extends VisibleObjects {
     return [...this.ownerEdges(id), ...declared.sort((a, b) => compareText(a.from, b.from))];
   }
 
-  /** The edges from its owners, present or not. */
+  /** The edges from the object's owners, including owners that are missing. */
   ownerEdges(id: ObjectId): Edge[] {
     const dependent = this.get(id);
     if (dependent === undefined) return [];
@@ -143,7 +143,7 @@ export class Topology extends VisibleObjects {
     return this.graph.references[index].get(id);
   }
 
-  /** Undefined when the name now belongs to another object, to which an old uid must not attach. */
+  /** Undefined if the owner was recreated under the same name, so that its uid no longer matches the ownerReference. */
   private ownerId(dependent: Summary, owner: OwnerReference): ObjectId | undefined {
     const candidates = this.graph.references.ownerCandidates(dependent, owner);
     const namesakes = candidates.flatMap((id) => this.get(id) ?? []);

@@ -16,14 +16,14 @@ import type { Labelled } from './object-index';
 import type { RecentChange } from './recent-changes';
 
 /**
- * The objects that a viewer may see, and what they may be told of them. Every list is sorted by id. Each lookup is noted
- * as a read of the query that is running.
+ * The graph's objects, filtered by the viewer's scope. Every list is sorted by id. Each lookup is tracked as a
+ * dependency of the running query.
  */
 export class VisibleObjects {
   private readonly allowedSomewhere = new Map<KindKey, boolean>();
 
   constructor(
-    /** Unscoped and untracked. An analysis that reaches for its index here applies the scope and notes the read itself. */
+    /** Unscoped and untracked. An analysis that reads its index here must apply the scope and call `read` itself. */
     readonly graph: Graph,
     readonly scope: Scope,
     readonly cache: QueryCache,
@@ -34,7 +34,7 @@ export class VisibleObjects {
     this.cache.graph.read(input, group, key);
   }
 
-  /** Undefined for a viewer who may see everything. Otherwise the namespaces where they may see more than elsewhere. */
+  /** Undefined for an unrestricted viewer. Otherwise the namespaces where the viewer has additional permissions. */
   get limitedTo(): readonly string[] | undefined {
     return this.scope.key === EVERYTHING.key ? undefined : (this.scope.namespaces ?? []);
   }
@@ -52,7 +52,7 @@ export class VisibleObjects {
     return this.graph.catalog.get(kind);
   }
 
-  /** Whether the viewer may see the object, be it there or not. */
+  /** Whether the viewer may see the object, whether or not it exists. */
   allows(id: ObjectId): boolean {
     const { kindKey, namespace } = parseId(id);
     return this.scope.allows(kindKey, namespace);
@@ -108,7 +108,9 @@ export class VisibleObjects {
     return coverage && this.withinScope(coverage);
   }
 
-  /** An entry for the whole cluster speaks for as much of it as the viewer may see. */
+  /**
+   * The list-watch status of each kind. A cluster-wide entry applies only to the namespaces that the viewer may see.
+   */
   coverage(): readonly Coverage[] {
     return VisibleObjects.coverage({ cache: this.cache, topology: this });
   }
@@ -128,7 +130,10 @@ export class VisibleObjects {
     return this.graph.recent.newestFirst().filter(({ id, createdAt = Infinity }) => this.allowsAt(id, createdAt));
   }
 
-  /** As `allows`, but false for a time before the viewer's namespace was made. */
+  /**
+   * Like `allows`, but false before the namespace was created: an earlier one of that name may have been another
+   * tenant's.
+   */
   allowsAt(id: ObjectId, time: number): boolean {
     const { kindKey, namespace } = parseId(id);
     const since = incarnationFor(this.scope, kindKey, namespace)?.createdAt ?? -Infinity;
@@ -177,7 +182,9 @@ export class VisibleObjects {
       .sort((a, b) => compareText(a.kind, b.kind) || compareText(a.namespace ?? '', b.namespace ?? ''));
   });
 
-  /** The server's word on a list wider than the viewer's may name what they cannot see. */
+  /**
+   * Removes the API server's error message for a list wider than the viewer's scope, since it may name hidden objects.
+   */
   private withinScope(coverage: Coverage): Coverage {
     const { kind, namespace, resource } = coverage;
     if (this.limitedTo === undefined || this.scope.allows(kind, namespace)) return coverage;
@@ -187,7 +194,7 @@ export class VisibleObjects {
   }
 }
 
-/** `flat` takes ten times as long. */
+/** Concatenates the arrays. `Array.prototype.flat` is ten times slower. */
 function joined(runs: readonly (readonly Summary[])[]): Summary[] {
   const all: Summary[] = [];
   for (const run of runs) for (const summary of run) all.push(summary);

@@ -9,8 +9,8 @@ import { Topology } from './topology';
 import { wiringOf } from './wiring';
 
 /**
- * A Topology whose summaries hold only their wiring. A query that reads through it keeps its value through every change
- * of status, and cannot come to depend on one by mistake. Make one for each computation.
+ * A Topology whose summaries omit status-derived fields. A query that reads through it is not invalidated by status
+ * updates, and cannot depend on status by mistake. Create one for each computation.
  */
 export class WiringTopology extends Topology {
   private readonly wirings = new Map<Summary, Summary>();

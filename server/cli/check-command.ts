@@ -112,7 +112,7 @@ async function read(options: CheckOptions): Promise<{ db: ClusterView; engine: E
   // Most checks run without a data folder, as in CI, and must not create one.
   const hasStored = options.historyUrl !== undefined || hasBaselineFiles(options.dataDir);
   const readWith = async (engine: Engine, baseline?: Baseline): ReturnType<typeof read> => {
-    if (hasStored) engine.accept(await storedAcceptances(engine, options));
+    if (hasStored) engine.settings.accept(await storedAcceptances(engine, options));
     return { db: against(await readOnce(options, engine), baseline), engine };
   };
   if (name === undefined) {

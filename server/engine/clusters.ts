@@ -18,7 +18,7 @@ export type OperationCall = {
   user?: string;
   /** Another cluster's JSON answer to the same viewer. Only the main thread sets it, never a request. */
   relayed?: string;
-  /** Waits a while for the first sync. An assistant, unlike a page, does not ask again when more has arrived. */
+  /** Waits a limited time for the first sync. An MCP client, unlike a page, gets no update when more data arrives. */
   waitsForSync?: boolean;
 };
 
@@ -35,7 +35,7 @@ export type ClusterHandle = {
 
 type Slot = { opening: Promise<ClusterHandle>; handle?: ClusterHandle; lastUsed: number };
 
-/** The clusters on offer. A watched one always runs; another starts on first use and stops when idle. */
+/** The available clusters. A watched one always runs; any other starts on first use and stops when idle. */
 export class Clusters {
   readonly names: readonly string[];
   readonly defaultName: string;
@@ -62,7 +62,7 @@ export class Clusters {
     void this.keepOpen(name);
   }
 
-  /** Stops it at once, unless a page has it open. */
+  /** Stops the cluster at once, unless a page has it open. */
   unwatch(name: string): void {
     this.watched.delete(name);
     if (!this.slots.get(name)?.handle?.isWatched) void this.stop(name);
@@ -73,7 +73,7 @@ export class Clusters {
     return this.watched.get(name)?.how ?? (this.slots.has(name) ? 'in-use' : undefined);
   }
 
-  /** Undefined unless it has started. Asking does not count as a use. */
+  /** Undefined unless the cluster has started. This call does not reset its idle time. */
   running(name: string): ClusterHandle | undefined {
     return this.slots.get(name)?.handle;
   }
@@ -104,7 +104,7 @@ export class Clusters {
     await Promise.all([...this.slots.keys()].map((name) => this.stop(name)));
   }
 
-  /** Not awaited in turn, so that a cluster that is slow to start or stop holds up no other. */
+  /** Does not await the stops, so that a cluster that is slow to start or stop delays no other. */
   private stopIdle(): void {
     for (const [name, slot] of this.slots) void this.stopIfIdle(name, slot);
     for (const name of this.watched.keys()) void this.keepOpen(name);

@@ -1,20 +1,15 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ANALYSES, createGraph } from '@/lib/analysis';
-import { Acceptances, type StoredAcceptance } from '@/lib/analysis/acceptances/acceptances';
-import { hasEnded } from '@/lib/analysis/acceptances/settings';
 import { AuditTrail } from '@/lib/analysis/audit/trail';
 import type { Change } from '@/lib/analysis/changes/change';
 import { ChangeLog } from '@/lib/analysis/changes/change-log';
-import { ControlIndex } from '@/lib/analysis/controllers/index/control-index';
 import { Declarations } from '@/lib/analysis/drift/declarations';
 import type { DriftOptions } from '@/lib/analysis/drift/policy';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
-import { catalogFor } from '@/lib/config/catalog-for';
 import type { MaskingSettings } from '@/lib/config/masking';
 import { DEFAULT_CONFIG, type Config } from '@/lib/config/schema';
-import { deepEqual } from '@/lib/k8s/json';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
 import { errorMessage } from '@/lib/k8s/text';
@@ -32,14 +27,15 @@ import { Redactor } from '@/server/sources/redaction/redactor';
 import { SchemaFeed } from '@/server/sources/schemas/schema-feed';
 import type { Emit, Source } from '@/server/sources/source';
 import { Filling } from './filling';
+import { LiveSettings } from './live-settings';
 import { SchemaFollower } from './schema-follower';
 
-/** With nobody looking, states are still brought up to date this often, so that the work cannot pile up. */
+/** States are evaluated this often even with no readers, so that the queue of dirty objects stays bounded. */
 const SETTLE_EVERY_MS = 10_000;
 const LOOK_WHILE_LISTING_MS = 1000;
 
 export type EngineOptions = {
-  /** What `masking`, `catalog` and the settings of `drift` were made from. */
+  /** The parsed `driftmap.yaml` from which `masking`, `catalog` and `drift.settings` were derived. */
   config?: Config;
   digestKey?: DigestKey;
   masking?: MaskingSettings;
@@ -47,7 +43,7 @@ export type EngineOptions = {
   plugins?: readonly Plugin[];
   drift?: DriftOptions;
   desired?: DesiredOptions;
-  /** Has the releases that deploy into these namespaces read too, wherever they are. */
+  /** Releases that deploy into these namespaces are also read, even if stored in another namespace. */
   limit?: NamespaceLimit;
   /** The path of the cluster's audit log. */
   auditLog?: string;
@@ -57,15 +53,12 @@ export type EngineOptions = {
 export class Engine {
   readonly feed: EventFeed;
   readonly redactor: Redactor;
-  /** How many of each have been applied so far. */
+  /** Counts of the source events applied so far. */
   readonly applied = { upsert: 0, delete: 0 };
-  /** With this engine's kinds and settings, for a past time or a baseline. */
+  /** Creates a graph with this engine's kinds and settings, for a past time or a baseline. */
   readonly emptyGraph: () => Graph;
   readonly audit?: AuditFeed;
-  /** `driftmap.yaml` as it was at the start. */
-  readonly config: Config;
-  private current: Config;
-  private stored: readonly StoredAcceptance[] = [];
+  readonly settings: LiveSettings;
   private readonly graph: Graph;
   private readonly reader: GraphReader;
   private readonly desired?: DesiredFeed;
@@ -91,21 +84,21 @@ export class Engine {
       auditLog,
     }: EngineOptions = {},
   ) {
-    this.config = this.current = config;
     this.redactor = new Redactor(digestKey, masking);
     const audit = auditLog === undefined ? undefined : new AuditTrail();
     const digest: DriftOptions['digest'] = (secret, key, value) => this.redactor.key.digest(secret, key, value);
     const hash: DriftOptions['hash'] = (text) => createHash('sha256').update(text).digest('hex');
     const options = { compressor: ZLIB, catalog, plugins, drift: { ...drift, digest, hash }, audit };
     this.emptyGraph = () => {
-      const settings = this.current === config ? drift?.settings : this.current.drift;
+      const { current } = this.settings;
+      const settings = current === config ? drift?.settings : current.drift;
       return createGraph({ ...options, drift: { ...options.drift, settings }, hasHeartbeats: false });
     };
     this.graph = createGraph({ ...options, hasHeartbeats: source.info.type !== 'recording' });
     if (audit && auditLog !== undefined) this.audit = new AuditFeed(auditLog, this.graph, audit);
     this.feed = new EventFeed(this.graph);
     this.reader = new GraphReader(this.graph);
-    if (config.accept.length > 0) this.accept();
+    this.settings = new LiveSettings(config, this.graph, this.reader, this.redactor);
     this.hasOpened = source.opened === undefined;
     void source.opened?.then(() => {
       this.hasOpened = true;
@@ -132,14 +125,9 @@ export class Engine {
     return this.phase === 'ready';
   }
 
-  /** A large first list is pouring in. */
+  /** Whether a large initial list is in progress. */
   get isFilling(): boolean {
     return this.graph.isFilling;
-  }
-
-  /** `driftmap.yaml` as it is in force now. */
-  get settings(): Config {
-    return this.current;
   }
 
   start(): this {
@@ -181,67 +169,42 @@ export class Engine {
     this.graph.index(ChangeLog).restore(changes, since);
   }
 
-  /** Puts in force the acceptances that have not ended: those of `driftmap.yaml`, and the stored ones. */
-  accept(stored = this.stored): void {
-    this.stored = stored;
-    const isOn = (each: { until?: string }): boolean => !hasEnded(each, Date.now());
-    this.graph.index(Acceptances).replace({ rules: this.current.accept.filter(isOn), stored: stored.filter(isOn) });
-  }
-
-  /** Takes up an edited `driftmap.yaml`, but for `kinds` and `masking`, which shaped the objects that are stored. */
-  reconfigure(config: Config): void {
-    const { current: before, graph } = this;
-    this.current = config;
-    this.accept();
-    if (deepEqual(config.drift, before.drift) && config.stalledAfter === before.stalledAfter) return;
-    if (graph.index(Declarations).configure(config.drift, before.drift)) graph.index(ControlIndex).reconsider();
-    graph.catalog.become(catalogFor({ ...this.config, stalledAfter: config.stalledAfter }));
-    this.reader.reset();
-    graph.announce({ type: 'source' });
-  }
-
-  /** Shows on every page why the file is not in force, until it is called without a problem. */
-  tellOfSettings(problem: Problem | undefined): void {
-    const acceptances = this.graph.index(Acceptances);
-    if (deepEqual(problem, acceptances.settingsProblem)) return;
-    acceptances.settingsProblem = problem && { ...problem, message: this.redactor.message(problem.message) };
-    this.graph.announce({ type: 'source' });
-  }
-
-  /** Frees what is kept for every other viewer's scope. */
+  /** Frees the query caches of all viewer scopes except these. */
   keepScopes(scopes: readonly Scope[]): void {
     this.reader.keep(scopes);
   }
 
-  /** Does in slices the work that the next read would do all at once, which after a large list takes seconds. */
+  /** Precomputes the next read in time slices. After a large list, it would otherwise block for seconds. */
   settle(scope: Scope, work: 'catchUp' | 'catchUpOnStates' = 'catchUp'): Promise<void> {
     const { reader, source, stopping } = this;
     return inTurns((mustStop) => stopping.signal.aborted || reader[work](scope, source.now(), mustStop));
   }
 
-  /** The listener is called for every single change, so it should only take note. */
+  /** The listener is called for every single change, so it must be cheap. */
   onChange(listener: (change: GraphChange) => void): () => void {
     return this.graph.subscribe(listener);
   }
 
   /** Resolves when the engine is ready, or with the problem that keeps it from reaching its source. */
-  firstSync(): Promise<Problem | undefined> {
-    return new Promise((resolve) => {
-      const check = (): void => {
-        const { status, problem } = this.graph.connection;
-        if (status !== 'failed' && !(this.isReady && this.isListed())) return;
-        this.waiting.delete(check);
-        resolve(status === 'failed' ? (problem ?? { message: 'The source could not be read.' }) : undefined);
-      };
-      this.waiting.add(check);
-      check();
+  async firstSync(): Promise<Problem | undefined> {
+    let failure: Problem | undefined;
+    await this.until(() => {
+      const { status, problem } = this.graph.connection;
+      if (status === 'failed') failure = problem ?? { message: 'The source could not be read.' };
+      return failure !== undefined || (this.isReady && this.isListed());
     });
+    return failure;
   }
 
   private sourceListed(isRestRead = (): boolean => true): Promise<void> {
+    return this.until(() => this.hasOpened && this.feed.isListed && isRestRead());
+  }
+
+  /** Resolves once the condition holds. It is checked now, and on each call of `advance`. */
+  private until(isMet: () => boolean): Promise<void> {
     return new Promise((resolve) => {
       const check = (): void => {
-        if (!this.hasOpened || !this.feed.isListed || !isRestRead()) return;
+        if (!isMet()) return;
         this.waiting.delete(check);
         resolve();
       };
@@ -278,7 +241,7 @@ export class Engine {
     const [safe, now] = [this.redactor.event(event, this.source.api === undefined), this.source.now()];
     this.audit?.notice(safe, now);
     this.side.notice(event);
-    // The text is as the source had it, so it goes no further if redaction changed anything.
+    // `json` is unredacted, so it is dropped if redaction changed the object.
     const isUnchanged = safe.type === 'upsert' && event.type === 'upsert' && safe.object === event.object;
     this.graph.apply(safe, now, isUnchanged ? json : undefined);
     this.feed.note(safe, now);

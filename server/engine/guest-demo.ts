@@ -3,7 +3,7 @@ import type { Moments } from '@/lib/learn/story/moments';
 import { DEMO_KUBECTL_FLAGS, demoMoments, openDemo } from '@/server/sources/recording/demo';
 import { Engine } from './engine';
 
-/** The demo as a further cluster, for the steps of a walkthrough that the viewer's own has no example of. */
+/** Offers the demo as an extra cluster, for walkthrough steps that have no example in the viewer's own cluster. */
 export class GuestDemo {
   readonly name: string;
   private moments?: Promise<Moments>;

@@ -8,14 +8,14 @@ import type { History } from '@/server/history/history';
 import { StoreError } from '@/server/history/protocol';
 import type { Engine } from './engine';
 
-/** Of the changes before this process began, suspects are looked for among this many. */
+/** How many changes from before this process started are loaded as possible causes of incidents. */
 export const MOST_RESTORED = 5000;
-/** A running dashboard marks its history at least this often. */
+/** A running dashboard writes a heartbeat to its history at least this often. */
 export const CURRENT_MS = 30_000;
 const ROUND_MS = 1000;
-/** A round is followed by a rest this many times as long, so that a large cluster spends little on it. */
+/** The pause after a round is this many times the round's duration, which caps the CPU spent on a large cluster. */
 const REST_FACTOR = 20;
-/** The store is asked again now and then, since it may have been replaced or this process may have become its writer. */
+/** Unchanged incidents are saved again this often, since the store may have been replaced or have a new writer. */
 const RESAVE_MS = 30_000;
 
 /** Joins an engine's incidents to its history: earlier changes become suspects, and incidents are stored. */
@@ -42,7 +42,7 @@ export class IncidentKeeper {
     await this.running;
   }
 
-  /** Takes up history's changes now, and not in the next round. */
+  /** Loads changes from history now, without waiting for the next round. */
   async catchUp(): Promise<void> {
     const { history } = this;
     if (history?.status.from !== undefined) await this.oneAtATime(() => this.restore(history));
@@ -54,7 +54,7 @@ export class IncidentKeeper {
     if (engine.source.info.type === 'cluster') engine.restoreChanges([], this.startedAt);
     for (let rest = ROUND_MS; history && !signal.aborted;) {
       await sleep(rest, undefined, { signal, ref: false }).catch(() => undefined);
-      // History tells of its own failures.
+      // History reports store errors itself.
       await this.round(history).catch((error: unknown) => {
         if (!(error instanceof StoreError)) throw error;
       });
@@ -70,7 +70,7 @@ export class IncidentKeeper {
     await engine.settle(EVERYTHING);
     const start = performance.now();
     const db = engine.read(EVERYTHING);
-    // What cannot be seen has not closed.
+    // Save nothing while a watch is stale or relisting, or incidents that are merely not visible would be closed.
     if (
       db.connection.status !== 'connected' ||
       db.topology.coverage().some(({ status }) => status === 'stale' || status === 'syncing')
@@ -83,7 +83,10 @@ export class IncidentKeeper {
     this.saved = { records, at };
   }
 
-  /** The engine has seen each change since it began, but for those in a gap. A recording replays all of its own. */
+  /**
+   * Loads the changes that the engine missed: those before it started, and those in gaps. A recording replays all its
+   * own.
+   */
   private async restore(history: History): Promise<void> {
     const { store, seq } = history.position;
     if (store === undefined || seq === this.restoredTo) return;
@@ -94,7 +97,7 @@ export class IncidentKeeper {
     const missed = isCluster
       ? await changesWanted(store, { after: start, upTo: seq, onlyFoundLater: true }, MOST_RESTORED)
       : [];
-    // Only a writer finds what changed while nobody was watching.
+    // Only the process that writes history detects changes made while no process was watching.
     const hasGap = history.isReadOnly && (history.watchedUntil ?? 0) < this.startedAt - CURRENT_MS;
     if (isFirst || missed.length > 0)
       this.engine.restoreChanges([...missed, ...earlier].reverse(), hasGap ? undefined : history.status.from);

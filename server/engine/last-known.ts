@@ -10,10 +10,10 @@ import type { Engine } from './engine';
 
 const LOOK_EVERY_MS = 50;
 
-/** `db` holds until the caller next waits for something. `caughtUp` resolves once the cluster's own lists can replace it. */
+/** `db` is valid until the caller's next `await`. `caughtUp` resolves once live data can replace it. */
 export type StandIn = { db: ClusterView; at: number; caughtUp: Promise<void> };
 
-/** After a restart, gives a namespace as history last had it, while the first lists are under way. */
+/** After a restart, serves a namespace's last state from history until the initial lists are complete. */
 export class LastKnown {
   private readonly stopping = new AbortController();
   /** When the cluster was last watched before this process began. */
@@ -23,14 +23,14 @@ export class LastKnown {
     private readonly engine: Engine,
     private readonly history: History,
   ) {
-    // History tells of its own failures.
+    // History reports store errors itself.
     this.time = this.findTime(engine.source.now()).catch(() => undefined);
   }
 
   /** Undefined when history has nothing better than what has been listed so far. */
   async standIn(scope: Scope, { view, namespace: chosen, focus, group }: ScreenQuery): Promise<StandIn | undefined> {
     const namespace = chosen ?? (focus === undefined ? null : parseId(focus).namespace);
-    // These may need any other namespace.
+    // These views may need objects from any namespace.
     const isWide = view === 'learn' || view === 'releases' || group !== undefined;
     if (this.engine.isReady || isWide || namespace === null || namespace === CLUSTER_SCOPE) return undefined;
     const at = await this.time;
@@ -50,7 +50,7 @@ export class LastKnown {
     const { engine, history } = this;
     await this.until(() => engine.isReady || history.position.store !== undefined);
     if (engine.isReady || this.stopping.signal.aborted) return undefined;
-    // At once, since opening first writes all that has been listed.
+    // Open history early: `open` first flushes everything listed so far, which takes longer as the lists grow.
     const { store, window } = await history.open();
     const gaps = await store.gaps(startedAt - 1, startedAt);
     const at = Math.min(startedAt - 1, ...gaps.flatMap(({ kind, from }) => (kind === undefined ? from : [])));

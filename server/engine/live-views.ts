@@ -38,7 +38,7 @@ type Computed = { screen: Screen; status: SourceStatus };
 type SharedView = Scheduled &
   Computed & {
     query: ScreenQuery;
-    /** Knows what the screen has read. */
+    /** The screen's dependencies, which show whether it is stale. */
     reads: Tracked;
     past?: PastStatus;
     baseline?: Baseline;
@@ -170,7 +170,9 @@ export class LiveViews {
     return { screen: shown, status };
   }
 
-  /** A screen that silently stopped changing would lie. Its subscribers reconnect, and are told the error. */
+  /**
+   * Ends a view whose refresh failed, so that it does not look current. Its subscribers reconnect and get the error.
+   */
   private fail(key: string, error: unknown): void {
     log(`error: a view could not be updated: ${errorMessage(error)}`);
     this.end(key);
@@ -195,7 +197,7 @@ export class LiveViews {
     this.sendStatus();
   }
 
-  /** Screens that list changes hear of new ones at once, and the others with the next heartbeat. */
+  /** Announces new history entries: at once to screens that list changes, and with the next heartbeat to the others. */
   private announce(places: readonly KindNamespace[]): void {
     for (const view of this.views.values()) {
       const { scope, query } = view;
@@ -213,7 +215,7 @@ export class LiveViews {
     const history = this.history && { ...this.history.status, revision };
     return JSON.stringify({
       ...status,
-      // The past is replayed, whatever the source.
+      // A past time is shown as a recording, even for a live cluster.
       light: past ? 'recording' : status.light,
       unreadable: [
         ...(this.notifier?.problems ?? []),

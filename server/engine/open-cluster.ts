@@ -10,7 +10,7 @@ import { ServerVersion } from './server-version';
 import { reviewsBy } from './viewers/reviews';
 import { Viewers } from './viewers/viewers';
 
-/** How long after the first sync an answer waits for history to be found. */
+/** How long a request waits for the history store to open after the first sync. */
 const HISTORY_WAIT = { tries: 100, eachMs: 50 };
 
 /** Starts an engine, and holds all that the dashboard runs beside it. */
@@ -38,7 +38,7 @@ export class OpenCluster {
     this.incidents = new IncidentKeeper(engine, history);
   }
 
-  /** Resolves when the first sync has ended or failed, and what is stored has been taken up: suspects and acceptances. */
+  /** Resolves when the first sync has ended or failed, and stored changes and acceptances have been loaded. */
   synced(): Promise<void> {
     return (this.syncing ??= this.sync());
   }
@@ -52,7 +52,7 @@ export class OpenCluster {
     await this.catchUp();
   }
 
-  /** History and the keepers tell of their own failures. */
+  /** Errors are ignored here, since history, `incidents` and `acceptances` report their own. */
   private async catchUp(): Promise<void> {
     await Promise.allSettled([this.history?.open()]);
     await Promise.allSettled([this.incidents.catchUp(), this.acceptances.catchUp()]);

@@ -1,7 +1,7 @@
 const SHORTEST_REST_MS = 25;
-/** A job rests this many times as long as it took. */
+/** After a run, a job waits this many times the run's duration. */
 const REST_PER_WORK = 2;
-/** All jobs together leave the rest of the thread to the watches. */
+/** The share of the thread's time that all jobs together may use. The remainder is left for the watches. */
 const MOST_SHARE = 0.25;
 const SHARE_WINDOW_MS = 1000;
 const MOST_STRETCH = 100;
@@ -15,7 +15,7 @@ type Pace = { need?: Need; since: number; cost: number; endedAt: number };
 /** Decides which job runs next: at once after a quiet spell, and at a bounded rate during a burst. */
 export class Pacer<Job> {
   private readonly paces = new Map<Job, Pace>();
-  /** Lengthens every rest while the jobs take more than their share. */
+  /** A backoff factor for every wait, which rises while the jobs exceed `MOST_SHARE`. */
   private stretch = 1;
   private window = { start: 0, work: 0 };
 
@@ -34,7 +34,7 @@ export class Pacer<Job> {
     this.paces.delete(job);
   }
 
-  /** The job to run now, or else the time to ask again. The cheap go first, until the costly have waited long enough. */
+  /** The job to run now, or else the time to ask again. Cheap jobs go first, but waiting raises a job's priority. */
   next(now: number): { job: Job } | { at: number } {
     let best: { job: Job; urgency: number } | undefined;
     let at = Infinity;

@@ -5,20 +5,21 @@ import type { Engine } from './engine';
 import { Pacer } from './pacer';
 
 /**
- * The time between two looks at the graph. Each look evaluates the owners of all that changed, so in a storm of changes
- * fewer looks leave the watches time to keep up. While lists come in, every screen changes all the time, and the longer
- * that lasts, the rarer the looks.
+ * The pause between checks for stale views. Each check re-evaluates the owners of all changed objects, so the pause
+ * grows with the change rate to let the watches keep up. During a large initial list, it grows with the time elapsed.
  */
 const PAUSE_MS = { perChangeASecond: 0.5, longest: 200, syncing: 500, longestSyncing: 3000, perSyncing: 0.2 };
-/** A far deadline is looked at again rather than trusted to a long timer. */
+/** Bounds on the timer for the next deadline. A distant deadline is polled rather than trusted to one long timer. */
 const DEADLINE_MS = { nearest: 20, farthest: 60_000 };
 
 export type Scheduled = {
   scope: Scope;
-  /** False if something that it read has changed. Otherwise it is still refreshed within a few seconds, for its totals. */
+  /**
+   * False if a dependency has changed. A current view is still refreshed within a few seconds, to update its totals.
+   */
   isCurrent(db: ClusterView): boolean;
   refresh(db: ClusterView): void;
-  /** It gets no further refresh. */
+  /** Called when a refresh throws. The view is not refreshed again. */
   fail(error: unknown): void;
 };
 
@@ -39,7 +40,7 @@ export class Scheduler {
 
   constructor(private readonly engine: Engine) {
     this.unsubscribe = engine.onChange((change) => {
-      // The connection light is no part of a view's query.
+      // The connection status is not a tracked dependency of any view.
       if (change.type === 'source' || change.type === 'coverage') this.refreshAll();
       else this.notice();
     });
@@ -57,11 +58,11 @@ export class Scheduler {
     this.pacer.forget(view);
   }
 
-  /** For a change that no query has read. */
+  /** Refreshes every view, for a change that dependency tracking does not cover. */
   refreshAll(): void {
     this.isAllStale = true;
     this.unseenChanges++;
-    // The pause that is running may be that of a sync which has just ended.
+    // Recompute the timer, which may still hold the long pause of a sync that has just ended.
     if (this.views.size > 0) void this.run();
   }
 

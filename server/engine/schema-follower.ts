@@ -5,7 +5,7 @@ import { DECLARED } from '@/lib/store/inputs';
 import type { GraphChange } from '@/lib/store/plugin';
 import type { SchemaFeed } from '@/server/sources/schemas/schema-feed';
 
-/** Schemas are large, so only those of the kinds that drift compares are fetched, as those kinds come to be known. */
+/** Fetches OpenAPI schemas on demand, and only for kinds that are checked for drift, since schemas are large. */
 export class SchemaFollower {
   private isConnected = false;
 

@@ -6,19 +6,22 @@ import type { EventFeed } from './event-feed';
 import type { Entry, Version } from './protocol';
 
 const BATCH = { entries: 500, characters: 4 << 20 };
-/** What an entry costs besides its JSON. */
+/** The estimated size of an entry, excluding its JSON. */
 const ENTRY_CHARACTERS = 200;
 
-/** `text` gives the JSON of a first list's object, which waits compressed and so counts for nothing. */
+/**
+ * `text` reads the JSON of an object from the initial list. It is held compressed, and does not count towards the
+ * limit.
+ */
 type Waiting = Entry & { text?: () => string };
 
 /**
- * What is still to be written. When that is too much, or writing fails, it stops taking events. Once there is room it
- * restates the whole graph, and the store makes a gap of the time between.
+ * The queue of entries to write to history. If it overflows or a write fails, new events are dropped. Once it has
+ * drained, the whole graph is queued again, like a relist, and the store records the time between as a gap.
  */
 export class Backlog {
   private entries: Waiting[] = [];
-  /** For what the graph does not keep whole, such as Events. */
+  /** Compressed JSON of listed objects that the graph does not store in full, such as Events. */
   private listed?: BodyStore;
   private characters = 0;
   private phase:
@@ -27,7 +30,7 @@ export class Backlog {
     | { name: 'restating'; events: Iterator<SourceEvent> } = { name: 'listing' };
   private hasBegun = false;
 
-  /** It must hear the engine's first event. */
+  /** Create the backlog before the engine emits its first event. */
   constructor(
     private readonly feed: EventFeed,
     private readonly mostCharacters: number,
@@ -67,7 +70,7 @@ export class Backlog {
     this.onOverflow();
   }
 
-  /** Forgets what is waiting, since it cannot be written or is meant for another file. */
+  /** Drops the queued entries, since they cannot be written or belong to another history file. */
   abandon(reason: 'stopped' | 'unwritten'): void {
     this.entries = [];
     this.characters = 0;

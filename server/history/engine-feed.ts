@@ -11,6 +11,6 @@ export type EngineFeed = {
   readonly feed: EventFeed;
   readonly audit?: Pick<AuditFeed, 'subscribe'>;
   readonly redactor: Redactor;
-  readonly settings: Config;
+  readonly settings: { readonly current: Config };
   readonly emptyGraph: () => Graph;
 };

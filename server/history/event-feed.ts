@@ -11,10 +11,10 @@ import { holdsDecoded } from '@/lib/store/stored-text';
 
 type Listener = (event: SourceEvent, at: number) => void;
 
-/** An engine's graph as redacted source events: each as it comes, or all that it holds. */
+/** Exposes an engine's graph as redacted source events, either as a live stream or as a full snapshot. */
 export class EventFeed {
   private readonly listeners = new Set<Listener>();
-  /** What the graph cannot give back: Helm records with their manifests, and schemas. Compressed, by key. */
+  /** Data that cannot be rebuilt from the graph: Helm records with their manifests, and schemas. Compressed, by key. */
   private readonly kept = new Map<string, Buffer>();
   private readonly desired = new Map<ObjectId, DesiredObject>();
 
@@ -34,7 +34,7 @@ export class EventFeed {
     return this.graph.coverage.all();
   }
 
-  /** By the object's own spec and status. */
+  /** The state according to the object's own spec and status, ignoring related objects. */
   stateOf(id: ObjectId): State | undefined {
     return this.graph.get(id)?.health.state;
   }
@@ -44,7 +44,9 @@ export class EventFeed {
     return !this.graph.coverage.isSynced(kindKeyOf(apiVersion, kind), metadata.namespace ?? null);
   }
 
-  /** Reads the object's present JSON at a later time, where the graph holds all of it. */
+  /**
+   * Returns a function that reads the current version's JSON later. Undefined unless the graph stores the full object.
+   */
   laterText(id: ObjectId): (() => string) | undefined {
     return this.kept.has(id) ? undefined : this.graph.laterText(id);
   }
@@ -55,7 +57,7 @@ export class EventFeed {
     return () => this.listeners.delete(listener);
   }
 
-  /** Call with each event once the graph has had it. */
+  /** Call with each event after it has been applied to the graph. */
   note(event: SourceEvent, at: number): void {
     if (event.type === 'schema' || (event.type === 'upsert' && holdsDecoded(event.object))) {
       this.kept.set(keyOf(event), deflateRawSync(JSON.stringify(event), { level: 1 }));
@@ -69,7 +71,9 @@ export class EventFeed {
     for (const listener of this.listeners) listener(whole, at);
   }
 
-  /** Objects first, as in a first list. It may be read in slices: each event is current when it is yielded. */
+  /**
+   * A snapshot, objects first, as in an initial list. It may be consumed in slices: each event is current when yielded.
+   */
   *events(): Generator<SourceEvent> {
     const { graph } = this;
     for (const id of graph.ids()) {

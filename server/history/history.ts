@@ -93,7 +93,7 @@ export class History {
   /** The ClusterView holds until the caller next waits for something. */
   async read(query: PastQuery): Promise<ClusterView> {
     const { store } = await this.open(query.at);
-    const { drift, stalledAfter } = this.engine.settings;
+    const { drift, stalledAfter } = this.engine.settings.current;
     return this.graphs.read(store, [this.writer.generation, drift, stalledAfter], query);
   }
 

@@ -5,7 +5,7 @@ import { objectsAt } from './events';
 import type { HistoryStore } from './history-store';
 import type { PresentGraph } from './present-graph';
 
-/** References that have been removed since are looked for in the objects of this many later changes. */
+/** To find references that have since been removed, the objects of up to this many later changes are searched. */
 const MOST_LATER_CHANGES = 500;
 
 /** The namespaces with a reference to or from the wanted ones, now or after the change `seq`. */

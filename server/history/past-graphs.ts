@@ -19,15 +19,15 @@ import type { PresentGraph } from './present-graph';
 import { WARM_UP_MS, type Extent, type FormerItem, type Namespaces } from './protocol';
 
 /**
- * In objects. Up to `whole`, any question gets the whole cluster. Above `most`, a second graph that cannot borrow from
- * the present one is too much memory. Of a cluster-scoped kind with more than `bulky`, a namespace gets only the objects
- * that it names.
+ * Limits, in objects. A cluster of up to `whole` is always loaded in full. Above `most`, it is loaded in full only if
+ * it can share objects with the live graph, to bound memory. When one namespace is loaded, a cluster-scoped kind with
+ * more than `bulky` objects is limited to those that are referenced.
  */
 export type PastSizes = { whole: number; most: number; bulky?: number };
 export const PAST_SIZES: PastSizes = { whole: 3000, most: 60_000, bulky: 200 };
-/** Where more than this changed during the warm-up, the warm-up is shorter. */
+/** The most changes to replay from the `WARM_UP_MS` before the requested time. With more, the replay starts later. */
 const MOST_REPLAYED = { whole: 3000, part: 300 };
-/** Of the changes before the warm-up, suspects are looked for among this many. */
+/** How many changes from before the replay are loaded as possible causes of incidents. */
 const MOST_EARLIER_CHANGES = 100;
 const IDLE_MS = 2 * 60_000;
 
@@ -35,7 +35,9 @@ export type PastQuery = { at: number; scope: Scope; namespaces: Namespaces; sign
 
 type Held = { key: string; graph: Graph; reader: GraphReader; seq: number; at: number; isFrozen?: true };
 
-/** What one past graph is built from. `former` is what the viewer may not see of it. */
+/**
+ * The inputs of one past graph. `former` lists objects of earlier namespaces of the same name, hidden from the viewer.
+ */
 type Rewind = Pick<PastQuery, 'at' | 'signal'> & {
   store: HistoryStore;
   present?: PresentGraph;
@@ -59,10 +61,10 @@ export class PastGraphs {
     private readonly openPresent?: () => Promise<PresentGraph | undefined>,
   ) {}
 
-  /** The ClusterView holds until the caller next waits for something. A graph is reused only for an equal `version`. */
+  /** The ClusterView is valid until the caller's next `await`. A cached graph is reused only for an equal `version`. */
   read(store: HistoryStore, version: unknown, { at, scope, namespaces, signal }: PastQuery): Promise<ClusterView> {
     return this.oneAtATime(async () => {
-      // Scrubbing asks for many moments, and gives up on all but the last.
+      // Dragging the timeline requests many times, and aborts all but the last request.
       signal?.throwIfAborted();
       const present = await this.openPresent?.();
       try {
@@ -82,7 +84,9 @@ export class PastGraphs {
     });
   }
 
-  /** Keeps the graph that was just read at its time, so that its ClusterView outlasts any wait. */
+  /**
+   * Stops the graph that was just read from being played forward, so that its ClusterView stays valid across `await`.
+   */
   freeze(): void {
     if (this.held) this.held.isFrozen = true;
   }
@@ -153,7 +157,7 @@ function withoutFormer(former: readonly FormerItem[]): (event: SourceEvent) => b
   return (event) => event.type !== 'upsert' || !isFormer(event.object);
 }
 
-/** Brings in those objects of the kinds left out that the others name, and says that those kinds are not all there. */
+/** For the kinds that were not loaded, adds only the referenced objects, and marks each kind's list as unavailable. */
 async function addNamed(
   store: HistoryStore,
   graph: Graph,
@@ -177,7 +181,7 @@ async function addNamed(
   for await (const { event, json } of objectsAt(store, seq, ids)) graph.apply(event, at, json);
 }
 
-/** What was not loaded must read as unseen, never as missing. */
+/** Narrows the scope to the loaded namespaces, so that objects elsewhere count as not visible rather than missing. */
 function within(scope: Scope, wanted: readonly string[], namespaces: readonly string[], graph: Graph): Scope {
   const loaded = new Set([...namespaces, CLUSTER_SCOPE]);
   const isNamespaced = (kind: string): boolean =>

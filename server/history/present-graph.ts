@@ -11,11 +11,11 @@ import type { Extent } from './protocol';
 
 type Writer = { readonly isInStep: boolean; flush(): Promise<void> };
 
-/** The live graph, as a lender of the objects that have not changed since a past time. Close it after one rewind. */
+/** Shares the live graph's unchanged objects with a past graph. Close it after building one past graph. */
 export class PresentGraph {
   readonly graph: Graph;
   readonly close: () => void;
-  /** The store may not know of these writes yet. */
+  /** Keys written since this was opened, which the store may not have yet. */
   private readonly written = new Set<string>();
 
   private constructor(feed: EventFeed) {
@@ -23,7 +23,10 @@ export class PresentGraph {
     this.close = feed.subscribe((event) => this.written.add(keyOf(event)));
   }
 
-  /** Undefined when another process writes the store, or this one is behind: the store may then hold other objects. */
+  /**
+   * Undefined if another process writes the store or this one is behind, since the store may then differ from the
+   * graph.
+   */
   static async open(feed: EventFeed, writer: Writer): Promise<PresentGraph | undefined> {
     if (!writer.isInStep) return undefined;
     const present = new PresentGraph(feed);
@@ -44,7 +47,10 @@ export class PresentGraph {
     return found;
   }
 
-  /** Lends `past` all that is unchanged since `seq`, but for `withheld`. Gives the keys to read from the store instead. */
+  /**
+   * Shares with `past` the objects unchanged since `seq`, except `withheld`. Returns the keys to read from the store
+   * instead.
+   */
   async lend(past: Graph, { store, seq, at, extent, withheld, signal }: Loan): Promise<string[]> {
     const changed = new Map((await store.changedSince(seq, extent)).map(({ key, isNew }) => [key, isNew]));
     const places = extent && [...new Set([...extent.namespaces, CLUSTER_SCOPE])];
@@ -58,14 +64,14 @@ export class PresentGraph {
       return !changed.has(id);
     };
     const [summaries, events] = [this.summaries(places, extent?.without), this.graph.events.all()];
-    // What was deleted a moment ago is neither in these lists nor, as a change, in the store.
+    // A just-deleted object is no longer in the graph, and its deletion may not be in the store yet.
     const gone = [...this.written].filter(
       (key) => !changed.has(key) && isObjectKey(key) && (isEventId(key) || isWithin(key)),
     );
     for (const key of gone) changed.set(key, false);
     const slice = new Slice('query');
     for (const { id, kindKey } of summaries) {
-      // History leaves heartbeats out, so the present ones would lie in the future.
+      // History omits heartbeats, such as Lease renewals, so the live object may be newer although no change is stored.
       if (hasHeartbeats(kindKey) && !changed.has(id)) changed.set(id, false);
       if (isLendable(id)) past.borrow(this.graph, id, at);
       if (slice.isOver) await slice.next(signal);

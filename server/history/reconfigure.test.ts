@@ -26,8 +26,8 @@ it.each<[string, KubeObject, Partial<Config['drift']>]>([
     past: count(await live.history.read({ at, scope: EVERYTHING, namespaces: undefined })),
   });
   expect(await counts()).toEqual({ now: 1, past: 1 });
-  live.engine.reconfigure({ ...DEFAULT_CONFIG, drift: { ...DEFAULT_CONFIG.drift, ...edit } });
+  live.engine.settings.reconfigure({ ...DEFAULT_CONFIG, drift: { ...DEFAULT_CONFIG.drift, ...edit } });
   expect(await counts()).toEqual({ now: 0, past: 0 });
-  live.engine.reconfigure(DEFAULT_CONFIG);
+  live.engine.settings.reconfigure(DEFAULT_CONFIG);
   expect(await counts()).toEqual({ now: 1, past: 1 });
 });

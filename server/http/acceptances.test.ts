@@ -69,7 +69,7 @@ describe('an acceptance from a page', () => {
     expect((await call('withdraw', undefined, `finding=${PASSWORD}`)).status).toBe(200);
     expect(open()).toEqual([PASSWORD]);
     const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.parse(until));
-    engine.accept();
+    engine.settings.accept();
     clock.mockRestore();
     expect(open()).toEqual([MODE, PASSWORD]);
   });

@@ -5,7 +5,7 @@ import type { Compressor } from '@/lib/store/body-store';
 const INFLATE_CHUNK = 64 << 10;
 
 export const ZLIB: Compressor = {
-  // Copied, since zlib answers with a small view of a large buffer.
+  // Copied, since zlib returns a small view that would keep a large buffer alive.
   compress: (text) => new Uint8Array(deflateRawSync(text, { level: 1 })),
   decompress: (bytes) => inflateRawSync(bytes, { chunkSize: INFLATE_CHUNK }).toString(),
 };

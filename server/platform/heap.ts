@@ -24,7 +24,7 @@ export async function shrinkHeap(): Promise<void> {
   const session = new Session();
   session.connect();
   await session.post('HeapProfiler.collectGarbage');
-  // V8 is still inside the session while it delivers the answer.
+  // Disconnect later, since V8 is still using the session while it delivers the response.
   setImmediate(() => session.disconnect());
 }
 

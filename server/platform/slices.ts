@@ -1,16 +1,16 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 
-/** When several want the thread, these are their shares. A list can wait, and a watch that waits falls behind. */
+/** The length of a time slice, by type of work. Watches get the longest, since a delayed watch falls behind. */
 const SLICE_MS = { list: 2, watch: 12, query: 6 };
 
-/** All long work takes turns: however much there is, a request waits for one slice. */
+/** Long tasks queue for one slice per event loop iteration, so a request waits for at most one slice. */
 let lastTurn: Promise<unknown> = Promise.resolve();
 
-/** Health evaluation could never catch up with a list beside it, so lists give way for this long at a time. */
+/** Listing pauses up to this long per slice while health is evaluated. Otherwise evaluation could never catch up. */
 const GIVE_WAY_MS = 100;
 const workAhead = new Set<Promise<void>>();
 
-/** Tells a long run of work when to let the event loop turn. */
+/** Tells a long task when to yield to the event loop. */
 export class Slice {
   private end: number;
 
@@ -25,7 +25,7 @@ export class Slice {
     return this.clock.now() >= this.end;
   }
 
-  /** Throws if the signal has aborted by the next turn. */
+  /** Yields to the event loop and starts a new slice. Throws if the signal has aborted meanwhile. */
   async next(signal?: AbortSignal): Promise<void> {
     if (this.work === 'list' && workAhead.size > 0) {
       await Promise.race([Promise.allSettled(workAhead), setTimeout(GIVE_WAY_MS)]);
@@ -47,7 +47,7 @@ export async function inSlices<T>(items: Iterable<T>, signal: AbortSignal, visit
   signal.throwIfAborted();
 }
 
-/** Repeats work that can stop early and says whether it is done. Lists barely move until then. */
+/** Calls `work` once per time slice until it returns true. Lists are throttled meanwhile. */
 export async function inTurns(work: (mustStop: () => boolean) => boolean): Promise<void> {
   const slice = new Slice('query');
   const attempt = (): boolean => work(() => slice.isOver);

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { sleep, type Clock } from './timing';
 
-/** Work that stops together: when it is cancelled, or when its parent is. */
+/** Tasks that are cancelled together, directly or through the parent signal. */
 export class TaskGroup {
   private readonly controller = new AbortController();
   private readonly running = new Set<Promise<void>>();

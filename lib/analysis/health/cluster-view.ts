@@ -21,21 +21,23 @@ import { healthTable } from './health-table';
 
 type CountsByKind = ReadonlyMap<KindKey, Readonly<StateCounts>>;
 
-/** The variant of the queries that are called with `db.wiring`, since they see less. */
+/**
+ * The cache variant for queries called with `db.wiring`. They see no status, so their results are cached separately.
+ */
 const WIRING_ONLY = {};
 
-/** A finding without its id, rule and severity, which are added for it. */
+/** What a rule returns: a finding without `id`, `rule` and `severity`, which are filled in from the rule. */
 export type Observation = Pick<
   Finding,
   'object' | 'message' | 'field' | 'declared' | 'live' | 'related' | 'evidence' | 'since'
 > & {
-  /** Lower than the rule's own. */
+  /** Overrides the rule's severity with a lower one. */
   severity?: Severity;
   /** Tells apart several observations on one object and field. */
   key?: string;
 };
 
-/** What was asked for. A rule needs it only to save work. */
+/** The part of the cluster that the caller asked about. A rule may use it to skip work. */
 export type Focus = {
   /** Empty for all. */
   namespaces: readonly string[];
@@ -45,7 +47,7 @@ export type Focus = {
 export type Rule = {
   /** The `rule` of its findings. */
   id: string;
-  /** The highest that its findings have. */
+  /** The highest severity that the rule's findings can have. */
   severity: Severity;
   /** A heading: "Pods that no NetworkPolicy covers". */
   title: string;
@@ -58,9 +60,9 @@ export type Rule = {
    * `preview`: it foretells what a status would say, so it runs only before and after a proposed change.
    */
   level: 'object' | 'cluster' | 'posture' | 'preview';
-  /** Absent for a rule that the kinds' own definitions raise. */
+  /** Absent if the findings come from a kind's definition, during health evaluation. */
   find?(db: ClusterView, focus: Focus): readonly (Observation | Finding)[];
-  /** Why finding nothing may prove nothing: what the rule could not see. */
+  /** What the rule could not see. With caveats, an empty result does not prove that all is well. */
   caveats?(db: ClusterView, focus: Focus): string[];
 };
 
@@ -77,15 +79,15 @@ export type Analysis = EdgePlugin & {
     ids(db: ClusterView): readonly ObjectId[];
     describe(db: ClusterView, id: ObjectId): Pick<Summary, 'health' | 'line'> | undefined;
   };
-  /** Creates its eager tables, so that they are filled in slices before an answer needs them. */
+  /** Creates the analysis's eager tables, so that they are filled in time slices before a request needs them. */
   prepare?(db: ClusterView): void;
-  /** What it was asked to check and could not. */
+  /** What the analysis was asked to check and could not. */
   problems?(db: ClusterView): readonly Problem[];
 };
 
 /**
- * A graph as one scope sees it at one time: the `db` of every query. A query takes nothing else of the cluster, so none
- * can see past its viewer's scope. It throws when it is used after a write, so read a new one after each `await`.
+ * The graph as one scope sees it at one time: the `db` of every query. Queries read the cluster only through this view,
+ * so none can see past the viewer's scope. It throws if used after a write, so get a new one after each `await`.
  */
 export class ClusterView {
   private readonly revision: number;
@@ -111,7 +113,7 @@ export class ClusterView {
     return this.cache.now;
   }
 
-  /** The same view, with only the wiring of each object. */
+  /** The same view without status-derived fields, so that status updates do not invalidate the calling query. */
   get wiring(): ClusterView {
     const { graph, scope, cache } = this.topology;
     return new ClusterView(new WiringTopology(graph, scope, cache), WIRING_ONLY);
@@ -136,7 +138,7 @@ export class ClusterView {
     return this.unreadableFor(EVERY_RULE);
   }
 
-  /** The same without the problems of analyses whose rules are all left out. */
+  /** Like `unreadable`, but omits the problems of analyses that have no rule selected. */
   unreadableFor(isChecked: RuleFilter): readonly Problem[] {
     const { topology } = this;
     topology.read(SOURCE);
@@ -146,7 +148,7 @@ export class ClusterView {
     return [...problemsFor(topology, topology.graph.unreadable), ...unchecked];
   }
 
-  /** Objects per state, by namespace (`CLUSTER_SCOPE` for none) and kind. A state may stand there with zero. */
+  /** Objects per state, by namespace (`CLUSTER_SCOPE` for none) and kind. A count may be zero. */
   get counts(): ReadonlyMap<string, CountsByKind> {
     return healthTable(this).counts().byPlace;
   }
@@ -160,7 +162,7 @@ export class ClusterView {
     return healthTable(this).counts();
   }
 
-  /** No answer changes with time alone before this. */
+  /** The earliest time at which a cached result expires without any write, such as the end of a grace period. */
   get nextDeadline(): number {
     return this.cache.graph.nextDeadline;
   }
@@ -220,7 +222,7 @@ export class ClusterView {
     return node;
   }
 
-  /** Declared and computed edges. The Topology has the declared ones alone, which cost less. */
+  /** Declared and computed edges. If the declared ones are enough, `topology` is cheaper. */
   outgoing(id: ObjectId, folds?: Folds): Edge[] {
     return [...this.topology.outgoing(id), ...computedOutgoing(this, id, folds)];
   }

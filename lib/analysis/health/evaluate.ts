@@ -10,7 +10,7 @@ import { stalled } from './stalled';
 
 export type Evaluation = { health: Health; findings: readonly Finding[] };
 
-/** Shared, since most objects have none. */
+/** One shared empty array, since most objects have no findings. */
 const NONE: readonly Finding[] = [];
 
 /** An object's final health and its own findings, from itself and its neighbours. */

@@ -13,7 +13,7 @@ import { evaluate, type Evaluation } from './evaluate';
 import { StateTally } from './state-tally';
 
 const HEALTH = Symbol('health');
-/** These two have only groups, which are namespaces. */
+/** `COUNTS` and `NOTABLE` are invalidated per namespace, not per object. */
 const COUNTS = Symbol('counts');
 const NOTABLE = Symbol('notable');
 
@@ -29,9 +29,9 @@ class HealthTable extends EagerTable<TopologyDb, Evaluation, GraphChange> {
   private readonly tally = new StateTally();
   private readonly notable = new Set<ObjectId>();
   private store?: Graph;
-  /** The object whose owners and selectors were marked last, while they still are. */
+  /** The last object whose owners and selecting objects were marked dirty. Cleared when anything is recomputed. */
   private marked?: Summary;
-  /** Most objects are as healthy as the one before, and share its value. */
+  /** The previous result. Consecutive objects usually evaluate the same, and share one value to save memory. */
   private last?: Evaluation;
 
   get(id: ObjectId): Evaluation | undefined {
@@ -39,7 +39,7 @@ class HealthTable extends EagerTable<TopologyDb, Evaluation, GraphChange> {
     return this.values.get(id);
   }
 
-  /** Depends on one namespace, or on all. */
+  /** The calling query depends on the counts of this namespace, or of all if none is given. */
   counts(namespace?: string): StateTally {
     this.graph.read(COUNTS, namespace);
     return this.tally;
@@ -51,7 +51,7 @@ class HealthTable extends EagerTable<TopologyDb, Evaluation, GraphChange> {
     return this.notable;
   }
 
-  /** Marks what names, selects or owns the object, since those reads are not recorded. */
+  /** Marks dirty the objects that reference, select or own the changed one, since those reads are not tracked. */
   notice(change: GraphChange): void {
     if (change.type === 'input' && change.input === EVENTS) this.mark(change.ids);
     if (change.type !== 'object' || this.store === undefined) return;
@@ -94,7 +94,7 @@ class HealthTable extends EagerTable<TopologyDb, Evaluation, GraphChange> {
   private markAbove(store: Graph, summary: Summary): void {
     const { marked } = this;
     this.marked = summary;
-    // In a list, most objects follow a sibling.
+    // Pods of one ReplicaSet arrive together in a list. Their owners and selecting objects are already dirty.
     if (marked && isSibling(marked, summary)) return;
     const ownersOf = (dependent: Summary): Summary[] =>
       dependent.owners

@@ -1,6 +1,6 @@
 import type { Analysis } from './cluster-view';
 
-/** The kinds' own definitions raise these, as each object's health is evaluated. */
+/** These rules have no `find`: each kind's definition raises their findings during health evaluation. */
 export const health: Analysis = {
   name: 'health',
   rules: [

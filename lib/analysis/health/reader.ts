@@ -32,19 +32,19 @@ export class GraphReader {
     return db;
   }
 
-  /** For objects, states and counts alone, so that it does not start the other analyses. Findings need `read`. */
+  /** Reads only objects, states and counts, without starting the other analyses. For findings, use `read`. */
   readStates(scope: Scope, now: number): ClusterView {
     const db = this.viewAt(scope, now);
     db.cache.drain(db);
     return db;
   }
 
-  /** Does the work that the next read would, until `mustStop` says otherwise. True when none is left. */
+  /** Precomputes what the next `read` needs, until `mustStop` returns true. Returns true when no work is left. */
   catchUp(scope: Scope, now: number, mustStop: () => boolean): boolean {
     return prepare(this.viewAt(scope, now), mustStop);
   }
 
-  /** The same for states and counts, and for whatever else has been asked for before. */
+  /** Like `catchUp`, but only for states, counts and the eager tables that already exist. */
   catchUpOnStates(scope: Scope, now: number, mustStop: () => boolean): boolean {
     const db = this.viewAt(scope, now);
     return db.cache.drain(db, mustStop);

@@ -7,7 +7,7 @@ import type { KindDefinition, LocalFinding, RuleContext, Summary } from '@/lib/k
 import type { Health } from '@/lib/kinds/health';
 
 const DEFAULT_DEADLINE_SECONDS = 600;
-/** The value by which a Deployment says that it has no deadline. */
+/** A `progressDeadlineSeconds` of MaxInt32 means that the Deployment has no deadline. */
 const NO_DEADLINE_SECONDS = 2 ** 31 - 1;
 
 /** The finding on an object that has been progressing or terminating for longer than its deadline. */
@@ -40,7 +40,7 @@ export function stalled(
   ];
 }
 
-/** The API server writes its default into every Deployment, so that value is not the object's own word. */
+/** The API server defaults `progressDeadlineSeconds` on every Deployment, so the default value is treated as unset. */
 export function deadlineOf({ stalledAfter }: KindDefinition, ownSeconds: number = DEFAULT_DEADLINE_SECONDS): number {
   if (stalledAfter?.kind !== undefined) return stalledAfter.kind;
   if (ownSeconds >= NO_DEADLINE_SECONDS) return Infinity;
@@ -51,10 +51,10 @@ export function formatDeadline(milliseconds: number): string {
   return milliseconds % 60_000 === 0 ? formatDuration(milliseconds) : `${milliseconds / 1000}s`;
 }
 
-/** A time since which it has surely been progressing towards its present spec, if there is one. */
+/** A time since which the object has certainly been progressing towards its current spec, if one is known. */
 function progressStart(subject: Summary, health: Health, object: Field): number | undefined {
   if (health.reason === UNOBSERVED) return health.since ?? subject.createdAt;
-  // What follows from the object alone has held since the object was last written.
+  // A state derived only from the object's own fields has held at least since the object was last written.
   const isOwn = subject.health.state === 'progressing' && health.reason !== STALE;
   const since = health.since ?? (isOwn ? lastWrite(object) : undefined);
   return since === undefined ? undefined : Math.max(since, lastSpecWrite(object) ?? 0, subject.createdAt ?? 0);

@@ -18,12 +18,12 @@ const environment = ['self', ...SECTIONS].reduce(
   new Environment({ enableOptionalTypes: true, homogeneousAggregateLiterals: false }),
 );
 
-/** The library's full message goes on to draw the expression over several lines. */
+/** Shortens a CEL error. The library's full message also prints the expression, over several lines. */
 function gistOf(error: unknown): string {
   return errorMessage(error).split('\n', 1).join();
 }
 
-/** The expression, or why it is none of that type. */
+/** Compiles a CEL expression. Returns a `fault` if it is invalid or has the wrong result type. */
 export function compile(source: string, type: 'bool' | 'string'): Expression | { fault: string } {
   const { valid, error, type: found } = environment.check(source);
   if (!valid) return { fault: `is not valid CEL: ${gistOf(error)}` };
@@ -66,7 +66,7 @@ function healthOfRule({ when, state, reason, detail }: UserRule, variables: Vari
   };
 }
 
-/** A missing explanation must not hide the state that it explains. */
+/** Evaluates a rule's `detail`. An error here must not discard the state that the rule found. */
 function explain(detail: Expression, variables: Variables): string {
   try {
     const text = detail.evaluate(variables);

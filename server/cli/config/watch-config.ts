@@ -29,7 +29,7 @@ export async function watchConfig(
     if (seen === before && seen !== applied) {
       applied = seen;
       const problem = await reload(path, engine);
-      engine.tellOfSettings(problem);
+      engine.settings.showProblem(problem);
       if (problem) logProblem('warning', problem);
       else if (!isFirst) log(`Reloaded ${file}.`);
     }
@@ -54,8 +54,8 @@ async function reload(path: string | undefined, engine: Engine): Promise<Problem
     const message = `The last good settings stay in force. ${error.problem.message}`;
     return { ...error.problem, title: 'The settings were not reloaded', message };
   }
-  engine.reconfigure(config);
-  const waiting = READ_AT_START.filter((key) => textOf(config[key]) !== textOf(engine.config[key]));
+  engine.settings.reconfigure(config);
+  const waiting = READ_AT_START.filter((key) => textOf(config[key]) !== textOf(engine.settings.initial[key]));
   if (waiting.length === 0) return undefined;
   const message = `The change to ${waiting.join(' and ')} in ${path ?? DEFAULT_PATH} takes effect at the next start.`;
   return { title: 'A restart is needed', message, fix: 'Restart Driftmap.' };

@@ -55,7 +55,7 @@ export class AcceptanceKeeper {
     const { signal } = this.stopping;
     let told: string | undefined;
     while (!signal.aborted) {
-      this.engine.accept();
+      this.engine.settings.accept();
       try {
         await this.catchUp();
         told = undefined;
@@ -84,7 +84,7 @@ export class AcceptanceKeeper {
   }
 
   private async load(store: HistoryStore): Promise<void> {
-    this.engine.accept(await store.listAcceptances());
+    this.engine.settings.accept(await store.listAcceptances());
   }
 
   private async store(): Promise<HistoryStore> {

@@ -195,7 +195,7 @@ describe('an incident', () => {
   it('is silent while it is accepted, and sent again when the acceptance ends', async () => {
     const { put, pass, statuses, engine, settings } = await setUp();
     const accepted = settings({ accept: [{ namespace: 'shop', reason: 'Known' }] });
-    engine.reconfigure(accepted);
+    engine.settings.reconfigure(accepted);
     put(failed('web'));
     for (const [config, wanted] of [
       [accepted, 0],
@@ -203,7 +203,7 @@ describe('an incident', () => {
       [accepted, 1],
       [settings(), 2],
     ] as const) {
-      engine.reconfigure(config);
+      engine.settings.reconfigure(config);
       await pass(30);
       expect(statuses()).toEqual(Array(wanted).fill('firing'));
     }
@@ -350,7 +350,7 @@ it('sends Alertmanager an active alert each minute with the same labels, and end
   const { put, pass, receiver, engine, settings } = await setUp({ format: 'alertmanager' }, '');
   put(failed('web', 'shop', HOSTILE));
   await pass(135);
-  engine.reconfigure(settings({ accept: [{ name: 'web', reason: 'Known' }] }));
+  engine.settings.reconfigure(settings({ accept: [{ name: 'web', reason: 'Known' }] }));
   await pass(135);
   const alerts = receiver.bodies<AmAlert[]>().flat();
   expect(new Set(receiver.got.map(({ path }) => path))).toEqual(new Set(['/api/v2/alerts']));

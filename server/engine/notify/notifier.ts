@@ -43,7 +43,7 @@ export class Notifier {
   start(baseUrl: string): void {
     const { type, name, isDemo } = this.engine.source.info;
     if (type === 'cluster') this.running ??= this.run(baseUrl);
-    else if (this.engine.settings.notify.length > 0)
+    else if (this.engine.settings.current.notify.length > 0)
       log(`notify applies to live clusters, so nothing is sent for ${isDemo ? 'the demo' : name}.`);
   }
 
@@ -94,7 +94,7 @@ export class Notifier {
   }
 
   private reconfigure(cluster: string): void {
-    const { notify } = this.engine.settings;
+    const { notify } = this.engine.settings.current;
     if (notify === this.entries) return;
     this.entries = notify;
     const wanted = entriesByReceiver(notify, cluster);

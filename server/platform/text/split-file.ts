@@ -15,7 +15,7 @@ const LEAD = /^(?:\xef\xbb\xbf)?(?:(?:---)?[ \t]*(?:#.*)?\r?\n)*/;
 const BOUNDARY = /\n(?=---\s)|\}[ \t\r]*\n(?=\{)/g;
 const APPENDED_DUMP = /\n(?=apiVersion:)/g;
 const LIST_KEY = /(apiVersion|kind|metadata):.*\r?\n?(?:[ \t].*\r?\n?)*/y;
-/** The most that a pattern spans, by which two windows overlap. */
+/** Search windows overlap by this many bytes, the longest that a match can be. */
 const OVERLAP = 1024;
 
 /** Cuts between documents, and between the items of a list. Each run of items gets a copy of its list's other fields. */
