@@ -12,7 +12,7 @@ import { impact } from '@/lib/views/impact/impact';
 import { objectDetail } from '@/lib/views/object-detail';
 import { screenQuerySchema } from '@/lib/views/screen-query';
 import { unfoldedGraph } from '@/lib/views/unfolded-graph';
-import { ZLIB } from '@/server/platform/compressor';
+import { BROTLI } from '@/server/platform/compressor';
 import { GROWTH_SHAPES, HOME, SHARED } from './shapes';
 
 const ONLY = new RegExp(process.argv[2] ?? '');
@@ -43,7 +43,7 @@ function cpuMsOf(work: () => unknown): number {
 }
 
 function measure(objects: readonly KubeObject[]): Map<string, number> {
-  const graph = createGraph({ compressor: ZLIB });
+  const graph = createGraph({ compressor: BROTLI });
   const reader = new GraphReader(graph);
   const read = (): ClusterView => reader.read(EVERYTHING, NOW);
   const load = (): void => {

@@ -15,7 +15,8 @@ export abstract class EagerTable<D extends Db, T, Change> implements MemoOwner, 
   private readonly dirty = new Set<string>();
   /** Kept between slices, since a new iterator would first skip every key that was deleted. */
   private next?: Iterator<string, undefined>;
-  private isSeeded = false;
+  /** The keys that a pass over all of them has yet to reach. They are too many to put in `dirty`. */
+  private pass: Iterator<string, unknown> | 'due' | undefined = 'due';
 
   constructor(protected readonly graph: DependencyGraph) {}
 
@@ -24,24 +25,18 @@ export abstract class EagerTable<D extends Db, T, Change> implements MemoOwner, 
 
   /** False when it stopped early because `mustStop` said so. */
   drain(db: D, mustStop?: () => boolean): boolean {
-    if (!this.isSeeded) this.mark(this.graph.untracked(() => this.keys(db)));
-    this.isSeeded = true;
+    if (this.pass === 'due') this.pass = this.graph.untracked(() => this.keys(db))[Symbol.iterator]();
+    while (this.pass) {
+      if (mustStop?.()) return false;
+      const next = this.pass.next();
+      if (next.done) this.pass = undefined;
+      else this.refreshKey(db, next.value);
+    }
     while (this.dirty.size > 0) {
       if (mustStop?.()) return false;
       const key = (this.next ??= this.dirty.values()).next().value;
-      if (key === undefined) {
-        this.next = undefined;
-        continue;
-      }
-      const memo = this.memos.get(key) ?? new Memo(this, key);
-      const [before, after] = [this.values.get(key), this.graph.run(memo, () => this.compute(db, key))];
-      this.dirty.delete(key);
-      if (memo.reads.length + memo.children.length > 0 || memo.deadline < Infinity) this.memos.set(key, memo);
-      else this.memos.delete(key);
-      if (isSame(before, after)) continue;
-      if (after === undefined) this.values.delete(key);
-      else this.values.set(key, after);
-      this.onChange(key, before, after);
+      if (key === undefined) this.next = undefined;
+      else this.refreshKey(db, key);
     }
     this.next = undefined;
     return true;
@@ -61,8 +56,13 @@ export abstract class EagerTable<D extends Db, T, Change> implements MemoOwner, 
   }
 
   protected markAll(): void {
-    if (this.isSeeded) this.mark([...this.values.keys(), ...this.memos.keys()]);
-    this.isSeeded = false;
+    this.mark([...this.values.keys(), ...this.memos.keys()]);
+    this.markListed();
+  }
+
+  /** Has every key that `keys` gives computed again. */
+  protected markListed(): void {
+    this.pass = 'due';
   }
 
   /** Every key that may have a value. */
@@ -72,4 +72,25 @@ export abstract class EagerTable<D extends Db, T, Change> implements MemoOwner, 
 
   /** Keeps the totals, and invalidates the inputs under which other queries read this table. */
   protected abstract onChange(key: string, before: T | undefined, after: T | undefined): void;
+
+  private refreshKey(db: D, key: string): void {
+    const known = this.memos.get(key);
+    const memo = known ?? new Memo(this, key);
+    const before = this.values.get(key);
+    let after: T | undefined;
+    try {
+      after = this.graph.run(memo, () => this.compute(db, key));
+    } catch (error) {
+      // A pass has moved on, and the key must not be taken for current.
+      this.dirty.add(key);
+      throw error;
+    }
+    this.dirty.delete(key);
+    if (memo.reads.length + memo.children.length > 0 || memo.deadline < Infinity) this.memos.set(key, memo);
+    else if (known) this.memos.delete(key);
+    if (isSame(before, after)) return;
+    if (after === undefined) this.values.delete(key);
+    else this.values.set(key, after);
+    this.onChange(key, before, after);
+  }
 }

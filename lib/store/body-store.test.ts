@@ -2,10 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { BodyStore, type Body, type Compressor } from './body-store';
 
-const PLAIN: Compressor = {
-  compress: (text) => new TextEncoder().encode(text),
-  decompress: (bytes) => new TextDecoder().decode(bytes),
-};
+const PLAIN: Compressor = { compress: encodeURIComponent, decompress: decodeURIComponent };
 
 it('gives back every text, released or not, and holds at most twice what is still in use', () => {
   const step = fc.record({

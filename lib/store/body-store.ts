@@ -3,10 +3,13 @@ const BLOCK_CHARACTERS = 48 << 10;
 /** The newest bodies stay uncompressed, since most are soon read or replaced. */
 const LOOSE_CHARACTERS = 2 << 20;
 
-/** Injected, since `lib` cannot import zlib. */
-export type Compressor = { compress(text: string): Uint8Array; decompress(bytes: Uint8Array): string };
+/**
+ * Injected, since `lib` cannot import zlib. The bytes are a string, so that they are in V8's heap. As buffers they would
+ * lie between the pages of a list in malloc's, and keep it from shrinking afterwards.
+ */
+export type Compressor = { compress(text: string): string; decompress(bytes: string): string };
 
-type Block = { bytes: Uint8Array; bodies: Body[]; characters: number; released: number };
+type Block = { bytes: string; bodies: Body[]; characters: number; released: number };
 
 /** One version of an object. It can still be read after its release. */
 export class Body {

@@ -40,7 +40,10 @@ export type GraphOptions = {
  */
 export type Overlay = { upsert?: readonly KubeObject[]; delete?: readonly ObjectId[] };
 
-type Entry = { summary: Summary; body: Body; apiVersion: string; resourceVersion?: string };
+/** One version of an object. It never changes, and can be read after the object has. */
+export type StoredObject = { readonly summary: Summary; readonly body: Body };
+
+type Entry = StoredObject & { apiVersion: string; resourceVersion?: string };
 
 /**
  * The cache of every object that a source has reported. It stores summaries and indexes, never edges, so its content
@@ -114,10 +117,12 @@ export class Graph {
     return entry && this.parse(entry);
   }
 
-  /** Returns a function that reads the current version's JSON, even after the object has changed. */
-  laterText(id: ObjectId): (() => string) | undefined {
-    const body = this.entries.get(id)?.body;
-    return body && this.bodies.reader(body);
+  stored(id: ObjectId): StoredObject | undefined {
+    return this.entries.get(id);
+  }
+
+  textOf({ body }: StoredObject): string {
+    return this.bodies.read(body);
   }
 
   absentSince(id: ObjectId): number | undefined {

@@ -52,13 +52,19 @@ async function engineFor(settings: ClusterSettings): Promise<Engine> {
   return engineFor({ ...settings, demo: true });
 }
 
-function relaxHeapWhileFilling(engine: Engine): void {
-  let wasFilling = false;
-  engine.onChange(({ type }) => {
-    if (type !== 'source' || engine.isFilling === wasFilling) return;
-    wasFilling = engine.isFilling;
-    setHeapGrowth(wasFilling ? 'listing' : 'usual');
-    if (!wasFilling) void shrinkHeap();
+/** The heap is compacted once the list's last garbage has been made, which is when history has written it. */
+function relaxHeapWhileFilling({ engine, history }: OpenCluster): void {
+  const compact = async (): Promise<void> => {
+    await engine.firstSync();
+    setHeapGrowth('usual');
+    await Promise.allSettled([history?.open()]);
+    await shrinkHeap();
+  };
+  const unsubscribe = engine.onChange(({ type }) => {
+    if (type !== 'source' || !engine.isFilling) return;
+    unsubscribe();
+    setHeapGrowth('listing');
+    void compact();
   });
 }
 
@@ -81,7 +87,7 @@ const calls: WorkerCalls = {
       : retention && historyFor(engine, dataDir, retention, historyUrl);
     cluster = new OpenCluster(engine, history, team, dataDir);
     closers.push(() => cluster.close());
-    relaxHeapWhileFilling(engine);
+    relaxHeapWhileFilling(cluster);
     collectWhenIdle(() => engine.isReady && !cluster.views.isWatched);
     if (guestDemo === undefined) {
       const watching = new AbortController();

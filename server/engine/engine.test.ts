@@ -16,7 +16,7 @@ it.each([secret, wrapper])("does not keep a source's own text of a $kind that re
   const engine = new Engine(source).start();
   emit({ type: 'upsert', object }, JSON.stringify(object));
   expect(engine.read(EVERYTHING).topology.get(idOf(object))).toBeDefined();
-  const stored = engine.feed.laterText(idOf(object))?.();
+  const stored = engine.feed.graph.textOf(engine.feed.stored(idOf(object))!);
   expect(stored).toContain('"key"');
   expect(stored).not.toContain(VALUE);
 });

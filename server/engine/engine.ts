@@ -17,7 +17,7 @@ import type { KindCatalog } from '@/lib/kinds/catalog';
 import type { Graph, Plugin } from '@/lib/store/graph';
 import type { GraphChange } from '@/lib/store/plugin';
 import { EventFeed } from '@/server/history/event-feed';
-import { ZLIB } from '@/server/platform/compressor';
+import { BROTLI } from '@/server/platform/compressor';
 import { inTurns } from '@/server/platform/slices';
 import { AuditFeed } from '@/server/sources/audit/audit-feed';
 import { DesiredFeed, type DesiredOptions } from '@/server/sources/desired/desired-feed';
@@ -88,7 +88,7 @@ export class Engine {
     const audit = auditLog === undefined ? undefined : new AuditTrail();
     const digest: DriftOptions['digest'] = (secret, key, value) => this.redactor.key.digest(secret, key, value);
     const hash: DriftOptions['hash'] = (text) => createHash('sha256').update(text).digest('hex');
-    const options = { compressor: ZLIB, catalog, plugins, drift: { ...drift, digest, hash }, audit };
+    const options = { compressor: BROTLI, catalog, plugins, drift: { ...drift, digest, hash }, audit };
     this.emptyGraph = () => {
       const { current } = this.settings;
       const settings = current === config ? drift?.settings : current.drift;
@@ -254,9 +254,9 @@ export class Engine {
       this.phase = this.schemas ? 'fetching-schemas' : 'ready';
       this.schemas?.fetchAll();
       void this.schemas?.idle().then(async () => {
+        this.setFilling(false);
         await this.settleStates();
         this.phase = 'ready';
-        this.setFilling(false);
         this.advance();
       });
     }

@@ -1,7 +1,8 @@
 import { keyOf, valueOf } from '@/lib/k8s/changes/items';
 import type { SourceEvent } from '@/lib/k8s/source-event';
 import { BodyStore } from '@/lib/store/body-store';
-import { ZLIB } from '@/server/platform/compressor';
+import type { StoredObject } from '@/lib/store/graph';
+import { BROTLI } from '@/server/platform/compressor';
 import type { EventFeed } from './event-feed';
 import type { Entry, Version } from './protocol';
 
@@ -9,11 +10,9 @@ const BATCH = { entries: 500, characters: 4 << 20 };
 /** The estimated size of an entry, excluding its JSON. */
 const ENTRY_CHARACTERS = 200;
 
-/**
- * `text` reads the JSON of an object from the initial list. It is held compressed, and does not count towards the
- * limit.
- */
-type Waiting = Entry & { text?: () => string };
+/** An object from the initial list is held compressed, and does not count towards the limit. */
+type Listed = StoredObject | (Version & { text: () => string });
+type Waiting = Entry | Listed;
 
 /**
  * The queue of entries to write to history. If it overflows or a write fails, new events are dropped. Once it has
@@ -21,6 +20,11 @@ type Waiting = Entry & { text?: () => string };
  */
 export class Backlog {
   private entries: Waiting[] = [];
+  /**
+   * When each `StoredObject` among the entries came. A wrapper for each would lie between the graph's own objects in the
+   * heap, and leave holes there that V8 does not give back.
+   */
+  private storedAt: number[] = [];
   /** Compressed JSON of listed objects that the graph does not store in full, such as Events. */
   private listed?: BodyStore;
   private characters = 0;
@@ -73,6 +77,7 @@ export class Backlog {
   /** Drops the queued entries, since they cannot be written or belong to another history file. */
   abandon(reason: 'stopped' | 'unwritten'): void {
     this.entries = [];
+    this.storedAt = [];
     this.characters = 0;
     this.phase = { name: 'behind', reason };
   }
@@ -98,15 +103,15 @@ export class Backlog {
 
   take(): Entry[] {
     const batch: Entry[] = [];
-    let characters = 0;
+    let [characters, stored] = [0, 0];
     for (const waiting of this.entries) {
-      const { text, ...rest } = waiting;
-      const entry = text ? { ...rest, json: text() } : waiting;
+      const entry = 'summary' in waiting ? this.storedVersion(waiting, this.storedAt[stored++] ?? 0) : unpacked(waiting);
       this.characters -= sizeOf(waiting);
       characters += sizeOf(entry);
       if (batch.push(entry) === BATCH.entries || characters >= BATCH.characters) break;
     }
     this.entries.splice(0, batch.length);
+    this.storedAt.splice(0, stored);
     return batch;
   }
 
@@ -122,22 +127,39 @@ export class Backlog {
     this.characters += sizeOf(entry);
   }
 
-  private listedVersionOf(event: SourceEvent, at: number): Waiting {
+  private listedVersionOf(event: SourceEvent, at: number): Listed {
     const key = keyOf(event);
-    const listed = (this.listed ??= new BodyStore(ZLIB));
-    const text = this.feed.laterText(key) ?? listed.reader(listed.add(JSON.stringify(valueOf(event)), true));
+    const stored = this.feed.stored(key);
+    if (stored) {
+      this.storedAt.push(at);
+      return stored;
+    }
+    const listed = (this.listed ??= new BodyStore(BROTLI));
+    const text = listed.reader(listed.add(JSON.stringify(valueOf(event)), true));
     return { type: 'version', at, key, text, state: this.feed.stateOf(key) };
+  }
+
+  private storedVersion(stored: StoredObject, at: number): Version {
+    const { id: key, health } = stored.summary;
+    return { type: 'version', at, key, json: this.feed.graph.textOf(stored), state: health.state };
   }
 
   private versionOf(event: SourceEvent, at: number): Version {
     const [key, value] = [keyOf(event), valueOf(event)];
     if (value === undefined) return { type: 'version', at, key, uid: event.type === 'delete' ? event.uid : undefined };
-    const json = this.feed.laterText(key)?.() ?? JSON.stringify(value);
-    return { type: 'version', at, key, json, state: this.feed.stateOf(key) };
+    const stored = this.feed.stored(key);
+    if (stored) return this.storedVersion(stored, at);
+    return { type: 'version', at, key, json: JSON.stringify(value), state: this.feed.stateOf(key) };
   }
 }
 
+function unpacked(waiting: Exclude<Waiting, StoredObject>): Entry {
+  if (!('text' in waiting)) return waiting;
+  const { text, ...version } = waiting;
+  return { ...version, json: text() };
+}
+
 function sizeOf(entry: Waiting): number {
-  if (entry.text) return 0;
+  if ('summary' in entry || 'text' in entry) return 0;
   return ENTRY_CHARACTERS + (entry.type === 'version' ? (entry.json?.length ?? 0) : 0);
 }

@@ -6,7 +6,7 @@ import { eventObject } from '@/lib/k8s/events';
 import { idOf, kindKeyOf, type KubeObject, type ObjectId } from '@/lib/k8s/identity';
 import type { Coverage, SourceEvent } from '@/lib/k8s/source-event';
 import type { State } from '@/lib/k8s/vocabulary';
-import type { Graph } from '@/lib/store/graph';
+import type { Graph, StoredObject } from '@/lib/store/graph';
 import { holdsDecoded } from '@/lib/store/stored-text';
 
 type Listener = (event: SourceEvent, at: number) => void;
@@ -44,11 +44,9 @@ export class EventFeed {
     return !this.graph.coverage.isSynced(kindKeyOf(apiVersion, kind), metadata.namespace ?? null);
   }
 
-  /**
-   * Returns a function that reads the current version's JSON later. Undefined unless the graph stores the full object.
-   */
-  laterText(id: ObjectId): (() => string) | undefined {
-    return this.kept.has(id) ? undefined : this.graph.laterText(id);
+  /** The object's current version. Undefined unless the graph stores all of it. */
+  stored(id: ObjectId): StoredObject | undefined {
+    return this.kept.has(id) ? undefined : this.graph.stored(id);
   }
 
   /** A `desired` event holds all that is desired, not only what changed. */

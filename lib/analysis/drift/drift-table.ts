@@ -1,5 +1,6 @@
 import { AUDIT } from '@/lib/analysis/audit/attribution';
 import type { ClusterView } from '@/lib/analysis/health/cluster-view';
+import { NO_FINDINGS } from '@/lib/analysis/health/evaluate';
 import { getOrCreate } from '@/lib/k8s/collections';
 import { isOfKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import type { Finding } from '@/lib/k8s/wire';
@@ -146,7 +147,6 @@ export class DriftTable extends EagerTable<ClusterView, Compared, GraphChange> {
   }
 }
 
-const NO_FINDINGS: readonly Finding[] = [];
 /** One value for all the objects that match a type of declaration. */
 const MATCHED = new Map<DeclarationSource['type'], Compared>();
 

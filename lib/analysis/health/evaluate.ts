@@ -11,7 +11,7 @@ import { stalled } from './stalled';
 export type Evaluation = { health: Health; findings: readonly Finding[] };
 
 /** One shared empty array, since most objects have no findings. */
-const NONE: readonly Finding[] = [];
+export const NO_FINDINGS: readonly Finding[] = [];
 
 /** An object's final health and its own findings, from itself and its neighbours. */
 export function evaluate(subject: Summary, definition: KindDefinition, ctx: RuleContext): Evaluation {
@@ -26,7 +26,7 @@ export function evaluate(subject: Summary, definition: KindDefinition, ctx: Rule
       ...missingReferences(subject, ctx),
       ...(definition.check?.(subject, ctx) ?? []),
     ];
-    return { health, findings: findings.length > 0 ? findings.map((finding) => identified(subject, finding)) : NONE };
+    return { health, findings: findings.length > 0 ? findings.map((finding) => identified(subject, finding)) : NO_FINDINGS };
   } catch (error) {
     return { health: unreadable(error), findings: [] };
   }

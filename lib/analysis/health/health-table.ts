@@ -9,7 +9,7 @@ import { BODY, EVENTS, groupOf, SUMMARY } from '@/lib/store/inputs';
 import type { GraphChange } from '@/lib/store/plugin';
 import { StoreRuleContext } from '@/lib/store/rule-context';
 import type { TopologyDb } from '@/lib/store/topology';
-import { evaluate, type Evaluation } from './evaluate';
+import { evaluate, NO_FINDINGS, type Evaluation } from './evaluate';
 import { StateTally } from './state-tally';
 
 const HEALTH = Symbol('health');
@@ -33,6 +33,8 @@ class HealthTable extends EagerTable<TopologyDb, Evaluation, GraphChange> {
   private marked?: Summary;
   /** The previous result. Consecutive objects usually evaluate the same, and share one value to save memory. */
   private last?: Evaluation;
+  /** Some work was put off while the graph was filling, so every object is evaluated again when that ends. */
+  private isProvisional = false;
 
   get(id: ObjectId): Evaluation | undefined {
     if (this.graph.isTracking) this.graph.read(HEALTH, groupOf(id), id);
@@ -56,9 +58,17 @@ class HealthTable extends EagerTable<TopologyDb, Evaluation, GraphChange> {
     if (change.type === 'input' && change.input === EVENTS) this.mark(change.ids);
     if (change.type !== 'object' || this.store === undefined) return;
     this.mark([change.id]);
-    if (change.before === change.after) return;
+    if (change.before === change.after || this.canWait(this.store, change.before, change.after)) return;
     this.mark(this.store.references.byName.get(change.id));
     for (const summary of [change.before, change.after]) if (summary) this.markAbove(this.store, summary);
+  }
+
+  override drain(db: TopologyDb, mustStop?: () => boolean): boolean {
+    if (this.isProvisional && !db.topology.graph.isFilling) {
+      this.isProvisional = false;
+      this.markListed();
+    }
+    return super.drain(db, mustStop);
   }
 
   protected keys({ topology }: TopologyDb): Iterable<ObjectId> {
@@ -70,8 +80,9 @@ class HealthTable extends EagerTable<TopologyDb, Evaluation, GraphChange> {
     this.marked = undefined;
     const summary = topology.get(id);
     if (summary === undefined) return undefined;
-    const ctx = new StoreRuleContext(topology, summary, true);
-    const found = evaluate(summary, topology.definition(summary.kindKey), ctx);
+    const found = this.canWait(topology.graph, summary)
+      ? { health: summary.health, findings: NO_FINDINGS }
+      : evaluate(summary, topology.definition(summary.kindKey), new StoreRuleContext(topology, summary, true));
     return (this.last = this.last && isSame(found, this.last) ? this.last : found);
   }
 
@@ -91,6 +102,16 @@ class HealthTable extends EagerTable<TopologyDb, Evaluation, GraphChange> {
     this.graph.invalidate(NOTABLE, group);
   }
 
+  /**
+   * During a large first list, an object would be evaluated again for each neighbour that arrives. So one whose own status
+   * shows no trouble keeps that state until the list ends.
+   */
+  private canWait(store: Graph, summary: Summary | undefined, other?: Summary): boolean {
+    if (!store.isFilling || showsTrouble(summary) || showsTrouble(other)) return false;
+    this.isProvisional = true;
+    return true;
+  }
+
   private markAbove(store: Graph, summary: Summary): void {
     const { marked } = this;
     this.marked = summary;
@@ -103,6 +124,11 @@ class HealthTable extends EagerTable<TopologyDb, Evaluation, GraphChange> {
     this.mark([...reachable([summary], ownersOf)].map(({ id }) => id));
     this.mark(store.references.selectorsOf(summary));
   }
+}
+
+function showsTrouble(summary: Summary | undefined): boolean {
+  const state = summary?.health.state;
+  return state === 'degraded' || state === 'progressing' || state === 'terminating' || !!summary?.facts.timed;
 }
 
 function isSibling(a: Summary, b: Summary): boolean {

@@ -2,7 +2,7 @@ import { idOf, type KindKey, type KubeObject, type ObjectId } from '@/lib/k8s/id
 import type { Coverage, Problem } from '@/lib/k8s/source-event';
 import { KindCatalog } from '@/lib/kinds/catalog';
 import { BodyStore } from '@/lib/store/body-store';
-import { ZLIB } from '@/server/platform/compressor';
+import { BROTLI } from '@/server/platform/compressor';
 import { withoutTemplates } from './charts';
 import type { Input } from './input-files';
 import { clusterScopedKinds, placed } from './kind-scopes';
@@ -23,7 +23,7 @@ export type FileSet = {
 /** Turns what an InputReader read into objects. */
 export function readFiles(inputs: readonly Input[], defaultNamespace: string): FileSet {
   const catalog = new KindCatalog();
-  const bodies = new BodyStore(ZLIB);
+  const bodies = new BodyStore(BROTLI);
   const outsideCharts = withoutTemplates(inputs.flatMap(({ files }) => files));
   const read = sortOutBundles(outsideCharts.files).map(({ file, list }) => {
     const content = readInParts(file, { catalog, bodies, itemType: list?.itemType });

@@ -2,18 +2,22 @@ import type { Field } from '@/lib/k8s/field';
 
 export type Container = { name: string; role: 'init' | 'sidecar' | 'app' | 'ephemeral'; field: Field };
 
+const LISTS = [
+  ['initContainers', 'init'],
+  ['containers', 'app'],
+  ['ephemeralContainers', 'ephemeral'],
+] as const;
+
 /** The containers of a pod spec, in the order init, ordinary, ephemeral. */
 export function containersOf(spec: Field): Container[] {
-  const read = (list: string, roleOf: (field: Field) => Container['role']): Container[] =>
-    spec
-      .get(list)
-      .items('name')
-      .map((field) => ({ name: field.get('name').string ?? '', role: roleOf(field), field }));
-  return [
-    ...read('initContainers', (field) => (field.get('restartPolicy').string === 'Always' ? 'sidecar' : 'init')),
-    ...read('containers', () => 'app'),
-    ...read('ephemeralContainers', () => 'ephemeral'),
-  ];
+  const containers: Container[] = [];
+  for (const [list, role] of LISTS) {
+    for (const field of spec.get(list).items('name')) {
+      const isSidecar = role === 'init' && field.get('restartPolicy').string === 'Always';
+      containers.push({ name: field.get('name').string ?? '', role: isSidecar ? 'sidecar' : role, field });
+    }
+  }
+  return containers;
 }
 
 /** Whether it runs for as long as the pod does, and so counts towards readiness. */

@@ -17,9 +17,7 @@ import {
 } from '@/lib/k8s/kind-keys';
 import type { NamedTarget, Relationship } from '@/lib/kinds/definition';
 import { named } from '@/lib/kinds/targets';
-import { namedInArguments } from './arguments';
-import { calledServices } from './calls';
-import { environmentSources } from './environment';
+import { settingsReader, type SettingsTargets } from './settings-targets';
 import {
   claimTemplateClass,
   driverNeeds,
@@ -30,7 +28,7 @@ import {
 } from './volumes';
 
 type Reader = (spec: Field, self: Identity, holder: Field) => NamedTarget[];
-type Row = [type: EdgeType, to: KindKey[], declaredBy: string, read: Reader];
+type Row = [type: EdgeType, to: KindKey[], declaredBy: string, read: Reader | keyof SettingsTargets];
 
 export function eachVolume(read: (volume: Field, spec: Field, self: Identity) => NamedTarget[]): Reader {
   return (spec, self, holder) => volumesOf(spec, holder).flatMap((volume) => read(volume, spec, self));
@@ -78,7 +76,7 @@ const ROWS: Row[] = [
     'reads-env',
     [CONFIG_MAP, SECRET],
     "a container's `env[].valueFrom` and `envFrom`",
-    (spec, { namespace }) => environmentSources(spec, namespace),
+    'environment',
   ],
   ['mounts', [CONFIG_MAP, SECRET], '`volumes[].configMap`, `secret` and `projected`', eachVolume(mountedFiles)],
   ['mounts', [CLAIM], '`volumes[].persistentVolumeClaim`', eachVolume(mountedClaim)],
@@ -105,22 +103,24 @@ const ROWS: Row[] = [
     'uses',
     [CONFIG_MAP, SECRET, SERVICE],
     "flags such as `--configmap` in a container's `command` and `args` (inferred)",
-    (spec, { namespace }) => namedInArguments(spec, namespace),
+    'arguments',
   ],
   [
     'calls',
     [SERVICE],
     "Service DNS names in a container's `env`, `command` and `args` (inferred)",
-    (spec, { namespace }) => calledServices(spec, namespace),
+    'calls',
   ],
 ];
 
 /** All that a pod spec refers to, for the spec at `path`, such as `['spec', 'template', 'spec']`. */
 export function podSpecRelationships(path: readonly string[]): Relationship[] {
+  const readSettings = settingsReader(path);
   return ROWS.map(([type, to, declaredBy, read]) => ({
     type,
     to,
     declaredBy: `${declaredBy} in the pod spec`,
-    declared: (object, self) => read(object.get(...path), self, object),
+    declared: (object, self) =>
+      typeof read === 'string' ? readSettings(object, self.namespace)[read] : read(object.get(...path), self, object),
   }));
 }

@@ -19,6 +19,9 @@ const NEXT = `${GAP}+(?!-)`;
 const WORD = `[^\\s\\0]{1,256}${GAP}+`;
 const USER = `(?:=|${GAP}*)["']?[^\\s\\0:"']{1,128}:`;
 
+/** An `@` other than the one before an image's digest, which every pod's status has. */
+const AT = '@(?!sha256:[\\da-f]{64})';
+
 /** The password is the argument after `option`, somewhere in a command that begins with `program`. */
 function commandFormat(program: string, option: string): Format {
   const lead = `\\b(?:${program})(?=${GAP})${IN_COMMAND}{0,400}?${GAP}${option}["']?`;
@@ -42,23 +45,23 @@ function isPortAndPath(text: string, lead: string): boolean {
 const FORMATS: readonly Format[] = [
   {
     name: 'URL password',
-    hint: '@',
+    hint: AT,
     pattern:
       /((?:postgres|sql|mariadb|mongodb|rediss?|amqps?)?:\/\/[^\s\0:/"]{0,256}:)((?:(?!:\/\/)[^\s\0"@]){1,2048}(?:@(?![\w-]+[.:][\w.:-]*\/)[^\s\0"'@,?]{0,128}){0,8})(?=@)/g,
     // A password may hold `@` and `/`, up to what looks like a host with a path.
     accepts: (credential, lead) => !isPortAndPath(credential, lead),
   },
-  { name: 'URL token', hint: '@', pattern: /(:\/\/)([\w.~%+=-]{16,2048})(?=:?@|:\ufffc)/g, accepts: looksRandom },
-  { name: 'URL password', hint: '@', pattern: /((?<![\w.-])[\w.-]{1,64}:)([^\s\0"]{1,256}?)(?=@(?:tcp|unix)\()/g },
+  { name: 'URL token', hint: AT, pattern: /(:\/\/)([\w.~%+=-]{16,2048})(?=:?@|:\ufffc)/g, accepts: looksRandom },
+  { name: 'URL password', hint: AT, pattern: /((?<![\w.-])[\w.-]{1,64}:)([^\s\0"]{1,256}?)(?=@(?:tcp|unix)\()/g },
   // Without a scheme, only a port tells `user:text@host:5432` from an email address or an image's digest.
   {
     name: 'URL password',
-    hint: '@',
+    hint: AT,
     pattern: /((?<![\w./:@-])[\w.-]{1,64}:)([^\s\0"@/:]{1,256})(?=@(?!sha\d+:)[\w.-]{1,253}:\d{2,5}\b)/g,
   },
   // The MongoDB shell's `db.auth("user", "text")`.
   { name: 'password', hint: '\\.auth\\(', pattern: /(\.auth\(["'][^"'\n]{1,128}["'], ?["'])([^"'\n]+)(?=["']\))/g },
-  { name: 'URL password', hint: '@', pattern: /(jdbc:oracle:\w+:\w+\/)([^\s\0"@]{1,256})(?=@)/g },
+  { name: 'URL password', hint: AT, pattern: /(jdbc:oracle:\w+:\w+\/)([^\s\0"@]{1,256})(?=@)/g },
   { name: 'JWT', hint: 'eyJ', pattern: /(?<![\w-])()(eyJ[\w-]{8,}(?:\.[\w-]+){2,4})/g },
   { name: 'AWS key', hint: 'A[KS]IA', pattern: /\b()(A[KS]IA[A-Z\d]{16})\b/g },
   {

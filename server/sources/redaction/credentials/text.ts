@@ -7,6 +7,8 @@ import type { Mask } from './values';
 
 /** The length of `pw=text`. */
 const SHORTEST_CREDENTIAL = 7;
+/** A uid, an IP address, a time or a container's id. These seldom repeat, and this is far quicker than `ANY_FORMAT`. */
+const NUMERIC = /^(?:containerd:\/\/|cri-o:\/\/)?[\da-f.:TZ-]*$/;
 /** A quoted string, which may be cut short. */
 const STRING_LITERAL = /"([^"\\\n]*(?:\\.[^"\\\n]*)*)("?)/g;
 
@@ -20,7 +22,8 @@ export function maskText(text: string, context: TextContext): string {
 
 /** A cheap prefilter, which rejects most text. */
 export function mayHoldCredential(text: string, context: Pick<TextContext, 'names'>): boolean {
-  return text.length >= SHORTEST_CREDENTIAL && (mayHoldSetting(text, context) || ANY_FORMAT.test(text));
+  if (text.length < SHORTEST_CREDENTIAL) return false;
+  return mayHoldSetting(text, context) || (!NUMERIC.test(text) && ANY_FORMAT.test(text));
 }
 
 function mayHoldSetting(text: string, { names }: Pick<TextContext, 'names'>): boolean {
