@@ -73,3 +73,35 @@ it('lets no 500 custom kinds starve the core kinds, behind a slow link and 429s'
   expect(answered.slice(served).findIndex(({ plural }) => plural === 'pods')).toBeLessThanOrEqual(6);
   expect(sim.coverage.all().filter(({ status }) => status === 'unavailable')).toEqual([]);
 });
+
+/** Each answer takes a fixed time, however many are under way. */
+function farAway(delayOf: (call: Call) => number) {
+  const sim = new Simulation([...CUSTOM, ...CORE]);
+  const open = new Set<Call>();
+  const most = { peeks: 0, lists: 0 };
+  sim.api.fault(
+    (call) => call.verb === 'list' && isCustom(call),
+    (call) => {
+      open.add(call);
+      const peeks = [...open].filter(({ query }) => query.get('limit') === '5').length;
+      [most.peeks, most.lists] = [Math.max(most.peeks, peeks), Math.max(most.lists, open.size - peeks)];
+      sim.clock.after(delayOf(call), () => {
+        open.delete(call);
+        sim.api.list(call);
+      });
+    },
+  );
+  return { sim, most };
+}
+
+it('reads many small kinds side by side while the answers are quick, but few large ones', async () => {
+  const { sim, most } = farAway(() => 200);
+  const large = CUSTOM.filter((_, index) => index % 25 === 0);
+  for (const kind of large) for (let index = 0; index < 6; index++) sim.api.put(`${kind.kind.toLowerCase()}s`, `item-${index}`);
+  await sim.start();
+  await sim.until(() => CUSTOM.every(({ group, kind }) => sim.statusOf(`${group}/${kind}`) === 'synced'));
+  expect(most.peeks).toBe(16);
+  expect(most.lists).toBeLessThanOrEqual(4);
+  expect(sim.callsTo('list').filter(isCustom)).toHaveLength(CUSTOM.length + large.length);
+  expect(sim.objects.size).toBe(large.length * 6);
+});

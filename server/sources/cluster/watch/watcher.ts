@@ -7,6 +7,7 @@ import { retryAfterOf, statusOf } from '@/server/sources/cluster/connect/errors'
 import { SETTLE_MS, type WatchContext } from './context';
 import { CoverageReport } from './coverage-report';
 import type { Inventory } from './inventory';
+import { PEEK_RANK } from './list-limiter';
 import { ListWatch, type Page } from './list-watch';
 import { isFullTerm, Reflector } from './reflector';
 import { nextVerifyAt, watchSeconds } from './renewal';
@@ -120,18 +121,28 @@ export class Watcher {
     const { limiter, clock } = this.context;
     switch (state.name) {
       case 'list':
-        return limiter.run(this.rank, signal, () => this.list(this.listWatch.pages(signal), signal));
+        return this.listInTurn(signal);
       case 'watch':
         return this.watch(signal);
       case 'verify':
         if (!state.afterBreak) this.expectRenewal();
-        return limiter.run(this.rank, signal, () => this.verify(state.afterBreak, signal));
+        return limiter.run(this.rank === RANK.other ? PEEK_RANK : this.rank, signal, () => this.verify(state.afterBreak, signal));
       case 'catch-up':
         return this.catchUp(state.until, signal);
       case 'wait':
         await sleep(clock, state.milliseconds, signal);
         return state.next;
     }
+  }
+
+  /** Hundreds of custom kinds are empty or nearly so. A peek reads those, and leaves the slots to kinds with objects. */
+  private async listInTurn(signal: AbortSignal): Promise<State> {
+    const { limiter } = this.context;
+    if (this.rank === RANK.other && !this.coverage.hasListed) {
+      const peeked = await limiter.run(PEEK_RANK, signal, () => this.listWatch.peek(signal));
+      if (peeked.next === undefined) return this.list([peeked], signal);
+    }
+    return limiter.run(this.rank, signal, () => this.list(this.listWatch.pages(signal), signal));
   }
 
   private async list(pages: AsyncIterable<Page> | Page[], signal: AbortSignal): Promise<State> {
