@@ -1,7 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { BACKEND, type BackendHost } from '@/lib/api/backend';
 import { errorMessage } from '@/lib/k8s/text';
-import { Clusters } from '@/server/engine/clusters';
 import { LocalAccess } from '@/server/http/auth/local-access';
 import { createBackend } from '@/server/http/backend';
 import { listen } from '@/server/http/http-server';
@@ -9,27 +8,22 @@ import { withMcp } from '@/server/http/mcp/mcp-route';
 import { totalsOfEach } from '@/server/http/metrics/fleet-metrics';
 import { Metrics } from '@/server/http/metrics/metrics';
 import { startPages } from '@/server/http/pages';
-import { ClusterWorker } from '@/server/http/worker/cluster-worker';
 import { setHeapGrowth } from '@/server/platform/heap';
 import { log } from '@/server/platform/log';
-import { forOtherContexts } from '@/server/sources/cluster/connect/overrides';
 import { signInFrom, withAuthOptions, type AuthFlags } from './auth-options';
 import { bind } from './bind';
-import type { ClusterSettings } from './cluster-thread';
 import { withHistoryOptions, type HistoryFlags } from './history-options';
-import { ALL_HERE, hostingFor, type Hosted, type ReplicaFlags } from './hosting';
-import { overridesOf } from './kubectl-options';
+import { hostingFor, type ReplicaFlags } from './hosting';
 import {
   addressesOf,
   isPerViewer,
-  offeredContexts,
-  requireReviewer,
   watchedContexts,
   type ClusterFlags,
 } from './offered-clusters';
 import { terminalWidth } from './progress';
 import { untilSignal, type OnStop } from './shutdown';
 import { auditLogOption, repeated, withSourceOptions, type SourceOptions } from './source-options';
+import { startClusters } from './start-clusters';
 import { digestKeyOf, withStorageOptions, type StorageFlags } from './storage-options';
 
 type DashboardOptions = SourceOptions &
@@ -89,12 +83,17 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   const { signIn, newToken } = await signInFrom(options, hosting.signIns);
   let listening: (url: string) => void = () => undefined;
   const baseUrl = new Promise<string>((resolve) => (listening = resolve));
-  const { first, clusters, join } = await startClusters(options, { terminalWidth: terminalWidth() }, baseUrl, hosting);
+  const { host, port, metricsPort, publicUrl, dev = false } = options;
+  const digestKey = await digestKeyOf(options);
+  // Next loads on this thread while the first worker boots on its own.
+  const [{ first, clusters, join }, nextPages] = await Promise.all([
+    startClusters(options, digestKey, { terminalWidth: terminalWidth() }, baseUrl, hosting),
+    startPages(dev),
+  ]);
   onStop(() => clusters.close());
   const backend = createBackend(clusters, { perViewer: isPerViewer(options), addresses: () => addressesOf(options) });
   (globalThis as BackendHost)[BACKEND] = backend;
-  const { host, port, metricsPort, publicUrl, dev = false } = options;
-  const pages = withMcp(await startPages(dev), { backend, clusters, publicUrl });
+  const pages = withMcp(nextPages, { backend, clusters, publicUrl });
   const localAccess = signIn || first.info.isDemo ? undefined : await LocalAccess.open(options.dataDir, host);
   const metrics = new Metrics(first.name, () => totalsOfEach(clusters));
   const handle = metricsPort === undefined ? metrics.before(pages, isPerViewer(options)) : pages;
@@ -128,74 +127,6 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   first.logFirstSync();
   for (const name of watchedContexts(options, clusters.names)) clusters.watch(name, 'always');
   if (options.open) void openBrowser(publicUrl?.href ?? localAccess?.openedLink(server.url) ?? server.url);
-}
-
-type ClustersOptions = SourceOptions &
-  ClusterFlags &
-  Pick<AuthFlags, 'auth'> &
-  (HistoryFlags | { history?: undefined }) &
-  StorageFlags &
-  Pick<DashboardOptions, 'tours'>;
-
-/** `more` holds extra settings for every worker. Alerts are sent only if there is a `baseUrl` for their links. */
-export async function startClusters(
-  options: ClustersOptions,
-  more: Partial<ClusterSettings>,
-  baseUrl?: Promise<string>,
-  hosting = ALL_HERE,
-): Promise<Omit<Hosted, 'open'> & { clusters: Clusters }> {
-  const { kubeconfig, serviceAccountDir, namespace, config, dataDir, historyUrl, tours } = options;
-  const { context, from, complete, demo, desired, values, release, auditLog } = options;
-  const digestKey = await digestKeyOf(options);
-  const secret = digestKey.secret.toString('hex');
-  const retention = options.history ? { maxAgeMs: options.historyMaxAge, maxBytes: options.historyMaxSize } : undefined;
-  const open = (own: Partial<ClusterSettings>): Promise<ClusterWorker> =>
-    ClusterWorker.open({
-      settings: {
-        kubeconfig,
-        serviceAccountDir,
-        namespace,
-        config,
-        dataDir,
-        historyUrl,
-        tours,
-        secret,
-        retention,
-        ...more,
-        ...own,
-      },
-      baseUrl,
-      readsStdin: [own.from, own.desired].flat().includes('-'),
-    });
-  // --desired and --audit-log are meant for the cluster that was named, not for every context.
-  const first = await open({
-    ...overridesOf(options),
-    context,
-    from,
-    complete,
-    demo,
-    desired,
-    values,
-    release,
-    auditLog,
-    isFirst: true,
-  });
-  requireReviewer(options, first.info);
-  const others = await offeredContexts(options, first.info);
-  const hosted = await hosting.start({
-    first,
-    others,
-    digestKeyId: digestKey.id,
-    open: async (name) => (await open({ ...forOtherContexts(options), context: name })).start(),
-  });
-  const clusters = new Clusters(hosted.first, others, async (name, isDemo) =>
-    isDemo ? (await open({ guestDemo: name })).start() : hosted.open(name),
-  );
-  return {
-    first: hosted.first,
-    join: hosted.join,
-    clusters: clusters.inviteDemo(first.info.isDemo === true && namespace === undefined),
-  };
 }
 
 async function openBrowser(url: string): Promise<void> {

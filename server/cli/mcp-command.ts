@@ -3,11 +3,11 @@ import { setImmediate } from 'node:timers/promises';
 import { createBackend } from '@/server/http/backend';
 import { createMcpServer } from '@/server/http/mcp/mcp-server';
 import { SourceError } from '@/server/sources/source-error';
-import { startClusters } from './dashboard-command';
 import type { ClusterFlags } from './offered-clusters';
 import { untilSignal, type OnStop } from './shutdown';
 import { auditLogOption, repeated, withSourceOptions, type SourceOptions } from './source-options';
-import { withStorageOptions, type StorageFlags } from './storage-options';
+import { startClusters } from './start-clusters';
+import { digestKeyOf, withStorageOptions, type StorageFlags } from './storage-options';
 
 type McpFlags = SourceOptions & ClusterFlags & StorageFlags & { dashboardUrl?: string };
 
@@ -30,7 +30,7 @@ async function serve(options: McpFlags, onStop: OnStop, stop: () => void): Promi
     throw new SourceError({ message: 'The MCP client speaks on stdin, so "-" cannot be read.', fix: 'Give a file.' });
   }
   const [{ first, clusters }, { StdioServerTransport }] = await Promise.all([
-    startClusters({ ...options, alsoContext }, { isCommand: true }),
+    startClusters({ ...options, alsoContext }, await digestKeyOf(options), { isCommand: true }),
     import('@modelcontextprotocol/sdk/server/stdio.js'),
   ]);
   onStop(() => clusters.close());
