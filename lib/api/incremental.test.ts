@@ -261,6 +261,22 @@ describe('after any order of upserts and deletes', () => {
     expect([...seen]).toEqual(expect.arrayContaining(variety));
   });
 
+  it('the graph equals one built from scratch, though it was read in slices and while it was filling', () => {
+    const property = fc.property(randomEvents, fc.infiniteStream(fc.nat(7)), (events, picks) => {
+      const pick = () => picks.next().value as number;
+      const live = clusterOf([], WITHOUT_PAST);
+      for (const [step, event] of events.entries()) {
+        if (pick() === 0 || step === 0) live.graph.isFilling = !live.graph.isFilling;
+        live.graph.apply(event, NOW + step * STEP_MS);
+        let left = pick();
+        live.reader.catchUp(EVERYTHING, NOW + step * STEP_MS, () => left-- === 0);
+      }
+      live.graph.isFilling = false;
+      expect(everything(live.read(LATER))).toEqual(everything(rebuilt(events).read(LATER)));
+    });
+    fc.assert(property, { seed: SEED, numRuns: 100 });
+  });
+
   it('a snapshot plus its deltas equals a fresh view', () => {
     const property = fc.property(randomEvents, fc.constantFrom(...QUERIES), (events, query) => {
       const live = clusterOf([], WITHOUT_PAST);

@@ -14,12 +14,7 @@ import { signInFrom, withAuthOptions, type AuthFlags } from './auth-options';
 import { bind } from './bind';
 import { withHistoryOptions, type HistoryFlags } from './history-options';
 import { hostingFor, type ReplicaFlags } from './hosting';
-import {
-  addressesOf,
-  isPerViewer,
-  watchedContexts,
-  type ClusterFlags,
-} from './offered-clusters';
+import { addressesOf, isPerViewer, watchedContexts, type ClusterFlags } from './offered-clusters';
 import { terminalWidth } from './progress';
 import { untilSignal, type OnStop } from './shutdown';
 import { auditLogOption, repeated, withSourceOptions, type SourceOptions } from './source-options';

@@ -15,8 +15,7 @@ type ClustersOptions = SourceOptions &
   ClusterFlags &
   Pick<AuthFlags, 'auth'> &
   (HistoryFlags | { history?: undefined }) &
-  StorageFlags &
-  { tours?: string };
+  StorageFlags & { tours?: string };
 
 /** `more` holds extra settings for every worker. Alerts are sent only if there is a `baseUrl` for their links. */
 export async function startClusters(

@@ -39,7 +39,9 @@ export class LastKnown {
     const stored = db?.countsIn(namespace);
     const kinds = [POD, DEPLOYMENT, ...(stored?.keys() ?? [])];
     if (db === undefined || stored === undefined || !this.isListing(namespace, kinds)) return undefined;
-    return { db, at, caughtUp: this.until(() => !this.isListing(namespace, kinds)) };
+    // States are provisional while a large list is under way.
+    const hasCaughtUp = (): boolean => !this.isListing(namespace, kinds) && !this.engine.isFilling;
+    return { db, at, caughtUp: this.until(hasCaughtUp) };
   }
 
   close(): void {

@@ -105,7 +105,8 @@ export class Backlog {
     const batch: Entry[] = [];
     let [characters, stored] = [0, 0];
     for (const waiting of this.entries) {
-      const entry = 'summary' in waiting ? this.storedVersion(waiting, this.storedAt[stored++] ?? 0) : unpacked(waiting);
+      const entry =
+        'summary' in waiting ? this.storedVersion(waiting, this.storedAt[stored++] ?? 0) : unpacked(waiting);
       this.characters -= sizeOf(waiting);
       characters += sizeOf(entry);
       if (batch.push(entry) === BATCH.entries || characters >= BATCH.characters) break;

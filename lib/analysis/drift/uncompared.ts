@@ -18,15 +18,12 @@ const RECORD_NAME = /^sh\.helm\.release\.v1\.(.+)\.v(\d+)$/;
 /** For these namespaces (all, if empty). This scans every object, so live views must not call it. */
 export function uncompared(db: ClusterView, namespaces: readonly string[]): Uncompared[] {
   const places = namespaces.length > 0 ? namespaces : [null];
-  const those = (isWanted: (summary: Summary) => boolean): Summary[] =>
-    places.flatMap((place) => db.topology.runsIn(place)).flatMap((run) => run.filter(isWanted));
-  const undecoded = undecodedRecords(
-    db,
-    those(({ name }) => RECORD_NAME.test(name)),
-  );
-  const members = those(
-    ({ labels, owners }) => owners.length === 0 && labels['app.kubernetes.io/managed-by'] === 'Helm',
-  );
+  const runs = places.flatMap((place) => db.topology.runsIn(place));
+  const mayHoldRecords = runs.filter(([first]) => first?.kindKey === SECRET || first?.kindKey === CONFIG_MAP);
+  const undecoded = undecodedRecords(db, mayHoldRecords.flat());
+  const isMember = ({ labels, owners }: Summary): boolean =>
+    owners.length === 0 && labels['app.kubernetes.io/managed-by'] === 'Helm';
+  const members = runs.flatMap((run) => run.filter(isMember));
   return [
     ...unreadReleases(db, namespaces),
     ...[...undecoded.values()].map((message) => ({ message })),
@@ -48,8 +45,8 @@ function unreadReleases({ topology }: ClusterView, namespaces: readonly string[]
 
 /** For each release, the newest record if it could not be decoded: its data, its labels or its successor is missing. */
 function undecodedRecords({ topology }: ClusterView, objects: readonly Summary[]): Map<string, string> {
-  const records = objects.flatMap(({ id, kindKey, namespace, name, labels }) => {
-    const [, release, revision] = ((kindKey === SECRET || kindKey === CONFIG_MAP) && RECORD_NAME.exec(name)) || [];
+  const records = objects.flatMap(({ id, namespace, name, labels }) => {
+    const [, release, revision] = RECORD_NAME.exec(name) ?? [];
     return release === undefined || namespace === null
       ? []
       : { id, release, namespace, revision: Number(revision), labels };

@@ -26,7 +26,10 @@ export function evaluate(subject: Summary, definition: KindDefinition, ctx: Rule
       ...missingReferences(subject, ctx),
       ...(definition.check?.(subject, ctx) ?? []),
     ];
-    return { health, findings: findings.length > 0 ? findings.map((finding) => identified(subject, finding)) : NO_FINDINGS };
+    return {
+      health,
+      findings: findings.length > 0 ? findings.map((finding) => identified(subject, finding)) : NO_FINDINGS,
+    };
   } catch (error) {
     return { health: unreadable(error), findings: [] };
   }

@@ -72,12 +72,7 @@ const deviceClaims: Reader = (spec, { namespace }) =>
     ]);
 
 const ROWS: Row[] = [
-  [
-    'reads-env',
-    [CONFIG_MAP, SECRET],
-    "a container's `env[].valueFrom` and `envFrom`",
-    'environment',
-  ],
+  ['reads-env', [CONFIG_MAP, SECRET], "a container's `env[].valueFrom` and `envFrom`", 'environment'],
   ['mounts', [CONFIG_MAP, SECRET], '`volumes[].configMap`, `secret` and `projected`', eachVolume(mountedFiles)],
   ['mounts', [CLAIM], '`volumes[].persistentVolumeClaim`', eachVolume(mountedClaim)],
   [
@@ -105,12 +100,7 @@ const ROWS: Row[] = [
     "flags such as `--configmap` in a container's `command` and `args` (inferred)",
     'arguments',
   ],
-  [
-    'calls',
-    [SERVICE],
-    "Service DNS names in a container's `env`, `command` and `args` (inferred)",
-    'calls',
-  ],
+  ['calls', [SERVICE], "Service DNS names in a container's `env`, `command` and `args` (inferred)", 'calls'],
 ];
 
 /** All that a pod spec refers to, for the spec at `path`, such as `['spec', 'template', 'spec']`. */

@@ -97,7 +97,8 @@ function farAway(delayOf: (call: Call) => number) {
 it('reads many small kinds side by side while the answers are quick, but few large ones', async () => {
   const { sim, most } = farAway(() => 200);
   const large = CUSTOM.filter((_, index) => index % 25 === 0);
-  for (const kind of large) for (let index = 0; index < 6; index++) sim.api.put(`${kind.kind.toLowerCase()}s`, `item-${index}`);
+  for (const kind of large)
+    for (let index = 0; index < 6; index++) sim.api.put(`${kind.kind.toLowerCase()}s`, `item-${index}`);
   await sim.start();
   await sim.until(() => CUSTOM.every(({ group, kind }) => sim.statusOf(`${group}/${kind}`) === 'synced'));
   expect(most.peeks).toBe(16);

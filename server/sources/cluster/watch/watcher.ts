@@ -126,7 +126,9 @@ export class Watcher {
         return this.watch(signal);
       case 'verify':
         if (!state.afterBreak) this.expectRenewal();
-        return limiter.run(this.rank === RANK.other ? PEEK_RANK : this.rank, signal, () => this.verify(state.afterBreak, signal));
+        return limiter.run(this.rank === RANK.other ? PEEK_RANK : this.rank, signal, () =>
+          this.verify(state.afterBreak, signal),
+        );
       case 'catch-up':
         return this.catchUp(state.until, signal);
       case 'wait':

@@ -46,6 +46,7 @@ describe('a credential in text', () => {
     'DefaultEndpointsProtocol=https;AccountName=a;AccountKey=«abc123==»;EndpointSuffix=core.windows.net',
     'host=db user=app password=«hunter» sslmode=require',
     'upstream app:«hunter»@db.shop.svc:5432 of mailto:ops@example.com runs web:1.2@sha256:12345',
+    `oci://robot:«hunter»@registry.example/web@sha256:${'0a'.repeat(32)}`,
     'mongosh --eval \'db.auth("app", "«hunter»")\'',
     'SNMP_COMMUNITY=«hunter»\nCOMMUNITY=gardeners',
     'OTEL_EXPORTER_OTLP_HEADERS=x-honeycomb-team=«Zq7x1Bv4»',
