@@ -61,6 +61,11 @@ export class Field {
     return field ?? this;
   }
 
+  /** The same position, with another value. */
+  with(value: Json): Field {
+    return new Field(value, this.parent, this.step);
+  }
+
   items(...mergeKeys: string[]): Field[] {
     return Array.isArray(this.value)
       ? this.value.map((item, index) => new Field(item, this, { index, mergeKeys }))

@@ -91,6 +91,11 @@ function learnShapes(exercise: (objects: KubeObject[]) => unknown, rounds: numbe
     for (const item of items) seen.set(item, shape);
     return items;
   };
+  Field.prototype.with = function (this: Field, value) {
+    const other = real.with.call(this, value);
+    seen.set(other, shapeOf(this));
+    return other;
+  };
   try {
     for (let round = 0; round < rounds; round++) {
       fc.sample(clustersOf(shapes), { seed: SEED + round, numRuns: 1 }).forEach(exercise);

@@ -1,6 +1,6 @@
 // What the variables and arguments of a pod spec refer to. Reading them is the costliest part of a summary, and the pods
 // of a ReplicaSet, the ReplicaSets of a Deployment and the Jobs of a CronJob are listed one after another with the same.
-import { Field } from '@/lib/k8s/field';
+import type { Field } from '@/lib/k8s/field';
 import { isRecord, type Json, type JsonObject } from '@/lib/k8s/json';
 import type { NamedTarget } from '@/lib/kinds/definition';
 import { namedInArguments } from './arguments';
@@ -14,16 +14,16 @@ export function settingsReader(path: readonly string[]): (holder: Field, namespa
   let last: { holder: Field; key: string; targets: SettingsTargets } | undefined;
   return (holder, namespace) => {
     if (last?.holder === holder) return last.targets;
-    const settings = settingsIn(holder.get(...path));
+    const spec = holder.get(...path);
+    const settings = settingsIn(spec);
     const key = JSON.stringify([namespace, settings]);
-    last = { holder, key, targets: last?.key === key ? last.targets : targetsOf(settings, path, namespace) };
+    last = { holder, key, targets: last?.key === key ? last.targets : targetsOf(spec.with(settings), namespace) };
     return last.targets;
   };
 }
 
 /** The readers see nothing but the key, so a result cannot depend on anything else. */
-function targetsOf(settings: JsonObject, path: readonly string[], namespace: string | null): SettingsTargets {
-  const spec = new Field(path.reduceRight<Json>((inner, key) => ({ [key]: inner }), settings)).get(...path);
+function targetsOf(spec: Field, namespace: string | null): SettingsTargets {
   return {
     environment: environmentSources(spec, namespace),
     arguments: namedInArguments(spec, namespace),
