@@ -3,11 +3,13 @@ const FRUGAL_GO = { GOMAXPROCS: '1', GOGC: '900', GOMEMLIMIT: '1GiB' };
 
 /**
  * Node 20 spends a quarter of a short run on optimizing code that will hardly run again, and on collecting a small heap.
- * Later versions have a cheaper compiler, and lack the first flag.
+ * Later versions have a cheaper compiler, and lack the first flag. The tests leave no core free for a parallel collector.
  */
 export const FRUGAL_NODE = [
   ...(process.versions.node.startsWith('20.') ? ['--interrupt-budget=600000'] : []),
   '--initial-old-space-size=256',
+  '--min-semi-space-size=16',
+  '--single-threaded-gc',
 ];
 
 /** The tests make much short-lived garbage, which a larger young generation collects less often. */
@@ -17,7 +19,7 @@ export const LARGE_YOUNG_GENERATION = ['--min-semi-space-size=32', '--max-semi-s
 export const FRUGAL_ENV = { ...FRUGAL_GO, TEST_NODE_FLAGS: FRUGAL_NODE.join(' ') };
 
 /** A test's page closes before optimizing its code has paid off. */
-export const FRUGAL_CHROMIUM = ['--js-flags=--no-maglev,--no-turbofan', '--disable-gpu'];
+export const FRUGAL_CHROMIUM = ['--js-flags=--no-maglev,--no-turbofan,--single-threaded-gc', '--disable-gpu'];
 
 /** Only ends a test that hangs. On a slow, full machine one takes ten times as long as it does alone on a fast one. */
 export const HUNG_MS = 600_000;
