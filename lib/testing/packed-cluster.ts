@@ -15,10 +15,9 @@ export function packedCluster(input: string | KubeObject[]) {
   const compressor = {
     compress(text: string) {
       blocks++;
-      return new TextEncoder().encode(text.trimEnd());
+      return text.trimEnd();
     },
-    decompress(bytes: Uint8Array) {
-      const text = new TextDecoder().decode(bytes);
+    decompress(text: string) {
       unpacked.push(idOf(JSON.parse(text) as KubeObject));
       return text;
     },
