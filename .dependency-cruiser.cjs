@@ -34,7 +34,7 @@ module.exports = {
       name: 'no-circle-of-folders',
       severity: 'error',
       scope: 'folder',
-      from: { path: '^(lib|server)/' },
+      from: { path: '^(components|lib|server)/' },
       to: { circular: true },
     },
     ...LAYERS.slice(0, -1).map((layer, index) => ({

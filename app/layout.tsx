@@ -1,7 +1,7 @@
 import type { Metadata } from 'next';
 import { cookies, headers } from 'next/headers';
 import type { ReactNode } from 'react';
-import { AccountProvider } from '@/components/frame/account-context';
+import { AccountProvider } from '@/components/account/account-context';
 import { Frame } from '@/components/frame/frame';
 import { LocationProvider } from '@/components/navigation/location-provider';
 import { ACCOUNT_HEADER, type Account } from '@/lib/api/account';

@@ -1,10 +1,10 @@
 'use client';
 import { EyeOff, Info } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Remarks } from '@/components/inspector/remarks';
 import { usePolled } from '@/components/live/use-polled';
 import { Waiting } from '@/components/live/waiting';
 import { Notice } from '@/components/ui/notice';
+import { Remarks } from '@/components/ui/remarks';
 import type { ObjectAccess } from '@/lib/analysis/rbac/object-access';
 import type { ObjectDetail } from '@/lib/views/object-detail';
 import { Identity } from './identity';

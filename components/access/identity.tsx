@@ -1,6 +1,6 @@
 'use client';
 import type { ReactNode } from 'react';
-import { ObjectLink } from '@/components/navigation/object-link';
+import { ObjectLink } from '@/components/ui/object-link';
 import { Section } from '@/components/ui/panel';
 import type { HeldRole } from '@/lib/analysis/rbac/identity-report';
 import type { ObjectAccess } from '@/lib/analysis/rbac/object-access';

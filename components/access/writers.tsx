@@ -1,6 +1,6 @@
 'use client';
 import type { ReactNode } from 'react';
-import { ObjectLink } from '@/components/navigation/object-link';
+import { ObjectLink } from '@/components/ui/object-link';
 import { Section } from '@/components/ui/panel';
 import { StateLabel } from '@/components/ui/state-label';
 import type { Writer } from '@/lib/analysis/rbac/object-access';

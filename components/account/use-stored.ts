@@ -1,6 +1,6 @@
 'use client';
 import { useSyncExternalStore } from 'react';
-import { useAccount } from '@/components/frame/account-context';
+import { useAccount } from './account-context';
 
 /** Values that `localStorage` refused, kept in memory for the life of the page. */
 const unstored = new Map<string, string>();

@@ -2,9 +2,9 @@
 import type { ReactNode } from 'react';
 import { useScreen } from '@/components/live/live-screen';
 import { AppLink } from '@/components/navigation/app-link';
-import { ObjectLink } from '@/components/navigation/object-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { Inferred } from '@/components/ui/inferred';
+import { ObjectLink } from '@/components/ui/object-link';
 import { Section } from '@/components/ui/panel';
 import { StateLabel } from '@/components/ui/state-label';
 import type { ControllerDetail, ControllerSummary, Evidence } from '@/lib/analysis/controllers/types';

@@ -1,6 +1,6 @@
 'use client';
 import { useMemo } from 'react';
-import { store, useOwnKey, useStored } from '@/components/learn/use-stored';
+import { store, useOwnKey, useStored } from '@/components/account/use-stored';
 import { draftSchema, EMPTY_DRAFT, type Draft } from '@/lib/learn/authored/draft';
 
 const STORAGE_KEY = 'driftmap.draft.v1';

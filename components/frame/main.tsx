@@ -1,8 +1,7 @@
 'use client';
 import type { ReactNode } from 'react';
 import { useWarmLayout } from '@/components/map/use-warm-layout';
-
-const MAIN_ID = 'page';
+import { focusMain, MAIN_ID } from '@/components/navigation/focus-main';
 
 export function Main({ children }: { children: ReactNode }): ReactNode {
   useWarmLayout();
@@ -11,10 +10,6 @@ export function Main({ children }: { children: ReactNode }): ReactNode {
       {children}
     </main>
   );
-}
-
-export function focusMain(): void {
-  document.getElementById(MAIN_ID)?.focus();
 }
 
 export function SkipLink(): ReactNode {

@@ -2,14 +2,16 @@
 import clsx from 'clsx';
 import { EyeOff, Info } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { Fields } from '@/components/fields/fields';
 import { usePolled } from '@/components/live/use-polled';
 import { Waiting } from '@/components/live/waiting';
 import { AppLink } from '@/components/navigation/app-link';
-import { ObjectLink } from '@/components/navigation/object-link';
 import { useLocation } from '@/components/navigation/use-location';
 import { BUTTON } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
+import { ObjectLink } from '@/components/ui/object-link';
 import { Section } from '@/components/ui/panel';
+import { Remarks } from '@/components/ui/remarks';
 import { StateLabel } from '@/components/ui/state-label';
 import { isOfKind, nameWithKind } from '@/lib/k8s/identity';
 import { NODE } from '@/lib/k8s/kind-keys';
@@ -17,8 +19,6 @@ import { counted, listed } from '@/lib/k8s/text';
 import type { ImpactEntry, ImpactGroup } from '@/lib/views/impact/groups';
 import type { Impact } from '@/lib/views/impact/impact';
 import type { ObjectDetail } from '@/lib/views/object-detail';
-import { Fields } from './fields';
-import { Remarks } from './remarks';
 
 const REFRESH_MS = 2000;
 const FIRST_SHOWN = 8;

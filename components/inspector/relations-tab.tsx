@@ -1,12 +1,12 @@
 'use client';
 import type { ReactNode } from 'react';
-import { ObjectLink } from '@/components/navigation/object-link';
+import { Fields } from '@/components/fields/fields';
 import { Notice } from '@/components/ui/notice';
+import { ObjectLink } from '@/components/ui/object-link';
 import { Section } from '@/components/ui/panel';
 import { StateLabel } from '@/components/ui/state-label';
 import { EDGE_TYPES } from '@/lib/k8s/edge-types';
 import type { ObjectDetail } from '@/lib/views/object-detail';
-import { Fields } from './fields';
 
 export function RelationsTab({ detail }: { detail: ObjectDetail }): ReactNode {
   if (detail.relations.length > 0) return <Relations detail={detail} />;

@@ -2,6 +2,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { ChainSection } from '@/components/controllers/chain-of-control';
+import { SpecBesideStatus } from '@/components/fields/spec-beside-status';
 import { Section } from '@/components/ui/panel';
 import { StateGlyph } from '@/components/ui/state-glyph';
 import { Field } from '@/lib/k8s/field';
@@ -15,7 +16,6 @@ import { Answer } from './answer';
 import { Conditions } from './conditions';
 import { hasPods } from './pods';
 import { Relations } from './relations-tab';
-import { SpecBesideStatus } from './spec-beside-status';
 import { UsageSection } from './usage';
 
 const CHIPS = 'flex flex-wrap gap-1 font-mono text-2xs';

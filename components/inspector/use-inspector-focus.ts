@@ -1,6 +1,6 @@
 'use client';
 import { useEffect, useRef, type FocusEvent, type RefObject } from 'react';
-import { focusMain } from '@/components/frame/main';
+import { focusMain } from '@/components/navigation/focus-main';
 import { useShortcut } from '@/components/navigation/use-shortcut';
 import type { ObjectId } from '@/lib/k8s/identity';
 

@@ -1,13 +1,13 @@
 'use client';
 import clsx from 'clsx';
 import { useMemo, useState, type ReactNode } from 'react';
+import { Described } from '@/components/fields/described';
 import { Age } from '@/components/live/age';
 import { Button } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
 import { blamedYaml, type BlamedLine } from '@/lib/analysis/drift/blame';
 import { counted } from '@/lib/k8s/text';
 import type { ObjectDetail } from '@/lib/views/object-detail';
-import { Described } from './described';
 
 const LINES_AT_FIRST = 1500;
 const KEY_LINE = /^((?: |- )*)("(?:[^"\\]|\\.)*"|[^\s"]+)(:(?: .*)?)$/;

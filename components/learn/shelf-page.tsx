@@ -1,6 +1,7 @@
 'use client';
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ExplainNamespaces } from '@/components/explain/explain-links';
 import { useScreen, useSourceStatus } from '@/components/live/live-screen';
 import { Waiting } from '@/components/live/waiting';
 import { AppLink } from '@/components/navigation/app-link';
@@ -9,7 +10,6 @@ import { SeverityIcon } from '@/components/ui/severity-icon';
 import type { Outline } from '@/lib/learn/learn-view';
 import type { WalkthroughError } from '@/lib/learn/model';
 import { standingIn } from '@/lib/learn/progress';
-import { ExplainNamespaces } from './explain-links';
 import { useProgress } from './use-progress';
 import { useTrip } from './use-trip';
 import { WalkthroughCard } from './walkthrough-card';

@@ -1,7 +1,7 @@
 'use client';
 import { useMemo } from 'react';
+import { readStored, store, useOwnKey, useStored } from '@/components/account/use-stored';
 import { formatProgress, parseProgress, withVisit, type Progress } from '@/lib/learn/progress';
-import { readStored, store, useOwnKey, useStored } from './use-stored';
 import { useTrip } from './use-trip';
 
 type Kept = { progress: Progress; visit: (tour: string, step: string, finishes?: boolean) => void };

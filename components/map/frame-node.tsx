@@ -2,11 +2,11 @@
 import type { NodeProps } from '@xyflow/react';
 import { memo, type ReactNode } from 'react';
 import { useScreen } from '@/components/live/live-screen';
-import { ObjectLink } from '@/components/navigation/object-link';
-import { ReleaseLink } from '@/components/navigation/release-link';
+import { ObjectLink } from '@/components/ui/object-link';
+import { ReleaseLink } from '@/components/ui/release-link';
 import { StateLabel } from '@/components/ui/state-label';
-import { NODE } from '@/lib/k8s/kind-keys';
 import { isOfKind } from '@/lib/k8s/identity';
+import { NODE } from '@/lib/k8s/kind-keys';
 
 /** Keeps a frame's node id distinct from the id of the same object's card. */
 export const FRAME_PREFIX = 'frame ';

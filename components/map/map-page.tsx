@@ -5,7 +5,7 @@ import dynamic from 'next/dynamic';
 import { useRef, useState, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { ChainStrip } from '@/components/controllers/chain-of-control';
-import { ExplainLink } from '@/components/learn/explain-links';
+import { ExplainLink } from '@/components/explain/explain-links';
 import { useViewKey } from '@/components/live/live-screen';
 import { AppLink } from '@/components/navigation/app-link';
 import { withKey } from '@/components/navigation/shortcuts';
@@ -22,7 +22,7 @@ import { MapBody } from './map-body';
 import { MapToolbar } from './map-toolbar';
 
 /** Loaded on demand, because the editor imports libraries that the map does not need. */
-const AddStep = dynamic(async () => (await import('@/components/learn/draft/add-step')).AddStep, {
+const AddStep = dynamic(async () => (await import('@/components/draft/add-step')).AddStep, {
   ssr: false,
   loading: () => <span className="-ml-1 size-7 shrink-0" />,
 });

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { WrittenBy } from '@/components/audit/written-by';
 import { Age } from '@/components/live/age';
 import { useSourceStatus } from '@/components/live/live-screen';
-import { ObjectLink } from '@/components/navigation/object-link';
+import { ObjectLink } from '@/components/ui/object-link';
 import { Panel } from '@/components/ui/panel';
 import type { Overview } from '@/lib/views/overview';
 

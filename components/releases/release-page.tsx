@@ -2,7 +2,6 @@
 import { ReactFlowProvider } from '@xyflow/react';
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { RemoteMemberList } from '@/components/fleet/remote-members';
 import { useScreen, useViewKey } from '@/components/live/live-screen';
 import { Waiting } from '@/components/live/waiting';
 import { ExportMenu } from '@/components/map/export/export-menu';
@@ -19,6 +18,7 @@ import { nameWithKind, parseId, type ObjectId } from '@/lib/k8s/identity';
 import { shortRevision } from '@/lib/k8s/text';
 import type { Release } from '@/lib/views/releases/releases';
 import { Drifted, kindOf, Members, sourceOf } from './release-facts';
+import { RemoteMemberList } from './remote-members';
 import { RevisionList } from './revision-list';
 
 export function ReleasePage({ id }: { id: ObjectId }): ReactNode {

@@ -1,10 +1,10 @@
 'use client';
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { KindIcon } from '@/components/ui/kind-icon';
+import { AppLink } from '@/components/navigation/app-link';
+import { useLocation } from '@/components/navigation/use-location';
 import type { Node } from '@/lib/k8s/wire';
-import { AppLink } from './app-link';
-import { useLocation } from './use-location';
+import { KindIcon } from './kind-icon';
 
 type Props = {
   node: Node;

@@ -1,8 +1,8 @@
 'use client';
 import type { ReactNode } from 'react';
+import { useLocation } from '@/components/navigation/use-location';
 import type { Node } from '@/lib/k8s/wire';
 import { ObjectLink } from './object-link';
-import { useLocation } from './use-location';
 
 export function ReleaseLink({ node, className }: { node: Node; className?: string }): ReactNode {
   const location = useLocation();
