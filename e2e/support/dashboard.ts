@@ -6,6 +6,9 @@ import { join } from 'node:path';
 import { waitUntil } from '@/lab/wait';
 import { cliArgs } from '@/server/cli/testing/run-cli';
 
+/** Short, since the benchmark counts this wait in the time to the first screen. */
+const LINK_POLL_MS = 10;
+
 export type Dashboard = {
   url: string;
   /** As printed. Off Linux it carries the key, which a browser needs once. */
@@ -57,13 +60,15 @@ export async function startDashboard(args: string[], options: Options = {}): Pro
     const from = output.length;
     for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += String(chunk)));
     running = { child, closed: once(child, 'close') };
-    await waitUntil('the dashboard', async () => {
+    const isUp = (): boolean => {
       if (child.exitCode !== null) throw new Error(`The dashboard exited:\n${output}`);
       const printed = /Driftmap is at (\S+)/.exec(output.slice(from))?.[1];
       link = printed ?? link;
       url = link && new URL(link).origin;
-      return printed !== undefined && (!ready || (await fetch(`${url}/readyz`)).ok);
-    });
+      return printed !== undefined;
+    };
+    await waitUntil('the dashboard', isUp, LINK_POLL_MS);
+    if (ready) await waitUntil('its first sync', async () => isUp() && (await fetch(`${url}/readyz`)).ok);
   };
   await start();
   const key = new URL(link).searchParams.get('key');
