@@ -27,6 +27,8 @@ export function whyIncomplete(db: ClusterView): string | undefined {
   return isStale ? 'The connection to the cluster is broken, so this may be out of date.' : undefined;
 }
 
+/** A large first list counts until its schemas have been fetched, since states and drift are provisional until then. */
 export function isListing({ connection, topology }: ClusterView): boolean {
+  if (topology.graph.isFilling) return true;
   return connection.status === 'connecting' || topology.coverage().some(({ status }) => status === 'syncing');
 }

@@ -55,11 +55,12 @@ export function sourceStatus(db: ClusterView, source: SourceInfo): SourceStatus 
   };
 }
 
-function lightOf({ connection, counts }: ClusterView, source: SourceInfo, coverage: readonly Coverage[]): Light {
+function lightOf(db: ClusterView, source: SourceInfo, coverage: readonly Coverage[]): Light {
+  const { connection, counts } = db;
   const has = (wanted: Coverage['status']): boolean => coverage.some(({ status }) => status === wanted);
   if (connection.status === 'failed') return counts.size > 0 ? 'stale' : 'unreachable';
   if (source.type !== 'cluster' && connection.status === 'connected') return source.type;
   if (has('stale')) return 'stale';
-  if (connection.status === 'connecting' || has('syncing')) return 'syncing';
+  if (connection.status === 'connecting' || has('syncing') || db.topology.graph.isFilling) return 'syncing';
   return has('forbidden') || has('unavailable') ? 'partial' : 'live';
 }
