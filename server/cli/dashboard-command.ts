@@ -80,12 +80,16 @@ async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   const baseUrl = new Promise<string>((resolve) => (listening = resolve));
   const { host, port, metricsPort, publicUrl, dev = false } = options;
   const digestKey = await digestKeyOf(options);
+  const starting = startClusters(options, digestKey, { terminalWidth: terminalWidth() }, baseUrl, hosting);
   // Next loads on this thread while the first worker boots on its own.
   const [{ first, clusters, join }, nextPages] = await Promise.all([
-    startClusters(options, digestKey, { terminalWidth: terminalWidth() }, baseUrl, hosting),
+    starting.then((started) => {
+      // The worker is already opening history, and a signal may come before Next has loaded.
+      onStop(() => started.clusters.close());
+      return started;
+    }),
     startPages(dev),
   ]);
-  onStop(() => clusters.close());
   const backend = createBackend(clusters, { perViewer: isPerViewer(options), addresses: () => addressesOf(options) });
   (globalThis as BackendHost)[BACKEND] = backend;
   const pages = withMcp(nextPages, { backend, clusters, publicUrl });
