@@ -37,15 +37,19 @@ export function fleetMetrics(registry: Registry): (fleet: FleetTotals) => void {
   const connected = gauge('driftmap_cluster_connected', '1 while a watched cluster can be reached.');
   const failing = gauge('driftmap_failing_receivers', 'Receivers of notify to which alerts cannot be delivered.');
   let last = new Map<string, ClusterTotals | undefined>();
+  const lastSynced = new Map<string, ClusterTotals['findings']>();
 
   return (fleet) => {
-    // While a worker restarts, its findings keep their last values, so that the restart resolves no alert.
     last = new Map([...fleet].map(([name, totals]) => [name, typeof totals === 'object' ? totals : last.get(name)]));
+    for (const cluster of lastSynced.keys()) if (!fleet.has(cluster)) lastSynced.delete(cluster);
     for (const each of [findings, connected, failing]) each.reset();
     for (const [cluster, totals] of last) {
       connected.set({ cluster }, Number(fleet.get(cluster) !== undefined && totals?.isConnected === true));
       failing.set({ cluster }, totals?.failingReceivers ?? 0);
-      for (const { count, ...labels } of totals?.findings ?? []) findings.set({ cluster, ...labels }, count);
+      if (totals?.isReady) lastSynced.set(cluster, totals.findings);
+      // Until a restarted worker has synced, its findings keep their last values, so that the restart resolves no alert.
+      const series = lastSynced.get(cluster) ?? totals?.findings ?? [];
+      for (const { count, ...labels } of series) findings.set({ cluster, ...labels }, count);
     }
   };
 }
