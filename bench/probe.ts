@@ -18,7 +18,7 @@ const APPLICATIONS = plansOf(SHAPES[3000])
 const PAUSE_MS = { least: 100, more: 100 };
 
 /** `id` is that of the pod's Deployment. */
-export type ProbeWrite = { id: string; isDegraded: boolean };
+export type ProbeWrite = { id: string; pod: string; isDegraded: boolean };
 /** Resolves with the time at which the write was seen. It is called before the write is made. */
 export type Witness = (write: ProbeWrite) => Promise<{ seen: Promise<number> }>;
 export type Sample = { floor: number; seen: number };
@@ -61,8 +61,9 @@ export class Probe {
     const pair = this.writes++ >> 1;
     const application = APPLICATIONS[pair % APPLICATIONS.length] as Application;
     const replica = Math.floor(pair / APPLICATIONS.length) % REPLICAS;
-    const { metadata, status } = application.pod(replica, isDegraded ? 'crashing' : 'ready');
-    const { seen } = await witness({ id: idOf(application.deployment()), isDegraded });
+    const pod = application.pod(replica, isDegraded ? 'crashing' : 'ready');
+    const { metadata, status } = pod;
+    const { seen } = await witness({ id: idOf(application.deployment()), pod: idOf(pod), isDegraded });
     const [watched, start] = [this.watch.next(), Date.now()];
     const written = this.client.merge(`${PODS}/${metadata.name}/status`, { status }, 'kubelet');
     const [watchedAt, seenAt] = await Promise.all([watched, seen, written]);
@@ -76,7 +77,7 @@ export class Probe {
 export async function onMap({ dashboard }: Stage, page: Page, level: keyof typeof MAPS): Promise<Witness> {
   await page.goto(dashboard.url + MAPS[level].path);
   await whenShown(page, '.react-flow__node');
-  return async ({ id, isDegraded }) => {
+  return async ({ id, pod, isDegraded }) => {
     const card = `[data-object-id="${MAPS[level].cardOf(id)}"]`;
     const degraded = `${card}[data-state=degraded]`;
     // A card that has recovered may be folded away.
@@ -84,8 +85,12 @@ export async function onMap({ dashboard }: Stage, page: Page, level: keyof typeo
       async (error: unknown) => {
         // Tells a fault of the page from one of the server.
         const shown = await page.locator(card).evaluateAll((cards) => cards.map((each) => each.dataset.state));
-        const { node } = await dashboard.json<{ node?: object }>(`/api/v1/object?id=${id}`);
-        throw new Error(`${errorMessage(error)}\nThe page has [${shown.join()}], and the API ${JSON.stringify(node)}.`);
+        const light = await page.locator('[data-connection]').getAttribute('data-connection');
+        const nodes = await Promise.all(
+          [id, pod].map(async (each) => (await dashboard.json<{ node?: object }>(`/api/v1/object?id=${each}`)).node),
+        );
+        const states = `The ${light ?? ''} page has [${shown.join()}], and the API ${JSON.stringify(nodes)}.`;
+        throw new Error(`${errorMessage(error)}\n${states}`);
       },
     );
     // Calls are answered in order, so the observer is in place after this one.
