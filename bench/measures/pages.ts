@@ -26,8 +26,8 @@ export type Detail = (what: string, milliseconds: number) => void;
 /** Each time is the median of three, and each figure that of the slowest page. */
 export async function measurePages(stage: Stage, detail: Detail): Promise<Figures> {
   const { browser, dashboard } = stage;
-  // The timeline needs something to list.
-  await stage.lab.kubectl(['-n', HOME, 'annotate', '--overwrite', 'deployment/api-0', `measured=${Date.now()}`]);
+  // The timeline needs something to list. An annotation would raise the generation, which no controller here observes.
+  await stage.lab.kubectl(['-n', HOME, 'label', '--overwrite', 'deployment/api-0', `measured=${Date.now()}`]);
   const [cold, warm] = [PAGES.map((): number[] => []), PAGES.map((): number[] => [])];
   let heap = 0;
   for (let round = 0; round < ROUNDS; round++) {
