@@ -40,14 +40,15 @@ await whenChanged(
       entryPoints: {
         cli: 'server/cli/main.ts',
         'cluster-worker': 'server/cli/cluster-thread.ts',
+        'redaction-worker': 'server/sources/cluster/watch/redaction-worker.ts',
         'history-worker': 'server/history/sqlite/worker.ts',
         'postgres-worker': 'server/history/postgres/worker.ts',
       },
       outdir: 'dist',
       bundle: true,
-      // Loading the dependencies file by file takes as long as all the rest of a start. The first three need their own
+      // Loading the dependencies file by file takes as long as all the rest of a start. The first four need their own
       // files, the next two lack licence texts to bundle with them, and most starts never load the last.
-      external: ['next', 'libsql', 'open', 'https-proxy-agent', 'pg', '@modelcontextprotocol/sdk'],
+      external: ['next', 'libsql', 'open', 'tinypool', 'https-proxy-agent', 'pg', '@modelcontextprotocol/sdk'],
       banner: { js: REQUIRE },
       // Each thread keeps its own copy of its source. Names and short lines keep a stack trace readable.
       minifyWhitespace: true,

@@ -10,6 +10,7 @@ import type { ClusterView } from '@/lib/analysis/health/cluster-view';
 import { GraphReader } from '@/lib/analysis/health/reader';
 import type { MaskingSettings } from '@/lib/config/masking';
 import { DEFAULT_CONFIG, type Config } from '@/lib/config/schema';
+import type { KubeObject } from '@/lib/k8s/identity';
 import { EVERYTHING, type Scope } from '@/lib/k8s/scope';
 import type { Problem, SourceEvent } from '@/lib/k8s/source-event';
 import { errorMessage } from '@/lib/k8s/text';
@@ -25,7 +26,7 @@ import { SideReader, type NamespaceLimit } from '@/server/sources/desired/live/s
 import type { DigestKey } from '@/server/sources/redaction/digest-key';
 import { Redactor } from '@/server/sources/redaction/redactor';
 import { SchemaFeed } from '@/server/sources/schemas/schema-feed';
-import type { Emit, Source } from '@/server/sources/source';
+import type { Emit, Redacted, Source } from '@/server/sources/source';
 import { Filling } from './filling';
 import { LiveSettings } from './live-settings';
 import { SchemaFollower } from './schema-follower';
@@ -131,9 +132,9 @@ export class Engine {
   }
 
   start(): this {
-    const emit: Emit = (event, json) => this.ingest(event, json);
+    const emit: Emit = (event, json, redacted) => this.ingest(event, json, redacted);
     this.running ??= Promise.all([
-      this.source.run(emit, this.stopping.signal).catch((error: unknown) => {
+      this.source.run(emit, this.stopping.signal, this.redactor).catch((error: unknown) => {
         const problem = { message: `Reading ${this.source.info.name} stopped: ${errorMessage(error)}` };
         emit({ type: 'connection', connection: { status: 'failed', problem } });
       }),
@@ -236,17 +237,24 @@ export class Engine {
     this.graph.announce({ type: 'source' });
   }
 
-  private ingest(event: SourceEvent, json?: string): void {
-    // Helm's superseded records are read from a cluster when they are asked for. Files are read only once.
-    const [safe, now] = [this.redactor.event(event, this.source.api === undefined), this.source.now()];
+  private ingest(event: SourceEvent, json?: string, redacted?: Redacted): void {
+    const [safe, now] = [this.redact(event, redacted), this.source.now()];
     this.audit?.notice(safe, now);
     this.side.notice(event);
     // `json` is unredacted, so it is dropped if redaction changed the object.
     const isUnchanged = safe.type === 'upsert' && event.type === 'upsert' && safe.object === event.object;
-    this.graph.apply(safe, now, isUnchanged ? json : undefined);
+    const redactedJson = typeof redacted === 'object' ? redacted.json : undefined;
+    this.graph.apply(safe, now, isUnchanged ? json : redactedJson);
     this.feed.note(safe, now);
     if (event.type === 'upsert' || event.type === 'delete') this.applied[event.type]++;
     if (event.type === 'coverage' || event.type === 'connection' || event.type === 'desired') this.advance();
+  }
+
+  private redact(event: SourceEvent, redacted: Redacted | undefined): SourceEvent {
+    if (redacted === 'unchanged') return event;
+    if (redacted) return { type: 'upsert', object: JSON.parse(redacted.json) as KubeObject };
+    // Helm's superseded records are read from a cluster when they are asked for. Files are read only once.
+    return this.redactor.event(event, this.source.api === undefined);
   }
 
   private advance(): void {

@@ -1,9 +1,13 @@
 import type { SourceEvent } from '@/lib/k8s/source-event';
 import type { Playback, SourceInfo } from '@/lib/k8s/source-info';
 import type { ClusterClient } from './cluster/connect/client';
+import type { Redactor } from './redaction/redactor';
 
-/** `json` is the text of an upsert's object, where the source has it at hand. */
-export type Emit = (event: SourceEvent, json?: string) => void;
+/** What the engine's Redactor makes of an object. */
+export type Redacted = 'unchanged' | { json: string };
+
+/** `json` is the text of an upsert's object. It and `redacted` save the engine work, where the source has them at hand. */
+export type Emit = (event: SourceEvent, json?: string, redacted?: Redacted) => void;
 
 export type Player = { playback(): Playback; pause(): void; play(): void };
 
@@ -20,7 +24,7 @@ export type Source = {
   now(): number;
   /**
    * Emits until the source is exhausted or the signal aborts, and resolves only when all of its work has stopped.
-   * Objects are emitted unredacted, and the engine redacts them. Errors are emitted too, never thrown.
+   * Objects are emitted unredacted, and the engine redacts them, with `redactor`. Errors are emitted too, never thrown.
    */
-  run(emit: Emit, signal: AbortSignal): Promise<void>;
+  run(emit: Emit, signal: AbortSignal, redactor?: Redactor): Promise<void>;
 };

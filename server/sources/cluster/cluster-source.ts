@@ -2,12 +2,14 @@ import { unique } from '@/lib/k8s/collections';
 import { isNamespaceName, type KindKey } from '@/lib/k8s/identity';
 import type { SourceInfo } from '@/lib/k8s/source-info';
 import { SYSTEM_CLOCK, type Clock } from '@/server/platform/timing';
+import type { Redactor } from '@/server/sources/redaction/redactor';
 import type { Emit, Source } from '@/server/sources/source';
 import { SourceError } from '@/server/sources/source-error';
 import { ClusterClient } from './connect/client';
 import { loadTarget, type KubeconfigOptions } from './connect/kubeconfig';
 import type { Overrides } from './connect/overrides';
 import type { Target } from './connect/target';
+import { RedactionPool } from './watch/redaction-pool';
 import { Supervisor } from './watch/supervisor';
 
 export type ClusterOptions = {
@@ -58,15 +60,16 @@ export class ClusterSource implements Source {
     return this.clock.now();
   }
 
-  async run(emit: Emit, signal: AbortSignal): Promise<void> {
+  async run(emit: Emit, signal: AbortSignal, redactor?: Redactor): Promise<void> {
     const { api: client, clock, namespaces, kinds } = this;
+    const pool = redactor && new RedactionPool(redactor);
     try {
-      await new Supervisor({ client, clock, namespaces, kinds, emit, beforeReconnect: () => this.reload() }).run(
+      await new Supervisor({ client, clock, namespaces, kinds, emit, pool, beforeReconnect: () => this.reload() }).run(
         signal,
       );
     } finally {
       client.close();
-      await client.settled();
+      await Promise.all([client.settled(), pool?.close()]);
     }
   }
 

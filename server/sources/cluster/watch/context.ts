@@ -3,6 +3,7 @@ import type { Clock } from '@/server/platform/timing';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import type { Emit } from '@/server/sources/source';
 import type { ListLimiter } from './list-limiter';
+import type { RedactionPool } from './redaction-pool';
 
 /** An API server that has just started may answer 403 or 404, or leave kinds out of discovery, for this long. */
 export const SETTLE_MS = 5000;
@@ -13,6 +14,7 @@ export type WatchContext = {
   clock: Clock;
   emit: Emit;
   limiter: ListLimiter;
+  pool?: RedactionPool;
   /** From `-n`. Empty for the whole cluster. */
   namespaces: readonly string[];
   /** The only kinds to read, for a command that needs few. */

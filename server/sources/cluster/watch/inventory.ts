@@ -1,7 +1,7 @@
 import { getOrCreate } from '@/lib/k8s/collections';
 import { objectId, type KindKey, type KubeObject } from '@/lib/k8s/identity';
 import { withinDepth } from '@/lib/k8s/nesting';
-import type { Emit } from '@/server/sources/source';
+import type { Emit, Redacted } from '@/server/sources/source';
 
 /** `mark` is the count of lists begun when the object was last seen. */
 type Stamp = { uid?: string; resourceVersion?: string; mark: number };
@@ -20,14 +20,14 @@ export class Inventory {
     return this.namespaces.get(metadata.namespace ?? '')?.get(metadata.name);
   }
 
-  upsert(object: KubeObject, json?: string): void {
+  upsert(object: KubeObject, json?: string, redacted?: Redacted): void {
     const { namespace = '', name, uid, resourceVersion } = object.metadata;
     const known = this.stampOf(object);
     const isReplaced = known !== undefined && known.uid !== uid;
     if (isReplaced) this.delete(namespace, name);
     if (isReplaced || !resourceVersion || known?.resourceVersion !== resourceVersion) {
-      const kept = withinDepth(object);
-      this.emit({ type: 'upsert', object: kept }, kept === object ? json : undefined);
+      const kept = redacted ? object : withinDepth(object);
+      this.emit({ type: 'upsert', object: kept }, kept === object ? json : undefined, redacted);
     }
     getOrCreate(this.namespaces, namespace, () => new Map()).set(name, { uid, resourceVersion, mark: this.mark });
   }

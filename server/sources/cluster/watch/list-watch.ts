@@ -1,10 +1,11 @@
 import { Field } from '@/lib/k8s/field';
-import type { KubeObject } from '@/lib/k8s/identity';
-import { isRecord, tryParseJson } from '@/lib/k8s/json';
+import { tryParseJson } from '@/lib/k8s/json';
 import { codeOf } from '@/server/platform/error-code';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { ApiError, parseJson, TransportError } from '@/server/sources/cluster/connect/errors';
-import { readList, type Item } from './list-text';
+import { headOf, identify, readPage, type ItemType, type Received } from './items';
+import type { Item } from './list-text';
+import { withRedacted, type RedactedPage, type RedactionPool } from './redaction-pool';
 import { apiVersionOf, pathOf, type Resource } from './resource';
 import { WatchText } from './watch-text';
 
@@ -17,14 +18,13 @@ const WATCH_SLACK_MS = 4000;
 /** How the API server begins an event of a built-in kind. */
 const EVENT_OPENING = /^\{"type":"(\w+)","object":\{"kind":"(\w+)","apiVersion":"([^"]+)",/;
 
-/** `json` is the object's text, where that is at hand. */
-export type Received = { object: KubeObject; json?: string };
 export type Page = {
   items: Iterable<Received>;
   resourceVersion?: string;
   next?: string;
   bytes: Buffer;
   count: number;
+  redacting?: Promise<RedactedPage>;
 };
 /** `hasBacklog`: many more events have arrived and wait. */
 export type WatchEvent = { resourceVersion?: string; hasBacklog: boolean } & (
@@ -34,18 +34,17 @@ export type WatchEvent = { resourceVersion?: string; hasBacklog: boolean } & (
 /** The wire protocol of one kind in one namespace, or in all of them. */
 export class ListWatch {
   private readonly path: string;
-  private readonly apiVersion: string;
-  /** How the JSON of each object begins. */
+  private readonly type: ItemType;
   private readonly head: string;
 
   constructor(
     private readonly client: ClusterClient,
-    private readonly resource: Resource,
+    resource: Resource,
     namespace: string | null,
   ) {
     this.path = pathOf(resource, namespace);
-    this.apiVersion = apiVersionOf(resource);
-    this.head = `${JSON.stringify({ apiVersion: this.apiVersion, kind: resource.kind }).slice(0, -1)},`;
+    this.type = { apiVersion: apiVersionOf(resource), kind: resource.kind };
+    this.head = headOf(this.type);
   }
 
   /** The first few objects, and where the server's history stands. */
@@ -53,17 +52,20 @@ export class ListWatch {
     return this.page(PAGE_LIMIT.least, undefined, signal);
   }
 
-  /** One consistent list. The server works on the next page while the caller takes in this one, which it may not keep. */
-  async *pages(signal: AbortSignal): AsyncGenerator<Page> {
+  /**
+   * One consistent list. The server and the pool work on the next page while the caller takes in this one, which it may
+   * not keep.
+   */
+  async *pages(signal: AbortSignal, pool?: RedactionPool): AsyncGenerator<Page> {
     let coming: Promise<Page> | undefined = this.page(PAGE_LIMIT.first, undefined, signal);
     while (coming) {
       const page: Page = await coming;
       const fitting = Math.round((PAGE_BYTES * page.count) / page.bytes.length);
       const limit = Math.min(PAGE_LIMIT.most, Math.max(PAGE_LIMIT.least, fitting));
-      coming = page.next === undefined ? undefined : this.page(limit, page.next, signal);
+      coming = page.next === undefined ? undefined : this.page(limit, page.next, signal, pool);
       // It may fail before it is awaited above.
       coming?.catch(() => undefined);
-      yield page;
+      yield page.redacting ? { ...page, items: withRedacted(page.items, await page.redacting) } : page;
       discard(page.bytes);
     }
   }
@@ -76,7 +78,12 @@ export class ListWatch {
     return this.events(new WatchText(chunks));
   }
 
-  private async page(limit: number, next: string | undefined, signal: AbortSignal): Promise<Page> {
+  private async page(
+    limit: number,
+    next: string | undefined,
+    signal: AbortSignal,
+    pool?: RedactionPool,
+  ): Promise<Page> {
     const query = new URLSearchParams({ limit: String(limit), ...(next && { continue: next }) });
     const canShrink = limit > PAGE_LIMIT.least;
     let bytes: Buffer;
@@ -87,23 +94,18 @@ export class ListWatch {
       if (canShrink && codeOf(error) === 'TOO_LARGE') return this.page(PAGE_LIMIT.least, next, signal);
       throw error;
     }
-    const { metadata, items, count } = readList(bytes, this.head);
+    const { metadata, items, count } = readPage(bytes, this.type);
     const following = metadata.get('continue').string;
     if (next !== undefined && following === next) throw new TransportError('MALFORMED', 'the same page comes again');
     return {
-      items: { [Symbol.iterator]: () => this.identifyAll(items) },
+      items,
       resourceVersion: metadata.get('resourceVersion').string,
       next: following,
       bytes,
       count,
+      // The last page is left out, so that a list of two pages starts no thread.
+      redacting: following === undefined ? undefined : pool?.redact(bytes, this.type),
     };
-  }
-
-  private *identifyAll(items: Iterable<Item>): Generator<Received> {
-    for (const item of items) {
-      const received = this.identify(item);
-      if (received) yield received;
-    }
   }
 
   private async *events(text: WatchText): AsyncGenerator<WatchEvent> {
@@ -112,7 +114,7 @@ export class ListWatch {
       const body = new Field(item.value);
       if (type === 'ERROR') throw new ApiError(body.get('code').number ?? 500, body.value);
       const place = { resourceVersion: body.get('metadata', 'resourceVersion').string, hasBacklog: text.hasBacklog };
-      const received = type === 'BOOKMARK' ? undefined : this.identify(item);
+      const received = type === 'BOOKMARK' ? undefined : identify(item, this.type);
       if (received) yield { type: type === 'DELETED' ? 'delete' : 'upsert', ...received, ...place };
       else if (type === 'BOOKMARK') yield { type: 'bookmark', ...place };
       else throw new TransportError('MALFORMED', 'the answer is not a watch event');
@@ -121,23 +123,13 @@ export class ListWatch {
 
   private readEvent(line: string): Item & { type?: string } {
     const [opening, type, kind, apiVersion] = EVENT_OPENING.exec(line) ?? [];
-    if (opening !== undefined && kind === this.resource.kind && apiVersion === this.apiVersion) {
+    if (opening !== undefined && kind === this.type.kind && apiVersion === this.type.apiVersion) {
       const json = this.head + line.slice(opening.length, -1);
       const value = tryParseJson(json);
       if (value !== undefined) return { type, value, json };
     }
     const event = new Field(parseJson(line));
     return { type: event.get('type').string, value: event.get('object').value };
-  }
-
-  /** List items carry no kind or apiVersion. */
-  private identify({ value, json }: Item): Received | undefined {
-    if (!isRecord(value) || !isRecord(value.metadata)) return undefined;
-    const { name, namespace = '', uid = '', resourceVersion = '' } = value.metadata;
-    if (!name || ![name, namespace, uid, resourceVersion].every((each) => typeof each === 'string')) return undefined;
-    const type = { apiVersion: this.apiVersion, kind: this.resource.kind };
-    if (value.apiVersion === type.apiVersion && value.kind === type.kind) return { object: value as KubeObject, json };
-    return { object: Object.assign({ ...type }, value, type) as KubeObject };
   }
 }
 

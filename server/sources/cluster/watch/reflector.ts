@@ -38,7 +38,7 @@ export class Reflector {
       signal.throwIfAborted();
       onPage();
       version ??= page.resourceVersion;
-      await inSlices(page.items, signal, ({ object, json }) => this.inventory.upsert(object, json));
+      await inSlices(page.items, signal, ({ object, json, redacted }) => this.inventory.upsert(object, json, redacted));
     }
     await this.sweep(mark, [], signal);
     this.version = version;

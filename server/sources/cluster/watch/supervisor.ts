@@ -8,12 +8,13 @@ import { Backoff, sleep, type Clock } from '@/server/platform/timing';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
 import { CredentialError, retryAfterOf, statusOf } from '@/server/sources/cluster/connect/errors';
 import { explainFailure } from '@/server/sources/cluster/connect/explain';
-import type { Emit } from '@/server/sources/source';
+import type { Emit, Redacted } from '@/server/sources/source';
 import { SETTLE_MS } from './context';
 import { discover } from './discovery';
 import { ConnectionsLost, Heartbeat } from './heartbeat';
 import { KindSet } from './kind-set';
 import { ListLimiter } from './list-limiter';
+import type { RedactionPool } from './redaction-pool';
 
 const HEARTBEAT_MS = 10_000;
 const SECOND_TRY_MS = 250;
@@ -29,6 +30,7 @@ export type SupervisorOptions = {
   emit: Emit;
   namespaces: readonly string[];
   kinds?: readonly KindKey[];
+  pool?: RedactionPool;
   /** Called before each new attempt to connect. */
   beforeReconnect: () => Promise<void>;
 };
@@ -54,7 +56,8 @@ export class Supervisor {
       clock,
       namespaces,
       kinds: options.kinds,
-      emit: (event, json) => this.forward(event, json),
+      pool: options.pool,
+      emit: (...emitted) => this.forward(...emitted),
       limiter: new ListLimiter(clock),
       reachedAt: () => this.heartbeat.reachedAt,
       watchCount: () => this.kinds.watchers.length,
@@ -186,11 +189,11 @@ export class Supervisor {
     }
   }
 
-  private forward(event: SourceEvent, json?: string): void {
+  private forward(event: SourceEvent, json?: string, redacted?: Redacted): void {
     const subject = event.type === 'upsert' ? event.object.apiVersion : event.type === 'delete' ? event.id : '';
     if (subject !== '') this.jumps?.check();
     if (DEFINES_KINDS.test(subject)) this.bells.kinds.ring();
-    this.options.emit(event, json);
+    this.options.emit(event, json, redacted);
   }
 
   private tell(connection: Connection): void {

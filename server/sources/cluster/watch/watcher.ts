@@ -144,7 +144,9 @@ export class Watcher {
       const peeked = await limiter.run(PEEK_RANK, signal, () => this.listWatch.peek(signal));
       if (peeked.next === undefined) return this.list([peeked], signal);
     }
-    return limiter.run(this.rank, signal, () => this.list(this.listWatch.pages(signal), signal));
+    // Of a later list, only the objects that have changed are redacted.
+    const pool = this.coverage.hasListed ? undefined : this.context.pool;
+    return limiter.run(this.rank, signal, () => this.list(this.listWatch.pages(signal, pool), signal));
   }
 
   private async list(pages: AsyncIterable<Page> | Page[], signal: AbortSignal): Promise<State> {
