@@ -8,6 +8,7 @@ import { openCluster } from './cluster-source';
 import { startIssuer } from './testing/issuer';
 import { configMap, kubectlGet, pod, Viewer } from './testing/lab-viewer';
 import { chainFor, kubeconfigOf, trusting } from './testing/servers';
+import { supersededIn } from './watch/superseded';
 
 type AuditEvent = { verb: string; requestURI: string; user: { username: string } };
 
@@ -203,4 +204,17 @@ describe('it connects where kubectl does', () => {
 it('has written nothing in all of that', () => {
   const verbs = new Set(audited().map(({ verb }) => verb));
   expect([...verbs].sort()).toEqual(['get', 'list', 'watch']);
+});
+
+it("tells from the API server's own text which events of pods are superseded", async () => {
+  await create(namespace('storm'));
+  const { metadata } = JSON.parse(await kubectl('get --raw /api/v1/namespaces/storm/pods'));
+  const named = (own: object) => ({ ...pod('storm'), metadata: { namespace: 'storm', ...own } });
+  await create(named({ generateName: 'busy-', labels: { busy: 'yes' } }), named({ name: 'quiet' }));
+  for (const round of [1, 2]) await kubectl(`label pods -n storm -l busy --overwrite round=${round}`);
+  const path = `/api/v1/namespaces/storm/pods?watch=true&timeoutSeconds=1&resourceVersion=${metadata.resourceVersion}`;
+  const events = async () => (await kubectl(`get --raw ${path}`)).trimEnd().split('\n');
+  await expect.poll(events).toHaveLength(4);
+  const lines = (await events()).map((line) => Buffer.from(line));
+  expect([...supersededIn(lines)]).toEqual([lines[0], lines[2]]);
 });

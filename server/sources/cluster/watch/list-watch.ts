@@ -7,6 +7,7 @@ import { headOf, identify, readPage, type ItemType, type Received } from './item
 import type { Item } from './list-text';
 import { withRedacted, type RedactedPage, type RedactionPool } from './redaction-pool';
 import { apiVersionOf, pathOf, type Resource } from './resource';
+import { supersededIn } from './superseded';
 import { WatchText } from './watch-text';
 
 /** Pages are sized in bytes, since several are in memory at once and an object may be 1 kB or 1 MB. */
@@ -15,6 +16,8 @@ const MOST_PAGE_BYTES = 32 << 20;
 const PAGE_LIMIT = { least: 5, first: 100, most: 1000 };
 /** How long past its own timeout a watch may stay silent before it is taken for dead. */
 const WATCH_SLACK_MS = 4000;
+/** In events. A watch that keeps up has short batches, so it skips none and soon counts as current again. */
+const BACKLOG = { least: 16, worthSkipping: 100 };
 /** How the API server begins an event of a built-in kind. */
 const EVENT_OPENING = /^\{"type":"(\w+)","object":\{"kind":"(\w+)","apiVersion":"([^"]+)",/;
 
@@ -27,9 +30,11 @@ export type Page = {
   redacting?: Promise<RedactedPage>;
 };
 /** `hasBacklog`: many more events have arrived and wait. */
-export type WatchEvent = { resourceVersion?: string; hasBacklog: boolean } & (
-  ({ type: 'upsert' | 'delete' } & Received) | { type: 'bookmark' }
+type WatchEvent = { resourceVersion?: string; hasBacklog: boolean } & (
+  ({ type: 'upsert' | 'delete' } & Received) | { type: 'bookmark' | 'skipped' }
 );
+/** The events that had arrived at one moment. `isAll`: no more were held back at the server. */
+type WatchBatch = { events: Iterable<WatchEvent>; isAll: boolean };
 
 /** The wire protocol of one kind in one namespace, or in all of them. */
 export class ListWatch {
@@ -70,12 +75,20 @@ export class ListWatch {
     }
   }
 
-  /** Resolves once the server has accepted the watch. An ERROR event is thrown as the ApiError that it describes. */
-  async watch(resourceVersion: string, seconds: number, signal: AbortSignal): Promise<AsyncIterable<WatchEvent>> {
+  /**
+   * Resolves once the server has accepted the watch. An ERROR event is thrown as the ApiError that it describes. While
+   * `maySkip` holds, the superseded events of a long batch are not read.
+   */
+  async watch(
+    resourceVersion: string,
+    seconds: number,
+    signal: AbortSignal,
+    maySkip: () => boolean,
+  ): Promise<AsyncIterable<WatchBatch>> {
     const query = { watch: 'true', resourceVersion, allowWatchBookmarks: 'true', timeoutSeconds: String(seconds) };
     const path = `${this.path}?${new URLSearchParams(query).toString()}`;
     const chunks = await this.client.stream(path, { signal, isWatch: true, idleMs: seconds * 1000 + WATCH_SLACK_MS });
-    return this.events(new WatchText(chunks));
+    return this.batches(new WatchText(chunks), maySkip);
   }
 
   private async page(
@@ -108,12 +121,24 @@ export class ListWatch {
     };
   }
 
-  private async *events(text: WatchText): AsyncGenerator<WatchEvent> {
-    for await (const line of text.lines()) {
+  private async *batches(text: WatchText, maySkip: () => boolean): AsyncGenerator<WatchBatch> {
+    for await (const { lines, isAll } of text.batches()) yield { isAll, events: this.events(lines, text, maySkip) };
+  }
+
+  private *events(lines: readonly Buffer[], text: WatchText, maySkip: () => boolean): Generator<WatchEvent> {
+    let superseded: Set<Buffer> | undefined;
+    for (const [index, bytes] of lines.entries()) {
+      const hasBacklog = lines.length - index + text.waiting > BACKLOG.least;
+      if (lines.length >= BACKLOG.worthSkipping && maySkip() && (superseded ??= supersededIn(lines)).has(bytes)) {
+        yield { type: 'skipped', hasBacklog };
+        continue;
+      }
+      const line = bytes.toString();
+      if (line.trim() === '') continue;
       const { type, ...item } = this.readEvent(line);
       const body = new Field(item.value);
       if (type === 'ERROR') throw new ApiError(body.get('code').number ?? 500, body.value);
-      const place = { resourceVersion: body.get('metadata', 'resourceVersion').string, hasBacklog: text.hasBacklog };
+      const place = { resourceVersion: body.get('metadata', 'resourceVersion').string, hasBacklog };
       const received = type === 'BOOKMARK' ? undefined : identify(item, this.type);
       if (received) yield { type: type === 'DELETED' ? 'delete' : 'upsert', ...received, ...place };
       else if (type === 'BOOKMARK') yield { type: 'bookmark', ...place };

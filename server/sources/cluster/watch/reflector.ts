@@ -13,7 +13,9 @@ const FULL_TERM = 0.9;
 /** A backlog that clears within this time is not reported. */
 const BEHIND_AFTER_MS = 2000;
 
-type Following = { onOpen?: () => void; onBehind?: (since: number) => void; until?: string };
+/** `since`: when the backlog began. `lagSince`: when the watch last had in hand all that the server had sent. */
+export type Behind = { since: number; lagSince: number; hasSkipped: boolean };
+type Following = { onOpen?: () => void; onBehind?: (behind: Behind) => void; maySkip?: () => boolean; until?: string };
 
 /** Mirrors one list-watch endpoint into the inventory and tracks its resourceVersion, like client-go's Reflector. */
 export class Reflector {
@@ -51,28 +53,36 @@ export class Reflector {
   }
 
   /** Applies one watch request, to its end or until a version is reached, and counts the changes. */
-  async follow(seconds: number, signal: AbortSignal, { onOpen, onBehind, until }: Following): Promise<number> {
+  async follow(seconds: number, signal: AbortSignal, following: Following): Promise<number> {
     const { clock, inventory } = this;
+    const { onOpen, onBehind, maySkip = (): boolean => false, until } = following;
     const [askedAt, askedFrom] = [clock.now(), this.version];
-    const events = await this.listWatch.watch(this.version ?? '', seconds, signal);
+    const batches = await this.listWatch.watch(this.version ?? '', seconds, signal, maySkip);
     signal.throwIfAborted();
     this.heardAt = clock.now();
     onOpen?.();
-    let changes = 0;
+    let [changes, hadAllAt] = [0, this.heardAt];
     let backlogSince: number | undefined;
     const slice = new Slice('watch', clock);
-    for await (const event of events) {
-      signal.throwIfAborted();
-      if (event.type === 'upsert') inventory.upsert(event.object, event.json);
-      if (event.type === 'delete') inventory.delete(event.object.metadata.namespace ?? '', event.object.metadata.name);
-      if (event.type !== 'bookmark') changes++;
-      this.version = event.resourceVersion ?? this.version;
-      this.heardAt = clock.now();
-      backlogSince = event.hasBacklog ? (backlogSince ?? this.heardAt) : undefined;
-      if (backlogSince !== undefined && this.heardAt - backlogSince > BEHIND_AFTER_MS) onBehind?.(backlogSince);
-      if (this.hasReached(until)) return changes;
-      // Yield to the event loop, since a socket can deliver megabytes at once.
-      if (slice.isOver) await slice.next();
+    for await (const { events, isAll } of batches) {
+      if (isAll) hadAllAt = clock.now();
+      for (const event of events) {
+        signal.throwIfAborted();
+        if (event.type === 'upsert') inventory.upsert(event.object, event.json);
+        if (event.type === 'delete')
+          inventory.delete(event.object.metadata.namespace ?? '', event.object.metadata.name);
+        if (event.type !== 'bookmark') changes++;
+        this.version = event.resourceVersion ?? this.version;
+        this.heardAt = clock.now();
+        backlogSince = event.hasBacklog ? (backlogSince ?? this.heardAt) : undefined;
+        const [since, hasSkipped] = [backlogSince ?? this.heardAt, event.type === 'skipped'];
+        if (hasSkipped || this.heardAt - since > BEHIND_AFTER_MS) {
+          onBehind?.({ since, lagSince: Math.max(since, hadAllAt), hasSkipped });
+        }
+        if (this.hasReached(until)) return changes;
+        // Yield to the event loop, since a socket can deliver megabytes at once.
+        if (slice.isOver) await slice.next();
+      }
     }
     if (isFullTerm(clock.now() - askedAt, seconds)) this.heardAt = clock.now();
     // In a storm of changes the server drops any watch that stalls for a moment. Backing off would only add to the lag.

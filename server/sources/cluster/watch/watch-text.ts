@@ -4,7 +4,10 @@ import { TransportError } from '@/server/sources/cluster/connect/errors';
 const MOST_EVENT_BYTES = 32 << 20;
 const NEWLINE = 0x0a;
 /** A chunk holds from one event to some tens of kilobytes. */
-const CHUNKS = { mostAhead: 1024, backlog: 16 };
+const MOST_CHUNKS_AHEAD = 1024;
+
+/** The lines that had arrived at one moment. `isAll`: reading had not paused, so no more were held back at the server. */
+export type Lines = { lines: Buffer[]; isAll: boolean };
 
 /**
  * Splits a watch stream into lines. It reads ahead, since the server ends a watch that is read slowly, and so that the
@@ -12,33 +15,41 @@ const CHUNKS = { mostAhead: 1024, backlog: 16 };
  */
 export class WatchText {
   private readonly ahead: Readable;
+  /** The start of a line whose end has not arrived. */
+  private parts: Buffer[] = [];
+  private partBytes = 0;
 
   constructor(chunks: AsyncIterable<Buffer>) {
-    this.ahead = Readable.from(chunks, { highWaterMark: CHUNKS.mostAhead });
+    this.ahead = Readable.from(chunks, { highWaterMark: MOST_CHUNKS_AHEAD });
   }
 
-  get hasBacklog(): boolean {
-    return this.ahead.readableLength >= CHUNKS.backlog;
+  /** The chunks that have arrived since the last batch. */
+  get waiting(): number {
+    return this.ahead.readableLength;
+  }
+
+  async *batches(): AsyncGenerator<Lines> {
+    for await (const first of this.ahead as AsyncIterable<Buffer>) {
+      const batch: Lines = { lines: [], isAll: this.waiting + 1 < MOST_CHUNKS_AHEAD };
+      for (let chunk: Buffer | null = first; chunk; chunk = this.ahead.read() as Buffer | null) {
+        this.split(chunk, batch.lines);
+      }
+      yield batch;
+      if (this.partBytes > MOST_EVENT_BYTES) throw new TransportError('TOO_LARGE', 'a watch event is too large');
+    }
+    if (this.partBytes > 0) throw new TransportError('MALFORMED', 'the watch ended in the middle of an object');
   }
 
   /** Splits bytes, not text, since a chunk may end inside a character. */
-  async *lines(): AsyncGenerator<string> {
-    let parts: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of this.ahead as AsyncIterable<Buffer>) {
-      let start = 0;
-      for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
-        const line =
-          size === 0
-            ? chunk.toString('utf8', start, end)
-            : Buffer.concat([...parts, chunk.subarray(start, end)]).toString();
-        [parts, size, start] = [[], 0, end + 1];
-        if (line.trim() !== '') yield line;
-      }
-      if (start < chunk.length) parts.push(chunk.subarray(start));
-      size += chunk.length - start;
-      if (size > MOST_EVENT_BYTES) throw new TransportError('TOO_LARGE', 'a watch event is too large');
+  private split(chunk: Buffer, lines: Buffer[]): void {
+    let start = 0;
+    for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
+      if (this.partBytes > MOST_EVENT_BYTES) break;
+      const last = chunk.subarray(start, end);
+      lines.push(this.partBytes === 0 ? last : Buffer.concat([...this.parts, last]));
+      [this.parts, this.partBytes, start] = [[], 0, end + 1];
     }
-    if (size > 0) throw new TransportError('MALFORMED', 'the watch ended in the middle of an object');
+    if (start < chunk.length) this.parts.push(chunk.subarray(start));
+    this.partBytes += chunk.length - start;
   }
 }

@@ -146,6 +146,51 @@ describe('a watch', () => {
     expect(messages.at(-1)).toBe('Driftmap is behind: it skips some changes of pods, and reads their present state.');
   });
 
+  describe('in a storm of pods', () => {
+    const PODS = 10;
+    /** Ten pods change in turn, and every tenth change is of a pod that comes and goes. As the API server writes it. */
+    function storm(sim: Simulation, changes: number) {
+      const padding = 'x'.repeat(4000);
+      let version = 1000;
+      const send = (type: string, name: string) => {
+        const metadata = { name, namespace: 'default', uid: `uid-${name}`, resourceVersion: String(++version) };
+        sim.api.send({ type, object: { kind: 'Pod', apiVersion: 'v1', metadata, padding } });
+        return [name, metadata.resourceVersion] as const;
+      };
+      const latest = new Map<string, string>();
+      for (let index = 0; index < changes; index++) {
+        latest.set(...send('MODIFIED', `pod-${index % PODS}`));
+        if (index % PODS === 0) for (const type of ['ADDED', 'DELETED']) send(type, `brief-${index}`);
+      }
+      return latest;
+    }
+    const versionsIn = (sim: Simulation) =>
+      new Map([...sim.objects.values()].map(({ metadata }) => [metadata.name, metadata.resourceVersion]));
+    const hasAll = (sim: Simulation, latest: Map<string, string>) =>
+      [...latest].every(([name, version]) => versionsIn(sim).get(name) === version);
+
+    it('takes in every change while it is not behind', async () => {
+      const sim = await synced(PODS);
+      sim.upsertMs = 1;
+      const latest = storm(sim, 1000);
+      await sim.until(() => hasAll(sim, latest));
+      expect([sim.takeChanges().length, sim.statusesOf()]).toEqual([1200, ['syncing', 'synced']]);
+    });
+
+    it('skips to the present state of each once it is behind, says so, and needs no list', async () => {
+      const sim = await synced(PODS);
+      const stormAt = sim.clock.now();
+      sim.upsertMs = 50;
+      const latest = storm(sim, 1000);
+      await sim.until(() => hasAll(sim, latest) && sim.statusOf() === 'synced');
+      // Taking in every change would take 55 seconds.
+      expect(sim.clock.now() - stormAt).toBeLessThan(20_000);
+      expect([versionsIn(sim), wholeLists(sim)]).toEqual([latest, 1]);
+      const messages = sim.events.flatMap((event) => (event.type === 'coverage' ? (event.coverage.message ?? []) : []));
+      expect(messages.at(-1)).toBe('Driftmap is behind: it skips some changes of pods, and reads their present state.');
+    });
+  });
+
   it('reads an event that arrives in pieces, cut inside a character', async () => {
     const sim = await synced(0);
     const bytes = Buffer.from(`${JSON.stringify({ type: 'ADDED', object: { metadata: { name: 'café' } } })}\n`);

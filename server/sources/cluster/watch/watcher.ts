@@ -9,7 +9,7 @@ import { CoverageReport } from './coverage-report';
 import type { Inventory } from './inventory';
 import { PEEK_RANK } from './list-limiter';
 import { ListWatch, type Page } from './list-watch';
-import { isFullTerm, Reflector } from './reflector';
+import { isFullTerm, Reflector, type Behind } from './reflector';
 import { nextVerifyAt, watchSeconds } from './renewal';
 import { isUnlistable, RANK, rankOf, type Resource } from './resource';
 
@@ -18,7 +18,7 @@ const POLL_MS = 30_000;
 const GRACE_MS = { broken: 2000, renewal: 10_000 };
 /** More backlog may be waiting at the server, so a lagging watch counts as current only after this long without any. */
 const RECOVERY_MS = 5000;
-/** A watch whose backlog lasts this long, and longer than a list takes, is replaced by a relist. */
+/** A watch that lags this long, and longer than a list takes, is replaced by a relist. */
 const LONGEST_BACKLOG_MS = 20_000;
 const FAILURES_UNTIL_UNAVAILABLE = 3;
 
@@ -175,21 +175,24 @@ export class Watcher {
       // Only a watch that holds for a while ends the backoff.
       cancels.reset = clock.after(SETTLE_MS, () => this.failures.reset());
     };
-    const onBehind = (since: number): void => {
+    const isBehind = (): boolean => cancels.recovery !== undefined;
+    const onBehind = ({ since, lagSince, hasSkipped }: Behind): void => {
       this.behindAt = clock.now();
       const { plural } = this.options.resource.info;
-      if (this.behindAt - since > Math.max(LONGEST_BACKLOG_MS, this.listMs)) {
+      const mustRelist = this.behindAt - lagSince > Math.max(LONGEST_BACKLOG_MS, this.listMs);
+      if (mustRelist || hasSkipped) {
         const message = `Driftmap is behind: it skips some changes of ${plural}, and reads their present state.`;
         this.coverage.interrupt(since, 0, message);
-        this.reflector.version = undefined;
-        this.current?.tasks.cancel();
-      } else if (!cancels.recovery) {
+      } else if (!isBehind()) {
         this.coverage.interrupt(since, 0, `Driftmap is behind: ${plural} change faster than it can take them in.`);
         tellIfCurrent();
       }
+      if (!mustRelist) return;
+      this.reflector.version = undefined;
+      this.current?.tasks.cancel();
     };
     try {
-      await this.reflector.follow(seconds, signal, { onOpen, onBehind });
+      await this.reflector.follow(seconds, signal, { onOpen, onBehind, maySkip: isBehind });
     } finally {
       cancels.reset?.();
       cancels.recovery?.();
