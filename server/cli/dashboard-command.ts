@@ -8,7 +8,7 @@ import { withMcp } from '@/server/http/mcp/mcp-route';
 import { totalsOfEach } from '@/server/http/metrics/fleet-metrics';
 import { Metrics } from '@/server/http/metrics/metrics';
 import { startPages } from '@/server/http/pages';
-import { setHeapGrowth } from '@/server/platform/heap';
+import { fitCollectorToCores, setHeapGrowth } from '@/server/platform/heap';
 import { log } from '@/server/platform/log';
 import { signInFrom, withAuthOptions, type AuthFlags } from './auth-options';
 import { bind } from './bind';
@@ -74,6 +74,7 @@ function parseHost(text: string): string {
 
 async function serve(options: DashboardOptions, onStop: OnStop): Promise<void> {
   setHeapGrowth('usual');
+  fitCollectorToCores();
   const hosting = hostingFor(options, onStop);
   const { signIn, newToken } = await signInFrom(options, hosting.signIns);
   let listening: (url: string) => void = () => undefined;

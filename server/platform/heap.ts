@@ -1,4 +1,5 @@
 import { Session } from 'node:inspector/promises';
+import { availableParallelism } from 'node:os';
 import { performance } from 'node:perf_hooks';
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
@@ -17,6 +18,11 @@ const LARGEST_HEAP_BYTES = 200e6;
 /** It applies to every thread of the process. */
 export function setHeapGrowth(phase: keyof typeof GROWTH): void {
   setFlagsFromString(`--heap-growing-percent=${GROWTH[phase]}`);
+}
+
+/** V8 shares each minor collection among five threads. With two cores they mostly wait for one another. */
+export function fitCollectorToCores(): void {
+  if (availableParallelism() <= 2) setFlagsFromString('--no-parallel-scavenge');
 }
 
 /** Collects this thread's garbage and returns the space to the system, which only the inspector can ask for. */
