@@ -38,3 +38,19 @@ it('leaves half of the thread free under any number of busy jobs, and starves no
   expect(work / now).toBeLessThan(0.5);
   expect(Math.min(...runs)).toBeGreaterThan(1);
 });
+
+it('keeps a changed job prompt among many that only may have changed, and still runs those', () => {
+  const pacer = new Pacer<number>();
+  const ranAt = Array.from({ length: 70 }, () => [0]);
+  for (let now = 0; now < 120_000; now++) {
+    // The jobs begin one after another, as viewers come.
+    for (const job of ranAt.keys()) if (now >= job * 30) pacer.ask(job, job === 0 ? 'soon' : 'eventually', now);
+    const next = pacer.next(now);
+    if (!('job' in next)) continue;
+    pacer.ran(next.job, now, (now += next.job === 0 ? 2 : 12));
+    ranAt[next.job]!.push(now);
+  }
+  const waits = ranAt.map((times) => times.slice(1).map((at, index) => at - times[index]!));
+  expect(Math.max(...waits[0]!)).toBeLessThan(200);
+  expect(Math.max(...waits.flat())).toBeLessThan(12_000);
+});

@@ -9,6 +9,8 @@ const MOST_STRETCH = 100;
 /** `soon` is for what is known to have changed, and `eventually` for what only may have. */
 export type Need = 'soon' | 'eventually';
 const EVENTUALLY_MS = 2000;
+/** Under load these wait longer first. Otherwise they would use up the share, and delay what is known to have changed. */
+const MOST_EVENTUAL_STRETCH = 4;
 
 type Pace = { need?: Need; since: number; cost: number; endedAt: number };
 
@@ -38,10 +40,11 @@ export class Pacer<Job> {
   next(now: number): { job: Job } | { at: number } {
     let best: { job: Job; urgency: number } | undefined;
     let at = Infinity;
+    const eventually = EVENTUALLY_MS * Math.min(this.stretch, MOST_EVENTUAL_STRETCH);
     for (const [job, { need, since, cost, endedAt }] of this.paces) {
       if (need === undefined) continue;
       const rested = endedAt + Math.max(SHORTEST_REST_MS, cost * REST_PER_WORK) * this.stretch;
-      const dueAt = Math.max(rested, need === 'soon' ? since : since + EVENTUALLY_MS);
+      const dueAt = Math.max(rested, need === 'soon' ? since : since + eventually);
       const urgency = (now - dueAt + 1) / (cost + 1) / (need === 'soon' ? 1 : EVENTUALLY_MS);
       at = Math.min(at, dueAt);
       if (dueAt <= now && urgency > (best?.urgency ?? 0)) best = { job, urgency };

@@ -208,7 +208,9 @@ it('has written nothing in all of that', () => {
 
 it("tells from the API server's own text which events of pods are superseded", async () => {
   await create(namespace('storm'));
-  const { metadata } = JSON.parse(await kubectl('get --raw /api/v1/namespaces/storm/pods'));
+  const { metadata } = JSON.parse(await kubectl('get --raw /api/v1/namespaces/storm/pods')) as {
+    metadata: { resourceVersion: string };
+  };
   const named = (own: object) => ({ ...pod('storm'), metadata: { namespace: 'storm', ...own } });
   await create(named({ generateName: 'busy-', labels: { busy: 'yes' } }), named({ name: 'quiet' }));
   for (const round of [1, 2]) await kubectl(`label pods -n storm -l busy --overwrite round=${round}`);
