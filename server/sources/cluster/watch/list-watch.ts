@@ -16,7 +16,7 @@ const MOST_PAGE_BYTES = 32 << 20;
 const PAGE_LIMIT = { least: 5, first: 100, most: 1000 };
 /** How long past its own timeout a watch may stay silent before it is taken for dead. */
 const WATCH_SLACK_MS = 4000;
-/** In events. A watch that keeps up has short batches, so it skips none and soon counts as current again. */
+/** In events. A short batch is soon read, so nothing in it is worth losing. */
 const BACKLOG = { least: 16, worthSkipping: 100 };
 /** How the API server begins an event of a built-in kind. */
 const EVENT_OPENING = /^\{"type":"(\w+)","object":\{"kind":"(\w+)","apiVersion":"([^"]+)",/;

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { maskingFor } from '@/lib/config/masking';
 import { DEFAULT_CONFIG } from '@/lib/config/schema';
@@ -60,6 +61,13 @@ describe('the redaction pool', () => {
     expect(await pool.redact(Buffer.from(page), PODS)).toEqual(['unchanged', 'unchanged']);
     await pool.close();
     expect(await pool.redact(Buffer.from(page), PODS)).toEqual([]);
+  });
+
+  it('leaves everything to the engine if its thread cannot start', async () => {
+    const pool = new RedactionPool(new Redactor(), 1, join(import.meta.dirname, 'absent.js'));
+    const page = Buffer.from(listOf('Pod', [pod('a')]));
+    expect(await Promise.all([pool.redact(page, PODS), pool.redact(page, PODS)])).toEqual([[], []]);
+    await pool.close();
   });
 
   it('gives the graph the same objects on every page of a long list', async () => {

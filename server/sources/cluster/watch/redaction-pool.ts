@@ -27,6 +27,7 @@ export class RedactionPool {
   constructor(
     private readonly redactor: Redactor,
     private readonly threads = THREADS,
+    private readonly script = join(packageRoot, 'dist/redaction-worker.js'),
   ) {
     this.isOff = threads < 1;
   }
@@ -51,14 +52,15 @@ export class RedactionPool {
 
   private giveUp(error: unknown): void {
     if (this.isOff) return;
-    this.isOff = true;
+    // This also rejects the pages that wait.
+    void this.close();
     log(`warning: lists are read on one core from now on: ${this.redactor.message(errorMessage(error))}`);
   }
 
   private async start(): Promise<Tinypool> {
     const { Tinypool } = await import('tinypool');
-    return new Tinypool({
-      filename: join(packageRoot, 'dist/redaction-worker.js'),
+    const pool = new Tinypool({
+      filename: this.script,
       minThreads: 0,
       maxThreads: this.threads,
       // The engine's thread is too busy to hand over each next page at once.
@@ -67,6 +69,9 @@ export class RedactionPool {
       resourceLimits: LIMITS,
       execArgv: [],
     });
+    // A thread that cannot start holds no task to reject.
+    pool.on('error', (error: unknown) => this.giveUp(error));
+    return pool;
   }
 }
 

@@ -2,6 +2,7 @@ import { inSlices, Slice } from '@/server/platform/slices';
 import type { Clock } from '@/server/platform/timing';
 import { TransportError } from '@/server/sources/cluster/connect/errors';
 import type { Inventory } from './inventory';
+import { Lag, type Behind } from './lag';
 import type { ListWatch, Page } from './list-watch';
 
 /**
@@ -10,12 +11,13 @@ import type { ListWatch, Page } from './list-watch';
  */
 const FULL_TERM = 0.9;
 
-/** A backlog that clears within this time is not reported. */
-const BEHIND_AFTER_MS = 2000;
-
-/** `since`: when the backlog began. `lagSince`: when the watch last had in hand all that the server had sent. */
-export type Behind = { since: number; lagSince: number; hasSkipped: boolean };
-type Following = { onOpen?: () => void; onBehind?: (behind: Behind) => void; maySkip?: () => boolean; until?: string };
+type Following = {
+  onOpen?: () => void;
+  onBehind?: (behind: Behind) => void;
+  maySkip?: () => boolean;
+  onSkip?: () => void;
+  until?: string;
+};
 
 /** Mirrors one list-watch endpoint into the inventory and tracks its resourceVersion, like client-go's Reflector. */
 export class Reflector {
@@ -23,6 +25,7 @@ export class Reflector {
   version?: string;
   /** When the copy was last shown to be current. */
   heardAt = 0;
+  private lag = new Lag();
 
   constructor(
     private readonly listWatch: ListWatch,
@@ -44,6 +47,7 @@ export class Reflector {
     }
     await this.sweep(mark, [], signal);
     this.version = version;
+    this.lag = new Lag();
     this.heardAt = this.clock.now();
   }
 
@@ -54,18 +58,18 @@ export class Reflector {
 
   /** Applies one watch request, to its end or until a version is reached, and counts the changes. */
   async follow(seconds: number, signal: AbortSignal, following: Following): Promise<number> {
-    const { clock, inventory } = this;
-    const { onOpen, onBehind, maySkip = (): boolean => false, until } = following;
+    const { clock, inventory, lag } = this;
+    const { onOpen, onBehind, maySkip = (): boolean => false, onSkip, until } = following;
     const [askedAt, askedFrom] = [clock.now(), this.version];
     const batches = await this.listWatch.watch(this.version ?? '', seconds, signal, maySkip);
     signal.throwIfAborted();
     this.heardAt = clock.now();
     onOpen?.();
-    let [changes, hadAllAt] = [0, this.heardAt];
-    let backlogSince: number | undefined;
+    lag.open();
+    let changes = 0;
     const slice = new Slice('watch', clock);
     for await (const { events, isAll } of batches) {
-      if (isAll) hadAllAt = clock.now();
+      lag.takeBatch(isAll, clock.now());
       for (const event of events) {
         signal.throwIfAborted();
         if (event.type === 'upsert') inventory.upsert(event.object, event.json);
@@ -74,11 +78,9 @@ export class Reflector {
         if (event.type !== 'bookmark') changes++;
         this.version = event.resourceVersion ?? this.version;
         this.heardAt = clock.now();
-        backlogSince = event.hasBacklog ? (backlogSince ?? this.heardAt) : undefined;
-        const [since, hasSkipped] = [backlogSince ?? this.heardAt, event.type === 'skipped'];
-        if (hasSkipped || this.heardAt - since > BEHIND_AFTER_MS) {
-          onBehind?.({ since, lagSince: Math.max(since, hadAllAt), hasSkipped });
-        }
+        const behind = lag.takeEvent(event.hasBacklog, this.heardAt);
+        if (behind) onBehind?.(behind);
+        if (event.type === 'skipped') onSkip?.();
         if (this.hasReached(until)) return changes;
         // Yield to the event loop, since a socket can deliver megabytes at once.
         if (slice.isOver) await slice.next();

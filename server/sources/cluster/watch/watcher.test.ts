@@ -149,9 +149,8 @@ describe('a watch', () => {
   describe('in a storm of pods', () => {
     const PODS = 10;
     /** Ten pods change in turn, and every tenth change is of a pod that comes and goes. As the API server writes it. */
-    function storm(sim: Simulation, changes: number) {
+    function storm(sim: Simulation, changes: number, version = 1000) {
       const padding = 'x'.repeat(4000);
-      let version = 1000;
       const send = (type: string, name: string) => {
         const metadata = { name, namespace: 'default', uid: `uid-${name}`, resourceVersion: String(++version) };
         sim.api.send({ type, object: { kind: 'Pod', apiVersion: 'v1', metadata, padding } });
@@ -175,6 +174,21 @@ describe('a watch', () => {
       const latest = storm(sim, 1000);
       await sim.until(() => hasAll(sim, latest));
       expect([sim.takeChanges().length, sim.statusesOf()]).toEqual([1200, ['syncing', 'synced']]);
+    });
+
+    it('is current again once it keeps up, though short bursts go on', async () => {
+      const sim = await synced(PODS);
+      sim.upsertMs = 50;
+      const first = storm(sim, 1000);
+      await sim.until(() => hasAll(sim, first));
+      expect(sim.statusOf()).toBe('stale');
+      sim.upsertMs = 1;
+      for (let burst = 1; burst <= 4; burst++) {
+        const latest = storm(sim, 500, burst * 10_000);
+        await sim.until(() => hasAll(sim, latest));
+        await sim.pass(2000);
+      }
+      expect(sim.statusOf()).toBe('synced');
     });
 
     it('skips to the present state of each once it is behind, says so, and needs no list', async () => {

@@ -8,8 +8,9 @@ import { SETTLE_MS, type WatchContext } from './context';
 import { CoverageReport } from './coverage-report';
 import type { Inventory } from './inventory';
 import { PEEK_RANK } from './list-limiter';
+import type { Behind } from './lag';
 import { ListWatch, type Page } from './list-watch';
-import { isFullTerm, Reflector, type Behind } from './reflector';
+import { isFullTerm, Reflector } from './reflector';
 import { nextVerifyAt, watchSeconds } from './renewal';
 import { isUnlistable, RANK, rankOf, type Resource } from './resource';
 
@@ -176,23 +177,22 @@ export class Watcher {
       cancels.reset = clock.after(SETTLE_MS, () => this.failures.reset());
     };
     const isBehind = (): boolean => cancels.recovery !== undefined;
-    const onBehind = ({ since, lagSince, hasSkipped }: Behind): void => {
+    const { plural } = this.options.resource.info;
+    const skipping = `Driftmap is behind: it skips some changes of ${plural}, and reads their present state.`;
+    const onBehind = ({ since, lagMs }: Behind): void => {
       this.behindAt = clock.now();
-      const { plural } = this.options.resource.info;
-      const mustRelist = this.behindAt - lagSince > Math.max(LONGEST_BACKLOG_MS, this.listMs);
-      if (mustRelist || hasSkipped) {
-        const message = `Driftmap is behind: it skips some changes of ${plural}, and reads their present state.`;
-        this.coverage.interrupt(since, 0, message);
+      if (lagMs > Math.max(LONGEST_BACKLOG_MS, this.listMs)) {
+        this.coverage.interrupt(since, 0, skipping);
+        this.reflector.version = undefined;
+        this.current?.tasks.cancel();
       } else if (!isBehind()) {
         this.coverage.interrupt(since, 0, `Driftmap is behind: ${plural} change faster than it can take them in.`);
         tellIfCurrent();
       }
-      if (!mustRelist) return;
-      this.reflector.version = undefined;
-      this.current?.tasks.cancel();
     };
+    const onSkip = (): void => this.coverage.interrupt(this.behindAt, 0, skipping);
     try {
-      await this.reflector.follow(seconds, signal, { onOpen, onBehind, maySkip: isBehind });
+      await this.reflector.follow(seconds, signal, { onOpen, onBehind, maySkip: isBehind, onSkip });
     } finally {
       cancels.reset?.();
       cancels.recovery?.();
