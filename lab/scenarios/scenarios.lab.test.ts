@@ -45,9 +45,13 @@ describe.concurrent('each scenario is one incident', () => {
   it.for(SCENARIOS)('$name', async (scenario, { expect }) => {
     const lookHere = () => look([scenario.name], scenario.graceSeconds);
     let found = lookHere();
+    // Each kind has its own watch, so a Deployment may arrive after its ReplicaSet and pods.
     await expect
-      .poll(() => (found = lookHere()).map(({ sentence }) => sentence), { interval: 500, timeout: 120_000 })
-      .toEqual([expect.stringContaining(scenario.says)]);
+      .poll(() => (found = lookHere()).map(({ sentence, affected }) => [sentence, affected[0]]), {
+        interval: 500,
+        timeout: 120_000,
+      })
+      .toEqual([[expect.stringContaining(scenario.says), scenario.sufferer]]);
     const { id, sentence, severity, culprit, affected, chain, findings, since, stepsWithoutEdge } = found[0]!;
     expect(culprit).toSatisfy((id: string) => isCulprit(scenario, id));
     expect([affected[0], chain[0], chain.at(-1)]).toEqual([scenario.sufferer, scenario.sufferer, culprit]);
