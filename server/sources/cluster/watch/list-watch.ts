@@ -1,13 +1,10 @@
-import { Field } from '@/lib/k8s/field';
-import { tryParseJson } from '@/lib/k8s/json';
 import { codeOf } from '@/server/platform/error-code';
 import type { ClusterClient } from '@/server/sources/cluster/connect/client';
-import { ApiError, parseJson, TransportError } from '@/server/sources/cluster/connect/errors';
-import { headOf, identify, readPage, type ItemType, type Received } from './items';
-import type { Item } from './list-text';
+import { TransportError } from '@/server/sources/cluster/connect/errors';
+import { readPage, type ItemType, type Received } from './items';
 import { withRedacted, type RedactedPage, type RedactionPool } from './redaction-pool';
 import { apiVersionOf, pathOf, type Resource } from './resource';
-import { supersededIn } from './superseded';
+import { WatchEvents, type WatchBatch } from './watch-events';
 import { WatchText } from './watch-text';
 
 /** Pages are sized in bytes, since several are in memory at once and an object may be 1 kB or 1 MB. */
@@ -16,10 +13,6 @@ const MOST_PAGE_BYTES = 32 << 20;
 const PAGE_LIMIT = { least: 5, first: 100, most: 1000 };
 /** How long past its own timeout a watch may stay silent before it is taken for dead. */
 const WATCH_SLACK_MS = 4000;
-/** In events. A short batch is soon read, so nothing in it is worth losing. */
-const BACKLOG = { least: 16, worthSkipping: 100 };
-/** How the API server begins an event of a built-in kind. */
-const EVENT_OPENING = /^\{"type":"(\w+)","object":\{"kind":"(\w+)","apiVersion":"([^"]+)",/;
 
 export type Page = {
   items: Iterable<Received>;
@@ -29,18 +22,11 @@ export type Page = {
   count: number;
   redacting?: Promise<RedactedPage>;
 };
-/** `hasBacklog`: many more events have arrived and wait. */
-type WatchEvent = { resourceVersion?: string; hasBacklog: boolean } & (
-  ({ type: 'upsert' | 'delete' } & Received) | { type: 'bookmark' | 'skipped' }
-);
-/** The events that had arrived at one moment. `isAll`: no more were held back at the server. */
-type WatchBatch = { events: Iterable<WatchEvent>; isAll: boolean };
 
 /** The wire protocol of one kind in one namespace, or in all of them. */
 export class ListWatch {
   private readonly path: string;
   private readonly type: ItemType;
-  private readonly head: string;
 
   constructor(
     private readonly client: ClusterClient,
@@ -49,7 +35,6 @@ export class ListWatch {
   ) {
     this.path = pathOf(resource, namespace);
     this.type = { apiVersion: apiVersionOf(resource), kind: resource.kind };
-    this.head = headOf(this.type);
   }
 
   /** The first few objects, and where the server's history stands. */
@@ -88,7 +73,7 @@ export class ListWatch {
     const query = { watch: 'true', resourceVersion, allowWatchBookmarks: 'true', timeoutSeconds: String(seconds) };
     const path = `${this.path}?${new URLSearchParams(query).toString()}`;
     const chunks = await this.client.stream(path, { signal, isWatch: true, idleMs: seconds * 1000 + WATCH_SLACK_MS });
-    return this.batches(new WatchText(chunks), maySkip);
+    return new WatchEvents(new WatchText(chunks), this.type, maySkip).batches();
   }
 
   private async page(
@@ -119,42 +104,6 @@ export class ListWatch {
       // The last page is left out, so that a list of two pages starts no thread.
       redacting: following === undefined ? undefined : pool?.redact(bytes, this.type),
     };
-  }
-
-  private async *batches(text: WatchText, maySkip: () => boolean): AsyncGenerator<WatchBatch> {
-    for await (const { lines, isAll } of text.batches()) yield { isAll, events: this.events(lines, text, maySkip) };
-  }
-
-  private *events(lines: readonly Buffer[], text: WatchText, maySkip: () => boolean): Generator<WatchEvent> {
-    let superseded: Set<Buffer> | undefined;
-    for (const [index, bytes] of lines.entries()) {
-      const hasBacklog = lines.length - index + text.waiting > BACKLOG.least;
-      if (lines.length >= BACKLOG.worthSkipping && maySkip() && (superseded ??= supersededIn(lines)).has(bytes)) {
-        yield { type: 'skipped', hasBacklog };
-        continue;
-      }
-      const line = bytes.toString();
-      if (line.trim() === '') continue;
-      const { type, ...item } = this.readEvent(line);
-      const body = new Field(item.value);
-      if (type === 'ERROR') throw new ApiError(body.get('code').number ?? 500, body.value);
-      const place = { resourceVersion: body.get('metadata', 'resourceVersion').string, hasBacklog };
-      const received = type === 'BOOKMARK' ? undefined : identify(item, this.type);
-      if (received) yield { type: type === 'DELETED' ? 'delete' : 'upsert', ...received, ...place };
-      else if (type === 'BOOKMARK') yield { type: 'bookmark', ...place };
-      else throw new TransportError('MALFORMED', 'the answer is not a watch event');
-    }
-  }
-
-  private readEvent(line: string): Item & { type?: string } {
-    const [opening, type, kind, apiVersion] = EVENT_OPENING.exec(line) ?? [];
-    if (opening !== undefined && kind === this.type.kind && apiVersion === this.type.apiVersion) {
-      const json = this.head + line.slice(opening.length, -1);
-      const value = tryParseJson(json);
-      if (value !== undefined) return { type, value, json };
-    }
-    const event = new Field(parseJson(line));
-    return { type: event.get('type').string, value: event.get('object').value };
   }
 }
 

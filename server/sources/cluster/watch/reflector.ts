@@ -4,6 +4,7 @@ import { TransportError } from '@/server/sources/cluster/connect/errors';
 import type { Inventory } from './inventory';
 import { Lag, type Behind } from './lag';
 import type { ListWatch, Page } from './list-watch';
+import type { WatchEvent } from './watch-events';
 
 /**
  * A watch that delivered nothing and ends before this fraction of its timeout counts as broken, even after a clean
@@ -58,7 +59,7 @@ export class Reflector {
 
   /** Applies one watch request, to its end or until a version is reached, and counts the changes. */
   async follow(seconds: number, signal: AbortSignal, following: Following): Promise<number> {
-    const { clock, inventory, lag } = this;
+    const { clock, lag } = this;
     const { onOpen, onBehind, maySkip = (): boolean => false, onSkip, until } = following;
     const [askedAt, askedFrom] = [clock.now(), this.version];
     const batches = await this.listWatch.watch(this.version ?? '', seconds, signal, maySkip);
@@ -72,12 +73,8 @@ export class Reflector {
       lag.takeBatch(isAll, clock.now());
       for (const event of events) {
         signal.throwIfAborted();
-        if (event.type === 'upsert') inventory.upsert(event.object, event.json);
-        if (event.type === 'delete')
-          inventory.delete(event.object.metadata.namespace ?? '', event.object.metadata.name);
+        this.apply(event);
         if (event.type !== 'bookmark') changes++;
-        this.version = event.resourceVersion ?? this.version;
-        this.heardAt = clock.now();
         const behind = lag.takeEvent(event.hasBacklog, this.heardAt);
         if (behind) onBehind?.(behind);
         if (event.type === 'skipped') onSkip?.();
@@ -111,6 +108,14 @@ export class Reflector {
       hasWitness ||= uid !== undefined && known?.uid === uid;
     }
     return hasWitness;
+  }
+
+  private apply(event: WatchEvent): void {
+    const { inventory } = this;
+    if (event.type === 'upsert') inventory.upsert(event.object, event.json);
+    if (event.type === 'delete') inventory.delete(event.object.metadata.namespace ?? '', event.object.metadata.name);
+    this.version = event.resourceVersion ?? this.version;
+    this.heardAt = this.clock.now();
   }
 
   private async sweep(mark: number, spared: readonly string[], signal: AbortSignal): Promise<void> {

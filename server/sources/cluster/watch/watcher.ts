@@ -4,11 +4,12 @@ import { codeOf } from '@/server/platform/error-code';
 import { TaskGroup } from '@/server/platform/tasks';
 import { Backoff, jittered, sleep } from '@/server/platform/timing';
 import { retryAfterOf, statusOf } from '@/server/sources/cluster/connect/errors';
+import { BacklogReport } from './backlog-report';
 import { SETTLE_MS, type WatchContext } from './context';
 import { CoverageReport } from './coverage-report';
 import type { Inventory } from './inventory';
-import { PEEK_RANK } from './list-limiter';
 import type { Behind } from './lag';
+import { PEEK_RANK } from './list-limiter';
 import { ListWatch, type Page } from './list-watch';
 import { isFullTerm, Reflector } from './reflector';
 import { nextVerifyAt, watchSeconds } from './renewal';
@@ -17,8 +18,6 @@ import { isUnlistable, RANK, rankOf, type Resource } from './resource';
 const CATCH_UP_SECONDS = 1;
 const POLL_MS = 30_000;
 const GRACE_MS = { broken: 2000, renewal: 10_000 };
-/** More backlog may be waiting at the server, so a lagging watch counts as current only after this long without any. */
-const RECOVERY_MS = 5000;
 /** A watch that lags this long, and longer than a list takes, is replaced by a relist. */
 const LONGEST_BACKLOG_MS = 20_000;
 const FAILURES_UNTIL_UNAVAILABLE = 3;
@@ -50,13 +49,13 @@ export type WatcherOptions = {
 /** Keeps one kind current in one namespace, or in all of them. It outlives connections, and resumes where it was. */
 export class Watcher {
   readonly coverage: CoverageReport;
+  private readonly backlog: BacklogReport;
   private readonly listWatch: ListWatch;
   private readonly reflector: Reflector;
   private readonly rank: number;
   private readonly failures: Backoff;
   private readonly refusals: Backoff;
   private refusedSince?: number;
-  private behindAt = -Infinity;
   private listMs = 0;
   private verifyAt = 0;
   private life?: TaskGroup;
@@ -68,6 +67,7 @@ export class Watcher {
   ) {
     const { resource, namespace, inventory } = options;
     this.coverage = new CoverageReport(context, resource, namespace);
+    this.backlog = new BacklogReport(this.coverage, context.clock, resource.info.plural);
     this.listWatch = new ListWatch(context.client, resource, namespace);
     this.reflector = new Reflector(this.listWatch, inventory, namespace, context.clock);
     this.rank = rankOf(resource);
@@ -165,41 +165,34 @@ export class Watcher {
   private async watch(signal: AbortSignal): Promise<State> {
     const { clock } = this.context;
     const [startedAt, seconds] = [clock.now(), watchSeconds(this.context, this.rank)];
-    const cancels: { reset?: () => void; recovery?: () => void } = {};
-    const tellIfCurrent = (): void => {
-      const remaining = this.behindAt + RECOVERY_MS - clock.now();
-      cancels.recovery = remaining > 0 ? clock.after(remaining, tellIfCurrent) : undefined;
-      if (remaining <= 0) this.coverage.set('synced');
-    };
-    const onOpen = (): void => {
-      tellIfCurrent();
-      // Only a watch that holds for a while ends the backoff.
-      cancels.reset = clock.after(SETTLE_MS, () => this.failures.reset());
-    };
-    const isBehind = (): boolean => cancels.recovery !== undefined;
-    const { plural } = this.options.resource.info;
-    const skipping = `Driftmap is behind: it skips some changes of ${plural}, and reads their present state.`;
-    const onBehind = ({ since, lagMs }: Behind): void => {
-      this.behindAt = clock.now();
-      if (lagMs > Math.max(LONGEST_BACKLOG_MS, this.listMs)) {
-        this.coverage.interrupt(since, 0, skipping);
-        this.reflector.version = undefined;
-        this.current?.tasks.cancel();
-      } else if (!isBehind()) {
-        this.coverage.interrupt(since, 0, `Driftmap is behind: ${plural} change faster than it can take them in.`);
-        tellIfCurrent();
-      }
-    };
-    const onSkip = (): void => this.coverage.interrupt(this.behindAt, 0, skipping);
+    const { backlog } = this;
+    let cancelReset: (() => void) | undefined;
     try {
-      await this.reflector.follow(seconds, signal, { onOpen, onBehind, maySkip: isBehind, onSkip });
+      await this.reflector.follow(seconds, signal, {
+        onOpen: () => {
+          backlog.tellIfCurrent();
+          // Only a watch that holds for a while ends the backoff.
+          cancelReset = clock.after(SETTLE_MS, () => this.failures.reset());
+        },
+        onBehind: (behind) => this.fellBehind(behind),
+        maySkip: () => backlog.isBehind,
+        onSkip: () => backlog.tellSkipping(),
+      });
     } finally {
-      cancels.reset?.();
-      cancels.recovery?.();
+      cancelReset?.();
+      backlog.pause();
     }
     if (!isFullTerm(clock.now() - startedAt, seconds) || clock.now() >= this.verifyAt) return this.resume(false);
     this.expectRenewal();
     return WATCH;
+  }
+
+  private fellBehind({ since, lagMs }: Behind): void {
+    if (lagMs > Math.max(LONGEST_BACKLOG_MS, this.listMs)) {
+      this.backlog.tellAbandoned(since);
+      this.reflector.version = undefined;
+      this.current?.tasks.cancel();
+    } else this.backlog.tellBehind(since);
   }
 
   private async verify(afterBreak: boolean, signal: AbortSignal): Promise<State> {
